@@ -1,0 +1,51 @@
+"""Array types, and the index arithmetic of ragged arrays (many lists stored end to end)."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.floating[Any]]
+Ints: TypeAlias = NDArray[np.integer[Any]]
+Bools: TypeAlias = NDArray[np.bool_]
+
+
+def starts_of(sizes: Ints) -> Ints:
+    """Where each list begins: [2, 3, 1] gives [0, 2, 5]."""
+    return np.cumsum(sizes) - sizes
+
+
+def ranges(starts: Ints, sizes: Ints) -> Ints:
+    """All of range(start, start + size), end to end."""
+    return np.repeat(starts - starts_of(sizes), sizes) + np.arange(int(np.sum(sizes)))
+
+
+def owners(sizes: Ints) -> Ints:
+    """The list that each item belongs to: [2, 0, 1] gives [0, 0, 2]."""
+    return np.repeat(np.arange(len(sizes)), sizes)
+
+
+def cross_2d(a: Floats, b: Floats) -> Floats:
+    """The z of the cross product of (..., 2) vectors: positive when b is to the left of a."""
+    return a[..., 0] * b[..., 1] - a[..., 1] * b[..., 0]
+
+
+def lengths(vectors: Floats) -> Floats:
+    """The length of (..., d) vectors."""
+    return np.sqrt(np.einsum("...i,...i->...", vectors, vectors))
+
+
+def normalized(vectors: Floats) -> Floats:
+    """(..., d) vectors scaled to length one. Zero vectors stay zero."""
+    return vectors / np.maximum(lengths(vectors), 1e-300)[..., None]
+
+
+def smoothstep(values: Floats, low: float, high: float) -> Floats:
+    """Eases from 0 to 1 as the values go from `low` to `high`, which may be the smaller."""
+    share = np.clip((values - low) / (high - low), 0, 1)
+    return share * share * (3 - 2 * share)
+
+
+def transformed(points: Floats, matrix: Floats) -> Floats:
+    """(..., 3) points through a 4 by 4 matrix."""
+    return points @ matrix[:3, :3].T + matrix[:3, 3]

@@ -1,0 +1,69 @@
+"""Removes what no edit can put right. A net only shrinks here, so every loop ends."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from bmesh.types import BMFace, BMVert
+
+from .net import Net
+from .quality import IDEAL_NEIGHBORS, MIN_OUTER_NEIGHBORS, faults
+
+
+def remove_pinches(net: Net) -> None:
+    """Where fans of a lattice's triangles meet in just a vertex, keep only the largest."""
+    rim = np.flatnonzero(net.fan_sizes() < IDEAL_NEIGHBORS)
+    _clean(net, [net.verts[index] for index in rim.tolist()], ears=False)
+
+
+def remove_faults(net: Net) -> bool:
+    """Peel triangles away until every bound holds. Returns whether that opened a hole inland."""
+    punctured = False
+    while len(found := faults(net.points, net.triangles, outer := net.outer())):
+        punctured |= not outer[found].any(axis=1).all()
+        _clean(net, net.delete([net.face(corners) for corners in found.tolist()]), ears=True)
+    return punctured
+
+
+def remove_barren_islands(net: Net) -> None:
+    """Remove the islands that have no inner vertex to build on."""
+    outer = net.outer()
+    fertile = np.zeros(len(outer), dtype=bool)
+    fertile[net.triangles[~outer[net.triangles].all(axis=1)]] = True
+    unseen = outer & ~fertile
+    for index in np.flatnonzero(unseen).tolist():
+        if not unseen[index]:
+            continue
+        unseen[index] = False
+        stretch, barren = [net.verts[index]], True
+        for vert in stretch:
+            for other in (end for edge in vert.link_edges for end in edge.verts):
+                barren &= not fertile[other.index]
+                if unseen[other.index]:
+                    unseen[other.index] = False
+                    stretch.append(other)
+        if barren:
+            net.delete(list({f.index: f for vert in stretch for f in vert.link_faces}.values()))
+
+
+def _clean(net: Net, verts: Sequence[BMVert], *, ears: bool) -> None:
+    """Remove the pinch points, and ears too if asked, at these vertices and wherever that leads."""
+    pending = list(verts)
+    while pending:
+        vert = pending.pop()
+        if not vert.is_valid:
+            continue
+        if not vert.is_manifold:
+            pending += net.delete(min(_fans(vert), key=len))
+        elif ears and len(vert.link_edges) < MIN_OUTER_NEIGHBORS:
+            pending += net.delete(list(vert.link_faces))
+
+
+def _fans(vert: BMVert) -> Iterator[list[BMFace]]:
+    """The groups of a vertex's faces that hang together by edges."""
+    following = {loop.link_loop_next.vert.index: loop for loop in vert.link_loops}
+    for loop in (loop for loop in vert.link_loops if loop.edge.is_boundary):
+        fan = [loop.face]
+        while loop.link_loop_prev.vert.index in following:
+            loop = following[loop.link_loop_prev.vert.index]
+            fan.append(loop.face)
+        yield fan

@@ -1,0 +1,103 @@
+"""What every grid promises, and how far a triangle is from the ideal. Lengths are in edges."""
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints
+from .crossings import segments_meet
+from .neighbors import PointIndex
+from .plane import Points, cross, dot
+
+MIN_ANGLE = np.radians(30)
+MIN_EDGE, MAX_EDGE = 0.5, 1.8
+MIN_NEIGHBORS, MAX_NEIGHBORS = 5, 8
+MIN_OUTER_NEIGHBORS = 3  # with two it is the tip of an ear
+CLEARANCE = 0.02  # between the banks of a strait
+IDEAL_NEIGHBORS = 6
+IDEAL_ANGLE = np.pi / 3
+IDEAL_AREA = np.sqrt(3) / 4
+# Grids stay this share inside the bounds, which then hold for coordinates rounded to 32 bits.
+SAFETY_MARGIN = 0.01
+NEXT, PREVIOUS = [1, 2, 0], [2, 0, 1]
+
+
+def sides_of(points: Points, triangles: Ints) -> Points:
+    """(3, m): side k of each triangle, from its corner k to the next."""
+    corners = points[triangles.T]
+    return corners[NEXT] - corners
+
+
+def areas(sides: Points) -> Floats:
+    """Negative for a triangle that is turned over."""
+    return cross(sides[0], sides[1]) / 2
+
+
+def smallest_angles(sides: Points) -> Floats:
+    """Negative for a triangle that is turned over."""
+    return np.arctan2(2 * areas(sides), (-dot(sides, sides[PREVIOUS])).max(axis=0))
+
+
+def deformed(sides: Points, margin: float) -> Bools:
+    """The triangles that break a bound, or come within a share `margin` of it."""
+    lengths = np.abs(sides)
+    return (
+        (smallest_angles(sides) < MIN_ANGLE * (1 + margin))
+        | (lengths.min(axis=0) < MIN_EDGE * (1 + margin))
+        | (lengths.max(axis=0) > MAX_EDGE / (1 + margin))
+    )
+
+
+def misfits(fan_sizes: Ints, outer: Bools) -> Ints:
+    """The vertices with too few or too many neighbors."""
+    neighbors = fan_sizes + outer
+    fewest = np.where(outer, MIN_OUTER_NEIGHBORS, MIN_NEIGHBORS)
+    return np.flatnonzero((fan_sizes > 0) & ((neighbors < fewest) | (neighbors > MAX_NEIGHBORS)))
+
+
+def boundary_edges(triangles: Ints, outer: Bools) -> tuple[Ints, Ints]:
+    """The start and end of each edge that has one triangle, which is on its left."""
+    start, end = triangles.ravel(), triangles[:, NEXT].ravel()
+    both = outer[start] & outer[end]
+    start, end = start[both].astype(np.int64), end[both].astype(np.int64)
+    alone = ~np.isin(start * len(outer) + end, end * len(outer) + start)
+    return start[alone], end[alone]
+
+
+def inner_edges(triangles: Ints, size: int) -> Ints:
+    """(4, k): each inner edge's start and end, then the vertices to its left and right."""
+    start, end, across = (triangles[:, order].ravel() for order in ([0, 1, 2], NEXT, PREVIOUS))
+    keys = np.minimum(start, end).astype(np.int64) * size + np.maximum(start, end)
+    order = np.argsort(keys, kind="stable")
+    twins = np.flatnonzero(np.diff(keys[order]) == 0)
+    near, far = order[twins], order[twins + 1]
+    return np.array([start[near], end[near], across[near], across[far]])
+
+
+def faults(points: Points, triangles: Ints, outer: Bools) -> Ints:
+    """The triangles that break a promise, or have a vertex that does."""
+    at_fault = _overwound(points, triangles, outer)
+    at_fault[misfits(np.bincount(triangles.ravel(), minlength=len(points)), outer)] = True
+    at_fault[_colliding(points, *boundary_edges(triangles, outer))] = True
+    poor = deformed(sides_of(points, triangles), SAFETY_MARGIN)
+    return triangles[poor | at_fault[triangles.T].any(axis=0)]
+
+
+def _colliding(points: Points, start: Ints, end: Ints) -> Ints:
+    """The starts of boundary edges that run into another, as the banks of a narrow strait can."""
+    middles = (points[start] + points[end]) / 2
+    i, j = PointIndex(middles, MAX_EDGE + CLEARANCE).pairs(middles)
+    strangers = (i != j) & (start[i] != end[j])
+    i, j = i[strangers], j[strangers]
+    a, b, c, d = points[start[i]], points[end[i]], points[start[j]], points[end[j]]
+    along = (dot(a - c, d - c) / np.maximum(abs(d - c), CLEARANCE) ** 2).clip(0, 1)
+    collide = abs(c + along * (d - c) - a) < CLEARANCE
+    crossable = (end[i] != start[j]) & (i > j)
+    collide[crossable] |= segments_meet(a[crossable], b[crossable], c[crossable], d[crossable])
+    return start[i[collide]]
+
+
+def _overwound(points: Points, triangles: Ints, outer: Bools) -> Bools:
+    """The outer vertices whose triangles go more than once round them."""
+    rim = triangles[outer[triangles.T].any(axis=0)]
+    sides = sides_of(points, rim)
+    angles = np.angle(-sides[PREVIOUS] * sides.conj())
+    return outer & (np.bincount(rim.T.ravel(), angles.ravel(), len(points)) >= 2 * np.pi)

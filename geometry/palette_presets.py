@@ -1,0 +1,52 @@
+"""The ready-made palettes."""
+
+from .palette import ROLES, Color
+
+
+def _preset(*groups: str) -> dict[str, Color]:
+    triples = (bytes.fromhex(code) for group in groups for code in group.split())
+    colors = [(red / 255, green / 255, blue / 255) for red, green, blue in triples]
+    return dict(zip(ROLES, colors, strict=True))
+
+
+# In the order of ROLES: walls; roofs and accents; trim to gold; stone to blossom.
+PRESETS = {
+    "HARBOR": _preset(
+        "E2545A F5955F F4D972 A9CB78 55C2BC 62A0E2 8C82C8 EE9C9C D6BBA6 F4EDDF",
+        "BC7460 C8865E B27066 C6906C  2F7F78 39689E 5F8C4A B5484F",
+        "9C4650 FAF5EA 94654A BE6E50 24506A FFE3A0 3A4856 E8B84F",
+        "A6A8A4 96938E DDD3C0 2F838B EEF3E6 D6B294 79A558 4C9460 F4A9BC",
+    ),
+    "AEGEAN": _preset(
+        "EFC4B4 F3D9B1 F6EBC6 DCE8D2 BFE2E2 9CC4EA D5CFEA F5DCDC E6DED2 FBF9F4",
+        "3C78C4 4A8AD2 356AB4 5C9AD8  2A62B4 2F9AB0 24488C D8684E",
+        "F4F1EA FFFFFF A67C56 CC7A52 1E4670 FFE8B0 3E5674 E8C060",
+        "C4BCAC C9C3B8 EEE8DC 1F93B0 F4FAF6 EBD6AC 9AAE62 5E8F5A E8589A",
+    ),
+    "FJORD": _preset(
+        "B03A34 D0763A E2B044 6F8A5C 4E8486 46688E 5C5470 C48A78 8A7464 ECE8DE",
+        "555E6A 626A72 4A545E 6E6C6C  2E4A44 2C3E58 E8E2D4 8E2E2C",
+        "EEEAE0 FAF8F2 70523E 9A5E46 22384A FFD488 262C34 D2A444",
+        "80868A 787E84 B8B8B2 2A5868 E4EEEE 9C9488 64884E 38684E E6D27A",
+    ),
+    "TUSCANY": _preset(
+        "C2573E E08E4E EBC068 C2B878 9CB0A0 A0AEBC B08C8C E4A68A CDAE88 F2E4C6",
+        "B8623E C8764A A85640 D08C5A  4E7048 4A7078 6E4A34 8A3A30",
+        "7E4432 F6ECD6 825838 B86440 34464C FFDC94 423A36 DCAA48",
+        "B0A088 A89884 E2D0AE 4A8C80 F2F0DE DCBC8C 94A452 557C44 C8A2DC",
+    ),
+    "SWEETS": _preset(
+        "F8849C FCB488 FCE898 B8E4A0 90E0D4 98C4F8 BCA4EC FCC0D8 E8CCB8 FFF8F0",
+        "8A5A58 A06C60 7A5064 B88070  E8588C 48B0B0 8870D0 F0A040",
+        "FFF0E4 FFFFFF B07C60 E08878 4C5C9C FFF0B8 6C5878 F8CC60",
+        "BCB0C4 C8BCCC F4E4DC 5CB4C8 FFFAF4 F8D8B8 98D088 60B890 FFB8D8",
+    ),
+}
+MOODS = {
+    "HARBOR": "Bright walls under terracotta roofs",
+    "AEGEAN": "Whitewash and pastels under blue roofs",
+    "FJORD": "Deep reds and ochers under slate",
+    "TUSCANY": "Warm earth and olive green",
+    "SWEETS": "Candy colors under chocolate roofs",
+}
+DEFAULT_PRESET = "HARBOR"
