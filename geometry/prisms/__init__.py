@@ -1,0 +1,1 @@
+"""Towns by marching prisms. Lengths here are in grid edges, and heights in a prism in layers."""

@@ -1,0 +1,1 @@
+"""Houses by wave function collapse: the two grids, the solver, the wobble and the meshes."""
