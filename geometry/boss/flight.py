@@ -1,0 +1,109 @@
+"""A stone's fall, one frame at a time: it tumbles, bounces, slides and comes to rest.
+
+Lengths are in heights of the boss, so a fight keeps its timing at any scale.
+"""
+
+from collections.abc import Iterator
+from math import ceil
+from typing import Any, NamedTuple
+
+import numpy as np
+from mathutils import Matrix, Quaternion, Vector
+
+from ..arrays import Floats, lengths
+from .ground import Ground
+
+GRAVITY = 2.4
+STEPS_A_SECOND = 48
+BOUNCE, FRICTION = 0.3, 0.7
+DRAG = 2.5  # a second, on the ground
+CONTACTS, PASSES = 3, 2
+RESTING_SPEED, RESTING_SECONDS = 0.035, 0.25
+LONGEST = 6.0  # seconds
+# A stone touches the ground only with its farthest points in these directions.
+_COMPASS = np.random.default_rng(0).normal(size=(3, 160))
+
+
+class World(NamedTuple):
+    ground: Ground
+    height: float  # of the boss
+    fps: float
+
+
+class Moment(NamedTuple):
+    matrix: Any
+    thud: Any = None  # where it first strikes the ground, in that frame
+
+
+def fall(points: Floats, start: Any, velocity: Any, spin: Any, world: World) -> Iterator[Moment]:
+    """The stone's matrix in each frame until it rests. Its points lie about its center of mass."""
+    place, turn, scale = start.decompose()
+    hull = points[np.unique((points @ _COMPASS).argmax(axis=0))] * np.array(scale)
+    radius = max(float(lengths(hull).max()), 1e-9 * world.height)
+    stone = _Stone(hull, place, turn, Vector(velocity), Vector(spin))
+    steps = ceil(STEPS_A_SECOND / world.fps)
+    seconds, rested, has_landed = 1 / (world.fps * steps), 0.0, False
+    for _ in range(ceil(LONGEST * world.fps)):
+        thud = None
+        stone.rebound(world.ground, radius / 2 + stone.velocity.length / world.fps)
+        plane = world.ground.below(stone.place, radius + 0.05 * world.height)
+        for _ in range(steps):
+            stone.drift(seconds, GRAVITY * world.height)
+            if stone.collide(*plane, seconds, world.height) and not has_landed:
+                has_landed, thud = True, plane[0]
+        yield Moment(Matrix.LocRotScale(stone.place, stone.turn, scale), thud)
+        speed = stone.velocity.length + stone.spin.length * radius
+        is_slow = has_landed and speed < RESTING_SPEED * world.height
+        rested = rested + 1 / world.fps if is_slow else 0.0
+        if rested >= RESTING_SECONDS:
+            return
+
+
+class _Stone:
+    """A rigid body of unit mass that turns alike about every axis."""
+
+    def __init__(self, hull: Floats, place: Any, turn: Any, velocity: Any, spin: Any) -> None:
+        self.hull, self.place, self.turn = hull, place, turn
+        self.velocity, self.spin = velocity, spin
+        self.inertia = max(0.45 * float((hull**2).sum(axis=1).mean()), 1e-30)
+
+    def drift(self, seconds: float, gravity: float) -> None:
+        self.velocity.z -= gravity * seconds
+        self.place += self.velocity * seconds
+        self.turn = (Quaternion(self.spin * seconds) @ self.turn).normalized()
+
+    def rebound(self, ground: Ground, reach: float) -> None:
+        if self.velocity.length and (wall := ground.wall(self.place, self.velocity, reach)):
+            self.velocity -= wall * (1 + BOUNCE) * self.velocity.dot(wall)
+
+    def collide(self, point: Any, normal: Any, seconds: float, height: float) -> bool:
+        heights = self.hull @ np.array(self.turn.conjugated() @ normal)
+        heights += (self.place - point).dot(normal)
+        lowest = float(heights.min())
+        if lowest > 0:
+            return False
+        self.place -= normal * lowest
+        sunk = [k for k in heights.argsort()[:CONTACTS] if heights[k] <= 0]
+        arms = [self.turn @ Vector(self.hull[k]) for k in sunk]
+        bounce = BOUNCE if self.velocity.dot(normal) < -0.3 * height else 0.0
+        for arm in arms * PASSES:
+            self._push(arm, normal, bounce)
+        kept = max(1 - DRAG * seconds, 0.0)
+        self.velocity *= kept
+        self.spin *= kept
+        return True
+
+    def _push(self, arm: Any, normal: Any, bounce: float) -> None:
+        motion = self.velocity + self.spin.cross(arm)
+        approach = motion.dot(normal)
+        if approach >= 0:
+            return
+        push = -(1 + bounce) * approach / self._give(arm, normal)
+        slide = motion - normal * approach
+        way = slide.normalized()
+        impulse = normal * push - way * min(slide.length / self._give(arm, way), FRICTION * push)
+        self.velocity += impulse
+        self.spin += arm.cross(impulse) / self.inertia
+
+    def _give(self, arm: Any, way: Any) -> float:
+        return 1 + arm.cross(way).length_squared / self.inertia

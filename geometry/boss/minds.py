@@ -1,0 +1,73 @@
+"""The state machines that bosses start with."""
+
+from typing import NamedTuple
+
+from .machine import ANY, Condition, Transition
+
+
+class State(NamedTuple):
+    name: str
+    action: str = ""  # one of the golem's moves
+    speed: float = 0.0  # boss heights a second
+    warning: float = 0.0  # seconds before a blow lands; zero for no attacks
+    is_blind: bool = False
+    is_final: bool = False
+
+
+class Mind(NamedTuple):
+    states: tuple[State, ...]
+    transitions: tuple[Transition, ...]
+
+
+def _when(source: str, target: str, *conditions: tuple[str, float] | str) -> Transition:
+    """A bare name is a part that has been lost."""
+    each = (Condition("LOST", part=c) if isinstance(c, str) else Condition(*c) for c in conditions)
+    return Transition(source, target, tuple(each))
+
+
+_WAKING = (_when("idle", "fighting", ("HITS", 1)), _when("idle", "fighting", ("SECONDS", 3)))
+
+DEFAULT = Mind(
+    (
+        State("idle"),
+        State("fighting", speed=0.3, warning=1.3),
+        State("enraged", speed=0.5, warning=0.9),
+        State("crumbling", speed=0.1, warning=1.6),
+        State("defeated", is_final=True),
+    ),
+    (
+        *_WAKING,
+        _when("fighting", "enraged", ("HEALTH", 0.6)),
+        _when(ANY, "crumbling", ("HEALTH", 0.25)),
+        _when("crumbling", "defeated", ("HEALTH", 0.1)),
+        _when("crumbling", "defeated", ("SECONDS", 4)),
+    ),
+)
+
+GOLEM = Mind(
+    (
+        State("idle", "Idle"),
+        State("fighting", "Walk", 0.28, 1.4),
+        State("enraged", "Charge", 0.5, 0.9),
+        State("one-armed", "Charge", 0.42, 1.0),
+        State("limping left", "Limp Left", 0.26, 1.1),
+        State("limping right", "Limp Right", 0.26, 1.1),
+        State("crawling", "Crawl", 0.2, 1.2),
+        State("flailing", "Flail", 0.45, 0.8, is_blind=True),
+        State("crumbling", "Tremble"),
+        State("defeated", is_final=True),
+    ),
+    (
+        *_WAKING,
+        _when(ANY, "crumbling", ("HEALTH", 0.25)),
+        _when(ANY, "crawling", "left leg", "right leg"),
+        _when(ANY, "flailing", "head"),
+        _when(ANY, "limping left", "left leg"),
+        _when(ANY, "limping right", "right leg"),
+        _when(ANY, "one-armed", "left arm"),
+        _when(ANY, "one-armed", "right arm"),
+        _when(ANY, "enraged", ("HEALTH", 0.85)),
+        _when("crumbling", "defeated", ("HEALTH", 0.12)),
+        _when("crumbling", "defeated", ("SECONDS", 2.5)),
+    ),
+)

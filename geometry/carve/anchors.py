@@ -1,0 +1,58 @@
+"""Gives each new vertex a place on the old surface, from which it takes weights and colors."""
+
+import numpy as np
+from mathutils.kdtree import KDTree
+
+from ..arrays import Floats, Ints
+from .region import LID
+from .section import Section
+from .solid import Solid
+from .triangles import dot
+
+ALL_AGAINST_ALL = 1 << 21
+
+
+def anchor_nodes(
+    solid: Solid, section: Section, nodes: Ints, points: Floats, bodies: Ints
+) -> tuple[Ints, Floats]:
+    """A triangle and weights for each node: its own, or else those of the nearest on the rim."""
+    region, crossings = section.region, section.crossings
+    real = np.flatnonzero(np.repeat(region.ids != LID, 3))
+    corners = np.zeros(len(region.points), int)
+    corners[region.triangles.ravel()[real]] = real
+    rows = crossings.first_rows
+    known = region.ids[np.append(corners // 3, crossings.target[rows])]
+    known_weights = np.vstack([np.eye(3)[corners % 3], crossings.target_weights[rows]])
+
+    anchors, weights = np.full(len(nodes), LID), np.zeros((len(nodes), 3))
+    placed = nodes < len(known)
+    anchors[placed], weights[placed] = known[nodes[placed]], known_weights[nodes[placed]]
+    adrift = anchors == LID
+    nearest: Ints
+    for body in np.unique(bodies[adrift]):
+        lost = np.flatnonzero(adrift & (bodies == body))
+        rim = np.flatnonzero(~adrift & (bodies == body) & (nodes >= len(region.points)))
+        if len(rim):
+            nearest = rim[nearest_of(points[lost], points[rim])]
+            anchors[lost], weights[lost] = anchors[nearest], weights[nearest]
+        else:  # A cavity has no rim.
+            surface = solid.of_body(body)
+            nearest = nearest_of(points[lost], solid.corners(surface).reshape(-1, 3))
+            anchors[lost], weights[lost] = surface[nearest // 3], np.eye(3)[nearest % 3]
+    return anchors, weights
+
+
+def nearest_of(points: Floats, candidates: Floats) -> Ints:
+    middle = points.mean(axis=0)
+    points, candidates = points - middle, candidates - middle
+    squares = dot(candidates, candidates)
+    reach = np.sqrt(squares.min()) + 2 * np.sqrt(dot(points, points).max())
+    near = np.flatnonzero(squares <= reach**2 * 1.001)
+    if len(points) * len(near) <= ALL_AGAINST_ALL:
+        products = points @ (-2 * candidates[near].T)
+        return near[(products + squares[near]).argmin(axis=1)]
+    tree = KDTree(len(near))
+    for index, place in zip(near.tolist(), candidates[near].tolist(), strict=True):
+        tree.insert(place, index)
+    tree.balance()
+    return np.array([tree.find(place)[1] for place in points.tolist()])

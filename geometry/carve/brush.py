@@ -1,0 +1,151 @@
+"""The closed shape that a cut takes away."""
+
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from mathutils.bvhtree import BVHTree
+
+from ..arrays import Floats, Ints, normalized, transformed
+from ..errors import StonewrightError
+from .bodies import OFF_CENTER, find_bodies
+from .rays import windings
+from .repair import repair, turned
+from .triangles import (
+    NEXT,
+    PREVIOUS,
+    REVERSED,
+    boundary,
+    dot,
+    gather,
+    normals_of,
+    renumbered,
+    sides_of,
+    totals,
+)
+
+# A brush flatter than this (volume over area to the power of 1.5) has no inside.
+MIN_PLUMPNESS = 1e-9
+# The tip of a needle would have to move very far to keep its faces parallel.
+MAX_GROWTH = 8.0
+PROBE_DEPTH = 1e-5
+SAME_SHAPE = 1e-6
+
+
+class SpanningTree(NamedTuple):
+    """Paths along the sides of triangles, from a root in each shell to each of its vertices."""
+
+    sides: Ints  # the side that leads to each vertex, or -1 for a root
+    jumps: list[Ints]  # each vertex's 1st, 2nd, 4th, ... ancestor
+    roots: Ints
+
+    def sums(self, changes: Ints) -> Ints:
+        """(n, sides) changes along each side give (n, vertices) totals since the root."""
+        totals = changes[:, self.sides] * (self.sides >= 0)
+        for jump in self.jumps:
+            totals = totals + totals[:, jump]
+        return totals
+
+
+@dataclass(eq=False)
+class Brush:
+    """Closed, welded and facing outwards. `Brush.of` makes one from any closed triangles."""
+
+    points: Floats
+    triangles: Ints
+
+    @classmethod
+    def of(cls, points: Floats, triangles: Ints) -> "Brush":
+        if len(triangles) == 0:
+            raise StonewrightError("The brush has no faces. Use a closed mesh, such as a cube.")
+        if not np.isfinite(points).all():
+            raise StonewrightError("The brush has a vertex at NaN or infinity. Delete the vertex.")
+        points = points.astype(float)
+        triangles, flipped, extra = repair(points, triangles.astype(int))
+        triangles = turned(triangles, flipped)[~extra]
+        if border := len(boundary(triangles)):
+            raise StonewrightError(
+                f"The brush is open along {border} edges, so it has no inside. "
+                "Close it with Mesh > Clean Up > Fill Holes, or use another brush."
+            )
+        bodies = find_bodies(points, triangles, np.ones(len(triangles), bool))
+        plump = np.abs(bodies.volumes) > MIN_PLUMPNESS * bodies.areas**1.5
+        if not plump.any():
+            raise StonewrightError("The brush is flat, so it has no inside. Give it a thickness.")
+        triangles = turned(triangles, bodies.volumes[bodies.labels] < 0)[plump[bodies.labels]]
+        used, triangles = renumbered(triangles, len(points))
+        return cls(points[used], triangles)
+
+    def placed(self, matrix: Floats) -> "Brush":
+        """The same brush moved by a 4x4 matrix."""
+        scale = np.cbrt(np.linalg.det(matrix[:3, :3]))
+        points = transformed(self.points, matrix)
+        placed = Brush(points, self.triangles[:, REVERSED] if scale < 0 else self.triangles)
+        turn = matrix[:3, :3].T / abs(scale)
+        if np.abs(turn @ turn.T - np.eye(3)).max() < SAME_SHAPE:
+            placed.normals, placed.growth = self.normals @ turn, self.growth @ turn
+        return placed
+
+    @cached_property
+    def box(self) -> Floats:
+        return np.array([self.points.min(axis=0), self.points.max(axis=0)])
+
+    @cached_property
+    def normals(self) -> Floats:
+        return normalized(normals_of(gather(self.points, self.triangles)))
+
+    @cached_property
+    def growth(self) -> Floats:
+        """A move for each vertex that takes the faces around it outwards by about one unit."""
+        corners = gather(self.points, self.triangles)
+        sides = normalized(corners[:, NEXT] - corners)
+        angles = np.arccos(np.clip(-dot(sides, sides[:, PREVIOUS]), -1, 1))
+        pushes = (angles[..., None] * self.normals[:, None]).reshape(-1, 3)
+        vertices = self.triangles.ravel()
+        sums = totals(vertices, pushes)
+        least = totals(vertices, angles.ravel()) / MAX_GROWTH
+        reach = np.maximum(np.sqrt(dot(sums, sums)), least) + 1e-300
+        return normalized(sums) * (least * MAX_GROWTH / reach)[:, None]
+
+    @cached_property
+    def is_tangled(self) -> bool:
+        """Whether it passes through itself, or has one part inside another."""
+        middle = self.box.mean(axis=0)
+        tree: Any = BVHTree.FromPolygons((self.points - middle).tolist(), self.triangles.tolist())
+        pairs = self.triangles[np.array(tree.overlap(tree), np.int64).reshape(-1, 2)]
+        if (pairs[:, 0, :, None] != pairs[:, 1, None, :]).all(axis=(1, 2)).any():
+            return True
+        roots = np.unique(self.tree.roots)
+        inwards = (OFF_CENTER / 10 - self.growth[roots]) * PROBE_DEPTH * np.ptp(self.points)
+        return bool(
+            (windings(self.points[roots] + inwards, gather(self.points, self.triangles)) > 1).any()
+        )
+
+    @property
+    def tree(self) -> SpanningTree:
+        return _spanning_tree(self.triangles.astype(np.int64).tobytes())
+
+
+@lru_cache(maxsize=16)
+def _spanning_tree(triangle_bytes: bytes) -> SpanningTree:
+    starts, ends = sides_of(np.frombuffer(triangle_bytes, np.int64).reshape(-1, 3))
+    count = int(starts.max()) + 1
+    leaving: list[list[tuple[int, int]]] = [[] for _ in range(count)]
+    for side, (start, end) in enumerate(zip(starts.tolist(), ends.tolist(), strict=True)):
+        leaving[start].append((side, end))
+    sides, parents = [-1] * count, [-1] * count
+    for root in range(count):
+        if parents[root] >= 0:
+            continue
+        parents[root] = root
+        queue = [root]
+        for vertex in queue:
+            for side, end in leaving[vertex]:
+                if parents[end] < 0:
+                    sides[end], parents[end] = side, vertex
+                    queue.append(end)
+    jumps = [np.array(parents)]
+    while not np.array_equal(further := jumps[-1][jumps[-1]], jumps[-1]):
+        jumps.append(further)
+    return SpanningTree(np.array(sides), jumps, jumps[-1])

@@ -1,0 +1,97 @@
+"""Ear clipping of many polygons at once. Points are complex numbers."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..arrays import Floats, Ints, owners, ranges, starts_of
+from .boxes import boxes_around, boxes_of, overlapping_pairs
+
+Plane: TypeAlias = NDArray[np.complexfloating[Any, Any]]
+
+# An ear waits for a later round while its polygon has one that is this much better shaped.
+GOOD_ENOUGH = 0.2
+ALL_AGAINST_ALL = 50_000
+TINY = 1e-300
+
+
+def turn(a: Plane, b: Plane) -> Floats:
+    """Positive when b points to the left of a."""
+    return (a.conjugate() * b).imag
+
+
+def ring_neighbors(sizes: Ints) -> tuple[Ints, Ints]:
+    """The corner before and the corner after each corner of rings stored end to end."""
+    firsts = starts_of(sizes)
+    lasts = firsts + sizes - 1
+    before = np.arange(-1, int(sizes.sum()) - 1)
+    after = before + 2
+    before[firsts], after[lasts] = lasts, firsts
+    return before, after
+
+
+def clip_ears(points: Plane, nodes: Ints, corners: Ints, sizes: Ints, tolerance: float) -> Ints:
+    """Triangles of `corners`, which lists counter-clockwise rings end to end.
+
+    A ring of n corners always gives n - 2 triangles whose boundary is the ring. When it crosses
+    itself and has no true ear, the one that does least harm is clipped.
+    """
+    found = []
+    while True:
+        done = np.repeat(sizes == 3, sizes)
+        found.append(corners[done].reshape(-1, 3))
+        corners, sizes = corners[~done], sizes[sizes > 3]
+        if len(sizes) == 0:
+            return np.vstack(found)
+        before, after = ring_neighbors(sizes)
+        rings, firsts = owners(sizes), starts_of(sizes)
+        scores = _scores(points[corners], nodes[corners], before, after, rings, tolerance)
+        ranks = np.empty(len(corners), int)
+        ranks[np.argsort(scores)] = np.arange(len(corners))
+        fair = scores > GOOD_ENOUGH * np.maximum.reduceat(scores, firsts).clip(0)[rings]
+        clipped = fair & (ranks > ranks[before]) & (ranks > ranks[after]) & (sizes > 4)[rings]
+        clipped |= ranks == np.maximum.reduceat(ranks, firsts)[rings]
+        ears = np.flatnonzero(clipped)
+        found.append(corners[np.array([before[ears], ears, after[ears]]).T])
+        corners, sizes = corners[~clipped], sizes - np.bincount(rings[ears])
+
+
+def _scores(
+    tips: Plane, nodes: Ints, before: Ints, after: Ints, rings: Ints, tolerance: float
+) -> Floats:
+    """Above zero, how well shaped a true ear is; below, how far a false one is from being true."""
+    into = tips - tips[before]
+    out = into[after]
+    back = -into - out
+    areas, spans = turn(into, out), np.abs(back) + TINY
+    harm = -areas / spans
+    dented = harm > -tolerance
+    if dented.any():
+        ear, dent = _ears_and_dents(tips, before, after, rings, np.flatnonzero(dented), tolerance)
+        a, c, other = before[ear], after[ear], nodes[dent]
+        apart = (other != nodes[a]) & (other != nodes[ear]) & (other != nodes[c])
+        ear, c, point = ear[apart], c[apart], tips[dent[apart]]
+        heading = out / (np.abs(out) + TINY)
+        from_tip = point - tips[ear]
+        depths = np.minimum(turn(heading[before[ear]], from_tip), turn(heading[ear], from_tip))
+        depths = np.minimum(depths, turn(back[ear], point - tips[c]) / spans[ear])
+        np.maximum.at(harm, ear, depths)
+    shapes = areas / (np.abs(into) ** 2 + np.abs(out) ** 2 + spans**2 + TINY)
+    # Where the tolerance leaves doubt, an ear without area is the safer one: it can cover nothing.
+    doubt = np.where(dented, tolerance, 4 * tolerance)
+    return np.where(harm < -tolerance, shapes, -harm - doubt)
+
+
+def _ears_and_dents(
+    tips: Plane, before: Ints, after: Ints, rings: Ints, dents: Ints, tolerance: float
+) -> tuple[Ints, Ints]:
+    """Each ear with each corner of its ring that is not convex and might lie in it."""
+    counts = np.bincount(rings[dents], minlength=rings[-1] + 1)
+    if counts[rings].sum() < ALL_AGAINST_ALL + 4 * len(tips):
+        return owners(counts[rings]), dents[ranges(starts_of(counts)[rings], counts[rings])]
+    places = np.column_stack([tips.real, tips.imag, rings])
+    ears = boxes_of(np.stack([places[before], places, places[after]], axis=1))
+    ear, dent = overlapping_pairs(ears, boxes_around(places[dents], tolerance))
+    same = rings[ear] == rings[dents[dent]]
+    return ear[same], dents[dent[same]]

@@ -1,0 +1,55 @@
+"""A hierarchical hash grid that finds the triangles near a box."""
+
+import numpy as np
+
+from ..arrays import Floats, Ints, ranges
+from .boxes import touching
+from .growing import Growing
+
+CELL_IN_TRIANGLES = 6.0
+MIXERS = np.array([[73856093_19349663], [83492791_50331653], [25165843_12582917]])
+
+
+class HashGrid:
+    """Each triangle is filed once, in the cell of its middle, on a level whose cells can hold it.
+
+    A cell remembers the box around its triangles, so levels need no separate search.
+    """
+
+    def __init__(self) -> None:
+        self._members = Growing(np.empty(0, np.int32))
+        self._spans = Growing(np.empty((0, 2), int))
+        self._boxes = np.empty((2, 3, 0))
+
+    def add(self, boxes: Floats) -> None:
+        """File more triangles, which are numbered on from the last."""
+        count, first = boxes.shape[2], len(self._members.values)
+        if count == 0:
+            return
+        keys = _cell_keys(boxes)
+        order = np.argsort(keys)
+        keys, boxes = keys[order], boxes.take(order, axis=2)
+        starts = np.flatnonzero(np.append(True, keys[1:] != keys[:-1]))
+        cells = [np.minimum.reduceat(boxes[0], starts, 1), np.maximum.reduceat(boxes[1], starts, 1)]
+        self._boxes = np.concatenate([self._boxes, cells], axis=2)
+        self._spans.extend(np.column_stack([starts + first, np.diff(starts, append=count)]))
+        self._members.extend(order + first)
+
+    def near(self, box: Floats) -> Ints:
+        """The triangles of every cell that a (2, 3) box touches."""
+        starts, sizes = self._spans.values[touching(self._boxes, box)].T
+        return self._members.values[ranges(starts, sizes)].astype(int)
+
+    def cells(self, box: Floats) -> Floats:
+        """The (n, 2, 3) boxes of the cells that `near` looks into."""
+        return self._boxes[:, :, touching(self._boxes, box)].transpose(2, 0, 1)
+
+
+def _cell_keys(boxes: Floats) -> Ints:
+    extents = (boxes[1] - boxes[0]).max(axis=0)
+    middle = len(extents) // 2
+    typical = max(np.partition(extents, middle)[middle], extents.max() * 1e-6, 1e-30)
+    finest = CELL_IN_TRIANGLES * typical
+    levels = np.ceil(np.log2(np.maximum(extents / finest, 1.0)))
+    cells = np.floor((boxes[0] + boxes[1]) / (2 * finest * np.exp2(levels)))
+    return (cells.clip(-1e15, 1e15).astype(np.int64) * MIXERS).sum(axis=0) + levels.astype(int)

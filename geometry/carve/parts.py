@@ -1,0 +1,128 @@
+"""Finds the separate lumps that a cut leaves."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats, Ints, lengths
+from .bodies import find_bodies
+from .patch import Patch
+from .solid import Solid
+from .subtract import Difference
+from .triangles import cone_volumes, normals_of, renumbered, shells_of
+
+# A closed lump that is thinner, on average, than this many nudges is a film left by rounding.
+FILM = 1.0
+
+
+class Part(NamedTuple):
+    """A lump: some triangles of the solid as they are, and some of a patch."""
+
+    whole: Ints
+    added: Ints
+    patch: Patch
+    body: int
+    size: tuple[float, float]  # volume, then area: sheets have only the second
+    center: Floats
+    is_film: bool
+
+
+def split_bodies(solid: Solid, difference: Difference) -> Ints:
+    """The bodies that may have fallen apart: nearby, their new faces do not hang together."""
+    patch, region = difference.patch, difference.section.region
+    lumps = _lump_counts(patch.triangles, len(patch.points), patch.bodies, len(patch.bodies))
+    if (lumps > 1).any():
+        kept = solid.triangles.values[np.setdiff1d(region.ids[region.ids >= 0], difference.removed)]
+        triangles = np.vstack([patch.vertices[patch.triangles], kept])
+        vertices, triangles = renumbered(triangles, triangles.max() + 1)
+        lumps = _lump_counts(triangles, len(vertices), patch.bodies, len(patch.bodies))
+    return np.flatnonzero(lumps > 1)
+
+
+def _lump_counts(triangles: Ints, vertex_count: int, bodies: Ints, counted: int) -> Ints:
+    shells = shells_of(triangles, vertex_count)[:counted]
+    return np.bincount(bodies[np.unique(shells, return_index=True)[1]])
+
+
+def remaining_parts(solid: Solid, difference: Difference, bodies: Ints) -> list[list[Part]]:
+    """What is left of each of some bodies, largest first."""
+    if len(bodies) == 0:
+        return []
+    return _parts_by_body(solid, _left(solid, difference), difference, difference.patch, bodies)
+
+
+def remainder(solid: Solid, difference: Difference) -> Part:
+    """All that is left, as one part. Its center is its surface's, since it may well be open."""
+    patch, whole = difference.patch, _left(solid, difference)
+    corners = np.vstack([solid.corners(whole), patch.points[patch.triangles]])
+    areas = lengths(normals_of(corners)) / 2
+    area = float(areas.sum())
+    center = areas @ corners.mean(axis=1) / (area or 1.0)
+    return Part(whole, np.arange(len(patch.triangles)), patch, 0, (0.0, area), center, area == 0)
+
+
+def chips(solid: Solid, difference: Difference) -> list[Part]:
+    """What was inside the brush."""
+    patch = difference.stitcher.patch(inner=True, merge=True).without_folds()
+    bodies = np.union1d(patch.bodies, solid.bodies.values[difference.swallowed])
+    found = _parts_by_body(solid, difference.swallowed, difference, patch, bodies)
+    return [part for parts in found for part in parts if not part.is_film]
+
+
+def _left(solid: Solid, difference: Difference) -> Ints:
+    left = solid.alive.values.copy()
+    left[difference.removed] = False
+    return np.flatnonzero(left)
+
+
+def _parts_by_body(
+    solid: Solid, whole: Ints, difference: Difference, patch: Patch, bodies: Ints
+) -> list[list[Part]]:
+    nudge = difference.section.region.nudge
+    olds, news = _members(solid.bodies.values[whole], bodies), _members(patch.bodies, bodies)
+    return [
+        _parts(solid, whole[old], patch, added, body, nudge)
+        for old, added, body in zip(olds, news, bodies.tolist(), strict=True)
+    ]
+
+
+def _members(labels: Ints, wanted: Ints) -> list[Ints]:
+    """Where each wanted label occurs."""
+    order = np.argsort(labels, kind="stable")
+    spans = np.searchsorted(labels[order], np.column_stack([wanted, wanted + 1]))
+    return [order[start:end] for start, end in spans]
+
+
+def _parts(
+    solid: Solid, whole: Ints, patch: Patch, added: Ints, body: int, nudge: float
+) -> list[Part]:
+    if len(whole) + len(added) == 0:
+        return []
+    nodes = patch.triangles[added]
+    triangles = np.vstack([solid.triangles.values[whole], patch.vertices[nodes]])
+    vertices, triangles = renumbered(triangles, triangles.max() + 1)
+    points = solid.points.values.take(vertices, axis=0, mode="clip")
+    new = patch.vertices[nodes] >= len(solid.points.values)
+    points[triangles[len(whole) :][new]] = patch.points[nodes[new]]
+    bounding = ~np.append(solid.extra.values[whole], patch.extra[added])
+    lumps = find_bodies(points, triangles, bounding)
+    members = _members(lumps.labels, np.arange(len(lumps.areas)))
+    parts = []
+    for own, volume, area, sheet in zip(members, *lumps[1:], strict=True):
+        old, fresh = whole[own[own < len(whole)]], added[own[own >= len(whole)] - len(whole)]
+        flat = bool(sheet or abs(volume) <= FILM * nudge * area)
+        # A film is capped; a leaf with a face on either side is as flat, and is no film.
+        is_film = flat and not sheet and _cap_area(patch, fresh) > area / 4
+        corners = points[triangles[own]]
+        center = corners.mean(axis=(0, 1))
+        if not flat:
+            cones = cone_volumes(corners - center) * bounding[own]
+            center = center + cones @ (corners - center).sum(axis=1) / (4 * cones.sum())
+        size = (0.0 if flat else abs(float(volume)), float(area))
+        parts.append(Part(old, fresh, patch, body, size, center, is_film))
+    return sorted(parts, key=lambda part: part.size, reverse=True)
+
+
+def _cap_area(patch: Patch, triangles: Ints) -> float:
+    caps = patch.triangles[triangles[patch.parents[triangles] < 0]]
+    return float(lengths(normals_of(patch.points[caps])).sum() / 2)

@@ -1,0 +1,53 @@
+"""The triangles that a cut puts in place of the faces it crossed."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints
+from .triangles import NEXT, renumbered
+
+
+@dataclass
+class Patch:
+    """Triangles face outwards. Vertices and parents are numbered as in the `Solid` that was cut."""
+
+    # Per node. Its anchor is a place on the old surface, from which it takes its attributes.
+    vertices: Ints  # past the solid's last vertex for a new one
+    points: Floats
+    anchors: Ints
+    anchor_weights: Floats
+    # Per triangle.
+    triangles: Ints  # of nodes
+    parents: Ints  # the triangle that it is part of, or -1 for a cap: a part of the brush
+    weights: Floats  # (n, 3, 3): each corner's place in the parent
+    normals: Floats  # of the parent or of the brush's facet, so that slivers have good ones
+    bodies: Ints
+    flipped: Bools
+    extra: Bools
+
+    @property
+    def caps(self) -> Bools:
+        return self.parents < 0
+
+    def only(self, chosen: Bools | Ints) -> "Patch":
+        """The same with some of its triangles."""
+        names = ("triangles", "parents", "weights", "normals", "bodies", "flipped", "extra")
+        return replace(self, **{name: getattr(self, name)[chosen] for name in names})
+
+    def compacted(self) -> "Patch":
+        """The same without unused nodes. New vertices then have gaps in their numbers."""
+        used, triangles = renumbered(self.triangles, len(self.points))
+        names = ("vertices", "points", "anchors", "anchor_weights")
+        nodes = {name: getattr(self, name)[used] for name in names}
+        return replace(self, triangles=triangles, **nodes)
+
+    def without_folds(self) -> "Patch":
+        """A cap that lies back to back with a triangle on the same vertices cancels it.
+
+        Old faces that lie so are the two sides of a leaf, and stay.
+        """
+        twins = np.unique(np.sort(self.triangles, axis=1), axis=0, return_inverse=True)[1].ravel()
+        ways = np.sign(self.triangles - self.triangles[:, NEXT]).sum(axis=1) * ~self.extra
+        folds = (np.bincount(twins, ways) == 0) & (np.bincount(twins, self.caps) > 0)
+        return self.only(~folds[twins] | self.extra)

@@ -1,0 +1,91 @@
+"""The part of a solid that lies near a brush."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints
+from .brush import Brush
+from .solid import Solid
+from .triangles import boundary, components, edge_keys, gather, renumbered, totals
+
+# The nudge that breaks ties, as a share of the coordinates: about ten steps of a float32.
+NUDGE_SHARE = 1e-6
+MAX_NUDGE_OF_BRUSH = 1e-3
+# The box is wider than the brush by this many nudges.
+MARGIN = 32
+LID = -1
+
+
+@dataclass
+class Region:
+    """Whole faces, with vertices numbered afresh and measured from `origin`."""
+
+    box: Floats
+    origin: Floats
+    nudge: float
+    vertices: Ints  # in the solid, or LID for the middle of a lid
+    points: Floats
+    ids: Ints  # of the triangles in the solid, or LID
+    triangles: Ints
+    bodies: Ints  # A body's fins that need a cap are numbered past the solid's last body.
+    bounding: Bools  # whether a triangle has the solid on one side, and so needs a cap
+
+    @classmethod
+    def around(cls, solid: Solid, brush: Brush) -> "Region":
+        margin = MARGIN * NUDGE_SHARE * np.abs(brush.box).max()
+        box = brush.box + np.array([[-margin], [margin]])
+        ids = solid.whole_faces(solid.near(box))
+        vertices, triangles = renumbered(
+            gather(solid.triangles.values, ids), len(solid.points.values)
+        )
+        points = gather(solid.points.values, vertices)
+        shared = brush.box
+        if len(points):
+            shared = shared.clip(points.min(axis=0), points.max(axis=0))
+        magnitude = np.abs(points if len(points) else shared).max()
+        nudge = min(NUDGE_SHARE * magnitude, MAX_NUDGE_OF_BRUSH * np.ptp(brush.box, axis=0).max())
+        origin = shared.mean(axis=0)
+        bodies, bounding = solid.bodies.values[ids].astype(int), ~solid.extra.values[ids]
+        return cls(box, origin, nudge, vertices, points - origin, ids, triangles, bodies, bounding)
+
+    def with_lids(self, solid: Solid, bodies: Ints, open_edges: Ints) -> "Region":
+        """Add a fan over each hole of some bodies that has one of the (n, 2) edges on its border.
+
+        A lid is cut like any face, so the section closes and gets its cap. It is never written.
+        """
+        sheets = solid.sheets[bodies]
+        bounding = self.bounding & ~np.isin(self.bodies, bodies[sheets])
+        if sheets.all():
+            return replace(self, bounding=bounding)
+        chosen = np.zeros(len(solid.sheets), bool)
+        chosen[bodies[~sheets]] = True
+        whole = np.flatnonzero(
+            chosen[solid.bodies.values] & solid.alive.values & ~solid.extra.values
+        )
+        triangles = gather(solid.triangles.values, whole)
+        border = boundary(triangles)
+        owners = np.empty(len(solid.points.values), int)
+        owners[triangles] = solid.bodies.values[whole, None]
+        holes = components(len(solid.points.values), *border.T)[border[:, 0]]
+        crossed = np.isin(edge_keys(*border.T), edge_keys(*self.vertices[open_edges].T))
+        chosen = np.isin(holes, holes[crossed])
+        border, holes = border[chosen], np.unique(holes[chosen], return_inverse=True)[1]
+        lid_bodies = owners[border[:, 0]]
+
+        added = np.setdiff1d(border, self.vertices)
+        vertices = np.append(self.vertices, added)
+        order = np.argsort(vertices)
+        border = order[np.searchsorted(vertices[order], border)]
+        points = np.vstack([self.points, solid.points.values[added] - self.origin])
+        middles = totals(holes, points[border[:, 0]]) / np.bincount(holes)[:, None]
+        fans = np.column_stack([border[:, ::-1], len(points) + holes])
+        return replace(
+            self,
+            vertices=np.append(vertices, np.full(len(middles), LID)),
+            points=np.vstack([points, middles]),
+            ids=np.append(self.ids, np.full(len(fans), LID)),
+            triangles=np.vstack([self.triangles, fans]),
+            bodies=np.append(self.bodies, lid_bodies),
+            bounding=np.append(bounding, np.ones(len(fans), bool)),
+        )

@@ -1,0 +1,88 @@
+"""Ways to choose which items of an array go on into a new one, with new items added.
+
+New items are numbered on from the old ones until `numbers` gives them their final place.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..arrays import Ints
+
+# With more gaps than this, a mask is quicker than copying the runs between them.
+MAX_RUNS = 2000
+
+
+class Picked:
+    """A few items, in ascending order."""
+
+    def __init__(self, count: int, kept: Ints, added: int = 0) -> None:
+        self.kept = kept
+        self._all = np.append(kept, count + np.arange(added))
+
+    def take(self, values: NDArray[Any], extra: NDArray[Any]) -> NDArray[Any]:
+        return np.concatenate([values.take(self.kept, axis=0), extra.astype(values.dtype)])
+
+    def numbers(self, items: Ints) -> Ints:
+        return np.searchsorted(self._all, items)
+
+    def renumber(self, references: Ints) -> None:
+        references[...] = self.numbers(references)
+
+    def moved(self) -> Ints:
+        """The old items whose numbers may have changed."""
+        return self.kept
+
+
+class Skipped:
+    """All but a few items, in their order."""
+
+    def __init__(self, count: int, dropped: Ints) -> None:
+        self._dropped = dropped
+        starts, ends = np.append(0, dropped + 1), np.append(dropped, count)
+        self.starts, self.ends = starts[starts < ends], ends[starts < ends]
+        self._runs = list(map(slice, self.starts.tolist(), self.ends.tolist()))
+
+    def take(self, values: NDArray[Any], extra: NDArray[Any]) -> NDArray[Any]:
+        if len(self._runs) > MAX_RUNS:
+            runs = [np.delete(values, self._dropped, axis=0)]
+        else:
+            runs = [values[run] for run in self._runs]
+        return np.concatenate([*runs, extra.astype(values.dtype)])
+
+
+class Refilled:
+    """All but a few items. New items, and then the last ones, fill the gaps; the rest stay put."""
+
+    def __init__(self, count: int, dropped: Ints, added: int) -> None:
+        self._count = count - len(dropped) + added
+        self._steady = min(count, self._count)
+        self._slots = np.append(dropped[:added], np.arange(count, self._count))
+        last = np.ones(count - self._steady, bool)
+        last[dropped[dropped >= self._steady] - self._steady] = False
+        self._movers = self._steady + np.flatnonzero(last)
+        self._gaps = dropped[added : added + len(self._movers)]
+        self._places = np.zeros(count + added - self._steady, int)
+        self._places[self._movers - self._steady] = self._gaps
+        self._places[count - self._steady :] = self._slots
+
+    def take(self, values: NDArray[Any], extra: NDArray[Any]) -> NDArray[Any]:
+        result = np.empty((self._count, *values.shape[1:]), values.dtype)
+        result[: self._steady] = values[: self._steady]
+        result[self._gaps] = values[self._movers]
+        result[self._slots] = extra
+        return result
+
+    def numbers(self, items: Ints) -> Ints:
+        items = items.copy()
+        self.renumber(items)
+        return items
+
+    def renumber(self, references: Ints) -> None:
+        flat = references.reshape(-1)
+        stale = np.flatnonzero(flat >= self._steady)
+        flat[stale] = self._places[flat[stale] - self._steady]
+
+    def moved(self) -> Ints:
+        return self._movers

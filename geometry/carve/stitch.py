@@ -1,0 +1,171 @@
+"""Turns a section into the patch that closes one side of it."""
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints, lengths, normalized, owners
+from .anchors import anchor_nodes
+from .boxes import boxes_around, overlapping_pairs
+from .crossings import node_points
+from .ears import Plane, ring_neighbors
+from .outlines import Marks, Strokes, chain, segments, stretches
+from .patch import Patch
+from .polygons import triangulate
+from .region import LID
+from .section import Section
+from .solid import Solid
+from .triangles import REVERSED, components, dot, gather, has_three_vertices, normals_of, renumbered
+
+# All in nudges.
+SNAP_REACH = 16.0
+MERGE_DISTANCE = 2.0
+STRAIGHT = 3.0  # Merging moves corners, so one this near to a line may be on either side of it.
+MIN_HEIGHT = 4.0
+
+
+class Stitcher:
+    """Nodes are the region's vertices, then the crossings, then copies of the brush's vertices."""
+
+    def __init__(self, solid: Solid, section: Section) -> None:
+        self.solid, self.section = solid, section
+        region, crossings, brush = section.region, section.crossings, section.brush
+        crossed = region.ids[crossings.target]
+        # The region's triangles whose faces the brush crosses; real ids come first and ascend.
+        real = region.ids[region.ids != LID]
+        self.crossed = np.searchsorted(real, solid.whole_faces(crossed[crossed != LID]))
+        self._nodes = len(region.points) + crossings.nodes
+        self._first_copy = len(region.points) + len(crossings.first_rows)
+        self._corners = gather(region.points, region.triangles)
+        true = brush.points - region.origin
+        copies = int(np.abs(section.depths).max(initial=0)) * len(section.bodies)
+        reach = SNAP_REACH * region.nudge
+        on_rim = node_points(crossings, self._corners, gather(true, brush.triangles), reach)
+        self._points = np.vstack([region.points, on_rim, np.tile(true, (copies, 1))])
+        self._copies, self._facets, self._cap_strokes = self._outline_caps()
+
+    def patch(self, *, inner: bool, merge: bool) -> Patch:
+        """What is left of the crossed faces outside the brush (or inside), with its caps."""
+        section = self.section
+        strokes = Strokes.joined(self._outline_faces(inner), self._cap_strokes)
+        order, sizes = chain(strokes)
+        nodes = (self._merges(strokes) if merge else np.arange(len(self._points)))[strokes.starts]
+        order, sizes = _without_repeats(order, sizes, nodes)
+        owner, nodes, weights = strokes.owners[order], nodes[order], gather(strokes.weights, order)
+
+        facets = gather(section.brush_points, section.brush.triangles[self._facets])
+        frames = np.vstack([self._corners[self.crossed], facets])
+        nudge = section.region.nudge
+        flat = (weights * _laid_flat(frames, MIN_HEIGHT * nudge)[owner]).sum(axis=1)
+        corners = triangulate(flat, nodes, sizes, owner[np.cumsum(sizes) - 1], STRAIGHT * nudge)
+        corners = corners[has_three_vertices(gather(nodes, corners))]
+        owner = owner[corners[:, 0]]
+        if not inner:
+            corners = np.where((owner >= len(self.crossed))[:, None], corners[:, REVERSED], corners)
+        return self._describe(gather(nodes, corners), gather(weights, corners), owner, inner)
+
+    def segments(self) -> Floats:
+        """The rim, as (n, 2, 3) pairs of crossings."""
+        return self._points[self._nodes].reshape(-1, 2, 3) + self.section.region.origin
+
+    def _outline_faces(self, inner: bool) -> Strokes:
+        section = self.section
+        crossings, triangles = section.crossings, section.region.triangles[self.crossed]
+        rows = np.flatnonzero(section.region.ids[crossings.target] != LID)
+        on_side = np.flatnonzero(~crossings.of_brush[rows])
+        marks = Marks(
+            rows=rows,
+            owners=np.searchsorted(self.crossed, crossings.target[rows]),
+            weights=crossings.target_weights[rows],
+            on_side=on_side,
+            steps=np.where(crossings.leaving[rows[on_side]] != inner, 1, -1),
+        )
+        depths = (section.inside[triangles] == inner).astype(int)
+        sides = stretches(crossings, marks, self._nodes, triangles, depths)
+        return Strokes.joined(sides, segments(marks, self._nodes, backwards=inner))
+
+    def _outline_caps(self) -> tuple[Ints, Ints, Strokes]:
+        section = self.section
+        crossings, brush = section.crossings, section.brush
+        rows = np.flatnonzero(section.region.bounding[crossings.target])
+        copy = np.searchsorted(section.bodies, section.region.bodies[crossings.target[rows]])
+        depths = section.depths[:, brush.triangles]
+        needed = depths[..., 0] != 0
+        needed[copy, crossings.brush[rows]] = True
+        copies, facets = np.nonzero(needed)
+        on_side = np.flatnonzero(crossings.of_brush[rows])
+        marks = Marks(
+            rows=rows,
+            owners=np.cumsum(needed)[copy * len(brush.triangles) + crossings.brush[rows]] - 1,
+            weights=crossings.brush_weights[rows],
+            on_side=on_side,
+            steps=np.where(crossings.leaving[rows[on_side]], -1, 1),
+        )
+        corners = self._first_copy + copies[:, None] * len(brush.points) + brush.triangles[facets]
+        stride = section.depths.size
+        sides = stretches(crossings, marks, self._nodes, corners, depths[needed], stride)
+        strokes = Strokes.joined(sides, segments(marks, self._nodes, backwards=False))
+        return copies, facets, strokes._replace(owners=strokes.owners + len(self.crossed))
+
+    def _merges(self, strokes: Strokes) -> Ints:
+        """Each node's stand-in once the edges that a tie left without length are collapsed."""
+        region, crossings = self.section.region, self.section.crossings
+        a, b = strokes.starts, strokes.ends
+        distance = MERGE_DISTANCE * region.nudge
+        if len(twins := self._nodes[~region.bounding[crossings.target] & crossings.of_brush]):
+            # A duplicate face has crossings of its own, at the same places as its twin's.
+            twin, other = overlapping_pairs(
+                boxes_around(self._points[twins], distance), boxes_around(self._points[self._nodes])
+            )
+            a, b = np.append(a, twins[twin]), np.append(b, self._nodes[other])
+        short = lengths(gather(self._points, a) - gather(self._points, b)) < distance
+        merges = components(len(self._points), a[short], b[short])
+        merges[: len(region.points)] = np.arange(len(region.points))
+        return merges
+
+    def _describe(self, triangles: Ints, weights: Floats, owner: Ints, inner: bool) -> Patch:
+        solid, section, region = self.solid, self.section, self.section.region
+        faces = region.ids[self.crossed]
+        of_fin, cap_bodies = np.divmod(section.bodies[self._copies], len(solid.sheets))
+        bodies = np.append(solid.bodies.values[faces], cap_bodies)[owner]
+        normals = np.vstack(
+            [
+                normalized(normals_of(self._corners[self.crossed])),
+                section.brush.normals[self._facets] * (1 if inner else -1),
+            ]
+        )
+        nodes, triangles = renumbered(triangles, len(self._points))
+        old = nodes < len(region.points)
+        vertices = len(solid.points.values) + np.cumsum(~old) - 1
+        vertices[old] = region.vertices[nodes[old]]
+        points = (self._points[nodes] + region.origin).astype(np.float32).astype(float)
+        node_bodies = np.empty(len(nodes), int)
+        node_bodies[triangles] = bodies[:, None]
+        anchors, anchor_weights = anchor_nodes(solid, section, nodes, points, node_bodies)
+        return Patch(
+            vertices=vertices,
+            points=points,
+            anchors=anchors,
+            anchor_weights=anchor_weights,
+            triangles=triangles,
+            parents=np.append(faces, np.full(len(self._facets), -1))[owner],
+            weights=weights,
+            normals=gather(normals, owner),
+            bodies=bodies,
+            flipped=np.append(solid.flipped.values[faces], solid.inside_out[cap_bodies])[owner],
+            extra=np.append(solid.extra.values[faces], of_fin > 0)[owner],
+        )
+
+
+def _without_repeats(order: Ints, sizes: Ints, nodes: Ints) -> tuple[Ints, Ints]:
+    """Rings without the corners that merged with the next, and without those that vanish."""
+    rings, ordered = owners(sizes), nodes[order]
+    kept: Bools = ordered != ordered[ring_neighbors(sizes)[1]]
+    sizes = np.bincount(rings[kept], minlength=len(sizes))
+    return order[kept & (sizes >= 3)[rings]], sizes[sizes >= 3]
+
+
+def _laid_flat(corners: Floats, min_height: float) -> Plane:
+    """(n, 3) corners in the plane, true to shape, except that slivers get some height."""
+    base, other = corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]
+    width = np.maximum(lengths(base), min_height)
+    height = np.maximum(lengths(normals_of(corners)) / width, min_height)
+    return np.column_stack([0 * width, width, dot(base, other) / width + 1j * height])

@@ -1,0 +1,160 @@
+"""Takes a brush away from a solid, and checks the result before anything is changed."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints, lengths
+from ..errors import StonewrightError
+from .brush import Brush
+from .crossings import TieError
+from .patch import Patch
+from .region import LID, Region
+from .section import Section, find_section
+from .solid import Solid
+from .stitch import Stitcher
+from .triangles import (
+    blend,
+    boundary,
+    cone_volumes,
+    gather,
+    normals_of,
+    pair_keys,
+    sides_of,
+    totals,
+)
+
+MAX_NUDGES = 8
+# After this many nudges, a closed patch is taken even if four faces meet at one of its edges.
+PATIENCE = 3
+# A cut that goes no deeper than this many nudges only touches the surface.
+SKIN = 8.0
+
+
+@dataclass
+class Difference:
+    """A checked cut that has not been applied yet."""
+
+    stitcher: Stitcher
+    patch: Patch
+    crossed: Ints  # triangles of the solid that the patch replaces
+    swallowed: Ints  # triangles wholly inside the brush
+    volume: float
+
+    @property
+    def section(self) -> Section:
+        return self.stitcher.section
+
+    @property
+    def removed(self) -> Ints:
+        return np.append(self.crossed, self.swallowed)
+
+
+def subtract(solid: Solid, brush: Brush) -> Difference | None:
+    """None if the brush misses the solid or only touches it."""
+    region = Region.around(solid, brush)
+    candidates: list[tuple[int, Difference]] = []
+    for seed in range(MAX_NUDGES):
+        try:
+            section = find_section(solid, region, brush, seed)
+            if _misses(section):
+                return None
+            stitcher = Stitcher(solid, section)
+            for merge in (True, False):
+                difference = _difference(solid, stitcher, merge)
+                if merge and _only_touches(solid, region, difference, seed):
+                    return None
+                if _is_closed(solid, difference):
+                    if not (pinches := _pinches(solid, difference)):
+                        return difference
+                    candidates.append((pinches, difference))
+        except TieError:
+            continue
+        was_pinched = _repeated_sides(solid.triangles.values[region.ids[region.bounding]])
+        if candidates and (was_pinched or seed + 1 >= PATIENCE):
+            break
+    if candidates:
+        best = min(candidates, key=lambda candidate: candidate[0])[1]
+        return replace(best, patch=best.patch.without_folds())
+    raise StonewrightError(
+        "This cut cannot be made cleanly, so the mesh is unchanged. Move the cut a little, or "
+        "tidy the mesh there with Mesh > Clean Up > Merge by Distance."
+    )
+
+
+def _misses(section: Section) -> bool:
+    return not (len(section.crossings.nodes) or section.inside.any() or section.depths.any())
+
+
+def _difference(solid: Solid, stitcher: Stitcher, merge: bool) -> Difference:
+    section, region = stitcher.section, stitcher.section.region
+    patch = stitcher.patch(inner=False, merge=merge)
+    swallowed: Bools = section.inside[region.triangles[:, 0]] & (region.ids != LID)
+    swallowed[stitcher.crossed] = False
+    gone = np.append(stitcher.crossed, np.flatnonzero(swallowed))
+    gone = gone[~solid.extra.values[region.ids[gone]]]
+    before = cone_volumes(gather(region.points, region.triangles[gone])).sum()
+    after = cone_volumes(_corners(patch, region)[~patch.extra]).sum()
+    ids = region.ids
+    return Difference(stitcher, patch, ids[stitcher.crossed], ids[swallowed], float(before - after))
+
+
+def removed_volume(solid: Solid, difference: Difference) -> float:
+    """An open body counts as closed by a fan over the border that the cut took from it."""
+    if len(solid.sheets) == 1 and not difference.section.is_open:
+        return max(difference.volume, 0.0)
+    patch, removed = difference.patch, difference.removed
+    removed, new = removed[~solid.extra.values[removed]], ~patch.extra
+    corners = np.vstack([solid.corners(removed), gather(patch.points, patch.triangles[new, ::-1])])
+    corners -= difference.section.region.origin
+    bodies = np.append(solid.bodies.values[removed], patch.bodies[new])
+    vertices = np.vstack(
+        [solid.triangles.values[removed], patch.vertices[patch.triangles[new, ::-1]]]
+    )
+    if len(border := boundary(vertices)):
+        on_border = np.isin(vertices, border)
+        counts = totals(bodies, on_border.sum(axis=1)).clip(1)
+        middles = totals(bodies, blend(on_border * 1.0, corners)) / counts[:, None]
+        corners -= middles[bodies, None]
+    return float(totals(bodies, cone_volumes(corners)).clip(0).sum())
+
+
+def _corners(patch: Patch, region: Region) -> Floats:
+    return gather(patch.points - region.origin, patch.triangles)
+
+
+def _only_touches(solid: Solid, region: Region, difference: Difference, seed: int) -> bool:
+    """Whether next to nothing went, and a slightly smaller brush would miss."""
+    area = lengths(normals_of(_corners(difference.patch, region))).sum() / 2
+    if abs(difference.volume) > SKIN * region.nudge * area and not difference.section.is_open:
+        return False
+    return _misses(find_section(solid, region, difference.section.brush, seed, growth=-SKIN))
+
+
+def _is_closed(solid: Solid, difference: Difference) -> bool:
+    """Whether the patch has the same boundary as what it replaces."""
+    if difference.section.is_open:
+        return True  # The hole's border changes; chaining has checked each polygon.
+    patch, removed = difference.patch, difference.removed
+    old = solid.triangles.values[removed[~solid.extra.values[removed]]]
+    new = patch.vertices[patch.triangles[~patch.extra]]
+    border = boundary(np.vstack([old[:, ::-1], new]))
+    # A hole that the brush swallows whole takes its border with it.
+    region = difference.section.region
+    return len(border) == 0 or bool(
+        np.isin(border, region.vertices[difference.section.inside]).all()
+    )
+
+
+def _pinches(solid: Solid, difference: Difference) -> int:
+    """How often more than two faces meet at an edge, in and around the patch."""
+    region, patch = difference.section.region, difference.patch
+    near = region.ids[region.ids != LID]
+    near = near[~solid.extra.values[near]]
+    kept = solid.triangles.values[near[~np.isin(near, difference.removed)]]
+    return _repeated_sides(np.vstack([kept, patch.vertices[patch.triangles[~patch.extra]]]))
+
+
+def _repeated_sides(triangles: Ints) -> int:
+    keys = np.sort(pair_keys(*sides_of(triangles)))
+    return int(np.count_nonzero(keys[1:] == keys[:-1]))

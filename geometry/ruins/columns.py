@@ -1,0 +1,130 @@
+"""A town or a house as columns of cells, each with its share of the floor plan."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints, lengths
+from ..prisms.cases import CROWN, LAYER_HEIGHT, QUAY
+from ..prisms.topology import Topology
+
+# How far a room's wall stands inside the column, where the neighbor is lower, level or higher.
+_THICKNESS = np.array([0.12, 0.065, 0.04])
+_SLAB = 0.06
+_SQUARE = np.array([(2, 0), (2, 1), (2, 2), (1, 2), (0, 2), (0, 1), (0, 0), (1, 0)])
+_NOTHING = -(10**9)
+
+
+class Storeys(NamedTuple):
+    """The lowest unbroken run of a column's cells."""
+
+    first: int
+    last: int
+    color: int
+
+    @property
+    def rank(self) -> int:
+        """Of two neighbors, the one that starts lower or else rises higher has the outer wall."""
+        return self.last - 10_000 * self.first
+
+
+class Column(NamedTuple):
+    storeys: Storeys  # neighbors with the same make one room
+    center: Floats
+    outline: Floats  # (k, 2), counter-clockwise; every second point is in the middle of a wall
+    names: Ints  # (k,), the same for a point that two columns share
+    thickness: Floats  # (k,)
+    floor: float
+    sills: Floats  # the height of each storey's floor
+    top: float
+
+
+def town_columns(topology: Topology, cells: Mapping[Any, int], shell: Any) -> list[Column]:
+    """`shell` is a BVH tree, which tells where gables and tapering have moved the walls."""
+    storeys = dict(_lowest_runs({cell: color for cell, color in cells.items() if cell[1]}))
+    ranks = np.full(len(topology.xy), _NOTHING)
+    for (vertex,), run in storeys.items():
+        ranks[vertex] = run.rank
+    columns = []
+    for (vertex,), run in storeys.items():
+        slots = slice(topology.degree[vertex])
+        edges, triangles = topology.spokes[vertex, slots], topology.fan[vertex, slots]
+        center, corners = topology.xy[vertex], topology.triangles[triangles]
+        midpoints = (center + topology.xy[topology.ring[vertex, slots]]) / 2
+        meetings = _meetings(topology.xy[corners], ranks[corners] == ranks[corners].max(1)[:, None])
+        outline = np.stack([midpoints, meetings], axis=1).reshape(-1, 2)
+        beside = ranks[topology.ring[vertex, slots]]
+        beside = np.column_stack([beside, np.minimum(beside, np.roll(beside, -1))]).ravel()
+        sills = (np.arange(run.first, run.last + 2) - 1 + QUAY) * LAYER_HEIGHT
+        vault = (CROWN - QUAY) * LAYER_HEIGHT + _SLAB
+        columns.append(
+            Column(
+                storeys=run,
+                center=center,
+                outline=_within(shell, center, outline, run.last * LAYER_HEIGHT),
+                names=np.column_stack([2 * edges, 2 * triangles + 1]).ravel(),
+                thickness=_THICKNESS[np.sign(beside - run.rank) + 1],
+                floor=sills[0] + (_SLAB / 3 if (vertex, run.first - 1) in cells else vault),
+                sills=sills[:-1],
+                top=sills[-1],
+            )
+        )
+    return columns
+
+
+def house_columns(cells: Mapping[Any, int]) -> list[Column]:
+    """Before the wobble."""
+    storeys, columns = dict(_lowest_runs(cells)), []
+    for (x, y), run in storeys.items():
+        halves = _SQUARE + (2 * x, 2 * y)
+        ranks = np.array(
+            [
+                storeys[place].rank if place in storeys else _NOTHING
+                for place in map(tuple, (_SQUARE + (x - 1, y - 1)).tolist())
+            ]
+        )
+        ranks[::2] = np.minimum(ranks[::2], np.minimum(ranks[1::2], np.roll(ranks[1::2], 1)))
+        columns.append(
+            Column(
+                storeys=run,
+                center=np.array([x, y]) + 0.5,
+                outline=halves / 2,
+                names=halves[:, 0] * 2**32 + halves[:, 1],
+                thickness=_THICKNESS[np.sign(ranks - run.rank) + 1] * 1.25,
+                floor=run.first + _SLAB * (2 if run.first else 1),
+                sills=np.arange(run.first, run.last + 1.0),
+                top=run.last + 1.0,
+            )
+        )
+    return columns
+
+
+def _lowest_runs(cells: Mapping[Any, int]) -> Iterator[tuple[Any, Storeys]]:
+    """Each column's place, which is a cell without its layer, and its storeys."""
+    seen = set()
+    for cell in sorted(cells):
+        place, last = cell[:-1], cell[-1]
+        if place not in seen:
+            seen.add(place)
+            while (*place, last + 1) in cells:
+                last += 1
+            yield place, Storeys(cell[-1], last, cells[cell])
+
+
+def _meetings(corners: Floats, is_highest: Bools) -> Floats:
+    """Where the columns of each grid triangle meet: on the wall of the highest, if it has one."""
+    count = is_highest.sum(axis=1, keepdims=True)
+    is_cut_off = np.where(count == 1, is_highest, ~is_highest)
+    weights = np.where(count == 3, 1 / 3, 0.25 + 0.25 * is_cut_off)
+    return np.einsum("nk,nkd->nd", weights, corners)
+
+
+def _within(shell: Any, center: Floats, outline: Floats, height: float) -> Floats:
+    spokes = outline - center
+    reaches = lengths(spokes)
+    hits = [
+        shell.ray_cast((*center, height), (*spoke, 0), reach)[3] or reach
+        for spoke, reach in zip(spokes, reaches, strict=True)
+    ]
+    return center + spokes * np.maximum(hits / reaches, 0.6)[:, None]
