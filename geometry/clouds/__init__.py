@@ -1,0 +1,1 @@
+"""Clouds: a tiling volume of noise, and the ray march through it that the GPU also runs."""

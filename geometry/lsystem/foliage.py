@@ -1,0 +1,128 @@
+"""Leaves for a tree: round puffs, the skirts of conifers, single leaves and drawn polygons."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from ..arrays import Floats, Ints, lengths, normalized
+from ..models import Model
+from ..palette import LEAVES
+from .skins import skin, spindle_faces
+from .turtle import Polygon, Surface
+
+PUFF_STRETCH = 0.85
+BURIED = 0.85  # of a puff's radius: what is nearer to its center cannot be seen
+PUFF_FLOOR = -0.4  # below this, a puff buries nothing
+
+# Profiles from the bottom up, both ends on the axis: radius, height, depth of scallops, and shade.
+_PUFF = np.array(
+    [
+        (0.00, -0.72, 0.0, -3.5),
+        (0.66, -0.52, 0.5, -3.2),
+        (0.93, -0.56, 1.0, 0.2),
+        (1.00, -0.12, 0.5, -0.2),
+        (0.90, 0.38, 0.25, 0.4),
+        (0.56, 0.82, 0.1, 1.2),
+        (0.00, 1.00, 0.0, 1.6),
+    ]
+)
+_SKIRT = np.array(
+    [
+        (0.00, 0.20, 0.0, -5.0),
+        (0.80, -0.03, 0.9, -3.4),
+        (1.00, 0.02, 1.0, 1.0),
+        (0.90, 0.14, 0.9, 1.2),
+        (0.55, 0.44, 0.5, -0.5),
+        (0.22, 0.78, 0.2, -1.6),
+        (0.00, 1.00, 0.0, -0.5),
+    ]
+)
+_LOBE = (0.7, -0.42, -0.12)  # a notch, then a rounded tip
+# A leaf along z with its face to y: a ring round its middle, then its stalk and its tip.
+_LEAF = np.array([(3, 0, 5), (0, 0.6, 5), (-3, 0, 5), (0, -0.4, 5), (0, 0, 0), (0, -1, 10)]) / 10
+
+
+def puffs(surfaces: Sequence[Surface], *, detail: int) -> Iterator[Model]:
+    """~P(radius, stretch). Puffs stay nearly upright, and lose the faces that others bury."""
+    if not surfaces:
+        return
+    centers = np.array([surface.position for surface in surfaces], float)
+    radii, stretches = np.array([_sizes(surface, 1.0, PUFF_STRETCH) for surface in surfaces]).T
+    axes = np.column_stack([radii, radii, radii * stretches])
+    bottom, top = (centers - axes)[:, 2].min(), (centers + axes)[:, 2].max()
+    outward = (centers - centers.mean(axis=0)) / (top - bottom) * (1, 1, 0)
+    for index, surface in enumerate(surfaces):
+        lobes = max(4, round((2 * detail - 1) * np.sqrt(radii[index] / radii.max())))
+        shape, faces, shades = _frilled(_PUFF, lobes, (0.13, 0.26), phase=2.4 * index)
+        shape[:, 2] -= shape @ outward[index] * 0.45
+        points = centers[index] + axes[index] * shape
+        near = lengths(centers - centers[index]) < (axes + axes[index]).max(axis=1)
+        near[index] = False
+        within = (points[:, None] - centers[near]) / axes[near]
+        is_buried = (lengths(within) < BURIED) & (within[..., 2] > PUFF_FLOOR)
+        faces = faces[~is_buried[faces].all(axis=1).any(axis=1)]
+        shades = shades + 2.4 * ((points[:, 2] - bottom) / (top - bottom) - 0.5)
+        if len(faces):
+            yield skin(points, faces, _paint(surface.paint), shades)
+
+
+def skirt(surface: Surface, *, detail: int) -> Model:
+    """~C(radius, height): one tier of a conifer, round the turtle's heading."""
+    radius, height = _sizes(surface, 1.0, 1.3 * _sizes(surface, 1.0)[0])
+    shape, faces, shades = _frilled(_SKIRT, 2 * detail, (0.2, 0.1), phase=40 * radius)
+    points = _placed(shape * (radius, radius, height), surface)
+    return skin(points, faces, _paint(surface.paint), shades)
+
+
+def leaf(surface: Surface) -> Model:
+    """~L(length, width): a leaf along the turtle's heading."""
+    length, width = _sizes(surface, 1.0, 0.6 * _sizes(surface, 1.0)[0])
+    points = _LEAF * (width / 0.6, length, length)
+    shades = (0.5, 1, 0.5, -1, -1.5, 1.5)
+    return skin(_placed(points, surface), spindle_faces(1, 4), _paint(surface.paint), shades)
+
+
+def blade(polygon: Polygon, thickness: float) -> Iterator[Model]:
+    """A polygon that the turtle drew, with two sides, since game engines draw only fronts."""
+    outline = np.array(polygon.points, float).reshape(-1, 3)
+    outline = outline[lengths(outline - np.roll(outline, 1, axis=0)) > thickness]
+    if len(outline) < 3:
+        return
+    center = outline.mean(axis=0)
+    spokes = outline - center
+    bulge = normalized(np.cross(spokes, np.roll(spokes, -1, axis=0)).sum(axis=0)) * thickness
+    points = np.vstack([outline, center - bulge, center + bulge])
+    model = skin(points, spindle_faces(1, len(outline)), _paint(polygon.paint), 0.0)
+    model.smooth[:] = False
+    yield model
+
+
+def _paint(paint: int | None) -> int:
+    return LEAVES if paint is None else paint
+
+
+def _sizes(surface: Surface, *defaults: float) -> list[float]:
+    given = [*surface.sizes, *defaults[len(surface.sizes) :]]
+    return [max(abs(size), 1e-6) for size in given[: len(defaults)]]
+
+
+def _placed(points: Floats, surface: Surface) -> Floats:
+    return points @ np.array(surface.turn.to_matrix()).T + np.array(surface.position)
+
+
+def _frilled(
+    profile: Floats, lobes: int, notch: tuple[float, float], *, phase: float
+) -> tuple[Floats, Ints, Floats]:
+    """A turned profile's points, faces and shades. `notch` is a scallop's depth and height."""
+    count = np.arange(3 * lobes)
+    angles = count * 2 * np.pi / len(count) + phase
+    notches = np.tile(_LOBE, lobes)
+    sway = (np.sin(2 * angles + phase) + np.sin(3 * angles - 1.7 * phase)) / 6
+    reach, rise, scallop, shade = profile[1:-1].T[..., None]
+    radii = reach * (1 + scallop * notch[0] * (sway - notches))
+    heights = rise + scallop * notch[1] * (sway + notches)
+    rings = np.stack([radii * np.cos(angles), radii * np.sin(angles), heights], axis=-1)
+    ends = profile[[0, -1]]
+    points = np.vstack([rings.reshape(-1, 3), ends[:, 1:2] * (0, 0, 1)])
+    shades = np.append(shade - 1.6 * scallop * notches, ends[:, 3])
+    return points, spindle_faces(len(rings), len(count)), shades

@@ -1,0 +1,37 @@
+"""Smooth surfaces that are shaded point by point from the palette."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .. import palette
+from ..arrays import Floats, Ints
+from ..models import PALETTE_SLOT, UNTINTED, Model
+
+
+def skin(points: Floats, faces: Ints, paint: int, shades: ArrayLike = 0.0) -> Model:
+    """(f, k) faces. Each point is `shades` steps lighter than the paint, in bands across faces."""
+    used, corners = np.unique(faces.ravel(), return_inverse=True)
+    uvs = np.tile(palette.uvs_of(paint), (len(corners), 1))
+    rows = uvs[:, 1] * palette.SHADES + np.broadcast_to(shades, len(points))[faces.ravel()]
+    uvs[:, 1] = np.clip(rows, 0.5, palette.SHADES - 0.5) / palette.SHADES
+    count, size = faces.shape
+    return Model(
+        points=points[used],
+        corners=corners,
+        uvs=uvs,
+        sizes=np.full(count, size),
+        slots=np.full(count, PALETTE_SLOT),
+        smooth=np.ones(count, bool),
+        grassy=np.zeros(count, bool),
+        tints=np.full(count, UNTINTED),
+    )
+
+
+def spindle_faces(rings: int, sides: int) -> Ints:
+    """The triangles of a closed solid: counter-clockwise rings, then the two ends' points."""
+    ids = np.arange(rings * sides).reshape(rings, sides)
+    ids = np.vstack([np.full(sides, ids.size), ids, np.full(sides, ids.size + 1)])
+    after = np.roll(ids, -1, axis=1)
+    lower = np.stack([ids[:-1], after[:-1], after[1:]], axis=-1)[1:]
+    upper = np.stack([ids[:-1], after[1:], ids[1:]], axis=-1)[:-1]
+    return np.concatenate([lower, upper]).reshape(-1, 3)

@@ -1,0 +1,192 @@
+"""Rewriting: every module of a word is replaced at once, step after step."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from functools import reduce
+from numbers import Integral, Real
+from operator import and_
+from random import Random
+
+from ..errors import StonewrightError
+from .colors import COLOR_NAMES
+from .expressions import complaint, value_of
+from .notation import Grammar, read_axiom, read_grammar
+from .rules import Kind, Module, Neighbors, Rule, Template, filled, pruned, spelled
+from .scanner import Scanner
+
+MAX_STEPS = 1000
+MAX_LENGTH = 500_000  # modules in a word
+MAX_WORK = 4 * MAX_LENGTH  # modules in all the steps together
+
+
+class LSystem:
+    """A bracketed, parametric, stochastic and context-sensitive L-system.
+
+    `rules` are strings such as "A(x) : x > 1 -> F(x)[+A(x/2)] : 0.5", or one string of lines.
+    """
+
+    def __init__(
+        self,
+        axiom: str,
+        rules: str | Iterable[str],
+        *,
+        constants: Mapping[str, float] | None = None,
+    ) -> None:
+        text = Scanner.of(_lines(rules, "rules"), "Rules")
+        grammar = read_grammar(text, _numbers(constants), COLOR_NAMES, has_axiom=False)
+        self._take(Scanner.of(_lines(axiom, "axiom"), "Axiom"), grammar, text)
+
+    @classmethod
+    def from_text(cls, text: str, *, title: str = "Rules") -> "LSystem":
+        """From a whole grammar, with a line such as "axiom: F". Messages start with `title`."""
+        scanner = Scanner.of(_lines(text, "rules"), title)
+        grammar = read_grammar(scanner, {}, COLOR_NAMES, has_axiom=True)
+        if grammar.axiom is None:
+            raise scanner.error('There is no axiom. Add a line such as "axiom: F".', 0)
+        system = cls.__new__(cls)
+        system._take(grammar.axiom, grammar, scanner)
+        return system
+
+    def expand(self, steps: int, seed: int = 0) -> str:
+        """The word after some steps. The same seed gives the same word."""
+        return spelled(self.derive(steps, seed))
+
+    def derive(self, steps: int, seed: int = 0) -> list[Module]:
+        """The same word as (symbol, parameters) pairs."""
+        if not isinstance(steps, Integral) or not 0 <= steps <= MAX_STEPS:
+            raise StonewrightError(
+                f"The number of steps is {steps!r:.60}. Give a whole number from 0 to {MAX_STEPS}."
+            )
+        if not isinstance(seed, Integral):
+            raise StonewrightError(f"The seed is {seed!r:.60}. Give a whole number.")
+        self._forecast(steps)
+        dice, work = Random(f"{int(seed):x}"), 0
+        try:
+            word = filled(self._axiom, (), dice)
+        except (ArithmeticError, ValueError) as fault:
+            raise self._axiom_source.error(complaint(fault)) from None
+        for step in range(1, steps + 1):
+            word = self._rewritten(pruned(word) if self._cuts else word, dice, step)
+            work += len(word)
+            _check_size(len(word), work, step)
+        return word
+
+    @property
+    def is_stochastic(self) -> bool:
+        """Whether another seed can give another word."""
+        return self._calls_random or any(
+            sum(bool(rule.weight or rule.is_certain) for rule in rules) > 1
+            for rules in self._rules.values()
+        )
+
+    def _take(self, axiom: Scanner, grammar: Grammar, text: Scanner) -> None:
+        self.constants = grammar.constants
+        self._axiom_source = axiom.part(axiom.here, axiom.end)
+        self._axiom = read_axiom(axiom, {**COLOR_NAMES, **grammar.constants})
+        self._ignored = grammar.ignored
+        self._rules: dict[Kind, list[Rule]] = defaultdict(list)
+        for rule in sorted(grammar.rules, key=lambda rule: not rule.has_context):
+            self._rules[rule.kind].append(rule)
+        words = (self._axiom, *(rule.successor for rule in grammar.rules))
+        self._cuts = any(symbol == "%" for word in words for symbol, _ in word)
+        self._has_context = any(rule.has_context for rule in grammar.rules)
+        self._calls_random = "random" in axiom.text + text.text
+        # Two systems with the same fingerprint grow the same trees.
+        self.fingerprint = repr((axiom.text, text.text, sorted(self.constants.items())))
+
+    def _forecast(self, steps: int) -> None:
+        """Refuse at once what is bound to grow too long, counting only what is sure to come."""
+        if self._cuts:
+            return
+        sure = {
+            kind: reduce(and_, (_census(rule.successor) for rule in rules))
+            for kind, rules in self._rules.items()
+            if all(rule.is_certain for rule in rules)
+        }
+        counts, work = _census(self._axiom), 0
+        for step in range(1, steps + 1):
+            before, counts = counts, Counter[Kind]()
+            for kind, count in before.items():
+                children = sure.get(kind, {}) if kind in self._rules else {kind: 1}
+                for child, each in children.items():
+                    counts[child] += count * each
+            work += counts.total()
+            _check_size(counts.total(), work, step)
+
+    def _rewritten(self, word: Sequence[Module], dice: Random, step: int) -> list[Module]:
+        neighbors = Neighbors(word, self._ignored) if self._has_context else None
+        result: list[Module] = []
+        for index, module in enumerate(word):
+            rules = self._rules.get((module[0], len(module[1])))
+            if rules:
+                result += _successor(module, index, rules, neighbors, dice)
+                _check_size(len(result), 0, step)
+            else:
+                result.append(module)
+        return result
+
+
+def _successor(
+    module: Module, index: int, rules: list[Rule], neighbors: Neighbors | None, dice: Random
+) -> list[Module]:
+    """What the first rule that fits makes of a module, or one drawn by weight."""
+    choices: list[tuple[Rule, Sequence[float]]] = []
+    weights = []
+    try:
+        for rule in rules:
+            values: Sequence[float] | None = module[1]
+            if neighbors and rule.has_context:
+                values = neighbors.values_for(rule, index)
+            if values is None or (rule.condition and not value_of(rule.condition, values, dice)):
+                continue
+            if rule.weight or rule.is_certain:
+                choices.append((rule, values))
+                weights.append(max(value_of(rule.weight, values, dice), 0) if rule.weight else 1)
+            elif not choices:
+                return filled(rule.successor, values, dice)
+        if not any(weights):
+            return [module]
+        rule, values = dice.choices(choices, weights)[0] if len(choices) > 1 else choices[0]
+        return filled(rule.successor, values, dice)
+    except (ArithmeticError, ValueError) as fault:
+        raise rule.source.error(complaint(fault)) from None
+
+
+def _census(word: Sequence[Template]) -> Counter[Kind]:
+    return Counter((symbol, len(arguments)) for symbol, arguments in word)
+
+
+def _check_size(length: int, work: int, step: int) -> None:
+    if length > MAX_LENGTH or work > MAX_WORK:
+        limit = f"{MAX_LENGTH:,} symbols" if length > MAX_LENGTH else f"{MAX_WORK:,} symbols in all"
+        raise StonewrightError(
+            f"These rules pass the limit of {limit} in step {step}. Use {step - 1} steps or "
+            "fewer, or rules that branch less."
+        )
+
+
+def _lines(text: str | Iterable[str], what: str) -> str:
+    is_list = isinstance(text, Iterable) and not isinstance(text, str | Mapping)
+    lines = list(text) if is_list else [text]
+    if not all(isinstance(line, str) for line in lines):
+        raise StonewrightError(
+            f"Cannot read {text!r:.60} as the {what}. Give text, as in "
+            'LSystem("F", ["F -> F[+F]F"]).'
+        )
+    return "\n".join(str(line).rstrip("\r\n") for line in lines)
+
+
+def _numbers(constants: Mapping[str, float] | None) -> dict[str, float]:
+    constants = {} if constants is None else constants
+    try:
+        if all(
+            isinstance(name, str) and isinstance(value, Real) and math.isfinite(value)
+            for name, value in constants.items()
+        ):
+            return {name: float(value) for name, value in constants.items()}
+    except (AttributeError, OverflowError):
+        pass
+    raise StonewrightError(
+        f'The constants are {constants!r:.60}. Give names with finite numbers, as in {{"r": 0.9}}.'
+    )

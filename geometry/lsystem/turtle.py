@@ -1,0 +1,144 @@
+"""The book's turtle, walking a word in three dimensions. It starts at the origin, heading up."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+from mathutils import Matrix, Quaternion, Vector
+
+from ..errors import StonewrightError
+from .colors import paint_of
+from .rules import Module
+
+SURFACES = ("P", "C", "L")  # puff, cone, leaf
+THINNING = 0.707  # of the width, at a "!" with no number
+
+# In the turtle's own frame it heads along z, with x to its left and y above its back.
+_TURNS = {
+    "+": (0, 1, 0),
+    "-": (0, -1, 0),
+    "&": (1, 0, 0),
+    "^": (-1, 0, 0),
+    "\\": (0, 0, -1),
+    "/": (0, 0, 1),
+}
+_HEADING = Vector((0, 0, 1))
+
+
+class Segment(NamedTuple):
+    parent: int  # the segment that it grows from, or -1
+    start: Vector
+    end: Vector
+    width: float | None  # None where the rules leave it open
+    paint: int | None
+
+
+class Surface(NamedTuple):
+    """A ready-made piece of foliage."""
+
+    name: str
+    position: Vector
+    turn: Quaternion
+    sizes: tuple[float, ...]
+    paint: int | None
+
+
+class Polygon(NamedTuple):
+    points: list[Vector]
+    paint: int | None
+
+
+@dataclass
+class Trail:
+    """All that the turtle drew."""
+
+    segments: list[Segment] = field(default_factory=list)
+    surfaces: list[Surface] = field(default_factory=list)
+    polygons: list[Polygon] = field(default_factory=list)
+
+
+@dataclass
+class _Turtle:
+    """Its vectors are replaced, never changed, so copies may share them."""
+
+    position: Vector
+    turn: Quaternion
+    segment: int = -1
+    width: float | None = None
+    paint: int | None = None
+
+
+def walk(word: Sequence[Module], *, angle: float, tropism: float = 0.0) -> Trail:
+    """`angle` is for turns with no number, in degrees. `tropism` bends each step downwards."""
+    trail, turtle = Trail(), _Turtle(Vector((0, 0, 0)), Quaternion())
+    stack: list[_Turtle] = []
+    outlines: list[list[Vector]] = []
+    has_dots = any(symbol == "." for symbol, _ in word)
+    is_surface = False
+    for name, values in word:
+        symbol = name[0]
+        if is_surface:
+            if symbol in SURFACES:
+                trail.surfaces.append(
+                    Surface(symbol, turtle.position, turtle.turn, values, turtle.paint)
+                )
+            else:
+                raise StonewrightError(
+                    f'There is no foliage called "~{name}". Use ~P (a puff), ~C (a cone) or '
+                    "~L (a leaf), and give that letter no rule."
+                )
+        elif symbol in "FfG":
+            start = turtle.position
+            turtle.position = start + turtle.turn @ _HEADING * (values[0] if values else 1.0)
+            if outlines:
+                outlines[-1] += [] if has_dots else [turtle.position]
+            elif symbol == "f":
+                turtle.segment = -1
+            elif turtle.position != start:
+                trail.segments.append(
+                    Segment(turtle.segment, start, turtle.position, turtle.width, turtle.paint)
+                )
+                turtle.segment = len(trail.segments) - 1
+                turtle.turn = _bent(turtle.turn, tropism)
+        elif symbol == "[":
+            stack.append(replace(turtle))
+        elif symbol == "]":
+            turtle = stack.pop()
+        elif symbol == "{":
+            outlines.append([] if has_dots else [turtle.position])
+        elif symbol == "." and outlines:
+            outlines[-1].append(turtle.position)
+        elif symbol == "}" and outlines:
+            trail.polygons.append(Polygon(outlines.pop(), turtle.paint))
+        else:
+            _adjust(turtle, symbol, values, angle)
+        is_surface = symbol == "~"
+    return trail
+
+
+def _adjust(turtle: _Turtle, symbol: str, values: Sequence[float], angle: float) -> None:
+    if symbol in _TURNS:
+        degrees = (values[0] if values else angle) % 360
+        turtle.turn = (turtle.turn @ Quaternion(_TURNS[symbol], math.radians(degrees))).normalized()
+    elif symbol == "|":
+        turtle.turn = turtle.turn @ Quaternion(_TURNS["+"], math.pi)
+    elif symbol == "$":
+        heading = turtle.turn @ _HEADING
+        left = Vector((-heading.y, heading.x, 0))
+        if left.length > 1e-6:
+            left.normalize()
+            axes: Any = (left, heading.cross(left), heading)
+            turtle.turn = Matrix(axes).transposed().to_quaternion()
+    elif symbol == "!":
+        turtle.width = abs(values[0]) if values else turtle.width and turtle.width * THINNING
+    elif symbol == "'" and values:
+        turtle.paint = paint_of(values[0])
+
+
+def _bent(turn: Quaternion, tropism: float) -> Quaternion:
+    heading = turn @ _HEADING
+    torque = Vector((-heading.y, heading.x, 0))
+    if not tropism or torque.length < 1e-6:
+        return turn
+    return Quaternion(torque, tropism * torque.length) @ turn

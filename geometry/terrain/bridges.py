@@ -1,0 +1,138 @@
+"""Stone bridges that carry the road over water. Lengths are in road widths."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..arrays import Floats, Ints, normalized
+from ..kits.props import make_prop
+from ..models import Model
+from ..palette import ASHLAR, STONE, TRIM
+from ..sketch import Sketch, rectangle
+from .ground import Ground
+from .loops import lefts_of
+from .paving import is_off_road
+from .props import placed
+from .road import Road
+
+_BAY = 2.3  # from one pier to the next
+_PIER = 0.1  # half a pier's thickness, as a share of a bay
+_VOUSSOIRS = 13
+_FACE = 0.62
+_CROWN, _RING = 0.26, 0.13  # an arch's depth below the road, and its ring's thickness
+_PARAPET = 0.17
+# (offset, height) above the spandrel: a string course, the parapet, its coping and its inner face.
+_UPPER_WALL = np.array(
+    [
+        *((_FACE, -0.07), (_FACE + 0.03, -0.06), (_FACE + 0.03, -0.01), (_FACE, 0.0)),
+        *((_FACE, _PARAPET), (_FACE + 0.02, _PARAPET), (_FACE + 0.02, _PARAPET + 0.04)),
+        *((0.48, _PARAPET + 0.04), (0.48, _PARAPET), (0.5, _PARAPET), (0.5, -0.02)),
+    ]
+)
+_PAINTS = [STONE - 1, ASHLAR, ASHLAR, STONE, *[ASHLAR] * 3, STONE, *[TRIM] * 5, STONE]
+_POST_TOP = _PARAPET + 0.08
+_POST_CAP = np.array([(0.01, 0), (0.035, 0), (0.035, 0.04), (-0.05, 0.08)]) + (0, _POST_TOP)
+_CUTWATER = np.array([(0, -0.25), (0.22, -0.25), (0.54, 0), (0.22, 0.25), (0, 0.25)])
+_RING_FACES, _PARAPET_FACES = slice(1, 3), slice(7, None)
+
+
+def bridges(road: Road, ground: Ground, water: float) -> Iterator[Model]:
+    for stretch in _stretches(road):
+        bays = max(1, round(len(stretch) * road.spacing / road.width / _BAY))
+        yield from _walls(road, ground, water, stretch, bays)
+        yield from _piers(road, ground, water, stretch, bays)
+
+
+def _stretches(road: Road) -> list[Ints]:
+    """The points of each bridge, in order."""
+    order = np.roll(np.arange(len(road.points)), -int(road.bridged.argmin()))
+    if road.bridged.all():
+        return [np.append(order, 0)]
+    runs = np.split(order, np.flatnonzero(np.diff(road.bridged[order])) + 1)
+    return [run for run in runs if road.bridged[run[0]] and len(run) > 1]
+
+
+def _stations(road: Road, stretch: Ints, shares: Floats) -> tuple[Floats, Floats]:
+    """The center line, and the direction to its left, at shares of the way along a bridge."""
+    values = np.hstack([road.points, lefts_of(road.points)])[stretch]
+    known = np.linspace(0, 1, len(stretch))
+    found = np.column_stack([np.interp(shares, known, column) for column in values.T])
+    return found[:, :3], normalized(np.pad(found[:, 3:], ((0, 0), (0, 1))))
+
+
+def _walls(road: Road, ground: Ground, water: float, stretch: Ints, bays: int) -> Iterator[Model]:
+    """Both faces, from the middle of the arches' underside up and over the parapets."""
+    width = road.width
+    angles = np.concatenate([[0], np.linspace(0, np.pi, _VOUSSOIRS + 1), [np.pi]])
+
+    def along(radius: float) -> Floats:
+        within = 0.5 - radius * np.cos(angles)
+        return np.concatenate([[0], (np.arange(bays)[:, None] + within).ravel() / bays, [1]])
+
+    def per_station(values: np.ndarray) -> Floats:
+        return np.pad(np.tile(values, bays), 1, mode="edge")
+
+    inner, outer = (_stations(road, stretch, along(0.5 - share * _PIER)) for share in (1, 0.45))
+    deck, rise = inner[0][:, 2], per_station(np.sin(angles))
+    is_foot = per_station(np.isin(np.arange(len(angles)), (0, len(angles) - 1))) > 0
+    crown = deck - _CROWN * width
+    spring = np.minimum(np.maximum(crown - _BAY * 0.4 * width, water + 0.06 * width), crown)
+    foot = min(float(ground.height_at(inner[0][:, :2]).min()), water) - 0.5 * width
+    soffit = np.where(
+        is_foot, max(foot, min(0.0, float(ground.heights.min()))), spring + (crown - spring) * rise
+    )
+    ring = soffit + _RING * width * rise
+    profile = [
+        (inner, 0.0, soffit),
+        (inner, _FACE + 0.015, soffit),
+        (outer, _FACE + 0.015, ring),
+        (outer, _FACE, ring),
+        *((outer, offset, outer[0][:, 2] + height * width) for offset, height in _UPPER_WALL),
+    ]
+    paints = np.tile(_PAINTS, (len(deck) - 1, 1))
+    paints[::2, _RING_FACES] -= 1
+    for side in (1, -1):
+        rows = np.stack([at + left * side * offset * width for (at, left), offset, _ in profile], 1)
+        rows[..., 2] = np.column_stack([heights for _, _, heights in profile])
+        is_clear = is_off_road(road, rows[:, 4])
+        keep = np.ones(paints.shape, bool)
+        keep[:, _PARAPET_FACES] = (is_clear[1:] & is_clear[:-1])[:, None]
+        wall = Model.sheet(rows, paints, keep=keep)
+        yield wall if side > 0 else wall.flipped()
+
+
+def _piers(road: Road, ground: Ground, water: float, stretch: Ints, bays: int) -> Iterator[Model]:
+    """Between the arches and at the ends: a cutwater, a pilaster, and on some a lamp."""
+    width, lowest = road.width, min(0.0, float(ground.heights.min()))
+    centers, lefts = _stations(road, stretch, np.linspace(0, 1, bays + 1))
+    for side in (1, -1):
+        outwards = lefts * side * width
+        for index in np.flatnonzero(is_off_road(road, centers + 0.55 * outwards)):
+            center, outward, is_end = centers[index], outwards[index], index in (0, bays)
+            bed = float(ground.height_at((center + outward)[:2]))
+            foot, surface = (np.array([max(bed - width / 2, lowest), water]) - center[2]) / width
+            pier = _pier(foot, surface if bed < water or not is_end else None)
+            if is_end or index % 2 == (side > 0):
+                lamp = placed(make_prop("lamp"), np.array([(0.6, 0, _POST_TOP + 0.07)]), 0.0, 0.8)
+                pier = Model.join([pier, lamp])
+            yield placed(pier, center[None], np.arctan2(outward[1], outward[0]), width)
+
+
+def _pier(foot: float, water: float | None) -> Model:
+    """One side of a pier, facing +x from the road's center line at the origin."""
+
+    def ring(plan: Floats, z: float) -> Floats:
+        return np.column_stack([plan, np.full(len(plan), z)])
+
+    sketch = Sketch()
+    posts = [
+        ring(rectangle((0.5 - grown, _FACE + 0.08 + grown), (-0.12 - grown, 0.12 + grown)), z)
+        for grown, z in ((0.01, foot), *_POST_CAP)
+    ]
+    sketch.loft(posts, [[ASHLAR - 1], [TRIM], [TRIM], [TRIM]], caps=(None, TRIM))
+    if water is not None:
+        steps = ((1, min(foot, water)), (1, water + 0.22), (0.3, water + 0.45))
+        sketch.loft(
+            [ring(_CUTWATER * size + (0.5, 0), z) for size, z in steps], [[STONE], [ASHLAR]]
+        )
+    return sketch.model()

@@ -1,0 +1,49 @@
+"""Clearings: places where the ground is levelled and no tree grows, for something to stand on."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats, lengths, smoothstep
+from ..polylines import offsets_from_segments
+from .ground import Ground
+
+
+class Clearing(NamedTuple):
+    """All that lies in a polygon or within `radius` of it. One point makes a disc."""
+
+    outline: Floats  # (n, 2)
+    radius: float
+    level: float
+    shoulder: float  # the width over which the ground returns to its own height
+    fills: bool = True  # or else it only cuts, and lower ground stays
+
+    def distances(self, xy: Floats) -> Floats:
+        """From (..., 2) points to the clearing: zero inside it."""
+        nearest = np.full(xy.shape[:-1], np.inf)
+        is_inside = np.zeros(xy.shape[:-1], bool)
+        x, y = xy[..., 0], xy[..., 1]
+        for start, end in zip(self.outline, np.roll(self.outline, -1, axis=0), strict=True):
+            nearest = np.minimum(nearest, lengths(offsets_from_segments(xy, start, end)[0]))
+            if start[1] != end[1]:
+                crossing = start[0] + (y - start[1]) * (end[0] - start[0]) / (end[1] - start[1])
+                is_inside ^= ((start[1] > y) != (end[1] > y)) & (x < crossing)
+        return np.where(is_inside, 0.0, np.maximum(nearest - self.radius, 0))
+
+
+def levelled(ground: Ground, clearings: Iterable[Clearing]) -> Ground:
+    """The ground with its clearings. A later one prevails over an earlier one."""
+    heights = ground.heights.copy()
+    margin = float(lengths(ground.cell))  # so that every quad that a clearing touches is level
+    for clearing in clearings:
+        shoulder = max(clearing.shoulder, 1e-6)
+        reach = clearing.radius + margin + shoulder
+        rows, columns = ground.window(
+            clearing.outline.min(axis=0) - reach, clearing.outline.max(axis=0) + reach
+        )
+        places = np.stack(np.meshgrid(ground.xs[columns], ground.ys[rows]), axis=-1)
+        pull = smoothstep(clearing.distances(places), margin + shoulder, margin)
+        rise = clearing.level - heights[rows, columns]
+        heights[rows, columns] += pull * (rise if clearing.fills else np.minimum(rise, 0))
+    return ground.with_heights(heights)

@@ -1,0 +1,147 @@
+"""Where trees stand: in groves on gentle ground, clear of the road, the water and each other."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..hashing import luck
+from ..noise import perlin
+from .clearings import Clearing
+from .ground import Ground
+from .loops import distances_to, tree_of
+from .road import VERGE, Road
+
+MAX_TREES = 100_000
+
+_TRIES = 10  # places that are considered for each tree
+_SIZES = (0.6, 1.1)
+_STEEPEST = 0.7  # rise over run
+_GROVE = 45.0  # meters across a grove
+_ROADSIDE = 30.0  # meters over which a forest near the road thins out, unless it needs more room
+_VISTA = 17.0  # meters of shore that are left open by the road, for the view
+_ROOM_FOR_A_TREE = 30.0  # square meters
+_CROWDING = (0.85, 0.6, 0.42)  # of the sum of two crowns' radii; closer only if room runs out
+# How common a species is in the valleys, and at the tree line. Any other is middling at both.
+_HABITATS = {
+    "pine": (0.05, 1.3),
+    "oak": (0.25, -0.5),
+    "birch": (0.1, 0.0),
+    "poplar": (-0.05, -1.2),
+    "cherry": (0.16, -1.5),
+    "maple": (0.08, -0.2),
+}
+_TRUNK = 0.08  # of a crown's radius
+
+
+class Kind(NamedTuple):
+    """One mesh that can be planted."""
+
+    species: str
+    radius: float  # of its crown
+
+
+class Site(NamedTuple):
+    ground: Ground
+    road: Road | None
+    water: float | None
+    clearings: Sequence[Clearing]
+    tree_line: float  # a height
+
+
+class Forest(NamedTuple):
+    positions: Floats
+    turns: Floats
+    sizes: Floats
+    kinds: Ints
+
+
+def plant(site: Site, kinds: Sequence[Kind], count: int, *, near_road: bool, seed: int) -> Forest:
+    """`count` trees, or as many as there is room for."""
+    ground, tries = site.ground, np.arange(_TRIES * count + 2000)
+
+    def draw(question: str) -> Floats:
+        return luck(seed, question, tries)
+
+    xy = (np.column_stack([draw("x"), draw("y")]) * 2 - 1) * ground.half
+    spread = np.inf
+    if near_road and site.road is not None:
+        road = site.road.points
+        spread = max(_ROADSIDE, count * _ROOM_FOR_A_TREE / (len(road) * site.road.spacing))
+        offsets = spread * np.sqrt(draw("x")) * np.exp(2j * np.pi * draw("y"))
+        beside = road[(draw("along") * len(road)).astype(int), :2]
+        xy = beside + np.column_stack([offsets.real, offsets.imag])
+
+    heights, slopes = ground.height_at(xy), ground.slope_at(xy)
+    lowest = float(ground.heights.min())
+    altitudes = (heights - lowest) / max(site.tree_line - lowest, 1e-6)
+    chosen = _kinds_at(xy, altitudes, kinds, draw("variant"), seed)
+    sizes = np.interp(draw("size"), (0, 1), _SIZES)
+    radii = np.array([kind.radius for kind in kinds])[chosen] * sizes
+
+    fit = ground.holds(xy, 1.0) & (slopes < _STEEPEST) & (altitudes < 1)
+    if site.water is not None:
+        fit &= heights > site.water + 0.5
+    for clearing in site.clearings:
+        fit &= clearing.distances(xy) > radii
+    merit = perlin(xy / _GROVE, seed=seed) + 0.75 * draw("merit") - 0.4 * slopes
+    merit -= (0.9 if near_road else 0.25) * altitudes
+    if site.road is not None:
+        distances = distances_to(site.road.points, xy)
+        fit &= distances > site.road.width * (0.5 + VERGE) + 0.8 * radii
+        merit -= 0.5 * distances / spread
+        if site.water is not None:
+            around = xy[:, None] + _VISTA * np.array([(1, 0), (0, 1), (-1, 0), (0, -1)])
+            is_on_shore = (ground.height_at(around) < site.water).any(axis=1)
+            merit -= 2.0 * (is_on_shore & (distances < 1.3 * _VISTA))
+
+    best = np.flatnonzero(fit)[np.argsort(-merit[fit], kind="stable")]
+    best = best[_spaced(xy[best], radii[best], count)]
+    feet = heights[best] - slopes[best] * _TRUNK * radii[best]
+    return Forest(
+        np.column_stack([xy[best], feet]), draw("turn")[best] * 2 * np.pi, sizes[best], chosen[best]
+    )
+
+
+def _kinds_at(
+    xy: Floats, altitudes: Floats, kinds: Sequence[Kind], variant: Floats, seed: int
+) -> Ints:
+    """Each species keeps to patches of its own, at the heights that suit it."""
+    members: dict[str, list[int]] = {}
+    for index, kind in enumerate(kinds):
+        members.setdefault(kind.species, []).append(index)
+    vigour = [
+        perlin(xy / (1.5 * _GROVE) + 0.3 * index, seed=seed + 1 + index)
+        + 0.7 * luck(seed, species, np.arange(len(xy)))
+        + np.interp(altitudes, (0, 1), _HABITATS.get(species, (0.1, 0.1)))
+        for index, species in enumerate(members)
+    ]
+    winners = np.argmax(vigour, axis=0)
+    chosen = np.zeros(len(xy), np.int64)
+    for index, own in enumerate(members.values()):
+        wins = winners == index
+        chosen[wins] = np.array(own)[(variant[wins] * len(own)).astype(int)]
+    return chosen
+
+
+def _spaced(xy: Floats, radii: Floats, count: int) -> Ints:
+    """The first `count` places that do not crowd one that was taken before."""
+    tree, places, reaches = tree_of(xy), xy.tolist(), radii.tolist()
+    widest = max(reaches, default=0.0)
+    taken: list[int] = []
+    for crowding in _CROWDING:
+        taken, is_free = [], [True] * len(places)
+        for index, (x, y) in enumerate(places):
+            if len(taken) == count:
+                break
+            if is_free[index]:
+                taken.append(index)
+                for _, other, gap in tree.find_range(
+                    (x, y, 0), crowding * (reaches[index] + widest)
+                ):
+                    if gap < crowding * (reaches[index] + reaches[other]):
+                        is_free[other] = False
+        if len(taken) == count:
+            break
+    return np.array(taken, np.int64)

@@ -1,0 +1,48 @@
+"""The road's own surface: cobbles between curbs. Lengths are in road widths."""
+
+import numpy as np
+
+from .. import palette
+from ..arrays import Bools, Floats, cross_2d, lengths
+from ..hashing import luck
+from ..models import Model
+from .loops import distances_to, lefts_of, tangents_of
+from .road import Road
+
+CURB = 0.57  # from the center line to a curb's outer edge
+
+# (offset, height) from the left curb's foot to the crown. The camber keeps two stretches that
+# cross from lying in one plane.
+_HALF_PROFILE = np.array([(CURB, -0.2), (CURB, 0.012), (0.5, 0.012), (0.5, -0.01), (0, 0)])
+_IS_CURB = np.array([1, 1, 1, 0, 0, 1, 1, 1], bool)
+
+
+def pave(road: Road) -> Model:
+    """Curbs give way to a bridge's parapets, and to the road itself where it crosses."""
+    profile = np.vstack([_HALF_PROFILE, _HALF_PROFILE[-2::-1] * (-1, 1)]) * road.width
+    offsets = _unfolded(road, profile[:, 0])
+    rows = road.points[:, None] + np.dstack(
+        [
+            offsets[..., None] * lefts_of(road.points)[:, None],
+            np.broadcast_to(profile[:, 1], offsets.shape),
+        ]
+    )
+    on_bridge = road.bridged & np.roll(road.bridged, -1)
+    clear = np.column_stack([is_off_road(road, rows[:, side]) for side in (0, -1)])
+    curbed = np.repeat(clear & np.roll(clear, -1, axis=0) & ~on_bridge[:, None], 4, axis=1)
+    stones = np.arange(len(rows))[:, None] * 2 + np.repeat((0, 1), 4)
+    shades = (luck(0, "curb", stones) * 3).astype(int) - 2
+    paints = np.where(_IS_CURB, palette.ASHLAR + shades, palette.PAVING)
+    return Model.sheet(np.concatenate([rows, rows[:1]]), paints, keep=curbed | ~_IS_CURB)
+
+
+def is_off_road(road: Road, points: Floats) -> Bools:
+    return distances_to(road.points, points[:, :2]) > 0.52 * road.width
+
+
+def _unfolded(road: Road, offsets: Floats) -> Floats:
+    """Offsets to the left of each point, held short of the center of a tight bend."""
+    tangents = tangents_of(road.points)
+    before, after = np.roll(tangents, 1, axis=0), np.roll(tangents, -1, axis=0)
+    turn = np.copysign(lengths(after - before), cross_2d(before, after))
+    return offsets / np.maximum(offsets * turn[:, None] / (2 * road.spacing) / 0.9, 1)

@@ -1,0 +1,132 @@
+"""A road's center line: a route given heights that follow the ground within a limited grade."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints
+from .clearings import Clearing
+from .ground import Ground
+from .loops import blurred, evened, resampled, steps_of, tree_of
+
+MAX_POINTS = 20_000
+VERGE = 0.2  # level ground on either side, in road widths
+BANK = 1.4  # rise over run of a cutting's side
+
+_FREEBOARD, _HEADROOM = 0.2, 0.95  # above the water, in road widths: on land, and on a bridge
+_ABUTMENT = 1.5  # road widths by which a bridge reaches onto the land
+_CUT_SHARE = 0.7  # of a hill that is too steep, this much is cut away and the rest is ramped up to
+_EASING = 2.0  # road widths over which the grade changes
+_MOST_STRAY = 0.004  # of the ground's size: how far a corner is rounded, or a road pushed inward
+_MOST_RELAXATIONS = 50
+
+
+class Road(NamedTuple):
+    points: Floats  # (n, 3), evenly spaced round a loop
+    bridged: Bools  # (n,)
+    width: float
+
+    @property
+    def spacing(self) -> float:
+        return float(steps_of(self.points).mean())
+
+
+def lay_road(
+    route: Floats,
+    ground: Ground,
+    *,
+    width: float,
+    grade: float,
+    water: float | None = None,
+    clearings: Sequence[Clearing] = (),
+) -> Road:
+    """The road along an (n, 2) loop. It is level with itself where it crosses itself."""
+    plan = _plan(route, ground, width)
+    spacing = float(steps_of(plan).mean())
+    natural = ground.height_at(plan)
+    floor, ceiling = np.full(len(plan), -np.inf), np.full(len(plan), np.inf)
+    bridged = np.zeros(len(plan), bool)
+    if water is not None:
+        is_wet = natural < water
+        bridged = widened(is_wet, round(_ABUTMENT * width / spacing))
+        floor = water + width * np.where(is_wet, _HEADROOM, _FREEBOARD)
+    for clearing in clearings:
+        if water is None or clearing.level > water:
+            is_inside = clearing.distances(plan) == 0
+            floor[is_inside] = ceiling[is_inside] = clearing.level
+
+    limits = _Limits(plan, spacing, grade, level_reach(ground, width))
+    floor, ceiling = -limits.under(-floor), limits.under(ceiling)
+    heights = natural
+    for easing in (_EASING, _EASING, _EASING / 2):
+        heights = blurred(heights, easing * width / spacing)
+        heights = _CUT_SHARE * limits.under(heights) - (1 - _CUT_SHARE) * limits.under(-heights)
+        heights = np.minimum(np.maximum(heights, floor), ceiling)
+    heights = blurred(heights, _EASING / 4 * width / spacing)
+
+    points = evened(np.column_stack([plan, heights]), len(plan))
+    travelled = np.cumsum(steps_of(np.column_stack([plan, heights])))
+    origins = np.searchsorted(travelled, np.arange(len(plan)) * travelled[-1] / len(plan))
+    return Road(points, bridged[origins], width)
+
+
+def level_reach(ground: Ground, width: float) -> float:
+    """How far from the center line the ground is level: past the verge, to the next vertices."""
+    return width * (0.5 + VERGE) + 0.6 * float(ground.cell.max())
+
+
+def widened(flags: Bools, reach: int) -> Bools:
+    """Also true within `reach` places, round a loop, of one that is."""
+    reach = min(reach, len(flags))
+    counts = np.cumsum(np.concatenate([[0], flags[len(flags) - reach :], flags, flags[:reach]]))
+    return counts[2 * reach + 1 :] > counts[: len(flags)]
+
+
+def meetings(plan: Floats, reach: float, stride: int = 1) -> tuple[Ints, Ints, Floats]:
+    """Pairs of points that are within `reach` though far apart along the loop, and their gaps."""
+    spacing, count = float(steps_of(plan).mean()), len(plan)
+    tree = tree_of(plan[::stride])
+    found = [
+        (index, other * stride, gap)
+        for index, (x, y) in enumerate(plan[:, :2].tolist())
+        for _, other, gap in tree.find_range((x, y, 0), reach)
+    ]
+    here, there, gaps = np.array(found).reshape(-1, 3).T
+    apart = np.abs(here - there)
+    is_far = np.minimum(apart, count - apart) * spacing > 2 * gaps + reach / 2
+    return here[is_far].astype(int), there[is_far].astype(int), gaps[is_far]
+
+
+def _plan(route: Floats, ground: Ground, width: float) -> Floats:
+    """The route in even steps, with its corners rounded and its curbs on the ground."""
+    stray = _MOST_STRAY * ground.size
+    inside = ground.half - np.minimum(min(width * (0.5 + VERGE), 1.5 * stray), ground.half / 2)
+    route = np.clip(route, -inside, inside)
+    length = float(steps_of(route).sum())
+    count = int(np.clip(length / min(width / 4, stray / 2), 64, MAX_POINTS))
+    rounding = min(0.6 * width, stray, length / 100) * count / length
+    return evened(blurred(resampled(route, count), rounding), count)
+
+
+class _Limits:
+    """How much the heights of a loop's points may differ: along it, and where it meets itself."""
+
+    def __init__(self, plan: Floats, spacing: float, grade: float, reach: float) -> None:
+        self._ramp = np.arange(2 * len(plan)) * grade * spacing
+        here, there, gaps = meetings(plan, 4 * reach, max(1, int(reach / spacing / 2)))
+        steps = 0.1 * grade * gaps + BANK * np.maximum(gaps - 2 * reach, 0)
+        self._here, self._there = np.append(here, there), np.append(there, here)
+        self._steps = np.tile(steps, 2)
+
+    def under(self, heights: Floats) -> Floats:
+        """The highest heights that keep the limits and are nowhere above those given."""
+        for _ in range(_MOST_RELAXATIONS):
+            for _ in range(2):
+                climbed = np.minimum.accumulate(np.tile(heights, 2) - self._ramp) + self._ramp
+                heights = climbed[len(heights) :][::-1]
+            allowed = heights[self._there] + self._steps
+            if (heights[self._here] <= allowed + 1e-3).all():
+                break
+            np.minimum.at(heights, self._here, allowed)
+        return heights

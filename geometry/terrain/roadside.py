@@ -1,0 +1,147 @@
+"""Small signs of life beside the road: grass, flowers, bushes, boulders, lamps and fences."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Bools, Floats, normalized
+from ..hashing import luck
+from ..kits.props import make_prop
+from ..models import UNTINTED, Model
+from ..noise import perlin
+from ..palette import BLOSSOM, FRAME, STONE, WALL, WOOD, hue_of
+from ..sketch import Sketch
+from .clearings import Clearing
+from .ground import Ground
+from .loops import distances_to, lefts_of
+from .paving import CURB
+from .props import placed
+from .road import Road, widened
+
+# Lengths are in road widths.
+_LONGEST = 800  # a longer road's plants are spread more thinly
+_LAMP_SPACING, _POST_SPACING, _FENCE_OFFSET = 11.0, 0.55, 0.68
+_DROP_OFFSET, _DROP = 2.2, 0.3  # where the ground this far out is this much lower, a fence stands
+_PETALS = np.array([FRAME, BLOSSOM, *hue_of(WALL, [2, 0, 6, 2])])
+
+
+class _Scatter(NamedTuple):
+    density: float  # for each width of road
+    reach: tuple[float, float]
+    size: tuple[float, float]
+    patchiness: float  # the noise level under which none grows
+
+
+_SCATTERS = {
+    "grass": _Scatter(14, (0.6, 2.2), (0.9, 1.8), -0.25),
+    "flower": _Scatter(16, (0.66, 2.2), (0.9, 1.5), 0.1),
+    "hedge": _Scatter(0.8, (1.2, 4.0), (1.3, 2.4), 0.1),
+    "boulder": _Scatter(0.8, (1.1, 4.5), (0.05, 0.26), 0.15),
+}
+
+
+class Roadside:
+    def __init__(
+        self, road: Road, ground: Ground, water: float | None, clearings: Sequence[Clearing]
+    ) -> None:
+        self._road, self._ground, self._water, self._clearings = road, ground, water, clearings
+        self._lefts = lefts_of(road.points) * road.width
+        self._length = len(road.points) * road.spacing / road.width
+
+    def models(self) -> Iterator[Model]:
+        for layer, name in enumerate(_SCATTERS):
+            yield self._scattered(name, layer)
+        yield self._lamps()
+        for side in (1, -1):
+            yield from self._fence(side)
+
+    def _scattered(self, name: str, layer: int) -> Model:
+        road, scatter = self._road, _SCATTERS[name]
+        tries = np.arange(int(scatter.density * min(self._length, _LONGEST)))
+        along, out, side, size, turn, nudge = (luck(draw, name, tries) for draw in range(6))
+        stations = (along * len(road.points)).astype(int)
+        offsets = np.interp(out * out, (0, 1), scatter.reach) * np.sign(side - 0.5)
+        xy = self._beside(stations, offsets)
+        xy += (
+            (nudge - 0.5)[:, None]
+            * self._lefts[stations, ::-1]
+            * (1, -1)
+            * road.spacing
+            / road.width
+        )
+        patches = perlin(xy / road.width / 2.5, seed=layer)
+        grows = (patches > scatter.patchiness) & self._is_free(xy, 0.97 * scatter.reach[0])
+        grows &= self._ground.slope_at(xy) < 0.6
+        xy, sizes = xy[grows], np.interp(size[grows] ** 2, (0, 1), scatter.size) * road.width
+        drifts = ((perlin(xy / road.width / 5, seed=9) + 1) * 9).astype(int)
+        paints = _PETALS[drifts % len(_PETALS)]
+        return placed(_model(name), self._on_ground(xy), turn[grows] * 2 * np.pi, sizes, paints)
+
+    def _lamps(self) -> Model:
+        stations = self._stations(_LAMP_SPACING)
+        xy = self._beside(stations, np.where(np.arange(len(stations)) % 2, 0.76, -0.76))
+        xy = xy[self._is_free(xy, CURB) & ~self._road.bridged[stations]]
+        return placed(_model("lamp"), self._on_ground(xy), 0.0, 1.25 * self._road.width)
+
+    def _fence(self, side: int) -> Iterator[Model]:
+        road, stations = self._road, self._stations(_POST_SPACING)
+        below = self._ground.height_at(self._beside(stations, side * _DROP_OFFSET))
+        xy = self._beside(stations, side * _FENCE_OFFSET)
+        stands = widened(road.points[stations, 2] - below > _DROP * road.width, 3)
+        stands &= self._is_free(xy, CURB) & ~road.bridged[stations]
+        railed = stands & np.roll(stands, -1)
+        feet = self._on_ground(xy)
+        yield placed(_model("post"), feet[railed | np.roll(railed, 1)], 0.0, road.width)
+        section = np.array([(1, -1.6), (1, 1.6), (-1, 1.6), (-1, -1.6), (1, -1.6)]) * 0.009
+        for height in (0.1, 0.2):
+            rows = np.repeat(feet[:, None], len(section), axis=1)
+            rows[..., :2] += self._lefts[stations, None] * section[:, :1]
+            rows[..., 2] += (height + section[:, 1]) * road.width
+            yield Model.sheet(np.concatenate([rows, rows[:1]]), WOOD + 2, keep=railed[:, None])
+
+    def _stations(self, spacing: float) -> np.ndarray:
+        count = int(np.clip(self._length / spacing, 1, len(self._road.points)))
+        return np.linspace(0, len(self._road.points), count, endpoint=False).astype(int)
+
+    def _beside(self, stations: np.ndarray, offsets: Floats | float) -> Floats:
+        return self._road.points[stations, :2] + self._lefts[stations] * np.reshape(
+            offsets, (-1, 1)
+        )
+
+    def _on_ground(self, xy: Floats) -> Floats:
+        return np.column_stack([xy, self._ground.height_at(xy)])
+
+    def _is_free(self, xy: Floats, clearance: float) -> Bools:
+        road, ground = self._road, self._ground
+        is_free = ground.holds(xy, 0.3 * road.width)
+        is_free &= distances_to(road.points, xy) > clearance * road.width
+        if self._water is not None:
+            is_free &= ground.height_at(xy) > self._water + 0.15 * road.width
+        for clearing in self._clearings:
+            is_free &= clearing.distances(xy) > 0
+        return is_free
+
+
+@cache
+def _model(name: str) -> Model:
+    sketch = Sketch()
+    if name == "post":
+        sketch.lathe([(0.026, -0.05), (0.024, 0.25), (0.008, 0.27)], WOOD, sides=4)
+    elif name == "boulder":
+        sketch.lathe(
+            [(0.9, -0.5), (1.1, 0.25), (0.8, 0.8), (0.35, 1.0)],
+            [STONE, STONE + 1, STONE + 2],
+            sides=6,
+        )
+        lump = sketch.model()
+        dents = luck(0, name, np.arange(lump.points.size)).reshape(-1, 3) - 0.5
+        return lump.at(lump.points * (1.25, 0.9, 1) + normalized(dents) * 0.16)
+    elif name == "flower":
+        flower = make_prop(name)
+        return replace(flower, tints=np.where(flower.paints() == BLOSSOM, 0, UNTINTED))
+    else:
+        return make_prop(name)
+    return sketch.model()

@@ -1,0 +1,120 @@
+"""From what someone drew to the loops that a road could follow."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats, lengths
+from ..errors import StonewrightError
+from ..polylines import Polyline
+from .loops import catmull_rom, steps_of, tree_of
+
+MAX_POINTS = 100_000
+MAX_ROUTES = 32
+# Ends meet across a gap of this share of the drawing's size.
+_SMALL_GAP = 0.07
+# An open line outranks a loop that is less than this share of its length, such as a dot.
+_TOKEN_LOOP = 0.25
+_SAME_POINT = 1e-4  # of a line's size
+_NEAREST_ENDS = 6
+
+
+class Route(NamedTuple):
+    points: Floats  # (n, 2), closed
+    drawn: Floats  # the points that it was made from
+    was_open: bool
+
+
+class _Line(NamedTuple):
+    points: Floats
+    closed: bool
+    curved: bool
+
+    @property
+    def length(self) -> float:
+        return float(steps_of(self.points)[: None if self.closed else -1].sum())
+
+
+def route_through(points: Any) -> Route:
+    """The smooth loop through a sequence of (x, y). A z is ignored."""
+    try:
+        corners = np.array([tuple(point) for point in points], float)
+    except (TypeError, ValueError):
+        corners = np.zeros(0)
+    if corners.ndim != 2 or corners.shape[1] not in (2, 3) or not (np.abs(corners) < 1e15).all():
+        raise StonewrightError(
+            f"The road is {points!r:.60}. Give an SVG's path, a curve object, or a sequence of "
+            "finite (x, y)."
+        )
+    if len(corners) > MAX_POINTS:
+        raise StonewrightError(f"The road has more than {MAX_POINTS:,} points. Give fewer.")
+    return routes_among([Polyline(corners[:, :2], True)], [False])[0]
+
+
+def routes_among(lines: Sequence[Polyline], curved: Sequence[bool]) -> list[Route]:
+    """The loops in a drawing, the longest first. Those that are only corners are smoothed."""
+    given = [_Line(*line, bent) for line, bent in zip(lines, curved, strict=True)]
+    found = [line for line in given if line.closed] + _joined([p for p in given if not p.closed])
+    found.sort(key=lambda line: -line.length * (1 if line.closed else _TOKEN_LOOP))
+    routes = []
+    for line in found[:MAX_ROUTES]:
+        points = line.points[steps_of(line.points) > _SAME_POINT * _size(line.points)]
+        if len(points) >= 3 and not _is_straight(points):
+            smooth = points if line.curved else catmull_rom(points)
+            routes.append(Route(smooth, points, not line.closed))
+    if not routes:
+        raise StonewrightError(
+            "The road makes no loop. Give it at least three points that are not in one line."
+        )
+    return routes
+
+
+def _joined(pieces: list[_Line]) -> list[_Line]:
+    """Open lines chained across small gaps. The ends of piece p are 2p and 2p + 1."""
+    if not pieces:
+        return []
+    partners = _partners(pieces)
+    used, chains = set(), []
+    for first in sorted(range(len(partners)), key=lambda end: partners[end] >= 0):
+        end, parts = first, []
+        while end >= 0 and end // 2 not in used:
+            used.add(end // 2)
+            piece = pieces[end // 2]
+            parts.append(piece._replace(points=piece.points[:: -1 if end % 2 else 1]))
+            end = partners[end ^ 1]
+        if parts:
+            points = np.concatenate([part.points for part in parts])
+            chains.append(_Line(points, end >= 0, any(part.curved for part in parts)))
+    return chains
+
+
+def _partners(pieces: list[_Line]) -> list[int]:
+    """The end that each end meets, or -1. The narrowest gaps are closed first."""
+    everything = np.concatenate([piece.points for piece in pieces])
+    ends = np.concatenate([piece.points[[0, -1]] for piece in pieces])
+    size = _size(everything)
+    ends = (ends - everything.min(axis=0)) / size
+    tree = tree_of(ends)
+    gaps = sorted(
+        (gap, end, other)
+        for end, (x, y) in enumerate(ends.tolist())
+        for _, other, gap in tree.find_n((x, y, 0), _NEAREST_ENDS)
+        if end < other and gap <= _SMALL_GAP
+    )
+    partners = [-1] * len(ends)
+    for gap, end, other in gaps:
+        is_stub = other == end ^ 1 and 4 * gap * size > pieces[end // 2].length
+        if partners[end] < 0 and partners[other] < 0 and not is_stub:
+            partners[end], partners[other] = other, end
+    return partners
+
+
+def _size(points: Floats) -> float:
+    return float(np.ptp(points, axis=0).max()) or 1.0
+
+
+def _is_straight(points: Floats) -> bool:
+    offsets = points - points[0]
+    x, y = offsets[lengths(offsets).argmax()]
+    return bool(np.abs(offsets @ (y, -x)).max() < 1e-3 * (x * x + y * y))

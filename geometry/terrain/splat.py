@@ -1,0 +1,72 @@
+"""Which layer covers the ground where: overlapping smoothsteps of altitude and steepness.
+
+Both are scaled so that the layers always meet at the same values. They are the ground's UVs.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats, smoothstep
+from .ground import Ground
+
+LAYERS = ("sand", "grass", "heath", "rock", "snow")
+WATERLINE = 0.06
+# The altitudes between which each layer takes over from the one below it.
+GRASS, HEATH, SNOW = (0.14, 0.16), (0.42, 0.48), (0.79, 0.81)
+CLIFF = (0.488, 0.512)  # likewise the steepness at which rock takes over from them all
+BEDROCK = (0.3, 0.99)  # an altitude and a steepness at which there is only rock
+SNOW_GRIP = 0.3  # how much steeper than grass snow can lie
+
+_BEACH = 0.012  # of the relief
+_LEAST_RELIEF = 0.1  # of the size, so that gentle hills get no snow
+
+
+class Zones(NamedTuple):
+    """Where layers meet. The lines are shares of the way from the lowest land to the highest."""
+
+    heath_line: float
+    snow_line: float
+    cliff_angle: float
+    water: float | None
+
+
+def climate(ground: Ground, zones: Zones) -> Floats:
+    """(rows, columns, 2) altitude and steepness, in 0..1."""
+    low, relief = _land(ground, zones)
+    snow = max(zones.snow_line, 4 * _BEACH)
+    heath = float(np.clip(zones.heath_line, 3 * _BEACH, snow - _BEACH / 2))
+    marks = {0.0: 0.25, heath: sum(HEATH) / 2, snow: sum(SNOW) / 2, snow + 0.3: 0.99}
+    if zones.water is not None:
+        shore = (zones.water - low) / relief
+        del marks[0.0]
+        beach = {shore - _BEACH: 0.01, shore: WATERLINE, shore + 2 * _BEACH: 0.25}
+        marks = beach | marks
+    values = np.empty((*ground.heights.shape, 2), np.float32)
+    heights = low + relief * np.array(list(marks))
+    values[..., 0] = np.interp(ground.heights, heights, list(marks.values()))
+    values[..., 1] = np.clip(ground.slopes * (0.5 / float(np.tan(zones.cliff_angle))), 0.01, 0.99)
+    return values
+
+
+def weights(values: Floats) -> Floats:
+    """The (..., 5) shares of `LAYERS`, which add up to one, for values from `climate`."""
+    altitude, steepness = values[..., 0], values[..., 1]
+    grass, heath, snow = (smoothstep(altitude, *step) for step in (GRASS, HEATH, SNOW))
+    rock = smoothstep(steepness - SNOW_GRIP * snow, *CLIFF)
+    soft = 1 - rock
+    shares = (1 - grass) * soft, (grass - heath) * soft, (heath - snow) * soft, rock, snow * soft
+    return np.stack(shares, axis=-1)
+
+
+def tree_line(ground: Ground, zones: Zones) -> float:
+    """The height above which no tree grows, a little under the snow."""
+    low, relief = _land(ground, zones)
+    return low + relief * zones.snow_line * 0.85
+
+
+def _land(ground: Ground, zones: Zones) -> tuple[float, float]:
+    """The height of the lowest land, and how far the highest rises above it."""
+    low, high = float(ground.heights.min()), float(ground.heights.max())
+    low = low if zones.water is None else max(low, zones.water)
+    return low, max(high - low, _LEAST_RELIEF * ground.size)
