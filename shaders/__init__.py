@@ -1,0 +1,1 @@
+"""Materials, node groups and viewport overlays."""

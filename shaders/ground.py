@@ -1,0 +1,121 @@
+"""The ground's material: five layers, blended as `geometry.terrain.splat` has it.
+
+Patterns are solid, and a user's image is cast from three sides, so nothing stretches on a cliff.
+"""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import bpy
+
+from ..geometry.terrain import splat
+from .haze import haze_by_distance, hazed
+from .masonry import matte, self_light
+from .nodes import Socket, Tree
+
+_FOAM = (0.86, 0.9, 0.79, 1.0)
+# Multipliers of a layer's color.
+_PLAIN = (1.0, 1.0, 1.0, 1.0)
+_LUSH, _SUNBURNT = (0.76, 0.88, 0.95, 1.0), (1.3, 1.13, 0.95, 1.0)
+_SLATE, _OCHRE = (0.7, 0.74, 0.9, 1.0), (1.3, 1.18, 1.02, 1.0)
+_BLOCKS = (0.15, 0.15, 0.03)  # of rock, per meter: tall, or a cliff would look paved
+_FACETS = 1.2  # how far a block's face is turned from the slope's
+
+
+class Layer(NamedTuple):
+    color: tuple[float, ...]  # linear RGBA
+    image: bpy.types.Image | None  # replaces the color and the pattern
+    tile: float  # meters after which the image repeats
+
+
+def build_ground(
+    nodes: bpy.types.NodeTree, layers: Mapping[str, Layer], chart: bpy.types.Image
+) -> None:
+    """`chart` has the blended color for each UV, for Solid mode and for bounced light."""
+    with Tree(nodes) as tree:
+        place = tree.add("ShaderNodeTexCoord")["Object"]
+        mottle = tree.group("Mottle", _mottle, Place=place)
+        soft, hard, block = (mottle[index] for index in range(3))
+        cover = tree.group("Cover", _cover, Soft=soft, Hard=hard)
+        grassy, heathy, snowy, rocky, foamy, damp, drifts = (cover[index] for index in range(7))
+        turf = tree.group("Turf", _turf, Place=place, Soft=soft).out
+        color = _layer(tree, place, layers["sand"], damp)
+        for name, share, pattern in (
+            ("grass", grassy, turf),
+            ("heath", heathy, turf),
+            ("snow", snowy, drifts),
+            ("rock", rocky, tree.group("Rock", _rock, Place=place, Hard=hard).out),
+        ):
+            color = tree.mix(share, color, _layer(tree, place, layers[name], pattern))
+        color = tree.mix(foamy, color, _FOAM)
+
+        glow = tree.group("Self Light", lambda inner: {"Strength": self_light(inner)}).out
+        haze = tree.group("Haze", lambda inner: {"Share": haze_by_distance(inner)}).out
+        plain = tree.add("ShaderNodeTexImage", image=chart, extension="EXTEND")
+        nodes.nodes.active = plain.node  # which is the one that Solid mode shows
+        surfaces = [matte(tree, shade, glow) for shade in (plain["Color"], color)]
+        if layers["rock"].image is None:  # each block faces its own way, and so gets an outline
+            tilted = tree.add("ShaderNodeNewGeometry")["Normal"] + block * (rocky * _FACETS)
+            painted: Any = surfaces[1].socket.node
+            facing = next(socket for socket in painted.inputs if socket.identifier == "Normal")
+            nodes.links.new(tree.math("NORMALIZE", tilted).socket, facing)
+        # Only the camera needs the pattern, and Cycles skips a branch that it does not use.
+        is_seen = tree.add("ShaderNodeLightPath")["Is Camera Ray"]
+        surface = tree.add("ShaderNodeMixShader", dict(enumerate([is_seen, *surfaces]))).out
+        tree.add("ShaderNodeOutputMaterial", Surface=hazed(tree, surface, haze))
+
+
+def _mottle(tree: Tree, place: Socket) -> dict[str, Socket]:
+    """Noises about zero, three to a vector: for what grows, for rock, and one for each block."""
+    broad, fine = (
+        tree.add("ShaderNodeTexNoise", Vector=place, Scale=scale, Detail=1.5)["Color"] - 0.5
+        for scale in (0.035, 0.4)
+    )
+    block = tree.add("ShaderNodeTexVoronoi", Vector=place * _BLOCKS, Scale=1)["Color"] - 0.5
+    soft, hard = broad + fine * (0.4, 0.1, 0), block + fine * (0, 0.08, 1)
+    return {"Soft": soft, "Hard": hard, "Block": block}
+
+
+def _cover(tree: Tree, soft: Socket, hard: Socket) -> dict[str, Socket]:
+    """How far each layer covers those below it, and multipliers for sand and for snow."""
+    altitude, steepness, _ = tree.add("ShaderNodeTexCoord")["UV"].xyz()
+    height, ragged = altitude * (soft.xyz()[0] * 0.33 + 1), hard.xyz()[2]
+    snowy, surf = tree.smoothstep(height, *splat.SNOW), splat.WATERLINE + 0.016
+    return {
+        "Grass": tree.smoothstep(height, *splat.GRASS),
+        "Heath": tree.smoothstep(height, *splat.HEATH),
+        "Snow": snowy,
+        "Rock": tree.smoothstep(steepness + ragged * 0.14 - snowy * splat.SNOW_GRIP, *splat.CLIFF),
+        "Foam": tree.smoothstep(altitude, surf, surf - 0.003),
+        "Damp": tree.smoothstep(height, 0.1, 0.105, 0.8, 1),
+        "Drifts": tree.smoothstep(ragged, 0.1, 0.12, 1, 0.93),
+    }
+
+
+def _layer(tree: Tree, place: Socket, layer: Layer, pattern: Socket) -> Socket:
+    if layer.image is None:
+        return pattern * layer.color[:3]
+    return tree.add(
+        "ShaderNodeTexImage",
+        image=layer.image,
+        projection="BOX",
+        projection_blend=0.3,
+        Vector=place / layer.tile,
+    )["Color"]
+
+
+def _turf(tree: Tree, place: Socket, soft: Socket) -> dict[str, Socket]:
+    """A multiplier for patches of three greens, dabbed as with a brush."""
+    dabs = tree.add("ShaderNodeTexVoronoi", Vector=place, Scale=1.1)["Color"].xyz()[0]
+    meadow = soft.xyz()[1] + dabs * 0.03
+    greens = tree.mix(tree.smoothstep(meadow, -0.065, -0.05), _LUSH, _PLAIN)
+    greens = tree.mix(tree.smoothstep(meadow, 0.065, 0.08), greens, _SUNBURNT)
+    return {"Tint": greens * tree.smoothstep(dabs, 0, 1, 0.95, 1.05)}
+
+
+def _rock(tree: Tree, place: Socket, hard: Socket) -> dict[str, Socket]:
+    """A multiplier for blocks from slate to ochre, with beds that do not line up between them."""
+    tone, bedding, _ = hard.xyz()
+    bed = tree.math("FRACT", place.xyz()[2] * 0.45 + bedding * 3)
+    stone = tree.mix(tone + 0.5, _SLATE, _OCHRE)
+    return {"Tint": stone * tree.smoothstep(bed, 0.03, 0.09, 0.82, 1)}

@@ -1,0 +1,174 @@
+"""A small builder that lets node trees read like formulas.
+
+Nodes are made by type and sockets found by identifier, so a translated interface changes nothing.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import bpy
+
+COLUMN_WIDTH = 220
+ROW_HEIGHT = 200
+_GROUP_TAG = "stonewright_shader"
+_SOCKET_TYPES = {"VALUE": "Float", "VECTOR": "Vector", "RGBA": "Color"}
+
+
+class Socket:
+    """An output socket. Arithmetic on it adds Math or Vector Math nodes."""
+
+    def __init__(self, tree: Tree, socket: bpy.types.NodeSocket) -> None:
+        self.tree = tree
+        self.socket = socket
+
+    def __add__(self, other: Any) -> Socket:
+        return self.tree.math("ADD", self, other)
+
+    def __sub__(self, other: Any) -> Socket:
+        return self.tree.math("SUBTRACT", self, other)
+
+    def __rsub__(self, other: Any) -> Socket:
+        return self.tree.math("SUBTRACT", other, self)
+
+    def __mul__(self, other: Any) -> Socket:
+        return self.tree.math("MULTIPLY", self, other)
+
+    def __truediv__(self, other: Any) -> Socket:
+        return self.tree.math("DIVIDE", self, other)
+
+    __radd__ = __add__
+    __rmul__ = __mul__
+
+    def xyz(self) -> tuple[Socket, Socket, Socket]:
+        parts = self.tree.add("ShaderNodeSeparateXYZ", Vector=self)
+        return parts["X"], parts["Y"], parts["Z"]
+
+
+class Node:
+    """A node. Outputs are found by identifier, as `node["Color"]`; `node.out` is the first."""
+
+    def __init__(self, tree: Tree, node: Any) -> None:
+        self.tree = tree
+        self.node = node
+
+    def __getitem__(self, key: str | int) -> Socket:
+        return Socket(self.tree, _find(self.node.outputs, key))
+
+    @property
+    def out(self) -> Socket:
+        return Socket(self.tree, next(socket for socket in self.node.outputs if socket.enabled))
+
+
+class Tree:
+    """Empties a node tree and fills it anew. As a context manager it lays the nodes out."""
+
+    def __init__(self, tree: bpy.types.NodeTree) -> None:
+        self.tree = tree
+        tree.nodes.clear()
+
+    def __enter__(self) -> Tree:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._arrange()
+
+    def add(self, kind: str, inputs: Mapping[Any, Any] | None = None, /, **values: Any) -> Node:
+        """Add a node. Lower-case keywords set its properties, capitalised ones feed its inputs.
+
+        An underscore stands for a space. `inputs` takes indices and awkward identifiers.
+        """
+        node = self.tree.nodes.new(kind)
+        feeds = dict(inputs or {})
+        for name, value in values.items():
+            if name[0].islower():
+                setattr(node, name, value)
+            else:
+                feeds[name.replace("_", " ")] = value
+        for key, value in feeds.items():
+            target = _find(node.inputs, key)
+            if isinstance(value, Socket):
+                self.tree.links.new(value.socket, target)
+            elif target.type == "VECTOR" and isinstance(value, int | float):
+                target.default_value = (value,) * 3
+            elif target.default_value != value:
+                target.default_value = value
+        return Node(self, node)
+
+    def math(self, operation: str, *operands: Any) -> Socket:
+        """A Math node, or a Vector Math node when an operand is a vector or a color."""
+        kind = "ShaderNodeVectorMath" if any(map(_is_vector, operands)) else "ShaderNodeMath"
+        return self.add(kind, dict(enumerate(operands)), operation=operation).out
+
+    def vector(self, x: Any, y: Any, z: Any = 0.0) -> Socket:
+        return self.add("ShaderNodeCombineXYZ", X=x, Y=y, Z=z).out
+
+    def mix(self, factor: Any, start: Any, end: Any) -> Socket:
+        """A blend of two colors."""
+        inputs = {"Factor_Float": factor, "A_Color": start, "B_Color": end}
+        return self.add("ShaderNodeMix", inputs, data_type="RGBA")["Result_Color"]
+
+    def smoothstep(self, value: Any, low: Any, high: Any, start: Any = 0, end: Any = 1) -> Socket:
+        """Eases from `start` to `end` as `value` goes from `low` to `high`."""
+        inputs = dict(enumerate((value, low, high, start, end)))
+        return self.add("ShaderNodeMapRange", inputs, interpolation_type="SMOOTHSTEP").out
+
+    def group(self, name: str, build: Callable[..., dict[str, Socket]], **inputs: Socket) -> Node:
+        """A node for the file's shader group of this name, which `build` fills on first use.
+
+        Blender checks a whole tree at each edit, so several small ones are made much sooner.
+        """
+        local = (each for each in bpy.data.node_groups if each.library is None)
+        group = next((each for each in local if each.get(_GROUP_TAG) == name), None)
+        group = group or _new_group(name, build, inputs)
+        return self.add("ShaderNodeGroup", dict(enumerate(inputs.values())), node_tree=group)
+
+    def _arrange(self) -> None:
+        # A node is made after its inputs, so one backward pass finds its distance from the output.
+        consumers: dict[Any, list[Any]] = {node: [] for node in self.tree.nodes}
+        for link in self.tree.links:
+            consumers[link.from_node].append(link.to_node)
+        column: dict[Any, int] = {}
+        rows: dict[int, int] = {}
+        places: list[int] = []
+        for node in reversed(consumers):
+            column[node] = max((column.get(user, 0) + 1 for user in consumers[node]), default=0)
+            row = rows[column[node]] = rows.get(column[node], -1) + 1
+            places[:0] = (-column[node] * COLUMN_WIDTH, -row * ROW_HEIGHT)
+        self.tree.nodes.foreach_set("location", places)  # one by one, each would update the tree
+
+
+def _new_group(
+    name: str, build: Callable[..., dict[str, Socket]], inputs: Mapping[str, Socket]
+) -> Any:
+    group: Any = bpy.data.node_groups.new(f"Stonewright {name}", "ShaderNodeTree")
+
+    def declare(side: str, sockets: Mapping[str, Socket]) -> None:
+        for label, like in sockets.items():
+            kind = f"NodeSocket{_SOCKET_TYPES[like.socket.type]}"
+            group.interface.new_socket(label, in_out=side, socket_type=kind)
+
+    declare("INPUT", inputs)
+    with Tree(group) as tree:
+        given = tree.add("NodeGroupInput")
+        outputs = build(tree, *(given[index] for index in range(len(inputs))))
+        declare("OUTPUT", outputs)
+        tree.add("NodeGroupOutput", dict(enumerate(outputs.values())))
+    group[_GROUP_TAG] = name
+    return group
+
+
+def _find(sockets: Any, key: str | int) -> Any:
+    if isinstance(key, int):
+        return sockets[key]
+    for socket in sockets:
+        if socket.identifier == key:
+            return socket
+    raise KeyError(f"no socket {key!r} among {[socket.identifier for socket in sockets]}")
+
+
+def _is_vector(operand: Any) -> bool:
+    if isinstance(operand, Socket):
+        return operand.socket.type in {"VECTOR", "RGBA"}
+    return isinstance(operand, tuple)

@@ -1,0 +1,112 @@
+"""The node groups that send rings through a building: while it is built, and in a time-lapse."""
+
+from collections.abc import Callable
+from math import pi
+from typing import Any
+
+import bpy
+
+from ..geometry.lifetimes import BIRTH, DEATH
+from .nodes import Socket, Tree
+
+RINGS = 4  # that can overlap
+SECONDS = 0.9
+REACH = 4.5  # cells that a ring travels before it is gone
+WIDTH = 1.1  # cells from a ring's crest to its edge
+_HEIGHT = 0.24  # cells
+_TAG = "stonewright_group"
+
+_FLOAT, _VECTOR = "NodeSocketFloat", "NodeSocketVector"
+
+
+def live_group() -> Any:
+    """Its inputs are the size of a cell, and each ring's center and age from 0 to 1."""
+    inputs = {"Cell Size": _FLOAT}
+    for ring in range(RINGS):
+        inputs |= {f"Center {ring}": _VECTOR, f"Age {ring}": _FLOAT}
+
+    def build(tree: Tree, mesh: Socket, size: Socket, *rings: Socket) -> Socket:
+        # A new modifier has a size of 0, and leaves its mesh alone until it is given one.
+        safe = tree.math("MAXIMUM", size, 1e-6)
+        return _rippled(tree, mesh, safe, list(zip(rings[::2], rings[1::2], strict=True)))
+
+    return _group("Stonewright Ripple", inputs, build)
+
+
+def timelapse_group() -> Any:
+    """Shows the faces whose steps have come. The mesh's first points are the steps' centers."""
+    names = (
+        "Start Frame",
+        "Frames per Step",
+        "Ripple Frames",
+        "Ripple Strength",
+        "Cell Size",
+        "Steps",
+    )
+
+    def build(tree: Tree, mesh: Socket, *inputs: Socket) -> Socket:
+        start, pace, span, strength, size, steps = inputs
+        time = (tree.add("GeometryNodeInputSceneTime")["Frame"] - start) / pace
+        step = tree.math("MINIMUM", tree.math("FLOOR", time + 1e-4), steps - 1)
+        birth, death = (
+            tree.add("GeometryNodeInputNamedAttribute", data_type="FLOAT", Name=name).out
+            for name in (BIRTH, DEATH)
+        )
+        is_absent = tree.math("GREATER_THAN", birth, step) + tree.math(
+            "LESS_THAN", death, step + 0.5
+        )
+        standing = tree.add(
+            "GeometryNodeDeleteGeometry", domain="FACE", Geometry=mesh, Selection=is_absent
+        ).out
+        # When steps come quickly only every so many starts a ring, so that each can run its course.
+        stride = tree.math("CEIL", span / pace / RINGS)
+        rings = []
+        for ring in range(RINGS):
+            cause = (tree.math("FLOOR", step / stride) - ring) * stride
+            center = tree.add(
+                "GeometryNodeSampleIndex",
+                data_type="FLOAT_VECTOR",
+                Geometry=mesh,
+                Value=tree.add("GeometryNodeInputPosition").out,
+                Index=cause,
+            ).out
+            rings.append((center, (time - cause) * pace / span + tree.math("LESS_THAN", cause, 0)))
+        return _rippled(tree, standing, size, rings, strength)
+
+    return _group("Stonewright Time-lapse", dict.fromkeys(names, _FLOAT), build)
+
+
+def _rippled(
+    tree: Tree, mesh: Socket, size: Socket, rings: list[tuple[Socket, Socket]], strength: Any = 1.0
+) -> Socket:
+    position = tree.add("GeometryNodeInputPosition").out
+    pushes = []
+    for center, age in rings:
+        away = (position - center) / size
+        past_crest = tree.math("ABSOLUTE", tree.math("LENGTH", away) - age * REACH) / WIDTH
+        crest = tree.math("COSINE", tree.math("MINIMUM", past_crest, 1) * pi) + 1
+        fade = tree.math("MAXIMUM", 1 - age, 0) * tree.math("GREATER_THAN", age, -1e-3)
+        # Not normalised, so that the push dies away at the center instead of tearing it.
+        outward = away / tree.math("MAXIMUM", tree.math("LENGTH", away), 1)
+        pushes.append(outward * (crest * (fade * size * (_HEIGHT / 2))))
+    # What stands on the ground or the water stays there.
+    grounded = tree.vector(1, 1, tree.smoothstep(position.xyz()[2] / size, 0, 0.7))
+    offset = sum(pushes[1:], pushes[0]) * grounded * strength
+    return tree.add("GeometryNodeSetPosition", Geometry=mesh, Offset=offset).out
+
+
+def _group(name: str, inputs: dict[str, str], build: Callable[..., Socket]) -> Any:
+    """The file's group of this name, made on first use."""
+    for found in bpy.data.node_groups:
+        if found.get(_TAG) == name and found.library is None:
+            return found
+    group: Any = bpy.data.node_groups.new(name, "GeometryNodeTree")
+    group[_TAG] = name
+    for side in ("INPUT", "OUTPUT"):
+        group.interface.new_socket("Geometry", in_out=side, socket_type="NodeSocketGeometry")
+    for label, kind in inputs.items():
+        group.interface.new_socket(label, in_out="INPUT", socket_type=kind)
+    with Tree(group) as tree:
+        given = tree.add("NodeGroupInput")
+        tree.add("NodeGroupOutput", {0: build(tree, *(given[i] for i in range(1 + len(inputs))))})
+    return group

@@ -1,0 +1,56 @@
+"""The materials of a ruin: faded plaster that peels, and the stone behind it."""
+
+from typing import Any
+
+import bpy
+
+from ..geometry import palette
+from ..geometry.palette import ASHLAR, LAWN, Material
+from .masonry import courses, matte, palette_color
+from .nodes import Socket, Tree
+
+FADE = 0.42  # of plaster, towards bare stone
+STONE_PAINT = ASHLAR - 1
+_NOOK_DEPTH = 0.4
+_WHITE = (1, 1, 1, 1)
+
+
+def build_ruin(
+    nodes: bpy.types.NodeTree, image: bpy.types.Image, unit: float, *, is_interior: bool
+) -> None:
+    """The interior reads no UVs, so that it suits any face that a later cut makes."""
+    with Tree(nodes) as tree:
+
+        def paint(number: int | None) -> Socket:
+            color = palette_color(tree)
+            texture: Any = color.socket.node
+            texture.image = image
+            if number is not None:
+                place = tree.vector(*palette.uvs_of(number).tolist())
+                tree.tree.links.new(place.socket, texture.inputs[0])
+            return color
+
+        def blotches(size: float, low: float, high: float) -> Socket:
+            noise = tree.add("ShaderNodeTexNoise", Vector=place, Scale=1 / size, Detail=3)
+            return tree.smoothstep(noise[0], low, high)
+
+        coordinates = tree.add("ShaderNodeTexCoord")
+        place, normal = coordinates["Object"] / unit, coordinates["Normal"]
+        moss, stone = paint(LAWN - 1), paint(STONE_PAINT)
+        upward = tree.smoothstep(normal.xyz()[2], 0.5, 0.8)
+        bond = courses(tree, place, normal, 0.0)
+        color = stone * bond * bond.xyz()[1]
+        if not is_interior:
+            own = paint(None)
+            material = tree.math("FLOOR", coordinates["UV"].xyz()[0] * len(Material))
+            is_plaster = tree.math("LESS_THAN", material, Material.ROOF + 0.5)
+            is_alive = tree.math("GREATER_THAN", material, Material.NATURE - 0.5)
+            plaster = tree.mix(FADE, own, stone) * tree.mix(0.45, _WHITE, bond)
+            color = tree.mix(blotches(0.9, 0.46, 0.475), color, plaster)
+            color = tree.mix(is_plaster, own * bond, color)
+        color = tree.mix(blotches(0.55, 0.46, 0.56) * upward * 0.85, color, moss)
+        if not is_interior:
+            color = tree.mix(is_alive, color, own * (blotches(0.4, 0.3, 0.7) * 0.25 + 0.85))
+        nook = tree.add("ShaderNodeAmbientOcclusion", Distance=unit * _NOOK_DEPTH, samples=2)["AO"]
+        color = color * tree.mix(nook, (0.55, 0.57, 0.64, 1), _WHITE)
+        tree.add("ShaderNodeOutputMaterial", Surface=matte(tree, color))

@@ -1,0 +1,85 @@
+"""The material of the water that a town stands in.
+
+glsl/water.frag paints the same water in Solid mode, from the same numbers.
+"""
+
+import bpy
+
+from ..geometry.prisms.pool import FOAM_RIM
+from .daylight import daylight, mark_as_backdrop, seconds
+from .haze import hazed
+from .masonry import NUMBER_NODE, palette_color
+from .nodes import Socket, Tree
+from .sky import SHADOWED, haziness, open_sea, reflectance, slant
+
+DEEPEN = (0.66, 0.86, 0.8)
+MIRROR_TINT = 0.5  # how much of its own color a reflection keeps
+SHALLOWS = 0.1  # how much paler the water is at the shore
+RINGS = 1.6  # across the wash
+RING_SECONDS = 3.0
+RING_WIDTH = 0.11  # of the gap between two rings
+RING_STRENGTH = 0.6
+
+_WHITE = (0.9, 1.0, 0.98, 1.0)
+_SWELL_SPEED = 0.12
+_BOUNCE = 0.62  # of the sky's light, thrown back up at the walls
+
+
+def build_water(nodes: bpy.types.NodeTree) -> None:
+    """Calm water that mirrors the town a little and fades into haze at a grazing angle."""
+    with Tree(nodes) as tree:
+        scale = tree.add(NUMBER_NODE, label="Edge Length").out
+        place, time = tree.add("ShaderNodeTexCoord")["Object"] / scale, seconds(tree)
+        drifted = place + tree.vector(0.0, 0.0, time * _SWELL_SPEED)
+        swell = tree.add("ShaderNodeTexNoise", Vector=drifted, Scale=1.5, Detail=0)["Color"]
+        # The wash slopes, but is shaded as level as the rest.
+        up = tree.add(
+            "ShaderNodeVectorTransform",
+            vector_type="NORMAL",
+            convert_from="OBJECT",
+            convert_to="WORLD",
+            Vector=(0, 0, 1),
+        ).out
+        normal = tree.math("NORMALIZE", up + (swell - 0.5) * 0.022)
+
+        depth = tree.math("ABSOLUTE", tree.add("ShaderNodeNewGeometry")["Incoming"].xyz()[2])
+        ambient = daylight(tree, "ambient")
+        rise = place.xyz()[2] / FOAM_RIM  # 1 at the shore, 0 on open water, -1 at a pool's rim
+        rise *= tree.math("COMPARE", rise, 0.0, 1.1)  # 0 if the whole mesh is raised or sunk
+        foam = _foam(tree, tree.math("MAXIMUM", rise, 0.0), time, swell)
+        color = tree.mix(foam, palette_color(tree) * DEEPEN, _WHITE)
+        sheen = slant(tree, depth) * (1 - foam)
+        body = _blend(
+            tree,
+            SHADOWED,
+            _glowing(tree, tree.mix(sheen, color * ambient, daylight(tree, "sheen"))),
+            tree.add("ShaderNodeBsdfDiffuse", Color=color, Normal=up).out,
+        )
+        tint = tree.mix(MIRROR_TINT, color, _WHITE)
+        mirror = tree.add("ShaderNodeBsdfAnisotropic", Color=tint, Roughness=0.04, Normal=normal)
+        surface = _blend(tree, reflectance(tree, depth) * (1 - foam), body, mirror.out)
+        backdrop = _glowing(tree, open_sea(tree, depth))
+        surface = _blend(tree, tree.smoothstep(rise * -1, 0.0, 1.0), surface, backdrop)
+        surface = hazed(tree, surface, haziness(tree, depth))
+        # Dark water would dim the walls above it and turn them green.
+        lights_walls = tree.add("ShaderNodeLightPath")["Is Diffuse Ray"]
+        surface = _blend(tree, lights_walls, surface, _glowing(tree, ambient * _BOUNCE))
+        tree.add("ShaderNodeOutputMaterial", Surface=surface)
+        mark_as_backdrop(tree)
+
+
+def _foam(tree: Tree, nearness: Socket, time: Socket, swell: Socket) -> Socket:
+    """Pale shallows, and rings that roll in. `nearness` is 1 at the shore and 0 beyond the wash."""
+    waver, strength, _ = swell.xyz()
+    phase = tree.math("FRACT", nearness * RINGS - time / RING_SECONDS + waver * 0.35)
+    ring = tree.smoothstep(tree.math("ABSOLUTE", phase - 0.5), RING_WIDTH, RING_WIDTH / 3)
+    ring *= tree.smoothstep(strength, 0.25, 0.55) * tree.smoothstep(nearness, 0.02, 1.0)
+    return ring * RING_STRENGTH + nearness * nearness * SHALLOWS
+
+
+def _glowing(tree: Tree, color: Socket) -> Socket:
+    return tree.add("ShaderNodeEmission", Color=color).out
+
+
+def _blend(tree: Tree, share: Socket | float, first: Socket, second: Socket) -> Socket:
+    return tree.add("ShaderNodeMixShader", {0: share, 1: first, 2: second}).out
