@@ -1,0 +1,200 @@
+"""The public `Boss`."""
+
+from collections.abc import Callable, Iterable
+from numbers import Integral
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...geometry.boss import minds, moves
+from ...geometry.errors import StonewrightError
+from ...shaders.golem import paint
+from .. import arguments
+from ..carve import Cut
+from ..carve.checks import check_target
+from ..kits.workbench import role_of
+from ..storage import FORMAT_VERSION, require_registered, settings_of
+from . import blows, debris, golem, health, mind, undoing
+from .bake import bake
+from .course import MAX_FRAMES, Course
+from .editing import Editable
+from .grounds import world_around
+from .rig import check_rig, frame_rate, rig_of
+from .settings import KIND, boss_settings, is_boss
+from .shower import Shower, place
+
+
+class Boss(Editable):
+    """A mesh that is carved away blow by blow, and changes state as it goes."""
+
+    KIND = KIND
+
+    @classmethod
+    def create(cls, obj: bpy.types.Object, *, parts: Iterable[str] | None = None) -> "Boss":
+        """Make a boss of any solid mesh. `parts` names vertex groups; None: all in use."""
+        require_registered()
+        check_target(obj)
+        check_rig(obj)
+        if is_boss(obj):
+            raise StonewrightError(f"'{obj.name}' is a boss already. Wrap it with Boss(obj).")
+        if role_of(obj):
+            raise StonewrightError(
+                f"'{obj.name}' belongs to a kit, which may replace it. Join it into another mesh."
+            )
+        names = _part_names(obj, parts)
+        found = health.survey(obj, names or [health.ONLY_PART])
+        used = [name for name, share in zip(names, found.shares[1:], strict=False) if share]
+        if parts is not None and used != names:
+            empty = next(name for name in names if name not in used)
+            raise StonewrightError(
+                f"The part {empty!r} has no vertex of its own. Assign some, or leave it out."
+            )
+        if used != names:
+            found = health.survey(obj, used or [health.ONLY_PART])
+        if obj.data.users - obj.data.use_fake_user > 1:
+            obj.data = obj.data.copy()
+        obj.property_unset("stonewright_boss")
+        settings_of(obj).kind, settings_of(obj).format_version = KIND, FORMAT_VERSION
+        health.make_whole(obj, used or [health.ONLY_PART], found)
+        mind.write_mind(boss_settings(obj), minds.DEFAULT, {})
+        undoing.start(obj)
+        return cls(obj)
+
+    @classmethod
+    def create_golem(cls, *, name: str = "Golem", location: Any = (0, 0, 0)) -> "Boss":
+        """The marble golem, standing at `location`. Move, turn or scale it by its `rig`."""
+        require_registered()
+        location = arguments.vector(location, "location")
+        boss = cls.create(golem.build(str(name)), parts=golem.PARTS)
+        boss.rig.location = location
+        settings, actions = boss.settings, golem.actions(boss.rig)
+        settings.interior = paint("Heartstone")
+        mind.write_mind(settings, minds.GOLEM, actions)
+        for move, (part, _) in moves.ATTACKS.items():
+            boss.add_attack(actions[move], part=part, is_last_resort=part == "torso")
+        undoing.start(boss.object)
+        bpy.context.view_layer.update()
+        return boss
+
+    @property
+    def rig(self) -> Any:
+        """The armature object, or None."""
+        return rig_of(self.object)
+
+    @property
+    def health(self) -> float:
+        """The share of its volume that is left."""
+        return health.health_of(self.object)
+
+    @property
+    def part_health(self) -> dict[str, float]:
+        return health.part_health_of(self.object)
+
+    @property
+    def lost_parts(self) -> list[str]:
+        """The parts that have been cut off or worn away."""
+        left = self.part_health
+        return [part.name for part in self.settings.parts if part.is_lost or not left[part.name]]
+
+    @property
+    def state(self) -> str:
+        return mind.present_state(self.settings).name if self.settings.states else ""
+
+    @property
+    def is_defeated(self) -> bool:
+        return not self.object.data.polygons
+
+    @property
+    def debris(self) -> list[bpy.types.Object]:
+        """The pieces and chips that lie about."""
+        collection = debris.owned(self.object, "debris")
+        return debris.with_role(collection, "piece") + debris.with_role(collection, "chip")
+
+    def hit(
+        self,
+        point: Any,
+        direction: Any,
+        *,
+        weapon: str | bpy.types.Object = "hammer",
+        size: float | None = None,
+        edge: Any = None,
+        frame: int | None = None,
+    ) -> Cut:
+        """Land a weapon at `point`, travelling along `direction`.
+
+        `size` is a brush's diameter or a blade's depth, and `edge` the way that a blade's edge
+        runs. With `frame`, time passes until then, and the hit is made in that pose and recorded.
+        """
+        obj = self.object
+        if frame is not None and not _is_whole(frame):
+            raise StonewrightError(f"The frame is {frame!r:.60}. Give a whole number, or None.")
+        course, rubble = Course(obj, records=frame is not None), []
+        blow = blows.aim(obj, point, direction, weapon, size, edge)
+        if frame is not None and not course.is_over:
+            course.check_frame(frame := int(frame))
+            rubble = course.wait(frame)
+        cut = course.strike(blow, frame)
+        cut.pieces += rubble
+        course.announce()
+        return cut
+
+    def advance(self, seconds: float) -> None:
+        """Let time pass for the state machine."""
+        fps = frame_rate()
+        until = self.settings.clock + arguments.in_range(seconds, "time", 0, MAX_FRAMES / fps) * fps
+        course = Course(self.object)
+        course.check_frame(until)
+        course.wait(until)
+        course.announce()
+
+    def settle(self) -> None:
+        """Let the debris drop onto whatever ground lies under it."""
+        if not (stones := self.debris):
+            return
+        obj, (feet, height) = self.object, health.stance_of(self.object)
+        world = world_around(np.array([stone.location for stone in stones]), height, feet[2])
+        shower = Shower(obj, debris.debris_of(obj), world, place)
+        for stone in stones:
+            stone.location.z = max(
+                stone.location.z, world.ground.below(stone.location, height / 3)[0].z
+            )
+            shower.drop(stone, stone.matrix_basis)
+        shower.finish()
+
+    def subscribe(self, listener: Callable[[str, str], object]) -> Callable[[], None]:
+        """Have `listener(old, new)` called at each change of state. Returns a call that ends it."""
+        if not callable(listener):
+            raise StonewrightError(f"{listener!r:.60} cannot be called. Give a function(old, new).")
+        return mind.listen(self.object, listener)
+
+    def bake(self) -> bpy.types.Collection:
+        """Turn the recorded hits into an ordinary animation, which stands in for the boss."""
+        check_target(self.object)
+        return bake(self.object)
+
+    def reset(self) -> None:
+        """Bring the whole boss back, and forget the fight. A bake is kept, but hidden."""
+        obj, old = self.object, self.state
+        check_target(obj)
+        check_rig(obj)
+        mind.checked(self.settings)
+        undoing.restore(obj)
+        bpy.context.view_layer.update()
+        mind.announce(obj, [(old, self.state)] * (old != self.state))
+
+
+def _is_whole(number: Any) -> bool:
+    return isinstance(number, Integral) or (isinstance(number, float) and number.is_integer())
+
+
+def _part_names(obj: Any, parts: Any) -> list[str]:
+    groups = obj.vertex_groups.keys()
+    if parts is None:
+        return groups
+    names = list(parts) if isinstance(parts, Iterable) and not isinstance(parts, str) else [parts]
+    for name in names:
+        if name not in groups:
+            known = f"Use its vertex groups: {', '.join(groups)}" if groups else "It has no groups"
+            raise StonewrightError(f"'{obj.name}' has no part {name!r:.60}. {known}.")
+    return list(dict.fromkeys(names))

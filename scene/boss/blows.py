@@ -1,0 +1,60 @@
+"""From what a script or a player asks for to the shape that comes out of the boss."""
+
+from typing import Any, NamedTuple
+
+import bpy
+import numpy as np
+
+from ...geometry.arrays import Floats
+from ...geometry.boss import weapons
+from ...geometry.carve import Brush, shapes
+from ...geometry.errors import StonewrightError
+from ..carve import checks
+from ..carve.brushes import dent_brush
+from .health import bulk_of
+from .settings import boss_settings
+
+
+class Blow(NamedTuple):
+    point: Floats
+    direction: Floats
+    brush: Brush
+    placement: Floats  # from the brush's space to the world
+
+
+def weapon_of(weapon: Any) -> weapons.Weapon:
+    if isinstance(weapon, bpy.types.Object):
+        return weapons.OWN_WEAPON
+    if not isinstance(weapon, str) or weapon not in weapons.WEAPONS:
+        raise StonewrightError(
+            f"There is no weapon {weapon!r:.60}. "
+            f"Use {', '.join(weapons.WEAPONS)} or a closed mesh object."
+        )
+    return weapons.WEAPONS[weapon]
+
+
+def usual_size(obj: Any, weapon: Any) -> float:
+    return weapon_of(weapon).size * bulk_of(obj)
+
+
+def aim(obj: Any, point: Any, direction: Any, weapon: Any, size: Any, edge: Any) -> Blow:
+    kind = weapon_of(weapon)
+    point, direction = checks.vector("point", point), checks.direction("direction", direction)
+    size = usual_size(obj, weapon) if size is None else checks.positive("size", size)
+    edge = None if edge is None else checks.direction("edge", edge)
+    if kind.is_blade:
+        edge = weapons.level_edge(direction) if edge is None else edge
+        checks.check_across(edge, direction)
+        placement: Floats = np.eye(4)
+        placement[:3, 3] = point
+        return Blow(point, direction, weapons.blade(kind, direction, edge, size), placement)
+    seed = boss_settings(obj).hits
+    brush = (
+        weapons.hammer(seed % shapes.VARIANTS)
+        if weapon == "hammer"
+        else dent_brush(weapon, obj, seed)[0]
+    )
+    placement = shapes.strike(point, direction, size / 2, seed)
+    if edge is not None and abs(edge @ direction) < 1 - 1e-8:
+        placement[:3, :3] = shapes.frame(-direction, edge) * size / 2
+    return Blow(point, direction, brush, placement)

@@ -1,0 +1,199 @@
+"""The course of a fight: blows land, time passes, states change, and all of it is recorded."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from math import ceil
+from random import Random
+from typing import Any
+
+import bpy
+import numpy as np
+from mathutils import Matrix, Vector
+
+from ...geometry.boss import spray
+from ...geometry.boss.ground import UP
+from ...geometry.errors import StonewrightError
+from ..carve import Cut
+from ..carve.checks import check_target
+from . import acting, debris, health, mind, undoing
+from .blows import Blow
+from .props import chip_mesh
+from .rig import at_frame, check_rig, frame_rate, is_animated, performer_of
+from .settings import boss_settings
+from .wound import Wound
+
+MAX_RECORDED_FACES = 30_000_000
+MAX_FRAMES = 30_000
+# In boss heights a second, and in radians a second.
+KNOCK, SCATTER, TOSS, TUMBLE = 0.25, 0.42, 0.45, 3.0
+SEVERING = 0.16  # the burst where a piece comes off, of the piece's size
+MAX_CHIP, MAX_DUST = 0.14, 0.13  # boss heights
+
+
+class Course:
+    """It checks the boss first. In a live fight, the caller poses the boss and moves debris."""
+
+    def __init__(self, obj: Any, *, is_live: bool = False, records: bool = False) -> None:
+        check_target(obj)
+        check_rig(obj)
+        self._obj, self._is_live = obj, is_live
+        self._machine = mind.checked(self._settings)
+        self._records = is_live or records or bool(self._settings.stages)
+        self._changes: list[tuple[str, str]] = []
+        self._fps = frame_rate()
+        self.touched: set[str] = set()  # the parts that the last blow cut
+
+    @property
+    def _settings(self) -> Any:
+        return boss_settings(self._obj)
+
+    @property
+    def frame(self) -> int:
+        return ceil(self._settings.clock - 1e-3)
+
+    @property
+    def is_over(self) -> bool:
+        return mind.present_state(self._settings).is_final or not self._obj.data.polygons
+
+    def check_frame(self, frame: float) -> None:
+        stages = self._settings.stages
+        if stages and frame < stages[-1].until:
+            raise StonewrightError(
+                f"Frame {frame} comes before the last recorded hit, at frame {stages[-1].until}. "
+                "Give hits in the order of their frames, or reset the boss."
+            )
+        if abs(frame - bpy.context.scene.frame_start) > MAX_FRAMES:
+            raise StonewrightError(
+                f"Frame {frame:.0f} is too far away. "
+                f"A fight lasts at most {MAX_FRAMES} frames from the scene's first."
+            )
+
+    def wait(self, until: float) -> list[Any]:
+        """Let time pass up to a frame. Returns the rubble, if that was the end of the boss."""
+        settings, rubble = self._settings, self._think()
+        while settings.clock < until:
+            state, waited = mind.present_state(settings).name, self._seconds_in_state()
+            alarm = self._machine.next_alarm(state, waited)
+            due = (
+                until if alarm is None else ceil(settings.clock_on_entry + alarm * self._fps - 1e-3)
+            )
+            settings.clock = min(until, max(due, self.frame + 1))
+            rubble += self._think()
+            if due >= until:
+                break
+        return rubble
+
+    def strike(self, blow: Blow, frame: int | None = None) -> Cut:
+        obj, settings = self._obj, self._settings
+        if self.is_over:
+            return Cut()
+        if self._records and settings.recorded_faces > MAX_RECORDED_FACES:
+            raise StonewrightError(
+                f"The recording is full, at {MAX_RECORDED_FACES:,} faces over all hits. Bake it or "
+                "reset the boss; a lighter mesh allows more hits."
+            )
+        frame = self.frame if frame is None else frame
+        undoing.show_bake(obj, False)
+        with self._posed_at(frame), self._staged(frame):
+            wound = Wound(obj)
+            cut = wound.inflict(blow.brush, blow.placement)
+            self.touched = wound.parts
+            if cut.changed:
+                settings.hits += 1
+                point, direction = Vector(blow.point.tolist()), Vector(blow.direction.tolist())
+                size = float(np.cbrt(cut.removed_volume))
+                if cut.pieces:
+                    debris.adopt(obj, cut.pieces)
+                    self._throw(cut.pieces, frame, direction)
+                    size = max(size, SEVERING * cut.pieces[0].dimensions.length)
+                self._burst(frame, point, -direction, size)
+        if cut.changed:
+            cut.pieces += self._think()
+        return cut
+
+    def raise_dust(self, point: Any, size: float) -> None:
+        self._record(self.frame, Matrix.Translation(point), velocity=UP, dust_size=size)
+
+    def announce(self) -> None:
+        """Tell the listeners of the changes of state so far, now that the boss is in order."""
+        changes, self._changes = self._changes, []
+        mind.announce(self._obj, changes)
+
+    def _seconds_in_state(self) -> float:
+        return (self._settings.clock - self._settings.clock_on_entry) / self._fps
+
+    def _think(self) -> list[Any]:
+        obj, settings = self._obj, self._settings
+        state = mind.present_state(settings)
+        while name := self._machine.following(state.name, mind.status_of(settings, self._fps)):
+            self._changes.append((state.name, name))
+            state = settings.states[name]
+            settings.state, settings.hits_on_entry = name, settings.hits
+            settings.clock_on_entry = settings.clock
+            if state.action and not self._is_live:
+                undoing.remember(obj)
+                now = self.frame if self._records else bpy.context.scene.frame_current
+                acting.loop(performer_of(obj), state.action, now)
+        return self._crumble() if state.is_final and obj.data.polygons else []
+
+    def _crumble(self) -> list[Any]:
+        obj, frame = self._obj, self.frame
+        undoing.show_bake(obj, False)
+        with self._posed_at(frame), self._staged(frame):
+            rubble = debris.crumble(obj)
+            health.debit(obj, 0.0, np.zeros(len(self._settings.parts) + 1), severs=False)
+            self._throw(rubble, frame, Vector())
+            for piece in rubble[::4]:
+                self._burst(frame, piece.location, UP, health.bulk_of(obj) / 3)
+        return rubble
+
+    def _posed_at(self, frame: int) -> Any:
+        is_timed = self._records and not self._is_live and is_animated(self._obj)
+        return at_frame(frame if is_timed else None)
+
+    @contextmanager
+    def _staged(self, frame: int) -> Iterator[None]:
+        """Keep the mesh as it was, for Reset and for the bake, if it changes meanwhile."""
+        obj, settings, stages = self._obj, self._settings, self._settings.stages
+        is_new_stage = self._records and not (stages and stages[-1].until == frame)
+        before = obj.data.copy() if is_new_stage or settings.whole is None else None
+        hits = settings.hits
+        try:
+            yield
+            if settings.hits > hits or not obj.data.polygons:
+                undoing.remember(obj, before)
+                if is_new_stage:
+                    stage = stages.add()
+                    stage.until, stage.mesh = frame, before
+                    settings.recorded_faces += len(before.polygons)
+        finally:
+            if before and not before.users:
+                bpy.data.meshes.remove(before)
+
+    def _throw(self, pieces: list[Any], frame: int, direction: Any) -> None:
+        """Along the blow, away from the boss, and up."""
+        (feet, height), random = health.stance_of(self._obj), Random(self._settings.hits)
+        for piece in pieces:
+            away = (piece.location - feet).to_2d().normalized().to_3d() * SCATTER
+            velocity = (direction * KNOCK + away * random.uniform(0.5, 1.1) + UP * TOSS) * height
+            spin = (UP.cross(velocity).normalized() + spray.any_way(random) * 0.6) * TUMBLE
+            self._record(frame, piece.matrix_basis, mesh=piece.data, velocity=velocity, spin=spin)
+
+    def _burst(self, frame: int, point: Any, away: Any, size: float) -> None:
+        obj = self._obj
+        feet, height = health.stance_of(obj)
+        chip, dust = min(size, MAX_CHIP * height), min(size + 0.03 * height, MAX_DUST * height)
+        self._record(
+            frame, Matrix.Translation(point), velocity=away, chip_size=chip, dust_size=dust
+        )
+        if not self._is_live and chip > 0:
+            pool = debris.Pool(debris.debris_of(obj), chip_mesh(obj), "chip", debris.MAX_CHIPS)
+            for throw in spray.chips(point, away, chip, height, hash(point[:])):
+                pool.take().matrix_basis = throw.landed(feet[2], height)
+
+    def _record(self, frame: int, matrix: Any, **fields: Any) -> None:
+        if self._records:
+            event = self._settings.events.add()
+            event.frame, event.matrix = frame, matrix
+            for name, value in fields.items():
+                setattr(event, name, value)

@@ -1,0 +1,178 @@
+"""What comes off a boss: where it is kept, how much of it, and how a piece leaves the rig."""
+
+import warnings
+from collections.abc import Iterable
+from contextlib import suppress
+from random import Random
+from typing import Any
+
+import bpy
+import numpy as np
+from mathutils import Matrix, Vector
+
+from ...geometry.arrays import lengths
+from ...geometry.boss.spray import any_way
+from ...geometry.carve import Model
+from ...geometry.carve.triangles import normals_of
+from ...geometry.errors import StonewrightError, StonewrightWarning
+from ...shaders.marble import GRAIN_OFFSET
+from ..carve import slice_plane
+from ..carve.models import Keep, write_model
+from ..carve.transforms import world_matrix
+from ..meshes import read_attribute, read_triangles, write_attribute
+from .rig import POSING, posed_points
+from .settings import boss_settings
+
+MAX_CHIPS, MAX_PIECES, RUBBLE = 48, 40, 18
+# An object's property: "piece", "chip", "dust", "mason" or "stage". None of them is ground.
+ROLE = "stonewright_debris"
+_TURN = "stonewright_turn"
+
+
+class Pool:
+    """Objects that share a mesh. Once there are enough, the oldest is used again."""
+
+    def __init__(self, collection: Any, mesh: Any, role: str, most: int) -> None:
+        self._collection, self._mesh, self._role, self._most = collection, mesh, role, most
+        self.objects = [obj for obj in collection.objects if obj.data == mesh]
+
+    def take(self) -> Any:
+        if len(self.objects) < self._most:
+            self.objects.append(new_debris(self._collection, self._mesh, self._role))
+            return self.objects[-1]
+        turn = self._mesh[_TURN] = (self._mesh.get(_TURN, -1) + 1) % self._most
+        return self.objects[turn]
+
+
+def new_debris(collection: Any, mesh: Any, role: str) -> Any:
+    obj = bpy.data.objects.new(mesh.name, mesh)
+    obj[ROLE], obj.rotation_mode = role, "QUATERNION"
+    collection.objects.link(obj)
+    return obj
+
+
+def owned(obj: Any, field: str) -> Any:
+    """The boss's collection of debris or its bake. A duplicate of a boss lets go of them."""
+    settings = boss_settings(obj)
+    collection = getattr(settings, field)
+    if collection and collection.users > 2:
+        sharing = (each for each in bpy.data.objects if each.is_property_set("stonewright_boss"))
+        twins = [each for each in sharing if getattr(boss_settings(each), field) == collection]
+        if min(twins, key=lambda twin: twin.session_uid) != obj:
+            setattr(settings, field, None)
+    return getattr(settings, field)
+
+
+def debris_of(obj: Any) -> Any:
+    """The collection, made if need be."""
+    collection = owned(obj, "debris")
+    if collection is None:
+        collection = boss_settings(obj).debris = bpy.data.collections.new(f"{obj.name} Debris")
+    if collection.users < 2:
+        bpy.context.scene.collection.children.link(collection)
+    return collection
+
+
+def with_role(collection: Any, role: str) -> list[Any]:
+    return [obj for obj in collection.objects if obj.get(ROLE) == role] if collection else []
+
+
+def remove(objects: Iterable[Any], *also: Any) -> None:
+    """Delete objects, and with them the meshes and actions that nothing else uses."""
+    objects = list(objects)
+    actions = [obj.animation_data.action for obj in objects if obj.animation_data]
+    data = {obj.data for obj in objects} | {*actions, *also}
+    bpy.data.batch_remove(objects)
+    bpy.data.batch_remove([each for each in data if each and not each.users])
+
+
+def disown(copy: Any, role: str) -> None:
+    """Make a copy of a boss's object an ordinary one."""
+    copy.property_unset("stonewright")
+    copy.property_unset("stonewright_boss")
+    copy[ROLE] = role
+    copy.animation_data_clear()
+    copy.constraints.clear()
+    copy.parent, copy.rotation_mode, copy.hide_viewport, copy.hide_render = (
+        None,
+        "QUATERNION",
+        False,
+        False,
+    )
+    copy.delta_location, copy.delta_scale = (0, 0, 0), (1, 1, 1)
+    copy.delta_rotation_quaternion = (1, 0, 0, 0)
+
+
+def unrig(piece: Any) -> None:
+    for modifier in [each for each in piece.modifiers if each.type in POSING]:
+        piece.modifiers.remove(modifier)
+
+
+def adopt(obj: Any, pieces: list[Any]) -> None:
+    """Freeze new pieces in the boss's pose and keep them, at the cost of the smallest old ones."""
+    collection = debris_of(obj)
+    old = sorted(with_role(collection, "piece"), key=lambda piece: piece.dimensions.length)
+    for piece, points in [(piece, posed_points(piece)) for piece in pieces]:
+        matrix = Matrix(world_matrix(piece).tolist())
+        disown(piece, "piece")
+        unrig(piece)
+        piece.shape_key_clear()
+        piece.vertex_groups.clear()
+        if points is not None:
+            write_attribute(piece.data, "position", "FLOAT_VECTOR", "POINT", points)
+        piece.matrix_basis = matrix
+        _recenter(piece)
+        for other in piece.users_collection:
+            other.objects.unlink(piece)
+        collection.objects.link(piece)
+    remove(old[: max(len(old) + len(pieces) - MAX_PIECES, 0)])
+
+
+def crumble(obj: Any) -> list[Any]:
+    """Break what is left into rubble, and leave the boss's mesh empty."""
+    if not obj.data.polygons:
+        return []
+    rest = obj.copy()
+    rest.data = obj.data.copy()
+    rest.name = rest.data.name = f"{obj.name} Rubble"
+    debris_of(obj).objects.link(rest)
+    rest.select_set(False)
+    adopt(obj, [rest])
+    rubble, random = [rest], Random(boss_settings(obj).hits)
+    for _ in range(2 * RUBBLE):
+        if len(rubble) < RUBBLE:
+            rubble += _halve(max(rubble, key=_extent), boss_settings(obj).interior, random)
+    for piece in rubble:
+        piece[ROLE], piece.name = "", f"{obj.name} Rubble"
+    adopt(obj, rubble)
+    if obj.data.users > 1:
+        obj.data = obj.data.copy()
+    nothing: Any = np.empty(0, np.int32)
+    write_model(obj.data, Model(np.empty((0, 3)), nothing, nothing, nothing, nothing), Keep.GROUPS)
+    return rubble
+
+
+def _extent(piece: Any) -> float:
+    return float(np.ptp(read_attribute(piece.data, "position"), axis=0).max())
+
+
+def _halve(piece: Any, interior: Any, random: Random) -> list[Any]:
+    points = read_attribute(piece.data, "position")
+    middle = piece.matrix_basis @ Vector((points.min(axis=0) + points.max(axis=0)) / 2)
+    longest = piece.matrix_basis.col[int(np.ptp(points, axis=0).argmax())].xyz.normalized()
+    with suppress(StonewrightError), warnings.catch_warnings():
+        warnings.simplefilter("ignore", StonewrightWarning)
+        return slice_plane(piece, middle, longest + any_way(random) * 0.6, interior=interior).pieces
+    return []
+
+
+def _recenter(piece: Any) -> None:
+    """Put the origin in the middle of the surface, which serves as its center of mass."""
+    points, triangles = read_triangles(piece.data)
+    corners = points[triangles].astype(float)
+    middle = np.average(corners.mean(axis=1), axis=0, weights=lengths(normals_of(corners)) + 1e-30)
+    write_attribute(piece.data, "position", "FLOAT_VECTOR", "POINT", points - middle)
+    piece.data.update()
+    piece.matrix_basis = piece.matrix_basis @ Matrix.Translation(middle.tolist())
+    offset = (np.array(piece.get(GRAIN_OFFSET, (0, 0, 0))) + middle).tolist()
+    piece[GRAIN_OFFSET] = piece.data[GRAIN_OFFSET] = offset

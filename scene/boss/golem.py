@@ -1,0 +1,121 @@
+"""Builds the golem: one closed mesh, its rig, and its actions."""
+
+from math import radians
+from typing import Any
+
+import bpy
+import numpy as np
+from mathutils import Euler, Vector
+
+from ...geometry.boss import figures, moves
+from ...shaders.golem import GRAIN
+from ..meshes import read_attribute, write_attribute
+from ..storage import link_to_scene
+from .keys import Keys
+from .props import STONE, color_stones, hulls
+from .rig import frame_rate
+
+PARTS = ("head", "torso", "left arm", "right arm", "left leg", "right leg")
+KEYS_A_SECOND = 16
+
+
+def build(name: str) -> Any:
+    """The golem's mesh object, a child of its rig."""
+    scene = bpy.data.scenes.new(name)  # so that the user's mode and selection stay as they are
+    try:
+        mesh, rig = _fused(name, scene), _rig(f"{name} Rig", scene)
+    finally:
+        bpy.data.scenes.remove(scene)
+    obj = bpy.data.objects.new(name, mesh)
+    stone_of_face = read_attribute(mesh, STONE)
+    _weigh(obj, stone_of_face)
+    color_stones(mesh, figures.GOLEM, stone_of_face)
+    write_attribute(mesh, GRAIN, "FLOAT_VECTOR", "POINT", read_attribute(mesh, "position"))
+    modifier: Any = obj.modifiers.new("Armature", "ARMATURE")
+    modifier.object = obj.parent = rig
+    link_to_scene(rig)
+    link_to_scene(obj)
+    return obj
+
+
+def actions(rig: Any) -> dict[str, Any]:
+    attacks = {name: move for name, (_, move) in moves.ATTACKS.items()}
+    return {
+        name: _action(rig, f"Golem {name}", move, is_gait=name in moves.GAITS)
+        for name, move in (moves.GAITS | moves.TREMBLE | attacks).items()
+    }
+
+
+def _fused(name: str, scene: Any) -> Any:
+    """The skin around all the stones."""
+    meshes = [hulls(name, [outline]) for outline in figures.outlines(figures.GOLEM)]
+    stones, others = (
+        [bpy.data.objects.new(name, mesh) for mesh in meshes],
+        bpy.data.collections.new(name),
+    )
+    try:
+        for index, (mesh, stone) in enumerate(zip(meshes, stones, strict=True)):
+            write_attribute(mesh, STONE, "INT", "FACE", np.full(len(mesh.polygons), index))
+            (others if index else scene.collection).objects.link(stone)
+        union: Any = stones[0].modifiers.new("Union", "BOOLEAN")
+        union.operation, union.solver = "UNION", "EXACT"  # Some builds lack Manifold.
+        union.operand_type, union.collection = "COLLECTION", others
+        stones[0].modifiers.new("Triangles", "TRIANGULATE")
+        layer = scene.view_layers[0]
+        layer.update()
+        fused = bpy.data.meshes.new_from_object(stones[0].evaluated_get(layer.depsgraph))
+    finally:
+        bpy.data.batch_remove([*stones, *meshes, others])
+    fused.name = name
+    fused.shade_flat()
+    return fused
+
+
+def _rig(name: str, scene: Any) -> Any:
+    skeleton = bpy.data.armatures.new(name)
+    rig, layer = bpy.data.objects.new(name, skeleton), scene.view_layers[0]
+    skeleton.display_type = "WIRE"
+    scene.collection.objects.link(rig)
+    layer.objects.active = rig
+    with bpy.context.temp_override(scene=scene, view_layer=layer, active_object=rig, object=rig):
+        bpy.ops.object.mode_set(mode="EDIT")
+        for bone_name, spec in figures.BONES.items():
+            bone = skeleton.edit_bones.new(bone_name)
+            bone.head, bone.tail = spec.head, spec.tail
+            bone.parent = skeleton.edit_bones.get(spec.parent)
+        bpy.ops.object.mode_set(mode="OBJECT")
+    return rig
+
+
+def _weigh(obj: Any, stone_of_face: Any) -> None:
+    """Stones are rigid. A joint's own vertices lie halfway between its two bones."""
+    names = sorted({stone.bone for stone in figures.GOLEM}, key=lambda name: "/" not in name)
+    ranks = np.array([names.index(stone.bone) for stone in figures.GOLEM])
+    owners = np.zeros(len(obj.data.vertices), int)
+    np.maximum.at(owners, read_attribute(obj.data, ".corner_vert"), ranks[stone_of_face].repeat(3))
+    groups = {name: obj.vertex_groups.new(name=name) for name in (*PARTS, *figures.BONES)}
+    for rank, name in enumerate(names):
+        members, bones = np.flatnonzero(owners == rank).tolist(), name.split("/")
+        groups[figures.BONES[bones[0]].part].add(members, 1.0, "REPLACE")
+        for bone in bones:
+            groups[bone].add(members, 1 / len(bones), "REPLACE")
+
+
+def _action(rig: Any, name: str, move: moves.Move, *, is_gait: bool) -> Any:
+    keys, frames = Keys(), max(round(move.seconds * frame_rate()), 1)
+    for phase in np.linspace(0, 1, round(move.seconds * KEYS_A_SECOND) + 1).tolist():
+        pose = move.pose(phase)
+        if is_gait:
+            pose = dict.fromkeys((moves.LIFT, *figures.BONES), (0, 0, 0)) | pose
+        for bone, values in pose.items():
+            axes = rig.data.bones[
+                "Hips" if bone == moves.LIFT else bone
+            ].matrix_local.to_quaternion()
+            if bone == moves.LIFT:
+                path, local = 'pose.bones["Hips"].location', axes.inverted() @ Vector(values)
+            else:
+                turn = Euler([radians(value) for value in values], "YXZ").to_quaternion()
+                path = f'pose.bones["{bone}"].rotation_quaternion'
+                local = axes.inverted() @ turn @ axes
+            keys.add(phase * frames, path, local)
+    return keys.write(rig, name, assign=False)

@@ -1,0 +1,126 @@
+"""A boss's state machine between its stored form and the one that runs, and who listens to it."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import bpy
+
+from ...geometry.boss import machine
+from ...geometry.boss.machine import Condition, Machine, Status, Transition
+from ...geometry.boss.minds import Mind, State
+from ...geometry.errors import StonewrightError
+
+Listener = Callable[[str, str], object]
+
+# The field that holds each kind of condition's number.
+FIELDS = {"HEALTH": "share", "PART_HEALTH": "share", "HITS": "hits", "SECONDS": "seconds"}
+BEHAVIOR = ("speed", "warning", "is_blind", "is_final")
+MAX_ITEMS = 1000
+
+_listeners: dict[int, list[Listener]] = {}
+
+
+def read_machine(settings: Any) -> Machine:
+    return Machine(
+        tuple(state.name for state in settings.states),
+        frozenset(state.name for state in settings.states if state.is_final),
+        tuple(map(read_transition, settings.transitions)),
+    )
+
+
+def read_transition(stored: Any) -> Transition:
+    return Transition(stored.source, stored.target, tuple(map(_condition, stored.conditions)))
+
+
+def _condition(stored: Any) -> Condition:
+    kind = stored.kind
+    return Condition(kind, getattr(stored, FIELDS[kind]) if kind in FIELDS else 0, stored.part)
+
+
+def checked(settings: Any, candidate: Machine | None = None) -> Machine:
+    """The boss's machine, or one meant to replace it, if it can run."""
+    candidate = candidate or read_machine(settings)
+    if max(len(candidate.states), len(candidate.transitions)) > MAX_ITEMS:
+        raise StonewrightError(f"A boss has at most {MAX_ITEMS} states, and as many transitions.")
+    machine.check(candidate, tuple(settings.parts.keys()))
+    return candidate
+
+
+def present_state(settings: Any) -> Any:
+    """The first, if the present one has been removed."""
+    return settings.states.get(settings.state) or settings.states[0]
+
+
+def behavior_of(stored: Any) -> State:
+    return State(stored.name, "", *(getattr(stored, field) for field in BEHAVIOR))
+
+
+def status_of(settings: Any, fps: float) -> Status:
+    return Status(
+        settings.health,
+        {part.name: part.health for part in settings.parts},
+        {part.name for part in settings.parts if part.is_lost},
+        settings.hits - settings.hits_on_entry,
+        (settings.clock - settings.clock_on_entry) / fps,
+    )
+
+
+def write_mind(settings: Any, mind: Mind, actions: Mapping[str, bpy.types.Action]) -> None:
+    settings.states.clear()
+    settings.transitions.clear()
+    for state in mind.states:
+        store_state(settings, state, actions.get(state.action))
+    for transition in mind.transitions:
+        store_transition(settings, transition)
+
+
+def store_state(settings: Any, state: State, action: bpy.types.Action | None) -> Any:
+    stored = settings.states.add()
+    stored.name, stored.action = state.name, action
+    for field in BEHAVIOR:
+        setattr(stored, field, getattr(state, field))
+    return stored
+
+
+def store_transition(settings: Any, transition: Transition) -> Any:
+    stored = settings.transitions.add()
+    stored.source, stored.target = transition.source, transition.target
+    for condition in transition.conditions:
+        each = stored.conditions.add()
+        each.kind, each.part = condition.kind, condition.part
+        if condition.kind in FIELDS:
+            value = condition.value
+            setattr(each, FIELDS[condition.kind], int(value) if condition.kind == "HITS" else value)
+    return stored
+
+
+def listen(obj: bpy.types.Object, listener: Listener) -> Callable[[], None]:
+    listeners = _listeners.setdefault(obj.session_uid, [])
+    listeners.append(listener)
+
+    def stop() -> None:
+        if listener in listeners:
+            listeners.remove(listener)
+
+    return stop
+
+
+def announce(obj: bpy.types.Object, changes: list[tuple[str, str]]) -> None:
+    listeners = list(_listeners.get(obj.session_uid, ()))
+    for old, new in changes:
+        for listener in listeners:
+            listener(old, new)
+
+
+@bpy.app.handlers.persistent
+def _forget(*_: object) -> None:
+    _listeners.clear()
+
+
+def register() -> None:
+    bpy.app.handlers.load_pre.append(_forget)
+
+
+def unregister() -> None:
+    bpy.app.handlers.load_pre.remove(_forget)
+    _forget()

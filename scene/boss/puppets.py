@@ -1,0 +1,148 @@
+"""Moves the boss and the mason as a duel says, and keeps a take of it."""
+
+from contextlib import ExitStack
+from math import atan2, pi, sin
+from typing import Any
+
+import numpy as np
+from mathutils import Matrix, Quaternion, Vector
+
+from ...geometry.boss import duel as rules
+from ...geometry.boss.duel import Duel
+from ...geometry.boss.ground import UP
+from ..carve.transforms import world_matrix
+from . import acting, debris
+from .keys import Keys
+from .props import mason_mesh
+from .rig import ancestry, performer_of
+from .settings import boss_settings
+
+ROTATIONS = {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}
+# The lean of a boss that is struck, in radians and seconds.
+FLINCH, STIFFNESS, DAMPING = 0.9, 90.0, 9.0
+# A boss without actions rocks as it walks, and attacks with its whole body. In radians.
+ROCK, REAR, BOW = 0.07, -0.3, 0.55
+# A boss whose lowest point hangs this high, in its heights, has lost its legs and comes down.
+HANGING, SINKING = 0.09, 8.0
+
+
+def heading_of(obj: Any) -> float:
+    """Its -Y, or the world's for a model that was imported lying on its back."""
+    front = -world_matrix(performer_of(obj))[:3, 1]
+    side = world_matrix(performer_of(obj))[:3, 0]
+    x, y = front[:2] if np.hypot(*front[:2]) > abs(front[2]) else (side[1], -side[0])
+    return atan2(y, x) + boss_settings(obj).front
+
+
+class BossPuppet:
+    def __init__(self, obj: Any, duel: Duel, feet: Any, exits: ExitStack) -> None:
+        settings, self._performer = boss_settings(obj), performer_of(obj)
+        self._obj, self._duel, self._feet = obj, duel, feet
+        pair = {obj, self._performer}
+        movers = [each for each in pair if not pair.intersection(ancestry(each.parent))]
+        self._homes = {each: each.matrix_basis.copy() for each in movers}
+        self._takes = {each: Keys() for each in {*movers, self._performer}}
+        self._written: dict[Any, Any] = {}
+        exits.callback(self._play_takes)
+        own = {each: exits.enter_context(acting.suspended(each)) for each in self._takes}
+        exits.callback(self._write_takes)
+        self._gait = own[self._performer]
+        actions = [each.action for each in (*settings.states, *settings.attacks)]
+        self._actor = acting.Actor(self._performer, [self._gait, *actions])
+        self._heading, self._to_world = duel.boss.heading, world_matrix(obj)
+        self._lean, self._sway, self._sunk = Vector(), Vector(), 0.0
+
+    def flinch(self, direction: Any, strength: float) -> None:
+        self._sway += Vector((-direction.y, direction.x, 0)) * FLINCH * strength
+
+    def steady(self) -> None:
+        self._lean, self._sway = Vector(), Vector()
+
+    def pose(self, frame: int, gait: Any, attack: Any) -> None:
+        duel, seconds = self._duel, 1 / self._duel.world.fps
+        self._gait = gait or self._gait
+        swing = {
+            "warn": rules.IMPACT * duel.progress,
+            "recover": rules.IMPACT + (1 - rules.IMPACT) * duel.progress,
+        }.get(duel.phase)
+        for mover, home in self._homes.items():
+            mover.matrix_basis = home
+        self._actor.act(self._gait, frame, None if swing is None else attack, swing or 0.0, seconds)
+        for path, values in self._actor.pose.items():
+            self._takes[self._performer].add(frame, path, values)
+
+        walker = duel.boss
+        self._sink(seconds)
+        lean = self._settle_lean(seconds)
+        if swing is not None and attack is None:
+            times = np.array([0, 0.85, 1, 1.2, 1 / rules.IMPACT]) * rules.IMPACT
+            lean += UP.cross(walker.ahead) * float(np.interp(swing, times, (0, REAR, BOW, BOW, 0)))
+        if walker.has_moved and self._gait is None:
+            lean += walker.ahead * ROCK * sin(9 * frame * seconds)
+        turn = Quaternion(lean) @ Quaternion(UP, walker.heading - self._heading)
+        move = Matrix.LocRotScale(walker.place - UP * self._sunk, turn, None)
+        for mover in self._homes:
+            home = Matrix(world_matrix(mover).tolist())
+            mover.matrix_world = move @ Matrix.Translation(-self._feet) @ home
+            self._key_transform(mover, frame)
+
+    def _key_transform(self, mover: Any, frame: int) -> None:
+        for path in ("location", ROTATIONS.get(mover.rotation_mode, "rotation_euler")):
+            self._takes[mover].add(frame, path, tuple(getattr(mover, path)))
+
+    def _settle_lean(self, seconds: float) -> Any:
+        for _ in range(4):
+            self._sway -= (self._lean * STIFFNESS + self._sway * DAMPING) * min(seconds, 0.2) / 4
+            self._lean += self._sway * min(seconds, 0.2) / 4
+        return self._lean.copy()
+
+    def _sink(self, seconds: float) -> None:
+        if self._obj.data.polygons:
+            heights = np.array(self._obj.bound_box) @ self._to_world[2, :3] + self._to_world[2, 3]
+            gap = float(heights.min()) - self._feet.z
+            goal = gap if gap > HANGING * self._duel.world.height else 0.0
+            self._sunk += (goal - self._sunk) * min(SINKING * seconds, 1.0)
+
+    def _write_takes(self) -> None:
+        for each, keys in self._takes.items():
+            self._written[each] = keys.write(each, f"{each.name} Take", assign=False)
+
+    def _play_takes(self) -> None:
+        for each, take in self._written.items():
+            acting.play_take(each, take)
+
+
+class MasonPuppet:
+    """The player's figure, who hops, rolls and falls over."""
+
+    def __init__(self, boss: Any, duel: Duel, exits: ExitStack) -> None:
+        collection, self._duel, self._take = debris.debris_of(boss), duel, Keys()
+        known = debris.with_role(collection, "mason")
+        self.object = known[0] if known else debris.new_debris(collection, mason_mesh(), "mason")
+        exits.callback(self._play_take)
+        exits.enter_context(acting.suspended(self.object))
+        self._bow = 0.0
+
+    def swing(self) -> None:
+        self._bow = 0.7
+
+    def pose(self, frame: int, *, cheers: bool) -> None:
+        duel, mason = self._duel, self._duel.mason
+        time, pitch, hop = frame / duel.world.fps, self._bow, 0.0
+        self._bow *= 0.001 ** (1 / duel.world.fps)
+        if duel.dodging > 0:
+            pitch, hop = 2 * pi * (1 - duel.dodging / rules.DODGE_SECONDS), 0.15
+        elif duel.dazed > 0:
+            flown = 1 - duel.dazed / rules.DAZE_SECONDS
+            pitch, hop = -flown * (2 * pi if duel.hearts else pi / 2), sin(pi * flown)
+        elif not duel.hearts:
+            pitch, hop = -pi / 2, -0.3
+        elif mason.has_moved or cheers:
+            hop = abs(sin(time * (7 if cheers else 14))) * (0.5 if cheers else 0.14)
+        turn = Quaternion(UP, mason.heading + pi / 2) @ Quaternion((1, 0, 0), pitch)
+        place = mason.place + (UP * (hop + 0.5) - turn @ UP * 0.5) * mason.size
+        self.object.matrix_basis = matrix = Matrix.LocRotScale(place, turn, [mason.size] * 3)
+        self._take.add_matrix(frame, matrix)
+
+    def _play_take(self) -> None:
+        acting.play_take(self.object, self._take.write(self.object, "Mason Take", assign=False))

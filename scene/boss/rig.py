@@ -1,0 +1,107 @@
+"""A boss's armature, and the shape that its pose gives the mesh."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...geometry.arrays import Floats, Ints
+from ...geometry.errors import StonewrightError
+from ..meshes import read_attribute
+
+POSING = ("ARMATURE", "LATTICE")
+
+
+def rig_of(obj: Any) -> Any:
+    """None for a boss without one."""
+    return next((each.object for each in obj.modifiers if each.type == "ARMATURE"), None)
+
+
+def check_rig(obj: Any) -> None:
+    for modifier in obj.modifiers:
+        if modifier.type == "ARMATURE" and not _exists(modifier.object):
+            raise StonewrightError(
+                f"The rig of '{obj.name}' has been deleted. Undo, or give its modifier "
+                f"'{modifier.name}' an armature, or remove that modifier."
+            )
+
+
+def _exists(rig: Any) -> bool:
+    return bool(rig and (rig.name in bpy.context.scene.objects or rig.users_collection))
+
+
+def performer_of(obj: Any) -> Any:
+    """The object that plays the boss's actions."""
+    return rig_of(obj) or obj
+
+
+def ancestry(obj: Any) -> Iterator[Any]:
+    while obj:
+        yield obj
+        obj = obj.parent
+
+
+def posed_points(obj: Any) -> Floats | None:
+    """Where the pose and shape keys put each vertex, in the object's space; None without either."""
+    active = [modifier for modifier in obj.modifiers if modifier.show_viewport]
+    others = [modifier for modifier in active if modifier.type not in POSING]
+    if not (len(others) < len(active) or obj.data.shape_keys) or not obj.data.vertices:
+        return None
+    for modifier in others:
+        modifier.show_viewport = False
+    try:
+        evaluated = obj.evaluated_get(bpy.context.evaluated_depsgraph_get())
+        return read_attribute(evaluated.data, "position")
+    finally:
+        for modifier in others:
+            modifier.show_viewport = True
+
+
+def bends(obj: Any, vertices: Ints) -> Floats:
+    """The (n, 3, 3) matrices by which the bones turn the stone around some vertices."""
+    rig, unbent = rig_of(obj), np.tile(np.eye(3), (len(vertices), 1, 1))
+    if rig is None:
+        return unbent
+    weights, all_vertices = np.zeros((len(vertices), len(obj.vertex_groups))), obj.data.vertices
+    for row, vertex in enumerate(vertices.tolist()):
+        for entry in all_vertices[vertex].groups:
+            weights[row, entry.group] = entry.weight
+    turns = np.zeros((weights.shape[1], 3, 3))
+    to_rig = rig.matrix_world.inverted_safe() @ obj.matrix_world
+    for group in np.flatnonzero(weights.any(axis=0)).tolist():
+        bone = rig.pose.bones.get(obj.vertex_groups[group].name)
+        if bone and bone.bone.use_deform:
+            turns[group] = (to_rig.inverted_safe() @ bone.matrix_channel @ to_rig).to_3x3()
+        else:
+            weights[:, group] = 0
+    sums = weights.sum(axis=1)[:, None, None]
+    return np.divide(np.einsum("ng,gij->nij", weights, turns), sums, out=unbent, where=sums > 0)
+
+
+def is_animated(obj: Any) -> bool:
+    movers = (*ancestry(obj), *ancestry(rig_of(obj)))
+    return bool(obj.modifiers or obj.data.shape_keys) or any(
+        each.animation_data or each.constraints for each in movers
+    )
+
+
+@contextmanager
+def at_frame(frame: int | None) -> Iterator[None]:
+    """Visit a frame, and come back. None stays."""
+    scene = bpy.context.scene
+    if frame is None or frame == scene.frame_current:
+        yield
+        return
+    present = scene.frame_current
+    scene.frame_set(frame)
+    try:
+        yield
+    finally:
+        scene.frame_set(present)
+
+
+def frame_rate() -> float:
+    render = bpy.context.scene.render
+    return render.fps / render.fps_base

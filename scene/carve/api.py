@@ -1,0 +1,108 @@
+"""The public cuts. Each changes its object in place, and leaves the largest piece in it."""
+
+import math
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...geometry.carve import shapes
+from ...geometry.errors import StonewrightError
+from .. import arguments
+from . import checks
+from .brushes import brush_of, dent_brush
+from .target import Cut, Target
+from .transforms import world_matrix
+
+
+def slice_plane(
+    obj: bpy.types.Object,
+    point: Any,
+    normal: Any,
+    *,
+    in_two: bool = False,
+    interior: bpy.types.Material | None = None,
+) -> Cut:
+    """Part `obj` along a plane, keeping both sides. On a tie, `obj` is the side behind it.
+
+    With `in_two`, each side is one object, so that eyes go with their head and windows with their
+    wall. Otherwise each loose lump is one, and parts that the plane misses stay in `obj`.
+    """
+    point, normal = checks.vector("point", point), checks.direction("normal", normal)
+    return Target(obj, interior).slice(point, normal, in_two=in_two)
+
+
+def carve_brush(
+    obj: bpy.types.Object,
+    brush: bpy.types.Object,
+    *,
+    chips: bool = False,
+    interior: bpy.types.Material | None = None,
+) -> Cut:
+    """Take the shape of `brush`, a closed mesh object, out of `obj`."""
+    target = Target(obj, interior)
+    shape, used_solver = brush_of(brush, obj)
+    cut = target.carve(shape, world_matrix(brush), chips=chips)
+    cut.used_solver = used_solver
+    return cut
+
+
+def carve_dent(
+    obj: bpy.types.Object,
+    point: Any,
+    direction: Any,
+    size: float,
+    *,
+    brush: str | bpy.types.Object = "hammer",
+    seed: int = 0,
+    chips: bool = False,
+    interior: bpy.types.Material | None = None,
+) -> Cut:
+    """Strike `obj` at `point` with a brush `size` across, turned about `direction` by `seed`.
+
+    `brush` is "hammer", "chisel", "pick", "shard", "sphere" or a closed mesh object, which strikes
+    along its own -Z.
+    """
+    point, direction = checks.vector("point", point), checks.direction("direction", direction)
+    radius = checks.positive("size", size) / 2
+    seed = arguments.seed(seed)
+    target = Target(obj, interior)
+    shape, used_solver = dent_brush(brush, obj, seed)
+    cut = target.carve(shape, shapes.strike(point, direction, radius, seed), chips=chips)
+    cut.used_solver = used_solver
+    return cut
+
+
+def carve_wedge(
+    obj: bpy.types.Object,
+    point: Any,
+    direction: Any,
+    edge: Any,
+    depth: float,
+    *,
+    angle: float = 0.35,
+    length: float | None = None,
+    reach: float | None = None,
+    chips: bool = False,
+    interior: bpy.types.Material | None = None,
+) -> Cut:
+    """Cut a wedge whose edge runs along `edge` through `point + depth * direction`.
+
+    It opens by `angle` back towards the attacker, and ends `reach` before `point` (None: as far as
+    `depth`). `length` limits the blade along `edge` (None: no limit).
+    """
+    point, direction = checks.vector("point", point), checks.direction("direction", direction)
+    edge, depth = checks.direction("edge", edge), checks.positive("depth", depth)
+    checks.check_across(edge, direction)
+    if checks.positive("angle", angle) >= math.pi:
+        raise StonewrightError(f"The angle is in radians and must be below pi, not {angle!r}.")
+    reach = depth if reach is None else checks.positive("reach", reach, or_zero=True)
+    length = None if length is None else checks.positive("length", length)
+    target = Target(obj, interior)
+    height = depth + reach
+    if length is None:
+        length = 2 * (target.farthest_from(point) + height)
+    blade = shapes.wedge(depth * direction, direction, edge, height, angle, length)
+    placement = np.eye(4)
+    placement[:3, 3] = point
+    return target.carve(blade, placement, chips=chips)

@@ -1,0 +1,90 @@
+"""Brushes from the user's objects."""
+
+from functools import lru_cache
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...geometry.arrays import Floats, Ints, lengths
+from ...geometry.carve import Brush, shapes
+from ...geometry.carve.triangles import cone_volumes
+from ...geometry.errors import StonewrightError
+from ..meshes import read_triangles, shown_mesh, write_polygons
+from .checks import check_mesh_object
+from .transforms import world_matrix
+
+VOLUME_SLACK = 1e-4
+
+
+def brush_of(obj: Any, target: Any, *, quick: bool = False) -> tuple[Brush, bool]:
+    """An object's shape with its modifiers, and whether Blender's solver had to untangle it.
+
+    `quick` is for drawing: the brush is left tangled, and nothing in the file is touched.
+    """
+    check_mesh_object(obj, "brush")
+    if obj == target:
+        raise StonewrightError(
+            f"'{obj.name}' cannot carve itself. Use another object as the brush."
+        )
+    if obj.modifiers or obj.data.shape_keys or obj.data.is_editmode:
+        points, triangles = _evaluated(obj)
+    else:
+        points, triangles = read_triangles(obj.data)
+    brush = _prepared(points.tobytes(), triangles.tobytes())
+    return (_untangled(brush), True) if not quick and brush.is_tangled else (brush, False)
+
+
+def dent_brush(brush: Any, target: Any, seed: int, *, quick: bool = False) -> tuple[Brush, bool]:
+    """A named brush or an object's shape, centered and fitted to a sphere of radius one."""
+    if isinstance(brush, str):
+        if brush not in shapes.SHAPES:
+            names = ", ".join(shapes.SHAPES)
+            raise StonewrightError(f"There is no brush {brush!r}. Use {names} or a mesh object.")
+        return shapes.named_brush(brush, seed), False
+    shape, used_solver = brush_of(brush, target, quick=quick)
+    points = (shape.points - shape.box.mean(axis=0)) * lengths(world_matrix(brush)[:3, :3].T)
+    return Brush(points / lengths(points).max(), shape.triangles), used_solver
+
+
+def _evaluated(obj: bpy.types.Object) -> tuple[Floats, Ints]:
+    with shown_mesh(obj.evaluated_get(bpy.context.evaluated_depsgraph_get())) as mesh:
+        return read_triangles(mesh)
+
+
+@lru_cache(maxsize=4)
+def _prepared(points: bytes, triangles: bytes) -> Brush:
+    return Brush.of(
+        np.frombuffer(points, np.float32).reshape(-1, 3),
+        np.frombuffer(triangles, np.int32).reshape(-1, 3),
+    )
+
+
+@lru_cache(maxsize=4)
+def _untangled(brush: Brush) -> Brush:
+    """The outer skin of a brush that passes through itself: the only use of Blender's solver."""
+    mesh = bpy.data.meshes.new("Brush")
+    obj = bpy.data.objects.new("Brush", mesh)
+    try:
+        write_polygons(
+            mesh, brush.points, brush.triangles.ravel(), np.full(len(brush.triangles), 3)
+        )
+        union: Any = obj.modifiers.new("Union", "BOOLEAN")
+        union.operation, union.solver, union.operand_type = "UNION", "EXACT", "COLLECTION"
+        union.use_self = True
+        bpy.context.scene.collection.objects.link(obj)
+        skin = Brush.of(*_evaluated(obj))
+        if _volume(skin) <= _volume(brush) * (1 + VOLUME_SLACK):
+            return skin
+    except StonewrightError:
+        pass
+    finally:
+        bpy.data.batch_remove([obj, mesh])
+    raise StonewrightError(
+        "The brush passes through itself in a way that cannot be untangled. "
+        "Give it a Remesh modifier, or carve with its parts one at a time."
+    )
+
+
+def _volume(brush: Brush) -> float:
+    return float(cone_volumes(brush.points[brush.triangles] - brush.points[0]).sum())

@@ -1,0 +1,73 @@
+"""Which objects can be carved, and which numbers describe a cut."""
+
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...geometry.arrays import Floats, lengths, normalized
+from ...geometry.errors import StonewrightError
+from .. import arguments
+
+# Sine of the least angle between a blade's edge and its direction.
+MIN_EDGE_SINE = 1e-4
+MAX_NUMBER = 1e15
+
+
+def check_mesh_object(obj: Any, role: str) -> None:
+    try:
+        if not isinstance(obj, bpy.types.Object):
+            raise StonewrightError(f"The {role} must be a mesh object, not {obj!r}.")
+        if obj.type != "MESH":
+            raise StonewrightError(
+                f"The {role} '{obj.name}' is not a mesh. Use Object > Convert > Mesh on it first."
+            )
+    except ReferenceError:
+        raise StonewrightError(f"The {role} has been deleted. Use an object that exists.") from None
+
+
+def check_target(obj: Any) -> None:
+    """Raises a StonewrightError with the reason, if the object cannot be carved."""
+    check_mesh_object(obj, "target")
+    if any(data.library or data.override_library for data in (obj, obj.data)):
+        raise StonewrightError(
+            f"'{obj.name}' is linked from a library. Use Object > Relations > Make Local first."
+        )
+    if obj.data.is_editmode or obj.mode == "SCULPT":
+        mode = "Edit" if obj.data.is_editmode else "Sculpt"
+        raise StonewrightError(
+            f"'{obj.name}' is in {mode} Mode. Switch to Object Mode to carve it."
+        )
+    if any(modifier.type == "MULTIRES" and modifier.total_levels for modifier in obj.modifiers):
+        raise StonewrightError(
+            f"'{obj.name}' has Multiresolution detail, which a cut would lose. Apply it first."
+        )
+
+
+def check_across(edge: Floats, direction: Floats) -> None:
+    if lengths(np.cross(direction, edge)) < MIN_EDGE_SINE:
+        raise StonewrightError(
+            "The blade's edge lies along its direction. Give an edge that runs across it."
+        )
+
+
+def vector(name: str, value: Any) -> Floats:
+    numbers = arguments.vector(value, name)
+    if np.abs(numbers).max() >= MAX_NUMBER:
+        raise StonewrightError(f"The {name} is too large. Keep its numbers below {MAX_NUMBER:g}.")
+    return numbers
+
+
+def direction(name: str, value: Any) -> Floats:
+    numbers = vector(name, value)
+    if not numbers.any():
+        raise StonewrightError(f"The {name} is zero. Give a vector that points somewhere.")
+    return normalized(numbers / np.abs(numbers).max())
+
+
+def positive(name: str, value: Any, *, or_zero: bool = False) -> float:
+    is_number = isinstance(value, int | float | np.integer | np.floating)
+    if not (is_number and (0 < value < MAX_NUMBER or (or_zero and value == 0))):
+        least = "zero or more" if or_zero else "above zero"
+        raise StonewrightError(f"The {name} must be a finite number {least}, not {value!r}.")
+    return float(value)

@@ -1,0 +1,177 @@
+"""An object while it is being cut: read, planned, and only then written."""
+
+import re
+import warnings
+from dataclasses import dataclass, field
+from typing import Any
+
+import bpy
+import numpy as np
+from mathutils import Matrix, Vector
+
+from ...geometry.arrays import Floats, lengths, transformed
+from ...geometry.carve import (
+    Attribute,
+    Brush,
+    Interior,
+    Lineage,
+    Lump,
+    Model,
+    Plan,
+    Role,
+    apply,
+    plan_carve,
+    plan_slice,
+)
+from ...geometry.errors import StonewrightError, StonewrightWarning
+from ...shaders.marble import GRAIN_OFFSET, find_marble, marble
+from .cache import keep_solid, take_solid
+from .checks import check_target
+from .models import Keep, read_model, write_model
+from .normals import pack_normals
+from .transforms import world_matrix
+from .weights import Weights, blend_weights, write_weights
+
+INTERIOR = "stonewright_interior"  # an object's property: what it is made of, if not of marble
+
+LOOSE_SUFFIX = re.compile(r" (Piece|Chip)(\.\d+)?$")
+
+
+@dataclass
+class Cut:
+    """What a cut did. A miss leaves every field as it is here."""
+
+    pieces: list[bpy.types.Object] = field(default_factory=list)
+    """New objects that this cut set loose, largest first."""
+    chips: list[bpy.types.Object] = field(default_factory=list)
+    """What was cut out, when chips were asked for."""
+    removed_volume: float = 0.0
+    """In world units."""
+    changed: bool = False
+    warnings: list[str] = field(default_factory=list)
+    """Says so if the cut crossed a hole in the mesh."""
+    used_solver: bool = False
+    """Whether Blender's solver had to untangle the brush."""
+    cells: Floats = field(default_factory=lambda: np.empty((0, 8, 3)), repr=False)
+    """The corners of the hash grid's cells that the cut looked into, in world space."""
+    segments: Floats = field(default_factory=lambda: np.empty((0, 2, 3)), repr=False)
+    """The rim from crossing to crossing, in world space."""
+
+
+class Target:
+    """Good for one cut."""
+
+    def __init__(self, obj: Any, interior: bpy.types.Material | None) -> None:
+        check_target(obj)
+        if interior is not None and not isinstance(interior, bpy.types.Material):
+            raise StonewrightError(f"The interior must be a material or None, not {interior!r}.")
+        if interior is None and isinstance(obj.get(INTERIOR), bpy.types.Material):
+            interior = obj[INTERIOR]
+        self._obj, self._interior = obj, interior
+        self._to_world = world_matrix(obj)
+        self._model = read_model(obj.data) if obj.data.polygons else None
+
+    def farthest_from(self, point: Floats) -> float:
+        """A distance within which the whole mesh lies."""
+        if self._model is None:
+            return 0.0
+        middle = self._model.points[0]
+        radius = np.sqrt(3) * np.abs(self._model.points - middle).max()
+        radius *= np.linalg.norm(self._to_world[:3, :3], 2)
+        return float(lengths(self._in_world(middle) - point) + radius)
+
+    def carve(self, brush: Brush, brush_to_world: Floats, *, chips: bool) -> Cut:
+        placed = brush.placed(np.linalg.solve(self._to_world, brush_to_world))
+        return self._cut(lambda solid: plan_carve(solid, placed, with_chips=chips))
+
+    def slice(self, point: Floats, normal: Floats, *, in_two: bool) -> Cut:
+        local = np.linalg.solve(self._to_world, np.append(point, 1))[:3]
+        facing = normal @ self._to_world[:3, :3]
+        return self._cut(lambda solid: plan_slice(solid, local, facing, in_two=in_two))
+
+    def _cut(self, make_plan: Any) -> Cut:
+        obj, model = self._obj, self._model
+        if model is None:
+            return Cut()
+        solid = take_solid(obj.data, model)
+        plan: Plan | None = make_plan(solid)
+        if plan is None:
+            keep_solid(obj.data, model, solid)
+            return Cut()
+        cut = Cut(
+            removed_volume=plan.removed_volume * abs(float(np.linalg.det(self._to_world))),
+            changed=True,
+            cells=self._in_world(plan.cells(solid)),
+            segments=self._in_world(plan.segments()),
+        )
+        if plan.is_open:
+            cut.warnings.append(f"'{obj.name}' is open here: the cut crossed a hole in the mesh.")
+        if not obj.data.uv_layers:
+            blank = np.zeros((model.count("CORNER"), 2), np.float32)
+            model.attributes["UVMap"] = Attribute("CORNER", "FLOAT2", blank, Role.UV)
+        slot = self._interior_slot()
+        result = apply(model, solid, plan, Interior(slot, self._to_world[:3, :3]))
+        pack_normals(result.model, result.reshaped)
+        weights = self._weights(result.lineage)
+
+        if obj.data.users - obj.data.use_fake_user > 1:
+            obj.data = obj.data.copy()
+        while len(obj.material_slots) <= slot:
+            is_last = len(obj.material_slots) == slot
+            obj.data.materials.append((self._interior or marble()) if is_last else None)
+        cut.pieces = [self._set_loose(lump, "Piece") for lump in result.pieces]
+        cut.chips = [self._set_loose(lump, "Chip") for lump in result.chips]
+        _write(obj, result.model, result.lineage, weights, Keep.WEIGHTS)
+        keep_solid(obj.data, result.model, solid)
+        if cut.pieces or cut.chips:
+            bpy.context.view_layer.update()
+        for warning in cut.warnings:
+            warnings.warn(warning, StonewrightWarning, stacklevel=4)
+        return cut
+
+    def _interior_slot(self) -> int:
+        """Where the interior material is, or will go. The outside keeps slot 0, even if empty."""
+        materials = [slot.material for slot in self._obj.material_slots]
+        interior = self._interior or find_marble()
+        if interior and interior in materials:
+            return materials.index(interior)
+        return max(len(materials), 1)
+
+    def _weights(self, lineage: Lineage) -> Weights:
+        return blend_weights(self._obj.data, lineage) if self._obj.vertex_groups else {}
+
+    def _set_loose(self, lump: Lump, kind: str) -> bpy.types.Object:
+        obj, model, center = self._obj, lump.model, lump.center.astype(np.float32)
+        model.points -= center
+        for attribute in model.attributes.values():
+            if attribute.role is Role.SHAPE:
+                attribute.values[:] -= center
+        pack_normals(model, np.arange(len(model.points)))
+        loose = obj.copy()
+        for stored in ("stonewright", "stonewright_boss"):  # A piece of a boss is no boss.
+            if hasattr(loose, stored):
+                loose.property_unset(stored)
+        loose.data = obj.data.copy()
+        loose.name = loose.data.name = f"{LOOSE_SUFFIX.sub('', obj.name)} {kind}"
+        _write(loose, model, lump.lineage, self._weights(lump.lineage), Keep.GROUPS)
+        # Keys and constraints would pull it back to the old origin.
+        loose.animation_data_clear()
+        loose.constraints.clear()
+        if obj.constraints or obj.rigid_body:
+            loose.matrix_world = obj.matrix_world @ Matrix.Translation(center.tolist())
+        else:
+            loose.location += obj.matrix_basis.to_3x3() @ Vector(center.tolist())
+        loose[GRAIN_OFFSET] = (np.array(obj.get(GRAIN_OFFSET, (0, 0, 0))) + center).tolist()
+        for collection in set(obj.users_collection) - set(loose.users_collection):
+            collection.objects.link(loose)
+        if loose.select_get():
+            loose.select_set(False)
+        return loose
+
+    def _in_world(self, points: Floats) -> Floats:
+        return transformed(points, self._to_world)
+
+
+def _write(obj: Any, model: Model, lineage: Lineage, weights: Weights, old: Keep) -> None:
+    write_model(obj.data, model, old if obj.vertex_groups else Keep.NOTHING)
+    write_weights(obj, lineage, weights)

@@ -1,0 +1,97 @@
+"""Vertex weights, which Blender hands over only one vertex at a time."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...geometry.carve import Lineage
+from ...shaders.nodes import Tree
+from ..meshes import write_attribute
+
+# For each group, the vertices that have each weight.
+Weights = dict[int, dict[float, list[int]]]
+
+
+def blend_weights(source: bpy.types.Mesh, lineage: Lineage) -> Weights:
+    """The weights of a lineage's vertices, from the mesh as it was before the cut."""
+    vertices = source.vertices
+    known = {
+        vertex: [(entry.group, entry.weight) for entry in vertices[vertex].groups]
+        for vertex in set(lineage.sources.ravel().tolist())
+    }
+    result: Weights = defaultdict(lambda: defaultdict(list))
+    for vertex, sources, shares in zip(*(column.tolist() for column in lineage), strict=True):
+        blended: dict[int, float] = {}
+        for old, share in zip(sources, shares, strict=True):
+            if share > 0:
+                for group, weight in known[old]:
+                    blended[group] = blended.get(group, 0.0) + share * weight
+        for group, weight in blended.items():
+            result[group][weight].append(vertex)
+    return result
+
+
+def write_weights(obj: bpy.types.Object, lineage: Lineage, weights: Weights) -> None:
+    """Give a lineage's vertices these weights and no others."""
+    vertices = lineage.vertices.tolist()
+    for group in obj.vertex_groups if vertices else ():
+        group.remove(vertices)
+        for weight, members in weights.get(group.index, {}).items():
+            group.add(members, weight, "REPLACE")
+
+
+def load_vertices(editable: Any, mesh: bpy.types.Mesh, count: int) -> None:
+    """Put up to `count` of a mesh's vertices, with their weights, into an empty BMesh.
+
+    Loading the whole mesh and deleting its faces would take longer than all the rest of a cut.
+    Geometry Nodes are quick, but keep weights of zero only when they delete vertices. So every
+    edge and face of a copy is tied to the last vertex, and goes with it.
+    """
+    last = len(mesh.vertices) - 1
+    copy = mesh.copy()
+    try:
+        write_attribute(
+            copy, ".edge_verts", "INT32_2D", "EDGE", np.full(2 * len(mesh.edges), last, np.int32)
+        )
+        write_attribute(
+            copy, ".corner_vert", "INT", "CORNER", np.full(len(mesh.loops), last, np.int32)
+        )
+        with _first_vertices(copy, min(count, last)) as vertices:
+            editable.from_mesh(vertices, face_normals=False, vertex_normals=False)
+    finally:
+        bpy.data.meshes.remove(copy)
+    if count > last:
+        layer = editable.verts.layers.deform.verify()
+        weights = editable.verts.new()[layer]
+        for entry in mesh.vertices[last].groups:
+            weights[entry.group] = entry.weight
+
+
+@contextmanager
+def _first_vertices(mesh: bpy.types.Mesh, count: int) -> Iterator[bpy.types.Mesh]:
+    """The nodes run in a scene of their own, so that the user's is not evaluated."""
+    name = "Stonewright Weights"
+    group: Any = bpy.data.node_groups.new(name, "GeometryNodeTree")
+    scene, obj = bpy.data.scenes.new(name), bpy.data.objects.new(name, mesh)
+    try:
+        for side in ("INPUT", "OUTPUT"):
+            group.interface.new_socket("Geometry", in_out=side, socket_type="NodeSocketGeometry")
+        tree = Tree(group)
+        whole, index = tree.add("NodeGroupInput").out, tree.add("GeometryNodeInputIndex").out
+        # As a selection, a whole number is true above zero.
+        past = tree.add("FunctionNodeIntegerMath", {0: index, 1: count - 1}, operation="SUBTRACT")
+        rest = tree.add("GeometryNodeDeleteGeometry", Geometry=whole, Selection=past.out)
+        tree.add("NodeGroupOutput", {0: rest.out})
+        modifier: Any = obj.modifiers.new(name, "NODES")
+        modifier.node_group = group
+        scene.collection.objects.link(obj)
+        layer: Any = scene.view_layers[0]
+        layer.update()
+        evaluated: Any = obj.evaluated_get(layer.depsgraph)
+        yield evaluated.data
+    finally:
+        bpy.data.batch_remove([obj, scene, group])

@@ -1,0 +1,69 @@
+"""Every difference between the Blender versions that Stonewright supports."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import bpy
+
+_FIVE = bpy.app.version >= (5, 0, 0)
+
+EEVEE: Any = "BLENDER_EEVEE" if _FIVE else "BLENDER_EEVEE_NEXT"
+FLOAT_SOLVER: Any = "FLOAT" if _FIVE else "FAST"
+COMPOSITOR_OUTPUT = "NodeGroupOutput" if _FIVE else "CompositorNodeComposite"
+COMPOSITOR_SWITCHES = ("render.use_compositing", *(() if _FIVE else ("use_nodes",)))
+
+# How a scene is made to render a video, in the order in which to set it.
+VIDEO_FORMAT = {
+    **({"render.image_settings.media_type": "VIDEO"} if _FIVE else {}),
+    "render.image_settings.file_format": "FFMPEG",
+}
+
+
+def set_inputs(modifier: Any, values: Mapping[str, Any]) -> None:
+    """Set inputs of a Geometry Nodes modifier, by the names in its group."""
+    for socket in modifier.node_group.interface.items_tree:
+        if socket.name not in values:
+            continue
+        if hasattr(modifier, "properties"):
+            getattr(modifier.properties.inputs, socket.identifier).value = values[socket.name]
+        else:
+            modifier[socket.identifier] = values[socket.name]
+    modifier.id_data.update_tag()
+
+
+def node_tree_of(owner: bpy.types.Material | bpy.types.World) -> bpy.types.NodeTree:
+    """The shader tree of a material or a world, which Blender 4.5 makes only on request."""
+    if not _FIVE:
+        owner.use_nodes = True
+    assert owner.node_tree is not None
+    return owner.node_tree
+
+
+def compositor_of(scene: Any) -> Any:
+    """The scene's compositing tree, in use or not; None if it has none."""
+    return scene.compositing_node_group if _FIVE else scene.node_tree
+
+
+def start_compositor(scene: Any, name: str) -> Any:
+    """Give a scene an empty compositing tree."""
+    if _FIVE:
+        tree = scene.compositing_node_group = bpy.data.node_groups.new(name, "CompositorNodeTree")
+        tree.interface.new_socket("Image", in_out="OUTPUT", socket_type="NodeSocketColor")
+        return tree
+    scene.use_nodes = True
+    scene.node_tree.nodes.clear()
+    return scene.node_tree
+
+
+def set_compositor(scene: Any, tree: Any) -> None:
+    """Swap a scene's compositing tree. In Blender 4.5 the tree is part of the scene, and stays."""
+    if _FIVE:
+        scene.compositing_node_group = tree
+
+
+def interpolate_bilinearly(node: Any) -> None:
+    """For the compositor's Translate node."""
+    if _FIVE:
+        next(s for s in node.inputs if s.identifier == "Interpolation").default_value = "Bilinear"
+    else:
+        node.interpolation = "BILINEAR"

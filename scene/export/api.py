@@ -1,0 +1,166 @@
+"""`export`: from objects to a file."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...geometry.arrays import Floats
+from ...geometry.errors import StonewrightError
+from ...geometry.solids import Triangles
+from .. import arguments
+from ..boss import Boss
+from ..boss.settings import boss_settings
+from ..carve.transforms import world_matrix
+from ..ruins import WATER_MARK, is_ruin
+from ..storage import Root, kind_of, require_known_format, require_registered
+from . import motion, printing
+from .files import destination, drafted
+from .layout import Layout
+from .options import ANIMATED, GLTF, PALETTE, VERTEX, Options
+from .sources import WITH_SURFACE
+from .stage import Stage
+from .writers import write
+
+MIN_PRINT, MAX_PRINT = 0.01, 100_000.0
+_NOTHING = "There is nothing to export"
+
+
+def export(
+    objects: Any,
+    path: str | os.PathLike[str],
+    *,
+    colors: str | None = None,
+    details: bool | None = None,
+    instances: bool = False,
+    collision: bool = False,
+    water: bool = False,
+    animation: bool = True,
+    center: bool = False,
+    base: bool = False,
+    size: float | None = None,
+) -> list[Path]:
+    """Write .glb, .gltf, .fbx, .obj or .stl. Gives the files written, with `path` first.
+
+    `objects` is a town, house, terrain, boss, object or collection, or a list of them.
+
+    colors: "vertex", to which glTF adds bricks and tiles, or "palette". None is vertex for glTF.
+    details: trim, props and trees. None leaves them out only of the STL of a town.
+    instances: props, grass and trees as glTF's GPU instances.
+    collision: a plain, unseen mesh under each thing.
+    water: the pool or sea round a town.
+    animation: what moves in the scene's frame range, in glTF and FBX.
+    center: move everything, so that the first object's origin is the file's.
+    base: a base plate in STL, even under a building that is one piece without it.
+    size: the longest side of an STL, in millimeters. None makes a meter a millimeter.
+    """
+    require_registered()
+    target, sources = destination(path), _sources(objects)
+    suffix = target.suffix.lower()
+    options = Options(
+        format=suffix,
+        colors=(VERTEX if suffix in GLTF else PALETTE) if colors is None else colors,
+        details=None if details is None else bool(details),
+        instances=bool(instances),
+        collision=bool(collision),
+        water=bool(water),
+        animation=bool(animation) and suffix in ANIMATED,
+        center=bool(center),
+        base=bool(base),
+        size=None if size is None else arguments.in_range(size, "size", MIN_PRINT, MAX_PRINT),
+    )
+    if suffix == ".stl" or not water:
+        sources = [obj for obj in sources if WATER_MARK not in obj] or sources
+    with drafted(target) as (draft, written), Stage(draft) as stage:
+        shift = np.eye(4)
+        if options.center:
+            shift[:3, 3] = -np.array(_origin(sources[0]))
+        (_stage_print if suffix == ".stl" else _stage_scene)(sources, shift, stage, options)
+        if not stage.collection.objects:
+            names = ", ".join(f'"{source.name}"' for source in sources[:3])
+            raise StonewrightError(
+                f"{_NOTHING}: no faces in {names}. Build something first, or choose other objects."
+            )
+        with stage.named():
+            write(stage.collection, draft, options)
+    return written
+
+
+def is_exportable(obj: Any) -> bool:
+    return bool(kind_of(obj)) or obj.type in {*WITH_SURFACE, "CAMERA"} or obj.is_instancer
+
+
+def baked_fight(obj: Any) -> Any:
+    """The collection that stands in for a boss; None for anything else."""
+    bake = kind_of(obj) == Boss.KIND and boss_settings(obj).bake
+    return bake if bake and not bake.hide_render else None
+
+
+def _sources(things: Any) -> list[Any]:
+    if bpy.context.mode != "OBJECT":
+        raise StonewrightError("An object is being edited. Switch to Object Mode to export.")
+    is_list = isinstance(things, Iterable | bpy.types.bpy_prop_collection)
+    found: list[Any] = []
+    try:
+        for thing in things if is_list and not isinstance(things, str) else [things]:
+            if isinstance(thing, bpy.types.Collection):
+                found += thing.all_objects
+            elif isinstance(thing, Root | bpy.types.Object):
+                found.append(thing.object if isinstance(thing, Root) else thing)
+            else:
+                raise StonewrightError(
+                    f"{thing!r:.60} cannot be exported. Pass towns, houses, terrains or objects."
+                )
+        shown = dict.fromkeys(each for obj in found for each in _shown_by(obj))
+        sources = [obj for obj in shown if is_exportable(obj)]
+    except ReferenceError:
+        raise StonewrightError("One of the objects was deleted. Pass ones that exist.") from None
+    if not sources:
+        raise StonewrightError(f"{_NOTHING}. Pass a town, a house, a terrain, a mesh or a camera.")
+    for root in filter(kind_of, sources):
+        require_known_format(root)
+    return sources
+
+
+def _origin(obj: Any) -> Any:
+    bpy.context.view_layer.update()
+    return obj.matrix_world.translation
+
+
+def _shown_by(obj: Any) -> list[Any]:
+    """A boss stands for its baked fight, or else for itself and its debris."""
+    if fight := baked_fight(obj):
+        return list(fight.all_objects)
+    if kind_of(obj) == Boss.KIND:
+        return [obj, *Boss(obj).debris]
+    return [
+        obj,
+        *(child for child in (obj.children if is_ruin(obj) else ()) if WATER_MARK in child),
+    ]
+
+
+def _stage_scene(sources: list[Any], shift: Floats, stage: Stage, options: Options) -> None:
+    tracks, layout = (
+        motion.record(sources, from_zero=options.format in GLTF) if options.animation else {},
+        Layout(stage, options, shift),
+    )
+    # Movers first: glTF's exporter renumbers the nodes after an instance, but not their animation.
+    for source in sorted(sources, key=lambda obj: obj not in tracks):
+        if source.type != "CAMERA" or options.format in ANIMATED:
+            layout.add(source, tracks.get(source))
+
+
+def _stage_print(sources: list[Any], shift: Floats, stage: Stage, options: Options) -> None:
+    solids = [
+        solid.moved(shift @ world_matrix(source))
+        for source in sources
+        if not (source.type == "CAMERA" or motion.is_away(source))
+        and (solid := printing.solid_of(source, stage, options))
+    ]
+    if solids:
+        points, triangles = Triangles.join(solids)
+        scale = options.size / np.ptp(points, axis=0).max() if options.size else 1
+        printing.new_object("Print", Triangles(points * scale, triangles), stage)

@@ -1,0 +1,106 @@
+"""Baking the ground's splatted layers into one image."""
+
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...geometry.arrays import Floats
+from ...geometry.errors import StonewrightError
+from ..meshes import read_attribute, read_vectors, write_attribute
+from .stage import Stage
+
+MOST_PIXELS = 2048
+_PIXELS_A_QUAD = 8
+_UPRIGHT = 1e-3
+_PLAN = "Plan"  # the baked UV map
+_GENERATORS = {"TEX_NOISE", "TEX_VORONOI", "TEX_WAVE", "TEX_BRICK", "TEX_MAGIC", "TEX_CHECKER"}
+
+
+def is_procedural(material: Any) -> bool:
+    """Whether its color comes from a computed texture, which an exporter would turn white."""
+    shader = _shader(material)
+    pending, kinds = [shader.inputs[0]] if shader else [], set()
+    seen = set()
+    while pending:
+        for link in pending.pop().links:
+            if link.from_node not in seen:
+                seen.add(link.from_node)
+                kinds.add(link.from_node.type)
+                pending += link.from_node.inputs
+    return bool(kinds & _GENERATORS) and "TEX_IMAGE" not in kinds
+
+
+def bake_ground(mesh: Any, stage: Stage) -> bpy.types.Image:
+    """The mesh is left with one UV map, which fits the image."""
+    uvs, (width, height) = _unwrapped(mesh)
+    image = stage.own(bpy.data.images.new("Ground", width, height))
+    flat = stage.own(mesh.copy())
+    write_attribute(flat, _PLAN, "FLOAT2", "CORNER", uvs)
+    flat.uv_layers.active = flat.uv_layers[_PLAN]
+    flat.materials[0] = _emitting(stage.own(mesh.materials[0].copy()), image)
+    _bake(stage.own(bpy.data.objects.new("Ground", flat)), stage)
+    write_attribute(mesh, mesh.uv_layers[0].name, "FLOAT2", "CORNER", uvs)
+    return stage.saved(image, "ground", "JPEG")
+
+
+def _unwrapped(mesh: Any) -> tuple[Floats, list[int]]:
+    """UVs and a size in pixels: the ground from above, or the sides of its block unrolled."""
+    points = read_attribute(mesh, "position")[read_attribute(mesh, ".corner_vert")]
+    extent = np.maximum(np.ptp(points, axis=0), 1e-6)
+    shares = (points - points.min(axis=0)) / extent
+    if np.abs(read_vectors(mesh.polygon_normals, "vector")[:, 2]).mean() > _UPRIGHT:
+        longer = _PIXELS_A_QUAD * np.sqrt(len(mesh.polygons))
+        return shares[:, :2], _pixels(extent[:2] / extent[:2].max() * min(longer, MOST_PIXELS))
+    x, y, z = shares.T
+    quads = shares.reshape(-1, 4, 3).mean(axis=1).repeat(4, axis=0)
+    is_near_half = quads[:, 0] > quads[:, 1]
+    around = np.where(is_near_half, x + y, 4 - x - y) / 4
+    width = min(_PIXELS_A_QUAD * len(mesh.polygons), MOST_PIXELS)
+    return np.column_stack([around, z]), _pixels(np.array([width, width / 8]))
+
+
+def _pixels(size: Floats) -> list[int]:
+    """Engines compress images in blocks of four."""
+    return (np.ceil(size / 4).astype(int) * 4).tolist()
+
+
+def _shader(material: Any) -> Any:
+    """The Principled node that the camera sees, behind any haze."""
+    nodes = material.node_tree.nodes if material.node_tree else ()
+    node = next((n for n in nodes if n.type == "OUTPUT_MATERIAL" and n.is_active_output), None)
+    while node and node.type in ("OUTPUT_MATERIAL", "MIX_SHADER"):
+        feeds = [socket.links[0].from_node if socket.links else None for socket in node.inputs]
+        by_ray = feeds[0] and feeds[0].type == "LIGHT_PATH"
+        node = feeds[0 if node.type == "OUTPUT_MATERIAL" else 2 if by_ray else 1]
+    return node if node and node.type == "BSDF_PRINCIPLED" else None
+
+
+def _emitting(material: Any, image: bpy.types.Image) -> bpy.types.Material:
+    """The material with its color as its whole surface, aimed at an image."""
+    tree, shader = material.node_tree, _shader(material)
+    if shader and shader.inputs[0].links:
+        output = tree.get_output_node("ALL")
+        tree.links.new(shader.inputs[0].links[0].from_socket, output.inputs[0])
+    target = tree.nodes.active = tree.nodes.new("ShaderNodeTexImage")
+    target.image, target.select = image, True
+    return material
+
+
+def _bake(obj: bpy.types.Object, stage: Stage) -> None:
+    scene: Any = stage.own(bpy.data.scenes.new("Bake"))
+    try:
+        scene.render.engine = "CYCLES"
+    except TypeError:
+        raise StonewrightError(
+            "A terrain's colors are baked by Cycles. Enable it in Preferences > Add-ons."
+        ) from None
+    scene.cycles.samples, scene.cycles.use_denoising = 1, False
+    scene.collection.objects.link(obj)
+    layer = scene.view_layers[0]
+    layer.update()
+    chosen: Any = {"selected_objects": [obj], "selected_editable_objects": [obj], "object": obj}
+    obj.select_set(True, view_layer=layer)
+    layer.objects.active = obj
+    with bpy.context.temp_override(scene=scene, view_layer=layer, active_object=obj, **chosen):
+        bpy.ops.object.bake(type="EMIT", margin=2, margin_type="EXTEND")

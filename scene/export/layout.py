@@ -1,0 +1,149 @@
+"""The objects that an engine receives: one for each thing, with its parts as children."""
+
+from dataclasses import replace
+from typing import Any
+
+import bpy
+import numpy as np
+from mathutils import Matrix
+
+from ...geometry.arrays import Floats, normalized
+from ...geometry.models import Shelf
+from ...geometry.surfaces import NORMALS, Surface
+from ..boss.rig import rig_of
+from ..carve.transforms import world_matrix
+from ..kinds import building_of, is_building
+from ..model_meshes import read_surface, set_materials
+from ..terrain import is_terrain
+from . import motion
+from .motion import Track
+from .options import Options
+from .sources import Part, building_mesh, is_plain, new_mesh, parts_of, rest_mesh
+from .stage import Stage
+from .wardrobe import Wardrobe
+
+COLLISION_SUFFIX = "-colonly"  # which Godot turns into a static body
+_SMALL_FACES = 64  # Copies of a mesh as small as a tuft are cheaper merged than as objects.
+_SHEAR_SLACK = 1e-5
+
+
+class Layout:
+    """Stages one copy of each object, with its name and its origin."""
+
+    def __init__(self, stage: Stage, options: Options, shift: Floats) -> None:
+        self._stage, self._options, self._shift = stage, options, shift
+        self._wardrobe = Wardrobe(stage, options)
+        self._shared: dict[Any, Any] = {}  # the copy of each mesh that several objects may show
+
+    def add(self, source: Any, track: Track | None) -> None:
+        if track and track.poses:
+            self._add_skinned(source, track)
+        elif track:
+            if root := self._add(source, np.eye(4), moves=True):
+                motion.play(root, track, self._shift, self._stage)
+        elif not motion.is_away(source):
+            self._add(source, self._shift @ world_matrix(source))
+
+    def _add_skinned(self, source: Any, track: Track) -> None:
+        mesh = rest_mesh(source, self._stage)
+        if mesh.polygons:
+            self._wardrobe.dress(mesh)
+            _transform(mesh, np.linalg.solve(world_matrix(rig_of(source)), world_matrix(source)))
+            root = self._root(source, mesh, Matrix())
+            motion.play_skinned(root, source, track, self._shift, self._stage)
+
+    def _add(self, source: Any, world: Floats, *, moves: bool = False) -> Any:
+        """None if it shows nothing."""
+        stage, options = self._stage, self._options
+        placement, shear = _without_shear(world)
+        if source.type == "CAMERA":
+            location, rotation, _ = placement.decompose()
+            return self._root(source, source.data, Matrix.LocRotScale(location, rotation, None))
+        can_share = is_plain(source) and (shear == np.eye(4)).all() and not options.collision
+        key = (source.data, *(slot.material for slot in source.material_slots))
+        if can_share and key in self._shared:
+            return self._root(source, self._shared[key], placement)
+        most_faces = (np.inf if moves else 0) if options.instances else _SMALL_FACES
+        parts = [_merged(part, most_faces, stage) for part in parts_of(source, stage, options)]
+        if not parts:
+            return None
+        solids = _collision_meshes(source, parts, stage) if options.collision else []
+        for part in parts:
+            self._wardrobe.dress(part.mesh)
+        for part in solids:
+            set_materials(part.mesh, [self._wardrobe.unseen()])
+        body = next((part for part in parts if not part.name and len(part.places) == 1), None)
+        root = self._root(source, body and body.mesh, placement)
+        for part in (*parts, *solids):
+            name, places = f"{source.name} {part.name}".strip(), shear @ part.places
+            stage.call(part.mesh, name)
+            if len(places) == 1 and not part.is_scattered:
+                _transform(part.mesh, places[0])
+                places = np.eye(4)[None]
+            if part is not body:
+                _add_copies(name, part.mesh, places, root, stage)
+        if can_share:
+            self._shared[key] = root.data
+        return root
+
+    def _root(self, source: Any, data: Any, placement: Matrix) -> Any:
+        root = self._stage.add(source.name, data)
+        root.matrix_basis = placement
+        self._stage.call(root, source.name)
+        return root
+
+
+def _add_copies(name: str, mesh: Any, places: Floats, root: Any, stage: Stage) -> None:
+    """Many go under an empty of their own, which glTF can make into one instanced node."""
+    parent = root if len(places) == 1 else stage.add(name, None, root)
+    for index, place in enumerate(places.tolist()):
+        copy = stage.add(name if parent == root else f"{name} {index + 1}", mesh, parent)
+        copy.matrix_basis = Matrix(place)
+
+
+def _transform(mesh: Any, matrix: Floats) -> None:
+    if not np.allclose(matrix, np.eye(4), atol=1e-6):
+        mesh.transform(Matrix(matrix.tolist()))
+        if np.linalg.det(matrix) < 0:
+            mesh.flip_normals()
+
+
+def _without_shear(world: Floats) -> tuple[Matrix, Floats]:
+    """A transform that an object can hold, and what is left for its mesh."""
+    placement = Matrix.LocRotScale(*Matrix(world.tolist()).decompose())
+    shear = np.linalg.solve(np.array(placement), world)
+    is_sheared = np.abs(shear - np.eye(4))[:3, :3].max() > _SHEAR_SLACK
+    return placement, shear if is_sheared else np.eye(4)
+
+
+def _merged(part: Part, most_faces: float, stage: Stage) -> Part:
+    """The copies of a small enough part as one mesh."""
+    count = len(part.places)
+    if count == 1 or len(part.mesh.polygons) > most_faces:
+        return part
+    surface = read_surface(part.mesh)
+    model = Shelf([surface.model]).stamp(np.zeros(count, int), np.zeros((count, 1), int)).model
+    turns, shifts = part.places[:, :3, :3].transpose(0, 2, 1), part.places[:, None, :3, 3]
+    points = (surface.model.points @ turns + shifts).reshape(-1, 3)
+    normals = normalized(surface.on_corners[NORMALS] @ turns).reshape(-1, 3)
+    merged = Surface(model.at(points), on_corners={NORMALS: normals})
+    return Part(part.name, new_mesh(stage, merged, list(part.mesh.materials)))
+
+
+def _collision_meshes(source: Any, parts: list[Part], stage: Stage) -> list[Part]:
+    """A building's bare shell, a terrain's ground and road, and anything else as it is."""
+    if is_building(source):
+        solids = [Part("", building_mesh(building_of(source), stage, details=False))]
+    else:
+        wanted = ("", "Road") if is_terrain(source) else ("",)
+        solids = [replace(p, mesh=stage.own(p.mesh.copy())) for p in parts if p.name in wanted]
+    for part in solids:
+        part.name = f"{part.name} Collision{COLLISION_SUFFIX}".strip()
+        _strip(part.mesh)
+    return solids
+
+
+def _strip(mesh: bpy.types.Mesh) -> None:
+    """Without UVs and hard edges, an exporter has no reason to split a vertex."""
+    for name in [a.name for a in mesh.attributes if not (a.is_required or a.is_internal)]:
+        mesh.attributes.remove(mesh.attributes[name])

@@ -1,0 +1,165 @@
+"""What each kind of object gives to an export: meshes, and where their copies stand."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...geometry.arrays import Floats
+from ...geometry.surfaces import Surface
+from ..buildings import Building
+from ..chunks import Chunks
+from ..kinds import building_of, is_building
+from ..model_meshes import Materials, set_materials, write_surface
+from ..storage import read_cells
+from ..terrain import is_terrain
+from ..terrain.display import FOREST, GROUND, ROADSIDE
+from ..town import Town
+from ..town_display import TownDisplay, read_sway
+from .options import Options
+from .stage import Stage
+
+WITH_SURFACE = {"MESH", "CURVE", "SURFACE", "FONT", "META"}
+
+
+@dataclass
+class Part:
+    name: str  # empty for the object's own mesh
+    mesh: Any
+    places: Floats = field(default_factory=lambda: np.eye(4)[None])  # (n, 4, 4), in the object
+    is_scattered: bool = False  # a tree or a prop, and not the thing itself
+
+
+def parts_of(obj: Any, stage: Stage, options: Options) -> list[Part]:
+    """Each mesh is the export's own, and has faces."""
+    if is_building(obj):
+        parts = _building(building_of(obj), stage, options)
+    elif is_terrain(obj):
+        parts = _terrain(obj, stage, options)
+    elif is_plain(obj):
+        parts = [Part("", _own_mesh(obj, stage))]
+    else:
+        parts = _evaluated(obj, stage)
+    return [part for part in parts if part.mesh.polygons]
+
+
+def is_plain(obj: Any) -> bool:
+    """Whether an object shows its mesh just as it is."""
+    return obj.type == "MESH" and not (obj.modifiers or obj.is_instancer or obj.data.shape_keys)
+
+
+def rest_mesh(obj: Any, stage: Stage) -> Any:
+    """With its weights, and with every modifier but its armature applied."""
+    if all(each.type == "ARMATURE" for each in obj.modifiers) and not obj.data.shape_keys:
+        return _own_mesh(obj, stage)
+    with _stand_in(obj, stage) as twin:
+        for modifier in [each for each in twin.modifiers if each.type == "ARMATURE"]:
+            twin.modifiers.remove(modifier)
+        depsgraph = bpy.context.evaluated_depsgraph_get()
+        mesh = bpy.data.meshes.new_from_object(
+            twin.evaluated_get(depsgraph), preserve_all_data_layers=True, depsgraph=depsgraph
+        )
+    return stage.own(mesh)
+
+
+def building_mesh(building: Building, stage: Stage, *, details: bool) -> bpy.types.Mesh:
+    obj: Any = building.to_mesh(details=details)
+    mesh = stage.own(obj.data)
+    bpy.data.objects.remove(obj)
+    return mesh
+
+
+def new_mesh(stage: Stage, surface: Surface, materials: Materials) -> bpy.types.Mesh:
+    mesh = stage.own(bpy.data.meshes.new("Export"))
+    write_surface(mesh, surface, materials)
+    return mesh
+
+
+def _building(building: Building, stage: Stage, options: Options) -> list[Part]:
+    details, is_town = options.details is not False, isinstance(building, Town)
+    if not building.cells:
+        return []
+    parts = [Part("", building_mesh(building, stage, details=details))]
+    if is_town:
+        display = TownDisplay(building.object, building.settings)
+        # The wobble bends each prop in its own way.
+        if details and options.instances and not read_sway(building.settings):
+            parts = _town_with_props(display, building, stage)
+        for model, material in display.scenery() if options.water else ():
+            parts.append(Part("Water", new_mesh(stage, Surface(model), [material])))
+    return parts
+
+
+def _town_with_props(display: TownDisplay, town: Building, stage: Stage) -> list[Part]:
+    fixed, props = display.builder(read_cells(town.settings)).apart()
+    materials = display.materials()
+    return [
+        Part("", new_mesh(stage, Surface(fixed), materials)),
+        *(
+            Part(name.title(), new_mesh(stage, Surface(model), materials), places, True)
+            for name, model, places in props
+        ),
+    ]
+
+
+def _terrain(root: Any, stage: Stage, options: Options) -> list[Part]:
+    chunks, parts = Chunks(root), []
+    for key in chunks:
+        obj = chunks.part(key)
+        if options.details is False and key in (FOREST, ROADSIDE):
+            continue
+        if key == FOREST:
+            parts += _evaluated(obj, stage)
+        else:
+            name, place = "" if key == GROUND else key.title(), np.array(obj.matrix_basis)[None]
+            parts.append(Part(name, _own_mesh(obj, stage), place))
+    return parts
+
+
+def _own_mesh(obj: Any, stage: Stage) -> Any:
+    mesh = stage.own(obj.data.copy())
+    set_materials(mesh, [slot.material for slot in obj.material_slots])
+    return mesh
+
+
+def _evaluated(obj: Any, stage: Stage) -> list[Part]:
+    """With its modifiers applied, and with whatever it instances."""
+    if obj.visible_get():
+        return _instances(obj, stage)
+    with _stand_in(obj, stage) as twin:
+        return _instances(twin, stage)
+
+
+@contextmanager
+def _stand_in(obj: Any, stage: Stage) -> Iterator[Any]:
+    """A copy in sight, since Blender evaluates nothing else."""
+    twin = stage.own(obj.copy())
+    twin.animation_data_clear()
+    twin.hide_viewport = False
+    stage.collection.objects.link(twin)
+    yield twin
+    stage.collection.objects.unlink(twin)
+
+
+def _instances(shown: Any, stage: Stage) -> list[Part]:
+    depsgraph = bpy.context.evaluated_depsgraph_get()
+    inverse = shown.evaluated_get(depsgraph).matrix_world.inverted_safe()
+    found: dict[int, tuple[Part, list[Any]]] = {}
+    for instance in depsgraph.object_instances:
+        obj: Any = instance.object
+        owner = instance.parent if instance.is_instance else obj
+        if obj.type == "MESH" and owner.original == shown:
+            if (key := obj.data.as_pointer()) not in found:
+                # A curve or a text shows its own mesh as an instance.
+                is_own = obj.original == shown and not (
+                    instance.is_instance and shown.type == "MESH"
+                )
+                mesh = stage.own(bpy.data.meshes.new_from_object(obj))
+                name = "" if is_own else obj.data.name.lstrip(".")
+                found[key] = Part(name, mesh, is_scattered=not is_own), []
+            place = inverse @ instance.matrix_world if instance.is_instance else np.eye(4)
+            found[key][1].append(place)
+    return [replace(part, places=np.array(places)) for part, places in found.values()]

@@ -1,0 +1,72 @@
+"""The copies that an exporter sees, which leave the file again without a trace."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+import bpy
+
+Block = TypeVar("Block", bound=bpy.types.ID)
+
+_LISTS = {"OBJECT": "objects", "MESH": "meshes", "MATERIAL": "materials"}
+
+
+class Stage:
+    """Exporters write `collection`. Image files go in `folder`, named after the export."""
+
+    def __init__(self, draft: Path) -> None:
+        self.folder, self._stem = draft.parent / "images", draft.stem
+        self.folder.mkdir()
+        self._blocks: dict[Any, None] = {}
+        self._names: list[tuple[Any, str]] = []
+        self._files: Counter[str] = Counter()
+        self.collection = self.own(bpy.data.collections.new(draft.stem))
+
+    def __enter__(self) -> "Stage":
+        bpy.context.scene.collection.children.link(self.collection)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        bpy.data.batch_remove(list(self._blocks))
+        bpy.context.view_layer.update()
+
+    def own(self, block: Block) -> Block:
+        self._blocks[block] = None
+        return block
+
+    def add(self, name: str, data: Any, parent: Any = None) -> Any:
+        """A new object."""
+        obj = self.own(bpy.data.objects.new(name, data))
+        obj.parent = parent
+        self.collection.objects.link(obj)
+        return obj
+
+    def call(self, block: Any, name: str) -> None:
+        """Ask for a name that an original may hold."""
+        self._names.append((block, name))
+
+    def saved(self, image: Any, name: str, file_format: Any = "PNG") -> bpy.types.Image:
+        """An image's pixels as a file, which every exporter can take along."""
+        stem = re.sub(r"\W", "_", f"{self._stem} {name}").lower()
+        self._files[stem] += 1
+        stem += f"_{self._files[stem]}" * (self._files[stem] > 1)
+        path = self.folder / f"{stem}.{'png' if file_format == 'PNG' else 'jpg'}"
+        image.file_format = file_format
+        image.save(filepath=str(path), quality=90)
+        return self.own(bpy.data.images.load(str(path)))
+
+    @contextmanager
+    def named(self) -> Iterator[None]:
+        """Meanwhile the copies and their originals have swapped names."""
+        with ExitStack() as undo:
+            for block, name in self._names:
+                holder = getattr(bpy.data, _LISTS[block.id_type]).get((name, None))
+                if holder is None:
+                    block.name = name
+                elif holder not in self._blocks:
+                    undo.callback(holder.rename, name, mode="ALWAYS")
+                    block.rename(name, mode="ALWAYS")
+            yield

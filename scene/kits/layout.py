@@ -1,0 +1,102 @@
+"""Where a kit's pieces stand, and the guides and labels that are drawn round them."""
+
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from typing import Any, NamedTuple
+
+import bpy
+import numpy as np
+
+from ...geometry.arrays import Floats
+from ...geometry.kits.pieces import Piece
+from ..meshes import read_triangles, write_polygons
+
+_LABEL_SIZE, _HEADING_SIZE = 0.14, 0.42
+
+
+class _Block(NamedTuple):
+    """Rows of pieces under headings. Lengths are in a piece's units."""
+
+    left: float
+    columns: int
+    across: float
+    row: float  # deep enough that a piece does not hide the label of the one behind
+    label_ahead: float
+    lettering: float = 1.0
+
+
+_MODULES = _Block(left=0.0, columns=7, across=2.0, row=2.7, label_ahead=0.65)
+_PROPS = _Block(left=15.0, columns=6, across=1.35, row=1.6, label_ahead=0.6)
+_HOUSE = _Block(left=0.0, columns=17, across=3.1, row=4.8, label_ahead=1.35, lettering=2.0)
+HOUSE_STOREY = 4.0  # from a variant of a house's piece up to the next
+
+
+class Label(NamedTuple):
+    words: str
+    x: float
+    y: float
+    size: float
+    is_heading: bool = False
+
+
+def arrange(pieces: Iterable[Piece]) -> tuple[dict[str, tuple[float, ...]], list[Label]]:
+    """Each piece's place, with modules on the left, props on the right, and rows towards -y."""
+    places: dict[str, tuple[float, ...]] = {}
+    labels, depths = [], dict.fromkeys((_MODULES, _PROPS, _HOUSE), 0.0)
+    for (heading, block), members in groupby(pieces, lambda piece: (piece.group, _block(piece))):
+        small, large = _LABEL_SIZE * block.lettering, _HEADING_SIZE * block.lettering
+        y = depths[block]
+        labels.append(Label(heading, block.left - block.across / 3, y, large, is_heading=True))
+        y += block.label_ahead
+        for index, piece in enumerate(members):
+            if index % block.columns == 0:
+                y -= block.row
+            x = block.left + index % block.columns * block.across
+            places[piece.name] = tuple(np.add((x, y, 0), _lift(piece)).tolist())
+            labels.append(Label(piece.name, x, y - block.label_ahead, small))
+        depths[block] = y - block.label_ahead - 2 * large
+    return places, labels
+
+
+def _block(piece: Piece) -> _Block:
+    return _HOUSE if piece.marks else _MODULES if piece.is_module else _PROPS
+
+
+def _lift(piece: Piece) -> tuple[float, float, float]:
+    """A house's piece is centered over its label, and stands on its lowest point."""
+    if piece.marks is None:
+        return 0.0, 0.0, 0.0
+    points = np.vstack([piece.model.points, piece.wires[:, 0]])
+    low, high = points.min(axis=0).round(1), points.max(axis=0).round(1)
+    return (low[0] + high[0]) / 2, high[1] - 0.5, -low[2]  # It is turned to face the artist.
+
+
+def width(pieces: Iterable[Piece]) -> float:
+    return max(x for x, _, _ in arrange(pieces)[0].values()) + _MODULES.across
+
+
+def write_wires(mesh: bpy.types.Mesh, wires: Floats) -> None:
+    """Replace a mesh's content by (n, 2, 3) lines."""
+    mesh.clear_geometry()
+    ends = np.arange(2 * len(wires)).reshape(-1, 2)
+    mesh.from_pydata(wires.reshape(-1, 3).tolist(), ends.tolist(), [])
+
+
+def write_labels(mesh: bpy.types.Mesh, labels: Iterable[Label], unit: float) -> None:
+    """All in one mesh, since every object in a scene slows each click a little."""
+    triangles = np.concatenate(list(_lettering(labels))) * unit
+    corners = np.arange(3 * len(triangles))
+    write_polygons(mesh, triangles.reshape(-1, 3), corners, np.full(len(triangles), 3))
+
+
+def _lettering(labels: Iterable[Label]) -> Iterator[Floats]:
+    text: Any = bpy.data.curves.new("Label", "FONT")
+    obj = bpy.data.objects.new("Label", text)
+    text.resolution_u = 2
+    for words, x, y, size, is_heading in labels:
+        text.body = words
+        text.size = size
+        text.align_x = "LEFT" if is_heading else "CENTER"
+        points, triangles = read_triangles(obj.to_mesh())
+        yield points[triangles] + (x, y, 0)
+    bpy.data.batch_remove([obj, text])

@@ -1,0 +1,153 @@
+"""From the artist's objects to models: modifiers, transforms, materials, UVs and grass marks."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...geometry import palette
+from ...geometry.arrays import Bools, Floats, Ints, transformed
+from ...geometry.kits.pieces import in_wall_paint, palette_slots
+from ...geometry.models import FIRST_ARTIST_SLOT, GLOW_SLOT, PALETTE_SLOT, UNTINTED, Model
+from ..meshes import read_attribute, read_face_starts
+from ..paintwork import GLASS, MASONRY, Paintwork
+
+GRASS = "grass"  # a face attribute
+MODELLED_TYPES = ("MESH", "CURVE", "SURFACE", "FONT")
+
+_NO_MATERIAL = -1
+
+
+class Slots:
+    """Numbers the artist's materials as they turn up. Any town's palette materials are known."""
+
+    def __init__(self) -> None:
+        self.materials: list[bpy.types.Material] = []
+        self._known = {
+            material: slot
+            for collection in bpy.data.collections
+            for role, slot in ((MASONRY, PALETTE_SLOT), (GLASS, GLOW_SLOT))
+            if isinstance(material := Paintwork(collection)[role], bpy.types.Material)
+        }
+
+    def of(self, material: Any) -> int:
+        if material is None:
+            return _NO_MATERIAL
+        if material.original not in self._known:
+            self._known[material.original] = FIRST_ARTIST_SLOT + len(self.materials)
+            self.materials.append(material.original)
+        return self._known[material.original]
+
+
+def read_models(objects: Sequence[Any], slots: Slots) -> list[Model]:
+    """What each object shows, in meters in its parent's space."""
+    with _evaluated([obj for obj in objects if not _is_plain(obj)]) as shown:
+        return [_read(shown.get(obj, obj), slots) for obj in objects]
+
+
+def _is_plain(obj: Any) -> bool:
+    """Whether an object shows its mesh just as it is stored."""
+    return obj.type == "MESH" and not (
+        obj.modifiers
+        or obj.constraints
+        or obj.data.is_editmode
+        or obj.data.shape_keys
+        or "sharp_edge" in obj.data.attributes
+    )
+
+
+@contextmanager
+def _evaluated(objects: list[Any]) -> Iterator[dict[Any, Any]]:
+    """Evaluates copies in a scene of their own, since a kit may be hidden or in no scene."""
+    if not objects:
+        yield {}
+        return
+    with ExitStack() as cleanup:
+        scene = bpy.data.scenes.new("Kit")
+        scene.frame_current = bpy.context.scene.frame_current
+        temporary: list[Any] = [scene]
+        cleanup.callback(bpy.data.batch_remove, temporary)
+        copies = {obj: _copy(obj, temporary) for obj in objects}
+        for copy in copies.values():
+            scene.collection.objects.link(copy)
+        layer = scene.view_layers[0]
+        layer.update()
+        yield {obj: copy.evaluated_get(layer.depsgraph) for obj, copy in copies.items()}
+
+
+def _copy(obj: Any, temporary: list[Any]) -> Any:
+    copy = obj.copy()
+    temporary.append(copy)
+    copy.hide_viewport = False
+    if obj.data.is_editmode:
+        obj.update_from_editmode()
+        copy.data = obj.data.copy()
+        temporary.append(copy.data)
+    # A model knows only smooth and flat faces, so it is parted along sharp edges.
+    copy.modifiers.new("Sharp Edges", "EDGE_SPLIT").use_edge_angle = False
+    return copy
+
+
+def _read(obj: Any, slots: Slots) -> Model:
+    mesh = obj.to_mesh() if obj.is_evaluated else obj.data
+    starts = read_face_starts(mesh).astype(np.int64)
+    faces, corners = len(starts), len(mesh.loops)
+    uv_map = next((layer.name for layer in mesh.uv_layers if layer.active_render), "")
+    materials = [slot.material for slot in obj.material_slots] or [None]
+    used, indices = np.unique(_values(mesh, "material_index", np.zeros(faces, int)), False, True)
+    # Loose vertices are left behind.
+    points, corner_points = np.unique(_values(mesh, ".corner_vert", np.zeros(0, int)), False, True)
+    model = Model(
+        points=_values(mesh, "position", np.zeros((len(mesh.vertices), 3)))[points],
+        corners=corner_points.astype(np.int64),
+        uvs=_values(mesh, uv_map, np.zeros((corners, 2), np.float32)),
+        sizes=np.diff(starts, append=corners),
+        slots=np.array([slots.of(materials[min(i, len(materials) - 1)]) for i in used], int)[
+            indices
+        ],
+        smooth=~_values(mesh, "sharp_face", np.zeros(faces, bool)),
+        grassy=_grass_marks(mesh),
+        tints=np.full(faces, UNTINTED),
+    )
+    return _placed(_painted(model, starts) if faces else model, _in_parent(obj))
+
+
+def _values(mesh: Any, name: str, default: np.ndarray) -> np.ndarray:
+    is_there = name in mesh.attributes and len(mesh.polygons)
+    return read_attribute(mesh, name) if is_there else default
+
+
+def _grass_marks(mesh: Any) -> Bools:
+    marks, none = mesh.attributes.get(GRASS), np.zeros(len(mesh.polygons), bool)
+    if marks is None or marks.domain != "FACE" or marks.data_type not in ("BOOLEAN", "FLOAT"):
+        return none
+    return _values(mesh, GRASS, none) > 0.5
+
+
+def _painted(model: Model, starts: Ints) -> Model:
+    """Palette faces whose UVs pick no single color, as on a newly added cube, become wall."""
+    if not np.isfinite(model.uvs).all():
+        return model
+    paints = palette.paints_at(model.uvs)
+    is_striped = np.minimum.reduceat(paints, starts) != np.maximum.reduceat(paints, starts)
+    is_unmapped = ~np.logical_or.reduceat(model.uvs.any(axis=1), starts)
+    slots = np.where(model.slots == _NO_MATERIAL, palette_slots(paints[starts]), model.slots)
+    return in_wall_paint(
+        replace(model, slots=slots), (slots < FIRST_ARTIST_SLOT) & (is_striped | is_unmapped)
+    )
+
+
+def _in_parent(obj: Any) -> Floats:
+    """An object's transform in its parent's space, even if it was set on the line before."""
+    if obj.constraints:
+        return np.array(obj.parent.matrix_world.inverted_safe() @ obj.matrix_world, float)
+    return np.array(obj.matrix_parent_inverse @ obj.matrix_basis, float)
+
+
+def _placed(model: Model, matrix: Floats) -> Model:
+    with np.errstate(invalid="ignore"):
+        model = model.at(transformed(model.points, matrix))
+        return model.flipped() if np.linalg.det(matrix) < 0 else model

@@ -1,0 +1,231 @@
+"""`apply_look`, `remove_look`, and the look of one scene."""
+
+from collections.abc import Iterable
+from numbers import Real
+from typing import Any
+
+import bpy
+
+from ...geometry.daylight import HOURS, Daylight, daylight_at
+from ...geometry.errors import StonewrightError
+from ..arguments import in_range
+from . import borrowed, camera, cloud_bake, compositing, lighting
+from .presets import PRESETS
+
+FORMAT_VERSION = 1
+OUTLINE_MODES = ("off", "on", "only")
+
+_LAST_FRAME = 1_048_574  # Blender's own
+
+
+class Look:
+    """The look of a scene that has one. It holds no state of its own."""
+
+    def __init__(self, scene: bpy.types.Scene) -> None:
+        self.scene = _checked(scene)
+        self._require_look()
+
+    def _require_look(self) -> None:
+        if not has_look(self.scene):
+            name = self.scene.name
+            raise StonewrightError(f'"{name}" has no look. Call apply_look(scene) first.')
+
+    @property
+    def settings(self) -> Any:
+        """Everything that the Look panel shows, but for the hour. A change takes effect at once."""
+        return self.scene.stonewright_look
+
+    @property
+    def hour(self) -> float:
+        self._require_look()
+        return self.settings.world[lighting.HOUR]
+
+    @hour.setter
+    def hour(self, hour: float) -> None:
+        hour = _hour(hour)
+        self._require_look()
+        own_look(self.scene)
+        self.settings.world[lighting.HOUR] = hour
+        self.settings.world.update_tag()
+
+    def keyframe_hour(self, hour: float, frame: float) -> None:
+        """Make it this hour at this frame."""
+        frame = in_range(frame, "frame", -_LAST_FRAME, _LAST_FRAME)
+        self.hour = hour
+        self.settings.world.keyframe_insert(lighting.HOUR_PATH, frame=frame)
+
+    @property
+    def daylight(self) -> Daylight:
+        """The colors of the hour, and where the sun stands."""
+        light = daylight_at(self.hour)
+        return light._replace(sun_bearing=light.sun_bearing + self.settings.sun_turn)
+
+    @property
+    def seconds(self) -> float:
+        """The time of the current frame, by which clouds and water move."""
+        render = self.scene.render
+        return self.scene.frame_current_final * render.fps_base / render.fps
+
+    def use_preset(self, name: str) -> None:
+        """Set the hour, the coverage and the outlines from a preset, such as "sunset"."""
+        if not (isinstance(name, str) and (preset := PRESETS.get(name.upper()))):
+            names = ", ".join(PRESETS).lower()
+            raise StonewrightError(f"There is no preset {name!r:.60}. Give one of: {names}.")
+        apply_look(self.scene, hour=preset.hour, clouds=preset.clouds, outlines=preset.outlines)
+
+    def frame_camera(
+        self,
+        objects: Iterable[bpy.types.Object] | None = None,
+        *,
+        bearing: float = 0.0,
+        tilt: float = camera.TILT,
+        lens: float = camera.LENS,
+    ) -> bpy.types.Object:
+        """Give the scene a camera whose picture just holds the objects (None: all of them).
+
+        At a `bearing` of 0 it looks along +Y, and it looks down by `tilt`.
+        """
+        return camera.frame(self.scene, objects, bearing=bearing, tilt=tilt, lens=lens)
+
+    def turntable(
+        self,
+        objects: Iterable[bpy.types.Object] | None = None,
+        *,
+        seconds: float = camera.TURN_SECONDS,
+        bearing: float = 0.0,
+        tilt: float = camera.TILT,
+        lens: float = camera.LENS,
+    ) -> bpy.types.Object:
+        """As `frame_camera`, but the camera goes round once, and the frame range is set to fit."""
+        return camera.turntable(
+            self.scene, objects, seconds=seconds, bearing=bearing, tilt=tilt, lens=lens
+        )
+
+
+def has_look(scene: Any) -> bool:
+    return scene.stonewright_look.world is not None
+
+
+def apply_look(
+    scene: bpy.types.Scene,
+    *,
+    hour: float | None = None,
+    clouds: float | None = None,
+    outlines: str | None = None,
+) -> Look:
+    """Give a scene the sky, sun, clouds and outlines of a diorama, or change those that it has.
+
+    `hour` is 0..24, `clouds` is coverage, 0..1, and `outlines` is "off", "on" or "only". None
+    keeps the scene's setting.
+    """
+    settings = _checked(scene).stonewright_look
+    if hour is not None:
+        hour = _hour(hour)
+    if clouds is not None:
+        clouds = _number(clouds, "cloud coverage", 1, "0 (a clear sky) to 1 (overcast)")
+    if outlines is not None and not (isinstance(outlines, str) and outlines in OUTLINE_MODES):
+        raise StonewrightError(f'The outline mode is {outlines!r:.60}. Give "off", "on" or "only".')
+
+    is_first_time = not settings.borrowed
+    borrowed.remember(scene)
+    settings.format_version = FORMAT_VERSION
+    _furnish(scene, settings)
+    if clouds is not None:
+        settings.cloud_coverage = clouds
+    if outlines is not None:
+        settings.outlines = outlines.upper()
+    compositing.claim(scene)
+    borrowed.borrow(scene, is_first_time=is_first_time)
+    compositing.install(scene)
+    look = Look(scene)
+    if hour is not None:
+        look.hour = hour
+    lighting.follow_settings(settings)
+    cloud_bake.bake(settings)
+    return look
+
+
+def remove_look(scene: bpy.types.Scene) -> None:
+    """Bring back the scene's own world, suns, compositor and color settings."""
+    settings = _checked(scene).stonewright_look
+    if not settings.borrowed:
+        return
+    compositing.uninstall(scene)
+    borrowed.give_back(scene)
+    if scene.world is None or scene.world == settings.world:
+        scene.world = settings.user_world
+    settings.user_world = None
+    _release(scene, settings)
+
+
+def own_look(scene: Any) -> None:
+    """A copied scene shares its look's data until it is first changed. Then it gets its own."""
+    if _is_shared(scene):
+        apply_look(scene)
+
+
+def _is_shared(scene: Any) -> bool:
+    others: Any = (other for other in bpy.data.scenes if other != scene)
+    world = scene.stonewright_look.world
+    return world is not None and any(other.stonewright_look.world == world for other in others)
+
+
+def _furnish(scene: Any, settings: Any) -> None:
+    """Make whatever is missing."""
+    if scene.world != settings.world or not has_look(scene):
+        settings.user_world = scene.world or settings.user_world
+    if not has_look(scene) or _is_shared(scene):
+        hour = Look(scene).hour if has_look(scene) else None
+        _release(scene, settings)
+        settings.world = lighting.new_world()
+        if settings.sky_image is not None:
+            cloud_bake.redraw_sky(settings)
+        if hour is not None:
+            Look(scene).hour = hour
+    scene.world = settings.world
+    if settings.sun is None:
+        settings.sun = lighting.new_sun(settings.world)
+    if settings.sun.name not in scene.objects:
+        scene.collection.objects.link(settings.sun)
+
+
+def _release(scene: Any, settings: Any) -> None:
+    """Let go of the look's data, and delete what no other scene uses."""
+    sun, world, group = settings.sun, settings.world, settings.outline_group
+    settings.sun = settings.world = settings.outline_group = None
+    for collection in (scene.collection, *scene.collection.children_recursive):
+        if sun is not None and sun.name in collection.objects:
+            collection.objects.unlink(sun)
+    if scene.world == world:
+        scene.world = None
+    action = world and world.animation_data and world.animation_data.action
+    image = world and cloud_bake.baked_image(world)
+    for block in (sun, sun and sun.data, world, action, image, group):
+        if block is not None and not block.users:
+            bpy.data.batch_remove([block])
+
+
+def _checked(scene: Any) -> Any:
+    if not isinstance(scene, bpy.types.Scene):
+        raise StonewrightError(
+            f"{scene!r:.60} is not a scene. Give one, such as bpy.context.scene."
+        )
+    if not hasattr(scene, "stonewright_look"):
+        raise StonewrightError("Stonewright is not registered. Call stonewright.register() first.")
+    if not scene.is_editable:
+        raise StonewrightError(f'"{scene.name}" is linked from a library. Make it local first.')
+    if scene.stonewright_look.format_version > FORMAT_VERSION:
+        raise StonewrightError(
+            f'The look of "{scene.name}" was made by a newer Stonewright. Update the extension.'
+        )
+    return scene
+
+
+def _hour(hour: Any) -> float:
+    return _number(hour, "hour", HOURS, "0 to 24, such as 18.5 for half past six in the evening")
+
+
+def _number(value: Any, what: str, most: float, advice: str) -> float:
+    if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= value <= most:  # type: ignore[operator]
+        raise StonewrightError(f"The {what} is {value!r:.60}. Give a number from {advice}.")
+    return float(value)

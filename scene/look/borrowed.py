@@ -1,0 +1,89 @@
+"""The user's settings that the look changes, remembered so that they can be given back."""
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+import bpy
+
+from ..compat import COMPOSITOR_SWITCHES
+
+_HIDDEN = "stonewright_hidden"  # on a sun lamp: whether it was hidden in the viewport and render
+
+# Set once, and then the user's to tune. The view transform comes first: it decides the looks.
+_TASTE = {
+    "view_settings.view_transform": "Standard",
+    "view_settings.look": "None",
+    "view_settings.exposure": 0.0,
+    "view_settings.gamma": 1.0,
+    "eevee.use_raytracing": True,
+}
+_SCENE = {
+    **_TASTE,
+    "render.compositor_device": "CPU",  # the GPU compositor crashes where there is no driver
+    "render.compositor_precision": "FULL",
+    **dict.fromkeys(COMPOSITOR_SWITCHES, True),
+}
+_LAYER = {"use_pass_z": True, "use_pass_normal": True}
+_VIEWPORT = {
+    # The floor grid would cut through the sky and the water.
+    **dict.fromkeys(("overlay.show_floor", "overlay.show_axis_x", "overlay.show_axis_y"), False),
+    "shading.background_type": "WORLD",
+    "shading.use_scene_world": True,
+    "shading.use_scene_lights": True,
+    "shading.use_compositor": "ALWAYS",
+}
+
+
+def remember(scene: Any) -> None:
+    """Note each setting the first time that it is seen."""
+    look = scene.stonewright_look
+    found = {key: getattr(owner, name) for key, owner, name, _ in _settings(scene)}
+    look.borrowed = json.dumps(found | json.loads(look.borrowed or "{}"))
+
+
+def borrow(scene: Any, *, is_first_time: bool) -> None:
+    """Change the settings, and put out other suns. Lamps stay lit."""
+    tuned = set() if is_first_time else {f"scene: {path}" for path in _TASTE}
+    for key, owner, name, value in _settings(scene):
+        if key not in tuned and getattr(owner, name) != value:
+            setattr(owner, name, value)
+    for obj in scene.objects:
+        is_other_sun = obj.type == "LIGHT" and obj.data.type == "SUN"
+        is_other_sun &= obj != scene.stonewright_look.sun
+        if is_other_sun and obj.is_editable and _HIDDEN not in obj:
+            obj[_HIDDEN] = (obj.hide_viewport, obj.hide_render)
+            obj.hide_viewport = obj.hide_render = True
+
+
+def give_back(scene: Any) -> None:
+    before = json.loads(scene.stonewright_look.borrowed or "{}")
+    for key, owner, name, _ in _settings(scene):
+        if key in before:
+            with suppress(TypeError):  # a view transform that this Blender does not have
+                setattr(owner, name, before[key])
+    for obj in scene.objects:
+        if obj.is_editable and _HIDDEN in obj:
+            obj.hide_viewport, obj.hide_render = map(bool, obj[_HIDDEN])
+            del obj[_HIDDEN]
+    scene.stonewright_look.borrowed = ""
+
+
+def viewports() -> Iterator[tuple[str, Any]]:
+    """Every 3D Viewport of the file, with a name for it."""
+    for screen in bpy.data.screens:
+        spaces = (space for area in screen.areas for space in area.spaces)
+        for index, space in enumerate(space for space in spaces if space.type == "VIEW_3D"):
+            yield f"{screen.name} {index}", space
+
+
+def _settings(scene: Any) -> Iterator[tuple[str, Any, str, Any]]:
+    """Each setting's key, owner and name, and the value that the look needs."""
+    holders: list[tuple[str, Any, dict[str, Any]]] = [("scene", scene, _SCENE)]
+    holders += [(f"layer {layer.name}", layer, _LAYER) for layer in scene.view_layers]
+    holders += [(f"view {name}", space, _VIEWPORT) for name, space in viewports()]
+    for label, holder, wanted in holders:
+        for path, value in wanted.items():
+            parent, _, name = path.rpartition(".")
+            yield f"{label}: {path}", getattr(holder, parent) if parent else holder, name, value

@@ -1,0 +1,157 @@
+"""The look's own camera: framed on the scene, and still or on a turntable."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from math import pi, radians, tau
+from typing import Any
+
+import bpy
+import numpy as np
+from mathutils import Euler, Vector
+
+from ...geometry.arrays import Floats, normalized
+from ...geometry.errors import StonewrightError
+from ..arguments import in_range
+from ..meshes import read_attribute, shown_mesh
+
+TILT, LENS, MARGIN, TURN_SECONDS = radians(10), 30.0, 1.1, 12.0  # low, for the clouds
+
+_SENSOR = 36.0  # millimeters along a picture's longer side
+_CLIP = (0.01, 300.0)  # shares of the distance to the subject
+_LEVEL = 2e-3  # a sheet's greatest height, as a share of its width
+_BEARINGS = np.linspace(0, tau, 24, endpoint=False)
+_DIRECTIONS = normalized(np.indices((4, 4, 4)).reshape(3, -1).T - 1.5).astype(np.float32)
+
+
+def aim(
+    camera: Any,
+    points: Floats,
+    size: tuple[float, float],
+    *,
+    bearing: float,
+    tilt: float,
+    lens: float,
+    margin: float = MARGIN,
+) -> None:
+    """Place a camera that looks down by `tilt`, so that its picture just holds the points."""
+    turn = Euler((pi / 2 - tilt, 0, bearing))
+    seen = points @ np.array(turn.to_matrix())
+    slopes = np.divide(size, max(size)) * _SENSOR / 2 / lens / margin
+    # How far the frame's edges must lie to either side, in the plane z = 0 of the camera's axes.
+    high, low = ((way * seen[:, :2] + seen[:, 2:] * slopes).max(axis=0) for way in (1, -1))
+    back = ((high + low) / 2 / slopes).max()
+    camera.location = turn.to_matrix() @ Vector((*(high - low) / 2, back))
+    camera.rotation_euler = turn
+    camera.data.lens = lens
+    camera.data.clip_start, camera.data.clip_end = np.multiply(_CLIP, back - seen[:, 2].mean())
+
+
+def frame(scene: Any, objects: Any, *, bearing: float, tilt: float, lens: float) -> Any:
+    view = _checked_view(bearing, tilt, lens)
+    points = subject(scene, objects)
+    camera = _new_camera(scene)
+    aim(camera, points, _picture_size(scene), **view)
+    return camera
+
+
+def turntable(
+    scene: Any, objects: Any, *, seconds: float, bearing: float, tilt: float, lens: float
+) -> Any:
+    view = _checked_view(bearing, tilt, lens)
+    seconds = in_range(seconds, "length of the turn in seconds", 1, 600)
+    points = subject(scene, objects)
+    center = (points.min(axis=0) + points.max(axis=0)) / 2 * (1, 1, 0)
+    radii = np.hypot(*(points - center).T[:2])[:, None]
+    swept = np.broadcast_arrays(
+        radii * np.cos(_BEARINGS + bearing), radii * np.sin(_BEARINGS + bearing), points[:, 2:]
+    )
+    camera = _new_camera(scene)
+    aim(camera, np.stack(swept, axis=-1).reshape(-1, 3), _picture_size(scene), **view)
+
+    pivot: Any = bpy.data.objects.new("Stonewright Turntable", None)
+    scene.collection.objects.link(pivot)
+    scene.stonewright_look.turntable = camera.parent = pivot
+    pivot.location = center
+    frames = max(round(seconds * scene.render.fps / scene.render.fps_base), 2)
+    scene.frame_end = scene.frame_start + frames - 1
+    action = pivot.animation_data_create().action = bpy.data.actions.new(pivot.name)
+    curve: Any = action.fcurve_ensure_for_datablock(pivot, "rotation_euler", index=2)
+    for at, angle in ((scene.frame_start, 0), (scene.frame_end + 1, tau)):
+        curve.keyframe_points.insert(at, angle).interpolation = "LINEAR"
+    curve.extrapolation = "LINEAR"
+    return camera
+
+
+def subject(scene: Any, objects: Iterable[bpy.types.Object] | None) -> Floats:
+    """World points round what the objects show. Level sheets, such as water, are left out."""
+    wanted = None if objects is None else _checked_objects(objects)
+    layer = bpy.context.view_layer if bpy.context.scene == scene else scene.view_layers[0]
+    layer.update()
+    shapes: dict[int, Floats] = {}
+    places = defaultdict(list)
+    for instance in layer.depsgraph.object_instances:
+        obj: Any = instance.object
+        owner = (instance.parent if instance.is_instance else obj).original
+        is_wanted = not owner.hide_render if wanted is None else owner in wanted
+        if is_wanted and obj.type == "MESH":
+            key = obj.data.as_pointer()
+            if key not in shapes:
+                shapes[key] = _outermost(obj)
+            if len(shapes[key]):
+                places[key].append(instance.matrix_world.copy())
+    if not places:
+        raise StonewrightError("There is nothing to frame. Build or select something first.")
+    placed = [_placed(shapes[key], np.array(matrices)) for key, matrices in places.items()]
+    standing = [
+        points for points in placed if np.ptp(points[:, 2]) > _LEVEL * np.ptp(points, axis=0).max()
+    ]
+    return np.concatenate(standing or placed)
+
+
+def _outermost(evaluated: Any) -> Floats:
+    with shown_mesh(evaluated) as mesh:
+        if not mesh.polygons:
+            return np.empty((0, 3))
+        vertices: Floats = read_attribute(mesh, "position")
+    return vertices[[(vertices @ way).argmax() for way in _DIRECTIONS]]
+
+
+def _placed(points: Floats, matrices: Floats) -> Floats:
+    return (points @ matrices[:, :3, :3].transpose(0, 2, 1) + matrices[:, None, :3, 3]).reshape(
+        -1, 3
+    )
+
+
+def _new_camera(scene: Any) -> Any:
+    """It takes the place of the look's last camera. The user's own cameras stay as they are."""
+    settings = scene.stonewright_look
+    for old in (settings.camera, settings.turntable):
+        if old is not None and set(old.users_scene) <= {scene}:
+            parts = old.data, old.animation_data and old.animation_data.action
+            bpy.data.batch_remove([old, *(part for part in parts if part and part.users == 1)])
+    name = "Stonewright Camera"
+    camera = bpy.data.objects.new(name, bpy.data.cameras.new(name))
+    scene.collection.objects.link(camera)
+    scene.camera = settings.camera = camera
+    return camera
+
+
+def _picture_size(scene: Any) -> tuple[float, float]:
+    render = scene.render
+    return render.resolution_x * render.pixel_aspect_x, render.resolution_y * render.pixel_aspect_y
+
+
+def _checked_view(bearing: Any, tilt: Any, lens: Any) -> dict[str, float]:
+    return {
+        "bearing": in_range(bearing, "bearing in radians", -100, 100),
+        "tilt": in_range(tilt, "tilt in radians", -1.571, 1.571),
+        "lens": in_range(lens, "lens in millimeters", 1, 5000),
+    }
+
+
+def _checked_objects(objects: Any) -> set[bpy.types.Object]:
+    listed = list(objects) if isinstance(objects, Iterable) else [objects]
+    for obj in listed:
+        if not isinstance(obj, bpy.types.Object):
+            raise StonewrightError(f"{obj!r:.60} is not an object. Give one such as town.object.")
+    return set(listed)

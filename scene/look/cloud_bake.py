@@ -1,0 +1,114 @@
+"""The clouds that renders see: a panorama of the march, packed into the file."""
+
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any
+
+import bpy
+import numpy as np
+from numpy.typing import NDArray
+
+from ...geometry.arrays import Floats
+from ...geometry.clouds.march import Clouds, march, panorama_rays
+from ...shaders.clouds import CloudPrograms
+from ...shaders.sky import CLOUDS_NODE, build_sky
+from ..compat import node_tree_of
+
+PANORAMA = (3072, 448)
+
+_BAKED = "stonewright_baked"  # on the image: the clouds that it shows
+_PAUSE = 0.4  # seconds without a change, after which a dragged slider has come to rest
+
+
+def clouds_of(settings: Any) -> Clouds:
+    names = ("cloud_coverage", "cloud_height", "cloud_size", "cloud_softness")
+    coverage, height, size, softness = (round(getattr(settings, name), 4) for name in names)
+    return Clouds(coverage, height, size, softness, settings.cloud_seed)
+
+
+def baked_image(world: bpy.types.World) -> Any:
+    nodes: Any = world.node_tree.nodes
+    images = (node.image for node in nodes if node.bl_idname == CLOUDS_NODE)
+    return next((image for image in images if image and _BAKED in image), None)
+
+
+def is_baked(settings: Any) -> bool:
+    image, clouds = baked_image(settings.world), clouds_of(settings)
+    if not clouds.coverage:
+        return image is None
+    return image is not None and image[_BAKED] == repr(clouds)
+
+
+def bake(settings: Any) -> None:
+    """Make the world's clouds follow the settings."""
+    if is_baked(settings):
+        return
+    old, clouds = baked_image(settings.world), clouds_of(settings)
+    # A new image each time, since undo does not bring back an image's pixels.
+    image = _new_image(clouds) if clouds.coverage else None
+    if old is not None and image is not None:
+        for node in settings.world.node_tree.nodes:
+            if getattr(node, "image", None) == old:
+                node.image = image
+    else:
+        build_sky(node_tree_of(settings.world), image, settings.sky_image)
+    if old is not None and not old.users:
+        bpy.data.images.remove(old)
+    if image is not None:
+        image.name = "Stonewright Clouds"
+
+
+def redraw_sky(settings: Any) -> None:
+    """Make the world follow the user's own sky image, and keep its clouds."""
+    build_sky(node_tree_of(settings.world), baked_image(settings.world), settings.sky_image)
+
+
+def bake_soon() -> None:
+    """In a window, wait for the settings to stop changing; the viewport shows them meanwhile."""
+    cancel_bake()
+    if bpy.app.background:
+        bake_all()
+    else:
+        bpy.app.timers.register(_bake_when_idle, first_interval=_PAUSE)
+
+
+def bake_all() -> None:
+    for scene in bpy.data.scenes:
+        settings = scene.stonewright_look  # type: ignore[attr-defined]
+        if settings.world is not None and settings.world.is_editable:
+            bake(settings)
+
+
+def cancel_bake() -> None:
+    if bpy.app.timers.is_registered(_bake_when_idle):
+        bpy.app.timers.unregister(_bake_when_idle)
+
+
+def _bake_when_idle() -> float | None:
+    if bpy.app.is_job_running("RENDER"):
+        return _PAUSE
+    bake_all()
+    return None
+
+
+def _new_image(clouds: Clouds) -> Any:
+    pixels = _panorama(clouds)
+    image: Any = bpy.data.images.new("Clouds", *PANORAMA, alpha=True, is_data=True)
+    image.alpha_mode = "CHANNEL_PACKED"
+    image.pixels.foreach_set(pixels.ravel() / np.float32(255))
+    image.pack()
+    image[_BAKED] = repr(clouds)
+    return image
+
+
+@lru_cache(maxsize=3)
+def _panorama(clouds: Clouds) -> NDArray[np.uint8]:
+    return np.round(_marched(clouds) * 255).astype(np.uint8)
+
+
+def _marched(clouds: Clouds) -> Floats:
+    # Without a window there may be no graphics driver, and asking for one crashes Blender.
+    if not bpy.app.background:
+        with suppress(Exception):  # drivers fail in their own ways, and the same clouds follow
+            return CloudPrograms().panorama(clouds, PANORAMA)
+    return march(clouds, panorama_rays(*PANORAMA))

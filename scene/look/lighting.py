@@ -1,0 +1,78 @@
+"""The look's world and sun. Both follow the hour through driver curves, which run no Python."""
+
+from math import pi, radians
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...geometry.arrays import Floats
+from ...geometry.daylight import HOURS, MOMENTS, NOON, Daylight, track
+from ...shaders.daylight import PREFIX, SKY_SETTINGS
+from ...shaders.sky import build_sky
+from ..compat import node_tree_of
+
+HOUR = PREFIX + "hour"
+HOUR_PATH = f'["{HOUR}"]'
+
+_SUN_WIDTH = radians(5)
+
+
+def new_world() -> bpy.types.World:
+    world: Any = bpy.data.worlds.new("Stonewright Sky")
+    world[HOUR] = NOON
+    world.id_properties_ui(HOUR).update(
+        min=0.0,
+        max=HOURS,
+        default=NOON,
+        step=10,
+        precision=1,
+        description="The time of day. It moves the sun and colors sky, clouds and water",
+    )
+    for field in Daylight._fields:
+        world[PREFIX + field] = getattr(MOMENTS[NOON], field)
+        _follow_hour(world, world, f'["{PREFIX}{field}"]', track(field))
+    build_sky(node_tree_of(world), clouds=None)
+    _follow_hour(world, world, "color", track("deep"))  # for Solid mode
+    world.cycles.sampling_method = "NONE"  # the light that it sheds is even
+    world.sun_threshold = 0  # or EEVEE would make a second sun of the disc
+    return world
+
+
+def new_sun(world: bpy.types.World) -> bpy.types.Object:
+    light: Any = bpy.data.lights.new("Stonewright Sun", "SUN")
+    light.angle = _SUN_WIDTH
+    light.specular_factor = 0  # the water mirrors the sky's disc instead
+    sun = bpy.data.objects.new(light.name, light)
+    sun.visible_glossy = False
+    sun.hide_select = True
+    colors = track("sunlight")
+    light.energy = colors.max()
+    _follow_hour(world, light, "color", colors / colors.max())
+    heights, bearings = track("sun_height"), track("sun_bearing")
+    turns = np.hstack([pi / 2 - heights, np.zeros_like(heights), bearings])
+    _follow_hour(world, sun, "rotation_euler", turns)
+    return sun
+
+
+def follow_settings(settings: Any) -> None:
+    for name in SKY_SETTINGS:
+        settings.world[PREFIX + name] = getattr(settings, name)
+    settings.world.update_tag()
+    if settings.sun is not None:
+        settings.sun.delta_rotation_euler.z = settings.sun_turn
+
+
+def _follow_hour(world: bpy.types.World, owner: Any, path: str, values: Floats) -> None:
+    """Drive a property by the hour, through its (moments, channels) values."""
+    curves = owner.driver_add(path)
+    for curve, channel in zip(np.atleast_1d(curves), values.T, strict=True):
+        curve.driver.type = "SUM"
+        target = curve.driver.variables.new().targets[0]
+        target.id_type, target.id, target.data_path = "WORLD", world, HOUR_PATH
+        for modifier in list(curve.modifiers):
+            curve.modifiers.remove(modifier)
+        curve.keyframe_points.clear()
+        for hour, value in zip(MOMENTS, channel, strict=True):
+            curve.keyframe_points.insert(hour, value).interpolation = "LINEAR"
+        curve.extrapolation = "CONSTANT"

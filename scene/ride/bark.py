@@ -1,0 +1,80 @@
+"""The dog's bark as a packed sound, along the timeline or through the speakers."""
+
+import wave
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from math import ceil
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import aud
+import bpy
+import numpy as np
+
+from ...geometry.barking import RATE, SECONDS, barking
+
+MAX_STRIPS = 2000  # over four hours of barking
+
+_MARK = "stonewright_bark"  # the custom property by which the sound is found again
+
+
+def lay_barks(scene: Any) -> None:
+    """Fill the frame range with strips of the one packed sound, on a channel of their own."""
+    strips = (scene.sequence_editor or scene.sequence_editor_create()).strips
+    channel = 1 + max((strip.channel for strip in strips), default=0)
+    period = ceil(SECONDS * scene.render.fps / scene.render.fps_base)
+    packed = next((sound for sound in bpy.data.sounds if _is_bark(sound)), None)
+    spare = []
+    with _bark_file() as path:
+        for start in range(scene.frame_start, scene.frame_end + 1, period)[:MAX_STRIPS]:
+            # Blender makes a strip only from a file, and gives each a new sound.
+            strip = strips.new_sound("Bark", str(path), channel, start)
+            if packed is None:
+                packed = strip.sound
+                packed.pack()
+                packed.name, packed.filepath, packed[_MARK] = "Bark", f"//{path.name}", True
+            else:
+                spare.append(strip.sound)
+                strip.sound = packed
+    bpy.data.batch_remove(spare)
+
+
+def remove_barks(scene: Any) -> None:
+    strips: Any = scene.sequence_editor.strips if scene.sequence_editor else ()
+    for strip in [strip for strip in strips if strip.type == "SOUND" and _is_bark(strip.sound)]:
+        strips.remove(strip)
+
+
+class Barker:
+    """Barks through the speakers while it is on. With no sound device it is silent."""
+
+    def __init__(self) -> None:
+        self._device: Any = None
+        self._playing: Any = None
+
+    def switch(self, on: bool) -> None:
+        with suppress(aud.error):  # type: ignore[arg-type]
+            if self._playing:
+                self._playing.stop()
+                self._playing = None
+            if on and bpy.context.preferences.system.audio_device != "None":
+                self._device = self._device or aud.Device()
+                samples = barking().astype(np.float32)[:, None]
+                self._playing = self._device.play(aud.Sound.buffer(samples, RATE).loop(-1))
+
+
+def _is_bark(sound: Any) -> bool:
+    return sound is not None and _MARK in sound and sound.packed_file is not None
+
+
+@contextmanager
+def _bark_file() -> Iterator[Path]:
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        path = Path(folder) / "bark.wav"
+        with wave.open(str(path), "wb") as file:
+            file.setnchannels(1)
+            file.setsampwidth(2)
+            file.setframerate(RATE)
+            file.writeframes((barking() * 32767).astype(np.int16).tobytes())
+        yield path

@@ -1,0 +1,142 @@
+"""The ride as an mp4, rendered with the scene's own engine and size."""
+
+from __future__ import annotations
+
+import os
+from contextlib import ExitStack
+from pathlib import Path
+from time import monotonic
+from typing import TYPE_CHECKING, Any
+
+import bpy
+
+from ...geometry.errors import StonewrightError
+from .. import arguments
+from ..compat import VIDEO_FORMAT
+from .camera import bake_ride
+
+if TYPE_CHECKING:
+    from ..terrain import Terrain
+
+
+class Filming:
+    """A scene made ready to render a ride, until `close`.
+
+    Frames go to a file beside the one asked for, which takes its place only when it is whole.
+    """
+
+    def __init__(self, terrain: Terrain, path: Any, seconds: float | None, **ride: Any) -> None:
+        self.path = _video_path(path)
+        self.unfinished = self.path.with_name(f"{self.path.stem}-unfinished.mp4")
+        if seconds is not None:
+            seconds = arguments.in_range(seconds, "length in seconds", 0.01, 1_000_000)
+        bake_ride(terrain, **ride)
+        scene: Any = bpy.context.scene
+        self.frames, self.done, self._began = scene.frame_end, 0, monotonic()
+        if seconds is not None:
+            fps = scene.render.fps / scene.render.fps_base
+            self.frames = min(max(round(seconds * fps), 1), self.frames)
+        with ExitStack() as undo:
+            _borrow(scene, self._settings(scene, has_sound=ride.get("dog", False)), undo)
+            bpy.app.handlers.render_post.append(self._count)
+            undo.callback(_forget, self._count)
+            self._undo = undo.pop_all()
+
+    @property
+    def seconds_left(self) -> float | None:
+        elapsed = monotonic() - self._began
+        return elapsed * (self.frames - self.done) / self.done if self.done else None
+
+    def close(self) -> bool:
+        """Give the scene its settings back. Whether the video is whole, and so in its place."""
+        self._undo.close()
+        if self.done < self.frames or not self.unfinished.is_file():
+            return False
+        try:
+            self.unfinished.replace(self.path)
+        except OSError as fault:
+            raise StonewrightError(
+                f'Cannot replace "{self.path}" ({fault.strerror}). The video is in '
+                f'"{self.unfinished.name}" beside it.'
+            ) from None
+        return True
+
+    def _count(self, *_: object) -> None:
+        self.done += 1
+
+    def _settings(self, scene: Any, *, has_sound: bool) -> dict[str, Any]:
+        render = scene.render
+        strips = scene.sequence_editor.strips if scene.sequence_editor else ()
+        # H.264 needs even sides.
+        width, height = (
+            max(side * render.resolution_percentage // 200 * 2, 4)
+            for side in (render.resolution_x, render.resolution_y)
+        )
+        return {
+            **VIDEO_FORMAT,
+            "render.ffmpeg.format": "MPEG4",
+            "render.ffmpeg.codec": "H264",
+            "render.ffmpeg.constant_rate_factor": "HIGH",
+            "render.ffmpeg.audio_codec": "AAC" if has_sound else "NONE",
+            "render.ffmpeg.use_autosplit": False,
+            "render.image_settings.color_mode": "RGB",
+            "render.image_settings.color_depth": "8",
+            "render.filepath": str(self.unfinished),
+            "render.use_file_extension": False,
+            "render.resolution_x": width,
+            "render.resolution_y": height,
+            "render.resolution_percentage": 100,
+            "render.use_border": False,
+            "render.use_sequencer": True,  # without it, there is no sound
+            **{f"{strip.path_from_id()}.mute": True for strip in strips if strip.type != "SOUND"},
+            "render.use_persistent_data": True,  # only the camera moves
+            "frame_end": self.frames,
+            "frame_step": 1,
+        }
+
+
+def render_ride(terrain: Terrain, path: Any, *, seconds: float | None = None, **ride: Any) -> Path:
+    """Bake the ride and write its first `seconds`, or else the whole lap, to an mp4."""
+    filming = Filming(terrain, path, seconds, **ride)
+    cause = "Rendering stopped early."
+    try:
+        bpy.ops.render.render(animation=True)
+    except RuntimeError as fault:
+        cause = str(fault).strip()
+    finally:
+        is_whole = filming.close()
+    if not is_whole:
+        raise StonewrightError(f'"{filming.path.name}" was not written. {cause}')
+    return filming.path
+
+
+def _video_path(path: Any) -> Path:
+    if not isinstance(path, str | os.PathLike) or Path(path).suffix.lower() != ".mp4":
+        raise StonewrightError(f'The video\'s path is {path!r:.200}. Give one that ends in ".mp4".')
+    if os.fspath(path).startswith("//") and not bpy.data.filepath:
+        raise StonewrightError(
+            f'"{path}" is relative to the .blend file. Save that first, or give a full path.'
+        )
+    full = Path(bpy.path.abspath(os.fspath(path))).expanduser().absolute()
+    if full.is_dir() or not (full.parent.is_dir() and os.access(full.parent, os.W_OK)):
+        raise StonewrightError(
+            f'Cannot write "{full}". Choose a file in a folder that exists and can be written to.'
+        )
+    return full
+
+
+def _borrow(scene: Any, settings: dict[str, Any], undo: ExitStack) -> None:
+    """Change settings. Some change others, so all are noted first and put back in order."""
+    places = []
+    for path in settings:
+        parent, _, name = path.rpartition(".")
+        places.append((scene.path_resolve(parent) if parent else scene, name))
+    for owner, name in reversed(places):
+        undo.callback(setattr, owner, name, getattr(owner, name))
+    for (owner, name), value in zip(places, settings.values(), strict=True):
+        setattr(owner, name, value)
+
+
+def _forget(handler: Any) -> None:
+    if handler in bpy.app.handlers.render_post:  # loading a file drops it
+        bpy.app.handlers.render_post.remove(handler)

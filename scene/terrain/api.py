@@ -1,0 +1,338 @@
+"""`Terrain`: ground from a heightmap or from noise, with a road, water, clearings and a forest."""
+
+from __future__ import annotations
+
+import warnings
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...geometry.arrays import Floats, transformed
+from ...geometry.errors import StonewrightError, StonewrightWarning
+from ...geometry.ride import EYE_HEIGHT
+from ...geometry.terrain import splat
+from ...geometry.terrain.clearings import Clearing
+from ...geometry.terrain.ground import Ground
+from ...geometry.terrain.valleys import valley_loop
+from .. import arguments
+from ..buildings import Building
+from ..ride import bake_ride, render_ride
+from ..storage import Root, kind_of, link_to_scene, new_root, settings_of
+from ..trees import SPECIES, tree_variants
+from . import building, changes, roads, settling, stored
+from .display import FOREST, TerrainDisplay
+from .images import heightmap_from
+
+_COBBLES = (0.8, 0.72, 0.61)  # warmer than a town's paving
+_TILT_STEPS = 12
+
+
+def is_terrain(obj: object) -> bool:
+    return kind_of(obj) == Terrain.KIND
+
+
+def _setting(name: str) -> Any:
+    return property(
+        lambda terrain: getattr(terrain.settings, name),
+        lambda terrain, value: terrain.change(**{name: value}),
+    )
+
+
+class Terrain(Root):
+    """Wraps a terrain's root object. Points are in world space."""
+
+    KIND = "TERRAIN"
+
+    size = _setting("size")
+    height = _setting("height")
+    resolution = _setting("resolution")
+
+    @classmethod
+    def create(
+        cls,
+        heightmap: Any = None,
+        *,
+        size: float = 500.0,
+        height: float = 80.0,
+        resolution: int = 256,
+        seed: int = 0,
+        name: str = "Terrain",
+        **settings: Any,
+    ) -> Terrain:
+        """A new terrain from a file, a Blender image or an array, or else from noise.
+
+        Any of its other `settings` can be given too, such as `terrain_rgb`, `contrast` or `water`.
+        """
+        root = new_root(cls.KIND, str(name))
+        try:
+            settings_of(root).palette["paving"] = np.array(_COBBLES, np.float32)
+            terrain, seed = cls(root), arguments.seed(seed)
+            terrain.change(
+                heightmap=heightmap,
+                size=size,
+                height=height,
+                resolution=resolution,
+                seed=seed,
+                **settings,
+            )
+        except BaseException:
+            bpy.data.objects.remove(root)
+            raise
+        link_to_scene(root)
+        return terrain
+
+    @property
+    def settings(self) -> Any:
+        """Everything that the Terrain panel shows. A change takes effect at once."""
+        return super().settings.id_data.stonewright_terrain
+
+    def change(self, **settings: Any) -> None:
+        """Change several settings in one rebuild. `heightmap` takes whatever `create` does."""
+        source = settings.get("heightmap")
+        with heightmap_from(source) as image, self._changing():
+            changes.assign(self.settings, settings | ({"heightmap": image} if image else {}))
+            self._build()
+
+    def refresh(self) -> None:
+        """Build everything again from the source, as after painting on the heightmap."""
+        self.change(heightmap=self.settings.heightmap)
+
+    @property
+    def ground(self) -> Ground:
+        """The mesh's heights, in the terrain's own space."""
+        if (ground := self._display().ground()) is None:
+            self.refresh()
+            return self.ground
+        return ground
+
+    def height_at(self, xy: Any) -> Floats:
+        """The ground's height at (k, 2) points. Beyond the edge, that of the edge."""
+        return self._to_world(self._under(changes.plan_points(xy, "The points")))[..., 2]
+
+    def raycast(self, origin: Any, direction: Any) -> Floats | None:
+        """Where a ray first meets the ground. None on a miss."""
+        start, heading = (
+            arguments.vector(origin, "origin"),
+            arguments.vector(direction, "direction"),
+        )
+        to_local = self._inverse_matrix()[:3]
+        distance = self.ground.raycast(to_local @ np.append(start, 1), to_local[:, :3] @ heading)
+        return None if distance is None else start + distance * heading
+
+    def splat_weights(self) -> dict[str, Floats]:
+        """Each layer's share at each vertex, shaped like `ground.heights`. They add up to one."""
+        weights = splat.weights(splat.climate(self.ground, stored.zones(self.settings)))
+        return dict(zip(splat.LAYERS, np.moveaxis(weights, -1, 0), strict=True))
+
+    @property
+    def water_level(self) -> float | None:
+        """Meters above the terrain's origin; None where there is no water."""
+        return stored.water_level(self.settings)
+
+    @water_level.setter
+    def water_level(self, level: float | None) -> None:
+        if level is None:
+            self.change(water="NONE")
+        else:
+            share = arguments.in_range(level, "water level", 0, self.height) / (self.height or 1)
+            self.change(water_share=share, water="SEA" if self.settings.water == "SEA" else "LAKES")
+
+    @property
+    def road(self) -> Floats:
+        """(n, 3) evenly spaced points round the road's center line; none without a road."""
+        road = stored.read_road(self.settings)
+        return np.zeros((0, 3)) if road is None else self._to_world(road.points)
+
+    def set_road(
+        self,
+        path: Any = None,
+        *,
+        width: float = 4.0,
+        route: int = 1,
+        fit: bool = False,
+        seed: int = 0,
+    ) -> None:
+        """Lay the road along an SVG, a curve object or (x, y) points, in place of any other.
+
+        Of several loops, `route` 1 is the longest. `fit` centers the drawing and scales it to the
+        terrain. With no path, a loop is found in the valleys, and `seed` varies it.
+        """
+        was_open, moved = False, None
+        with self._changing():
+            settings = self.settings
+            changes.assign(settings, {"road_width": width, "route": route})
+            if path is None:
+                ground = stored.natural_ground(settings)
+                loops = [valley_loop(ground, self.water_level, arguments.seed(seed))]
+                settings.route = 1
+            else:
+                routes = roads.read_routes(path, self.ground, lambda xy: self._under(xy)[:, :2])
+                routes = roads.fitted(routes, self.ground) if fit else routes
+                if roads.is_svg(path):
+                    moved = roads.brought_back(routes, route, self.ground)
+                loops, settings.route, was_open = roads.choose(moved or routes, route, self.ground)
+            stored.write_routes(settings, loops)
+            self._build(opens=True)
+        if moved:
+            message = "The road's path runs off the SVG's page, so it was fitted onto the terrain."
+            warnings.warn(message, StonewrightWarning, stacklevel=2)
+        if was_open:
+            message = "The road's path is open, so its two ends were joined to make a loop."
+            warnings.warn(message, StonewrightWarning, stacklevel=2)
+
+    def remove_road(self) -> None:
+        with self._changing():
+            stored.write_routes(self.settings, [])
+            self._build()
+
+    def plant_trees(
+        self, count: int = 500, *, species: Any = None, seed: int = 0, near_road: bool = True
+    ) -> None:
+        """Replace the forest. `species` is a name, a text block, an LSystem, or a list of them."""
+        listed = species if isinstance(species, list | tuple) else [species]
+        listed = list(SPECIES) if species is None else listed
+        if not listed:
+            raise StonewrightError("No species is chosen. Choose at least one.")
+        ground, spread = self.ground, "ROAD" if near_road else "ALL"
+        with self._changing():
+            settings = self.settings
+            changes.assign(
+                settings, {"tree_count": count, "tree_seed": arguments.seed(seed), "spread": spread}
+            )
+            variants = [tree_variants(each) for each in listed]
+            settings.species = {each.upper() for each in listed if isinstance(each, str)}
+            settings.rules = next(
+                (each for each in listed if isinstance(each, bpy.types.Text)), None
+            )
+            settings.nursery.clear()
+            for index, (each, trees) in enumerate(zip(listed, variants, strict=True)):
+                for tree in trees:
+                    entry = settings.nursery.add()
+                    entry.tree = tree
+                    entry.species = each.lower() if isinstance(each, str) else str(index)
+            building.replant(self.object, settings, ground)
+        if (planted := self.tree_count) < count:
+            message = f"There is room for only {planted:,} of {count:,} trees."
+            warnings.warn(message, StonewrightWarning, stacklevel=2)
+
+    def remove_trees(self) -> None:
+        ground = self.ground
+        with self._changing():
+            self.settings.nursery.clear()
+            building.replant(self.object, self.settings, ground)
+
+    @property
+    def tree_count(self) -> int:
+        forest = self._display().part(FOREST)
+        return len(forest.data.vertices) if forest else 0
+
+    @property
+    def trees(self) -> Floats:
+        """(n, 3) feet of the trees."""
+        return self._to_world(self._display().tree_positions())
+
+    def ride(
+        self, *, speed: float = 10.0, dog: bool = False, eye_height: float = EYE_HEIGHT
+    ) -> bpy.types.Object:
+        """Bake a camera that rides one lap at `speed` meters a second, and set the frame range."""
+        return bake_ride(self, speed=speed, dog=dog, eye_height=eye_height)
+
+    def render_ride(self, path: Any, *, seconds: float | None = None, **ride: Any) -> Path:
+        """Write the lap, or its first `seconds`, to an mp4. Other arguments are those of `ride`."""
+        return render_ride(self, path, seconds=seconds, **ride)
+
+    @property
+    def clearings(self) -> dict[str, Clearing]:
+        """By name, in the terrain's own space."""
+        return stored.read_clearings(self.settings)
+
+    def set_clearing(
+        self,
+        name: str,
+        outline: Any,
+        *,
+        radius: float = 0.0,
+        level: float | None = None,
+        shoulder: float = 15.0,
+    ) -> float:
+        """Level the ground in a polygon and within `radius` of it, and keep trees out.
+
+        One point makes a disc. Gives the `level`, which by default is the ground's mean there.
+        """
+        points = self._under(changes.plan_points(outline, "The clearing's points").reshape(-1, 2))
+        if not (len(points) and isinstance(name, str) and 0 < len(name.encode()) < 64):
+            raise StonewrightError("A clearing needs a name of 1 to 63 letters, and a point.")
+        world = self._to_world(points).mean(axis=0)
+        if level is not None:
+            world[2] = arguments.in_range(level, "level", -1e6, 1e6)
+        scale = float(np.linalg.norm(self.matrix[:3, 0]))
+        clearing = Clearing(
+            points[:, :2],
+            arguments.in_range(radius, "radius", 0, 1e6) / scale,
+            float(self._inverse_matrix()[2] @ np.append(world, 1)),
+            arguments.in_range(shoulder, "shoulder", 0, 1e6) / scale,
+        )
+        self._set_clearings(self.clearings | {name: clearing})
+        return float(world[2])
+
+    def remove_clearing(self, name: str) -> None:
+        self._set_clearings({key: each for key, each in self.clearings.items() if key != name})
+
+    def settle(self, dweller: Building) -> None:
+        """Stand a town or a house on the ground where it is, moving it only up or down.
+
+        A town loses the cells that are on the road, and gains gates over it.
+        """
+        if not isinstance(dweller, Building):
+            raise StonewrightError(f"Only a Town or a House can settle, not {dweller!r:.60}.")
+        dweller.refresh()
+        to_terrain = self._inverse_matrix() @ dweller.matrix
+        name, clearings, origin = settling.clearings_with(self.settings, to_terrain, dweller)
+        self._set_clearings(clearings)
+        settling.move_in(dweller, name, self.matrix[:3, 2] * (origin - to_terrain[2, 3]))
+        self._fit([dweller], opens=True)
+
+    def repaint(self) -> None:
+        """Bring the materials in line with the layers and the palette, without a rebuild."""
+        self._require_editable()
+        self._display().paint()
+
+    def _set_clearings(self, clearings: dict[str, Clearing]) -> None:
+        with self._changing():
+            stored.write_clearings(self.settings, clearings)
+            self._build()
+
+    def _build(self, *, opens: bool = False) -> None:
+        building.build(self.object, self.settings)
+        self._fit(settling.settlers(self.settings), opens=opens)
+
+    def _fit(self, dwellers: list[Building], *, opens: bool) -> None:
+        for dweller in dwellers:
+            to_terrain = self._inverse_matrix() @ dweller.matrix
+            settling.fit(dweller, to_terrain, self.settings, self.ground, opens=opens)
+
+    def _changing(self) -> Any:
+        self._require_editable()
+        return changes.all_or_nothing(self.settings)
+
+    def _display(self) -> TerrainDisplay:
+        return TerrainDisplay(self.object, self.settings)
+
+    def _to_world(self, points: Floats) -> Floats:
+        return transformed(points, self.matrix)
+
+    def _under(self, xy: Floats) -> Floats:
+        """The local (..., 3) points of the ground that lie under world (..., 2) points."""
+        ground, matrix = self.ground, self.matrix
+        if abs(np.linalg.det(matrix[:2, :2])) < 1e-12:
+            raise StonewrightError(
+                f'"{self.object.name}" has no extent from above. Reset its scale and tilt.'
+            )
+        to_plan, lean = np.linalg.inv(matrix[:2, :2]).T, matrix[:2, 2]
+        heights: Floats = np.zeros(xy.shape[:-1])
+        for _ in range(_TILT_STEPS if lean.any() else 1):
+            plan = (xy - matrix[:2, 3] - heights[..., None] * lean) @ to_plan
+            heights = ground.height_at(plan)
+        return np.concatenate([plan, np.asarray(heights)[..., None]], axis=-1)

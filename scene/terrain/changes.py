@@ -1,0 +1,87 @@
+"""Changing a terrain's settings: checked, several at once, and taken back if the change fails."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from numbers import Integral
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...geometry.arrays import Floats
+from ...geometry.errors import StonewrightError
+from .. import arguments
+
+_ARRAYS = ("routes", "clearings")
+_busy: list[Any] = []
+
+
+def is_changing() -> bool:
+    """Whether settings are being set by the API, which rebuilds once when all are set."""
+    return bool(_busy)
+
+
+@contextmanager
+def all_or_nothing(settings: Any) -> Iterator[None]:
+    values = {name: _copied(getattr(settings, name)) for name in _editable(settings)}
+    arrays: dict[str, Any] = {
+        name: settings[name].to_dict() if name in settings else {} for name in _ARRAYS
+    }
+    _busy.append(settings)
+    try:
+        yield
+        settings.problem = ""
+    except BaseException:
+        for name, value in values.items():
+            setattr(settings, name, value)
+        for name, group in arrays.items():
+            settings[name] = group
+        raise
+    finally:
+        _busy.pop()
+
+
+def assign(settings: Any, values: Mapping[str, Any]) -> None:
+    """Set what Blender would otherwise clamp in silence, or refuse with an error of its own."""
+    known = _editable(settings)
+    for name, value in values.items():
+        if name not in known:
+            raise StonewrightError(f'A terrain has no setting "{name}". It has {", ".join(known)}.')
+        field, words = known[name], name.replace("_", " ")
+        if field.type == "INT" and not isinstance(value, Integral):
+            raise StonewrightError(f"The {words} is {value!r:.60}. Give a whole number.")
+        if field.type in ("INT", "FLOAT") and not field.is_array:
+            limits = (field.hard_min, field.hard_max)
+            arguments.in_range(value, words, *(round(limit, 6) for limit in limits))
+        try:
+            setattr(settings, name, value)
+        except (TypeError, ValueError):
+            choices = [item.identifier for item in getattr(field, "enum_items", ())]
+            advice = f"Give one of {', '.join(choices)}" if choices else field.description
+            raise StonewrightError(f"The {words} cannot be {value!r:.60}. {advice}.") from None
+
+
+def plan_points(xy: Any, what: str) -> Floats:
+    """(..., 2) finite coordinates. A z is ignored."""
+    try:
+        points = np.array(xy, float)
+    except (TypeError, ValueError, OverflowError):
+        points = np.array(np.nan)
+    if points.size == 0:
+        return np.zeros((0, 2))
+    if points.shape[-1:] not in ((2,), (3,)) or not np.isfinite(points).all():
+        raise StonewrightError(f"{what} are {xy!r:.60}. Give finite (x, y) pairs.")
+    return points[..., :2]
+
+
+def _editable(settings: Any) -> dict[str, Any]:
+    fields = settings.bl_rna.properties
+    return {f.identifier: f for f in fields if f.is_runtime and not (f.is_hidden or f.is_readonly)}
+
+
+def _copied(value: Any) -> Any:
+    return (
+        value
+        if value is None or isinstance(value, bpy.types.ID | set | int | float | str)
+        else value[:]
+    )

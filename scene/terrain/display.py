@@ -1,0 +1,166 @@
+"""What a terrain shows: its ground, the sides of its block, its water, its road and its trees."""
+
+import zlib
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...geometry import palette
+from ...geometry.arrays import Floats
+from ...geometry.models import Model
+from ...geometry.terrain import lattice, splat
+from ...geometry.terrain.forest import Forest
+from ...geometry.terrain.ground import Ground
+from ...shaders.forest_nodes import forest_group
+from ..chunks import Chunks
+from ..meshes import read_attribute, write_attribute, write_face_starts
+from ..model_meshes import UV_MAP, set_materials, write_model
+from ..paintwork import GLASS, MASONRY, WATER
+from ..storage import settings_of
+from ..trees import paint_trees
+from . import materials, stored
+
+GROUND, SIDES, ROAD, ROADSIDE, FOREST = "ground", "sides", "road", "roadside", "forest"
+
+_EXTENT, _SHAPE = "extent", "shape"
+_CONNECTIONS = (
+    (".edge_verts", "INT32_2D", "EDGE"),
+    (".corner_vert", "INT", "CORNER"),
+    (".corner_edge", "INT", "CORNER"),
+)
+_DRY_DATUM = -10.0
+_last_read: dict[str, Ground] = {}  # by fingerprint
+
+
+class TerrainDisplay:
+    def __init__(self, root: bpy.types.Object, settings: Any) -> None:
+        self._root, self._settings, self._chunks = root, settings, Chunks(root)
+
+    def part(self, key: str) -> Any:
+        """The object of one part; None if there is none."""
+        return self._chunks.part(key)
+
+    def ground(self) -> Ground | None:
+        """The ground as its mesh has it; None if that was deleted or cut about."""
+        obj, fingerprint = self.part(GROUND), self._chunks.fingerprint(GROUND)
+        if obj is None or fingerprint is None or len(obj.data.vertices) != np.prod(obj[_SHAPE]):
+            return None
+        if fingerprint not in _last_read:
+            heights = read_attribute(obj.data, "position")[:, 2].reshape(obj[_SHAPE][:])
+            _remember(fingerprint, Ground(heights.copy(), obj[_EXTENT][:]))
+        return _last_read[fingerprint]
+
+    def tree_positions(self) -> Floats:
+        forest = self.part(FOREST)
+        has_trees = forest is not None and len(forest.data.vertices) > 0
+        return read_attribute(forest.data, "position") if has_trees else np.zeros((0, 3))
+
+    def show_ground(self, ground: Ground) -> None:
+        chunks, settings = self._chunks, self._settings
+        zones = stored.zones(settings)
+        fingerprint = (
+            f"{zlib.crc32(np.ascontiguousarray(ground.heights).data)} {ground.extent} {zones}"
+        )
+        chunks.claim()
+        if chunks.fingerprint(GROUND) != fingerprint or self.ground() is None:
+            old = self.part(GROUND)
+            is_laid = old is not None and old[_SHAPE][:] == ground.heights.shape
+            fill = partial(_write_ground, ground=ground, zones=zones, is_laid=is_laid)
+            obj = chunks.write(GROUND, fingerprint, fill)
+            obj[_EXTENT], obj[_SHAPE] = ground.extent, ground.heights.shape
+        _remember(fingerprint, ground)
+        chunks.write(SIDES, "", partial(write_model, model=lattice.sides(ground), materials=[]))
+        water = None
+        if zones.water is not None:
+            water = lattice.water_body(ground, zones.water, endless=settings.water == "SEA")
+        self._show(WATER, water, [WATER])
+        self.paint()
+
+    def show_road(self, surface: Model | None, verges: Model | None) -> None:
+        self._chunks.claim()
+        self._show(ROAD, surface)
+        self._show(ROADSIDE, verges)
+
+    def show_forest(self, forest: Forest | None, trees: Sequence[bpy.types.Object]) -> None:
+        self._chunks.claim()
+        if forest is None or not len(forest.kinds):
+            self._chunks.remove([FOREST])
+            return
+        obj = self._chunks.write(FOREST, "", partial(_write_forest, forest=forest))
+        modifier = obj.modifiers[0] if obj.modifiers else obj.modifiers.new("Forest", "NODES")
+        old, modifier.node_group = modifier.node_group, forest_group(trees)
+        if old is not None and not old.users:
+            bpy.data.node_groups.remove(old)
+
+    def paint(self) -> None:
+        """Bring the materials in line with the layers and the palette."""
+        self._chunks.claim()
+        slots = [materials.ground_material(self._settings)]
+        for obj in filter(None, map(self.part, (GROUND, SIDES))):
+            set_materials(obj.data, slots)
+        materials.discard_unused()
+        if self._chunks.is_painted:
+            self._paint_masonry()
+        if self.part(FOREST):
+            paint_trees(self._colors())
+
+    def _colors(self) -> dict[str, Sequence[float]]:
+        return {role: getattr(settings_of(self._root).palette, role)[:] for role in palette.ROLES}
+
+    def _paint_masonry(self) -> None:
+        paintwork, shared = self._chunks.paintwork, settings_of(self._root)
+        paintwork.complete(self._root.name)
+        paintwork.paint(self._colors())
+        paintwork.set_numbers(stored.road_width(self._settings), shared.glow)
+
+    def _show(self, key: str, model: Model | None, roles: Sequence[str] = (MASONRY, GLASS)) -> None:
+        if model is None:
+            self._chunks.remove([key])
+            return
+        self._paint_masonry()
+        # Masonry is damp near its object's own z = 0, so that is put at the water.
+        water = stored.water_level(self._settings)
+        datum = _DRY_DATUM if water is None else water
+        slots = [self._chunks.paintwork[role] for role in roles]
+        fill = partial(write_model, model=model.at(model.points - (0, 0, datum)), materials=slots)
+        self._chunks.write(key, "", fill).location.z = datum
+
+
+def _remember(fingerprint: str, ground: Ground) -> None:
+    _last_read.clear()
+    _last_read[fingerprint] = Ground(ground.heights, ground.extent)
+
+
+def _write_ground(mesh: bpy.types.Mesh, ground: Ground, zones: splat.Zones, is_laid: bool) -> None:
+    rows, columns = ground.heights.shape
+    space = lattice.workspace(rows, columns)
+    if not (is_laid and len(mesh.vertices) == rows * columns):
+        faces = (rows - 1) * (columns - 1)
+        mesh.clear_geometry()
+        mesh.vertices.add(rows * columns)
+        mesh.edges.add(faces + rows * columns - 1)
+        mesh.loops.add(4 * faces)
+        mesh.polygons.add(faces)
+        connections = lattice.connections(rows, columns, space)
+        for layout, values in zip(_CONNECTIONS, connections, strict=True):
+            write_attribute(mesh, *layout, values)
+        write_face_starts(mesh, np.arange(0, 4 * faces, 4, dtype=np.uint32))
+    write_attribute(mesh, "position", "FLOAT_VECTOR", "POINT", lattice.vertices(ground, space))
+    pairs = splat.climate(ground, zones).view(np.complex64)[..., 0]  # which are quicker to move
+    uvs = lattice.at_corners(pairs, space).view(np.float32)
+    write_attribute(mesh, UV_MAP, "FLOAT2", "CORNER", uvs)
+    mesh.uv_layers.active = mesh.uv_layers[0]
+    mesh.uv_layers[0].active_render = True
+    mesh.update()
+
+
+def _write_forest(mesh: bpy.types.Mesh, forest: Forest) -> None:
+    mesh.clear_geometry()
+    mesh.vertices.add(len(forest.positions))
+    write_attribute(mesh, "position", "FLOAT_VECTOR", "POINT", forest.positions)
+    for name, values in (("kind", forest.kinds), ("turn", forest.turns), ("size", forest.sizes)):
+        write_attribute(mesh, name, "FLOAT", "POINT", values)
+    mesh.update()

@@ -1,0 +1,64 @@
+"""The ground's material. Terrains with the same layers share one, and it is never changed."""
+
+import zlib
+from functools import partial
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...geometry.arrays import Floats
+from ...geometry.terrain import splat
+from ...shaders.ground import Layer, build_ground
+from ..paintwork import new_material
+
+_TAG = "stonewright_layers"
+_CHART_SIZE = 96
+
+
+def ground_material(settings: Any) -> bpy.types.Material:
+    layers = {
+        name: Layer(
+            (*_linear(np.array(getattr(settings, f"{name}_color"))).tolist(), 1.0),
+            getattr(settings, f"{name}_image"),
+            settings.tile_size,
+        )
+        for name in splat.LAYERS
+    }
+    described = [
+        (color, image and (image.name_full, tile)) for color, image, tile in layers.values()
+    ]
+    tag = f"{zlib.crc32(repr(described).encode()):x}"
+    for material in bpy.data.materials:
+        if material.get(_TAG) == tag and material.library is None:
+            return material
+    material = new_material("Ground", partial(build_ground, layers=layers, chart=_chart(settings)))
+    material[_TAG], material.diffuse_color = tag, layers["grass"].color
+    return material
+
+
+def is_ground(material: bpy.types.Material) -> bool:
+    return bool(material.get(_TAG))
+
+
+def discard_unused() -> None:
+    for material in [each for each in bpy.data.materials if each.get(_TAG) and not each.users]:
+        bpy.data.materials.remove(material)
+    for image in [each for each in bpy.data.images if each.get(_TAG) and not each.users]:
+        bpy.data.images.remove(image)
+
+
+def _chart(settings: Any) -> bpy.types.Image:
+    """The layers' plain colors, blended for each altitude and steepness."""
+    places = (np.arange(_CHART_SIZE) + 0.5) / _CHART_SIZE
+    colors = [(*getattr(settings, f"{name}_color"), 1) for name in splat.LAYERS]
+    pixels = splat.weights(np.stack(np.meshgrid(places, places), axis=-1)) @ np.array(colors)
+    image: Any = bpy.data.images.new("Ground Colors", _CHART_SIZE, _CHART_SIZE)
+    image.pixels.foreach_set(pixels.astype(np.float32).ravel())
+    image.pack()
+    image[_TAG] = True
+    return image
+
+
+def _linear(srgb: Floats) -> Floats:
+    return np.where(srgb > 0.04045, ((srgb + 0.055) / 1.055) ** 2.4, srgb / 12.92)

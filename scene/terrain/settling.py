@@ -1,0 +1,140 @@
+"""Towns and houses that stand on a terrain. Each is tied to a clearing by the clearing's name."""
+
+import secrets
+import warnings
+from typing import Any
+
+import bpy
+import numpy as np
+from mathutils import Matrix
+from mathutils.geometry import convex_hull_2d
+
+from ...geometry.arrays import Floats, transformed
+from ...geometry.errors import StonewrightError, StonewrightWarning
+from ...geometry.polylines import rings_around, signed_area
+from ...geometry.prisms.gates import Way
+from ...geometry.terrain.clearings import Clearing, levelled
+from ...geometry.terrain.ground import Ground
+from ..buildings import Building
+from ..kinds import building_of, is_building
+from ..storage import settings_of
+from ..town import Town
+from ..town_data import write_ground
+from . import stored
+
+_KEY, _PREFIX = "clearing", "building "
+
+# Lengths are in the building's cells.
+LAND_OVER_WATER = 0.2  # a town's ground, between its water line and the top of its quay
+_HIGHEST_HARBOR = 3.0  # a town whose land is higher than this over a lake stays on its hill
+_SHALLOWEST = 0.08  # water that floats a boat
+_YARD, _SHOULDER, _BURIED = 1.2, 3.5, 0.3
+
+
+def settlers(settings: Any) -> list[Building]:
+    """The buildings that have a clearing on a terrain."""
+    names = settings.get("clearings", {})
+    return [
+        building_of(obj)
+        for obj in bpy.data.objects
+        if is_building(obj) and obj.users_scene and obj.is_editable
+        if settings_of(obj).get(_KEY, "") in names
+    ]
+
+
+def clearings_with(
+    settings: Any, to_terrain: Floats, building: Building
+) -> tuple[str, dict[str, Clearing], float]:
+    """The name of a building's clearing, all the clearings, and the height for its origin.
+
+    `to_terrain` leads from the building's space to the terrain's. The clearings of buildings that
+    have been deleted are left out.
+    """
+    if not np.allclose(to_terrain[2, :2] / to_terrain[2, 2], 0, atol=1e-3) or to_terrain[2, 2] < 0:
+        raise StonewrightError(
+            f'"{building.object.name}" is tilted against the terrain. Turn it only about Z.'
+        )
+    others = {each.settings[_KEY] for each in settlers(settings) if each.object != building.object}
+    clearings = {
+        name: clearing
+        for name, clearing in stored.read_clearings(settings).items()
+        if name in others or not name.startswith(_PREFIX)
+    }
+    ground = levelled(stored.natural_ground(settings), clearings.values())
+    plan = _town_clearing if isinstance(building, Town) else _house_clearing
+    clearing, origin = plan(building, to_terrain, ground, stored.water_level(settings))
+    if not ground.holds(clearing.outline, 0).any():
+        raise StonewrightError(
+            f'"{building.object.name}" is off the terrain. Move it over the ground first.'
+        )
+    name = _PREFIX + secrets.token_hex(6)
+    return name, clearings | {name: clearing}, origin
+
+
+def move_in(building: Building, name: str, rise: Floats) -> None:
+    """Tie a building to its clearing, and move it by a world vector."""
+    building.settings[_KEY] = name
+    if isinstance(building, Town):
+        building.settings.water = "NONE"
+    matrix = building.matrix.copy()
+    matrix[:3, 3] += rise
+    building.object.matrix_world = Matrix(matrix.tolist())
+
+
+def fit(
+    building: Building, to_terrain: Floats, settings: Any, ground: Ground, *, opens: bool
+) -> None:
+    """Suit a building to the ground as it now is. If it `opens`, a town makes way for the road."""
+    road, to_building = stored.read_road(settings), np.linalg.inv(to_terrain)
+    if not isinstance(building, Town):
+        yard = stored.read_clearings(settings)[building.settings[_KEY]]._replace(radius=0)
+        if opens and road and (yard.distances(road.points[:, :2]) < road.width / 2).any():
+            message = f'The road runs through "{building.object.name}". Move one or the other.'
+            warnings.warn(message, StonewrightWarning, stacklevel=4)
+        return
+
+    unit = building.cell_size * to_terrain[2, 2]
+    heights = ground.height_at(_in_plan(building.grid.vertices, to_terrain))
+    depths = (to_terrain[2, 3] - heights) / unit
+    water = stored.water_level(settings)
+    is_harbor = water is not None and abs(water - to_terrain[2, 3]) < _SHALLOWEST * unit
+    way = None
+    if road:
+        width = road.width / float(np.linalg.norm(to_terrain[:3, 0]))
+        way = Way(transformed(road.points, to_building)[:, :2], width)
+    footing = max(0.0, float(np.ceil(depths.max() + _BURIED)))
+    write_ground(building.settings, is_harbor & (depths > _SHALLOWEST), footing, way)
+    building.refresh()
+    if opens:
+        building.make_way()
+
+
+def _town_clearing(
+    town: Any, to_terrain: Floats, ground: Ground, water: float | None
+) -> tuple[Clearing, float]:
+    """Only cut, never filled: a lake stays a lake, and on a slope the foundations show."""
+    grid, unit = town.grid, town.cell_size * to_terrain[2, 2]
+    heights = ground.height_at(_in_plan(grid.vertices, to_terrain))
+    origin = float(np.median(heights)) - LAND_OVER_WATER * unit
+    if water is not None and heights.min() < water + unit * LAND_OVER_WATER:
+        origin = water if origin < water + _HIGHEST_HARBOR * unit else origin
+    rim = max(rings_around(grid.vertices, grid.triangles), key=lambda ring: abs(signed_area(ring)))
+    level = origin + LAND_OVER_WATER * unit
+    return Clearing(_in_plan(rim, to_terrain), 0, level, _SHOULDER * unit, fills=False), origin
+
+
+def _house_clearing(
+    house: Any, to_terrain: Floats, ground: Ground, water: float | None
+) -> tuple[Clearing, float]:
+    unit = house.cell_size * to_terrain[2, 2]
+    columns = {(x, y, 0) for x, y, _ in house.cells} or {(0, 0, 0)}
+    corners = np.concatenate([house.cell_prism(cell)[0] for cell in columns])
+    outline = _in_plan(corners[convex_hull_2d(corners.tolist())], to_terrain)
+    level = float(ground.height_at(outline).mean())
+    if water is not None:
+        level = max(level, water + 2 * LAND_OVER_WATER * unit)
+    return Clearing(outline, _YARD * unit, level, _SHOULDER * unit), level
+
+
+def _in_plan(xy: Floats, matrix: Floats) -> Floats:
+    return xy @ matrix[:2, :2].T + matrix[:2, 3]
