@@ -1,0 +1,1 @@
+"""Operators and toolbar tools. Each gathers input and makes one API call."""

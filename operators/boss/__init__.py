@@ -1,0 +1,1 @@
+"""The Boss panel's buttons, and the fight in the viewport."""

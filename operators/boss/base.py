@@ -1,0 +1,49 @@
+"""Which boss the buttons act on."""
+
+from typing import Any
+
+import bpy
+
+from ...geometry.errors import StonewrightError
+from ...scene.boss import Boss
+from ...scene.boss.rig import check_rig, rig_of
+from ...scene.boss.settings import is_boss
+from ...scene.carve.checks import check_target
+from ...scene.storage import require_known_format
+from ..base import Operator
+
+
+def boss_object(context: bpy.types.Context) -> Any:
+    """The active boss, the one whose rig is active, or else the scene's newest, if any."""
+    active = context.active_object
+    if is_boss(active):
+        return active
+    bosses = [obj for obj in context.scene.objects if is_boss(obj)]
+    rigged = [obj for obj in bosses if active and rig_of(obj) == active]
+    return max(rigged or bosses, key=lambda obj: obj.session_uid, default=None)
+
+
+def is_fighting(context: bpy.types.Context) -> bool:
+    return "STONEWRIGHT_OT_fight" in context.window.modal_operators
+
+
+def why_locked(obj: Any) -> str | None:
+    try:
+        require_known_format(obj)
+        check_target(obj)
+        check_rig(obj)
+    except StonewrightError as refusal:
+        return str(refusal)
+    return None
+
+
+class BossOperator(Operator):
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str | None:
+        obj = boss_object(context)
+        if obj is None:
+            return "Add the golem, or make a boss of a mesh first"
+        return super().obstacle(context) or why_locked(obj)
+
+    def boss(self, context: bpy.types.Context) -> Boss:
+        return Boss(boss_object(context))

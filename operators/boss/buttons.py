@@ -1,0 +1,100 @@
+"""Add Golem, Make Boss, Reset and Bake Fight."""
+
+from typing import Any
+
+import bpy
+from mathutils import Vector
+
+from ...geometry.boss.ground import DOWN, UP
+from ...scene.boss import Boss
+from ...scene.boss.settings import boss_settings, is_boss
+from ..base import Operator, select_only
+from ..new_town.welcome import hide_default_cube
+from ..siting import SKY, open_ground
+from . import staging
+from .base import BossOperator, boss_object, why_locked
+
+ARENA_RADIUS = 7.0  # meters
+
+
+class STONEWRIGHT_OT_add_golem(Operator):
+    """Add the marble golem at the 3D cursor, ready to fight"""
+
+    bl_idname = "stonewright.add_golem"
+    bl_label = "Golem"
+    is_slow = True
+
+    def run(self, context: bpy.types.Context) -> None:
+        hide_default_cube(context)
+        boss = Boss.create_golem(location=_foothold(context))
+        select_only(context, boss.rig)
+        if context.area and context.area.type == "VIEW_3D":
+            staging.show(context, boss)
+
+
+def _foothold(context: bpy.types.Context) -> Any:
+    """Open ground. If that is the origin, the top of any mesh that lies over it."""
+    place: Any = open_ground(context, ARENA_RADIUS)
+    found: Any = context.scene.ray_cast(context.evaluated_depsgraph_get(), UP * SKY, DOWN)
+    is_hit, point, _, _, obj, _ = found
+    is_buried = is_hit and place == Vector() and point.z > 0 and not is_boss(obj.original)
+    return point if is_buried else place
+
+
+class STONEWRIGHT_OT_make_boss(Operator):
+    """Make a boss of the active mesh. Its vertex groups become its parts"""
+
+    bl_idname = "stonewright.make_boss"
+    bl_label = "Make Boss"
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str | None:
+        obj = context.active_object
+        if obj is None or obj.type != "MESH":
+            return "Select a solid mesh first"
+        if is_boss(obj):
+            return "This is a boss already. Select another mesh"
+        return super().obstacle(context) or why_locked(obj)
+
+    def run(self, context: bpy.types.Context) -> None:
+        Boss.create(context.active_object)
+
+
+class STONEWRIGHT_OT_reset_boss(BossOperator):
+    """Bring the whole boss back and forget the fight. A bake is kept, but hidden"""
+
+    bl_idname = "stonewright.reset_boss"
+    bl_label = "Reset"
+
+    def run(self, context: bpy.types.Context) -> None:
+        self.boss(context).reset()
+        context.scene.frame_set(context.scene.frame_start)
+
+
+class STONEWRIGHT_OT_bake_fight(BossOperator):
+    """Turn the fight into an ordinary animation that can be scrubbed, rendered and exported"""
+
+    bl_idname = "stonewright.bake_fight"
+    bl_label = "Bake Fight"
+    is_slow = True
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str | None:
+        if reason := super().obstacle(context):
+            return reason
+        return (
+            None if boss_settings(boss_object(context)).stages else "Land a blow in a fight first"
+        )
+
+    def run(self, context: bpy.types.Context) -> None:
+        collection = self.boss(context).bake()
+        context.scene.frame_set(context.scene.frame_start)
+        self.report({"INFO"}, f"Baked into '{collection.name}'. Play the animation to see it.")
+
+
+CLASSES = (
+    STONEWRIGHT_OT_add_golem,
+    STONEWRIGHT_OT_make_boss,
+    STONEWRIGHT_OT_reset_boss,
+    STONEWRIGHT_OT_bake_fight,
+)

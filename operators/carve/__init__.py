@@ -1,0 +1,1 @@
+"""The Chisel, Sword and Slice tools."""

@@ -1,0 +1,192 @@
+"""The Chisel: a click or a drag of blows, and F to size the brush."""
+
+import math
+from typing import TYPE_CHECKING, Any
+
+import bpy
+from mathutils import Vector
+
+from ...geometry.errors import StonewrightError
+from ...scene.carve import carve_dent
+from ...scene.carve.checks import check_target
+from ...scene.carve.debris import discard
+from ...scene.carve.settings import brush_property, carve_settings, chips_property
+from ..base import Result, select_only
+from ..modal import Hint, ModalOperator
+from ..viewport import mouse_position, ray_through
+from . import preview
+from .aim import Skin, Spot, share_of, spot_under
+from .base import FRESH, MESHES_ONLY, UNSEEN, CarveOperator, Outcome, vector_property
+
+SPACING = 0.4  # between the blows of a drag, in brush widths
+PIXELS_A_STEP = 4
+MAX_STEPS = 64
+CHIP_LIFT = 0.75  # brush widths
+PIXELS_TO_DOUBLE = 150
+
+
+class CarveBlow(bpy.types.PropertyGroup):
+    if not TYPE_CHECKING:
+        point: vector_property("Point", "Where the blow lands")
+        direction: vector_property("Direction", "The way that it travels", (0, 0, -1))
+
+
+class STONEWRIGHT_OT_chisel(CarveOperator):
+    """Chip the mesh under the mouse. Drag to strike along a path"""
+
+    bl_idname = "stonewright.chisel"
+    bl_label = "Chisel"
+    from_settings = ("brush", "pieces", "chips")
+    in_redo_panel = ("brush", "size", "seed", "pieces", "chips")
+
+    if TYPE_CHECKING:
+        blows: Any
+        brush: str
+        size: float
+        seed: int
+        chips: str
+    else:
+        blows: bpy.props.CollectionProperty(
+            name="Blows", description="Where the stroke struck", type=CarveBlow, options=UNSEEN
+        )
+        brush: brush_property(options=FRESH)
+        size: bpy.props.FloatProperty(
+            name="Size",
+            description="The brush's width",
+            subtype="DISTANCE",
+            default=0.4,
+            min=1e-6,
+            step=1,
+            options=FRESH,
+        )
+        seed: bpy.props.IntProperty(
+            name="Seed", description="Turns the brush another way", min=0, options=FRESH
+        )
+        chips: chips_property(options=FRESH)
+
+    _backup: Any = None
+
+    def run(self, context: bpy.types.Context) -> None:
+        self.adopt_settings(context)
+        if not self.blows:
+            raise StonewrightError("There is no blow to strike. Click a mesh with the Chisel tool.")
+        obj = self.target_objects(context)[0]
+        self.conclude([self._strike(context, obj, i) for i in range(len(self.blows))], self.chips)
+
+    def start(self, context: bpy.types.Context, event: bpy.types.Event) -> Result | None:
+        self._button, self._pixel = event.type, mouse_position(context, event)
+        spot = spot_under(context, ray_through(context, self._pixel))
+        if spot is None:
+            self.report({"INFO"}, f"Click a mesh to chip it. {MESHES_ONLY}")
+            return {"CANCELLED"}
+        check_target(spot.obj)
+        self.adopt_settings(context)
+        self.targets.add().name = spot.obj.name
+        self.size, self.seed = (
+            share_of(spot.obj, carve_settings(context.scene).size),
+            preview.seed(),
+        )
+        self._obj: Any = spot.obj
+        self._mesh, self._backup = self._obj.data, self._obj.data.copy()
+        self._outcomes: list[Outcome] = []
+        self._skin: Skin | None = None
+        self._add_blow(context, spot)
+        hints = [Hint("Chip More", ("MOUSE_LMB_DRAG",)), Hint("Cancel", ("EVENT_ESC",))]
+        self.show_hints(context, hints)
+        return None
+
+    def handle(self, context: bpy.types.Context, event: bpy.types.Event) -> Result | None:
+        if event.type == "MOUSEMOVE":
+            self._follow(context, mouse_position(context, event))
+        is_released = event.type == self._button and event.value == "RELEASE"
+        if not (is_released or event.type == "WINDOW_DEACTIVATE"):
+            return None
+        bpy.data.meshes.remove(self._backup)
+        self._backup = None
+        select_only(context, self._obj)
+        preview.move_on(len(self.blows))
+        self.conclude(self._outcomes, self.chips)
+        return {"FINISHED"}
+
+    def roll_back(self, context: bpy.types.Context) -> None:
+        if self._backup is None:
+            return
+        discard([made for _, cut in self._outcomes for made in cut.pieces + cut.chips])
+        carved, name = self._obj.data, self._mesh.name
+        if carved != self._mesh:  # It was shared, so the cuts went to a copy.
+            self._obj.data = self._mesh
+            bpy.data.batch_remove([carved, self._backup])
+        else:
+            carved.user_remap(self._backup)
+            bpy.data.meshes.remove(carved)
+            self._backup.name = name
+
+    def _follow(self, context: bpy.types.Context, pixel: Vector) -> None:
+        last, self._pixel = self._pixel, pixel
+        steps = min(math.ceil((pixel - last).length / PIXELS_A_STEP), MAX_STEPS)
+        for step in range(1, steps + 1):
+            ray = ray_through(context, last.lerp(pixel, step / steps))
+            # Measured across the view, since the last blow has changed the depth there.
+            if (self.blows[-1].point - ray.origin).cross(
+                ray.direction
+            ).length > SPACING * self.size:
+                self._skin = self._skin or Skin(context, self._obj)
+                if spot := self._skin.spot_under(ray):
+                    self._add_blow(context, spot)
+
+    def _add_blow(self, context: bpy.types.Context, spot: Spot) -> None:
+        blow = self.blows.add()
+        blow.point, blow.direction = spot.point, spot.direction
+        self._outcomes.append(self._strike(context, spot.obj, len(self.blows) - 1))
+
+    def _strike(self, context: bpy.types.Context, obj: bpy.types.Object, index: int) -> Outcome:
+        blow = self.blows[index]
+        cut = carve_dent(
+            obj,
+            blow.point,
+            blow.direction,
+            self.size,
+            brush=preview.chosen_brush(context, self.brush),
+            seed=self.seed + index,
+            chips=self.chips != "DELETE",
+            interior=carve_settings(context.scene).interior,
+        )
+        return self.collect(obj, cut, -blow.direction * self.size * CHIP_LIFT)
+
+
+class STONEWRIGHT_OT_chisel_size(ModalOperator):
+    """Move the mouse sideways to size the Chisel's brush"""
+
+    bl_idname = "stonewright.chisel_size"
+    bl_label = "Size Brush"
+    bl_options = {"INTERNAL"}
+    cancel_keys = frozenset({"ESC", "RIGHTMOUSE"})
+    cursor = "MOVE_X"
+
+    def run(self, context: bpy.types.Context) -> None:
+        raise StonewrightError(
+            "This needs the mouse. In a script, set the size in the Carve panel."
+        )
+
+    def start(self, context: bpy.types.Context, event: bpy.types.Event) -> Result | None:
+        self._x, self._size = event.mouse_x, carve_settings(context.scene).size
+        self._pixel = mouse_position(context, event)
+        self.show_hints(context, [Hint("Confirm", ("MOUSE_LMB",)), Hint("Cancel", ("EVENT_ESC",))])
+        return None
+
+    def handle(self, context: bpy.types.Context, event: bpy.types.Event) -> Result | None:
+        doublings = (
+            (event.mouse_x - self._x) / PIXELS_TO_DOUBLE / context.preferences.system.ui_scale
+        )
+        carve_settings(context.scene).size = self._size * 2**doublings
+        is_confirmed = event.type in {"LEFTMOUSE", "RET", "F"} and event.value == "PRESS"
+        return {"FINISHED"} if is_confirmed and not event.is_repeat else None
+
+    def roll_back(self, context: bpy.types.Context) -> None:
+        carve_settings(context.scene).size = self._size
+
+    def draw_screen(self, context: bpy.types.Context) -> None:
+        preview.label(f"Size {carve_settings(context.scene).size:.1f}%", self._pixel)
+
+
+CLASSES = (CarveBlow, STONEWRIGHT_OT_chisel, STONEWRIGHT_OT_chisel_size)

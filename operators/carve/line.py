@@ -1,0 +1,82 @@
+"""The drag of a straight line across the view, which the Sword and Slice share."""
+
+import math
+from collections import Counter
+from typing import Any
+
+import bpy
+from mathutils import Vector
+
+from ...shaders import overlay
+from ..base import Result
+from ..modal import Hint
+from ..viewport import Ray, mouse_position, ray_through
+from .aim import Spot, spot_under
+from .base import MESHES_ONLY, CarveOperator
+
+SAMPLES = 48
+SHORTEST = 8  # interface pixels
+SNAP = math.radians(15)
+HINTS = (
+    Hint("Release to Cut", ("MOUSE_LMB_DRAG",)),
+    Hint("Snap Angle", ("EVENT_CTRL",)),
+    Hint("Cancel", ("EVENT_ESC",)),
+)
+
+
+class LineOperator(CarveOperator):
+    """Subclasses write `aim`, which fills in the properties, and `run`."""
+
+    cursor = "KNIFE"
+    hints: tuple[Hint, ...] = HINTS
+
+    def aim(self, context: bpy.types.Context, first: Ray, last: Ray, spots: list[Spot]) -> None:
+        """`spots` are where the line passes over meshes, in order. There is at least one."""
+        raise NotImplementedError
+
+    def start(self, context: bpy.types.Context, event: bpy.types.Event) -> Result | None:
+        self._button = event.type
+        self.line: Any = [mouse_position(context, event)] * 2
+        self.adopt_settings(context)
+        self.show_hints(context, self.hints)
+        return None
+
+    def handle(self, context: bpy.types.Context, event: bpy.types.Event) -> Result | None:
+        reach = mouse_position(context, event) - self.line[0]
+        if event.ctrl:
+            angle = round(math.atan2(reach.y, reach.x) / SNAP) * SNAP
+            reach = Vector((math.cos(angle), math.sin(angle))) * reach.length
+        self.line[1] = self.line[0] + reach
+        self.targets.clear()
+        if reach.length >= SHORTEST * overlay.ui_scale():
+            pixels = (self.line[0] + reach * step / SAMPLES for step in range(SAMPLES + 1))
+            rays = [ray_through(context, pixel) for pixel in pixels]
+            if spots := [spot for ray in rays if (spot := spot_under(context, ray))]:
+                self.aim(context, rays[0], rays[-1], spots)
+        if not (event.type == self._button and event.value == "RELEASE"):
+            return None
+        if not self.targets:
+            self.report({"INFO"}, f"Drag a line across a mesh to cut it. {MESHES_ONLY}")
+            return {"CANCELLED"}
+        self.run(context)
+        return {"FINISHED"}
+
+    def draw_screen(self, context: bpy.types.Context) -> None:
+        color = overlay.GOLD if self.targets else overlay.WHITE
+        shadow = overlay.polyline(self.line, overlay.with_alpha(overlay.SHADOW, 0.5), 4.0)
+        overlay.draw(
+            [shadow, overlay.polyline(self.line, color, 2.0), overlay.points(self.line, color)]
+        )
+
+
+def meant_by(spots: list[Spot]) -> list[bpy.types.Object]:
+    """The selected objects under a line, the most crossed first, or else the one at its middle."""
+    crossed = [obj for obj, _ in Counter(spot.obj for spot in spots).most_common()]
+    return [obj for obj in crossed if obj.select_get()] or [spots[len(spots) // 2].obj]
+
+
+def plane_normal(first: Ray, last: Ray, inside: Vector) -> Any:
+    """The normal of the plane through two rays, in a perspective or an orthographic view."""
+    across = last.origin + last.direction * (inside - last.origin).length - first.origin
+    normal: Any = first.direction.cross(across)
+    return normal.normalized()

@@ -1,0 +1,65 @@
+"""The three toolbar entries: their keys, and their settings in the tool header."""
+
+from typing import Any
+
+import bpy
+
+from ...scene.carve.settings import carve_settings
+from .preview import TOOL_ID
+
+CLICK = {"type": "LEFTMOUSE", "value": "PRESS"}
+# Ctrl snaps the line, and may be down before the drag starts.
+LINE_CLICKS = (CLICK, {**CLICK, "ctrl": True})
+
+
+class CarveTool(bpy.types.WorkSpaceTool):
+    bl_space_type = "VIEW_3D"
+    bl_context_mode = "OBJECT"
+
+
+class ChiselTool(CarveTool):
+    bl_idname = TOOL_ID
+    bl_label = "Chisel"
+    bl_description = "Chip any mesh like marble.\nClick or drag to strike, and press F for size"
+    bl_icon = "ops.sculpt.lasso_trim"
+    bl_keymap = (
+        ("stonewright.chisel", CLICK, None),
+        ("stonewright.chisel_size", {"type": "F", "value": "PRESS"}, None),
+        ("stonewright.chisel_hover", {"type": "MOUSEMOVE", "value": "ANY", "any": True}, None),
+    )
+
+    @staticmethod
+    def draw_settings(context: bpy.types.Context, layout: Any, tool: Any) -> None:
+        settings = carve_settings(context.scene)
+        layout.prop(settings, "brush")
+        if settings.brush == "OBJECT":
+            layout.prop(settings, "brush_object", text="Object")
+        layout.prop(settings, "size")
+
+
+class SwordTool(CarveTool):
+    bl_idname = "stonewright.sword"
+    bl_label = "Sword"
+    bl_description = "Cut a wedge out of a mesh.\nDrag the stroke; arrow keys set depth and angle"
+    bl_icon = "ops.mesh.knife_tool"
+    bl_keymap = tuple(("stonewright.sword", click, None) for click in LINE_CLICKS)
+
+    @staticmethod
+    def draw_settings(context: bpy.types.Context, layout: Any, tool: Any) -> None:
+        for name in ("depth", "angle"):
+            layout.prop(carve_settings(context.scene), name)
+
+
+class SliceTool(CarveTool):
+    bl_idname = "stonewright.slice"
+    bl_label = "Slice"
+    bl_description = "Slice a mesh right through.\nDrag a line across it"
+    bl_icon = "ops.mesh.bisect"
+    bl_keymap = tuple(("stonewright.slice", click, None) for click in LINE_CLICKS)
+
+    @staticmethod
+    def draw_settings(context: bpy.types.Context, layout: Any, tool: Any) -> None:
+        layout.prop(carve_settings(context.scene), "in_two")
+
+
+TOOLS = (ChiselTool, SwordTool, SliceTool)

@@ -1,0 +1,38 @@
+"""Turns a town or a house into one ordinary mesh."""
+
+from typing import TYPE_CHECKING
+
+import bpy
+
+from .copying import CopyOperator
+
+
+class STONEWRIGHT_OT_convert_to_mesh(CopyOperator):
+    """Make one ordinary mesh of the town or house, to edit or export. The original is kept"""
+
+    bl_idname = "stonewright.convert_to_mesh"
+    bl_label = "Convert to Mesh"
+    is_slow = True
+
+    if TYPE_CHECKING:
+        details: bool
+        hide_town: bool
+    else:
+        details: bpy.props.BoolProperty(
+            name="Details",
+            description="Include trim, windows and doors. Without them the mesh is watertight",
+            default=True,
+        )
+        hide_town: bpy.props.BoolProperty(
+            name="Hide Original",
+            description="Hide the town or house in the viewport and in renders",
+            default=True,
+        )
+
+    def run(self, context: bpy.types.Context) -> None:
+        building = self.building(context)
+        copy = building.to_mesh(details=self.details)
+        self.present(context, copy, building if self.hide_town else None)
+
+
+CLASSES = (STONEWRIGHT_OT_convert_to_mesh,)

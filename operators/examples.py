@@ -1,0 +1,81 @@
+"""Builds an example in a scene of its own."""
+
+from math import sqrt
+from typing import TYPE_CHECKING, Any
+
+import bpy
+
+from ..demos import DEMOS, stage
+from .base import Operator
+from .build.tool import dress_view
+
+# By their names in DEMOS: the label, the tooltip and the icon.
+EXAMPLES = {
+    "town": ("Port", "A generated town on an island, to build on", "HOME"),
+    "house": ("Street", "A row of wobbly houses on a quay", "MOD_WARP"),
+    "statue": ("Statue", "A hare half freed from its marble, to carve further", "SCULPTMODE_HLT"),
+    "boss": ("Duel", "A baked fight with the golem. Play the animation", "GHOST_ENABLED"),
+    "ride": ("Ride", "A road through wooded mountains. Play the animation", "RNDCURVE"),
+    "world": ("World", "A town, houses, a ruin and the golem in one landscape", "WORLD"),
+}
+_VIEW_RADIUS, _VIEW_UNIT = 300.0, 10.0  # meters; the view clips by them
+_ASPECT = 1.5  # a little under the picture's, to clear the header
+_LEAST_SHARE = 0.3  # of the viewport's width
+
+
+class STONEWRIGHT_OT_open_example(Operator):
+    """Build an example in a new scene. Yours stays in the top bar's list of scenes"""
+
+    bl_idname = "stonewright.open_example"
+    bl_label = "Open Example"
+    bl_options = {"UNDO"}
+    is_slow = True
+
+    if TYPE_CHECKING:
+        example: str
+    else:
+        example: bpy.props.EnumProperty(
+            name="Example",
+            description="The scene to build",
+            items=[(name, *EXAMPLES[name], number) for number, name in enumerate(DEMOS)],
+        )
+
+    @classmethod
+    def description(cls, context: bpy.types.Context, properties: Any) -> str:
+        return f"{EXAMPLES[properties.example][1]}.\nIt takes some seconds to build, in a new scene"
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str | None:
+        return super().obstacle(context) if context.window else "An example needs a window"
+
+    def run(self, context: Any) -> None:
+        window, before = context.window, context.window.scene
+        scene = window.scene = bpy.data.scenes.new(f"{EXAMPLES[self.example][0]} Example")
+        try:
+            DEMOS[self.example]()
+        except Exception:
+            window.scene = before
+            bpy.data.scenes.remove(scene)
+            raise
+        (scene.render.resolution_x, scene.render.resolution_y), _ = stage.FINAL
+        if context.area and context.area.type == "VIEW_3D":
+            _look_through_camera(context.area)
+        self.report({"INFO"}, f'"{before.name}" is still in the list of scenes, at the top right')
+
+
+def _look_through_camera(area: Any) -> None:
+    """The camera's frame fills the width between the toolbar and the sidebar."""
+    space = area.spaces.active
+    dress_view(space, _VIEW_RADIUS, _VIEW_UNIT)
+    space.overlay.show_relationship_lines = False
+    space.use_local_camera = False
+    widths = {region.type: region.width for region in area.regions}
+    left, right = (widths[side] / area.width for side in ("TOOLS", "UI"))
+    share = max(min(1 - left - right, _ASPECT * area.height / area.width), _LEAST_SHARE)
+    view = space.region_3d
+    view.view_perspective = "CAMERA"
+    view.view_camera_zoom = 50 * (2 * sqrt(share) - sqrt(2))  # Blender's scale of zoom
+    view.view_camera_offset = (right - left) / (4 * share), 0
+
+
+CLASSES = (STONEWRIGHT_OT_open_example,)

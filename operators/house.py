@@ -1,0 +1,218 @@
+"""Starting a house, and choosing its pieces anew."""
+
+from typing import TYPE_CHECKING, Any
+
+import bpy
+import numpy as np
+from mathutils import Euler, Vector
+
+from ..geometry.errors import StonewrightError
+from ..scene.house import MAX_CELL_SIZE, MAX_GENERATED_FLOORS, MIN_CELL_SIZE, House
+from ..shaders.overlay import redraw_viewports
+from .base import Operator, Result, select_only
+from .build import effects, preview
+from .build.aim import current_house, nearest_hit, visible_buildings
+from .build.tool import take_up
+from .new_town import welcome
+from .siting import box_of, open_ground, right_of, stand_on_terrain
+from .viewport import Ray, mouse_ray, view_region
+
+VIEW_TILT = np.radians(66)  # low enough to click on walls
+VIEW_RADIUS = 3.6  # cells
+YARD = 2.5  # cells from a new house's origin to a town's nearest house
+ELBOW_ROOM = 4  # cells from a new house's origin to the nearest cell of another
+
+
+class STONEWRIGHT_OT_new_house(Operator):
+    """Start a wobbly house at the 3D cursor"""
+
+    bl_idname = "stonewright.new_house"
+    bl_label = "New House"
+
+    if TYPE_CHECKING:
+        floors: int
+        seed: int
+        cell_size: float
+        wobble: float
+    else:
+        floors: bpy.props.IntProperty(
+            name="Floors",
+            description="The height of a ready-made house to build on. At 0 the plot is empty",
+            min=0,
+            max=MAX_GENERATED_FLOORS,
+            soft_max=10,
+            options={"SKIP_SAVE"},
+        )
+        seed: bpy.props.IntProperty(name="Seed", description="Another number gives another house")
+        cell_size: bpy.props.FloatProperty(
+            name="Cell Size",
+            description="The width and height of a room. At 3 m, a door fits a person",
+            subtype="DISTANCE",
+            default=3.0,
+            min=MIN_CELL_SIZE,
+            max=MAX_CELL_SIZE,
+        )
+        wobble: bpy.props.FloatProperty(
+            name="Wobble",
+            description="How crooked and top-heavy the house is",
+            subtype="FACTOR",
+            default=0.5,
+            min=0,
+            max=1,
+        )
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Result:
+        if not self.properties.is_property_set("seed", ghost=False):
+            self.seed += 1  # from the last press, so that each press gives another house
+        return self.execute(context)
+
+    def run(self, context: bpy.types.Context) -> None:
+        place = _free_place(context, self.cell_size)
+        house = House.create(cell_size=self.cell_size, wobble=self.wobble, seed=self.seed)
+        house.object.location = place
+        if self.floors:
+            house.generate(floors=self.floors)
+        stand_on_terrain(context, house)
+        select_only(context, house.object)
+        if context.area is None or context.area.type != "VIEW_3D":
+            return
+        if welcome.hide_default_cube(context):
+            self.report({"INFO"}, "The default cube is hidden. Show it again in the Outliner.")
+        if not self.options.is_repeat:
+            height = (max(self.floors, 3) + 1) * self.cell_size
+            radius = max(VIEW_RADIUS * self.cell_size, height * 0.8)
+            welcome.frame(context, house.object.location + Vector((0, 0, height / 2)), radius)
+            view = view_region(context).data
+            view.view_rotation = Euler(
+                (VIEW_TILT, 0, view.view_rotation.to_euler().z)
+            ).to_quaternion()
+            take_up(context, house)
+
+
+def _free_place(context: bpy.types.Context, cell_size: float) -> Vector:
+    """Open ground, or the nearest place to its right where no house is in the way."""
+    context.view_layer.update()
+    boxes = [box_of(house) for house in visible_buildings(context, House.KIND)]
+    return right_of(boxes, open_ground(context, YARD * cell_size), ELBOW_ROOM * cell_size)
+
+
+class _HouseOperator(Operator):
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str | None:
+        house = current_house(context)
+        if house is None:
+            return "Start a house first"
+        return super().obstacle(context) if house.cells else "Build something first"
+
+
+class STONEWRIGHT_OT_reroll_house(_HouseOperator):
+    """Choose all the windows, doors and roofs anew, apart from pinned ones. The cells stay"""
+
+    bl_idname = "stonewright.reroll_house"
+    bl_label = "Reroll House"
+
+    def run(self, context: bpy.types.Context) -> None:
+        house: Any = current_house(context)
+        house.reroll()
+        effects.play(house, [min(house.cells, key=lambda cell: cell[2])])
+
+
+class STONEWRIGHT_OT_unpin_all(_HouseOperator):
+    """Let every piece of the house be replaced again"""
+
+    bl_idname = "stonewright.unpin_all"
+    bl_label = "Unpin All"
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str | None:
+        house: Any = current_house(context)
+        advice = "No piece is pinned. With the Build tool, point at one and press P"
+        return super().obstacle(context) or (None if len(house.pin_places()) else advice)
+
+    def run(self, context: bpy.types.Context) -> None:
+        house: Any = current_house(context)
+        house.unpin()
+        redraw_viewports()
+
+
+class _PieceOperator(Operator):
+    """Works on the piece under the mouse. Elsewhere its key keeps its usual meaning."""
+
+    bl_options = {"UNDO"}
+
+    if TYPE_CHECKING:
+        origin: Vector
+        direction: Vector
+    else:
+        origin: bpy.props.FloatVectorProperty(
+            name="Origin",
+            description="For scripts: where the ray to the piece starts",
+            subtype="XYZ",
+            options={"HIDDEN", "SKIP_SAVE"},
+        )
+        direction: bpy.props.FloatVectorProperty(
+            name="Direction",
+            description="For scripts: where the ray to the piece points",
+            subtype="XYZ",
+            default=(0.0, 0.0, -1.0),
+            options={"HIDDEN", "SKIP_SAVE"},
+        )
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Result:
+        if context.area is None or context.area.type != "VIEW_3D":
+            return {"PASS_THROUGH"}
+        self.origin, self.direction = mouse_ray(context, event)
+        if self._pointed_at(context) is None:
+            return {"PASS_THROUGH"}
+        preview.hide_cell()
+        context.area.tag_redraw()
+        return self.execute(context)
+
+    def run(self, context: bpy.types.Context) -> None:
+        context.view_layer.update()
+        found = self._pointed_at(context)
+        if found is None:
+            raise StonewrightError("The ray meets no piece. Aim it at a house.")
+        self.change(*found)
+
+    def change(self, house: House, hit: Any) -> None:
+        raise NotImplementedError
+
+    def _pointed_at(self, context: bpy.types.Context) -> tuple[Any, Any] | None:
+        found = nearest_hit(visible_buildings(context), Ray(self.origin, self.direction))
+        return found if found and found[1].piece else None
+
+
+class STONEWRIGHT_OT_reroll_piece(_PieceOperator):
+    """Put another piece in the place of the one under the mouse"""
+
+    bl_idname = "stonewright.reroll_piece"
+    bl_label = "Reroll Piece"
+
+    def change(self, house: House, hit: Any) -> None:
+        house.reroll(hit.piece)
+        if hit.piece in house.pieces:
+            self.report({"INFO"}, f"No other piece fits in place of the {hit.piece.name}")
+        effects.play(house, [hit.cell])
+
+
+class STONEWRIGHT_OT_pin_piece(_PieceOperator):
+    """Keep the piece under the mouse for as long as it fits, or let a pinned one go"""
+
+    bl_idname = "stonewright.pin_piece"
+    bl_label = "Pin Piece"
+
+    def change(self, house: House, hit: Any) -> None:
+        house.pin(hit.piece, not hit.piece.pinned)
+        self.report(
+            {"INFO"}, f"{'Unpinned' if hit.piece.pinned else 'Pinned'} the {hit.piece.name}"
+        )
+
+
+CLASSES = (
+    STONEWRIGHT_OT_new_house,
+    STONEWRIGHT_OT_reroll_house,
+    STONEWRIGHT_OT_unpin_all,
+    STONEWRIGHT_OT_reroll_piece,
+    STONEWRIGHT_OT_pin_piece,
+)

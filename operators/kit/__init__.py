@@ -1,0 +1,1 @@
+"""Buttons for the artist's own kit."""

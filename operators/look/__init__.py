@@ -1,0 +1,1 @@
+"""The look in the interface: its buttons, and what it draws in the viewport."""

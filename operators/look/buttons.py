@@ -1,0 +1,171 @@
+"""Apply Look, Remove Look, the presets, Frame Camera and Turntable."""
+
+from math import radians
+from typing import TYPE_CHECKING, Any
+
+import bpy
+
+from ...scene.look import Look, apply_look, has_look, remove_look
+from ...scene.look.camera import LENS, TILT, TURN_SECONDS
+from ...scene.look.presets import PRESETS
+from ..base import Operator, Result
+
+
+class STONEWRIGHT_OT_apply_look(Operator):
+    """Give the scene a sky, a sun, clouds and outlines. Remove Look brings your own back"""
+
+    bl_idname = "stonewright.apply_look"
+    bl_label = "Apply Look"
+    is_slow = True
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str | None:
+        return None if context.scene.is_editable else "The scene is linked. Make it local first"
+
+    def run(self, context: bpy.types.Context) -> None:
+        apply_look(context.scene)
+
+    def invoke(self, context: Any, event: bpy.types.Event) -> Result:
+        result = self.execute(context)
+        if "FINISHED" in result and _in_viewport(context):
+            shading = context.space_data.shading
+            if shading.type != "RENDERED":
+                shading.type = "MATERIAL"
+        return result
+
+
+class _LookOperator(Operator):
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str | None:
+        if not has_look(context.scene):
+            return "Press Apply Look first"
+        return STONEWRIGHT_OT_apply_look.obstacle(context)
+
+
+class STONEWRIGHT_OT_remove_look(_LookOperator):
+    """Bring back the scene's own world, suns, compositor and color settings"""
+
+    bl_idname = "stonewright.remove_look"
+    bl_label = "Remove Look"
+
+    def run(self, context: bpy.types.Context) -> None:
+        remove_look(context.scene)
+
+
+class STONEWRIGHT_OT_look_preset(_LookOperator):
+    """Set the hour, the clouds and the outlines at once"""
+
+    bl_idname = "stonewright.look_preset"
+    bl_label = "Look Preset"
+
+    if TYPE_CHECKING:
+        preset: str
+    else:
+        preset: bpy.props.EnumProperty(
+            name="Preset",
+            description="The mood of the picture",
+            items=[(name, name.title(), preset.description) for name, preset in PRESETS.items()],
+        )
+
+    @classmethod
+    def description(cls, context: bpy.types.Context, properties: Any) -> str:
+        return PRESETS[properties.preset].description
+
+    def run(self, context: bpy.types.Context) -> None:
+        Look(context.scene).use_preset(self.preset)
+
+
+class _CameraOperator(_LookOperator):
+    """It films the selection, or everything, from the side that the viewport looks from."""
+
+    if TYPE_CHECKING:
+        bearing: float
+        tilt: float
+        lens: float
+        selected: bool
+    else:
+        bearing: bpy.props.FloatProperty(
+            name="Direction", description="Which side it looks from", subtype="ANGLE", step=100
+        )
+        tilt: bpy.props.FloatProperty(
+            name="Tilt",
+            description="How steeply it looks down. Low angles show the sky",
+            subtype="ANGLE",
+            default=TILT,
+            min=radians(-89),
+            max=radians(89),
+            step=100,
+        )
+        lens: bpy.props.FloatProperty(
+            name="Lens",
+            description="A long lens makes a toy of the scene, and a short one shows more sky",
+            unit="CAMERA",
+            default=LENS,
+            min=10,
+            max=500,
+            step=100,
+        )
+        selected: bpy.props.BoolProperty(
+            name="Selected Only", description="Leave out whatever is not selected"
+        )
+
+    def film(self, look: Look, objects: Any, **view: float) -> None:
+        raise NotImplementedError
+
+    def invoke(self, context: Any, event: bpy.types.Event) -> Result:
+        if _in_viewport(context):
+            eye = context.space_data.region_3d
+            self.bearing = eye.view_matrix.inverted().to_euler().z
+        return self.execute(context)
+
+    def run(self, context: Any) -> None:
+        objects = context.selected_objects if self.selected else None
+        self.film(
+            Look(context.scene), objects, bearing=self.bearing, tilt=self.tilt, lens=self.lens
+        )
+        if _in_viewport(context):
+            context.space_data.region_3d.view_perspective = "CAMERA"
+
+
+class STONEWRIGHT_OT_frame_camera(_CameraOperator):
+    """Aim a camera so that the scene just fills the picture"""
+
+    bl_idname = "stonewright.frame_camera"
+    bl_label = "Frame Camera"
+
+    def film(self, look: Look, objects: Any, **view: float) -> None:
+        look.frame_camera(objects, **view)
+
+
+class STONEWRIGHT_OT_turntable(_CameraOperator):
+    """Send a camera once round the scene, as a loop, and set the frame range to fit"""
+
+    bl_idname = "stonewright.turntable"
+    bl_label = "Turntable"
+
+    if TYPE_CHECKING:
+        seconds: float
+    else:
+        seconds: bpy.props.FloatProperty(
+            name="Seconds",
+            description="How long a turn takes",
+            default=TURN_SECONDS,
+            min=1,
+            max=600,
+        )
+
+    def film(self, look: Look, objects: Any, **view: float) -> None:
+        look.turntable(objects, seconds=self.seconds, **view)
+
+
+def _in_viewport(context: bpy.types.Context) -> bool:
+    return context.space_data is not None and context.space_data.type == "VIEW_3D"
+
+
+CLASSES = (
+    STONEWRIGHT_OT_apply_look,
+    STONEWRIGHT_OT_remove_look,
+    STONEWRIGHT_OT_look_preset,
+    STONEWRIGHT_OT_frame_camera,
+    STONEWRIGHT_OT_turntable,
+)

@@ -1,0 +1,87 @@
+"""What the look draws over a viewport: the sky with live clouds, and Solid mode's reflections."""
+
+from collections.abc import Callable
+from typing import Any
+
+import bpy
+
+from ...scene.look import has_look
+from ...shaders import overlay
+from .sky_view import SkyView
+from .water_view import WaterView
+
+PASS_ITEMS = [
+    ("SKY", "Sky", "The finished sky"),
+    ("0", "March", "The ray march, at a quarter of the viewport's width"),
+    ("1", "Upsample 1", "Blurred and enlarged once"),
+    ("2", "Upsample 2", "Blurred and enlarged to the viewport's size"),
+]
+_VIEWS: dict[str, Callable[[], Any]] = {"sky": SkyView, "reflections": WaterView}
+
+views: dict[str, Any] = {}  # by the name of their switch; each is made when it first draws
+failures: dict[str, str] = {}
+_overlays: list[overlay.Overlay] = []
+
+
+def _switch(name: str, label: str, description: str) -> Any:
+    def start_afresh(_settings: Any, _context: bpy.types.Context) -> None:
+        views.pop(name, None)
+        failures.pop(name, None)
+        overlay.redraw_viewports()
+
+    return bpy.props.BoolProperty(
+        name=label, description=description, default=True, update=start_afresh
+    )
+
+
+class LookViewSettings(bpy.types.PropertyGroup):
+    __annotations__ = {
+        "sky": _switch("sky", "Sky and Clouds", "Draw the sky and live clouds in Solid mode"),
+        "reflections": _switch("reflections", "Reflections", "Mirror towns in Solid mode's water"),
+        "cloud_pass": bpy.props.EnumProperty(
+            name="Cloud Pass",
+            description="Show one step in the making of the live clouds",
+            items=PASS_ITEMS,
+            update=lambda _settings, _context: overlay.redraw_viewports(),
+        ),
+    }
+
+
+def view_settings(context: Any) -> Any:
+    return context.window_manager.stonewright_look_view
+
+
+def _draw(context: bpy.types.Context) -> None:
+    if not has_look(context.scene):
+        return
+    switches = view_settings(context)
+    for name, make in _VIEWS.items():
+        if getattr(switches, name) and name not in failures:
+            try:
+                if name not in views:
+                    views[name] = make()
+                views[name].draw(context, switches)
+            except Exception as error:  # drivers fail in their own ways, and on every redraw
+                views.pop(name, None)
+                failures[name] = (
+                    f"The viewport's {name} could not be drawn ({error}). Renders are not affected."
+                )
+                print(f"Stonewright: {failures[name]}")
+
+
+CLASSES = (LookViewSettings,)
+
+
+def register() -> None:
+    manager: Any = bpy.types.WindowManager
+    manager.stonewright_look_view = bpy.props.PointerProperty(type=LookViewSettings)
+    _overlays.append(overlay.Overlay(_draw))
+    _overlays[0].send_to_back()
+
+
+def unregister() -> None:
+    _overlays.pop().remove()
+    views.clear()
+    failures.clear()
+    manager: Any = bpy.types.WindowManager
+    del manager.stonewright_look_view

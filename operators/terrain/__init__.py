@@ -1,0 +1,1 @@
+"""Operators that make a terrain, lay its road and plant its forest."""

@@ -1,0 +1,36 @@
+"""Planting and felling a terrain's forest."""
+
+import bpy
+
+from ...scene.terrain import Terrain
+from ...scene.terrain.settings import plant_as_set
+from .base import TerrainOperator, current_terrain
+
+
+class STONEWRIGHT_OT_plant_trees(TerrainOperator):
+    """Plant the trees that are set here, in place of any that stand"""
+
+    bl_idname = "stonewright.plant_trees"
+    bl_label = "Plant Trees"
+
+    def change(self, context: bpy.types.Context, terrain: Terrain) -> None:
+        plant_as_set(terrain)
+
+
+class STONEWRIGHT_OT_remove_trees(TerrainOperator):
+    """Take the whole forest away"""
+
+    bl_idname = "stonewright.remove_trees"
+    bl_label = "Remove Trees"
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str | None:
+        return super().obstacle(context) or (
+            None if current_terrain(context).settings.nursery else "There are no trees"
+        )
+
+    def change(self, context: bpy.types.Context, terrain: Terrain) -> None:
+        terrain.remove_trees()
+
+
+CLASSES = (STONEWRIGHT_OT_plant_trees, STONEWRIGHT_OT_remove_trees)

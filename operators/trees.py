@@ -1,0 +1,97 @@
+"""Add Tree, and a text block in which to write a species of one's own."""
+
+from typing import TYPE_CHECKING, Any
+
+import bpy
+
+from ..geometry.errors import StonewrightError
+from ..geometry.lsystem import SPECIES
+from ..scene.trees import add_tree, species_text
+from .base import Operator, select_only
+
+# A species' rules start with a comment that describes it.
+BUILT_IN = [
+    (name.upper(), name.title(), rules.splitlines()[0].strip("# ."), number)
+    for number, (name, rules) in enumerate(SPECIES.items(), start=1)
+]
+OWN = ("TEXT", "Own Rules", "Grow the L-system in a text block", 0)
+
+
+class STONEWRIGHT_OT_add_tree(Operator):
+    """Grow one tree at the 3D cursor, of a built-in species or from your own rules"""
+
+    bl_idname = "stonewright.add_tree"
+    bl_label = "Add Tree"
+
+    if TYPE_CHECKING:
+        species: str
+        text: str
+        seed: int
+        size: float
+    else:
+        species: bpy.props.EnumProperty(
+            name="Species", description="What to grow", items=[*BUILT_IN, OWN], default="OAK"
+        )
+        text: bpy.props.StringProperty(name="Rules", description="The text block with your rules")
+        seed: bpy.props.IntProperty(
+            name="Seed", description="Another number grows another tree", min=0
+        )
+        size: bpy.props.FloatProperty(
+            name="Size",
+            description="How large the tree is, beside others of its species",
+            default=1.0,
+            min=0.01,
+            soft_max=3.0,
+        )
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout: Any = self.layout
+        layout.use_property_split, layout.use_property_decorate = True, False
+        layout.prop(self, "species")
+        if self.species == "TEXT":
+            layout.prop_search(self, "text", bpy.data, "texts")
+        layout.prop(self, "seed")
+        layout.prop(self, "size")
+
+    def run(self, context: bpy.types.Context) -> None:
+        species = self._rules(context) if self.species == "TEXT" else self.species
+        tree = add_tree(species, location=context.scene.cursor.location[:], seed=self.seed)
+        tree.scale = (self.size,) * 3
+        select_only(context, tree)
+
+    def _rules(self, context: bpy.types.Context) -> bpy.types.Text:
+        """The chosen text block, or else the one in view, or else the first."""
+        editors = (area.spaces.active for area in getattr(context.screen, "areas", ()))
+        in_view = [space.text for space in editors if getattr(space, "text", None)]
+        named = [bpy.data.texts[self.text]] if self.text in bpy.data.texts else []
+        texts = named or in_view or list(bpy.data.texts)
+        if not texts:
+            raise StonewrightError("There is no text block with rules. Use New Tree Rules first.")
+        self.text = texts[0].name
+        return texts[0]
+
+
+class STONEWRIGHT_OT_new_tree_rules(Operator):
+    """Copy a species' rules into a new text block, to change them in the Text Editor"""
+
+    bl_idname = "stonewright.new_tree_rules"
+    bl_label = "New Tree Rules"
+
+    if TYPE_CHECKING:
+        species: str
+    else:
+        species: bpy.props.EnumProperty(
+            name="Species", description="The species to start from", items=BUILT_IN, default="OAK"
+        )
+
+    def run(self, context: bpy.types.Context) -> None:
+        text = species_text(self.species)
+        for area in getattr(context.screen, "areas", ()):
+            if area.type == "TEXT_EDITOR":
+                area.spaces.active.text = text
+        self.report(
+            {"INFO"}, f'Edit "{text.name}" in the Text Editor, then add a tree of Own Rules'
+        )
+
+
+CLASSES = (STONEWRIGHT_OT_add_tree, STONEWRIGHT_OT_new_tree_rules)

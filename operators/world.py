@@ -1,0 +1,54 @@
+"""Buttons that join the parts into one world."""
+
+import bpy
+
+from ..scene.palettes import share_palette
+from .base import KindOperator
+from .build.aim import hidden_root
+from .building import BuildingOperator
+from .terrain.base import current_terrain
+
+
+class STONEWRIGHT_OT_reveal(KindOperator):
+    """Show the town or house that a ruin, a time-lapse or a mesh was made from, to build on it"""
+
+    bl_idname = "stonewright.reveal"
+    bl_label = "Show Original"
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str | None:
+        return super().obstacle(context) if hidden_root(context) else "Nothing is hidden"
+
+    def run(self, context: bpy.types.Context) -> None:
+        if root := hidden_root(context, self.kind):
+            root.hide_set(False)
+            root.hide_render = False
+            context.view_layer.objects.active = root
+
+
+class STONEWRIGHT_OT_settle(BuildingOperator):
+    """Set this down on the terrain under it. Trees keep clear, and a road gets gates"""
+
+    bl_idname = "stonewright.settle"
+    bl_label = "Stand on Terrain"
+    is_slow = True
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str | None:
+        return super().obstacle(context) if current_terrain(context) else "Add a terrain first"
+
+    def run(self, context: bpy.types.Context) -> None:
+        current_terrain(context).settle(self.building(context))
+
+
+class STONEWRIGHT_OT_share_palette(BuildingOperator):
+    """Give these colors to every town, house, terrain and tree in the scene"""
+
+    bl_idname = "stonewright.share_palette"
+    bl_label = "Use Everywhere"
+
+    def run(self, context: bpy.types.Context) -> None:
+        share_palette(self.building(context))
+
+
+CLASSES = (STONEWRIGHT_OT_reveal, STONEWRIGHT_OT_settle, STONEWRIGHT_OT_share_palette)

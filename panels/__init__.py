@@ -1,0 +1,1 @@
+"""Sidebar panels and menus. They only draw."""

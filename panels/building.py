@@ -1,0 +1,78 @@
+"""What the Town and House panels both show of the thing that is being built."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import bpy
+
+from ..operators.build.aim import current_building, hidden_root
+from ..operators.build.colors import draw_swatches
+from ..operators.build.effects import draw_switches
+from ..operators.build.preview import is_tool_active
+from ..scene.buildings import Building
+from .base import paragraph
+
+LARGE = 1.5  # height of the button that is the next step
+SWATCHES_A_ROW = 5
+CONTROLS = (("Click", "Add"), ("Ctrl Click", "Remove"), ("Shift Click", "Paint"), ("Drag", "Many"))
+RESULTS = {
+    "settle": "RNDCURVE",
+    "bake_timelapse": "RENDER_ANIMATION",
+    "convert_to_mesh": "MESH_DATA",
+}
+
+
+def is_current(context: bpy.types.Context, kind: str) -> bool:
+    """Whether the buttons that serve both kinds of building would work on this kind."""
+    building = current_building(context)
+    return building is not None and kind == building.KIND
+
+
+def draw_build(
+    layout: Any,
+    context: bpy.types.Context,
+    building: Building,
+    advice: str | None,
+    controls: Sequence[tuple[str, str]] = CONTROLS,
+) -> None:
+    """Its name, the Build button and the tool's colors and keys. `advice` is the next click."""
+    count = len(building.cells)
+    heading = layout.row()
+    heading.label(text=building.object.name, icon="HOME", translate=False)
+    tally = heading.row()
+    tally.alignment = "RIGHT"
+    tally.active = False
+    tally.label(text="1 cell" if count == 1 else f"{count:,} cells")
+    is_building = is_tool_active(context) and is_current(context, building.KIND)
+    row = layout.row()
+    row.scale_y = LARGE
+    button = row.operator("stonewright.start_building", icon="MOD_BUILD", depress=is_building)
+    button.kind = building.KIND
+    if not is_building:
+        advice = f"Press Build, then click on the {building.KIND.lower()}."
+    if advice:
+        paragraph(layout, context, advice)
+    swatches = layout.grid_flow(row_major=True, columns=SWATCHES_A_ROW, align=True)
+    swatches.scale_x = SWATCHES_A_ROW  # Icon buttons do not stretch to fill a row by themselves.
+    draw_swatches(swatches, context, building.palette)
+    if is_building:
+        column = layout.box().column(align=True)
+        column.scale_y = 0.9
+        for keys, effect in controls:
+            row = column.split(factor=0.5)
+            row.label(text=keys)
+            row.label(text=effect)
+        draw_switches(layout)
+
+
+def draw_results(layout: Any, building: Building) -> None:
+    column = layout.column()
+    column.context_pointer_set("active_object", building.object)  # which decides what is grayed
+    for name, icon in RESULTS.items():
+        column.operator(f"stonewright.{name}", icon=icon).kind = building.KIND
+
+
+def draw_hidden(layout: Any, context: bpy.types.Context, kind: str) -> None:
+    if root := hidden_root(context, kind):
+        text = f'Show "{root.name}" Again'
+        layout.operator("stonewright.reveal", text=text, icon="HIDE_OFF").kind = kind

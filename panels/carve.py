@@ -1,0 +1,85 @@
+"""The sidebar's Carve panel."""
+
+from typing import Any
+
+import bpy
+
+from ..geometry.errors import StonewrightError
+from ..operators.carve import debug, tools
+from ..operators.carve.base import MESHES_ONLY
+from ..operators.carve.tools import ChiselTool, SliceTool, SwordTool
+from ..scene.carve.checks import check_target
+from ..scene.carve.settings import carve_settings
+from ..scene.ruins import is_ruin
+from .base import SidebarPanel, paragraph
+
+TOOL_HEIGHT = 1.4
+HOW_TO = {
+    ChiselTool.bl_idname: "Click or drag on a mesh to chip it. F sizes the brush.",
+    SwordTool.bl_idname: "Drag a stroke across a mesh to cut a wedge out of it.",
+    SliceTool.bl_idname: "Drag a line across a mesh to slice it through.",
+}
+
+
+class STONEWRIGHT_PT_carve(SidebarPanel):
+    bl_idname = "STONEWRIGHT_PT_carve"
+    bl_label = "Carve"
+    bl_order = 20
+    bl_options = {"DEFAULT_CLOSED"}
+    ICON = "SCULPTMODE_HLT"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout: Any = self.layout
+        if context.mode != "OBJECT":
+            paragraph(layout, context, "Switch to Object Mode to carve.")
+            return
+        tool = context.workspace.tools.from_space_view3d_mode("OBJECT")
+        in_hand = tool.idname if tool else ""
+        row = layout.row(align=True)
+        row.scale_y = TOOL_HEIGHT
+        for each in tools.TOOLS:
+            is_held = each.bl_idname == in_hand
+            row.operator(
+                "wm.tool_set_by_id", text=each.bl_label, depress=is_held
+            ).name = each.bl_idname
+        paragraph(layout, context, _advice(context, in_hand))
+        _draw_settings(layout, context, in_hand)
+
+
+def _advice(context: bpy.types.Context, tool: str) -> str:
+    if tool not in HOW_TO:
+        return "Take a tool, and carve any mesh like marble."
+    obj = context.object
+    if obj is None or obj.type != "MESH":
+        return f"{HOW_TO[tool]} {MESHES_ONLY}" if obj else HOW_TO[tool]
+    try:
+        check_target(obj)
+    except StonewrightError as refusal:
+        return str(refusal)
+    if any(modifier.show_viewport for modifier in obj.modifiers):
+        return f"{HOW_TO[tool]} Cuts act beneath the modifiers: apply those to carve what you see."
+    return HOW_TO[tool]
+
+
+def _draw_settings(layout: Any, context: bpy.types.Context, tool: str) -> None:
+    settings = carve_settings(context.scene)
+    layout.use_property_split, layout.use_property_decorate = True, False
+    shown = next((each for each in tools.TOOLS if each.bl_idname == tool), ChiselTool)
+    shown.draw_settings(context, layout.column(), None)
+    column = layout.column()
+    column.prop(
+        settings, "interior", placeholder="Masonry" if is_ruin(context.object) else "Marble"
+    )
+    column.prop(settings, "pieces")
+    chips = column.row()
+    chips.active = tool != SliceTool.bl_idname
+    chips.prop(settings, "chips")
+    if "FALL" in (settings.pieces, settings.chips):
+        paragraph(layout, context, "Play the animation to let them fall.")
+    layout.use_property_split = False
+    layout.prop(settings, "show_debug")
+    if settings.show_debug:
+        layout.label(text=debug.summary())
+
+
+CLASSES = (STONEWRIGHT_PT_carve,)

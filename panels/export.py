@@ -1,0 +1,51 @@
+"""The Export panel, and Stonewright's entry in File > Export."""
+
+from typing import Any
+
+import bpy
+
+from ..operators.export import STONEWRIGHT_OT_export, chosen_objects, draw_options
+from ..scene.export.settings import export_settings
+from .base import SidebarPanel, paragraph
+from .building import LARGE
+
+NAMES_SHOWN = 3
+
+
+class STONEWRIGHT_PT_export(SidebarPanel):
+    bl_idname = "STONEWRIGHT_PT_export"
+    bl_label = "Export"
+    bl_order = 60
+    bl_options = {"DEFAULT_CLOSED"}
+    ICON = "EXPORT"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout: Any = self.layout
+        settings = export_settings(context.scene)
+        layout.prop(settings, "format", text="")
+        draw_options(layout.column(), settings, settings.format)
+        row = layout.row()
+        row.scale_y = LARGE
+        row.operator("stonewright.export", text="Export...", icon="EXPORT")
+        paragraph(layout, context, STONEWRIGHT_OT_export.obstacle(context) or _listing(context))
+
+
+def _listing(context: bpy.types.Context) -> str:
+    names = [obj.name for obj in chosen_objects(context)]
+    more = f" and {len(names) - NAMES_SHOWN:,} more" if len(names) > NAMES_SHOWN else ""
+    return ", ".join(names[:NAMES_SHOWN]) + more
+
+
+def _draw_menu_entry(menu: Any, context: bpy.types.Context) -> None:
+    menu.layout.operator("stonewright.export", text="Stonewright (.glb, .fbx, .obj, .stl)")
+
+
+def register() -> None:
+    bpy.types.TOPBAR_MT_file_export.append(_draw_menu_entry)
+
+
+def unregister() -> None:
+    bpy.types.TOPBAR_MT_file_export.remove(_draw_menu_entry)
+
+
+CLASSES = (STONEWRIGHT_PT_export,)

@@ -1,0 +1,92 @@
+"""The House panel."""
+
+from typing import Any
+
+import bpy
+
+from ..operators.build.aim import current_house, why_locked
+from ..scene.house import House, is_house
+from .base import SidebarPanel, paragraph
+from .building import CONTROLS, LARGE, draw_build, draw_hidden, draw_results
+from .town_style import draw_palette
+
+READY_MADE_FLOORS = 5
+PIECE_KEYS = (("R", "Reroll Piece"), ("P", "Pin Piece"))
+
+
+class STONEWRIGHT_PT_house(SidebarPanel):
+    bl_idname = "STONEWRIGHT_PT_house"
+    bl_label = "House"
+    bl_order = 10
+    bl_options = {"DEFAULT_CLOSED"}
+    ICON = "MOD_WARP"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout: Any = self.layout
+        active = context.active_object
+        draw_hidden(layout, context, House.KIND)
+        if is_house(active) and (reason := why_locked(active)):
+            paragraph(layout, context, reason)
+        elif house := current_house(context):
+            _draw_house(layout, context, house)
+        else:
+            paragraph(layout, context, "Stack up rooms, and a crooked house grows to fit them.")
+            column = layout.column(align=True)
+            column.scale_y = LARGE
+            _draw_new(column)
+
+
+class _HouseSubPanel(SidebarPanel):
+    bl_parent_id = STONEWRIGHT_PT_house.bl_idname
+    bl_options = {"DEFAULT_CLOSED"}
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return current_house(context) is not None
+
+
+class STONEWRIGHT_PT_house_palette(_HouseSubPanel):
+    bl_label = "Palette"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        house: Any = current_house(context)
+        draw_palette(self.layout, house.settings.palette)
+
+
+class STONEWRIGHT_PT_house_details(_HouseSubPanel):
+    bl_label = "Details"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout: Any = self.layout
+        house: Any = current_house(context)
+        layout.use_property_split, layout.use_property_decorate = True, False
+        for name in ("seed", "cell_size", "glow"):
+            layout.prop(house.settings, name)
+
+
+def _draw_new(layout: Any) -> None:
+    layout.operator("stonewright.new_house", icon="ADD")
+    button = layout.operator("stonewright.new_house", text="Ready-made House", icon="SHADERFX")
+    button.floors = READY_MADE_FLOORS
+
+
+def _draw_house(layout: Any, context: bpy.types.Context, house: House) -> None:
+    advice = None
+    if not house.cells:
+        advice = "Click on the grid to lay the first room."
+    elif not any(cell[2] for cell in house.cells):
+        advice = "Click on a roof to go up, and on a wall to go out."
+    draw_build(layout, context, house, advice, (*CONTROLS, *PIECE_KEYS))
+    column = layout.column(align=True)
+    column.prop(house.settings, "wobble")
+    column.prop(house.settings, "wobble_scale", text="Wobble Scale")
+    column.prop(house.settings, "wobble_seed", text="Wobble Seed")
+    row = layout.row(align=True)
+    row.operator("stonewright.reroll_house", text="Reroll", icon="FILE_REFRESH")
+    row.operator("stonewright.unpin_all")
+    column = layout.column()
+    _draw_new(column.column(align=True))
+    draw_results(column, house)
+
+
+CLASSES = (STONEWRIGHT_PT_house, STONEWRIGHT_PT_house_palette, STONEWRIGHT_PT_house_details)

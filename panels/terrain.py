@@ -1,0 +1,182 @@
+"""The sidebar's Terrain panel, and the Add menu's Terrain entry."""
+
+from typing import Any
+
+import bpy
+
+from ..geometry.terrain.splat import LAYERS
+from ..operators.terrain.base import TerrainOperator, current_terrain
+from ..operators.terrain.new import LANDSCAPES
+from ..scene.look import has_look
+from ..scene.terrain import Terrain
+from ..scene.terrain.stored import route_count
+from .base import SidebarPanel, paragraph
+
+LARGE = 1.5
+
+
+class STONEWRIGHT_PT_terrain(SidebarPanel):
+    bl_idname = "STONEWRIGHT_PT_terrain"
+    bl_label = "Terrain"
+    bl_order = 40
+    bl_options = {"DEFAULT_CLOSED"}
+    ICON = "RNDCURVE"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout: Any = self.layout
+        terrain = current_terrain(context)
+        if terrain is None:
+            paragraph(layout, context, "Start with a landscape:")
+            row = layout.row(align=True)
+            row.scale_y = LARGE
+            _draw_landscapes(row)
+            paragraph(layout, context, "Or bring your own:")
+            _draw_from_file(layout)
+            return
+        heading = layout.row()
+        heading.label(text=terrain.object.name, icon="RNDCURVE", translate=False)
+        heading.menu(STONEWRIGHT_MT_add_terrain.bl_idname, text="New", icon="ADD")
+        if problem := terrain.settings.problem or TerrainOperator.obstacle(context):
+            box = layout.box()
+            box.alert = bool(terrain.settings.problem)
+            paragraph(box, context, problem)
+
+
+class _Section(SidebarPanel):
+    bl_parent_id = STONEWRIGHT_PT_terrain.bl_idname
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return current_terrain(context) is not None
+
+    def draw(self, context: bpy.types.Context) -> None:
+        terrain = current_terrain(context)
+        self.draw_section(self.layout, context, terrain, terrain.settings)
+
+    def draw_section(self, layout: Any, context: Any, terrain: Terrain, settings: Any) -> None:
+        raise NotImplementedError
+
+
+class STONEWRIGHT_PT_terrain_ground(_Section):
+    bl_idname = "STONEWRIGHT_PT_terrain_ground"
+    bl_label = "Ground"
+
+    def draw_section(self, layout: Any, context: Any, terrain: Terrain, settings: Any) -> None:
+        _draw_fields(layout, settings, "size", "height", "resolution")
+        row = layout.row(align=True)
+        row.prop(settings, "heightmap", text="", placeholder="Heightmap, or else noise")
+        if settings.heightmap:
+            row.operator("stonewright.refresh_terrain", text="", icon="FILE_REFRESH")
+            layout.prop(settings, "terrain_rgb")
+        else:
+            _draw_fields(layout, settings, "seed", "ranges", "detail", "contrast", "ledges", "rim")
+        column = layout.column(align=True)
+        column.row(align=True).prop(settings, "water", expand=True)
+        if settings.water != "NONE":
+            column.prop(settings, "water_share")
+
+
+class STONEWRIGHT_PT_terrain_surface(_Section):
+    bl_idname = "STONEWRIGHT_PT_terrain_surface"
+    bl_label = "Surface and Sky"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw_section(self, layout: Any, context: Any, terrain: Terrain, settings: Any) -> None:
+        column = layout.column(align=True)
+        for name in reversed(LAYERS):
+            row = column.split(factor=0.25, align=True)
+            row.label(text=name.title())
+            row = row.split(factor=0.25, align=True)
+            row.prop(settings, f"{name}_color", text="")
+            row.template_ID(settings, f"{name}_image", open="image.open")
+        if any(getattr(settings, f"{name}_image") for name in LAYERS):
+            layout.prop(settings, "tile_size")
+        _draw_fields(layout, settings, "snow_line", "heath_line", "cliff_angle")
+        if not has_look(context.scene):
+            layout.operator("stonewright.apply_look", text="Add Sky and Haze", icon="LIGHT_SUN")
+            return
+        look = context.scene.stonewright_look
+        layout.prop(look, "haze_amount")
+        row = layout.split(factor=0.25)
+        row.label(text="Sky")
+        row.template_ID(look, "sky_image", open="image.open")
+
+
+class STONEWRIGHT_PT_terrain_road(_Section):
+    bl_idname = "STONEWRIGHT_PT_terrain_road"
+    bl_label = "Road"
+
+    def draw_section(self, layout: Any, context: Any, terrain: Terrain, settings: Any) -> None:
+        column = layout.column(align=True)
+        row = column.row(align=True)
+        row.scale_y = LARGE
+        row.operator("stonewright.draw_road", icon="GREASEPENCIL")
+        row.operator("stonewright.remove_road", text="", icon="X")
+        row = column.row(align=True)
+        row.operator("stonewright.find_road", text="Find")
+        row.operator("stonewright.road_from_svg", text="SVG...")
+        row.operator("stonewright.road_from_curve", text="Curve")
+        if routes := route_count(settings):
+            column = _draw_fields(layout, settings, "road_width", "grade")
+            if routes > 1:
+                column.prop(settings, "route", text=f"Path (of {routes})")
+            layout.prop(settings, "roadside")
+
+
+class STONEWRIGHT_PT_terrain_forest(_Section):
+    bl_idname = "STONEWRIGHT_PT_terrain_forest"
+    bl_label = "Forest"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw_section(self, layout: Any, context: Any, terrain: Terrain, settings: Any) -> None:
+        row = layout.row(align=True)
+        row.scale_y = LARGE
+        row.operator("stonewright.plant_trees", icon="STRANDS")
+        row.operator("stonewright.remove_trees", text="", icon="X")
+        column = _draw_fields(layout, settings, "tree_count", "tree_seed")
+        column.row(align=True).prop(settings, "spread", expand=True)
+        column = layout.column(align=True)
+        species = column.grid_flow(row_major=True, columns=3, even_columns=True, align=True)
+        species.prop(settings, "species")
+        column.prop(settings, "rules", text="", placeholder="Own Rules")
+        if settings.nursery and terrain.tree_count < settings.tree_count:
+            paragraph(layout, context, f"There is room for only {terrain.tree_count:,} trees.")
+
+
+class STONEWRIGHT_MT_add_terrain(bpy.types.Menu):
+    bl_idname = "STONEWRIGHT_MT_add_terrain"
+    bl_label = "Terrain"
+    bl_description = "Make a landscape from noise or from a heightmap"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout: Any = self.layout
+        layout.operator_context = "INVOKE_REGION_WIN"
+        _draw_landscapes(layout)
+        layout.separator()
+        _draw_from_file(layout)
+
+
+def _draw_fields(layout: Any, settings: Any, *names: str) -> Any:
+    column = layout.column(align=True)
+    for name in names:
+        column.prop(settings, name)
+    return column
+
+
+def _draw_landscapes(layout: Any) -> None:
+    for key, (name, *_) in LANDSCAPES.items():
+        layout.operator("stonewright.add_terrain", text=name).landscape = key
+
+
+def _draw_from_file(layout: Any) -> None:
+    layout.operator("stonewright.terrain_from_file", text="From Heightmap...", icon="FILE_FOLDER")
+
+
+CLASSES = (
+    STONEWRIGHT_PT_terrain,
+    STONEWRIGHT_PT_terrain_ground,
+    STONEWRIGHT_PT_terrain_surface,
+    STONEWRIGHT_PT_terrain_road,
+    STONEWRIGHT_PT_terrain_forest,
+    STONEWRIGHT_MT_add_terrain,
+)

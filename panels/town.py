@@ -1,0 +1,84 @@
+"""The sidebar's way from an empty scene to a town, and the Add menu's Town entry."""
+
+from typing import Any
+
+import bpy
+
+from ..operators.build.aim import current_town, why_locked
+from ..operators.new_town.sources import SHAPES
+from ..scene.town import Town, is_town
+from .base import SidebarPanel, paragraph
+from .building import LARGE, draw_build, draw_hidden, draw_results
+
+
+class STONEWRIGHT_PT_town(SidebarPanel):
+    bl_idname = "STONEWRIGHT_PT_town"
+    bl_label = "Town"
+    bl_order = 0
+    ICON = "HOME"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout: Any = self.layout
+        active = context.active_object
+        draw_hidden(layout, context, Town.KIND)
+        if is_town(active) and (reason := why_locked(active)):
+            paragraph(layout, context, reason)
+        elif town := current_town(context):
+            _draw_building(layout, context, town)
+        else:
+            _draw_start(layout, context)
+
+
+class STONEWRIGHT_MT_add_town(bpy.types.Menu):
+    bl_idname = "STONEWRIGHT_MT_add_town"
+    bl_label = "Town"
+    bl_description = "Start a town on a drawn outline, a ready-made shape, an object or an SVG file"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout: Any = self.layout
+        layout.operator_context = "INVOKE_REGION_WIN"
+        layout.operator("stonewright.draw_outline", icon="GREASEPENCIL")
+        layout.separator()
+        _draw_shapes(layout)
+        layout.separator()
+        _draw_sources(layout)
+
+
+def _draw_start(layout: Any, context: bpy.types.Context) -> None:
+    paragraph(layout, context, "Start with a shore. Draw one:")
+    row = layout.row()
+    row.scale_y = LARGE
+    row.operator("stonewright.draw_outline", icon="GREASEPENCIL")
+    paragraph(layout, context, "Or take a ready-made one:")
+    _draw_shapes(layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True))
+    paragraph(layout, context, "Or bring your own:")
+    _draw_sources(layout.column(align=True))
+
+
+def _draw_shapes(layout: Any) -> None:
+    for shape, label, _, icon, _ in SHAPES:
+        layout.operator("stonewright.town_from_shape", text=label, icon=icon).shape = shape
+
+
+def _draw_sources(layout: Any) -> None:
+    layout.operator("stonewright.town_from_object", text="From Active Object", icon="CURVE_DATA")
+    layout.operator("stonewright.browse_svg", text="From SVG File...", icon="FILE_FOLDER")
+
+
+def _draw_building(layout: Any, context: bpy.types.Context, town: Any) -> None:
+    draw_build(layout, context, town, _advice(town))
+    column = layout.column()
+    column.operator("stonewright.generate_town", icon="SHADERFX")
+    column.menu(STONEWRIGHT_MT_add_town.bl_idname, text="New Town", icon="ADD")
+    draw_results(column, town)
+
+
+def _advice(town: Any) -> str | None:
+    if not town.cells:
+        return "Click on the grid to lay a quay."
+    if not any(cell[-1] for cell in town.cells):
+        return "Click on top of the quay to raise a house, and on its roof for a tower."
+    return None
+
+
+CLASSES = (STONEWRIGHT_PT_town, STONEWRIGHT_MT_add_town)
