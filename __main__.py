@@ -1,0 +1,63 @@
+"""`python -m stonewright demo [NAME] --out DIR [--draft]` builds and renders an example."""
+
+import argparse
+import re
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from . import StonewrightError, register
+from .demos import DEMOS, stage
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m stonewright")
+    commands = parser.add_subparsers(dest="command", required=True)
+    demo = commands.add_parser("demo", help="build an example scene and render it")
+    demo.add_argument("name", nargs="?", choices=DEMOS, default=next(iter(DEMOS)))
+    demo.add_argument("--out", type=Path, required=True, help="folder for NAME.blend and NAME.png")
+    demo.add_argument("--draft", action="store_true", help="a small, quick picture")
+    options = parser.parse_args()
+    try:
+        run_demo(options.name, options.out.expanduser().resolve(), draft=options.draft)
+    except (OSError, RuntimeError, StonewrightError) as error:
+        sys.exit(f"The demo could not be written to {options.out}: {error}")
+
+
+def run_demo(name: str, folder: Path, *, draft: bool) -> None:
+    started = time.perf_counter()
+    shown = ""
+
+    def say(words: str) -> None:
+        nonlocal shown
+        if words != shown:
+            print(f"[{time.perf_counter() - started:5.1f} s] {words}", flush=True)
+        shown = words
+
+    def say_progress(statistics: str) -> None:
+        if tiles := re.search(r"(\d+)/(\d+) Tiles", statistics):
+            say(f"Rendering: {10 * (10 * int(tiles[1]) // int(tiles[2]))}%")
+
+    folder.mkdir(parents=True, exist_ok=True)
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    register()
+    say(f"Building the {name}")
+    DEMOS[name]()
+    stage.prepare_render(draft=draft)
+    preferences: Any = bpy.context.preferences
+    preferences.filepaths.save_version = 0
+    bpy.ops.wm.save_as_mainfile(filepath=str(folder / f"{name}.blend"), compress=True)
+    listeners: Any = bpy.app.handlers.render_stats
+    listeners.append(say_progress)
+    try:
+        stage.render(folder / f"{name}.png")
+    finally:
+        listeners.remove(say_progress)
+    say(f"Wrote {folder / name}.blend and {folder / name}.png")
+
+
+if __name__ == "__main__":
+    main()

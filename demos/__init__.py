@@ -1,0 +1,14 @@
+"""Example scenes, written with the public API. Each fills the current, empty scene."""
+
+from collections.abc import Callable
+
+from . import boss, house, ride, statue, town, world
+
+DEMOS: dict[str, Callable[[], None]] = {
+    "town": town.build,
+    "house": house.build,
+    "statue": statue.build,
+    "boss": boss.build,
+    "ride": ride.build,
+    "world": world.build,
+}

@@ -1,0 +1,30 @@
+"""A moment of a ride: onto a stone bridge over a lake, under wooded mountains."""
+
+import bpy
+import numpy as np
+
+from ..scene.terrain import Terrain
+from .stage import add_daylight
+
+ROAD = [
+    *((-30, 122), (-62, 62), (-56, 20), (-44, -25), (-62, -68), (-100, -102), (-128, -128)),
+    *((-70, -165), (30, -160), (130, -125), (150, -40), (172, 30), (165, 120), (70, 160)),
+]
+VIEWPOINT = (-58, 28)
+
+
+def landscape() -> Terrain:
+    terrain = Terrain.create(
+        height=105, resolution=384, water="LAKES", water_share=0.078, cliff_angle=0.86
+    )
+    terrain.set_road(ROAD)
+    terrain.plant_trees(2000, near_road=False)
+    add_daylight(hour=15, sun_bearing=-1.7)
+    return terrain
+
+
+def build() -> None:
+    terrain, scene = landscape(), bpy.context.scene
+    scene.camera = terrain.ride(eye_height=3.2)
+    share = np.hypot(*(terrain.road[:, :2] - VIEWPOINT).T).argmin() / len(terrain.road)
+    scene.frame_set(round(scene.frame_start + share * (scene.frame_end - scene.frame_start)))

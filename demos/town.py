@@ -1,0 +1,29 @@
+"""A harbor town, laid out by Generate Town with nothing placed by hand."""
+
+import numpy as np
+
+from ..geometry.shapes import ready_made
+from ..scene.grids import make_grid
+from ..scene.town import Town
+from .stage import add_camera, add_daylight
+
+
+def build() -> None:
+    town = harbor()
+    add_daylight()
+    add_camera(skyline(town), margin=1.04)
+
+
+def harbor() -> Town:
+    town = Town.create(make_grid(ready_made("ISLAND", 104, seed=2), seed=2), seed=2)
+    town.settings.water = "SEA"
+    town.generate(density=0.5, height=3)
+    return town
+
+
+def skyline(town: Town) -> np.ndarray:
+    """Points that enclose everything built."""
+    vertices, layers = np.array(list(town.cells)).T
+    centers = np.column_stack([town.grid.vertices[vertices], layers * town.layer_height])
+    reach = np.array([(1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0), (0, 0, 1.5)])
+    return (centers[:, None] + reach * town.grid.edge_length).reshape(-1, 3)
