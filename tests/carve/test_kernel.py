@@ -1,0 +1,68 @@
+"""The kernel on plain arrays."""
+
+import numpy as np
+import pytest
+import shapely
+from carve_checks import add, triangles
+from pytest import approx
+from stonewright.geometry.carve import Attribute, Role, Solid, apply, plan_carve, shapes
+from stonewright.geometry.carve.boxes import overlapping_pairs
+from stonewright.geometry.carve.ears import ring_neighbors, turn
+from stonewright.geometry.carve.polygons import triangulate
+from stonewright.geometry.carve.triangles import boundary
+from stonewright.scene.carve.models import read_model
+
+
+@pytest.mark.parametrize("counts", [(0, 5), (30, 40), (2500, 1500)])
+def test_no_overlapping_pair_of_boxes_is_missed(counts):
+    random = np.random.default_rng(0)
+    lows = [random.uniform(0, 1, (3, count)) for count in counts]
+    a, b = (np.array([low, low + random.exponential(0.04, low.shape)]) for low in lows)
+    expected = ((a[0, :, :, None] <= b[1, :, None]) & (a[1, :, :, None] >= b[0, :, None])).all(0)
+    found = np.zeros_like(expected)
+    found[overlapping_pairs(a, b)] = True
+    assert (found >= expected).all() and found.sum() <= 1.5 * expected.sum() + 5
+
+
+def triangulated(rings):
+    points, sizes = np.concatenate(rings), np.array([len(ring) for ring in rings])
+    corners = np.arange(len(points))
+    found = triangulate(points, corners, sizes, np.zeros(len(rings), int), 1e-9)
+    sides = np.column_stack([corners, ring_neighbors(sizes)[1]])
+    assert sorted(boundary(found).tolist()) == sorted(sides.tolist())
+    a, b, c = points[found].T
+    return turn(b - a, c - a) / 2
+
+
+@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("twins", [False, True])
+def test_polygons_with_holes_are_covered_once(seed, twins):
+    random = np.random.default_rng(seed)
+    discs = shapely.buffer(shapely.points(random.uniform(0, 10, (40, 2))), 0.9, quad_segs=2)
+    land = shapely.box(1, 1, 9, 9).difference(shapely.union_all(discs))
+    rings = shapely.get_rings(shapely.get_parts(shapely.orient_polygons(land)))
+    rings = [shapely.get_coordinates(ring)[:-1] @ (1, 1j) for ring in rings]
+    if twins:  # Corners that float32 cannot tell apart rule out Blender's triangulator.
+        rings = [np.insert(ring, 1, ring[0] + 1e-11 * (ring[1] - ring[0])) for ring in rings]
+    assert np.abs(triangulated(rings)).sum() == approx(land.area)
+
+
+@pytest.mark.parametrize("count", [4, 9, 60, 300])
+def test_a_ring_that_crosses_itself_is_still_closed(count):
+    scribble = np.random.default_rng(0).normal(size=(count, 2)) @ (1, 1j)
+    assert len(triangulated([scribble])) == count - 2
+
+
+def test_a_mesh_is_cut_in_a_pose_and_keeps_its_rest_positions(scene):
+    obj = add("cube")
+    model = read_model(obj.data)
+    model.attributes["rest"] = Attribute("POINT", "FLOAT_VECTOR", model.points, Role.SHAPE)
+    model.points = (triangles(obj)[0] + (5, 0, 0)).astype(np.float32)
+    solid = Solid(model)
+    for seed in range(3):
+        blow = shapes.strike(np.array([5, 0.2 * seed, 1]), np.array([0, 0, -1.0]), 0.4, seed)
+        plan = plan_carve(solid, shapes.named_brush("shard", seed).placed(blow))
+        model = apply(model, solid, plan).model
+        assert plan.removed_volume > 0
+    assert np.allclose(model.points - model.attributes["rest"].values, (5, 0, 0), atol=1e-5)
+    assert len(boundary(solid.triangles.values[solid.alive.values])) == 0

@@ -1,0 +1,60 @@
+import os
+import runpy
+import subprocess
+import sys
+
+import bpy
+import pytest
+import stonewright as sw
+from root_package import ROOT
+
+
+@pytest.fixture(scope="session", autouse=True)
+def registered():
+    sw.register()
+    yield
+    sw.unregister()
+
+
+@pytest.fixture
+def scene():
+    """A new, empty file's scene."""
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    return bpy.context.scene
+
+
+@pytest.fixture(scope="session")
+def samples():
+    """The folder of real files made by other people, which is not part of the project."""
+    folder = ROOT.parent / "shared" / "samples"
+    if not folder.is_dir():
+        pytest.skip("no sample files beside the checkout")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def extension_zip(tmp_path_factory):
+    """The zip that users install, built from the working tree."""
+    build = runpy.run_path(str(ROOT / "scripts" / "build.py"))["build"]
+    return build(tmp_path_factory.mktemp("dist"))
+
+
+@pytest.fixture(scope="session")
+def graphics():
+    """Lets the gpu module and EEVEE draw without a window."""
+    # Without a driver the attempt crashes, so another process makes it first.
+    script = ROOT / "scripts" / "headless_graphics.py"
+    if subprocess.run([sys.executable, script], capture_output=True).returncode:
+        pytest.skip("no graphics driver: install Mesa")
+    runpy.run_path(str(script))["start_graphics"]()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    """In CI, a test that needs a window or the gpu module may not be skipped."""
+    report = yield
+    needs_graphics = item.get_closest_marker("gui") or item.get_closest_marker("gpu")
+    if report.skipped and needs_graphics and os.environ.get("CI"):
+        report.outcome = "failed"
+        report.longrepr = f"CI must run this test, but it was skipped: {report.longrepr}"
+    return report

@@ -1,0 +1,54 @@
+"""Runs scenarios in a real Blender window, with the extension installed from its zip.
+
+In this folder, a test that is a generator is a scenario. It starts in an empty file, and Blender
+handles events and redraws at each `yield`:
+
+    import bpy
+    import stonewright as sw
+
+
+    def test_a_click_builds(ui):
+        town = sw.Town.create(sw.make_grid([(-20, -20), (20, -20), (20, 20), (-20, 20)]))
+        yield from ui.look_at((0, 0, 0), distance=60)
+        yield from ui.pick_tool("stonewright.build")
+        yield from ui.click((0, 0, 0))
+        yield from ui.screenshot("first_click")  # out/gui/first_click.png
+        assert len(town.cells) == 1
+
+`ui` is a `User` (user.py). Blender imports the test's file too, so it cannot use pytest, fixtures
+or other development packages. Any traceback that Blender prints fails the scenario, and so does
+running longer than the file's `TIMEOUT` in seconds. All scenarios share one Blender process.
+"""
+
+import inspect
+
+import pytest
+from gui.application import Application, find_blender
+
+DEFAULT_TIMEOUT = 240
+
+
+@pytest.fixture(scope="session")
+def application(request, tmp_path_factory):
+    blender = find_blender()
+    if blender is None:
+        pytest.skip("Blender was not found: set STONEWRIGHT_BLENDER to its executable")
+    archive = request.getfixturevalue("extension_zip")
+    application = Application(blender, archive, tmp_path_factory.mktemp("gui"))
+    yield application
+    application.stop()
+
+
+def pytest_pycollect_makeitem(collector, name, obj):
+    if not (name.startswith("test_") and inspect.isgeneratorfunction(obj)):
+        return None
+
+    @pytest.mark.gui
+    def run(application):
+        timeout = getattr(collector.module, "TIMEOUT", DEFAULT_TIMEOUT)
+        failure, output = application.play(collector.path, name, timeout)
+        print(output)
+        if failure:
+            pytest.fail(failure, pytrace=False)
+
+    return pytest.Function.from_parent(collector, name=name, callobj=run)

@@ -1,0 +1,88 @@
+"""Runs inside Blender: installs the zip, then plays each scenario that application.py sends."""
+
+import faulthandler
+import importlib
+import json
+import runpy
+import sys
+import traceback
+from pathlib import Path
+
+import bpy
+
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
+
+from gui.user import User
+
+EXTENSION = "bl_ext.user_default.stonewright"
+TICK = 0.02
+
+archive, folder = map(Path, sys.argv[sys.argv.index("--") + 1 :])
+
+
+def install():
+    yield
+    bpy.ops.extensions.package_install_files(
+        filepath=str(archive), repo="user_default", enable_on_install=True
+    )
+    assert EXTENSION in bpy.context.preferences.addons, "the extension was not enabled"
+
+
+def play(file, name):
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    yield
+    if EXTENSION not in bpy.context.preferences.addons:
+        bpy.ops.preferences.addon_enable(module=EXTENSION)
+    alias_extension()
+    if name.startswith("test_"):  # A software driver would draw every view eight times over.
+        bpy.context.preferences.system.viewport_aa = "OFF"
+    user = User()
+    yield from user.move(user.center)
+    yield from runpy.run_path(file)[name](user)
+    yield from user.wait()  # a last redraw, in which a draw handler may still fail
+
+
+def alias_extension():
+    """Make `stonewright` and its submodules mean the installed extension."""
+    importlib.import_module(EXTENSION)
+    for name, module in list(sys.modules.items()):
+        if name.startswith(EXTENSION):
+            sys.modules["stonewright" + name.removeprefix(EXTENSION)] = module
+
+
+def reported(steps):
+    try:
+        yield from steps
+    except Exception:
+        traceback.print_exc()
+    sys.stdout.flush()
+    sys.stderr.flush()
+    (folder / "done").touch()
+
+
+def serve():
+    yield from reported(install())
+    inbox = folder / "job.json"
+    while True:
+        while not inbox.exists():
+            yield
+        job = json.loads(inbox.read_text())
+        inbox.unlink()
+        if job is None:
+            return
+        yield from reported(play(**job))
+
+
+def tick():
+    for _ in steps:
+        return TICK
+    bpy.ops.wm.quit_blender()
+    return None
+
+
+faulthandler.enable()  # so that a crash says where Python was
+steps = serve()
+bpy.context.preferences.view.show_splash = False
+bpy.context.preferences.view.smooth_view = 0
+bpy.context.preferences.view.use_save_prompt = False
+bpy.app.timers.register(tick, first_interval=0.5, persistent=True)

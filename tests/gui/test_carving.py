@@ -1,0 +1,139 @@
+"""The Chisel, Sword and Slice tools, and the Carve panel."""
+
+import bmesh
+import bpy
+from stonewright.operators.carve import debug, preview
+from stonewright.shaders import overlay
+
+
+def volume(name="Cube"):
+    mesh = bmesh.new()
+    mesh.from_mesh(bpy.data.objects[name].data)
+    assert all(edge.is_contiguous for edge in mesh.edges)
+    return round(mesh.calc_volume(), 4)
+
+
+def settings():
+    return bpy.context.scene.stonewright_carve
+
+
+def at_a_block(ui, tool):
+    with ui.in_viewport():
+        bpy.ops.mesh.primitive_cube_add()
+    yield from ui.checkpoint()
+    yield from ui.look_at((0, 0, 0), distance=8, tilt=65)
+    yield from ui.pick_tool(tool)
+    yield from ui.open_sidebar()
+
+
+def redo_with(ui, **changes):
+    operator = bpy.context.window_manager.operators[-1]
+    for name, value in changes.items():
+        setattr(operator, name, value)
+    with ui.in_viewport():
+        assert bpy.ops.ed.undo_redo("EXEC_DEFAULT", True) == {"FINISHED"}
+    yield from ui.redraw()
+
+
+def test_the_chisel_previews_chips_and_undoes_by_stroke(ui):
+    yield from at_a_block(ui, "stonewright.chisel")
+    yield from ui.move((0.3, -1, 0.3))
+    center = preview.previewed_brush(bpy.context).box.mean(axis=0)
+    assert abs(center - (0.3, -1, 0.3)).max() < 0.05
+    yield from ui.click((0.3, -1, 0.3))
+    clicked = volume()
+    assert clicked < 8
+    yield from ui.drag((-0.8, -1, -0.5), (0.8, -1, -0.5), (1, 0.5, 0.5))
+    assert 8 - volume() > 5 * (8 - clicked)
+    settings().show_debug = True
+    yield from ui.move((0, 0, 1))
+    yield from ui.screenshot("chisel")
+    assert "crossings" in debug.summary()
+    yield from ui.press("Z", ctrl=True)
+    assert volume() == clicked
+    yield from ui.click((1, 0, 0))
+    assert volume() < clicked
+    yield from ui.press("Z", ctrl=True)
+    yield from ui.press("Z", ctrl=True)
+    assert volume() == 8 and len(bpy.data.meshes) == 1
+
+
+def test_f_sizes_the_brush_and_the_redo_panel_replays_a_stroke(ui):
+    yield from at_a_block(ui, "stonewright.chisel")
+    yield from ui.move((0, -1, 0))
+    size = settings().size
+    for key in ("ESC", "LEFTMOUSE"):
+        assert settings().size == size
+        yield from ui.press("F")
+        yield from ui.move(ui.mouse._replace(x=ui.mouse.x + 60))
+        yield from ui.press(key)
+    assert settings().size > 1.2 * size and volume() == 8
+    yield from ui.drag((-0.5, -1, 0), (0.5, -1, 0))
+    stroke = volume()
+    yield from redo_with(ui)
+    assert volume() == stroke
+    yield from redo_with(ui, brush="SPHERE", chips="KEEP")
+    assert volume() < stroke and "Cube Chip" in bpy.data.objects
+
+
+def test_esc_takes_a_stroke_back(ui):
+    yield from at_a_block(ui, "stonewright.chisel")
+    settings().chips = "FALL"
+    drawing = overlay.shown()
+    yield from ui.move((-0.5, -1, 0))
+    yield from ui.event("LEFTMOUSE", "PRESS")
+    yield from ui.move((0.5, -1, 0))
+    assert volume() < 8 and "Cube Chip" in bpy.data.objects
+    yield from ui.press("ESC")
+    yield from ui.event("LEFTMOUSE", "RELEASE")
+    assert volume() == 8 and bpy.data.objects.keys() == bpy.data.meshes.keys() == ["Cube"]
+    assert not ui.running_operators and overlay.shown() == drawing
+    for _ in range(2):  # The second blow goes through the first one's chip.
+        yield from ui.click((0, -1, 0))
+    kinds = {obj.name: obj.rigid_body.type for obj in bpy.data.objects}
+    assert kinds == {"Cube": "PASSIVE", "Cube Chip": "ACTIVE", "Cube Chip.001": "ACTIVE"}
+
+
+def test_an_object_as_the_brush(ui):
+    with ui.in_viewport():
+        bpy.ops.mesh.primitive_torus_add(location=(0, 9, 0))
+    settings().brush, settings().brush_object = "OBJECT", bpy.data.objects["Torus"]
+    settings().interior, settings().size = bpy.data.materials.new("Jade"), 50
+    yield from at_a_block(ui, "stonewright.chisel")
+    yield from ui.click((0, -1, 0))
+    assert volume() < 8 and bpy.data.objects["Cube"].data.materials[1].name == "Jade"
+
+
+def test_the_sword_cuts_a_wedge_along_the_drag(ui):
+    yield from at_a_block(ui, "stonewright.sword")
+    yield from ui.move((-1.4, -1, 0.6))
+    yield from ui.event("LEFTMOUSE", "PRESS")
+    yield from ui.move((0.8, -1, -0.4))
+    yield from ui.press("RIGHT_ARROW")
+    yield from ui.screenshot("sword_drag")
+    assert volume() == 8 and settings().angle > 0.4
+    yield from ui.event("LEFTMOUSE", "RELEASE")
+    yield from ui.screenshot("sword")
+    shallow = volume()
+    assert 7.5 < shallow < 7.95
+    yield from redo_with(ui, depth=1.0)
+    assert volume() < shallow
+    yield from ui.press("Z", ctrl=True)
+    assert volume() == 8
+
+
+def test_slices_cross_and_each_is_one_undo_step(ui):
+    yield from at_a_block(ui, "stonewright.slice")
+    yield from ui.click((0, 0, 0))
+    yield from ui.drag((-2, 0, 2), (-2, 0, 1))
+    assert len(bpy.data.objects) == 1
+    yield from ui.drag((-2, 0, 0.3), (2, 0, -0.3))
+    assert len(bpy.data.objects) == 2
+    yield from ui.drag((0, 0, 2), (0.1, 0, -2), ctrl=True)
+    assert len(bpy.data.objects) == 4
+    assert abs(sum(map(volume, bpy.data.objects.keys())) - 8) < 1e-3
+    yield from redo_with(ui, gap=0.3, in_two=True)
+    assert len(bpy.data.objects) == 4
+    yield from ui.screenshot("slice")
+    yield from ui.press("Z", ctrl=True)
+    assert len(bpy.data.objects) == 2

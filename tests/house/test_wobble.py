@@ -1,0 +1,64 @@
+from collections import Counter
+from random import Random
+
+import numpy as np
+import pytest
+from house_checks import random_cell
+from stonewright.geometry.prisms.cells import Cells
+from stonewright.geometry.wfc import lattice
+from stonewright.geometry.wfc.flare import Flare
+from stonewright.geometry.wfc.shell import shell
+from stonewright.geometry.wfc.space import Space
+from stonewright.geometry.wfc.wobble import MAX_SCALE, MIN_SCALE, Wobble, bent_normals
+
+POINTS = np.random.default_rng(0).uniform((-1, -1, 0.001), (7, 7, 7), (4000, 3))
+EXTREMES = [Wobble(1.0, scale, seed) for scale in (MIN_SCALE, MAX_SCALE) for seed in (0, 1, -7)]
+
+
+def cells():
+    random = Random(0)
+    keys = np.unique(lattice.cell_keys([random_cell(random) for _ in range(120)]))
+    return Cells(keys, np.zeros(len(keys), np.int64))
+
+
+def jacobians(space):
+    """By differences, as an oracle for the field's own derivatives."""
+    return (
+        np.stack([space.bend(POINTS + e) - space.bend(POINTS - e) for e in np.eye(3) * 1e-7], 2)
+        / 2e-7
+    )
+
+
+@pytest.mark.parametrize("wobble", EXTREMES)
+def test_the_strongest_wobble_folds_nothing_and_can_be_undone(wobble):
+    space = Space(cells(), wobble, 1.0)
+    assert np.linalg.det(jacobians(space)).min() > 0.05
+    assert np.abs(space.bend(POINTS) - POINTS).max() > 0.4
+    np.testing.assert_allclose(wobble.unbend(wobble.bend(POINTS)), POINTS, atol=1e-9)
+    for rest, bent in zip(POINTS[:40], space.bend(POINTS[:40]), strict=True):
+        assert space.cell_at(bent) == tuple(np.floor(rest))
+
+
+def test_normals_follow_the_jacobian():
+    space = Space(cells(), Wobble(0.8), 1.0)
+    normals = np.random.default_rng(1).normal(size=POINTS.shape)
+    jets = space.wobble.bend_jets(Flare.around(space.cells, POINTS, 0.8).jets(POINTS))
+    expected = np.linalg.solve(jacobians(space).transpose(0, 2, 1), normals[..., None])[..., 0]
+    expected /= np.linalg.norm(expected, axis=1, keepdims=True)
+    np.testing.assert_allclose(
+        bent_normals(jets, normals, np.arange(len(POINTS))), expected, atol=1e-4
+    )
+
+
+def test_the_base_stays_on_the_ground_and_no_wobble_moves_nothing():
+    ground = POINTS * (1, 1, 0)
+    assert not Space(cells(), Wobble(1.0), 3.0).bend(ground)[:, 2].any()
+    np.testing.assert_allclose(Space(cells(), Wobble(0.0), 3.0).bend(POINTS), POINTS * 3)
+
+
+def test_the_shell_is_closed_and_holds_its_cells():
+    model = shell(cells())
+    edges = Counter(zip(model.corners, model.corners[model.next_corners()], strict=True))
+    assert all(count == 1 == edges[end, start] for (start, end), count in edges.items())
+    a, b, c, _ = model.points[model.corners].reshape(-1, 4, 3).transpose(1, 0, 2)
+    assert (a * np.cross(b - a, c - a)).sum() / 3 == pytest.approx(len(cells().keys))

@@ -1,0 +1,236 @@
+"""A seeded walk through every operator and Blender's own edits, checked against a plain model.
+
+The model maps each root's name to its kind and its facts. Clicks, copies, renames, deletions, undo
+and reopening are predicted. Any other operator may only change the kinds that `CHANGES` allows it.
+"""
+
+import sys
+import warnings
+from collections import Counter
+from random import Random
+
+import bpy
+import numpy as np
+import stonewright as sw
+from random_arguments import arguments_for
+from stonewright.scene.storage import kind_of
+
+WRAPPERS = {"TOWN": sw.Town, "HOUSE": sw.House, "TERRAIN": sw.Terrain, "BOSS": sw.Boss}
+BUILDINGS = {"TOWN", "HOUSE"}
+# By a word in the operator's name.
+CHANGES = {
+    "generate": {"TOWN"},
+    "build": BUILDINGS,
+    "road": {"TERRAIN", "TOWN"},
+    **dict.fromkeys(("town_from", "svg", "draw_outline", "new_house"), frozenset({"TERRAIN"})),
+    "settle": {"TERRAIN", "TOWN"},
+    "trees": {"TERRAIN"},
+    "terrain": {"TERRAIN"},
+    **dict.fromkeys(("boss", "fight", "chisel", "sword", "slice"), frozenset({"BOSS"})),
+}
+SLOW = ("terrain", "look", "export", "render", "example", "ruin", "timelapse", "edit_kit", "golem")
+STEPS = {
+    "operate": 40,
+    "click": 22,
+    "select": 10,
+    "undo": 7,
+    "redo": 4,
+    "set_option": 5,
+    "delete": 4,
+    "duplicate": 2,
+    "rename": 2,
+    "edit_mode": 2,
+    "reopen": 1,
+}
+MOST_ROOTS, STEPS_A_FILE, UNDO_DEPTH = 6, 250, 12
+
+
+class Health(float):
+    """A copy measures its volume afresh, which is promised to within 1% for a closed mesh."""
+
+    __hash__ = None
+
+    def __eq__(self, other):
+        return abs(self - other) < 0.01
+
+
+def facts_of(obj):
+    thing = WRAPPERS[kind_of(obj)](obj)
+    if kind_of(obj) in BUILDINGS:
+        return dict(thing.cells)
+    if kind_of(obj) == "TERRAIN":
+        return thing.size, len(thing.road), thing.tree_count, sorted(thing.clearings)
+    is_closed = len(obj.data.loops) == 2 * len(obj.data.edges)
+    return Health(thing.health) if is_closed else len(obj.data.polygons), thing.state
+
+
+def stored():
+    roots = (obj for obj in bpy.context.scene.objects if kind_of(obj) in WRAPPERS)
+    return {obj.name: (kind_of(obj), facts_of(obj)) for obj in roots}
+
+
+class RandomRun:
+    def __init__(self, seed, folder):
+        self.random, self.folder = Random(seed), folder
+        self.operators = dir(bpy.ops.stonewright)
+        self.callables = [getattr(bpy.ops.stonewright, name) for name in self.operators]
+        self.finished, self.log, self.tracebacks = Counter(), [], []
+
+    def run(self, steps, progress=lambda done: None):
+        # Blender prints what a handler or a property's update raises, and carries on.
+        hook, sys.excepthook = sys.excepthook, lambda *error: self.tracebacks.append(error[1])
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore", sw.StonewrightWarning)
+                for step in range(steps):
+                    if step % STEPS_A_FILE == 0:
+                        self.new_file()
+                        progress(step)
+                    self.step()
+        except Exception as error:
+            error.add_note(f"After {len(self.log)} entries: {self.log[-12:]}")
+            raise
+        finally:
+            sys.excepthook = hook
+
+    def step(self):
+        (name,) = self.random.choices(list(STEPS), list(STEPS.values()))
+        name = "delete" if len(self.model) > MOST_ROOTS else name
+        self.log.append(name)
+        getattr(self, name)()
+        bpy.context.view_layer.update()
+        if self.tracebacks:
+            raise self.tracebacks[0]
+        actual = stored()
+        for root in actual | self.model:
+            found, expected = actual.get(root), self.model.get(root)
+            assert found == expected, f"{root} is {found!s:.200}, not {expected!s:.200}"
+        if name not in ("undo", "redo", "reopen"):
+            bpy.ops.ed.undo_push()
+            self.past, self.future = [*self.past[-UNDO_DEPTH:], dict(self.model)], []
+
+    def new_file(self):
+        bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+        bpy.context.scene.render.resolution_percentage = 3
+        bpy.context.scene.render.engine, bpy.context.scene.cycles.samples = "CYCLES", 1
+        bpy.ops.mesh.primitive_cube_add(size=4)
+        bpy.ops.curve.primitive_bezier_circle_add(radius=18)
+        bpy.ops.stonewright.town_from_shape(size=32)
+        bpy.ops.stonewright.new_house(floors=2)
+        seed = self.random.randrange(99)
+        sw.Terrain.create(
+            size=120, height=14, resolution=32, seed=seed, tree_count=12, roadside=False
+        )
+        self.model = stored()
+        self.forget_history()
+
+    def forget_history(self):
+        bpy.ops.ed.undo_push()
+        self.past, self.future = [dict(self.model)], []
+
+    def operate(self):
+        weights = [0.08 if any(word in name for word in SLOW) else 1 for name in self.operators]
+        weights = np.multiply(weights, [operator.poll() + 1e-6 for operator in self.callables])
+        (name,) = self.random.choices(self.operators, weights)
+        operator, result = getattr(bpy.ops.stonewright, name), set()
+        scene = bpy.context.scene
+        if operator.poll():
+            arguments = arguments_for(operator, self.random, self.folder)
+            self.log.append((name, arguments))
+            try:
+                result = operator(**arguments)
+            except RuntimeError as refusal:
+                assert "Traceback" not in str(refusal), refusal
+        if bpy.context.scene != scene:  # An example opens beside the user's scene.
+            example, bpy.context.window.scene = bpy.context.scene, scene
+            bpy.data.batch_remove([*example.objects, example])
+        if "FINISHED" in result:
+            self.finished[name] += 1
+            free = set().union(*(kinds for word, kinds in CHANGES.items() if word in name))
+            for root, (kind, facts) in stored().items():
+                if root not in self.model or kind in free:
+                    self.model[root] = kind, facts
+
+    def click(self):
+        if obj := self.any_root(BUILDINGS):
+            building, cells = WRAPPERS[kind_of(obj)](obj), dict(self.model[obj.name][1])
+            x, y = self.random.uniform(-9, 9), self.random.uniform(-9, 9)
+            hit = building.raycast(obj.location + type(obj.location)((x, y, 500)), (0, 0, -1))
+            color, action = self.random.randrange(10), self.random.random()
+            if hit and hit.cell and action < 0.25:
+                building.remove(hit.cell)
+                del cells[hit.cell]
+            elif hit and hit.cell and action < 0.4:
+                building.paint(hit.cell, color)
+                cells[hit.cell] = color
+            elif hit and hit.adjacent:
+                building.add(hit.adjacent, color)
+                cells[hit.adjacent] = color
+            self.model[obj.name] = kind_of(obj), cells
+
+    def set_option(self):
+        if obj := self.any_root(BUILDINGS):
+            name = self.random.choice(("wobble", "glow", "flower_share", "seed"))
+            value = self.random.randrange(9) if name == "seed" else self.random.random()
+            setattr(obj.stonewright, name, value)
+            obj.stonewright.palette.wall_0 = np.full(3, self.random.random())
+
+    def select(self, obj=None):
+        visible = sorted(bpy.context.visible_objects, key=lambda each: each.name)
+        if obj := obj or self.any_root(WRAPPERS, 0.5) or self.random.choice(visible or [None]):
+            bpy.ops.object.select_all(action="DESELECT")
+            obj.hide_set(False)
+            obj.select_set(True)
+            bpy.context.view_layer.objects.active = obj
+        return obj
+
+    def duplicate(self):
+        if obj := self.any_root(WRAPPERS):
+            self.select(obj)
+            bpy.ops.object.duplicate()
+            self.model[bpy.context.active_object.name] = self.model[obj.name]
+
+    def rename(self):
+        if obj := self.any_root(WRAPPERS):
+            facts = self.model.pop(obj.name)
+            obj.name = f"Île {len(self.log)}"
+            self.model[obj.name] = facts
+
+    def delete(self):
+        if obj := self.select(self.any_root(WRAPPERS, len(self.model) / MOST_ROOTS)):
+            self.model.pop(obj.name, None)
+            bpy.ops.object.delete()
+
+    def edit_mode(self):
+        meshes = sorted(obj.name for obj in bpy.context.visible_objects if obj.type == "MESH")
+        if meshes:
+            self.select(bpy.data.objects[self.random.choice(meshes)])
+            bpy.ops.object.mode_set(mode="EDIT")
+            for _ in range(8):
+                self.operate()
+            if bpy.context.mode != "OBJECT":
+                bpy.ops.object.mode_set(mode="OBJECT")
+
+    def undo(self):
+        if len(self.past) > 1:
+            bpy.ops.ed.undo()
+            self.future.append(self.past.pop())
+            self.model = dict(self.past[-1])
+
+    def redo(self):
+        if self.future:
+            bpy.ops.ed.redo()
+            self.past.append(self.future.pop())
+            self.model = dict(self.past[-1])
+
+    def reopen(self):
+        path = str(self.folder / "run.blend")
+        bpy.ops.wm.save_as_mainfile(filepath=path)
+        bpy.ops.wm.open_mainfile(filepath=path)
+        self.forget_history()
+
+    def any_root(self, kinds, chance=1.0):
+        names = sorted(name for name, (kind, _) in self.model.items() if kind in kinds)
+        if names and self.random.random() < chance:
+            return bpy.data.objects[self.random.choice(names)]
+        return None

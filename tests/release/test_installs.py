@@ -1,0 +1,105 @@
+"""Stonewright as users get it: the zip in a clean profile, and the package from pip."""
+
+import os
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+from root_package import ROOT
+
+TIMEOUT = 600
+NOT_SHIPPED = ("tests/", "scripts/", "docs/", "out/", "dist/", ".", "pyproject.toml")
+
+
+def run(*command, folder, **variables):
+    """Run a command that cannot see the checkout, with a Blender profile of its own."""
+    profile = folder / "profile"
+    profile.mkdir(exist_ok=True)
+    environment = {**os.environ, "PYTHONPATH": "", "BLENDER_USER_RESOURCES": profile, **variables}
+    done = subprocess.run(
+        command,
+        cwd=folder,
+        env={name: str(value) for name, value in environment.items()},
+        capture_output=True,
+        text=True,
+        timeout=TIMEOUT,
+    )
+    assert done.returncode == 0 and "Traceback" not in done.stderr, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.fixture(scope="module")
+def project_files():
+    """What a commit of the working tree would hold."""
+    if not (ROOT / ".git").exists() or not shutil.which("git"):
+        pytest.skip("needs a git checkout")
+    listing = ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"]
+    names = subprocess.check_output(listing, cwd=ROOT, text=True).split("\0")
+    return {name for name in names if (ROOT / name).is_file()}
+
+
+@pytest.fixture(scope="module")
+def package_files(project_files):
+    """The root's modules, and everything in its packages, whatever the kind of file."""
+    packages = tuple(f"{file.parent.name}/" for file in ROOT.glob("*/__init__.py"))
+    modules = {file.name for file in ROOT.glob("*.py")}
+    return modules | {name for name in project_files if name.startswith(packages)}
+
+
+@pytest.fixture(scope="module")
+def repository(project_files, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("any-name")
+    for name in project_files:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(ROOT / name, folder / name)
+    git = ["git", "-c", "user.name=Test", "-c", "user.email=test@localhost"]
+    for step in (["init"], ["add", "."], ["commit", "--no-gpg-sign", "--no-verify", "-m", "Copy"]):
+        run(*git, *step, folder=folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def sites(repository, tmp_path_factory):
+    """The folders that pip installed into: from a wheel, and from a git URL."""
+    pip, folder = [sys.executable, "-m", "pip"], tmp_path_factory.mktemp("pip")
+    run(*pip, "wheel", "--no-deps", repository, folder=folder)
+    sources = {"wheel": next(folder.glob("*.whl")), "git": f"git+{repository.as_uri()}"}
+    for name, source in sources.items():
+        run(*pip, "install", "--no-deps", "--target", name, source, folder=folder)
+    return [folder / name for name in sources]
+
+
+def contents(folder):
+    files = [file for file in folder.rglob("*") if file.is_file() and file.suffix != ".pyc"]
+    return {file.relative_to(folder).as_posix(): file.read_bytes().splitlines() for file in files}
+
+
+def test_the_zip_holds_the_extension_and_no_development_files(extension_zip, package_files):
+    with zipfile.ZipFile(extension_zip) as archive:
+        names = {name for name in archive.namelist() if not name.endswith("/")}
+    assert names >= package_files | {"LICENSE", "blender_manifest.toml"}
+    assert not [name for name in names if name.startswith(NOT_SHIPPED) or name.endswith(".pyc")]
+
+
+def test_the_zip_works_in_a_clean_profile(extension_zip, tmp_path):
+    script = Path(__file__).with_name("use_extension.py")
+    assert "The extension works" in run(sys.executable, script, extension_zip, folder=tmp_path)
+
+
+def test_pip_installs_the_same_from_a_wheel_and_from_git(sites, package_files):
+    from_wheel, from_git = (contents(site / "stonewright") for site in sites)
+    assert from_wheel.keys() == package_files
+    assert from_git == from_wheel
+
+
+def test_the_demo_runs_outside_the_checkout(sites, tmp_path):
+    demo = [sys.executable, "-m", "stonewright", "demo", "--out", "new/folder", "--draft"]
+    run(*demo, folder=tmp_path, PYTHONPATH=sites[0], DISPLAY="", WAYLAND_DISPLAY="")
+    assert (tmp_path / "new/folder/town.blend").stat().st_size
+    with Image.open(tmp_path / "new/folder/town.png") as picture:
+        assert np.asarray(picture.convert("L")).std() > 10, "the render is blank"

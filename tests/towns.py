@@ -1,0 +1,95 @@
+"""Towns to test on, and ways to read back what they show."""
+
+from functools import cache
+
+import bpy
+import numpy as np
+import stonewright as sw
+from mathutils.bvhtree import BVHTree
+from stonewright.geometry.kits.catalogue import built_in
+from stonewright.geometry.prisms.builder import Builder, Land
+from stonewright.geometry.prisms.cells import Cells, keys_of
+from stonewright.geometry.prisms.style import Style
+
+
+@cache
+def round_grid(radius=24.0, irregularity=0.5, seed=0):
+    angles = np.linspace(0, 2 * np.pi, 40, endpoint=False)
+    outline = radius * np.stack([np.cos(angles), np.sin(angles)], axis=1)
+    return sw.make_grid(outline, irregularity=irregularity, seed=seed)
+
+
+def inner(grid):
+    return np.flatnonzero(~grid.outer).tolist()
+
+
+def neighbors(grid, vertex):
+    """Counter-clockwise."""
+    ring = np.setdiff1d(grid.triangles[(grid.triangles == vertex).any(axis=1)], [vertex])
+    x, y = (grid.vertices[ring] - grid.vertices[vertex]).T
+    return ring[np.argsort(np.arctan2(y, x))].tolist()
+
+
+def scattered_cells(grid, seed, share=0.5, layers=5):
+    """Each cell filled or not by chance: every corner case turns up, floating ones too."""
+    random = np.random.default_rng(seed)
+    cells = [(v, k) for v in inner(grid) for k in range(layers) if random.random() < share]
+    return {cell: int(random.integers(10)) for cell in cells}
+
+
+def column_cells(grid, seed, built=0.6, tallest=4):
+    """Quay everywhere, and houses of random height on some of it."""
+    random = np.random.default_rng(seed)
+    cells = {}
+    for vertex in inner(grid):
+        height = random.integers(1, tallest + 1) if random.random() < built else 0
+        cells |= dict.fromkeys(((vertex, k) for k in range(height + 1)), int(random.integers(10)))
+    return cells
+
+
+def builder_of(grid, cells, **style):
+    keys = keys_of(*np.array(list(cells), int).reshape(-1, 2).T)
+    order = np.argsort(keys)
+    colors = np.array(list(cells.values()), int)
+    return Builder(Land(grid), Cells(keys[order], colors[order]), Style(**style), built_in())
+
+
+def tree_of(model):
+    faces = [face.tolist() for face in np.split(model.corners, np.cumsum(model.sizes)[:-1])]
+    return BVHTree.FromPolygons(model.points.tolist(), faces)
+
+
+def faces_of(mesh):
+    """One row for each face, whatever their order: its center, its area and its first UV."""
+    count = len(mesh.polygons)
+    centers, areas = np.empty(count * 3, np.float32), np.empty(count, np.float32)
+    starts, uvs = np.empty(count, np.int32), np.empty(len(mesh.loops) * 2, np.float32)
+    mesh.polygons.foreach_get("center", centers)
+    mesh.polygons.foreach_get("area", areas)
+    mesh.polygons.foreach_get("loop_start", starts)
+    if count:
+        mesh.uv_layers[0].uv.foreach_get("vector", uvs)
+    return np.column_stack([centers.reshape(-1, 3), areas, uvs.reshape(-1, 2)[starts]])
+
+
+def shown(town):
+    """The faces that Blender would render for a town, as a sorted array in its local space."""
+    rows = [np.zeros((0, 6), np.float32)]
+    for instance in bpy.context.evaluated_depsgraph_get().object_instances:
+        if instance.is_instance and instance.parent.original == town.object:
+            rows.append(faces_of(instance.object.data))
+    rows = np.concatenate(rows)
+    return rows[np.lexsort(rows.T)]
+
+
+def rebuilt(town):
+    """What a new town shows when given the same cells in one fill."""
+    twin = sw.Town.create(town.grid, seed=town.settings.seed)
+    twin.fill(town.cells)
+    faces = shown(twin)
+    bpy.data.objects.remove(twin.object)
+    return faces
+
+
+def is_whole(town):
+    return np.array_equal(shown(town), rebuilt(town))
