@@ -1,22 +1,22 @@
 """Stonewright: towns, carving and landscapes for Blender. This module is the public API."""
 
 from .registry import register, unregister  # isort: skip  (first: bpy provides bmesh and mathutils)
-from .geometry.errors import StonewrightError, StonewrightWarning
+from .geometry.core.errors import StonewrightError, StonewrightWarning
 from .geometry.grid import Grid
 from .geometry.lsystem import LSystem
 from .scene.boss import Boss, Fight
-from .scene.buildings import Hit
+from .scene.building.api import Hit
 from .scene.carve import Cut, carve_brush, carve_dent, carve_wedge, let_fall, slice_plane
 from .scene.export import export
-from .scene.grids import make_grid
-from .scene.house import House
+from .scene.grid.api import make_grid
+from .scene.house.api import House
 from .scene.kits import Kit
 from .scene.look import Look, apply_look, remove_look
-from .scene.palettes import share_palette
-from .scene.ruins import make_ruin
+from .scene.ruins.api import make_ruin
 from .scene.terrain import Terrain
-from .scene.town import Town
-from .scene.trees import add_tree
+from .scene.town.api import Town
+from .scene.trees.api import add_tree
+from .scene.world.palettes import share_palette
 
 __all__ = [
     "Boss",

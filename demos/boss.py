@@ -7,10 +7,10 @@ import bpy
 import numpy as np
 from mathutils import Vector
 
-from ..geometry.shapes import ready_made
+from ..geometry.outlines.shapes import ready_made
 from ..scene.boss import Boss, Fight
-from ..scene.grids import make_grid
-from ..scene.town import Town
+from ..scene.grid.api import make_grid
+from ..scene.town.api import Town
 from .stage import add_camera, add_daylight
 
 SQUARE, SCALE = 17.0, 1.35

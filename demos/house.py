@@ -4,10 +4,10 @@ from math import radians
 
 import numpy as np
 
-from ..geometry.prisms.cases import QUAY
-from ..scene.grids import make_grid
-from ..scene.house import House
-from ..scene.town import Town
+from ..geometry.town.cases import QUAY
+from ..scene.grid.api import make_grid
+from ..scene.house.api import House
+from ..scene.town.api import Town
 from .stage import add_camera, add_daylight
 
 # Each house as it is seen from the street, with its back row of cells to the right of the bar.

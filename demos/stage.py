@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..geometry.daylight import NOON
+from ..geometry.look.daylight import NOON
 from ..scene.look import Look, apply_look
 from ..scene.look.borrowed import viewports
 from ..scene.look.camera import aim

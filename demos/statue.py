@@ -8,9 +8,9 @@ import numpy as np
 from mathutils import Euler, Vector
 from mathutils.bvhtree import BVHTree
 
+from ..scene.building.display import progress_bar
 from ..scene.carve import carve_brush, carve_dent, slice_plane
 from ..scene.carve.debris import discard
-from ..scene.display import progress_bar
 from ..shaders.marble import marble
 from . import statue_models as models
 from .stage import add_camera, add_daylight

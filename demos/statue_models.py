@@ -9,12 +9,12 @@ import bpy
 import numpy as np
 from mathutils import Euler, Matrix, Vector
 
-from ..geometry.arrays import Floats
-from ..geometry.shapes import ready_made
+from ..geometry.core.arrays import Floats
+from ..geometry.outlines.shapes import ready_made
 from ..scene.carve import carve_brush
-from ..scene.compat import node_tree_of
-from ..scene.grids import make_grid
-from ..scene.town import Town
+from ..scene.common.compat import node_tree_of
+from ..scene.grid.api import make_grid
+from ..scene.town.api import Town
 from ..shaders.nodes import Tree
 
 Point = Sequence[float]

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..geometry.shapes import ready_made
-from ..scene.grids import make_grid
-from ..scene.town import Town
+from ..geometry.outlines.shapes import ready_made
+from ..scene.grid.api import make_grid
+from ..scene.town.api import Town
 from .stage import add_camera, add_daylight
 
 

@@ -8,11 +8,11 @@ import numpy as np
 from mathutils import Vector
 
 from ..scene.boss import Boss
-from ..scene.grids import make_grid
-from ..scene.house import House
-from ..scene.ruins import make_ruin
+from ..scene.grid.api import make_grid
+from ..scene.house.api import House
+from ..scene.ruins.api import make_ruin
 from ..scene.terrain import Terrain
-from ..scene.town import Town
+from ..scene.town.api import Town
 from .stage import add_camera, add_daylight
 
 SIZE, HEIGHT, SEA_LEVEL = 560.0, 125.0, 6.0

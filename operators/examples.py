@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 import bpy
 
 from ..demos import DEMOS, stage
-from .base import Operator
-from .build.tool import dress_view
+from .building.tool import dress_view
+from .common.base import Operator
 
 # By their names in DEMOS: the label, the tooltip and the icon.
 EXAMPLES = {

@@ -7,7 +7,7 @@ import bpy
 
 from ..scene.export import FORMATS, baked_fight, export, is_exportable
 from ..scene.export.settings import export_settings
-from .base import Operator, Result
+from .common.base import Operator, Result
 
 
 def chosen_objects(context: bpy.types.Context) -> list[bpy.types.Object]:

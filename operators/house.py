@@ -6,16 +6,15 @@ import bpy
 import numpy as np
 from mathutils import Euler, Vector
 
-from ..geometry.errors import StonewrightError
-from ..scene.house import MAX_CELL_SIZE, MAX_GENERATED_FLOORS, MIN_CELL_SIZE, House
+from ..geometry.core.errors import StonewrightError
+from ..scene.house.api import MAX_CELL_SIZE, MAX_GENERATED_FLOORS, MIN_CELL_SIZE, House
 from ..shaders.overlay import redraw_viewports
-from .base import Operator, Result, select_only
-from .build import effects, preview
-from .build.aim import current_house, nearest_hit, visible_buildings
-from .build.tool import take_up
-from .new_town import welcome
+from .building import effects, preview, welcome
+from .building.aim import current_house, nearest_hit, visible_buildings
+from .building.tool import take_up
+from .common.base import Operator, Result, select_only
+from .common.viewport import Ray, mouse_ray, view_region
 from .siting import box_of, open_ground, right_of, stand_on_terrain
-from .viewport import Ray, mouse_ray, view_region
 
 VIEW_TILT = np.radians(66)  # low enough to click on walls
 VIEW_RADIUS = 3.6  # cells

@@ -7,13 +7,13 @@ import bpy
 import numpy as np
 from mathutils import Vector
 
-from ..geometry.arrays import Floats, lengths, transformed
+from ..geometry.core.arrays import Floats, lengths, transformed
 from ..scene.boss.health import stance_of
 from ..scene.boss.settings import is_boss
-from ..scene.buildings import Building
+from ..scene.building.api import Building
 from ..scene.terrain import Terrain
-from ..scene.town import Town
-from .build.aim import visible_buildings
+from ..scene.town.api import Town
+from .building.aim import visible_buildings
 from .terrain.base import visible_terrains
 
 SKY, _DOWN = 10_000.0, (0.0, 0.0, -1.0)

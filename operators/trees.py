@@ -4,10 +4,10 @@ from typing import TYPE_CHECKING, Any
 
 import bpy
 
-from ..geometry.errors import StonewrightError
+from ..geometry.core.errors import StonewrightError
 from ..geometry.lsystem import SPECIES
-from ..scene.trees import add_tree, species_text
-from .base import Operator, select_only
+from ..scene.trees.api import add_tree, species_text
+from .common.base import Operator, select_only
 
 # A species' rules start with a comment that describes it.
 BUILT_IN = [

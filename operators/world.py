@@ -2,10 +2,10 @@
 
 import bpy
 
-from ..scene.palettes import share_palette
-from .base import KindOperator
-from .build.aim import hidden_root
-from .building import BuildingOperator
+from ..scene.world.palettes import share_palette
+from .building.aim import hidden_root
+from .building.base import BuildingOperator
+from .common.base import KindOperator
 from .terrain.base import current_terrain
 
 

@@ -5,11 +5,11 @@ from typing import Any
 
 import bpy
 
-from ..operators.build.aim import current_building, hidden_root
-from ..operators.build.colors import draw_swatches
-from ..operators.build.effects import draw_switches
-from ..operators.build.preview import is_tool_active
-from ..scene.buildings import Building
+from ..operators.building.aim import current_building, hidden_root
+from ..operators.building.colors import draw_swatches
+from ..operators.building.effects import draw_switches
+from ..operators.building.preview import is_tool_active
+from ..scene.building.api import Building
 from .base import paragraph
 
 LARGE = 1.5  # height of the button that is the next step

@@ -4,13 +4,13 @@ from typing import Any
 
 import bpy
 
-from ..geometry.errors import StonewrightError
+from ..geometry.core.errors import StonewrightError
 from ..operators.carve import debug, tools
 from ..operators.carve.base import MESHES_ONLY
 from ..operators.carve.tools import ChiselTool, SliceTool, SwordTool
 from ..scene.carve.checks import check_target
 from ..scene.carve.settings import carve_settings
-from ..scene.ruins import is_ruin
+from ..scene.ruins.api import is_ruin
 from .base import SidebarPanel, paragraph
 
 TOOL_HEIGHT = 1.4

@@ -4,8 +4,8 @@ from typing import Any
 
 import bpy
 
-from ..operators.build.aim import current_house, why_locked
-from ..scene.house import House, is_house
+from ..operators.building.aim import current_house, why_locked
+from ..scene.house.api import House, is_house
 from .base import SidebarPanel, paragraph
 from .building import CONTROLS, LARGE, draw_build, draw_hidden, draw_results
 from .town_style import draw_palette

@@ -4,9 +4,9 @@ from typing import Any
 
 import bpy
 
-from ..operators.build.aim import current_town, why_locked
-from ..operators.new_town.sources import SHAPES
-from ..scene.town import Town, is_town
+from ..operators.building.aim import current_town, why_locked
+from ..operators.town.sources import SHAPES
+from ..scene.town.api import Town, is_town
 from .base import SidebarPanel, paragraph
 from .building import LARGE, draw_build, draw_hidden, draw_results
 

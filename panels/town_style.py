@@ -4,9 +4,9 @@ from typing import Any
 
 import bpy
 
-from ..geometry.palette import ROLES
-from ..geometry.prisms.style import RULES
-from ..operators.build.aim import current_town
+from ..geometry.core.palette import ROLES
+from ..geometry.town.style import RULES
+from ..operators.building.aim import current_town
 from .base import SidebarPanel
 
 _SWATCH_ROWS = {"wall": "Walls", "roof": "Roofs", "accent": "Doors and Shutters"}

@@ -17,7 +17,7 @@ from typing import Any
 import bpy
 import numpy as np
 import stonewright as sw
-from stonewright.scene.compat import FLOAT_SOLVER
+from stonewright.scene.common.compat import FLOAT_SOLVER
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 import carve_checks as checks

@@ -13,7 +13,7 @@ from headless_graphics import start_graphics
 import gpu  # isort: skip  (bpy provides these)
 from mathutils import Euler, Matrix  # isort: skip
 from stonewright.geometry.clouds.march import Clouds, march, panorama_rays
-from stonewright.geometry.daylight import NOON, daylight_at
+from stonewright.geometry.look.daylight import NOON, daylight_at
 from stonewright.scene.look.cloud_bake import PANORAMA
 from stonewright.shaders.clouds import UPSAMPLES, CloudPasses, CloudPrograms, View
 from stonewright.shaders.programs import Target, drawing, read_target

@@ -17,7 +17,7 @@ import gmsh
 import numpy as np
 import shapely
 import stonewright as sw
-from stonewright.geometry.noise import fractal
+from stonewright.geometry.core.noise import fractal
 
 AREA = 400.0  # every outline is scaled to this
 EDGE_LENGTH = 0.5

@@ -13,7 +13,7 @@ import bpy
 import numpy as np
 import stonewright as sw
 from bench_town import CLICKS, booleans, timed
-from stonewright.scene import ripples
+from stonewright.scene.building import ripples
 
 Cell = tuple[int, int, int]
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import bpy
 import stonewright as sw
-from stonewright.geometry.shapes import ready_made
+from stonewright.geometry.outlines.shapes import ready_made
 from stonewright.scene.kits import kit_in_use
 
 

@@ -48,7 +48,7 @@ def renders(wanted: list[str]) -> None:
 def scenario(ui: Any) -> Iterator[None]:
     """Runs inside Blender."""
     from stonewright.demos import boss, stage
-    from stonewright.operators.build.tool import dress_view
+    from stonewright.operators.building.tool import dress_view
 
     with ui.in_viewport():
         bpy.ops.screen.screen_full_area()

@@ -63,9 +63,9 @@ def timelapse(folder: Path) -> None:
 
 def scenario(ui: Any) -> Iterator[None]:
     """Runs inside Blender."""
-    from stonewright.panels import town_kit
+    from stonewright.panels import kits
 
-    ui.unfold(town_kit.CLASSES, *town_kit.CLASSES)
+    ui.unfold(kits.CLASSES, *kits.CLASSES)
     ops = bpy.ops.stonewright
     ui.area.spaces.active.overlay.show_cursor = False
     yield from ui.open_sidebar()

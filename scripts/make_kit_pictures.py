@@ -16,9 +16,9 @@ import stonewright as sw
 from mathutils import Matrix, Vector
 from stonewright.demos import stage
 from stonewright.demos.town import skyline
-from stonewright.geometry import palette
-from stonewright.geometry.shapes import ready_made
-from stonewright.scene.compat import node_tree_of
+from stonewright.geometry.core import palette
+from stonewright.geometry.outlines.shapes import ready_made
+from stonewright.scene.common.compat import node_tree_of
 
 ROOT = Path(__file__).resolve().parent.parent
 IMAGES = ROOT / "docs" / "images"
@@ -127,9 +127,9 @@ def picture_town(draft: bool) -> Path:
 
 def scenario(ui: Any) -> Iterator[None]:
     """Runs inside Blender."""
-    from stonewright.panels import town_kit
+    from stonewright.panels import kits
 
-    ui.unfold(town_kit.CLASSES, *town_kit.CLASSES)
+    ui.unfold(kits.CLASSES, *kits.CLASSES)
     with ui.in_viewport():
         bpy.ops.stonewright.town_from_shape(shape="SQUARE", size=32)
         bpy.ops.screen.screen_full_area()

@@ -42,7 +42,7 @@ def picture_presets(draft: bool) -> None:
 
 def scenario(ui: Any) -> Iterator[None]:
     """Runs inside Blender."""
-    from stonewright.operators.build.tool import take_up
+    from stonewright.operators.building.tool import take_up
     from stonewright.operators.look.live import view_settings
     from stonewright.panels import look
 

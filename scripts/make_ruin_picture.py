@@ -13,8 +13,8 @@ import numpy as np
 import stonewright as sw
 from PIL import Image
 from stonewright.demos import stage
-from stonewright.geometry.shapes import ready_made
-from stonewright.scene.meshes import read_triangles
+from stonewright.geometry.outlines.shapes import ready_made
+from stonewright.scene.common.meshes import read_triangles
 
 PICTURE = Path(__file__).resolve().parent.parent / "docs" / "images" / "ruins.jpg"
 PLACES = {0.2: (-36, 6, 0), 0.5: (0, -16, 0), 0.85: (36, 6, 0)}

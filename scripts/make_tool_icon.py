@@ -5,7 +5,7 @@ python3 scripts/make_tool_icon.py
 
 from pathlib import Path
 
-ICON = Path(__file__).resolve().parent.parent / "operators" / "build" / "icon.dat"
+ICON = Path(__file__).resolve().parent.parent / "operators" / "building" / "icon.dat"
 HEADER = b"VCO\x00" + bytes([255, 255, 0, 0])  # the range of x and y, then their start
 
 Polygon = list[tuple[int, int]]

@@ -16,8 +16,8 @@ from mathutils import Vector
 from PIL import Image
 from stonewright.demos import stage
 from stonewright.demos import town as town_demo
-from stonewright.geometry.shapes import ready_made
-from stonewright.scene.compat import EEVEE
+from stonewright.geometry.outlines.shapes import ready_made
+from stonewright.scene.common.compat import EEVEE
 
 ROOT = Path(__file__).resolve().parent.parent
 IMAGES, VIEWS = ROOT / "docs" / "images", ROOT / "out" / "towns"

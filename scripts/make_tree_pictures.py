@@ -12,7 +12,7 @@ import bpy
 import stonewright as sw
 from PIL import Image
 from stonewright.demos import stage
-from stonewright.scene.trees import SPECIES
+from stonewright.scene.trees.api import SPECIES
 
 IMAGES = Path(__file__).resolve().parent.parent / "docs" / "images"
 SAMPLES = 10

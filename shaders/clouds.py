@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from mathutils import Matrix, Vector
 
-from ..geometry.arrays import Floats
 from ..geometry.clouds import march, volume
 from ..geometry.clouds.march import Clouds
-from ..geometry.daylight import Daylight
+from ..geometry.core.arrays import Floats
+from ..geometry.look.daylight import Daylight
 from . import sky
 from .programs import ScreenProgram, Target, drawing, gpu_types, read_target
 

@@ -1,6 +1,6 @@
 """How materials learn the hour: from properties of the look's world, which need no extension."""
 
-from ..geometry.daylight import MOMENTS, NOON
+from ..geometry.look.daylight import MOMENTS, NOON
 from .nodes import Node, Socket, Tree
 
 PREFIX = "stonewright_"

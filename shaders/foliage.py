@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from ..geometry.palette import FRAME, SHADES, WIDTH, WOOD
+from ..geometry.core.palette import FRAME, SHADES, WIDTH, WOOD
 from .haze import hazed
 from .masonry import matte, palette_color
 from .nodes import Socket, Tree

@@ -7,9 +7,9 @@ import gpu
 import numpy as np
 from mathutils import Matrix, Vector
 
-from ..geometry.arrays import Floats, Ints
-from ..geometry.daylight import Daylight
-from ..geometry.prisms import pool
+from ..geometry.core.arrays import Floats, Ints
+from ..geometry.look.daylight import Daylight
+from ..geometry.town import water as water_mesh
 from . import sky, water
 from .programs import Program, Target, drawing, gpu_state
 
@@ -40,7 +40,7 @@ class Mirror:
             "town",
             "water",
             [*_COLUMNS, *_OF_THE_HOUR, "eye", "color", "edge_length", "seconds"],
-            constants=(pool, sky, water),
+            constants=(water_mesh, sky, water),
             library="veil.glsl",
             **layout,
         )

@@ -18,7 +18,7 @@ from gpu_extras.batch import batch_for_shader
 from mathutils import Matrix
 from numpy.typing import ArrayLike
 
-from ..geometry.arrays import Floats
+from ..geometry.core.arrays import Floats
 
 Color: TypeAlias = tuple[float, float, float, float]
 Draw: TypeAlias = Callable[[bpy.types.Context], None]

@@ -10,7 +10,7 @@ import gpu
 import numpy as np
 from gpu_extras.batch import batch_for_shader
 
-from ..geometry.arrays import Floats
+from ..geometry.core.arrays import Floats
 
 FOLDER = Path(__file__).with_name("glsl")
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import bpy
 
-from ..geometry.lifetimes import BIRTH, DEATH
+from ..geometry.cells.lifetimes import BIRTH, DEATH
 from .nodes import Socket, Tree
 
 RINGS = 4  # that can overlap

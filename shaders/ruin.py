@@ -4,8 +4,8 @@ from typing import Any
 
 import bpy
 
-from ..geometry import palette
-from ..geometry.palette import ASHLAR, LAWN, Material
+from ..geometry.core import palette
+from ..geometry.core.palette import ASHLAR, LAWN, Material
 from .masonry import courses, matte, palette_color
 from .nodes import Socket, Tree
 

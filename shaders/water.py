@@ -5,7 +5,7 @@ glsl/water.frag paints the same water in Solid mode, from the same numbers.
 
 import bpy
 
-from ..geometry.prisms.pool import FOAM_RIM
+from ..geometry.town.water import FOAM_RIM
 from .daylight import daylight, mark_as_backdrop, seconds
 from .haze import hazed
 from .masonry import NUMBER_NODE, palette_color

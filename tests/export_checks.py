@@ -12,7 +12,7 @@ import pytest
 import stonewright as sw
 import trimesh
 from devenv.npm import package
-from stonewright.scene.meshes import read_triangles
+from stonewright.scene.common.meshes import read_triangles
 from towns import column_cells, round_grid
 
 Z_UP = np.array([[1, 0, 0, 0], [0, 0, -1, 0], [0, 1, 0, 0], [0, 0, 0, 1.0]])

@@ -4,7 +4,7 @@ from collections import Counter
 from itertools import product
 
 import numpy as np
-from stonewright.geometry.kits.house import built_in_pieces
+from stonewright.geometry.styles.crooked import built_in_pieces
 from towns import shown
 
 

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 from shapely import LinearRing, LineString, Polygon
-from stonewright.geometry import drawn_outline, shapes
-from stonewright.geometry.drawn_outline import Sketch
 from stonewright.geometry.grid import Outline, build_grid
+from stonewright.geometry.outlines import drawn, shapes
+from stonewright.geometry.outlines.drawn import Sketch
 
 SQUARE = [(0, 0), (10, 0), (10, 10), (0, 10)]
 
@@ -34,16 +34,16 @@ def test_a_near_miss_counts_as_touching(point):
         path=[(0, 0), (10, 0), (10, 10.3)] if point[0] > 0 else [(0, 0), (0, 9), (9, 9)]
     )
     assert sketch.objection(point) is None
-    assert sketch.objection(point, clearance=0.2) == drawn_outline.CROSSING
+    assert sketch.objection(point, clearance=0.2) == drawn.CROSSING
 
 
 def test_holes_stay_on_land_and_apart():
     sketch = Sketch([SQUARE, [(4, 4), (6, 4), (5, 6)]])
-    assert sketch.objection((20, 5)) == sketch.objection((5, 5)) == drawn_outline.OFF_LAND
+    assert sketch.objection((20, 5)) == sketch.objection((5, 5)) == drawn.OFF_LAND
     sketch.path = [(1, 1), (9, 1)]
-    assert sketch.objection((11, 1)) == drawn_outline.CROSSING
+    assert sketch.objection((11, 1)) == drawn.CROSSING
     sketch.path.append((5, 9))
-    assert sketch.closing_objection() == drawn_outline.ROUND_HOLE
+    assert sketch.closing_objection() == drawn.ROUND_HOLE
     sketch.path[-1] = (5, 3)
     assert sketch.closing_objection() is None
     assert sketch.area() == pytest.approx(Polygon(SQUARE, [sketch.loops[1], sketch.path]).area)
@@ -57,7 +57,7 @@ def test_stepping_back_reopens_a_loop_and_stops_at_nothing():
     for _ in range(9):
         sketch.step_back()
     assert sketch == Sketch()
-    assert sketch.closing_objection() == drawn_outline.TOO_FEW
+    assert sketch.closing_objection() == drawn.TOO_FEW
 
 
 @pytest.mark.parametrize("name", shapes.SHAPES)

@@ -4,7 +4,7 @@ import re
 
 import bpy
 from stonewright import registry
-from stonewright.operators.base import Operator
+from stonewright.operators.common.base import Operator
 
 CLASSES = [cls for module in registry._modules() for cls in getattr(module, "CLASSES", ())]
 

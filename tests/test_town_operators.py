@@ -6,10 +6,10 @@ import pytest
 import stonewright as sw
 from mathutils import Matrix, Vector
 from shapely import Point, Polygon, unary_union
-from stonewright.operators.build.aim import Action, aim
-from stonewright.operators.build.stroke import Stroke
-from stonewright.operators.viewport import Ray
-from stonewright.scene.town import is_town
+from stonewright.operators.building.aim import Action, aim
+from stonewright.operators.building.stroke import Stroke
+from stonewright.operators.common.viewport import Ray
+from stonewright.scene.town.api import is_town
 
 ops = bpy.ops.stonewright
 SHORE = [(60, -20), (100, -20), (100, 20), (60, 20)]

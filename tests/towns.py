@@ -6,10 +6,10 @@ import bpy
 import numpy as np
 import stonewright as sw
 from mathutils.bvhtree import BVHTree
-from stonewright.geometry.kits.catalogue import built_in
-from stonewright.geometry.prisms.builder import Builder, Land
-from stonewright.geometry.prisms.cells import Cells, keys_of
-from stonewright.geometry.prisms.style import Style
+from stonewright.geometry.cells.table import Cells, keys_of
+from stonewright.geometry.town.builder import Builder, Land
+from stonewright.geometry.town.compiled_kit import built_in
+from stonewright.geometry.town.style import Style
 
 
 @cache

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from mathutils import Euler
 
-from ..arrays import Floats
 from ..carve.shapes import spiral
+from ..core.arrays import Floats
 
 Triple = tuple[float, float, float]
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from mathutils import Matrix, Quaternion, Vector
 
-from ..arrays import Floats, lengths
+from ..core.arrays import Floats, lengths
 from .ground import Ground
 
 GRAVITY = 2.4

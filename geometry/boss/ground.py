@@ -6,7 +6,7 @@ import numpy as np
 from mathutils import Vector
 from mathutils.bvhtree import BVHTree
 
-from ..arrays import Bools, Floats
+from ..core.arrays import Bools, Floats
 
 UP, DOWN = Vector((0, 0, 1)), Vector((0, 0, -1))
 # Anything steeper than this (the z of its normal) is a wall.

@@ -5,7 +5,7 @@ from functools import lru_cache
 from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
-from ..errors import StonewrightError
+from ..core.errors import StonewrightError
 
 ANY = ""  # as a transition's source
 # Blender stores the thresholds at single precision.

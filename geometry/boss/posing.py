@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Floats, Ints, normalized
 from ..carve import Model, Plan, Solid
 from ..carve.boxes import boxes_of, touching
 from ..carve.growing import Growing
-from ..carve.triangles import all_three, blend, gather
+from ..core.arrays import Floats, Ints, normalized
+from ..core.triangles import all_three, blend, gather
 
 # A joint that is folded flatter than this (a determinant) cannot be unfolded.
 MIN_DETERMINANT = 1e-3

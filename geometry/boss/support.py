@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from ..arrays import Floats, Ints
 from ..carve import Plan, Solid
 from ..carve.boxes import boxes_of, overlapping_pairs
 from ..carve.parts import remaining_parts
-from ..carve.triangles import components, gather
+from ..core.arrays import Floats, Ints
+from ..core.triangles import components, gather
 
 # Bodies hold each other if their boxes come within this share of the whole's size.
 CONTACT = 0.005

@@ -6,11 +6,11 @@ it looks along the six axes, and a point of a wound to the part of the wound's n
 
 import numpy as np
 
-from ..arrays import Floats, Ints, lengths
 from ..carve import Plan, Solid
 from ..carve.anchors import nearest_of
 from ..carve.rays import line_hits, windings
-from ..carve.triangles import cone_volumes, dot, gather, normals_of, totals
+from ..core.arrays import Floats, Ints, lengths
+from ..core.triangles import cone_volumes, dot, gather, normals_of, totals
 
 WHOLE_SAMPLES, WOUND_SAMPLES = 30_000, 160
 # A solid flatter than this (volume over area to the power of 1.5) has no inside.

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, lengths, normalized
 from ..carve import Brush, shapes
+from ..core.arrays import Floats, lengths, normalized
 
 
 class Weapon(NamedTuple):

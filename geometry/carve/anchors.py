@@ -3,11 +3,11 @@
 import numpy as np
 from mathutils.kdtree import KDTree
 
-from ..arrays import Floats, Ints
+from ..core.arrays import Floats, Ints
+from ..core.triangles import dot
 from .region import LID
 from .section import Section
 from .solid import Solid
-from .triangles import dot
 
 ALL_AGAINST_ALL = 1 << 21
 

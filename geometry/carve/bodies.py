@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, lengths
+from ..core.arrays import Bools, Floats, Ints, lengths
+from ..core.triangles import dot, gather, normals_of, shells_of, totals
 from .rays import line_hits
-from .triangles import dot, gather, normals_of, shells_of, totals
 
 # A shell whose openings, seen from one side, exceed this share of its area has no inside to find.
 SHEET_OPENNESS = 0.25

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints
+from ..core.arrays import Bools, Floats, Ints
 
 # Up to this many pairs, comparing every box with every other beats dividing them further.
 ALL_AGAINST_ALL = 1 << 20

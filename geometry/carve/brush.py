@@ -7,12 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from mathutils.bvhtree import BVHTree
 
-from ..arrays import Floats, Ints, normalized, transformed
-from ..errors import StonewrightError
-from .bodies import OFF_CENTER, find_bodies
-from .rays import windings
-from .repair import repair, turned
-from .triangles import (
+from ..core.arrays import Floats, Ints, normalized, transformed
+from ..core.errors import StonewrightError
+from ..core.triangles import (
     NEXT,
     PREVIOUS,
     REVERSED,
@@ -24,6 +21,9 @@ from .triangles import (
     sides_of,
     totals,
 )
+from .bodies import OFF_CENTER, find_bodies
+from .rays import windings
+from .repair import repair, turned
 
 # A brush flatter than this (volume over area to the power of 1.5) has no inside.
 MIN_PLUMPNESS = 1e-9

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, lengths
+from ..core.arrays import Bools, Floats, Ints, lengths
+from ..core.triangles import NEXT, all_three, blend, cross, dot, gather, mixed, normals_of
 from .boxes import boxes_of, overlapping_pairs
-from .triangles import NEXT, all_three, blend, cross, dot, gather, mixed, normals_of
 
 # Where two crossings of one edge coincide, leaving comes before entering.
 LEAVE_FIRST = 1e-11

@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Floats, Ints, owners, ranges, starts_of
+from ..core.arrays import Floats, Ints, owners, ranges, starts_of
 from .boxes import boxes_around, boxes_of, overlapping_pairs
 
 Plane: TypeAlias = NDArray[np.complexfloating[Any, Any]]

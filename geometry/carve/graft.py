@@ -6,11 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Bools, Floats, Ints, normalized
-from .model import Attribute, Model, Role
-from .patch import Patch
-from .solid import Solid
-from .triangles import (
+from ..core.arrays import Bools, Floats, Ints, normalized
+from ..core.triangles import (
     NEXT,
     PREVIOUS,
     REVERSED,
@@ -23,6 +20,9 @@ from .triangles import (
     sides_of,
     twin_ranks,
 )
+from .model import Attribute, Model, Role
+from .patch import Patch
+from .solid import Solid
 
 # A cap's texture stands upright unless the cap is nearly level.
 LEVEL = 0.99

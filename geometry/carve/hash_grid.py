@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Floats, Ints, ranges
+from ..core.arrays import Floats, Ints, ranges
 from .boxes import touching
 from .growing import Growing
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Floats, Ints, ranges
+from ..core.arrays import Floats, Ints, ranges
 
 
 class Role(Enum):

@@ -4,9 +4,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints, owners, ranges
+from ..core.arrays import Floats, Ints, owners, ranges
+from ..core.triangles import NEXT, pair_keys
 from .crossings import Crossings, TieError
-from .triangles import NEXT, pair_keys
 
 
 class Strokes(NamedTuple):

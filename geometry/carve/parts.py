@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints, lengths
+from ..core.arrays import Floats, Ints, lengths
+from ..core.triangles import cone_volumes, normals_of, renumbered, shells_of
 from .bodies import find_bodies
 from .patch import Patch
 from .solid import Solid
 from .subtract import Difference
-from .triangles import cone_volumes, normals_of, renumbered, shells_of
 
 # A closed lump that is thinner, on average, than this many nudges is a film left by rounding.
 FILM = 1.0

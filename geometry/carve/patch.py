@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints
-from .triangles import NEXT, renumbered
+from ..core.arrays import Bools, Floats, Ints
+from ..core.triangles import NEXT, renumbered
 
 
 @dataclass

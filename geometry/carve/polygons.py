@@ -3,7 +3,7 @@
 import numpy as np
 from mathutils.geometry import delaunay_2d_cdt
 
-from ..arrays import Floats, Ints, ranges, starts_of
+from ..core.arrays import Floats, Ints, ranges, starts_of
 from .ears import Plane, clip_ears, ring_neighbors, turn
 
 # Larger rings are worth a Delaunay triangulation of their own.

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..core.arrays import Floats, Ints
+from ..core.triangles import NEXT, PREVIOUS, all_three, dot, gather
 from .boxes import boxes_around, boxes_of, overlapping_pairs
-from .triangles import NEXT, PREVIOUS, all_three, dot, gather
 
 
 def line_hits(points: Floats, corners: Floats, axis: int = 2) -> tuple[Ints, Ints, Ints, Floats]:

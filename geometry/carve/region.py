@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints
+from ..core.arrays import Bools, Floats, Ints
+from ..core.triangles import boundary, components, edge_keys, gather, renumbered, totals
 from .brush import Brush
 from .solid import Solid
-from .triangles import boundary, components, edge_keys, gather, renumbered, totals
 
 # The nudge that breaks ties, as a share of the coordinates: about ten steps of a float32.
 NUDGE_SHARE = 1e-6

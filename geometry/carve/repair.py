@@ -4,9 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, lengths, normalized
-from .boxes import boxes_around, overlapping_pairs
-from .triangles import (
+from ..core.arrays import Bools, Floats, Ints, lengths, normalized
+from ..core.triangles import (
     REVERSED,
     boundary,
     components,
@@ -17,6 +16,7 @@ from .triangles import (
     sides_of,
     twin_ranks,
 )
+from .boxes import boxes_around, overlapping_pairs
 
 # Open borders closer than this share of the mesh's size are one seam.
 WELD_SHARE = 2e-6

@@ -5,14 +5,14 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, lengths
+from ..core.arrays import Bools, Floats, Ints, lengths
+from ..core.triangles import NEXT, blend, gather
 from .boxes import boxes_around, overlapping_pairs, touching
 from .brush import Brush
 from .crossings import Crossings, TieError, find_crossings
 from .rays import line_hits, windings
 from .region import Region
 from .solid import Solid
-from .triangles import NEXT, blend, gather
 
 # The random part of a nudge, beside the growth that keeps flush faces from leaving a film.
 JITTER = 0.25

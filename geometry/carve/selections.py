@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Ints
+from ..core.arrays import Ints
 
 # With more gaps than this, a mask is quicker than copying the runs between them.
 MAX_RUNS = 2000

@@ -6,9 +6,9 @@ from functools import lru_cache
 import bmesh
 import numpy as np
 
-from ..arrays import Floats, lengths, normalized
+from ..core.arrays import Floats, lengths, normalized
+from ..core.triangles import cross
 from .brush import Brush
-from .triangles import cross
 
 # The corners of a half-space's face lie this many diagonals of the mesh away from it.
 HALF_SPACE_REACH = 4.0

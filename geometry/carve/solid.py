@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from ..arrays import Floats, Ints, lengths, owners, ranges, starts_of
+from ..core.arrays import Floats, Ints, lengths, owners, ranges, starts_of
+from ..core.triangles import distinct, gather, normals_of
 from .bodies import find_bodies
 from .boxes import boxes_of, touching
 from .growing import Growing
@@ -10,7 +11,6 @@ from .hash_grid import HashGrid
 from .model import Model
 from .patch import Patch
 from .repair import repair, turned
-from .triangles import distinct, gather, normals_of
 
 SPARE_TRIANGLES = 20_000
 

@@ -4,14 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats, Ints, starts_of
+from ..core.arrays import Floats, Ints, starts_of
+from ..core.triangles import distinct
 from .boxes import touching
 from .graft import Graft, Interior
 from .model import Lineage, Model
 from .patch import Patch
 from .selections import Picked, Refilled, Skipped
 from .solid import Solid
-from .triangles import distinct
 
 
 def splice(

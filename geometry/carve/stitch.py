@@ -2,7 +2,16 @@
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, lengths, normalized, owners
+from ..core.arrays import Bools, Floats, Ints, lengths, normalized, owners
+from ..core.triangles import (
+    REVERSED,
+    components,
+    dot,
+    gather,
+    has_three_vertices,
+    normals_of,
+    renumbered,
+)
 from .anchors import anchor_nodes
 from .boxes import boxes_around, overlapping_pairs
 from .crossings import node_points
@@ -13,7 +22,6 @@ from .polygons import triangulate
 from .region import LID
 from .section import Section
 from .solid import Solid
-from .triangles import REVERSED, components, dot, gather, has_three_vertices, normals_of, renumbered
 
 # All in nudges.
 SNAP_REACH = 16.0

@@ -4,16 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, lengths
-from ..errors import StonewrightError
-from .brush import Brush
-from .crossings import TieError
-from .patch import Patch
-from .region import LID, Region
-from .section import Section, find_section
-from .solid import Solid
-from .stitch import Stitcher
-from .triangles import (
+from ..core.arrays import Bools, Floats, Ints, lengths
+from ..core.errors import StonewrightError
+from ..core.triangles import (
     blend,
     boundary,
     cone_volumes,
@@ -23,6 +16,13 @@ from .triangles import (
     sides_of,
     totals,
 )
+from .brush import Brush
+from .crossings import TieError
+from .patch import Patch
+from .region import LID, Region
+from .section import Section, find_section
+from .solid import Solid
+from .stitch import Stitcher
 
 MAX_NUDGES = 8
 # After this many nudges, a closed patch is taken even if four faces meet at one of its edges.

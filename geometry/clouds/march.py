@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, normalized
+from ..core.arrays import Floats, normalized
 from .volume import FLOOR, THICKNESS, TILE, VOXELS_PER_UNIT, cloud_volume
 
 MOST_STEPS = 96

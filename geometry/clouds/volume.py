@@ -9,8 +9,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..noise import perlin
+from ..core.arrays import Floats, Ints
+from ..core.noise import perlin
 
 VOXELS_PER_UNIT = 8
 TILE = 24  # the volume repeats after this in x and y

@@ -6,13 +6,13 @@ from functools import partial
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints
-from ..errors import StonewrightError
+from ..core.arrays import Bools, Floats, Ints
+from ..core.errors import StonewrightError
+from ..core.plane import Points, to_xy
 from . import limits
 from .grid import Grid
 from .losses import describe_losses
 from .outline import Outline
-from .plane import Points, to_xy
 from .quality import IDEAL_AREA, IDEAL_NEIGHBORS, areas, sides_of
 from .shore import Land, Shore
 from .steps import Attempt

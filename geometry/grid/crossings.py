@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints
-from .plane import Points, cross, dot, ring_area
+from ..core.arrays import Bools, Floats, Ints
+from ..core.plane import Points, cross, dot, ring_area
 from .scan import scan
 
 # A floating-point cross product has the right sign if it exceeds this share of its two terms.

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints
-from .plane import to_points
+from ..core.arrays import Bools, Floats, Ints
+from ..core.plane import to_points
 from .quality import (
     IDEAL_ANGLE,
     IDEAL_AREA,

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints
-from ..errors import StonewrightError
+from ..core.arrays import Bools, Floats, Ints
+from ..core.errors import StonewrightError
 from .outline import Outline
 
 

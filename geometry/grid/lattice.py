@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..arrays import Ints
-from .plane import Points
+from ..core.arrays import Ints
+from ..core.plane import Points
 from .shore import Land
 
 MAX_BOX_PLACES = 1_500_000

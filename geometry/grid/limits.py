@@ -5,9 +5,9 @@ from numbers import Integral, Real
 
 import numpy as np
 
-from ..errors import StonewrightError
+from ..core.errors import StonewrightError
+from ..core.plane import extent, ring_area, to_points
 from .outline import Outline, crossing_error
-from .plane import extent, ring_area, to_points
 from .quality import IDEAL_AREA
 
 MAX_TRIANGLES = 200_000

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..arrays import Bools, Ints
+from ..core.arrays import Bools, Ints
+from ..core.plane import Points, describe, extent, ring_area
 from .neighbors import PointIndex
-from .plane import Points, describe, extent, ring_area
 from .quality import boundary_edges
 from .shore import Shore
 

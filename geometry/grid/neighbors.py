@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..arrays import Bools, Ints, owners, ranges
-from .plane import Points
+from ..core.arrays import Bools, Ints, owners, ranges
+from ..core.plane import Points
 
 ROW_STRIDE = 2**31
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..arrays import Bools, Ints, owners, ranges
-from ..errors import StonewrightError
-from .plane import Points, cross, extent, ring_area, to_xy, unit
+from ..core.arrays import Bools, Ints, owners, ranges
+from ..core.errors import StonewrightError
+from ..core.plane import Points, cross, extent, ring_area, to_xy, unit
 
 MAX_NESTING = 50
 # A ring is within another if this many points, spread along it, all are.

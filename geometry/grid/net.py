@@ -7,8 +7,8 @@ import bmesh
 import numpy as np
 from bmesh.types import BMEdge, BMFace, BMVert
 
-from ..arrays import Bools, Ints
-from .plane import Points
+from ..core.arrays import Bools, Ints
+from ..core.plane import Points
 
 Triangle: TypeAlias = tuple[int, int, int]
 GONE = -1

@@ -6,11 +6,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..arrays import Floats
-from ..errors import StonewrightError
+from ..core.arrays import Floats
+from ..core.errors import StonewrightError
+from ..core.plane import Points, cross, describe, extent, ring_area, to_points, to_xy
 from .crossings import Tangle, find_tangle
 from .nesting import nesting_depths
-from .plane import Points, cross, describe, extent, ring_area, to_points, to_xy
 
 MAX_POINTS = 1_000_000
 MAX_RINGS = 10_000

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints
+from ..core.arrays import Bools, Floats, Ints
+from ..core.plane import Points, cross, dot
 from .crossings import segments_meet
 from .neighbors import PointIndex
-from .plane import Points, cross, dot
 
 MIN_ANGLE = np.radians(30)
 MIN_EDGE, MAX_EDGE = 0.5, 1.8

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..arrays import Bools, Ints
-from ..noise import perlin
+from ..core.arrays import Bools, Ints
+from ..core.noise import perlin
+from ..core.plane import Points, dot, sum_by, to_points, to_xy, unit
 from .neighbors import PointIndex
 from .net import Net
-from .plane import Points, dot, sum_by, to_points, to_xy, unit
 from .quality import NEXT, PREVIOUS, areas, deformed, sides_of
 from .shore import Shore, cheapest
 

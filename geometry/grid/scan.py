@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints, owners, ranges
-from .plane import Points
+from ..core.arrays import Floats, Ints, owners, ranges
+from ..core.plane import Points
 
 
 @dataclass(frozen=True)

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ..arrays import Floats, Ints, owners, ranges
+from ..core.arrays import Floats, Ints, owners, ranges
+from ..core.plane import Points, dot, to_points, unit
 from .neighbors import PointIndex
 from .outline import Outline
-from .plane import Points, dot, to_points, unit
 from .scan import scan
 
 # All lengths are in edge lengths.

@@ -5,11 +5,11 @@ from typing import TypeAlias
 
 import numpy as np
 
-from ..arrays import Ints
+from ..core.arrays import Ints
+from ..core.plane import Points
 from . import pruning, topology
 from .lattice import lattice_in_box, lattice_on_land
 from .net import Net
-from .plane import Points
 from .quality import faults
 from .relax import Boundary, eddies, polish, relax
 from .shore import Shore

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from bmesh.types import BMEdge, BMVert
 
-from ..arrays import Bools, Floats, Ints
+from ..core.arrays import Bools, Floats, Ints
 from .edits import MIN_SHAPE, Collapse, Flip, misfit, shape, split
 from .net import Net
 from .quality import (

@@ -1,1 +1,1 @@
-"""What towns are built from: modules, trim and props, made by code or by an artist."""
+"""What every kit has: pieces that an artist can replace, their limits and their seams."""

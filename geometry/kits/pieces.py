@@ -9,11 +9,11 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from .. import palette
-from ..arrays import Bools, Floats
-from ..errors import StonewrightError
-from ..models import GLOW_SLOT, PALETTE_SLOT, Model
-from .marks import Marks
+from ..core import palette
+from ..core.arrays import Bools, Floats
+from ..core.errors import StonewrightError
+from ..core.mesh import GLOW_SLOT, PALETTE_SLOT, Model
+from ..house.marks import Marks
 
 MAX_FACES = 20_000  # in one piece
 MAX_FACES_BUILT = 10_000_000  # by all the copies of an artist's pieces in one town

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Bools, Floats, lengths
-from ..models import Model
-from ..sketch import Sketch
+from ..core.arrays import Bools, Floats, lengths
+from ..core.mesh import Model
+from ..core.sketch import Sketch
 
 TOLERANCE = 1e-3  # in cells: 4 mm by default
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ..arrays import Floats, lengths, normalized
-from ..models import Model
-from ..palette import WOOD
+from ..core.arrays import Floats, lengths, normalized
+from ..core.mesh import Model
+from ..core.palette import WOOD
 from .skins import skin, spindle_faces
 from .turtle import Segment
 

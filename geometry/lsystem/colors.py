@@ -1,6 +1,6 @@
 """The colors that a grammar can name. All come from the towns' palette."""
 
-from .. import palette
+from ..core import palette
 
 PAINTS = {
     "WOOD": palette.WOOD,

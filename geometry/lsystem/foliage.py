@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ..arrays import Floats, Ints, lengths, normalized
-from ..models import Model
-from ..palette import LEAVES
+from ..core.arrays import Floats, Ints, lengths, normalized
+from ..core.mesh import Model
+from ..core.palette import LEAVES
 from .skins import skin, spindle_faces
 from .turtle import Polygon, Surface
 

@@ -2,7 +2,7 @@
 
 import re
 
-from ..errors import StonewrightError
+from ..core.errors import StonewrightError
 
 MAX_CHARACTERS = 100_000
 

@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .. import palette
-from ..arrays import Floats, Ints
-from ..models import PALETTE_SLOT, UNTINTED, Model
+from ..core import palette
+from ..core.arrays import Floats, Ints
+from ..core.mesh import PALETTE_SLOT, UNTINTED, Model
 
 
 def skin(points: Floats, faces: Ints, paint: int, shades: ArrayLike = 0.0) -> Model:

@@ -8,7 +8,7 @@ from numbers import Integral, Real
 from operator import and_
 from random import Random
 
-from ..errors import StonewrightError
+from ..core.errors import StonewrightError
 from .colors import COLOR_NAMES
 from .expressions import complaint, value_of
 from .notation import Grammar, read_axiom, read_grammar

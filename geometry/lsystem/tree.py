@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from mathutils import Quaternion
 
-from ..errors import StonewrightError
-from ..models import Model
+from ..core.errors import StonewrightError
+from ..core.mesh import Model
 from . import foliage
 from .branches import bark
 from .rules import pruned

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from mathutils import Matrix, Quaternion, Vector
 
-from ..errors import StonewrightError
+from ..core.errors import StonewrightError
 from .colors import paint_of
 from .rules import Module
 

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, lengths
-from ..prisms.cases import CROWN, LAYER_HEIGHT, QUAY
-from ..prisms.topology import Topology
+from ..core.arrays import Bools, Floats, Ints, lengths
+from ..grid.adjacency import Topology
+from ..town.cases import CROWN, LAYER_HEIGHT, QUAY
 
 # How far a room's wall stands inside the column, where the neighbor is lower, level or higher.
 _THICKNESS = np.array([0.12, 0.065, 0.04])

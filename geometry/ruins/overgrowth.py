@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from mathutils import Euler, Vector
 
-from ..arrays import Floats
-from ..models import Model, Shelf
-from ..palette import ASHLAR, BLOSSOM, LAWN, LEAVES, STONE, WOOD
-from ..prisms.assembly import assemble_props
-from ..sketch import Sketch
-from ..solids import spread
+from ..core.arrays import Floats
+from ..core.mesh import Model, Shelf
+from ..core.palette import ASHLAR, BLOSSOM, LAWN, LEAVES, STONE, WOOD
+from ..core.sketch import Sketch
+from ..core.solids import spread
+from ..town.assembly import assemble_props
 from .rooms import Rooms
 
 _VARIANTS = 6

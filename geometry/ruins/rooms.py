@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..arrays import Floats, normalized, owners, ranges, starts_of
-from ..carve.triangles import boundary, dot, totals
-from ..hashing import luck
-from ..sketch import arched
-from ..solids import Triangles, extruded, fan, spread, unpinched
+from ..core.arrays import Floats, normalized, owners, ranges, starts_of
+from ..core.hashing import luck
+from ..core.sketch import arched
+from ..core.solids import Triangles, extruded, fan, spread, unpinched
+from ..core.triangles import boundary, dot, totals
 from .columns import Column
 
 _BLUNTEST_MITRE = 0.6

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..arrays import Floats
-from ..hashing import luck
-from ..noise import fractal
-from ..solids import Triangles, extruded, lattice_triangles
+from ..core.arrays import Floats
+from ..core.hashing import luck
+from ..core.noise import fractal
+from ..core.solids import Triangles, extruded, lattice_triangles
 from .columns import Column
 
 COURSE = 0.1125  # as the masonry's

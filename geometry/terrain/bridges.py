@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..arrays import Floats, Ints, normalized
-from ..kits.props import make_prop
-from ..models import Model
-from ..palette import ASHLAR, STONE, TRIM
-from ..sketch import Sketch, rectangle
+from ..core.arrays import Floats, Ints, normalized
+from ..core.mesh import Model
+from ..core.palette import ASHLAR, STONE, TRIM
+from ..core.sketch import Sketch, rectangle
+from ..styles.harbor.props import make_prop
 from .ground import Ground
 from .loops import lefts_of
 from .paving import is_off_road

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, lengths, smoothstep
-from ..polylines import offsets_from_segments
+from ..core.arrays import Floats, lengths, smoothstep
+from ..core.polylines import offsets_from_segments
 from .ground import Ground
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Floats
+from ..core.arrays import Floats
 from .ground import Ground
 from .loops import lefts_of
 from .road import BANK, Road, level_reach

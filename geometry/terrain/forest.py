@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..hashing import luck
-from ..noise import perlin
+from ..core.arrays import Floats, Ints
+from ..core.hashing import luck
+from ..core.noise import perlin
 from .clearings import Clearing
 from .ground import Ground
 from .loops import distances_to, tree_of

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats
-from ..errors import StonewrightError
+from ..core.arrays import Floats
+from ..core.errors import StonewrightError
 
 MAX_SIDE = 8193
 _TINT = 0.04  # by which a gray pixel's channels may differ, as in a JPEG

@@ -4,7 +4,7 @@ import struct
 
 import numpy as np
 
-from ..arrays import Ints
+from ..core.arrays import Ints
 
 _TIFF_ORDERS = {b"II*\0": "<", b"MM\0*": ">"}
 _TIFF_TYPES = {3: "u2", 4: "u4"}

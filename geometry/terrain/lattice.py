@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from .. import palette
-from ..arrays import Floats, Ints
-from ..models import Model
-from ..sketch import Sketch
+from ..core import palette
+from ..core.arrays import Floats, Ints
+from ..core.mesh import Model
+from ..core.sketch import Sketch
 from .ground import Ground
 from .splat import BEDROCK
 

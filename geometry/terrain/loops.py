@@ -3,7 +3,7 @@
 import numpy as np
 from mathutils.kdtree import KDTree
 
-from ..arrays import Floats, lengths, normalized
+from ..core.arrays import Floats, lengths, normalized
 
 _SPLINE_POINTS = 4000  # to aim for in a whole loop
 _EVEN_ENOUGH = 0.01

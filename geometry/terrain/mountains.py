@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, smoothstep
-from ..noise import PerlinGrid
+from ..core.arrays import Floats, smoothstep
+from ..core.noise import PerlinGrid
 
 MAX_DETAIL = 8
 VALLEY_FLOOR = 0.1  # of the height. Only the hollows lie lower.

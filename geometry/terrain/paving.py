@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from .. import palette
-from ..arrays import Bools, Floats, cross_2d, lengths
-from ..hashing import luck
-from ..models import Model
+from ..core import palette
+from ..core.arrays import Bools, Floats, cross_2d, lengths
+from ..core.hashing import luck
+from ..core.mesh import Model
 from .loops import distances_to, lefts_of, tangents_of
 from .road import Road
 

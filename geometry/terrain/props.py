@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Floats
-from ..models import Model, Shelf
+from ..core.arrays import Floats
+from ..core.mesh import Model, Shelf
 
 
 def placed(

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints
+from ..core.arrays import Bools, Floats, Ints
 from .clearings import Clearing
 from .ground import Ground
 from .loops import blurred, evened, resampled, steps_of, tree_of

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Bools, Floats, normalized
-from ..hashing import luck
-from ..kits.props import make_prop
-from ..models import UNTINTED, Model
-from ..noise import perlin
-from ..palette import BLOSSOM, FRAME, STONE, WALL, WOOD, hue_of
-from ..sketch import Sketch
+from ..core.arrays import Bools, Floats, normalized
+from ..core.hashing import luck
+from ..core.mesh import UNTINTED, Model
+from ..core.noise import perlin
+from ..core.palette import BLOSSOM, FRAME, STONE, WALL, WOOD, hue_of
+from ..core.sketch import Sketch
+from ..styles.harbor.props import make_prop
 from .clearings import Clearing
 from .ground import Ground
 from .loops import distances_to, lefts_of

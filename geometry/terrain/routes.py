@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, lengths
-from ..errors import StonewrightError
-from ..polylines import Polyline
+from ..core.arrays import Floats, lengths
+from ..core.errors import StonewrightError
+from ..core.polylines import Polyline
 from .loops import catmull_rom, steps_of, tree_of
 
 MAX_POINTS = 100_000

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, smoothstep
+from ..core.arrays import Floats, smoothstep
 from .ground import Ground
 
 LAYERS = ("sand", "grass", "heath", "rock", "snow")

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..arrays import Floats, lengths
-from ..noise import perlin
+from ..core.arrays import Floats, lengths
+from ..core.noise import perlin
 from .ground import Ground
 from .loops import blurred, catmull_rom, resampled
 

@@ -9,7 +9,7 @@ from mathutils import Vector
 from ...shaders.overlay import ui_scale
 from ..carve.aim import blow_direction
 from ..carve.line import plane_normal
-from ..viewport import ray_through
+from ..common.viewport import ray_through
 
 SAMPLES = 40
 LEEWAY = 12  # interface pixels

@@ -4,13 +4,13 @@ from typing import Any
 
 import bpy
 
-from ...geometry.errors import StonewrightError
+from ...geometry.core.errors import StonewrightError
 from ...scene.boss import Boss
 from ...scene.boss.rig import check_rig, rig_of
 from ...scene.boss.settings import is_boss
 from ...scene.carve.checks import check_target
-from ...scene.storage import require_known_format
-from ..base import Operator
+from ...scene.store.roots import require_known_format
+from ..common.base import Operator
 
 
 def boss_object(context: bpy.types.Context) -> Any:

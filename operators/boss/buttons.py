@@ -8,8 +8,8 @@ from mathutils import Vector
 from ...geometry.boss.ground import DOWN, UP
 from ...scene.boss import Boss
 from ...scene.boss.settings import boss_settings, is_boss
-from ..base import Operator, select_only
-from ..new_town.welcome import hide_default_cube
+from ..building.welcome import hide_default_cube
+from ..common.base import Operator, select_only
 from ..siting import SKY, open_ground
 from . import staging
 from .base import BossOperator, boss_object, why_locked

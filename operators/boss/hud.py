@@ -7,13 +7,13 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ...geometry.arrays import Floats
 from ...geometry.boss import duel as rules
 from ...geometry.boss.ground import UP
+from ...geometry.core.arrays import Floats
 from ...scene.boss import Fight
 from ...shaders import overlay
 from ...shaders.overlay import GOLD, RED, WHITE, Color, Shape, with_alpha
-from ..viewport import view_region
+from ..common.viewport import view_region
 
 INK: Color = (0.1, 0.13, 0.18, 0.82)
 SLOT: Color = (0.3, 0.35, 0.42, 0.9)

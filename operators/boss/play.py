@@ -6,13 +6,13 @@ from typing import Any
 import bpy
 
 from ...geometry.boss.weapons import WEAPONS
-from ...geometry.errors import StonewrightError
+from ...geometry.core.errors import StonewrightError
 from ...scene.boss import Fight
 from ...scene.boss.blows import weapon_of
 from ...shaders.overlay import ui_scale
-from ..base import Result
-from ..modal import Hint, ModalOperator
-from ..viewport import is_over_gizmo, is_over_view, mouse_position
+from ..common.base import Result
+from ..common.modal import Hint, ModalOperator
+from ..common.viewport import is_over_gizmo, is_over_view, mouse_position
 from . import aim, hud, staging
 from .base import BossOperator
 

@@ -12,7 +12,7 @@ from ...geometry.boss.ground import UP
 from ...scene.boss import Boss
 from ...scene.boss.health import stance_of
 from ...scene.boss.puppets import heading_of
-from ..viewport import view_region
+from ..common.viewport import view_region
 
 # In the order in which they are tried, until no wall or tree is in the way.
 TILTS = [radians(degrees) for degrees in (70, 55, 40, 20)]

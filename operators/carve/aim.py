@@ -7,7 +7,7 @@ from mathutils import Vector
 from mathutils.bvhtree import BVHTree
 
 from ...scene.carve.debris import CHIP_MARK
-from ..viewport import Ray
+from ..common.viewport import Ray
 
 # A ray passes through this many things that cannot be carved before it gives up.
 MAX_SKIPPED = 32

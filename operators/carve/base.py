@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 import bpy
 from mathutils import Vector
 
-from ...geometry.errors import StonewrightError
+from ...geometry.core.errors import StonewrightError
 from ...scene.carve import Cut, let_fall
 from ...scene.carve.debris import CHIP_MARK, discard
 from ...scene.carve.settings import carve_settings, pieces_property
-from ..modal import ModalOperator
+from ..common.modal import ModalOperator
 from . import debug
 
 Outcome = tuple[bpy.types.Object, Cut]

@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Any
 import bpy
 from mathutils import Vector
 
-from ...geometry.errors import StonewrightError
+from ...geometry.core.errors import StonewrightError
 from ...scene.carve import carve_dent
 from ...scene.carve.checks import check_target
 from ...scene.carve.debris import discard
 from ...scene.carve.settings import brush_property, carve_settings, chips_property
-from ..base import Result, select_only
-from ..modal import Hint, ModalOperator
-from ..viewport import mouse_position, ray_through
+from ..common.base import Result, select_only
+from ..common.modal import Hint, ModalOperator
+from ..common.viewport import mouse_position, ray_through
 from . import preview
 from .aim import Skin, Spot, share_of, spot_under
 from .base import FRESH, MESHES_ONLY, UNSEEN, CarveOperator, Outcome, vector_property

@@ -8,9 +8,9 @@ import bpy
 from mathutils import Vector
 
 from ...shaders import overlay
-from ..base import Result
-from ..modal import Hint
-from ..viewport import Ray, mouse_position, ray_through
+from ..common.base import Result
+from ..common.modal import Hint
+from ..common.viewport import Ray, mouse_position, ray_through
 from .aim import Spot, spot_under
 from .base import MESHES_ONLY, CarveOperator
 

@@ -8,13 +8,13 @@ import numpy as np
 from mathutils import Vector
 
 from ...geometry.carve import Brush, shapes
-from ...geometry.carve.triangles import NEXT
-from ...geometry.errors import StonewrightError
+from ...geometry.core.errors import StonewrightError
+from ...geometry.core.triangles import NEXT
 from ...scene.carve.brushes import dent_brush
 from ...scene.carve.settings import carve_settings
 from ...shaders import overlay
-from ..base import Operator, Result
-from ..viewport import mouse_ray
+from ..common.base import Operator, Result
+from ..common.viewport import mouse_ray
 from .aim import share_of, spot_under
 
 TOOL_ID = "stonewright.chisel"

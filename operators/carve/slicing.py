@@ -8,8 +8,8 @@ from mathutils import Vector
 from ...scene.carve import slice_plane
 from ...scene.carve.checks import check_target
 from ...scene.carve.settings import carve_settings, in_two_property
-from ..base import select_only
-from ..viewport import Ray
+from ..common.base import select_only
+from ..common.viewport import Ray
 from .aim import Spot
 from .base import FRESH, vector_property
 from .line import LineOperator, meant_by, plane_normal

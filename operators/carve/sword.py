@@ -10,9 +10,9 @@ from mathutils import Vector
 from ...geometry.carve import shapes
 from ...scene.carve import carve_wedge
 from ...scene.carve.settings import angle_property, carve_settings, chips_property
-from ..base import Result, select_only
-from ..modal import Hint
-from ..viewport import Ray
+from ..common.base import Result, select_only
+from ..common.modal import Hint
+from ..common.viewport import Ray
 from . import preview
 from .aim import Spot, share_of
 from .base import FRESH, vector_property

@@ -8,7 +8,7 @@ import bpy
 from ...scene.look import Look, apply_look, has_look, remove_look
 from ...scene.look.camera import LENS, TILT, TURN_SECONDS
 from ...scene.look.presets import PRESETS
-from ..base import Operator, Result
+from ..common.base import Operator, Result
 
 
 class STONEWRIGHT_OT_apply_look(Operator):

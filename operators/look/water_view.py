@@ -4,14 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from ...geometry import palette
-from ...geometry.models import FIRST_ARTIST_SLOT
-from ...scene.chunks import Chunks, is_water
+from ...geometry.core import palette
+from ...geometry.core.mesh import FIRST_ARTIST_SLOT
+from ...scene.common.chunks import Chunks, is_water
+from ...scene.common.materials import IMAGE, WATER
+from ...scene.common.meshes import read_attribute, read_face_starts, read_tessellation
+from ...scene.common.model_meshes import UV_MAP
 from ...scene.look import Look
-from ...scene.meshes import read_attribute, read_face_starts, read_tessellation
-from ...scene.model_meshes import UV_MAP
-from ...scene.paintwork import IMAGE, WATER
-from ...scene.town import Town, is_town
+from ...scene.town.api import Town, is_town
 from ...shaders.mirror import Mirror, Waterfront
 from .sky_view import is_solid
 

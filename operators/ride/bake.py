@@ -3,7 +3,7 @@
 import bpy
 
 from ...scene.ride.settings import ride_settings
-from ..base import Operator
+from ..common.base import Operator
 from ..terrain.base import current_terrain
 
 

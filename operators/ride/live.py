@@ -13,10 +13,10 @@ from ...scene.ride.bark import Barker
 from ...scene.ride.camera import FARTHEST, LENS, NEAREST
 from ...scene.ride.settings import ride_settings
 from ...shaders import overlay
-from ..base import Result
-from ..modal import Hint, ModalOperator
+from ..common.base import Result
+from ..common.modal import Hint, ModalOperator
+from ..common.viewport import view_region
 from ..terrain.base import current_terrain
-from ..viewport import view_region
 from .bake import RideOperator
 
 TICK = 1 / 60

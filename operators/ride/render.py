@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 import bpy
 
-from ...geometry.errors import StonewrightError
+from ...geometry.core.errors import StonewrightError
 from ...scene.ride import Filming
 from ...scene.ride.settings import ride_settings
-from ..base import Result
+from ..common.base import Result
 from ..terrain.base import current_terrain
 from .bake import RideOperator
 

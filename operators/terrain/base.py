@@ -4,9 +4,9 @@ from contextlib import suppress
 
 import bpy
 
-from ...geometry.errors import StonewrightError
+from ...geometry.core.errors import StonewrightError
 from ...scene.terrain import Terrain, is_terrain
-from ..base import Operator
+from ..common.base import Operator
 
 
 def visible_terrains(context: bpy.types.Context) -> list[Terrain]:

@@ -6,17 +6,17 @@ from typing import TYPE_CHECKING, Any
 import bpy
 import numpy as np
 
-from ...geometry.arrays import Floats
-from ...geometry.errors import StonewrightError
+from ...geometry.core.arrays import Floats
+from ...geometry.core.errors import StonewrightError
 from ...geometry.terrain.loops import lefts_of, resampled, steps_of
 from ...geometry.terrain.routes import route_through
 from ...scene.terrain import Terrain
 from ...shaders import overlay
 from ...shaders.overlay import GOLD, WHITE, with_alpha
-from ..base import Result
-from ..modal import Hint
-from ..pen import ENTER, SNAP, PenOperator, draw_banner, draw_caption
-from ..viewport import ray_through
+from ..common.base import Result
+from ..common.modal import Hint
+from ..common.pen import ENTER, SNAP, PenOperator, draw_banner, draw_caption
+from ..common.viewport import ray_through
 from .base import TerrainOperator, current_terrain
 
 FEWEST = 3

@@ -4,14 +4,14 @@ from typing import TYPE_CHECKING, Any
 
 import bpy
 
-from ...geometry.errors import StonewrightError
+from ...geometry.core.errors import StonewrightError
 from ...scene.look import apply_look, has_look
 from ...scene.terrain import Terrain
 from ...scene.terrain.settings import plant_as_set
-from ..base import Operator, Result, select_only
-from ..build.aim import visible_buildings
-from ..build.tool import dress_view
-from ..new_town import welcome
+from ..building import welcome
+from ..building.aim import visible_buildings
+from ..building.tool import dress_view
+from ..common.base import Operator, Result, select_only
 from ..siting import beside_others
 from .base import TerrainOperator
 

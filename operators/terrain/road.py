@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING
 
 import bpy
 
-from ...geometry.errors import StonewrightError
+from ...geometry.core.errors import StonewrightError
 from ...scene.terrain import Terrain
-from ..base import Result
+from ..common.base import Result
 from .base import TerrainOperator, current_terrain
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...geometry.arrays import Floats
+from ...geometry.core.arrays import Floats
 
 TRACK = "Stonewright"
 OWN_TRACK, TAKE_TRACK = f"{TRACK} Own Action", f"{TRACK} Take"

@@ -8,13 +8,13 @@ import bpy
 import numpy as np
 
 from ...geometry.boss import minds, moves
-from ...geometry.errors import StonewrightError
+from ...geometry.core.errors import StonewrightError
 from ...shaders.golem import paint
-from .. import arguments
 from ..carve import Cut
 from ..carve.checks import check_target
+from ..common import arguments
 from ..kits.workbench import role_of
-from ..storage import FORMAT_VERSION, require_registered, settings_of
+from ..store.roots import FORMAT_VERSION, require_registered, settings_of
 from . import blows, debris, golem, health, mind, undoing
 from .bake import bake
 from .course import MAX_FRAMES, Course

@@ -14,10 +14,10 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ...geometry.errors import StonewrightError
+from ...geometry.core.errors import StonewrightError
+from ..common.keyframes import Keys
 from . import debris, health, undoing
 from .grounds import world_around
-from .keys import Keys
 from .rig import at_frame, check_rig, rig_of
 from .settings import boss_settings
 from .shower import Shower

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 import bpy
 import numpy as np
 
-from ...geometry.arrays import Floats
 from ...geometry.boss import weapons
 from ...geometry.carve import Brush, shapes
-from ...geometry.errors import StonewrightError
+from ...geometry.core.arrays import Floats
+from ...geometry.core.errors import StonewrightError
 from ..carve import checks
 from ..carve.brushes import dent_brush
 from .health import bulk_of

@@ -12,7 +12,7 @@ from mathutils import Matrix, Vector
 
 from ...geometry.boss import spray
 from ...geometry.boss.ground import UP
-from ...geometry.errors import StonewrightError
+from ...geometry.core.errors import StonewrightError
 from ..carve import Cut
 from ..carve.checks import check_target
 from . import acting, debris, health, mind, undoing

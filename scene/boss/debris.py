@@ -10,16 +10,16 @@ import bpy
 import numpy as np
 from mathutils import Matrix, Vector
 
-from ...geometry.arrays import lengths
 from ...geometry.boss.spray import any_way
 from ...geometry.carve import Model
-from ...geometry.carve.triangles import normals_of
-from ...geometry.errors import StonewrightError, StonewrightWarning
+from ...geometry.core.arrays import lengths
+from ...geometry.core.errors import StonewrightError, StonewrightWarning
+from ...geometry.core.triangles import normals_of
 from ...shaders.marble import GRAIN_OFFSET
 from ..carve import slice_plane
 from ..carve.models import Keep, write_model
 from ..carve.transforms import world_matrix
-from ..meshes import read_attribute, read_triangles, write_attribute
+from ..common.meshes import read_attribute, read_triangles, write_attribute
 from .rig import POSING, posed_points
 from .settings import boss_settings
 

@@ -8,9 +8,9 @@ import bpy
 
 from ...geometry.boss.machine import ANY, Condition, Transition
 from ...geometry.boss.minds import State
-from ...geometry.errors import StonewrightError
-from ..arguments import in_range
-from ..storage import Root, require_known_format
+from ...geometry.core.errors import StonewrightError
+from ..common.arguments import in_range
+from ..store.roots import Root, require_known_format
 from . import mind
 from .settings import MAX_HITS, MAX_SECONDS, MAX_SPEED, boss_settings
 

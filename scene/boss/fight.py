@@ -9,9 +9,9 @@ from mathutils import Vector
 
 from ...geometry.boss import duel as rules
 from ...geometry.boss.duel import Duel
-from ...geometry.errors import StonewrightError
-from .. import arguments
+from ...geometry.core.errors import StonewrightError
 from ..carve import Cut
+from ..common import arguments
 from . import blows, debris, health, mind, undoing
 from .api import Boss
 from .course import MAX_FRAMES, Course

@@ -9,9 +9,9 @@ from mathutils import Euler, Vector
 
 from ...geometry.boss import figures, moves
 from ...shaders.golem import GRAIN
-from ..meshes import read_attribute, write_attribute
-from ..storage import link_to_scene
-from .keys import Keys
+from ..common.keyframes import Keys
+from ..common.meshes import read_attribute, write_attribute
+from ..store.roots import link_to_scene
 from .props import STONE, color_stones, hulls
 from .rig import frame_rate
 

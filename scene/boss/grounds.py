@@ -5,13 +5,13 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...geometry.arrays import Floats, lengths, transformed
 from ...geometry.boss.duel import ARENA
 from ...geometry.boss.flight import World
 from ...geometry.boss.ground import Ground
-from ...geometry.carve.triangles import normals_of
-from ..chunks import is_water
-from ..meshes import read_triangles, shown_mesh
+from ...geometry.core.arrays import Floats, lengths, transformed
+from ...geometry.core.triangles import normals_of
+from ..common.chunks import is_water
+from ..common.meshes import read_triangles, shown_mesh
 from .debris import ROLE
 from .rig import frame_rate
 from .settings import is_boss

@@ -7,15 +7,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from mathutils import Vector
 
-from ...geometry.arrays import Floats, Ints
 from ...geometry.boss import volumes
 from ...geometry.boss.posing import mesh_vertices
 from ...geometry.carve import Model, Solid
-from ...geometry.errors import StonewrightError
+from ...geometry.core.arrays import Floats, Ints
+from ...geometry.core.errors import StonewrightError
 from ..carve.cache import keep_solid, take_solid
 from ..carve.models import read_model
 from ..carve.transforms import world_matrix
-from ..meshes import read_attribute, write_attribute
+from ..common.meshes import read_attribute, write_attribute
 from .settings import boss_settings
 
 # A vertex attribute: the number of its part, from 1; 0 for none. Cuts carry it along.

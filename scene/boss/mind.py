@@ -8,7 +8,7 @@ import bpy
 from ...geometry.boss import machine
 from ...geometry.boss.machine import Condition, Machine, Status, Transition
 from ...geometry.boss.minds import Mind, State
-from ...geometry.errors import StonewrightError
+from ...geometry.core.errors import StonewrightError
 
 Listener = Callable[[str, str], object]
 

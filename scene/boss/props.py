@@ -6,12 +6,12 @@ import bmesh
 import bpy
 import numpy as np
 
-from ...geometry.arrays import Floats
 from ...geometry.boss import figures
 from ...geometry.carve import shapes
+from ...geometry.core.arrays import Floats
 from ...shaders.golem import paint
 from ...shaders.marble import marble
-from ..meshes import write_attribute
+from ..common.meshes import write_attribute
 from .settings import boss_settings
 
 STONE = "stone"  # a face attribute: which of the heap's stones it is from

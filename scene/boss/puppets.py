@@ -11,8 +11,8 @@ from ...geometry.boss import duel as rules
 from ...geometry.boss.duel import Duel
 from ...geometry.boss.ground import UP
 from ..carve.transforms import world_matrix
+from ..common.keyframes import Keys
 from . import acting, debris
-from .keys import Keys
 from .props import mason_mesh
 from .rig import ancestry, performer_of
 from .settings import boss_settings

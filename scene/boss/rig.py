@@ -7,9 +7,9 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...geometry.arrays import Floats, Ints
-from ...geometry.errors import StonewrightError
-from ..meshes import read_attribute
+from ...geometry.core.arrays import Floats, Ints
+from ...geometry.core.errors import StonewrightError
+from ..common.meshes import read_attribute
 
 POSING = ("ARMATURE", "LATTICE")
 

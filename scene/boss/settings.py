@@ -14,7 +14,7 @@ from bpy.props import (
     StringProperty,
 )
 
-from ..storage import kind_of
+from ..store.roots import kind_of
 
 KIND = "BOSS"
 STILL: Any = set()

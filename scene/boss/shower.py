@@ -8,7 +8,7 @@ from mathutils import Vector
 from ...geometry.boss import spray
 from ...geometry.boss.flight import Moment, World, fall
 from ...geometry.boss.ground import UP
-from ..meshes import read_attribute
+from ..common.meshes import read_attribute
 from .debris import MAX_CHIPS, Pool, remove
 from .props import chip_mesh, dust_mesh
 

@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from ...geometry.arrays import Floats, Ints
 from ...geometry.boss import volumes
 from ...geometry.boss.posing import PosedSolid, mesh_vertices, unpose
 from ...geometry.boss.support import drop_unsupported
 from ...geometry.carve import Brush, Plan, Solid, plan_carve
-from ...geometry.carve.triangles import gather
+from ...geometry.core.arrays import Floats, Ints
+from ...geometry.core.triangles import gather
 from ..carve.target import Cut, Target
 from . import health
 from .rig import bends, posed_points

@@ -7,8 +7,8 @@ import bpy
 import numpy as np
 
 from ...geometry.carve import shapes
-from ...geometry.errors import StonewrightError
-from .. import arguments
+from ...geometry.core.errors import StonewrightError
+from ..common import arguments
 from . import checks
 from .brushes import brush_of, dent_brush
 from .target import Cut, Target

@@ -6,11 +6,11 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...geometry.arrays import Floats, Ints, lengths
 from ...geometry.carve import Brush, shapes
-from ...geometry.carve.triangles import cone_volumes
-from ...geometry.errors import StonewrightError
-from ..meshes import read_triangles, shown_mesh, write_polygons
+from ...geometry.core.arrays import Floats, Ints, lengths
+from ...geometry.core.errors import StonewrightError
+from ...geometry.core.triangles import cone_volumes
+from ..common.meshes import read_triangles, shown_mesh, write_polygons
 from .checks import check_mesh_object
 from .transforms import world_matrix
 

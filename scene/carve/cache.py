@@ -4,8 +4,8 @@ import bpy
 import numpy as np
 
 from ...geometry.carve import Model, Solid
-from ...geometry.errors import StonewrightError
-from ..meshes import read_tessellation
+from ...geometry.core.errors import StonewrightError
+from ..common.meshes import read_tessellation
 
 MESHES_KEPT = 3
 

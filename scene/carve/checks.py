@@ -5,9 +5,9 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...geometry.arrays import Floats, lengths, normalized
-from ...geometry.errors import StonewrightError
-from .. import arguments
+from ...geometry.core.arrays import Floats, lengths, normalized
+from ...geometry.core.errors import StonewrightError
+from ..common import arguments
 
 # Sine of the least angle between a blade's edge and its direction.
 MIN_EDGE_SINE = 1e-4

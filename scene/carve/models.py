@@ -8,8 +8,8 @@ import bpy
 import numpy as np
 
 from ...geometry.carve import Attribute, Model, Role
-from ...geometry.errors import StonewrightError
-from ..meshes import (
+from ...geometry.core.errors import StonewrightError
+from ..common.meshes import (
     LAYOUTS,
     read_attribute,
     read_face_starts,

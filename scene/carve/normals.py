@@ -3,9 +3,9 @@
 import bpy
 import numpy as np
 
-from ...geometry.arrays import Ints, owners, starts_of
 from ...geometry.carve import Model
-from ..meshes import read_attribute
+from ...geometry.core.arrays import Ints, owners, starts_of
+from ..common.meshes import read_attribute
 from .models import NORMALS, UNPACKED_NORMALS, write_model
 
 

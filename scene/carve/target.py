@@ -9,7 +9,6 @@ import bpy
 import numpy as np
 from mathutils import Matrix, Vector
 
-from ...geometry.arrays import Floats, lengths, transformed
 from ...geometry.carve import (
     Attribute,
     Brush,
@@ -23,7 +22,8 @@ from ...geometry.carve import (
     plan_carve,
     plan_slice,
 )
-from ...geometry.errors import StonewrightError, StonewrightWarning
+from ...geometry.core.arrays import Floats, lengths, transformed
+from ...geometry.core.errors import StonewrightError, StonewrightWarning
 from ...shaders.marble import GRAIN_OFFSET, find_marble, marble
 from .cache import keep_solid, take_solid
 from .checks import check_target

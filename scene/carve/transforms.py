@@ -3,8 +3,8 @@
 import bpy
 import numpy as np
 
-from ...geometry.arrays import Floats
-from ...geometry.errors import StonewrightError
+from ...geometry.core.arrays import Floats
+from ...geometry.core.errors import StonewrightError
 
 FLATTEST = 1e-12
 

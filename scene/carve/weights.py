@@ -10,7 +10,7 @@ import numpy as np
 
 from ...geometry.carve import Lineage
 from ...shaders.nodes import Tree
-from ..meshes import write_attribute
+from ..common.meshes import write_attribute
 
 # For each group, the vertices that have each weight.
 Weights = dict[int, dict[float, list[int]]]

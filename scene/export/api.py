@@ -8,15 +8,15 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...geometry.arrays import Floats
-from ...geometry.errors import StonewrightError
-from ...geometry.solids import Triangles
-from .. import arguments
+from ...geometry.core.arrays import Floats
+from ...geometry.core.errors import StonewrightError
+from ...geometry.core.solids import Triangles
 from ..boss import Boss
 from ..boss.settings import boss_settings
 from ..carve.transforms import world_matrix
-from ..ruins import WATER_MARK, is_ruin
-from ..storage import Root, kind_of, require_known_format, require_registered
+from ..common import arguments
+from ..ruins.api import WATER_MARK, is_ruin
+from ..store.roots import Root, kind_of, require_known_format, require_registered
 from . import motion, printing
 from .files import destination, drafted
 from .layout import Layout

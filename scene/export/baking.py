@@ -5,9 +5,9 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...geometry.arrays import Floats
-from ...geometry.errors import StonewrightError
-from ..meshes import read_attribute, read_vectors, write_attribute
+from ...geometry.core.arrays import Floats
+from ...geometry.core.errors import StonewrightError
+from ..common.meshes import read_attribute, read_vectors, write_attribute
 from .stage import Stage
 
 MOST_PIXELS = 2048

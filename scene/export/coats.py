@@ -4,12 +4,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...geometry import palette
-from ...geometry.arrays import Floats, Ints
-from ...geometry.palette import HUES, PAVING, SHADES, WATER, WIDTH, Material
+from ...geometry.core import palette
+from ...geometry.core.arrays import Floats, Ints
+from ...geometry.core.palette import HUES, PAVING, SHADES, WATER, WIDTH, Material
 from ...shaders.masonry import NUMBER_NODE
 from ...shaders.ruin import FADE, STONE_PAINT
-from ..ruins import RUIN_MARK
+from ..ruins.api import RUIN_MARK
 from .patterns import Pattern
 
 _DEEP_WATER = (0.8, 0.9, 0.86)

@@ -9,7 +9,7 @@ from typing import Any
 
 import bpy
 
-from ...geometry.errors import StonewrightError
+from ...geometry.core.errors import StonewrightError
 from .options import FORMATS
 
 

@@ -7,13 +7,13 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ...geometry.arrays import Floats, normalized
-from ...geometry.models import Shelf
-from ...geometry.surfaces import NORMALS, Surface
+from ...geometry.core.arrays import Floats, normalized
+from ...geometry.core.mesh import Shelf
+from ...geometry.core.surfaces import NORMALS, Surface
 from ..boss.rig import rig_of
+from ..building.kinds import building_of, is_building
 from ..carve.transforms import world_matrix
-from ..kinds import building_of, is_building
-from ..model_meshes import read_surface, set_materials
+from ..common.model_meshes import read_surface, set_materials
 from ..terrain import is_terrain
 from . import motion
 from .motion import Track

@@ -8,10 +8,10 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ...geometry.arrays import Bools, Floats
-from ..boss.keys import CONSTANT, LINEAR
+from ...geometry.core.arrays import Bools, Floats
 from ..boss.rig import ancestry, rig_of
-from ..display import progress_bar
+from ..building.display import progress_bar
+from ..common.keyframes import CONSTANT, LINEAR
 from .stage import Stage
 
 _SPECK = 1e-5  # a scale that nobody sees, but that can still be inverted

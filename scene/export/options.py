@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ...geometry.errors import StonewrightError
+from ...geometry.core.errors import StonewrightError
 
 FORMATS = (".glb", ".gltf", ".fbx", ".obj", ".stl")
 GLTF = (".glb", ".gltf")

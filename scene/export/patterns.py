@@ -4,7 +4,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from ...geometry.arrays import Floats, Ints, lengths, smoothstep
+from ...geometry.core.arrays import Floats, Ints, lengths, smoothstep
 from ...shaders.masonry import BEARING_STEP, BRICKS, FLAGSTONES, JOINT, TILES
 
 PIXELS = 512

@@ -8,17 +8,17 @@ import bpy
 import numpy as np
 from mathutils import Vector, geometry
 
-from ...geometry.arrays import Floats, lengths
-from ...geometry.carve.triangles import normals_of
-from ...geometry.errors import StonewrightWarning
-from ...geometry.sketch import disc
-from ...geometry.solids import Triangles, extruded, fan, lattice_triangles, spread
+from ...geometry.core.arrays import Floats, lengths
+from ...geometry.core.errors import StonewrightWarning
+from ...geometry.core.sketch import disc
+from ...geometry.core.solids import Triangles, extruded, fan, lattice_triangles, spread
+from ...geometry.core.triangles import normals_of
 from ...geometry.terrain import lattice
-from ..buildings import Building
-from ..kinds import building_of, is_building
-from ..meshes import read_triangles, write_polygons
+from ..building.api import Building
+from ..building.kinds import building_of, is_building
+from ..common.meshes import read_triangles, write_polygons
 from ..terrain import Terrain, is_terrain
-from ..town import Town
+from ..town.api import Town
 from .options import Options
 from .sources import building_mesh, parts_of
 from .stage import Stage

@@ -8,17 +8,17 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...geometry.arrays import Floats
-from ...geometry.surfaces import Surface
-from ..buildings import Building
-from ..chunks import Chunks
-from ..kinds import building_of, is_building
-from ..model_meshes import Materials, set_materials, write_surface
-from ..storage import read_cells
+from ...geometry.core.arrays import Floats
+from ...geometry.core.surfaces import Surface
+from ..building.api import Building
+from ..building.kinds import building_of, is_building
+from ..common.chunks import Chunks
+from ..common.model_meshes import Materials, set_materials, write_surface
+from ..store.roots import read_cells
 from ..terrain import is_terrain
 from ..terrain.display import FOREST, GROUND, ROADSIDE
-from ..town import Town
-from ..town_display import TownDisplay, read_sway
+from ..town.api import Town
+from ..town.display import TownDisplay, read_sway
 from .options import Options
 from .stage import Stage
 

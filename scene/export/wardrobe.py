@@ -6,14 +6,14 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...geometry.arrays import Floats, owners, starts_of
-from ...geometry.palette import linear, srgb
-from ...geometry.surfaces import REST
+from ...geometry.core.arrays import Floats, owners, starts_of
+from ...geometry.core.palette import linear, srgb
+from ...geometry.core.surfaces import REST
 from ...shaders.masonry import LAMPLIGHT
 from ...shaders.nodes import Tree
-from ..compat import node_tree_of
-from ..meshes import read_vectors, write_attribute
-from ..model_meshes import UV_MAP, read_surface, set_materials
+from ..common.compat import node_tree_of
+from ..common.meshes import read_vectors, write_attribute
+from ..common.model_meshes import UV_MAP, read_surface, set_materials
 from ..terrain.materials import is_ground
 from . import baking, patterns
 from .coats import Coat, coat_of, is_glossy, texels

@@ -5,7 +5,7 @@ from typing import Any
 
 import bpy
 
-from ...geometry.errors import StonewrightError
+from ...geometry.core.errors import StonewrightError
 from .options import GLTF, Options
 
 _STL_HEADER, _STL_TRIANGLE = 84, 50  # bytes

@@ -11,15 +11,15 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...geometry import palette
-from ...geometry.errors import StonewrightError
-from ...geometry.kits.marks import Marks
+from ...geometry.core import palette
+from ...geometry.core.errors import StonewrightError
+from ...geometry.house.marks import Marks
 from ...geometry.kits.pieces import require_buildable
 from ...geometry.kits.seams import gap_marks
-from ...geometry.prisms.style import RULES
-from .. import arguments
-from ..paintwork import Paintwork
-from ..storage import Root, kind_of, require_registered, settings_of
+from ...geometry.town.style import RULES
+from ..common import arguments
+from ..common.materials import Paintwork
+from ..store.roots import Root, kind_of, require_registered, settings_of
 from . import faces as face_edits
 from .families import FAMILIES
 from .in_use import warn_of

@@ -8,10 +8,10 @@ import bmesh
 import bpy
 import numpy as np
 
-from ...geometry import palette
-from ...geometry.errors import StonewrightError
+from ...geometry.core import palette
+from ...geometry.core.errors import StonewrightError
 from ...geometry.kits.pieces import palette_slots
-from ..model_meshes import UV_MAP, Materials
+from ..common.model_meshes import UV_MAP, Materials
 from .reading import GRASS
 
 # The first hue of each of these is repainted for the cell that it is built on.

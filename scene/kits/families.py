@@ -3,13 +3,13 @@
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-from ...geometry.arrays import Floats
-from ...geometry.kits.house_pieces import house_pieces, house_shortages, house_stock
+from ...geometry.core.arrays import Floats
+from ...geometry.house.kit import house_pieces, house_shortages, house_stock
 from ...geometry.kits.pieces import Designs, Gap, Piece
-from ...geometry.kits.town_pieces import town_catalogue, town_copies, town_gaps, town_pieces
-from ..house_data import house_copies, house_ground
-from ..storage import read_cells
-from ..town_data import read_land
+from ...geometry.town.kit import town_catalogue, town_copies, town_gaps, town_pieces
+from ..house.stored import house_copies, house_ground
+from ..store.roots import read_cells
+from ..town.stored import read_land
 
 
 class Family(NamedTuple):

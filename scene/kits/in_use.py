@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import bpy
 import numpy as np
 
-from ...geometry.errors import StonewrightWarning
+from ...geometry.core.errors import StonewrightWarning
+from ...geometry.core.mesh import FIRST_ARTIST_SLOT
 from ...geometry.kits.pieces import Design, in_wall_paint
-from ...geometry.models import FIRST_ARTIST_SLOT
 from .families import FAMILIES
 from .snapshot import KIT_FORMAT_VERSION, kit_kind, kit_settings, lost_materials, read_snapshot
 

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import bpy
 import numpy as np
 
-from ...geometry.arrays import Floats
+from ...geometry.core.arrays import Floats
 from ...geometry.kits.pieces import Piece
-from ..meshes import read_triangles, write_polygons
+from ..common.meshes import read_triangles, write_polygons
 
 _LABEL_SIZE, _HEADING_SIZE = 0.14, 0.42
 

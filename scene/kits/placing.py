@@ -7,7 +7,7 @@ import bpy
 import numpy as np
 from mathutils import Vector
 
-from ..storage import kind_of, settings_of
+from ..store.roots import kind_of, settings_of
 from . import layout
 from .families import FAMILIES
 from .snapshot import kit_kind, kit_settings

@@ -8,12 +8,12 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...geometry import palette
-from ...geometry.arrays import Bools, Floats, Ints, transformed
+from ...geometry.core import palette
+from ...geometry.core.arrays import Bools, Floats, Ints, transformed
+from ...geometry.core.mesh import FIRST_ARTIST_SLOT, GLOW_SLOT, PALETTE_SLOT, UNTINTED, Model
 from ...geometry.kits.pieces import in_wall_paint, palette_slots
-from ...geometry.models import FIRST_ARTIST_SLOT, GLOW_SLOT, PALETTE_SLOT, UNTINTED, Model
-from ..meshes import read_attribute, read_face_starts
-from ..paintwork import GLASS, MASONRY, Paintwork
+from ..common.materials import GLASS, MASONRY, Paintwork
+from ..common.meshes import read_attribute, read_face_starts
 
 GRASS = "grass"  # a face attribute
 MODELLED_TYPES = ("MESH", "CURVE", "SURFACE", "FONT")

@@ -13,7 +13,7 @@ from bpy.props import (
     StringProperty,
 )
 
-from ..town_settings import RULE_ITEMS, STILL, rule_switches
+from ..store.root import RULE_ITEMS, STILL, rule_switches
 from .api import refresh_users
 
 

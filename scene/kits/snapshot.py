@@ -8,10 +8,10 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...geometry.kits.marks import Marks
+from ...geometry.core.mesh import UNTINTED, Model
+from ...geometry.house.marks import Marks
 from ...geometry.kits.pieces import Design, Designs
-from ...geometry.models import UNTINTED, Model
-from ..storage import read_array, write_array
+from ..store.roots import read_array, write_array
 
 KIT_FORMAT_VERSION = 1
 

@@ -4,10 +4,10 @@ from collections import defaultdict
 from math import isfinite
 from typing import Any, NamedTuple
 
-from ...geometry.errors import StonewrightError
-from ...geometry.kits.marks import Marks
+from ...geometry.core.errors import StonewrightError
+from ...geometry.core.mesh import Model
+from ...geometry.house.marks import Marks
 from ...geometry.kits.pieces import Design, Gap, Piece, fault_of
-from ...geometry.models import Model
 from .reading import Slots, read_models
 from .workbench import Workbench, is_untouched, part_of
 

@@ -12,13 +12,13 @@ import bpy
 import numpy as np
 from mathutils import Matrix, Vector
 
-from ...geometry.arrays import Floats
-from ...geometry.kits.marks import Marks
+from ...geometry.core.arrays import Floats
+from ...geometry.core.mesh import Model
+from ...geometry.house.marks import Marks
 from ...geometry.kits.pieces import Piece
-from ...geometry.models import Model
-from ..meshes import write_attribute
-from ..model_meshes import Materials, write_model
-from ..paintwork import GLASS, MASONRY, Paintwork
+from ..common.materials import GLASS, MASONRY, Paintwork
+from ..common.meshes import write_attribute
+from ..common.model_meshes import Materials, write_model
 from . import layout
 from .families import FAMILIES
 from .reading import GRASS, MODELLED_TYPES, Slots, read_models

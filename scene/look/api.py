@@ -6,9 +6,9 @@ from typing import Any
 
 import bpy
 
-from ...geometry.daylight import HOURS, Daylight, daylight_at
-from ...geometry.errors import StonewrightError
-from ..arguments import in_range
+from ...geometry.core.errors import StonewrightError
+from ...geometry.look.daylight import HOURS, Daylight, daylight_at
+from ..common.arguments import in_range
 from . import borrowed, camera, cloud_bake, compositing, lighting
 from .presets import PRESETS
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import bpy
 
-from ..compat import COMPOSITOR_SWITCHES
+from ..common.compat import COMPOSITOR_SWITCHES
 
 _HIDDEN = "stonewright_hidden"  # on a sun lamp: whether it was hidden in the viewport and render
 

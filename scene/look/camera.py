@@ -9,10 +9,10 @@ import bpy
 import numpy as np
 from mathutils import Euler, Vector
 
-from ...geometry.arrays import Floats, normalized
-from ...geometry.errors import StonewrightError
-from ..arguments import in_range
-from ..meshes import read_attribute, shown_mesh
+from ...geometry.core.arrays import Floats, normalized
+from ...geometry.core.errors import StonewrightError
+from ..common.arguments import in_range
+from ..common.meshes import read_attribute, shown_mesh
 
 TILT, LENS, MARGIN, TURN_SECONDS = radians(10), 30.0, 1.1, 12.0  # low, for the clouds
 

@@ -8,11 +8,11 @@ import bpy
 import numpy as np
 from numpy.typing import NDArray
 
-from ...geometry.arrays import Floats
 from ...geometry.clouds.march import Clouds, march, panorama_rays
+from ...geometry.core.arrays import Floats
 from ...shaders.clouds import CloudPrograms
 from ...shaders.sky import CLOUDS_NODE, build_sky
-from ..compat import node_tree_of
+from ..common.compat import node_tree_of
 
 PANORAMA = (3072, 448)
 

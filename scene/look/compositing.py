@@ -10,7 +10,7 @@ import bpy
 from ...shaders import outlines
 from ...shaders.daylight import BACKDROP
 from ...shaders.nodes import COLUMN_WIDTH, ROW_HEIGHT
-from .. import compat
+from ..common import compat
 
 _ADDED = "stonewright_added"  # marks the nodes and trees that go when the look does
 _MODE = "stonewright_mode"

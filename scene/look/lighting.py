@@ -6,11 +6,11 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...geometry.arrays import Floats
-from ...geometry.daylight import HOURS, MOMENTS, NOON, Daylight, track
+from ...geometry.core.arrays import Floats
+from ...geometry.look.daylight import HOURS, MOMENTS, NOON, Daylight, track
 from ...shaders.daylight import PREFIX, SKY_SETTINGS
 from ...shaders.sky import build_sky
-from ..compat import node_tree_of
+from ..common.compat import node_tree_of
 
 HOUR = PREFIX + "hour"
 HOUR_PATH = f'["{HOUR}"]'

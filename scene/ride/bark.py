@@ -12,7 +12,7 @@ import aud
 import bpy
 import numpy as np
 
-from ...geometry.barking import RATE, SECONDS, barking
+from ...geometry.ride.bark import RATE, SECONDS, barking
 
 MAX_STRIPS = 2000  # over four hours of barking
 

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 import bpy
 import numpy as np
 
-from ...geometry.arrays import Floats
-from ...geometry.errors import StonewrightError
-from ...geometry.ride import EYE_HEIGHT, Track
-from .. import arguments
-from ..storage import kind_of, link_to_scene, settings_of
+from ...geometry.core.arrays import Floats
+from ...geometry.core.errors import StonewrightError
+from ...geometry.ride.track import EYE_HEIGHT, Track
+from ..common import arguments
+from ..store.roots import kind_of, link_to_scene, settings_of
 from .bark import lay_barks, remove_barks
 
 if TYPE_CHECKING:

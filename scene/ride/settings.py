@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import bpy
 
-from ...geometry.ride import DOG_PACE, EYE_HEIGHT
+from ...geometry.ride.track import DOG_PACE, EYE_HEIGHT
 from .camera import EYE_HEIGHTS, SPEEDS
 
 SLOWEST, FASTEST = SPEEDS[0], SPEEDS[1] / DOG_PACE

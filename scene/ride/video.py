@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any
 
 import bpy
 
-from ...geometry.errors import StonewrightError
-from .. import arguments
-from ..compat import VIDEO_FORMAT
+from ...geometry.core.errors import StonewrightError
+from ..common import arguments
+from ..common.compat import VIDEO_FORMAT
 from .camera import bake_ride
 
 if TYPE_CHECKING:

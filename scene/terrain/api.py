@@ -9,18 +9,18 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...geometry.arrays import Floats, transformed
-from ...geometry.errors import StonewrightError, StonewrightWarning
-from ...geometry.ride import EYE_HEIGHT
+from ...geometry.core.arrays import Floats, transformed
+from ...geometry.core.errors import StonewrightError, StonewrightWarning
+from ...geometry.ride.track import EYE_HEIGHT
 from ...geometry.terrain import splat
 from ...geometry.terrain.clearings import Clearing
 from ...geometry.terrain.ground import Ground
 from ...geometry.terrain.valleys import valley_loop
-from .. import arguments
-from ..buildings import Building
+from ..building.api import Building
+from ..common import arguments
 from ..ride import bake_ride, render_ride
-from ..storage import Root, kind_of, link_to_scene, new_root, settings_of
-from ..trees import SPECIES, tree_variants
+from ..store.roots import Root, kind_of, link_to_scene, new_root, settings_of
+from ..trees.api import SPECIES, tree_variants
 from . import building, changes, roads, settling, stored
 from .display import FOREST, TerrainDisplay
 from .images import heightmap_from

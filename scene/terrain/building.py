@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...geometry.models import Model
+from ...geometry.core.mesh import Model
 from ...geometry.terrain import splat
 from ...geometry.terrain.bridges import bridges
 from ...geometry.terrain.clearings import levelled
@@ -15,7 +15,7 @@ from ...geometry.terrain.ground import Ground
 from ...geometry.terrain.paving import pave
 from ...geometry.terrain.road import Road, lay_road
 from ...geometry.terrain.roadside import Roadside
-from ..meshes import read_attribute
+from ..common.meshes import read_attribute
 from . import stored
 from .display import TerrainDisplay
 

@@ -8,9 +8,9 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...geometry.arrays import Floats
-from ...geometry.errors import StonewrightError
-from .. import arguments
+from ...geometry.core.arrays import Floats
+from ...geometry.core.errors import StonewrightError
+from ..common import arguments
 
 _ARRAYS = ("routes", "clearings")
 _busy: list[Any] = []

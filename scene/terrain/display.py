@@ -8,19 +8,19 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...geometry import palette
-from ...geometry.arrays import Floats
-from ...geometry.models import Model
+from ...geometry.core import palette
+from ...geometry.core.arrays import Floats
+from ...geometry.core.mesh import Model
 from ...geometry.terrain import lattice, splat
 from ...geometry.terrain.forest import Forest
 from ...geometry.terrain.ground import Ground
 from ...shaders.forest_nodes import forest_group
-from ..chunks import Chunks
-from ..meshes import read_attribute, write_attribute, write_face_starts
-from ..model_meshes import UV_MAP, set_materials, write_model
-from ..paintwork import GLASS, MASONRY, WATER
-from ..storage import settings_of
-from ..trees import paint_trees
+from ..common.chunks import Chunks
+from ..common.materials import GLASS, MASONRY, WATER
+from ..common.meshes import read_attribute, write_attribute, write_face_starts
+from ..common.model_meshes import UV_MAP, set_materials, write_model
+from ..store.roots import settings_of
+from ..trees.api import paint_trees
 from . import materials, stored
 
 GROUND, SIDES, ROAD, ROADSIDE, FOREST = "ground", "sides", "road", "roadside", "forest"

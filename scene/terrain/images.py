@@ -9,11 +9,11 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...geometry.arrays import Floats
-from ...geometry.errors import StonewrightError
+from ...geometry.core.arrays import Floats
+from ...geometry.core.errors import StonewrightError
 from ...geometry.terrain import heightmaps
 from ...geometry.terrain.image_files import is_cut_off, signed_white
-from ..outlines import user_path
+from ..outlines.reading import user_path
 
 RAW_SUFFIXES = (".raw", ".r16")
 MAX_BYTES = 1_100_000_000

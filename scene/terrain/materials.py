@@ -7,10 +7,10 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...geometry.arrays import Floats
+from ...geometry.core.arrays import Floats
 from ...geometry.terrain import splat
 from ...shaders.ground import Layer, build_ground
-from ..paintwork import new_material
+from ..common.materials import new_material
 
 _TAG = "stonewright_layers"
 _CHART_SIZE = 96

@@ -7,14 +7,14 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...geometry.arrays import Floats, transformed
-from ...geometry.errors import StonewrightError
-from ...geometry.polylines import lines_along
-from ...geometry.svg import read_svg
+from ...geometry.core.arrays import Floats, transformed
+from ...geometry.core.errors import StonewrightError
+from ...geometry.core.polylines import lines_along
+from ...geometry.outlines.svg import read_svg
 from ...geometry.terrain.ground import Ground
 from ...geometry.terrain.routes import MAX_POINTS, Route, route_through, routes_among
-from ..meshes import read_attribute
-from ..outlines import bare_copy, user_path
+from ..common.meshes import read_attribute
+from ..outlines.reading import bare_copy, user_path
 
 # A route may pass the edge by this share of the size, as a spline does near a corner.
 _OVERHANG = 0.02

@@ -17,11 +17,11 @@ from bpy.props import (
     StringProperty,
 )
 
-from ...geometry.errors import StonewrightError, StonewrightWarning
+from ...geometry.core.errors import StonewrightError, StonewrightWarning
 from ...geometry.terrain.forest import MAX_TREES
 from ...geometry.terrain.mountains import MAX_DETAIL
 from ...geometry.terrain.routes import MAX_ROUTES
-from ..trees import SPECIES
+from ..trees.api import SPECIES
 from .api import Terrain, is_terrain
 from .changes import is_changing
 

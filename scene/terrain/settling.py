@@ -9,17 +9,17 @@ import numpy as np
 from mathutils import Matrix
 from mathutils.geometry import convex_hull_2d
 
-from ...geometry.arrays import Floats, transformed
-from ...geometry.errors import StonewrightError, StonewrightWarning
-from ...geometry.polylines import rings_around, signed_area
-from ...geometry.prisms.gates import Way
+from ...geometry.core.arrays import Floats, transformed
+from ...geometry.core.errors import StonewrightError, StonewrightWarning
+from ...geometry.core.polylines import rings_around, signed_area
 from ...geometry.terrain.clearings import Clearing, levelled
 from ...geometry.terrain.ground import Ground
-from ..buildings import Building
-from ..kinds import building_of, is_building
-from ..storage import settings_of
-from ..town import Town
-from ..town_data import write_ground
+from ...geometry.town.gates import Way
+from ..building.api import Building
+from ..building.kinds import building_of, is_building
+from ..store.roots import settings_of
+from ..town.api import Town
+from ..town.stored import write_ground
 from . import stored
 
 _KEY, _PREFIX = "clearing", "building "

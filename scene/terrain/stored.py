@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from ...geometry.arrays import Floats
+from ...geometry.core.arrays import Floats
 from ...geometry.terrain import heightmaps
 from ...geometry.terrain.clearings import Clearing
 from ...geometry.terrain.ground import Ground, grid_for
 from ...geometry.terrain.mountains import Mountains
 from ...geometry.terrain.road import Road
 from ...geometry.terrain.splat import Zones
-from ..storage import read_array, write_array
+from ..store.roots import read_array, write_array
 from .images import read_levels
 
 

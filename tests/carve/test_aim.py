@@ -2,7 +2,7 @@ import bpy
 import stonewright as sw
 from mathutils import Vector
 from stonewright.operators.carve.aim import spot_under
-from stonewright.operators.viewport import Ray
+from stonewright.operators.common.viewport import Ray
 
 
 def test_a_blow_does_not_pass_through_a_house(scene):

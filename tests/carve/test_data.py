@@ -6,7 +6,7 @@ import pytest
 import stonewright as sw
 from carve_checks import add, ball, box, faces_by_place, is_closed, triangles, values, volume
 from pytest import approx
-from stonewright.scene.meshes import LAYOUTS, read_attribute, write_attribute
+from stonewright.scene.common.meshes import LAYOUTS, read_attribute, write_attribute
 
 pytestmark = pytest.mark.usefixtures("scene")
 

@@ -9,7 +9,7 @@ from stonewright.geometry.carve import Attribute, Role, Solid, apply, plan_carve
 from stonewright.geometry.carve.boxes import overlapping_pairs
 from stonewright.geometry.carve.ears import ring_neighbors, turn
 from stonewright.geometry.carve.polygons import triangulate
-from stonewright.geometry.carve.triangles import boundary
+from stonewright.geometry.core.triangles import boundary
 from stonewright.scene.carve.models import read_model
 
 

@@ -7,7 +7,7 @@ import stonewright as sw
 import trimesh
 from export_checks import Glb, as_trimesh, errors_in, read_back, small_town, state_of_file
 from mathutils import Matrix
-from stonewright.geometry.palette import linear
+from stonewright.geometry.core.palette import linear
 
 
 def placed_town():

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from stonewright.geometry.noise import fractal, perlin
+from stonewright.geometry.core.noise import fractal, perlin
 
 
 @pytest.mark.parametrize("noise", [perlin, fractal])

@@ -2,8 +2,8 @@
 
 import bpy
 import stonewright as sw
-from stonewright.operators import modal
-from stonewright.operators.build import effects, preview
+from stonewright.operators.building import effects, preview
+from stonewright.operators.common import modal
 from stonewright.shaders import overlay
 
 

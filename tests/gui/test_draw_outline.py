@@ -6,8 +6,8 @@ from pathlib import Path
 import bpy
 import numpy as np
 import stonewright as sw
-from stonewright.operators.build import preview
-from stonewright.scene.town import is_town
+from stonewright.operators.building import preview
+from stonewright.scene.town.api import is_town
 from stonewright.shaders import overlay
 
 SHORE = [(-30, -24), (30, -24), (30, 24), (-30, 24)]

@@ -6,7 +6,7 @@ from pathlib import Path
 import bpy
 import stonewright as sw
 from stonewright.panels.export import STONEWRIGHT_PT_export
-from stonewright.panels.weathering import STONEWRIGHT_PT_town_ruin
+from stonewright.panels.ruins import STONEWRIGHT_PT_town_ruin
 
 
 def look_at_panel(ui, panel, name):

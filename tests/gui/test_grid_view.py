@@ -3,7 +3,7 @@
 import bpy
 import numpy as np
 import stonewright as sw
-from stonewright.operators.grid_view.viewer import open_replay
+from stonewright.operators.grid.viewer import open_replay
 from stonewright.shaders import overlay
 
 SHORE = [(-42, -20), (-5, -34), (38, -24), (44, 12), (14, 14), (2, 34), (-34, 26)]

@@ -7,7 +7,7 @@ import bpy
 import numpy as np
 import stonewright as sw
 from mathutils import Vector
-from stonewright.operators.build import effects, preview
+from stonewright.operators.building import effects, preview
 from stonewright.shaders import overlay
 
 

@@ -7,7 +7,7 @@ import pytest
 import stonewright as sw
 from house_checks import assert_house_solved, is_whole
 from kit_checks import add_block, editing
-from stonewright.geometry.kits.house_pieces import house_stock
+from stonewright.geometry.house.kit import house_stock
 from stonewright.scene.kits.snapshot import read_snapshot
 from towns import shown
 

@@ -1,7 +1,7 @@
 import bpy
 import pytest
 import stonewright as sw
-from stonewright.scene import ripples
+from stonewright.scene.building import ripples
 
 
 def rippling_chunks():

@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 from house_checks import assert_solved, random_cell
 from stonewright import StonewrightError
-from stonewright.geometry.kits.house import built_in_pieces, built_in_stock
-from stonewright.geometry.prisms.cells import Cells
-from stonewright.geometry.wfc import lattice
-from stonewright.geometry.wfc.collapse import ANYWHERE, Collapse
-from stonewright.geometry.wfc.layout import Layout
-from stonewright.geometry.wfc.rulebook import Rulebook
-from stonewright.geometry.wfc.solver import Solver
+from stonewright.geometry.cells.table import Cells
+from stonewright.geometry.house import lattice
+from stonewright.geometry.house.collapse import ANYWHERE, Collapse
+from stonewright.geometry.house.layout import Layout
+from stonewright.geometry.house.rulebook import Rulebook
+from stonewright.geometry.house.solver import Solver
+from stonewright.geometry.styles.crooked import built_in_pieces, built_in_stock
 
 
 def table(cells):

@@ -4,12 +4,12 @@ from random import Random
 import numpy as np
 import pytest
 from house_checks import random_cell
-from stonewright.geometry.prisms.cells import Cells
-from stonewright.geometry.wfc import lattice
-from stonewright.geometry.wfc.flare import Flare
-from stonewright.geometry.wfc.shell import shell
-from stonewright.geometry.wfc.space import Space
-from stonewright.geometry.wfc.wobble import MAX_SCALE, MIN_SCALE, Wobble, bent_normals
+from stonewright.geometry.cells.table import Cells
+from stonewright.geometry.core.wobble import MAX_SCALE, MIN_SCALE, Wobble, bent_normals
+from stonewright.geometry.house import lattice
+from stonewright.geometry.house.flare import Flare
+from stonewright.geometry.house.shell import shell
+from stonewright.geometry.house.space import Space
 
 POINTS = np.random.default_rng(0).uniform((-1, -1, 0.001), (7, 7, 7), (4000, 3))
 EXTREMES = [Wobble(1.0, scale, seed) for scale in (MIN_SCALE, MAX_SCALE) for seed in (0, 1, -7)]

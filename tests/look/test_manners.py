@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import stonewright as sw
 from look_checks import add_camera, data_counts, render
-from stonewright.scene import compat
+from stonewright.scene.common import compat
 
 
 def furnish(scene):

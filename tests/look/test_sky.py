@@ -6,7 +6,7 @@ import pytest
 import stonewright as sw
 from look_checks import add_camera, add_tower, data_counts, ink, render
 from PIL import Image
-from stonewright.scene import compat
+from stonewright.scene.common import compat
 from stonewright.shaders.haze import hazed
 from stonewright.shaders.nodes import Tree
 

@@ -1,7 +1,7 @@
 """An outline as a shapely shape, to compare with shapes that shapely makes by itself."""
 
 import shapely
-from stonewright.scene.outlines import read_outline
+from stonewright.scene.outlines.reading import read_outline
 
 
 def land_of(source, holes=(), **options):

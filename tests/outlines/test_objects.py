@@ -10,7 +10,7 @@ import shapely
 import stonewright as sw
 from outlines.land import assert_same, disc, land_of
 from shapely import affinity, box
-from stonewright.scene.outlines import read_outline
+from stonewright.scene.outlines.reading import read_outline
 
 pytestmark = pytest.mark.usefixtures("scene")
 

@@ -9,8 +9,8 @@ import stonewright as sw
 from outlines.land import assert_same, disc, land_of
 from root_package import ROOT
 from shapely import affinity, box
-from stonewright.geometry import svg_file
-from stonewright.geometry.svg import read_svg
+from stonewright.geometry.outlines import svg_file
+from stonewright.geometry.outlines.svg import read_svg
 
 # On this page a unit is a meter, and (x, y) lands at (x - 100, 50 - y).
 PAGE = 'viewBox="0 0 200 100"'

@@ -10,7 +10,7 @@ import bpy
 import numpy as np
 import pytest
 import stonewright as sw
-from stonewright.geometry.barking import RATE, SECONDS, barking
+from stonewright.geometry.ride.bark import RATE, SECONDS, barking
 from stonewright.scene.ride.bark import Barker
 from stonewright.scene.ride.camera import is_stale
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import stonewright as sw
 from export_checks import as_manifold, as_trimesh, small_town, state_of_file
-from stonewright.scene import ruins
+from stonewright.scene.ruins import api
 from towns import inner, round_grid, scattered_cells
 
 
@@ -104,7 +104,7 @@ def test_refusals_change_nothing(scene, monkeypatch):
     ):
         with pytest.raises(sw.StonewrightError, match=message):
             sw.make_ruin(**arguments)
-    monkeypatch.setattr(ruins, "MAX_CELLS", 5)
+    monkeypatch.setattr(api, "MAX_CELLS", 5)
     with pytest.raises(sw.StonewrightError, match="limit"):
         sw.make_ruin(house)
     assert state_of_file() == before

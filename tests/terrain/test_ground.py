@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import stonewright as sw
 from PIL import Image
-from stonewright.geometry.noise import PerlinGrid, perlin
+from stonewright.geometry.core.noise import PerlinGrid, perlin
 from terrain_checks import heights_by_ray, part, vertices
 
 pytestmark = pytest.mark.usefixtures("scene")

@@ -8,11 +8,11 @@ import pytest
 import stonewright as sw
 from mathutils import Vector
 from mathutils.bvhtree import BVHTree
-from stonewright.geometry import palette
-from stonewright.geometry.kits.props import PROP_NAMES, PROPS
-from stonewright.geometry.prisms.builder import REACH
-from stonewright.geometry.prisms.planner import lay_out_town
-from stonewright.geometry.prisms.site import WHITE
+from stonewright.geometry.core import palette
+from stonewright.geometry.styles.harbor.props import PROP_NAMES, PROPS
+from stonewright.geometry.town.builder import REACH
+from stonewright.geometry.town.generator import lay_out_town
+from stonewright.geometry.town.site import WHITE
 from towns import builder_of, column_cells, inner, is_whole, neighbors, round_grid, tree_of
 
 GRID = round_grid(40.0)

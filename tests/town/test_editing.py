@@ -2,7 +2,7 @@ import bpy
 import numpy as np
 import pytest
 import stonewright as sw
-from stonewright.geometry import palette
+from stonewright.geometry.core import palette
 from towns import column_cells, faces_of, inner, is_whole, round_grid, scattered_cells, shown
 
 

@@ -9,13 +9,13 @@ from functools import cached_property
 import numpy as np
 import pytest
 from mathutils import Vector
-from stonewright.geometry import palette
-from stonewright.geometry.arrays import owners
-from stonewright.geometry.kits.props import PROP_NAMES, PROPS
-from stonewright.geometry.kits.wall_props import RECESS
-from stonewright.geometry.prisms.assembly import assemble_props
-from stonewright.geometry.prisms.cases import LAYER_HEIGHT
-from stonewright.geometry.prisms.planner import lay_out_town
+from stonewright.geometry.core import palette
+from stonewright.geometry.core.arrays import owners
+from stonewright.geometry.styles.harbor.props import PROP_NAMES, PROPS
+from stonewright.geometry.styles.harbor.props.walls import RECESS
+from stonewright.geometry.town.assembly import assemble_props
+from stonewright.geometry.town.cases import LAYER_HEIGHT
+from stonewright.geometry.town.generator import lay_out_town
 from towns import builder_of, column_cells, round_grid, scattered_cells, tree_of
 
 DOORS = {name for name in PROPS if "door" in name}

@@ -5,8 +5,8 @@ import manifold3d
 import numpy as np
 import pytest
 import stonewright as sw
-from stonewright.geometry.prisms.cases import CASES, CLASSES
-from stonewright.geometry.prisms.style import RULES
+from stonewright.geometry.town.cases import CASES, CLASSES
+from stonewright.geometry.town.style import RULES
 from towns import builder_of, column_cells, inner, round_grid, scattered_cells, tree_of
 
 

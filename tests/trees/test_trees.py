@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 import stonewright as sw
 import trimesh
-from stonewright.geometry import palette
+from stonewright.geometry.core import palette
 from stonewright.geometry.lsystem import grow_tree
 from stonewright.geometry.lsystem.turtle import walk
-from stonewright.scene.meshes import read_attribute, read_triangles
-from stonewright.scene.trees import SPECIES, species_text, tree_variants
+from stonewright.scene.common.meshes import read_attribute, read_triangles
+from stonewright.scene.trees.api import SPECIES, species_text, tree_variants
 
 BUSH = """
 n=4, δ=22.5

@@ -6,7 +6,7 @@ import pytest
 import stonewright as sw
 from mathutils import Vector
 from mathutils.bvhtree import BVHTree
-from stonewright.geometry import palette
+from stonewright.geometry.core import palette
 from towns import round_grid, shown
 
 X = np.linspace(-1, 1, 33)

@@ -1,0 +1,1 @@
+"""What all the algorithms share: arrays, hashing, noise, meshes, instancing and the palette."""

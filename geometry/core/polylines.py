@@ -1,0 +1,159 @@
+"""Lines in the plane, as drawings, curves and meshes have them, and the rings that they mean."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from mathutils.geometry import delaunay_2d_cdt
+from mathutils.kdtree import KDTree
+
+from .arrays import Floats, Ints, cross_2d, lengths
+from .plane import ring_area, to_points, to_xy
+
+# Ends that are closer than this share of the drawing's size meet.
+JOIN_DISTANCE = 1e-4
+# An open line is meant as a shape if its ends are closer than this share of its length.
+MAX_GAP = 0.5
+# Points of a ring that are closer than this share of its size are one, in single precision.
+WELD_DISTANCE = 1e-6
+
+
+class Polyline(NamedTuple):
+    points: Floats  # (n, 2); a closed line does not repeat its first point
+    closed: bool
+
+
+def signed_area(ring: Floats) -> float:
+    """Positive for a counter-clockwise (n, 2) ring."""
+    return ring_area(to_points(ring))
+
+
+def offsets_from_segments(points: Floats, starts: Floats, ends: Floats) -> tuple[Floats, Floats]:
+    """The (..., d) vectors to points from their segments, and how far along, 0..1, each starts."""
+    steps, offsets = ends - starts, points - starts
+    shares = np.clip((offsets * steps).sum(-1) / np.maximum((steps * steps).sum(-1), 1e-30), 0, 1)
+    return offsets - shares[..., None] * steps, shares
+
+
+def rings_of(lines: list[Polyline]) -> list[Floats]:
+    """The shapes among some lines. Stray strokes count only if there is nothing else."""
+    lines = joined(lines)
+    return [line.points for line in list(filter(_is_shape, lines)) or lines]
+
+
+def joined(lines: list[Polyline]) -> list[Polyline]:
+    """The same lines, with open ones joined wherever exactly two ends meet."""
+    pieces = [line.points for line in lines if not line.closed]
+    result = [line for line in lines if line.closed]
+    if not pieces:
+        return result
+    everything = np.concatenate(pieces)
+    size = np.ptp(everything, axis=0).max() or 1.0
+    ends = np.concatenate([piece[[0, -1]] for piece in pieces])
+    meetings = _meetings((ends - everything.min(axis=0)) / size)
+    for starts, closed in _chains(meetings.reshape(-1, 2)):
+        parts = [pieces[start // 2][:: -1 if start % 2 else 1] for start in starts]
+        points = np.concatenate([*(part[:-1] for part in parts), parts[-1][-1:]])
+        result.append(Polyline(points[:-1] if closed else points, closed))
+    return result
+
+
+def lines_along(points: Floats, edges: Ints) -> list[Polyline]:
+    """(m, 2) edges chained into lines, which end wherever other than two edges meet."""
+    ends = edges.ravel()
+    return [
+        Polyline(points[ends[starts if closed else [*starts, starts[-1] ^ 1]]], closed)
+        for starts, closed in _chains(edges)
+    ]
+
+
+def rings_around(points: Floats, triangles: Ints) -> list[Floats]:
+    """The borders of what (m, 3) triangles cover, whichever way each faces and however split."""
+    places, place_of = np.unique(to_points(points), return_inverse=True)
+    a, b, c = points[triangles.T]
+    turn = np.repeat(np.sign(cross_2d(b - a, c - a)), 3)
+    tails, heads = place_of[triangles].ravel(), place_of[np.roll(triangles, -1, axis=1)].ravel()
+    keys = np.minimum(tails, heads) * len(places) + np.maximum(tails, heads)
+    edges, edge_of = np.unique(keys, return_inverse=True)
+    # An edge with a triangle on either side is run along once each way, and cancels.
+    net = np.bincount(edge_of, turn * np.sign(heads - tails)).astype(int)
+    pairs = np.column_stack(np.divmod(edges, len(places)))
+    border = np.repeat(np.where(net[:, None] > 0, pairs, pairs[:, ::-1]), np.abs(net), axis=0)
+    return [to_xy(places[loop]) for loop in _loops(border)]
+
+
+def untangled(ring: Floats) -> list[Floats]:
+    """The borders of all that a small ring winds round. Letters of variable fonts overlap."""
+    corner, size = ring.min(axis=0), np.ptp(ring, axis=0).max() or 1.0
+    local = (ring - corner) / size
+    edges = [(index, (index + 1) % len(ring)) for index in range(len(ring))]
+    vertices, _, faces, sources, *_ = delaunay_2d_cdt(local.tolist(), edges, [], 0, WELD_DISTANCE)
+    if all(sources):  # no crossing made a new vertex
+        return [ring]
+    points, triangles = np.array(vertices, dtype=float), np.array(faces).reshape(-1, 3)
+    inside = [_winds_round(local, center) for center in points[triangles].mean(axis=1)]
+    return rings_around(points * size + corner, triangles[inside])
+
+
+def _winds_round(ring: Floats, point: Floats) -> bool:
+    rays = to_points(ring - point)
+    return bool(abs(np.angle(np.roll(rays, -1) * rays.conj()).sum()) > np.pi)
+
+
+def _is_shape(line: Polyline) -> bool:
+    gap = np.linalg.norm(line.points[-1] - line.points[0])
+    return line.closed or bool(gap < MAX_GAP * lengths(np.diff(line.points, axis=0)).sum())
+
+
+def _meetings(ends: Floats) -> Ints:
+    """For each point of the unit square, the index of the first one that it meets."""
+    tree = KDTree(len(ends))
+    for index, (x, y) in enumerate(ends):
+        tree.insert((x, y, 0), index)
+    tree.balance()
+    meetings = np.full(len(ends), -1)
+    for index, (x, y) in enumerate(ends):
+        if meetings[index] < 0:
+            meetings[[near for _, near, _ in tree.find_range((x, y, 0), JOIN_DISTANCE)]] = index
+    return meetings
+
+
+def _chains(edges: Ints) -> Iterator[tuple[list[int], bool]]:
+    """Runs of edges and whether each is closed. A run lists the end by which it enters each edge.
+
+    The ends of edge e are numbered 2e and 2e + 1, so `end ^ 1` is the other one.
+    """
+    vertices = edges.ravel()
+    by_vertex = np.argsort(vertices, kind="stable")
+    passing = np.bincount(vertices)[vertices] == 2
+    first, second = by_vertex[passing[by_vertex]].reshape(-1, 2).T
+    partners = np.full(len(vertices), -1)
+    partners[first], partners[second] = second, first
+    partner, used = partners.tolist(), [False] * len(edges)
+    for end in [*np.flatnonzero(~passing).tolist(), *range(0, len(vertices), 2)]:
+        run = []
+        while end >= 0 and not used[end // 2]:
+            used[end // 2] = True
+            run.append(end)
+            end = partner[end ^ 1]
+        if run:
+            yield run, end >= 0
+
+
+def _loops(edges: Ints) -> Iterator[list[int]]:
+    """Directed edges as loops that pass no vertex twice."""
+    onward = defaultdict(list)
+    for tail, head in edges.tolist():
+        onward[tail].append(head)
+    for start in list(onward):
+        path, position = [start], {start: 0}
+        while onward[path[-1]]:
+            vertex = onward[path[-1]].pop()
+            if vertex in position:
+                yield path[position[vertex] :]
+                while path[-1] != vertex:
+                    del position[path.pop()]
+            else:
+                position[vertex] = len(path)
+                path.append(vertex)

@@ -1,0 +1,150 @@
+"""Measures and connections of triangles: (n, 3) vertex indices, or (n, 3, 3) corner positions.
+
+Side k of a triangle runs from its corner k to the next.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .arrays import Bools, Floats, Ints
+
+NEXT = np.array([1, 2, 0])
+PREVIOUS = np.array([2, 0, 1])
+REVERSED = np.array([0, 2, 1])
+_SHIFT = 31
+
+
+def gather(values: NDArray[Any], indices: Ints) -> NDArray[Any]:
+    """`values[indices]`, several times faster for arrays of short rows."""
+    return values.take(indices, axis=0)
+
+
+def cross(a: Floats, b: Floats) -> Floats:
+    """`np.cross` without its cost per call."""
+    result = np.empty(a.shape)
+    for axis, (u, v) in enumerate(((1, 2), (2, 0), (0, 1))):
+        np.subtract(a[..., u] * b[..., v], a[..., v] * b[..., u], out=result[..., axis])
+    return result
+
+
+def dot(a: Floats, b: Floats) -> Floats:
+    return np.einsum("...i,...i->...", a, b)
+
+
+def normals_of(corners: Floats) -> Floats:
+    """Normals, as long as twice each triangle's area."""
+    return cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+
+
+def cone_volumes(corners: Floats) -> Floats:
+    """The signed volume between each triangle and the origin."""
+    return dot(corners[:, 0], normals_of(corners)) / 6
+
+
+def blend(weights: Floats, corners: Floats) -> Floats:
+    """The values at (n, 3) barycentric weights, of (n, 3, d) values at the corners."""
+    return np.einsum("nk,nkd->nd", weights, corners)
+
+
+def all_three(flags: Bools) -> Bools:
+    """`all` over a last axis of three, which numpy reduces slowly."""
+    return flags[..., 0] & flags[..., 1] & flags[..., 2]
+
+
+def mixed(flags: Bools) -> Bools:
+    """Whether three flags along the last axis differ."""
+    return (flags[..., 0] != flags[..., 1]) | (flags[..., 1] != flags[..., 2])
+
+
+def has_three_vertices(triangles: Ints) -> Bools:
+    return all_three(triangles != triangles[:, NEXT])
+
+
+def pair_keys(a: Ints, b: Ints) -> Ints:
+    """One integer for each ordered pair of indices."""
+    return (a.astype(np.int64) << _SHIFT) | b
+
+
+def edge_keys(a: Ints, b: Ints) -> Ints:
+    """One integer for each edge, whichever way it runs."""
+    return pair_keys(np.minimum(a, b), np.maximum(a, b))
+
+
+def key_ends(keys: Ints) -> Ints:
+    """The (n, 2) pairs that keys stand for."""
+    return np.column_stack([keys >> _SHIFT, keys & ((1 << _SHIFT) - 1)])
+
+
+def sides_of(triangles: Ints) -> tuple[Ints, Ints]:
+    """The first and the second vertex of every side."""
+    return triangles.ravel(), triangles[:, NEXT].ravel()
+
+
+def boundary(triangles: Ints) -> Ints:
+    """The (n, 2) sides that no opposite side cancels: none for a closed, evenly wound surface."""
+    a, b = sides_of(triangles)
+    coded = np.sort((edge_keys(a, b) << 1 | (a < b))[a != b])
+    if len(coded) == 0:
+        return np.empty((0, 2), int)
+    keys = coded >> 1
+    starts = np.flatnonzero(np.append(True, keys[1:] != keys[:-1]))
+    net = np.add.reduceat(2 * (coded & 1) - 1, starts)
+    starts, net = starts[net != 0], net[net != 0]
+    ends = key_ends(keys[starts])
+    return np.repeat(np.where(net[:, None] > 0, ends, ends[:, ::-1]), np.abs(net), axis=0)
+
+
+def components(count: int, a: Ints, b: Ints) -> Ints:
+    """For each of `count` items, the lowest item that the links from a to b connect it with."""
+    labels = np.arange(count)
+    while (apart := a != b).any():
+        a, b = a[apart], b[apart]
+        np.minimum.at(labels, np.maximum(a, b), np.minimum(a, b))
+        while not np.array_equal(jumped := labels[labels], labels):
+            labels = jumped
+        a, b = labels[a], labels[b]
+    return labels
+
+
+def totals(labels: Ints, values: Floats) -> Floats:
+    """The sum of (n,) or (n, d) values for each label."""
+    if values.ndim > 1:
+        return np.column_stack([totals(labels, column) for column in values.T])
+    return np.bincount(labels, values).astype(float, copy=False)
+
+
+def distinct(ascending: Ints) -> Ints:
+    """Sorted values without their repeats."""
+    is_first = np.ones(len(ascending), bool)
+    is_first[1:] = ascending[1:] != ascending[:-1]
+    return ascending[is_first]
+
+
+def renumbered(indices: Ints, count: int) -> tuple[Ints, Ints]:
+    """The distinct values among indices below `count`, and each index's place among them."""
+    used = np.zeros(count, bool)
+    used[indices] = True
+    found = np.flatnonzero(used)
+    places = np.empty(count, int)
+    places[found] = np.arange(len(found))
+    return found, places[indices]
+
+
+def shells_of(triangles: Ints, vertex_count: int) -> Ints:
+    """For each triangle, a number from 0 up that it shares with those connected to it."""
+    labels = components(vertex_count, np.repeat(triangles[:, 0], 2), triangles[:, 1:].ravel())
+    return renumbered(labels[triangles[:, 0]], vertex_count)[1]
+
+
+def twin_ranks(triangles: Ints) -> Ints:
+    """How many of the triangles before each one have the same vertices."""
+    ordered = np.sort(triangles, axis=1)
+    order = np.lexsort((ordered[:, 2], pair_keys(ordered[:, 0], ordered[:, 1])))
+    ordered, places = gather(ordered, order), np.arange(len(order))
+    firsts = places.copy()
+    firsts[1:][all_three(ordered[1:] == ordered[:-1])] = 0
+    ranks = np.empty_like(places)
+    ranks[order] = places - np.maximum.accumulate(firsts)
+    return ranks

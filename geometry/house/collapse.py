@@ -1,0 +1,141 @@
+"""Filling gaps with pieces, most constrained gap first.
+
+It ends, since every step covers a gap with a piece that is never taken away again. It cannot fail
+while the kit has a one-cell piece for every gap, since nothing can be in the way of those. And it
+stays local: a larger piece goes in, or is evicted, only if it lies wholly within reach of the edit.
+"""
+
+import heapq
+from collections.abc import Mapping
+from random import Random
+from typing import TypeAlias
+
+import numpy as np
+
+from ..cells.table import Cells
+from . import lattice
+from .layout import Layout, Placed
+from .pieces import REACH
+from .rulebook import ROTATIONS, Option, Rulebook
+
+Place: TypeAlias = tuple[int, int]  # a cell's key and a pose
+Gaps: TypeAlias = Mapping[int, int]  # for each asset cell, the edited cell that opened it
+
+ANYWHERE = -1  # in place of an edited cell, when the whole house is being chosen
+
+
+class DeadEndError(Exception):
+    def __init__(self, gap: int, *, is_hopeless: bool) -> None:
+        self.gap = gap
+        self.is_hopeless = is_hopeless  # no piece fits there, whatever else is chosen
+
+
+class Collapse:
+    """One attempt. The old layout is only read; the changes gather in `placed` and `evicted`."""
+
+    def __init__(
+        self, rules: Rulebook, cells: Cells, old: Layout, random: Random, shunned: int | None = None
+    ) -> None:
+        self._rules, self._cells, self._old, self._random = rules, cells, old, random
+        self._shunned = shunned  # a piece to take only if there is no other
+        self._taken: set[int] = set()
+        self._blocked: set[Place] = set()
+        self._freed: dict[int, int] = {}
+        self.placed: list[Place] = []
+        self.evicted: set[Place] = set()
+
+    def run(self, gaps: Gaps) -> None:
+        self._fill(gaps, may_evict=True)
+        self._fill(self._freed, may_evict=False)
+
+    def _fill(self, gaps: Gaps, *, may_evict: bool) -> None:
+        keys = np.array([gap for gap in gaps if gap not in self._taken], np.int64)
+        options = self._rules.options(self._cells, keys[lattice.need_pieces(self._cells, keys)])
+        counts = {gap: len(fitting) for gap, fitting in options.items()}
+        queue = [(count, self._random.random(), gap) for gap, count in counts.items()]
+        heapq.heapify(queue)
+        while queue:
+            gap = heapq.heappop(queue)[2]
+            if gap in self._taken:
+                continue
+            option = self._choose(gap, options[gap], gaps[gap], may_evict)
+            self.placed.append((gap + option.cell, option.pose))
+            covered = [gap + step for step in option.covers]
+            self._taken.update(covered)
+            for other in self._narrow(covered, options, counts):
+                heapq.heappush(queue, (counts[other], self._random.random(), other))
+
+    def _narrow(
+        self, covered: list[int], options: dict[int, list[Option]], counts: dict[int, int]
+    ) -> list[int]:
+        """Strike out larger pieces that would overlap a new one. Gives the gaps that lose any."""
+        narrowed = set()
+        for asset in covered:
+            for pose, cell, covers, _ in options.get(asset, ()):
+                if len(covers) > 1 and (place := (asset + cell, pose)) not in self._blocked:
+                    self._blocked.add(place)
+                    for step in covers:
+                        if asset + step in counts:
+                            counts[asset + step] -= 1
+                            narrowed.add(asset + step)
+        return sorted(narrowed - self._taken)
+
+    def _choose(self, gap: int, fitting: list[Option], source: int, may_evict: bool) -> Option:
+        open_ = [each for each in fitting if (gap + each.cell, each.pose) not in self._blocked]
+        while open_:
+            option = self._draw(open_)
+            if len(option.covers) == 1 or self._make_room(gap, option, source, may_evict):
+                return option
+            open_.remove(option)
+        raise DeadEndError(gap, is_hopeless=not fitting)
+
+    def _draw(self, options: list[Option]) -> Option:
+        weighty = [option for option in options if option.weight]
+        if self._shunned is not None:
+            weighty = [
+                each for each in weighty if each.pose // ROTATIONS != self._shunned
+            ] or weighty
+        if len(weighty) < 2:
+            return (weighty or options)[0]
+        draw = self._random.random() * sum(option.weight for option in weighty)
+        for option in weighty:
+            draw -= option.weight
+            if draw < 0:
+                break
+        return option
+
+    def _make_room(self, gap: int, option: Option, source: int, may_evict: bool) -> bool:
+        """Evict what is in the way of a larger piece, if all of it may go."""
+        covered = [gap + step for step in option.covers]
+        if not self._taken.isdisjoint(covered):
+            return False
+        in_the_way = self._old_pieces(covered)
+        if in_the_way and (not may_evict or any(in_the_way.values())):
+            return False
+        if not self._in_reach([(gap + option.cell, option.pose), *in_the_way], source):
+            return False
+        for cell, pose in in_the_way:
+            self.evicted.add((cell, pose))
+            self._freed.update((cell + step, source) for step in self._rules.cover_lists[pose])
+        return True
+
+    def _old_pieces(self, assets: list[int]) -> dict[Place, bool]:
+        """Those that still cover any of the asset cells, and whether each is pinned."""
+        if not len(self._old.assets):
+            return {}
+        old = self._old.placed(self._old.rows_of(np.array(assets)))
+        rows = zip(*(column.tolist() for column in old), strict=True)
+        return {(cell, pose): pin for cell, pose, pin in rows if (cell, pose) not in self.evicted}
+
+    def _in_reach(self, places: list[Place], source: int) -> bool:
+        if source == ANYWHERE:
+            return True
+        cells, poses = np.array(places).T
+        offsets = lattice.cells_of(cells) - lattice.cells_of(source)
+        farthest = np.abs(offsets[:, None] + self._rules.hulls[poses]).max(axis=1)
+        return bool(((farthest**2).sum(axis=1) <= REACH**2).all())
+
+
+def as_placed(places: list[Place]) -> Placed:
+    cells, poses = np.array(places, np.int64).reshape(-1, 2).T
+    return Placed(cells, poses, np.zeros(len(cells), bool))

@@ -1,0 +1,107 @@
+"""The two grids of a house, which share one kind of key.
+
+The asset grid is twice as fine as the occupancy grid. An asset cell with three odd coordinates is
+the center of an occupancy cell, and its key stands for that cell. With two it is a face, with one
+an edge, and with none a corner. Keys are linear, so a step is a number to add.
+"""
+
+from enum import IntEnum
+from itertools import product
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..cells.table import Cells
+from ..core.arrays import Bools, Ints, ranges
+
+Triple: TypeAlias = tuple[int, int, int]
+
+MAX_SPREAD = 500  # cells from the origin, along x and y
+MAX_HEIGHT = 200
+
+# With these, a key fits the 31 bits that Blender stores, with a margin on every side.
+_SHIFTS = np.array([20, 9, 0])
+_MASKS = np.array([2047, 2047, 511])
+_ZERO = np.array([1024, 1024, 16])
+_STRIDES = 1 << _SHIFTS
+_ZERO_KEY = int(_ZERO @ _STRIDES)
+
+
+class State(IntEnum):
+    EMPTY = 0
+    FILLED = 1
+    GROUND = 2
+
+
+def steps(offsets: ArrayLike) -> Ints:
+    """What (..., 3) offsets in the asset grid add to a key."""
+    return np.asarray(offsets, np.int64) @ _STRIDES
+
+
+def asset_keys(assets: ArrayLike) -> Ints:
+    return steps(assets) + _ZERO_KEY
+
+
+def assets_of(keys: ArrayLike) -> Ints:
+    return (np.asarray(keys)[..., None] >> _SHIFTS & _MASKS) - _ZERO
+
+
+def cell_keys(cells: ArrayLike) -> Ints:
+    return asset_keys(2 * np.asarray(cells, np.int64) + 1)
+
+
+def cells_of(keys: ArrayLike) -> Ints:
+    return assets_of(keys) >> 1
+
+
+def in_bounds(cells: Ints) -> Bools:
+    inside = (np.abs(cells[..., :2]) <= MAX_SPREAD).all(axis=-1)
+    return inside & (cells[..., 2] >= 0) & (cells[..., 2] < MAX_HEIGHT)
+
+
+def parities(keys: Ints) -> Ints:
+    """0 to 7: which coordinates are odd, with x as the highest bit."""
+    return (keys >> _SHIFTS[0] & 1) * 4 + (keys >> _SHIFTS[1] & 1) * 2 + (keys & 1)
+
+
+_BITS = np.array(list(product((0, 1), repeat=3)))
+AROUND = steps(list(product((-1, 0, 1), repeat=3)))  # from a cell to its 27 asset cells
+# By parity, the steps to the cells that an asset cell touches. A face has each of its two 4 times.
+TOUCHING = steps((1 - _BITS[:, None]) * (2 * _BITS - 1))
+
+
+def find(keys: Ints, wanted: Ints) -> tuple[Ints, Bools]:
+    """Where each wanted key is among sorted keys, and whether it is there at all."""
+    if not len(keys):
+        return np.zeros(wanted.shape, np.int64), np.zeros(wanted.shape, bool)
+    places = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
+    return places, keys[places] == wanted
+
+
+def within(keys: Ints, low: Ints, high: Ints) -> Ints:
+    """The places of the sorted keys in a box of asset cells, both corners included."""
+    low, high = np.maximum(low, -_ZERO), np.minimum(high, _MASKS - _ZERO)
+    xs, ys = (np.arange(low[axis], high[axis] + 1) * _STRIDES[axis] for axis in (0, 1))
+    columns = (xs[:, None] + ys).ravel() + _ZERO_KEY
+    starts = np.searchsorted(keys, columns + low[2])
+    return ranges(starts, np.searchsorted(keys, columns + high[2], "right") - starts)
+
+
+def states(cells: Cells, keys: Ints) -> Ints:
+    is_ground = keys & _MASKS[2] < _ZERO[2]
+    return np.where(is_ground, State.GROUND.value, find(cells.keys, keys)[1])
+
+
+def need_pieces(cells: Cells, assets: Ints) -> Bools:
+    """Whether asset cells lie on the surface: between a filled cell and an empty one."""
+    around = states(cells, assets[:, None] + TOUCHING[parities(assets)])
+    return (around == State.FILLED.value).any(axis=1) & (around == State.EMPTY.value).any(axis=1)
+
+
+def turned(vectors: ArrayLike, rotation: int) -> np.ndarray:
+    """(n, 3) vectors after quarter turns anticlockwise about z."""
+    x, y, z = np.asarray(vectors).reshape(-1, 3).T
+    for _ in range(rotation):
+        x, y = -y, x
+    return np.stack([x, y, z], axis=1)

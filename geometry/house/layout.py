@@ -1,0 +1,64 @@
+"""The asset grid: which piece covers each asset cell."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from ..core.arrays import Bools, Ints
+from .lattice import assets_of, find, steps
+
+# A code holds the pose, the pin, and the step from the piece's cell to this asset cell.
+_STEP_SHIFTS, _STEP_MASK, _STEP_ZERO = np.array([10, 5, 0]), 31, 16
+_PIN_SHIFT, _POSE_SHIFT = 15, 16
+PIN = 1 << _PIN_SHIFT
+MAX_POSES = 1 << (31 - _POSE_SHIFT)
+
+
+class Placed(NamedTuple):
+    """Pieces in a house. A pose is four times a piece's number in its kit, plus its rotation."""
+
+    cells: Ints
+    poses: Ints
+    pinned: Bools
+
+    def take(self, rows: Ints | Bools) -> Placed:
+        return Placed(self.cells[rows], self.poses[rows], self.pinned[rows])
+
+
+def codes_of(poses: Ints, pinned: Bools, cells: Ints, assets: Ints) -> Ints:
+    step = assets_of(assets) - assets_of(cells) + _STEP_ZERO
+    return poses << _POSE_SHIFT | pinned * PIN | step @ (1 << _STEP_SHIFTS)
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """Each covered asset cell is listed once, so none can have two pieces."""
+
+    assets: Ints = field(default_factory=lambda: np.zeros(0, np.int64))  # sorted keys
+    codes: Ints = field(default_factory=lambda: np.zeros(0, np.int64))
+
+    def placed(self, rows: Ints | slice = slice(None)) -> Placed:
+        """The piece in each of these rows."""
+        codes = self.codes[rows]
+        step = (codes[:, None] >> _STEP_SHIFTS & _STEP_MASK) - _STEP_ZERO
+        return Placed(self.assets[rows] - steps(step), codes >> _POSE_SHIFT, codes & PIN != 0)
+
+    def rows_of(self, assets: Ints) -> Ints:
+        """The rows of those of the asset cells that are covered."""
+        places, found = find(self.assets, assets)
+        return places[found]
+
+    def pinned_rows(self) -> Ints:
+        return np.flatnonzero(self.codes & PIN)
+
+    def edited(self, removed: Ints, assets: Ints, codes: Ints) -> Layout:
+        kept = np.ones(len(self.assets), bool)
+        kept[self.rows_of(removed)] = False
+        order, old = np.argsort(assets), self.assets[kept]
+        places = np.searchsorted(old, assets[order])
+        return Layout(
+            np.insert(old, places, assets[order]), np.insert(self.codes[kept], places, codes[order])
+        )

@@ -1,0 +1,64 @@
+"""Casting rays at a house's bent triangles, and telling which cell a hit belongs to."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..cells.table import Cells
+from ..core.arrays import Floats, Ints, cross_2d, normalized
+from . import lattice
+from .lattice import State
+from .shell import SIDES
+
+_ON_EDGE = 1e-6  # of a triangle's size, so that a ray cannot slip between two
+
+
+class TriangleHit(NamedTuple):
+    distance: float  # in lengths of the ray's direction
+    triangle: int
+    weights: Floats  # of its three corners
+
+
+def box_entries(origin: Floats, direction: Floats, boxes: Floats) -> Floats:
+    """How far along a ray it enters each of (n, 2, 3) boxes. Infinite for a miss."""
+    ends = (boxes - origin) / np.where(direction == 0, 1e-30, direction)
+    entry, leave = np.maximum(ends.min(axis=1).max(axis=1), 0), ends.max(axis=1).min(axis=1)
+    return np.where(entry <= leave, entry, np.inf)
+
+
+def first_hit(
+    origin: Floats, direction: Floats, points: Floats, triangles: Ints
+) -> TriangleHit | None:
+    """The nearest triangle that faces the ray."""
+    right = normalized(np.cross(direction, np.eye(3)[np.abs(direction).argmin()]))
+    axes = np.stack(
+        [right, np.cross(right, normalized(direction)), direction / (direction @ direction)]
+    )
+    seen = (points - origin) @ axes.T
+    # A bit for each side of the ray. Few triangles have corners on all four.
+    sides = (
+        (seen[:, 0] >= 0) | (seen[:, 0] <= 0) << 1 | (seen[:, 1] >= 0) << 2 | (seen[:, 1] <= 0) << 3
+    )
+    a, b, c = sides.take(triangles).T
+    near = np.flatnonzero(a | b | c == 0b1111)
+    corners = seen[triangles[near]]
+    areas = cross_2d(corners[:, [1, 2, 0]], corners[:, [2, 0, 1]])
+    whole = areas.sum(axis=1, keepdims=True)
+    weights = areas / np.where(whole > 0, whole, np.nan)
+    distances = (weights * corners[..., 2]).sum(axis=1)
+    hits = np.flatnonzero((weights >= -_ON_EDGE).all(axis=1) & (distances >= 0))
+    if not len(hits):
+        return None
+    best = hits[distances[hits].argmin()]
+    return TriangleHit(float(distances[best]), int(near[best]), weights[best])
+
+
+def cells_at(cells: Cells, rest: Floats, owners: Ints) -> tuple[int, int | None]:
+    """For an unbent point of a piece: the nearest of its filled cells, and the empty one beyond."""
+    empty = lattice.states(cells, owners[:, None] + 2 * lattice.steps(SIDES)) == State.EMPTY
+    offsets = rest - lattice.cells_of(owners) - 0.5
+    nearest = (np.linalg.norm(offsets, axis=1) + ~empty.any(axis=1)).argmin()
+    side = np.where(empty[nearest], SIDES @ offsets[nearest], -np.inf).argmax()
+    beyond = owners[nearest] + 2 * lattice.steps(SIDES[side])
+    can_build = empty[nearest, side] and lattice.in_bounds(lattice.cells_of(beyond))
+    return int(owners[nearest]), int(beyond) if can_build else None

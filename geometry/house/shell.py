@@ -1,0 +1,52 @@
+"""The bare surface of a house's cells, closed and welded, before it is bent."""
+
+import numpy as np
+
+from ..cells.table import Cells
+from ..core import palette
+from ..core.arrays import Ints
+from ..core.mesh import PALETTE_SLOT, UNTINTED, Model
+from . import lattice
+from .pieces import STEPS
+
+SIDES = np.concatenate([np.eye(3, dtype=np.int64), -np.eye(3, dtype=np.int64)])
+
+
+def _side_points(side: Ints) -> Ints:
+    """The (STEPS + 1, STEPS + 1, 3) points of one side of a cell, in steps from its corner."""
+    u, v = (np.roll(np.abs(side), shift) for shift in (1, 2)[:: int(side.sum())])
+    counts = np.arange(STEPS + 1)[:, None]
+    return (counts * u)[:, None] + counts * v + STEPS * np.maximum(side, 0)
+
+
+_POINTS = np.array([_side_points(side) for side in SIDES])
+_QUADS = np.stack(
+    [_POINTS[:, :-1, :-1], _POINTS[:, 1:, :-1], _POINTS[:, 1:, 1:], _POINTS[:, :-1, 1:]], 3
+)
+
+
+def shell(cells: Cells) -> Model:
+    """Every edge joins exactly two faces, even where cells touch only along an edge."""
+    is_open = ~lattice.find(cells.keys, cells.keys[:, None] + 2 * lattice.steps(SIDES))[1]
+    row, side = np.nonzero(is_open)
+    owner = np.repeat(cells.keys[row], STEPS**2 * 4)
+    local = _QUADS[side].reshape(-1, 3)
+    points = lattice.cells_of(owner) * STEPS + local
+    # Inside an edge that two cells share diagonally, each keeps points of its own.
+    outward = (local == STEPS).astype(np.int64) - (local == 0)
+    beside = lattice.find(cells.keys, owner[:, None] + 2 * outward * lattice.steps(SIDES[:3]))[1]
+    is_pinched = (np.abs(outward).sum(axis=1) == 2) & ~(beside & (outward != 0)).any(axis=1)
+    is_pinched &= lattice.find(cells.keys, owner + 2 * lattice.steps(outward))[1]
+    faces = len(points) // 4
+    paints = palette.hue_of(palette.WALL, np.repeat(cells.colors[row], STEPS**2 * 4))
+    model = Model(
+        points=points / STEPS,
+        corners=np.arange(len(points)),
+        uvs=palette.uvs_of(paints),
+        sizes=np.full(faces, 4),
+        slots=np.full(faces, PALETTE_SLOT),
+        smooth=np.zeros(faces, bool),
+        grassy=np.zeros(faces, bool),
+        tints=np.full(faces, UNTINTED),
+    )
+    return model.welded(np.column_stack([points, owner * is_pinched]))

@@ -1,0 +1,151 @@
+"""The ways in which a house's pieces change: an edit, a reroll, a pin and a change of kit."""
+
+from collections.abc import Sequence
+from random import Random
+from typing import NamedTuple
+
+import numpy as np
+
+from ..cells.table import Cells
+from ..core.arrays import Ints
+from ..core.errors import StonewrightError
+from . import lattice
+from .collapse import ANYWHERE, Collapse, DeadEndError, as_placed
+from .lattice import State
+from .layout import PIN, Layout, Placed
+from .rulebook import ROTATIONS, Rulebook
+
+ATTEMPTS = 8  # for kits whose larger pieces can leave a gap that nothing fills
+
+
+class Solved(NamedTuple):
+    layout: Layout
+    changed: Placed  # the pieces that came or went
+
+
+class Solver:
+    """Chooses pieces for `cells`. The same `luck` makes the same choices."""
+
+    def __init__(self, rules: Rulebook, cells: Cells, luck: str) -> None:
+        self._rules, self._cells, self._luck = rules, cells, luck
+
+    def follow(self, old: Layout, edited: Ints) -> Solved:
+        """After these cells were filled or emptied."""
+        touched = (edited[:, None] + lattice.AROUND).ravel()
+        sources = np.repeat(edited, len(lattice.AROUND))
+        gaps = dict(zip(touched.tolist(), sources.tolist(), strict=True))
+        near = self._near(old, edited)
+        culprits = self._rules.broken_at(self._cells, near)
+        assets, owner = self._rules.covered(near)
+        # A piece that still fits goes if it has nothing left to cover, or was only a last resort.
+        is_needed = np.isin(
+            np.arange(len(culprits)), owner[lattice.need_pieces(self._cells, assets)]
+        )
+        is_weak = (self._rules.weights[near.poses] == 0) & ~near.pinned
+        is_single = np.bincount(owner, minlength=len(culprits)) == 1
+        is_weak &= is_single & np.isin(self._rules.anchors(near), touched)
+        broken = culprits[owner] >= 0
+        gaps.update(zip(assets[broken].tolist(), culprits[owner][broken].tolist(), strict=True))
+        return self._solve(old, near.take((culprits >= 0) | is_weak | ~is_needed), gaps)
+
+    def reroll(self, old: Layout, piece: Placed) -> Solved:
+        """With another piece in place of one, if any other fits."""
+        gaps = dict.fromkeys(self._rules.covered(piece)[0].tolist(), int(piece.cells[0]))
+        return self._solve(old, piece, gaps, shunned=int(piece.poses[0]) // ROTATIONS)
+
+    def reroll_all(self, old: Layout) -> Solved:
+        placed = self._rules.anchored(old)
+        return self._solve(old, placed.take(~placed.pinned), self._everywhere())
+
+    def adopt(self, old: Layout, old_names: Sequence[str]) -> Solved:
+        """From another kit's layout. Pieces stay where this kit has one alike that fits."""
+        numbers = {name: number for number, name in enumerate(self._rules.names)}
+        renumbered = np.array([numbers.get(name, -1) for name in old_names], np.int64)
+        cells, poses, pinned = old.placed()
+        poses = renumbered[poses // ROTATIONS] * ROTATIONS + poses % ROTATIONS
+        rows = np.flatnonzero(poses >= 0)
+        placed = Placed(cells, poses, pinned).take(rows)
+        placed = placed.take(self._rules.anchors(placed) == old.assets[rows])
+        assets, owner = self._rules.covered(placed)
+        places, found = lattice.find(old.assets, assets)
+        same = (
+            found & (cells[places] == placed.cells[owner]) & (poses[places] == placed.poses[owner])
+        )
+        stays = (self._rules.broken_at(self._cells, placed) < 0) & (
+            placed.pinned | (self._rules.weights[placed.poses] > 0)
+        )
+        stays[owner[~same]] = False
+        kept = Layout().edited(assets[:0], *self._rules.entries(placed.take(stays)))
+        return self._solve(kept, as_placed([]), self._everywhere())
+
+    def _everywhere(self) -> dict[int, int]:
+        return dict.fromkeys(
+            np.unique(self._cells.keys[:, None] + lattice.AROUND).tolist(), ANYWHERE
+        )
+
+    def _near(self, old: Layout, edited: Ints) -> Placed:
+        """Every piece that asks about an edited cell or touches one, and perhaps others."""
+        rules = self._rules
+        if len(edited) * len(rules.watchers) > len(old.assets):
+            return rules.anchored(old)
+        touching = old.placed(old.rows_of((edited[:, None] + lattice.AROUND).ravel()))
+        anchors = np.union1d(edited[:, None] + rules.watchers, rules.anchors(touching))
+        return rules.anchored(old, old.rows_of(anchors))
+
+    def _solve(
+        self, old: Layout, gone: Placed, gaps: dict[int, int], shunned: int | None = None
+    ) -> Solved:
+        rules, keys = self._rules, np.array(list(gaps), np.int64)
+        is_open = ~lattice.find(old.assets, keys)[1] | np.isin(keys, rules.covered(gone)[0])
+        gaps = {gap: gaps[gap] for gap in keys[is_open].tolist()}
+        for attempt in range(ATTEMPTS):
+            collapse = Collapse(rules, self._cells, old, Random(f"{self._luck} {attempt}"), shunned)
+            collapse.evicted.update(zip(gone.cells.tolist(), gone.poses.tolist(), strict=True))
+            try:
+                collapse.run(gaps)
+                break
+            except DeadEndError as dead_end:
+                if dead_end.is_hopeless or attempt == ATTEMPTS - 1:
+                    raise StonewrightError(_missing(self._cells, dead_end)) from None
+        removed, _ = rules.covered(as_placed(list(collapse.evicted)))
+        layout = old.edited(removed, *rules.entries(as_placed(collapse.placed)))
+        return Solved(layout, as_placed(list(collapse.evicted ^ set(collapse.placed))))
+
+
+def with_pins(rules: Rulebook, layout: Layout, pieces: Placed, pinned: bool) -> Layout:
+    codes, rows = layout.codes.copy(), layout.rows_of(rules.covered(pieces)[0])
+    codes[rows] = codes[rows] & ~PIN | PIN * pinned
+    return Layout(layout.assets, codes)
+
+
+_SIDES = (("west", "", "east"), ("south", "", "north"), ("bottom", "", "top"))
+
+
+def part_at(cells: Cells, gap: int, *, compass: bool = True) -> str:
+    """What an asset cell is to the first filled cell that it touches, such as "top north edge"."""
+    side = lattice.assets_of(gap) - lattice.assets_of(_around(cells, gap, State.FILLED)[0])
+    words = [_SIDES[axis][side[axis] + 1] for axis in (2, 1, 0) if side[axis]]
+    noun = ("face", "edge", "corner")[len(words) - 1]
+    return " ".join([*(words if compass else words[:1] if side[2] else ["upright"]), noun])
+
+
+def _around(cells: Cells, gap: int, state: State) -> Ints:
+    around = np.unique(gap + lattice.TOUCHING[lattice.parities(np.array(gap))])
+    return around[lattice.states(cells, around) == state]
+
+
+def _missing(cells: Cells, dead_end: DeadEndError) -> str:
+    """Names the cell, the part of it, and the cells round that part."""
+    filled, empty = (
+        [
+            str(tuple(cell))
+            for cell in lattice.cells_of(_around(cells, dead_end.gap, state)).tolist()
+        ]
+        for state in (State.FILLED, State.EMPTY)
+    )
+    part = part_at(cells, dead_end.gap)
+    trouble = "no piece for" if dead_end.is_hopeless else "no piece small enough for"
+    return (
+        f"The kit has {trouble} the {part} of cell {filled[0]}, with {', '.join(filled)} filled "
+        f"and {', '.join(empty)} empty. Add a piece that covers just that {part.split()[-1]}."
+    )

@@ -1,0 +1,1 @@
+"""The outlines that grids fill: drawn, ready-made or read from an SVG."""

@@ -1,0 +1,96 @@
+"""An outline while it is being drawn: a shore, then holes, one point at a time."""
+
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+import numpy as np
+
+from ..core.arrays import Floats
+from ..core.plane import Points, cross, dot, ring_area
+from ..grid.crossings import would_cross
+
+Point: TypeAlias = tuple[float, float]
+
+CROSSING = "Edges cannot cross or touch"
+TOO_FEW = "A shape needs three points"
+OFF_LAND = "A hole must lie on the land"
+ROUND_HOLE = "A hole cannot go round another"
+
+
+@dataclass
+class Sketch:
+    """Closed `loops`, of which the first is the shore, and the open `path` that is being drawn."""
+
+    loops: list[list[Point]] = field(default_factory=list)
+    path: list[Point] = field(default_factory=list)
+
+    def objection(self, point: Point, clearance: float = 0.0) -> str | None:
+        """Why the path cannot go on to a point, or None if it can.
+
+        A mouse never hits a vertex exactly, so passing within `clearance` counts as touching.
+        """
+        if self.path and (
+            would_cross(self.path, point, self.loops) or self._grazes(point, clearance)
+        ):
+            return CROSSING
+        if self.loops and not self._is_on_land(point):
+            return OFF_LAND
+        return None
+
+    def closing_objection(self, clearance: float = 0.0) -> str | None:
+        """Why the path cannot be closed, or None if it can."""
+        if len(self.path) < 3:
+            return TOO_FEW
+        if any(_encloses(self.path, hole[0]) for hole in self.loops[1:]):
+            return ROUND_HOLE
+        return self.objection(self.path[0], clearance)
+
+    def close(self) -> None:
+        """Make a loop of the path. The next point starts a hole."""
+        self.loops.append(self.path)
+        self.path = []
+
+    def step_back(self) -> None:
+        """Take back the last point, or reopen the last loop."""
+        if self.path:
+            self.path.pop()
+        elif self.loops:
+            self.path = self.loops.pop()
+
+    def area(self, point: Point | None = None) -> float:
+        """The land's area, if the path went on to `point` and closed."""
+        loops = [*self.loops, self.path + ([point] if point else [])]
+        shore, *holes = (abs(ring_area(_points(loop))) if loop else 0.0 for loop in loops)
+        return shore - sum(holes)
+
+    def _is_on_land(self, point: Point) -> bool:
+        shore, *holes = self.loops
+        return _encloses(shore, point) and not any(_encloses(hole, point) for hole in holes)
+
+    def _grazes(self, point: Point, clearance: float) -> bool:
+        """Whether the next edge passes close to a vertex, or ends close to an edge."""
+        path, end = _points(self.path), np.array([complex(*point)])
+        loops = [_points(loop) for loop in self.loops]
+        vertices = np.concatenate([path[:-1], *loops])
+        gaps = [_distances(vertices[vertices != end[0]], path[-1:], end)]
+        if point != self.path[0]:
+            gaps.append(_distances(end, path[:-1], path[1:]))
+            gaps += [_distances(end, loop, np.roll(loop, -1)) for loop in loops]
+        return bool((np.concatenate(gaps) < clearance).any())
+
+
+def _points(loop: list[Point]) -> Points:
+    return np.array([complex(*point) for point in loop])
+
+
+def _distances(points: Points, starts: Points, ends: Points) -> Floats:
+    """From points to segments."""
+    step = ends - starts
+    along = np.clip(dot(points - starts, step) / dot(step, step), 0.0, 1.0)
+    return np.abs(starts + along * step - points)
+
+
+def _encloses(loop: list[Point], point: Point) -> bool:
+    here = _points(loop) - complex(*point)
+    following = np.roll(here, -1)
+    return bool(abs(np.arctan2(cross(here, following), dot(here, following)).sum()) > np.pi)

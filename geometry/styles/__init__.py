@@ -1,0 +1,1 @@
+"""The built-in art. A style is passed to an engine, and no engine imports one."""

@@ -1,0 +1,156 @@
+"""What the pieces are drawn with: curves, curls and hats, on top of a sketch's solids."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ...core.arrays import Floats, normalized
+from ...core.palette import WALL
+from ...core.sketch import Point, Sketch
+from ...house.pieces import STEPS, Piece
+
+# As cells these are a piece's neighbors; as covers, its faces.
+HERE, FRONT, BACK = (0, 0, 0), (0, 1, 0), (0, -1, 0)
+RIGHT, LEFT, UP, DOWN = (1, 0, 0), (-1, 0, 0), (0, 0, 1), (0, 0, -1)
+# Faces to either side of the cell in front. Two pieces that cover them cannot be neighbors.
+ELBOW_ROOM = ((1, 2, 0), (-1, 2, 0))
+BY_THE_ELBOWS = ((1, 1, 0), (-1, 1, 0))  # the cells beyond those faces, which must be empty
+
+ACROSS = np.linspace(-0.5, 0.5, STEPS + 1)
+
+
+class Drawing(Sketch):
+    @contextmanager
+    def placed(
+        self, at: Point = HERE, *, scale: float | Point = 1, turn: float = 0
+    ) -> Iterator[None]:
+        """Scale what is drawn meanwhile, give it `turn` quarter turns, and move it."""
+        first = len(self._points)
+        yield
+        cos, sin = np.round([np.cos(turn * np.pi / 2), np.sin(turn * np.pi / 2)], 12)
+        rotation = np.array([(cos, sin, 0), (-sin, cos, 0), (0, 0, 1)])
+        self._points[first:] = [points * scale @ rotation + at for points in self._points[first:]]
+
+    def prop(self, draw: Callable[[Any], None], at: Point, scale: float, turn: float = 0) -> None:
+        with self.placed(at, scale=scale, turn=turn):
+            draw(self)
+
+    @contextmanager
+    def wall(self, cell: Point = HERE, turn: int = 0) -> Iterator[None]:
+        """Draw a cell's front wall, and then on it: the wall is y = 0, and +y is outdoors."""
+        with self.placed(cell, turn=turn), self.placed((0, 0.5, 0)):
+            rows = [[(-x, 0, z) for x in ACROSS] for z in ACROSS]
+            self.loft(rows, WALL, closed=False)
+            yield
+
+    def floor(self, z: float, paint: int, *, up: bool = True, x: float = 0) -> None:
+        rows = [[(x + (a if up else -a), y, z) for a in ACROSS] for y in ACROSS]
+        self.loft(rows, paint, closed=False)
+
+    def tube(
+        self,
+        path: ArrayLike,
+        radii: ArrayLike,
+        paints: ArrayLike,
+        sides: int = 5,
+        *,
+        is_open: bool = False,
+    ) -> Floats:
+        """A round bar along a path, painted stretch by stretch. Gives its rings."""
+        points = np.asarray(path, float)
+        along = normalized(np.gradient(points, axis=0))
+        side = np.eye(3)[np.abs(along).max(axis=0).argmin()]
+        side = normalized(side - along * (along @ side)[:, None])
+        angles = np.arange(sides) * 2 * np.pi / sides
+        circle = np.cos(angles)[:, None] * side[:, None]
+        circle = circle + np.sin(angles)[:, None] * np.cross(along, side)[:, None]
+        rings = points[:, None] + circle * np.reshape(radii, (-1, 1, 1))
+        bands = np.resize(paints, len(points) - 1)
+        caps = int(bands[0]), None if is_open else int(bands[-1])
+        self.loft(rings, bands[:, None], caps=caps, smooth=True)
+        return rings
+
+    def moulding(self, section: ArrayLike, paints: ArrayLike, xs: ArrayLike = ACROSS) -> None:
+        """A counter-clockwise (y, z) section drawn along x. Its back is left open."""
+        rings = [[(x, y, z) for y, z in np.asarray(section)] for x in np.asarray(xs)]
+        end = int(np.min(paints))
+        self.loft(rings, paints, closed=False, caps=(end, end))
+
+    def mitre(self, section: ArrayLike, paints: ArrayLike, lift: float = 0.0) -> None:
+        """Takes a moulding round the corner at x = y = 0.5. Its tip may be lifted."""
+        y, z = np.asarray(section, float).T
+        out, edge = np.maximum(y - 0.5, 0), np.minimum(y, 0.5)
+        tip = out / out.max()
+        rings = [
+            np.column_stack([edge + out * across, edge + out * along, z + lift * rise * tip**2])
+            for across, along, rise in (
+                (0, 1, 0),
+                (0.55, 1, 0.25),
+                (1, 1, 1),
+                (1, 0.55, 0.25),
+                (1, 0, 0),
+            )
+        ]
+        self.loft(rings, paints, closed=False)
+
+    def hat(
+        self,
+        profile: Sequence[tuple[float, ...]],
+        paints: ArrayLike,
+        *,
+        twist: float = 0.0,
+        capped: bool = True,
+    ) -> Floats:
+        """A roof from rows of (radius, squareness, rise, lean). Gives its tip.
+
+        Each row lies `rise` beyond the last along a spine that leans towards +x by `lean` radians.
+        """
+        side = np.column_stack([np.ones(STEPS), 2 * ACROSS[:-1]])
+        square = np.concatenate([side, side[:, ::-1] * (-1, 1), -side, side[:, ::-1] * (1, -1)])
+        rings, center = [], np.zeros(3)
+        for row, (radius, squareness, rise, lean) in enumerate(profile):
+            angles = (np.arange(len(square)) / STEPS - 0.5) * np.pi / 2 + twist * row
+            circle = np.column_stack([np.cos(angles), np.sin(angles)])
+            x, y = radius * (circle + squareness * (square - circle)).T
+            center = center + rise * np.array([np.sin(lean), 0, np.cos(lean)])
+            rings.append(center + np.column_stack([x * np.cos(lean), y, -x * np.sin(lean)]))
+        self.loft(
+            rings, paints, caps=(None, int(np.ravel(paints)[-1]) if capped else None), smooth=True
+        )
+        return center
+
+
+def curl(start: Point, heading: float, length: float, turns: float, count: int = 10) -> Floats:
+    """A path in the y-z plane that winds up ever tighter. Heading 0 is along +y."""
+    shares = np.linspace(0, 1, count)
+    angles = heading + 2 * np.pi * turns * shares**1.6
+    strides = (1.5 - shares) * length / count
+    moves = np.column_stack([0 * angles, np.cos(angles), np.sin(angles)]) * strides[:, None]
+    return np.vstack([np.zeros(3), np.cumsum(moves, axis=0)]) + start
+
+
+Draw: TypeAlias = Callable[[Drawing], None]
+
+
+class Pieces:
+    """Collects the functions that it decorates. Each is named after its function."""
+
+    def __init__(self) -> None:
+        self._listed: list[tuple[str, Draw, dict[str, Any]]] = []
+
+    def __call__(self, weight: float, name: str = "", /, **marks: Any) -> Callable[[Draw], Draw]:
+        def note(draw: Draw) -> Draw:
+            fields = {"filled": (HERE,), **{key: tuple(cells) for key, cells in marks.items()}}
+            self._listed.append((name or draw.__name__, draw, {**fields, "weight": weight}))
+            return draw
+
+        return note
+
+    def drawn(self) -> Iterator[Piece]:
+        for name, draw, fields in self._listed:
+            drawing = Drawing()
+            draw(drawing)
+            yield Piece(name.replace("_", " "), drawing.model(), **fields)

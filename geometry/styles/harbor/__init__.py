@@ -1,0 +1,1 @@
+"""Harbor: bright houses under tiled gables, on stone quays."""

@@ -1,0 +1,42 @@
+"""Trestles under cells that no wall or arch could carry."""
+
+import numpy as np
+
+from ....core.arrays import owners, ranges
+from ....town.cases import CROWN, EAVE
+from ....town.placement import KIND, Spots, heading
+from ....town.site import above, run_start
+
+TALLEST_STILTS = 12  # layers; a cell farther up simply flies
+_PROPPED_CANTILEVERS = 0.6
+_TALLEST_CANTILEVER_PROP = 2
+_MOST_NEIGHBORS_AT_A_CORNER = 3
+
+
+def place_stilts(spots: Spots) -> None:
+    site = spots.site
+    resting = site.filled & above(site.filled, -1)
+    hanging = site.filled & ~resting & (site.layers > 0)
+    supports = site.count_around(resting)
+    spanning = site.count_around(hanging & (supports > 0)) >= 2
+    needed = (site.neighbors <= _MOST_NEIGHBORS_AT_A_CORNER) | site.spaced[:, None]
+    stranded = hanging & (supports == 0) & ~(spanning & (site.neighbors == 2)) & needed
+    cantilever = hanging & (supports == 1) & (site.neighbors == 1)
+
+    vertex, layer = np.nonzero(stranded | cantilever)
+    lowest = run_start(~site.filled)[vertex, layer - 1]
+    gap = layer - lowest
+    propped = (gap <= _TALLEST_CANTILEVER_PROP) & (site.luck("prop", vertex) < _PROPPED_CANTILEVERS)
+    built = np.where(cantilever[vertex, layer], propped, gap <= TALLEST_STILTS)
+    built &= ~site.on_road[vertex]
+    vertex, lowest, gap = vertex[built], lowest[built], gap[built]
+
+    # One trestle for each empty layer. The lowest is stretched down to the floor or the roof.
+    stack, empty = owners(gap), ranges(lowest, gap)
+    top = empty + CROWN
+    foot = np.where(empty == lowest[stack], empty - 1 + EAVE, top - 1)
+    scale = np.ones((len(empty), 3))
+    scale[:, 2] = top - foot
+    vertex = vertex[stack]
+    facing = heading(site.luck("trestle", vertex))
+    spots.put(KIND["trestle"], vertex, empty, site.grid.xy[vertex], foot, facing, scale)

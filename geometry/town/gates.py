@@ -1,0 +1,121 @@
+"""Letting a road through a town: a lane is cleared for it, with a gate at each end."""
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+import numpy as np
+from mathutils.kdtree import KDTree
+
+from ..cells.table import EMPTY
+from ..core.arrays import Floats, cross_2d, lengths
+from .builder import Land
+from .picking import Cell
+from .site import WHITE
+
+ARCH_LAYER = 2  # the lowest that a rider passes under
+_TOWER_STOREYS = 4
+_LONGEST_ARCH = 4  # cells
+_VERGE = 0.1  # grid edges between the road and a wall, for coping and for gables that slide
+_STEP = 0.1  # grid edges between the points at which the road is looked at
+_STRETCH_GAP = 4.0  # edges of road without a quay beside it, after which a town is entered anew
+_GATES_APART = 4.0  # edges
+
+
+class Way(NamedTuple):
+    """A closed road, in a town's own meters."""
+
+    points: Floats  # (n, 2)
+    width: float
+
+
+class Lane:
+    """The vertices whose cells would stand on a road."""
+
+    def __init__(self, land: Land, way: Way) -> None:
+        self._land, grid = land, land.topology
+        points, headings, self._along = _steps_near(way.points / land.grid.edge_length, grid.xy)
+        self.vertices: set[int] = set()
+        if not len(points):
+            return
+        tree = KDTree(len(points))
+        for index, (x, y) in enumerate(points.tolist()):
+            tree.insert((x, y, 0), index)
+        tree.balance()
+
+        def nearest(places: Floats) -> tuple[np.ndarray, Floats]:
+            found = np.array([tree.find((x, y, 0))[1:] for x, y in places.tolist()])
+            return found[:, 0].astype(np.int64), found[:, 1]
+
+        half = way.width / 2 / land.grid.edge_length + _VERGE
+        steps, distances = nearest(grid.xy[:-1])
+        self._along = self._along[steps]
+        self._left = cross_2d(headings[steps], grid.xy[:-1] - points[steps]) > 0
+        # A cell's walls stand at the midpoints of its edges.
+        edges = grid.edges[:-1]
+        edges = edges[distances[edges].min(axis=1) < half + 1]
+        edges = edges[nearest(grid.xy[edges].mean(axis=1))[1] < half] if len(edges) else edges
+        self.vertices = {*edges.ravel().tolist(), *np.flatnonzero(distances < half).tolist()}
+
+    def way_through(self, cells: Mapping[Cell, int]) -> dict[Cell, int]:
+        """The changes that open the road: EMPTY for what is in its way, and the gates' cells."""
+        blocked = {v for v, layer in cells if v in self.vertices and layer < ARCH_LAYER}
+        changes = {cell: EMPTY for cell in cells if cell[0] in blocked}
+        for left, *arch, right in self._gates(cells, blocked):
+            for tower in (left, right):
+                changes |= {(tower, layer): WHITE for layer in range(_TOWER_STOREYS + 1)}
+            changes |= {(vertex, ARCH_LAYER): WHITE for vertex in arch}
+        return changes
+
+    def _gates(self, cells: Mapping[Cell, int], blocked: set[int]) -> Iterator[list[int]]:
+        """The first and the last good crossing of each stretch that has just been cleared."""
+        if not blocked:
+            return
+        rings, outer = self._land.rings, self._land.grid.outer
+        banks = {n for v in blocked for n in rings[v] if not outer[n]} - self.vertices
+        crossings = filter(None, (self._crossing(v, banks) for v in sorted(banks) if self._left[v]))
+        in_order = sorted(crossings, key=lambda way: self._along[way].mean())
+        on_quays = [w for w in in_order if (w[0], 0) in cells and (w[-1], 0) in cells]
+        ways = on_quays or in_order
+        places = np.array([self._along[way].mean() for way in ways])
+        breaks = np.flatnonzero(np.diff(places) > _STRETCH_GAP) + 1
+        for stretch in np.split(np.arange(len(ways)), breaks) if ways else ():
+            first, last = stretch[0], stretch[-1]
+            if places[last] - places[first] < _GATES_APART:
+                yield ways[stretch[len(stretch) // 2]]
+            else:
+                yield from (ways[first], ways[last])
+
+    def _crossing(self, start: int, banks: set[int]) -> list[int] | None:
+        """The squarest of the shortest ways from a left bank, over the lane, to a right one."""
+        rings, outer = self._land.rings, self._land.grid.outer
+        ways = [[start]]
+        for _ in range(_LONGEST_ARCH):
+            ways = [
+                [*way, step]
+                for way in ways
+                for step in rings[way[-1]]
+                if step in self.vertices and not outer[step] and step not in way
+            ]
+            across = [
+                [*way, end]
+                for way in ways
+                for end in rings[way[-1]]
+                if end in banks and not self._left[end]
+            ]
+            if across:
+                return min(across, key=lambda way: np.ptp(self._along[way]))
+        return None
+
+
+def _steps_near(road: Floats, xy: Floats) -> tuple[Floats, Floats, Floats]:
+    """Close points of a closed road near some vertices: their places, headings and distances."""
+    road = np.vstack([road, road[:1]])
+    run = np.append(0, np.cumsum(lengths(np.diff(road, axis=0))))
+    along = np.arange(0, run[-1], _STEP)
+    points = np.column_stack([np.interp(along, run, axis) for axis in road.T])
+    headings = np.roll(points, -1, axis=0) - points
+    low, high = xy[:-1].min(axis=0) - _STRETCH_GAP, xy[:-1].max(axis=0) + _STRETCH_GAP
+    near = ((points > low) & (points < high)).all(axis=1)
+    # A road that starts in the town must not be cut in two there.
+    start = along[np.argmin(near)]
+    return points[near], headings[near], (along[near] - start) % run[-1]

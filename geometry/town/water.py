@@ -1,0 +1,62 @@
+"""The water that a town stands in, and the wash along its shore."""
+
+import numpy as np
+
+from ..core.arrays import normalized, starts_of
+from ..core.mesh import PALETTE_SLOT, UNTINTED, Model
+from ..core.palette import FOAM, WATER, uvs_of
+from ..core.sketch import Sketch
+from ..grid import Grid
+
+FOAM_RIM = 0.012  # the height of the foam's outer edge, in grid edges
+
+_WASH_WIDTH = 0.5
+_SIDES = 96
+_POOL_MARGIN, _POOL_RIM = 1.0, 7.0  # grid edges from the shore
+_SEA_MARGINS = (30.0, 150.0, 700.0, 3000.0)  # one vast face would be too imprecise near the town
+
+
+def make_water(grid: Grid, *, endless: bool) -> Model:
+    """At z = 0: a rounded pool that holds the grid, or a sea that reaches the horizon.
+
+    A pool's rim sinks by a hair, which tells the water's material to melt into the backdrop.
+    """
+    angles = np.arange(_SIDES) * 2 * np.pi / _SIDES
+    outward = np.stack([np.cos(angles), np.sin(angles)], axis=1)
+    shore = grid.vertices[grid.outer]
+    farthest = shore[(shore @ outward.T).argmax(axis=0)]
+    margins = np.array(
+        [*_SEA_MARGINS[::-1], _POOL_MARGIN] if endless else [_POOL_RIM, _POOL_MARGIN]
+    )
+    rims = farthest + outward * grid.edge_length * margins[:, None, None]
+    rims = np.pad(rims, ((0, 0), (0, 0), (0, 1)))
+    rims[0, :, 2] = 0 if endless else -FOAM_RIM * grid.edge_length
+    sketch = Sketch()
+    sketch.loft(rims, WATER, caps=(None, WATER))
+    return sketch.model()
+
+
+def make_wash(model: Model, edge_length: float) -> Model:
+    """A skirt of water that slopes from the rim of a model's foam down to z = 0.
+
+    Its height tells the water's material how near the shore is. Where two skirts overlap, the one
+    of the nearer shore lies on top.
+    """
+    foam = np.flatnonzero((model.sizes == 4) & (model.paints() == FOAM))
+    quads = model.points[model.corners[starts_of(model.sizes)[foam, None] + np.arange(4)]]
+    on_rim = np.abs(quads[..., 2] / edge_length - FOAM_RIM) < FOAM_RIM / 20
+    face, first = np.nonzero(on_rim & np.roll(on_rim, -1, axis=1))
+    rim, inland = (quads[face[:, None], (first[:, None] + two) % 4] for two in ([1, 0], [2, 3]))
+    level = np.array([1, 1, 0])
+    offshore = rim * level + normalized((rim - inland) * level) * _WASH_WIDTH * edge_length
+    count = len(face)
+    return Model(
+        points=np.concatenate([rim, offshore[:, ::-1]], axis=1).reshape(-1, 3),
+        corners=np.arange(4 * count),
+        uvs=uvs_of(np.full(4 * count, WATER)),
+        sizes=np.full(count, 4),
+        slots=np.full(count, PALETTE_SLOT),
+        smooth=np.zeros(count, bool),
+        grassy=np.zeros(count, bool),
+        tints=np.full(count, UNTINTED),
+    )

@@ -1,0 +1,68 @@
+"""A town's wobble: the houses' field, made gentler. Quays stay put, and floors stay level."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..cells.table import Cells
+from ..core.arrays import Floats
+from ..core.wobble import Wobble
+from .builder import Built, Land
+from .cases import LAYER_HEIGHT, QUAY
+from .picking import ShellHit
+
+# A town's walls have few edges, so sharp bends would leave its windows and trim behind.
+_STRENGTH, _SCALE = 0.62, 1.35
+_CHORD = 0.5  # grid edges of a ray that count as straight once unbent
+_BASE = np.array([0, 0, QUAY * LAYER_HEIGHT])
+
+
+@dataclass(frozen=True)
+class Sway:
+    wobble: Wobble
+    edge_length: float
+
+    def __bool__(self) -> bool:
+        return self.wobble.strength > 0
+
+    def bend(self, points: Floats) -> Floats:
+        return self._moved(points, self._field.bend) if self else points
+
+    def unbend(self, points: Floats) -> Floats:
+        return self._moved(points, self._field.unbend) if self else points
+
+    def bent(self, built: Built) -> Built:
+        meadow = built.meadow._replace(positions=self.bend(built.meadow.positions))
+        return built._replace(model=built.model.at(self.bend(built.model.points)), meadow=meadow)
+
+    def raycast(
+        self, land: Land, cells: Cells, origin: Floats, direction: Floats
+    ) -> ShellHit | None:
+        """Unbent, a ray is a curve. It is followed through the straight cells chord by chord."""
+        if not self:
+            return land.shells.raycast(origin, direction, cells)
+        margin = (2 + self._field.scale) * self.edge_length
+        top = (cells.layers.max(initial=0) + 2) * land.shells.layer_height
+        plan = land.grid.vertices
+        box = [(*plan.min(axis=0) - margin, -self.edge_length), (*plan.max(axis=0) + margin, top)]
+        ends = (box - origin) / np.where(direction == 0, 1e-30, direction)
+        entry, leave = max(ends.min(axis=0).max(), 0), ends.max(axis=0).min()
+        step = _CHORD * self.edge_length / np.linalg.norm(direction)
+        distances = np.arange(entry, leave + step, step) if entry <= leave else np.zeros(0)
+        path = self.unbend(origin + distances[:, None] * direction)
+        for distance, start, chord in zip(distances, path, np.diff(path, axis=0), strict=False):
+            hit = land.shells.raycast(start, chord, cells)
+            if hit and hit.distance <= 1:
+                return hit._replace(distance=float(distance + hit.distance * step))
+        return None
+
+    @cached_property
+    def _field(self) -> Wobble:
+        wobble = self.wobble
+        return Wobble(wobble.strength * _STRENGTH, wobble.scale * _SCALE, wobble.seed, sags=False)
+
+    def _moved(self, points: Floats, move: Callable[[Floats], Floats]) -> Floats:
+        straight = points / self.edge_length - _BASE
+        return (points + (move(straight) - straight) * self.edge_length).astype(points.dtype)

@@ -1,0 +1,137 @@
+"""The operator behind each click and drag of the Build tool."""
+
+import math
+from typing import TYPE_CHECKING, Any
+
+import bpy
+from mathutils import Vector
+
+from ...geometry.core.errors import StonewrightError
+from ...scene.building.kinds import is_building
+from ..common.base import Result
+from ..common.modal import Hint, ModalOperator
+from ..common.viewport import Ray, mouse_position, ray_through
+from . import preview
+from .aim import Action, Aim, aim, make_current, visible_buildings, why_locked
+from .colors import chosen_color
+from .stroke import Stroke
+
+PIXELS_A_STEP = 12  # between the rays that a drag is sampled with
+JITTER = 6  # interface pixels that the mouse may slip before a click becomes a drag
+ACTIONS = (
+    ("ADD", "Add", "Fill the empty cell under the mouse"),
+    ("REMOVE", "Remove", "Empty the filled cell under the mouse"),
+    ("PAINT", "Paint", "Give the filled cell under the mouse another color"),
+)
+NO_TOWN = "There is no town or house to build on. Make one in the Add menu or the Stonewright tab."
+
+
+class STONEWRIGHT_OT_build(ModalOperator):
+    """Add, remove or paint the cell under the mouse. Drag to do many"""
+
+    bl_idname = "stonewright.build"
+    bl_label = "Build"
+    bl_options = {"UNDO"}
+    cancel_keys = frozenset({"ESC", "RIGHTMOUSE"})
+
+    if TYPE_CHECKING:
+        action: str
+        color: int
+        origin: Vector
+        direction: Vector
+    else:
+        action: bpy.props.EnumProperty(
+            name="Action",
+            description="What to do to the cell",
+            items=ACTIONS,
+            options={"SKIP_SAVE"},
+        )
+        color: bpy.props.IntProperty(
+            name="Color",
+            description="Palette index of the walls; -1 takes the chosen swatch",
+            default=-1,
+            min=-1,
+            options={"SKIP_SAVE"},
+        )
+        origin: bpy.props.FloatVectorProperty(
+            name="Origin",
+            description="For scripts: where the ray of the click starts",
+            subtype="XYZ",
+            options={"HIDDEN", "SKIP_SAVE"},
+        )
+        direction: bpy.props.FloatVectorProperty(
+            name="Direction",
+            description="For scripts: where the ray of the click points",
+            subtype="XYZ",
+            default=(0.0, 0.0, -1.0),
+            options={"HIDDEN", "SKIP_SAVE"},
+        )
+
+    _stroke: Stroke | None = None
+
+    def run(self, context: bpy.types.Context) -> None:
+        context.view_layer.update()
+        ray = Ray(self.origin.copy(), self.direction.normalized())
+        start = self._aim(context, ray)
+        if start is None or start.cell is None:
+            raise StonewrightError(
+                f"The ray meets no cell to {self.action.lower()}. Aim it at a town or a house."
+            )
+        Stroke(start, ray, Action(self.action), self._color(context))
+
+    def start(self, context: bpy.types.Context, event: bpy.types.Event) -> Result | None:
+        self._button = event.type
+        self._pixel = mouse_position(context, event)
+        self._slack = JITTER * context.preferences.system.ui_scale
+        ray = ray_through(context, self._pixel)
+        start = self._aim(context, ray)
+        if start is None:
+            self.report({"INFO"}, "There is nothing to build on there. Click on the grid.")
+            return {"CANCELLED"}
+        self._stroke = Stroke(start, ray, Action(self.action), self._color(context))
+        self.origin, self.direction = ray  # so that Repeat Last clicks here again
+        preview.hide_cell()
+        self.show_hints(
+            context,
+            [
+                Hint(f"{self.action.title()} More", ("MOUSE_LMB_DRAG",)),
+                Hint("Cancel", ("EVENT_ESC",)),
+            ],
+        )
+        return None
+
+    def handle(self, context: bpy.types.Context, event: bpy.types.Event) -> Result | None:
+        stroke: Any = self._stroke
+        if event.type in {"MOUSEMOVE", self._button}:
+            self._follow(context, stroke, mouse_position(context, event))
+        is_released = event.type == self._button and event.value == "RELEASE"
+        if not (is_released or event.type == "WINDOW_DEACTIVATE"):
+            return None
+        preview.point_with(context, event)
+        if not stroke.changed:
+            return {"CANCELLED"}
+        make_current(context, stroke.building)
+        return {"FINISHED"}
+
+    def roll_back(self, context: bpy.types.Context) -> None:
+        if self._stroke and self._stroke.changed:
+            self._stroke.take_back()
+
+    def _follow(self, context: bpy.types.Context, stroke: Stroke, pixel: Vector) -> None:
+        travel = (pixel - self._pixel).length
+        if travel > self._slack:
+            self._pixel, self._slack = pixel, 0.0
+            stroke.sweep(ray_through(context, pixel), math.ceil(travel / PIXELS_A_STEP))
+
+    def _aim(self, context: bpy.types.Context, ray: Ray) -> Aim | None:
+        buildings = visible_buildings(context)
+        if not buildings:
+            locked = (why_locked(obj) for obj in context.visible_objects if is_building(obj))
+            raise StonewrightError(next(locked, NO_TOWN))
+        return aim(buildings, ray, Action(self.action))
+
+    def _color(self, context: bpy.types.Context) -> int:
+        return chosen_color(context) if self.color < 0 else self.color
+
+
+CLASSES = (STONEWRIGHT_OT_build,)

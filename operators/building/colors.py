@@ -1,0 +1,118 @@
+"""The wall color that the Build tool uses, and the swatches that choose it."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import bpy
+import bpy.utils.previews
+import numpy as np
+
+from ...geometry.core.errors import StonewrightError
+from ...shaders.overlay import redraw_viewports
+from ..common.base import Operator, Result
+from ..common.viewport import mouse_ray
+from .aim import Action, aim, visible_buildings
+
+NUMBER_KEYS = ("ONE", "TWO", "THREE", "FOUR", "FIVE", "SIX", "SEVEN", "EIGHT", "NINE", "ZERO")
+SWATCH_PIXELS = 32
+SWATCH_ROUNDNESS = 5  # exponent of the superellipse: 2 is a disc, and more is squarer
+
+_previews: list[Any] = []
+
+
+def chosen_color(context: bpy.types.Context) -> int:
+    """The palette index of the pressed swatch."""
+    manager: Any = context.window_manager
+    return int(manager.stonewright_color)
+
+
+def draw_swatches(layout: Any, context: bpy.types.Context, palette: Sequence[Any]) -> None:
+    """One button for each color of a palette."""
+    for index, color in enumerate(palette):
+        layout.operator(
+            STONEWRIGHT_OT_choose_color.bl_idname,
+            text="",
+            icon_value=_swatch(color),
+            depress=index == chosen_color(context),
+        ).color = index
+
+
+class STONEWRIGHT_OT_choose_color(Operator):
+    """Build and paint with this wall color"""
+
+    bl_idname = "stonewright.choose_color"
+    bl_label = "Wall Color"
+    bl_options = {"INTERNAL"}
+
+    if TYPE_CHECKING:
+        color: int
+    else:
+        color: bpy.props.IntProperty(
+            name="Color", description="Index into the palette", min=0, max=len(NUMBER_KEYS) - 1
+        )
+
+    @classmethod
+    def description(cls, context: bpy.types.Context, properties: Any) -> str:
+        return f"{cls.__doc__}.\nKey: {(properties.color + 1) % len(NUMBER_KEYS)}"
+
+    def run(self, context: bpy.types.Context) -> None:
+        _choose(context, self.color)
+
+
+class STONEWRIGHT_OT_sample_color(Operator):
+    """Build and paint with the color of the cell under the mouse"""
+
+    bl_idname = "stonewright.sample_color"
+    bl_label = "Sample Wall Color"
+    bl_options = {"INTERNAL"}
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Result:
+        found = aim(visible_buildings(context), mouse_ray(context, event), Action.PAINT)
+        if found is None or found.cell is None:
+            return {"CANCELLED"}
+        _choose(context, found.building.cells[found.cell])
+        return {"FINISHED"}
+
+    def run(self, context: bpy.types.Context) -> None:
+        raise StonewrightError("Sampling needs the mouse. In a script, read town.cells instead.")
+
+
+def _choose(context: bpy.types.Context, color: int) -> None:
+    manager: Any = context.window_manager
+    manager.stonewright_color = color
+    redraw_viewports()
+
+
+def _swatch(color: Sequence[float]) -> int:
+    """The icon of a rounded square in an sRGB color."""
+    (previews,) = _previews
+    name = bytes(round(255 * channel) for channel in color[:3]).hex()
+    if name not in previews:
+        across = np.abs(np.linspace(-1.0, 1.0, SWATCH_PIXELS)) ** SWATCH_ROUNDNESS
+        radius = np.add.outer(across, across) ** (1 / SWATCH_ROUNDNESS)
+        cover = np.clip((1.0 - radius) * SWATCH_PIXELS / 2, 0.0, 1.0)
+        preview = previews.new(name)
+        preview.icon_size = (SWATCH_PIXELS, SWATCH_PIXELS)
+        preview.icon_pixels_float = np.multiply.outer(cover, (*color[:3], 1.0)).ravel().tolist()
+    return int(previews[name].icon_id)
+
+
+def register() -> None:
+    _previews.append(bpy.utils.previews.new())
+    manager: Any = bpy.types.WindowManager
+    props: Any = bpy.props
+    manager.stonewright_color = props.IntProperty(
+        name="Wall Color",
+        description="Palette index that the Build tool adds and paints with",
+        min=0,
+        max=len(NUMBER_KEYS) - 1,
+    )
+
+
+def unregister() -> None:
+    manager: Any = bpy.types.WindowManager
+    del manager.stonewright_color
+    bpy.utils.previews.remove(_previews.pop())
+
+
+CLASSES = (STONEWRIGHT_OT_choose_color, STONEWRIGHT_OT_sample_color)

@@ -1,0 +1,159 @@
+"""What the Build tool draws over the scene: the grids, the pins, and the cell under the mouse."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+from mathutils import Matrix
+
+from ...geometry.grid import Stage
+from ...scene.building.api import Building
+from ...scene.terrain.settling import LAND_OVER_WATER
+from ...scene.town.api import Town
+from ...shaders import overlay
+from ..common.base import Operator, Result
+from ..common.modal import is_running
+from ..common.viewport import Ray, mouse_ray
+from . import shapes
+from .aim import Action, aim, current_house, plot_of, visible_buildings, visible_towns
+from .colors import chosen_color
+
+TOOL_ID = "stonewright.build"
+PLAY_SECONDS = 2.0
+PLAY_RATE = 30  # frames a second
+MAX_PLAYED_TRIANGLES = 30_000  # A larger grid would stutter, and its triangles are specks.
+
+
+@dataclass
+class _State:
+    """Nothing here refers to Blender's data, so undo and deletion cannot leave it stale."""
+
+    ray: Ray | None = None
+    action: Action = Action.ADD
+    target: Any = None  # what was last pointed at, to redraw only when that changes
+    playing: int | None = None  # the session_uid of the town whose grid is being made
+    stages: Sequence[Stage] = ()
+    started: float = 0.0
+
+
+_state = _State()
+_overlays: list[overlay.Overlay] = []
+
+
+class STONEWRIGHT_OT_build_hover(Operator):
+    """Show the cell that a click would change"""
+
+    bl_idname = "stonewright.build_hover"
+    bl_label = "Preview Cell"
+    bl_options = {"INTERNAL"}
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Result:
+        point_with(context, event)
+        return {"PASS_THROUGH"}
+
+    def run(self, context: bpy.types.Context) -> None:
+        hide_cell()
+
+
+def point_with(context: bpy.types.Context, event: bpy.types.Event) -> None:
+    """Preview what a click would do with the mouse and keys as they are in an event."""
+    _state.ray, _state.action = mouse_ray(context, event), Action.held(event)
+    found = aim(visible_buildings(context), _state.ray, _state.action)
+    target = found and (found.building.object.session_uid, found.cell, _state.action)
+    if target != _state.target:
+        _state.target = target
+        context.area.tag_redraw()
+
+
+def hide_cell() -> None:
+    """Preview no cell until the mouse next moves."""
+    _state.ray = _state.target = None
+
+
+def previewed_cell(context: bpy.types.Context) -> tuple[Building, Any] | None:
+    """The building and the cell that are being previewed."""
+    found = _state.ray and aim(visible_buildings(context), _state.ray, _state.action)
+    return (found.building, found.cell) if found and found.cell is not None else None
+
+
+def is_tool_active(context: bpy.types.Context) -> bool:
+    """Whether the Build tool is in the artist's hand."""
+    tool = context.mode == "OBJECT" and context.workspace.tools.from_space_view3d_mode("OBJECT")
+    return bool(tool and tool.idname == TOOL_ID)
+
+
+def play(town: Town, stages: Sequence[Stage]) -> None:
+    """Show a town's grid taking shape. Building can begin meanwhile."""
+    _stop()
+    stages = [stage for stage in stages if len(stage.triangles)]
+    if stages and len(town.grid.triangles) <= MAX_PLAYED_TRIANGLES:
+        _state.playing, _state.stages = town.object.session_uid, stages
+        _state.started = time.monotonic()
+        bpy.app.timers.register(_tick)
+
+
+def is_playing() -> bool:
+    return _state.playing is not None
+
+
+def _progress() -> float:
+    return (time.monotonic() - _state.started) / PLAY_SECONDS
+
+
+def _tick() -> float | None:
+    overlay.redraw_viewports()
+    if _progress() < 1.0:
+        return 1.0 / PLAY_RATE
+    _state.playing, _state.stages = None, ()
+    return None
+
+
+@bpy.app.handlers.persistent
+def _stop(*_: object) -> None:
+    hide_cell()
+    _state.playing, _state.stages = None, ()
+    if bpy.app.timers.is_registered(_tick):
+        bpy.app.timers.unregister(_tick)
+
+
+def _draw(context: bpy.types.Context) -> None:
+    space: Any = context.space_data
+    if not (is_tool_active(context) and space.overlay.show_overlays):
+        return
+    for town in visible_towns(context):
+        if town.object.session_uid == _state.playing:
+            drawn = shapes.grid_in_making(_state.stages, town.grid, min(_progress(), 1.0))
+        else:
+            drawn = shapes.grid_on_water(town.grid)
+        land = LAND_OVER_WATER * town.cell_size * ("ground" in town.settings)
+        overlay.draw(
+            drawn, town.object.matrix_world @ Matrix.Translation((0, 0, land)), on_top=False
+        )
+    if house := current_house(context):
+        low, high = map(tuple, plot_of(house).tolist())
+        matrix = house.object.matrix_world
+        overlay.draw(shapes.plot(low, high, house.cell_size), matrix, on_top=False)
+        overlay.draw(shapes.pins(house.pin_places()), matrix)
+    if not is_running() and (previewed := previewed_cell(context)):
+        building, cell = previewed
+        color, edges = building.palette[chosen_color(context)], overlay.WHITE
+        if _state.action is Action.REMOVE:
+            color, edges = overlay.SHADOW[:3], overlay.RED  # dark, since a wall may be red too
+        ghost = shapes.ghost(building.cell_prism(cell), building.bend, color, edges)
+        overlay.draw(ghost, building.object.matrix_world)
+
+
+def register() -> None:
+    _overlays.append(overlay.Overlay(_draw))
+    bpy.app.handlers.load_pre.append(_stop)
+
+
+def unregister() -> None:
+    _stop()
+    bpy.app.handlers.load_pre.remove(_stop)
+    _overlays.pop().remove()
+
+
+CLASSES = (STONEWRIGHT_OT_build_hover,)

@@ -1,0 +1,104 @@
+"""The lines and faces of the Build tool's preview, in a building's local space."""
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from ...geometry.core.arrays import Floats, Ints
+from ...geometry.grid import Grid, Stage
+from ...shaders import overlay
+from ...shaders.overlay import WHITE, Color, Shape, with_alpha
+
+LIFT = 0.02  # edge lengths above the water, so that the water does not hide the lines
+SOFT, SHORE, BRIGHT = 0.16, 0.45, 0.8  # opacities of the grid's lines
+GHOST_SIDES, GHOST_TOP = 0.3, 0.55  # opacities
+GHOST_STEPS = 4  # along each edge, so that it bends as the walls do
+PIN_SIZE = 9.0
+SETTLED = 0.75  # the share of the animation after which the finished grid fades to its soft look
+
+_on_water: WeakKeyDictionary[Grid, list[Shape]] = WeakKeyDictionary()
+
+
+def grid_on_water(grid: Grid) -> list[Shape]:
+    """Soft lines, with a dot wherever a tower can stand."""
+    if grid not in _on_water:
+        lift = LIFT * grid.edge_length
+        dots = overlay.points(_at(grid.vertices[~grid.outer], lift), with_alpha(WHITE, SHORE), 3.0)
+        _on_water[grid] = [_edges(grid.vertices, grid.triangles, lift, SOFT), dots]
+    return _on_water[grid]
+
+
+def grid_in_making(stages: Sequence[Stage], grid: Grid, progress: float) -> list[Shape]:
+    """One frame of the grid's making, for a progress from 0 to 1."""
+    lift = LIFT * grid.edge_length
+    if progress >= SETTLED:
+        opacity = float(np.interp(progress, (SETTLED, 1.0), (BRIGHT, SOFT)))
+        return [_edges(grid.vertices, grid.triangles, lift, opacity)]
+    index, share = divmod(progress / SETTLED * (len(stages) - 1), 1.0)
+    stage, following = stages[int(index)], stages[min(int(index) + 1, len(stages) - 1)]
+    vertices = stage.vertices
+    if np.array_equal(stage.triangles, following.triangles):
+        vertices = vertices + share * (following.vertices - vertices)
+    return [_edges(vertices, stage.triangles, lift, BRIGHT)]
+
+
+@lru_cache(maxsize=2)
+def plot(low: tuple[int, int], high: tuple[int, int], cell_size: float) -> list[Shape]:
+    """The squares of a house's ground, from the lowest cell to the highest."""
+    (left, front), (right, back) = low, np.add(high, 1)
+    segments = [[(x, front), (x, back)] for x in range(left, right + 1)]
+    segments += [[(left, y), (right, y)] for y in range(front, back + 1)]
+    ends = _at(np.reshape(segments, (-1, 2)), LIFT / 2).reshape(-1, 2, 3) * cell_size
+    return [overlay.lines(ends, with_alpha(WHITE, 2 * SOFT), 1.2)]
+
+
+def pins(places: Floats) -> list[Shape]:
+    return [
+        overlay.points(places, overlay.SHADOW, PIN_SIZE + 3),
+        overlay.points(places, overlay.GOLD, PIN_SIZE),
+    ]
+
+
+def ghost(
+    prism: tuple[Floats, float, float],
+    bend: Callable[[Floats], Floats],
+    color: Sequence[float],
+    edges: Color,
+) -> list[Shape]:
+    """A translucent cell, from its outline, bottom and top, above the water and bent."""
+    polygon, bottom, top = prism
+    shares = np.arange(GHOST_STEPS)[:, None] / GHOST_STEPS
+    outline = polygon[:, None] + (np.roll(polygon, -1, axis=0) - polygon)[:, None] * shares
+    heights = np.linspace(max(bottom, 0.0), top, GHOST_STEPS + 1)
+    straight = np.concatenate([_at(outline.reshape(-1, 2), z) for z in heights])
+    rings = bend(straight).reshape(len(heights), -1, 3)
+    following = np.roll(rings, -1, axis=1)
+    low, high, low_next, high_next = rings[:-1], rings[1:], following[:-1], following[1:]
+    sides = [np.stack([low, low_next, high_next], 2), np.stack([low, high_next, high], 2)]
+    middle = np.broadcast_to(rings[-1].mean(axis=0), rings[-1].shape)
+    uprights = np.stack([low, high], 2)[:, ::GHOST_STEPS]
+    return [
+        overlay.faces(np.concatenate(sides), with_alpha(color, GHOST_SIDES)),
+        overlay.faces(
+            np.stack([middle, rings[-1], following[-1]], 1), with_alpha(color, GHOST_TOP)
+        ),
+        overlay.lines(uprights, with_alpha(edges, BRIGHT), 1.0),
+        overlay.polyline(rings[0], with_alpha(edges, BRIGHT), 1.0, closed=True),
+        overlay.polyline(rings[-1], edges, 2.0, closed=True),
+    ]
+
+
+def _at(xy: Floats, z: float) -> Floats:
+    return np.column_stack([xy, np.full(len(xy), z)])
+
+
+def _edges(vertices: Floats, triangles: Ints, lift: float, opacity: float) -> Shape:
+    """Each edge once. Those of the shore, which have one triangle, are stronger."""
+    pairs = np.sort(np.stack([triangles, np.roll(triangles, 1, axis=1)], -1).reshape(-1, 2))
+    keys, uses = np.unique(pairs @ np.array([len(vertices), 1]), return_counts=True)
+    ends = np.stack(np.divmod(keys, len(vertices)), axis=1)
+    colors = np.ones((len(ends), 4))
+    colors[:, 3] = np.where(uses == 1, max(opacity, SHORE), opacity)
+    return overlay.lines(_at(vertices, lift)[ends], colors, 1.2)

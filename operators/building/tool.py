@@ -1,0 +1,167 @@
+"""The builder's toolbar entries: their keys, their headers and their hints in the status bar."""
+
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from ...scene.building.api import Building
+from ...scene.house.api import is_house
+from ...scene.look import has_look
+from ...scene.terrain import is_terrain
+from ...scene.town.api import Town
+from ..common.base import KindOperator
+from ..common.modal import Hint, draw_hints
+from .aim import current_building, make_current, visible_towns
+from .colors import NUMBER_KEYS, draw_swatches
+from .effects import draw_switches
+from .preview import TOOL_ID, is_tool_active
+
+CLIP_START = 0.05  # edge lengths; at Blender's 1 cm, trim flickers against the walls
+CLIP_END = 20.0  # town radii
+HOUSE_RADIUS = 20.0  # cells
+OPEN_SEA = (0.024, 0.185, 0.21)  # linear; the water as Solid shading shows it
+MEADOW = (0.16, 0.24, 0.15)  # behind a house that stands in no town
+SHADOW = 0.35
+MODIFIER_KEYS = ("LEFT_CTRL", "RIGHT_CTRL", "LEFT_SHIFT", "RIGHT_SHIFT", "OSKEY")
+CLICKS: tuple[tuple[str, dict[str, bool]], ...] = (
+    ("ADD", {}),
+    ("REMOVE", {"ctrl": True}),
+    ("REMOVE", {"oskey": True}),
+    ("PAINT", {"shift": True}),
+)
+HINTS = (
+    Hint("Add", ("MOUSE_LMB",)),
+    Hint("Remove", ("EVENT_CTRL", "MOUSE_LMB")),
+    Hint("Paint", ("EVENT_SHIFT", "MOUSE_LMB")),
+    Hint("Many", ("MOUSE_LMB_DRAG",)),
+    Hint("Sample Color", ("EVENT_E",)),
+)
+HOUSE_HINTS = (Hint("Reroll Piece", ("EVENT_R",)), Hint("Pin Piece", ("EVENT_P",)))
+
+
+def _binding(operator: str, key: dict[str, Any], **properties: Any) -> tuple[Any, ...]:
+    event = {"value": "PRESS", **key}
+    return f"stonewright.{operator}", event, {"properties": list(properties.items())}
+
+
+class DrawOutlineTool(bpy.types.WorkSpaceTool):
+    bl_space_type = "VIEW_3D"
+    bl_context_mode = "OBJECT"
+    bl_idname = "stonewright.draw_outline"
+    bl_label = "Draw Outline"
+    bl_description = "Click the corners of a shore on the ground, and start a town inside it"
+    bl_icon = "ops.gpencil.primitive_polyline"
+    bl_cursor = "CROSSHAIR"
+    bl_keymap = (_binding("draw_outline", {"type": "LEFTMOUSE"}, start_here=True),)
+
+    @staticmethod
+    def draw_settings(context: bpy.types.Context, layout: Any, tool: Any) -> None:
+        properties = tool.operator_properties("stonewright.draw_outline")
+        layout.prop(properties, "edge_length")
+        layout.prop(properties, "irregularity")
+
+
+class BuildTool(bpy.types.WorkSpaceTool):
+    bl_space_type = "VIEW_3D"
+    bl_context_mode = "OBJECT"
+    bl_idname = TOOL_ID
+    bl_label = "Build"
+    bl_description = (
+        "Click a town or a house into being.\n"
+        "Click adds a cell, Ctrl+click removes one, Shift+click paints one, and a drag does many"
+    )
+    bl_icon = str(Path(__file__).with_name("icon"))  # Blender adds ".dat".
+    bl_keymap = (
+        *(_binding("build", {"type": "LEFTMOUSE", **keys}, action=name) for name, keys in CLICKS),
+        *(
+            _binding("build_hover", {"type": key, "value": "ANY", "any": True})
+            for key in ("MOUSEMOVE", *MODIFIER_KEYS)
+        ),
+        *(_binding("choose_color", {"type": key}, color=i) for i, key in enumerate(NUMBER_KEYS)),
+        _binding("sample_color", {"type": "E"}),
+        _binding("reroll_piece", {"type": "R"}),
+        _binding("pin_piece", {"type": "P"}),
+    )
+
+    @staticmethod
+    def draw_settings(context: bpy.types.Context, layout: Any, tool: Any) -> None:
+        if building := current_building(context):
+            draw_swatches(layout.row(align=True), context, building.palette)
+            draw_switches(layout)
+        else:
+            layout.menu("STONEWRIGHT_MT_add_town", text="Add a Town to Build On", icon="ADD")
+
+
+class STONEWRIGHT_OT_start_building(KindOperator):
+    """Take up the Build tool, and show the palette's colors in this viewport"""
+
+    bl_idname = "stonewright.start_building"
+    bl_label = "Build"
+    bl_options = {"INTERNAL"}
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str | None:
+        if context.area is None or context.area.type != "VIEW_3D":
+            return "The Build tool works in the 3D Viewport"
+        return super().obstacle(context) if current_building(context) else "Start a town first"
+
+    def run(self, context: bpy.types.Context) -> None:
+        take_up(context, current_building(context, self.kind) or current_building(context))
+
+
+def take_up(context: bpy.types.Context, building: Building) -> None:
+    """Make Build the active tool, in a viewport that suits the building."""
+    _style_viewport(context.space_data, building, OPEN_SEA if visible_towns(context) else MEADOW)
+    make_current(context, building)
+    bpy.ops.wm.tool_set_by_id(name=TOOL_ID)
+
+
+def _style_viewport(space: Any, building: Building, backdrop: tuple[float, ...]) -> None:
+    scale, size = building.object.matrix_world.median_scale, building.cell_size
+    radius = scale * (
+        abs(building.grid.vertices).max() if isinstance(building, Town) else HOUSE_RADIUS * size
+    )
+    space.show_region_tool_header = True  # the swatches are there
+    dress_view(space, radius, size * scale, backdrop)
+
+
+def dress_view(
+    space: Any, radius: float, unit: float, backdrop: tuple[float, ...] = OPEN_SEA
+) -> None:
+    """Make Solid shading show the palette, with shadows and crisp edges."""
+    space.clip_start = max(space.clip_start, CLIP_START * unit)
+    space.clip_end = max(space.clip_end, CLIP_END * radius)
+    # The floor and its axes lie in the water's plane, and would be drawn over it.
+    space.overlay.show_floor = space.overlay.show_axis_x = space.overlay.show_axis_y = False
+    shading = space.shading
+    if shading.type == "SOLID":
+        shading.color_type = "TEXTURE"
+        shading.light, shading.studio_light = "STUDIO", "paint.sl"  # the brightest, and even
+        shading.background_type = "WORLD" if has_look(bpy.context.scene) else "VIEWPORT"
+        shading.background_color = backdrop
+        shading.show_specular_highlight = False
+        shading.show_object_outline = False  # It would trace the seams between chunks.
+        # Solid mode's shadows of a whole forest are slow to draw.
+        shading.show_shadows = not any(map(is_terrain, bpy.context.scene.objects))
+        shading.shadow_intensity = SHADOW
+        shading.show_cavity = True
+        shading.cavity_type = "BOTH"
+
+
+def _draw_status(header: Any, context: bpy.types.Context) -> None:
+    # By itself, Blender names a click with a modifier key only while that key is held.
+    if is_tool_active(context):
+        draw_hints(header.layout, HINTS + HOUSE_HINTS * is_house(context.active_object))
+
+
+def register() -> None:
+    bpy.types.STATUSBAR_HT_header.prepend(_draw_status)
+
+
+def unregister() -> None:
+    bpy.types.STATUSBAR_HT_header.remove(_draw_status)
+
+
+CLASSES = (STONEWRIGHT_OT_start_building,)
+TOOLS = (DrawOutlineTool, BuildTool)

@@ -1,0 +1,104 @@
+"""Sets up the viewport so that the first minute with a new town looks right."""
+
+from collections.abc import Sequence
+from math import hypot, radians
+from typing import Any
+
+import bpy
+import numpy as np
+from mathutils import Euler, Matrix, Vector
+
+from ...geometry.grid import Stage
+from ...scene.town.api import Town
+from ..common.viewport import to_screen, view_region
+from . import preview
+from .tool import take_up
+
+UP = Vector((0.0, 0.0, 1.0))
+TILT = radians(48)  # of a view that is turned to look down on the water
+SHALLOW = 0.5  # sine of the angle below which a view is too flat to draw in
+SENSOR_WIDTH = 72.0  # millimeters; with the lens, it gives a viewport's field of view
+FRAME_MARGIN = 1.15
+SMALLEST_SHARE = 0.15  # of the view's width or height; a town that looks smaller is framed
+CUBE_CORNERS = 8
+
+
+def welcome(context: bpy.types.Context, town: Town, stages: Sequence[Stage]) -> None:
+    """Show a new town at its best, play the making of its grid, and take up the Build tool."""
+    context.view_layer.update()
+    radius = float(np.linalg.norm(town.grid.vertices, axis=1).max())
+    if not _is_well_framed(context, town):
+        frame(context, town.object.location, radius)
+    preview.play(town, stages)
+    take_up(context, town)
+
+
+def frame(context: bpy.types.Context, center: Vector, radius: float) -> None:
+    """Look down on a disc of water so that it fills the view."""
+    view = look_down(context)
+    view.view_location = center
+    region, half_width = view_region(context), _span(context) / 2
+    half_height = half_width * region.height / region.width
+    to_eye = view.view_rotation @ UP
+    # In perspective, the disc's near side is the first to leave the view.
+    near_side = to_eye.xy.length + to_eye.z / half_height
+    view.view_distance = FRAME_MARGIN * radius * max(near_side, hypot(1.0, 1.0 / half_width))
+
+
+def make_room(context: bpy.types.Context, width: float, pivot: Vector | None) -> None:
+    """Pull the view back until it shows `width` of water. `pivot` keeps its place on screen."""
+    view = view_region(context).data if pivot else look_down(context)
+    zoom = width / (view.view_distance * _span(context))
+    if zoom > 1.0 and view.view_perspective != "CAMERA":
+        if pivot:
+            view.view_location = pivot + (view.view_location - pivot) * zoom
+        view.view_distance *= zoom
+    view.update()
+
+
+def look_down(context: bpy.types.Context) -> Any:
+    """Leave the camera, and tilt a view that sees the water edge-on or from below."""
+    view = view_region(context).data
+    if view.view_perspective == "CAMERA":
+        view.view_perspective = "PERSP"
+    if (view.view_rotation @ UP).z < SHALLOW:
+        view.view_rotation = Euler((TILT, 0.0, view.view_rotation.to_euler().z)).to_quaternion()
+        view.view_perspective = "PERSP"
+    return view
+
+
+def hide_default_cube(context: bpy.types.Context) -> bool:
+    """Hide the untouched cube of a new file, which would stand in the middle of the town."""
+    cube: Any = context.view_layer.objects.get("Cube")
+    if bpy.data.filepath or cube is None or cube.type != "MESH" or cube.hide_get():
+        return False
+    corners = cube.data.vertices
+    is_untouched = (
+        cube.matrix_world == Matrix()
+        and not cube.modifiers
+        and len(cube.material_slots) == 1  # A cube from the Add menu has no material.
+        and len(corners) == CUBE_CORNERS
+        and all(abs(value) == 1.0 for corner in corners for value in corner.co)
+    )
+    if is_untouched:
+        cube.hide_set(True)
+        cube.hide_render = True
+    return bool(is_untouched)
+
+
+def _span(context: bpy.types.Context) -> float:
+    """The width that the view shows at a distance of one."""
+    space: Any = context.space_data
+    region = view_region(context)
+    return SENSOR_WIDTH / space.lens * min(1.0, region.width / region.height)
+
+
+def _is_well_framed(context: bpy.types.Context, town: Town) -> bool:
+    region, grid = view_region(context), town.grid
+    shore = [town.object.location + Vector(xy).to_3d() for xy in grid.vertices[grid.outer]]
+    pixels = [to_screen(context, point) for point in shore]
+    if None in pixels:
+        return False
+    shares = np.array(pixels) / (region.width, region.height)
+    is_inside = shares.min() >= 0.0 and shares.max() <= 1.0
+    return bool(is_inside and np.ptp(shares, axis=0).min() > SMALLEST_SHARE)

@@ -1,0 +1,1 @@
+"""What all operators share: reports, modal tools, rays from the mouse and drawn lines."""

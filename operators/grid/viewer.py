@@ -1,0 +1,150 @@
+"""The operators that open, step and close the debug view."""
+
+from typing import TYPE_CHECKING, Any
+
+import bpy
+
+from ...shaders import overlay
+from ..building.aim import current_town
+from ..common.base import Operator, Result
+from ..common.modal import Hint, ModalOperator
+from ..common.viewport import is_over_view, view_region
+from .replay import CAPTIONS, Replay
+from .settings import settings_of
+
+SECONDS_A_STAGE = 0.08
+CAPTION_HEIGHTS = (56, 32)  # of the name and the sentence, in interface pixels
+STEP_KEYS = {"LEFT_ARROW": -1, "RIGHT_ARROW": 1}
+SWITCH_KEYS = {"SPACE": "playing", "D": "deformation", "M": "marching", "S": "shells"}
+BAR_KEYS = ("N", "T")
+HINTS = (
+    Hint("Step", ("EVENT_LEFT_ARROW", "EVENT_RIGHT_ARROW")),
+    Hint("Play", ("EVENT_SPACEKEY",)),
+    Hint("Deformation", ("EVENT_D",)),
+    Hint("Marching Triangles", ("EVENT_M",)),
+    Hint("Picking Shells", ("EVENT_S",)),
+    Hint("Close", ("EVENT_ESC",)),
+)
+
+_open: list[Replay] = []
+
+
+def open_replay() -> Replay | None:
+    """The replay that the debug view shows, while it is open."""
+    return _open[0] if _open else None
+
+
+class STONEWRIGHT_OT_view_grid(ModalOperator):
+    """Replay the making of this town's grid, stage by stage. The town is not changed"""
+
+    bl_idname = "stonewright.view_grid"
+    bl_label = "Show Stages"
+    bl_options = set()
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str | None:
+        if _open:
+            return "The stages are already shown"
+        return super().obstacle(context) if current_town(context) else "Make a town first"
+
+    def start(self, context: bpy.types.Context, event: bpy.types.Event) -> Result | None:
+        town = current_town(context)
+        self._replay = Replay(town.grid)
+        self._town_id = town.object.session_uid
+        self._timer: Any = None
+        _open.append(self._replay)
+        self.on_exit(_open.clear)
+        self.on_exit(lambda: self._keep_time(bpy.context, False))
+        settings = settings_of(context)
+        settings.progress, settings.playing = 0.0, False
+        self.show_hints(context, HINTS)
+        return None
+
+    def handle(self, context: bpy.types.Context, event: bpy.types.Event) -> Result | None:
+        if open_replay() is not self._replay or self._root(context) is None:
+            return {"FINISHED", "PASS_THROUGH"}
+        settings = settings_of(context)
+        is_shortcut = event.type in BAR_KEYS or (event.ctrl and event.type != "LEFTMOUSE")
+        is_ours = is_over_view(context, event) and not is_shortcut
+        if event.type == "TIMER" and settings.playing:
+            self._replay.move(settings, 1)
+            settings.playing = settings.progress < 1
+        elif is_ours and event.value == "PRESS":
+            self._press(context, event.type)
+        self._keep_time(context, settings.playing)
+        return None if is_ours and event.type != "TIMER" else {"PASS_THROUGH"}
+
+    def draw_view(self, context: bpy.types.Context) -> None:
+        if _open and (root := self._root(context)):
+            overlay.draw(self._replay.shapes(settings_of(context)), root.matrix_world)
+
+    def draw_screen(self, context: bpy.types.Context) -> None:
+        if not _open:
+            return
+        name = self._replay.stage(settings_of(context)).name
+        middle = view_region(context).width / 2
+        upper, lower = (height * overlay.ui_scale() for height in CAPTION_HEIGHTS)
+        overlay.text(name, (middle, upper), overlay.GOLD, 20, centered=True)
+        overlay.text(CAPTIONS[name], (middle, lower), centered=True)
+
+    def _root(self, context: bpy.types.Context) -> bpy.types.Object | None:
+        """The town's object, while it is the current town. Undo would spoil a kept reference."""
+        town = current_town(context)
+        return town.object if town and town.object.session_uid == self._town_id else None
+
+    def _press(self, context: bpy.types.Context, key: str) -> None:
+        settings = settings_of(context)
+        if key in STEP_KEYS:
+            self._replay.step(settings, STEP_KEYS[key])
+        elif key in SWITCH_KEYS:
+            setattr(settings, SWITCH_KEYS[key], not getattr(settings, SWITCH_KEYS[key]))
+
+    def _keep_time(self, context: bpy.types.Context, playing: bool) -> None:
+        """Every tick redraws the viewport, so the timer runs only during play."""
+        manager = context.window_manager
+        if playing and not self._timer:
+            self._timer = manager.event_timer_add(SECONDS_A_STAGE, window=context.window)
+            if settings_of(context).progress == 1:
+                settings_of(context).progress = 0
+        elif self._timer and not playing:
+            manager.event_timer_remove(self._timer)
+            self._timer = None
+
+
+class _ViewControl(Operator):
+    bl_options = {"INTERNAL"}
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str | None:
+        return None if _open else "Press Show Stages first"
+
+
+class STONEWRIGHT_OT_step_grid_view(_ViewControl):
+    """Show the stage before or after this one"""
+
+    bl_idname = "stonewright.step_grid_view"
+    bl_label = "Step"
+
+    if TYPE_CHECKING:
+        stages: int
+    else:
+        stages: bpy.props.IntProperty(
+            name="Stages", description="How far to go. Below zero goes back", default=1
+        )
+
+    def run(self, context: bpy.types.Context) -> None:
+        _open[0].step(settings_of(context), self.stages)
+
+
+class STONEWRIGHT_OT_close_grid_view(_ViewControl):
+    """Stop showing the stages"""
+
+    bl_idname = "stonewright.close_grid_view"
+    bl_label = "Close"
+
+    def run(self, context: bpy.types.Context) -> None:
+        _open.clear()
+        overlay.redraw_viewports()
+
+
+CLASSES = (STONEWRIGHT_OT_view_grid, STONEWRIGHT_OT_step_grid_view, STONEWRIGHT_OT_close_grid_view)

@@ -1,0 +1,196 @@
+"""Showing a house piece's marks in the viewport, and changing them by clicking."""
+
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
+
+import bpy
+import numpy as np
+from mathutils import Matrix
+
+from ...geometry.house.lattice import Triple
+from ...geometry.house.marks import CELL_EDGES, CELL_SIDES, COVERS, Marks
+from ...scene.kits import Kit
+from ...scene.kits.workbench import marks_of
+from ...shaders import overlay
+from ...shaders.overlay import Color, Shape, with_alpha
+from ..common.base import Result
+from ..common.modal import Hint, ModalOperator
+from ..common.viewport import Ray, is_over_view, mouse_ray
+from .base import kit_of_active_piece
+
+RADIUS = 3  # cells from the piece's own that can be clicked
+KINDS = {
+    "filled": ("Filled", "Green cells must be filled for the piece to fit"),
+    "empty": ("Empty", "Blue cells must be empty for the piece to fit"),
+    "ground": ("Ground", "Brown cells must be below the ground for the piece to fit"),
+    COVERS: (
+        "Covers",
+        "Gold squares are the faces, edges and corners that the piece takes for itself",
+    ),
+}
+_COLORS: dict[str, Color] = {
+    "filled": (0.35, 0.95, 0.4, 1.0),
+    "empty": (0.45, 0.75, 1.0, 1.0),
+    "ground": (0.75, 0.48, 0.25, 1.0),
+    COVERS: overlay.GOLD,
+}
+_KEYS = {"F": "filled", "E": "empty", "G": "ground", "C": COVERS}
+_LEVELS = {"UP_ARROW": 1, "DOWN_ARROW": -1}
+_BOX, _TINT = 0.9, 0.04  # a marked cell's size, and the opacity of its sides
+_HINTS = (
+    Hint("Mark or Unmark", ("MOUSE_LMB",)),
+    Hint("Level", ("EVENT_UP_ARROW", "EVENT_DOWN_ARROW")),
+    *(Hint(KINDS[kind][0], (f"EVENT_{key}",)) for key, kind in _KEYS.items()),
+    Hint("Done", ("EVENT_RETURN",)),
+    Hint("Cancel", ("EVENT_ESC",)),
+)
+
+_overlays: list[overlay.Overlay] = []
+
+
+class STONEWRIGHT_OT_mark_cells(ModalOperator):
+    """Click cells to say where the active piece fits, and what it covers"""
+
+    bl_idname = "stonewright.mark_cells"
+    bl_label = "Mark Cells"
+    bl_options = {"UNDO"}
+    cursor = "CROSSHAIR"
+
+    if TYPE_CHECKING:
+        kind: str
+        cell: Triple
+    else:
+        kind: bpy.props.EnumProperty(
+            name="Mark",
+            description="What a click marks",
+            items=[(kind, *words) for kind, words in KINDS.items()],
+        )
+        cell: bpy.props.IntVectorProperty(
+            name="Cell",
+            description="For scripts: the step from the piece's own cell to mark or unmark",
+            options={"HIDDEN", "SKIP_SAVE"},
+        )
+
+    _before: Marks | None = None
+    _hovered: Triple | None = None
+    _level = 0  # in half cells
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str | None:
+        kit = kit_of_active_piece(context)
+        if kit is None or _active_marks(context) is None:
+            return "Select a piece of a house's kit first"
+        return None if kit.collection.is_editable else "The kit is linked from another file"
+
+    def run(self, context: bpy.types.Context) -> None:
+        x, y, z = self.cell
+        _toggle(context, self.kind, (x, y, z))
+
+    def start(self, context: bpy.types.Context, event: bpy.types.Event) -> Result | None:
+        self._before = _active_marks(context)
+        self._choose(self.kind)
+        self.show_hints(context, _HINTS)
+        return None
+
+    def handle(self, context: bpy.types.Context, event: bpy.types.Event) -> Result | None:
+        is_pressed = event.value == "PRESS"
+        if is_pressed and event.type in _KEYS:
+            self._choose(_KEYS[event.type])
+        elif is_pressed and event.type in _LEVELS:
+            level = self._level + _LEVELS[event.type] * self._stride
+            self._level = max(-4 * RADIUS, min(level, 4 * RADIUS))
+        is_inside = is_over_view(context, event)
+        self._hovered = self._step_under(context, mouse_ray(context, event)) if is_inside else None
+        is_click = is_pressed and event.type == "LEFTMOUSE"
+        if is_click and self._hovered:
+            _toggle(context, self.kind, self._hovered)
+        is_done = is_pressed and event.type in {"RET", "NUMPAD_ENTER", "RIGHTMOUSE"}
+        return {"FINISHED"} if is_done or (is_click and not is_inside) else None
+
+    def roll_back(self, context: bpy.types.Context) -> None:
+        if self._before and (kit := kit_of_active_piece(context)):
+            kit.set_marks(context.active_object, **self._before._asdict())
+
+    def draw_view(self, context: bpy.types.Context) -> None:
+        step = self._stride / 2
+        across = np.arange(-RADIUS, RADIUS + step / 2, step)
+        places = [(x, y, self._level / 2) for x in across for y in across]
+        shapes = [overlay.points(places, with_alpha(_COLORS[self.kind], 0.6), 4 + 2 * step)]
+        if self._hovered:
+            shapes += _marked(self.kind, (self._hovered,), overlay.WHITE)
+        overlay.draw(shapes, _frame(context))
+
+    def draw_screen(self, context: bpy.types.Context) -> None:
+        words = f"{KINDS[self.kind][1]}. Level {self._level / 2:g}"
+        overlay.text(words, (context.region.width / 2, 40), _COLORS[self.kind], centered=True)
+
+    @property
+    def _stride(self) -> int:
+        """The half cells from one place that can be marked to the next."""
+        return 1 if self.kind == COVERS else 2
+
+    def _choose(self, kind: str) -> None:
+        self.kind = kind
+        self._level = -2 if kind == "ground" else self._level // self._stride * self._stride
+
+    def _step_under(self, context: bpy.types.Context, ray: Ray) -> Triple | None:
+        inverse = _frame(context).inverted_safe()
+        local = Ray(inverse @ ray.origin, (inverse.to_3x3() @ ray.direction).normalized())
+        point = local.hit_plane((0, 0, self._level / 2), (0, 0, 1))
+        if point is None or max(abs(point.x), abs(point.y)) > RADIUS + self._stride / 4:
+            return None
+        x, y, z = (round(2 * value / self._stride) for value in point[:])
+        return x, y, z
+
+
+def _active_marks(context: bpy.types.Context) -> Marks | None:
+    kit = kit_of_active_piece(context)
+    return marks_of(context.active_object, kit.settings.kind) if kit else None
+
+
+def _toggle(context: Any, kind: str, step: Triple) -> None:
+    kit: Any = kit_of_active_piece(context)
+    marks = kit.marks(context.active_object).toggled(kind, step)
+    kit.set_marks(context.active_object, **marks._asdict())
+
+
+def _frame(context: Any) -> Matrix:
+    """From the active piece's cells to the world."""
+    kit: Kit | Any = kit_of_active_piece(context)
+    obj = context.active_object
+    return (obj.parent or obj).matrix_world @ Matrix.Scale(kit.settings.unit, 4)
+
+
+@lru_cache(maxsize=16)
+def _marked(kind: str, steps: tuple[Triple, ...], color: Color) -> list[Shape]:
+    places = np.reshape(steps, (-1, 1, 1, 3))
+    if kind == COVERS:
+        return [
+            overlay.points(places / 2, overlay.SHADOW, 14),
+            overlay.points(places / 2, color, 11),
+        ]
+    sides = CELL_SIDES[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3, 3)
+    return [
+        overlay.faces(places + sides * _BOX, with_alpha(color, _TINT)),
+        overlay.lines(places + CELL_EDGES * _BOX, color),
+    ]
+
+
+def _draw(context: bpy.types.Context) -> None:
+    space: Any = context.space_data
+    marks: Any = space.overlay.show_overlays and _active_marks(context)
+    if marks and context.active_object.visible_get():
+        for kind, steps in marks._asdict().items():
+            overlay.draw(_marked(kind, steps, _COLORS[kind]), _frame(context))
+
+
+def register() -> None:
+    _overlays.append(overlay.Overlay(_draw))
+
+
+def unregister() -> None:
+    _overlays.pop().remove()
+    _marked.cache_clear()
+
+
+CLASSES = (STONEWRIGHT_OT_mark_cells,)

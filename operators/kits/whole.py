@@ -1,0 +1,143 @@
+"""Edit Kit, Apply, Check Kit, and the ways between the kit and its town."""
+
+from typing import TYPE_CHECKING, Any
+
+import bpy
+import numpy as np
+from mathutils import Vector
+
+from ...geometry.core.errors import StonewrightError
+from ...scene.kits import Kit
+from ...scene.kits.api import users_of
+from ...scene.kits.placing import footprint
+from ..building.aim import current_building, visible_buildings
+from ..building.tool import take_up
+from ..building.welcome import frame
+from ..common.base import Operator
+from .base import KitOperator, current_kit, leave_edit_mode, show_piece, show_whole
+
+
+class STONEWRIGHT_OT_edit_kit(KitOperator):
+    """Lay out the pieces that it is built from, to change with Blender's own tools"""
+
+    bl_idname = "stonewright.edit_kit"
+    bl_label = "Edit Kit"
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str | None:
+        if current_kit(context):
+            return super().obstacle(context)
+        return None if current_building(context) else "Start a town or a house first"
+
+    def run_on(self, context: Any, kit: Kit | None) -> None:
+        leave_edit_mode(context)
+        if kit:
+            kit.edit()
+        else:
+            kit = Kit.create(current_building(context))
+        show_whole(context, kit)
+
+
+class STONEWRIGHT_OT_apply_kit(KitOperator):
+    """Rebuild all that uses the kit, with its pieces as they stand now"""
+
+    bl_idname = "stonewright.apply_kit"
+    bl_label = "Apply Kit"
+
+    def run_on(self, context: bpy.types.Context, kit: Kit) -> None:
+        kit.apply()
+        count = len(kit.changed)
+        advice = ". Reroll the house to meet new ones" if kit.settings.kind == "HOUSE" else ""
+        self.report(
+            {"INFO"}, f"Applied the kit, with {_counted(count, 'piece')} of your own{advice}"
+        )
+
+
+class STONEWRIGHT_OT_check_kit(KitOperator):
+    """Find a town's open seams and mark them in red, or the pieces that a house's kit lacks"""
+
+    bl_idname = "stonewright.check_kit"
+    bl_label = "Check Kit"
+
+    def run_on(self, context: bpy.types.Context, kit: Kit) -> None:
+        problems = kit.check()
+        if not problems:
+            self.report({"INFO"}, "Nothing is wrong with the kit")
+            return
+        first = problems[0]
+        self.report({"WARNING"}, f"{_counted(len(problems), 'problem')}. {first}")
+        if first.object and all(problem.object != context.active_object for problem in problems):
+            show_piece(context, kit, first.object)
+
+
+class STONEWRIGHT_OT_show_kit_problem(KitOperator):
+    """Select the object at fault, and frame it"""
+
+    bl_idname = "stonewright.show_kit_problem"
+    bl_label = "Show"
+    bl_options = {"INTERNAL", "UNDO"}
+
+    if TYPE_CHECKING:
+        object_name: str
+    else:
+        object_name: bpy.props.StringProperty(options={"HIDDEN"})
+
+    def run_on(self, context: bpy.types.Context, kit: Kit) -> None:
+        obj: Any = kit.collection.all_objects.get(self.object_name)
+        if obj is None:
+            raise StonewrightError(f'"{self.object_name}" is gone. Press Check Kit again.')
+        show_piece(context, kit, obj)
+
+
+class STONEWRIGHT_OT_back_to_town(Operator):
+    """Frame the town or house, and take up the Build tool again"""
+
+    bl_idname = "stonewright.back_to_town"
+    bl_label = "Back to Town"
+    bl_options = {"INTERNAL", "UNDO"}
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str | None:
+        if context.area is None or context.area.type != "VIEW_3D":
+            return "Works in the 3D Viewport"
+        return None if current_building(context) else "No town or house is in sight"
+
+    def run(self, context: bpy.types.Context) -> None:
+        kit = current_kit(context)
+        users = users_of(kit.collection) if kit else []
+        building = min(visible_buildings(context), key=lambda found: found.object not in users)
+        leave_edit_mode(context)
+        ground = footprint(building.object)
+        center = ground.mean(axis=0)
+        radius = float(np.linalg.norm(ground - center, axis=1).max()) + building.cell_size
+        height = building.cell_size * max((cell[-1] for cell in building.cells), default=0)
+        frame(context, Vector(center) + Vector((0, 0, height / 3)), radius + height / 2)
+        take_up(context, building)
+
+
+class STONEWRIGHT_OT_use_built_in_kit(Operator):
+    """Forget the kit, and build with the built-in pieces"""
+
+    bl_idname = "stonewright.use_built_in_kit"
+    bl_label = "Use Built-in Kit"
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str | None:
+        return None if current_building(context) else "Start a town or a house first"
+
+    def run(self, context: bpy.types.Context) -> None:
+        current_building(context).kit = None
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count or 'no'} {noun}{'' if count == 1 else 's'}"
+
+
+CLASSES = (
+    STONEWRIGHT_OT_edit_kit,
+    STONEWRIGHT_OT_apply_kit,
+    STONEWRIGHT_OT_check_kit,
+    STONEWRIGHT_OT_show_kit_problem,
+    STONEWRIGHT_OT_back_to_town,
+    STONEWRIGHT_OT_use_built_in_kit,
+)

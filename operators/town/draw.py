@@ -1,0 +1,157 @@
+"""The Draw Outline tool: click a shore on the ground, and a town starts inside it."""
+
+from itertools import groupby
+from typing import TYPE_CHECKING, Any
+
+import bpy
+from mathutils import Vector
+
+from ...geometry.core.errors import StonewrightError
+from ...geometry.grid import Outline
+from ...geometry.outlines import shapes
+from ...geometry.outlines.drawn import Point, Sketch
+from ...shaders.overlay import ui_scale
+from ..building import welcome
+from ..common.base import Result
+from ..common.modal import Hint
+from ..common.pen import ENTER, SNAP, PenOperator
+from ..common.viewport import mouse_position, ray_through
+from . import sketch_view
+from .base import NewTownOperator
+
+CLEARANCE = 4  # interface pixels within which an edge touches a vertex
+ROOM = 30  # edge lengths that the view shows, at least, when drawing starts
+RESIZE = {"LEFT_BRACKET": 0.8, "RIGHT_BRACKET": 1.25, "DOWN_ARROW": 0.8, "UP_ARROW": 1.25}
+SKY = "Point at the ground"
+HINTS = (
+    Hint("Add Point", ("MOUSE_LMB",)),
+    Hint("Finish", ("EVENT_RETURN",)),
+    Hint("Close and Draw a Hole", ("EVENT_H",)),
+    Hint("Remove Point", ("EVENT_BACKSPACE",)),
+    Hint("Cell Size", ("EVENT_DOWN_ARROW", "EVENT_UP_ARROW")),
+    Hint("Cancel", ("EVENT_ESC",)),
+)
+
+
+class StonewrightOutlinePoint(bpy.types.PropertyGroup):
+    """A point of a drawn outline."""
+
+    if not TYPE_CHECKING:
+        co: bpy.props.FloatVectorProperty(name="Position", description="World x and y", size=2)
+        loop: bpy.props.IntProperty(
+            name="Loop", description="0 for the shore, and 1, 2, ... for the holes", min=0
+        )
+
+
+class STONEWRIGHT_OT_draw_outline(PenOperator, NewTownOperator):
+    """Click the corners of a shore on the ground, and start a town inside it"""
+
+    bl_idname = "stonewright.draw_outline"
+    bl_label = "Draw Outline"
+
+    if TYPE_CHECKING:
+        points: Any
+        start_here: bool
+    else:
+        points: bpy.props.CollectionProperty(
+            type=StonewrightOutlinePoint,
+            name="Points",
+            description="The corners of the shore and of its holes, in order",
+            options={"HIDDEN", "SKIP_SAVE"},
+        )
+        start_here: bpy.props.BoolProperty(
+            name="Start Here",
+            description="Put the first point under the mouse at once",
+            options={"HIDDEN", "SKIP_SAVE"},
+        )
+
+    def run(self, context: bpy.types.Context) -> None:
+        by_loop = groupby(sorted(self.points, key=lambda point: point.loop), lambda p: p.loop)
+        shore, *holes = [[tuple(point.co) for point in loop] for _, loop in by_loop] or [[]]
+        outline = Outline.from_points(shore, holes)
+        self.found(context, shapes.centered(outline), Vector((*shapes.bounds(outline)[0], 0.0)))
+
+    def start(self, context: bpy.types.Context, event: bpy.types.Event) -> Result | None:
+        self._sketch = Sketch()
+        self._mouse = mouse_position(context, event) if self.start_here else None
+        first = self._ground(context)
+        welcome.make_room(context, ROOM * self.edge_length, first and Vector(first).to_3d())
+        if first:
+            self._sketch.path.append(first)
+        self.show_hints(context, HINTS)
+        return None
+
+    def step_back(self) -> None:
+        self._sketch.step_back()
+
+    def press(self, context: bpy.types.Context, event: bpy.types.Event) -> Result | None:
+        if event.type in ENTER or event.type == "H":
+            return self._close(context, finish=event.type in ENTER and not event.shift)
+        if event.type in RESIZE:
+            self.edge_length *= RESIZE[event.type]
+        return None
+
+    def draw_view(self, context: bpy.types.Context) -> None:
+        sketch_view.draw_view(self._sketch, self._pen(context), self.edge_length)
+
+    def draw_screen(self, context: bpy.types.Context) -> None:
+        pen = self._pen(context)
+        sketch_view.draw_screen(context, self._sketch, pen, self.edge_length, self._refusal)
+
+    def click(self, context: bpy.types.Context, event: bpy.types.Event) -> Result | None:
+        pen = self._pen(context)
+        if pen.closes:
+            return self._close(context, finish=not event.shift)
+        if pen.objection:
+            self.refuse(pen.objection)
+        elif pen.point and not pen.rests:
+            self._sketch.path.append(pen.point)
+        return None
+
+    def _close(self, context: bpy.types.Context, *, finish: bool) -> Result | None:
+        sketch = self._sketch
+        closes_path = bool(sketch.path or not sketch.loops)
+        if closes_path:
+            if objection := sketch.closing_objection():
+                self.refuse(objection)
+                return None
+            sketch.close()
+        if not finish:
+            return None
+        self.points.clear()
+        for index, loop in enumerate(sketch.loops):
+            for co in loop:
+                point = self.points.add()
+                point.co, point.loop = co, index
+        try:
+            self.run(context)
+        except StonewrightError as refusal:
+            # The drawing is kept, so that the artist can mend it or change the cell size.
+            if closes_path:
+                sketch.step_back()
+            self.refuse(str(refusal))
+            return None
+        return {"FINISHED"}
+
+    def _pen(self, context: bpy.types.Context) -> sketch_view.Pen:
+        """What a click would do now. It is worked out afresh, since the view may have moved."""
+        sketch, point = self._sketch, self._ground(context)
+        if point is None:
+            return sketch_view.Pen(None, SKY if self._mouse else None)
+        if len(sketch.path) >= 3 and self.is_near(context, sketch.path[0], SNAP):
+            return sketch_view.Pen(sketch.path[0], sketch.closing_objection(), closes=True)
+        if sketch.path and self.is_near(context, sketch.path[-1], 2 * CLEARANCE):
+            return sketch_view.Pen(sketch.path[-1], None, rests=True)
+        beside = self._ground(context, CLEARANCE * ui_scale()) or point
+        clearance = (Vector(beside) - Vector(point)).length
+        return sketch_view.Pen(point, sketch.objection(point, clearance))
+
+    def _ground(self, context: bpy.types.Context, sideways: float = 0.0) -> Point | None:
+        if self._mouse is None:
+            return None
+        ray = ray_through(context, self._mouse + Vector((sideways, 0.0)))
+        point = ray.hit_plane((0.0, 0.0, 0.0), (0.0, 0.0, 1.0))
+        return None if point is None else (point.x, point.y)
+
+
+CLASSES = (StonewrightOutlinePoint, STONEWRIGHT_OT_draw_outline)

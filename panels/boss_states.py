@@ -1,0 +1,141 @@
+"""Under the Boss panel: its states, transitions, attacks and settings."""
+
+from typing import Any
+
+import bpy
+
+from ..geometry.core.errors import StonewrightError
+from ..operators.boss.base import boss_object, why_locked
+from ..scene.boss import mind
+from ..scene.boss.settings import boss_settings
+from .base import SidebarPanel, paragraph
+
+ICONS = {"ADD": "ADD", "REMOVE": "REMOVE", "UP": "TRIA_UP", "DOWN": "TRIA_DOWN"}
+
+
+class STONEWRIGHT_UL_boss(bpy.types.UIList):
+    def draw_item(  # type: ignore[override]
+        self, _context: Any, layout: Any, settings: Any, item: Any, _icon: int, _of: Any, _by: str
+    ) -> None:
+        if self.list_id == "state":
+            icon = "RADIOBUT_ON" if item.name == settings.state else "RADIOBUT_OFF"
+            layout.prop(item, "name", text="", emboss=False, icon=icon)
+        elif self.list_id == "transition":
+            layout.alert = any(
+                e not in settings.states for e in (item.source or item.target, item.target)
+            )
+            first = item.conditions[0] if item.conditions else None
+            icon_value = layout.enum_item_icon(first, "kind", first.kind) if first else 0
+            words = f"{item.source or 'any'} → {item.target}"
+            layout.label(text=words, translate=False, icon_value=icon_value)
+        else:
+            layout.label(text=item.action.name if item.action else "Lunge", translate=False)
+
+
+class _Section(SidebarPanel):
+    bl_parent_id = "STONEWRIGHT_PT_boss"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        obj = boss_object(context)
+        return bool(obj and not why_locked(obj))
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout: Any = self.layout
+        layout.use_property_split, layout.use_property_decorate = True, False
+        self.fill(layout, context, boss_settings(boss_object(context)))
+
+    def fill(self, layout: Any, context: bpy.types.Context, settings: Any) -> None:
+        raise NotImplementedError
+
+
+class STONEWRIGHT_PT_boss_states(_Section):
+    bl_label = "States"
+
+    def fill(self, layout: Any, context: bpy.types.Context, settings: Any) -> None:
+        if state := _draw_list(layout, settings, "state"):
+            column = layout.column()
+            for name in ("action", "speed", "warning", "is_blind", "is_final"):
+                column.prop(state, name)
+
+
+class STONEWRIGHT_PT_boss_transitions(_Section):
+    bl_label = "Transitions"
+
+    def fill(self, layout: Any, context: bpy.types.Context, settings: Any) -> None:
+        if transition := _draw_list(layout, settings, "transition"):
+            column = layout.column()
+            for end in ("source", "target"):
+                column.prop_search(transition, end, settings, "states", icon="RADIOBUT_OFF")
+            layout.label(text="When all of these hold:" if transition.conditions else "At once")
+            for index, condition in enumerate(transition.conditions):
+                _draw_condition(layout.column(align=True), settings, condition, index)
+            _button(layout, "condition", "ADD", text="Add Condition")
+        try:
+            mind.checked(settings)
+        except StonewrightError as fault:
+            box = layout.box()
+            box.alert = True
+            paragraph(box, context, str(fault))
+
+
+class STONEWRIGHT_PT_boss_attacks(_Section):
+    bl_label = "Attacks"
+
+    def fill(self, layout: Any, context: bpy.types.Context, settings: Any) -> None:
+        if attack := _draw_list(layout, settings, "attack"):
+            layout.prop(attack, "action")
+            layout.prop_search(attack, "part", settings, "parts", icon="GROUP_VERTEX")
+            layout.prop(attack, "is_last_resort")
+        else:
+            paragraph(layout, context, "Without any, the boss lunges with its whole body.")
+
+
+class STONEWRIGHT_PT_boss_settings(_Section):
+    bl_label = "Settings"
+
+    def fill(self, layout: Any, context: bpy.types.Context, settings: Any) -> None:
+        layout.prop(settings, "interior", placeholder="Marble")
+        layout.prop(settings, "weapon")
+        layout.prop(settings, "front")
+        layout.prop(settings, "strength")
+
+
+def _draw_list(layout: Any, settings: Any, kind: str) -> Any:
+    """Returns the chosen item, or None."""
+    row = layout.row()
+    row.template_list(
+        "STONEWRIGHT_UL_boss", kind, settings, f"{kind}s", settings, f"{kind}_index", rows=4
+    )
+    buttons = row.column(align=True)
+    for change in ICONS:
+        _button(buttons, kind, change)
+    items, index = getattr(settings, f"{kind}s"), getattr(settings, f"{kind}_index")
+    return items[index] if index < len(items) else None
+
+
+def _draw_condition(layout: Any, settings: Any, condition: Any, index: int) -> None:
+    layout.use_property_split = False
+    row = layout.row(align=True)
+    row.prop(condition, "kind", text="")
+    _button(row, "condition", "REMOVE").condition = index
+    if condition.kind in ("PART_HEALTH", "LOST"):
+        layout.prop_search(condition, "part", settings, "parts", text="", icon="GROUP_VERTEX")
+    if condition.kind in mind.FIELDS:
+        layout.prop(condition, mind.FIELDS[condition.kind])
+
+
+def _button(layout: Any, kind: str, change: str, text: str = "") -> Any:
+    button = layout.operator("stonewright.edit_boss_list", text=text, icon=ICONS[change])
+    button.kind, button.change = kind.upper(), change
+    return button
+
+
+CLASSES = (
+    STONEWRIGHT_UL_boss,
+    STONEWRIGHT_PT_boss_states,
+    STONEWRIGHT_PT_boss_transitions,
+    STONEWRIGHT_PT_boss_attacks,
+    STONEWRIGHT_PT_boss_settings,
+)

@@ -1,0 +1,171 @@
+"""Keeping what a town or a house shows in step with what it stores."""
+
+import secrets
+import zlib
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple, Protocol
+
+import bpy
+
+from ...geometry.cells.table import Cells
+from ...geometry.core import palette
+from ...geometry.core.mesh import Model
+from ...geometry.core.surfaces import Surface
+from ..common.chunks import Chunks
+from ..common.materials import GLASS, MASONRY
+from ..common.model_meshes import Materials
+from ..kits import kit_in_use
+
+Progress = Callable[[float], object]
+
+# A file's chunks may come from another release, so each run of Blender checks them all once.
+_THIS_RUN = secrets.token_hex(4)
+_PARTS_WORTH_A_PROGRESS_BAR = 64
+
+
+class Chunk(Protocol):
+    @property
+    def key(self) -> str: ...
+    @property
+    def fingerprint(self) -> str: ...
+    @property
+    def build(self) -> Callable[[], Any]: ...
+
+
+class Work(NamedTuple):
+    """The chunks that may have to be built."""
+
+    chunks: Iterable[tuple[int, Chunk]]  # each with the number of parts that come before it
+    parts: int
+    keys: Iterable[str]  # those of these that `chunks` does not give are empty
+
+
+class Display(ABC):
+    """A *state* is whatever a kind of building is built from, apart from its settings."""
+
+    IS_BENT = False
+
+    def __init__(self, root: bpy.types.Object, settings: Any) -> None:
+        self._root = root
+        self._settings = settings
+        self.chunks = Chunks(root)
+        self.kit = kit_in_use(settings)
+
+    @property
+    @abstractmethod
+    def unit(self) -> float:
+        """The width of a cell in meters."""
+
+    @abstractmethod
+    def work(self, state: Any, before: Any = None) -> Work:
+        """Every chunk of a state, or only those that may differ from the state before it."""
+
+    @abstractmethod
+    def surface(self, built: Any) -> Surface:
+        """A built chunk as one mesh. Slots past those of `materials` are the scenery's."""
+
+    @abstractmethod
+    def whole(self, state: Any, *, details: bool) -> Surface: ...
+
+    @abstractmethod
+    def _write(self, key: str, fingerprint: str, built: Any) -> None: ...
+
+    @abstractmethod
+    def _describe(self, state: Any) -> str:
+        """Differs whenever anything that the chunks depend on does, apart from the kit."""
+
+    def scenery(self) -> list[tuple[Model, bpy.types.Material]]:
+        """What is there before any cell."""
+        return []
+
+    def _furnish(self) -> None:  # noqa: B027
+        """Show the scenery."""
+
+    def _remove(self, keys: set[str]) -> None:
+        self.chunks.remove(list(keys))
+
+    def materials(self) -> Materials:
+        """For the slots of the building's models."""
+        paintwork = self.chunks.paintwork
+        return [paintwork[MASONRY], paintwork[GLASS], *self.kit.materials_or(paintwork[MASONRY])]
+
+    def show(self, state: Any, *, before: Any = None, progress: Progress | None = None) -> None:
+        """Show a state. If the chunks show `before`, look only near what differs from it."""
+        chunks, intact = self.chunks, self.chunks.is_intact
+        is_local = before is not None and chunks.is_of(self._stamp(before))
+        work = self.work(state, before if is_local else None)
+        stale = {
+            key for key in (work.keys if is_local else chunks) if key.isdigit() and key in chunks
+        }
+        fresh = {}
+        with progress_bar(work.parts, progress) as report:
+            for done, chunk in work.chunks:
+                fingerprint = f"{chunk.fingerprint} {self.kit.fingerprint}"
+                stale.discard(chunk.key)
+                if not intact or chunks.fingerprint(chunk.key) != fingerprint:
+                    fresh[chunk.key] = fingerprint, chunk.build()
+                report(done)
+
+        chunks.claim()
+        if not intact:
+            chunks.distrust()
+        if not is_local:
+            chunks.paintwork.complete(self._root.name, bent=self.IS_BENT)
+            self._paint()
+            self._furnish()
+        self._remove(stale)
+        for key, (fingerprint, built) in fresh.items():
+            self._write(key, fingerprint, built)
+        chunks.seal(self._stamp(state))
+        if not is_local:
+            self.kit.warn()
+
+    def repaint(self) -> None:
+        """Follow the palette and the glow."""
+        self.chunks.claim()
+        self._paint()
+
+    def _paint(self) -> None:
+        self.chunks.paintwork.paint(_colors(self._settings))
+        self.chunks.paintwork.set_numbers(self.unit, self._settings.glow)
+
+    def _stamp(self, state: Any) -> str:
+        return f"{_THIS_RUN} {self.kit.fingerprint} {self._describe(state)}"
+
+
+def checksum(cells: Cells) -> int:
+    return zlib.crc32(cells.colors.tobytes(), zlib.crc32(cells.keys.tobytes()))
+
+
+def restore_pixels(root: bpy.types.Object, settings: Any) -> None:
+    """Undo brings back a palette's colors, but leaves its image's pixels as they were."""
+    chunks = Chunks(root)
+    if chunks.is_painted:
+        chunks.paintwork.paint(_colors(settings))
+
+
+def _colors(settings: Any) -> dict[str, palette.Color]:
+    return {role: getattr(settings.palette, role)[:] for role in palette.ROLES}
+
+
+@contextmanager
+def progress_bar(parts: int, progress: Progress | None) -> Iterator[Callable[[int], None]]:
+    """Shows long work at the cursor, and tells the caller's own `progress` of any."""
+    windows = bpy.context.window_manager if parts >= _PARTS_WORTH_A_PROGRESS_BAR else None
+
+    def report(done: int) -> None:
+        if windows:
+            windows.progress_update(done / parts)
+        if progress:
+            progress(done / max(parts, 1))
+
+    if windows:
+        windows.progress_begin(0, 1)
+    try:
+        yield report
+        report(max(parts, 1))
+    finally:
+        if windows:
+            windows.progress_end()

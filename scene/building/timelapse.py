@@ -1,0 +1,103 @@
+"""Baking the growth of a town or a house into one mesh, which a node group plays."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from math import ceil
+from typing import Any, NamedTuple
+
+import bpy
+import numpy as np
+
+from ...geometry.cells.lifetimes import BIRTH, DEATH, NEVER, Lifetimes
+from ...geometry.core.arrays import Floats
+from ...geometry.core.surfaces import Surface
+from ...shaders import ripple_nodes
+from ..common import arguments
+from ..common.compat import set_inputs
+from ..common.model_meshes import write_surface
+from .display import Display, progress_bar
+
+MAX_STEPS = 120  # Past this many cells, a step adds several.
+MAX_FRAMES = 100_000
+_SECONDS_A_CELL, _MOST_SECONDS = 0.25, 12.0
+_HOLD_SECONDS = 1.5  # after the last cell
+
+
+class Pace(NamedTuple):
+    start: int
+    frames: int
+    steps: int
+
+
+def plan(cell_count: int, frames: int | None, start: int) -> Pace:
+    if frames is None:
+        frames = ceil(min(cell_count * _SECONDS_A_CELL, _MOST_SECONDS) * _frame_rate())
+    frames = round(arguments.in_range(frames, "number of frames", 1, MAX_FRAMES))
+    start = round(arguments.in_range(start, "start frame", 0, MAX_FRAMES))
+    return Pace(start, frames, min(cell_count, frames, MAX_STEPS))
+
+
+def record(
+    display: Display, rewound: Iterator[Any], centers: Floats
+) -> Callable[[bpy.types.Mesh], None]:
+    """Gather every face of every state, from the last to the empty one. Gives what writes them."""
+    lifetimes, later, steps = Lifetimes(), None, len(centers)
+    fingerprints: dict[str, str] = {}
+    with progress_bar(steps, None) as report:
+        for done, state in enumerate(rewound):
+            step, work = steps - done if done else NEVER, display.work(state, later)
+            emptied = fingerprints.keys() & set(work.keys)
+            for _, chunk in work.chunks:
+                emptied.discard(chunk.key)
+                if fingerprints.get(chunk.key) != chunk.fingerprint:
+                    fingerprints[chunk.key] = chunk.fingerprint
+                    lifetimes.rewind(chunk.key, display.surface(chunk.build()), step)
+            for key in sorted(emptied):
+                del fingerprints[key]
+                lifetimes.rewind(key, None, step)
+            later = state
+            report(done)
+    surface, materials = lifetimes.surface(), [*display.materials()]
+    for model, material in display.scenery():
+        always = {BIRTH: np.full(len(model.sizes), -NEVER), DEATH: np.full(len(model.sizes), NEVER)}
+        model = replace(model, slots=np.full(len(model.sizes), len(materials)))
+        surface = Surface.join([surface, Surface(model, on_faces=always)])
+        materials.append(material)
+    return lambda mesh: write_surface(mesh, _after_points(centers, surface), materials)
+
+
+def play(obj: bpy.types.Object, pace: Pace, cell_size: float, *, ripples: bool) -> None:
+    modifier: Any = obj.modifiers.new("Time-lapse", "NODES")
+    modifier.node_group = ripple_nodes.timelapse_group()
+    per_step = pace.frames / pace.steps
+    settings = {
+        "Start Frame": pace.start + per_step,
+        "Frames per Step": per_step,
+        "Ripple Frames": ripple_nodes.SECONDS * _frame_rate(),
+        "Ripple Strength": float(ripples),
+        "Cell Size": cell_size,
+        "Steps": float(pace.steps),
+    }
+    set_inputs(modifier, settings)
+    scene = bpy.context.scene
+    scene.frame_start = pace.start
+    scene.frame_end = pace.start + pace.frames + ceil(_HOLD_SECONDS * _frame_rate())
+
+
+def _after_points(points: Floats, surface: Surface) -> Surface:
+    """With loose points before its own."""
+    model = surface.model
+    return replace(
+        surface,
+        model=replace(
+            model, points=np.vstack([points, model.points]), corners=model.corners + len(points)
+        ),
+        on_points={
+            name: np.vstack([0 * points, values]) for name, values in surface.on_points.items()
+        },
+    )
+
+
+def _frame_rate() -> float:
+    render = bpy.context.scene.render
+    return render.fps / render.fps_base

@@ -1,0 +1,1 @@
+"""What features share: meshes, materials, keyframes, chunks, arguments and Blender's versions."""

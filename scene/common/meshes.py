@@ -1,0 +1,124 @@
+"""All bulk reading and writing of mesh data."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+import bpy
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ...geometry.core.arrays import Floats, Ints, starts_of
+
+
+class Layout(NamedTuple):
+    """How Blender hands over the values of one attribute type."""
+
+    field: str
+    dtype: type
+    width: int
+
+
+LAYOUTS = {
+    "FLOAT": Layout("value", np.float32, 1),
+    "INT": Layout("value", np.int32, 1),
+    "INT8": Layout("value", np.int8, 1),
+    "BOOLEAN": Layout("value", np.bool_, 1),
+    "FLOAT2": Layout("vector", np.float32, 2),
+    "FLOAT_VECTOR": Layout("vector", np.float32, 3),
+    "FLOAT_COLOR": Layout("color", np.float32, 4),
+    "BYTE_COLOR": Layout("color", np.float32, 4),
+    "INT16_2D": Layout("value", np.int16, 2),
+    "INT32_2D": Layout("value", np.int32, 2),
+    "QUATERNION": Layout("value", np.float32, 4),
+    "FLOAT4X4": Layout("value", np.float32, 16),
+}
+
+
+@contextmanager
+def shown_mesh(evaluated: Any) -> Iterator[bpy.types.Mesh]:
+    """An evaluated object's mesh, or a copy in Edit Mode, where its attributes cannot be read."""
+    if not evaluated.data.is_editmode:
+        yield evaluated.data
+        return
+    try:
+        yield evaluated.to_mesh()
+    finally:
+        evaluated.to_mesh_clear()
+
+
+def read_attribute(mesh: bpy.types.Mesh, name: str) -> NDArray[Any]:
+    """An attribute's values: (n,), or (n, width) for types with several components."""
+    attribute: Any = mesh.attributes[name]
+    field, dtype, width = LAYOUTS[attribute.data_type]
+    values: NDArray[Any] = np.empty(len(attribute.data) * width, dtype)
+    _items(mesh, attribute).foreach_get(field, values)
+    return values.reshape(-1, width) if width > 1 else values
+
+
+def write_attribute(
+    mesh: bpy.types.Mesh, name: str, data_type: Any, domain: Any, values: ArrayLike
+) -> None:
+    """Set an attribute's values, and make the attribute if the mesh lacks it."""
+    attribute: Any = mesh.attributes.get(name) or mesh.attributes.new(name, data_type, domain)
+    field, dtype, _ = LAYOUTS[data_type]
+    _items(mesh, attribute).foreach_set(field, np.ascontiguousarray(values, dtype).ravel())
+
+
+def write_polygons(mesh: bpy.types.Mesh, vertices: Floats, corners: Ints, sizes: Ints) -> None:
+    """Replace a mesh's geometry. `corners` lists each face's vertices, `sizes` their counts."""
+    mesh.clear_geometry()
+    if len(sizes) == 0:
+        return
+    mesh.vertices.add(len(vertices))
+    mesh.loops.add(len(corners))
+    mesh.polygons.add(len(sizes))
+    write_attribute(mesh, "position", "FLOAT_VECTOR", "POINT", vertices)
+    write_attribute(mesh, ".corner_vert", "INT", "CORNER", corners)
+    write_face_starts(mesh, starts_of(sizes))
+    mesh.update(calc_edges=True)
+
+
+def read_face_starts(mesh: bpy.types.Mesh) -> Ints:
+    """Each face's first corner."""
+    return _read_indices(mesh.polygons, "loop_start", 1).ravel()
+
+
+def write_face_starts(mesh: bpy.types.Mesh, starts: Ints) -> None:
+    mesh.polygons.foreach_set("loop_start", np.ascontiguousarray(starts, np.uint32))
+
+
+def read_tessellation(mesh: bpy.types.Mesh) -> Ints:
+    """The (n, 3) corners of the triangles that Blender draws, face by face."""
+    if len(mesh.loops) == 3 * len(mesh.polygons):
+        return np.arange(len(mesh.loops), dtype=np.int32).reshape(-1, 3)
+    return _read_indices(mesh.loop_triangles, "loops", 3)
+
+
+def read_triangles(mesh: bpy.types.Mesh) -> tuple[Floats, Ints]:
+    """A mesh's vertices, and the (n, 3) vertex indices of the triangles that Blender draws."""
+    if not mesh.polygons:
+        return np.empty((0, 3), np.float32), np.empty((0, 3), np.int32)
+    corners = read_attribute(mesh, ".corner_vert")
+    return read_attribute(mesh, "position"), corners[read_tessellation(mesh)]
+
+
+def read_vectors(items: Any, field: str) -> Floats:
+    """(n, 3) values from a collection that is no attribute, such as a shape key's points."""
+    values = np.empty((len(items), 3), np.float32)
+    items.foreach_get(field, values.ravel())
+    return values
+
+
+def _read_indices(items: Any, field: str, width: int) -> Ints:
+    # Blender declares these unsigned, and takes a hundred times longer over any other type.
+    values = np.empty((len(items), width), np.uint32)
+    items.foreach_get(field, values.ravel())
+    return values.view(np.int32)
+
+
+def _items(mesh: bpy.types.Mesh, attribute: Any) -> Any:
+    # Blender 4.5 hands over a UV map several times faster as a UV map than as an attribute.
+    if attribute.data_type == "FLOAT2" and attribute.name in mesh.uv_layers:
+        return mesh.uv_layers[attribute.name].uv
+    return attribute.data

@@ -1,0 +1,89 @@
+"""Writing models and meadows into Blender meshes."""
+
+from collections.abc import Sequence
+
+import bpy
+import numpy as np
+
+from ...geometry.core.mesh import UNTINTED, Model
+from ...geometry.core.surfaces import NORMALS, REST, Surface
+from ...geometry.town.meadow import Meadow
+from ...shaders.meadow_nodes import Part
+from .meshes import read_attribute, read_face_starts, read_vectors, write_attribute, write_polygons
+
+UV_MAP = "UVMap"
+
+Materials = Sequence[bpy.types.Material | None]
+
+
+def write_model(mesh: bpy.types.Mesh, model: Model, materials: Materials) -> None:
+    """Replace a mesh's content. `materials` are for the model's slots."""
+    set_materials(mesh, materials)
+    write_polygons(mesh, model.points, model.corners, model.sizes)
+    if len(model.sizes):
+        write_attribute(mesh, "material_index", "INT", "FACE", model.slots)
+        write_attribute(mesh, "sharp_face", "BOOLEAN", "FACE", ~model.smooth)
+        write_attribute(mesh, UV_MAP, "FLOAT2", "CORNER", model.uvs)
+        mesh.uv_layers.active = mesh.uv_layers[0]
+        mesh.uv_layers[0].active_render = True
+
+
+def write_surface(mesh: bpy.types.Mesh, surface: Surface, materials: Materials) -> None:
+    """As `write_model`, with the further attributes: vectors, or whole numbers on faces."""
+    write_model(mesh, surface.model, materials)
+    if len(surface.model.sizes):
+        for domain, data_type, attributes in (
+            ("POINT", "FLOAT_VECTOR", surface.on_points),
+            ("CORNER", "FLOAT_VECTOR", surface.on_corners),
+            ("FACE", "INT", surface.on_faces),
+        ):
+            for name, values in attributes.items():
+                write_attribute(mesh, name, data_type, domain, values)
+
+
+def read_surface(mesh: bpy.types.Mesh) -> Surface:
+    """A mesh with a face, as arrays: its model, its normals and any shape before bending."""
+    corners = read_attribute(mesh, ".corner_vert")
+    sizes = np.diff(read_face_starts(mesh), append=len(corners))
+
+    def of_faces(name: str, dtype: type) -> np.ndarray:
+        return (
+            read_attribute(mesh, name) if name in mesh.attributes else np.zeros_like(sizes, dtype)
+        )
+
+    uv_map = next((layer.name for layer in mesh.uv_layers if layer.active_render), None)
+    model = Model(
+        points=read_attribute(mesh, "position"),
+        corners=corners,
+        uvs=read_attribute(mesh, uv_map) if uv_map else np.zeros((len(corners), 2), np.float32),
+        sizes=sizes,
+        slots=of_faces("material_index", int),
+        smooth=~of_faces("sharp_face", bool),
+        grassy=np.zeros(len(sizes), bool),
+        tints=np.full(len(sizes), UNTINTED),
+    )
+    rest = {REST: read_attribute(mesh, REST)} if REST in mesh.attributes else {}
+    return Surface(model, rest, {NORMALS: read_vectors(mesh.corner_normals, "vector")})
+
+
+def write_meadow(
+    mesh: bpy.types.Mesh, meadow: Meadow, plants: Sequence[Model], materials: Materials
+) -> None:
+    """A tuft and a flower followed by loose points, as the meadow's node group reads them."""
+    both = Model.join(plants)
+    write_model(mesh, both.at(np.concatenate([both.points, meadow.positions])), materials)
+    plant_parts = np.repeat((Part.GRASS, Part.FLOWER), [len(plant.points) for plant in plants])
+    point_parts = np.where(meadow.flowers, Part.FLOWER_POINT, Part.GRASS_POINT)
+    for name, of_points in (("part", point_parts), ("turn", meadow.turns), ("size", meadow.sizes)):
+        write_attribute(mesh, name, "FLOAT", "POINT", np.concatenate([plant_parts, of_points]))
+
+
+def set_materials(mesh: bpy.types.Mesh, materials: Materials) -> None:
+    # Assigning even the same material makes Blender rebuild its whole dependency graph.
+    while len(mesh.materials) > len(materials):
+        mesh.materials.pop()
+    for slot, material in enumerate(materials):
+        if slot == len(mesh.materials):
+            mesh.materials.append(material)
+        elif mesh.materials[slot] != material:
+            mesh.materials[slot] = material

@@ -1,0 +1,1 @@
+"""Grids from whatever outline the user has."""

@@ -1,0 +1,222 @@
+"""Houses: cells in a cubic grid, dressed by wave function collapse and bent by noise."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from ...geometry.cells.table import EMPTY, Cells
+from ...geometry.core.arrays import Floats, Ints
+from ...geometry.core.errors import StonewrightError
+from ...geometry.house import lattice
+from ...geometry.house.generator import sprout
+from ...geometry.house.lattice import Triple
+from ...geometry.house.layout import Layout, Placed
+from ...geometry.house.picking import cells_at
+from ...geometry.house.rulebook import ROTATIONS
+from ...geometry.house.solver import with_pins
+from ...geometry.house.space import Space
+from ...geometry.styles.crooked import built_in_stock
+from ..building.api import Building, Cell
+from ..building.display import Display
+from ..common import arguments
+from ..store.roots import kind_of, link_to_scene, new_root, read_cells, settings_of
+from .display import HouseDisplay
+from .stored import HouseState, read_state, read_wobble, write_state
+
+MIN_CELL_SIZE, MAX_CELL_SIZE = 0.001, 1000.0
+MAX_GENERATED_FLOORS = 40
+
+_SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A piece where it stands in a house."""
+
+    name: str
+    cell: Triple
+    rotation: int  # quarter turns anticlockwise
+    pinned: bool = field(default=False, compare=False)
+
+
+def is_house(obj: object) -> bool:
+    return kind_of(obj) == House.KIND
+
+
+class House(Building):
+    """Wraps a house's root object. A cell is (x, y, z), with z from 0 on the ground."""
+
+    KIND = "HOUSE"
+
+    @classmethod
+    def create(
+        cls, *, name: str = "House", cell_size: float = 3.0, wobble: float = 0.5, seed: int = 0
+    ) -> House:
+        """A new house in the active collection, with no cells yet."""
+        cell_size = arguments.in_range(cell_size, "cell size", MIN_CELL_SIZE, MAX_CELL_SIZE)
+        wobble, seed = arguments.in_range(wobble, "wobble", 0, 1), arguments.seed(seed)
+        root = new_root(cls.KIND, str(name))
+        root.empty_display_size = cell_size / 4
+        settings = settings_of(root)
+        # Directly, since the properties would rebuild the house.
+        settings["cell_size"], settings["wobble"] = cell_size, wobble
+        settings["seed"] = settings["wobble_seed"] = seed
+        none = np.zeros(0, np.int64)
+        write_state(
+            settings, HouseState(built_in_stock().rules, Cells(none, none), Layout(), seed, 0)
+        )
+        house = cls(root)
+        house.refresh()
+        link_to_scene(root)
+        return house
+
+    @property
+    def cell_size(self) -> float:
+        return self.settings.cell_size
+
+    @property
+    def pieces(self) -> list[Piece]:
+        """Every piece, with the seams that have no mesh."""
+        state = self._state(self._display())
+        return _pieces(state, state.rules.anchored(state.layout))
+
+    def generate(self, *, seed: int | None = None, floors: int = 5) -> None:
+        """Replace all cells by a top-heavy house. `seed` defaults to the house's own."""
+        seed = self.settings.seed if seed is None else arguments.seed(seed)
+        floors = round(arguments.in_range(floors, "number of floors", 1, MAX_GENERATED_FLOORS))
+        cells = dict.fromkeys(self.cells, EMPTY) | sprout(seed, floors)
+        keys = lattice.cell_keys(list(cells))
+        order = np.argsort(keys)
+        self._edit(keys[order], np.array(list(cells.values()))[order])
+
+    def reroll(self, piece: Piece | None = None) -> None:
+        """Put another piece in the place of one, or choose anew all that are not pinned."""
+        self._require_editable()
+        display = self._display()
+        before = self._state(display)
+        if piece is None:
+            solved = before.solver.reroll_all(before.layout)
+        elif (placed := self._find(before, piece)).pinned.any():
+            raise StonewrightError(f'The piece "{piece.name}" is pinned. Unpin it to reroll it.')
+        else:
+            solved = before.solver.reroll(before.layout, placed)
+        self._commit(display, before.after(solved), before)
+
+    def pin(self, piece: Piece, pinned: bool = True) -> None:
+        """Keep a piece through edits and rerolls, for as long as it fits."""
+        self._require_editable()
+        state = self._state(self._display())
+        layout = with_pins(state.rules, state.layout, self._find(state, piece), bool(pinned))
+        self._store(replace(state, layout=layout))
+
+    def unpin(self, piece: Piece | None = None) -> None:
+        """Let one piece, or all, be replaced again."""
+        if piece is not None:
+            return self.pin(piece, False)
+        self._require_editable()
+        state = self._state(self._display())
+        every = state.rules.anchored(state.layout)
+        return self._store(
+            replace(state, layout=with_pins(state.rules, state.layout, every, False))
+        )
+
+    def pin_places(self) -> Floats:
+        """A local point on each pinned piece."""
+        state = self._state(self._display())
+        placed = state.rules.anchored(state.layout, state.layout.pinned_rows())
+        return self._space().bend(lattice.assets_of(state.rules.anchors(placed)) / 2)
+
+    def footprint(self) -> Ints:
+        """The lowest and highest (x, y) of the cells. With none, those of the cell at 0."""
+        plan = lattice.cells_of(read_cells(self.settings).keys)[:, :2].T
+        return (
+            np.stack([plan.min(axis=1), plan.max(axis=1)]) if plan.size else np.zeros((2, 2), int)
+        )
+
+    def cell_prism(self, cell: Cell) -> tuple[Floats, float, float]:
+        (x, y, z), size = lattice.cells_of(self._keys_of([cell]))[0].tolist(), self.cell_size
+        return (_SQUARE + (x, y)) * size, z * size, (z + 1) * size
+
+    _cells_of = staticmethod(lattice.cells_of)
+
+    def _keys_of(self, cells: Any) -> Ints:
+        return arguments.house_keys(cells)
+
+    def _centers(self, keys: Ints) -> Floats:
+        return self._space().bend(lattice.cells_of(keys) + 0.5)
+
+    def _bend(self, points: Floats) -> Floats:
+        return self._space().bend(points / self.cell_size)
+
+    def _cell_at(self, point: Floats) -> Cell | None:
+        return self._space().cell_at(point)
+
+    def _cast(self, origin: Floats, direction: Floats) -> tuple[Any, ...] | None:
+        display = self._display()
+        hit = display.cast(origin, direction)
+        to_ground = float(-origin[2] / direction[2]) if direction[2] else -1.0
+        # From below, the ground does not hide what stands on it.
+        if to_ground >= 0 and (hit is None or (direction[2] < 0 and to_ground < hit.distance)):
+            cell = self._cell_at((origin + direction * to_ground) * (1, 1, 0))
+            is_free = (
+                cell and read_cells(self.settings).colors_at(lattice.cell_keys([cell])) == EMPTY
+            )
+            return (to_ground, None, cell if is_free else None) if cell else None
+        if hit is None:
+            return None
+        state = self._state(display)
+        placed = state.layout.placed(state.layout.rows_of(np.array([hit.anchor])))
+        if not len(placed.poses):
+            return None
+        filled, beyond = cells_at(state.cells, hit.rest, state.rules.filled(placed))
+        return hit.distance, _cell(filled), beyond and _cell(beyond), _pieces(state, placed)[0]
+
+    def _display(self) -> HouseDisplay:
+        return HouseDisplay(self.object, self.settings)
+
+    def _state(self, display: Display) -> HouseState:
+        return read_state(self.settings, display.kit.catalogue.rules)
+
+    def _edited(self, display: Display, state: HouseState, keys: Ints, colors: Ints) -> HouseState:
+        if not len(keys):
+            return state
+        is_painted = (colors != EMPTY) & (state.cells.colors_at(keys) != EMPTY)
+        edited, state = keys[~is_painted], replace(state, cells=state.cells.edited(keys, colors))
+        if len(edited):
+            state = state.after(state.solver.follow(state.layout, edited))
+        else:
+            state = HouseState(state.rules, state.cells, state.layout, state.seed, state.turn)
+        return replace(state, edited=edited, painted=keys[is_painted])
+
+    def _store(self, state: HouseState) -> None:
+        write_state(self.settings, state)
+
+    def _space(self) -> Space:
+        return Space(read_cells(self.settings), read_wobble(self.settings), self.cell_size)
+
+    def _find(self, state: HouseState, piece: Piece) -> Placed:
+        if isinstance(piece, Piece):
+            rows = state.layout.rows_of(self._keys_of([piece.cell]) + lattice.AROUND)
+            near = state.rules.anchored(state.layout, rows)
+            if piece in (listed := _pieces(state, near)):
+                return near.take(np.array([listed.index(piece)]))
+        raise StonewrightError(
+            f'{piece!r:.90} is not in "{self.object.name}". Take a piece from house.pieces, or '
+            "from a hit."
+        )
+
+
+def _cell(key: int) -> Cell:
+    return tuple(lattice.cells_of(key).tolist())
+
+
+def _pieces(state: HouseState, placed: Placed) -> list[Piece]:
+    cells, names = lattice.cells_of(placed.cells).tolist(), state.rules.names
+    rows = zip(cells, placed.poses.tolist(), placed.pinned.tolist(), strict=True)
+    return [
+        Piece(names[pose // ROTATIONS], tuple(cell), pose % ROTATIONS, pin)
+        for cell, pose, pin in rows
+    ]

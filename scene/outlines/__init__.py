@@ -1,0 +1,1 @@
+"""Outlines from the user's objects and files."""

@@ -1,0 +1,1 @@
+"""Ruins of towns and houses."""

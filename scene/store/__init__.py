@@ -1,0 +1,1 @@
+"""What a file holds: a typed schema for each stored thing, the migrations, and the cache."""

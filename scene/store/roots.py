@@ -1,0 +1,171 @@
+"""Root objects: each thing that a user makes keeps its whole state on one object.
+
+The state is in the object's `stonewright` property group, with arrays as ID properties inside it.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import bpy
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ...geometry.cells.table import Cells
+from ...geometry.core.arrays import Floats, Ints
+from ...geometry.core.errors import StonewrightError
+
+FORMAT_VERSION = 1
+
+
+def require_registered() -> None:
+    if not hasattr(bpy.types.Object, "stonewright"):
+        raise StonewrightError("Stonewright is not registered. Call stonewright.register() first.")
+
+
+def settings_of(obj: bpy.types.ID) -> Any:
+    return obj.stonewright  # type: ignore[attr-defined]
+
+
+def kind_of(obj: object) -> str:
+    """Such as "TOWN", and empty for anything that is not a root object."""
+    if not isinstance(obj, bpy.types.Object) or not obj.is_property_set("stonewright"):
+        return ""
+    return settings_of(obj).kind
+
+
+def new_root(kind: str, name: str) -> bpy.types.Object:
+    """An empty that instances a collection, in no scene yet."""
+    require_registered()
+    root = bpy.data.objects.new(name, None)
+    root.instance_type = "COLLECTION"
+    settings = settings_of(root)
+    settings.kind, settings.format_version = kind, FORMAT_VERSION
+    return root
+
+
+def link_to_scene(obj: bpy.types.Object) -> None:
+    collection = bpy.context.collection
+    if collection is None or not collection.is_editable or collection.override_library:
+        collection = bpy.context.scene.collection
+    collection.objects.link(obj)
+
+
+def read_array(settings: Any, name: str) -> NDArray[Any]:
+    if name not in settings:
+        raise StonewrightError(
+            f'"{settings.id_data.name}" has lost its stored {name}. Undo, or reopen the saved file.'
+        )
+    return np.array(settings[name])
+
+
+def write_array(settings: Any, name: str, values: ArrayLike) -> None:
+    values = np.asarray(values)
+    # Blender corrupts its memory when a buffer is assigned over an array of another length.
+    if name in settings:
+        del settings[name]  # `pop` would first turn it into a list
+    settings[name] = np.ascontiguousarray(
+        values, float if values.dtype.kind == "f" else np.int32
+    ).ravel()
+
+
+def read_cells(settings: Any) -> Cells:
+    return Cells(*(read_array(settings, name).astype(np.int64) for name in ("cells", "colors")))
+
+
+def write_cells(settings: Any, cells: Cells) -> None:
+    write_array(settings, "cells", cells.keys)
+    write_array(settings, "colors", cells.colors)
+
+
+def read_order(settings: Any, layers_of: Callable[[Ints], Ints]) -> Ints:
+    """The cells' keys in the order of building. Where none is stored, it is from the ground up."""
+    keys = read_array(settings, "cells")
+    if len(settings.get("order", ())) == len(keys) > 0:
+        return read_array(settings, "order").astype(np.int64)
+    return keys[np.argsort(layers_of(keys), kind="stable")].astype(np.int64)
+
+
+def write_order(settings: Any, keys: Ints) -> None:
+    write_array(settings, "order", keys)
+
+
+def write_colors(palette: Any, colors: Mapping[str, Sequence[float]]) -> None:
+    """Set a palette's colors without the repaint that each of its properties would start."""
+    for role, color in colors.items():
+        palette.pop(role, None)
+        palette[role] = np.array(color, np.float32)
+
+
+def require_known_format(owner: bpy.types.ID) -> None:
+    version = settings_of(owner).format_version
+    if version > FORMAT_VERSION:
+        raise StonewrightError(
+            f'"{owner.name}" was saved by a newer Stonewright (format version {version}; this one '
+            f"reads up to {FORMAT_VERSION}). Update the extension to edit it."
+        )
+
+
+class Root:
+    """A wrapper round a root object. It holds nothing else, so it cannot go stale."""
+
+    KIND = ""
+
+    def __init__(self, obj: bpy.types.Object) -> None:
+        noun = self.KIND.lower()
+        require_registered()
+        try:
+            if kind_of(obj) != self.KIND:
+                name = getattr(obj, "name", obj)
+                raise StonewrightError(
+                    f'"{name!s:.60}" is not a {noun}. Pass a {noun}\'s object, or create one.'
+                )
+        except ReferenceError:
+            raise StonewrightError(f"That {noun} was deleted. Undo, or create a new one.") from None
+        require_known_format(obj)
+        self._object, self._uid = obj, obj.session_uid
+
+    @property
+    def object(self) -> bpy.types.Object:
+        """The root object."""
+        try:
+            self._object.name  # noqa: B018
+        except ReferenceError:
+            # Undo replaces Python's references to objects, but their session ids stay.
+            found = [obj for obj in bpy.data.objects if obj.session_uid == self._uid]
+            if not found:
+                raise StonewrightError(
+                    f"This {self.KIND.lower()} was deleted, or another file was opened. "
+                    f"Wrap its object again with {type(self).__name__}(obj)."
+                ) from None
+            self._object = found[0]
+        return self._object
+
+    @property
+    def settings(self) -> Any:
+        """The property group that the sidebar shows."""
+        require_known_format(self.object)
+        return settings_of(self.object)
+
+    def _require_editable(self) -> None:
+        obj = self.object
+        if not obj.is_editable or obj.override_library:
+            raise StonewrightError(
+                f'"{obj.name}" is linked from another file. Make it local to edit it.'
+            )
+
+    @property
+    def matrix(self) -> Floats:
+        """From local to world space, seeing a transform that was set on the line before."""
+        obj = self.object
+        if obj.parent is None and not obj.constraints:
+            return np.array(obj.matrix_basis, float)
+        bpy.context.view_layer.update()
+        return np.array(obj.matrix_world, float)
+
+    def _inverse_matrix(self) -> Floats:
+        try:
+            return np.linalg.inv(self.matrix)
+        except np.linalg.LinAlgError:
+            raise StonewrightError(
+                f'"{self.object.name}" is scaled to nothing along one axis. Give it a scale.'
+            ) from None

@@ -1,0 +1,1 @@
+"""Towns: cells on an irregular grid, built by marching prisms."""

@@ -1,0 +1,145 @@
+"""Towns: cells on a grid, built by marching prisms."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from ...geometry.cells.table import EMPTY, MAX_LAYERS, Cells, keys_of
+from ...geometry.core.arrays import Floats, Ints
+from ...geometry.grid import Grid, Outline
+from ...geometry.town.cases import LAYER_HEIGHT
+from ...geometry.town.generator import lay_out_town
+from ..building.api import Building, Cell
+from ..building.display import Display, Progress
+from ..common import arguments
+from ..store.roots import kind_of, link_to_scene, new_root, read_cells, settings_of, write_cells
+from .display import TownDisplay, read_sway
+from .stored import check_grid, read_land, read_lane, write_grid
+
+MAX_GENERATED_HEIGHT = 64
+
+
+def is_town(obj: object) -> bool:
+    return kind_of(obj) == Town.KIND
+
+
+class Town(Building):
+    """Wraps a town's root object. A cell is (vertex, layer), and a color is a palette index."""
+
+    KIND = "TOWN"
+
+    @classmethod
+    def create(cls, grid: Grid, *, name: str = "Town", seed: int = 0) -> Town:
+        """A new town in the active collection: all water, with nothing built yet."""
+        check_grid(grid)
+        seed = arguments.seed(seed)
+        root = new_root(cls.KIND, str(name))
+        root.empty_display_size = grid.edge_length / 4
+        settings = settings_of(root)
+        settings["seed"] = seed  # directly, since the property would rebuild the town
+        write_grid(settings, grid)
+        write_cells(settings, Cells(np.zeros(0, np.int64), np.zeros(0, np.int64)))
+        town = cls(root)
+        town.refresh()
+        link_to_scene(root)
+        return town
+
+    @property
+    def grid(self) -> Grid:
+        return read_land(self.settings).grid
+
+    @property
+    def layer_height(self) -> float:
+        return self.grid.edge_length * LAYER_HEIGHT
+
+    @property
+    def cell_size(self) -> float:
+        return self.grid.edge_length
+
+    @property
+    def outline(self) -> Outline | None:
+        return self.grid.outline
+
+    @property
+    def irregularity(self) -> float:
+        return self.grid.irregularity
+
+    @property
+    def grid_seed(self) -> int:
+        return self.grid.seed
+
+    def generate(
+        self,
+        *,
+        seed: int | None = None,
+        density: float = 0.6,
+        height: int = 4,
+        progress: Progress | None = None,
+    ) -> None:
+        """Replace all cells by a laid-out town, which can be edited like any other.
+
+        `density` runs from bare quays at 0 to a warren at 1, and `height` is the most storeys that
+        a house has; towers rise higher. `seed` defaults to the town's own.
+        """
+        seed = self.settings.seed if seed is None else arguments.seed(seed)
+        density = arguments.in_range(density, "density", 0, 1)
+        height = round(arguments.in_range(height, "height", 1, MAX_GENERATED_HEIGHT))
+        cells = lay_out_town(read_land(self.settings), seed, density, height)
+        if lane := read_lane(self.settings):
+            cells |= lane.way_through(cells)
+        self._change(dict.fromkeys(self.cells, EMPTY) | cells, progress)
+
+    def make_way(self) -> None:
+        """Clear the cells that stand on a terrain's road, and build gates over it."""
+        if lane := read_lane(self.settings):
+            self._change(lane.way_through(self.cells))
+
+    def cell_prism(self, cell: Cell) -> tuple[Floats, float, float]:
+        """A cell's picking shell in local space: its (k, 2) outline, its bottom and its top."""
+        vertex, layer = divmod(int(self._keys_of([cell])[0]), MAX_LAYERS)
+        shells = read_land(self.settings).shells
+        bottom = (layer - 0.5) * shells.layer_height
+        return shells.outline(vertex), bottom, bottom + shells.layer_height
+
+    @staticmethod
+    def _cells_of(keys: Ints) -> Ints:
+        return np.column_stack(np.divmod(keys, MAX_LAYERS))
+
+    def _change(self, colors: dict[Any, int], progress: Progress | None = None) -> None:
+        keys = keys_of(*np.array(list(colors), np.int64).reshape(-1, 2).T)
+        order = np.argsort(keys)
+        self._edit(keys[order], np.array(list(colors.values()), np.int64)[order], progress)
+
+    def _keys_of(self, cells: Any) -> Ints:
+        return arguments.town_keys(cells, self.grid)
+
+    def _centers(self, keys: Ints) -> Floats:
+        vertices, layers = np.divmod(keys, MAX_LAYERS)
+        straight = np.column_stack([self.grid.vertices[vertices], layers * self.layer_height])
+        return self._bend(straight)
+
+    def _bend(self, points: Floats) -> Floats:
+        return read_sway(self.settings).bend(points)
+
+    def _cell_at(self, point: Floats) -> Cell | None:
+        return read_land(self.settings).shells.cell_at(
+            read_sway(self.settings).unbend(point[None])[0]
+        )
+
+    def _cast(self, origin: Floats, direction: Floats) -> tuple[Any, ...] | None:
+        land, cells = read_land(self.settings), read_cells(self.settings)
+        return read_sway(self.settings).raycast(land, cells, origin, direction)
+
+    def _display(self) -> TownDisplay:
+        return TownDisplay(self.object, self.settings)
+
+    def _state(self, display: Display) -> Cells:
+        return read_cells(self.settings)
+
+    def _edited(self, display: Display, state: Cells, keys: Ints, colors: Ints) -> Cells:
+        return state.edited(keys, colors)
+
+    def _store(self, state: Cells) -> None:
+        write_cells(self.settings, state)

@@ -1,0 +1,138 @@
+"""A town's chunks, with its meadows and its water."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import bpy
+
+from ...geometry.cells.table import Cells
+from ...geometry.core.hashing import checksum_of
+from ...geometry.core.mesh import Model
+from ...geometry.core.surfaces import Surface
+from ...geometry.town.builder import Builder, Built, Chunk
+from ...geometry.town.meadow import Meadow
+from ...geometry.town.style import RULES, Style
+from ...geometry.town.water import make_wash, make_water
+from ...geometry.town.wobble import Sway
+from ...shaders.meadow_nodes import meadow_group
+from ..building.display import Display, Work, checksum
+from ..common.chunks import WASH
+from ..common.materials import WATER
+from ..common.model_meshes import write_meadow, write_model
+from ..house.stored import read_wobble
+from .stored import read_ground, read_land
+
+_MEADOW = " meadow"  # after the key of the chunk that it belongs to
+
+
+class TownDisplay(Display):
+    """A town's state is its cells."""
+
+    _builder: Builder  # of the latest work
+
+    def __init__(self, root: bpy.types.Object, settings: Any) -> None:
+        super().__init__(root, settings)
+        self._land = read_land(settings)
+        self._sway = read_sway(settings)
+        self._style = Style(
+            seed=settings.seed,
+            rules=frozenset(RULES) - settings.skipped_rules - self.kit.skipped_rules,
+            grass_density=settings.grass_density,
+            flower_share=settings.flower_share,
+            ground=read_ground(settings),
+        )
+        self._has_wash = settings.water != "NONE" or "ground" in settings
+
+    @property
+    def unit(self) -> float:
+        return self._land.grid.edge_length
+
+    def builder(self, cells: Cells) -> Builder:
+        return Builder(self._land, cells, self._style, self.kit.catalogue)
+
+    def work(self, state: Cells, before: Cells | None = None) -> Work:
+        builder = self._builder = self.builder(state)
+        plots = builder.plots_in_use() if before is None else builder.plots_changed_since(before)
+        dry = "" if self._has_wash else " dry"
+        chunks = (
+            (chunk.plots_before, self._swayed(chunk._replace(fingerprint=chunk.fingerprint + dry)))
+            for chunk in builder.chunks(plots)
+        )
+        return Work(chunks, len(plots), builder.keys_on(plots))
+
+    def surface(self, built: Built) -> Surface:
+        model = self._builder.realized(built)
+        if self._settings.water == "NONE":
+            return Surface(model)
+        wash = make_wash(built.model, self.unit)
+        water_slot = len(self.materials())  # the scenery's materials follow the building's
+        return Surface(Model.join([model, replace(wash, slots=wash.slots * 0 + water_slot)]))
+
+    def whole(self, state: Cells, *, details: bool) -> Surface:
+        builder = self.builder(state)
+        model = builder.whole() if details else builder.shell()
+        return Surface(model.at(self._sway.bend(model.points)))
+
+    def scenery(self) -> list[tuple[Model, bpy.types.Material]]:
+        kind = self._settings.water
+        if kind == "NONE":
+            return []
+        return [(make_water(self._land.grid, endless=kind == "SEA"), self.chunks.paintwork[WATER])]
+
+    def _swayed(self, chunk: Chunk) -> Chunk:
+        if not self._sway:
+            return chunk
+        return chunk._replace(
+            fingerprint=f"{chunk.fingerprint} {self._sway}",
+            build=lambda: self._sway.bent(chunk.build()),
+        )
+
+    def _furnish(self) -> None:
+        chunks, kind = self.chunks, self._settings.water
+        if kind == "NONE":
+            chunks.remove([WATER])
+        elif chunks.fingerprint(WATER) != kind:
+            ((water, material),) = self.scenery()
+            chunks.write(WATER, kind, partial(write_model, model=water, materials=[material]))
+
+    def _remove(self, keys: set[str]) -> None:
+        self.chunks.remove([key + part for key in keys for part in ("", _MEADOW, WASH)])
+
+    def _write(self, key: str, fingerprint: str, built: Built) -> None:
+        fill = partial(write_model, model=built.model, materials=self.materials())
+        self.chunks.write(key, fingerprint, fill, built.model.points)
+        self._write_wash(key + WASH, built.model)
+        self._write_meadow(key + _MEADOW, built.meadow)
+
+    def _write_wash(self, key: str, shore: Model) -> None:
+        chunks, wash = self.chunks, make_wash(shore, self.unit)
+        if not self._has_wash or not len(wash.sizes):
+            chunks.remove([key])
+        elif chunks.fingerprint(key) != (fingerprint := str(wash.checksum())):
+            fill = partial(write_model, model=wash, materials=[chunks.paintwork[WATER]])
+            chunks.write(key, fingerprint, fill)
+
+    def _write_meadow(self, key: str, meadow: Meadow) -> None:
+        chunks = self.chunks
+        if not len(meadow.turns):
+            chunks.remove([key])
+            return
+        fingerprint = f"{checksum_of(meadow)} {self.kit.fingerprint}"
+        if chunks.fingerprint(key) != fingerprint:
+            plants, materials = self._builder.plants, self.materials()
+            sow = partial(write_meadow, meadow=meadow, plants=plants, materials=materials)
+            chunks.write(key, fingerprint, sow, meadow.positions)
+        modifiers = chunks.part(key).modifiers
+        if not modifiers:
+            modifiers.new("Meadow", "NODES")
+        if modifiers[0].node_group is None:
+            modifiers[0].node_group = meadow_group()
+
+    def _describe(self, state: Cells) -> str:
+        settings = self._settings["grid_digest"], self._settings.water, self._style.text
+        return f"{settings} {self._sway} {checksum(state)}"
+
+
+def read_sway(settings: Any) -> Sway:
+    return Sway(read_wobble(settings), read_land(settings).grid.edge_length)

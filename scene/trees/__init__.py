@@ -1,0 +1,1 @@
+"""Trees as Blender objects."""

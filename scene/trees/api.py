@@ -1,0 +1,132 @@
+"""Trees as Blender data: a few shared meshes for each species, and one material for all."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeAlias
+
+import bpy
+
+from ...geometry import lsystem
+from ...geometry.core import palette
+from ...geometry.core.errors import StonewrightError
+from ...geometry.core.mesh import Model
+from ...geometry.core.palette_presets import DEFAULT_PRESET, PRESETS
+from ...geometry.lsystem import LSystem, grow_tree
+from ...shaders.foliage import build_foliage
+from ..common import arguments
+from ..common.materials import new_material, paint_image
+from ..common.model_meshes import write_model
+from ..store.roots import kind_of, link_to_scene, settings_of
+
+Species: TypeAlias = str | bpy.types.Text | LSystem
+
+SPECIES = tuple(lsystem.SPECIES)
+VARIANTS = 3
+
+_MARK = "stonewright_tree"  # the custom property by which a tree's data is found again
+
+
+def tree_variants(species: Species) -> list[bpy.types.Object]:
+    """A species' mesh objects, in no scene, in meters and with their feet at the origin.
+
+    They are made once and found again. Rules that leave nothing to chance give just one.
+    """
+    name, system = _read(species)
+    key = hashlib.sha256(system.fingerprint.encode()).hexdigest()[:16]
+    marks = [f"{key} {seed}" for seed in range(VARIANTS if system.is_stochastic else 1)]
+    # A copy that an artist has put in a scene is theirs, though it carries the mark.
+    found = {
+        obj[_MARK]: obj
+        for obj in bpy.data.objects
+        if obj.get(_MARK) and obj.library is None and not obj.users_scene
+    }
+    grown = {mark: grow_tree(system, seed) for seed, mark in enumerate(marks) if mark not in found}
+    for mark, model in grown.items():
+        found[mark] = _new_object(f"{name} {marks.index(mark) + 1}", model)
+        found[mark][_MARK] = mark
+    return [found[mark] for mark in marks]
+
+
+def add_tree(
+    species: Species = "oak",
+    *,
+    location: Sequence[float] = (0, 0, 0),
+    height: float | None = None,
+    seed: int = 0,
+) -> bpy.types.Object:
+    """One tree in the scene, with a mesh of its own. `height` is the species' own if None."""
+    name, system = _read(species)
+    place = arguments.vector(location, "location")
+    if height is not None:
+        height = arguments.in_range(height, "height", 0.01, 1000)
+    tree = _new_object(name, grow_tree(system, arguments.seed(seed), height=height))
+    tree.location = place.tolist()
+    link_to_scene(tree)
+    return tree
+
+
+def species_text(name: str) -> bpy.types.Text:
+    """A new text block with a built-in species' rules, to start one's own from."""
+    _read(name)
+    text = bpy.data.texts.new(f"{name.title()} Rules")
+    text.from_string(lsystem.SPECIES[name.lower()])
+    text.cursor_set(0)
+    return text
+
+
+def paint_trees(colors: Mapping[str, Sequence[float]]) -> None:
+    """Recolor every tree of the file from a color for each of the palette's roles."""
+    if material := _found_material():
+        _paint(material, colors)
+
+
+def _read(species: Any) -> tuple[str, LSystem]:
+    if isinstance(species, LSystem):
+        return "Tree", species
+    if isinstance(species, bpy.types.Text):
+        try:
+            name, rules = species.name, species.as_string()
+        except ReferenceError:
+            raise StonewrightError("That text block was deleted. Choose another.") from None
+        return name, LSystem.from_text(rules, title=f'"{name}"')
+    if isinstance(species, str) and species.lower() in SPECIES:
+        return species.title(), LSystem.from_text(lsystem.SPECIES[species.lower()])
+    raise StonewrightError(
+        f"There is no species {species!r:.60}. Give one of {', '.join(SPECIES)}, a text block "
+        "with rules, or an LSystem."
+    )
+
+
+def _new_object(name: str, model: Model) -> bpy.types.Object:
+    mesh = bpy.data.meshes.new(name)
+    write_model(mesh, model, [_found_material() or _new_material()])
+    return bpy.data.objects.new(name, mesh)
+
+
+def _found_material() -> bpy.types.Material | None:
+    return next((m for m in bpy.data.materials if m.get(_MARK) and m.library is None), None)
+
+
+def _new_material() -> bpy.types.Material:
+    material = new_material("Tree Foliage", build_foliage)
+    material[_MARK] = True
+    _paint(material, _colors_in_use())
+    return material
+
+
+def _paint(material: Any, colors: Mapping[str, Sequence[float]]) -> None:
+    material.diffuse_color = (*(part**2.2 for part in colors["leaves"]), 1)
+    for node in [node for node in material.node_tree.nodes if node.type == "TEX_IMAGE"]:
+        if node.image is None:
+            node.image = bpy.data.images.new("Tree Palette", palette.WIDTH, palette.SHADES)
+            node.image[_MARK] = True
+        if _MARK in node.image:
+            paint_image(node.image, colors)
+
+
+def _colors_in_use() -> Mapping[str, Sequence[float]]:
+    """The palette of the scene's terrain, town or house, if it has one."""
+    for obj in sorted(bpy.context.scene.objects, key=lambda obj: kind_of(obj) != "TERRAIN"):
+        if kind_of(obj) in ("TERRAIN", "TOWN", "HOUSE"):
+            return {role: getattr(settings_of(obj).palette, role)[:] for role in palette.ROLES}
+    return PRESETS[DEFAULT_PRESET]

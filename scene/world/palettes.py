@@ -1,0 +1,29 @@
+"""One palette for everything in a scene."""
+
+from typing import Any
+
+import bpy
+
+from ...geometry.core.errors import StonewrightError
+from ...geometry.core.palette import ROLES
+from ..building.api import Building
+from ..building.kinds import building_of, is_building
+from ..store.roots import settings_of, write_colors
+from ..terrain import Terrain, is_terrain
+from ..trees.api import paint_trees
+
+
+def share_palette(source: Building) -> None:
+    """Give the scene's other towns and houses, its terrains and all trees a building's colors."""
+    if not isinstance(source, Building):
+        raise StonewrightError(f"A palette comes from a Town or a House, not {source!r:.60}.")
+    theirs = source.settings.palette
+    colors = {role: getattr(theirs, role)[:] for role in ROLES}
+    for obj in bpy.context.scene.objects:
+        if obj != source.object and obj.is_editable and (is_building(obj) or is_terrain(obj)):
+            thing: Any = building_of(obj) if is_building(obj) else Terrain(obj)
+            ours = settings_of(obj).palette
+            ours["preset"] = theirs.get("preset", 0)
+            write_colors(ours, colors)
+            thing.repaint()
+    paint_trees(colors)
