@@ -45,8 +45,8 @@ class STONEWRIGHT_OT_open_example(Operator):
         return f"{EXAMPLES[properties.example][1]}.\nIt takes some seconds to build, in a new scene"
 
     @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str | None:
-        return super().obstacle(context) if context.window else "An example needs a window"
+    def disabled_reason(cls, context: bpy.types.Context) -> str | None:
+        return super().disabled_reason(context) if context.window else "An example needs a window"
 
     def run(self, context: Any) -> None:
         window, before = context.window, context.window.scene

@@ -46,9 +46,9 @@ class STONEWRIGHT_OT_export(Operator):
         check_existing: bpy.props.BoolProperty(default=True, options={"HIDDEN"})
 
     @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str | None:
+    def disabled_reason(cls, context: bpy.types.Context) -> str | None:
         if chosen_objects(context):
-            return super().obstacle(context)
+            return super().disabled_reason(context)
         if export_settings(context.scene).scope == "SELECTED":
             return "Select a town, a house, a terrain or a mesh first"
         return "There is nothing in sight to export. Build something first"

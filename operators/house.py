@@ -97,11 +97,11 @@ def _free_place(context: bpy.types.Context, cell_size: float) -> Vector:
 
 class _HouseOperator(Operator):
     @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str | None:
+    def disabled_reason(cls, context: bpy.types.Context) -> str | None:
         house = current_house(context)
         if house is None:
             return "Start a house first"
-        return super().obstacle(context) if house.cells else "Build something first"
+        return super().disabled_reason(context) if house.cells else "Build something first"
 
 
 class STONEWRIGHT_OT_reroll_house(_HouseOperator):
@@ -123,10 +123,10 @@ class STONEWRIGHT_OT_unpin_all(_HouseOperator):
     bl_label = "Unpin All"
 
     @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str | None:
+    def disabled_reason(cls, context: bpy.types.Context) -> str | None:
         house: Any = current_house(context)
         advice = "No piece is pinned. With the Build tool, point at one and press P"
-        return super().obstacle(context) or (None if len(house.pin_places()) else advice)
+        return super().disabled_reason(context) or (None if len(house.pin_places()) else advice)
 
     def run(self, context: bpy.types.Context) -> None:
         house: Any = current_house(context)

@@ -16,8 +16,8 @@ class STONEWRIGHT_OT_reveal(KindOperator):
     bl_label = "Show Original"
 
     @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str | None:
-        return super().obstacle(context) if hidden_root(context) else "Nothing is hidden"
+    def disabled_reason(cls, context: bpy.types.Context) -> str | None:
+        return super().disabled_reason(context) if hidden_root(context) else "Nothing is hidden"
 
     def run(self, context: bpy.types.Context) -> None:
         if root := hidden_root(context, self.kind):
@@ -34,8 +34,10 @@ class STONEWRIGHT_OT_settle(BuildingOperator):
     is_slow = True
 
     @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str | None:
-        return super().obstacle(context) if current_terrain(context) else "Add a terrain first"
+    def disabled_reason(cls, context: bpy.types.Context) -> str | None:
+        return (
+            super().disabled_reason(context) if current_terrain(context) else "Add a terrain first"
+        )
 
     def run(self, context: bpy.types.Context) -> None:
         current_terrain(context).settle(self.building(context))

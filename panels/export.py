@@ -27,7 +27,9 @@ class STONEWRIGHT_PT_export(SidebarPanel):
         row = layout.row()
         row.scale_y = LARGE
         row.operator("stonewright.export", text="Export...", icon="EXPORT")
-        paragraph(layout, context, STONEWRIGHT_OT_export.obstacle(context) or _listing(context))
+        paragraph(
+            layout, context, STONEWRIGHT_OT_export.disabled_reason(context) or _listing(context)
+        )
 
 
 def _listing(context: bpy.types.Context) -> str:

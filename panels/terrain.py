@@ -36,7 +36,7 @@ class STONEWRIGHT_PT_terrain(SidebarPanel):
         heading = layout.row()
         heading.label(text=terrain.object.name, icon="RNDCURVE", translate=False)
         heading.menu(STONEWRIGHT_MT_add_terrain.bl_idname, text="New", icon="ADD")
-        if problem := terrain.settings.problem or TerrainOperator.obstacle(context):
+        if problem := terrain.settings.problem or TerrainOperator.disabled_reason(context):
             box = layout.box()
             box.alert = bool(terrain.settings.problem)
             paragraph(box, context, problem)

@@ -5,8 +5,8 @@ from typing import Any
 
 import bpy
 
+from ..geometry.core.mesh import REST
 from ..geometry.core.palette import FOAM, HUES, PAVING, SAND, SHADES, WIDTH, Material
-from ..geometry.core.surfaces import REST
 from .daylight import daylight, mark_as_beach
 from .nodes import Socket, Tree
 

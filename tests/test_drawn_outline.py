@@ -3,7 +3,7 @@ import pytest
 from shapely import LinearRing, LineString, Polygon
 from stonewright.geometry.grid import Outline, build_grid
 from stonewright.geometry.outlines import drawn, shapes
-from stonewright.geometry.outlines.drawn import Sketch
+from stonewright.geometry.outlines.drawn import DrawnOutline
 
 SQUARE = [(0, 0), (10, 0), (10, 10), (0, 10)]
 
@@ -13,7 +13,7 @@ def test_objections_agree_with_shapely_on_a_coarse_lattice():
     random = np.random.default_rng(0)
     refused = 0
     for _ in range(60):
-        sketch = Sketch(path=[(0, 0)])
+        sketch = DrawnOutline(path=[(0, 0)])
         for point in map(tuple, random.integers(-3, 4, (10, 2)).tolist()):
             if point in (sketch.path[0], sketch.path[-1]):
                 continue
@@ -30,7 +30,7 @@ def test_objections_agree_with_shapely_on_a_coarse_lattice():
     "point", [(-5, -5.1), (5, 0.05)], ids=["past a vertex", "short of an edge"]
 )
 def test_a_near_miss_counts_as_touching(point):
-    sketch = Sketch(
+    sketch = DrawnOutline(
         path=[(0, 0), (10, 0), (10, 10.3)] if point[0] > 0 else [(0, 0), (0, 9), (9, 9)]
     )
     assert sketch.objection(point) is None
@@ -38,7 +38,7 @@ def test_a_near_miss_counts_as_touching(point):
 
 
 def test_holes_stay_on_land_and_apart():
-    sketch = Sketch([SQUARE, [(4, 4), (6, 4), (5, 6)]])
+    sketch = DrawnOutline([SQUARE, [(4, 4), (6, 4), (5, 6)]])
     assert sketch.objection((20, 5)) == sketch.objection((5, 5)) == drawn.OFF_LAND
     sketch.path = [(1, 1), (9, 1)]
     assert sketch.objection((11, 1)) == drawn.CROSSING
@@ -50,13 +50,13 @@ def test_holes_stay_on_land_and_apart():
 
 
 def test_stepping_back_reopens_a_loop_and_stops_at_nothing():
-    sketch = Sketch(path=list(SQUARE))
+    sketch = DrawnOutline(path=list(SQUARE))
     sketch.close()
     sketch.step_back()
-    assert sketch == Sketch(path=SQUARE)
+    assert sketch == DrawnOutline(path=SQUARE)
     for _ in range(9):
         sketch.step_back()
-    assert sketch == Sketch()
+    assert sketch == DrawnOutline()
     assert sketch.closing_objection() == drawn.TOO_FEW
 
 

@@ -49,7 +49,9 @@ def test_every_choice_has_a_tooltip():
 
 def test_every_grayed_button_says_why():
     for cls in of_kind(bpy.types.Operator):
-        assert cls.poll.__func__ is Operator.poll.__func__, f"{cls.__name__}: define obstacle()"
+        assert cls.poll.__func__ is Operator.poll.__func__, (
+            f"{cls.__name__}: define disabled_reason()"
+        )
 
 
 def test_the_sidebar_is_one_tab_in_a_fixed_order():

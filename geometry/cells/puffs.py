@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Floats, normalized
-from ..core.hashing import luck
+from ..core.hashing import hash01
 
 PER_CELL = 14
 
@@ -31,7 +31,7 @@ class Burst(NamedTuple):
 
 def burst(centers: Floats, cell_size: float, seed: int) -> Burst:
     """Puffs that fly out of the cells at (n, 3) centers."""
-    draws = luck(seed, "puffs", np.arange(len(centers) * PER_CELL * 4).reshape(4, -1))
+    draws = hash01(seed, "puffs", np.arange(len(centers) * PER_CELL * 4).reshape(4, -1))
     # Round a spiral, since chance alone leaves one side bare.
     place = np.arange(draws.shape[1]) % PER_CELL
     angles, heights = place * np.pi * (3 - np.sqrt(5)) + draws[0], place / PER_CELL * 2 - 0.9

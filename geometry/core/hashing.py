@@ -23,11 +23,11 @@ def scrambled(values: Hashes) -> Hashes:
     return values
 
 
-def luck(seed: int, question: str, keys: ArrayLike) -> Floats:
-    """A number in [0, 1) for each integer key, unrelated between seeds and between questions."""
-    salt = np.uint64(zlib.crc32(f"{seed} {question}".encode()) << 32)
+def hash01(seed: int, salt: str, keys: ArrayLike) -> Floats:
+    """A number in [0, 1) for each integer key, unrelated between seeds and between salts."""
+    mask = np.uint64(zlib.crc32(f"{seed} {salt}".encode()) << 32)
     keys = np.asarray(keys)
-    mixed = scrambled(np.atleast_1d(keys).astype(np.uint64) ^ salt) * _ODD
+    mixed = scrambled(np.atleast_1d(keys).astype(np.uint64) ^ mask) * _ODD
     return ((mixed >> _HALF) / 2.0**32).reshape(keys.shape)
 
 

@@ -1,16 +1,16 @@
-"""Painted polygon meshes on arrays, and stamping many copies of them at once."""
+"""The one mesh container: polygons on arrays, with named attributes."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from . import palette
-from .arrays import Bools, Floats, Ints, owners, ranges, starts_of
+from .arrays import Bools, Floats, Ints, owners, starts_of
 from .hashing import checksum_of
 
 PALETTE_SLOT = 0
@@ -18,32 +18,54 @@ GLOW_SLOT = 1
 FIRST_ARTIST_SLOT = 2
 UNTINTED = -1
 
+REST = "rest"  # of a bent mesh's points: where they were before bending, in cells
+NORMALS = "custom_normal"  # of corners; Blender shades with an attribute of this name
+# The attributes of a painted mesh. `Mesh` has a property for each.
+PAINT_ATTRIBUTES = ("uvs", "slots", "smooth", "grassy", "tints")
+
+
+class Attribute(NamedTuple):
+    """A value for each item of one domain, with the domain and type named as in Blender."""
+
+    domain: str  # POINT, EDGE, FACE or CORNER
+    data_type: str
+    values: NDArray[Any]
+
 
 @dataclass(frozen=True, eq=False)
-class Model:
+class Mesh:
     """A polygon mesh whose points may be in any basis: x, y, z, or weights of control points."""
 
     points: Floats  # (n, d)
     corners: Ints  # (c,), each face's points, counter-clockwise from outside
-    uvs: Floats  # (c, 2)
-    sizes: Ints  # (f,)
-    slots: Ints  # (f,), the material: the palette, its glowing twin, or one of the artist's
-    smooth: Bools  # (f,)
-    grassy: Bools  # (f,), whether grass and flowers can grow on the face
-    tints: Ints  # (f,), which of a copy's paints replaces the face's hue, or UNTINTED
+    sizes: Ints  # (f,), each face's number of corners
+    attributes: Mapping[str, Attribute] = field(default_factory=dict)
 
     @staticmethod
-    def join(models: Sequence[Model]) -> Model:
-        offsets = starts_of(np.array([len(model.points) for model in models]))
-        arrays = {
-            field.name: np.concatenate([getattr(model, field.name) for model in models])
-            for field in fields(Model)
+    def painted(
+        points: Floats,
+        corners: Ints,
+        sizes: Ints,
+        uvs: Floats,
+        *,
+        slots: ArrayLike = PALETTE_SLOT,
+        smooth: ArrayLike = False,
+        grassy: ArrayLike = False,
+        tints: ArrayLike = UNTINTED,
+    ) -> Mesh:
+        """A mesh that the palette colors. A face attribute may be one value for all faces."""
+        count = len(sizes)
+        attributes = {
+            "uvs": Attribute("CORNER", "FLOAT2", uvs),
+            "slots": Attribute("FACE", "INT", np.full(count, slots, np.int64)),
+            "smooth": Attribute("FACE", "BOOLEAN", np.full(count, smooth, bool)),
+            "grassy": Attribute("FACE", "BOOLEAN", np.full(count, grassy, bool)),
+            "tints": Attribute("FACE", "INT", np.full(count, tints, np.int64)),
         }
-        arrays["corners"] += np.repeat(offsets, [len(model.corners) for model in models])
-        return Model(**arrays)
+        return Mesh(points, corners, sizes, attributes)
 
     @staticmethod
-    def sheet(rows: Floats, paints: ArrayLike, *, keep: ArrayLike = True) -> Model:
+    def sheet(rows: Floats, paints: ArrayLike, *, keep: ArrayLike = True) -> Mesh:
         """The quads between (a, b, 3) points, seen from the front with a upward and b to the right.
 
         `paints` and `keep` broadcast to the (a - 1, b - 1) quads. Those with no area are left out.
@@ -53,30 +75,103 @@ class Model:
         areas = np.cross(rows[1:, 1:] - rows[:-1, :-1], rows[1:, :-1] - rows[:-1, 1:])
         kept = (np.abs(areas).max(axis=-1) > 1e-9) & np.asarray(keep, bool)
         used, corners = np.unique(quads[kept].ravel(), return_inverse=True)
-        count = len(corners) // 4
-        return Model(
-            points=rows.reshape(-1, 3)[used],
-            corners=corners,
-            uvs=palette.uvs_of(np.repeat(np.broadcast_to(paints, kept.shape)[kept], 4)),
-            sizes=np.full(count, 4),
-            slots=np.full(count, PALETTE_SLOT),
-            smooth=np.zeros(count, bool),
-            grassy=np.zeros(count, bool),
-            tints=np.full(count, UNTINTED),
-        )
+        uvs = palette.uvs_of(np.repeat(np.broadcast_to(paints, kept.shape)[kept], 4))
+        return Mesh.painted(rows.reshape(-1, 3)[used], corners, np.full(len(corners) // 4, 4), uvs)
+
+    @staticmethod
+    def join(meshes: Sequence[Mesh]) -> Mesh:
+        """One mesh of all, with the attributes that they all have."""
+        offsets = starts_of(np.array([len(mesh.points) for mesh in meshes]))
+        corners = np.concatenate([mesh.corners for mesh in meshes])
+        corners += np.repeat(offsets, [len(mesh.corners) for mesh in meshes])
+        attributes = {
+            name: Attribute(domain, data_type, np.concatenate([mesh[name] for mesh in meshes]))
+            for name, (domain, data_type, _) in meshes[0].attributes.items()
+            if all(name in mesh.attributes for mesh in meshes)
+        }
+        points = np.concatenate([mesh.points for mesh in meshes])
+        return Mesh(points, corners, np.concatenate([mesh.sizes for mesh in meshes]), attributes)
+
+    def __getitem__(self, name: str) -> NDArray[Any]:
+        return self.attributes[name].values
+
+    @property
+    def uvs(self) -> Floats:
+        """The (c, 2) UVs, into the palette or an artist's texture."""
+        return self["uvs"]
+
+    @property
+    def slots(self) -> Ints:
+        """Each face's material: the palette, its glowing twin, or one of the artist's."""
+        return self["slots"]
+
+    @property
+    def smooth(self) -> Bools:
+        return self["smooth"]
+
+    @property
+    def grassy(self) -> Bools:
+        """Whether grass and flowers can grow on each face."""
+        return self["grassy"]
+
+    @property
+    def tints(self) -> Ints:
+        """Which of a copy's paints replaces each face's hue, or UNTINTED."""
+        return self["tints"]
 
     def checksum(self) -> int:
-        return checksum_of(getattr(self, field.name) for field in fields(self))
+        return checksum_of(
+            [self.points, self.corners, self.sizes, *map(self.__getitem__, self.attributes)]
+        )
 
-    def at(self, points: Floats) -> Model:
+    def at(self, points: Floats) -> Mesh:
         """The same faces on other points."""
-        return replace(self, points=points)
+        return Mesh(points, self.corners, self.sizes, self.attributes)
 
-    def flipped(self) -> Model:
-        """Inside out. Each face keeps its first corner, and so the way that it is triangulated."""
+    def with_values(self, **values: NDArray[Any]) -> Mesh:
+        """The same mesh with other values for some of its attributes."""
+        return self.with_attributes(
+            {name: self.attributes[name]._replace(values=new) for name, new in values.items()}
+        )
+
+    def with_attributes(self, attributes: Mapping[str, Attribute]) -> Mesh:
+        return Mesh(self.points, self.corners, self.sizes, {**self.attributes, **attributes})
+
+    def without(self, *names: str) -> Mesh:
+        """The same mesh without some attributes."""
+        kept = {name: each for name, each in self.attributes.items() if name not in names}
+        return Mesh(self.points, self.corners, self.sizes, kept)
+
+    def attributes_at(self, **rows: Ints | Bools) -> dict[str, Attribute]:
+        """The attributes at some rows of a domain, as in `FACE=faces`. Others stay whole."""
+        return {
+            name: Attribute(domain, data_type, _taken(values, rows.get(domain)))
+            for name, (domain, data_type, values) in self.attributes.items()
+        }
+
+    def only(self, faces: Bools) -> Mesh:
+        """The chosen faces, with the points that they use."""
+        corners = faces[owners(self.sizes)]
+        points, renumbered = np.unique(self.corners[corners], return_inverse=True)
+        attributes = self.attributes_at(POINT=points, CORNER=corners, FACE=faces)
+        return Mesh(self.points[points], renumbered, self.sizes[faces], attributes)
+
+    def flipped(self) -> Mesh:
+        """The mesh inside out. Each face keeps its first corner, and so its triangulation."""
         start = np.repeat(starts_of(self.sizes), self.sizes)
         order = start + (start - np.arange(len(self.corners))) % np.repeat(self.sizes, self.sizes)
-        return replace(self, corners=self.corners[order], uvs=self.uvs[order])
+        return Mesh(self.points, self.corners[order], self.sizes, self.attributes_at(CORNER=order))
+
+    def welded(self, keys: Ints) -> Mesh:
+        """The mesh with one point for all those whose (n, k) keys are equal."""
+        order = np.lexsort(keys.T)
+        is_first = np.ones(len(order), bool)
+        is_first[1:] = (np.diff(keys[order], axis=0) != 0).any(axis=1)
+        merged, kept = np.empty(len(order), np.int64), order[is_first]
+        merged[order] = np.cumsum(is_first) - 1
+        return Mesh(
+            self.points[kept], merged[self.corners], self.sizes, self.attributes_at(POINT=kept)
+        )
 
     def next_corners(self) -> Ints:
         """For each corner, the index of the one that follows it round its face."""
@@ -89,52 +184,9 @@ class Model:
         paints = palette.paints_at(self.uvs[starts_of(self.sizes)[faces]])
         return np.where(self.slots[faces] < FIRST_ARTIST_SLOT, paints, -1)
 
-    def welded(self, keys: Ints) -> Model:
-        """Points with equal (n, k) keys become one."""
-        order = np.lexsort(keys.T)
-        is_first = np.ones(len(order), bool)
-        is_first[1:] = (np.diff(keys[order], axis=0) != 0).any(axis=1)
-        merged = np.empty(len(order), np.int64)
-        merged[order] = np.cumsum(is_first) - 1
-        return replace(self, points=self.points[order[is_first]], corners=merged[self.corners])
 
-
-class Stamped(NamedTuple):
-    """Copies of models, still in their own basis."""
-
-    model: Model
-    copy_of_point: Ints
-    first_corners: Ints  # for each copy
-
-
-class Shelf:
-    """Models stored end to end, so that any list of them is copied without a loop."""
-
-    def __init__(self, models: Sequence[Model]) -> None:
-        self.stock = Model.join(models)
-        self._counts = np.array([[len(m.points), len(m.corners), len(m.sizes)] for m in models])
-        self._starts = np.cumsum(self._counts, axis=0) - self._counts
-
-    def stamp(self, ids: Ints, paints: Ints) -> Stamped:
-        """A copy of each model in `ids`. Row i of `paints` tints copy i."""
-        stock, counts, starts = self.stock, self._counts[ids], self._starts[ids]
-        firsts = np.cumsum(counts, axis=0) - counts
-        points, corners, faces = (ranges(starts[:, i], counts[:, i]) for i in range(3))
-        sizes, tints = stock.sizes[faces], stock.tints[faces]
-
-        uvs = stock.uvs.take(corners, axis=0)
-        tinted = np.flatnonzero(tints != UNTINTED)
-        hues = palette.uvs_of(paints)[..., 0][owners(counts[:, 2])[tinted], tints[tinted]]
-        uvs[ranges(starts_of(sizes)[tinted], sizes[tinted]), 0] = np.repeat(hues, sizes[tinted])
-
-        model = Model(
-            points=stock.points.take(points, axis=0),
-            corners=stock.corners[corners] + np.repeat(firsts[:, 0] - starts[:, 0], counts[:, 1]),
-            uvs=uvs,
-            sizes=sizes,
-            slots=stock.slots[faces],
-            smooth=stock.smooth[faces],
-            grassy=stock.grassy[faces],
-            tints=tints,
-        )
-        return Stamped(model, owners(counts[:, 0]), firsts[:, 1])
+def _taken(values: NDArray[Any], rows: Ints | Bools | None) -> NDArray[Any]:
+    if rows is None:
+        return values
+    # On rows of several columns, these two are several times quicker than indexing.
+    return values.compress(rows, axis=0) if rows.dtype == bool else values.take(rows, axis=0)

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from . import palette
 from .arrays import Floats, normalized
-from .mesh import GLOW_SLOT, PALETTE_SLOT, UNTINTED, Model
+from .mesh import GLOW_SLOT, PALETTE_SLOT, Mesh
 
 Span: TypeAlias = tuple[float, float]
 Point: TypeAlias = Sequence[float] | Floats
@@ -23,28 +23,26 @@ class Sketch:
         self._faces: list[list[int]] = []
         self._paints: list[int] = []
         self._smooth: list[bool] = []
-        self._models: list[Model] = []
+        self._models: list[Mesh] = []
 
     def __bool__(self) -> bool:
         return bool(self._faces or self._models)
 
-    def model(self) -> Model:
+    def model(self) -> Mesh:
         sizes = np.array([len(face) for face in self._faces], np.int64)
         paints = np.array(self._paints, np.int64)
         glows = palette.material_of(paints) == palette.Material.GLASS
-        drawn = Model(
+        drawn = Mesh.painted(
             points=np.concatenate(self._points),
             corners=np.array([corner for face in self._faces for corner in face], np.int64),
             uvs=palette.uvs_of(np.repeat(paints, sizes)),
             sizes=sizes,
             slots=np.where(glows, GLOW_SLOT, PALETTE_SLOT),
             smooth=np.array(self._smooth, bool),
-            grassy=np.zeros(len(sizes), bool),
-            tints=np.full(len(sizes), UNTINTED),
         )
-        return Model.join([drawn, *self._models]) if self._models else drawn
+        return Mesh.join([drawn, *self._models]) if self._models else drawn
 
-    def add(self, model: Model) -> None:
+    def add(self, model: Mesh) -> None:
         self._models.append(model)
 
     def face(self, points: ArrayLike, paint: int) -> None:

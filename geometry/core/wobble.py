@@ -12,7 +12,7 @@ from functools import lru_cache
 import numpy as np
 
 from .arrays import Floats
-from .hashing import luck
+from .hashing import hash01
 
 MIN_SCALE, MAX_SCALE = 1.5, 12.0
 
@@ -128,8 +128,10 @@ def _fade(t: Floats) -> tuple[Floats, Floats]:
 @lru_cache(maxsize=48)
 def _table(seed: int, channel: int) -> tuple[Floats, list[float]]:
     """The (2, 4, squares) gradients at each square's corners, and where the origin lies in them."""
-    angles = 2 * np.pi * luck(seed, f"wobble {channel}", np.arange(_PERIOD**2).reshape(_PERIOD, -1))
+    angles = (
+        2 * np.pi * hash01(seed, f"wobble {channel}", np.arange(_PERIOD**2).reshape(_PERIOD, -1))
+    )
     shifts = ((0, 0), (-1, 0), (0, -1), (-1, -1))
     corners = np.stack([np.roll(angles, shift, axis=(0, 1)).ravel() for shift in shifts])
     gradients = np.stack([np.cos(corners), np.sin(corners)]).astype(np.float32)
-    return gradients, luck(seed, f"origin {channel}", [0, 1]).tolist()
+    return gradients, hash01(seed, f"origin {channel}", [0, 1]).tolist()

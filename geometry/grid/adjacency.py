@@ -13,7 +13,7 @@ CHUNK_WIDTH = 6.0  # grid edges: wider slows a small town, narrower gives a larg
 
 
 @dataclass(frozen=True, eq=False)
-class Topology:
+class Adjacency:
     """Adjacency as padded tables.
 
     Every table ends in one more row, index -1, that stands for "none" and leads only to itself.
@@ -33,7 +33,7 @@ class Topology:
     sides: Ints  # (m, 3), the edge opposite each corner
 
     @staticmethod
-    def of(grid: Grid) -> Topology:
+    def of(grid: Grid) -> Adjacency:
         count, triangles = len(grid.vertices), np.asarray(grid.triangles, np.int64)
         xy = grid.vertices / grid.edge_length
         tails, heads = triangles[:, [1, 2, 0]], triangles[:, [2, 0, 1]]
@@ -57,7 +57,7 @@ class Topology:
         ring[place], spokes[place], fan[place] = tips[order], order // 2, beside.ravel()[order]
 
         tables = (ring, spokes, fan, edges, wings, wing_edges, triangles, sides)
-        return Topology(
+        return Adjacency(
             _padded(np.arange(count), -1),
             _padded(xy, 0),
             _padded(degree, 1),
@@ -72,13 +72,13 @@ class Topology:
             reached[self.ring[np.flatnonzero(reached)]] = True
         return np.flatnonzero(reached[:-1])
 
-    def part(self, vertices: Ints) -> Topology:
+    def part(self, vertices: Ints) -> Adjacency:
         """These vertices with their edges and triangles, numbered afresh. The rest is "none"."""
         vertices = np.append(vertices, -1)
         edges, edge_of = _renumbered(self.spokes[vertices], len(self.edges))
         triangles, triangle_of = _renumbered(self.fan[vertices], len(self.triangles))
         _, vertex_of = _renumbered(vertices, len(self.ids))
-        return Topology(
+        return Adjacency(
             ids=self.ids[vertices],
             xy=self.xy[vertices],
             degree=self.degree[vertices],
@@ -96,7 +96,7 @@ class Topology:
 class Plots:
     """The grid's vertices in small squares. A chunk is some layers of one plot."""
 
-    def __init__(self, topology: Topology) -> None:
+    def __init__(self, topology: Adjacency) -> None:
         squares = np.floor(topology.xy[:-1] / CHUNK_WIDTH).astype(np.int64)
         x, y = (squares - squares.min(axis=0)).T
         # Numbered block by block, so that a run of plots is a compact piece of land.

@@ -10,12 +10,12 @@ import numpy as np
 from ..cells.table import Cells
 from ..core.arrays import Ints
 from ..core.hashing import checksum_of
-from ..core.surfaces import NORMALS, REST, Surface
+from ..core.mesh import NORMALS, REST, Attribute, Mesh
 from ..core.wobble import Wobble, bent_normals, values_of
 from . import lattice
-from .compiled_kit import Stock, paints_for
+from .compiled_kit import CompiledHouseKit, paints_for
 from .flare import Flare
-from .layout import Layout, Placed
+from .layout import PieceLayout, Placed
 
 CHUNK = np.array([8, 8, 8])  # asset cells
 _CHUNK_START = np.array([1, 1, 0])
@@ -26,14 +26,14 @@ PIECE = "piece"  # a face attribute: the anchor of the piece that the face belon
 class Chunk(NamedTuple):
     key: str
     fingerprint: str
-    build: Callable[[], Surface]
+    build: Callable[[], Mesh]
 
 
 @dataclass(frozen=True, eq=False)
-class Builder:
-    stock: Stock
+class HouseBuilder:
+    stock: CompiledHouseKit
     cells: Cells
-    layout: Layout
+    layout: PieceLayout
     wobble: Wobble
     cell_size: float
 
@@ -77,19 +77,19 @@ class Builder:
             fingerprint = f"{checksum:x} {self.wobble} {self.cell_size}"
             yield Chunk(str(key), fingerprint, partial(self._build, placed, colors, flare))
 
-    def _build(self, placed: Placed, colors: Ints, flare: Flare) -> Surface:
-        model, copy_of_point, _ = self.stock.shelf.stamp(placed.poses, paints_for(colors))
+    def _build(self, placed: Placed, colors: Ints, flare: Flare) -> Mesh:
+        model, copy_of_point, _ = self.stock.shelf.copy(placed.poses, paints_for(colors))
         centers = (lattice.cells_of(placed.cells) + 0.5).astype(np.float32)
         rest = model.points + centers.take(copy_of_point, axis=0)
         jets = self.wobble.bend_jets(flare.jets(rest))
         anchors = np.repeat(self.stock.rules.anchors(placed), self.stock.face_counts[placed.poses])
-        return Surface(
-            model.at(values_of(jets) * self.cell_size),
-            on_points={REST: rest},
-            on_corners={
-                NORMALS: bent_normals(jets, self.stock.normals(placed.poses), model.corners)
-            },
-            on_faces={PIECE: anchors},
+        normals = bent_normals(jets, self.stock.normals(placed.poses), model.corners)
+        return model.at(values_of(jets) * self.cell_size).with_attributes(
+            {
+                REST: Attribute("POINT", "FLOAT_VECTOR", rest),
+                NORMALS: Attribute("CORNER", "FLOAT_VECTOR", normals),
+                PIECE: Attribute("FACE", "INT", anchors),
+            }
         )
 
     def _chunks_of(self, placed: Placed) -> Ints:

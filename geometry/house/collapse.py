@@ -14,7 +14,7 @@ import numpy as np
 
 from ..cells.table import Cells
 from . import lattice
-from .layout import Layout, Placed
+from .layout import PieceLayout, Placed
 from .pieces import REACH
 from .rulebook import ROTATIONS, Option, Rulebook
 
@@ -34,7 +34,12 @@ class Collapse:
     """One attempt. The old layout is only read; the changes gather in `placed` and `evicted`."""
 
     def __init__(
-        self, rules: Rulebook, cells: Cells, old: Layout, random: Random, shunned: int | None = None
+        self,
+        rules: Rulebook,
+        cells: Cells,
+        old: PieceLayout,
+        random: Random,
+        shunned: int | None = None,
     ) -> None:
         self._rules, self._cells, self._old, self._random = rules, cells, old, random
         self._shunned = shunned  # a piece to take only if there is no other

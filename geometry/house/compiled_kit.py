@@ -1,16 +1,16 @@
 """A house kit made ready for building: its rules, and each pose's model on a shelf."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from ..core import palette
 from ..core.arrays import Floats, Ints, normalized, owners, ranges, starts_of
-from ..core.mesh import UNTINTED, Model, Shelf
+from ..core.instancing import MeshLibrary
+from ..core.mesh import UNTINTED, Mesh
 from ..town.compiled_kit import PROP_TINTS
 from .lattice import steps, turned
-from .pieces import Piece
+from .pieces import Tile
 from .rulebook import ROTATIONS, Rulebook
 
 PAINTERS = 4  # the most cells that give one piece their colors
@@ -18,8 +18,8 @@ _SLACK = 1e-3  # cells, for the rounding of single precision far from the origin
 _CLOTH_STEP = 5  # from a wall's color to its cloth's, half way round the palette
 
 
-class Stock:
-    def __init__(self, pieces: Sequence[Piece]) -> None:
+class CompiledHouseKit:
+    def __init__(self, pieces: Sequence[Tile]) -> None:
         self.rules = Rulebook(pieces)
         models, normals, painters = [], [], []
         for piece in pieces:
@@ -29,7 +29,7 @@ class Stock:
                 models.append(model.at(turned(model.points, turn).astype(np.float32)))
                 normals.append(turned(upright, turn))
                 painters.append(2 * steps(turned(cells, turn)))
-        self.shelf = Shelf(models)
+        self.shelf = MeshLibrary(models)
         self.painters = np.array(painters)  # steps from a piece's cell
         self.face_counts = np.array([len(model.sizes) for model in models])
         # The lowest and highest cell that each pose's model touches, and that it enters.
@@ -37,7 +37,7 @@ class Stock:
         self.inner_bounds = np.array([_bounds(model, -_SLACK) for model in models])
         self._corner_counts = np.array([len(rows) for rows in normals])
         self._normals = np.concatenate(normals).astype(np.float32)
-        self.fingerprint = f"{self.rules.fingerprint}-{self.shelf.stock.checksum():x}"
+        self.fingerprint = f"{self.rules.fingerprint}-{self.shelf.checksum():x}"
 
     def normals(self, poses: Ints) -> Floats:
         """For the corners of these poses' models, end to end."""
@@ -57,7 +57,7 @@ def paints_for(colors: Ints) -> Ints:
     return np.stack(paints, axis=2).reshape(len(colors), PAINTERS * len(PROP_TINTS))
 
 
-def _tinted(piece: Piece) -> tuple[Model, Ints]:
+def _tinted(piece: Tile) -> tuple[Mesh, Ints]:
     """Walls and roofs take the nearest filled cell's color; all else follows the piece's first."""
     model = piece.model
     cells = np.array(sorted(piece.filled, key=lambda cell: np.abs(cell).sum()))
@@ -70,10 +70,10 @@ def _tinted(piece: Piece) -> tuple[Model, Ints]:
     matches = model.paints()[:, None] == PROP_TINTS
     is_local = np.isin(model.paints(), (palette.WALL, palette.ROOF))
     tints = matches.argmax(axis=1) + nearest * len(PROP_TINTS) * is_local
-    return replace(model, tints=np.where(matches.any(axis=1), tints, UNTINTED)), cells
+    return model.with_values(tints=np.where(matches.any(axis=1), tints, UNTINTED)), cells
 
 
-def _corner_normals(model: Model) -> Floats:
+def _corner_normals(model: Mesh) -> Floats:
     if not len(model.sizes):
         return np.zeros((0, 3))
     places, face = model.points[model.corners], owners(model.sizes)
@@ -84,7 +84,7 @@ def _corner_normals(model: Model) -> Floats:
     return np.where(smooth[:, None], normalized(shared)[model.corners], flat)
 
 
-def _bounds(model: Model, slack: float) -> Ints:
+def _bounds(model: Mesh, slack: float) -> Ints:
     points = np.vstack([model.points, np.zeros(3)]) if not len(model.points) else model.points
     return np.floor([points.min(axis=0) + 0.5 - slack, points.max(axis=0) + 0.5 + slack]).astype(
         int

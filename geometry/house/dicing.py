@@ -5,13 +5,13 @@ from typing import Any
 import bmesh
 import numpy as np
 
-from ..core.mesh import Model
+from ..core.mesh import Mesh
 from .pieces import STEPS
 
 _ON_PLANE = 1e-4  # cells
 
 
-def diced(model: Model) -> Model:
+def diced(model: Mesh) -> Mesh:
     """Only faces that are much longer than a step are cut, with their neighbors' edges."""
     mesh: Any = bmesh.new()
     uv_layer, source = mesh.loops.layers.uv.new(), mesh.faces.layers.int.new()
@@ -30,13 +30,12 @@ def diced(model: Model) -> Model:
     mesh.verts.index_update()
     loops = [loop for face in mesh.faces for loop in face.loops]
     sources = np.array([face[source] for face in mesh.faces])
-    result = Model(
+    result = Mesh(
         np.array([vertex.co[:] for vertex in mesh.verts]),
         np.array([loop.vert.index for loop in loops]),
-        np.array([loop[uv_layer].uv[:] for loop in loops], np.float32),
         np.array([len(face.loops) for face in mesh.faces]),
-        *(values[sources] for values in (model.slots, model.smooth, model.grassy, model.tints)),
-    )
+        model.attributes_at(FACE=sources),
+    ).with_values(uvs=np.array([loop[uv_layer].uv[:] for loop in loops], np.float32))
     mesh.free()
     return result
 

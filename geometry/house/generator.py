@@ -9,7 +9,7 @@ _WAYS = ((1, 0), (0, 1), (-1, 0), (0, -1))
 _PLASTER = WALL_COLORS - 1  # the palest color, which parts the others
 
 
-def sprout(seed: int, floors: int) -> dict[Triple, int]:
+def generate_cells(seed: int, floors: int) -> dict[Triple, int]:
     """The color of each cell. The house stands on (0, 0, 0), and is `floors` tall."""
     random = Random(seed)
     main, second = random.sample(range(BRIGHT_WALLS), 2)

@@ -6,10 +6,10 @@ from functools import cache
 import numpy as np
 
 from ..cells.table import Cells
-from ..kits.pieces import Design, Designs, Piece
+from ..kits.pieces import Design, Designs, KitPiece
 from ..styles.crooked import built_in_groups, built_in_pieces, built_in_stock
 from . import lattice, pieces
-from .compiled_kit import Stock
+from .compiled_kit import CompiledHouseKit
 from .dicing import diced
 from .marks import CELL_EDGES, Marks
 from .solver import part_at
@@ -18,19 +18,21 @@ _TRIAL_SHAPE = (12, 12, 6)  # cells, of which a random half holds nearly every n
 
 
 @cache
-def house_pieces() -> dict[str, Piece]:
+def house_pieces() -> dict[str, KitPiece]:
     return {
-        piece.name: Piece(piece.name, True, group, piece.model, CELL_EDGES, np.pi, _marks_of(piece))
+        piece.name: KitPiece(
+            piece.name, True, group, piece.model, CELL_EDGES, np.pi, _marks_of(piece)
+        )
         for group, members in built_in_groups().items()
         for piece in members
     }
 
 
-def house_stock(designs: Designs) -> Stock:
+def house_stock(designs: Designs) -> CompiledHouseKit:
     """The built-in kit with these designs in it. Each variant is a piece of its own."""
     if not designs:
         return built_in_stock()
-    return Stock(
+    return CompiledHouseKit(
         [
             variant
             for piece in built_in_pieces()
@@ -58,11 +60,11 @@ def house_shortages(designs: Designs) -> list[str]:
     ]
 
 
-def _marks_of(piece: pieces.Piece) -> Marks:
+def _marks_of(piece: pieces.Tile) -> Marks:
     return Marks.of(piece.filled, piece.empty, piece.ground, piece.covers)
 
 
-def _variants(original: pieces.Piece, designs: Sequence[Design]) -> Iterator[pieces.Piece]:
+def _variants(original: pieces.Tile, designs: Sequence[Design]) -> Iterator[pieces.Tile]:
     for index, (model, weight, marks) in enumerate(designs):
         name = f"{original.name} ({index + 1})" if index else original.name
         # Weights multiply the built-in one. A last resort stays so, but its copies do not.

@@ -34,7 +34,7 @@ def codes_of(poses: Ints, pinned: Bools, cells: Ints, assets: Ints) -> Ints:
 
 
 @dataclass(frozen=True, eq=False)
-class Layout:
+class PieceLayout:
     """Each covered asset cell is listed once, so none can have two pieces."""
 
     assets: Ints = field(default_factory=lambda: np.zeros(0, np.int64))  # sorted keys
@@ -54,11 +54,11 @@ class Layout:
     def pinned_rows(self) -> Ints:
         return np.flatnonzero(self.codes & PIN)
 
-    def edited(self, removed: Ints, assets: Ints, codes: Ints) -> Layout:
+    def edited(self, removed: Ints, assets: Ints, codes: Ints) -> PieceLayout:
         kept = np.ones(len(self.assets), bool)
         kept[self.rows_of(removed)] = False
         order, old = np.argsort(assets), self.assets[kept]
         places = np.searchsorted(old, assets[order])
-        return Layout(
+        return PieceLayout(
             np.insert(old, places, assets[order]), np.insert(self.codes[kept], places, codes[order])
         )

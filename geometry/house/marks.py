@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.mesh import Model
+from ..core.mesh import Mesh
 from .lattice import Triple
-from .pieces import Piece
+from .pieces import Tile
 
 COVERS = "covers"
 
@@ -52,5 +52,5 @@ class Marks(NamedTuple):
             lists[kind].append(step)
         return Marks.of(*lists.values())
 
-    def piece(self, name: str, model: Model, weight: float = 1.0) -> Piece:
-        return Piece(name, model, weight=weight, **self._asdict())
+    def piece(self, name: str, model: Mesh, weight: float = 1.0) -> Tile:
+        return Tile(name, model, weight=weight, **self._asdict())

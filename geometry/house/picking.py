@@ -19,13 +19,6 @@ class TriangleHit(NamedTuple):
     weights: Floats  # of its three corners
 
 
-def box_entries(origin: Floats, direction: Floats, boxes: Floats) -> Floats:
-    """How far along a ray it enters each of (n, 2, 3) boxes. Infinite for a miss."""
-    ends = (boxes - origin) / np.where(direction == 0, 1e-30, direction)
-    entry, leave = np.maximum(ends.min(axis=1).max(axis=1), 0), ends.max(axis=1).min(axis=1)
-    return np.where(entry <= leave, entry, np.inf)
-
-
 def first_hit(
     origin: Floats, direction: Floats, points: Floats, triangles: Ints
 ) -> TriangleHit | None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..core.arrays import Ints
 from ..core.errors import StonewrightError
-from ..core.mesh import Model
+from ..core.mesh import Mesh
 from .lattice import State, Triple
 
 REACH = 6  # cells from an edit beyond which no piece changes
@@ -16,11 +16,11 @@ STEPS = 4  # edges along the side of a cell. Pieces that meet there have the sam
 
 
 @dataclass(frozen=True, eq=False)
-class Piece:
+class Tile:
     """Lengths are in cells, from the center of the piece's own cell. `covers` is in half cells."""
 
     name: str
-    model: Model
+    model: Mesh
     covers: tuple[Triple, ...]
     filled: tuple[Triple, ...] = ()
     empty: tuple[Triple, ...] = ()

@@ -11,8 +11,8 @@ from ..core.arrays import Ints, owners, ranges, starts_of
 from ..core.errors import StonewrightError
 from . import lattice
 from .lattice import State, steps, turned
-from .layout import MAX_POSES, Layout, Placed, codes_of
-from .pieces import Piece
+from .layout import MAX_POSES, PieceLayout, Placed, codes_of
+from .pieces import Tile
 
 ROTATIONS = 4
 _BATCH = 4096  # gaps, which bounds the memory of a large fill
@@ -42,7 +42,7 @@ class Ragged:
 
 
 class Rulebook:
-    def __init__(self, pieces: Sequence[Piece]) -> None:
+    def __init__(self, pieces: Sequence[Tile]) -> None:
         _check(pieces)
         self.pieces = tuple(pieces)
         self.names = tuple(piece.name for piece in pieces)
@@ -116,7 +116,7 @@ class Rulebook:
         """The first asset cell that each piece covers, which no other piece shares."""
         return placed.cells + self.covers.first[placed.poses]
 
-    def anchored(self, layout: Layout, rows: Ints | slice = slice(None)) -> Placed:
+    def anchored(self, layout: PieceLayout, rows: Ints | slice = slice(None)) -> Placed:
         """The pieces whose anchors are among these rows."""
         placed = layout.placed(rows)
         return placed.take(self.anchors(placed) == layout.assets[rows])
@@ -145,11 +145,11 @@ class _Sieve:
         return [flat[start:end] for start, end in zip([0, *ends], ends, strict=False)]
 
 
-def _own_first(piece: Piece) -> list[lattice.Triple]:
+def _own_first(piece: Tile) -> list[lattice.Triple]:
     return sorted(set(piece.covers), key=lambda cover: (max(map(abs, cover)), cover))
 
 
-def _check(pieces: Sequence[Piece]) -> None:
+def _check(pieces: Sequence[Tile]) -> None:
     most = MAX_POSES // ROTATIONS
     if not 0 < len(pieces) <= most:
         raise StonewrightError(f"The kit has {len(pieces):,} pieces. Give it from 1 to {most:,}.")

@@ -5,7 +5,7 @@ import numpy as np
 from ..cells.table import Cells
 from ..core import palette
 from ..core.arrays import Ints
-from ..core.mesh import PALETTE_SLOT, UNTINTED, Model
+from ..core.mesh import Mesh
 from . import lattice
 from .pieces import STEPS
 
@@ -25,7 +25,7 @@ _QUADS = np.stack(
 )
 
 
-def shell(cells: Cells) -> Model:
+def shell(cells: Cells) -> Mesh:
     """Every edge joins exactly two faces, even where cells touch only along an edge."""
     is_open = ~lattice.find(cells.keys, cells.keys[:, None] + 2 * lattice.steps(SIDES))[1]
     row, side = np.nonzero(is_open)
@@ -39,14 +39,7 @@ def shell(cells: Cells) -> Model:
     is_pinched &= lattice.find(cells.keys, owner + 2 * lattice.steps(outward))[1]
     faces = len(points) // 4
     paints = palette.hue_of(palette.WALL, np.repeat(cells.colors[row], STEPS**2 * 4))
-    model = Model(
-        points=points / STEPS,
-        corners=np.arange(len(points)),
-        uvs=palette.uvs_of(paints),
-        sizes=np.full(faces, 4),
-        slots=np.full(faces, PALETTE_SLOT),
-        smooth=np.zeros(faces, bool),
-        grassy=np.zeros(faces, bool),
-        tints=np.full(faces, UNTINTED),
+    model = Mesh.painted(
+        points / STEPS, np.arange(len(points)), np.full(faces, 4), palette.uvs_of(paints)
     )
     return model.welded(np.column_stack([points, owner * is_pinched]))

@@ -12,14 +12,14 @@ from ..core.errors import StonewrightError
 from . import lattice
 from .collapse import ANYWHERE, Collapse, DeadEndError, as_placed
 from .lattice import State
-from .layout import PIN, Layout, Placed
+from .layout import PIN, PieceLayout, Placed
 from .rulebook import ROTATIONS, Rulebook
 
 ATTEMPTS = 8  # for kits whose larger pieces can leave a gap that nothing fills
 
 
 class Solved(NamedTuple):
-    layout: Layout
+    layout: PieceLayout
     changed: Placed  # the pieces that came or went
 
 
@@ -29,7 +29,7 @@ class Solver:
     def __init__(self, rules: Rulebook, cells: Cells, luck: str) -> None:
         self._rules, self._cells, self._luck = rules, cells, luck
 
-    def follow(self, old: Layout, edited: Ints) -> Solved:
+    def follow(self, old: PieceLayout, edited: Ints) -> Solved:
         """After these cells were filled or emptied."""
         touched = (edited[:, None] + lattice.AROUND).ravel()
         sources = np.repeat(edited, len(lattice.AROUND))
@@ -48,16 +48,16 @@ class Solver:
         gaps.update(zip(assets[broken].tolist(), culprits[owner][broken].tolist(), strict=True))
         return self._solve(old, near.take((culprits >= 0) | is_weak | ~is_needed), gaps)
 
-    def reroll(self, old: Layout, piece: Placed) -> Solved:
+    def reroll(self, old: PieceLayout, piece: Placed) -> Solved:
         """With another piece in place of one, if any other fits."""
         gaps = dict.fromkeys(self._rules.covered(piece)[0].tolist(), int(piece.cells[0]))
         return self._solve(old, piece, gaps, shunned=int(piece.poses[0]) // ROTATIONS)
 
-    def reroll_all(self, old: Layout) -> Solved:
+    def reroll_all(self, old: PieceLayout) -> Solved:
         placed = self._rules.anchored(old)
         return self._solve(old, placed.take(~placed.pinned), self._everywhere())
 
-    def adopt(self, old: Layout, old_names: Sequence[str]) -> Solved:
+    def adopt(self, old: PieceLayout, old_names: Sequence[str]) -> Solved:
         """From another kit's layout. Pieces stay where this kit has one alike that fits."""
         numbers = {name: number for number, name in enumerate(self._rules.names)}
         renumbered = np.array([numbers.get(name, -1) for name in old_names], np.int64)
@@ -75,7 +75,7 @@ class Solver:
             placed.pinned | (self._rules.weights[placed.poses] > 0)
         )
         stays[owner[~same]] = False
-        kept = Layout().edited(assets[:0], *self._rules.entries(placed.take(stays)))
+        kept = PieceLayout().edited(assets[:0], *self._rules.entries(placed.take(stays)))
         return self._solve(kept, as_placed([]), self._everywhere())
 
     def _everywhere(self) -> dict[int, int]:
@@ -83,7 +83,7 @@ class Solver:
             np.unique(self._cells.keys[:, None] + lattice.AROUND).tolist(), ANYWHERE
         )
 
-    def _near(self, old: Layout, edited: Ints) -> Placed:
+    def _near(self, old: PieceLayout, edited: Ints) -> Placed:
         """Every piece that asks about an edited cell or touches one, and perhaps others."""
         rules = self._rules
         if len(edited) * len(rules.watchers) > len(old.assets):
@@ -93,7 +93,7 @@ class Solver:
         return rules.anchored(old, old.rows_of(anchors))
 
     def _solve(
-        self, old: Layout, gone: Placed, gaps: dict[int, int], shunned: int | None = None
+        self, old: PieceLayout, gone: Placed, gaps: dict[int, int], shunned: int | None = None
     ) -> Solved:
         rules, keys = self._rules, np.array(list(gaps), np.int64)
         is_open = ~lattice.find(old.assets, keys)[1] | np.isin(keys, rules.covered(gone)[0])
@@ -112,10 +112,10 @@ class Solver:
         return Solved(layout, as_placed(list(collapse.evicted ^ set(collapse.placed))))
 
 
-def with_pins(rules: Rulebook, layout: Layout, pieces: Placed, pinned: bool) -> Layout:
+def with_pins(rules: Rulebook, layout: PieceLayout, pieces: Placed, pinned: bool) -> PieceLayout:
     codes, rows = layout.codes.copy(), layout.rows_of(rules.covered(pieces)[0])
     codes[rows] = codes[rows] & ~PIN | PIN * pinned
-    return Layout(layout.assets, codes)
+    return PieceLayout(layout.assets, codes)
 
 
 _SIDES = (("west", "", "east"), ("south", "", "north"), ("bottom", "", "top"))

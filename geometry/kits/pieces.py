@@ -4,7 +4,6 @@ Here a piece's points are x, y, z in its own frame, in units of the thing that i
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -12,7 +11,7 @@ import numpy as np
 from ..core import palette
 from ..core.arrays import Bools, Floats
 from ..core.errors import StonewrightError
-from ..core.mesh import GLOW_SLOT, PALETTE_SLOT, Model
+from ..core.mesh import GLOW_SLOT, PALETTE_SLOT, Mesh
 from ..house.marks import Marks
 
 MAX_FACES = 20_000  # in one piece
@@ -23,13 +22,13 @@ _DOT_RADIUS = 0.04
 _DOT_SEGMENTS = 10
 
 
-class Piece(NamedTuple):
+class KitPiece(NamedTuple):
     """A module or a prop, as it is laid out for the artist."""
 
     name: str
     is_module: bool
     group: str  # the heading that it stands under
-    model: Model  # the built-in one
+    model: Mesh  # the built-in one
     wires: Floats  # (n, 2, 3): its guide
     turn: float = 0.0  # about z, so that it faces the artist
     marks: Marks | None = None  # of a house's piece
@@ -43,7 +42,7 @@ class Piece(NamedTuple):
 class Design(NamedTuple):
     """One of the artist's variants of a piece."""
 
-    model: Model | None  # None stands for the built-in one
+    model: Mesh | None  # None stands for the built-in one
     weight: float = 1.0
     marks: Marks | None = None  # likewise
 
@@ -61,7 +60,7 @@ class Gap(NamedTuple):
     lines: Floats  # (n, 2, 3) in the module's frame: what is left open on either side
 
 
-def fault_of(model: Model, piece: Piece) -> str | None:
+def fault_of(model: Mesh, piece: KitPiece) -> str | None:
     """Why a model cannot stand in for a piece, and the remedy; None if it can."""
     if len(model.sizes) == 0:
         return "has no faces. Model something, or reset it"
@@ -94,11 +93,11 @@ def require_buildable(designs: Designs, copies: Mapping[str, int], where: str) -
         )
 
 
-def in_wall_paint(model: Model, faces: Bools) -> Model:
+def in_wall_paint(model: Mesh, faces: Bools) -> Mesh:
     """These faces in the color of their cell's walls, whatever material they had."""
     uvs = model.uvs.copy()
     uvs[np.repeat(faces, model.sizes)] = palette.uvs_of(palette.WALL)
-    return replace(model, uvs=uvs, slots=np.where(faces, PALETTE_SLOT, model.slots))
+    return model.with_values(uvs=uvs, slots=np.where(faces, PALETTE_SLOT, model.slots))
 
 
 def palette_slots(paints: np.ndarray) -> np.ndarray:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Bools, Floats, lengths
-from ..core.mesh import Model
+from ..core.mesh import Mesh
 from ..core.sketch import Sketch
 
 TOLERANCE = 1e-3  # in cells: 4 mm by default
@@ -24,7 +24,7 @@ class Edges(NamedTuple):
     is_open: Bools
 
     @staticmethod
-    def of(model: Model) -> "Edges":
+    def of(model: Mesh) -> "Edges":
         if len(model.sizes) == 0:
             return Edges(np.zeros((0, 2, model.points.shape[1])), np.zeros(0, bool))
         model = model.welded(np.round(model.points * _WELD_STEPS).astype(np.int64))
@@ -55,7 +55,7 @@ def left_open(first: Edges, second: Edges) -> Floats:
     return np.concatenate([first.unmet_by(second), second.unmet_by(first)])
 
 
-def gap_marks(lines: Floats) -> Model:
+def gap_marks(lines: Floats) -> Mesh:
     """A bar along each of (n, 2, 3) lines."""
     sketch = Sketch()
     for line in lines[:: 1 + len(lines) // _MOST_MARKS]:

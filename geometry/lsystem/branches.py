@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ..core.arrays import Floats, lengths, normalized
-from ..core.mesh import Model
+from ..core.mesh import Mesh
 from ..core.palette import WOOD
 from .skins import skin, spindle_faces
 from .turtle import Segment
@@ -18,7 +18,7 @@ ROOT_DEPTH = 0.06  # of the height: how far the trunk goes on below the ground, 
 SHARPEST_BEND = 0.2  # cosine. Past it, a limb ends and another starts.
 
 
-def bark(segments: Sequence[Segment], height: float, *, sides: int, roots: bool) -> Iterator[Model]:
+def bark(segments: Sequence[Segment], height: float, *, sides: int, roots: bool) -> Iterator[Mesh]:
     """The thickest limb has `sides` sides. With `roots`, trunks go on below the ground."""
     if not segments:
         return

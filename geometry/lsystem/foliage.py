@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ..core.arrays import Floats, Ints, lengths, normalized
-from ..core.mesh import Model
+from ..core.mesh import Mesh
 from ..core.palette import LEAVES
 from .skins import skin, spindle_faces
 from .turtle import Polygon, Surface
@@ -42,7 +42,7 @@ _LOBE = (0.7, -0.42, -0.12)  # a notch, then a rounded tip
 _LEAF = np.array([(3, 0, 5), (0, 0.6, 5), (-3, 0, 5), (0, -0.4, 5), (0, 0, 0), (0, -1, 10)]) / 10
 
 
-def puffs(surfaces: Sequence[Surface], *, detail: int) -> Iterator[Model]:
+def puffs(surfaces: Sequence[Surface], *, detail: int) -> Iterator[Mesh]:
     """~P(radius, stretch). Puffs stay nearly upright, and lose the faces that others bury."""
     if not surfaces:
         return
@@ -66,7 +66,7 @@ def puffs(surfaces: Sequence[Surface], *, detail: int) -> Iterator[Model]:
             yield skin(points, faces, _paint(surface.paint), shades)
 
 
-def skirt(surface: Surface, *, detail: int) -> Model:
+def skirt(surface: Surface, *, detail: int) -> Mesh:
     """~C(radius, height): one tier of a conifer, round the turtle's heading."""
     radius, height = _sizes(surface, 1.0, 1.3 * _sizes(surface, 1.0)[0])
     shape, faces, shades = _frilled(_SKIRT, 2 * detail, (0.2, 0.1), phase=40 * radius)
@@ -74,7 +74,7 @@ def skirt(surface: Surface, *, detail: int) -> Model:
     return skin(points, faces, _paint(surface.paint), shades)
 
 
-def leaf(surface: Surface) -> Model:
+def leaf(surface: Surface) -> Mesh:
     """~L(length, width): a leaf along the turtle's heading."""
     length, width = _sizes(surface, 1.0, 0.6 * _sizes(surface, 1.0)[0])
     points = _LEAF * (width / 0.6, length, length)
@@ -82,7 +82,7 @@ def leaf(surface: Surface) -> Model:
     return skin(_placed(points, surface), spindle_faces(1, 4), _paint(surface.paint), shades)
 
 
-def blade(polygon: Polygon, thickness: float) -> Iterator[Model]:
+def blade(polygon: Polygon, thickness: float) -> Iterator[Mesh]:
     """A polygon that the turtle drew, with two sides, since game engines draw only fronts."""
     outline = np.array(polygon.points, float).reshape(-1, 3)
     outline = outline[lengths(outline - np.roll(outline, 1, axis=0)) > thickness]

@@ -5,26 +5,17 @@ from numpy.typing import ArrayLike
 
 from ..core import palette
 from ..core.arrays import Floats, Ints
-from ..core.mesh import PALETTE_SLOT, UNTINTED, Model
+from ..core.mesh import Mesh
 
 
-def skin(points: Floats, faces: Ints, paint: int, shades: ArrayLike = 0.0) -> Model:
+def skin(points: Floats, faces: Ints, paint: int, shades: ArrayLike = 0.0) -> Mesh:
     """(f, k) faces. Each point is `shades` steps lighter than the paint, in bands across faces."""
     used, corners = np.unique(faces.ravel(), return_inverse=True)
     uvs = np.tile(palette.uvs_of(paint), (len(corners), 1))
     rows = uvs[:, 1] * palette.SHADES + np.broadcast_to(shades, len(points))[faces.ravel()]
     uvs[:, 1] = np.clip(rows, 0.5, palette.SHADES - 0.5) / palette.SHADES
     count, size = faces.shape
-    return Model(
-        points=points[used],
-        corners=corners,
-        uvs=uvs,
-        sizes=np.full(count, size),
-        slots=np.full(count, PALETTE_SLOT),
-        smooth=np.ones(count, bool),
-        grassy=np.zeros(count, bool),
-        tints=np.full(count, UNTINTED),
-    )
+    return Mesh.painted(points[used], corners, np.full(count, size), uvs, smooth=True)
 
 
 def spindle_faces(rings: int, sides: int) -> Ints:

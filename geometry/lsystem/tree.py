@@ -6,7 +6,7 @@ import numpy as np
 from mathutils import Quaternion
 
 from ..core.errors import StonewrightError
-from ..core.mesh import Model
+from ..core.mesh import Mesh
 from . import foliage
 from .branches import bark
 from .rules import pruned
@@ -40,7 +40,7 @@ def grow_tree(
     height: float | None = None,
     detail: int = 4,
     roots: bool = True,
-) -> Model:
+) -> Mesh:
     """A tree in meters with its foot at the origin. `detail`, from 2 up, is how round it is."""
     steps, angle, own_height, tropism, leaves = (_setting(system, name) for name in SETTINGS)
     trail = walk(pruned(system.derive(round(steps), seed)), angle=angle, tropism=tropism)
@@ -61,7 +61,7 @@ def grow_tree(
             f'These rules draw nothing in {steps:g} steps. Put "F" where wood should grow, '
             'or add steps with a line such as "steps = 6".'
         )
-    model = Model.join(parts)
+    model = Mesh.join(parts)
     top, reach = model.points[:, 2].max(), np.abs(model.points).max()
     return model.at(model.points * ((height or own_height) / (top if top > reach / 4 else reach)))
 

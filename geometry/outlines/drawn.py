@@ -18,7 +18,7 @@ ROUND_HOLE = "A hole cannot go round another"
 
 
 @dataclass
-class Sketch:
+class DrawnOutline:
     """Closed `loops`, of which the first is the shore, and the open `path` that is being drawn."""
 
     loops: list[list[Point]] = field(default_factory=list)

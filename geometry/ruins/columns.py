@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..core.arrays import Bools, Floats, Ints, lengths
-from ..grid.adjacency import Topology
+from ..grid.adjacency import Adjacency
 from ..town.cases import CROWN, LAYER_HEIGHT, QUAY
 
 # How far a room's wall stands inside the column, where the neighbor is lower, level or higher.
@@ -40,21 +40,23 @@ class Column(NamedTuple):
     top: float
 
 
-def town_columns(topology: Topology, cells: Mapping[Any, int], shell: Any) -> list[Column]:
+def town_columns(adjacency: Adjacency, cells: Mapping[Any, int], shell: Any) -> list[Column]:
     """`shell` is a BVH tree, which tells where gables and tapering have moved the walls."""
     storeys = dict(_lowest_runs({cell: color for cell, color in cells.items() if cell[1]}))
-    ranks = np.full(len(topology.xy), _NOTHING)
+    ranks = np.full(len(adjacency.xy), _NOTHING)
     for (vertex,), run in storeys.items():
         ranks[vertex] = run.rank
     columns = []
     for (vertex,), run in storeys.items():
-        slots = slice(topology.degree[vertex])
-        edges, triangles = topology.spokes[vertex, slots], topology.fan[vertex, slots]
-        center, corners = topology.xy[vertex], topology.triangles[triangles]
-        midpoints = (center + topology.xy[topology.ring[vertex, slots]]) / 2
-        meetings = _meetings(topology.xy[corners], ranks[corners] == ranks[corners].max(1)[:, None])
+        slots = slice(adjacency.degree[vertex])
+        edges, triangles = adjacency.spokes[vertex, slots], adjacency.fan[vertex, slots]
+        center, corners = adjacency.xy[vertex], adjacency.triangles[triangles]
+        midpoints = (center + adjacency.xy[adjacency.ring[vertex, slots]]) / 2
+        meetings = _meetings(
+            adjacency.xy[corners], ranks[corners] == ranks[corners].max(1)[:, None]
+        )
         outline = np.stack([midpoints, meetings], axis=1).reshape(-1, 2)
-        beside = ranks[topology.ring[vertex, slots]]
+        beside = ranks[adjacency.ring[vertex, slots]]
         beside = np.column_stack([beside, np.minimum(beside, np.roll(beside, -1))]).ravel()
         sills = (np.arange(run.first, run.last + 2) - 1 + QUAY) * LAYER_HEIGHT
         vault = (CROWN - QUAY) * LAYER_HEIGHT + _SLAB

@@ -8,11 +8,11 @@ import numpy as np
 from mathutils import Euler, Vector
 
 from ..core.arrays import Floats
-from ..core.mesh import Model, Shelf
+from ..core.instancing import MeshLibrary
+from ..core.mesh import Mesh
 from ..core.palette import ASHLAR, BLOSSOM, LAWN, LEAVES, STONE, WOOD
 from ..core.sketch import Sketch
 from ..core.solids import spread
-from ..town.assembly import assemble_props
 from .rooms import Rooms
 
 _VARIANTS = 6
@@ -31,7 +31,7 @@ class Overgrowth:
         self._ruin, self._ground, self._weathering = ruin, ground, weathering
         self._random = np.random.default_rng(seed % 2**32)
 
-    def model(self, rooms: Rooms, bend: Callable[[Floats], Floats]) -> Model:
+    def model(self, rooms: Rooms, bend: Callable[[Floats], Floats]) -> Mesh:
         """Closed bodies, which overlap the ruin and each other."""
         feet = bend(np.column_stack([rooms.points, rooms.floors]))
         outward = np.pad(rooms.outward, ((0, 0), (0, 1)))
@@ -49,7 +49,7 @@ class Overgrowth:
         models = np.array([kinds.index(kind) * _VARIANTS for kind, *_ in placed])
         models += self._random.integers(_VARIANTS, size=len(placed))
         rows = np.array([(*at, *facing[:2], *[size] * 3) for _, at, facing, size in placed])
-        return assemble_props(shelf, models, rows, np.zeros((len(rows), 4), np.int64))
+        return shelf.place(models, rows, np.zeros((len(rows), 4), np.int64))
 
     def _rubble(self, foot: Vector, outward: Vector) -> Iterator[Placement]:
         random = self._random
@@ -115,7 +115,7 @@ class Overgrowth:
 
 
 @cache
-def _stock() -> tuple[list[str], Shelf]:
+def _stock() -> tuple[list[str], MeshLibrary]:
     drawings: dict[str, Callable[[Sketch, np.random.Generator], None]] = {
         "block": partial(_block, at=(0, 0, 0.03)),
         "heap": _heap,
@@ -128,7 +128,7 @@ def _stock() -> tuple[list[str], Shelf]:
         for variant in range(_VARIANTS):
             draw(sketch := Sketch(), np.random.default_rng(variant))
             models.append(sketch.model())
-    return list(drawings), Shelf(models)
+    return list(drawings), MeshLibrary(models)
 
 
 def _block(sketch: Sketch, random: np.random.Generator, at: Any) -> None:

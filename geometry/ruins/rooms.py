@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..core.arrays import Floats, normalized, owners, ranges, starts_of
-from ..core.hashing import luck
+from ..core.hashing import hash01
 from ..core.sketch import arched
 from ..core.solids import Triangles, extruded, fan, spread, unpinched
 from ..core.triangles import boundary, dot, totals
@@ -63,13 +63,13 @@ class Rooms:
 
     def openings(self, seed: int) -> list[Triangles]:
         """Arches through the walls, one above the other."""
-        middles = self._middles[np.argsort(luck(seed, "opening", self._middles))]
+        middles = self._middles[np.argsort(hash01(seed, "opening", self._middles))]
         sills = [self.columns[owner].sills for owner in self.owners[middles]]
         counts = np.array([len(heights) for heights in sills])
         at, storey = np.repeat(middles, counts), ranges(0 * counts, counts)
         feet = np.column_stack([self.points[at], np.concatenate(sills)])
         centers = feet + np.pad(self.outward[at], ((0, 0), (0, 1))) * np.mean(_OPENING_REACH)
-        draws = luck(seed, "door", np.arange(len(at)))
+        draws = hash01(seed, "door", np.arange(len(at)))
         is_door = (storey == 0) & (draws > 1 - _DOOR_CHANCE)
         return [
             _through(_DOOR if is_door[row] else _WINDOW, feet[row], self.outward[at[row]])

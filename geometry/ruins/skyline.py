@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..core.arrays import Floats
-from ..core.hashing import luck
+from ..core.hashing import hash01
 from ..core.noise import fractal
 from ..core.solids import Triangles, extruded, lattice_triangles
 from .columns import Column
@@ -71,7 +71,7 @@ def _heights(columns: Sequence[Column], axes: list[Floats], weathering: float, s
     decay = 0.5 + _CONTRAST / 2 * fractal(places / _BREACH_WIDTH + 0.31, octaves=2, seed=seed)
     standing = 1.3 - 1.25 * np.sqrt(weathering) * (decay.clip(0, 1.2) + 0.35 * weathering)
     standing = np.minimum(standing, 1.5 - 1.1 * min(weathering, 0.5) - 0.15 * decay)
-    chips = luck(seed, "chip", np.arange(built.size).reshape(built.shape)) * 1.6
+    chips = hash01(seed, "chip", np.arange(built.size).reshape(built.shape)) * 1.6
     courses = np.maximum((ground + built * standing) / COURSE, ground / COURSE + 1.2) + chips
     # Just below a joint, and so never level with a floor or a sill.
     return (np.floor(courses) - 0.07) * COURSE

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..core.arrays import Floats, Ints, normalized
-from ..core.mesh import Model
+from ..core.instancing import place_copies, placements_at
+from ..core.mesh import Mesh
 from ..core.palette import ASHLAR, STONE, TRIM
 from ..core.sketch import Sketch, rectangle
 from ..styles.harbor.props import make_prop
-from .ground import Ground
+from .ground import Heightfield
 from .loops import lefts_of
 from .paving import is_off_road
-from .props import placed
 from .road import Road
 
 _BAY = 2.3  # from one pier to the next
@@ -36,7 +36,7 @@ _CUTWATER = np.array([(0, -0.25), (0.22, -0.25), (0.54, 0), (0.22, 0.25), (0, 0.
 _RING_FACES, _PARAPET_FACES = slice(1, 3), slice(7, None)
 
 
-def bridges(road: Road, ground: Ground, water: float) -> Iterator[Model]:
+def bridges(road: Road, ground: Heightfield, water: float) -> Iterator[Mesh]:
     for stretch in _stretches(road):
         bays = max(1, round(len(stretch) * road.spacing / road.width / _BAY))
         yield from _walls(road, ground, water, stretch, bays)
@@ -60,7 +60,9 @@ def _stations(road: Road, stretch: Ints, shares: Floats) -> tuple[Floats, Floats
     return found[:, :3], normalized(np.pad(found[:, 3:], ((0, 0), (0, 1))))
 
 
-def _walls(road: Road, ground: Ground, water: float, stretch: Ints, bays: int) -> Iterator[Model]:
+def _walls(
+    road: Road, ground: Heightfield, water: float, stretch: Ints, bays: int
+) -> Iterator[Mesh]:
     """Both faces, from the middle of the arches' underside up and over the parapets."""
     width = road.width
     angles = np.concatenate([[0], np.linspace(0, np.pi, _VOUSSOIRS + 1), [np.pi]])
@@ -97,11 +99,13 @@ def _walls(road: Road, ground: Ground, water: float, stretch: Ints, bays: int) -
         is_clear = is_off_road(road, rows[:, 4])
         keep = np.ones(paints.shape, bool)
         keep[:, _PARAPET_FACES] = (is_clear[1:] & is_clear[:-1])[:, None]
-        wall = Model.sheet(rows, paints, keep=keep)
+        wall = Mesh.sheet(rows, paints, keep=keep)
         yield wall if side > 0 else wall.flipped()
 
 
-def _piers(road: Road, ground: Ground, water: float, stretch: Ints, bays: int) -> Iterator[Model]:
+def _piers(
+    road: Road, ground: Heightfield, water: float, stretch: Ints, bays: int
+) -> Iterator[Mesh]:
     """Between the arches and at the ends: a cutwater, a pilaster, and on some a lamp."""
     width, lowest = road.width, min(0.0, float(ground.heights.min()))
     centers, lefts = _stations(road, stretch, np.linspace(0, 1, bays + 1))
@@ -113,12 +117,17 @@ def _piers(road: Road, ground: Ground, water: float, stretch: Ints, bays: int) -
             foot, surface = (np.array([max(bed - width / 2, lowest), water]) - center[2]) / width
             pier = _pier(foot, surface if bed < water or not is_end else None)
             if is_end or index % 2 == (side > 0):
-                lamp = placed(make_prop("lamp"), np.array([(0.6, 0, _POST_TOP + 0.07)]), 0.0, 0.8)
-                pier = Model.join([pier, lamp])
-            yield placed(pier, center[None], np.arctan2(outward[1], outward[0]), width)
+                lamp = place_copies(
+                    make_prop("lamp"),
+                    placements_at(np.array([(0.6, 0, _POST_TOP + 0.07)]), 0.0, 0.8),
+                )
+                pier = Mesh.join([pier, lamp])
+            yield place_copies(
+                pier, placements_at(center[None], np.arctan2(outward[1], outward[0]), width)
+            )
 
 
-def _pier(foot: float, water: float | None) -> Model:
+def _pier(foot: float, water: float | None) -> Mesh:
     """One side of a pier, facing +x from the road's center line at the origin."""
 
     def ring(plan: Floats, z: float) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..core.arrays import Floats, lengths, smoothstep
 from ..core.polylines import offsets_from_segments
-from .ground import Ground
+from .ground import Heightfield
 
 
 class Clearing(NamedTuple):
@@ -32,7 +32,7 @@ class Clearing(NamedTuple):
         return np.where(is_inside, 0.0, np.maximum(nearest - self.radius, 0))
 
 
-def levelled(ground: Ground, clearings: Iterable[Clearing]) -> Ground:
+def levelled(ground: Heightfield, clearings: Iterable[Clearing]) -> Heightfield:
     """The ground with its clearings. A later one prevails over an earlier one."""
     heights = ground.heights.copy()
     margin = float(lengths(ground.cell))  # so that every quad that a clearing touches is level

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..core.arrays import Floats
-from .ground import Ground
+from .ground import Heightfield
 from .loops import lefts_of
 from .road import BANK, Road, level_reach
 
@@ -13,7 +13,7 @@ _EMBANKMENT = 0.42  # of a cutting's steepness
 _SOFTNESS = 0.6  # road widths over which a bank rounds off, at its foot and at its top
 
 
-def cut_in(ground: Ground, road: Road) -> Ground:
+def cut_in(ground: Heightfield, road: Road) -> Heightfield:
     """The ground, level under the road and banked beside it. Under a bridge it is only cut."""
     level, soft = level_reach(ground, road.width), _SOFTNESS * road.width
     heights = ground.heights
@@ -43,7 +43,7 @@ def cut_in(ground: Ground, road: Road) -> Ground:
 
 
 def _window(
-    ground: Ground, start: Floats, end: Floats, relief: tuple[float, float], margin: float
+    ground: Heightfield, start: Floats, end: Floats, relief: tuple[float, float], margin: float
 ) -> tuple[slice, slice]:
     """The vertices that a stretch's banks can reach. Lower hills in it allow a smaller one."""
     corners = np.minimum(start, end), np.maximum(start, end)
@@ -57,7 +57,7 @@ def _window(
 
 
 def _beside(
-    ground: Ground, window: tuple[slice, slice], start: Floats, end: Floats
+    ground: Heightfield, window: tuple[slice, slice], start: Floats, end: Floats
 ) -> tuple[Floats, Floats]:
     """Each vertex's distance from a stretch of road, and the road's height where it is nearest."""
     x = (ground.xs[window[1]] - start[0]).astype(np.float32)
@@ -80,7 +80,7 @@ def _squeezed(heights: Floats, floor: Floats, ceiling: Floats, soft: float) -> F
     return np.minimum(raised, ceiling) - fillet(raised - ceiling)
 
 
-def _kept_under(ground: Ground, road: Road) -> Ground:
+def _kept_under(ground: Heightfield, road: Road) -> Heightfield:
     """Lower any quad that still shows through the road, as a large one can in a bend."""
     across = np.linspace(-0.5, 0.5, 5)[:, None, None] * road.width * lefts_of(road.points)
     places = road.points[:, :2] + across

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Floats, Ints
-from ..core.hashing import luck
+from ..core.hashing import hash01
 from ..core.noise import perlin
 from .clearings import Clearing
-from .ground import Ground
+from .ground import Heightfield
 from .loops import distances_to, tree_of
 from .road import VERGE, Road
 
@@ -43,7 +43,7 @@ class Kind(NamedTuple):
 
 
 class Site(NamedTuple):
-    ground: Ground
+    ground: Heightfield
     road: Road | None
     water: float | None
     clearings: Sequence[Clearing]
@@ -62,7 +62,7 @@ def plant(site: Site, kinds: Sequence[Kind], count: int, *, near_road: bool, see
     ground, tries = site.ground, np.arange(_TRIES * count + 2000)
 
     def draw(question: str) -> Floats:
-        return luck(seed, question, tries)
+        return hash01(seed, question, tries)
 
     xy = (np.column_stack([draw("x"), draw("y")]) * 2 - 1) * ground.half
     spread = np.inf
@@ -113,7 +113,7 @@ def _kinds_at(
         members.setdefault(kind.species, []).append(index)
     vigour = [
         perlin(xy / (1.5 * _GROVE) + 0.3 * index, seed=seed + 1 + index)
-        + 0.7 * luck(seed, species, np.arange(len(xy)))
+        + 0.7 * hash01(seed, species, np.arange(len(xy)))
         + np.interp(altitudes, (0, 1), _HABITATS.get(species, (0.1, 0.1)))
         for index, species in enumerate(members)
     ]

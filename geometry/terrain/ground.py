@@ -13,7 +13,7 @@ _RAY_STEP = 0.5  # cells
 
 
 @dataclass(frozen=True, eq=False)
-class Ground:
+class Heightfield:
     heights: Floats  # (rows, columns); row 0 is at -Y and column 0 at -X
     extent: tuple[float, float]
 
@@ -44,7 +44,7 @@ class Ground:
         along_y, along_x = np.gradient(self.heights, *self.cell[::-1].tolist())
         return np.sqrt(along_x * along_x + along_y * along_y)
 
-    def with_heights(self, heights: Floats) -> Ground:
+    def with_heights(self, heights: Floats) -> Heightfield:
         return replace(self, heights=heights.astype(np.float32, copy=False))
 
     def holds(self, xy: Floats, margin: float = 0.0) -> Bools:
@@ -110,9 +110,9 @@ class Ground:
         return float(near + far) / 2
 
 
-def grid_for(shape: tuple[int, ...], size: float, resolution: int) -> Ground:
+def grid_for(shape: tuple[int, ...], size: float, resolution: int) -> Heightfield:
     """Level ground with the aspect of a (rows, columns) picture."""
     shares = np.array(shape[:2]) / max(shape[:2])
     rows, columns = np.maximum(np.round(shares * resolution).astype(int), 1) + 1
     extent = float(size * shares[1]), float(size * shares[0])
-    return Ground(np.zeros((rows, columns), np.float32), extent)
+    return Heightfield(np.zeros((rows, columns), np.float32), extent)

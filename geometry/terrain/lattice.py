@@ -1,15 +1,14 @@
 """The ground as a mesh, and the block of earth and the water that make a diorama of it."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
 from ..core import palette
 from ..core.arrays import Floats, Ints
-from ..core.mesh import Model
+from ..core.mesh import Mesh
 from ..core.sketch import Sketch
-from .ground import Ground
+from .ground import Heightfield
 from .splat import BEDROCK
 
 _BAND = 32  # rows at a time, which stay in the cache
@@ -56,21 +55,21 @@ def at_corners(values: np.ndarray, space: np.ndarray) -> np.ndarray:
     return corners
 
 
-def vertices(ground: Ground, space: np.ndarray | None = None) -> Floats:
+def vertices(ground: Heightfield, space: np.ndarray | None = None) -> Floats:
     """(rows, columns, 3) positions."""
     points: Floats = np.ndarray((*ground.heights.shape, 3), np.float32, space)
     points[..., 0], points[..., 1], points[..., 2] = ground.xs, ground.ys[:, None], ground.heights
     return points
 
 
-def sides(ground: Ground) -> Model:
+def sides(ground: Heightfield) -> Mesh:
     """The block's four cut faces, down to z = 0, with UVs that make them rock."""
     rim = _rim(ground)
     wall = _wall(rim, min(0.0, float(rim[:, 2].min())), rim[:, 2], 0)
-    return replace(wall, uvs=np.broadcast_to(BEDROCK, wall.uvs.shape))
+    return wall.with_values(uvs=np.broadcast_to(BEDROCK, wall.uvs.shape))
 
 
-def water_body(ground: Ground, level: float, *, endless: bool) -> Model:
+def water_body(ground: Heightfield, level: float, *, endless: bool) -> Mesh:
     """A sea to the horizon, or a lake's surface with its own cut faces."""
     half = np.full(2, _SEA_REACH * ground.size) if endless else ground.half
     sketch = Sketch()
@@ -79,18 +78,18 @@ def water_body(ground: Ground, level: float, *, endless: bool) -> Model:
     if endless:
         return sketch.model()
     rim = _rim(ground)
-    return Model.join(
+    return Mesh.join(
         [sketch.model(), _wall(rim, np.minimum(rim[:, 2], level), level, palette.WATER)]
     )
 
 
-def _wall(rim: Floats, bottom: Floats | float, top: Floats | float, paint: int) -> Model:
+def _wall(rim: Floats, bottom: Floats | float, top: Floats | float, paint: int) -> Mesh:
     rings = np.stack([rim, rim])
     rings[0, :, 2], rings[1, :, 2] = bottom, top
-    return Model.sheet(np.concatenate([rings, rings[:, :1]], axis=1), paint)
+    return Mesh.sheet(np.concatenate([rings, rings[:, :1]], axis=1), paint)
 
 
-def _rim(ground: Ground) -> Floats:
+def _rim(ground: Heightfield) -> Floats:
     """The vertices round the edge, counter-clockwise."""
     xs, ys, heights = ground.xs, ground.ys, ground.heights
     edges = (

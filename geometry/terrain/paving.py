@@ -4,8 +4,8 @@ import numpy as np
 
 from ..core import palette
 from ..core.arrays import Bools, Floats, cross_2d, lengths
-from ..core.hashing import luck
-from ..core.mesh import Model
+from ..core.hashing import hash01
+from ..core.mesh import Mesh
 from .loops import distances_to, lefts_of, tangents_of
 from .road import Road
 
@@ -17,7 +17,7 @@ _HALF_PROFILE = np.array([(CURB, -0.2), (CURB, 0.012), (0.5, 0.012), (0.5, -0.01
 _IS_CURB = np.array([1, 1, 1, 0, 0, 1, 1, 1], bool)
 
 
-def pave(road: Road) -> Model:
+def pave(road: Road) -> Mesh:
     """Curbs give way to a bridge's parapets, and to the road itself where it crosses."""
     profile = np.vstack([_HALF_PROFILE, _HALF_PROFILE[-2::-1] * (-1, 1)]) * road.width
     offsets = _unfolded(road, profile[:, 0])
@@ -31,9 +31,9 @@ def pave(road: Road) -> Model:
     clear = np.column_stack([is_off_road(road, rows[:, side]) for side in (0, -1)])
     curbed = np.repeat(clear & np.roll(clear, -1, axis=0) & ~on_bridge[:, None], 4, axis=1)
     stones = np.arange(len(rows))[:, None] * 2 + np.repeat((0, 1), 4)
-    shades = (luck(0, "curb", stones) * 3).astype(int) - 2
+    shades = (hash01(0, "curb", stones) * 3).astype(int) - 2
     paints = np.where(_IS_CURB, palette.ASHLAR + shades, palette.PAVING)
-    return Model.sheet(np.concatenate([rows, rows[:1]]), paints, keep=curbed | ~_IS_CURB)
+    return Mesh.sheet(np.concatenate([rows, rows[:1]]), paints, keep=curbed | ~_IS_CURB)
 
 
 def is_off_road(road: Road, points: Floats) -> Bools:

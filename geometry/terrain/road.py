@@ -7,7 +7,7 @@ import numpy as np
 
 from ..core.arrays import Bools, Floats, Ints
 from .clearings import Clearing
-from .ground import Ground
+from .ground import Heightfield
 from .loops import blurred, evened, resampled, steps_of, tree_of
 
 MAX_POINTS = 20_000
@@ -34,7 +34,7 @@ class Road(NamedTuple):
 
 def lay_road(
     route: Floats,
-    ground: Ground,
+    ground: Heightfield,
     *,
     width: float,
     grade: float,
@@ -71,7 +71,7 @@ def lay_road(
     return Road(points, bridged[origins], width)
 
 
-def level_reach(ground: Ground, width: float) -> float:
+def level_reach(ground: Heightfield, width: float) -> float:
     """How far from the center line the ground is level: past the verge, to the next vertices."""
     return width * (0.5 + VERGE) + 0.6 * float(ground.cell.max())
 
@@ -98,7 +98,7 @@ def meetings(plan: Floats, reach: float, stride: int = 1) -> tuple[Ints, Ints, F
     return here[is_far].astype(int), there[is_far].astype(int), gaps[is_far]
 
 
-def _plan(route: Floats, ground: Ground, width: float) -> Floats:
+def _plan(route: Floats, ground: Heightfield, width: float) -> Floats:
     """The route in even steps, with its corners rounded and its curbs on the ground."""
     stray = _MOST_STRAY * ground.size
     inside = ground.half - np.minimum(min(width * (0.5 + VERGE), 1.5 * stray), ground.half / 2)

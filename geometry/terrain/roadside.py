@@ -1,24 +1,23 @@
 """Small signs of life beside the road: grass, flowers, bushes, boulders, lamps and fences."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from ..core.arrays import Bools, Floats, normalized
-from ..core.hashing import luck
-from ..core.mesh import UNTINTED, Model
+from ..core.hashing import hash01
+from ..core.instancing import place_copies, placements_at
+from ..core.mesh import UNTINTED, Mesh
 from ..core.noise import perlin
 from ..core.palette import BLOSSOM, FRAME, STONE, WALL, WOOD, hue_of
 from ..core.sketch import Sketch
 from ..styles.harbor.props import make_prop
 from .clearings import Clearing
-from .ground import Ground
+from .ground import Heightfield
 from .loops import distances_to, lefts_of
 from .paving import CURB
-from .props import placed
 from .road import Road, widened
 
 # Lengths are in road widths.
@@ -45,23 +44,23 @@ _SCATTERS = {
 
 class Roadside:
     def __init__(
-        self, road: Road, ground: Ground, water: float | None, clearings: Sequence[Clearing]
+        self, road: Road, ground: Heightfield, water: float | None, clearings: Sequence[Clearing]
     ) -> None:
         self._road, self._ground, self._water, self._clearings = road, ground, water, clearings
         self._lefts = lefts_of(road.points) * road.width
         self._length = len(road.points) * road.spacing / road.width
 
-    def models(self) -> Iterator[Model]:
+    def models(self) -> Iterator[Mesh]:
         for layer, name in enumerate(_SCATTERS):
             yield self._scattered(name, layer)
         yield self._lamps()
         for side in (1, -1):
             yield from self._fence(side)
 
-    def _scattered(self, name: str, layer: int) -> Model:
+    def _scattered(self, name: str, layer: int) -> Mesh:
         road, scatter = self._road, _SCATTERS[name]
         tries = np.arange(int(scatter.density * min(self._length, _LONGEST)))
-        along, out, side, size, turn, nudge = (luck(draw, name, tries) for draw in range(6))
+        along, out, side, size, turn, nudge = (hash01(draw, name, tries) for draw in range(6))
         stations = (along * len(road.points)).astype(int)
         offsets = np.interp(out * out, (0, 1), scatter.reach) * np.sign(side - 0.5)
         xy = self._beside(stations, offsets)
@@ -78,15 +77,19 @@ class Roadside:
         xy, sizes = xy[grows], np.interp(size[grows] ** 2, (0, 1), scatter.size) * road.width
         drifts = ((perlin(xy / road.width / 5, seed=9) + 1) * 9).astype(int)
         paints = _PETALS[drifts % len(_PETALS)]
-        return placed(_model(name), self._on_ground(xy), turn[grows] * 2 * np.pi, sizes, paints)
+        return place_copies(
+            _model(name), placements_at(self._on_ground(xy), turn[grows] * 2 * np.pi, sizes), paints
+        )
 
-    def _lamps(self) -> Model:
+    def _lamps(self) -> Mesh:
         stations = self._stations(_LAMP_SPACING)
         xy = self._beside(stations, np.where(np.arange(len(stations)) % 2, 0.76, -0.76))
         xy = xy[self._is_free(xy, CURB) & ~self._road.bridged[stations]]
-        return placed(_model("lamp"), self._on_ground(xy), 0.0, 1.25 * self._road.width)
+        return place_copies(
+            _model("lamp"), placements_at(self._on_ground(xy), 0.0, 1.25 * self._road.width)
+        )
 
-    def _fence(self, side: int) -> Iterator[Model]:
+    def _fence(self, side: int) -> Iterator[Mesh]:
         road, stations = self._road, self._stations(_POST_SPACING)
         below = self._ground.height_at(self._beside(stations, side * _DROP_OFFSET))
         xy = self._beside(stations, side * _FENCE_OFFSET)
@@ -94,13 +97,15 @@ class Roadside:
         stands &= self._is_free(xy, CURB) & ~road.bridged[stations]
         railed = stands & np.roll(stands, -1)
         feet = self._on_ground(xy)
-        yield placed(_model("post"), feet[railed | np.roll(railed, 1)], 0.0, road.width)
+        yield place_copies(
+            _model("post"), placements_at(feet[railed | np.roll(railed, 1)], 0.0, road.width)
+        )
         section = np.array([(1, -1.6), (1, 1.6), (-1, 1.6), (-1, -1.6), (1, -1.6)]) * 0.009
         for height in (0.1, 0.2):
             rows = np.repeat(feet[:, None], len(section), axis=1)
             rows[..., :2] += self._lefts[stations, None] * section[:, :1]
             rows[..., 2] += (height + section[:, 1]) * road.width
-            yield Model.sheet(np.concatenate([rows, rows[:1]]), WOOD + 2, keep=railed[:, None])
+            yield Mesh.sheet(np.concatenate([rows, rows[:1]]), WOOD + 2, keep=railed[:, None])
 
     def _stations(self, spacing: float) -> np.ndarray:
         count = int(np.clip(self._length / spacing, 1, len(self._road.points)))
@@ -126,7 +131,7 @@ class Roadside:
 
 
 @cache
-def _model(name: str) -> Model:
+def _model(name: str) -> Mesh:
     sketch = Sketch()
     if name == "post":
         sketch.lathe([(0.026, -0.05), (0.024, 0.25), (0.008, 0.27)], WOOD, sides=4)
@@ -137,11 +142,11 @@ def _model(name: str) -> Model:
             sides=6,
         )
         lump = sketch.model()
-        dents = luck(0, name, np.arange(lump.points.size)).reshape(-1, 3) - 0.5
+        dents = hash01(0, name, np.arange(lump.points.size)).reshape(-1, 3) - 0.5
         return lump.at(lump.points * (1.25, 0.9, 1) + normalized(dents) * 0.16)
     elif name == "flower":
         flower = make_prop(name)
-        return replace(flower, tints=np.where(flower.paints() == BLOSSOM, 0, UNTINTED))
+        return flower.with_values(tints=np.where(flower.paints() == BLOSSOM, 0, UNTINTED))
     else:
         return make_prop(name)
     return sketch.model()

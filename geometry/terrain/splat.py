@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Floats, smoothstep
-from .ground import Ground
+from .ground import Heightfield
 
 LAYERS = ("sand", "grass", "heath", "rock", "snow")
 WATERLINE = 0.06
@@ -31,7 +31,7 @@ class Zones(NamedTuple):
     water: float | None
 
 
-def climate(ground: Ground, zones: Zones) -> Floats:
+def climate(ground: Heightfield, zones: Zones) -> Floats:
     """(rows, columns, 2) altitude and steepness, in 0..1."""
     low, relief = _land(ground, zones)
     snow = max(zones.snow_line, 4 * _BEACH)
@@ -59,13 +59,13 @@ def weights(values: Floats) -> Floats:
     return np.stack(shares, axis=-1)
 
 
-def tree_line(ground: Ground, zones: Zones) -> float:
+def tree_line(ground: Heightfield, zones: Zones) -> float:
     """The height above which no tree grows, a little under the snow."""
     low, relief = _land(ground, zones)
     return low + relief * zones.snow_line * 0.85
 
 
-def _land(ground: Ground, zones: Zones) -> tuple[float, float]:
+def _land(ground: Heightfield, zones: Zones) -> tuple[float, float]:
     """The height of the lowest land, and how far the highest rises above it."""
     low, high = float(ground.heights.min()), float(ground.heights.max())
     low = low if zones.water is None else max(low, zones.water)

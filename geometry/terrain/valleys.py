@@ -4,7 +4,7 @@ import numpy as np
 
 from ..core.arrays import Floats, lengths
 from ..core.noise import perlin
-from .ground import Ground
+from .ground import Heightfield
 from .loops import blurred, catmull_rom, resampled
 
 _SPOKES, _RINGS = 96, 56
@@ -14,7 +14,7 @@ _SWERVE = 6  # rings that the way may cross between two spokes
 _HEIGHT, _CLIMB, _WATER, _WHIM, _SHORT_CUT = 22.0, 9.0, 5.0, 5.0, 3.0
 
 
-def valley_loop(ground: Ground, water: float | None, seed: int) -> Floats:
+def valley_loop(ground: Heightfield, water: float | None, seed: int) -> Floats:
     """(n, 2) points of a smooth loop that keeps low, and seldom crosses water."""
     angles = np.arange(_SPOKES) * 2 * np.pi / _SPOKES
     outward = np.column_stack([np.cos(angles), np.sin(angles)])

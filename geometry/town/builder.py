@@ -9,14 +9,15 @@ import numpy as np
 from ..cells.table import MAX_LAYERS, Cells
 from ..core.arrays import Bools, Floats, Ints
 from ..core.hashing import row_hashes
-from ..core.mesh import Model
+from ..core.instancing import matrices_of, placements_at
+from ..core.mesh import Mesh
 from ..core.palette import ACCENT, CLOTH, LAWN, ROOF, WALL
 from ..grid import Grid
-from ..grid.adjacency import Plots, Topology
+from ..grid.adjacency import Adjacency, Plots
 from ..styles.harbor.props import PROP_NAMES
-from .assembly import assemble_prisms, assemble_props, prop_matrices, weld_keys
-from .compiled_kit import Catalogue
-from .meadow import Meadow, sow
+from .assembly import assemble_prisms, weld_keys
+from .compiled_kit import CompiledTownKit
+from .meadow import Meadow, scatter_grass
 from .patches import flat_tops
 from .picking import Shells
 from .plan import Plan, Props, make_plan
@@ -29,27 +30,27 @@ CHUNKS_PER_PLOT = MAX_LAYERS // CHUNK_LAYERS + 1
 _PLOTS_PER_BATCH = 32
 
 
-class Land:
+class GridCache:
     """A grid with everything that is worked out once for it."""
 
     def __init__(self, grid: Grid) -> None:
         self.grid = grid
-        self.topology = Topology.of(grid)
-        self.plots = Plots(self.topology)
+        self.adjacency = Adjacency.of(grid)
+        self.plots = Plots(self.adjacency)
 
     @cached_property
     def rings(self) -> list[list[int]]:
-        return [[n for n in ring if n >= 0] for ring in self.topology.ring.tolist()]
+        return [[n for n in ring if n >= 0] for ring in self.adjacency.ring.tolist()]
 
     @cached_property
     def shells(self) -> Shells:
-        return Shells(self.grid, self.topology)
+        return Shells(self.grid, self.adjacency)
 
 
-class Built(NamedTuple):
+class ChunkGeometry(NamedTuple):
     """A chunk's geometry, in meters."""
 
-    model: Model
+    model: Mesh
     meadow: Meadow
 
 
@@ -57,32 +58,34 @@ class Chunk(NamedTuple):
     key: str  # a number: plot * CHUNKS_PER_PLOT + which layers
     fingerprint: str  # of its plan: equal fingerprints build equal geometry
     plots_before: int  # for showing progress
-    build: Callable[[], Built]
+    build: Callable[[], ChunkGeometry]
 
 
-class Builder:
+class TownBuilder:
     """One state of one town."""
 
-    def __init__(self, land: Land, cells: Cells, style: Style, catalogue: Catalogue) -> None:
+    def __init__(
+        self, land: GridCache, cells: Cells, style: Style, catalogue: CompiledTownKit
+    ) -> None:
         self.land = land
         self.cells = cells
         self.style = style
         self.catalogue = catalogue
-        self._table = cells.table(len(land.topology.ids))
+        self._table = cells.table(len(land.adjacency.ids))
 
     def plots_in_use(self) -> Ints:
-        return self._plots_of(self.land.topology.around(self.cells.vertices, 1))
+        return self._plots_of(self.land.adjacency.around(self.cells.vertices, 1))
 
     def plots_changed_since(self, before: Cells) -> Ints:
         """The plots whose chunks may differ from what they were with the earlier cells."""
-        topology, edited = self.land.topology, self.cells.vertices_unlike(before)
-        near = topology.around(edited, 1)
+        adjacency, edited = self.land.adjacency, self.cells.vertices_unlike(before)
+        near = adjacency.around(edited, 1)
         then, now = (
             flat_tops(self.land.rings, table, near, self.style).items()
-            for table in (before.table(len(topology.ids)), self._table)
+            for table in (before.table(len(adjacency.ids)), self._table)
         )
         repaved = np.array([vertex for (vertex, _), _ in then ^ now], np.int64)
-        return self._plots_of(topology.around(np.append(edited, repaved), REACH))
+        return self._plots_of(adjacency.around(np.append(edited, repaved), REACH))
 
     def keys_on(self, plots: Ints) -> Iterator[str]:
         """The key of every chunk that these plots could have."""
@@ -107,40 +110,40 @@ class Builder:
 
     def plans(self, plots: Ints, *, details: bool = True) -> Iterator[Plan]:
         """Plans for these plots, a batch at a time so that the tables stay small."""
-        topology = self.land.topology
+        adjacency = self.land.adjacency
         for first in range(0, len(plots), _PLOTS_PER_BATCH):
             owned = self.land.plots.vertices(plots[first : first + _PLOTS_PER_BATCH])
-            vertices = topology.around(owned, REACH)
+            vertices = adjacency.around(owned, REACH)
             flats = flat_tops(self.land.rings, self._table, vertices, self.style)
-            site = Site(topology.part(vertices), self._table, flats, self.style)
+            site = Site(adjacency.part(vertices), self._table, flats, self.style)
             is_owned = np.zeros(len(vertices) + 1, bool)
             is_owned[np.searchsorted(vertices, owned)] = True
             yield make_plan(site, is_owned, self.catalogue, details=details)
 
-    def shell(self) -> Model:
+    def shell(self) -> Mesh:
         """The bare modules, welded."""
         plans = list(self.plans(self._plots_or_any(), details=False))
-        model = Model.join([assemble_prisms(plan.prisms, self.catalogue) for plan in plans])
+        model = Mesh.join([assemble_prisms(plan.prisms, self.catalogue) for plan in plans])
         keys = np.concatenate([weld_keys(plan.prisms, self.catalogue) for plan in plans])
         return self._in_meters(model.welded(keys))
 
-    def whole(self) -> Model:
+    def whole(self) -> Mesh:
         """Everything in one model, with the grass and flowers made real."""
         plans = self.plans(self._plots_or_any())
-        return Model.join([self.realized(self._build(plan)) for plan in plans])
+        return Mesh.join([self.realized(self._build(plan)) for plan in plans])
 
-    def apart(self) -> tuple[Model, list[tuple[str, Model, Floats]]]:
+    def apart(self) -> tuple[Mesh, list[tuple[str, Mesh, Floats]]]:
         """The town without props or plants, and each of those with its copies' (n, 4, 4) places."""
         plans, scale = list(self.plans(self._plots_or_any())), self.land.grid.edge_length
-        shell = Model.join([assemble_prisms(plan.prisms, self.catalogue) for plan in plans])
+        shell = Mesh.join([assemble_prisms(plan.prisms, self.catalogue) for plan in plans])
         props = Props._make(map(np.concatenate, zip(*(plan.props for plan in plans), strict=True)))
         looks = np.column_stack([props.kind, props.model, props.paints])
-        copies: dict[int, tuple[str, Model, list[Floats]]] = {}
+        copies: dict[int, tuple[str, Mesh, list[Floats]]] = {}
         for look in np.unique(looks, axis=0):
-            model = self._in_meters(self.catalogue.props.stamp(look[1:2], look[None, 2:]).model)
+            model = self._in_meters(self.catalogue.props.copy(look[1:2], look[None, 2:]).mesh)
             places = copies.setdefault(model.checksum(), (PROP_NAMES[look[0]], model, []))[2]
             places.append(props.placements[(looks == look).all(axis=1)])
-        meadow = sow(shell, self.style)
+        meadow = scatter_grass(shell, self.style)
         for index, name in enumerate(("grass", "flower")):
             if (chosen := meadow.flowers == index).any():
                 copies[-1 - index] = (
@@ -149,39 +152,39 @@ class Builder:
                     [_placements(meadow)[chosen]],
                 )
         return self._in_meters(shell), [
-            (name, model, prop_matrices(np.concatenate(places), scale))
+            (name, model, matrices_of(np.concatenate(places), scale))
             for name, model, places in copies.values()
         ]
 
-    def realized(self, built: Built) -> Model:
+    def realized(self, built: ChunkGeometry) -> Mesh:
         """A chunk in one model, with its grass and flowers."""
         model, meadow = built
-        return Model.join([model, self._planted(meadow.flowers, _placements(meadow))])
+        return Mesh.join([model, self._planted(meadow.flowers, _placements(meadow))])
 
     @cached_property
-    def plants(self) -> list[Model]:
+    def plants(self) -> list[Mesh]:
         """A tuft of grass and a flower, at the origin and in grid edges."""
         unmoved = np.array([[0.0, 0, 0, 0, 1, 1, 1, 1]])
         return [self._planted(np.array([flower]), unmoved) for flower in (False, True)]
 
-    def _planted(self, flowers: Bools, placements: Floats) -> Model:
+    def _planted(self, flowers: Bools, placements: Floats) -> Mesh:
         kinds = np.where(flowers, PROP_NAMES.index("flower"), PROP_NAMES.index("grass"))
         models = self.catalogue.prop_choices.pick(kinds, np.zeros(len(kinds)))
         paints = np.tile((WALL, ROOF, ACCENT, CLOTH), (len(kinds), 1))
-        return assemble_props(self.catalogue.props, models, placements, paints)
+        return self.catalogue.props.place(models, placements, paints)
 
-    def _build_part(self, plan: Plan, prisms: Ints, props: Ints) -> Built:
+    def _build_part(self, plan: Plan, prisms: Ints, props: Ints) -> ChunkGeometry:
         return self._build(plan.take(prisms, props))
 
-    def _build(self, plan: Plan) -> Built:
+    def _build(self, plan: Plan) -> ChunkGeometry:
         props, scale = plan.props, self.land.grid.edge_length
         shell = assemble_prisms(plan.prisms, self.catalogue)
-        things = assemble_props(self.catalogue.props, props.model, props.placements, props.paints)
-        meadow = sow(shell, self.style)
+        things = self.catalogue.props.place(props.model, props.placements, props.paints)
+        meadow = scatter_grass(shell, self.style)
         meadow = meadow._replace(positions=meadow.positions * scale, sizes=meadow.sizes * scale)
-        return Built(self._in_meters(Model.join([shell, things])), meadow)
+        return ChunkGeometry(self._in_meters(Mesh.join([shell, things])), meadow)
 
-    def _in_meters(self, model: Model) -> Model:
+    def _in_meters(self, model: Mesh) -> Mesh:
         model = self.style.ground.founded(model)
         return model.at(model.points * self.land.grid.edge_length)
 
@@ -197,6 +200,4 @@ class Builder:
 
 
 def _placements(meadow: Meadow) -> Floats:
-    return np.column_stack(
-        [meadow.positions, np.sin(-meadow.turns), np.cos(meadow.turns), *[meadow.sizes] * 3]
-    )
+    return placements_at(meadow.positions, meadow.turns, meadow.sizes)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import zlib
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
@@ -12,7 +11,8 @@ import numpy as np
 
 from ..core import palette
 from ..core.arrays import Floats, Ints, starts_of
-from ..core.mesh import UNTINTED, Model, Shelf
+from ..core.instancing import MeshLibrary
+from ..core.mesh import UNTINTED, Mesh
 from ..core.sketch import Sketch
 from ..styles.harbor.props import PROP_NAMES, make_prop
 from ..styles.harbor.trims import TRIMS
@@ -33,7 +33,7 @@ _PANEL_TOLERANCE = 1e-4
 class Variant(NamedTuple):
     """One way to build a case or a prop. A module's points are barycentric, with a height."""
 
-    model: Model
+    model: Mesh
     weight: float = 1.0
 
 
@@ -53,7 +53,7 @@ class Choices:
         return np.minimum(np.searchsorted(self._ends, things + draws, "right"), self._last[things])
 
 
-class Catalogue:
+class CompiledTownKit:
     """The built-in kit, with an artist's variants for whichever cases and props they have."""
 
     def __init__(
@@ -73,8 +73,8 @@ class Catalogue:
         trims, trim_numbers = _trims()
         self.trims = np.where(trim_numbers == NONE, NONE, trim_numbers + len(placed))
         weighted = [model.at(mapping.weights(model.points, case)) for case, model in placed]
-        self.pieces = Shelf([*weighted, *trims])
-        self.bare_modules = Shelf([model for _, model in placed])
+        self.pieces = MeshLibrary([*weighted, *trims])
+        self.bare_modules = MeshLibrary([model for _, model in placed])
         panels = [[_panel(model, case, layer) for layer in (0, 1)] for case, model in placed]
         self.panels = np.array(panels + [[(NONE, NONE)] * 2] * len(trims))
         # Whether a module grows grass even outside a garden.
@@ -82,14 +82,14 @@ class Catalogue:
 
         by_name = [(props or {}).get(name) or [built_in_prop(name)] for name in PROP_NAMES]
         self.prop_choices = Choices([[v.weight for v in variants] for variants in by_name])
-        self.props = Shelf([_tinted_prop(v.model) for variants in by_name for v in variants])
-        parts = self.pieces.stock, self.props.stock, self.module_choices, self.prop_choices
+        self.props = MeshLibrary([_tinted_prop(v.model) for variants in by_name for v in variants])
+        parts = self.pieces, self.props, self.module_choices, self.prop_choices
         self.fingerprint = "-".join(f"{part.checksum():x}" for part in parts)
 
 
 @cache
-def built_in() -> Catalogue:
-    return Catalogue()
+def built_in() -> CompiledTownKit:
+    return CompiledTownKit()
 
 
 @cache
@@ -102,7 +102,7 @@ def built_in_prop(name: str) -> Variant:
     return Variant(make_prop(name))
 
 
-def _turned(model: Model, case: Case) -> Model:
+def _turned(model: Mesh, case: Case) -> Mesh:
     """The module of a case's class, turned or mirrored to fit, and told whose colors it takes."""
     order = case.canonical()[1]
     model = model.at(model.points[:, [*order, 3]])
@@ -111,7 +111,7 @@ def _turned(model: Model, case: Case) -> Model:
     return _tinted(model, case, model.points)
 
 
-def _tinted(model: Model, case: Case, points: Floats) -> Model:
+def _tinted(model: Mesh, case: Case, points: Floats) -> Mesh:
     """Walls take the color of the nearest filled corner, and tops that of the nearest open one."""
     if len(model.sizes) == 0:
         return model
@@ -130,16 +130,16 @@ def _tinted(model: Model, case: Case, points: Floats) -> Model:
     paints = model.paints()
     is_top = np.isin(paints, (palette.ROOF, palette.PAVING)) & (columns == BELOW).any()
     tints = np.where(is_top, TOPS + nearest(columns == BELOW), UNTINTED)
-    return replace(model, tints=np.where(paints == palette.WALL, walls, tints))
+    return model.with_values(tints=np.where(paints == palette.WALL, walls, tints))
 
 
-def _tinted_prop(model: Model) -> Model:
+def _tinted_prop(model: Mesh) -> Mesh:
     matches = model.paints()[:, None] == PROP_TINTS
     tints = np.where(matches.any(axis=1), matches.argmax(axis=1), UNTINTED)
-    return replace(model, points=model.points.astype(np.float32), tints=tints)
+    return model.at(model.points.astype(np.float32)).with_values(tints=tints)
 
 
-def _panel(model: Model, case: Case, layer: int) -> tuple[int, int]:
+def _panel(model: Mesh, case: Case, layer: int) -> tuple[int, int]:
     """The two corners of the edge along which a window can be cut into a module, if it has one.
 
     That is an edge in the prism's floor or ceiling that spans the middle of a one-cell wall.
@@ -159,9 +159,9 @@ def _panel(model: Model, case: Case, layer: int) -> tuple[int, int]:
 
 
 @cache
-def _trims() -> tuple[list[Model], Ints]:
+def _trims() -> tuple[list[Mesh], Ints]:
     """Every trim for every case that has it, and the (cases, trims) table of their numbers."""
-    models: list[Model] = []
+    models: list[Mesh] = []
     numbers = np.full((len(CASES), len(TRIMS)), NONE)
     for case in CASES:
         for column, draw in enumerate(TRIMS.values()):

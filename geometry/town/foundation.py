@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..core.arrays import Ints
-from ..core.mesh import Model
+from ..core.mesh import Mesh
 from .cases import KEEL, LAYER_HEIGHT
 
 WATER, DRY, ROAD = range(3)
@@ -17,7 +17,7 @@ _AT_THE_KEEL = KEEL * LAYER_HEIGHT + 1e-3
 
 
 @dataclass(frozen=True)
-class Ground:
+class Foundation:
     kinds: bytes = b""  # WATER, DRY or ROAD for each vertex; empty where all is water
     footing: float = 0.0  # how far the foundations go below the keel, in grid edges
 
@@ -30,7 +30,7 @@ class Ground:
             return np.full(len(vertices), WATER)
         return np.frombuffer(self.kinds, np.uint8).take(vertices, mode="clip")
 
-    def founded(self, model: Model) -> Model:
+    def founded(self, model: Mesh) -> Mesh:
         """A model in grid edges, with the feet of its walls and stilts let down to the footing."""
         if not self.footing:
             return model

@@ -8,7 +8,7 @@ from mathutils.kdtree import KDTree
 
 from ..cells.table import EMPTY
 from ..core.arrays import Floats, cross_2d, lengths
-from .builder import Land
+from .builder import GridCache
 from .picking import Cell
 from .site import WHITE
 
@@ -21,18 +21,18 @@ _STRETCH_GAP = 4.0  # edges of road without a quay beside it, after which a town
 _GATES_APART = 4.0  # edges
 
 
-class Way(NamedTuple):
+class RoadPath(NamedTuple):
     """A closed road, in a town's own meters."""
 
     points: Floats  # (n, 2)
     width: float
 
 
-class Lane:
+class RoadCorridor:
     """The vertices whose cells would stand on a road."""
 
-    def __init__(self, land: Land, way: Way) -> None:
-        self._land, grid = land, land.topology
+    def __init__(self, land: GridCache, way: RoadPath) -> None:
+        self._land, grid = land, land.adjacency
         points, headings, self._along = _steps_near(way.points / land.grid.edge_length, grid.xy)
         self.vertices: set[int] = set()
         if not len(points):

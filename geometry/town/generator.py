@@ -11,7 +11,7 @@ from random import Random
 import numpy as np
 
 from ..core.noise import perlin
-from .builder import Land
+from .builder import GridCache
 from .picking import Cell
 from .site import LIGHTHOUSE_STOREYS, RED, WHITE
 
@@ -39,7 +39,7 @@ _QUARTERS = (
 _QUARTER_BORDERS = (-0.08, 0.14)  # values of the noise
 
 
-def lay_out_town(land: Land, seed: int, density: float, height: int) -> dict[Cell, int]:
+def generate_cells(land: GridCache, seed: int, density: float, height: int) -> dict[Cell, int]:
     planner = _Planner(land, seed, density, height)
     for step in (
         planner.dig_bays,
@@ -59,11 +59,11 @@ def lay_out_town(land: Land, seed: int, density: float, height: int) -> dict[Cel
 
 
 class _Planner:
-    def __init__(self, land: Land, seed: int, density: float, height: int) -> None:
+    def __init__(self, land: GridCache, seed: int, density: float, height: int) -> None:
         self.random = Random(seed)
         self.density, self.height = density, height
         self.rings = land.rings
-        xy = land.topology.xy[:-1]
+        xy = land.adjacency.xy[:-1]
         self.places = (xy[:, 0] + 1j * xy[:, 1]).tolist()
         self.bays = perlin(xy / _BAY_WIDTH + 0.37, seed=seed).tolist()
         self.hills = perlin(xy / _HILL_WIDTH + 0.61, seed=seed + 1).tolist()

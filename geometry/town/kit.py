@@ -8,12 +8,12 @@ import numpy as np
 
 from ..cells.table import Cells
 from ..core.arrays import Floats
-from ..kits.pieces import Design, Designs, Gap, Piece, wire_dot, wire_loop
+from ..kits.pieces import Design, Designs, Gap, KitPiece, wire_dot, wire_loop
 from ..styles.harbor.props import PROP_NAMES, PROPS
 from . import mapping
-from .builder import Builder, Land
+from .builder import GridCache, TownBuilder
 from .cases import ABOVE, BELOW, CASES, CLASSES, CORNERS, Case
-from .compiled_kit import Catalogue, Variant, built_in, built_in_module, built_in_prop
+from .compiled_kit import CompiledTownKit, Variant, built_in, built_in_module, built_in_prop
 from .seams import find_gaps
 from .style import Style
 
@@ -29,12 +29,12 @@ _ARROW = np.array([(-0.07, 0.3, 0), (0.07, 0.3, 0), (0, 0.38, 0)])
 
 
 @cache
-def town_pieces() -> dict[str, Piece]:
+def town_pieces() -> dict[str, KitPiece]:
     pieces = [*map(_module_piece, _MODULES.values()), *_prop_pieces()]
     return {piece.name: piece for piece in pieces}
 
 
-def town_catalogue(designs: Designs) -> Catalogue:
+def town_catalogue(designs: Designs) -> CompiledTownKit:
     """The built-in kit with these designs in it. Names that it does not know are left out."""
     if not designs:
         return built_in()
@@ -43,7 +43,7 @@ def town_catalogue(designs: Designs) -> Catalogue:
         for name, variants in designs.items()
         if name in PROPS
     }
-    return Catalogue(_modules(designs), props)
+    return CompiledTownKit(_modules(designs), props)
 
 
 def town_gaps(designs: Designs) -> list[Gap]:
@@ -51,9 +51,9 @@ def town_gaps(designs: Designs) -> list[Gap]:
     return find_gaps({case: [variant.model for variant in modules[case]] for case in modules})
 
 
-def town_copies(land: Land, cells: Cells) -> Counter[str]:
+def town_copies(land: GridCache, cells: Cells) -> Counter[str]:
     """About how many times a town builds each piece."""
-    builder, copies = Builder(land, cells, Style(), built_in()), Counter[str]()
+    builder, copies = TownBuilder(land, cells, Style(), built_in()), Counter[str]()
     for prisms, props in builder.plans(builder.plots_in_use()):
         # The built-in catalogue has one module for each case, in their order.
         for index, count in Counter(prisms.pieces[:, 0].tolist()).items():
@@ -76,10 +76,12 @@ def _barycentric(design: Design, case: Case) -> Variant:
     return Variant(design.model.at(mapping.from_reference(design.model.points)), design.weight)
 
 
-def _module_piece(case: Case) -> Piece:
+def _module_piece(case: Case) -> KitPiece:
     model = built_in_module(case).model
     group = "Modules at the water" if case.water else "Modules on land"
-    return Piece(case.name, True, group, model.at(mapping.to_reference(model.points)), _prism(case))
+    return KitPiece(
+        case.name, True, group, model.at(mapping.to_reference(model.points)), _prism(case)
+    )
 
 
 def _prism(case: Case) -> Floats:
@@ -97,9 +99,9 @@ def _prism(case: Case) -> Floats:
     return np.concatenate([wire_loop(floor), wire_loop(ceiling), uprights, *dots])
 
 
-def _prop_pieces() -> Iterator[Piece]:
+def _prop_pieces() -> Iterator[KitPiece]:
     """Each stands on a square whose arrow points the way that it faces."""
     wires, group = np.concatenate([wire_loop(_STAND), wire_loop(_ARROW)]), "Props"
     for name in PROPS:
         group = _GROUPS_BY_FIRST_PROP.get(name, group)
-        yield Piece(name, False, group, built_in_prop(name).model, wires, np.pi)
+        yield KitPiece(name, False, group, built_in_prop(name).model, wires, np.pi)

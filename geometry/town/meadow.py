@@ -6,8 +6,8 @@ import numpy as np
 
 from ..core import palette
 from ..core.arrays import Bools, Floats, lengths, owners, ranges, starts_of
-from ..core.hashing import luck, row_hashes
-from ..core.mesh import Model
+from ..core.hashing import hash01, row_hashes
+from ..core.mesh import Mesh
 from .style import Style
 
 _SPACING = 0.085  # between tufts at a density of 1, in grid edges
@@ -25,7 +25,7 @@ class Meadow(NamedTuple):
 _BARE = Meadow(np.zeros((0, 3)), np.zeros(0), np.zeros(0), np.zeros(0, bool))
 
 
-def sow(model: Model, style: Style) -> Meadow:
+def scatter_grass(model: Mesh, style: Style) -> Meadow:
     """Plants on the marked faces that are not paved over."""
     triangles = _fertile_triangles(model)
     if len(triangles) == 0:
@@ -37,7 +37,7 @@ def sow(model: Model, style: Style) -> Meadow:
 
     triangle, square = owners(across**2), ranges(np.zeros_like(across), across**2)
     names = row_hashes(np.round(triangles, 2))[triangle] + square.astype(np.uint64)
-    draws = luck(
+    draws = hash01(
         style.seed, "meadow", names[:, None] * np.uint64(8) + np.arange(6, dtype=np.uint64)
     )
     squares = np.stack(np.divmod(square, across[triangle]), axis=1)
@@ -53,7 +53,7 @@ def sow(model: Model, style: Style) -> Meadow:
     )
 
 
-def _fertile_triangles(model: Model) -> Floats:
+def _fertile_triangles(model: Mesh) -> Floats:
     marked = np.flatnonzero(model.grassy)
     marked = marked[model.paints(marked) != palette.PAVING]
     starts, counts = starts_of(model.sizes)[marked], model.sizes[marked] - 2

@@ -4,7 +4,6 @@ Points are (n, 4): barycentric coordinates and a height in layers.
 """
 
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import pairwise
 from typing import TypeAlias
 
@@ -12,7 +11,7 @@ import numpy as np
 
 from ..core import palette
 from ..core.arrays import Floats, lengths
-from ..core.mesh import Model
+from ..core.mesh import Mesh
 from ..core.sketch import Sketch
 from . import cases
 from .cases import ABOVE, AIR, BELOW, BOTH, CENTROID, CORNERS, MIDPOINTS, Case, Wall
@@ -23,7 +22,7 @@ _TOLERANCE = 1e-9
 _DIMPLE_DEPTH = 0.1  # as a share of the way from a midpoint to the centroid
 
 
-def make_module(case: Case) -> Model:
+def make_module(case: Case) -> Mesh:
     faces = [face for wall in case.walls() for face in _wall_faces(case, wall)]
     faces += [*_top_faces(case), *_soffit_faces(case), *_keel_faces(case)]
     stops = np.array([point for points, _ in faces for point in points] + [*_seam_points(case)])
@@ -32,7 +31,7 @@ def make_module(case: Case) -> Model:
         sketch.face(_through_stops(points, stops), paint)
     model = sketch.model()
     model = model.welded(np.round(model.points * 1e6).astype(np.int64))
-    return replace(_dimpled(model, case), grassy=model.paints() == palette.PAVING)
+    return _dimpled(model, case).with_values(grassy=model.paints() == palette.PAVING)
 
 
 def _at(point: Floats, height: float) -> Floats:
@@ -156,7 +155,7 @@ def _pinch(case: Case) -> Floats | None:
     return _at(MIDPOINTS[case.columns.index(BOTH)], (case.floor + cases.CROWN) / 2)
 
 
-def _dimpled(model: Model, case: Case) -> Model:
+def _dimpled(model: Mesh, case: Case) -> Mesh:
     """Bend the wall's edge back at the pinch.
 
     If the prism next door is its mirror image, the two walls would share that edge, and four

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..cells.table import keys_of
 from ..core.arrays import Ints
-from ..core.hashing import luck
+from ..core.hashing import hash01
 from .style import Style
 
 Cell: TypeAlias = tuple[int, int]
@@ -39,7 +39,7 @@ def flat_tops(rings: list[list[int]], table: Ints, vertices: Ints, style: Style)
         np.array([patch.layer for patch in patches], np.int64),
     )
     tops = {}
-    for patch, draw in zip(patches, luck(style.seed, "terrace", names).tolist(), strict=True):
+    for patch, draw in zip(patches, hash01(style.seed, "terrace", names).tolist(), strict=True):
         if kind := _kind(patch, table, draw, style):
             tops.update({(vertex, patch.layer): kind for vertex in patch.vertices})
     return tops

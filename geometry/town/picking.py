@@ -12,7 +12,7 @@ import numpy as np
 from ..cells.table import EMPTY, MAX_LAYERS, Cells, keys_of
 from ..core.arrays import Floats, Ints, cross_2d
 from ..grid import Grid
-from ..grid.adjacency import Topology
+from ..grid.adjacency import Adjacency
 from .cases import LAYER_HEIGHT
 
 Cell: TypeAlias = tuple[int, int]
@@ -29,15 +29,15 @@ class ShellHit(NamedTuple):
 
 
 class Shells:
-    def __init__(self, grid: Grid, topology: Topology) -> None:
-        self._topology = topology
+    def __init__(self, grid: Grid, adjacency: Adjacency) -> None:
+        self._topology = adjacency
         self._edge_length = grid.edge_length
         self.layer_height = grid.edge_length * LAYER_HEIGHT
         self._centers = grid.vertices[grid.triangles].mean(axis=1)
         # One wall for each edge with a triangle on both sides: from the right one to the left.
-        hub, slot = np.nonzero(topology.fan >= 0)
-        tip, left = topology.ring[hub, slot], topology.fan[hub, slot]
-        right = topology.fan[hub, (slot - 1) % topology.degree[hub]]
+        hub, slot = np.nonzero(adjacency.fan >= 0)
+        tip, left = adjacency.ring[hub, slot], adjacency.fan[hub, slot]
+        right = adjacency.fan[hub, (slot - 1) % adjacency.degree[hub]]
         wall = (hub < tip) & (right >= 0)
         inner = np.where(grid.outer, OFF_GRID, np.arange(len(grid.outer)))
         self._ends = np.stack([right[wall], left[wall]])

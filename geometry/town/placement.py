@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..core.arrays import Bools, Floats, Ints, lengths, normalized
+from ..core.instancing import FACING, PLACEMENT_WIDTH, SCALE
 from ..styles.harbor.gables import find_gables
 from ..styles.harbor.props import DEPTHS, PROP_NAMES, WALL_NEEDED
 from ..styles.harbor.rules.roofs import Roofs
@@ -20,9 +21,6 @@ from .site import Site
 NOTHING = -1
 KIND = {name: index for index, name in enumerate(PROP_NAMES)}
 
-# The columns of a placement.
-POSITION, FACING, SCALE = slice(0, 3), slice(3, 5), slice(5, 8)
-PLACEMENT_WIDTH = 8
 
 WIND = np.array([-0.35, 0.937])  # which way flags are turned; windmills face into it
 _SLACK = 0.025  # that the wall a prop needs leaves at each of its ends
@@ -73,7 +71,7 @@ class Placements(NamedTuple):
     numbers: Floats  # (n, PLACEMENT_WIDTH)
 
 
-class Spots:
+class PlacementContext:
     """A shaped site, and what has been placed on it so far."""
 
     def __init__(self, site: Site) -> None:

@@ -18,8 +18,8 @@ from ..styles.harbor.rules.streets import place_streets
 from ..styles.harbor.rules.trim import wanted_trims
 from ..styles.harbor.rules.waterside import place_waterside
 from .cases import CASES
-from .compiled_kit import NONE, Catalogue
-from .placement import Spots
+from .compiled_kit import NONE, CompiledTownKit
+from .placement import PlacementContext
 from .site import Site
 
 _HAS_SURFACE = np.array([case.has_surface for case in CASES])
@@ -63,7 +63,7 @@ class Plan(NamedTuple):
         )
 
 
-def make_plan(site: Site, owned: Bools, catalogue: Catalogue, *, details: bool) -> Plan:
+def make_plan(site: Site, owned: Bools, catalogue: CompiledTownKit, *, details: bool) -> Plan:
     """What belongs to the owned vertices of a site."""
     corners = site.grid.triangles.T
     columns = site.filled[:, :-1] + 2 * site.filled[:, 1:].astype(np.int16)
@@ -71,10 +71,10 @@ def make_plan(site: Site, owned: Bools, catalogue: Catalogue, *, details: bool) 
     cases[:, 0] += len(CASES) // 2
     triangle, layer = np.nonzero(_HAS_SURFACE[cases])
     cases = cases[triangle, layer]
-    draws = site.luck("module", site.grid.triangles[triangle], layer[:, None]).sum(axis=1) % 1
+    draws = site.hash01("module", site.grid.triangles[triangle], layer[:, None]).sum(axis=1) % 1
     modules = catalogue.module_choices.pick(cases, draws)
 
-    spots = Spots(site)
+    spots = PlacementContext(site)
     for side in (0, 1):
         solid = catalogue.panels[modules, side, 0] == NONE
         spots.cuttable[triangle[solid], layer[solid] + side] = False
@@ -91,7 +91,7 @@ def make_plan(site: Site, owned: Bools, catalogue: Catalogue, *, details: bool) 
     return Plan(prisms, _props(spots, owned, catalogue))
 
 
-def _prisms(spots: Spots, triangle: Ints, layer: Ints, pieces: Ints) -> Prisms:
+def _prisms(spots: PlacementContext, triangle: Ints, layer: Ints, pieces: Ints) -> Prisms:
     site = spots.site
     vertices, lower = site.grid.triangles[triangle], layer[:, None]
     walls = site.wall_paints[vertices, lower], site.wall_paints[vertices, lower + 1]
@@ -108,17 +108,17 @@ def _prisms(spots: Spots, triangle: Ints, layer: Ints, pieces: Ints) -> Prisms:
     )
 
 
-def _props(spots: Spots, owned: Bools, catalogue: Catalogue) -> Props:
+def _props(spots: PlacementContext, owned: Bools, catalogue: CompiledTownKit) -> Props:
     site, placed = spots.site, spots.placements()
     mine = owned[placed.vertex]
     kind, vertex, layer = placed.kind[mine], placed.vertex[mine], placed.layer[mine]
     placements = placed.numbers[mine]
-    taste = site.luck("taste", vertex)
+    taste = site.hash01("taste", vertex)
     paints = (
         site.wall_paints[vertex, layer],
         site.top_paints[vertex, layer],
         palette.hue_of(palette.ACCENT, taste * palette.ACCENT_COLORS),
         palette.hue_of(palette.CLOTH, taste * 97 % 1 * _BRIGHT_CLOTHS),
     )
-    model = catalogue.prop_choices.pick(kind, site.luck("variant", vertex, layer))
+    model = catalogue.prop_choices.pick(kind, site.hash01("variant", vertex, layer))
     return Props(site.grid.ids[vertex], layer, kind, model, placements, np.stack(paints, axis=1))

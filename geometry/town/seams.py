@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Floats
-from ..core.mesh import Model
+from ..core.mesh import Mesh
 from ..kits.pieces import Gap
 from ..kits.seams import Edges, left_open
 from . import mapping
@@ -36,7 +36,7 @@ class _Border(NamedTuple):
         return mapping.to_reference(points).reshape(-1, 2, 3)
 
 
-def find_gaps(modules: Mapping[Case, Sequence[Model]]) -> list[Gap]:
+def find_gaps(modules: Mapping[Case, Sequence[Mesh]]) -> list[Gap]:
     """One gap for each changed side that is open. Other classes have their built-in module."""
     neighbors: dict[tuple[Case, int, int], dict[str, None]] = defaultdict(dict)
     lines: dict[tuple[Case, int, int], Floats] = {}
@@ -54,7 +54,7 @@ def find_gaps(modules: Mapping[Case, Sequence[Model]]) -> list[Gap]:
 
 
 def _meetings(
-    modules: Mapping[Case, Sequence[Model]],
+    modules: Mapping[Case, Sequence[Mesh]],
 ) -> Iterator[tuple[list[_Border], list[_Border]]]:
     """Pairs of lists in which each border can come against each of the other list."""
     standard = {module: Edges.of(built_in_module(module).model) for module in CLASSES}

@@ -106,7 +106,7 @@ class Footprints:
         site, (edge, layer) = self.site, self._crossings
         at_water = layer == 0
         edge, inside, outside = edge[at_water], self._inside[at_water], self._outside[at_water]
-        draws = site.luck("beach", inside) * site.luck("beach", outside)
+        draws = site.hash01("beach", inside) * site.hash01("beach", outside)
         width = np.interp(draws, (0, 0.6), _BEACH)
         reach, bend = np.zeros((2, len(self.midpoints), 2))
         reach[edge] = (site.grid.xy[outside] - self.midpoints[edge, 0]) * width[:, None]

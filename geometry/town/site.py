@@ -7,8 +7,8 @@ import numpy as np
 from ..cells.table import HEADROOM, keys_of
 from ..core import palette
 from ..core.arrays import Bools, Floats, Ints
-from ..core.hashing import luck
-from ..grid.adjacency import Topology
+from ..core.hashing import hash01
+from ..grid.adjacency import Adjacency
 from .cases import EAVE, QUAY
 from .foundation import ROAD, WATER
 from .patches import GARDEN, Cell
@@ -42,7 +42,7 @@ def run_end(table: Bools) -> Ints:
 class Site:
     """Cells on a part of the grid. Near the part's rim the tables are wrong, and are not used."""
 
-    def __init__(self, grid: Topology, table: Ints, flats: dict[Cell, int], style: Style) -> None:
+    def __init__(self, grid: Adjacency, table: Ints, flats: dict[Cell, int], style: Style) -> None:
         self.grid = grid
         self.style = style
         table = table[grid.ids]
@@ -79,14 +79,14 @@ class Site:
     def all_around(self, table: Bools) -> Bools:
         return self.count_around(table) == self.grid.degree[:, None]
 
-    def luck(self, question: str, vertices: Ints, detail: Ints | int = 0) -> Floats:
+    def hash01(self, salt: str, vertices: Ints, detail: Ints | int = 0) -> Floats:
         """A number in [0, 1) that depends on the seed, the vertex and a small number."""
-        return luck(self.style.seed, question, keys_of(self.grid.ids[vertices], np.asarray(detail)))
+        return hash01(self.style.seed, salt, keys_of(self.grid.ids[vertices], np.asarray(detail)))
 
     @cached_property
     def spaced(self) -> Bools:
         """A fixed scatter of vertices, no two of them neighbors."""
-        draws = self.luck("spaced", np.arange(len(self.grid.ids)))
+        draws = self.hash01("spaced", np.arange(len(self.grid.ids)))
         draws[-1] = 0
         return draws > draws[self.grid.ring].max(axis=1)
 
@@ -122,7 +122,7 @@ class Site:
         self.storeys = np.where(self.tower, top - foot + 1, 0)
         self.storey = np.where(self.tower, self.layers - foot, 0)
         self.free_standing = on_quay = self.tower & (foot == 1) & self.filled[:, :1]
-        homely = self.luck("cottage", rows)[:, None] < _COTTAGE_CHANCE
+        homely = self.hash01("cottage", rows)[:, None] < _COTTAGE_CHANCE
         self.cottage: Bools = on_quay & (self.storeys <= 2) & homely & self.obeys("GABLES")
         by_water = self.count_around(~self.filled[:, :1] & self.wet[:, None]) > 0
         tall = (self.storeys >= LIGHTHOUSE_STOREYS) & self.obeys("LIFE")

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from .foundation import Ground
+from .foundation import Foundation
 
 # The rules that a town or a kit can turn off. Files store them by position: add only at the end.
 RULES = {
@@ -26,7 +26,7 @@ class Style:
     rules: frozenset[str] = frozenset(RULES)
     grass_density: float = 1.0  # 1 is a lawn, 0 none
     flower_share: float = 0.15
-    ground: Ground = field(default_factory=Ground)
+    ground: Foundation = field(default_factory=Foundation)
 
     @property
     def text(self) -> str:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..core.arrays import normalized, starts_of
-from ..core.mesh import PALETTE_SLOT, UNTINTED, Model
+from ..core.mesh import Mesh
 from ..core.palette import FOAM, WATER, uvs_of
 from ..core.sketch import Sketch
 from ..grid import Grid
@@ -16,7 +16,7 @@ _POOL_MARGIN, _POOL_RIM = 1.0, 7.0  # grid edges from the shore
 _SEA_MARGINS = (30.0, 150.0, 700.0, 3000.0)  # one vast face would be too imprecise near the town
 
 
-def make_water(grid: Grid, *, endless: bool) -> Model:
+def make_water(grid: Grid, *, endless: bool) -> Mesh:
     """At z = 0: a rounded pool that holds the grid, or a sea that reaches the horizon.
 
     A pool's rim sinks by a hair, which tells the water's material to melt into the backdrop.
@@ -36,7 +36,7 @@ def make_water(grid: Grid, *, endless: bool) -> Model:
     return sketch.model()
 
 
-def make_wash(model: Model, edge_length: float) -> Model:
+def make_wash(model: Mesh, edge_length: float) -> Mesh:
     """A skirt of water that slopes from the rim of a model's foam down to z = 0.
 
     Its height tells the water's material how near the shore is. Where two skirts overlap, the one
@@ -50,13 +50,6 @@ def make_wash(model: Model, edge_length: float) -> Model:
     level = np.array([1, 1, 0])
     offshore = rim * level + normalized((rim - inland) * level) * _WASH_WIDTH * edge_length
     count = len(face)
-    return Model(
-        points=np.concatenate([rim, offshore[:, ::-1]], axis=1).reshape(-1, 3),
-        corners=np.arange(4 * count),
-        uvs=uvs_of(np.full(4 * count, WATER)),
-        sizes=np.full(count, 4),
-        slots=np.full(count, PALETTE_SLOT),
-        smooth=np.zeros(count, bool),
-        grassy=np.zeros(count, bool),
-        tints=np.full(count, UNTINTED),
-    )
+    points = np.concatenate([rim, offshore[:, ::-1]], axis=1).reshape(-1, 3)
+    uvs = uvs_of(np.full(4 * count, WATER))
+    return Mesh.painted(points, np.arange(4 * count), np.full(count, 4), uvs)

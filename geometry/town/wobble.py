@@ -8,8 +8,9 @@ import numpy as np
 
 from ..cells.table import Cells
 from ..core.arrays import Floats
+from ..core.rays import box_spans
 from ..core.wobble import Wobble
-from .builder import Built, Land
+from .builder import ChunkGeometry, GridCache
 from .cases import LAYER_HEIGHT, QUAY
 from .picking import ShellHit
 
@@ -20,7 +21,7 @@ _BASE = np.array([0, 0, QUAY * LAYER_HEIGHT])
 
 
 @dataclass(frozen=True)
-class Sway:
+class TownWobble:
     wobble: Wobble
     edge_length: float
 
@@ -33,12 +34,12 @@ class Sway:
     def unbend(self, points: Floats) -> Floats:
         return self._moved(points, self._field.unbend) if self else points
 
-    def bent(self, built: Built) -> Built:
+    def bent(self, built: ChunkGeometry) -> ChunkGeometry:
         meadow = built.meadow._replace(positions=self.bend(built.meadow.positions))
         return built._replace(model=built.model.at(self.bend(built.model.points)), meadow=meadow)
 
     def raycast(
-        self, land: Land, cells: Cells, origin: Floats, direction: Floats
+        self, land: GridCache, cells: Cells, origin: Floats, direction: Floats
     ) -> ShellHit | None:
         """Unbent, a ray is a curve. It is followed through the straight cells chord by chord."""
         if not self:
@@ -47,10 +48,9 @@ class Sway:
         top = (cells.layers.max(initial=0) + 2) * land.shells.layer_height
         plan = land.grid.vertices
         box = [(*plan.min(axis=0) - margin, -self.edge_length), (*plan.max(axis=0) + margin, top)]
-        ends = (box - origin) / np.where(direction == 0, 1e-30, direction)
-        entry, leave = max(ends.min(axis=0).max(), 0), ends.max(axis=0).min()
+        entry, leave = map(float, box_spans(origin, direction, np.array(box)))
         step = _CHORD * self.edge_length / np.linalg.norm(direction)
-        distances = np.arange(entry, leave + step, step) if entry <= leave else np.zeros(0)
+        distances = np.arange(entry, leave + step, step) if np.isfinite(entry) else np.zeros(0)
         path = self.unbend(origin + distances[:, None] * direction)
         for distance, start, chord in zip(distances, path, np.diff(path, axis=0), strict=False):
             hit = land.shells.raycast(start, chord, cells)

@@ -39,11 +39,11 @@ def why_locked(obj: Any) -> str | None:
 
 class BossOperator(Operator):
     @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str | None:
+    def disabled_reason(cls, context: bpy.types.Context) -> str | None:
         obj = boss_object(context)
         if obj is None:
             return "Add the golem, or make a boss of a mesh first"
-        return super().obstacle(context) or why_locked(obj)
+        return super().disabled_reason(context) or why_locked(obj)
 
     def boss(self, context: bpy.types.Context) -> Boss:
         return Boss(boss_object(context))

@@ -48,13 +48,13 @@ class STONEWRIGHT_OT_make_boss(Operator):
     bl_label = "Make Boss"
 
     @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str | None:
+    def disabled_reason(cls, context: bpy.types.Context) -> str | None:
         obj = context.active_object
         if obj is None or obj.type != "MESH":
             return "Select a solid mesh first"
         if is_boss(obj):
             return "This is a boss already. Select another mesh"
-        return super().obstacle(context) or why_locked(obj)
+        return super().disabled_reason(context) or why_locked(obj)
 
     def run(self, context: bpy.types.Context) -> None:
         Boss.create(context.active_object)
@@ -79,8 +79,8 @@ class STONEWRIGHT_OT_bake_fight(BossOperator):
     is_slow = True
 
     @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str | None:
-        if reason := super().obstacle(context):
+    def disabled_reason(cls, context: bpy.types.Context) -> str | None:
+        if reason := super().disabled_reason(context):
             return reason
         return (
             None if boss_settings(boss_object(context)).stages else "Land a blow in a fight first"

@@ -10,10 +10,10 @@ from .aim import current_building
 
 class BuildingOperator(KindOperator):
     @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str | None:
+    def disabled_reason(cls, context: bpy.types.Context) -> str | None:
         if current_building(context) is None:
             return "Make or select a town or a house first"
-        return super().obstacle(context)
+        return super().disabled_reason(context)
 
     def building(self, context: bpy.types.Context) -> Building:
         if (building := current_building(context, self.kind)) is None:

@@ -101,10 +101,12 @@ class STONEWRIGHT_OT_start_building(KindOperator):
     bl_options = {"INTERNAL"}
 
     @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str | None:
+    def disabled_reason(cls, context: bpy.types.Context) -> str | None:
         if context.area is None or context.area.type != "VIEW_3D":
             return "The Build tool works in the 3D Viewport"
-        return super().obstacle(context) if current_building(context) else "Start a town first"
+        return (
+            super().disabled_reason(context) if current_building(context) else "Start a town first"
+        )
 
     def run(self, context: bpy.types.Context) -> None:
         take_up(context, current_building(context, self.kind) or current_building(context))

@@ -18,7 +18,7 @@ class Operator(bpy.types.Operator):
     is_slow = False  # whether the pointer shows that Blender is busy during `run`
 
     @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str | None:
+    def disabled_reason(cls, context: bpy.types.Context) -> str | None:
         """Why the operator cannot run now, for its grayed button's tooltip; None if it can."""
         return None if context.mode == "OBJECT" else "Switch to Object Mode first"
 
@@ -30,7 +30,7 @@ class Operator(bpy.types.Operator):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        reason = cls.obstacle(context)
+        reason = cls.disabled_reason(context)
         if reason:
             cls.poll_message_set(reason)
         return not reason

@@ -42,10 +42,10 @@ class STONEWRIGHT_OT_view_grid(ModalOperator):
     bl_options = set()
 
     @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str | None:
+    def disabled_reason(cls, context: bpy.types.Context) -> str | None:
         if _open:
             return "The stages are already shown"
-        return super().obstacle(context) if current_town(context) else "Make a town first"
+        return super().disabled_reason(context) if current_town(context) else "Make a town first"
 
     def start(self, context: bpy.types.Context, event: bpy.types.Event) -> Result | None:
         town = current_town(context)
@@ -115,7 +115,7 @@ class _ViewControl(Operator):
     bl_options = {"INTERNAL"}
 
     @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str | None:
+    def disabled_reason(cls, context: bpy.types.Context) -> str | None:
         return None if _open else "Press Show Stages first"
 
 

@@ -51,7 +51,7 @@ class KitOperator(Operator):
     """Works on the current kit, in any mode."""
 
     @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str | None:
+    def disabled_reason(cls, context: bpy.types.Context) -> str | None:
         kit = current_kit(context)
         if kit is None:
             return "Press Edit Kit first"

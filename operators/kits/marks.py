@@ -76,7 +76,7 @@ class STONEWRIGHT_OT_mark_cells(ModalOperator):
     _level = 0  # in half cells
 
     @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str | None:
+    def disabled_reason(cls, context: bpy.types.Context) -> str | None:
         kit = kit_of_active_piece(context)
         if kit is None or _active_marks(context) is None:
             return "Select a piece of a house's kit first"

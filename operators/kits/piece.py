@@ -60,10 +60,10 @@ class STONEWRIGHT_OT_find_kit_piece(KitOperator):
 
 class _PieceOperator(KitOperator):
     @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str | None:
+    def disabled_reason(cls, context: bpy.types.Context) -> str | None:
         if kit_of_active_piece(context) is None:
             return "Select a piece of the kit first"
-        return super().obstacle(context)
+        return super().disabled_reason(context)
 
 
 class STONEWRIGHT_OT_add_kit_variant(_PieceOperator):
@@ -90,9 +90,9 @@ class STONEWRIGHT_OT_reset_kit_piece(_PieceOperator):
 
 class _FaceOperator(_PieceOperator):
     @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str | None:
+    def disabled_reason(cls, context: bpy.types.Context) -> str | None:
         is_editing = context.mode == "EDIT_MESH"
-        return super().obstacle(context) if is_editing else "Select faces in Edit Mode first"
+        return super().disabled_reason(context) if is_editing else "Select faces in Edit Mode first"
 
     def run_on(self, context: bpy.types.Context, kit: Kit) -> None:
         objects = [obj for obj in context.objects_in_mode if role_of(obj) == VARIANT]

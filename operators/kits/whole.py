@@ -24,9 +24,9 @@ class STONEWRIGHT_OT_edit_kit(KitOperator):
     bl_label = "Edit Kit"
 
     @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str | None:
+    def disabled_reason(cls, context: bpy.types.Context) -> str | None:
         if current_kit(context):
-            return super().obstacle(context)
+            return super().disabled_reason(context)
         return None if current_building(context) else "Start a town or a house first"
 
     def run_on(self, context: Any, kit: Kit | None) -> None:
@@ -97,7 +97,7 @@ class STONEWRIGHT_OT_back_to_town(Operator):
     bl_options = {"INTERNAL", "UNDO"}
 
     @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str | None:
+    def disabled_reason(cls, context: bpy.types.Context) -> str | None:
         if context.area is None or context.area.type != "VIEW_3D":
             return "Works in the 3D Viewport"
         return None if current_building(context) else "No town or house is in sight"
@@ -122,7 +122,7 @@ class STONEWRIGHT_OT_use_built_in_kit(Operator):
     bl_label = "Use Built-in Kit"
 
     @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str | None:
+    def disabled_reason(cls, context: bpy.types.Context) -> str | None:
         return None if current_building(context) else "Start a town or a house first"
 
     def run(self, context: bpy.types.Context) -> None:

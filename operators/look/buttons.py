@@ -19,7 +19,7 @@ class STONEWRIGHT_OT_apply_look(Operator):
     is_slow = True
 
     @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str | None:
+    def disabled_reason(cls, context: bpy.types.Context) -> str | None:
         return None if context.scene.is_editable else "The scene is linked. Make it local first"
 
     def run(self, context: bpy.types.Context) -> None:
@@ -36,10 +36,10 @@ class STONEWRIGHT_OT_apply_look(Operator):
 
 class _LookOperator(Operator):
     @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str | None:
+    def disabled_reason(cls, context: bpy.types.Context) -> str | None:
         if not has_look(context.scene):
             return "Press Apply Look first"
-        return STONEWRIGHT_OT_apply_look.obstacle(context)
+        return STONEWRIGHT_OT_apply_look.disabled_reason(context)
 
 
 class STONEWRIGHT_OT_remove_look(_LookOperator):

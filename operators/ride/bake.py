@@ -11,7 +11,7 @@ class RideOperator(Operator):
     """An operator that needs a terrain with a road."""
 
     @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str | None:
+    def disabled_reason(cls, context: bpy.types.Context) -> str | None:
         terrain = current_terrain(context)
         if terrain is None:
             return "Add a terrain first"
@@ -19,7 +19,7 @@ class RideOperator(Operator):
             return "Give the terrain a road first"
         if bpy.app.is_job_running("RENDER"):
             return "Wait for the render to end, or stop it with Esc"
-        return super().obstacle(context)
+        return super().disabled_reason(context)
 
 
 class STONEWRIGHT_OT_bake_ride(RideOperator):

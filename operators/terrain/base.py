@@ -28,13 +28,13 @@ class TerrainOperator(Operator):
     is_slow = True
 
     @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str | None:
+    def disabled_reason(cls, context: bpy.types.Context) -> str | None:
         terrain = current_terrain(context)
         if terrain is None:
             return "Add a terrain first"
         if not terrain.object.is_editable or terrain.object.override_library:
             return "The terrain is linked from another file. Make it local to change it"
-        return super().obstacle(context)
+        return super().disabled_reason(context)
 
     def change(self, context: bpy.types.Context, terrain: Terrain) -> None:
         raise NotImplementedError

@@ -24,8 +24,8 @@ class STONEWRIGHT_OT_remove_trees(TerrainOperator):
     bl_label = "Remove Trees"
 
     @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str | None:
-        return super().obstacle(context) or (
+    def disabled_reason(cls, context: bpy.types.Context) -> str | None:
+        return super().disabled_reason(context) or (
             None if current_terrain(context).settings.nursery else "There are no trees"
         )
 

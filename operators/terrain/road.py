@@ -37,9 +37,9 @@ class STONEWRIGHT_OT_road_from_curve(TerrainOperator):
     bl_label = "Road from Curve"
 
     @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str | None:
+    def disabled_reason(cls, context: bpy.types.Context) -> str | None:
         is_curve = context.active_object is not None and context.active_object.type == "CURVE"
-        return super().obstacle(context) or (None if is_curve else "Select a curve first")
+        return super().disabled_reason(context) or (None if is_curve else "Select a curve first")
 
     def change(self, context: bpy.types.Context, terrain: Terrain) -> None:
         terrain.set_road(context.active_object, width=terrain.settings.road_width)
@@ -81,8 +81,8 @@ class STONEWRIGHT_OT_remove_road(TerrainOperator):
     bl_label = "Remove Road"
 
     @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str | None:
-        return super().obstacle(context) or (
+    def disabled_reason(cls, context: bpy.types.Context) -> str | None:
+        return super().disabled_reason(context) or (
             None if "road" in current_terrain(context).settings else "There is no road"
         )
 

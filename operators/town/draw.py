@@ -9,7 +9,7 @@ from mathutils import Vector
 from ...geometry.core.errors import StonewrightError
 from ...geometry.grid import Outline
 from ...geometry.outlines import shapes
-from ...geometry.outlines.drawn import Point, Sketch
+from ...geometry.outlines.drawn import DrawnOutline, Point
 from ...shaders.overlay import ui_scale
 from ..building import welcome
 from ..common.base import Result
@@ -72,7 +72,7 @@ class STONEWRIGHT_OT_draw_outline(PenOperator, NewTownOperator):
         self.found(context, shapes.centered(outline), Vector((*shapes.bounds(outline)[0], 0.0)))
 
     def start(self, context: bpy.types.Context, event: bpy.types.Event) -> Result | None:
-        self._sketch = Sketch()
+        self._sketch = DrawnOutline()
         self._mouse = mouse_position(context, event) if self.start_here else None
         first = self._ground(context)
         welcome.make_room(context, ROOM * self.edge_length, first and Vector(first).to_3d())

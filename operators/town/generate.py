@@ -40,8 +40,12 @@ class STONEWRIGHT_OT_generate_town(Operator):
         )
 
     @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str | None:
-        return super().obstacle(context) if current_town(context) else "Make or select a town first"
+    def disabled_reason(cls, context: bpy.types.Context) -> str | None:
+        return (
+            super().disabled_reason(context)
+            if current_town(context)
+            else "Make or select a town first"
+        )
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[Any]:
         if not self.properties.is_property_set("seed", ghost=False):

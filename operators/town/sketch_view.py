@@ -7,7 +7,7 @@ import numpy as np
 from mathutils import Vector
 from mathutils.geometry import tessellate_polygon
 
-from ...geometry.outlines.drawn import CROSSING, Point, Sketch
+from ...geometry.outlines.drawn import CROSSING, DrawnOutline, Point
 from ...geometry.outlines.shapes import CRAMPED_CELLS, cell_count
 from ...shaders import overlay
 from ...shaders.overlay import GOLD, RED, WHITE, Shape, with_alpha
@@ -31,10 +31,10 @@ class Pen(NamedTuple):
         return None if self.closes or self.rests or self.objection else self.point
 
 
-def draw_view(sketch: Sketch, pen: Pen, edge_length: float) -> None:
+def draw_view(sketch: DrawnOutline, pen: Pen, edge_length: float) -> None:
     """The land, its edges and points, the next edge, and cells at their true size."""
     path = sketch.path
-    ahead = Sketch(sketch.loops, path + ([pen.next_point] if pen.next_point else []))
+    ahead = DrawnOutline(sketch.loops, path + ([pen.next_point] if pen.next_point else []))
     can_close = ahead.closing_objection() is None
     shapes = [_land(ahead.loops + ([ahead.path] if can_close else []))]
     shapes += [overlay.polyline(loop, WHITE, 2.5, closed=True) for loop in sketch.loops]
@@ -56,7 +56,11 @@ def draw_view(sketch: Sketch, pen: Pen, edge_length: float) -> None:
 
 
 def draw_screen(
-    context: bpy.types.Context, sketch: Sketch, pen: Pen, edge_length: float, refusal: str | None
+    context: bpy.types.Context,
+    sketch: DrawnOutline,
+    pen: Pen,
+    edge_length: float,
+    refusal: str | None,
 ) -> None:
     """A caption at the pen, and the next step or the last refusal at the foot of the view."""
     if pen.point:
@@ -65,7 +69,7 @@ def draw_screen(
     draw_banner(context, _advice(sketch), refusal)
 
 
-def _caption(context: bpy.types.Context, sketch: Sketch, pen: Pen, edge_length: float) -> str:
+def _caption(context: bpy.types.Context, sketch: DrawnOutline, pen: Pen, edge_length: float) -> str:
     if pen.closes:
         return "Click to finish"
     cells = cell_count(sketch.area(pen.next_point), edge_length)
@@ -75,7 +79,7 @@ def _caption(context: bpy.types.Context, sketch: Sketch, pen: Pen, edge_length: 
     return f"About {cells:,.0f} cells" + (", go wider" if cells < CRAMPED_CELLS else "")
 
 
-def _advice(sketch: Sketch) -> str:
+def _advice(sketch: DrawnOutline) -> str:
     if sketch.loops and len(sketch.path) < 3:
         return "Click round a hole" + ("" if sketch.path else ", or press Enter to finish")
     if len(sketch.path) < 3:

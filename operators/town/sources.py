@@ -101,11 +101,11 @@ class STONEWRIGHT_OT_town_from_object(SizedTownOperator):
         )
 
     @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str | None:
+    def disabled_reason(cls, context: bpy.types.Context) -> str | None:
         source = context.active_object
         if source is None or source.type not in OBJECT_TYPES:
             return "Select a curve, a text or a flat mesh to use as the outline"
-        return super().obstacle(context)
+        return super().disabled_reason(context)
 
     def draw_source(self, layout: Any) -> None:
         layout.prop(self, "hide_source")

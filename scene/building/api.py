@@ -19,7 +19,7 @@ from ...geometry.core.arrays import Floats, Ints, normalized
 from ...geometry.core.errors import StonewrightError
 from ...geometry.core.palette import WALL_ROLES, Color
 from ..common import arguments
-from ..common.model_meshes import write_surface
+from ..common.model_meshes import write_model
 from ..kits import Kit, give_kit, kit_of
 from ..store.roots import Root, link_to_scene, read_cells, read_order, write_order
 from . import timelapse
@@ -141,11 +141,11 @@ class Building(Root, ABC):
         Without details it is the bare shell: welded, closed and facing outward.
         """
         display = self._fresh_display()
-        surface, materials = (
+        whole, materials = (
             display.whole(self._state(display), details=details),
             display.materials(),
         )
-        return self._new_object("Mesh", lambda mesh: write_surface(mesh, surface, materials))
+        return self._new_object("Mesh", lambda mesh: write_model(mesh, whole, materials))
 
     def bake_timelapse(
         self, *, frames: int | None = None, start: int = 1, ripples: bool = True

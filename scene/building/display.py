@@ -11,8 +11,7 @@ import bpy
 
 from ...geometry.cells.table import Cells
 from ...geometry.core import palette
-from ...geometry.core.mesh import Model
-from ...geometry.core.surfaces import Surface
+from ...geometry.core.mesh import Mesh
 from ..common.chunks import Chunks
 from ..common.materials import GLASS, MASONRY
 from ..common.model_meshes import Materials
@@ -63,11 +62,11 @@ class Display(ABC):
         """Every chunk of a state, or only those that may differ from the state before it."""
 
     @abstractmethod
-    def surface(self, built: Any) -> Surface:
+    def flattened(self, built: Any) -> Mesh:
         """A built chunk as one mesh. Slots past those of `materials` are the scenery's."""
 
     @abstractmethod
-    def whole(self, state: Any, *, details: bool) -> Surface: ...
+    def whole(self, state: Any, *, details: bool) -> Mesh: ...
 
     @abstractmethod
     def _write(self, key: str, fingerprint: str, built: Any) -> None: ...
@@ -76,11 +75,11 @@ class Display(ABC):
     def _describe(self, state: Any) -> str:
         """Differs whenever anything that the chunks depend on does, apart from the kit."""
 
-    def scenery(self) -> list[tuple[Model, bpy.types.Material]]:
+    def scenery(self) -> list[tuple[Mesh, bpy.types.Material]]:
         """What is there before any cell."""
         return []
 
-    def _furnish(self) -> None:  # noqa: B027
+    def write_scenery(self) -> None:  # noqa: B027
         """Show the scenery."""
 
     def _remove(self, keys: set[str]) -> None:
@@ -110,11 +109,11 @@ class Display(ABC):
 
         chunks.claim()
         if not intact:
-            chunks.distrust()
+            chunks.invalidate()
         if not is_local:
             chunks.paintwork.complete(self._root.name, bent=self.IS_BENT)
             self._paint()
-            self._furnish()
+            self.write_scenery()
         self._remove(stale)
         for key, (fingerprint, built) in fresh.items():
             self._write(key, fingerprint, built)

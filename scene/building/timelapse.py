@@ -1,20 +1,19 @@
 """Baking the growth of a town or a house into one mesh, which a node group plays."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from math import ceil
 from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
 
-from ...geometry.cells.lifetimes import BIRTH, DEATH, NEVER, Lifetimes
+from ...geometry.cells.lifetimes import NEVER, Lifetimes, with_lifetimes
 from ...geometry.core.arrays import Floats
-from ...geometry.core.surfaces import Surface
+from ...geometry.core.mesh import Mesh
 from ...shaders import ripple_nodes
 from ..common import arguments
 from ..common.compat import set_inputs
-from ..common.model_meshes import write_surface
+from ..common.model_meshes import write_model
 from .display import Display, progress_bar
 
 MAX_STEPS = 120  # Past this many cells, a step adds several.
@@ -51,19 +50,18 @@ def record(
                 emptied.discard(chunk.key)
                 if fingerprints.get(chunk.key) != chunk.fingerprint:
                     fingerprints[chunk.key] = chunk.fingerprint
-                    lifetimes.rewind(chunk.key, display.surface(chunk.build()), step)
+                    lifetimes.rewind(chunk.key, display.flattened(chunk.build()), step)
             for key in sorted(emptied):
                 del fingerprints[key]
                 lifetimes.rewind(key, None, step)
             later = state
             report(done)
-    surface, materials = lifetimes.surface(), [*display.materials()]
+    whole, materials = lifetimes.mesh(), [*display.materials()]
     for model, material in display.scenery():
-        always = {BIRTH: np.full(len(model.sizes), -NEVER), DEATH: np.full(len(model.sizes), NEVER)}
-        model = replace(model, slots=np.full(len(model.sizes), len(materials)))
-        surface = Surface.join([surface, Surface(model, on_faces=always)])
+        model = model.with_values(slots=np.full(len(model.sizes), len(materials)))
+        whole = Mesh.join([whole, with_lifetimes(model, -NEVER, NEVER)])
         materials.append(material)
-    return lambda mesh: write_surface(mesh, _after_points(centers, surface), materials)
+    return lambda mesh: write_model(mesh, _after_points(centers, whole), materials)
 
 
 def play(obj: bpy.types.Object, pace: Pace, cell_size: float, *, ripples: bool) -> None:
@@ -84,18 +82,19 @@ def play(obj: bpy.types.Object, pace: Pace, cell_size: float, *, ripples: bool) 
     scene.frame_end = pace.start + pace.frames + ceil(_HOLD_SECONDS * _frame_rate())
 
 
-def _after_points(points: Floats, surface: Surface) -> Surface:
-    """With loose points before its own."""
-    model = surface.model
-    return replace(
-        surface,
-        model=replace(
-            model, points=np.vstack([points, model.points]), corners=model.corners + len(points)
-        ),
-        on_points={
-            name: np.vstack([0 * points, values]) for name, values in surface.on_points.items()
-        },
-    )
+def _after_points(points: Floats, whole: Mesh) -> Mesh:
+    """A mesh with loose points before its own."""
+    padded = {
+        name: np.vstack([0 * points, values])
+        for name, (domain, _, values) in whole.attributes.items()
+        if domain == "POINT"
+    }
+    return Mesh(
+        np.vstack([points, whole.points]),
+        whole.corners + len(points),
+        whole.sizes,
+        whole.attributes,
+    ).with_values(**padded)
 
 
 def _frame_rate() -> float:

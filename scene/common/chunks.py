@@ -12,7 +12,7 @@ import bpy
 import numpy as np
 
 from ...geometry.core.arrays import Floats
-from .materials import WATER, Paintwork
+from .materials import WATER, PaletteMaterials
 
 _KEY, _FINGERPRINT, _BOX = "stonewright_key", "stonewright_fingerprint", "stonewright_box"
 _STATE, _COUNT = "stonewright_state", "stonewright_count"
@@ -28,8 +28,8 @@ class Chunks:
         self._collection: Any = collection if collection and _STATE in collection else None
 
     @property
-    def paintwork(self) -> Paintwork:
-        return Paintwork(self._collection)
+    def paintwork(self) -> PaletteMaterials:
+        return PaletteMaterials(self._collection)
 
     @property
     def is_painted(self) -> bool:
@@ -101,7 +101,7 @@ class Chunks:
             obj[_BOX] = [*axes.min(axis=1).tolist(), *axes.max(axis=1).tolist()]
         return obj
 
-    def distrust(self) -> None:
+    def invalidate(self) -> None:
         """Make every chunk count as out of date."""
         for obj in self._objects.values():
             obj[_FINGERPRINT] = ""
@@ -129,7 +129,7 @@ def is_water(obj: bpy.types.Object) -> bool:
 def _copy(original: bpy.types.Collection, name: str) -> bpy.types.Collection:
     collection = original.copy()
     collection.name = name
-    copies = Paintwork(collection).detach()
+    copies = PaletteMaterials(collection).detach()
     for obj in list(collection.objects):
         collection.objects.unlink(obj)
         twin: Any = obj.copy()

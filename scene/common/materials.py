@@ -26,7 +26,7 @@ _BENT_MATERIALS: dict[str, tuple[Callable[[bpy.types.NodeTree], None], str]] = {
 }
 
 
-class Paintwork:
+class PaletteMaterials:
     """The data-blocks are kept as properties of the collection that shows the root."""
 
     def __init__(self, collection: bpy.types.Collection) -> None:

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from ...geometry.core.arrays import Floats, Ints, starts_of
 
 
-class Layout(NamedTuple):
+class AttributeLayout(NamedTuple):
     """How Blender hands over the values of one attribute type."""
 
     field: str
@@ -20,18 +20,18 @@ class Layout(NamedTuple):
 
 
 LAYOUTS = {
-    "FLOAT": Layout("value", np.float32, 1),
-    "INT": Layout("value", np.int32, 1),
-    "INT8": Layout("value", np.int8, 1),
-    "BOOLEAN": Layout("value", np.bool_, 1),
-    "FLOAT2": Layout("vector", np.float32, 2),
-    "FLOAT_VECTOR": Layout("vector", np.float32, 3),
-    "FLOAT_COLOR": Layout("color", np.float32, 4),
-    "BYTE_COLOR": Layout("color", np.float32, 4),
-    "INT16_2D": Layout("value", np.int16, 2),
-    "INT32_2D": Layout("value", np.int32, 2),
-    "QUATERNION": Layout("value", np.float32, 4),
-    "FLOAT4X4": Layout("value", np.float32, 16),
+    "FLOAT": AttributeLayout("value", np.float32, 1),
+    "INT": AttributeLayout("value", np.int32, 1),
+    "INT8": AttributeLayout("value", np.int8, 1),
+    "BOOLEAN": AttributeLayout("value", np.bool_, 1),
+    "FLOAT2": AttributeLayout("vector", np.float32, 2),
+    "FLOAT_VECTOR": AttributeLayout("vector", np.float32, 3),
+    "FLOAT_COLOR": AttributeLayout("color", np.float32, 4),
+    "BYTE_COLOR": AttributeLayout("color", np.float32, 4),
+    "INT16_2D": AttributeLayout("value", np.int16, 2),
+    "INT32_2D": AttributeLayout("value", np.int32, 2),
+    "QUATERNION": AttributeLayout("value", np.float32, 4),
+    "FLOAT4X4": AttributeLayout("value", np.float32, 16),
 }
 
 

@@ -5,18 +5,17 @@ from collections.abc import Sequence
 import bpy
 import numpy as np
 
-from ...geometry.core.mesh import UNTINTED, Model
-from ...geometry.core.surfaces import NORMALS, REST, Surface
+from ...geometry.core.mesh import PAINT_ATTRIBUTES, Mesh
 from ...geometry.town.meadow import Meadow
 from ...shaders.meadow_nodes import Part
-from .meshes import read_attribute, read_face_starts, read_vectors, write_attribute, write_polygons
+from .meshes import read_attribute, read_face_starts, write_attribute, write_polygons
 
 UV_MAP = "UVMap"
 
 Materials = Sequence[bpy.types.Material | None]
 
 
-def write_model(mesh: bpy.types.Mesh, model: Model, materials: Materials) -> None:
+def write_model(mesh: bpy.types.Mesh, model: Mesh, materials: Materials) -> None:
     """Replace a mesh's content. `materials` are for the model's slots."""
     set_materials(mesh, materials)
     write_polygons(mesh, model.points, model.corners, model.sizes)
@@ -26,51 +25,35 @@ def write_model(mesh: bpy.types.Mesh, model: Model, materials: Materials) -> Non
         write_attribute(mesh, UV_MAP, "FLOAT2", "CORNER", model.uvs)
         mesh.uv_layers.active = mesh.uv_layers[0]
         mesh.uv_layers[0].active_render = True
+        for name, (domain, data_type, values) in model.without(
+            *PAINT_ATTRIBUTES
+        ).attributes.items():
+            write_attribute(mesh, name, data_type, domain, values)
 
 
-def write_surface(mesh: bpy.types.Mesh, surface: Surface, materials: Materials) -> None:
-    """As `write_model`, with the further attributes: vectors, or whole numbers on faces."""
-    write_model(mesh, surface.model, materials)
-    if len(surface.model.sizes):
-        for domain, data_type, attributes in (
-            ("POINT", "FLOAT_VECTOR", surface.on_points),
-            ("CORNER", "FLOAT_VECTOR", surface.on_corners),
-            ("FACE", "INT", surface.on_faces),
-        ):
-            for name, values in attributes.items():
-                write_attribute(mesh, name, data_type, domain, values)
-
-
-def read_surface(mesh: bpy.types.Mesh) -> Surface:
-    """A mesh with a face, as arrays: its model, its normals and any shape before bending."""
+def read_model(mesh: bpy.types.Mesh) -> Mesh:
+    """A mesh with at least one face, as a painted model."""
     corners = read_attribute(mesh, ".corner_vert")
-    sizes = np.diff(read_face_starts(mesh), append=len(corners))
 
-    def of_faces(name: str, dtype: type) -> np.ndarray:
-        return (
-            read_attribute(mesh, name) if name in mesh.attributes else np.zeros_like(sizes, dtype)
-        )
+    def of_faces(name: str) -> np.ndarray:
+        return read_attribute(mesh, name) if name in mesh.attributes else np.zeros(1, bool)
 
     uv_map = next((layer.name for layer in mesh.uv_layers if layer.active_render), None)
-    model = Model(
-        points=read_attribute(mesh, "position"),
-        corners=corners,
-        uvs=read_attribute(mesh, uv_map) if uv_map else np.zeros((len(corners), 2), np.float32),
-        sizes=sizes,
-        slots=of_faces("material_index", int),
-        smooth=~of_faces("sharp_face", bool),
-        grassy=np.zeros(len(sizes), bool),
-        tints=np.full(len(sizes), UNTINTED),
+    return Mesh.painted(
+        read_attribute(mesh, "position"),
+        corners,
+        np.diff(read_face_starts(mesh), append=len(corners)),
+        read_attribute(mesh, uv_map) if uv_map else np.zeros((len(corners), 2), np.float32),
+        slots=of_faces("material_index"),
+        smooth=~of_faces("sharp_face"),
     )
-    rest = {REST: read_attribute(mesh, REST)} if REST in mesh.attributes else {}
-    return Surface(model, rest, {NORMALS: read_vectors(mesh.corner_normals, "vector")})
 
 
 def write_meadow(
-    mesh: bpy.types.Mesh, meadow: Meadow, plants: Sequence[Model], materials: Materials
+    mesh: bpy.types.Mesh, meadow: Meadow, plants: Sequence[Mesh], materials: Materials
 ) -> None:
     """A tuft and a flower followed by loose points, as the meadow's node group reads them."""
-    both = Model.join(plants)
+    both = Mesh.join(plants)
     write_model(mesh, both.at(np.concatenate([both.points, meadow.positions])), materials)
     plant_parts = np.repeat((Part.GRASS, Part.FLOWER), [len(plant.points) for plant in plants])
     point_parts = np.where(meadow.flowers, Part.FLOWER_POINT, Part.GRASS_POINT)

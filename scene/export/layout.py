@@ -8,12 +8,13 @@ import numpy as np
 from mathutils import Matrix
 
 from ...geometry.core.arrays import Floats, normalized
-from ...geometry.core.mesh import Shelf
-from ...geometry.core.surfaces import NORMALS, Surface
+from ...geometry.core.instancing import MeshLibrary
+from ...geometry.core.mesh import NORMALS, Attribute
 from ..boss.rig import rig_of
 from ..building.kinds import building_of, is_building
 from ..carve.transforms import world_matrix
-from ..common.model_meshes import read_surface, set_materials
+from ..common.meshes import read_vectors
+from ..common.model_meshes import read_model, set_materials
 from ..terrain import is_terrain
 from . import motion
 from .motion import Track
@@ -121,12 +122,14 @@ def _merged(part: Part, most_faces: float, stage: Stage) -> Part:
     count = len(part.places)
     if count == 1 or len(part.mesh.polygons) > most_faces:
         return part
-    surface = read_surface(part.mesh)
-    model = Shelf([surface.model]).stamp(np.zeros(count, int), np.zeros((count, 1), int)).model
+    model = read_model(part.mesh)
+    copies = MeshLibrary([model]).copy(np.zeros(count, int), np.zeros((count, 1), int)).mesh
     turns, shifts = part.places[:, :3, :3].transpose(0, 2, 1), part.places[:, None, :3, 3]
-    points = (surface.model.points @ turns + shifts).reshape(-1, 3)
-    normals = normalized(surface.on_corners[NORMALS] @ turns).reshape(-1, 3)
-    merged = Surface(model.at(points), on_corners={NORMALS: normals})
+    points = (model.points @ turns + shifts).reshape(-1, 3)
+    normals = normalized(read_vectors(part.mesh.corner_normals, "vector") @ turns).reshape(-1, 3)
+    merged = copies.at(points).with_attributes(
+        {NORMALS: Attribute("CORNER", "FLOAT_VECTOR", normals)}
+    )
     return Part(part.name, new_mesh(stage, merged, list(part.mesh.materials)))
 
 

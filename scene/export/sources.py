@@ -9,16 +9,16 @@ import bpy
 import numpy as np
 
 from ...geometry.core.arrays import Floats
-from ...geometry.core.surfaces import Surface
+from ...geometry.core.mesh import Mesh
 from ..building.api import Building
 from ..building.kinds import building_of, is_building
 from ..common.chunks import Chunks
-from ..common.model_meshes import Materials, set_materials, write_surface
+from ..common.model_meshes import Materials, set_materials, write_model
 from ..store.roots import read_cells
 from ..terrain import is_terrain
 from ..terrain.display import FOREST, GROUND, ROADSIDE
 from ..town.api import Town
-from ..town.display import TownDisplay, read_sway
+from ..town.display import TownDisplay, read_town_wobble
 from .options import Options
 from .stage import Stage
 
@@ -72,9 +72,9 @@ def building_mesh(building: Building, stage: Stage, *, details: bool) -> bpy.typ
     return mesh
 
 
-def new_mesh(stage: Stage, surface: Surface, materials: Materials) -> bpy.types.Mesh:
+def new_mesh(stage: Stage, model: Mesh, materials: Materials) -> bpy.types.Mesh:
     mesh = stage.own(bpy.data.meshes.new("Export"))
-    write_surface(mesh, surface, materials)
+    write_model(mesh, model, materials)
     return mesh
 
 
@@ -86,10 +86,10 @@ def _building(building: Building, stage: Stage, options: Options) -> list[Part]:
     if is_town:
         display = TownDisplay(building.object, building.settings)
         # The wobble bends each prop in its own way.
-        if details and options.instances and not read_sway(building.settings):
+        if details and options.instances and not read_town_wobble(building.settings):
             parts = _town_with_props(display, building, stage)
         for model, material in display.scenery() if options.water else ():
-            parts.append(Part("Water", new_mesh(stage, Surface(model), [material])))
+            parts.append(Part("Water", new_mesh(stage, model, [material])))
     return parts
 
 
@@ -97,9 +97,9 @@ def _town_with_props(display: TownDisplay, town: Building, stage: Stage) -> list
     fixed, props = display.builder(read_cells(town.settings)).apart()
     materials = display.materials()
     return [
-        Part("", new_mesh(stage, Surface(fixed), materials)),
+        Part("", new_mesh(stage, fixed, materials)),
         *(
-            Part(name.title(), new_mesh(stage, Surface(model), materials), places, True)
+            Part(name.title(), new_mesh(stage, model, materials), places, True)
             for name, model, places in props
         ),
     ]

@@ -7,13 +7,13 @@ import bpy
 import numpy as np
 
 from ...geometry.core.arrays import Floats, owners, starts_of
+from ...geometry.core.mesh import REST
 from ...geometry.core.palette import linear, srgb
-from ...geometry.core.surfaces import REST
 from ...shaders.masonry import LAMPLIGHT
 from ...shaders.nodes import Tree
 from ..common.compat import node_tree_of
-from ..common.meshes import read_vectors, write_attribute
-from ..common.model_meshes import UV_MAP, read_surface, set_materials
+from ..common.meshes import read_attribute, read_vectors, write_attribute
+from ..common.model_meshes import UV_MAP, read_model, set_materials
 from ..terrain.materials import is_ground
 from . import baking, patterns
 from .coats import Coat, coat_of, is_glossy, texels
@@ -43,8 +43,8 @@ class Wardrobe:
     def dress(self, mesh: Any) -> None:
         """Replace a mesh's materials, and give it the UVs and colors that the new ones read."""
         originals = list(mesh.materials) or [None]
-        surface = read_surface(mesh)
-        model, face_of = surface.model, owners(surface.model.sizes)
+        model = read_model(mesh)
+        face_of = owners(model.sizes)
         slots, uvs = np.minimum(model.slots, len(originals) - 1), model.uvs
         colors, outfits = np.ones((len(uvs), 4), np.float32), np.zeros(len(slots), np.int64)
         materials: list[Any] = []
@@ -54,7 +54,7 @@ class Wardrobe:
                 materials.append(material)
             return materials.index(material)
 
-        places = surface.on_points.get(REST)
+        places = read_attribute(mesh, REST) if REST in mesh.attributes else None
         normals, has_coat = read_vectors(mesh.polygon_normals, "vector"), False
         for slot in np.unique(slots):
             faces, corners = np.flatnonzero(slots == slot), np.flatnonzero(slots[face_of] == slot)

@@ -11,9 +11,9 @@ from ...geometry.cells.table import EMPTY, Cells
 from ...geometry.core.arrays import Floats, Ints
 from ...geometry.core.errors import StonewrightError
 from ...geometry.house import lattice
-from ...geometry.house.generator import sprout
+from ...geometry.house.generator import generate_cells
 from ...geometry.house.lattice import Triple
-from ...geometry.house.layout import Layout, Placed
+from ...geometry.house.layout import PieceLayout, Placed
 from ...geometry.house.picking import cells_at
 from ...geometry.house.rulebook import ROTATIONS
 from ...geometry.house.solver import with_pins
@@ -66,7 +66,7 @@ class House(Building):
         settings["seed"] = settings["wobble_seed"] = seed
         none = np.zeros(0, np.int64)
         write_state(
-            settings, HouseState(built_in_stock().rules, Cells(none, none), Layout(), seed, 0)
+            settings, HouseState(built_in_stock().rules, Cells(none, none), PieceLayout(), seed, 0)
         )
         house = cls(root)
         house.refresh()
@@ -87,7 +87,7 @@ class House(Building):
         """Replace all cells by a top-heavy house. `seed` defaults to the house's own."""
         seed = self.settings.seed if seed is None else arguments.seed(seed)
         floors = round(arguments.in_range(floors, "number of floors", 1, MAX_GENERATED_FLOORS))
-        cells = dict.fromkeys(self.cells, EMPTY) | sprout(seed, floors)
+        cells = dict.fromkeys(self.cells, EMPTY) | generate_cells(seed, floors)
         keys = lattice.cell_keys(list(cells))
         order = np.argsort(keys)
         self._edit(keys[order], np.array(list(cells.values()))[order])

@@ -1,21 +1,21 @@
 """A house's chunks: writing them, and casting rays at them."""
 
-from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...geometry.core.arrays import Floats
+from ...geometry.core.mesh import REST, Attribute, Mesh
+from ...geometry.core.rays import box_spans
 from ...geometry.core.sketch import Sketch
-from ...geometry.core.surfaces import REST, Surface
-from ...geometry.house.builder import PIECE, Builder
-from ...geometry.house.picking import box_entries, first_hit
+from ...geometry.house.builder import PIECE, HouseBuilder
+from ...geometry.house.picking import first_hit
 from ...geometry.house.shell import shell
 from ...geometry.house.space import Space
 from ..building.display import Display, Work
 from ..common.meshes import read_attribute, read_face_starts, read_tessellation
-from ..common.model_meshes import write_surface
+from ..common.model_meshes import write_model
 from .stored import HouseState, read_wobble
 
 
@@ -34,30 +34,32 @@ class HouseDisplay(Display):
 
     def work(self, state: HouseState, before: HouseState | None = None) -> Work:
         wobble = read_wobble(self._settings)
-        builder = Builder(self.kit.catalogue, state.cells, state.layout, wobble, self.unit)
+        builder = HouseBuilder(self.kit.catalogue, state.cells, state.layout, wobble, self.unit)
         if before is None:
             keys = builder.chunks_in_use()
         else:
             keys = builder.chunks_changed(state.changed, state.edited, state.painted)
         return Work(enumerate(builder.chunks(keys)), len(keys), map(str, keys.tolist()))
 
-    def surface(self, built: Surface) -> Surface:
-        return replace(built, on_faces={})
+    def flattened(self, built: Mesh) -> Mesh:
+        return built.without(PIECE)
 
-    def whole(self, state: HouseState, *, details: bool) -> Surface:
+    def whole(self, state: HouseState, *, details: bool) -> Mesh:
         if not details:
             model, space = (
                 shell(state.cells),
                 Space(state.cells, read_wobble(self._settings), self.unit),
             )
-            return Surface(model.at(space.bend(model.points)), on_points={REST: model.points})
-        surfaces = [self.surface(chunk.build()) for _, chunk in self.work(state).chunks]
-        return Surface.join(surfaces) if surfaces else Surface(Sketch().model())
+            return model.at(space.bend(model.points)).with_attributes(
+                {REST: Attribute("POINT", "FLOAT_VECTOR", model.points)}
+            )
+        meshes = [self.flattened(chunk.build()) for _, chunk in self.work(state).chunks]
+        return Mesh.join(meshes) if meshes else Sketch().model()
 
     def cast(self, origin: Floats, direction: Floats) -> MeshHit | None:
         """The first face that a local ray meets, among those that are shown."""
         objects, boxes = self.chunks.boxes()
-        entries, best = box_entries(origin, direction, boxes), None
+        entries, best = box_spans(origin, direction, boxes)[0], None
         for index in np.argsort(entries):
             if entries[index] >= (best.distance if best else np.inf):
                 break
@@ -66,9 +68,9 @@ class HouseDisplay(Display):
                 best = hit
         return best
 
-    def _write(self, key: str, fingerprint: str, built: Surface) -> None:
-        fill = partial(write_surface, surface=built, materials=self.materials())
-        self.chunks.write(key, fingerprint, fill, built.model.points)
+    def _write(self, key: str, fingerprint: str, built: Mesh) -> None:
+        fill = partial(write_model, model=built, materials=self.materials())
+        self.chunks.write(key, fingerprint, fill, built.points)
 
     def _describe(self, state: HouseState) -> str:
         return f"{state.edition} {read_wobble(self._settings)} {self.unit}"

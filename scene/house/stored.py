@@ -13,7 +13,7 @@ from ...geometry.core.arrays import Floats, Ints
 from ...geometry.core.wobble import Wobble
 from ...geometry.house import lattice
 from ...geometry.house.collapse import as_placed
-from ...geometry.house.layout import Layout, Placed
+from ...geometry.house.layout import PieceLayout, Placed
 from ...geometry.house.rulebook import ROTATIONS, Rulebook
 from ...geometry.house.solver import Solved, Solver
 from ..store.roots import read_array, read_cells, write_array, write_cells
@@ -25,7 +25,7 @@ _NO_CELLS = np.zeros(0, np.int64)
 class HouseState:
     rules: Rulebook
     cells: Cells
-    layout: Layout
+    layout: PieceLayout
     seed: int
     turn: int  # how often the solver has run, so that each run draws anew
     edition: str = field(
@@ -47,7 +47,9 @@ class HouseState:
 
 def read_state(settings: Any, rules: Rulebook) -> HouseState:
     """If the pieces were chosen from other rules, those that no longer fit are replaced."""
-    layout = Layout(*(read_array(settings, name).astype(np.int64) for name in ("assets", "pieces")))
+    layout = PieceLayout(
+        *(read_array(settings, name).astype(np.int64) for name in ("assets", "pieces"))
+    )
     cells, turn = read_cells(settings), settings["turn"]
     state = HouseState(rules, cells, layout, settings.seed, turn, settings["edition"])
     if settings["rules"] == rules.fingerprint:

@@ -18,7 +18,7 @@ from ...geometry.kits.pieces import require_buildable
 from ...geometry.kits.seams import gap_marks
 from ...geometry.town.style import RULES
 from ..common import arguments
-from ..common.materials import Paintwork
+from ..common.materials import PaletteMaterials
 from ..store.roots import Root, kind_of, require_registered, settings_of
 from . import faces as face_edits
 from .families import FAMILIES
@@ -128,7 +128,7 @@ class Kit:
 
     def edit(self) -> None:
         """Show the kit in the scene, with any piece that it lacks laid out as built in."""
-        bench, paintwork = self._bench(), Paintwork(self.collection)
+        bench, paintwork = self._bench(), PaletteMaterials(self.collection)
         paintwork.complete(self.collection.name)
         for root in users_of(self.collection)[:1]:
             colors = settings_of(root).palette

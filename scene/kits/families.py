@@ -5,15 +5,15 @@ from typing import Any, NamedTuple
 
 from ...geometry.core.arrays import Floats
 from ...geometry.house.kit import house_pieces, house_shortages, house_stock
-from ...geometry.kits.pieces import Designs, Gap, Piece
+from ...geometry.kits.pieces import Designs, Gap, KitPiece
 from ...geometry.town.kit import town_catalogue, town_copies, town_gaps, town_pieces
 from ..house.stored import house_copies, house_ground
 from ..store.roots import read_cells
-from ..town.stored import read_land
+from ..town.stored import read_grid_cache
 
 
 class Family(NamedTuple):
-    pieces: Callable[[], Mapping[str, Piece]]
+    pieces: Callable[[], Mapping[str, KitPiece]]
     catalogue: Callable[[Designs], Any]  # what builds with the designs; it has a `fingerprint`
     gaps: Callable[[Designs], list[Gap]]
     unit: Callable[[Any], float]  # the meters in a piece's unit, from a root's settings
@@ -29,9 +29,9 @@ FAMILIES = {
         town_pieces,
         town_catalogue,
         town_gaps,
-        unit=lambda settings: read_land(settings).grid.edge_length,
-        ground=lambda settings: read_land(settings).grid.vertices,
-        copies=lambda settings, _: town_copies(read_land(settings), read_cells(settings)),
+        unit=lambda settings: read_grid_cache(settings).grid.edge_length,
+        ground=lambda settings: read_grid_cache(settings).grid.vertices,
+        copies=lambda settings, _: town_copies(read_grid_cache(settings), read_cells(settings)),
     ),
     "HOUSE": Family(
         house_pieces,

@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 
 from ...geometry.core.arrays import Floats
-from ...geometry.kits.pieces import Piece
+from ...geometry.kits.pieces import KitPiece
 from ..common.meshes import read_triangles, write_polygons
 
 _LABEL_SIZE, _HEADING_SIZE = 0.14, 0.42
@@ -39,7 +39,7 @@ class Label(NamedTuple):
     is_heading: bool = False
 
 
-def arrange(pieces: Iterable[Piece]) -> tuple[dict[str, tuple[float, ...]], list[Label]]:
+def arrange(pieces: Iterable[KitPiece]) -> tuple[dict[str, tuple[float, ...]], list[Label]]:
     """Each piece's place, with modules on the left, props on the right, and rows towards -y."""
     places: dict[str, tuple[float, ...]] = {}
     labels, depths = [], dict.fromkeys((_MODULES, _PROPS, _HOUSE), 0.0)
@@ -58,11 +58,11 @@ def arrange(pieces: Iterable[Piece]) -> tuple[dict[str, tuple[float, ...]], list
     return places, labels
 
 
-def _block(piece: Piece) -> _Block:
+def _block(piece: KitPiece) -> _Block:
     return _HOUSE if piece.marks else _MODULES if piece.is_module else _PROPS
 
 
-def _lift(piece: Piece) -> tuple[float, float, float]:
+def _lift(piece: KitPiece) -> tuple[float, float, float]:
     """A house's piece is centered over its label, and stands on its lowest point."""
     if piece.marks is None:
         return 0.0, 0.0, 0.0
@@ -71,7 +71,7 @@ def _lift(piece: Piece) -> tuple[float, float, float]:
     return (low[0] + high[0]) / 2, high[1] - 0.5, -low[2]  # It is turned to face the artist.
 
 
-def width(pieces: Iterable[Piece]) -> float:
+def width(pieces: Iterable[KitPiece]) -> float:
     return max(x for x, _, _ in arrange(pieces)[0].values()) + _MODULES.across
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import replace
 from typing import Any
 
 import bpy
@@ -10,9 +9,9 @@ import numpy as np
 
 from ...geometry.core import palette
 from ...geometry.core.arrays import Bools, Floats, Ints, transformed
-from ...geometry.core.mesh import FIRST_ARTIST_SLOT, GLOW_SLOT, PALETTE_SLOT, UNTINTED, Model
+from ...geometry.core.mesh import FIRST_ARTIST_SLOT, GLOW_SLOT, PALETTE_SLOT, Mesh
 from ...geometry.kits.pieces import in_wall_paint, palette_slots
-from ..common.materials import GLASS, MASONRY, Paintwork
+from ..common.materials import GLASS, MASONRY, PaletteMaterials
 from ..common.meshes import read_attribute, read_face_starts
 
 GRASS = "grass"  # a face attribute
@@ -30,7 +29,7 @@ class Slots:
             material: slot
             for collection in bpy.data.collections
             for role, slot in ((MASONRY, PALETTE_SLOT), (GLASS, GLOW_SLOT))
-            if isinstance(material := Paintwork(collection)[role], bpy.types.Material)
+            if isinstance(material := PaletteMaterials(collection)[role], bpy.types.Material)
         }
 
     def of(self, material: Any) -> int:
@@ -42,7 +41,7 @@ class Slots:
         return self._known[material.original]
 
 
-def read_models(objects: Sequence[Any], slots: Slots) -> list[Model]:
+def read_models(objects: Sequence[Any], slots: Slots) -> list[Mesh]:
     """What each object shows, in meters in its parent's space."""
     with _evaluated([obj for obj in objects if not _is_plain(obj)]) as shown:
         return [_read(shown.get(obj, obj), slots) for obj in objects]
@@ -91,7 +90,7 @@ def _copy(obj: Any, temporary: list[Any]) -> Any:
     return copy
 
 
-def _read(obj: Any, slots: Slots) -> Model:
+def _read(obj: Any, slots: Slots) -> Mesh:
     mesh = obj.to_mesh() if obj.is_evaluated else obj.data
     starts = read_face_starts(mesh).astype(np.int64)
     faces, corners = len(starts), len(mesh.loops)
@@ -100,7 +99,7 @@ def _read(obj: Any, slots: Slots) -> Model:
     used, indices = np.unique(_values(mesh, "material_index", np.zeros(faces, int)), False, True)
     # Loose vertices are left behind.
     points, corner_points = np.unique(_values(mesh, ".corner_vert", np.zeros(0, int)), False, True)
-    model = Model(
+    model = Mesh.painted(
         points=_values(mesh, "position", np.zeros((len(mesh.vertices), 3)))[points],
         corners=corner_points.astype(np.int64),
         uvs=_values(mesh, uv_map, np.zeros((corners, 2), np.float32)),
@@ -110,7 +109,6 @@ def _read(obj: Any, slots: Slots) -> Model:
         ],
         smooth=~_values(mesh, "sharp_face", np.zeros(faces, bool)),
         grassy=_grass_marks(mesh),
-        tints=np.full(faces, UNTINTED),
     )
     return _placed(_painted(model, starts) if faces else model, _in_parent(obj))
 
@@ -127,7 +125,7 @@ def _grass_marks(mesh: Any) -> Bools:
     return _values(mesh, GRASS, none) > 0.5
 
 
-def _painted(model: Model, starts: Ints) -> Model:
+def _painted(model: Mesh, starts: Ints) -> Mesh:
     """Palette faces whose UVs pick no single color, as on a newly added cube, become wall."""
     if not np.isfinite(model.uvs).all():
         return model
@@ -136,7 +134,7 @@ def _painted(model: Model, starts: Ints) -> Model:
     is_unmapped = ~np.logical_or.reduceat(model.uvs.any(axis=1), starts)
     slots = np.where(model.slots == _NO_MATERIAL, palette_slots(paints[starts]), model.slots)
     return in_wall_paint(
-        replace(model, slots=slots), (slots < FIRST_ARTIST_SLOT) & (is_striped | is_unmapped)
+        model.with_values(slots=slots), (slots < FIRST_ARTIST_SLOT) & (is_striped | is_unmapped)
     )
 
 
@@ -147,7 +145,7 @@ def _in_parent(obj: Any) -> Floats:
     return np.array(obj.matrix_parent_inverse @ obj.matrix_basis, float)
 
 
-def _placed(model: Model, matrix: Floats) -> Model:
+def _placed(model: Mesh, matrix: Floats) -> Mesh:
     with np.errstate(invalid="ignore"):
         model = model.at(transformed(model.points, matrix))
         return model.flipped() if np.linalg.det(matrix) < 0 else model

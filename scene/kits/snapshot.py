@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...geometry.core.mesh import UNTINTED, Model
+from ...geometry.core.mesh import Mesh
 from ...geometry.house.marks import Marks
 from ...geometry.kits.pieces import Design, Designs
 from ..store.roots import read_array, write_array
@@ -40,7 +40,7 @@ def kit_kind(collection: object) -> str:
     return ""
 
 
-def digest_of(model: Model) -> str:
+def digest_of(model: Mesh) -> str:
     """Equal for models that a mesh would store alike."""
     digest = hashlib.blake2b(digest_size=12)
     for name in _ARRAYS:
@@ -86,9 +86,9 @@ def lost_materials(collection: bpy.types.Collection) -> list[str]:
     ]
 
 
-def _read_model(stored: Any) -> Model:
+def _read_model(stored: Any) -> Mesh:
     arrays: dict[str, Any] = {
         name: read_array(stored, name).astype(dtype).reshape(-1, *row)
         for name, (dtype, row) in _ARRAYS.items()
     }
-    return Model(**arrays, tints=np.full(len(arrays["sizes"]), UNTINTED))
+    return Mesh.painted(**arrays)

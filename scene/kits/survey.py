@@ -5,9 +5,9 @@ from math import isfinite
 from typing import Any, NamedTuple
 
 from ...geometry.core.errors import StonewrightError
-from ...geometry.core.mesh import Model
+from ...geometry.core.mesh import Mesh
 from ...geometry.house.marks import Marks
-from ...geometry.kits.pieces import Design, Gap, Piece, fault_of
+from ...geometry.kits.pieces import Design, Gap, KitPiece, fault_of
 from .reading import Slots, read_models
 from .workbench import Workbench, is_untouched, part_of
 
@@ -74,7 +74,7 @@ class Survey:
         strays = [obj for obj in self._bench.strays() if obj not in tools]
         return [Problem(f'"{obj.name}" {advice}', object=obj) for obj in strays]
 
-    def _design(self, obj: Any, model: Model, piece: Piece, variants: list[Any]) -> Design:
+    def _design(self, obj: Any, model: Mesh, piece: KitPiece, variants: list[Any]) -> Design:
         weight, fault = part_of(obj).weight, None
         own = None if is_untouched(obj, model) else model.at(model.points / self._bench.unit)
         if not isfinite(weight) or weight < 0:
@@ -89,7 +89,7 @@ class Survey:
         self.problems.append(Problem(message, piece.name, obj))
         return Design(None, weight)
 
-    def _marked(self, design: Design, obj: Any, piece: Piece) -> Design:
+    def _marked(self, design: Design, obj: Any, piece: KitPiece) -> Design:
         own = Marks.from_text(part_of(obj).marks)
         if piece.marks and design.weight:
             try:
@@ -99,10 +99,10 @@ class Survey:
         return design._replace(marks=own)
 
 
-def _differs(piece: Piece, designs: list[Design]) -> bool:
+def _differs(piece: KitPiece, designs: list[Design]) -> bool:
     """A house's pieces compete with each other, so a weight alone makes a difference there."""
     return designs != [Design(None)] if piece.marks else any(one.model for one in designs)
 
 
-def _subject(obj: Any, piece: Piece) -> str:
+def _subject(obj: Any, piece: KitPiece) -> str:
     return f"The {piece.title}" + ("" if obj.name == piece.name else f' (object "{obj.name}")')

@@ -13,10 +13,10 @@ import numpy as np
 from mathutils import Matrix, Vector
 
 from ...geometry.core.arrays import Floats
-from ...geometry.core.mesh import Model
+from ...geometry.core.mesh import Mesh
 from ...geometry.house.marks import Marks
-from ...geometry.kits.pieces import Piece
-from ..common.materials import GLASS, MASONRY, Paintwork
+from ...geometry.kits.pieces import KitPiece
+from ..common.materials import GLASS, MASONRY, PaletteMaterials
 from ..common.meshes import write_attribute
 from ..common.model_meshes import Materials, write_model
 from . import layout
@@ -70,7 +70,7 @@ class Workbench:
         return [obj for obj in self.objects("") if obj.type in MODELLED_TYPES]
 
     def materials(self) -> Materials:
-        paintwork = Paintwork(self._collection)
+        paintwork = PaletteMaterials(self._collection)
         return [paintwork[MASONRY], paintwork[GLASS]]
 
     def lay_out(self) -> None:
@@ -146,7 +146,7 @@ class Workbench:
         _delete([*self.variants()[name], *self._guides()[name][1:], *self.objects(GAPS)])
         self.lay_out()
 
-    def show_gaps(self, gaps: list[tuple[Any, Model]]) -> None:
+    def show_gaps(self, gaps: list[tuple[Any, Mesh]]) -> None:
         """Replace the marks that a check left by a model on each of some variants."""
         _delete(self.objects(GAPS))
         for obj, model in gaps:
@@ -172,7 +172,7 @@ class Workbench:
             for guide in guides:
                 guide.location += step
 
-    def _new_guide(self, piece: Piece, place: Vector) -> Any:
+    def _new_guide(self, piece: KitPiece, place: Vector) -> Any:
         guide = self._new_object(f"{piece.name} guide", GUIDE, "Guides")
         part_of(guide).piece = piece.name
         layout.write_wires(guide.data, piece.wires * self.unit)
@@ -185,7 +185,7 @@ class Workbench:
         part_of(obj).piece, obj.parent = piece.name, guide
         self._write_built_in(obj, piece)
 
-    def _renew(self, piece: Piece, objects: list[Any]) -> None:
+    def _renew(self, piece: KitPiece, objects: list[Any]) -> None:
         """An untouched object may still show the built-in piece of an earlier release."""
         current = digest_of(piece.model.at(piece.model.points * self.unit))
         old = [obj for obj in objects if part_of(obj).built_in not in ("", current)]
@@ -193,7 +193,7 @@ class Workbench:
             if obj.mode == "OBJECT" and is_untouched(obj, model):
                 self._write_built_in(obj, piece)
 
-    def _write_built_in(self, obj: Any, piece: Piece) -> None:
+    def _write_built_in(self, obj: Any, piece: KitPiece) -> None:
         model = piece.model.at(piece.model.points * self.unit)
         write_model(obj.data, model, self.materials())
         if piece.is_module and not piece.marks:
@@ -236,7 +236,7 @@ class Workbench:
         return child
 
 
-def is_untouched(obj: Any, model: Model) -> bool:
+def is_untouched(obj: Any, model: Mesh) -> bool:
     """Whether an object, read as this model, is as it was laid out."""
     return digest_of(model) == part_of(obj).built_in
 

@@ -12,10 +12,9 @@ from ...geometry import carve
 from ...geometry.core import palette
 from ...geometry.core.arrays import Floats, owners
 from ...geometry.core.errors import StonewrightError
-from ...geometry.core.hashing import luck
-from ...geometry.core.mesh import Model
+from ...geometry.core.hashing import hash01
+from ...geometry.core.mesh import Mesh
 from ...geometry.core.solids import Triangles
-from ...geometry.core.surfaces import Surface
 from ...geometry.core.triangles import shells_of
 from ...geometry.ruins.columns import Column, house_columns, town_columns
 from ...geometry.ruins.overgrowth import Overgrowth
@@ -32,12 +31,12 @@ from ..common.chunks import Chunks
 from ..common.compat import node_tree_of
 from ..common.materials import IMAGE
 from ..common.meshes import read_tessellation, read_triangles, read_vectors
-from ..common.model_meshes import read_surface, write_model
+from ..common.model_meshes import read_model, write_model
 from ..house.api import House
 from ..store.roots import link_to_scene
 from ..town.api import Town
-from ..town.display import TownDisplay, read_sway
-from ..town.stored import read_land
+from ..town.display import TownDisplay, read_town_wobble
+from ..town.stored import read_grid_cache
 
 MAX_CELLS = 10_000
 RUIN_MARK = "stonewright_ruin"  # on its materials: the width of a cell
@@ -81,7 +80,7 @@ def make_ruin(
         if weathering:
             model = _weathered(mesh, _site(source, mesh), weathering, seed, overgrowth)
         else:
-            model = read_surface(mesh).model
+            model = read_model(mesh)
     except BaseException:
         bpy.data.batch_remove([ruin, mesh])
         raise
@@ -126,19 +125,21 @@ def _site(building: Building, shell: bpy.types.Mesh) -> _Site:
 
     if isinstance(building, House):
         return _Site(house_columns(building.cells), bend, _BENDS_A_CELL, 0)
-    sway, (points, triangles) = read_sway(building.settings), read_triangles(shell)
+    sway, (points, triangles) = read_town_wobble(building.settings), read_triangles(shell)
     straight = Triangles(sway.unbend(points * unit) / unit, triangles)
-    columns = town_columns(read_land(building.settings).topology, building.cells, straight.tree())
+    columns = town_columns(
+        read_grid_cache(building.settings).adjacency, building.cells, straight.tree()
+    )
     return _Site(columns, bend, _BENDS_A_CELL if sway else 0, None)
 
 
 def _weathered(
     mesh: bpy.types.Mesh, site: _Site, weathering: float, seed: int, overgrowth: bool
-) -> Model:
+) -> Mesh:
     _drop_what_floats(mesh)
     if not site.columns:  # nothing but quays
-        return read_surface(mesh).model
-    draws = luck(seed, "roof", [hash(column.storeys) % 2**31 for column in site.columns])
+        return read_model(mesh)
+    draws = hash01(seed, "roof", [hash(column.storeys) % 2**31 for column in site.columns])
     stands = draws > max(weathering / _LAST_ROOF, draws.min())
     roofed, roofless = (list(compress(site.columns, which)) for which in (stands, ~stands))
     rooms, sky = Rooms(roofless), float(read_triangles(mesh)[0][:, 2].max() + 1)
@@ -159,7 +160,7 @@ def _weathered(
         if not overgrowth:
             return model
         nature = Overgrowth(Triangles(*read_triangles(mesh)).tree(), site.ground, weathering, seed)
-        return Model.join([model, nature.model(rooms, site.bend)])
+        return Mesh.join([model, nature.model(rooms, site.bend)])
 
 
 class _Mason:
@@ -191,17 +192,17 @@ def _drop_what_floats(mesh: bpy.types.Mesh) -> None:
     bodies = shells_of(triangles, len(points))
     feet = np.full(bodies.max() + 1, np.inf)
     np.minimum.at(feet, bodies, points[triangles, 2].min(axis=1))
-    surface = read_surface(mesh)
-    stands = np.zeros(len(surface.model.sizes), bool)
-    stands[owners(surface.model.sizes - 2)] = feet[bodies] < feet.min() + 0.4
-    model = Surface(surface.model).only(stands).model
+    whole = read_model(mesh)
+    stands = np.zeros(len(whole.sizes), bool)
+    stands[owners(whole.sizes - 2)] = feet[bodies] < feet.min() + 0.4
+    model = whole.only(stands)
     model.slots[:] = _OUTSIDE
     write_model(mesh, model, [])
 
 
-def _repainted(mesh: bpy.types.Mesh, rooms: Rooms) -> Model:
+def _repainted(mesh: bpy.types.Mesh, rooms: Rooms) -> Mesh:
     """Cut faces get the palette's stone, and floors its lawn."""
-    model = read_surface(mesh).model
+    model = read_model(mesh)
     is_cut = model.slots == _INSIDE
     heights = read_vectors(mesh.polygons, "center")[:, 2]
     is_floor = is_cut & (read_vectors(mesh.polygon_normals, "vector")[:, 2] > 0.95)

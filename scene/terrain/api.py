@@ -14,7 +14,7 @@ from ...geometry.core.errors import StonewrightError, StonewrightWarning
 from ...geometry.ride.track import EYE_HEIGHT
 from ...geometry.terrain import splat
 from ...geometry.terrain.clearings import Clearing
-from ...geometry.terrain.ground import Ground
+from ...geometry.terrain.ground import Heightfield
 from ...geometry.terrain.valleys import valley_loop
 from ..building.api import Building
 from ..common import arguments
@@ -100,7 +100,7 @@ class Terrain(Root):
         self.change(heightmap=self.settings.heightmap)
 
     @property
-    def ground(self) -> Ground:
+    def ground(self) -> Heightfield:
         """The mesh's heights, in the terrain's own space."""
         if (ground := self._display().ground()) is None:
             self.refresh()

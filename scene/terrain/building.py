@@ -5,13 +5,13 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...geometry.core.mesh import Model
+from ...geometry.core.mesh import Mesh
 from ...geometry.terrain import splat
 from ...geometry.terrain.bridges import bridges
 from ...geometry.terrain.clearings import levelled
 from ...geometry.terrain.earthworks import cut_in
 from ...geometry.terrain.forest import Forest, Kind, Site, plant
-from ...geometry.terrain.ground import Ground
+from ...geometry.terrain.ground import Heightfield
 from ...geometry.terrain.paving import pave
 from ...geometry.terrain.road import Road, lay_road
 from ...geometry.terrain.roadside import Roadside
@@ -39,9 +39,9 @@ def build(root: bpy.types.Object, settings: Any) -> None:
             clearings=clearings,
         )
         ground = cut_in(ground, road)
-        surface = Model.join([pave(road), *(() if water is None else bridges(road, ground, water))])
+        surface = Mesh.join([pave(road), *(() if water is None else bridges(road, ground, water))])
         if settings.roadside:
-            verges = Model.join(list(Roadside(road, ground, water, clearings).models()))
+            verges = Mesh.join(list(Roadside(road, ground, water, clearings).models()))
     forest = _forest(settings, ground, road)
 
     display = TerrainDisplay(root, settings)
@@ -51,7 +51,7 @@ def build(root: bpy.types.Object, settings: Any) -> None:
     stored.write_road(settings, road)
 
 
-def replant(root: bpy.types.Object, settings: Any, ground: Ground) -> None:
+def replant(root: bpy.types.Object, settings: Any, ground: Heightfield) -> None:
     """Only the forest."""
     forest = _forest(settings, ground, stored.read_road(settings))
     TerrainDisplay(root, settings).show_forest(forest, _trees(settings))
@@ -61,7 +61,7 @@ def _trees(settings: Any) -> list[bpy.types.Object]:
     return [entry.tree for entry in settings.nursery if entry.tree]
 
 
-def _forest(settings: Any, ground: Ground, road: Road | None) -> Forest | None:
+def _forest(settings: Any, ground: Heightfield, road: Road | None) -> Forest | None:
     kinds = [_kind(entry) for entry in settings.nursery if entry.tree]
     if not (kinds and settings.tree_count):
         return None

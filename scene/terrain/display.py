@@ -10,10 +10,10 @@ import numpy as np
 
 from ...geometry.core import palette
 from ...geometry.core.arrays import Floats
-from ...geometry.core.mesh import Model
+from ...geometry.core.mesh import Mesh
 from ...geometry.terrain import lattice, splat
 from ...geometry.terrain.forest import Forest
-from ...geometry.terrain.ground import Ground
+from ...geometry.terrain.ground import Heightfield
 from ...shaders.forest_nodes import forest_group
 from ..common.chunks import Chunks
 from ..common.materials import GLASS, MASONRY, WATER
@@ -32,7 +32,7 @@ _CONNECTIONS = (
     (".corner_edge", "INT", "CORNER"),
 )
 _DRY_DATUM = -10.0
-_last_read: dict[str, Ground] = {}  # by fingerprint
+_last_read: dict[str, Heightfield] = {}  # by fingerprint
 
 
 class TerrainDisplay:
@@ -43,14 +43,14 @@ class TerrainDisplay:
         """The object of one part; None if there is none."""
         return self._chunks.part(key)
 
-    def ground(self) -> Ground | None:
+    def ground(self) -> Heightfield | None:
         """The ground as its mesh has it; None if that was deleted or cut about."""
         obj, fingerprint = self.part(GROUND), self._chunks.fingerprint(GROUND)
         if obj is None or fingerprint is None or len(obj.data.vertices) != np.prod(obj[_SHAPE]):
             return None
         if fingerprint not in _last_read:
             heights = read_attribute(obj.data, "position")[:, 2].reshape(obj[_SHAPE][:])
-            _remember(fingerprint, Ground(heights.copy(), obj[_EXTENT][:]))
+            _remember(fingerprint, Heightfield(heights.copy(), obj[_EXTENT][:]))
         return _last_read[fingerprint]
 
     def tree_positions(self) -> Floats:
@@ -58,7 +58,7 @@ class TerrainDisplay:
         has_trees = forest is not None and len(forest.data.vertices) > 0
         return read_attribute(forest.data, "position") if has_trees else np.zeros((0, 3))
 
-    def show_ground(self, ground: Ground) -> None:
+    def show_ground(self, ground: Heightfield) -> None:
         chunks, settings = self._chunks, self._settings
         zones = stored.zones(settings)
         fingerprint = (
@@ -79,7 +79,7 @@ class TerrainDisplay:
         self._show(WATER, water, [WATER])
         self.paint()
 
-    def show_road(self, surface: Model | None, verges: Model | None) -> None:
+    def show_road(self, surface: Mesh | None, verges: Mesh | None) -> None:
         self._chunks.claim()
         self._show(ROAD, surface)
         self._show(ROADSIDE, verges)
@@ -116,7 +116,7 @@ class TerrainDisplay:
         paintwork.paint(self._colors())
         paintwork.set_numbers(stored.road_width(self._settings), shared.glow)
 
-    def _show(self, key: str, model: Model | None, roles: Sequence[str] = (MASONRY, GLASS)) -> None:
+    def _show(self, key: str, model: Mesh | None, roles: Sequence[str] = (MASONRY, GLASS)) -> None:
         if model is None:
             self._chunks.remove([key])
             return
@@ -129,12 +129,14 @@ class TerrainDisplay:
         self._chunks.write(key, "", fill).location.z = datum
 
 
-def _remember(fingerprint: str, ground: Ground) -> None:
+def _remember(fingerprint: str, ground: Heightfield) -> None:
     _last_read.clear()
-    _last_read[fingerprint] = Ground(ground.heights, ground.extent)
+    _last_read[fingerprint] = Heightfield(ground.heights, ground.extent)
 
 
-def _write_ground(mesh: bpy.types.Mesh, ground: Ground, zones: splat.Zones, is_laid: bool) -> None:
+def _write_ground(
+    mesh: bpy.types.Mesh, ground: Heightfield, zones: splat.Zones, is_laid: bool
+) -> None:
     rows, columns = ground.heights.shape
     space = lattice.workspace(rows, columns)
     if not (is_laid and len(mesh.vertices) == rows * columns):

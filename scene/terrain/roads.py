@@ -11,7 +11,7 @@ from ...geometry.core.arrays import Floats, transformed
 from ...geometry.core.errors import StonewrightError
 from ...geometry.core.polylines import lines_along
 from ...geometry.outlines.svg import read_svg
-from ...geometry.terrain.ground import Ground
+from ...geometry.terrain.ground import Heightfield
 from ...geometry.terrain.routes import MAX_POINTS, Route, route_through, routes_among
 from ..common.meshes import read_attribute
 from ..outlines.reading import bare_copy, user_path
@@ -27,7 +27,9 @@ def is_svg(source: Any) -> bool:
     return isinstance(source, str | os.PathLike)
 
 
-def read_routes(source: Any, ground: Ground, to_local: Callable[[Floats], Floats]) -> list[Route]:
+def read_routes(
+    source: Any, ground: Heightfield, to_local: Callable[[Floats], Floats]
+) -> list[Route]:
     """The loops of a source in the terrain's own space, the longest first."""
     if is_svg(source):
         drawing = read_svg(user_path(source)).fitted(*ground.extent)
@@ -38,13 +40,13 @@ def read_routes(source: Any, ground: Ground, to_local: Callable[[Floats], Floats
     ]
 
 
-def fitted(routes: list[Route], ground: Ground) -> list[Route]:
+def fitted(routes: list[Route], ground: Heightfield) -> list[Route]:
     """The loops, centered on the ground and as large as fits with a margin."""
     middle, size = _box(np.concatenate([route.points for route in routes]))
     return _moved(routes, middle, np.zeros(2), _FITTED * (ground.extent / size).min())
 
 
-def brought_back(routes: list[Route], number: int, ground: Ground) -> list[Route] | None:
+def brought_back(routes: list[Route], number: int, ground: Heightfield) -> list[Route] | None:
     """The loops, moved so that the chosen one is on the ground. None if it is there already."""
     if number > len(routes) or (stray := _stray_point(routes[number - 1], ground)) is None:
         return None
@@ -57,7 +59,7 @@ def brought_back(routes: list[Route], number: int, ground: Ground) -> list[Route
     return _moved(routes, middle, np.clip(middle, -room, room), scale)
 
 
-def choose(routes: list[Route], number: int, ground: Ground) -> tuple[list[Floats], int, bool]:
+def choose(routes: list[Route], number: int, ground: Heightfield) -> tuple[list[Floats], int, bool]:
     """The loops on the ground, the chosen one's number among them, and whether it was open."""
     if number > len(routes):
         raise StonewrightError(f"There is no route {number}. Choose one from 1 to {len(routes)}.")
@@ -86,7 +88,7 @@ def _moved(routes: list[Route], start: Floats, end: Floats, scale: float) -> lis
     ]
 
 
-def _stray_point(route: Route, ground: Ground) -> Floats | None:
+def _stray_point(route: Route, ground: Heightfield) -> Floats | None:
     """The drawn point that lies farthest off the ground, if any does."""
     beyond = (np.abs(route.drawn) - ground.half).max(axis=1)
     return route.drawn[beyond.argmax()] if beyond.max() > _OVERHANG * ground.size else None

@@ -13,13 +13,13 @@ from ...geometry.core.arrays import Floats, transformed
 from ...geometry.core.errors import StonewrightError, StonewrightWarning
 from ...geometry.core.polylines import rings_around, signed_area
 from ...geometry.terrain.clearings import Clearing, levelled
-from ...geometry.terrain.ground import Ground
-from ...geometry.town.gates import Way
+from ...geometry.terrain.ground import Heightfield
+from ...geometry.town.gates import RoadPath
 from ..building.api import Building
 from ..building.kinds import building_of, is_building
 from ..store.roots import settings_of
 from ..town.api import Town
-from ..town.stored import write_ground
+from ..town.stored import write_foundation
 from . import stored
 
 _KEY, _PREFIX = "clearing", "building "
@@ -82,7 +82,7 @@ def move_in(building: Building, name: str, rise: Floats) -> None:
 
 
 def fit(
-    building: Building, to_terrain: Floats, settings: Any, ground: Ground, *, opens: bool
+    building: Building, to_terrain: Floats, settings: Any, ground: Heightfield, *, opens: bool
 ) -> None:
     """Suit a building to the ground as it now is. If it `opens`, a town makes way for the road."""
     road, to_building = stored.read_road(settings), np.linalg.inv(to_terrain)
@@ -101,16 +101,16 @@ def fit(
     way = None
     if road:
         width = road.width / float(np.linalg.norm(to_terrain[:3, 0]))
-        way = Way(transformed(road.points, to_building)[:, :2], width)
+        way = RoadPath(transformed(road.points, to_building)[:, :2], width)
     footing = max(0.0, float(np.ceil(depths.max() + _BURIED)))
-    write_ground(building.settings, is_harbor & (depths > _SHALLOWEST), footing, way)
+    write_foundation(building.settings, is_harbor & (depths > _SHALLOWEST), footing, way)
     building.refresh()
     if opens:
         building.make_way()
 
 
 def _town_clearing(
-    town: Any, to_terrain: Floats, ground: Ground, water: float | None
+    town: Any, to_terrain: Floats, ground: Heightfield, water: float | None
 ) -> tuple[Clearing, float]:
     """Only cut, never filled: a lake stays a lake, and on a slope the foundations show."""
     grid, unit = town.grid, town.cell_size * to_terrain[2, 2]
@@ -124,7 +124,7 @@ def _town_clearing(
 
 
 def _house_clearing(
-    house: Any, to_terrain: Floats, ground: Ground, water: float | None
+    house: Any, to_terrain: Floats, ground: Heightfield, water: float | None
 ) -> tuple[Clearing, float]:
     unit = house.cell_size * to_terrain[2, 2]
     columns = {(x, y, 0) for x, y, _ in house.cells} or {(0, 0, 0)}

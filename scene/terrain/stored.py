@@ -9,7 +9,7 @@ import numpy as np
 from ...geometry.core.arrays import Floats
 from ...geometry.terrain import heightmaps
 from ...geometry.terrain.clearings import Clearing
-from ...geometry.terrain.ground import Ground, grid_for
+from ...geometry.terrain.ground import Heightfield, grid_for
 from ...geometry.terrain.mountains import Mountains
 from ...geometry.terrain.road import Road
 from ...geometry.terrain.splat import Zones
@@ -17,7 +17,7 @@ from ..store.roots import read_array, write_array
 from .images import read_levels
 
 
-def natural_ground(settings: Any) -> Ground:
+def natural_ground(settings: Any) -> Heightfield:
     """The ground before any road or clearing."""
     if settings.heightmap is None:
         recipe = Mountains(*(getattr(settings, field.name) for field in fields(Mountains)))

@@ -10,13 +10,13 @@ from ...geometry.cells.table import EMPTY, MAX_LAYERS, Cells, keys_of
 from ...geometry.core.arrays import Floats, Ints
 from ...geometry.grid import Grid, Outline
 from ...geometry.town.cases import LAYER_HEIGHT
-from ...geometry.town.generator import lay_out_town
+from ...geometry.town.generator import generate_cells
 from ..building.api import Building, Cell
 from ..building.display import Display, Progress
 from ..common import arguments
 from ..store.roots import kind_of, link_to_scene, new_root, read_cells, settings_of, write_cells
-from .display import TownDisplay, read_sway
-from .stored import check_grid, read_land, read_lane, write_grid
+from .display import TownDisplay, read_town_wobble
+from .stored import check_grid, read_corridor, read_grid_cache, write_grid
 
 MAX_GENERATED_HEIGHT = 64
 
@@ -48,7 +48,7 @@ class Town(Building):
 
     @property
     def grid(self) -> Grid:
-        return read_land(self.settings).grid
+        return read_grid_cache(self.settings).grid
 
     @property
     def layer_height(self) -> float:
@@ -86,20 +86,20 @@ class Town(Building):
         seed = self.settings.seed if seed is None else arguments.seed(seed)
         density = arguments.in_range(density, "density", 0, 1)
         height = round(arguments.in_range(height, "height", 1, MAX_GENERATED_HEIGHT))
-        cells = lay_out_town(read_land(self.settings), seed, density, height)
-        if lane := read_lane(self.settings):
+        cells = generate_cells(read_grid_cache(self.settings), seed, density, height)
+        if lane := read_corridor(self.settings):
             cells |= lane.way_through(cells)
         self._change(dict.fromkeys(self.cells, EMPTY) | cells, progress)
 
     def make_way(self) -> None:
         """Clear the cells that stand on a terrain's road, and build gates over it."""
-        if lane := read_lane(self.settings):
+        if lane := read_corridor(self.settings):
             self._change(lane.way_through(self.cells))
 
     def cell_prism(self, cell: Cell) -> tuple[Floats, float, float]:
         """A cell's picking shell in local space: its (k, 2) outline, its bottom and its top."""
         vertex, layer = divmod(int(self._keys_of([cell])[0]), MAX_LAYERS)
-        shells = read_land(self.settings).shells
+        shells = read_grid_cache(self.settings).shells
         bottom = (layer - 0.5) * shells.layer_height
         return shells.outline(vertex), bottom, bottom + shells.layer_height
 
@@ -121,16 +121,16 @@ class Town(Building):
         return self._bend(straight)
 
     def _bend(self, points: Floats) -> Floats:
-        return read_sway(self.settings).bend(points)
+        return read_town_wobble(self.settings).bend(points)
 
     def _cell_at(self, point: Floats) -> Cell | None:
-        return read_land(self.settings).shells.cell_at(
-            read_sway(self.settings).unbend(point[None])[0]
+        return read_grid_cache(self.settings).shells.cell_at(
+            read_town_wobble(self.settings).unbend(point[None])[0]
         )
 
     def _cast(self, origin: Floats, direction: Floats) -> tuple[Any, ...] | None:
-        land, cells = read_land(self.settings), read_cells(self.settings)
-        return read_sway(self.settings).raycast(land, cells, origin, direction)
+        land, cells = read_grid_cache(self.settings), read_cells(self.settings)
+        return read_town_wobble(self.settings).raycast(land, cells, origin, direction)
 
     def _display(self) -> TownDisplay:
         return TownDisplay(self.object, self.settings)

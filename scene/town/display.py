@@ -1,6 +1,5 @@
 """A town's chunks, with its meadows and its water."""
 
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -8,20 +7,19 @@ import bpy
 
 from ...geometry.cells.table import Cells
 from ...geometry.core.hashing import checksum_of
-from ...geometry.core.mesh import Model
-from ...geometry.core.surfaces import Surface
-from ...geometry.town.builder import Builder, Built, Chunk
+from ...geometry.core.mesh import Mesh
+from ...geometry.town.builder import Chunk, ChunkGeometry, TownBuilder
 from ...geometry.town.meadow import Meadow
 from ...geometry.town.style import RULES, Style
 from ...geometry.town.water import make_wash, make_water
-from ...geometry.town.wobble import Sway
+from ...geometry.town.wobble import TownWobble
 from ...shaders.meadow_nodes import meadow_group
 from ..building.display import Display, Work, checksum
 from ..common.chunks import WASH
 from ..common.materials import WATER
 from ..common.model_meshes import write_meadow, write_model
 from ..house.stored import read_wobble
-from .stored import read_ground, read_land
+from .stored import read_foundation, read_grid_cache
 
 _MEADOW = " meadow"  # after the key of the chunk that it belongs to
 
@@ -29,18 +27,18 @@ _MEADOW = " meadow"  # after the key of the chunk that it belongs to
 class TownDisplay(Display):
     """A town's state is its cells."""
 
-    _builder: Builder  # of the latest work
+    _builder: TownBuilder  # of the latest work
 
     def __init__(self, root: bpy.types.Object, settings: Any) -> None:
         super().__init__(root, settings)
-        self._land = read_land(settings)
-        self._sway = read_sway(settings)
+        self._land = read_grid_cache(settings)
+        self._sway = read_town_wobble(settings)
         self._style = Style(
             seed=settings.seed,
             rules=frozenset(RULES) - settings.skipped_rules - self.kit.skipped_rules,
             grass_density=settings.grass_density,
             flower_share=settings.flower_share,
-            ground=read_ground(settings),
+            ground=read_foundation(settings),
         )
         self._has_wash = settings.water != "NONE" or "ground" in settings
 
@@ -48,8 +46,8 @@ class TownDisplay(Display):
     def unit(self) -> float:
         return self._land.grid.edge_length
 
-    def builder(self, cells: Cells) -> Builder:
-        return Builder(self._land, cells, self._style, self.kit.catalogue)
+    def builder(self, cells: Cells) -> TownBuilder:
+        return TownBuilder(self._land, cells, self._style, self.kit.catalogue)
 
     def work(self, state: Cells, before: Cells | None = None) -> Work:
         builder = self._builder = self.builder(state)
@@ -61,20 +59,20 @@ class TownDisplay(Display):
         )
         return Work(chunks, len(plots), builder.keys_on(plots))
 
-    def surface(self, built: Built) -> Surface:
+    def flattened(self, built: ChunkGeometry) -> Mesh:
         model = self._builder.realized(built)
         if self._settings.water == "NONE":
-            return Surface(model)
+            return model
         wash = make_wash(built.model, self.unit)
         water_slot = len(self.materials())  # the scenery's materials follow the building's
-        return Surface(Model.join([model, replace(wash, slots=wash.slots * 0 + water_slot)]))
+        return Mesh.join([model, wash.with_values(slots=wash.slots * 0 + water_slot)])
 
-    def whole(self, state: Cells, *, details: bool) -> Surface:
+    def whole(self, state: Cells, *, details: bool) -> Mesh:
         builder = self.builder(state)
         model = builder.whole() if details else builder.shell()
-        return Surface(model.at(self._sway.bend(model.points)))
+        return model.at(self._sway.bend(model.points))
 
-    def scenery(self) -> list[tuple[Model, bpy.types.Material]]:
+    def scenery(self) -> list[tuple[Mesh, bpy.types.Material]]:
         kind = self._settings.water
         if kind == "NONE":
             return []
@@ -88,7 +86,7 @@ class TownDisplay(Display):
             build=lambda: self._sway.bent(chunk.build()),
         )
 
-    def _furnish(self) -> None:
+    def write_scenery(self) -> None:
         chunks, kind = self.chunks, self._settings.water
         if kind == "NONE":
             chunks.remove([WATER])
@@ -99,13 +97,13 @@ class TownDisplay(Display):
     def _remove(self, keys: set[str]) -> None:
         self.chunks.remove([key + part for key in keys for part in ("", _MEADOW, WASH)])
 
-    def _write(self, key: str, fingerprint: str, built: Built) -> None:
+    def _write(self, key: str, fingerprint: str, built: ChunkGeometry) -> None:
         fill = partial(write_model, model=built.model, materials=self.materials())
         self.chunks.write(key, fingerprint, fill, built.model.points)
         self._write_wash(key + WASH, built.model)
         self._write_meadow(key + _MEADOW, built.meadow)
 
-    def _write_wash(self, key: str, shore: Model) -> None:
+    def _write_wash(self, key: str, shore: Mesh) -> None:
         chunks, wash = self.chunks, make_wash(shore, self.unit)
         if not self._has_wash or not len(wash.sizes):
             chunks.remove([key])
@@ -134,5 +132,5 @@ class TownDisplay(Display):
         return f"{settings} {self._sway} {checksum(state)}"
 
 
-def read_sway(settings: Any) -> Sway:
-    return Sway(read_wobble(settings), read_land(settings).grid.edge_length)
+def read_town_wobble(settings: Any) -> TownWobble:
+    return TownWobble(read_wobble(settings), read_grid_cache(settings).grid.edge_length)

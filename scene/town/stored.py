@@ -8,14 +8,14 @@ import numpy as np
 from ...geometry.core.arrays import Bools
 from ...geometry.core.errors import StonewrightError
 from ...geometry.grid import Grid, Outline
-from ...geometry.town.builder import Land
-from ...geometry.town.foundation import DRY, ROAD, WATER, Ground
-from ...geometry.town.gates import Lane, Way
+from ...geometry.town.builder import GridCache
+from ...geometry.town.foundation import DRY, ROAD, WATER, Foundation
+from ...geometry.town.gates import RoadCorridor, RoadPath
 from ..store.roots import read_array, write_array
 
 _LANDS_KEPT = 16
 # By the digest of a grid's content. A stored grid never changes, so these cannot go stale.
-_lands: dict[str, Land] = {}
+_lands: dict[str, GridCache] = {}
 
 
 def check_grid(grid: Any) -> None:
@@ -44,37 +44,39 @@ def write_grid(settings: Any, grid: Grid) -> None:
     settings["grid_digest"] = digest.hexdigest()
 
 
-def read_land(settings: Any) -> Land:
+def read_grid_cache(settings: Any) -> GridCache:
     digest = settings.get("grid_digest")
-    land = _lands.pop(digest, None) or Land(_read_grid(settings))
+    land = _lands.pop(digest, None) or GridCache(_read_grid(settings))
     _lands[digest] = land
     if len(_lands) > _LANDS_KEPT:
         del _lands[next(iter(_lands))]
     return land
 
 
-def write_ground(settings: Any, wet: Bools, footing: float, way: Way | None) -> None:
+def write_foundation(settings: Any, wet: Bools, footing: float, way: RoadPath | None) -> None:
     kinds = np.where(wet, WATER, DRY)
     settings.pop("way", None)
-    if way and (lane := Lane(read_land(settings), way).vertices):
+    if way and (lane := RoadCorridor(read_grid_cache(settings), way).vertices):
         kinds[list(lane)] = ROAD
         write_array(settings, "way", np.append(way.width, way.points))
     write_array(settings, "ground", kinds)
     settings["footing"] = footing
 
 
-def read_ground(settings: Any) -> Ground:
+def read_foundation(settings: Any) -> Foundation:
     if "ground" not in settings:
-        return Ground()
-    return Ground(read_array(settings, "ground").astype(np.uint8).tobytes(), settings["footing"])
+        return Foundation()
+    return Foundation(
+        read_array(settings, "ground").astype(np.uint8).tobytes(), settings["footing"]
+    )
 
 
-def read_lane(settings: Any) -> Lane | None:
+def read_corridor(settings: Any) -> RoadCorridor | None:
     """None unless a terrain's road crosses the grid."""
     if "way" not in settings:
         return None
     numbers = read_array(settings, "way")
-    return Lane(read_land(settings), Way(numbers[1:].reshape(-1, 2), numbers[0]))
+    return RoadCorridor(read_grid_cache(settings), RoadPath(numbers[1:].reshape(-1, 2), numbers[0]))
 
 
 def _read_grid(settings: Any) -> Grid:

@@ -9,7 +9,7 @@ import bpy
 from ...geometry import lsystem
 from ...geometry.core import palette
 from ...geometry.core.errors import StonewrightError
-from ...geometry.core.mesh import Model
+from ...geometry.core.mesh import Mesh
 from ...geometry.core.palette_presets import DEFAULT_PRESET, PRESETS
 from ...geometry.lsystem import LSystem, grow_tree
 from ...shaders.foliage import build_foliage
@@ -97,7 +97,7 @@ def _read(species: Any) -> tuple[str, LSystem]:
     )
 
 
-def _new_object(name: str, model: Model) -> bpy.types.Object:
+def _new_object(name: str, model: Mesh) -> bpy.types.Object:
     mesh = bpy.data.meshes.new(name)
     write_model(mesh, model, [_found_material() or _new_material()])
     return bpy.data.objects.new(name, mesh)

@@ -10,7 +10,7 @@ from stonewright import StonewrightError
 from stonewright.geometry.cells.table import Cells
 from stonewright.geometry.house import lattice
 from stonewright.geometry.house.collapse import ANYWHERE, Collapse
-from stonewright.geometry.house.layout import Layout
+from stonewright.geometry.house.layout import PieceLayout
 from stonewright.geometry.house.rulebook import Rulebook
 from stonewright.geometry.house.solver import Solver
 from stonewright.geometry.styles.crooked import built_in_pieces, built_in_stock
@@ -28,7 +28,7 @@ def listed(rules, layout):
 
 
 def solved(rules, cells, luck=""):
-    return Solver(rules, table(cells), luck).follow(Layout(), table(cells).keys).layout
+    return Solver(rules, table(cells), luck).follow(PieceLayout(), table(cells).keys).layout
 
 
 def kit_piece(name):
@@ -39,7 +39,7 @@ def test_random_edits_keep_every_promise_and_use_most_pieces():
     rules, random = built_in_stock().rules, Random(1)
     seen = set()
     for size, edits in ((3, 100), (9, 250)):
-        cells, layout, before = set(), Layout(), set()
+        cells, layout, before = set(), PieceLayout(), set()
         for turn in range(edits):
             cell = random_cell(random, size)
             cells ^= {cell}
@@ -117,7 +117,7 @@ def test_the_gap_with_the_fewest_options_goes_first():
     rules, cells = built_in_stock().rules, table([(0, 0, 0), (0, 0, 1)])
     gaps = np.unique(cells.keys[:, None] + lattice.AROUND)
     options = rules.options(cells, gaps[lattice.need_pieces(cells, gaps)])
-    collapse = Collapse(rules, cells, Layout(), Random(0))
+    collapse = Collapse(rules, cells, PieceLayout(), Random(0))
     collapse.run(dict.fromkeys(options, ANYWHERE))
     cell, pose = collapse.placed[0]
     counts = [len(options[cell + step]) for step in rules.cover_lists[pose]]

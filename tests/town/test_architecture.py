@@ -11,7 +11,7 @@ from mathutils.bvhtree import BVHTree
 from stonewright.geometry.core import palette
 from stonewright.geometry.styles.harbor.props import PROP_NAMES, PROPS
 from stonewright.geometry.town.builder import REACH
-from stonewright.geometry.town.generator import lay_out_town
+from stonewright.geometry.town.generator import generate_cells
 from stonewright.geometry.town.site import WHITE
 from towns import builder_of, column_cells, inner, is_whole, neighbors, round_grid, tree_of
 
@@ -188,7 +188,7 @@ def test_generated_towns_use_every_prop():
     seen = Counter()
     for seed in range(3):
         builder = builder_of(round_grid(60.0), {})
-        seen += props_of(lay_out_town(builder.land, seed, 0.6, 4), round_grid(60.0), seed=seed)
+        seen += props_of(generate_cells(builder.land, seed, 0.6, 4), round_grid(60.0), seed=seed)
     assert set(PROPS) - set(seen) <= {"grass", "flower", "stairs", "well"}
 
 

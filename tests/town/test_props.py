@@ -13,9 +13,8 @@ from stonewright.geometry.core import palette
 from stonewright.geometry.core.arrays import owners
 from stonewright.geometry.styles.harbor.props import PROP_NAMES, PROPS
 from stonewright.geometry.styles.harbor.props.walls import RECESS
-from stonewright.geometry.town.assembly import assemble_props
 from stonewright.geometry.town.cases import LAYER_HEIGHT
-from stonewright.geometry.town.generator import lay_out_town
+from stonewright.geometry.town.generator import generate_cells
 from towns import builder_of, column_cells, round_grid, scattered_cells, tree_of
 
 DOORS = {name for name in PROPS if "door" in name}
@@ -35,7 +34,7 @@ class Sample:
     def __init__(self, layout, seed):
         grid = round_grid(30.0, irregularity=(0.5, 1.0)[seed % 2], seed=seed)
         cells = {
-            "generated": lambda: lay_out_town(builder_of(grid, {}).land, seed, 0.6, 4),
+            "generated": lambda: generate_cells(builder_of(grid, {}).land, seed, 0.6, 4),
             "columns": lambda: column_cells(grid, seed, built=0.55, tallest=3),
             "scattered": lambda: scattered_cells(grid, seed, 0.3),
         }[layout]()
@@ -48,15 +47,13 @@ class Sample:
         self.names = [PROP_NAMES[kind] for kind in self.plan.kind]
 
     @cached_property
-    def stamped(self):
-        return self.builder.catalogue.props.stamp(self.plan.model, self.plan.paints)
+    def copies(self):
+        return self.builder.catalogue.props.copy(self.plan.model, self.plan.paints)
 
     @cached_property
     def placed(self):
         plan = self.plan
-        return assemble_props(
-            self.builder.catalogue.props, plan.model, plan.placements, plan.paints
-        )
+        return self.builder.catalogue.props.place(plan.model, plan.placements, plan.paints)
 
     def each(self, names=PROPS):
         for index, (name, row) in enumerate(zip(self.names, self.plan.placements, strict=True)):
@@ -104,9 +101,9 @@ def test_no_prop_floats(sample):
 
 
 def test_no_prop_sinks_into_a_wall(sample):
-    own, sunk = sample.stamped.model.points, Counter()
+    own, sunk = sample.copies.mesh.points, Counter()
     for index, name, *_ in sample.each(set(PROPS) - {"trestle"}):
-        shows = sample.stamped.copy_of_point == index
+        shows = sample.copies.copy_of_point == index
         if name in ON_WALLS | ON_QUAY_WALLS | {"stairs", "spiral stairs"}:
             shows &= own[:, 1] > 0.005
         if name in ON_ROOFS:
@@ -120,7 +117,7 @@ def test_no_prop_sinks_into_a_wall(sample):
 
 
 def test_props_keep_clear_of_each_other(sample):
-    prop_of_face = sample.stamped.copy_of_point[
+    prop_of_face = sample.copies.copy_of_point[
         sample.placed.corners[np.cumsum(sample.placed.sizes) - 1]
     ]
     tree = tree_of(sample.placed)
@@ -144,7 +141,7 @@ def test_nothing_blocks_a_door(sample):
 def test_no_prop_straddles_a_color_seam(sample):
     paints = sample.shell.paints()
     for index, name, origin, facing, _ in sample.each(ON_WALLS - {"windmill sails"}):
-        own = sample.stamped.model.points[sample.stamped.copy_of_point == index]
+        own = sample.copies.mesh.points[sample.copies.copy_of_point == index]
         behind = set()
         for x, z in np.array(
             [

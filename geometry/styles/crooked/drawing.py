@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from ...core.arrays import Floats, normalized
 from ...core.palette import WALL
 from ...core.sketch import Point, Sketch
-from ...house.pieces import STEPS, Piece
+from ...house.pieces import STEPS, Tile
 
 # As cells these are a piece's neighbors; as covers, its faces.
 HERE, FRONT, BACK = (0, 0, 0), (0, 1, 0), (0, -1, 0)
@@ -149,8 +149,8 @@ class Pieces:
 
         return note
 
-    def drawn(self) -> Iterator[Piece]:
+    def drawn(self) -> Iterator[Tile]:
         for name, draw, fields in self._listed:
             drawing = Drawing()
             draw(drawing)
-            yield Piece(name.replace("_", " "), drawing.model(), **fields)
+            yield Tile(name.replace("_", " "), drawing.model(), **fields)

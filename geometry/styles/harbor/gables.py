@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.arrays import Floats, Ints, cross_2d, lengths, normalized
-from ...grid.adjacency import Topology
+from ...grid.adjacency import Adjacency
 from ...town.site import Site
 
 _DEPTH = 0.42  # from the vertex to the end wall, in local edge lengths
@@ -52,7 +52,7 @@ def find_gables(site: Site) -> Gables:
     return Gables(vertex, layer, apex, ends, corners)
 
 
-def reachable(grid: Topology, edges: Ints, targets: Floats) -> Floats:
+def reachable(grid: Adjacency, edges: Ints, targets: Floats) -> Floats:
     """How far each edge's midpoint may go on the way to its target."""
     start, end = grid.xy[grid.edges[edges, 0]], grid.xy[grid.edges[edges, 1]]
     middle, along = (start + end) / 2, end - start
@@ -73,7 +73,7 @@ def _row_ends(site: Site) -> tuple[Ints, Ints, Ints]:
     ring = grid.ring[vertex], layer[:, None]
     filled, count = site.filled[ring], site.neighbors[vertex, layer]
     pairs = filled & site.filled[site.next_ring[vertex], layer[:, None]]
-    draw = site.luck("gable", vertex)
+    draw = site.hash01("gable", vertex)
     porch = site.covered[ring].sum(axis=1) == 2
     wedge = pairs.any(axis=1) & (porch | (draw < _WEDGE_CHANCE))
 

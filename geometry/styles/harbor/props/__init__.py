@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....core.mesh import Model
+from ....core.mesh import Mesh
 from ....core.sketch import Sketch
 from . import plants, roofs, streets, walls
 from .walls import BALCONY_HOLE, SLIT_HOLE, WINDOW_HOLE, Hole
@@ -85,7 +85,7 @@ ROOM_NEEDED = np.array([*(prop.room for prop in PROPS.values()), 0])
 HOLES = np.array([*(prop.hole for prop in PROPS.values()), NO_HOLE], np.float32)
 
 
-def make_prop(name: str) -> Model:
+def make_prop(name: str) -> Mesh:
     sketch = Sketch()
     PROPS[name].draw(sketch)
     return sketch.model()

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from ....core.arrays import lengths
-from ....core.mesh import Model
+from ....core.mesh import Mesh
 from ....core.palette import ASHLAR, BLOSSOM, CLAY, FRAME, GOLD, LAWN, LEAVES, WOOD
 from ....core.sketch import Sketch, disc, facing, rectangle
 from ....lsystem import LSystem, grow_tree
@@ -13,7 +13,7 @@ from ....lsystem.species import GARDEN_CYPRESS, GARDEN_TREE
 
 
 @cache
-def _grown(rules: str, leaf: str, *, radius: float, height: float) -> Model:
+def _grown(rules: str, leaf: str, *, radius: float, height: float) -> Mesh:
     """An L-system's tree, fitted to the room that a prop has."""
     model = grow_tree(
         LSystem.from_text(f"#define LEAF {leaf}\n{rules}"), height=height, detail=2, roots=False

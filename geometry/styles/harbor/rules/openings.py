@@ -4,7 +4,7 @@ import numpy as np
 
 from ....core.arrays import Bools, Floats, Ints, lengths, normalized
 from ....town.cases import EAVE
-from ....town.placement import KIND, NOTHING, WIND, Spots, pick
+from ....town.placement import KIND, NOTHING, WIND, PlacementContext, pick
 from ....town.site import WHITE
 from ..props.walls import RECESS
 
@@ -22,9 +22,9 @@ _DOORS = {"door": 0.45, "door with lantern": 0.37, "shop door": 0.18}
 _WINDOWS = {"window": 0.3, "shuttered window": 0.45, "arched window": 0.25}
 
 
-def place_openings(spots: Spots) -> None:
+def place_openings(spots: PlacementContext) -> None:
     site, fronts = spots.site, spots.fronts
-    rank = site.luck("front", fronts.vertex, fronts.slot)
+    rank = site.hash01("front", fronts.vertex, fronts.slot)
     # Round a tower they alternate instead, so that no side of it is blank.
     in_turn = (fronts.slot + fronts.layer) % 2
     rank = np.where(site.tower[fronts.vertex, fronts.layer], (rank + in_turn) / 2, rank)
@@ -47,14 +47,14 @@ def place_openings(spots: Spots) -> None:
     _place_attic_windows(spots)
 
 
-def _place_doors(spots: Spots, rank: Floats) -> Ints:
+def _place_doors(spots: PlacementContext, rank: Floats) -> Ints:
     site, fronts = spots.site, spots.fronts
     walkable = fronts.both(site.flat, -1) & site.filled[fronts.vertex, fronts.layer - 1]
     wanted = walkable & fronts.fits(KIND["door"])
-    wanted &= site.luck("has door", fronts.vertex, fronts.layer) < _DOOR_CHANCE
+    wanted &= site.hash01("has door", fronts.vertex, fronts.layer) < _DOOR_CHANCE
     chosen = fronts.best_of_each_cell(wanted, rank)
     doors = fronts.take(chosen)
-    kind = pick(site.luck("door", doors.vertex, doors.layer), _DOORS)
+    kind = pick(site.hash01("door", doors.vertex, doors.layer), _DOORS)
     cramped = ~doors.fits(kind) | doors.either(site.filled, 1)
     in_garden = (kind == KIND["shop door"]) & doors.either(site.garden, -1)
     kind[cramped | in_garden] = KIND["door"]
@@ -63,18 +63,18 @@ def _place_doors(spots: Spots, rank: Floats) -> Ints:
     return chosen
 
 
-def _place_windows(spots: Spots, chosen: Bools, paired: Bools) -> None:
+def _place_windows(spots: PlacementContext, chosen: Bools, paired: Bools) -> None:
     site, fronts = spots.site, spots.fronts.take(chosen)
     vertex, layer = fronts.vertex, fronts.layer
-    kind = pick(site.luck("window", vertex), _WINDOWS)
-    draw = site.luck("sill", vertex, layer)
+    kind = pick(site.hash01("window", vertex), _WINDOWS)
+    draw = site.hash01("sill", vertex, layer)
     # Whatever hangs below the sill needs wall there, with no roof in front of it.
     solid_below = site.filled[vertex, layer - 1] & ~fronts.either(site.pitched, -1)
     kind[solid_below & (kind == KIND["shuttered window"]) & (draw > 0.55)] = KIND["flower window"]
     upstairs = solid_below & ~fronts.either(site.filled, -1) & (layer > 1) & ~paired
     kind[upstairs & (draw < _BALCONY_CHANCE)] = KIND["balcony"]
     belfry = (site.storeys[vertex, layer] >= _CLOCK_STOREYS) & site.pitched[vertex, layer]
-    kind[belfry & (site.luck("clock", vertex) < _CLOCK_CHANCE)] = KIND["clock"]
+    kind[belfry & (site.hash01("clock", vertex) < _CLOCK_CHANCE)] = KIND["clock"]
     mills = belfry & (site.colors[vertex, layer] == WHITE) & site.free_standing[vertex, layer]
     kind[mills] = KIND["window"]
     kind[fronts.best_of_each_cell(mills, -(fronts.normal * WIND).sum(axis=1))] = KIND[
@@ -89,7 +89,7 @@ def _place_windows(spots: Spots, chosen: Bools, paired: Bools) -> None:
     spots.put(kind, vertex, layer, xy, layer, fronts.normal)
 
 
-def _place_nook_windows(spots: Spots) -> None:
+def _place_nook_windows(spots: PlacementContext) -> None:
     """Cells on the inside of a bend have no front. Two of one color may share a window."""
     site, nooks = spots.site, spots.nooks
     vertex, layer = nooks.vertex, nooks.layer
@@ -102,7 +102,7 @@ def _place_nook_windows(spots: Spots) -> None:
     spots.put(KIND["window"], nooks.vertex, nooks.layer, xy, nooks.layer, nooks.normal)
 
 
-def _place_attic_windows(spots: Spots) -> None:
+def _place_attic_windows(spots: PlacementContext) -> None:
     gables, grid = spots.gables, spots.site.grid
     across = gables.corners[:, 1] - gables.corners[:, 0]
     apex = spots.footprints.midpoints[grid.spokes[gables.vertex, gables.apex // 2], gables.layer]

@@ -90,7 +90,7 @@ class Roofs:
         site = self.site
         vertex, layer = np.nonzero(site.tower & site.pitched & site.under_sky & ~site.cottage)
         tall = site.storeys[vertex, layer] >= _SPIRE_STOREYS
-        spire = tall & (site.luck("spire", vertex) < _SPIRE_CHANCE)
+        spire = tall & (site.hash01("spire", vertex) < _SPIRE_CHANCE)
         self.corners[vertex, layer] = np.where(spire, _SPIRE, _CONE)
 
     def _flatten_terraces(self) -> None:

@@ -4,7 +4,7 @@ import numpy as np
 
 from ....core.arrays import normalized
 from ....town.cases import EAVE
-from ....town.placement import KIND, NOTHING, WIND, Spots, heading, pick
+from ....town.placement import KIND, NOTHING, WIND, PlacementContext, heading, pick
 
 _DORMER_CHANCE = 0.45
 _DORMER_WALL = 0.42
@@ -15,13 +15,13 @@ _ON_RIDGES = {"chimney": 0.36, "twin chimney": 0.16, "gull": 0.1}
 _ON_CONES = {"finial": 0.5, "weathervane": 0.25, "pennant": 0.25}
 
 
-def place_rooftops(spots: Spots) -> None:
+def place_rooftops(spots: PlacementContext) -> None:
     site = spots.site
     cones = site.tower & site.pitched & ~site.cottage
     _place_dormers(spots, site.pitched & site.under_sky & ~cones & ~site.beside_overhang)
 
     vertex, layer = np.nonzero(site.pitched & site.under_sky & ~spots.taken)
-    draw, on_cone = site.luck("rooftop", vertex, layer), cones[vertex, layer]
+    draw, on_cone = site.hash01("rooftop", vertex, layer), cones[vertex, layer]
     kind = np.where(on_cone, pick(draw, _ON_CONES), pick(draw, _ON_RIDGES))
     kind[site.count_around(site.covered)[vertex, layer] > _MOST_WALLS_ROUND_A_CHIMNEY] = NOTHING
     # Square to the ridge, where there is one.
@@ -32,19 +32,21 @@ def place_rooftops(spots: Spots) -> None:
     spots.put(kind, vertex, layer, site.grid.xy[vertex], height, facing)
 
     vertex, layer = np.nonzero(site.lighthouse & site.open)
-    facing = heading(site.luck("lantern", vertex))
+    facing = heading(site.hash01("lantern", vertex))
     spots.put(KIND["lantern"], vertex, layer, site.grid.xy[vertex], layer + EAVE, facing)
     spots.taken[vertex, layer] = True
 
 
-def _place_dormers(spots: Spots, roofs: np.ndarray) -> None:
+def _place_dormers(spots: PlacementContext, roofs: np.ndarray) -> None:
     site, fronts = spots.site, spots.fronts
     cell = fronts.vertex, fronts.layer
     straight_eave = (spots.fronts_beside == NOTHING).all(axis=0) & (fronts.length > _DORMER_WALL)
     no_gable = spots.roofs.peaks[fronts.triangle, :, fronts.layer].max(axis=1) == 0
-    wanted = roofs[cell] & straight_eave & no_gable & (site.luck("dormer", *cell) < _DORMER_CHANCE)
+    wanted = (
+        roofs[cell] & straight_eave & no_gable & (site.hash01("dormer", *cell) < _DORMER_CHANCE)
+    )
     dormers = fronts.take(
-        fronts.best_of_each_cell(wanted, site.luck("side", fronts.vertex, fronts.slot))
+        fronts.best_of_each_cell(wanted, site.hash01("side", fronts.vertex, fronts.slot))
     )
     vertex, layer = dormers.vertex, dormers.layer
     depth = ((dormers.center - site.grid.xy[vertex]) * dormers.normal).sum(axis=1, keepdims=True)

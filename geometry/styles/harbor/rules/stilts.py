@@ -4,7 +4,7 @@ import numpy as np
 
 from ....core.arrays import owners, ranges
 from ....town.cases import CROWN, EAVE
-from ....town.placement import KIND, Spots, heading
+from ....town.placement import KIND, PlacementContext, heading
 from ....town.site import above, run_start
 
 TALLEST_STILTS = 12  # layers; a cell farther up simply flies
@@ -13,7 +13,7 @@ _TALLEST_CANTILEVER_PROP = 2
 _MOST_NEIGHBORS_AT_A_CORNER = 3
 
 
-def place_stilts(spots: Spots) -> None:
+def place_stilts(spots: PlacementContext) -> None:
     site = spots.site
     resting = site.filled & above(site.filled, -1)
     hanging = site.filled & ~resting & (site.layers > 0)
@@ -26,7 +26,9 @@ def place_stilts(spots: Spots) -> None:
     vertex, layer = np.nonzero(stranded | cantilever)
     lowest = run_start(~site.filled)[vertex, layer - 1]
     gap = layer - lowest
-    propped = (gap <= _TALLEST_CANTILEVER_PROP) & (site.luck("prop", vertex) < _PROPPED_CANTILEVERS)
+    propped = (gap <= _TALLEST_CANTILEVER_PROP) & (
+        site.hash01("prop", vertex) < _PROPPED_CANTILEVERS
+    )
     built = np.where(cantilever[vertex, layer], propped, gap <= TALLEST_STILTS)
     built &= ~site.on_road[vertex]
     vertex, lowest, gap = vertex[built], lowest[built], gap[built]
@@ -38,5 +40,5 @@ def place_stilts(spots: Spots) -> None:
     scale = np.ones((len(empty), 3))
     scale[:, 2] = top - foot
     vertex = vertex[stack]
-    facing = heading(site.luck("trestle", vertex))
+    facing = heading(site.hash01("trestle", vertex))
     spots.put(KIND["trestle"], vertex, empty, site.grid.xy[vertex], foot, facing, scale)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ....core.arrays import Bools, Floats, Ints, lengths, normalized
-from ....town.placement import KIND, NOTHING, Facets, Spots, heading, pick
+from ....town.placement import KIND, NOTHING, Facets, PlacementContext, heading, pick
 from ....town.site import Site
 from ..props import ROOM_NEEDED
 from ..props.streets import STAIR_RUN
@@ -32,7 +32,7 @@ _ON_TERRACES = {"parasol": 0.27, "potted tree": 0.27, "pergola": 0.16}
 _ACROSS_ALLEYS = {"laundry": 0.7, "bunting": 0.3}
 
 
-def place_streets(spots: Spots) -> None:
+def place_streets(spots: PlacementContext) -> None:
     site = spots.site
     nooks = spots.nooks.take(spots.nooks.layer > 0)
     on_ground = site.flat[nooks.vertex, nooks.layer - 1]
@@ -43,14 +43,14 @@ def place_streets(spots: Spots) -> None:
     _place_laundry(spots, nooks.take(~site.filled[nooks.vertex, nooks.layer - 1]))
 
 
-def _place_stairs(spots: Spots, nooks: Facets) -> None:
+def _place_stairs(spots: PlacementContext, nooks: Facets) -> None:
     """From a terrace's edge down to the cell in front: straight if it can be walked off."""
     site, grid = spots.site, spots.site.grid
     wanted = nooks.both(site.flat) & site.under_sky[nooks.vertex, nooks.layer - 1]
     # Of cells side by side, only the luckiest gets stairs.
     claims = np.zeros(site.filled.shape)
     claimants = nooks.vertex[wanted], nooks.layer[wanted]
-    claims[claimants] = site.luck("stairs", *claimants)
+    claims[claimants] = site.hash01("stairs", *claimants)
     rivals = claims[grid.ring[nooks.vertex], nooks.layer[:, None]]
     wanted &= claims[nooks.vertex, nooks.layer] > rivals.max(axis=1)
     stairs = nooks.take(
@@ -73,9 +73,9 @@ def _place_stairs(spots: Spots, nooks: Facets) -> None:
     spots.taken[vertex, ground] = True
 
 
-def _place_by_walls(spots: Spots, nooks: Facets) -> None:
+def _place_by_walls(spots: PlacementContext, nooks: Facets) -> None:
     site, vertex, ground = spots.site, nooks.vertex, nooks.layer - 1
-    draw = site.luck("by wall", vertex, ground * 8 + nooks.slot)
+    draw = site.hash01("by wall", vertex, ground * 8 + nooks.slot)
     in_garden = site.garden[vertex, ground]
     kind = np.where(in_garden, pick(draw, _BY_GARDEN_WALLS), pick(draw, _BY_STREET_WALLS))
     on_seam = site.colors[nooks.left, nooks.layer] != site.colors[nooks.right, nooks.layer]
@@ -87,10 +87,10 @@ def _place_by_walls(spots: Spots, nooks: Facets) -> None:
     spots.put(kind, vertex, ground, nooks.center, site.floor_height(ground), nooks.normal)
 
 
-def _place_in_the_open(spots: Spots) -> None:
+def _place_in_the_open(spots: PlacementContext) -> None:
     site = spots.site
     vertex, layer = np.nonzero(site.flat & site.under_sky & ~spots.taken)
-    draw = site.luck("open", vertex, layer)
+    draw = site.hash01("open", vertex, layer)
     in_square, stands_out = (table[vertex] for table in _open_ground(site))
     kind = np.select(
         [
@@ -103,10 +103,10 @@ def _place_in_the_open(spots: Spots) -> None:
         NOTHING,
     )
     vertex, layer, kind = (column[kind != NOTHING] for column in (vertex, layer, kind))
-    size = 0.9 + 0.25 * site.luck("size", vertex, layer)
+    size = 0.9 + 0.25 * site.hash01("size", vertex, layer)
     size = np.minimum(size, _room(spots, vertex, layer) / ROOM_NEEDED[kind])
     kind[size < _SMALLEST_SCALE] = NOTHING
-    facing, floor = heading(site.luck("turn", vertex, layer)), site.floor_height(layer)
+    facing, floor = heading(site.hash01("turn", vertex, layer)), site.floor_height(layer)
     spots.put(kind, vertex, layer, site.grid.xy[vertex], floor, facing, size[:, None])
 
 
@@ -116,12 +116,12 @@ def _open_ground(site: Site) -> tuple[Bools, Bools]:
     company = paved[site.grid.ring].sum(axis=1) * paved
     in_square = company == site.grid.degree
     score = (company >= _NARROWEST_PLANTED) * (
-        1 + in_square + site.luck("roomy", np.arange(len(paved)))
+        1 + in_square + site.hash01("roomy", np.arange(len(paved)))
     )
     return in_square, score > score[site.grid.ring].max(axis=1)
 
 
-def _room(spots: Spots, vertex: Ints, layer: Ints) -> Floats:
+def _room(spots: PlacementContext, vertex: Ints, layer: Ints) -> Floats:
     """The radius that is free of walls, railings and their furniture round each cell's middle."""
     site, grid, midpoints = spots.site, spots.site.grid, spots.footprints.midpoints
     layers, center = layer[:, None], grid.xy[vertex, None]
@@ -137,11 +137,11 @@ def _room(spots: Spots, vertex: Ints, layer: Ints) -> Floats:
     return np.where(edged & site.in_ring[vertex], distance - _WALL_SIDE_DEPTH, 1).min(axis=1)
 
 
-def _place_laundry(spots: Spots, nooks: Facets) -> None:
+def _place_laundry(spots: PlacementContext, nooks: Facets) -> None:
     site = spots.site
     wanted = site.under_sky[nooks.vertex, nooks.layer] & nooks.both(site.filled, -1)
     wanted &= ~spots.glazed[nooks.triangle, nooks.layer]
-    wanted &= site.luck("laundry", nooks.vertex, nooks.layer) < _LAUNDRY_CHANCE
+    wanted &= site.hash01("laundry", nooks.vertex, nooks.layer) < _LAUNDRY_CHANCE
     here = nooks.take(nooks.best_of_each_cell(wanted, -nooks.slot))
     there = nooks.take(nooks.best_of_each_cell(wanted, nooks.slot))
     start, end = (
@@ -150,7 +150,7 @@ def _place_laundry(spots: Spots, nooks: Facets) -> None:
     )
     across = normalized(end - start)
     square = np.minimum((across * here.normal).sum(axis=1), -(across * there.normal).sum(axis=1))
-    kind = pick(site.luck("line", here.vertex, here.layer), _ACROSS_ALLEYS)
+    kind = pick(site.hash01("line", here.vertex, here.layer), _ACROSS_ALLEYS)
     kind[square < _FACING_EACH_OTHER] = NOTHING
     scale = np.ones((len(kind), 3))
     scale[:, 1] = lengths(end - start)

@@ -3,20 +3,20 @@
 import numpy as np
 
 from ....core.arrays import Bools, Ints
-from ....core.hashing import luck
-from ....town.placement import Spots
+from ....core.hashing import hash01
+from ....town.placement import PlacementContext
 from ..trims import TRIMS
 
 _BANDED_COLORS = 0.4  # of the wall colors, whose houses have a band over the ground floor
 
 
-def wanted_trims(spots: Spots, triangle: Ints, layer: Ints) -> Bools:
+def wanted_trims(spots: PlacementContext, triangle: Ints, layer: Ints) -> Bools:
     """A (prisms, TRIMS) table."""
     site = spots.site
     vertices, lower = site.grid.triangles[triangle].T, layer
     flat = site.flat[vertices, lower].any(axis=0)
     colors = [site.colors[vertices, lower + side] for side in (0, 1)]
-    banded = (luck(site.style.seed, "cornice", colors[0]) < _BANDED_COLORS) & (layer == 1)
+    banded = (hash01(site.style.seed, "cornice", colors[0]) < _BANDED_COLORS) & (layer == 1)
     cornices = (colors[0] != colors[1]) | banded | (layer == 0)
 
     wanted = {

@@ -4,7 +4,7 @@ import numpy as np
 
 from ....core.arrays import Bools
 from ....town.cases import QUAY
-from ....town.placement import KIND, NOTHING, Spots, pick
+from ....town.placement import KIND, NOTHING, PlacementContext, pick
 from ....town.site import Site
 
 _BOATS = {"rowing boat": 0.42, "sailing boat": 0.33}
@@ -13,11 +13,11 @@ _ON_THE_EDGE = {"lamp": 0.26, "bench": 0.1, "bollards": 0.08}
 _BEHIND_THE_RAILING = 0.085
 
 
-def place_waterside(spots: Spots) -> None:
+def place_waterside(spots: PlacementContext) -> None:
     site = spots.site
     quays = spots.nooks.take(spots.nooks.layer == 0)
     vertex, layer = quays.vertex, quays.layer
-    draw = site.luck("waterside", vertex)
+    draw = site.hash01("waterside", vertex)
     walkable = quays.both(site.open) & ~site.filled[vertex, 1]
     open_water = site.wet[vertex] & (site.neighbors[vertex, 0] == 2) & site.under_sky[vertex, 0]
 
@@ -28,7 +28,7 @@ def place_waterside(spots: Spots) -> None:
     steps = kind == KIND["water steps"]
     spots.gateways[quays.triangle[steps], 0] = True
 
-    furniture = pick(site.luck("quayside", vertex, quays.slot), _ON_THE_EDGE)
+    furniture = pick(site.hash01("quayside", vertex, quays.slot), _ON_THE_EDGE)
     in_the_way = steps | (kind == KIND["ladder"]) | quays.either(spots.taken)
     furniture[~walkable | in_the_way | ~quays.fits(furniture)] = NOTHING
     xy = quays.center - quays.normal * _BEHIND_THE_RAILING
@@ -38,6 +38,6 @@ def place_waterside(spots: Spots) -> None:
 def _moorings(site: Site) -> Bools:
     """Water by a quay with room for a boat: no two are neighbors, and none is in a canal."""
     shallows = ~site.filled[:, 0] & (site.neighbors[:, 0] > 0)
-    draws = shallows * site.luck("mooring", np.arange(len(shallows)))
+    draws = shallows * site.hash01("mooring", np.arange(len(shallows)))
     beside = draws[site.grid.ring]
     return (draws > beside.max(axis=1)) & ((beside > 0).sum(axis=1) <= 2)
