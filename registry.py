@@ -1,7 +1,8 @@
 """Registers everything that Stonewright adds to Blender, and takes it all away again.
 
-A module under `scene`, `operators` or `panels` takes part by defining any of: `CLASSES`, `TOOLS`
-(toolbar tools), and `register()` with `unregister()` for properties, menus and handlers.
+Every `Schema` is registered. A module under `scene`, `operators` or `panels` takes part by defining
+any of: `CLASSES`, `TOOLS` (toolbar tools), and `register()` with `unregister()` for menus and
+handlers.
 """
 
 import atexit
@@ -12,6 +13,8 @@ from contextlib import ExitStack
 from types import ModuleType
 
 import bpy
+
+from .scene.store.schema import SCHEMAS
 
 LAYERS = ("scene", "operators", "panels")
 
@@ -24,10 +27,14 @@ def register() -> None:
         return
     modules = list(_modules())
     with ExitStack() as undo:
-        classes = [cls for module in modules for cls in getattr(module, "CLASSES", ())]
+        classes = [*SCHEMAS, *(cls for each in modules for cls in getattr(each, "CLASSES", ()))]
         for cls in sorted(classes, key=lambda cls: hasattr(cls, "bl_parent_id")):  # parents first
             bpy.utils.register_class(cls)
             undo.callback(bpy.utils.unregister_class, cls)
+        for schema in SCHEMAS:
+            if schema.STORED_AS:
+                schema.attach()
+                undo.callback(delattr, *schema.STORED_AS)
         for module in modules:
             if hasattr(module, "register"):
                 module.register()

@@ -7,7 +7,8 @@ import numpy as np
 from mathutils import Euler, Vector
 
 from ..geometry.core.errors import StonewrightError
-from ..scene.house.api import MAX_CELL_SIZE, MAX_GENERATED_FLOORS, MIN_CELL_SIZE, House
+from ..scene.house.api import MAX_GENERATED_FLOORS, House
+from ..scene.store.root import MAX_CELL_SIZE, MIN_CELL_SIZE
 from ..shaders.overlay import redraw_viewports
 from .building import effects, preview, welcome
 from .building.aim import current_house, nearest_hit, visible_buildings

@@ -39,7 +39,7 @@ class _KitPanel(SidebarPanel):
             layout.operator("stonewright.use_built_in_kit")
         if building:
             layout.prop(building.settings, "kit", text="", placeholder="Built-in Kit")
-            if refusal := building.settings.get("kit_refusal"):
+            if refusal := building.settings.kit_refusal:
                 _draw_problem(layout, context, refusal)
         row = layout.row(align=True)
         row.operator("stonewright.edit_kit", icon="MESH_CUBE")

@@ -13,7 +13,7 @@ import bpy
 import numpy as np
 import stonewright as sw
 from random_arguments import arguments_for
-from stonewright.scene.store.roots import kind_of
+from stonewright.scene.store.wrapper import kind_of
 
 WRAPPERS = {"TOWN": sw.Town, "HOUSE": sw.House, "TERRAIN": sw.Terrain, "BOSS": sw.Boss}
 BUILDINGS = {"TOWN", "HOUSE"}

@@ -6,8 +6,8 @@ import bpy
 import numpy as np
 import stonewright as sw
 from mathutils.bvhtree import BVHTree
-from stonewright.geometry.cells.table import Cells, keys_of
 from stonewright.geometry.town.builder import GridCache, TownBuilder
+from stonewright.geometry.town.cells import keys_of, new_cells
 from stonewright.geometry.town.compiled_kit import built_in
 from stonewright.geometry.town.style import Style
 
@@ -49,11 +49,8 @@ def column_cells(grid, seed, built=0.6, tallest=4):
 
 def builder_of(grid, cells, **style):
     keys = keys_of(*np.array(list(cells), int).reshape(-1, 2).T)
-    order = np.argsort(keys)
     colors = np.array(list(cells.values()), int)
-    return TownBuilder(
-        GridCache(grid), Cells(keys[order], colors[order]), Style(**style), built_in()
-    )
+    return TownBuilder(GridCache(grid), new_cells(keys, colors), Style(**style), built_in())
 
 
 def tree_of(model):

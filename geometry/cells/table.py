@@ -1,64 +1,85 @@
-"""The filled cells of a town and their colors."""
+"""The cells of a town or a house, as a table with a row for each filled cell."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, fields
+from enum import IntEnum
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..core.arrays import Bools, Ints
-from ..core.palette import WALL_COLORS
-
-MAX_LAYERS = 256
-EMPTY = -1
-HEADROOM = 2  # empty layers that the rules may look at above the highest cell
+from ..core.hashing import checksum_of
 
 
-def keys_of(vertices: Ints, layers: Ints) -> Ints:
-    return np.asarray(vertices, np.int64) * MAX_LAYERS + layers
+class CellKind(IntEnum):
+    """What a cell builds. Files store these numbers."""
+
+    HOUSE = 0
+    STREET = 1  # at the water, the quay
 
 
 @dataclass(frozen=True, eq=False)
 class Cells:
-    keys: Ints  # sorted, from `keys_of`
-    colors: Ints
+    """Equally long columns. A cell is filled if it has a row, whatever the row holds."""
 
-    @property
-    def vertices(self) -> Ints:
-        return self.keys // MAX_LAYERS
+    keys: Ints  # sorted and distinct; a town and a house each have their own way to number cells
+    colors: Ints  # indices into the palette's wall colors
+    kinds: Ints
 
-    @property
-    def layers(self) -> Ints:
-        return self.keys % MAX_LAYERS
+    @staticmethod
+    def of(keys: ArrayLike = (), colors: ArrayLike = 0, kinds: ArrayLike = CellKind.HOUSE) -> Cells:
+        """A table from keys in any order. A column may be one value. A key's first row counts."""
+        listed = np.asarray(keys, np.int64)
+        distinct, rows = np.unique(listed, return_index=True)
+        columns = (np.full(len(listed), column, np.int64)[rows] for column in (colors, kinds))
+        return Cells(distinct, *columns)
 
-    def colors_at(self, keys: Ints) -> Ints:
-        """The color of each cell, or EMPTY."""
-        places, found = self._find(keys)
-        return np.where(found, np.append(self.colors, EMPTY)[places], EMPTY)
+    def __len__(self) -> int:
+        return len(self.keys)
 
-    def edited(self, keys: Ints, colors: Ints) -> Cells:
-        """With other colors at sorted, distinct keys. EMPTY removes a cell."""
-        places, found = self._find(keys)
-        all_colors = self.colors.copy()
-        all_colors[places[found]] = colors[found]
-        all_keys = np.insert(self.keys, places[~found], keys[~found])
-        all_colors = np.insert(all_colors, places[~found], colors[~found])
-        return Cells(all_keys[all_colors != EMPTY], all_colors[all_colors != EMPTY])
+    def columns(self) -> Iterator[Ints]:
+        return (getattr(self, column.name) for column in fields(self))
 
-    def vertices_unlike(self, other: Cells) -> Ints:
-        """The vertices at which a cell is in only one of the two, or has another color."""
-        tagged = [cells.keys * WALL_COLORS + cells.colors for cells in (self, other)]
-        merged = np.sort(np.concatenate([[-1], *tagged]), kind="stable")  # merges two sorted runs
-        unlike = np.diff(merged, append=-1) != 0
-        return merged[1:][unlike[:-1] & unlike[1:]] // (WALL_COLORS * MAX_LAYERS)
+    def checksum(self) -> int:
+        return checksum_of(self.columns())
 
-    def table(self, vertex_count: int) -> Ints:
-        """(vertices, layers) of each color plus one, and 0 where there is no cell."""
-        vertices, layers = np.divmod(self.keys, MAX_LAYERS)
-        table = np.zeros((vertex_count, layers.max(initial=0) + 1 + HEADROOM), np.int8)
-        table[vertices, layers] = self.colors + 1
-        return table
+    def has(self, keys: Ints) -> Bools:
+        """Whether each of some cells is filled."""
+        return self._find(keys)[1]
+
+    def at(self, keys: Ints) -> Cells:
+        """The rows of filled cells, in the shape of `keys`."""
+        return self.take(np.searchsorted(self.keys, keys))
+
+    def take(self, rows: Ints | Bools) -> Cells:
+        return Cells(*(column[rows] for column in self.columns()))
+
+    def without(self, keys: Ints) -> Cells:
+        """The table with some cells emptied."""
+        rows, found = self._find(keys)
+        if not found.any():
+            return self
+        return Cells(*(np.delete(column, rows[found]) for column in self.columns()))
+
+    def with_rows(self, other: Cells) -> Cells:
+        """The table with another's rows added, or put in place of those with the same keys."""
+        kept = self.without(other.keys)
+        rows = np.searchsorted(kept.keys, other.keys)
+        pairs = zip(kept.columns(), other.columns(), strict=True)
+        return Cells(*(np.insert(ours, rows, theirs) for ours, theirs in pairs))
+
+    def unlike(self, other: Cells) -> Cells:
+        """The rows that another table lacks, or has with other values."""
+        if not len(other):
+            return self
+        twins = other.take(np.minimum(np.searchsorted(other.keys, self.keys), len(other) - 1))
+        pairs = zip(self.columns(), twins.columns(), strict=True)
+        return self.take(np.logical_or.reduce([ours != theirs for ours, theirs in pairs]))
 
     def _find(self, keys: Ints) -> tuple[Ints, Bools]:
-        places = np.searchsorted(self.keys, keys)
-        return places, np.append(self.keys, -1)[places] == keys
+        rows = np.searchsorted(self.keys, keys)
+        if not len(self):
+            return rows, np.zeros(np.shape(keys), bool)
+        return rows, self.keys.take(rows, mode="clip") == keys

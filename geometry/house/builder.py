@@ -68,7 +68,7 @@ class HouseBuilder:
             placed = placed.take(self.stock.face_counts[placed.poses] > 0)
             if not len(placed.poses):
                 continue
-            colors = self.cells.colors_at(placed.cells[:, None] + self.stock.painters[placed.poses])
+            colors = self.cells.at(placed.cells[:, None] + self.stock.painters[placed.poses]).colors
             bounds = self.stock.bounds[placed.poses] + lattice.cells_of(placed.cells)[:, None]
             flare = Flare(
                 self.cells, bounds[:, 0].min(0), bounds[:, 1].max(0), self.wobble.strength

@@ -46,7 +46,7 @@ def house_stock(designs: Designs) -> CompiledHouseKit:
 def house_shortages(designs: Designs) -> list[str]:
     """A message for each kind of place that some houses have, and that no small piece covers."""
     keys = lattice.cell_keys(np.argwhere(np.random.default_rng(0).random(_TRIAL_SHAPE) < 0.5))
-    cells, assets = Cells(keys, 0 * keys), np.unique(keys[:, None] + lattice.AROUND)
+    cells, assets = Cells.of(keys), np.unique(keys[:, None] + lattice.AROUND)
     options = house_stock(designs).rules.options(cells, assets[lattice.need_pieces(cells, assets)])
     parts = {
         part_at(cells, gap, compass=False)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..cells.table import MAX_LAYERS, Cells
+from ..cells.table import Cells
 from ..core.arrays import Bools, Floats, Ints
 from ..core.hashing import row_hashes
 from ..core.instancing import matrices_of, placements_at
@@ -16,6 +16,7 @@ from ..grid import Grid
 from ..grid.adjacency import Adjacency, Plots
 from ..styles.harbor.props import PROP_NAMES
 from .assembly import assemble_prisms, weld_keys
+from .cells import MAX_LAYERS, CellArrays
 from .compiled_kit import CompiledTownKit
 from .meadow import Meadow, scatter_grass
 from .patches import flat_tops
@@ -71,18 +72,21 @@ class TownBuilder:
         self.cells = cells
         self.style = style
         self.catalogue = catalogue
-        self._table = cells.table(len(land.adjacency.ids))
+        self._table = CellArrays.of(cells, len(land.adjacency.ids))
 
     def plots_in_use(self) -> Ints:
-        return self._plots_of(self.land.adjacency.around(self.cells.vertices, 1))
+        return self._plots_of(self.land.adjacency.around(self.cells.keys // MAX_LAYERS, 1))
 
     def plots_changed_since(self, before: Cells) -> Ints:
         """The plots whose chunks may differ from what they were with the earlier cells."""
-        adjacency, edited = self.land.adjacency, self.cells.vertices_unlike(before)
+        adjacency, edited = (
+            self.land.adjacency,
+            np.append(self.cells.unlike(before).keys, before.unlike(self.cells).keys) // MAX_LAYERS,
+        )
         near = adjacency.around(edited, 1)
         then, now = (
             flat_tops(self.land.rings, table, near, self.style).items()
-            for table in (before.table(len(adjacency.ids)), self._table)
+            for table in (CellArrays.of(before, len(adjacency.ids)).filled, self._table.filled)
         )
         repaved = np.array([vertex for (vertex, _), _ in then ^ now], np.int64)
         return self._plots_of(adjacency.around(np.append(edited, repaved), REACH))
@@ -114,7 +118,7 @@ class TownBuilder:
         for first in range(0, len(plots), _PLOTS_PER_BATCH):
             owned = self.land.plots.vertices(plots[first : first + _PLOTS_PER_BATCH])
             vertices = adjacency.around(owned, REACH)
-            flats = flat_tops(self.land.rings, self._table, vertices, self.style)
+            flats = flat_tops(self.land.rings, self._table.filled, vertices, self.style)
             site = Site(adjacency.part(vertices), self._table, flats, self.style)
             is_owned = np.zeros(len(vertices) + 1, bool)
             is_owned[np.searchsorted(vertices, owned)] = True

@@ -6,10 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from mathutils.kdtree import KDTree
 
-from ..cells.table import EMPTY
 from ..core.arrays import Floats, cross_2d, lengths
 from .builder import GridCache
-from .picking import Cell
+from .cells import Cell
 from .site import WHITE
 
 ARCH_LAYER = 2  # the lowest that a rider passes under
@@ -56,15 +55,15 @@ class RoadCorridor:
         edges = edges[nearest(grid.xy[edges].mean(axis=1))[1] < half] if len(edges) else edges
         self.vertices = {*edges.ravel().tolist(), *np.flatnonzero(distances < half).tolist()}
 
-    def way_through(self, cells: Mapping[Cell, int]) -> dict[Cell, int]:
-        """The changes that open the road: EMPTY for what is in its way, and the gates' cells."""
+    def way_through(self, cells: Mapping[Cell, int]) -> tuple[set[Cell], dict[Cell, int]]:
+        """The cells that are in the road's way, and the gates' cells with their colors."""
         blocked = {v for v, layer in cells if v in self.vertices and layer < ARCH_LAYER}
-        changes = {cell: EMPTY for cell in cells if cell[0] in blocked}
+        gates: dict[Cell, int] = {}
         for left, *arch, right in self._gates(cells, blocked):
             for tower in (left, right):
-                changes |= {(tower, layer): WHITE for layer in range(_TOWER_STOREYS + 1)}
-            changes |= {(vertex, ARCH_LAYER): WHITE for vertex in arch}
-        return changes
+                gates |= {(tower, layer): WHITE for layer in range(_TOWER_STOREYS + 1)}
+            gates |= {(vertex, ARCH_LAYER): WHITE for vertex in arch}
+        return {cell for cell in cells if cell[0] in blocked}, gates
 
     def _gates(self, cells: Mapping[Cell, int], blocked: set[int]) -> Iterator[list[int]]:
         """The first and the last good crossing of each stretch that has just been cleared."""

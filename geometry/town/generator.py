@@ -12,7 +12,7 @@ import numpy as np
 
 from ..core.noise import perlin
 from .builder import GridCache
-from .picking import Cell
+from .cells import Cell
 from .site import LIGHTHOUSE_STOREYS, RED, WHITE
 
 # Land vertices for each of these features.

@@ -4,16 +4,14 @@ A patch is followed only up to a size, which bounds how far an edit can be felt 
 """
 
 from collections.abc import Iterator
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
-from ..cells.table import keys_of
-from ..core.arrays import Ints
+from ..core.arrays import Bools, Ints
 from ..core.hashing import hash01
+from .cells import Cell, keys_of
 from .style import Style
-
-Cell: TypeAlias = tuple[int, int]
 
 LARGEST_GARDEN = 40
 LARGEST_TERRACE = 7
@@ -31,7 +29,9 @@ class _Patch(NamedTuple):
     drops: int  # border edges against an empty one
 
 
-def flat_tops(rings: list[list[int]], table: Ints, vertices: Ints, style: Style) -> dict[Cell, int]:
+def flat_tops(
+    rings: list[list[int]], table: Bools, vertices: Ints, style: Style
+) -> dict[Cell, int]:
     """TERRACE or GARDEN for the cells of every such patch that includes one of the vertices."""
     patches = [patch for patch in _small_patches(rings, table, vertices) if patch.walls]
     names = keys_of(
@@ -45,7 +45,7 @@ def flat_tops(rings: list[list[int]], table: Ints, vertices: Ints, style: Style)
     return tops
 
 
-def _kind(patch: _Patch, table: Ints, draw: float, style: Style) -> int | None:
+def _kind(patch: _Patch, table: Bools, draw: float, style: Style) -> int | None:
     if not patch.drops and "GARDENS" in style.rules:
         return GARDEN
     if patch.layer == 0 or "TERRACES" not in style.rules:
@@ -58,7 +58,7 @@ def _kind(patch: _Patch, table: Ints, draw: float, style: Style) -> int | None:
     return TERRACE if draw < _TERRACE_CHANCES[place] else None
 
 
-def _small_patches(rings: list[list[int]], table: Ints, vertices: Ints) -> Iterator[_Patch]:
+def _small_patches(rings: list[list[int]], table: Bools, vertices: Ints) -> Iterator[_Patch]:
     filled = table[vertices] != 0
     rows, layers = np.nonzero(filled[:, :-1] & ~filled[:, 1:])
     height = table.shape[1]

@@ -5,17 +5,16 @@ plan a ray passes from shell to shell across the walls between them; with the he
 changes layer, that cuts it into stretches that each lie in one cell.
 """
 
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
-from ..cells.table import EMPTY, MAX_LAYERS, Cells, keys_of
+from ..cells.table import Cells
 from ..core.arrays import Floats, Ints, cross_2d
 from ..grid import Grid
 from ..grid.adjacency import Adjacency
 from .cases import LAYER_HEIGHT
-
-Cell: TypeAlias = tuple[int, int]
+from .cells import MAX_LAYERS, Cell, keys_of, top_layer
 
 OFF_GRID = -1
 _SIDESTEP = 1.37e-9  # grid edges; keeps a line from passing exactly through a shell's corner
@@ -55,9 +54,7 @@ class Shells:
         """The first filled cell that the ray enters, or the water if that comes first."""
         breaks, vertices, layers = self._stretches(origin, direction, cells)
         on_grid = (vertices != OFF_GRID) & (layers >= 0) & (layers < MAX_LAYERS)
-        filled = on_grid & (
-            cells.colors_at(keys_of(vertices, np.where(on_grid, layers, 0))) != EMPTY
-        )
+        filled = on_grid & cells.has(keys_of(vertices, np.where(on_grid, layers, 0)))
         entries = np.flatnonzero(filled[1:] & ~filled[:-1]) + 1
         hit = None
         for entry in entries[:1]:
@@ -82,7 +79,7 @@ class Shells:
         )
         breaks = [np.zeros(1), np.zeros(0) if vertical else walls]
         if direction[2]:
-            floors = (np.arange(cells.layers.max(initial=0) + 3) - 0.5) * self.layer_height
+            floors = (np.arange(top_layer(cells) + 3) - 0.5) * self.layer_height
             breaks.append((floors - origin[2]) / direction[2])
         starts = np.unique(np.maximum(np.concatenate(breaks), 0))
         past_the_end = starts[-1] + self._edge_length / np.abs(direction).max() / 2

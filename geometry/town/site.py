@@ -4,14 +4,14 @@ from functools import cached_property
 
 import numpy as np
 
-from ..cells.table import HEADROOM, keys_of
 from ..core import palette
 from ..core.arrays import Bools, Floats, Ints
 from ..core.hashing import hash01
 from ..grid.adjacency import Adjacency
 from .cases import EAVE, QUAY
+from .cells import Cell, CellArrays, keys_of
 from .foundation import ROAD, WATER
-from .patches import GARDEN, Cell
+from .patches import GARDEN
 from .style import Style
 
 LIGHTHOUSE_STOREYS = 5
@@ -42,14 +42,13 @@ def run_end(table: Bools) -> Ints:
 class Site:
     """Cells on a part of the grid. Near the part's rim the tables are wrong, and are not used."""
 
-    def __init__(self, grid: Adjacency, table: Ints, flats: dict[Cell, int], style: Style) -> None:
+    def __init__(
+        self, grid: Adjacency, cells: CellArrays, flats: dict[Cell, int], style: Style
+    ) -> None:
         self.grid = grid
         self.style = style
-        table = table[grid.ids]
-        height = int(np.flatnonzero(table.any(axis=0)).max(initial=0)) + 1 + HEADROOM
-        table = table[:, :height]
-        self.layers = np.arange(height)
-        self.filled: Bools = table != 0
+        self.filled, colors, self.kinds = cells.part(grid.ids)
+        self.layers = np.arange(self.filled.shape[1])
         self.covered: Bools = self.filled & above(self.filled)
         self.open: Bools = self.filled & ~self.covered
         self.neighbors = self.count_around(self.filled)
@@ -67,7 +66,7 @@ class Site:
 
         self._find_towers()
         self._find_flats(flats)
-        self.colors = self._striped(table - 1)
+        self.colors = self._striped(colors)
 
     def obeys(self, rule: str) -> bool:
         return rule in self.style.rules

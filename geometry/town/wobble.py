@@ -12,6 +12,7 @@ from ..core.rays import box_spans
 from ..core.wobble import Wobble
 from .builder import ChunkGeometry, GridCache
 from .cases import LAYER_HEIGHT, QUAY
+from .cells import top_layer
 from .picking import ShellHit
 
 # A town's walls have few edges, so sharp bends would leave its windows and trim behind.
@@ -45,7 +46,7 @@ class TownWobble:
         if not self:
             return land.shells.raycast(origin, direction, cells)
         margin = (2 + self._field.scale) * self.edge_length
-        top = (cells.layers.max(initial=0) + 2) * land.shells.layer_height
+        top = (top_layer(cells) + 2) * land.shells.layer_height
         plan = land.grid.vertices
         box = [(*plan.min(axis=0) - margin, -self.edge_length), (*plan.max(axis=0) + margin, top)]
         entry, leave = map(float, box_spans(origin, direction, np.array(box)))

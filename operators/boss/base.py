@@ -9,7 +9,8 @@ from ...scene.boss import Boss
 from ...scene.boss.rig import check_rig, rig_of
 from ...scene.boss.settings import is_boss
 from ...scene.carve.checks import check_target
-from ...scene.store.roots import require_known_format
+from ...scene.store.migrations import require_readable
+from ...scene.store.root import RootSettings
 from ..common.base import Operator
 
 
@@ -29,7 +30,7 @@ def is_fighting(context: bpy.types.Context) -> bool:
 
 def why_locked(obj: Any) -> str | None:
     try:
-        require_known_format(obj)
+        require_readable(RootSettings.of(obj))
         check_target(obj)
         check_rig(obj)
     except StonewrightError as refusal:

@@ -9,10 +9,9 @@ from mathutils import Vector
 
 from ...geometry.core.arrays import Ints
 from ...geometry.core.errors import StonewrightError
-from ...scene.building.api import Building, Hit
-from ...scene.building.kinds import building_of, is_building
+from ...scene.building.api import Building, Hit, building_of, is_building
 from ...scene.house.api import House
-from ...scene.store.roots import kind_of
+from ...scene.store.wrapper import kind_of
 from ...scene.town.api import Town
 from ..common.base import select_only
 from ..common.viewport import Ray

@@ -7,7 +7,7 @@ import bpy
 from mathutils import Vector
 
 from ...geometry.core.errors import StonewrightError
-from ...scene.building.kinds import is_building
+from ...scene.building.api import is_building
 from ..common.base import Result
 from ..common.modal import Hint, ModalOperator
 from ..common.viewport import Ray, mouse_position, ray_through

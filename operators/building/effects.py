@@ -11,8 +11,7 @@ import numpy as np
 from ...geometry.cells.puffs import Burst, burst
 from ...geometry.core.arrays import Floats, transformed
 from ...scene.building import ripples
-from ...scene.building.api import Building, Cell
-from ...scene.building.kinds import building_of, is_building
+from ...scene.building.api import Building, Cell, building_of, is_building
 from ...shaders import overlay, puffs
 from ...shaders.ripple_nodes import RINGS, SECONDS
 from .aim import why_locked

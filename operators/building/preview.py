@@ -127,7 +127,7 @@ def _draw(context: bpy.types.Context) -> None:
             drawn = shapes.grid_in_making(_state.stages, town.grid, min(_progress(), 1.0))
         else:
             drawn = shapes.grid_on_water(town.grid)
-        land = LAND_OVER_WATER * town.cell_size * ("ground" in town.settings)
+        land = LAND_OVER_WATER * town.cell_size * bool(len(town.settings.foundation.ground))
         overlay.draw(
             drawn, town.object.matrix_world @ Matrix.Translation((0, 0, land)), on_top=False
         )

@@ -2,16 +2,17 @@
 
 import warnings
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
 import bpy
 
 from ...geometry.core.errors import StonewrightError, StonewrightWarning
+from ...scene.store.schema import HasFields, field
 
 Result: TypeAlias = set[Any]
 
 
-class Operator(bpy.types.Operator):
+class Operator(HasFields, bpy.types.Operator):
     """An operator that does its work in `run`, as one undo step."""
 
     bl_options = {"REGISTER", "UNDO"}
@@ -67,10 +68,7 @@ class Operator(bpy.types.Operator):
 class KindOperator(Operator):
     """With a `kind`, a panel's button works on that panel's building, even if it is not active."""
 
-    if TYPE_CHECKING:
-        kind: str
-    else:
-        kind: bpy.props.StringProperty(options={"HIDDEN", "SKIP_SAVE"})
+    kind: str = field(options={"HIDDEN", "SKIP_SAVE"})
 
 
 def select_only(context: bpy.types.Context, obj: bpy.types.Object) -> None:

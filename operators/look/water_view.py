@@ -44,8 +44,8 @@ class WaterView:
         return Waterfront(
             buildings=[batch(key) for key in chunks if key.isdigit() and chunks.mesh(key).polygons],
             waters=[batch(key) for key in chunks if is_water(chunks.part(key))],
-            palette=chunks.paintwork[IMAGE],
-            color=chunks.paintwork[WATER].diffuse_color[:],
+            palette=chunks.materials[IMAGE],
+            color=chunks.materials[WATER].diffuse_color[:],
             edge_length=town.grid.edge_length,
         )
 

@@ -14,7 +14,7 @@ from ..carve import Cut
 from ..carve.checks import check_target
 from ..common import arguments
 from ..kits.workbench import role_of
-from ..store.roots import FORMAT_VERSION, require_registered, settings_of
+from ..store.wrapper import make_root, require_registered
 from . import blows, debris, golem, health, mind, undoing
 from .bake import bake
 from .course import MAX_FRAMES, Course
@@ -55,7 +55,7 @@ class Boss(Editable):
         if obj.data.users - obj.data.use_fake_user > 1:
             obj.data = obj.data.copy()
         obj.property_unset("stonewright_boss")
-        settings_of(obj).kind, settings_of(obj).format_version = KIND, FORMAT_VERSION
+        make_root(obj, KIND)
         health.make_whole(obj, used or [health.ONLY_PART], found)
         mind.write_mind(boss_settings(obj), minds.DEFAULT, {})
         undoing.start(obj)

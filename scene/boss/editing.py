@@ -10,7 +10,9 @@ from ...geometry.boss.machine import ANY, Condition, Transition
 from ...geometry.boss.minds import State
 from ...geometry.core.errors import StonewrightError
 from ..common.arguments import in_range
-from ..store.roots import Root, require_known_format
+from ..store.migrations import require_readable
+from ..store.root import RootSettings
+from ..store.wrapper import Root
 from . import mind
 from .settings import MAX_HITS, MAX_SECONDS, MAX_SPEED, boss_settings
 
@@ -19,7 +21,7 @@ class Editable(Root):
     @property
     def settings(self) -> Any:
         """What the sidebar shows, such as `interior` and `front`."""
-        require_known_format(self.object)
+        require_readable(RootSettings.of(self.object))
         return boss_settings(self.object)
 
     @property

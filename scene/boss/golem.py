@@ -11,7 +11,7 @@ from ...geometry.boss import figures, moves
 from ...shaders.golem import GRAIN
 from ..common.keyframes import Keys
 from ..common.meshes import read_attribute, write_attribute
-from ..store.roots import link_to_scene
+from ..store.wrapper import link_to_scene
 from .props import STONE, color_stones, hulls
 from .rig import frame_rate
 

@@ -14,7 +14,7 @@ from bpy.props import (
     StringProperty,
 )
 
-from ..store.roots import kind_of
+from ..store.wrapper import kind_of
 
 KIND = "BOSS"
 STILL: Any = set()

@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ..store.roots import read_array, write_array
+from ..store.wrapper import read_array, write_array
 from . import acting, debris, health, mind
 from .rig import performer_of, rig_of
 from .settings import boss_settings

@@ -14,14 +14,15 @@ import numpy as np
 from mathutils import Matrix, Vector
 from numpy.typing import ArrayLike
 
-from ...geometry.cells.table import EMPTY, Cells
+from ...geometry.cells.table import Cells
 from ...geometry.core.arrays import Floats, Ints, normalized
 from ...geometry.core.errors import StonewrightError
 from ...geometry.core.palette import WALL_ROLES, Color
 from ..common import arguments
 from ..common.model_meshes import write_model
 from ..kits import Kit, give_kit, kit_of
-from ..store.roots import Root, link_to_scene, read_cells, read_order, write_order
+from ..store.root import RootSettings
+from ..store.wrapper import Root, kind_of, link_to_scene
 from . import timelapse
 from .display import Display, Progress
 
@@ -29,6 +30,7 @@ Cell: TypeAlias = tuple[int, ...]  # whose last number is its layer
 Point: TypeAlias = Sequence[float] | Vector | Floats
 
 MAX_CELLS = 250_000
+_NO_KEYS = np.zeros(0, np.int64)
 
 
 @dataclass(frozen=True)
@@ -43,19 +45,24 @@ class Hit:
 
 
 class Building(Root, ABC):
-    """A color is a palette index."""
+    """A town or a house. A color is a palette index."""
+
+    @property
+    def settings(self) -> RootSettings:
+        """The property group that the sidebar shows."""
+        return self._root_settings
 
     @property
     def cells(self) -> Mapping[Any, int]:
         """The color of every filled cell, as it is now."""
-        cells = read_cells(self.settings)
+        cells = self.settings.cell_table.read()
         return _as_mapping(self._cells_of, cells.keys.tobytes(), cells.colors.tobytes())
 
     @property
     def palette(self) -> list[Color]:
         """The wall colors, in sRGB."""
-        colors = self.settings.palette
-        return [getattr(colors, role)[:] for role in WALL_ROLES]
+        colors = self.settings.palette.colors()
+        return [colors[role] for role in WALL_ROLES]
 
     @property
     def kit(self) -> Kit | None:
@@ -82,13 +89,13 @@ class Building(Root, ABC):
 
     def paint(self, cell: Cell, color: int) -> None:
         """Give a filled cell another color."""
-        keys, colors = arguments.colored_cells([cell], color, self._keys_of)
-        if read_cells(self.settings).colors_at(keys)[0] == EMPTY:
+        rows = self._rows_of([cell], color)
+        if not self.settings.cell_table.read().has(rows.keys)[0]:
             raise StonewrightError(
                 f"Cell {tuple(map(int, cell))} is empty, so there is nothing to paint. "
                 "Add it first."
             )
-        self._edit(keys, colors)
+        self._edit(rows)
 
     def fill(
         self,
@@ -101,12 +108,11 @@ class Building(Root, ABC):
 
         `progress` is called with the share of the work that is done.
         """
-        self._edit(*arguments.colored_cells(cells, color, self._keys_of), progress)
+        self._edit(self._rows_of(cells, color), progress=progress)
 
     def clear(self, cells: Iterable[Cell]) -> None:
         """Empty many cells in one rebuild."""
-        keys = np.unique(self._keys_of(cells))
-        self._edit(keys, np.full(len(keys), EMPTY))
+        self._edit(Cells.of(), np.unique(self._keys_of(cells)))
 
     def cell_at(self, point: Point) -> Cell | None:
         """The cell at a world point, filled or not. None off the grid."""
@@ -156,7 +162,7 @@ class Building(Root, ABC):
         """
         if not self.cells:
             raise StonewrightError(f'"{self.object.name}" has no cells. Build something first.')
-        order = read_order(self.settings, self._layers)
+        order = self._order()
         pace = timelapse.plan(len(order), frames, start)
         batches = np.array_split(order, pace.steps)
         centers = self._centers(np.array([batch[len(batch) // 2] for batch in batches]))
@@ -168,12 +174,12 @@ class Building(Root, ABC):
 
     def bookmark(self) -> Callable[[], None]:
         """What brings back the cells, their order and a house's pieces as they are now."""
-        state, order = self._state(self._display()), read_order(self.settings, self._layers)
+        state, order = self._state(self._display()), self._order()
 
         def go_back() -> None:
             self._require_editable()
             self._store(state)
-            write_order(self.settings, order)
+            self.settings.cell_table.order = order
             self.refresh()
 
         return go_back
@@ -220,8 +226,8 @@ class Building(Root, ABC):
         """What the display builds from, as it is stored."""
 
     @abstractmethod
-    def _edited(self, display: Display, state: Any, keys: Ints, colors: Ints) -> Any:
-        """A state with other colors at sorted keys. Nothing is stored."""
+    def _edited(self, display: Display, state: Any, filled: Cells, emptied: Ints) -> Any:
+        """A state with new or changed rows, and without some filled cells. Nothing is stored."""
 
     @abstractmethod
     def _store(self, state: Any) -> None: ...
@@ -229,30 +235,52 @@ class Building(Root, ABC):
     @abstractmethod
     def _bend(self, points: Floats) -> Floats: ...
 
+    def _new_rows(self, keys: Ints, colors: ArrayLike) -> Cells:
+        return Cells.of(keys, colors)
+
+    def _reseed(self) -> None:
+        self.refresh()
+
     def _layers(self, keys: Ints) -> Ints:
         return self._cells_of(keys)[:, -1]
 
-    def _edit(self, keys: Ints, colors: Ints, progress: Progress | None = None) -> None:
+    def _from_the_ground_up(self, keys: Ints) -> Ints:
+        return keys[np.argsort(self._layers(keys), kind="stable")]
+
+    def _order(self) -> Ints:
+        """The cells' keys in the order of building."""
+        stored = self.settings.cell_table
+        keys, order = stored.cell_keys, stored.order
+        return order if len(order) == len(keys) else self._from_the_ground_up(keys)
+
+    def _rows_of(self, cells: Any, color: Any) -> Cells:
+        """Rows for the cells that a script has passed, or for its mapping of cells to colors."""
+        keys, colors = self._keys_of(cells), [arguments.color(color)]
+        if isinstance(cells, Mapping):
+            colors = [arguments.color(each) for each in cells.values()]
+        return self._new_rows(keys, colors)
+
+    def _replace_all(self, cells: Cells, progress: Progress | None = None) -> None:
+        self._edit(cells, self.settings.cell_table.read().without(cells.keys).keys, progress)
+
+    def _edit(
+        self, filled: Cells, emptied: Ints = _NO_KEYS, progress: Progress | None = None
+    ) -> None:
         self._require_editable()
-        cells = read_cells(self.settings)
-        old = cells.colors_at(keys)
-        added, removed = (
-            keys[(old == EMPTY) & (colors != EMPTY)],
-            keys[(old != EMPTY) & (colors == EMPTY)],
-        )
-        if (count := len(cells.keys) + len(added) - len(removed)) > MAX_CELLS:
+        cells = self.settings.cell_table.read()
+        added, emptied = filled.keys[~cells.has(filled.keys)], emptied[cells.has(emptied)]
+        if (count := len(cells) + len(added) - len(emptied)) > MAX_CELLS:
             noun = self.KIND.lower()
             raise StonewrightError(
                 f"That would make {count:,} cells, past the limit of {MAX_CELLS:,} for "
                 f"one {noun}. Build a second {noun} beside it."
             )
-        display, order = self._display(), read_order(self.settings, self._layers)
-        before, changed = self._state(display), old != colors
-        self._commit(
-            display, self._edited(display, before, keys[changed], colors[changed]), before, progress
-        )
-        added = added[np.argsort(self._layers(added), kind="stable")]
-        write_order(self.settings, np.append(order[~np.isin(order, removed)], added))
+        display, order = self._display(), self._order()
+        before = self._state(display)
+        after = self._edited(display, before, filled.unlike(cells), emptied)
+        self._commit(display, after, before, progress)
+        kept = order[~np.isin(order, emptied)]
+        self.settings.cell_table.order = np.append(kept, self._from_the_ground_up(added))
 
     def _commit(
         self, display: Display, state: Any, before: Any = None, progress: Progress | None = None
@@ -264,9 +292,7 @@ class Building(Root, ABC):
         """The present state, then each that is left as the batches are taken away, last first."""
         yield (state := self._state(display))
         for batch in reversed(batches):
-            yield (
-                state := self._edited(display, state, np.sort(batch), np.full(len(batch), EMPTY))
-            )
+            yield (state := self._edited(display, state, Cells.of(), np.sort(batch)))
 
     def _fresh_display(self) -> Display:
         if self.object.is_editable and not self.object.override_library:
@@ -283,8 +309,21 @@ class Building(Root, ABC):
         return obj
 
 
+def is_building(obj: object) -> bool:
+    return kind_of(obj) in _wrappers()
+
+
+def building_of(root: Any) -> Building:
+    return _wrappers()[kind_of(root)](root)
+
+
+def _wrappers() -> dict[str, Callable[[bpy.types.Object], Building]]:
+    return {wrapper.KIND: wrapper for wrapper in Building.__subclasses__()}
+
+
 @lru_cache(maxsize=4)
 def _as_mapping(cells_of: Callable[[Ints], Ints], keys: bytes, colors: bytes) -> Mapping[Any, int]:
-    cells = Cells(np.frombuffer(keys, np.int64), np.frombuffer(colors, np.int64))
-    places = zip(*cells_of(cells.keys).T.tolist(), strict=True)
-    return MappingProxyType(dict(zip(places, cells.colors.tolist(), strict=True)))
+    places = zip(*cells_of(np.frombuffer(keys, np.int64)).T.tolist(), strict=True)
+    return MappingProxyType(
+        dict(zip(places, np.frombuffer(colors, np.int64).tolist(), strict=True))
+    )

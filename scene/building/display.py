@@ -1,7 +1,6 @@
 """Keeping what a town or a house shows in step with what it stores."""
 
 import secrets
-import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -9,13 +8,12 @@ from typing import Any, NamedTuple, Protocol
 
 import bpy
 
-from ...geometry.cells.table import Cells
-from ...geometry.core import palette
 from ...geometry.core.mesh import Mesh
 from ..common.chunks import Chunks
 from ..common.materials import GLASS, MASONRY
 from ..common.model_meshes import Materials
 from ..kits import kit_in_use
+from ..store.root import RootSettings
 
 Progress = Callable[[float], object]
 
@@ -46,7 +44,7 @@ class Display(ABC):
 
     IS_BENT = False
 
-    def __init__(self, root: bpy.types.Object, settings: Any) -> None:
+    def __init__(self, root: bpy.types.Object, settings: RootSettings) -> None:
         self._root = root
         self._settings = settings
         self.chunks = Chunks(root)
@@ -87,8 +85,8 @@ class Display(ABC):
 
     def materials(self) -> Materials:
         """For the slots of the building's models."""
-        paintwork = self.chunks.paintwork
-        return [paintwork[MASONRY], paintwork[GLASS], *self.kit.materials_or(paintwork[MASONRY])]
+        materials = self.chunks.materials
+        return [materials[MASONRY], materials[GLASS], *self.kit.materials_or(materials[MASONRY])]
 
     def show(self, state: Any, *, before: Any = None, progress: Progress | None = None) -> None:
         """Show a state. If the chunks show `before`, look only near what differs from it."""
@@ -111,7 +109,7 @@ class Display(ABC):
         if not intact:
             chunks.invalidate()
         if not is_local:
-            chunks.paintwork.complete(self._root.name, bent=self.IS_BENT)
+            chunks.materials.complete(self._root.name, bent=self.IS_BENT)
             self._paint()
             self.write_scenery()
         self._remove(stale)
@@ -127,26 +125,11 @@ class Display(ABC):
         self._paint()
 
     def _paint(self) -> None:
-        self.chunks.paintwork.paint(_colors(self._settings))
-        self.chunks.paintwork.set_numbers(self.unit, self._settings.glow)
+        self.chunks.materials.paint(self._settings.palette.colors())
+        self.chunks.materials.set_numbers(self.unit, self._settings.glow)
 
     def _stamp(self, state: Any) -> str:
         return f"{_THIS_RUN} {self.kit.fingerprint} {self._describe(state)}"
-
-
-def checksum(cells: Cells) -> int:
-    return zlib.crc32(cells.colors.tobytes(), zlib.crc32(cells.keys.tobytes()))
-
-
-def restore_pixels(root: bpy.types.Object, settings: Any) -> None:
-    """Undo brings back a palette's colors, but leaves its image's pixels as they were."""
-    chunks = Chunks(root)
-    if chunks.is_painted:
-        chunks.paintwork.paint(_colors(settings))
-
-
-def _colors(settings: Any) -> dict[str, palette.Color]:
-    return {role: getattr(settings.palette, role)[:] for role in palette.ROLES}
 
 
 @contextmanager

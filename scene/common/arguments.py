@@ -1,18 +1,17 @@
 """Checks of what scripts pass to towns and houses."""
 
-from collections.abc import Callable, Mapping
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 
-from ...geometry.cells.table import MAX_LAYERS, keys_of
 from ...geometry.core.arrays import Floats, Ints
 from ...geometry.core.errors import StonewrightError
 from ...geometry.core.palette import WALL_COLORS
 from ...geometry.grid import Grid
 from ...geometry.house import lattice
 from ...geometry.house.pieces import REACH
+from ...geometry.town.cells import MAX_LAYERS, keys_of
 
 MAX_SEED = 2**31 - 1
 
@@ -52,18 +51,6 @@ def color(value: Any) -> int:
             f"The color is {value!r:.60}. Give a palette index from 0 to {WALL_COLORS - 1}."
         )
     return int(value)
-
-
-def colored_cells(
-    cells: Any, default_color: Any, to_keys: Callable[[Any], Ints]
-) -> tuple[Ints, Ints]:
-    """Sorted keys and their colors, from cells or from a mapping of cells to colors."""
-    keys = to_keys(cells)
-    colors = np.full(len(keys), color(default_color))
-    if isinstance(cells, Mapping):
-        colors = np.array([color(value) for value in cells.values()], np.int64)
-    keys, first = np.unique(keys, return_index=True)
-    return keys, colors[first]
 
 
 def town_keys(cells: Any, grid: Grid) -> Ints:

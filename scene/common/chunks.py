@@ -28,12 +28,12 @@ class Chunks:
         self._collection: Any = collection if collection and _STATE in collection else None
 
     @property
-    def paintwork(self) -> PaletteMaterials:
+    def materials(self) -> PaletteMaterials:
         return PaletteMaterials(self._collection)
 
     @property
     def is_painted(self) -> bool:
-        return self._collection is not None and self.paintwork.is_whole
+        return self._collection is not None and self.materials.is_whole
 
     @property
     def is_intact(self) -> bool:

@@ -16,7 +16,9 @@ from ..boss.settings import boss_settings
 from ..carve.transforms import world_matrix
 from ..common import arguments
 from ..ruins.api import WATER_MARK, is_ruin
-from ..store.roots import Root, kind_of, require_known_format, require_registered
+from ..store.migrations import require_readable
+from ..store.root import RootSettings
+from ..store.wrapper import Root, kind_of, require_registered
 from . import motion, printing
 from .files import destination, drafted
 from .layout import Layout
@@ -121,7 +123,7 @@ def _sources(things: Any) -> list[Any]:
     if not sources:
         raise StonewrightError(f"{_NOTHING}. Pass a town, a house, a terrain, a mesh or a camera.")
     for root in filter(kind_of, sources):
-        require_known_format(root)
+        require_readable(RootSettings.of(root))
     return sources
 
 

@@ -11,7 +11,7 @@ from ...geometry.core.arrays import Floats, normalized
 from ...geometry.core.instancing import MeshLibrary
 from ...geometry.core.mesh import NORMALS, Attribute
 from ..boss.rig import rig_of
-from ..building.kinds import building_of, is_building
+from ..building.api import building_of, is_building
 from ..carve.transforms import world_matrix
 from ..common.meshes import read_vectors
 from ..common.model_meshes import read_model, set_materials

@@ -14,8 +14,7 @@ from ...geometry.core.sketch import disc
 from ...geometry.core.solids import Triangles, extruded, fan, lattice_triangles, spread
 from ...geometry.core.triangles import normals_of
 from ...geometry.terrain import lattice
-from ..building.api import Building
-from ..building.kinds import building_of, is_building
+from ..building.api import Building, building_of, is_building
 from ..common.meshes import read_triangles, write_polygons
 from ..terrain import Terrain, is_terrain
 from ..town.api import Town

@@ -10,11 +10,9 @@ import numpy as np
 
 from ...geometry.core.arrays import Floats
 from ...geometry.core.mesh import Mesh
-from ..building.api import Building
-from ..building.kinds import building_of, is_building
+from ..building.api import Building, building_of, is_building
 from ..common.chunks import Chunks
 from ..common.model_meshes import Materials, set_materials, write_model
-from ..store.roots import read_cells
 from ..terrain import is_terrain
 from ..terrain.display import FOREST, GROUND, ROADSIDE
 from ..town.api import Town
@@ -94,7 +92,7 @@ def _building(building: Building, stage: Stage, options: Options) -> list[Part]:
 
 
 def _town_with_props(display: TownDisplay, town: Building, stage: Stage) -> list[Part]:
-    fixed, props = display.builder(read_cells(town.settings)).apart()
+    fixed, props = display.builder(town.settings.cell_table.read()).apart()
     materials = display.materials()
     return [
         Part("", new_mesh(stage, fixed, materials)),

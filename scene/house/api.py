@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ...geometry.cells.table import EMPTY, Cells
+from ...geometry.cells.table import Cells
 from ...geometry.core.arrays import Floats, Ints
 from ...geometry.core.errors import StonewrightError
 from ...geometry.house import lattice
@@ -22,11 +22,11 @@ from ...geometry.styles.crooked import built_in_stock
 from ..building.api import Building, Cell
 from ..building.display import Display
 from ..common import arguments
-from ..store.roots import kind_of, link_to_scene, new_root, read_cells, settings_of
+from ..store.root import MAX_CELL_SIZE, MIN_CELL_SIZE, RootSettings
+from ..store.wrapper import kind_of, link_to_scene, new_root
 from .display import HouseDisplay
-from .stored import HouseState, read_state, read_wobble, write_state
+from .stored import HouseState, read_state, write_state
 
-MIN_CELL_SIZE, MAX_CELL_SIZE = 0.001, 1000.0
 MAX_GENERATED_FLOORS = 40
 
 _SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
@@ -60,13 +60,10 @@ class House(Building):
         wobble, seed = arguments.in_range(wobble, "wobble", 0, 1), arguments.seed(seed)
         root = new_root(cls.KIND, str(name))
         root.empty_display_size = cell_size / 4
-        settings = settings_of(root)
-        # Directly, since the properties would rebuild the house.
-        settings["cell_size"], settings["wobble"] = cell_size, wobble
-        settings["seed"] = settings["wobble_seed"] = seed
-        none = np.zeros(0, np.int64)
+        settings = RootSettings.of(root)
+        settings.set_quietly(cell_size=cell_size, wobble=wobble, seed=seed, wobble_seed=seed)
         write_state(
-            settings, HouseState(built_in_stock().rules, Cells(none, none), PieceLayout(), seed, 0)
+            settings, HouseState(built_in_stock().rules, Cells.of(), PieceLayout(), seed, 0)
         )
         house = cls(root)
         house.refresh()
@@ -87,10 +84,8 @@ class House(Building):
         """Replace all cells by a top-heavy house. `seed` defaults to the house's own."""
         seed = self.settings.seed if seed is None else arguments.seed(seed)
         floors = round(arguments.in_range(floors, "number of floors", 1, MAX_GENERATED_FLOORS))
-        cells = dict.fromkeys(self.cells, EMPTY) | generate_cells(seed, floors)
-        keys = lattice.cell_keys(list(cells))
-        order = np.argsort(keys)
-        self._edit(keys[order], np.array(list(cells.values()))[order])
+        cells = generate_cells(seed, floors)
+        self._replace_all(Cells.of(lattice.cell_keys(list(cells)), list(cells.values())))
 
     def reroll(self, piece: Piece | None = None) -> None:
         """Put another piece in the place of one, or choose anew all that are not pinned."""
@@ -131,7 +126,7 @@ class House(Building):
 
     def footprint(self) -> Ints:
         """The lowest and highest (x, y) of the cells. With none, those of the cell at 0."""
-        plan = lattice.cells_of(read_cells(self.settings).keys)[:, :2].T
+        plan = lattice.cells_of(self.settings.cell_table.read().keys)[:, :2].T
         return (
             np.stack([plan.min(axis=1), plan.max(axis=1)]) if plan.size else np.zeros((2, 2), int)
         )
@@ -161,9 +156,7 @@ class House(Building):
         # From below, the ground does not hide what stands on it.
         if to_ground >= 0 and (hit is None or (direction[2] < 0 and to_ground < hit.distance)):
             cell = self._cell_at((origin + direction * to_ground) * (1, 1, 0))
-            is_free = (
-                cell and read_cells(self.settings).colors_at(lattice.cell_keys([cell])) == EMPTY
-            )
+            is_free = cell and not self.settings.cell_table.read().has(lattice.cell_keys([cell]))
             return (to_ground, None, cell if is_free else None) if cell else None
         if hit is None:
             return None
@@ -180,22 +173,28 @@ class House(Building):
     def _state(self, display: Display) -> HouseState:
         return read_state(self.settings, display.kit.catalogue.rules)
 
-    def _edited(self, display: Display, state: HouseState, keys: Ints, colors: Ints) -> HouseState:
-        if not len(keys):
+    def _edited(
+        self, display: Display, state: HouseState, filled: Cells, emptied: Ints
+    ) -> HouseState:
+        if not len(filled) and not len(emptied):
             return state
-        is_painted = (colors != EMPTY) & (state.cells.colors_at(keys) != EMPTY)
-        edited, state = keys[~is_painted], replace(state, cells=state.cells.edited(keys, colors))
+        is_painted = state.cells.has(filled.keys)
+        edited = np.union1d(filled.keys[~is_painted], emptied)
+        cells = state.cells.without(emptied).with_rows(filled)
+        state = HouseState(state.rules, cells, state.layout, state.seed, state.solver_runs)
         if len(edited):
             state = state.after(state.solver.follow(state.layout, edited))
-        else:
-            state = HouseState(state.rules, state.cells, state.layout, state.seed, state.turn)
-        return replace(state, edited=edited, painted=keys[is_painted])
+        return replace(state, edited=edited, painted=filled.keys[is_painted])
+
+    def _reseed(self) -> None:
+        self.settings.house_pieces.solver_runs = 0  # so that a seed always gives the same pieces
+        self.reroll()
 
     def _store(self, state: HouseState) -> None:
         write_state(self.settings, state)
 
     def _space(self) -> Space:
-        return Space(read_cells(self.settings), read_wobble(self.settings), self.cell_size)
+        return Space(self.settings.cell_table.read(), self.settings.read_wobble(), self.cell_size)
 
     def _find(self, state: HouseState, piece: Piece) -> Placed:
         if isinstance(piece, Piece):

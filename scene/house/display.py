@@ -16,7 +16,7 @@ from ...geometry.house.space import Space
 from ..building.display import Display, Work
 from ..common.meshes import read_attribute, read_face_starts, read_tessellation
 from ..common.model_meshes import write_model
-from .stored import HouseState, read_wobble
+from .stored import HouseState
 
 
 class MeshHit(NamedTuple):
@@ -33,7 +33,7 @@ class HouseDisplay(Display):
         return self._settings.cell_size
 
     def work(self, state: HouseState, before: HouseState | None = None) -> Work:
-        wobble = read_wobble(self._settings)
+        wobble = self._settings.read_wobble()
         builder = HouseBuilder(self.kit.catalogue, state.cells, state.layout, wobble, self.unit)
         if before is None:
             keys = builder.chunks_in_use()
@@ -48,7 +48,7 @@ class HouseDisplay(Display):
         if not details:
             model, space = (
                 shell(state.cells),
-                Space(state.cells, read_wobble(self._settings), self.unit),
+                Space(state.cells, self._settings.read_wobble(), self.unit),
             )
             return model.at(space.bend(model.points)).with_attributes(
                 {REST: Attribute("POINT", "FLOAT_VECTOR", model.points)}
@@ -73,7 +73,7 @@ class HouseDisplay(Display):
         self.chunks.write(key, fingerprint, fill, built.points)
 
     def _describe(self, state: HouseState) -> str:
-        return f"{state.edition} {read_wobble(self._settings)} {self.unit}"
+        return f"{state.revision} {self._settings.read_wobble()} {self.unit}"
 
 
 def _cast(mesh: Any, origin: Floats, direction: Floats) -> MeshHit | None:

@@ -19,7 +19,8 @@ from ...geometry.kits.seams import gap_marks
 from ...geometry.town.style import RULES
 from ..common import arguments
 from ..common.materials import PaletteMaterials
-from ..store.roots import Root, kind_of, require_registered, settings_of
+from ..store.root import RootSettings
+from ..store.wrapper import Root, kind_of, require_registered
 from . import faces as face_edits
 from .families import FAMILIES
 from .in_use import warn_of
@@ -74,10 +75,10 @@ class Kit:
         collection.hide_render, collection.color_tag = True, "COLOR_02"
         settings = kit_settings(collection)
         settings.kind, settings.format_version = town.KIND, KIT_FORMAT_VERSION
-        settings.unit = FAMILIES[town.KIND].unit(town.settings)
+        settings.unit = FAMILIES[town.KIND].unit(town._root_settings)
         settings.origin = free_place(town.object, settings.unit)
         kit = cls(collection)
-        town.settings.kit = collection
+        town._root_settings.kit = collection
         kit.edit()
         return kit
 
@@ -131,7 +132,7 @@ class Kit:
         bench, paintwork = self._bench(), PaletteMaterials(self.collection)
         paintwork.complete(self.collection.name)
         for root in users_of(self.collection)[:1]:
-            colors = settings_of(root).palette
+            colors = RootSettings.of(root).palette
             paintwork.paint({role: getattr(colors, role)[:] for role in palette.ROLES})
             paintwork.set_numbers(bench.unit, 0)
         bench.lay_out()
@@ -149,7 +150,7 @@ class Kit:
         for refusal in survey.refusals:
             raise StonewrightError(refusal.message)
         for root in users_of(self.collection) if survey.designs else ():
-            copies = FAMILIES[kind_of(root)].copies(settings_of(root), survey.designs)
+            copies = FAMILIES[kind_of(root)].copies(RootSettings.of(root), survey.designs)
             require_buildable(survey.designs, copies, root.name)
         problems = [*map(Problem, lost_materials(self.collection)), *survey.problems]
         write_snapshot(self.settings, survey.designs, survey.materials)
@@ -308,13 +309,15 @@ def give_kit(settings: Any, kit: Kit | bpy.types.Collection | None) -> None:
 
 def users_of(collection: bpy.types.Collection) -> list[bpy.types.Object]:
     """The roots that build with a kit."""
-    return [obj for obj in bpy.data.objects if kind_of(obj) and settings_of(obj).kit == collection]
+    return [
+        obj for obj in bpy.data.objects if kind_of(obj) and RootSettings.of(obj).kit == collection
+    ]
 
 
 def refresh_users(collection: bpy.types.Collection) -> None:
     for root in users_of(collection):
         if root.is_editable and not root.override_library:
-            settings_of(root).kit = collection  # whose update rebuilds any kind of root
+            RootSettings.of(root).kit = collection  # whose update rebuilds any kind of root
 
 
 def _weight(value: Any) -> float:

@@ -7,7 +7,8 @@ import bpy
 import numpy as np
 from mathutils import Vector
 
-from ..store.roots import kind_of, settings_of
+from ..store.root import RootSettings
+from ..store.wrapper import kind_of
 from . import layout
 from .families import FAMILIES
 from .snapshot import kit_kind, kit_settings
@@ -41,7 +42,7 @@ def free_place(root: bpy.types.Object, unit: float) -> Vector:
 def footprint(root: bpy.types.Object) -> np.ndarray:
     """World points round the ground that a root can build on."""
     matrix = np.array(root.matrix_world)
-    return FAMILIES[kind_of(root)].ground(settings_of(root)) @ matrix[:3, :2].T + matrix[:3, 3]
+    return FAMILIES[kind_of(root)].ground(RootSettings.of(root)) @ matrix[:3, :2].T + matrix[:3, 3]
 
 
 def show_in_scene(collection: bpy.types.Collection) -> None:

@@ -13,8 +13,10 @@ from bpy.props import (
     StringProperty,
 )
 
-from ..store.root import RULE_ITEMS, STILL, rule_switches
+from ..store.rules import RULE_ITEMS, RuleSwitches
 from .api import refresh_users
+
+STILL: Any = set()
 
 
 def _refresh(settings: Any, _context: bpy.types.Context) -> None:
@@ -39,7 +41,7 @@ class KitProblem(bpy.types.PropertyGroup):
     __annotations__ = {"message": StringProperty()}
 
 
-class KitSettings(bpy.types.PropertyGroup):
+class KitSettings(RuleSwitches, bpy.types.PropertyGroup):
     __annotations__ = {
         "kind": StringProperty(),
         "format_version": IntProperty(),
@@ -57,7 +59,6 @@ class KitSettings(bpy.types.PropertyGroup):
             options={"ENUM_FLAG"},
             update=_refresh,
         ),
-        **rule_switches(),
     }
 
 

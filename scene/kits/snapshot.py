@@ -11,7 +11,7 @@ import numpy as np
 from ...geometry.core.mesh import Mesh
 from ...geometry.house.marks import Marks
 from ...geometry.kits.pieces import Design, Designs
-from ..store.roots import read_array, write_array
+from ..store.wrapper import read_array, write_array
 
 KIT_FORMAT_VERSION = 1
 

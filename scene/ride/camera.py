@@ -12,7 +12,8 @@ from ...geometry.core.arrays import Floats
 from ...geometry.core.errors import StonewrightError
 from ...geometry.ride.track import EYE_HEIGHT, Track
 from ..common import arguments
-from ..store.roots import kind_of, link_to_scene, settings_of
+from ..store.root import RootSettings
+from ..store.wrapper import kind_of, link_to_scene
 from .bark import lay_barks, remove_barks
 
 if TYPE_CHECKING:
@@ -71,7 +72,7 @@ def bake_ride(
 
 def ride_camera(terrain: Terrain) -> bpy.types.Object | None:
     """The terrain's baked camera, if it is in a scene."""
-    camera = settings_of(terrain.object).get(_CAMERA)
+    camera = RootSettings.of(terrain.object).get(_CAMERA)
     return camera if camera and camera.users_scene else None
 
 
@@ -102,9 +103,9 @@ def _checksum(terrain: Terrain) -> str:
 
 def _own_camera(terrain: Terrain) -> Any:
     """None if the terrain shares its camera, as a duplicate does at first."""
-    camera = settings_of(terrain.object).get(_CAMERA)
+    camera = RootSettings.of(terrain.object).get(_CAMERA)
     roots = (obj for obj in bpy.data.objects if kind_of(obj))
-    riders = sum(settings_of(root).get(_CAMERA) == camera for root in roots)
+    riders = sum(RootSettings.of(root).get(_CAMERA) == camera for root in roots)
     return camera if camera and camera.is_editable and riders == 1 else None
 
 
@@ -113,7 +114,7 @@ def _new_camera(terrain: Terrain) -> Any:
     data.lens, data.clip_end = LENS, FARTHEST
     camera = bpy.data.objects.new(data.name, data)
     if terrain.object.is_editable:
-        settings_of(terrain.object)[_CAMERA] = camera
+        RootSettings.of(terrain.object)[_CAMERA] = camera
     return camera
 
 

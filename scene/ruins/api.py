@@ -21,9 +21,8 @@ from ...geometry.ruins.overgrowth import Overgrowth
 from ...geometry.ruins.rooms import Rooms
 from ...geometry.ruins.skyline import fallen
 from ...shaders.ruin import STONE_PAINT, build_ruin
-from ..building.api import Building
+from ..building.api import Building, building_of, is_building
 from ..building.display import progress_bar
-from ..building.kinds import building_of, is_building
 from ..carve import models as carvable
 from ..carve.target import INTERIOR
 from ..common import arguments
@@ -33,7 +32,7 @@ from ..common.materials import IMAGE
 from ..common.meshes import read_tessellation, read_triangles, read_vectors
 from ..common.model_meshes import read_model, write_model
 from ..house.api import House
-from ..store.roots import link_to_scene
+from ..store.wrapper import link_to_scene
 from ..town.api import Town
 from ..town.display import TownDisplay, read_town_wobble
 from ..town.stored import read_grid_cache
@@ -227,9 +226,9 @@ def _add_water(ruin: bpy.types.Object, town: Town) -> None:
 def _material(building: Building, *, is_interior: bool) -> bpy.types.Material:
     name = f"{building.object.name} Ruin {'Stone' if is_interior else 'Plaster'}"
     material: Any = bpy.data.materials.new(name)
-    image, unit = Chunks(building.object).paintwork[IMAGE], building.cell_size
+    image, unit = Chunks(building.object).materials[IMAGE], building.cell_size
     build_ruin(node_tree_of(material), image, unit, is_interior=is_interior)
     material[RUIN_MARK] = unit
-    material.diffuse_color = (*np.power(building.settings.palette.ashlar, 2.2), 1)
+    material.diffuse_color = (*np.power(building.settings.palette.colors()["ashlar"], 2.2), 1)
     material.roughness, material.cycles.emission_sampling = 0.9, "NONE"
     return material

@@ -19,7 +19,8 @@ from ...geometry.terrain.valleys import valley_loop
 from ..building.api import Building
 from ..common import arguments
 from ..ride import bake_ride, render_ride
-from ..store.roots import Root, kind_of, link_to_scene, new_root, settings_of
+from ..store.root import RootSettings
+from ..store.wrapper import Root, kind_of, link_to_scene, new_root
 from ..trees.api import SPECIES, tree_variants
 from . import building, changes, roads, settling, stored
 from .display import FOREST, TerrainDisplay
@@ -67,7 +68,7 @@ class Terrain(Root):
         """
         root = new_root(cls.KIND, str(name))
         try:
-            settings_of(root).palette["paving"] = np.array(_COBBLES, np.float32)
+            RootSettings.of(root).palette.set_quietly(paving=tuple(_COBBLES))
             terrain, seed = cls(root), arguments.seed(seed)
             terrain.change(
                 heightmap=heightmap,
@@ -86,7 +87,7 @@ class Terrain(Root):
     @property
     def settings(self) -> Any:
         """Everything that the Terrain panel shows. A change takes effect at once."""
-        return super().settings.id_data.stonewright_terrain
+        return self._root_settings.id_data.stonewright_terrain
 
     def change(self, **settings: Any) -> None:
         """Change several settings in one rebuild. `heightmap` takes whatever `create` does."""

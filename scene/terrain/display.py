@@ -8,9 +8,9 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...geometry.core import palette
 from ...geometry.core.arrays import Floats
 from ...geometry.core.mesh import Mesh
+from ...geometry.core.palette import Color
 from ...geometry.terrain import lattice, splat
 from ...geometry.terrain.forest import Forest
 from ...geometry.terrain.ground import Heightfield
@@ -19,7 +19,7 @@ from ..common.chunks import Chunks
 from ..common.materials import GLASS, MASONRY, WATER
 from ..common.meshes import read_attribute, write_attribute, write_face_starts
 from ..common.model_meshes import UV_MAP, set_materials, write_model
-from ..store.roots import settings_of
+from ..store.root import RootSettings
 from ..trees.api import paint_trees
 from . import materials, stored
 
@@ -107,14 +107,14 @@ class TerrainDisplay:
         if self.part(FOREST):
             paint_trees(self._colors())
 
-    def _colors(self) -> dict[str, Sequence[float]]:
-        return {role: getattr(settings_of(self._root).palette, role)[:] for role in palette.ROLES}
+    def _colors(self) -> dict[str, Color]:
+        return RootSettings.of(self._root).palette.colors()
 
     def _paint_masonry(self) -> None:
-        paintwork, shared = self._chunks.paintwork, settings_of(self._root)
-        paintwork.complete(self._root.name)
-        paintwork.paint(self._colors())
-        paintwork.set_numbers(stored.road_width(self._settings), shared.glow)
+        materials, shared = self._chunks.materials, RootSettings.of(self._root)
+        materials.complete(self._root.name)
+        materials.paint(self._colors())
+        materials.set_numbers(stored.road_width(self._settings), shared.glow)
 
     def _show(self, key: str, model: Mesh | None, roles: Sequence[str] = (MASONRY, GLASS)) -> None:
         if model is None:
@@ -124,7 +124,7 @@ class TerrainDisplay:
         # Masonry is damp near its object's own z = 0, so that is put at the water.
         water = stored.water_level(self._settings)
         datum = _DRY_DATUM if water is None else water
-        slots = [self._chunks.paintwork[role] for role in roles]
+        slots = [self._chunks.materials[role] for role in roles]
         fill = partial(write_model, model=model.at(model.points - (0, 0, datum)), materials=slots)
         self._chunks.write(key, "", fill).location.z = datum
 

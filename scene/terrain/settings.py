@@ -21,6 +21,7 @@ from ...geometry.core.errors import StonewrightError, StonewrightWarning
 from ...geometry.terrain.forest import MAX_TREES
 from ...geometry.terrain.mountains import MAX_DETAIL
 from ...geometry.terrain.routes import MAX_ROUTES
+from ..store.root import RootSettings, colors_changed
 from ..trees.api import SPECIES
 from .api import Terrain, is_terrain
 from .changes import is_changing
@@ -58,6 +59,12 @@ def plant_as_set(terrain: Terrain) -> None:
         seed=settings.tree_seed,
         near_road=settings.spread == "ROAD",
     )
+
+
+@colors_changed.connect
+def _follow_palette(settings: RootSettings) -> None:
+    if is_terrain(settings.id_data):
+        Terrain(settings.id_data).repaint()
 
 
 def _updating(action: Callable[[Terrain], None]) -> Callable[[Any, Any], None]:

@@ -15,14 +15,13 @@ from ...geometry.core.polylines import rings_around, signed_area
 from ...geometry.terrain.clearings import Clearing, levelled
 from ...geometry.terrain.ground import Heightfield
 from ...geometry.town.gates import RoadPath
-from ..building.api import Building
-from ..building.kinds import building_of, is_building
-from ..store.roots import settings_of
+from ..building.api import Building, building_of, is_building
+from ..store.root import RootSettings
 from ..town.api import Town
 from ..town.stored import write_foundation
 from . import stored
 
-_KEY, _PREFIX = "clearing", "building "
+_PREFIX = "building "
 
 # Lengths are in the building's cells.
 LAND_OVER_WATER = 0.2  # a town's ground, between its water line and the top of its quay
@@ -38,7 +37,7 @@ def settlers(settings: Any) -> list[Building]:
         building_of(obj)
         for obj in bpy.data.objects
         if is_building(obj) and obj.users_scene and obj.is_editable
-        if settings_of(obj).get(_KEY, "") in names
+        if RootSettings.of(obj).clearing in names
     ]
 
 
@@ -54,7 +53,9 @@ def clearings_with(
         raise StonewrightError(
             f'"{building.object.name}" is tilted against the terrain. Turn it only about Z.'
         )
-    others = {each.settings[_KEY] for each in settlers(settings) if each.object != building.object}
+    others = {
+        each.settings.clearing for each in settlers(settings) if each.object != building.object
+    }
     clearings = {
         name: clearing
         for name, clearing in stored.read_clearings(settings).items()
@@ -73,7 +74,7 @@ def clearings_with(
 
 def move_in(building: Building, name: str, rise: Floats) -> None:
     """Tie a building to its clearing, and move it by a world vector."""
-    building.settings[_KEY] = name
+    building.settings.clearing = name
     if isinstance(building, Town):
         building.settings.water = "NONE"
     matrix = building.matrix.copy()
@@ -87,7 +88,7 @@ def fit(
     """Suit a building to the ground as it now is. If it `opens`, a town makes way for the road."""
     road, to_building = stored.read_road(settings), np.linalg.inv(to_terrain)
     if not isinstance(building, Town):
-        yard = stored.read_clearings(settings)[building.settings[_KEY]]._replace(radius=0)
+        yard = stored.read_clearings(settings)[building.settings.clearing]._replace(radius=0)
         if opens and road and (yard.distances(road.points[:, :2]) < road.width / 2).any():
             message = f'The road runs through "{building.object.name}". Move one or the other.'
             warnings.warn(message, StonewrightWarning, stacklevel=4)

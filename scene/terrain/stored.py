@@ -13,7 +13,7 @@ from ...geometry.terrain.ground import Heightfield, grid_for
 from ...geometry.terrain.mountains import Mountains
 from ...geometry.terrain.road import Road
 from ...geometry.terrain.splat import Zones
-from ..store.roots import read_array, write_array
+from ..store.wrapper import read_array, write_array
 from .images import read_levels
 
 

@@ -5,18 +5,22 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from ...geometry.cells.table import EMPTY, MAX_LAYERS, Cells, keys_of
+from ...geometry.cells.table import Cells
 from ...geometry.core.arrays import Floats, Ints
+from ...geometry.core.errors import StonewrightError
 from ...geometry.grid import Grid, Outline
 from ...geometry.town.cases import LAYER_HEIGHT
+from ...geometry.town.cells import MAX_LAYERS, cells_of, new_cells, table_of
 from ...geometry.town.generator import generate_cells
 from ..building.api import Building, Cell
 from ..building.display import Display, Progress
 from ..common import arguments
-from ..store.roots import kind_of, link_to_scene, new_root, read_cells, settings_of, write_cells
+from ..store.root import RootSettings
+from ..store.wrapper import kind_of, link_to_scene, new_root
 from .display import TownDisplay, read_town_wobble
-from .stored import check_grid, read_corridor, read_grid_cache, write_grid
+from .stored import read_corridor, read_grid_cache
 
 MAX_GENERATED_HEIGHT = 64
 
@@ -33,14 +37,17 @@ class Town(Building):
     @classmethod
     def create(cls, grid: Grid, *, name: str = "Town", seed: int = 0) -> Town:
         """A new town in the active collection: all water, with nothing built yet."""
-        check_grid(grid)
+        if not isinstance(grid, Grid):
+            raise StonewrightError(
+                f"A town needs a grid, not {type(grid).__name__}. Make one with make_grid(outline)."
+            )
         seed = arguments.seed(seed)
         root = new_root(cls.KIND, str(name))
         root.empty_display_size = grid.edge_length / 4
-        settings = settings_of(root)
-        settings["seed"] = seed  # directly, since the property would rebuild the town
-        write_grid(settings, grid)
-        write_cells(settings, Cells(np.zeros(0, np.int64), np.zeros(0, np.int64)))
+        settings = RootSettings.of(root)
+        settings.set_quietly(seed=seed)
+        settings.town_grid.write(grid)
+        settings.cell_table.write(Cells.of())
         town = cls(root)
         town.refresh()
         link_to_scene(root)
@@ -87,14 +94,16 @@ class Town(Building):
         density = arguments.in_range(density, "density", 0, 1)
         height = round(arguments.in_range(height, "height", 1, MAX_GENERATED_HEIGHT))
         cells = generate_cells(read_grid_cache(self.settings), seed, density, height)
-        if lane := read_corridor(self.settings):
-            cells |= lane.way_through(cells)
-        self._change(dict.fromkeys(self.cells, EMPTY) | cells, progress)
+        if corridor := read_corridor(self.settings):
+            blocked, gates = corridor.way_through(cells)
+            cells = {cell: color for cell, color in cells.items() if cell not in blocked} | gates
+        self._replace_all(table_of(cells), progress)
 
     def make_way(self) -> None:
         """Clear the cells that stand on a terrain's road, and build gates over it."""
-        if lane := read_corridor(self.settings):
-            self._change(lane.way_through(self.cells))
+        if corridor := read_corridor(self.settings):
+            blocked, gates = corridor.way_through(self.cells)
+            self._edit(table_of(gates), self._keys_of(sorted(blocked - gates.keys())))
 
     def cell_prism(self, cell: Cell) -> tuple[Floats, float, float]:
         """A cell's picking shell in local space: its (k, 2) outline, its bottom and its top."""
@@ -103,14 +112,10 @@ class Town(Building):
         bottom = (layer - 0.5) * shells.layer_height
         return shells.outline(vertex), bottom, bottom + shells.layer_height
 
-    @staticmethod
-    def _cells_of(keys: Ints) -> Ints:
-        return np.column_stack(np.divmod(keys, MAX_LAYERS))
+    _cells_of = staticmethod(cells_of)
 
-    def _change(self, colors: dict[Any, int], progress: Progress | None = None) -> None:
-        keys = keys_of(*np.array(list(colors), np.int64).reshape(-1, 2).T)
-        order = np.argsort(keys)
-        self._edit(keys[order], np.array(list(colors.values()), np.int64)[order], progress)
+    def _new_rows(self, keys: Ints, colors: ArrayLike) -> Cells:
+        return new_cells(keys, colors)
 
     def _keys_of(self, cells: Any) -> Ints:
         return arguments.town_keys(cells, self.grid)
@@ -129,17 +134,17 @@ class Town(Building):
         )
 
     def _cast(self, origin: Floats, direction: Floats) -> tuple[Any, ...] | None:
-        land, cells = read_grid_cache(self.settings), read_cells(self.settings)
+        land, cells = read_grid_cache(self.settings), self.settings.cell_table.read()
         return read_town_wobble(self.settings).raycast(land, cells, origin, direction)
 
     def _display(self) -> TownDisplay:
         return TownDisplay(self.object, self.settings)
 
     def _state(self, display: Display) -> Cells:
-        return read_cells(self.settings)
+        return self.settings.cell_table.read()
 
-    def _edited(self, display: Display, state: Cells, keys: Ints, colors: Ints) -> Cells:
-        return state.edited(keys, colors)
+    def _edited(self, display: Display, state: Cells, filled: Cells, emptied: Ints) -> Cells:
+        return state.without(emptied).with_rows(filled)
 
     def _store(self, state: Cells) -> None:
-        write_cells(self.settings, state)
+        self.settings.cell_table.write(state)

@@ -1,7 +1,6 @@
 """A town's chunks, with its meadows and its water."""
 
 from functools import partial
-from typing import Any
 
 import bpy
 
@@ -14,11 +13,11 @@ from ...geometry.town.style import RULES, Style
 from ...geometry.town.water import make_wash, make_water
 from ...geometry.town.wobble import TownWobble
 from ...shaders.meadow_nodes import meadow_group
-from ..building.display import Display, Work, checksum
+from ..building.display import Display, Work
 from ..common.chunks import WASH
 from ..common.materials import WATER
 from ..common.model_meshes import write_meadow, write_model
-from ..house.stored import read_wobble
+from ..store.root import RootSettings
 from .stored import read_foundation, read_grid_cache
 
 _MEADOW = " meadow"  # after the key of the chunk that it belongs to
@@ -29,7 +28,7 @@ class TownDisplay(Display):
 
     _builder: TownBuilder  # of the latest work
 
-    def __init__(self, root: bpy.types.Object, settings: Any) -> None:
+    def __init__(self, root: bpy.types.Object, settings: RootSettings) -> None:
         super().__init__(root, settings)
         self._land = read_grid_cache(settings)
         self._sway = read_town_wobble(settings)
@@ -40,7 +39,7 @@ class TownDisplay(Display):
             flower_share=settings.flower_share,
             ground=read_foundation(settings),
         )
-        self._has_wash = settings.water != "NONE" or "ground" in settings
+        self._has_wash = settings.water != "NONE" or bool(self._style.ground.kinds)
 
     @property
     def unit(self) -> float:
@@ -76,7 +75,7 @@ class TownDisplay(Display):
         kind = self._settings.water
         if kind == "NONE":
             return []
-        return [(make_water(self._land.grid, endless=kind == "SEA"), self.chunks.paintwork[WATER])]
+        return [(make_water(self._land.grid, endless=kind == "SEA"), self.chunks.materials[WATER])]
 
     def _swayed(self, chunk: Chunk) -> Chunk:
         if not self._sway:
@@ -108,7 +107,7 @@ class TownDisplay(Display):
         if not self._has_wash or not len(wash.sizes):
             chunks.remove([key])
         elif chunks.fingerprint(key) != (fingerprint := str(wash.checksum())):
-            fill = partial(write_model, model=wash, materials=[chunks.paintwork[WATER]])
+            fill = partial(write_model, model=wash, materials=[chunks.materials[WATER]])
             chunks.write(key, fingerprint, fill)
 
     def _write_meadow(self, key: str, meadow: Meadow) -> None:
@@ -128,9 +127,9 @@ class TownDisplay(Display):
             modifiers[0].node_group = meadow_group()
 
     def _describe(self, state: Cells) -> str:
-        settings = self._settings["grid_digest"], self._settings.water, self._style.text
-        return f"{settings} {self._sway} {checksum(state)}"
+        settings = self._settings.town_grid.digest, self._settings.water, self._style.text
+        return f"{settings} {self._sway} {state.checksum()}"
 
 
-def read_town_wobble(settings: Any) -> TownWobble:
-    return TownWobble(read_wobble(settings), read_grid_cache(settings).grid.edge_length)
+def read_town_wobble(settings: RootSettings) -> TownWobble:
+    return TownWobble(settings.read_wobble(), read_grid_cache(settings).grid.edge_length)

@@ -16,7 +16,8 @@ from ...shaders.foliage import build_foliage
 from ..common import arguments
 from ..common.materials import new_material, paint_image
 from ..common.model_meshes import write_model
-from ..store.roots import kind_of, link_to_scene, settings_of
+from ..store.root import RootSettings
+from ..store.wrapper import kind_of, link_to_scene
 
 Species: TypeAlias = str | bpy.types.Text | LSystem
 
@@ -128,5 +129,5 @@ def _colors_in_use() -> Mapping[str, Sequence[float]]:
     """The palette of the scene's terrain, town or house, if it has one."""
     for obj in sorted(bpy.context.scene.objects, key=lambda obj: kind_of(obj) != "TERRAIN"):
         if kind_of(obj) in ("TERRAIN", "TOWN", "HOUSE"):
-            return {role: getattr(settings_of(obj).palette, role)[:] for role in palette.ROLES}
+            return RootSettings.of(obj).palette.colors()
     return PRESETS[DEFAULT_PRESET]

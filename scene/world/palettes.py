@@ -5,10 +5,8 @@ from typing import Any
 import bpy
 
 from ...geometry.core.errors import StonewrightError
-from ...geometry.core.palette import ROLES
-from ..building.api import Building
-from ..building.kinds import building_of, is_building
-from ..store.roots import settings_of, write_colors
+from ..building.api import Building, building_of, is_building
+from ..store.root import RootSettings
 from ..terrain import Terrain, is_terrain
 from ..trees.api import paint_trees
 
@@ -18,12 +16,11 @@ def share_palette(source: Building) -> None:
     if not isinstance(source, Building):
         raise StonewrightError(f"A palette comes from a Town or a House, not {source!r:.60}.")
     theirs = source.settings.palette
-    colors = {role: getattr(theirs, role)[:] for role in ROLES}
+    colors = theirs.colors()
     for obj in bpy.context.scene.objects:
         if obj != source.object and obj.is_editable and (is_building(obj) or is_terrain(obj)):
             thing: Any = building_of(obj) if is_building(obj) else Terrain(obj)
-            ours = settings_of(obj).palette
-            ours["preset"] = theirs.get("preset", 0)
-            write_colors(ours, colors)
+            ours = RootSettings.of(obj).palette
+            ours.set_quietly(preset=theirs.get("preset", 0), **colors)
             thing.repaint()
     paint_trees(colors)

@@ -18,7 +18,7 @@ from stonewright.geometry.styles.crooked import built_in_pieces, built_in_stock
 
 def table(cells):
     keys = np.sort(lattice.cell_keys(np.array(list(cells)).reshape(-1, 3)))
-    return Cells(keys, np.zeros(len(keys), np.int64))
+    return Cells.of(keys)
 
 
 def listed(rules, layout):

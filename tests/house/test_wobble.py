@@ -18,7 +18,7 @@ EXTREMES = [Wobble(1.0, scale, seed) for scale in (MIN_SCALE, MAX_SCALE) for see
 def cells():
     random = Random(0)
     keys = np.unique(lattice.cell_keys([random_cell(random) for _ in range(120)]))
-    return Cells(keys, np.zeros(len(keys), np.int64))
+    return Cells.of(keys)
 
 
 def jacobians(space):

@@ -4,6 +4,7 @@ import bpy
 import numpy as np
 import pytest
 import stonewright as sw
+from stonewright.scene.store.migrations import FORMAT_VERSION
 from towns import column_cells, is_whole, round_grid, shown
 
 
@@ -159,7 +160,7 @@ def test_a_newer_format_is_refused(town, tmp_path):
     with pytest.raises(sw.StonewrightError, match=r"newer Stonewright.*Update"):
         town.add((0, 0))
     bpy.ops.wm.open_mainfile(filepath=saved(tmp_path))
-    with pytest.raises(sw.StonewrightError, match="format version 2"):
+    with pytest.raises(sw.StonewrightError, match=f"format version {FORMAT_VERSION + 1}"):
         sw.Town(bpy.data.objects["Town"])
 
 

@@ -1,20 +1,15 @@
-"""Root objects: each thing that a user makes keeps its whole state on one object.
+"""Root objects: each thing that a user makes keeps its whole state on one object."""
 
-The state is in the object's `stonewright` property group, with arrays as ID properties inside it.
-"""
-
-from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import bpy
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ...geometry.cells.table import Cells
-from ...geometry.core.arrays import Floats, Ints
+from ...geometry.core.arrays import Floats
 from ...geometry.core.errors import StonewrightError
-
-FORMAT_VERSION = 1
+from .migrations import FORMAT_VERSION, require_readable
+from .root import RootSettings
 
 
 def require_registered() -> None:
@@ -22,15 +17,14 @@ def require_registered() -> None:
         raise StonewrightError("Stonewright is not registered. Call stonewright.register() first.")
 
 
-def settings_of(obj: bpy.types.ID) -> Any:
-    return obj.stonewright  # type: ignore[attr-defined]
+def kind_of(obj: Any) -> str:
+    """The kind of a root object, such as "TOWN". It is empty for anything else."""
+    return RootSettings.of(obj).kind if RootSettings.is_on(obj) else ""
 
 
-def kind_of(obj: object) -> str:
-    """Such as "TOWN", and empty for anything that is not a root object."""
-    if not isinstance(obj, bpy.types.Object) or not obj.is_property_set("stonewright"):
-        return ""
-    return settings_of(obj).kind
+def make_root(obj: bpy.types.Object, kind: str) -> None:
+    settings = RootSettings.of(obj)
+    settings.kind, settings.format_version = kind, FORMAT_VERSION
 
 
 def new_root(kind: str, name: str) -> bpy.types.Object:
@@ -38,8 +32,7 @@ def new_root(kind: str, name: str) -> bpy.types.Object:
     require_registered()
     root = bpy.data.objects.new(name, None)
     root.instance_type = "COLLECTION"
-    settings = settings_of(root)
-    settings.kind, settings.format_version = kind, FORMAT_VERSION
+    make_root(root, kind)
     return root
 
 
@@ -68,43 +61,6 @@ def write_array(settings: Any, name: str, values: ArrayLike) -> None:
     ).ravel()
 
 
-def read_cells(settings: Any) -> Cells:
-    return Cells(*(read_array(settings, name).astype(np.int64) for name in ("cells", "colors")))
-
-
-def write_cells(settings: Any, cells: Cells) -> None:
-    write_array(settings, "cells", cells.keys)
-    write_array(settings, "colors", cells.colors)
-
-
-def read_order(settings: Any, layers_of: Callable[[Ints], Ints]) -> Ints:
-    """The cells' keys in the order of building. Where none is stored, it is from the ground up."""
-    keys = read_array(settings, "cells")
-    if len(settings.get("order", ())) == len(keys) > 0:
-        return read_array(settings, "order").astype(np.int64)
-    return keys[np.argsort(layers_of(keys), kind="stable")].astype(np.int64)
-
-
-def write_order(settings: Any, keys: Ints) -> None:
-    write_array(settings, "order", keys)
-
-
-def write_colors(palette: Any, colors: Mapping[str, Sequence[float]]) -> None:
-    """Set a palette's colors without the repaint that each of its properties would start."""
-    for role, color in colors.items():
-        palette.pop(role, None)
-        palette[role] = np.array(color, np.float32)
-
-
-def require_known_format(owner: bpy.types.ID) -> None:
-    version = settings_of(owner).format_version
-    if version > FORMAT_VERSION:
-        raise StonewrightError(
-            f'"{owner.name}" was saved by a newer Stonewright (format version {version}; this one '
-            f"reads up to {FORMAT_VERSION}). Update the extension to edit it."
-        )
-
-
 class Root:
     """A wrapper round a root object. It holds nothing else, so it cannot go stale."""
 
@@ -121,7 +77,7 @@ class Root:
                 )
         except ReferenceError:
             raise StonewrightError(f"That {noun} was deleted. Undo, or create a new one.") from None
-        require_known_format(obj)
+        require_readable(RootSettings.of(obj))
         self._object, self._uid = obj, obj.session_uid
 
     @property
@@ -141,10 +97,10 @@ class Root:
         return self._object
 
     @property
-    def settings(self) -> Any:
-        """The property group that the sidebar shows."""
-        require_known_format(self.object)
-        return settings_of(self.object)
+    def _root_settings(self) -> RootSettings:
+        settings = RootSettings.of(self.object)
+        require_readable(settings)
+        return settings
 
     def _require_editable(self) -> None:
         obj = self.object

@@ -1,0 +1,52 @@
+"""The one cache for results that are worked out from stored data."""
+
+from collections.abc import Callable, Hashable
+from typing import Any, Generic, TypeVar
+
+import bpy
+
+T = TypeVar("T")
+
+_caches: list["Cache[Any]"] = []
+
+
+class Cache(Generic[T]):
+    """The few values that were used last. All are dropped when another file is opened.
+
+    Undo and the user's edits tell a cache nothing. So either its key is a digest of all that the
+    value was made from, or the caller checks the value before it is used.
+    """
+
+    def __init__(self, size: int) -> None:
+        self._size = size
+        self._values: dict[Hashable, T] = {}
+        _caches.append(self)
+
+    def get(self, key: Hashable, make: Callable[[], T]) -> T:
+        value = self._values[key] if key in self._values else make()
+        self.put(key, value)
+        return value
+
+    def put(self, key: Hashable, value: T) -> None:
+        self.pop(key)
+        self._values[key] = value
+        if len(self._values) > self._size:
+            del self._values[next(iter(self._values))]
+
+    def pop(self, key: Hashable) -> T | None:
+        return self._values.pop(key, None)
+
+
+@bpy.app.handlers.persistent
+def _clear_all(*_: object) -> None:
+    for cache in _caches:
+        cache._values.clear()
+
+
+def register() -> None:
+    bpy.app.handlers.load_pre.append(_clear_all)
+
+
+def unregister() -> None:
+    bpy.app.handlers.load_pre.remove(_clear_all)
+    _clear_all()

@@ -1,0 +1,86 @@
+"""Bringing things that an older release saved up to the present format.
+
+To change the format, add migrations for the next version to the end of the list. A migration works
+on raw ID properties, never on today's schemas, so that it stays right when those change again.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import bpy
+
+from ....geometry.core.errors import StonewrightError
+from ..root import RootSettings
+from ..schema import Versioned
+from . import v2_boss, v2_buildings, v2_terrain
+
+
+class Migration(NamedTuple):
+    version: int  # the format that it leads to
+    schema: type[Versioned]  # the one that holds the thing's version
+    apply: Callable[[Any], None]  # to the data-block
+    # Recognizes a thing of ours that version 1 gave no version.
+    finds_unversioned: Callable[[Any], bool] | None = None
+
+
+MIGRATIONS = (
+    Migration(2, RootSettings, v2_buildings.migrate),
+    Migration(2, RootSettings, v2_terrain.migrate),
+    Migration(2, RootSettings, v2_boss.migrate),
+)
+FORMAT_VERSION = MIGRATIONS[-1].version
+
+
+def migrate(owner: bpy.types.ID) -> None:
+    """Bring whatever a data-block stores up to the present format."""
+    due = [each for each in MIGRATIONS if 0 < _version(each, owner) < each.version]
+    for migration in due:
+        migration.apply(owner)
+        migration.schema.of(owner).format_version = migration.version
+
+
+def require_readable(stored: Versioned) -> None:
+    """Refuse a thing that a newer release saved, and migrate one in an older format."""
+    if (version := stored.format_version) > FORMAT_VERSION:
+        raise StonewrightError(
+            f'"{stored.id_data.name}" was saved by a newer Stonewright (format version {version}; '
+            f"this one reads up to {FORMAT_VERSION}). Update the extension to edit it."
+        )
+    if 0 < version < FORMAT_VERSION:
+        migrate(stored.id_data)
+
+
+def _version(migration: Migration, owner: bpy.types.ID) -> int:
+    """The format of the thing that a migration is for; 0 if the data-block has none."""
+    schema, finds = migration.schema, migration.finds_unversioned
+    if schema.is_on(owner) and (version := schema.of(owner).format_version):
+        return version
+    assert schema.STORED_AS
+    return int(bool(finds and isinstance(owner, schema.STORED_AS[0]) and finds(owner)))
+
+
+@bpy.app.handlers.persistent
+def _migrate_file(*_: object) -> None:
+    data = bpy.data
+    for owner in (*data.objects, *data.collections, *data.materials, *data.scenes):
+        migrate(owner)
+
+
+# Panels may not write, so things are migrated as they arrive: opened, appended, linked or pasted.
+_ARRIVALS = (bpy.app.handlers.load_post, bpy.app.handlers.blend_import_post)
+
+
+def register() -> None:
+    for handlers in _ARRIVALS:
+        handlers.append(_migrate_file)
+    if hasattr(bpy.data, "objects"):
+        _migrate_file()
+    else:  # While Blender enables an extension, the open file is out of reach.
+        bpy.app.timers.register(_migrate_file)
+
+
+def unregister() -> None:
+    for handlers in _ARRIVALS:
+        handlers.remove(_migrate_file)
+    if bpy.app.timers.is_registered(_migrate_file):
+        bpy.app.timers.unregister(_migrate_file)

@@ -1,0 +1,57 @@
+"""What a town stores besides its cells: its grid, and what it stands on."""
+
+import hashlib
+
+import numpy as np
+
+from ...geometry.core.arrays import Bools, Floats, Ints
+from ...geometry.grid import Grid, Outline
+from .schema import Schema, array, exact, hidden
+
+
+class StoredGrid(Schema):
+    vertices: Floats = array(float, 2)
+    triangles: Ints = array(np.int64, 3)
+    outer: Bools = array(bool)
+    edge_length: float = exact(float)
+    irregularity: float = exact(float)
+    seed: str = hidden()  # as text, since it may not fit 32 bits
+    # The outline's rings end to end: first those of the land, then the holes.
+    ring_points: Floats = array(float, 2, optional=True)
+    ring_sizes: Ints = array(np.int64, optional=True)
+    land_rings: int = hidden()
+    digest: str = hidden()  # of all the above
+
+    def read(self) -> Grid:
+        arrays = self.vertices, self.triangles, self.outer
+        for each in arrays:
+            each.flags.writeable = False
+        outline = None
+        if self.land_rings:
+            rings = tuple(np.split(self.ring_points, np.cumsum(self.ring_sizes)[:-1]))
+            outline = Outline(rings[: self.land_rings], rings[self.land_rings :])
+        return Grid(*arrays, self.edge_length, (), outline, self.irregularity, int(self.seed))
+
+    def write(self, grid: Grid) -> None:
+        self.vertices, self.triangles, self.outer = grid.vertices, grid.triangles, grid.outer
+        self.edge_length, self.irregularity = grid.edge_length, grid.irregularity
+        self.seed = str(grid.seed)
+        if grid.outline is not None:
+            rings = (*grid.outline.rings, *grid.outline.holes)
+            self.ring_points = np.concatenate(rings)
+            self.ring_sizes = np.array([len(ring) for ring in rings])
+            self.land_rings = len(grid.outline.rings)
+        numbers = self.edge_length, self.irregularity, self.seed, self.land_rings
+        digest = hashlib.blake2b(str(numbers).encode(), digest_size=16)
+        for each in (self.vertices, self.triangles, self.outer, self.ring_points, self.ring_sizes):
+            digest.update(each.tobytes())
+        self.digest = digest.hexdigest()
+
+
+class StoredFoundation(Schema):
+    """How a town meets a terrain. It is empty for a town in open water."""
+
+    ground: Ints = array(np.uint8, optional=True)  # WATER, DRY or ROAD for each vertex
+    footing: float = exact(float)
+    road_points: Floats = array(float, 2, optional=True)  # of a road that crosses the grid
+    road_width: float = exact(float)
