@@ -69,6 +69,9 @@ LAWN = _paint(Material.NATURE, 3)
 LEAVES = _paint(Material.NATURE, 4)
 BLOSSOM = _paint(Material.NATURE, 5)
 
+# A model's faces in these paints are repainted for the cell that each copy belongs to.
+TINTS = (WALL, ROOF, ACCENT, CLOTH)
+
 
 def _numbered(name: str, first: int, count: int) -> dict[str, int]:
     return {f"{name}_{index}": first + index * SHADES for index in range(count)}
