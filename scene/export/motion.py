@@ -11,11 +11,10 @@ from mathutils import Matrix
 from ...geometry.core.arrays import Bools, Floats
 from ..boss.rig import ancestry, rig_of
 from ..building.display import progress_bar
-from ..common.keyframes import CONSTANT, LINEAR
+from ..common.keyframes import TOLERANCE, TRANSFORM_PATHS, assign_new_action, write_keys
 from .stage import Stage
 
 _SPECK = 1e-5  # a scale that nobody sees, but that can still be inverted
-_STILL = 1e-6
 
 
 @dataclass
@@ -31,7 +30,7 @@ class Track:
     @property
     def is_still(self) -> bool:
         moves = (np.ptp(rows, axis=0).max() for rows in (self.matrices, self.poses) if rows)
-        return len(self.frames) in (0, len(self.span)) and max(moves, default=0) < _STILL
+        return len(self.frames) in (0, len(self.span)) and max(moves, default=0) < TOLERANCE
 
     def filled(self, rows: Any) -> tuple[Floats, Bools]:
         """A row for each frame of the span, and whether the object is shown in it."""
@@ -127,23 +126,12 @@ def _key(obj: Any, target: Any, matrices: Floats, shown: Bools, span: range, sta
     rotations[1:] *= np.cumprod(np.where(flips, -1, 1))[:, None]
     scales[~shown] = _SPECK
     target.rotation_mode = "QUATERNION"
-    animation = obj.animation_data_create()
-    animation.action = animation.action or stage.own(bpy.data.actions.new(obj.name))
-    for name, values, interpolation in (
-        ("location", locations, LINEAR),
-        ("rotation_quaternion", rotations, LINEAR),
-        ("scale", scales, LINEAR if shown.all() else CONSTANT),
-    ):
+    if not obj.animation_data:
+        stage.own(assign_new_action(obj, obj.name))
+    for name, values in zip(TRANSFORM_PATHS, (locations, rotations, scales), strict=True):
         setattr(target, name, values[0].tolist())
-        changes = np.abs(np.diff(values, axis=0)).max(axis=1) > _STILL
-        needed = np.append(True, changes) | np.append(changes, True)
-        if target == obj and not changes.any():
-            continue
-        for index, column in enumerate(values[needed].T):
-            path = target.path_from_id(name)
-            curve = animation.action.fcurve_ensure_for_datablock(obj, path, index=index)
-            keys, places = curve.keyframe_points, np.column_stack([np.array(span)[needed], column])
-            keys.add(len(places))
-            keys.foreach_set("co", places.astype(np.float32).ravel())
-            keys.foreach_set("interpolation", [interpolation] * len(places))
-            curve.update()
+        changes = np.abs(np.diff(values, axis=0)).max(axis=1) > TOLERANCE
+        if target != obj or changes.any():
+            needed = np.append(True, changes) | np.append(changes, True)
+            frames, holds = np.array(span)[needed], name == "scale" and not shown.all()
+            write_keys(obj, target.path_from_id(name), frames, values[needed], holds)

@@ -12,6 +12,7 @@ from mathutils import Euler, Vector
 from ...geometry.core.arrays import Floats, normalized
 from ...geometry.core.errors import StonewrightError
 from ..common.arguments import in_range
+from ..common.keyframes import assign_new_action, curve_of, write_curve
 from ..common.meshes import read_attribute, shown_mesh
 
 TILT, LENS, MARGIN, TURN_SECONDS = radians(10), 30.0, 1.1, 12.0  # low, for the clouds
@@ -74,10 +75,9 @@ def turntable(
     pivot.location = center
     frames = max(round(seconds * scene.render.fps / scene.render.fps_base), 2)
     scene.frame_end = scene.frame_start + frames - 1
-    action = pivot.animation_data_create().action = bpy.data.actions.new(pivot.name)
-    curve: Any = action.fcurve_ensure_for_datablock(pivot, "rotation_euler", index=2)
-    for at, angle in ((scene.frame_start, 0), (scene.frame_end + 1, tau)):
-        curve.keyframe_points.insert(at, angle).interpolation = "LINEAR"
+    assign_new_action(pivot, pivot.name)
+    curve = curve_of(pivot, "rotation_euler", 2)
+    write_curve(curve, (scene.frame_start, scene.frame_end + 1), (0, tau))
     curve.extrapolation = "LINEAR"
     return camera
 

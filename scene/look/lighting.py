@@ -11,6 +11,7 @@ from ...geometry.look.daylight import HOURS, MOMENTS, NOON, Daylight, track
 from ...shaders.daylight import PREFIX, SKY_SETTINGS
 from ...shaders.sky import build_sky
 from ..common.compat import node_tree_of
+from ..common.keyframes import write_curve
 
 HOUR = PREFIX + "hour"
 HOUR_PATH = f'["{HOUR}"]'
@@ -72,7 +73,5 @@ def _follow_hour(world: bpy.types.World, owner: Any, path: str, values: Floats) 
         target.id_type, target.id, target.data_path = "WORLD", world, HOUR_PATH
         for modifier in list(curve.modifiers):
             curve.modifiers.remove(modifier)
-        curve.keyframe_points.clear()
-        for hour, value in zip(MOMENTS, channel, strict=True):
-            curve.keyframe_points.insert(hour, value).interpolation = "LINEAR"
+        write_curve(curve, list(MOMENTS), channel)
         curve.extrapolation = "CONSTANT"
