@@ -1,39 +1,40 @@
 """The materials of a town: masonry and its glowing glass. Both read the palette image."""
 
-from math import pi
 from typing import Any
 
 import bpy
 
 from ..geometry.core.mesh import REST
-from ..geometry.core.palette import FOAM, HUES, PAVING, SAND, SHADES, WIDTH, Material
+from ..geometry.core.palette import FOAM, HUES, SAND, SHADES, WIDTH, Material
+from ..geometry.core.patterns import (
+    BENT,
+    BRIGHTNESS_SPREAD,
+    COURSE_OFFSET,
+    HUE_SPREAD,
+    STRAIGHT,
+    Flagstones,
+    Patterns,
+    RunningBond,
+)
 from .daylight import daylight, mark_as_beach
-from .nodes import Socket, Tree
+from .nodes import Node, Socket, Tree
 
-NUMBER_NODE = "ShaderNodeValue"  # each material has one: the edge length, or the glass's glow
-
-# Length and height of a course's blocks in grid edges, and how much their brightness varies.
-BRICKS = (0.19, 0.1125, 0.1)
-TILES = (0.11, 0.09, 0.16)
-FLAGSTONES = 0.135
 _TIDE_LINE = 0.13
 _WEED = (0.58, 0.7, 0.58, 1.0)
-JOINT = 0.006
-BEARING_STEP = pi / 3
 _SELF_LIGHT = 0.13  # lifts the shadows, as in a painted model
 _NOOK_DEPTH = 0.3  # grid edges within which a corner darkens
 LAMPLIGHT = (1.0, 0.62, 0.25, 1.0)
 _NIGHT_GLOW = 1.3
 
 
-def build_masonry(nodes: bpy.types.NodeTree, *, bent: bool = False) -> None:
+def build_masonry(nodes: bpy.types.NodeTree, patterns: Patterns, *, bent: bool = False) -> None:
     """Palette colors with bricks, tiles and flagstones, laid out by height and facing alone.
 
     On a `bent` mesh they are laid out on its shape before bending, so the courses bend with it.
     """
     with Tree(nodes) as tree:
         coordinates = tree.add("ShaderNodeTexCoord")
-        scale = tree.add(NUMBER_NODE, label="Edge Length").out
+        scale = tree.add("ShaderNodeValue", label="Edge Length").out
         place, normal = coordinates["Object"] / scale, coordinates["Normal"]
         if bent:
             place, normal = (
@@ -43,15 +44,15 @@ def build_masonry(nodes: bpy.types.NodeTree, *, bent: bool = False) -> None:
         u = coordinates["UV"].xyz()[0]
         material = tree.math("FLOOR", u * len(Material))
 
-        def made_of(*kinds: Material) -> Socket:
+        def made_of(*kinds: int) -> Socket:
             return sum(tree.math("COMPARE", material, int(kind), 0.1) for kind in kinds)  # type: ignore[return-value]
 
-        roof = made_of(Material.ROOF)
-        paved = _painted(tree, u, PAVING)
-        pattern = tree.mix(paved, courses(tree, place, normal, roof), _flagstones(tree, place))
-        patterned = made_of(Material.WALL, Material.ROOF, Material.STONE)
+        bricks, tiles, stones = patterns
+        bond = running_bond(tree, place, normal, _blend(bricks, tiles, made_of(*tiles.materials)))
+        paved = sum(_painted(tree, u, paint) for paint in stones.paints)
+        pattern = tree.mix(made_of(*bricks.materials, *tiles.materials), (1, 1, 1, 1), bond)
         plain = palette_color(tree)
-        color = plain * tree.mix(patterned, (1, 1, 1, 1), pattern)
+        color = plain * tree.mix(paved, pattern, _flagstones(tree, place, stones))
         damp = tree.smoothstep(place.xyz()[2], _TIDE_LINE + 0.03, _TIDE_LINE) * made_of(
             Material.STONE
         )
@@ -69,7 +70,7 @@ def build_masonry(nodes: bpy.types.NodeTree, *, bent: bool = False) -> None:
 def build_glass(nodes: bpy.types.NodeTree) -> None:
     """Panes and lamps, which can be lit."""
     with Tree(nodes) as tree:
-        glow = tree.add(NUMBER_NODE, label="Glow").out + daylight(tree, "night") * _NIGHT_GLOW
+        glow = tree.add("ShaderNodeValue", label="Glow").out + daylight(tree, "night") * _NIGHT_GLOW
         coordinates = tree.add("ShaderNodeTexCoord")
         is_lamp = tree.math(
             "GREATER_THAN", coordinates["UV"].xyz()[0] * WIDTH, Material.GLASS * HUES + 1
@@ -116,53 +117,53 @@ def matte(tree: Tree, color: Socket, glow: Socket | None = None) -> Socket:
 
 
 def _squared(tree: Tree, normal: Socket) -> Socket:
-    """The nearest axis, since courses would swim on a normal that turns smoothly."""
+    """The nearest axis, which is what `BENT` asks for."""
     x, y, z = tree.math("ABSOLUTE", normal).xyz()
-    along_x, level = tree.math("GREATER_THAN", x, y), tree.math("GREATER_THAN", z, 0.97)
+    along_x, level = tree.math("GREATER_THAN", x, y), tree.math("GREATER_THAN", z, BENT.level)
     return tree.vector(along_x, 1 - along_x, level)
 
 
-def courses(tree: Tree, place: Socket, normal: Socket, roof: Socket | float) -> Socket:
-    """A multiplier for running bond: bricks, or tiles where `roof` is 1."""
-    length, height, variety = (
-        roof * (tile - brick) + brick for brick, tile in zip(BRICKS, TILES, strict=True)
-    )
+def running_bond(tree: Tree, place: Socket, normal: Socket, bond: RunningBond) -> Socket:
+    """A multiplier for the palette's color. `place` is in cells."""
     x, y, z = place.xyz()
-    level = tree.math("GREATER_THAN", tree.math("ABSOLUTE", normal.xyz()[2]), 0.995)
-    # Snapped to a few bearings, so that facets which are nearly in line share their joints.
+    level = tree.math("GREATER_THAN", tree.math("ABSOLUTE", normal.xyz()[2]), STRAIGHT.level)
     bearing = tree.math("ARCTAN2", *normal.xyz()[1::-1])
-    bearing = tree.math("SNAP", bearing + BEARING_STEP * 0.37, BEARING_STEP)
+    bearing = tree.math("SNAP", bearing + STRAIGHT.step * STRAIGHT.bias, STRAIGHT.step)
     tangent = tree.vector(tree.math("SINE", bearing) * -1, tree.math("COSINE", bearing))
-    # A level face has no height to count courses by, and no tangent.
-    across = (tree.math("DOT_PRODUCT", place, tangent) * (1 - level) + x * level) / length
-    up = (z * (1 - level) + y * level + 0.003) / height
+    across = (tree.math("DOT_PRODUCT", place, tangent) * (1 - level) + x * level) / bond.length
+    up = (z * (1 - level) + y * level + COURSE_OFFSET) / bond.height
     course = tree.math("FLOOR", up)
-    across = across + course * 0.43
+    across = across + course * bond.shift
     block = tree.vector(tree.math("FLOOR", across), course)
-    bed = tree.smoothstep(
-        tree.math("FRACT", up) * height, JOINT, JOINT * 1.6, roof * -0.22 + 0.8, 1
-    )
-    joint = tree.smoothstep(tree.math("FRACT", across) * length, JOINT * 0.6, JOINT, 0.86, 1)
-    return mottled(tree, tree.add("ShaderNodeTexWhiteNoise", Vector=block)["Color"], variety) * (
-        bed * joint
-    )
+    to_bed, to_head = tree.math("FRACT", up) * bond.height, tree.math("FRACT", across) * bond.length
+    bed = tree.smoothstep(to_bed, bond.bed_width, bond.bed_edge, bond.bed_shade, 1)
+    head = tree.smoothstep(to_head, bond.head_width, bond.head_edge, bond.head_shade, 1)
+    noise = tree.add("ShaderNodeTexWhiteNoise", Vector=block)["Color"]
+    return _mottled(noise, bond.variety) * (bed * head)
 
 
-def _flagstones(tree: Tree, place: Socket) -> Socket:
-    def cells(feature: str) -> Any:
+def _blend(first: RunningBond, second: RunningBond, is_second: Socket) -> RunningBond:
+    """Two bonds as one, with a socket for each number that differs, so that they share nodes."""
+    pairs: Any = zip(first[1:], second[1:], strict=True)
+    return RunningBond((), *(a if a == b else is_second * (b - a) + a for a, b in pairs))
+
+
+def _flagstones(tree: Tree, place: Socket, stones: Flagstones) -> Socket:
+    def cells(feature: str) -> Node:
         return tree.add(
             "ShaderNodeTexVoronoi",
             voronoi_dimensions="2D",
             feature=feature,
             Vector=place,
-            Scale=1 / FLAGSTONES,
-            Randomness=0.62,
+            Scale=1 / stones.size,
+            Randomness=stones.irregularity,
         )
 
-    joint = tree.smoothstep(cells("DISTANCE_TO_EDGE")["Distance"], 0.02, 0.06, 0.76, 1)
-    return mottled(tree, cells("F1")["Color"], 0.13) * joint
+    to_joint = cells("DISTANCE_TO_EDGE")["Distance"]
+    joint = tree.smoothstep(to_joint, stones.joint_width, stones.joint_edge, stones.joint_shade, 1)
+    return _mottled(cells("F1")["Color"], stones.variety) * joint
 
 
-def mottled(tree: Tree, noise: Socket, variety: Any) -> Socket:
+def _mottled(noise: Socket, variety: float) -> Socket:
     """A multiplier near 1 that varies mostly in brightness and a little in hue."""
-    return ((noise - 0.5) * 0.9 + (noise.xyz()[0] - 0.5) * 1.7) * variety + 1
+    return ((noise - 0.5) * HUE_SPREAD + (noise.xyz()[0] - 0.5) * BRIGHTNESS_SPREAD) * variety + 1

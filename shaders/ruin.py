@@ -6,7 +6,8 @@ import bpy
 
 from ..geometry.core import palette
 from ..geometry.core.palette import ASHLAR, LAWN, Material
-from .masonry import courses, matte, palette_color
+from ..geometry.core.patterns import Patterns
+from .masonry import matte, palette_color, running_bond
 from .nodes import Socket, Tree
 
 FADE = 0.42  # of plaster, towards bare stone
@@ -16,7 +17,12 @@ _WHITE = (1, 1, 1, 1)
 
 
 def build_ruin(
-    nodes: bpy.types.NodeTree, image: bpy.types.Image, unit: float, *, is_interior: bool
+    nodes: bpy.types.NodeTree,
+    image: bpy.types.Image,
+    unit: float,
+    patterns: Patterns,
+    *,
+    is_interior: bool,
 ) -> None:
     """The interior reads no UVs, so that it suits any face that a later cut makes."""
     with Tree(nodes) as tree:
@@ -38,7 +44,7 @@ def build_ruin(
         place, normal = coordinates["Object"] / unit, coordinates["Normal"]
         moss, stone = paint(LAWN - 1), paint(STONE_PAINT)
         upward = tree.smoothstep(normal.xyz()[2], 0.5, 0.8)
-        bond = courses(tree, place, normal, 0.0)
+        bond = running_bond(tree, place, normal, patterns.bricks)
         color = stone * bond * bond.xyz()[1]
         if not is_interior:
             own = paint(None)

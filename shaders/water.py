@@ -8,7 +8,7 @@ import bpy
 from ..geometry.town.water import FOAM_RIM
 from .daylight import daylight, mark_as_backdrop, seconds
 from .haze import hazed
-from .masonry import NUMBER_NODE, palette_color
+from .masonry import palette_color
 from .nodes import Socket, Tree
 from .sky import SHADOWED, haziness, open_sea, reflectance, slant
 
@@ -28,7 +28,7 @@ _BOUNCE = 0.62  # of the sky's light, thrown back up at the walls
 def build_water(nodes: bpy.types.NodeTree) -> None:
     """Calm water that mirrors the town a little and fades into haze at a grazing angle."""
     with Tree(nodes) as tree:
-        scale = tree.add(NUMBER_NODE, label="Edge Length").out
+        scale = tree.add("ShaderNodeValue", label="Edge Length").out
         place, time = tree.add("ShaderNodeTexCoord")["Object"] / scale, seconds(tree)
         drifted = place + tree.vector(0.0, 0.0, time * _SWELL_SPEED)
         swell = tree.add("ShaderNodeTexNoise", Vector=drifted, Scale=1.5, Detail=0)["Color"]

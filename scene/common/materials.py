@@ -10,20 +10,18 @@ import numpy as np
 
 from ...geometry.core import palette
 from ...geometry.core.errors import StonewrightWarning
+from ...geometry.core.patterns import Patterns
+from ...geometry.styles.harbor.patterns import PATTERNS
 from ...shaders import masonry, water
+from ..store.materials import MaterialKind, MaterialMark, material_kind
+from ..store.migrations import FORMAT_VERSION
 from .compat import node_tree_of
 
+BuildNodes = Callable[[bpy.types.NodeTree], None]
+
 IMAGE, MASONRY, GLASS, WATER = "palette", "masonry", "glass", "water"
-_MATERIALS: dict[str, tuple[Callable[[bpy.types.NodeTree], None], str]] = {
-    MASONRY: (masonry.build_masonry, "wall_9"),
-    GLASS: (masonry.build_glass, "glass"),
-    WATER: (water.build_water, "water"),
-}
+_VIEWPORT_COLORS = {MASONRY: "wall_9", GLASS: "glass", WATER: "water"}
 _BENT = "bent"  # marks the collection of a house, which has no water
-_BENT_MATERIALS: dict[str, tuple[Callable[[bpy.types.NodeTree], None], str]] = {
-    MASONRY: (partial(masonry.build_masonry, bent=True), _MATERIALS[MASONRY][1]),
-    GLASS: _MATERIALS[GLASS],
-}
 
 
 class PaletteMaterials:
@@ -39,10 +37,17 @@ class PaletteMaterials:
     def is_whole(self) -> bool:
         return all(self[role] is not None for role in (IMAGE, *self._materials))
 
-    def complete(self, name: str, *, bent: bool = False) -> None:
+    def complete(self, name: str, patterns: Patterns = PATTERNS, *, bent: bool = False) -> None:
         """Make whatever is missing, and warn of what was there before."""
         if bent:
             self._collection[_BENT] = True
+        builders: dict[str, BuildNodes] = {
+            MASONRY: partial(
+                masonry.build_masonry, patterns=patterns, bent=_BENT in self._collection
+            ),
+            GLASS: masonry.build_glass,
+            WATER: water.build_water,
+        }
         for role in (IMAGE, *self._materials):
             if self[role] is not None:
                 continue
@@ -57,7 +62,9 @@ class PaletteMaterials:
             self._collection[role] = (
                 bpy.data.images.new(block_name, palette.WIDTH, palette.SHADES)
                 if role == IMAGE
-                else new_material(block_name, self._materials[role][0])
+                else new_material(
+                    block_name, builders[role], MaterialKind(role.upper()), patterns=patterns
+                )
             )
         self._show_image(instead_of=None)
 
@@ -74,18 +81,20 @@ class PaletteMaterials:
     def paint(self, colors: Mapping[str, Sequence[float]]) -> None:
         """Put a color for each role into the image, and pack it. No mesh is touched."""
         paint_image(self[IMAGE], colors)
-        for role, (_, color) in self._materials.items():
-            self[role].diffuse_color = (*np.power(colors[color], 2.2), 1)
+        for role in self._materials:
+            self[role].diffuse_color = (*np.power(colors[_VIEWPORT_COLORS[role]], 2.2), 1)
 
     def set_numbers(self, edge_length: float, glow: float) -> None:
         for role, number in ((MASONRY, edge_length), (WATER, edge_length), (GLASS, glow)):
-            for node in self._nodes(role, masonry.NUMBER_NODE)[:1]:
-                node.outputs[0].default_value = number
+            if material_kind(self[role]) and (
+                socket := MaterialMark.of(self[role]).number_socket()
+            ):
+                socket.default_value = number
         self[GLASS].cycles.emission_sampling = "AUTO" if glow else "NONE"
 
     @property
-    def _materials(self) -> Mapping[str, tuple[Callable[[bpy.types.NodeTree], None], str]]:
-        return _BENT_MATERIALS if _BENT in self._collection else _MATERIALS
+    def _materials(self) -> tuple[str, ...]:
+        return (MASONRY, GLASS) if _BENT in self._collection else (MASONRY, GLASS, WATER)
 
     def _show_image(self, instead_of: bpy.types.Image | None) -> None:
         for role in self._materials:
@@ -112,10 +121,24 @@ def paint_image(image: Any, colors: Mapping[str, Sequence[float]]) -> None:
         image.update_tag()
 
 
-def new_material(name: str, build: Callable[[bpy.types.NodeTree], None]) -> bpy.types.Material:
+def new_material(
+    name: str,
+    build: BuildNodes,
+    kind: MaterialKind,
+    *,
+    key: str = "",
+    patterns: Patterns | None = None,
+    unit: float = 0.0,
+) -> bpy.types.Material:
+    """A material with its `MaterialMark`, whose fields the last four arguments fill."""
     material: Any = bpy.data.materials.new(name)
-    build(node_tree_of(material))
+    build(tree := node_tree_of(material))
     material.roughness = 0.9
     # The faint self-light is no light source; sampling it would only add noise.
     material.cycles.emission_sampling = "NONE"
+    mark = MaterialMark.of(material)
+    mark.format_version, mark.kind, mark.key, mark.unit = FORMAT_VERSION, kind, key, unit
+    mark.number_node = next((node.name for node in tree.nodes if node.type == "VALUE"), "")
+    if patterns:
+        mark.patterns.write(patterns)
     return material

@@ -9,16 +9,16 @@ import numpy as np
 from ...geometry.core.arrays import Floats, owners, starts_of
 from ...geometry.core.mesh import REST
 from ...geometry.core.palette import linear, srgb
+from ...geometry.core.patterns import BENT, STRAIGHT, Pattern
 from ...shaders.masonry import LAMPLIGHT
 from ...shaders.nodes import Tree
 from ..common.compat import node_tree_of
 from ..common.meshes import read_attribute, read_vectors, write_attribute
 from ..common.model_meshes import UV_MAP, read_model, set_materials
-from ..terrain.materials import is_ground
+from ..store.materials import MaterialKind, material_kind
 from . import baking, patterns
-from .coats import Coat, coat_of, is_glossy, texels
 from .options import GLTF, VERTEX, Options
-from .patterns import Pattern
+from .palette_materials import PaletteMaterial, is_glossy, read_palette_material, texels
 from .stage import Stage
 
 PAINT = "Paint"  # the color attribute
@@ -37,7 +37,7 @@ class Wardrobe:
         # Only glTF multiplies a texture by vertex colors.
         self._has_patterns = self._by_vertex and options.format in GLTF
         self._is_gltf = options.format in GLTF
-        self._coat = cache(coat_of)
+        self._coat = cache(read_palette_material)
         self._made: dict[Any, Any] = {}
 
     def dress(self, mesh: Any) -> None:
@@ -65,7 +65,11 @@ class Wardrobe:
             if coat.uv is not None:
                 uvs[corners] = coat.uv
             columns = texels(uvs[starts_of(model.sizes)])[1]
-            laid = coat.patterns(columns) * self._has_patterns * ~is_glossy(columns)
+            laid = (
+                coat.patterns.by_column()[columns]
+                * bool(coat.unit and self._has_patterns)
+                * ~is_glossy(columns)
+            )
             finishes = np.where(is_glossy(columns), _GLOSSY, laid)
             for finish in np.unique(finishes[faces]).tolist():
                 outfits[faces[finishes[faces] == finish]] = slot_of(self._finish(coat, finish))
@@ -78,7 +82,9 @@ class Wardrobe:
             if self._has_patterns and coat.unit:
                 points = model.points / coat.unit if places is None else places
                 at, facing = points[model.corners[corners]], normals[face_of[corners]]
-                uvs[corners] = patterns.lay(at, facing, laid, is_bent=places is not None)
+                uvs[corners] = patterns.uvs(
+                    coat.patterns, laid, at, facing, STRAIGHT if places is None else BENT
+                )
 
         set_materials(mesh, materials if any(materials) else [])
         write_attribute(mesh, "material_index", "INT", "FACE", outfits)
@@ -96,7 +102,7 @@ class Wardrobe:
             write_attribute(mesh, PAINT, "BYTE_COLOR", "CORNER", colors)
             mesh.attributes.active_color_name = mesh.attributes.default_color_name = PAINT
 
-    def _finish(self, coat: Coat, finish: int) -> bpy.types.Material:
+    def _finish(self, coat: PaletteMaterial, finish: int) -> bpy.types.Material:
         is_glass = finish == _GLOSSY
         name = "Glossy" if is_glass else Pattern(finish).name.title()
         image = None
@@ -104,10 +110,12 @@ class Wardrobe:
             name = "Palette Glossy" if is_glass else "Palette"
             image = self._image("palette", coat.pixels.repeat(_SWATCH, 0).repeat(_SWATCH, 1))
         elif finish and not is_glass:
-            if finish not in self._made:
-                gray = srgb(patterns.draw(Pattern(finish)))[..., None].repeat(3, axis=2)
-                self._made[finish] = self._image(name, gray)
-            image = self._made[finish]
+            if (key := (finish, coat.patterns)) not in self._made:
+                gray = srgb(patterns.draw(coat.patterns, Pattern(finish)))[..., None].repeat(
+                    3, axis=2
+                )
+                self._made[key] = self._image(name, gray)
+            image = self._made[key]
         return self._material(
             "Lit Glass" if is_glass and coat.glow else name,
             image=image,
@@ -120,7 +128,7 @@ class Wardrobe:
         """What stands in for a material that reads no palette: most often, itself."""
         if original is None:
             return None
-        if is_ground(original):
+        if material_kind(original) == MaterialKind.GROUND:
             return self._material(original.name, image=baking.bake_ground(mesh, self._stage))
         if baking.is_procedural(original):
             color = original.diffuse_color[:3]

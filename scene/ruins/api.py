@@ -1,6 +1,7 @@
 """Make Ruin: a town or a house as one carvable solid, weathered by the carving kernel."""
 
 from collections.abc import Callable
+from functools import partial
 from itertools import compress
 from typing import Any, NamedTuple
 
@@ -20,6 +21,7 @@ from ...geometry.ruins.columns import Column, house_columns, town_columns
 from ...geometry.ruins.overgrowth import Overgrowth
 from ...geometry.ruins.rooms import Rooms
 from ...geometry.ruins.skyline import fallen
+from ...geometry.styles.harbor.patterns import PATTERNS
 from ...shaders.ruin import STONE_PAINT, build_ruin
 from ..building.api import Building, building_of, is_building
 from ..building.display import progress_bar
@@ -27,18 +29,17 @@ from ..carve import models as carvable
 from ..carve.target import INTERIOR
 from ..common import arguments
 from ..common.chunks import Chunks
-from ..common.compat import node_tree_of
-from ..common.materials import IMAGE
+from ..common.materials import IMAGE, new_material
 from ..common.meshes import read_tessellation, read_triangles, read_vectors
 from ..common.model_meshes import read_model, write_model
 from ..house.api import House
+from ..store.materials import MaterialKind, material_kind
 from ..store.wrapper import link_to_scene
 from ..town.api import Town
 from ..town.display import TownDisplay, read_town_wobble
 from ..town.stored import read_grid_cache
 
 MAX_CELLS = 10_000
-RUIN_MARK = "stonewright_ruin"  # on its materials: the width of a cell
 WATER_MARK = "stonewright_ruin_water"
 
 _OUTSIDE, _INSIDE = range(2)
@@ -93,7 +94,7 @@ def make_ruin(
 
 
 def is_ruin(obj: Any) -> bool:
-    return obj is not None and RUIN_MARK in (obj.get(INTERIOR) or ())
+    return obj is not None and material_kind(obj.get(INTERIOR)) == MaterialKind.RUIN_STONE
 
 
 def _building(building: Any) -> Building:
@@ -225,10 +226,9 @@ def _add_water(ruin: bpy.types.Object, town: Town) -> None:
 
 def _material(building: Building, *, is_interior: bool) -> bpy.types.Material:
     name = f"{building.object.name} Ruin {'Stone' if is_interior else 'Plaster'}"
-    material: Any = bpy.data.materials.new(name)
     image, unit = Chunks(building.object).materials[IMAGE], building.cell_size
-    build_ruin(node_tree_of(material), image, unit, is_interior=is_interior)
-    material[RUIN_MARK] = unit
+    build = partial(build_ruin, image=image, unit=unit, patterns=PATTERNS, is_interior=is_interior)
+    kind = MaterialKind.RUIN_STONE if is_interior else MaterialKind.RUIN_PLASTER
+    material = new_material(name, build, kind, patterns=PATTERNS, unit=unit)
     material.diffuse_color = (*np.power(building.settings.palette.colors()["ashlar"], 2.2), 1)
-    material.roughness, material.cycles.emission_sampling = 0.9, "NONE"
     return material

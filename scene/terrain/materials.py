@@ -11,6 +11,7 @@ from ...geometry.core.arrays import Floats
 from ...geometry.terrain import splat
 from ...shaders.ground import Layer, build_ground
 from ..common.materials import new_material
+from ..store.materials import MaterialKind, find_material, material_kind
 
 _TAG = "stonewright_layers"
 _CHART_SIZE = 96
@@ -29,20 +30,17 @@ def ground_material(settings: Any) -> bpy.types.Material:
         (color, image and (image.name_full, tile)) for color, image, tile in layers.values()
     ]
     tag = f"{zlib.crc32(repr(described).encode()):x}"
-    for material in bpy.data.materials:
-        if material.get(_TAG) == tag and material.library is None:
-            return material
-    material = new_material("Ground", partial(build_ground, layers=layers, chart=_chart(settings)))
-    material[_TAG], material.diffuse_color = tag, layers["grass"].color
+    if found := find_material(MaterialKind.GROUND, tag):
+        return found
+    build = partial(build_ground, layers=layers, chart=_chart(settings))
+    material = new_material("Ground", build, MaterialKind.GROUND, key=tag)
+    material.diffuse_color = layers["grass"].color
     return material
 
 
-def is_ground(material: bpy.types.Material) -> bool:
-    return bool(material.get(_TAG))
-
-
 def discard_unused() -> None:
-    for material in [each for each in bpy.data.materials if each.get(_TAG) and not each.users]:
+    unused = [each for each in bpy.data.materials if not each.users]
+    for material in [each for each in unused if material_kind(each) == MaterialKind.GROUND]:
         bpy.data.materials.remove(material)
     for image in [each for each in bpy.data.images if each.get(_TAG) and not each.users]:
         bpy.data.images.remove(image)

@@ -16,6 +16,7 @@ from ...shaders.foliage import build_foliage
 from ..common import arguments
 from ..common.materials import new_material, paint_image
 from ..common.model_meshes import write_model
+from ..store.materials import MaterialKind, find_material
 from ..store.root import RootSettings
 from ..store.wrapper import kind_of, link_to_scene
 
@@ -105,12 +106,11 @@ def _new_object(name: str, model: Mesh) -> bpy.types.Object:
 
 
 def _found_material() -> bpy.types.Material | None:
-    return next((m for m in bpy.data.materials if m.get(_MARK) and m.library is None), None)
+    return find_material(MaterialKind.FOLIAGE)
 
 
 def _new_material() -> bpy.types.Material:
-    material = new_material("Tree Foliage", build_foliage)
-    material[_MARK] = True
+    material = new_material("Tree Foliage", build_foliage, MaterialKind.FOLIAGE)
     _paint(material, _colors_in_use())
     return material
 

@@ -10,9 +10,10 @@ from typing import Any, NamedTuple
 import bpy
 
 from ....geometry.core.errors import StonewrightError
+from ..materials import MaterialMark
 from ..root import RootSettings
 from ..schema import Versioned
-from . import v2_boss, v2_buildings, v2_terrain
+from . import v2_boss, v2_buildings, v2_materials, v2_terrain
 
 
 class Migration(NamedTuple):
@@ -27,6 +28,7 @@ MIGRATIONS = (
     Migration(2, RootSettings, v2_buildings.migrate),
     Migration(2, RootSettings, v2_terrain.migrate),
     Migration(2, RootSettings, v2_boss.migrate),
+    Migration(2, MaterialMark, v2_materials.migrate, v2_materials.is_ours),
 )
 FORMAT_VERSION = MIGRATIONS[-1].version
 
