@@ -17,6 +17,7 @@ from .scene.terrain import Terrain
 from .scene.town.api import Town
 from .scene.trees.api import add_tree
 from .scene.world.palettes import share_palette
+from .scene.world.placement import place
 
 __all__ = [
     "Boss",
@@ -41,6 +42,7 @@ __all__ = [
     "let_fall",
     "make_grid",
     "make_ruin",
+    "place",
     "register",
     "remove_look",
     "share_palette",

@@ -9,18 +9,17 @@ from mathutils import Euler, Vector
 from ..geometry.core.errors import StonewrightError
 from ..scene.house.api import MAX_GENERATED_FLOORS, House
 from ..scene.store.root import MAX_CELL_SIZE, MIN_CELL_SIZE
+from ..scene.world.placement import place
+from ..scene.world.visible import visible_buildings
 from ..shaders.overlay import redraw_viewports
 from .building import effects, preview, welcome
-from .building.aim import current_house, nearest_hit, visible_buildings
+from .building.aim import current_house, nearest_hit
 from .building.tool import take_up
 from .common.base import Operator, Result, select_only
 from .common.viewport import Ray, mouse_ray, view_region
-from .siting import box_of, open_ground, right_of, stand_on_terrain
 
 VIEW_TILT = np.radians(66)  # low enough to click on walls
 VIEW_RADIUS = 3.6  # cells
-YARD = 2.5  # cells from a new house's origin to a town's nearest house
-ELBOW_ROOM = 4  # cells from a new house's origin to the nearest cell of another
 
 
 class STONEWRIGHT_OT_new_house(Operator):
@@ -67,12 +66,10 @@ class STONEWRIGHT_OT_new_house(Operator):
         return self.execute(context)
 
     def run(self, context: bpy.types.Context) -> None:
-        place = _free_place(context, self.cell_size)
         house = House.create(cell_size=self.cell_size, wobble=self.wobble, seed=self.seed)
-        house.object.location = place
         if self.floors:
             house.generate(floors=self.floors)
-        stand_on_terrain(context, house)
+        place(house)
         select_only(context, house.object)
         if context.area is None or context.area.type != "VIEW_3D":
             return
@@ -87,13 +84,6 @@ class STONEWRIGHT_OT_new_house(Operator):
                 (VIEW_TILT, 0, view.view_rotation.to_euler().z)
             ).to_quaternion()
             take_up(context, house)
-
-
-def _free_place(context: bpy.types.Context, cell_size: float) -> Vector:
-    """Open ground, or the nearest place to its right where no house is in the way."""
-    context.view_layer.update()
-    boxes = [box_of(house) for house in visible_buildings(context, House.KIND)]
-    return right_of(boxes, open_ground(context, YARD * cell_size), ELBOW_ROOM * cell_size)
 
 
 class _HouseOperator(Operator):

@@ -4,9 +4,10 @@ from typing import Any
 
 import bpy
 
-from ..operators.building.aim import current_town, why_locked
+from ..operators.building.aim import current_town
 from ..operators.town.sources import SHAPES
 from ..scene.town.api import Town, is_town
+from ..scene.world.visible import why_locked
 from .base import SidebarPanel, paragraph
 from .building import LARGE, draw_build, draw_hidden, draw_results
 

@@ -1,20 +1,14 @@
 """Add Golem, Make Boss, Reset and Bake Fight."""
 
-from typing import Any
-
 import bpy
-from mathutils import Vector
 
-from ...geometry.boss.ground import DOWN, UP
 from ...scene.boss import Boss
 from ...scene.boss.settings import boss_settings, is_boss
+from ...scene.world.placement import place
 from ..building.welcome import hide_default_cube
 from ..common.base import Operator, select_only
-from ..siting import SKY, open_ground
 from . import staging
 from .base import BossOperator, boss_object, why_locked
-
-ARENA_RADIUS = 7.0  # meters
 
 
 class STONEWRIGHT_OT_add_golem(Operator):
@@ -26,19 +20,10 @@ class STONEWRIGHT_OT_add_golem(Operator):
 
     def run(self, context: bpy.types.Context) -> None:
         hide_default_cube(context)
-        boss = Boss.create_golem(location=_foothold(context))
+        boss = place(Boss.create_golem())
         select_only(context, boss.rig)
         if context.area and context.area.type == "VIEW_3D":
             staging.show(context, boss)
-
-
-def _foothold(context: bpy.types.Context) -> Any:
-    """Open ground. If that is the origin, the top of any mesh that lies over it."""
-    place: Any = open_ground(context, ARENA_RADIUS)
-    found: Any = context.scene.ray_cast(context.evaluated_depsgraph_get(), UP * SKY, DOWN)
-    is_hit, point, _, _, obj, _ = found
-    is_buried = is_hit and place == Vector() and point.z > 0 and not is_boss(obj.original)
-    return point if is_buried else place
 
 
 class STONEWRIGHT_OT_make_boss(Operator):

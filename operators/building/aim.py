@@ -8,13 +8,15 @@ import numpy as np
 from mathutils import Vector
 
 from ...geometry.core.arrays import Ints
-from ...geometry.core.errors import StonewrightError
-from ...scene.building.api import Building, Hit, building_of, is_building
+from ...scene.building.api import Building, Hit, is_building
 from ...scene.house.api import House
 from ...scene.store.wrapper import kind_of
 from ...scene.town.api import Town
+from ...scene.world.visible import visible_buildings, why_locked
 from ..common.base import select_only
 from ..common.viewport import Ray
+
+__all__ = ["visible_buildings", "why_locked"]
 
 TIE = 1e-3  # meters between two hits that count as equally near
 PLOT_MARGIN = 4  # cells round a house within which its ground can be clicked
@@ -37,30 +39,6 @@ class Aim(NamedTuple):
     building: Building
     cell: Any
     position: Vector
-
-
-def why_locked(root: bpy.types.Object) -> str | None:
-    """Why a building cannot be built on, or None if it can."""
-    try:
-        building_of(root)
-    except StonewrightError as refusal:
-        return str(refusal)
-    if not root.is_editable or root.override_library:
-        return f'"{root.name}" is linked from another file. Make it local to build on it.'
-    if root.matrix_world.determinant() == 0.0:
-        return f'"{root.name}" is scaled to nothing. Give it a scale to build on it.'
-    return None
-
-
-def visible_buildings(context: bpy.types.Context, kind: str = "") -> list[Any]:
-    """All that can be seen and edited, or those of one kind, with the active one first."""
-    roots = [obj for obj in context.visible_objects if is_building(obj) and not why_locked(obj)]
-    roots.sort(key=lambda root: root != context.active_object)
-    return [found for found in map(building_of, roots) if kind in ("", found.KIND)]
-
-
-def visible_towns(context: bpy.types.Context) -> list[Town]:
-    return visible_buildings(context, Town.KIND)
 
 
 def current_building(context: bpy.types.Context, kind: str = "") -> Any:

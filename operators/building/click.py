@@ -8,11 +8,12 @@ from mathutils import Vector
 
 from ...geometry.core.errors import StonewrightError
 from ...scene.building.api import is_building
+from ...scene.world.visible import visible_buildings, why_locked
 from ..common.base import Result
 from ..common.modal import Hint, ModalOperator
 from ..common.viewport import Ray, mouse_position, ray_through
 from . import preview
-from .aim import Action, Aim, aim, make_current, visible_buildings, why_locked
+from .aim import Action, Aim, aim, make_current
 from .colors import chosen_color
 from .stroke import Stroke
 

@@ -8,10 +8,11 @@ import bpy.utils.previews
 import numpy as np
 
 from ...geometry.core.errors import StonewrightError
+from ...scene.world.visible import visible_buildings
 from ...shaders.overlay import redraw_viewports
 from ..common.base import Operator, Result
 from ..common.viewport import mouse_ray
-from .aim import Action, aim, visible_buildings
+from .aim import Action, aim
 
 NUMBER_KEYS = ("ONE", "TWO", "THREE", "FOUR", "FIVE", "SIX", "SEVEN", "EIGHT", "NINE", "ZERO")
 SWATCH_PIXELS = 32

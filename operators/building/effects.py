@@ -12,9 +12,9 @@ from ...geometry.cells.puffs import Burst, burst
 from ...geometry.core.arrays import Floats, transformed
 from ...scene.building import ripples
 from ...scene.building.api import Building, Cell, building_of, is_building
+from ...scene.world.visible import why_locked
 from ...shaders import overlay, puffs
 from ...shaders.ripple_nodes import RINGS, SECONDS
-from .aim import why_locked
 
 RATE = 60  # frames a second
 LONGEST_STEP = 0.12  # seconds; a slow viewport plays an effect slowly instead of skipping it

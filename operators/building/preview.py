@@ -12,12 +12,13 @@ from ...geometry.grid import Stage
 from ...scene.building.api import Building
 from ...scene.terrain.settling import LAND_OVER_WATER
 from ...scene.town.api import Town
+from ...scene.world.visible import visible_buildings, visible_towns
 from ...shaders import overlay
 from ..common.base import Operator, Result
 from ..common.modal import is_running
 from ..common.viewport import Ray, mouse_ray
 from . import shapes
-from .aim import Action, aim, current_house, plot_of, visible_buildings, visible_towns
+from .aim import Action, aim, current_house, plot_of
 from .colors import chosen_color
 
 TOOL_ID = "stonewright.build"

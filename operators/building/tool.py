@@ -10,9 +10,10 @@ from ...scene.house.api import is_house
 from ...scene.look import has_look
 from ...scene.terrain import is_terrain
 from ...scene.town.api import Town
+from ...scene.world.visible import visible_towns
 from ..common.base import KindOperator
 from ..common.modal import Hint, draw_hints
-from .aim import current_building, make_current, visible_towns
+from .aim import current_building, make_current
 from .colors import NUMBER_KEYS, draw_swatches
 from .effects import draw_switches
 from .preview import TOOL_ID, is_tool_active

@@ -8,11 +8,11 @@ from ...geometry.core.errors import StonewrightError
 from ...scene.look import apply_look, has_look
 from ...scene.terrain import Terrain
 from ...scene.terrain.settings import plant_as_set
+from ...scene.world.placement import place
+from ...scene.world.visible import visible_buildings
 from ..building import welcome
-from ..building.aim import visible_buildings
 from ..building.tool import dress_view
 from ..common.base import Operator, Result, select_only
-from ..siting import beside_others
 from .base import TerrainOperator
 
 LANDSCAPES = {
@@ -44,7 +44,7 @@ class _NewTerrainOperator(Operator):
 
     def settle(self, context: bpy.types.Context, terrain: Terrain) -> None:
         """Put a new terrain at the 3D cursor or beside what it would bury, and show it."""
-        place = terrain.object.location = beside_others(context, terrain)
+        place(terrain)
         if visible_buildings(context):
             self.report({"INFO"}, "Move a town or a house over it, and press Stand on Terrain")
         select_only(context, terrain.object)
@@ -57,7 +57,7 @@ class _NewTerrainOperator(Operator):
         if self.look and not has_look(context.scene):
             apply_look(context.scene)
         if not self.options.is_repeat:
-            welcome.frame(context, place, 0.6 * terrain.size)
+            welcome.frame(context, terrain.object.location, 0.6 * terrain.size)
             dress_view(context.space_data, terrain.size / 2, _VIEW_UNIT * terrain.size)
 
 

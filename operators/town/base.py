@@ -7,9 +7,9 @@ from mathutils import Vector
 
 from ...geometry.grid import Outline, Stage, build_grid
 from ...scene.town.api import Town
+from ...scene.world.placement import place
 from ..building import welcome
 from ..common.base import Operator, select_only
-from ..siting import stand_on_terrain
 
 
 class NewTownOperator(Operator):
@@ -57,7 +57,9 @@ class NewTownOperator(Operator):
     def draw_source(self, layout: Any) -> None:
         """Draw the settings that belong to this kind of outline."""
 
-    def found(self, context: bpy.types.Context, outline: Outline, location: Vector) -> Town:
+    def found(
+        self, context: bpy.types.Context, outline: Outline, location: Vector | None = None
+    ) -> Town:
         """Make a town on an outline that is centered on the origin, and put it at `location`."""
         is_watched = context.area is not None and context.area.type == "VIEW_3D"
         is_first_run = is_watched and not self.options.is_repeat
@@ -72,8 +74,7 @@ class NewTownOperator(Operator):
         town = Town.create(grid, seed=self.seed)
         if self.generate:
             town.generate(seed=self.seed)
-        town.object.location = location
-        stand_on_terrain(context, town)
+        place(town, location)
         select_only(context, town.object)
         if is_watched and welcome.hide_default_cube(context):
             self.report({"INFO"}, "The default cube is hidden. Show it again in the Outliner.")

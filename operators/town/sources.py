@@ -9,12 +9,9 @@ from ...geometry.core.errors import StonewrightError
 from ...geometry.grid import Outline
 from ...geometry.outlines import shapes
 from ...scene.outlines.reading import OBJECT_TYPES, read_outline
-from ..building.aim import visible_towns
 from ..common.base import Operator, Result
-from ..siting import box_of, right_of
 from .base import NewTownOperator
 
-CHANNEL = 2.0  # edge lengths of open water between a new town and its neighbor
 SHAPES = (
     ("ISLAND", "Island", "An island with bays and headlands, different for each seed", "WORLD", 0),
     ("HARBOR", "Harbor", "A crescent round a sheltered basin", "SPHERECURVE", 1),
@@ -52,13 +49,6 @@ class SizedTownOperator(NewTownOperator):
             self.size = shapes.roomy_size(outline, self.edge_length)
         return shapes.centered(outline, self.size)
 
-    def open_water(self, context: bpy.types.Context) -> Vector:
-        """The 3D cursor, or the nearest place to its right where no town is in the way."""
-        context.view_layer.update()
-        boxes = [box_of(town) for town in visible_towns(context)]
-        room = self.size / 2 + CHANNEL * self.edge_length
-        return right_of(boxes, context.scene.cursor.location, room)
-
 
 class STONEWRIGHT_OT_town_from_shape(SizedTownOperator):
     """Start a town on a ready-made shape, at the 3D cursor"""
@@ -82,7 +72,7 @@ class STONEWRIGHT_OT_town_from_shape(SizedTownOperator):
 
     def run(self, context: bpy.types.Context) -> None:
         outline = shapes.ready_made(self.shape, self.size, self.seed)
-        self.found(context, outline, self.open_water(context))
+        self.found(context, outline)
 
 
 class STONEWRIGHT_OT_town_from_object(SizedTownOperator):
@@ -139,7 +129,7 @@ class STONEWRIGHT_OT_town_from_svg(SizedTownOperator):
         if not self.filepath:
             raise StonewrightError("No file was chosen. Choose an SVG file.")
         outline = self.sized(read_outline(self.filepath))
-        self.found(context, outline, self.open_water(context))
+        self.found(context, outline)
 
 
 class STONEWRIGHT_OT_browse_svg(Operator):

@@ -58,3 +58,48 @@ def test_a_panel_works_on_its_own_kind_and_can_show_it_again(scene):
     assert bpy.context.object.name == "Town Mesh" and not town.visible_get()
     ops.reveal(kind="TOWN")
     assert town.visible_get() and not town.hide_render and not ops.reveal.poll()
+
+
+ADDITIONS = {
+    "house": (lambda: ops.new_house(floors=0), sw.House.create),
+    "golem": (ops.add_golem, sw.Boss.create_golem),
+    "terrain": (lambda: ops.add_terrain(road=False, trees=False), sw.Terrain.create),
+}
+
+
+@pytest.mark.parametrize("kind", ADDITIONS)
+def test_a_script_places_a_thing_where_its_button_does(scene, kind):
+    press, create = ADDITIONS[kind]
+    town = sw.Town.create(round_grid(40.0))
+    town.fill((vertex, 0) for vertex in inner(town.grid))
+    town.add((town.grid.nearest((0, 0)), 1))
+    before = set(scene.objects)
+    press()
+    expected = bpy.context.object.location.copy()
+    bpy.data.batch_remove(set(scene.objects) - before)
+    thing = sw.place(create())
+    assert (thing.rig if kind == "golem" else thing.object).location == expected
+    assert expected.xy.length > 6
+
+
+def test_a_golem_stands_on_a_mesh_that_would_bury_it(scene):
+    bpy.ops.mesh.primitive_cube_add(size=3)
+    golem = sw.place(sw.Boss.create_golem())
+    assert golem.rig.location[:] == pytest.approx((0, 0, 1.5), abs=0.01)
+    assert golem.object.visible_get()
+
+
+def test_a_refused_placing_moves_nothing(scene):
+    sw.Terrain.create(np.full((2, 2), 0.5), size=300, height=40, resolution=32)
+    house = sw.House.create()
+    house.object.rotation_euler.x = 0.5
+    for arguments in ((house, (5, 5, 0)), (house, "here"), (house.object,)):
+        with pytest.raises(sw.StonewrightError):
+            sw.place(*arguments)
+    assert house.object.location[:] == (0, 0, 0)
+
+
+def test_a_thing_with_a_parent_is_placed_in_world_space(scene):
+    house, parent = sw.House.create(), sw.House.create().object
+    house.object.parent, parent.location = parent, (9, 0, 0)
+    assert sw.place(house, (1, 2, 3)).matrix[:3, 3] == pytest.approx((1, 2, 3))
