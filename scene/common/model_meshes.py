@@ -1,4 +1,4 @@
-"""Writing models and meadows into Blender meshes."""
+"""Writing painted models into Blender meshes, and reading them back."""
 
 from collections.abc import Sequence
 
@@ -6,8 +6,6 @@ import bpy
 import numpy as np
 
 from ...geometry.core.mesh import PAINT_ATTRIBUTES, Mesh
-from ...geometry.town.meadow import Meadow
-from ...shaders.meadow_nodes import Part
 from .meshes import read_attribute, read_face_starts, write_attribute, write_polygons
 
 UV_MAP = "UVMap"
@@ -47,18 +45,6 @@ def read_model(mesh: bpy.types.Mesh) -> Mesh:
         slots=of_faces("material_index"),
         smooth=~of_faces("sharp_face"),
     )
-
-
-def write_meadow(
-    mesh: bpy.types.Mesh, meadow: Meadow, plants: Sequence[Mesh], materials: Materials
-) -> None:
-    """A tuft and a flower followed by loose points, as the meadow's node group reads them."""
-    both = Mesh.join(plants)
-    write_model(mesh, both.at(np.concatenate([both.points, meadow.positions])), materials)
-    plant_parts = np.repeat((Part.GRASS, Part.FLOWER), [len(plant.points) for plant in plants])
-    point_parts = np.where(meadow.flowers, Part.FLOWER_POINT, Part.GRASS_POINT)
-    for name, of_points in (("part", point_parts), ("turn", meadow.turns), ("size", meadow.sizes)):
-        write_attribute(mesh, name, "FLOAT", "POINT", np.concatenate([plant_parts, of_points]))
 
 
 def set_materials(mesh: bpy.types.Mesh, materials: Materials) -> None:

@@ -9,13 +9,14 @@ import bpy
 import numpy as np
 
 from ...geometry.core.arrays import Floats
+from ...geometry.core.instancing import placements_at
 from ...geometry.core.mesh import Mesh
 from ...geometry.core.palette import Color
 from ...geometry.terrain import lattice, splat
 from ...geometry.terrain.forest import Forest
 from ...geometry.terrain.ground import Heightfield
-from ...shaders.forest_nodes import forest_group
 from ..common.chunks import Chunks
+from ..common.instancing import Instances, write_instances
 from ..common.materials import GLASS, MASONRY, WATER
 from ..common.meshes import read_attribute, write_attribute, write_face_starts
 from ..common.model_meshes import UV_MAP, set_materials, write_model
@@ -89,11 +90,9 @@ class TerrainDisplay:
         if forest is None or not len(forest.kinds):
             self._chunks.remove([FOREST])
             return
-        obj = self._chunks.write(FOREST, "", partial(_write_forest, forest=forest))
-        modifier = obj.modifiers[0] if obj.modifiers else obj.modifiers.new("Forest", "NODES")
-        old, modifier.node_group = modifier.node_group, forest_group(trees)
-        if old is not None and not old.users:
-            bpy.data.node_groups.remove(old)
+        placements = placements_at(forest.positions, forest.turns, forest.sizes)
+        instances = Instances(forest.kinds, placements, objects=trees)
+        write_instances(self._chunks, FOREST, "", instances)
 
     def paint(self) -> None:
         """Bring the materials in line with the layers and the palette."""
@@ -156,13 +155,4 @@ def _write_ground(
     write_attribute(mesh, UV_MAP, "FLOAT2", "CORNER", uvs)
     mesh.uv_layers.active = mesh.uv_layers[0]
     mesh.uv_layers[0].active_render = True
-    mesh.update()
-
-
-def _write_forest(mesh: bpy.types.Mesh, forest: Forest) -> None:
-    mesh.clear_geometry()
-    mesh.vertices.add(len(forest.positions))
-    write_attribute(mesh, "position", "FLOAT_VECTOR", "POINT", forest.positions)
-    for name, values in (("kind", forest.kinds), ("turn", forest.turns), ("size", forest.sizes)):
-        write_attribute(mesh, name, "FLOAT", "POINT", values)
     mesh.update()

@@ -6,17 +6,18 @@ import bpy
 
 from ...geometry.cells.table import Cells
 from ...geometry.core.hashing import checksum_of
+from ...geometry.core.instancing import placements_at
 from ...geometry.core.mesh import Mesh
 from ...geometry.town.builder import Chunk, ChunkGeometry, TownBuilder
 from ...geometry.town.meadow import Meadow
 from ...geometry.town.style import RULES, Style
 from ...geometry.town.water import make_wash, make_water
 from ...geometry.town.wobble import TownWobble
-from ...shaders.meadow_nodes import meadow_group
 from ..building.display import Display, Work
 from ..common.chunks import WASH
+from ..common.instancing import Instances, has_instances, write_instances
 from ..common.materials import WATER
-from ..common.model_meshes import write_meadow, write_model
+from ..common.model_meshes import write_model
 from ..store.root import RootSettings
 from .stored import read_foundation, read_grid_cache
 
@@ -116,15 +117,11 @@ class TownDisplay(Display):
             chunks.remove([key])
             return
         fingerprint = f"{checksum_of(meadow)} {self.kit.fingerprint}"
-        if chunks.fingerprint(key) != fingerprint:
-            plants, materials = self._builder.plants, self.materials()
-            sow = partial(write_meadow, meadow=meadow, plants=plants, materials=materials)
-            chunks.write(key, fingerprint, sow, meadow.positions)
-        modifiers = chunks.part(key).modifiers
-        if not modifiers:
-            modifiers.new("Meadow", "NODES")
-        if modifiers[0].node_group is None:
-            modifiers[0].node_group = meadow_group()
+        if not has_instances(chunks, key, fingerprint):
+            placements = placements_at(meadow.positions, meadow.turns, meadow.sizes)
+            models, plants = meadow.flowers.astype(int), self._builder.plants
+            instances = Instances(models, placements, plants, self.materials())
+            write_instances(chunks, key, fingerprint, instances)
 
     def _describe(self, state: Cells) -> str:
         settings = self._settings.town_grid.digest, self._settings.water, self._style.text
