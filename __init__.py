@@ -18,6 +18,7 @@ from .scene.town.api import Town
 from .scene.trees.api import add_tree
 from .scene.world.palettes import share_palette
 from .scene.world.placement import place
+from .scene.world.towns import add_town
 
 __all__ = [
     "Boss",
@@ -33,6 +34,7 @@ __all__ = [
     "StonewrightWarning",
     "Terrain",
     "Town",
+    "add_town",
     "add_tree",
     "apply_look",
     "carve_brush",

@@ -1,5 +1,6 @@
 """The moment that the golem's arm comes off, in a town square. The fight is baked, so it plays."""
 
+from collections.abc import Callable, Sequence
 from math import radians
 from typing import Any
 
@@ -11,7 +12,7 @@ from ..geometry.outlines.shapes import ready_made
 from ..scene.boss import Boss, Fight
 from ..scene.grid.api import make_grid
 from ..scene.town.api import Town
-from .stage import add_camera, add_daylight
+from .stage import add_camera, add_daylight, paving_height
 
 SQUARE, SCALE = 17.0, 1.35
 # Where on a bone, and from which side of the golem, the first blows land.
@@ -43,7 +44,7 @@ def build() -> None:
 
 
 def open_fight(fight: Fight) -> None:
-    """A few blows, and then the left arm as the right one is raised."""
+    """Land a few blows, and then cut off the left arm as the right one is raised."""
     for bone, share, side, weapon in OPENING:
         _wait(fight, lambda: fight.charge == 1)
         _strike(fight, bone, share, side, weapon)
@@ -53,7 +54,7 @@ def open_fight(fight: Fight) -> None:
 
 
 def square() -> float:
-    """A harbor town round an open square. Returns the height of its paving."""
+    """Build a harbor town round an open square. Returns the height of its paving."""
     town = Town.create(make_grid(ready_made("CIRCLE", 70), edge_length=3.4, seed=2), seed=4)
     town.settings.water = "SEA"
     town.generate(density=0.9, height=2)
@@ -62,22 +63,21 @@ def square() -> float:
     town.clear([cell for cell in town.cells if is_open[cell[0]] and cell[1]])
     town.fill((vertex, 0) for vertex in np.flatnonzero(is_open & inner).tolist())
     town.settings.skipped_rules = {"GARDENS"}
-    hit: Any = town.raycast((0, 0, 50), (0, 0, -1))
-    return hit.position[2]
+    return paving_height(town)
 
 
-def _wait(fight: Fight, is_time: Any) -> None:
+def _wait(fight: Fight, is_time: Callable[[], bool]) -> None:
     while not (is_time() or fight.is_still):
         fight.step()
     bpy.context.view_layer.update()
 
 
-def _on_bone(boss: Boss, name: str, share: float) -> Any:
+def _on_bone(boss: Boss, name: str, share: float) -> Vector:
     bone = boss.rig.pose.bones[name]
     return boss.rig.matrix_world @ bone.head.lerp(bone.tail, share)
 
 
-def _strike(fight: Fight, bone: str, share: float, side: Any, weapon: str) -> None:
+def _strike(fight: Fight, bone: str, share: float, side: Sequence[float], weapon: str) -> None:
     way = -(fight.boss.rig.matrix_world.to_3x3() @ Vector(side)).normalized()
     start = _on_bone(fight.boss, bone, share) - way * 2.2 * fight.boss.rig.scale.x
     found: Any = bpy.context.scene.ray_cast(bpy.context.evaluated_depsgraph_get(), start, way)
@@ -85,7 +85,7 @@ def _strike(fight: Fight, bone: str, share: float, side: Any, weapon: str) -> No
 
 
 def _cut_off_arm(fight: Fight) -> None:
-    """The sword comes up through the left shoulder."""
+    """Bring the sword up through the left shoulder."""
     rig = fight.boss.rig
     turn = (rig.matrix_world @ rig.pose.bones["Chest"].matrix_channel).to_quaternion()
     way = turn @ Vector((0, 0, 1))

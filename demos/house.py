@@ -4,11 +4,10 @@ from math import radians
 
 import numpy as np
 
-from ..geometry.town.cases import QUAY
 from ..scene.grid.api import make_grid
 from ..scene.house.api import House
 from ..scene.town.api import Town
-from .stage import add_camera, add_daylight
+from .stage import add_camera, add_daylight, paving_height
 
 # Each house as it is seen from the street, with its back row of cells to the right of the bar.
 # A digit is a cell's wall color.
@@ -61,7 +60,7 @@ SETBACK = 1.0  # from the street's houses to the middle of the quay
 
 
 def build() -> None:
-    height = QUAY * _quay().layer_height
+    height = paving_height(_quay())
     plans = [cells_of(drawing) for drawing in HOUSES]
     widths = np.array([max(x for x, _, _ in cells) + 1 for cells in plans])
     middles = np.cumsum(widths + LANE) - (widths + LANE) / 2 - (widths + LANE).sum() / 2

@@ -12,6 +12,7 @@ from ..geometry.look.daylight import NOON
 from ..scene.look import Look, apply_look
 from ..scene.look.borrowed import viewports
 from ..scene.look.camera import aim
+from ..scene.town.api import Town
 
 DRAFT, FINAL = ((640, 400), 12), ((1600, 1000), 48)  # pixels and samples
 
@@ -19,7 +20,7 @@ _TILES_ACROSS = 5  # without a window, Cycles reports progress only after each t
 
 
 def add_daylight(*, hour: float = NOON, sun_bearing: float = radians(-45)) -> Look:
-    """The look. The noon sun's bearing turns anticlockwise from the south."""
+    """Apply the look. The noon sun's bearing turns anticlockwise from the south."""
     scene: Any = bpy.context.scene
     look = apply_look(scene, hour=hour)
     look.settings.sun_turn = sun_bearing
@@ -35,14 +36,19 @@ def add_camera(
     margin: float = 1.06,
 ) -> bpy.types.Object:
     """A camera that looks down by `tilt` and just holds the points in a 16:10 frame."""
-    camera = bpy.context.scene.camera = _add(bpy.data.cameras.new("Camera"))
+    camera = bpy.context.scene.camera = add_object(bpy.data.cameras.new("Camera"))
     seen = np.asarray(points, float)
     aim(camera, seen, DRAFT[0], bearing=bearing, tilt=tilt, lens=lens, margin=margin)
     return camera
 
 
+def paving_height(town: Town) -> float:
+    """The height of a town's quay, which must cover the world's origin."""
+    return town.raycast((0, 0, 50), (0, 0, -1)).position.z
+
+
 def prepare_render(*, draft: bool) -> None:
-    """Cycles on the processor, which needs no screen or graphics driver."""
+    """Choose Cycles on the processor, which needs no screen or graphics driver."""
     scene: Any = bpy.context.scene
     (scene.render.resolution_x, scene.render.resolution_y), samples = DRAFT if draft else FINAL
     scene.render.resolution_percentage = 100
@@ -67,7 +73,7 @@ def render(path: Path) -> None:
     bpy.data.images["Render Result"].save_render(str(path))
 
 
-def _add(data: Any) -> bpy.types.Object:
+def add_object(data: Any) -> bpy.types.Object:
     obj = bpy.data.objects.new(data.name, data)
     bpy.context.scene.collection.objects.link(obj)
     return obj

@@ -16,7 +16,7 @@ from . import statue_models as models
 from .stage import add_camera, add_daylight
 
 BLOCK = np.array([(-1.3, -1.4, 0.0), (1.45, 1.6, 4.05)])
-# The figure is free on one side of this plane, and still asleep in the stone on the other.
+# The figure is free on one side of this plane, and still in the stone on the other.
 FRONTIER, FREED_SIDE = Vector((0.1, -0.3, 1.45)), Vector((-0.6, -0.66, 0.44)).normalized()
 PLINTH = 0.28
 # From coarse to fine: the brush, its width, the number of blows, and how far past the frontier.
@@ -70,7 +70,7 @@ def _free(block: bpy.types.Object, figure: bpy.types.Object) -> None:
 def _strike(
     block: Any, figure: Any, brush: str, width: float, reach: float, random: np.random.Generator
 ) -> list[bpy.types.Object]:
-    """One blow on the highest of a few places, no larger than spares the figure."""
+    """Strike the highest of a few places, no larger than spares the figure."""
     bpy.context.view_layer.update()
     places: list[tuple[float, Vector, Vector, float]] = []
     while len(places) < PLACES_WEIGHED:

@@ -16,6 +16,7 @@ from ..scene.common.compat import node_tree_of
 from ..scene.grid.api import make_grid
 from ..scene.town.api import Town
 from ..shaders.nodes import Tree
+from .stage import add_object, paving_height
 
 Point = Sequence[float]
 
@@ -108,7 +109,7 @@ def workshop() -> list[bpy.types.Object]:
 
 
 def harbor() -> float:
-    """A bare quay to work on, and a town across the water. Returns the height of the paving."""
+    """Build a bare quay to work on, and a town across the water. Returns the paving's height."""
     shore = np.array([(-46, 15), (46, 15), (46, 44), (-46, 44)]) - (20, 0)
     town = Town.create(make_grid(shore, edge_length=3.2, seed=2), seed=5)
     town.settings.water = "SEA"
@@ -118,8 +119,7 @@ def harbor() -> float:
     yard = Town.create(make_grid(ready_made("CIRCLE", 25), edge_length=3.2), name="Yard")
     yard.settings.water, yard.settings.skipped_rules = "NONE", {"LIFE", "GARDENS"}
     yard.fill((vertex, 0) for vertex in np.flatnonzero(~yard.grid.outer).tolist())
-    hit: Any = yard.raycast((0, 0, 50), (0, 0, -1))
-    return hit.position[2]
+    return paving_height(yard)
 
 
 def _eggs(name: str, eggs: Sequence[tuple[Point, Point, Point]]) -> Any:
@@ -135,7 +135,7 @@ def _eggs(name: str, eggs: Sequence[tuple[Point, Point, Point]]) -> Any:
 def _rods(
     name: str, rods: Sequence[tuple[Any, Any, float, float]], paint: bpy.types.Material
 ) -> Any:
-    """Each rod is its two ends and its radius at each."""
+    """An object of rods, each given by its two ends and its radius at each."""
     mesh = bmesh.new()
     for start, end, first, second in rods:
         along = Vector(end) - Vector(start)
@@ -158,9 +158,7 @@ def _object(name: str, mesh: Any, material: bpy.types.Material | None) -> Any:
     mesh.free()
     if material:
         data.materials.append(material)
-    obj = bpy.data.objects.new(name, data)
-    bpy.context.scene.collection.objects.link(obj)
-    return obj
+    return add_object(data)
 
 
 def _paint(name: str, color: Point) -> bpy.types.Material:

@@ -1,16 +1,18 @@
-"""Builds an example in a scene of its own."""
+"""The button that builds an example in a scene of its own."""
 
 from math import sqrt
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import bpy
 
 from ..demos import DEMOS, stage
+from ..scene.store.schema import field
 from .building.tool import dress_view
 from .common.base import Operator
+from .common.viewport import in_viewport
 
 # By their names in DEMOS: the label, the tooltip and the icon.
-EXAMPLES = {
+EXAMPLES: dict[str, tuple[str, str, Any]] = {
     "town": ("Port", "A generated town on an island, to build on", "HOME"),
     "house": ("Street", "A row of wobbly houses on a quay", "MOD_WARP"),
     "statue": ("Statue", "A hare half freed from its marble, to carve further", "SCULPTMODE_HLT"),
@@ -31,14 +33,11 @@ class STONEWRIGHT_OT_open_example(Operator):
     bl_options = {"UNDO"}
     is_slow = True
 
-    if TYPE_CHECKING:
-        example: str
-    else:
-        example: bpy.props.EnumProperty(
-            name="Example",
-            description="The scene to build",
-            items=[(name, *EXAMPLES[name], number) for number, name in enumerate(DEMOS)],
-        )
+    example: str = field(
+        "Example",
+        "The scene to build",
+        items=[(name, *EXAMPLES[name], number) for number, name in enumerate(DEMOS)],
+    )
 
     @classmethod
     def description(cls, context: bpy.types.Context, properties: Any) -> str:
@@ -48,7 +47,7 @@ class STONEWRIGHT_OT_open_example(Operator):
     def disabled_reason(cls, context: bpy.types.Context) -> str | None:
         return super().disabled_reason(context) if context.window else "An example needs a window"
 
-    def run(self, context: Any) -> None:
+    def run(self, context: bpy.types.Context) -> None:
         window, before = context.window, context.window.scene
         scene = window.scene = bpy.data.scenes.new(f"{EXAMPLES[self.example][0]} Example")
         try:
@@ -58,13 +57,13 @@ class STONEWRIGHT_OT_open_example(Operator):
             bpy.data.scenes.remove(scene)
             raise
         (scene.render.resolution_x, scene.render.resolution_y), _ = stage.FINAL
-        if context.area and context.area.type == "VIEW_3D":
+        if in_viewport(context):
             _look_through_camera(context.area)
         self.report({"INFO"}, f'"{before.name}" is still in the list of scenes, at the top right')
 
 
 def _look_through_camera(area: Any) -> None:
-    """The camera's frame fills the width between the toolbar and the sidebar."""
+    """Show the camera's frame, so that it fills the width between the toolbar and the sidebar."""
     space = area.spaces.active
     dress_view(space, _VIEW_RADIUS, _VIEW_UNIT)
     space.overlay.show_relationship_lines = False

@@ -3,8 +3,8 @@
 import bpy
 
 from ..scene.world.palettes import share_palette
-from .building.aim import hidden_root
 from .building.base import BuildingOperator
+from .building.current import hidden_root, set_hidden
 from .common.base import KindOperator
 from .terrain.base import current_terrain
 
@@ -21,8 +21,7 @@ class STONEWRIGHT_OT_reveal(KindOperator):
 
     def run(self, context: bpy.types.Context) -> None:
         if root := hidden_root(context, self.kind):
-            root.hide_set(False)
-            root.hide_render = False
+            set_hidden(root, False)
             context.view_layer.objects.active = root
 
 

@@ -16,16 +16,15 @@ class SidebarPanel(bpy.types.Panel):
     bl_space_type = "VIEW_3D"
     bl_region_type = "UI"
     bl_category = "Stonewright"
-    ICON = ""
+    ICON: Any = ""
 
     def draw_header(self, context: bpy.types.Context) -> None:
-        layout: Any = self.layout
         if self.ICON:
-            layout.label(icon=self.ICON)
+            self.layout.label(icon=self.ICON)
 
 
-def paragraph(layout: Any, context: bpy.types.Context, words: str) -> None:
-    """Text wrapped to the sidebar's width, since a label is cut off instead."""
+def paragraph(layout: bpy.types.UILayout, context: bpy.types.Context, words: str) -> None:
+    """Draw text wrapped to the sidebar's width, since a label is cut off instead."""
     pixels = context.region.width / context.preferences.system.ui_scale - PANEL_MARGINS
     column = layout.column(align=True)
     column.scale_y = 0.8

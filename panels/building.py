@@ -5,8 +5,8 @@ from typing import Any
 
 import bpy
 
-from ..operators.building.aim import current_building, hidden_root
 from ..operators.building.colors import draw_swatches
+from ..operators.building.current import current_building, hidden_root
 from ..operators.building.effects import draw_switches
 from ..operators.building.preview import is_tool_active
 from ..scene.building.api import Building
@@ -15,7 +15,7 @@ from .base import paragraph
 LARGE = 1.5  # height of the button that is the next step
 SWATCHES_A_ROW = 5
 CONTROLS = (("Click", "Add"), ("Ctrl Click", "Remove"), ("Shift Click", "Paint"), ("Drag", "Many"))
-RESULTS = {
+RESULTS: dict[str, Any] = {
     "settle": "RNDCURVE",
     "bake_timelapse": "RENDER_ANIMATION",
     "convert_to_mesh": "MESH_DATA",
@@ -29,13 +29,13 @@ def is_current(context: bpy.types.Context, kind: str) -> bool:
 
 
 def draw_build(
-    layout: Any,
+    layout: bpy.types.UILayout,
     context: bpy.types.Context,
     building: Building,
     advice: str | None,
     controls: Sequence[tuple[str, str]] = CONTROLS,
 ) -> None:
-    """Its name, the Build button and the tool's colors and keys. `advice` is the next click."""
+    """Draw a building's name, the Build button, and the tool's colors, keys and `advice`."""
     count = len(building.cells)
     heading = layout.row()
     heading.label(text=building.object.name, icon="HOME", translate=False)
@@ -65,14 +65,14 @@ def draw_build(
         draw_switches(layout)
 
 
-def draw_results(layout: Any, building: Building) -> None:
+def draw_results(layout: bpy.types.UILayout, building: Building) -> None:
     column = layout.column()
     column.context_pointer_set("active_object", building.object)  # which decides what is grayed
     for name, icon in RESULTS.items():
         column.operator(f"stonewright.{name}", icon=icon).kind = building.KIND
 
 
-def draw_hidden(layout: Any, context: bpy.types.Context, kind: str) -> None:
+def draw_hidden(layout: bpy.types.UILayout, context: bpy.types.Context, kind: str) -> None:
     if root := hidden_root(context, kind):
         text = f'Show "{root.name}" Again'
         layout.operator("stonewright.reveal", text=text, icon="HIDE_OFF").kind = kind

@@ -1,7 +1,5 @@
 """The sidebar's Examples panel."""
 
-from typing import Any
-
 import bpy
 
 from ..operators.examples import EXAMPLES
@@ -15,7 +13,7 @@ class STONEWRIGHT_PT_examples(SidebarPanel):
     ICON = "SCENE_DATA"
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout: Any = self.layout
+        layout = self.layout
         buttons = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
         for name, (label, _, icon) in EXAMPLES.items():
             buttons.operator("stonewright.open_example", text=label, icon=icon).example = name

@@ -1,30 +1,20 @@
 """The controls of the grid debug view."""
 
-from typing import Any
-
 import bpy
 
-from ..operators.building.aim import current_town
 from ..operators.grid.replay import Replay
-from ..operators.grid.settings import settings_of
-from ..operators.grid.viewer import open_replay
-from .base import SidebarPanel, paragraph
-from .town import STONEWRIGHT_PT_town
+from ..operators.grid.viewer import open_replay, settings_of
+from .base import paragraph
+from .town_style import TownSubPanel
 
 
-class STONEWRIGHT_PT_grid_view(SidebarPanel):
+class STONEWRIGHT_PT_grid_view(TownSubPanel):
     bl_idname = "STONEWRIGHT_PT_grid_view"
-    bl_parent_id = STONEWRIGHT_PT_town.bl_idname
     bl_label = "Grid Debug View"
-    bl_options = {"DEFAULT_CLOSED"}
     bl_order = 90
 
-    @classmethod
-    def poll(cls, context: bpy.types.Context) -> bool:
-        return current_town(context) is not None
-
     def draw(self, context: bpy.types.Context) -> None:
-        layout: Any = self.layout
+        layout = self.layout
         if replay := open_replay():
             _draw_controls(layout, context, replay)
         else:
@@ -32,14 +22,16 @@ class STONEWRIGHT_PT_grid_view(SidebarPanel):
             layout.operator("stonewright.view_grid", icon="MESH_ICOSPHERE")
 
 
-def _draw_controls(layout: Any, context: bpy.types.Context, replay: Replay) -> None:
+def _draw_controls(layout: bpy.types.UILayout, context: bpy.types.Context, replay: Replay) -> None:
     settings = settings_of(context)
     column = layout.column(align=True)
     column.prop(settings, "progress", text=replay.stage(settings).name, slider=True)
     row = column.row(align=True)
     row.operator("stonewright.step_grid_view", text="", icon="FRAME_PREV").stages = -1
-    label, icon = ("Pause", "PAUSE") if settings.playing else ("Play", "PLAY")
-    row.prop(settings, "playing", text=label, icon=icon, toggle=True)
+    label = "Pause" if settings.playing else "Play"
+    row.prop(
+        settings, "playing", text=label, icon="PAUSE" if settings.playing else "PLAY", toggle=True
+    )
     row.operator("stonewright.step_grid_view", text="", icon="FRAME_NEXT").stages = 1
     column = layout.column(align=True)
     for switch in ("deformation", "marching", "shells"):

@@ -1,10 +1,8 @@
 """The sidebar's way from an empty scene to a town, and the Add menu's Town entry."""
 
-from typing import Any
-
 import bpy
 
-from ..operators.building.aim import current_town
+from ..operators.building.current import current_town
 from ..operators.town.sources import SHAPES
 from ..scene.town.api import Town, is_town
 from ..scene.world.visible import why_locked
@@ -19,7 +17,7 @@ class STONEWRIGHT_PT_town(SidebarPanel):
     ICON = "HOME"
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout: Any = self.layout
+        layout = self.layout
         active = context.active_object
         draw_hidden(layout, context, Town.KIND)
         if is_town(active) and (reason := why_locked(active)):
@@ -36,7 +34,7 @@ class STONEWRIGHT_MT_add_town(bpy.types.Menu):
     bl_description = "Start a town on a drawn outline, a ready-made shape, an object or an SVG file"
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout: Any = self.layout
+        layout = self.layout
         layout.operator_context = "INVOKE_REGION_WIN"
         layout.operator("stonewright.draw_outline", icon="GREASEPENCIL")
         layout.separator()
@@ -45,7 +43,7 @@ class STONEWRIGHT_MT_add_town(bpy.types.Menu):
         _draw_sources(layout)
 
 
-def _draw_start(layout: Any, context: bpy.types.Context) -> None:
+def _draw_start(layout: bpy.types.UILayout, context: bpy.types.Context) -> None:
     paragraph(layout, context, "Start with a shore. Draw one:")
     row = layout.row()
     row.scale_y = LARGE
@@ -56,17 +54,17 @@ def _draw_start(layout: Any, context: bpy.types.Context) -> None:
     _draw_sources(layout.column(align=True))
 
 
-def _draw_shapes(layout: Any) -> None:
+def _draw_shapes(layout: bpy.types.UILayout) -> None:
     for shape, label, _, icon, _ in SHAPES:
         layout.operator("stonewright.town_from_shape", text=label, icon=icon).shape = shape
 
 
-def _draw_sources(layout: Any) -> None:
+def _draw_sources(layout: bpy.types.UILayout) -> None:
     layout.operator("stonewright.town_from_object", text="From Active Object", icon="CURVE_DATA")
     layout.operator("stonewright.browse_svg", text="From SVG File...", icon="FILE_FOLDER")
 
 
-def _draw_building(layout: Any, context: bpy.types.Context, town: Any) -> None:
+def _draw_building(layout: bpy.types.UILayout, context: bpy.types.Context, town: Town) -> None:
     draw_build(layout, context, town, _advice(town))
     column = layout.column()
     column.operator("stonewright.generate_town", icon="SHADERFX")
@@ -74,7 +72,7 @@ def _draw_building(layout: Any, context: bpy.types.Context, town: Any) -> None:
     draw_results(column, town)
 
 
-def _advice(town: Any) -> str | None:
+def _advice(town: Town) -> str | None:
     if not town.cells:
         return "Click on the grid to lay a quay."
     if not any(cell[-1] for cell in town.cells):

@@ -1,19 +1,18 @@
 """The Town panel's sub-panels: its palette, its details and its rules."""
 
-from typing import Any
-
 import bpy
 
 from ..geometry.core.palette import ROLES
-from ..geometry.town.style import RULES
-from ..operators.building.aim import current_town
+from ..operators.building.current import current_town
+from ..scene.store.root import PaletteSettings
+from ..scene.store.rules import RULE_ITEMS, RuleSwitches
 from .base import SidebarPanel
+from .building import SWATCHES_A_ROW
 
 _SWATCH_ROWS = {"wall": "Walls", "roof": "Roofs", "accent": "Doors and Shutters"}
-_SWATCHES_A_ROW = 5
 
 
-class _TownSubPanel(SidebarPanel):
+class TownSubPanel(SidebarPanel):
     bl_parent_id = "STONEWRIGHT_PT_town"
     bl_options = {"DEFAULT_CLOSED"}
 
@@ -21,53 +20,47 @@ class _TownSubPanel(SidebarPanel):
     def poll(cls, context: bpy.types.Context) -> bool:
         return current_town(context) is not None
 
-    def draw(self, context: bpy.types.Context) -> None:
-        self.draw_settings(self.layout, context, current_town(context).settings)
 
-    def draw_settings(self, layout: Any, context: bpy.types.Context, settings: Any) -> None:
-        raise NotImplementedError
-
-
-class STONEWRIGHT_PT_palette(_TownSubPanel):
+class STONEWRIGHT_PT_palette(TownSubPanel):
     bl_label = "Palette"
 
-    def draw_settings(self, layout: Any, context: bpy.types.Context, settings: Any) -> None:
-        draw_palette(layout, settings.palette)
+    def draw(self, context: bpy.types.Context) -> None:
+        draw_palette(self.layout, current_town(context).settings.palette)
 
 
-class STONEWRIGHT_PT_details(_TownSubPanel):
+class STONEWRIGHT_PT_details(TownSubPanel):
     bl_label = "Details"
 
-    def draw_settings(self, layout: Any, context: bpy.types.Context, settings: Any) -> None:
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, settings = self.layout, current_town(context).settings
         layout.use_property_split, layout.use_property_decorate = True, False
-        for name in ("seed", "water", "glow", "grass_density", "flower_share"):
+        for name in ("seed", "water", "glow", "grass_density", "flower_share", "wobble"):
             layout.prop(settings, name)
-        layout.prop(settings, "wobble")
         if settings.wobble:
             layout.prop(settings, "wobble_scale")
             layout.prop(settings, "wobble_seed")
 
 
-class STONEWRIGHT_PT_rules(_TownSubPanel):
+class STONEWRIGHT_PT_rules(TownSubPanel):
     bl_label = "Rules"
 
-    def draw_settings(self, layout: Any, context: bpy.types.Context, settings: Any) -> None:
-        draw_rules(layout, settings)
+    def draw(self, context: bpy.types.Context) -> None:
+        draw_rules(self.layout, current_town(context).settings)
 
 
-def draw_rules(layout: Any, settings: Any) -> None:
+def draw_rules(layout: bpy.types.UILayout, settings: RuleSwitches) -> None:
     column = layout.column(align=True)
-    for rule in RULES:
+    for rule, *_ in RULE_ITEMS:
         column.prop(settings, f"use_{rule.lower()}")
 
 
-def draw_palette(layout: Any, colors: Any) -> None:
+def draw_palette(layout: bpy.types.UILayout, colors: PaletteSettings) -> None:
     layout.prop(colors, "preset", text="", icon="COLOR")
     layout.operator("stonewright.share_palette", icon="WORLD")
     for family, label in _SWATCH_ROWS.items():
         column = layout.column(align=True)
         column.label(text=label)
-        swatches = column.grid_flow(row_major=True, columns=_SWATCHES_A_ROW, align=True)
+        swatches = column.grid_flow(row_major=True, columns=SWATCHES_A_ROW, align=True)
         for role in (role for role in ROLES if role.startswith(f"{family}_")):
             swatch = swatches.row(align=True)
             swatch.ui_units_x = 1

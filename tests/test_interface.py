@@ -5,6 +5,7 @@ import re
 import bpy
 from stonewright import registry
 from stonewright.operators.common.base import Operator
+from stonewright.scene.store.schema import SCHEMAS
 
 CLASSES = [cls for module in registry._modules() for cls in getattr(module, "CLASSES", ())]
 
@@ -18,7 +19,7 @@ def rna_of(operator):
 
 
 def shown_properties():
-    groups = [cls.bl_rna for cls in of_kind(bpy.types.PropertyGroup)]
+    groups = [cls.bl_rna for cls in (*SCHEMAS, *of_kind(bpy.types.PropertyGroup))]
     for struct in (*groups, *map(rna_of, of_kind(bpy.types.Operator))):
         for prop in struct.properties:
             is_record = struct in groups and prop.name in ("", prop.identifier)  # has no label

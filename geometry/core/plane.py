@@ -1,5 +1,6 @@
 """Points of the plane as complex numbers, so that turning one is a multiplication."""
 
+from collections.abc import Iterable, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -15,13 +16,18 @@ def to_points(xy: Floats) -> Points:
     return xy[:, 0] + 1j * xy[:, 1]
 
 
+def from_pairs(pairs: Iterable[Sequence[float]]) -> Points:
+    """A few (x, y) as (n,) points."""
+    return np.array([complex(pair[0], pair[1]) for pair in pairs], dtype=complex)
+
+
 def to_xy(points: Points) -> Floats:
     """(n,) points as (n, 2) coordinates."""
     return np.column_stack([points.real, points.imag])
 
 
 def cross(a: Points, b: Points) -> Floats:
-    """Positive where b is to the left of a."""
+    """The cross product, which is positive where b is to the left of a."""
     return a.real * b.imag - a.imag * b.real
 
 
@@ -43,6 +49,25 @@ def ring_area(ring: Points) -> float:
     """The area of a closed ring: positive if it runs counter-clockwise."""
     local = ring - ring[0]
     return float(cross(local[:-1], local[1:]).sum()) / 2
+
+
+def ring_length(ring: Points) -> float:
+    return float(np.abs(np.roll(ring, 1) - ring).sum())
+
+
+def winds_round(ring: Points, point: complex) -> bool:
+    """Whether a closed ring goes round a point, in either direction."""
+    rays = ring - point
+    return bool(abs(np.angle(np.roll(rays, -1) * rays.conj()).sum()) > np.pi)
+
+
+def distances_to_segments(
+    points: Points, starts: Points, ends: Points, shortest: float = 0
+) -> Floats:
+    """The distance from each point to its segment, which counts as at least `shortest` long."""
+    steps = ends - starts
+    along = (dot(points - starts, steps) / np.maximum(abs(steps), shortest) ** 2).clip(0, 1)
+    return abs(starts + along * steps - points)
 
 
 def extent(points: Points) -> float:

@@ -9,7 +9,7 @@ from mathutils.geometry import delaunay_2d_cdt
 from mathutils.kdtree import KDTree
 
 from .arrays import Floats, Ints, cross_2d, lengths
-from .plane import ring_area, to_points, to_xy
+from .plane import ring_area, to_points, to_xy, winds_round
 
 # Ends that are closer than this share of the drawing's size meet.
 JOIN_DISTANCE = 1e-4
@@ -25,7 +25,7 @@ class Polyline(NamedTuple):
 
 
 def signed_area(ring: Floats) -> float:
-    """Positive for a counter-clockwise (n, 2) ring."""
+    """The area of an (n, 2) ring, which is positive if it runs counter-clockwise."""
     return ring_area(to_points(ring))
 
 
@@ -92,13 +92,9 @@ def untangled(ring: Floats) -> list[Floats]:
     if all(sources):  # no crossing made a new vertex
         return [ring]
     points, triangles = np.array(vertices, dtype=float), np.array(faces).reshape(-1, 3)
-    inside = [_winds_round(local, center) for center in points[triangles].mean(axis=1)]
+    centers, outline = to_points(points[triangles].mean(axis=1)), to_points(local)
+    inside = [winds_round(outline, center) for center in centers]
     return rings_around(points * size + corner, triangles[inside])
-
-
-def _winds_round(ring: Floats, point: Floats) -> bool:
-    rays = to_points(ring - point)
-    return bool(abs(np.angle(np.roll(rays, -1) * rays.conj()).sum()) > np.pi)
 
 
 def _is_shape(line: Polyline) -> bool:
@@ -107,7 +103,7 @@ def _is_shape(line: Polyline) -> bool:
 
 
 def _meetings(ends: Floats) -> Ints:
-    """For each point of the unit square, the index of the first one that it meets."""
+    """(n,): the index of the first point that each of (n, 2) points in the unit square meets."""
     tree = KDTree(len(ends))
     for index, (x, y) in enumerate(ends):
         tree.insert((x, y, 0), index)

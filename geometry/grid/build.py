@@ -1,4 +1,4 @@
-"""From an outline to a grid."""
+"""The making of a grid from an outline: the checks, and the best of a few attempts."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ from .grid import Grid
 from .losses import describe_losses
 from .outline import Outline
 from .quality import IDEAL_AREA, IDEAL_NEIGHBORS, areas, sides_of
-from .shore import Land, Shore
+from .shore import ScaledOutline, Shore
 from .steps import Attempt
 
 # Where the lattice happens to fall matters in a small or thin outline, so a poor grid is made
@@ -28,7 +28,7 @@ MIN_IRREGULAR_SHARE = 0.1  # of inner vertices that do not have six neighbors, a
 
 
 @dataclass(frozen=True, eq=False)
-class Stage:
+class GridStage:
     """The grid as it stood after one step, or after one iteration of the step "Relax"."""
 
     name: str
@@ -37,28 +37,30 @@ class Stage:
 
 
 @dataclass(frozen=True, eq=False)
-class _Result:
+class _Candidate:
+    """What one attempt gave. Lengths are in edges."""
+
     points: Points
     triangles: Ints
     outer: Bools
     sound: bool  # it has no hole of its own making, and is as irregular as was asked
     area_error: float
-    stages: list[Stage]
+    stages: list[GridStage]
 
 
 def build_grid(
-    rings: Outline,
+    outline: Outline,
     *,
     edge_length: float,
     irregularity: float,
     seed: int,
-    record: Callable[[Stage], object] | None = None,
+    record: Callable[[GridStage], object] | None = None,
 ) -> Grid:
     """Fill an outline with triangles. `record` is called with each stage on the way."""
     limits.check_settings(edge_length, irregularity, seed)
     edge_length, irregularity, seed = float(edge_length), float(irregularity), int(seed)
-    limits.check_outline(rings, edge_length)
-    land = Land(rings, edge_length)
+    limits.check_outline(outline, edge_length)
+    land = ScaledOutline(outline, edge_length)
     limits.check_area(land.area * edge_length * edge_length, edge_length)
     shore = Shore(land)
     best = _best_attempt(partial(_attempt, shore, irregularity, seed, record is not None), land)
@@ -72,10 +74,26 @@ def build_grid(
             record(stage)
     notes = describe_losses(shore, best.points, best.triangles, best.outer)
     vertices = to_xy(land.to_world(best.points))
-    return Grid(vertices, best.triangles, best.outer, edge_length, notes, rings, irregularity, seed)
+    return Grid(
+        vertices, best.triangles, best.outer, edge_length, notes, outline, irregularity, seed
+    )
 
 
-def _best_attempt(attempt: Callable[[int], _Result], land: Land) -> _Result:
+def stages_of(grid: Grid) -> list[GridStage]:
+    """The stages that a grid went through, by making it again. One with no outline has none."""
+    stages: list[GridStage] = []
+    if grid.outline:
+        build_grid(
+            grid.outline,
+            edge_length=grid.edge_length,
+            irregularity=grid.irregularity,
+            seed=grid.seed,
+            record=stages.append,
+        )
+    return stages
+
+
+def _best_attempt(attempt: Callable[[int], _Candidate], land: ScaledOutline) -> _Candidate:
     affordable = RETRY_TRIANGLES * IDEAL_AREA / max(land.area, IDEAL_AREA)
     best = attempt(0)
     for number in range(1, len(SCALES)):
@@ -88,22 +106,24 @@ def _best_attempt(attempt: Callable[[int], _Result], land: Land) -> _Result:
     return best
 
 
-def _badness(result: _Result) -> tuple[bool, bool, float]:
-    return len(result.triangles) == 0, not result.sound, result.area_error
+def _badness(candidate: _Candidate) -> tuple[bool, bool, float]:
+    return len(candidate.triangles) == 0, not candidate.sound, candidate.area_error
 
 
-def _attempt(shore: Shore, irregularity: float, seed: int, recorded: bool, number: int) -> _Result:
-    stages: list[Stage] = []
+def _attempt(
+    shore: Shore, irregularity: float, seed: int, recorded: bool, number: int
+) -> _Candidate:
+    stages: list[GridStage] = []
 
     def show(name: str, points: Points, triangles: Ints) -> None:
-        stages.append(Stage(name, to_xy(shore.land.to_world(points)), triangles))
+        stages.append(GridStage(name, to_xy(shore.land.to_world(points)), triangles))
 
     rng = np.random.default_rng([seed % 2**64, number])
     attempt = Attempt(shore, irregularity, SCALES[number], rng, show if recorded else None)
-    points, triangles, outer = attempt.net.compacted()
+    points, triangles, outer = attempt.mesh.compacted()
     irregular = np.bincount(triangles.ravel())[~outer] != IDEAL_NEIGHBORS
     wanted = MIN_IRREGULAR_SHARE * irregularity * len(irregular)
     sound = len(triangles) > 0 and not attempt.punctured and irregular.sum() >= wanted
     area = float(areas(sides_of(points, triangles)).sum())
     error = abs(area - shore.land.area) / max(shore.land.area, IDEAL_AREA)
-    return _Result(points, triangles, outer, bool(sound), error, stages)
+    return _Candidate(points, triangles, outer, bool(sound), error, stages)

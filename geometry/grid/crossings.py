@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..core.arrays import Bools, Floats, Ints
-from ..core.plane import Points, cross, dot, ring_area
+from ..core.plane import Points, cross, dot, from_pairs, ring_area
 from .scan import scan
 
 # A floating-point cross product has the right sign if it exceeds this share of its two terms.
@@ -28,7 +28,7 @@ def would_cross(
     The test is exact: passing through a vertex counts, and so does running along an edge. A `point`
     equal to the polyline's first closes it, which is allowed from three points on.
     """
-    line, end = _points(polyline), _points([point])
+    line, end = from_pairs(polyline), from_pairs([point])
     start = line[-1:] if len(line) else end
     closes = len(line) >= 3 and line[0] == end[0]
     if len(line) and start[0] == end[0]:
@@ -39,12 +39,12 @@ def would_cross(
         return True
     apart = line[int(closes) : -1]  # the edges that share no end with the new one
     edges = [(apart[:-1], apart[1:])]
-    edges += [(ring, np.roll(ring, -1)) for ring in map(_points, rings)]
+    edges += [(ring, np.roll(ring, -1)) for ring in map(from_pairs, rings)]
     return any(segments_meet(start, end, *pair).any() for pair in edges)
 
 
 def segments_meet(a: Points, b: Points, c: Points, d: Points) -> Bools:
-    """Exactly whether each segment a-b has a point in common with its segment c-d."""
+    """Whether, exactly, each segment a-b has a point in common with its segment c-d."""
     a, b, c, d = np.broadcast_arrays(a, b, c, d)
     meet = _boxes_overlap(_boxes(a, b), _boxes(c, d))
     a, b, c, d = a[meet], b[meet], c[meet], d[meet]
@@ -117,10 +117,6 @@ def _main_crossing(starts: Points, ends: Points, near: complex) -> complex:
     return complex(places[np.argmax(np.minimum(abs(loop), abs(ring_area(starts) - loop)))])
 
 
-def _points(sequence: Sequence[Any]) -> Points:
-    return np.array([complex(point[0], point[1]) for point in sequence], dtype=complex)
-
-
 def _folds_back(before: Points, corner: Points, after: Points) -> bool:
     return bool(
         _side(before, corner, after)[0] == 0 and dot(before - corner, after - corner)[0] > 0
@@ -128,7 +124,7 @@ def _folds_back(before: Points, corner: Points, after: Points) -> bool:
 
 
 def _side(a: Points, b: Points, c: Points) -> Floats:
-    """1 where c is left of the line a-b, -1 where it is right, and 0 where it is exactly on it."""
+    """The side of the line a-b that c is on: 1 for left, -1 for right, and 0 for exactly on it."""
     left, right = (b - a).real * (c - a).imag, (b - a).imag * (c - a).real
     side = np.sign(left - right)
     unsure = np.abs(left - right) < SIGN_ERROR * (np.abs(left) + np.abs(right))

@@ -5,16 +5,16 @@ from typing import Any
 
 from bmesh.types import BMEdge, BMVert
 
-from .net import Net
+from .editable_mesh import EditableMesh
 from .quality import MAX_NEIGHBORS, MIN_NEIGHBORS, MIN_OUTER_NEIGHBORS
 
-# No edit may leave a triangle flatter than this, on the scale of `shape`.
-MIN_SHAPE = 0.1
+# No edit may leave a triangle flatter than this, on the scale of `quality`.
+MIN_QUALITY = 0.1
 ROOT_3 = sqrt(3)
 
 
-def shape(a: Any, b: Any, c: Any) -> Any:
-    """1 for an equilateral triangle, 0 for a flat one, and negative for one turned over.
+def quality(a: Any, b: Any, c: Any) -> Any:
+    """A triangle's quality: 1 if equilateral, 0 if flat, and negative if it is turned over.
 
     The corners are complex numbers, or arrays of them.
     """
@@ -24,7 +24,7 @@ def shape(a: Any, b: Any, c: Any) -> Any:
     return ROOT_3 * product.imag / (squares + 1e-9)
 
 
-def misfit(neighbors: int, outer: bool) -> int:
+def valence_error(neighbors: int, outer: bool) -> int:
     """How many neighbors a vertex has too few or too many."""
     fewest = MIN_OUTER_NEIGHBORS if outer else MIN_NEIGHBORS
     if neighbors < fewest:
@@ -32,53 +32,57 @@ def misfit(neighbors: int, outer: bool) -> int:
     return neighbors - MAX_NEIGHBORS if neighbors > MAX_NEIGHBORS else 0
 
 
-def harm_of(vert: BMVert, change: int) -> int:
-    """How much a vertex's misfit would grow with `change` more neighbors."""
+def error_growth(vert: BMVert, change: int) -> int:
+    """How much a vertex's valence error would grow with `change` more neighbors."""
     count = len(vert.link_edges)
     if MIN_NEIGHBORS < count < MAX_NEIGHBORS:
         return 0
-    return misfit(count + change, vert.is_boundary) - misfit(count, vert.is_boundary)
+    return valence_error(count + change, vert.is_boundary) - valence_error(count, vert.is_boundary)
 
 
-class Flip:
-    """Turns an inner edge to join the two vertices across from it."""
+class EdgeFlip:
+    """A flip turns an inner edge to join the two vertices across from it."""
 
-    def __init__(self, net: Net, edge: BMEdge) -> None:
-        self.net, self.edge = net, edge
+    def __init__(self, mesh: EditableMesh, edge: BMEdge) -> None:
+        self.mesh, self.edge = mesh, edge
         near, far = edge.link_loops
         a, b, c, d = near.vert, far.vert, near.link_loop_prev.vert, far.link_loop_prev.vert
-        self.harm = harm_of(a, -1) + harm_of(b, -1) + harm_of(c, 1) + harm_of(d, 1)
+        self.added_error = (
+            error_growth(a, -1) + error_growth(b, -1) + error_growth(c, 1) + error_growth(d, 1)
+        )
         self._new = [(c.index, a.index, d.index), (d.index, b.index, c.index)]
 
-    def shape_after(self) -> float:
-        """The worst triangle that it would make; -1 if it cannot be done."""
+    def quality_after(self) -> float:
+        """The worst quality that it would make; -1 if it cannot be done."""
         c, _, d = self._new[0]
-        if self.net.edge(c, d):
+        if self.mesh.edge(c, d):
             return -1
-        return min(shape(*map(self.net.points.item, corners)) for corners in self._new)
+        return min(quality(*map(self.mesh.points.item, corners)) for corners in self._new)
 
     def apply(self) -> None:
-        self.net.replace_edge(self.edge, self._new)
+        self.mesh.replace_edge(self.edge, self._new)
 
 
-class Collapse:
-    """Merges the two ends of an edge. The boundary stays where it is."""
+class EdgeCollapse:
+    """A collapse merges the two ends of an edge. The boundary stays where it is."""
 
-    def __init__(self, net: Net, edge: BMEdge) -> None:
-        self.net, self.edge = net, edge
+    def __init__(self, mesh: EditableMesh, edge: BMEdge) -> None:
+        self.mesh, self.edge = mesh, edge
         keep, drop = edge.verts
         self.keep, self.drop = keep, drop = (drop, keep) if drop.is_boundary else (keep, drop)
         self._across = across = [loop.link_loop_prev.vert for loop in edge.link_loops]
         kept, dropped, outer = len(keep.link_edges), len(drop.link_edges), keep.is_boundary
-        self.harm = misfit(kept + dropped - 2 - len(across), outer) - misfit(kept, outer)
-        self.harm -= misfit(dropped, drop.is_boundary)
+        self.added_error = valence_error(kept + dropped - 2 - len(across), outer) - valence_error(
+            kept, outer
+        )
+        self.added_error -= valence_error(dropped, drop.is_boundary)
         for vert in across:
-            self.harm += harm_of(vert, -1)
-        here, there = net.points.item(keep.index), net.points.item(drop.index)
+            self.added_error += error_growth(vert, -1)
+        here, there = mesh.points.item(keep.index), mesh.points.item(drop.index)
         self.place = here if outer and not drop.is_boundary else (here + there) / 2
 
-    def shape_after(self) -> float:
-        """The worst triangle that it would leave; -1 if it would pinch or tear the mesh."""
+    def quality_after(self) -> float:
+        """The worst quality that it would leave; -1 if it would pinch or tear the mesh."""
         if self.drop.is_boundary and not self.edge.is_boundary:
             return -1
         if any(len(vert.link_faces) <= (1 if vert.is_boundary else 3) for vert in self._across):
@@ -88,30 +92,30 @@ class Collapse:
         shared = {v for side in kept for v in side} & {v for side in dropped for v in side}
         if shared.difference(vert.index for vert in self._across):
             return -1
-        at = self.net.points.item
-        return min([shape(self.place, at(a), at(b)) for a, b in kept + dropped], default=-1)
+        at = self.mesh.points.item
+        return min([quality(self.place, at(a), at(b)) for a, b in kept + dropped], default=-1)
 
     def apply(self) -> None:
         keep = self.keep.index
-        self.net.points[keep] = self.place
+        self.mesh.points[keep] = self.place
         rim = self._rim(self.drop, self.keep)
-        self.net.replace_vertex(self.drop, [(keep, a, b) for a, b in rim])
+        self.mesh.replace_vertex(self.drop, [(keep, a, b) for a, b in rim])
 
     def _rim(self, vert: BMVert, other: BMVert) -> list[tuple[int, int]]:
         """The far sides of the triangles that have `vert` but not `other`."""
         center, lost, sides = vert.index, other.index, []
         for face in vert.link_faces:
-            a, b, c = corners = self.net.corners[face.index]
+            a, b, c = corners = self.mesh.corners[face.index]
             if lost not in corners:
                 sides.append((b, c) if a == center else (c, a) if b == center else (a, b))
         return sides
 
 
-def split(net: Net, edge: BMEdge) -> None:
+def split(mesh: EditableMesh, edge: BMEdge) -> None:
     """Put a vertex in the middle of an edge."""
-    middle = net.add_vertex(sum(net.points.item(vert.index) for vert in edge.verts) / 2)
+    middle = mesh.add_vertex(sum(mesh.points.item(vert.index) for vert in edge.verts) / 2)
     halves = []
     for loop in edge.link_loops:
         a, b, c = loop.vert.index, loop.link_loop_next.vert.index, loop.link_loop_prev.vert.index
         halves += [(a, middle, c), (middle, b, c)]
-    net.replace_edge(edge, halves)
+    mesh.replace_edge(edge, halves)

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..core.arrays import Ints
 from ..core.plane import Points
-from .shore import Land
+from .shore import ScaledOutline
 
 MAX_BOX_PLACES = 1_500_000
 ROW_HEIGHT = np.sqrt(3) / 2
@@ -13,7 +13,7 @@ ROW_HEIGHT = np.sqrt(3) / 2
 UPRIGHT = np.array([-1 - 1j, 1 - 1j, 2j])
 
 
-def lattice_on_land(land: Land, side: float, shift: complex) -> tuple[Points, Ints]:
+def lattice_on_land(land: ScaledOutline, side: float, shift: complex) -> tuple[Points, Ints]:
     """The triangles whose centers the outline winds round. One vertex would lie at `shift`."""
     across, up = side / 2, side * ROW_HEIGHT / 3
     # Water too narrow to keep is found by the lines that run across it, so both ways are scanned.
@@ -23,7 +23,7 @@ def lattice_on_land(land: Land, side: float, shift: complex) -> tuple[Points, In
     return _triangles(places.imag + 1j * places.real, side, shift)
 
 
-def lattice_in_box(land: Land, side: float, shift: complex) -> tuple[Points, Ints] | None:
+def lattice_in_box(land: ScaledOutline, side: float, shift: complex) -> tuple[Points, Ints] | None:
     """The same lattice over the outline's bounding box, to look at; None if that is vast."""
     local = (land.starts - shift) / side
     columns, levels = (

@@ -1,4 +1,4 @@
-"""Refuses settings that cannot give a grid, before any heavy work."""
+"""Checks that refuse what cannot give a grid, before any heavy work."""
 
 import math
 from numbers import Integral, Real
@@ -6,7 +6,7 @@ from numbers import Integral, Real
 import numpy as np
 
 from ..core.errors import StonewrightError
-from ..core.plane import extent, ring_area, to_points
+from ..core.plane import extent, ring_area, ring_length, to_points
 from .outline import Outline, crossing_error
 from .quality import IDEAL_AREA
 
@@ -34,7 +34,7 @@ def check_outline(outline: Outline, edge_length: float) -> None:
             raise crossing_error("The outline", tangle)
     rings = [to_points(ring) for ring in outline.all_rings]
     points = np.concatenate(rings)
-    length = sum(float(np.abs(np.roll(ring, 1) - ring).sum()) for ring in rings)
+    length = sum(map(ring_length, rings))
     shortest_edge = max(length / MAX_SHORE_LENGTH, extent(points) / MAX_EXTENT)
     if edge_length < shortest_edge:
         check_area(sum(map(ring_area, rings)), edge_length)
@@ -61,5 +61,5 @@ def check_area(area: float, edge_length: float) -> None:
 
 
 def _round_up(value: float) -> float:
-    """To two digits, and far enough to be safe as advice."""
+    """A value rounded to two digits, and far enough up to be safe as advice."""
     return float(f"{value * 1.06:.2g}")

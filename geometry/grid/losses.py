@@ -1,4 +1,4 @@
-"""Tells the user where a grid does not follow its outline."""
+"""The notes that tell the user where a grid does not follow its outline."""
 
 import numpy as np
 

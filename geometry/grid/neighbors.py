@@ -1,4 +1,4 @@
-"""Finds the points near other points, many at a time."""
+"""A search for the points near other points, many at a time."""
 
 import numpy as np
 

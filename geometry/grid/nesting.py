@@ -14,7 +14,7 @@ PROBE_INSET = 1e-3
 
 
 def nesting_depths(rings: list[Points]) -> Ints:
-    """For each counter-clockwise ring, how many others enclose it. Overlapping is not enclosing."""
+    """How many others enclose each counter-clockwise ring. Overlapping is not enclosing."""
     areas = np.array([ring_area(ring) for ring in rings])
     probes = np.array([_probes(ring) for ring in rings])
     left, right = probes.real.min(axis=1), probes.real.max(axis=1)
@@ -46,7 +46,7 @@ def _probes(ring: Points) -> Points:
 
 
 def _encloses(ring: Points, points: Points) -> Bools:
-    """Even-odd: each edge is tested against only the points that are level with it."""
+    """Which points a ring encloses. Each edge is tested against only those level with it."""
     order = np.argsort(points.imag)
     below = np.searchsorted(points.imag[order], ring.imag)
     climb = np.roll(below, -1) - below

@@ -122,7 +122,7 @@ def _has_area(ring: Points) -> bool:
 def _checked(
     rings: list[Points], names: list[str], may_cross: bool = False
 ) -> tuple[list[Points], tuple[Tangle, ...]]:
-    """The rings turned counter-clockwise, and their small tangles. Refuses what is not a shape."""
+    """The rings turned counter-clockwise, and their small tangles. A non-shape is refused."""
     if (count := sum(map(len, rings))) > MAX_POINTS:
         raise StonewrightError(
             f"The outline has {count:,} points, and the limit is {MAX_POINTS:,}. Simplify it."

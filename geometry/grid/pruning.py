@@ -1,51 +1,51 @@
-"""Removes what no edit can put right. A net only shrinks here, so every loop ends."""
+"""The removal of what no edit can put right. A mesh only shrinks here, so every loop ends."""
 
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 from bmesh.types import BMFace, BMVert
 
-from .net import Net
+from .editable_mesh import EditableMesh
 from .quality import IDEAL_NEIGHBORS, MIN_OUTER_NEIGHBORS, faults
 
 
-def remove_pinches(net: Net) -> None:
+def remove_pinches(mesh: EditableMesh) -> None:
     """Where fans of a lattice's triangles meet in just a vertex, keep only the largest."""
-    rim = np.flatnonzero(net.fan_sizes() < IDEAL_NEIGHBORS)
-    _clean(net, [net.verts[index] for index in rim.tolist()], ears=False)
+    rim = np.flatnonzero(mesh.fan_sizes() < IDEAL_NEIGHBORS)
+    _clean(mesh, [mesh.verts[index] for index in rim.tolist()], ears=False)
 
 
-def remove_faults(net: Net) -> bool:
+def remove_faults(mesh: EditableMesh) -> bool:
     """Peel triangles away until every bound holds. Returns whether that opened a hole inland."""
     punctured = False
-    while len(found := faults(net.points, net.triangles, outer := net.outer())):
+    while len(found := faults(mesh.points, mesh.triangles, outer := mesh.outer())):
         punctured |= not outer[found].any(axis=1).all()
-        _clean(net, net.delete([net.face(corners) for corners in found.tolist()]), ears=True)
+        _clean(mesh, mesh.delete([mesh.face(corners) for corners in found.tolist()]), ears=True)
     return punctured
 
 
-def remove_barren_islands(net: Net) -> None:
+def remove_unbuildable_islands(mesh: EditableMesh) -> None:
     """Remove the islands that have no inner vertex to build on."""
-    outer = net.outer()
-    fertile = np.zeros(len(outer), dtype=bool)
-    fertile[net.triangles[~outer[net.triangles].all(axis=1)]] = True
-    unseen = outer & ~fertile
+    outer = mesh.outer()
+    buildable = np.zeros(len(outer), dtype=bool)
+    buildable[mesh.triangles[~outer[mesh.triangles].all(axis=1)]] = True
+    unseen = outer & ~buildable
     for index in np.flatnonzero(unseen).tolist():
         if not unseen[index]:
             continue
         unseen[index] = False
-        stretch, barren = [net.verts[index]], True
+        stretch, is_unbuildable = [mesh.verts[index]], True
         for vert in stretch:
             for other in (end for edge in vert.link_edges for end in edge.verts):
-                barren &= not fertile[other.index]
+                is_unbuildable &= not buildable[other.index]
                 if unseen[other.index]:
                     unseen[other.index] = False
                     stretch.append(other)
-        if barren:
-            net.delete(list({f.index: f for vert in stretch for f in vert.link_faces}.values()))
+        if is_unbuildable:
+            mesh.delete(list({f.index: f for vert in stretch for f in vert.link_faces}.values()))
 
 
-def _clean(net: Net, verts: Sequence[BMVert], *, ears: bool) -> None:
+def _clean(mesh: EditableMesh, verts: Sequence[BMVert], *, ears: bool) -> None:
     """Remove the pinch points, and ears too if asked, at these vertices and wherever that leads."""
     pending = list(verts)
     while pending:
@@ -53,9 +53,9 @@ def _clean(net: Net, verts: Sequence[BMVert], *, ears: bool) -> None:
         if not vert.is_valid:
             continue
         if not vert.is_manifold:
-            pending += net.delete(min(_fans(vert), key=len))
+            pending += mesh.delete(min(_fans(vert), key=len))
         elif ears and len(vert.link_edges) < MIN_OUTER_NEIGHBORS:
-            pending += net.delete(list(vert.link_faces))
+            pending += mesh.delete(list(vert.link_faces))
 
 
 def _fans(vert: BMVert) -> Iterator[list[BMFace]]:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..core.arrays import Bools, Floats, Ints
-from ..core.plane import Points, cross, dot
+from ..core.plane import Points, cross, distances_to_segments, dot
 from .crossings import segments_meet
 from .neighbors import PointIndex
 
@@ -27,12 +27,12 @@ def sides_of(points: Points, triangles: Ints) -> Points:
 
 
 def areas(sides: Points) -> Floats:
-    """Negative for a triangle that is turned over."""
+    """(m,): each triangle's area, which is negative if it is turned over."""
     return cross(sides[0], sides[1]) / 2
 
 
 def smallest_angles(sides: Points) -> Floats:
-    """Negative for a triangle that is turned over."""
+    """(m,): each triangle's smallest angle, which is negative if it is turned over."""
     return np.arctan2(2 * areas(sides), (-dot(sides, sides[PREVIOUS])).max(axis=0))
 
 
@@ -46,7 +46,7 @@ def deformed(sides: Points, margin: float) -> Bools:
     )
 
 
-def misfits(fan_sizes: Ints, outer: Bools) -> Ints:
+def bad_valences(fan_sizes: Ints, outer: Bools) -> Ints:
     """The vertices with too few or too many neighbors."""
     neighbors = fan_sizes + outer
     fewest = np.where(outer, MIN_OUTER_NEIGHBORS, MIN_NEIGHBORS)
@@ -75,7 +75,7 @@ def inner_edges(triangles: Ints, size: int) -> Ints:
 def faults(points: Points, triangles: Ints, outer: Bools) -> Ints:
     """The triangles that break a promise, or have a vertex that does."""
     at_fault = _overwound(points, triangles, outer)
-    at_fault[misfits(np.bincount(triangles.ravel(), minlength=len(points)), outer)] = True
+    at_fault[bad_valences(np.bincount(triangles.ravel(), minlength=len(points)), outer)] = True
     at_fault[_colliding(points, *boundary_edges(triangles, outer))] = True
     poor = deformed(sides_of(points, triangles), SAFETY_MARGIN)
     return triangles[poor | at_fault[triangles.T].any(axis=0)]
@@ -85,11 +85,10 @@ def _colliding(points: Points, start: Ints, end: Ints) -> Ints:
     """The starts of boundary edges that run into another, as the banks of a narrow strait can."""
     middles = (points[start] + points[end]) / 2
     i, j = PointIndex(middles, MAX_EDGE + CLEARANCE).pairs(middles)
-    strangers = (i != j) & (start[i] != end[j])
-    i, j = i[strangers], j[strangers]
+    unconnected = (i != j) & (start[i] != end[j])
+    i, j = i[unconnected], j[unconnected]
     a, b, c, d = points[start[i]], points[end[i]], points[start[j]], points[end[j]]
-    along = (dot(a - c, d - c) / np.maximum(abs(d - c), CLEARANCE) ** 2).clip(0, 1)
-    collide = abs(c + along * (d - c) - a) < CLEARANCE
+    collide = distances_to_segments(a, c, d, CLEARANCE) < CLEARANCE
     crossable = (end[i] != start[j]) & (i > j)
     collide[crossable] |= segments_meet(a[crossable], b[crossable], c[crossable], d[crossable])
     return start[i[collide]]

@@ -7,14 +7,14 @@ import numpy as np
 from ..core.arrays import Bools, Ints
 from ..core.noise import perlin
 from ..core.plane import Points, dot, sum_by, to_points, to_xy, unit
+from .editable_mesh import EditableMesh
 from .neighbors import PointIndex
-from .net import Net
 from .quality import NEXT, PREVIOUS, areas, deformed, sides_of
 from .shore import Shore, cheapest
 
 THIRDS = np.exp(2j * np.pi / 3 * np.arange(3))[:, None]
 RADIUS = 1 / np.sqrt(3)  # from the center of an ideal triangle to its corners
-STEP = 1.4  # a vertex goes this many times its triangles' mean wish, which converges sooner
+STEP = 1.4  # a vertex goes this many times its triangles' mean pull, which converges sooner
 # In edge lengths.
 EDDY_SIZE = 10.0
 SLOPE_STEP = 0.1
@@ -37,28 +37,28 @@ def pulls(corners: Points, edge: float = 1.0) -> Points:
 
 
 class Boundary:
-    """The outer vertices of a net, as its topology stands."""
+    """The outer vertices of a mesh, as its topology stands."""
 
-    def __init__(self, net: Net) -> None:
-        self.net = net
-        outer = net.outer()
+    def __init__(self, mesh: EditableMesh) -> None:
+        self.mesh = mesh
+        outer = mesh.outer()
         self.verts = np.flatnonzero(outer)
-        touching = outer[net.triangles.T]
-        self.triangles = net.triangles[touching[0] | touching[1] | touching[2]]
+        touching = outer[mesh.triangles.T]
+        self.triangles = mesh.triangles[touching[0] | touching[1] | touching[2]]
         self.pinned = np.zeros(len(self.verts), dtype=bool)
 
     def tangents(self) -> Points:
         """The way that the boundary runs at each vertex, with the land on its left."""
-        corners = self.net.points[self.triangles.T]
+        corners = self.mesh.points[self.triangles.T]
         far_sides = (corners[NEXT] - corners[PREVIOUS]).ravel()
-        return unit(sum_by(self.triangles.T.ravel(), far_sides, len(self.net.points))[self.verts])
+        return unit(sum_by(self.triangles.T.ravel(), far_sides, len(self.mesh.points))[self.verts])
 
     def snap_to_shore(self, shore: Shore) -> None:
-        self._move(shore.project(self.net.points[self.verts], self.tangents()))
+        self._move(shore.project(self.mesh.points[self.verts], self.tangents()))
 
     def snap_to_corners(self, shore: Shore) -> None:
         """Pin the nearest outer vertex to each corner of the outline."""
-        places = self.net.points[self.verts]
+        places = self.mesh.points[self.verts]
         corner, vert = PointIndex(places, CORNER_REACH).pairs(shore.corners)
         facing = dot(shore.corner_tangents[corner], self.tangents()[vert]) > 0
         corner, vert = corner[facing], vert[facing]
@@ -70,7 +70,7 @@ class Boundary:
 
     def _move(self, places: Points) -> None:
         """Move the outer vertices, but not so far that a triangle is flattened or turned over."""
-        points = self.net.points
+        points = self.mesh.points
         floor = np.minimum(areas(sides_of(points, self.triangles)), MIN_AREA)
         before = points.copy()
         points[self.verts] = places
@@ -81,7 +81,7 @@ class Boundary:
             points[squashed] = (points[squashed] + before[squashed]) / 2
 
 
-def eddies(points: Points, seed: int) -> Points:
+def curl_noise(points: Points, seed: int) -> Points:
     """A smooth flow along the contours of noise. It swirls without bunching vertices up."""
     probes = np.r_[points, points + SLOPE_STEP, points + 1j * SLOPE_STEP]
     here, east, north = perlin(to_xy(probes) / EDDY_SIZE, seed=seed).reshape(3, -1)
@@ -93,33 +93,33 @@ def relax(boundary: Boundary, edge: float, push: Points, iterations: int) -> Ite
 
     Inner vertices also drift by `push`. Outer ones only slide along the boundary.
     """
-    net, outer = boundary.net, boundary.verts
-    corners = np.ascontiguousarray(net.triangles.T)
-    share = STEP / np.maximum(net.fan_sizes(), 1)
+    mesh, outer = boundary.mesh, boundary.verts
+    corners = np.ascontiguousarray(mesh.triangles.T)
+    share = STEP / np.maximum(mesh.fan_sizes(), 1)
     push = np.pad(push, (0, len(share) - len(push)))
-    rails = boundary.tangents() * ~boundary.pinned
+    tangents = boundary.tangents() * ~boundary.pinned
     for _ in range(iterations):
         moves = (
-            sum_by(corners.ravel(), pulls(net.points[corners], edge).ravel(), len(share)) * share
+            sum_by(corners.ravel(), pulls(mesh.points[corners], edge).ravel(), len(share)) * share
         )
-        slides = rails * dot(moves[outer], rails).clip(-MAX_SLIDE, MAX_SLIDE)
+        slides = tangents * dot(moves[outer], tangents).clip(-MAX_SLIDE, MAX_SLIDE)
         moves += push
         moves[outer] = slides
-        net.points += moves
+        mesh.points += moves
         yield
 
 
-def polish(net: Net) -> None:
+def polish(mesh: EditableMesh) -> None:
     """Nudge the triangles that are near or past a bound, and no others, until none is."""
-    mobility = POLISH_STEP * np.where(net.outer(), POLISH_OUTER_MOBILITY, 1)
-    everywhere = np.ascontiguousarray(net.triangles.T)
-    watched: Ints = net.triangles
+    mobility = POLISH_STEP * np.where(mesh.outer(), POLISH_OUTER_MOBILITY, 1)
+    everywhere = np.ascontiguousarray(mesh.triangles.T)
+    watched: Ints = mesh.triangles
     known: Bools = np.zeros(len(mobility), dtype=bool)
     for _ in range(POLISH_ITERATIONS):
-        poor = watched[deformed(sides_of(net.points, watched), POLISH_MARGIN)].T
+        poor = watched[deformed(sides_of(mesh.points, watched), POLISH_MARGIN)].T
         if poor.size == 0:
             return
         if not known[poor].all():
             known[poor] = True
-            watched = net.triangles[known[everywhere].any(axis=0)]
-        np.add.at(net.points, poor, pulls(net.points[poor]) * mobility[poor])
+            watched = mesh.triangles[known[everywhere].any(axis=0)]
+        np.add.at(mesh.points, poor, pulls(mesh.points[poor]) * mobility[poor])

@@ -19,7 +19,7 @@ MIN_CORNER_TURN = np.radians(28)
 CORNER_SPACING = 0.7
 
 
-class Land:
+class ScaledOutline:
     """The edges of an outline, centered and scaled so that a grid's edge has length one."""
 
     def __init__(self, outline: Outline, edge_length: float) -> None:
@@ -66,7 +66,7 @@ class Spans:
 class Shore:
     """Points along the edge of the land. Parts of a ring that other land covers have none."""
 
-    def __init__(self, land: Land) -> None:
+    def __init__(self, land: ScaledOutline) -> None:
         self.land = land
         across, up = land.spans(SAMPLE_PITCH, 1), land.spans(SAMPLE_PITCH, 1j)
         edges = np.r_[across.edges, up.edges]
@@ -79,19 +79,19 @@ class Shore:
 
     def project(self, points: Points, tangents: Points) -> Points:
         """The nearest places on a shore that runs the same way. Points with none near stay put."""
-        asker, sample = self._index.pairs(points)
-        facing = dot(tangents[asker], self.tangents[sample])
-        cost = abs(points[asker] - self.points[sample]) ** 2 + FACING_COST * (1 - facing)
-        best = cheapest(asker, cost)
+        query, sample = self._index.pairs(points)
+        facing = dot(tangents[query], self.tangents[sample])
+        cost = abs(points[query] - self.points[sample]) ** 2 + FACING_COST * (1 - facing)
+        best = cheapest(query, cost)
         best = best[facing[best] > MIN_FACING]
-        asker, sample = asker[best], sample[best]
-        along = dot(points[asker] - self.points[sample], self.tangents[sample])
+        query, sample = query[best], sample[best]
+        along = dot(points[query] - self.points[sample], self.tangents[sample])
         along = np.clip(along, -self._back[sample], self._ahead[sample])
         places = points.copy()
-        places[asker] = self.points[sample] + along * self.tangents[sample]
+        places[query] = self.points[sample] + along * self.tangents[sample]
         return places
 
-    def _find_corners(self, land: Land) -> tuple[Points, Points]:
+    def _find_corners(self, land: ScaledOutline) -> tuple[Points, Points]:
         """The ring points that still look like corners at the scale of a grid edge."""
         arms = np.concatenate([_arms(ring) for ring in land.rings], axis=1)
         turn = np.abs(np.angle(arms[1] * arms[0].conj()))

@@ -1,4 +1,4 @@
-"""The steps from an outline to a finished net, in order."""
+"""The steps from an outline to a finished mesh, in order."""
 
 from collections.abc import Callable
 from typing import TypeAlias
@@ -7,11 +7,11 @@ import numpy as np
 
 from ..core.arrays import Ints
 from ..core.plane import Points
-from . import pruning, topology
+from . import pruning, remeshing
+from .editable_mesh import EditableMesh
 from .lattice import lattice_in_box, lattice_on_land
-from .net import Net
 from .quality import faults
-from .relax import Boundary, eddies, polish, relax
+from .relax import Boundary, curl_noise, polish, relax
 from .shore import Shore
 
 Show: TypeAlias = Callable[[str, Points, Ints], object]
@@ -27,7 +27,7 @@ REPAIR_ROUNDS = 5
 
 
 class Attempt:
-    """One run through the steps. However it goes, the net that it leaves has no faults."""
+    """One run through the steps. However it goes, the mesh that it leaves has no faults."""
 
     def __init__(
         self,
@@ -41,50 +41,50 @@ class Attempt:
         self._shore, self._rng, self._scale, self._on_stage = shore, rng, scale, show
         # At low irregularity the rows mostly bend; at high, they break as well.
         surplus = SURPLUS * irregularity**1.5
-        self.net = self._lay_lattice(scale / np.sqrt(1 + surplus))
+        self.mesh = self._lay_lattice(scale / np.sqrt(1 + surplus))
         self._fit_to_outline()
         self._collapse_at_random(surplus / (1 + surplus))
         self._relax(STIR * np.sqrt(irregularity))
         self._repair()
-        self.punctured = pruning.remove_faults(self.net)
-        pruning.remove_barren_islands(self.net)
+        self.punctured = pruning.remove_faults(self.mesh)
+        pruning.remove_unbuildable_islands(self.mesh)
         self._show("Finish")
 
-    def _lay_lattice(self, side: float) -> Net:
+    def _lay_lattice(self, side: float) -> EditableMesh:
         land, shift = self._shore.land, complex(*self._rng.random(2))
         points, triangles = lattice_on_land(land, side, shift)
         if self._on_stage:
             self._on_stage("Outline", points[:0], triangles[:0])
             self._on_stage("Lattice", *(lattice_in_box(land, side, shift) or (points, triangles)))
             self._on_stage("Trim", points, triangles)
-        net = Net(points, triangles)
-        pruning.remove_pinches(net)
-        return net
+        mesh = EditableMesh(points, triangles)
+        pruning.remove_pinches(mesh)
+        return mesh
 
     def _fit_to_outline(self) -> None:
-        boundary = Boundary(self.net)
+        boundary = Boundary(self.mesh)
         boundary.snap_to_shore(self._shore)
         self._show("Snap to Edges")
         boundary.snap_to_corners(self._shore)
         self._show("Snap to Corners")
-        topology.collapse_short_edges(self.net, outer_only=True)
+        remeshing.collapse_short_edges(self.mesh, outer_only=True)
         self._show("Collapse Outer Edges")
 
     def _collapse_at_random(self, share: float) -> None:
-        inner = np.count_nonzero(self.net.fan_sizes()) - np.count_nonzero(self.net.outer())
+        inner = np.count_nonzero(self.mesh.fan_sizes()) - np.count_nonzero(self.mesh.outer())
         left = int(np.ceil(inner * share))
         for _ in range(COLLAPSE_ROUNDS):
-            left -= topology.collapse_at_random(self.net, left, self._rng)
+            left -= remeshing.collapse_at_random(self.mesh, left, self._rng)
         self._show("Collapse at Random")
-        topology.fill_pinholes(self.net)
-        topology.mend_misfits(self.net)
+        remeshing.fill_pinholes(self.mesh)
+        remeshing.fix_valences(self.mesh)
         self._show("Remove Problems")
 
     def _relax(self, stir: float) -> None:
-        push = stir * eddies(self.net.points, int(self._rng.integers(2**32)))
+        push = stir * curl_noise(self.mesh.points, int(self._rng.integers(2**32)))
         for strength in STIR_BY_ROUND:
             self._relax_round(push * strength)
-            self._tidy()
+            self._remesh()
         self._relax_round(push * STIR_BY_ROUND[-1])
 
     def _relax_round(self, push: Points) -> None:
@@ -94,25 +94,25 @@ class Attempt:
     def _repair(self) -> None:
         self._snap()
         for _ in range(REPAIR_ROUNDS):
-            polish(self.net)
-            if len(faults(self.net.points, self.net.triangles, self.net.outer())) == 0:
+            polish(self.mesh)
+            if len(faults(self.mesh.points, self.mesh.triangles, self.mesh.outer())) == 0:
                 return
-            self._tidy()
+            self._remesh()
 
     def _snap(self) -> Boundary:
-        boundary = Boundary(self.net)
+        boundary = Boundary(self.mesh)
         boundary.snap_to_shore(self._shore)
         boundary.snap_to_corners(self._shore)
         return boundary
 
-    def _tidy(self) -> None:
-        topology.flip_edges(self.net)
-        topology.collapse_short_edges(self.net)
-        topology.fill_pinholes(self.net)
-        topology.split_long_edges(self.net)
-        topology.mend_misfits(self.net)
+    def _remesh(self) -> None:
+        remeshing.flip_edges(self.mesh)
+        remeshing.collapse_short_edges(self.mesh)
+        remeshing.fill_pinholes(self.mesh)
+        remeshing.split_long_edges(self.mesh)
+        remeshing.fix_valences(self.mesh)
         self._show("Remove Deformed")
 
     def _show(self, name: str) -> None:
         if self._on_stage:
-            self._on_stage(name, *self.net.compacted()[:2])
+            self._on_stage(name, *self.mesh.compacted()[:2])

@@ -5,8 +5,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from ..core.arrays import Floats
-from ..core.plane import Points, cross, dot, ring_area
+from ..core.plane import distances_to_segments, from_pairs, ring_area, winds_round
 from ..grid.crossings import would_cross
 
 Point: TypeAlias = tuple[float, float]
@@ -24,7 +23,7 @@ class DrawnOutline:
     loops: list[list[Point]] = field(default_factory=list)
     path: list[Point] = field(default_factory=list)
 
-    def objection(self, point: Point, clearance: float = 0.0) -> str | None:
+    def refusal(self, point: Point, clearance: float = 0.0) -> str | None:
         """Why the path cannot go on to a point, or None if it can.
 
         A mouse never hits a vertex exactly, so passing within `clearance` counts as touching.
@@ -37,13 +36,13 @@ class DrawnOutline:
             return OFF_LAND
         return None
 
-    def closing_objection(self, clearance: float = 0.0) -> str | None:
+    def closing_refusal(self, clearance: float = 0.0) -> str | None:
         """Why the path cannot be closed, or None if it can."""
         if len(self.path) < 3:
             return TOO_FEW
-        if any(_encloses(self.path, hole[0]) for hole in self.loops[1:]):
+        if any(winds_round(from_pairs(self.path), complex(*hole[0])) for hole in self.loops[1:]):
             return ROUND_HOLE
-        return self.objection(self.path[0], clearance)
+        return self.refusal(self.path[0], clearance)
 
     def close(self) -> None:
         """Make a loop of the path. The next point starts a hole."""
@@ -60,37 +59,22 @@ class DrawnOutline:
     def area(self, point: Point | None = None) -> float:
         """The land's area, if the path went on to `point` and closed."""
         loops = [*self.loops, self.path + ([point] if point else [])]
-        shore, *holes = (abs(ring_area(_points(loop))) if loop else 0.0 for loop in loops)
+        shore, *holes = (abs(ring_area(from_pairs(loop))) if loop else 0.0 for loop in loops)
         return shore - sum(holes)
 
     def _is_on_land(self, point: Point) -> bool:
-        shore, *holes = self.loops
-        return _encloses(shore, point) and not any(_encloses(hole, point) for hole in holes)
+        on_shore, *in_holes = (
+            winds_round(from_pairs(loop), complex(*point)) for loop in self.loops
+        )
+        return on_shore and not any(in_holes)
 
     def _grazes(self, point: Point, clearance: float) -> bool:
         """Whether the next edge passes close to a vertex, or ends close to an edge."""
-        path, end = _points(self.path), np.array([complex(*point)])
-        loops = [_points(loop) for loop in self.loops]
+        path, end = from_pairs(self.path), np.array([complex(*point)])
+        loops = [from_pairs(loop) for loop in self.loops]
         vertices = np.concatenate([path[:-1], *loops])
-        gaps = [_distances(vertices[vertices != end[0]], path[-1:], end)]
+        gaps = [distances_to_segments(vertices[vertices != end[0]], path[-1:], end)]
         if point != self.path[0]:
-            gaps.append(_distances(end, path[:-1], path[1:]))
-            gaps += [_distances(end, loop, np.roll(loop, -1)) for loop in loops]
+            gaps.append(distances_to_segments(end, path[:-1], path[1:]))
+            gaps += [distances_to_segments(end, loop, np.roll(loop, -1)) for loop in loops]
         return bool((np.concatenate(gaps) < clearance).any())
-
-
-def _points(loop: list[Point]) -> Points:
-    return np.array([complex(*point) for point in loop])
-
-
-def _distances(points: Points, starts: Points, ends: Points) -> Floats:
-    """From points to segments."""
-    step = ends - starts
-    along = np.clip(dot(points - starts, step) / dot(step, step), 0.0, 1.0)
-    return np.abs(starts + along * step - points)
-
-
-def _encloses(loop: list[Point], point: Point) -> bool:
-    here = _points(loop) - complex(*point)
-    following = np.roll(here, -1)
-    return bool(abs(np.arctan2(cross(here, following), dot(here, following)).sum()) > np.pi)

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..core.arrays import Floats
-from ..core.plane import ring_area, to_points
+from ..core.plane import ring_area, ring_length, to_points
 from ..grid import MAX_TRIANGLES, Outline
 
 CELL_AREA = 3**0.5 / 2  # in square edge lengths
@@ -29,7 +29,7 @@ STAR_WAIST = 0.58
 
 def ready_made(name: str, size: float, seed: int = 0) -> Outline:
     """One of `SHAPES`, centered on the origin and `size` along its longer side."""
-    shore, *holes = SHAPES[name](np.random.default_rng(seed))
+    shore, *holes = SHAPES[name](np.random.default_rng(seed % 2**64))
     return centered(Outline.from_points(shore, holes), size)
 
 
@@ -60,7 +60,7 @@ def roomy_size(outline: Outline, edge_length: float) -> float:
     """The outline's own size if a town fits in it, and otherwise a size at which one does."""
     rings = [to_points(ring) for ring in outline.all_rings]
     area = abs(sum(map(ring_area, rings)))
-    width = 2.0 * area / sum(float(np.abs(ring - np.roll(ring, 1)).sum()) for ring in rings)
+    width = 2.0 * area / sum(map(ring_length, rings))
     cells = cell_count(area, edge_length)
     extent = bounds(outline)[1]
     if CRAMPED_CELLS <= cells <= MAX_TRIANGLES / 2 and width >= CRAMPED_WIDTH * edge_length:

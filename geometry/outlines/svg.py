@@ -1,4 +1,4 @@
-"""Reads the shapes of an SVG as lines on its page."""
+"""The shapes of an SVG, as lines on its page."""
 
 import io
 import re
@@ -27,18 +27,18 @@ PARSE_ERRORS = (ValueError, TypeError, AttributeError, LookupError, ArithmeticEr
 
 
 @dataclass(frozen=True)
-class Drawing:
+class SvgPage:
     """Lines on a page that is centered on the origin, with its top edge towards +Y."""
 
     lines: list[Polyline]  # each subpath; one that is filled counts as closed
     page: Floats  # (2,) width and height
     curved: list[bool]  # for each line; the points of one that is not are its corners
 
-    def fitted(self, width: float, height: float) -> "Drawing":
-        """The drawing with its page made as large as fits in a box, keeping its aspect."""
+    def fitted(self, width: float, height: float) -> "SvgPage":
+        """The page, made as large as fits in a box, keeping its aspect."""
         scale = min(width / self.page[0], height / self.page[1])
         lines = [Polyline(line.points * scale, line.closed) for line in self.lines]
-        return Drawing(lines, self.page * scale, self.curved)
+        return SvgPage(lines, self.page * scale, self.curved)
 
 
 class Subpath(NamedTuple):
@@ -47,7 +47,7 @@ class Subpath(NamedTuple):
     is_whole_shape: bool
 
 
-def read_svg(path: Path) -> Drawing:
+def read_svg(path: Path) -> SvgPage:
     """What can be seen of a file's shapes, less any background, in CSS pixels."""
     root = svg_file.load(path)
     try:
@@ -79,7 +79,7 @@ def read_svg(path: Path) -> Drawing:
     ] or list(range(len(lines)))
     placed = [Polyline((lines[k].points - center) * (1, -1), lines[k].closed) for k in foreground]
     curved = [not _are_straight(subpaths[k].cubics, TOLERANCE * size).all() for k in foreground]
-    return Drawing(placed, page, curved)
+    return SvgPage(placed, page, curved)
 
 
 def _read(root: ElementTree.Element) -> tuple[list[Subpath], Floats | None]:

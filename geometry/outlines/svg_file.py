@@ -1,4 +1,4 @@
-"""Opens an SVG, refuses one that is damaged or too large, and tidies it for svgelements."""
+"""An SVG's elements, checked for damage and size, and tidied for svgelements."""
 
 import re
 from pathlib import Path
@@ -90,7 +90,7 @@ def _tidy_page(root: Element) -> None:
 
 
 def _frame_symbol(clone: Element, symbol: Element) -> None:
-    """A symbol is fitted to its clone's box, just as a drawing within the drawing is."""
+    """Fit a symbol to its clone's box, just as a drawing within the drawing is."""
     inner = Element("use", href=_link(clone))
     view = {key: symbol.get(key, "") for key in ("viewBox", "preserveAspectRatio")}
     clone.tag, clone[:] = "svg", [inner]

@@ -5,7 +5,7 @@ import bpy
 from ...geometry.core.errors import StonewrightError
 from ...scene.building.api import Building
 from ..common.base import KindOperator
-from .aim import current_building
+from .current import current_building
 
 
 class BuildingOperator(KindOperator):

@@ -1,20 +1,21 @@
 """The operator behind each click and drag of the Build tool."""
 
 import math
-from typing import TYPE_CHECKING, Any
 
 import bpy
 from mathutils import Vector
 
 from ...geometry.core.errors import StonewrightError
 from ...scene.building.api import is_building
-from ...scene.world.visible import visible_buildings, why_locked
+from ...scene.store.schema import field
+from ...scene.world.visible import visible_buildings, visible_objects, why_locked
 from ..common.base import Result
 from ..common.modal import Hint, ModalOperator
 from ..common.viewport import Ray, mouse_position, ray_through
 from . import preview
-from .aim import Action, Aim, aim, make_current
+from .aim import Action, AimedCell, aim
 from .colors import chosen_color
+from .current import make_current
 from .stroke import Stroke
 
 PIXELS_A_STEP = 12  # between the rays that a drag is sampled with
@@ -35,38 +36,27 @@ class STONEWRIGHT_OT_build(ModalOperator):
     bl_options = {"UNDO"}
     cancel_keys = frozenset({"ESC", "RIGHTMOUSE"})
 
-    if TYPE_CHECKING:
-        action: str
-        color: int
-        origin: Vector
-        direction: Vector
-    else:
-        action: bpy.props.EnumProperty(
-            name="Action",
-            description="What to do to the cell",
-            items=ACTIONS,
-            options={"SKIP_SAVE"},
-        )
-        color: bpy.props.IntProperty(
-            name="Color",
-            description="Palette index of the walls; -1 takes the chosen swatch",
-            default=-1,
-            min=-1,
-            options={"SKIP_SAVE"},
-        )
-        origin: bpy.props.FloatVectorProperty(
-            name="Origin",
-            description="For scripts: where the ray of the click starts",
-            subtype="XYZ",
-            options={"HIDDEN", "SKIP_SAVE"},
-        )
-        direction: bpy.props.FloatVectorProperty(
-            name="Direction",
-            description="For scripts: where the ray of the click points",
-            subtype="XYZ",
-            default=(0.0, 0.0, -1.0),
-            options={"HIDDEN", "SKIP_SAVE"},
-        )
+    action: str = field("Action", "What to do to the cell", items=ACTIONS, options={"SKIP_SAVE"})
+    color: int = field(
+        "Color",
+        "Palette index of the walls; -1 takes the chosen swatch",
+        default=-1,
+        min=-1,
+        options={"SKIP_SAVE"},
+    )
+    origin: Vector = field(
+        "Origin",
+        "For scripts: where the ray of the click starts",
+        subtype="XYZ",
+        options={"HIDDEN", "SKIP_SAVE"},
+    )
+    direction: Vector = field(
+        "Direction",
+        "For scripts: where the ray of the click points",
+        subtype="XYZ",
+        default=(0.0, 0.0, -1.0),
+        options={"HIDDEN", "SKIP_SAVE"},
+    )
 
     _stroke: Stroke | None = None
 
@@ -102,7 +92,7 @@ class STONEWRIGHT_OT_build(ModalOperator):
         return None
 
     def handle(self, context: bpy.types.Context, event: bpy.types.Event) -> Result | None:
-        stroke: Any = self._stroke
+        stroke = self._stroke
         if event.type in {"MOUSEMOVE", self._button}:
             self._follow(context, stroke, mouse_position(context, event))
         is_released = event.type == self._button and event.value == "RELEASE"
@@ -116,7 +106,7 @@ class STONEWRIGHT_OT_build(ModalOperator):
 
     def roll_back(self, context: bpy.types.Context) -> None:
         if self._stroke and self._stroke.changed:
-            self._stroke.take_back()
+            self._stroke.roll_back()
 
     def _follow(self, context: bpy.types.Context, stroke: Stroke, pixel: Vector) -> None:
         travel = (pixel - self._pixel).length
@@ -124,10 +114,10 @@ class STONEWRIGHT_OT_build(ModalOperator):
             self._pixel, self._slack = pixel, 0.0
             stroke.sweep(ray_through(context, pixel), math.ceil(travel / PIXELS_A_STEP))
 
-    def _aim(self, context: bpy.types.Context, ray: Ray) -> Aim | None:
+    def _aim(self, context: bpy.types.Context, ray: Ray) -> AimedCell | None:
         buildings = visible_buildings(context)
         if not buildings:
-            locked = (why_locked(obj) for obj in context.visible_objects if is_building(obj))
+            locked = (why_locked(root) for root in visible_objects(context, is_building))
             raise StonewrightError(next(locked, NO_TOWN))
         return aim(buildings, ray, Action(self.action))
 

@@ -1,13 +1,14 @@
 """The wall color that the Build tool uses, and the swatches that choose it."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import bpy
 import bpy.utils.previews
 import numpy as np
 
 from ...geometry.core.errors import StonewrightError
+from ...scene.store.schema import field
 from ...scene.world.visible import visible_buildings
 from ...shaders.overlay import redraw_viewports
 from ..common.base import Operator, Result
@@ -18,17 +19,20 @@ NUMBER_KEYS = ("ONE", "TWO", "THREE", "FOUR", "FIVE", "SIX", "SEVEN", "EIGHT", "
 SWATCH_PIXELS = 32
 SWATCH_ROUNDNESS = 5  # exponent of the superellipse: 2 is a disc, and more is squarer
 
-_previews: list[Any] = []
+_CHOSEN = "stonewright_color"  # a property of the window manager
+
+_previews: list[bpy.utils.previews.ImagePreviewCollection] = []
 
 
 def chosen_color(context: bpy.types.Context) -> int:
     """The palette index of the pressed swatch."""
-    manager: Any = context.window_manager
-    return int(manager.stonewright_color)
+    return int(getattr(context.window_manager, _CHOSEN))
 
 
-def draw_swatches(layout: Any, context: bpy.types.Context, palette: Sequence[Any]) -> None:
-    """One button for each color of a palette."""
+def draw_swatches(
+    layout: bpy.types.UILayout, context: bpy.types.Context, palette: Sequence[Sequence[float]]
+) -> None:
+    """Draw a button for each color of a palette."""
     for index, color in enumerate(palette):
         layout.operator(
             STONEWRIGHT_OT_choose_color.bl_idname,
@@ -45,12 +49,7 @@ class STONEWRIGHT_OT_choose_color(Operator):
     bl_label = "Wall Color"
     bl_options = {"INTERNAL"}
 
-    if TYPE_CHECKING:
-        color: int
-    else:
-        color: bpy.props.IntProperty(
-            name="Color", description="Index into the palette", min=0, max=len(NUMBER_KEYS) - 1
-        )
+    color: int = field("Color", "Index into the palette", min=0, max=len(NUMBER_KEYS) - 1)
 
     @classmethod
     def description(cls, context: bpy.types.Context, properties: Any) -> str:
@@ -79,8 +78,7 @@ class STONEWRIGHT_OT_sample_color(Operator):
 
 
 def _choose(context: bpy.types.Context, color: int) -> None:
-    manager: Any = context.window_manager
-    manager.stonewright_color = color
+    setattr(context.window_manager, _CHOSEN, color)
     redraw_viewports()
 
 
@@ -100,19 +98,17 @@ def _swatch(color: Sequence[float]) -> int:
 
 def register() -> None:
     _previews.append(bpy.utils.previews.new())
-    manager: Any = bpy.types.WindowManager
-    props: Any = bpy.props
-    manager.stonewright_color = props.IntProperty(
+    chosen = bpy.props.IntProperty(
         name="Wall Color",
         description="Palette index that the Build tool adds and paints with",
         min=0,
         max=len(NUMBER_KEYS) - 1,
     )
+    setattr(bpy.types.WindowManager, _CHOSEN, chosen)
 
 
 def unregister() -> None:
-    manager: Any = bpy.types.WindowManager
-    del manager.stonewright_color
+    delattr(bpy.types.WindowManager, _CHOSEN)
     bpy.utils.previews.remove(_previews.pop())
 
 

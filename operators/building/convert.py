@@ -1,9 +1,8 @@
-"""Turns a town or a house into one ordinary mesh."""
-
-from typing import TYPE_CHECKING
+"""The button that turns a town or a house into one ordinary mesh."""
 
 import bpy
 
+from ...scene.store.schema import field
 from .copying import CopyOperator
 
 
@@ -14,20 +13,14 @@ class STONEWRIGHT_OT_convert_to_mesh(CopyOperator):
     bl_label = "Convert to Mesh"
     is_slow = True
 
-    if TYPE_CHECKING:
-        details: bool
-        hide_town: bool
-    else:
-        details: bpy.props.BoolProperty(
-            name="Details",
-            description="Include trim, windows and doors. Without them the mesh is watertight",
-            default=True,
-        )
-        hide_town: bpy.props.BoolProperty(
-            name="Hide Original",
-            description="Hide the town or house in the viewport and in renders",
-            default=True,
-        )
+    details: bool = field(
+        "Details",
+        "Include trim, windows and doors. Without them the mesh is watertight",
+        default=True,
+    )
+    hide_town: bool = field(
+        "Hide Original", "Hide the town or house in the viewport and in renders", default=True
+    )
 
     def run(self, context: bpy.types.Context) -> None:
         building = self.building(context)

@@ -6,8 +6,8 @@ import bpy
 
 from ...scene.building.api import Building
 from ..common.base import Operator, select_only
-from .aim import current_building, hide, why_not_built
 from .base import BuildingOperator
+from .current import current_building, set_hidden
 
 
 class CopyOperator(BuildingOperator):
@@ -16,12 +16,17 @@ class CopyOperator(BuildingOperator):
         # The redo panel asks too, when the original is already hidden behind its copy.
         last: list[Any] = context.window_manager.operators[-1:]
         was_last = any(each.bl_rna.identifier == cls.__name__ for each in last)
-        is_redo = was_last and current_building(context) is None
-        return (None if is_redo else why_not_built(context)) or Operator.disabled_reason(context)
+        building = current_building(context)
+        if building is None and not was_last:
+            return "Start a town or a house first"
+        if building and not building.cells:
+            return "Build something first"
+        return Operator.disabled_reason(context)
 
     def present(
         self, context: bpy.types.Context, copy: bpy.types.Object, hidden: Building | None
     ) -> None:
+        """Select the copy, and hide the original if one is given."""
         select_only(context, copy)
         if hidden:
-            hide(hidden)
+            set_hidden(hidden.object, True)

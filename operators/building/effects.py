@@ -3,7 +3,6 @@
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import bpy
 import numpy as np
@@ -12,6 +11,7 @@ from ...geometry.cells.puffs import Burst, burst
 from ...geometry.core.arrays import Floats, transformed
 from ...scene.building import ripples
 from ...scene.building.api import Building, Cell, building_of, is_building
+from ...scene.store.effects import EffectSettings
 from ...scene.world.visible import why_locked
 from ...shaders import overlay, puffs
 from ...shaders.ripple_nodes import RINGS, SECONDS
@@ -34,45 +34,24 @@ _overlays: list[overlay.Overlay] = []
 _last_tick = [0.0]
 
 
-class EffectSettings(bpy.types.PropertyGroup):
-    __annotations__ = {
-        "ripples": bpy.props.BoolProperty(
-            name="Ripples",
-            description="Send a ring through the walls from each cell that is added or removed",
-            default=True,
-            options=set(),
-        ),
-        "puffs": bpy.props.BoolProperty(
-            name="Puffs",
-            description="Throw puffs of dust from each cell that is removed",
-            default=True,
-            options=set(),
-        ),
-    }
-
-
-def switches() -> Any:
-    return bpy.context.scene.stonewright_effects  # type: ignore[attr-defined]
-
-
-def draw_switches(layout: Any) -> None:
+def draw_switches(layout: bpy.types.UILayout) -> None:
     row = layout.row(align=True)
-    row.prop(switches(), "ripples", toggle=True)
-    row.prop(switches(), "puffs", toggle=True)
+    for name in ("ripples", "puffs"):
+        row.prop(EffectSettings.of(bpy.context.scene), name, toggle=True)
 
 
 def play(building: Building, cells: Sequence[Cell], *, removed: bool = False) -> None:
     """Answer an edit of some cells. Without a window there is nothing to show."""
     if bpy.app.background:
         return
-    root = building.object.session_uid
+    root, switches = building.object.session_uid, EffectSettings.of(bpy.context.scene)
     # In a drag, a new ring waits until the oldest can run out before it is needed again.
     is_crowded = sum(effect.center is not None for effect in _effects) >= RINGS or any(
         effect.center is not None and effect.age < 0.5 / RINGS for effect in _effects
     )
-    is_rippling = switches().ripples and not is_crowded
+    is_rippling = switches.ripples and not is_crowded
     center = building.cell_centers(cells[-1:])[0] if is_rippling else None
-    dust = _dust(building, cells[:MOST_PUFFING]) if removed and switches().puffs else None
+    dust = _dust(building, cells[:MOST_PUFFING]) if removed and switches.puffs else None
     if center is None and dust is None:
         return
     _effects.append(_Effect(root, center, dust))
@@ -127,7 +106,7 @@ def _rings() -> dict[int, list[ripples.Ring]]:
 
 
 def _draw(context: bpy.types.Context) -> None:
-    view: Any = context.region_data
+    view = context.region_data
     for effect in _effects:
         if effect.burst:
             puffs.draw(*effect.burst.at(effect.age), view.view_matrix, view.window_matrix)
@@ -147,21 +126,13 @@ def _stop(*_: object) -> None:
     _clear()
 
 
-CLASSES = (EffectSettings,)
 # Before undo, since it keeps a chunk that no step changed, modifier and all, but frees a node group
 # that no step holds. After it, since a step or an autosave taken in mid-ripple holds the modifiers.
-_STOPPERS = tuple(
-    getattr(bpy.app.handlers, name)
-    for name in (
-        *("save_pre", "load_pre", "undo_pre", "redo_pre"),
-        *("load_post", "undo_post", "redo_post"),
-    )
-)
+_EVENTS = ("save_pre", "load_pre", "undo_pre", "redo_pre", "load_post", "undo_post", "redo_post")
+_STOPPERS = [getattr(bpy.app.handlers, event) for event in _EVENTS]
 
 
 def register() -> None:
-    scene: Any = bpy.types.Scene
-    scene.stonewright_effects = bpy.props.PointerProperty(type=EffectSettings)
     for handlers in _STOPPERS:
         handlers.append(_stop)
 
@@ -172,4 +143,3 @@ def unregister() -> None:
     puffs.release()
     for handlers in _STOPPERS:
         handlers.remove(_stop)
-    del bpy.types.Scene.stonewright_effects  # type: ignore[attr-defined]

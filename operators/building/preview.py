@@ -8,8 +8,8 @@ from typing import Any
 import bpy
 from mathutils import Matrix
 
-from ...geometry.grid import Stage
-from ...scene.building.api import Building
+from ...geometry.grid import GridStage, stages_of
+from ...scene.building.api import Building, Cell
 from ...scene.terrain.settling import LAND_OVER_WATER
 from ...scene.town.api import Town
 from ...scene.world.visible import visible_buildings, visible_towns
@@ -18,8 +18,9 @@ from ..common.base import Operator, Result
 from ..common.modal import is_running
 from ..common.viewport import Ray, mouse_ray
 from . import shapes
-from .aim import Action, aim, current_house, plot_of
+from .aim import Action, aim, plot_of
 from .colors import chosen_color
+from .current import current_house
 
 TOOL_ID = "stonewright.build"
 PLAY_SECONDS = 2.0
@@ -28,18 +29,18 @@ MAX_PLAYED_TRIANGLES = 30_000  # A larger grid would stutter, and its triangles 
 
 
 @dataclass
-class _State:
-    """Nothing here refers to Blender's data, so undo and deletion cannot leave it stale."""
+class _PreviewState:
+    """What is previewed. Nothing here refers to Blender's data, so it cannot go stale."""
 
     ray: Ray | None = None
     action: Action = Action.ADD
-    target: Any = None  # what was last pointed at, to redraw only when that changes
+    target: object = None  # what was last pointed at, to redraw only when that changes
     playing: int | None = None  # the session_uid of the town whose grid is being made
-    stages: Sequence[Stage] = ()
+    stages: Sequence[GridStage] = ()
     started: float = 0.0
 
 
-_state = _State()
+_state = _PreviewState()
 _overlays: list[overlay.Overlay] = []
 
 
@@ -73,23 +74,23 @@ def hide_cell() -> None:
     _state.ray = _state.target = None
 
 
-def previewed_cell(context: bpy.types.Context) -> tuple[Building, Any] | None:
+def previewed_cell(context: bpy.types.Context) -> tuple[Building, Cell] | None:
     """The building and the cell that are being previewed."""
     found = _state.ray and aim(visible_buildings(context), _state.ray, _state.action)
     return (found.building, found.cell) if found and found.cell is not None else None
 
 
 def is_tool_active(context: bpy.types.Context) -> bool:
-    """Whether the Build tool is in the artist's hand."""
+    """Whether the Build tool is the active tool."""
     tool = context.mode == "OBJECT" and context.workspace.tools.from_space_view3d_mode("OBJECT")
     return bool(tool and tool.idname == TOOL_ID)
 
 
-def play(town: Town, stages: Sequence[Stage]) -> None:
+def play(town: Town) -> None:
     """Show a town's grid taking shape. Building can begin meanwhile."""
     _stop()
-    stages = [stage for stage in stages if len(stage.triangles)]
-    if stages and len(town.grid.triangles) <= MAX_PLAYED_TRIANGLES:
+    if len(town.grid.triangles) <= MAX_PLAYED_TRIANGLES:
+        stages = [stage for stage in stages_of(town.grid) if len(stage.triangles)]
         _state.playing, _state.stages = town.object.session_uid, stages
         _state.started = time.monotonic()
         bpy.app.timers.register(_tick)
@@ -142,8 +143,8 @@ def _draw(context: bpy.types.Context) -> None:
         color, edges = building.palette[chosen_color(context)], overlay.WHITE
         if _state.action is Action.REMOVE:
             color, edges = overlay.SHADOW[:3], overlay.RED  # dark, since a wall may be red too
-        ghost = shapes.ghost(building.cell_prism(cell), building.bend, color, edges)
-        overlay.draw(ghost, building.object.matrix_world)
+        cell_preview = shapes.cell_preview(building.cell_prism(cell), building.bend, color, edges)
+        overlay.draw(cell_preview, building.object.matrix_world)
 
 
 def register() -> None:

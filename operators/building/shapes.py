@@ -2,35 +2,37 @@
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from ...geometry.core.arrays import Floats, Ints
-from ...geometry.grid import Grid, Stage
+from ...geometry.grid import Grid, GridStage
+from ...scene.store.cache import Cache
 from ...shaders import overlay
 from ...shaders.overlay import WHITE, Color, Shape, with_alpha
 
 LIFT = 0.02  # edge lengths above the water, so that the water does not hide the lines
 SOFT, SHORE, BRIGHT = 0.16, 0.45, 0.8  # opacities of the grid's lines
-GHOST_SIDES, GHOST_TOP = 0.3, 0.55  # opacities
-GHOST_STEPS = 4  # along each edge, so that it bends as the walls do
+CELL_SIDES, CELL_TOP = 0.3, 0.55  # opacities
+CELL_STEPS = 4  # along each edge, so that it bends as the walls do
 PIN_SIZE = 9.0
 SETTLED = 0.75  # the share of the animation after which the finished grid fades to its soft look
 
-_on_water: WeakKeyDictionary[Grid, list[Shape]] = WeakKeyDictionary()
+_on_water: Cache[list[Shape]] = Cache(16)  # by grid, which never changes
 
 
 def grid_on_water(grid: Grid) -> list[Shape]:
-    """Soft lines, with a dot wherever a tower can stand."""
-    if grid not in _on_water:
+    """A grid's soft lines, with a dot wherever a tower can stand."""
+
+    def make() -> list[Shape]:
         lift = LIFT * grid.edge_length
         dots = overlay.points(_at(grid.vertices[~grid.outer], lift), with_alpha(WHITE, SHORE), 3.0)
-        _on_water[grid] = [_edges(grid.vertices, grid.triangles, lift, SOFT), dots]
-    return _on_water[grid]
+        return [_edges(grid.vertices, grid.triangles, lift, SOFT), dots]
+
+    return _on_water.get(grid, make)
 
 
-def grid_in_making(stages: Sequence[Stage], grid: Grid, progress: float) -> list[Shape]:
+def grid_in_making(stages: Sequence[GridStage], grid: Grid, progress: float) -> list[Shape]:
     """One frame of the grid's making, for a progress from 0 to 1."""
     lift = LIFT * grid.edge_length
     if progress >= SETTLED:
@@ -61,7 +63,7 @@ def pins(places: Floats) -> list[Shape]:
     ]
 
 
-def ghost(
+def cell_preview(
     prism: tuple[Floats, float, float],
     bend: Callable[[Floats], Floats],
     color: Sequence[float],
@@ -69,21 +71,19 @@ def ghost(
 ) -> list[Shape]:
     """A translucent cell, from its outline, bottom and top, above the water and bent."""
     polygon, bottom, top = prism
-    shares = np.arange(GHOST_STEPS)[:, None] / GHOST_STEPS
+    shares = np.arange(CELL_STEPS)[:, None] / CELL_STEPS
     outline = polygon[:, None] + (np.roll(polygon, -1, axis=0) - polygon)[:, None] * shares
-    heights = np.linspace(max(bottom, 0.0), top, GHOST_STEPS + 1)
+    heights = np.linspace(max(bottom, 0.0), top, CELL_STEPS + 1)
     straight = np.concatenate([_at(outline.reshape(-1, 2), z) for z in heights])
     rings = bend(straight).reshape(len(heights), -1, 3)
     following = np.roll(rings, -1, axis=1)
     low, high, low_next, high_next = rings[:-1], rings[1:], following[:-1], following[1:]
     sides = [np.stack([low, low_next, high_next], 2), np.stack([low, high_next, high], 2)]
     middle = np.broadcast_to(rings[-1].mean(axis=0), rings[-1].shape)
-    uprights = np.stack([low, high], 2)[:, ::GHOST_STEPS]
+    uprights = np.stack([low, high], 2)[:, ::CELL_STEPS]
     return [
-        overlay.faces(np.concatenate(sides), with_alpha(color, GHOST_SIDES)),
-        overlay.faces(
-            np.stack([middle, rings[-1], following[-1]], 1), with_alpha(color, GHOST_TOP)
-        ),
+        overlay.faces(np.concatenate(sides), with_alpha(color, CELL_SIDES)),
+        overlay.faces(np.stack([middle, rings[-1], following[-1]], 1), with_alpha(color, CELL_TOP)),
         overlay.lines(uprights, with_alpha(edges, BRIGHT), 1.0),
         overlay.polyline(rings[0], with_alpha(edges, BRIGHT), 1.0, closed=True),
         overlay.polyline(rings[-1], edges, 2.0, closed=True),
@@ -95,7 +95,7 @@ def _at(xy: Floats, z: float) -> Floats:
 
 
 def _edges(vertices: Floats, triangles: Ints, lift: float, opacity: float) -> Shape:
-    """Each edge once. Those of the shore, which have one triangle, are stronger."""
+    """A line for each edge. Those of the shore, which have one triangle, are stronger."""
     pairs = np.sort(np.stack([triangles, np.roll(triangles, 1, axis=1)], -1).reshape(-1, 2))
     keys, uses = np.unique(pairs @ np.array([len(vertices), 1]), return_counts=True)
     ends = np.stack(np.divmod(keys, len(vertices)), axis=1)

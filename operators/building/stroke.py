@@ -2,30 +2,30 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 from mathutils import Vector
 
+from ...scene.building.api import Cell
 from ..common.viewport import Ray
 from . import effects
-from .aim import Action, Aim
+from .aim import Action, AimedCell
 
 HALVINGS = 4  # of a step whose ends lie in different cells, to find the cells between them
 SLAB_SAMPLES = (0.98, 0.75, 0.5, 0.25, 0.02)  # heights through a layer, from its top down
 
 
 class Stroke:
-    """Changes the aimed cell at once, and more cells on each `sweep`.
+    """A stroke changes the aimed cell at once, and more cells on each `sweep`.
 
     Adding and removing keep to the layer of the first cell. If they followed the surface, a drag
     would climb its own new cells towards the viewer, or drill away from them.
     """
 
-    def __init__(self, start: Aim, ray: Ray, action: Action, color: int) -> None:
+    def __init__(self, start: AimedCell, ray: Ray, action: Action, color: int) -> None:
         self.building, self.action, self.color = start.building, action, color
-        self.before, self._go_back = self.building.cells, self.building.bookmark()
-        self.changed: set[Any] = set()
+        self.before, self._restore = self.building.cells, self.building.bookmark()
+        self.changed: set[Cell] = set()
         self._ray = ray
         self._to_world = self.building.object.matrix_world.copy()
         self._to_local = self._to_world.inverted_safe()
@@ -37,11 +37,13 @@ class Stroke:
         """Move on to another ray, through `steps` rays in between so that no cell is skipped."""
         last, self._ray = self._ray, ray
 
-        def cell(share: float) -> Any:
+        def cell(share: float) -> Cell | None:
             origin = last.origin.lerp(ray.origin, share)
             return self._cell_under(Ray(origin, last.direction.lerp(ray.direction, share)))
 
-        def between(low: float, first: Any, high: float, second: Any, depth: int) -> Iterator[Any]:
+        def between(
+            low: float, first: Cell | None, high: float, second: Cell | None, depth: int
+        ) -> Iterator[Cell | None]:
             if first != second and depth:
                 middle = (low + high) / 2
                 yield (found := cell(middle))
@@ -54,13 +56,13 @@ class Stroke:
             passed.update(between(*near, *far, HALVINGS))
         self._apply(passed)
 
-    def take_back(self) -> None:
+    def roll_back(self) -> None:
         """Leave the building as the stroke found it."""
-        self._go_back()
+        self._restore()
         self.changed = set()
 
-    def _apply(self, cells: set[Any]) -> None:
-        fresh = [cell for cell in cells - self.changed - {None} if self._would_change(cell)]
+    def _apply(self, cells: set[Cell | None]) -> None:
+        fresh = [cell for cell in cells - self.changed if cell and self._would_change(cell)]
         if not fresh:
             return
         if self.action is Action.REMOVE:
@@ -71,16 +73,16 @@ class Stroke:
         if self.action is not Action.PAINT:
             effects.play(self.building, fresh, removed=self.action is Action.REMOVE)
 
-    def _would_change(self, cell: Any) -> bool:
+    def _would_change(self, cell: Cell) -> bool:
         if cell not in self.before:
             return self.action is Action.ADD
         recolors = self.action is Action.PAINT and self.before[cell] != self.color
         return recolors or self.action is Action.REMOVE
 
-    def _cell_under(self, ray: Ray) -> Any:
+    def _cell_under(self, ray: Ray) -> Cell | None:
         if self.action is Action.PAINT:
             hit = self.building.raycast(*ray)
-            return hit and hit.cell
+            return hit.cell if hit else None
         if self.action is Action.ADD:
             return self._cell_at_height(ray, self._grabbed_at)
         # The first cell that the ray met in this layer before the stroke began.
@@ -89,7 +91,7 @@ class Stroke:
         cells = (self._cell_at_height(ray, height) for height in heights)
         return next((cell for cell in cells if cell in self.before), None)
 
-    def _cell_at_height(self, ray: Ray, height: float) -> Any:
+    def _cell_at_height(self, ray: Ray, height: float) -> Cell | None:
         """The cell of the stroke's layer that is above or below the ray at a local height."""
         point = self._local(ray).hit_plane((0.0, 0.0, height), (0.0, 0.0, 1.0))
         if point is None:
@@ -102,7 +104,7 @@ class Stroke:
         direction = self._to_local.to_3x3() @ ray.direction
         return Ray(self._to_local @ ray.origin, direction.normalized())
 
-    def _layer_of(self, start: Aim) -> tuple[int, float, float]:
+    def _layer_of(self, start: AimedCell) -> tuple[int, float, float]:
         # A drag that begins on open water removes from the layer that lies there.
         cell = start.cell or self.building.cell_at(start.position)
         if cell is None:

@@ -1,10 +1,9 @@
-"""Turns the building of a town or a house into an animation."""
-
-from typing import TYPE_CHECKING
+"""The button that turns the building of a town or a house into an animation."""
 
 import bpy
 
 from ...scene.building.timelapse import MAX_FRAMES
+from ...scene.store.schema import field
 from .copying import CopyOperator
 
 
@@ -14,26 +13,17 @@ class STONEWRIGHT_OT_bake_timelapse(CopyOperator):
     bl_idname = "stonewright.bake_timelapse"
     bl_label = "Bake Time-lapse"
 
-    if TYPE_CHECKING:
-        frames: int
-        ripples: bool
-        hide_original: bool
-    else:
-        frames: bpy.props.IntProperty(
-            name="Frames",
-            description="How long the building takes. At 0 it suits the number of cells",
-            min=0,
-            max=MAX_FRAMES,
-            soft_max=1000,
-        )
-        ripples: bpy.props.BoolProperty(
-            name="Ripples", description="Send a ring out from the cells as they come", default=True
-        )
-        hide_original: bpy.props.BoolProperty(
-            name="Hide Original",
-            description="Hide the town or house in the viewport and in renders",
-            default=True,
-        )
+    frames: int = field(
+        "Frames",
+        "How long the building takes. At 0 it suits the number of cells",
+        min=0,
+        max=MAX_FRAMES,
+        soft_max=1000,
+    )
+    ripples: bool = field("Ripples", "Send a ring out from the cells as they come", default=True)
+    hide_original: bool = field(
+        "Hide Original", "Hide the town or house in the viewport and in renders", default=True
+    )
 
     def run(self, context: bpy.types.Context) -> None:
         building = self.building(context)

@@ -13,8 +13,9 @@ from ...scene.town.api import Town
 from ...scene.world.visible import visible_towns
 from ..common.base import KindOperator
 from ..common.modal import Hint, draw_hints
-from .aim import current_building, make_current
+from ..common.viewport import in_viewport
 from .colors import NUMBER_KEYS, draw_swatches
+from .current import current_building, make_current
 from .effects import draw_switches
 from .preview import TOOL_ID, is_tool_active
 
@@ -57,7 +58,7 @@ class DrawOutlineTool(bpy.types.WorkSpaceTool):
     bl_keymap = (_binding("draw_outline", {"type": "LEFTMOUSE"}, start_here=True),)
 
     @staticmethod
-    def draw_settings(context: bpy.types.Context, layout: Any, tool: Any) -> None:
+    def draw_settings(context: bpy.types.Context, layout: bpy.types.UILayout, tool: Any) -> None:
         properties = tool.operator_properties("stonewright.draw_outline")
         layout.prop(properties, "edge_length")
         layout.prop(properties, "irregularity")
@@ -86,7 +87,7 @@ class BuildTool(bpy.types.WorkSpaceTool):
     )
 
     @staticmethod
-    def draw_settings(context: bpy.types.Context, layout: Any, tool: Any) -> None:
+    def draw_settings(context: bpy.types.Context, layout: bpy.types.UILayout, tool: Any) -> None:
         if building := current_building(context):
             draw_swatches(layout.row(align=True), context, building.palette)
             draw_switches(layout)
@@ -103,7 +104,7 @@ class STONEWRIGHT_OT_start_building(KindOperator):
 
     @classmethod
     def disabled_reason(cls, context: bpy.types.Context) -> str | None:
-        if context.area is None or context.area.type != "VIEW_3D":
+        if not in_viewport(context):
             return "The Build tool works in the 3D Viewport"
         return (
             super().disabled_reason(context) if current_building(context) else "Start a town first"
@@ -115,18 +116,15 @@ class STONEWRIGHT_OT_start_building(KindOperator):
 
 def take_up(context: bpy.types.Context, building: Building) -> None:
     """Make Build the active tool, in a viewport that suits the building."""
-    _style_viewport(context.space_data, building, OPEN_SEA if visible_towns(context) else MEADOW)
-    make_current(context, building)
-    bpy.ops.wm.tool_set_by_id(name=TOOL_ID)
-
-
-def _style_viewport(space: Any, building: Building, backdrop: tuple[float, ...]) -> None:
     scale, size = building.object.matrix_world.median_scale, building.cell_size
-    radius = scale * (
+    radius = (
         abs(building.grid.vertices).max() if isinstance(building, Town) else HOUSE_RADIUS * size
     )
+    space: Any = context.space_data
     space.show_region_tool_header = True  # the swatches are there
-    dress_view(space, radius, size * scale, backdrop)
+    dress_view(space, radius * scale, size * scale, OPEN_SEA if visible_towns(context) else MEADOW)
+    make_current(context, building)
+    bpy.ops.wm.tool_set_by_id(name=TOOL_ID)
 
 
 def dress_view(

@@ -1,6 +1,6 @@
-"""Sets up the viewport so that the first minute with a new town looks right."""
+"""What brings a new thing into view: framing it, and hiding the cube that stands in its way."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from math import hypot, radians
 from typing import Any
 
@@ -8,34 +8,20 @@ import bpy
 import numpy as np
 from mathutils import Euler, Matrix, Vector
 
-from ...geometry.grid import Stage
-from ...scene.town.api import Town
 from ..common.viewport import to_screen, view_region
-from . import preview
-from .tool import take_up
 
 UP = Vector((0.0, 0.0, 1.0))
 TILT = radians(48)  # of a view that is turned to look down on the water
 SHALLOW = 0.5  # sine of the angle below which a view is too flat to draw in
 SENSOR_WIDTH = 72.0  # millimeters; with the lens, it gives a viewport's field of view
 FRAME_MARGIN = 1.15
-SMALLEST_SHARE = 0.15  # of the view's width or height; a town that looks smaller is framed
+SMALLEST_SHARE = 0.15  # of the view's width or height; what looks smaller is not well framed
 CUBE_CORNERS = 8
-
-
-def welcome(context: bpy.types.Context, town: Town, stages: Sequence[Stage]) -> None:
-    """Show a new town at its best, play the making of its grid, and take up the Build tool."""
-    context.view_layer.update()
-    radius = float(np.linalg.norm(town.grid.vertices, axis=1).max())
-    if not _is_well_framed(context, town):
-        frame(context, town.object.location, radius)
-    preview.play(town, stages)
-    take_up(context, town)
 
 
 def frame(context: bpy.types.Context, center: Vector, radius: float) -> None:
     """Look down on a disc of water so that it fills the view."""
-    view = look_down(context)
+    view = _look_down(context)
     view.view_location = center
     region, half_width = view_region(context), _span(context) / 2
     half_height = half_width * region.height / region.width
@@ -47,7 +33,7 @@ def frame(context: bpy.types.Context, center: Vector, radius: float) -> None:
 
 def make_room(context: bpy.types.Context, width: float, pivot: Vector | None) -> None:
     """Pull the view back until it shows `width` of water. `pivot` keeps its place on screen."""
-    view = view_region(context).data if pivot else look_down(context)
+    view = view_region(context).data if pivot else _look_down(context)
     zoom = width / (view.view_distance * _span(context))
     if zoom > 1.0 and view.view_perspective != "CAMERA":
         if pivot:
@@ -56,7 +42,7 @@ def make_room(context: bpy.types.Context, width: float, pivot: Vector | None) ->
     view.update()
 
 
-def look_down(context: bpy.types.Context) -> Any:
+def _look_down(context: bpy.types.Context) -> Any:
     """Leave the camera, and tilt a view that sees the water edge-on or from below."""
     view = view_region(context).data
     if view.view_perspective == "CAMERA":
@@ -68,7 +54,7 @@ def look_down(context: bpy.types.Context) -> Any:
 
 
 def hide_default_cube(context: bpy.types.Context) -> bool:
-    """Hide the untouched cube of a new file, which would stand in the middle of the town."""
+    """Hide the untouched cube of a new file, which would stand in the middle of a new thing."""
     cube: Any = context.view_layer.objects.get("Cube")
     if bpy.data.filepath or cube is None or cube.type != "MESH" or cube.hide_get():
         return False
@@ -93,10 +79,9 @@ def _span(context: bpy.types.Context) -> float:
     return SENSOR_WIDTH / space.lens * min(1.0, region.width / region.height)
 
 
-def _is_well_framed(context: bpy.types.Context, town: Town) -> bool:
-    region, grid = view_region(context), town.grid
-    shore = [town.object.location + Vector(xy).to_3d() for xy in grid.vertices[grid.outer]]
-    pixels = [to_screen(context, point) for point in shore]
+def is_well_framed(context: bpy.types.Context, points: Iterable[Vector]) -> bool:
+    """Whether world points are all in view, and fill enough of it."""
+    region, pixels = view_region(context), [to_screen(context, point) for point in points]
     if None in pixels:
         return False
     shares = np.array(pixels) / (region.width, region.height)

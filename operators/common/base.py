@@ -66,7 +66,7 @@ class Operator(HasFields, bpy.types.Operator):
 
 
 class KindOperator(Operator):
-    """With a `kind`, a panel's button works on that panel's building, even if it is not active."""
+    """An operator that a panel can aim at its own `kind` of building, active or not."""
 
     kind: str = field(options={"HIDDEN", "SKIP_SAVE"})
 

@@ -8,7 +8,7 @@ import bpy
 
 from ...shaders.overlay import Overlay
 from .base import Operator, Result
-from .viewport import is_navigation
+from .viewport import in_viewport, is_navigation
 
 # Some keys' icons are wider than the room that a layout gives them.
 ICON_OVERHANG = {"EVENT_SPACEKEY": 3.0} | dict.fromkeys(
@@ -22,7 +22,7 @@ class Hint(NamedTuple):
     """One entry of the status bar: what happens, and the icons of the keys that do it."""
 
     text: str
-    icons: tuple[str, ...] = ()
+    icons: tuple[Any, ...] = ()
 
 
 class ModalOperator(Operator):
@@ -69,7 +69,7 @@ class ModalOperator(Operator):
         self._exit.callback(clean_up)
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Result:
-        if context.area is None or context.area.type != "VIEW_3D":
+        if not in_viewport(context):
             self.report({"ERROR"}, f"{self.bl_label} works in the 3D Viewport. Start it there.")
             return {"CANCELLED"}
         self._exit = ExitStack()
@@ -95,7 +95,7 @@ class ModalOperator(Operator):
         _close(self._exit)
 
     def _dispatch(self, context: bpy.types.Context, event: bpy.types.Event) -> Result | None:
-        if context.area is None or context.area.type != "VIEW_3D":
+        if not in_viewport(context):
             return {"CANCELLED"}  # The viewport was closed or turned into another editor.
         if event.type in self.cancel_keys and event.value == "PRESS":
             return {"CANCELLED"}
@@ -118,7 +118,7 @@ class ModalOperator(Operator):
         return result
 
 
-def draw_hints(layout: Any, hints: Sequence[Hint]) -> None:
+def draw_hints(layout: bpy.types.UILayout, hints: Sequence[Hint]) -> None:
     """Lay out hints as Blender's status bar shows its own."""
     for hint in hints:
         row = layout.row(align=True)

@@ -1,4 +1,4 @@
-"""What the tools share with which one clicks a line, point by point."""
+"""The base of the tools with which one clicks a line, point by point."""
 
 import textwrap
 from typing import Any
@@ -21,7 +21,7 @@ LINE_HEIGHT = 22
 
 
 class PenOperator(ModalOperator):
-    """Follows the mouse, and sorts events into `click`, `step_back` and `press`."""
+    """A pen follows the mouse, and sorts events into `click`, `step_back` and `press`."""
 
     cursor = "CROSSHAIR"
     cancel_keys = frozenset({"ESC", "RIGHTMOUSE"})
@@ -36,7 +36,7 @@ class PenOperator(ModalOperator):
         raise NotImplementedError
 
     def press(self, context: bpy.types.Context, event: bpy.types.Event) -> Result | None:
-        """Any other key."""
+        """React to any other key."""
         raise NotImplementedError
 
     def handle(self, context: bpy.types.Context, event: bpy.types.Event) -> Result | None:
@@ -69,14 +69,14 @@ class PenOperator(ModalOperator):
 
 
 def draw_caption(context: bpy.types.Context, point: Any, words: str, *, alert: bool) -> None:
-    """A few words beside a world point."""
+    """Draw a few words beside a world point."""
     if pixel := to_screen(context, Vector(point).to_3d()):
         place = pixel + CAPTION_OFFSET * overlay.ui_scale()
         overlay.text(words, place, ALERT if alert else overlay.WHITE)
 
 
 def draw_banner(context: bpy.types.Context, advice: str, refusal: str | None) -> None:
-    """The next step, or the last refusal, at the foot of the view."""
+    """Draw the next step, or the last refusal, at the foot of the view."""
     rows = textwrap.wrap(refusal or advice, BANNER_COLUMNS)
     for index, row in enumerate(reversed(rows)):
         height = (BANNER_HEIGHT + index * LINE_HEIGHT) * overlay.ui_scale()

@@ -1,4 +1,4 @@
-"""Between the mouse and the world: rays, projections, and which events belong to Blender."""
+"""The way from the mouse to the world: rays, projections, and which events belong to Blender."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -32,15 +32,16 @@ class Ray(NamedTuple):
         return self.origin + self.direction * distance if distance >= 0 else None
 
 
-def main_region(area: bpy.types.Area) -> bpy.types.Region:
-    """The region of a 3D Viewport that shows the scene."""
-    return next(region for region in reversed(area.regions) if region.type == "WINDOW")
+def in_viewport(context: bpy.types.Context) -> bool:
+    """Whether an operator was called from a 3D Viewport, rather than a script or another editor."""
+    return context.area is not None and context.area.type == "VIEW_3D"
 
 
 def view_region(context: bpy.types.Context) -> bpy.types.Region:
     """The region that shows the scene, even when called from the sidebar or a menu."""
-    region = context.region
-    return region if region and region.type == "WINDOW" else main_region(context.area)
+    if (region := context.region) and region.type == "WINDOW":
+        return region
+    return next(region for region in reversed(context.area.regions) if region.type == "WINDOW")
 
 
 def mouse_position(context: bpy.types.Context, event: bpy.types.Event) -> Vector:

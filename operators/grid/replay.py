@@ -7,10 +7,10 @@ import numpy as np
 from ...geometry.core.arrays import Floats
 from ...geometry.core.errors import StonewrightError
 from ...geometry.core.noise import perlin
-from ...geometry.grid import Grid, Stage, build_grid, diagrams
+from ...geometry.grid import Grid, GridStage, diagrams, stages_of
+from ...scene.store.grid import GridViewSettings
 from ...shaders import overlay
 from ...shaders.overlay import Color, Shape
-from .settings import GridViewSettings
 
 MAX_TRIANGLES = 50_000  # every stage is kept in memory
 NOISE_SIZE = 5.0  # edge lengths
@@ -39,7 +39,7 @@ CAPTIONS = {
 
 
 class Replay:
-    """Makes a grid again, keeping each stage. `settings.progress` says which one is shown."""
+    """The stages of a grid's making. `settings.progress` says which one is shown."""
 
     def __init__(self, grid: Grid) -> None:
         if grid.outline is None:
@@ -52,15 +52,7 @@ class Replay:
                 f"Grids of up to {MAX_TRIANGLES:,} triangles can be replayed, and this one has "
                 f"{len(grid.triangles):,}. Try a town with a longer edge length."
             )
-        self.stages: list[Stage] = []
-        self._edge_length, self._seed = grid.edge_length, grid.seed
-        build_grid(
-            grid.outline,
-            edge_length=grid.edge_length,
-            irregularity=grid.irregularity,
-            seed=grid.seed,
-            record=self.stages.append,
-        )
+        self.stages, self._edge_length, self._seed = stages_of(grid), grid.edge_length, grid.seed
         rings = grid.outline.all_rings
         shore = [np.stack([ring, np.roll(ring, -1, axis=0)], axis=1) for ring in rings]
         self._shore = overlay.lines(np.concatenate(shore), overlay.GOLD, 2.5)
@@ -69,7 +61,7 @@ class Replay:
     def index(self, settings: GridViewSettings) -> int:
         return round(settings.progress * (len(self.stages) - 1))
 
-    def stage(self, settings: GridViewSettings) -> Stage:
+    def stage(self, settings: GridViewSettings) -> GridStage:
         return self.stages[self.index(settings)]
 
     def move(self, settings: GridViewSettings, stages: int) -> None:
@@ -84,7 +76,9 @@ class Replay:
         stage = self.stage(settings)
         return self._shapes(stage, settings.deformation, settings.marching, settings.shells)
 
-    def _make_shapes(self, stage: Stage, shaded: bool, marching: bool, shells: bool) -> list[Shape]:
+    def _make_shapes(
+        self, stage: GridStage, shaded: bool, marching: bool, shells: bool
+    ) -> list[Shape]:
         vertices, triangles = stage.vertices, stage.triangles
         corners = vertices[triangles]
         edges = np.stack([corners, np.roll(corners, -1, axis=1)], axis=2)
@@ -102,8 +96,8 @@ class Replay:
             shapes.append(overlay.points(vertices, np.where(filled[:, None], INK, overlay.WHITE)))
         return shapes
 
-    def _shades(self, stage: Stage) -> Floats:
-        """Each triangle takes the color of its greater fault, as strongly as it has it."""
+    def _shades(self, stage: GridStage) -> Floats:
+        """(m, 4): the color of each triangle's greater fault, as strong as that fault is."""
         by_area, by_angle = diagrams.deformation(stage.vertices, stage.triangles, self._edge_length)
         hue = np.where((by_area > by_angle)[:, None], RED, GREEN)
         return GRAY + (hue - GRAY) * np.maximum(by_area, by_angle)[:, None] ** CONTRAST

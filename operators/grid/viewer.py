@@ -1,16 +1,15 @@
 """The operators that open, step and close the debug view."""
 
-from typing import TYPE_CHECKING, Any
-
 import bpy
 
+from ...scene.store.grid import GridViewSettings, view_changed
+from ...scene.store.schema import field
 from ...shaders import overlay
-from ..building.aim import current_town
+from ..building.current import current_town
 from ..common.base import Operator, Result
 from ..common.modal import Hint, ModalOperator
 from ..common.viewport import is_over_view, view_region
 from .replay import CAPTIONS, Replay
-from .settings import settings_of
 
 SECONDS_A_STAGE = 0.08
 CAPTION_HEIGHTS = (56, 32)  # of the name and the sentence, in interface pixels
@@ -27,6 +26,11 @@ HINTS = (
 )
 
 _open: list[Replay] = []
+view_changed.connect(lambda _: overlay.redraw_viewports())
+
+
+def settings_of(context: bpy.types.Context) -> GridViewSettings:
+    return GridViewSettings.of(context.window_manager)
 
 
 def open_replay() -> Replay | None:
@@ -51,10 +55,10 @@ class STONEWRIGHT_OT_view_grid(ModalOperator):
         town = current_town(context)
         self._replay = Replay(town.grid)
         self._town_id = town.object.session_uid
-        self._timer: Any = None
+        self._timer: bpy.types.Timer | None = None
         _open.append(self._replay)
         self.on_exit(_open.clear)
-        self.on_exit(lambda: self._keep_time(bpy.context, False))
+        self.on_exit(lambda: self._run_timer(bpy.context, False))
         settings = settings_of(context)
         settings.progress, settings.playing = 0.0, False
         self.show_hints(context, HINTS)
@@ -71,7 +75,7 @@ class STONEWRIGHT_OT_view_grid(ModalOperator):
             settings.playing = settings.progress < 1
         elif is_ours and event.value == "PRESS":
             self._press(context, event.type)
-        self._keep_time(context, settings.playing)
+        self._run_timer(context, settings.playing)
         return None if is_ours and event.type != "TIMER" else {"PASS_THROUGH"}
 
     def draw_view(self, context: bpy.types.Context) -> None:
@@ -99,8 +103,8 @@ class STONEWRIGHT_OT_view_grid(ModalOperator):
         elif key in SWITCH_KEYS:
             setattr(settings, SWITCH_KEYS[key], not getattr(settings, SWITCH_KEYS[key]))
 
-    def _keep_time(self, context: bpy.types.Context, playing: bool) -> None:
-        """Every tick redraws the viewport, so the timer runs only during play."""
+    def _run_timer(self, context: bpy.types.Context, playing: bool) -> None:
+        """Run the timer only during play, since every tick redraws the viewport."""
         manager = context.window_manager
         if playing and not self._timer:
             self._timer = manager.event_timer_add(SECONDS_A_STAGE, window=context.window)
@@ -125,12 +129,7 @@ class STONEWRIGHT_OT_step_grid_view(_ViewControl):
     bl_idname = "stonewright.step_grid_view"
     bl_label = "Step"
 
-    if TYPE_CHECKING:
-        stages: int
-    else:
-        stages: bpy.props.IntProperty(
-            name="Stages", description="How far to go. Below zero goes back", default=1
-        )
+    stages: int = field("Stages", "How far to go. Below zero goes back", default=1)
 
     def run(self, context: bpy.types.Context) -> None:
         _open[0].step(settings_of(context), self.stages)

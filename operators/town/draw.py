@@ -1,23 +1,23 @@
 """The Draw Outline tool: click a shore on the ground, and a town starts inside it."""
 
 from itertools import groupby
-from typing import TYPE_CHECKING, Any
 
 import bpy
 from mathutils import Vector
 
 from ...geometry.core.errors import StonewrightError
 from ...geometry.grid import Outline
-from ...geometry.outlines import shapes
 from ...geometry.outlines.drawn import DrawnOutline, Point
+from ...scene.store.schema import Items, Schema, field
 from ...shaders.overlay import ui_scale
 from ..building import welcome
 from ..common.base import Result
 from ..common.modal import Hint
 from ..common.pen import ENTER, SNAP, PenOperator
 from ..common.viewport import mouse_position, ray_through
-from . import sketch_view
+from . import outline_view
 from .base import NewTownOperator
+from .outline_view import Pen
 
 CLEARANCE = 4  # interface pixels within which an edge touches a vertex
 ROOM = 30  # edge lengths that the view shows, at least, when drawing starts
@@ -33,14 +33,11 @@ HINTS = (
 )
 
 
-class StonewrightOutlinePoint(bpy.types.PropertyGroup):
+class StonewrightOutlinePoint(Schema):
     """A point of a drawn outline."""
 
-    if not TYPE_CHECKING:
-        co: bpy.props.FloatVectorProperty(name="Position", description="World x and y", size=2)
-        loop: bpy.props.IntProperty(
-            name="Loop", description="0 for the shore, and 1, 2, ... for the holes", min=0
-        )
+    co: tuple[float, float] = field("Position", "World x and y", size=2)
+    loop: int = field("Loop", "0 for the shore, and 1, 2, ... for the holes", min=0)
 
 
 class STONEWRIGHT_OT_draw_outline(PenOperator, NewTownOperator):
@@ -49,40 +46,32 @@ class STONEWRIGHT_OT_draw_outline(PenOperator, NewTownOperator):
     bl_idname = "stonewright.draw_outline"
     bl_label = "Draw Outline"
 
-    if TYPE_CHECKING:
-        points: Any
-        start_here: bool
-    else:
-        points: bpy.props.CollectionProperty(
-            type=StonewrightOutlinePoint,
-            name="Points",
-            description="The corners of the shore and of its holes, in order",
-            options={"HIDDEN", "SKIP_SAVE"},
-        )
-        start_here: bpy.props.BoolProperty(
-            name="Start Here",
-            description="Put the first point under the mouse at once",
-            options={"HIDDEN", "SKIP_SAVE"},
-        )
+    points: Items[StonewrightOutlinePoint] = field(
+        "Points",
+        "The corners of the shore and of its holes, in order",
+        options={"HIDDEN", "SKIP_SAVE"},
+    )
+    start_here: bool = field(
+        "Start Here", "Put the first point under the mouse at once", options={"HIDDEN", "SKIP_SAVE"}
+    )
 
     def run(self, context: bpy.types.Context) -> None:
         by_loop = groupby(sorted(self.points, key=lambda point: point.loop), lambda p: p.loop)
         shore, *holes = [[tuple(point.co) for point in loop] for _, loop in by_loop] or [[]]
-        outline = Outline.from_points(shore, holes)
-        self.found(context, shapes.centered(outline), Vector((*shapes.bounds(outline)[0], 0.0)))
+        self.add_town(context, Outline.from_points(shore, holes))
 
     def start(self, context: bpy.types.Context, event: bpy.types.Event) -> Result | None:
-        self._sketch = DrawnOutline()
+        self._drawn = DrawnOutline()
         self._mouse = mouse_position(context, event) if self.start_here else None
         first = self._ground(context)
         welcome.make_room(context, ROOM * self.edge_length, first and Vector(first).to_3d())
         if first:
-            self._sketch.path.append(first)
+            self._drawn.path.append(first)
         self.show_hints(context, HINTS)
         return None
 
     def step_back(self) -> None:
-        self._sketch.step_back()
+        self._drawn.step_back()
 
     def press(self, context: bpy.types.Context, event: bpy.types.Event) -> Result | None:
         if event.type in ENTER or event.type == "H":
@@ -92,59 +81,59 @@ class STONEWRIGHT_OT_draw_outline(PenOperator, NewTownOperator):
         return None
 
     def draw_view(self, context: bpy.types.Context) -> None:
-        sketch_view.draw_view(self._sketch, self._pen(context), self.edge_length)
+        outline_view.draw_view(self._drawn, self._pen(context), self.edge_length)
 
     def draw_screen(self, context: bpy.types.Context) -> None:
         pen = self._pen(context)
-        sketch_view.draw_screen(context, self._sketch, pen, self.edge_length, self._refusal)
+        outline_view.draw_screen(context, self._drawn, pen, self.edge_length, self._refusal)
 
     def click(self, context: bpy.types.Context, event: bpy.types.Event) -> Result | None:
         pen = self._pen(context)
         if pen.closes:
             return self._close(context, finish=not event.shift)
-        if pen.objection:
-            self.refuse(pen.objection)
+        if pen.refusal:
+            self.refuse(pen.refusal)
         elif pen.point and not pen.rests:
-            self._sketch.path.append(pen.point)
+            self._drawn.path.append(pen.point)
         return None
 
     def _close(self, context: bpy.types.Context, *, finish: bool) -> Result | None:
-        sketch = self._sketch
-        closes_path = bool(sketch.path or not sketch.loops)
+        drawn = self._drawn
+        closes_path = bool(drawn.path or not drawn.loops)
         if closes_path:
-            if objection := sketch.closing_objection():
-                self.refuse(objection)
+            if refusal := drawn.closing_refusal():
+                self.refuse(refusal)
                 return None
-            sketch.close()
+            drawn.close()
         if not finish:
             return None
         self.points.clear()
-        for index, loop in enumerate(sketch.loops):
+        for index, loop in enumerate(drawn.loops):
             for co in loop:
                 point = self.points.add()
                 point.co, point.loop = co, index
         try:
             self.run(context)
-        except StonewrightError as refusal:
+        except StonewrightError as error:
             # The drawing is kept, so that the artist can mend it or change the cell size.
             if closes_path:
-                sketch.step_back()
-            self.refuse(str(refusal))
+                drawn.step_back()
+            self.refuse(str(error))
             return None
         return {"FINISHED"}
 
-    def _pen(self, context: bpy.types.Context) -> sketch_view.Pen:
+    def _pen(self, context: bpy.types.Context) -> Pen:
         """What a click would do now. It is worked out afresh, since the view may have moved."""
-        sketch, point = self._sketch, self._ground(context)
+        drawn, point = self._drawn, self._ground(context)
         if point is None:
-            return sketch_view.Pen(None, SKY if self._mouse else None)
-        if len(sketch.path) >= 3 and self.is_near(context, sketch.path[0], SNAP):
-            return sketch_view.Pen(sketch.path[0], sketch.closing_objection(), closes=True)
-        if sketch.path and self.is_near(context, sketch.path[-1], 2 * CLEARANCE):
-            return sketch_view.Pen(sketch.path[-1], None, rests=True)
+            return Pen(None, SKY if self._mouse else None)
+        if len(drawn.path) >= 3 and self.is_near(context, drawn.path[0], SNAP):
+            return Pen(drawn.path[0], drawn.closing_refusal(), closes=True)
+        if drawn.path and self.is_near(context, drawn.path[-1], 2 * CLEARANCE):
+            return Pen(drawn.path[-1], None, rests=True)
         beside = self._ground(context, CLEARANCE * ui_scale()) or point
         clearance = (Vector(beside) - Vector(point)).length
-        return sketch_view.Pen(point, sketch.objection(point, clearance))
+        return Pen(point, drawn.refusal(point, clearance))
 
     def _ground(self, context: bpy.types.Context, sideways: float = 0.0) -> Point | None:
         if self._mouse is None:
@@ -154,4 +143,4 @@ class STONEWRIGHT_OT_draw_outline(PenOperator, NewTownOperator):
         return None if point is None else (point.x, point.y)
 
 
-CLASSES = (StonewrightOutlinePoint, STONEWRIGHT_OT_draw_outline)
+CLASSES = (STONEWRIGHT_OT_draw_outline,)

@@ -1,18 +1,19 @@
 """New towns from a ready-made shape, from an object and from an SVG file."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import bpy
-from mathutils import Vector
 
 from ...geometry.core.errors import StonewrightError
-from ...geometry.grid import Outline
 from ...geometry.outlines import shapes
-from ...scene.outlines.reading import OBJECT_TYPES, read_outline
+from ...scene.outlines.reading import OBJECT_TYPES, Source
+from ...scene.store.schema import field
+from ...scene.world.towns import MIN_SIZE, SHAPE_SIZE
+from ..building.current import set_hidden
 from ..common.base import Operator, Result
 from .base import NewTownOperator
 
-SHAPES = (
+SHAPES: tuple[tuple[str, str, str, Any, int], ...] = (
     ("ISLAND", "Island", "An island with bays and headlands, different for each seed", "WORLD", 0),
     ("HARBOR", "Harbor", "A crescent round a sheltered basin", "SPHERECURVE", 1),
     ("LAGOON", "Lagoon", "A ring of land round open water", "PROP_ON", 2),
@@ -23,31 +24,27 @@ SHAPES = (
 
 
 class SizedTownOperator(NewTownOperator):
-    """Starts a town from an outline that can be scaled."""
+    """An operator that starts a town on an outline that can be scaled."""
 
-    if TYPE_CHECKING:
-        size: float
-    else:
-        size: bpy.props.FloatProperty(
-            name="Size",
-            description="Length of the outline's longer side",
-            subtype="DISTANCE",
-            default=80.0,
-            min=0.001,
-            soft_min=10.0,
-            soft_max=1000.0,
-            step=100,
-            options={"SKIP_SAVE"},
-        )
+    SOURCE_FIELDS: tuple[str, ...] = ("size",)
 
-    def draw_source(self, layout: Any) -> None:
-        layout.prop(self, "size")
+    size: float = field(
+        "Size",
+        "Length of the outline's longer side",
+        subtype="DISTANCE",
+        default=SHAPE_SIZE,
+        min=MIN_SIZE,
+        soft_min=10.0,
+        soft_max=1000.0,
+        step=100,
+        options={"SKIP_SAVE"},
+    )
 
-    def sized(self, outline: Outline) -> Outline:
-        """The outline centered and at `size`. Unless that was given, one is chosen that fits."""
-        if not self.properties.is_property_set("size"):
-            self.size = shapes.roomy_size(outline, self.edge_length)
-        return shapes.centered(outline, self.size)
+    def add_sized_town(self, context: bpy.types.Context, outline: Source) -> None:
+        """Make the town at `size`. Unless that was given, show the size that was chosen."""
+        is_given = self.properties.is_property_set("size")
+        town = self.add_town(context, outline, self.size if is_given else None)
+        self.size = shapes.bounds(town.outline)[1]
 
 
 class STONEWRIGHT_OT_town_from_shape(SizedTownOperator):
@@ -55,24 +52,17 @@ class STONEWRIGHT_OT_town_from_shape(SizedTownOperator):
 
     bl_idname = "stonewright.town_from_shape"
     bl_label = "New Town"
+    SOURCE_FIELDS = ("shape", "size")
 
-    if TYPE_CHECKING:
-        shape: str
-    else:
-        shape: bpy.props.EnumProperty(name="Shape", description="The town's outline", items=SHAPES)
+    shape: str = field("Shape", "The town's outline", items=SHAPES)
 
     @classmethod
     def description(cls, context: bpy.types.Context, properties: Any) -> str:
         words = next(item[2] for item in SHAPES if item[0] == properties.shape)
         return f"Start a town at the 3D cursor.\n{words}"
 
-    def draw_source(self, layout: Any) -> None:
-        layout.prop(self, "shape")
-        super().draw_source(layout)
-
     def run(self, context: bpy.types.Context) -> None:
-        outline = shapes.ready_made(self.shape, self.size, self.seed)
-        self.found(context, outline)
+        self.add_town(context, self.shape, self.size)
 
 
 class STONEWRIGHT_OT_town_from_object(SizedTownOperator):
@@ -80,15 +70,13 @@ class STONEWRIGHT_OT_town_from_object(SizedTownOperator):
 
     bl_idname = "stonewright.town_from_object"
     bl_label = "Town from Object"
+    SOURCE_FIELDS = ("hide_source", "size")
 
-    if TYPE_CHECKING:
-        hide_source: bool
-    else:
-        hide_source: bpy.props.BoolProperty(
-            name="Hide Original",
-            description="Hide the object in the viewport and in renders, to clear the water",
-            default=True,
-        )
+    hide_source: bool = field(
+        "Hide Original",
+        "Hide the object in the viewport and in renders, to clear the water",
+        default=True,
+    )
 
     @classmethod
     def disabled_reason(cls, context: bpy.types.Context) -> str | None:
@@ -97,19 +85,11 @@ class STONEWRIGHT_OT_town_from_object(SizedTownOperator):
             return "Select a curve, a text or a flat mesh to use as the outline"
         return super().disabled_reason(context)
 
-    def draw_source(self, layout: Any) -> None:
-        layout.prop(self, "hide_source")
-        super().draw_source(layout)
-
     def run(self, context: bpy.types.Context) -> None:
         source = context.active_object
-        outline = read_outline(source)
-        x, y = shapes.bounds(outline)[0]
-        location = Vector((x, y, source.matrix_world.translation.z))
-        self.found(context, self.sized(outline), location)
+        self.add_sized_town(context, source)
         if self.hide_source:
-            source.hide_set(True)
-            source.hide_render = True
+            set_hidden(source, True)
 
 
 class STONEWRIGHT_OT_town_from_svg(SizedTownOperator):
@@ -118,18 +98,12 @@ class STONEWRIGHT_OT_town_from_svg(SizedTownOperator):
     bl_idname = "stonewright.town_from_svg"
     bl_label = "Town from SVG"
 
-    if TYPE_CHECKING:
-        filepath: str
-    else:
-        filepath: bpy.props.StringProperty(
-            name="File", description="The SVG file to read", subtype="FILE_PATH"
-        )
+    filepath: str = field("File", "The SVG file to read", subtype="FILE_PATH")
 
     def run(self, context: bpy.types.Context) -> None:
         if not self.filepath:
             raise StonewrightError("No file was chosen. Choose an SVG file.")
-        outline = self.sized(read_outline(self.filepath))
-        self.found(context, outline)
+        self.add_sized_town(context, self.filepath)
 
 
 class STONEWRIGHT_OT_browse_svg(Operator):
@@ -140,11 +114,8 @@ class STONEWRIGHT_OT_browse_svg(Operator):
     bl_label = "Town from SVG"
     bl_options = {"INTERNAL"}
 
-    if TYPE_CHECKING:
-        filepath: str
-    else:
-        filepath: bpy.props.StringProperty(subtype="FILE_PATH", options={"HIDDEN"})
-        filter_glob: bpy.props.StringProperty(default="*.svg", options={"HIDDEN"})
+    filepath: str = field(subtype="FILE_PATH", options={"HIDDEN"})
+    filter_glob: str = field(default="*.svg", options={"HIDDEN"})
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Result:
         context.window_manager.fileselect_add(self)

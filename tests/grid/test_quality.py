@@ -18,7 +18,7 @@ from grid_checks import (
     sides,
 )
 from stonewright.geometry.grid import Outline, build_grid, pruning
-from stonewright.geometry.grid.net import Net
+from stonewright.geometry.grid.editable_mesh import EditableMesh
 
 SQUARE = [(0, 0), (20, 0), (20, 20), (0, 20)]
 
@@ -111,10 +111,10 @@ def test_pruning_alone_makes_a_mangled_net_keep_the_promises():
     grid = sw.make_grid(SQUARE, edge_length=1)
     points = grid.vertices @ [1, 1j]
     points[::17] += 0.6
-    net = Net(points, grid.triangles)
-    assert pruning.remove_faults(net)
-    pruning.remove_barren_islands(net)
-    points, triangles, outer = net.compacted()
+    mesh = EditableMesh(points, grid.triangles)
+    assert pruning.remove_faults(mesh)
+    pruning.remove_unbuildable_islands(mesh)
+    points, triangles, outer = mesh.compacted()
     assert_promises(sw.Grid(np.column_stack([points.real, points.imag]), triangles, outer, 1))
 
 

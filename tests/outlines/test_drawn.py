@@ -13,16 +13,16 @@ def test_objections_agree_with_shapely_on_a_coarse_lattice():
     random = np.random.default_rng(0)
     refused = 0
     for _ in range(60):
-        sketch = DrawnOutline(path=[(0, 0)])
+        outline = DrawnOutline(path=[(0, 0)])
         for point in map(tuple, random.integers(-3, 4, (10, 2)).tolist()):
-            if point in (sketch.path[0], sketch.path[-1]):
+            if point in (outline.path[0], outline.path[-1]):
                 continue
-            is_simple = LineString([*sketch.path, point]).is_simple
-            assert (sketch.objection(point) is None) == is_simple, (sketch.path, point)
+            is_simple = LineString([*outline.path, point]).is_simple
+            assert (outline.refusal(point) is None) == is_simple, (outline.path, point)
             refused += not is_simple
-            sketch.path += [point] if is_simple else []
-        if len(sketch.path) >= 3:
-            assert (sketch.closing_objection() is None) == LinearRing(sketch.path).is_simple
+            outline.path += [point] if is_simple else []
+        if len(outline.path) >= 3:
+            assert (outline.closing_refusal() is None) == LinearRing(outline.path).is_simple
     assert refused > 100
 
 
@@ -30,34 +30,34 @@ def test_objections_agree_with_shapely_on_a_coarse_lattice():
     "point", [(-5, -5.1), (5, 0.05)], ids=["past a vertex", "short of an edge"]
 )
 def test_a_near_miss_counts_as_touching(point):
-    sketch = DrawnOutline(
+    outline = DrawnOutline(
         path=[(0, 0), (10, 0), (10, 10.3)] if point[0] > 0 else [(0, 0), (0, 9), (9, 9)]
     )
-    assert sketch.objection(point) is None
-    assert sketch.objection(point, clearance=0.2) == drawn.CROSSING
+    assert outline.refusal(point) is None
+    assert outline.refusal(point, clearance=0.2) == drawn.CROSSING
 
 
 def test_holes_stay_on_land_and_apart():
-    sketch = DrawnOutline([SQUARE, [(4, 4), (6, 4), (5, 6)]])
-    assert sketch.objection((20, 5)) == sketch.objection((5, 5)) == drawn.OFF_LAND
-    sketch.path = [(1, 1), (9, 1)]
-    assert sketch.objection((11, 1)) == drawn.CROSSING
-    sketch.path.append((5, 9))
-    assert sketch.closing_objection() == drawn.ROUND_HOLE
-    sketch.path[-1] = (5, 3)
-    assert sketch.closing_objection() is None
-    assert sketch.area() == pytest.approx(Polygon(SQUARE, [sketch.loops[1], sketch.path]).area)
+    outline = DrawnOutline([SQUARE, [(4, 4), (6, 4), (5, 6)]])
+    assert outline.refusal((20, 5)) == outline.refusal((5, 5)) == drawn.OFF_LAND
+    outline.path = [(1, 1), (9, 1)]
+    assert outline.refusal((11, 1)) == drawn.CROSSING
+    outline.path.append((5, 9))
+    assert outline.closing_refusal() == drawn.ROUND_HOLE
+    outline.path[-1] = (5, 3)
+    assert outline.closing_refusal() is None
+    assert outline.area() == pytest.approx(Polygon(SQUARE, [outline.loops[1], outline.path]).area)
 
 
 def test_stepping_back_reopens_a_loop_and_stops_at_nothing():
-    sketch = DrawnOutline(path=list(SQUARE))
-    sketch.close()
-    sketch.step_back()
-    assert sketch == DrawnOutline(path=SQUARE)
+    outline = DrawnOutline(path=list(SQUARE))
+    outline.close()
+    outline.step_back()
+    assert outline == DrawnOutline(path=SQUARE)
     for _ in range(9):
-        sketch.step_back()
-    assert sketch == DrawnOutline()
-    assert sketch.closing_objection() == drawn.TOO_FEW
+        outline.step_back()
+    assert outline == DrawnOutline()
+    assert outline.closing_refusal() == drawn.TOO_FEW
 
 
 @pytest.mark.parametrize("name", shapes.SHAPES)

@@ -110,6 +110,33 @@ def test_an_svg_gives_a_town_of_the_size_asked_for(scene, tmp_path):
         ops.town_from_svg(filepath=str(tmp_path / "missing.svg"))
 
 
+@pytest.mark.parametrize("source", ["shape", "object", "svg", "points"])
+def test_add_town_does_what_each_button_does(town, tmp_path, source):
+    path = tmp_path / "isle.svg"
+    path.write_text('<svg xmlns="http://www.w3.org/2000/svg"><circle r="9"/></svg>')
+    bpy.ops.curve.primitive_bezier_circle_add(location=(100, 50, 2))
+    press, arguments, outline = {
+        "shape": (ops.town_from_shape, {"shape": "STAR"}, "STAR"),
+        "object": (ops.town_from_object, {}, bpy.context.object),
+        "svg": (ops.town_from_svg, {"filepath": str(path)}, path),
+        "points": (ops.draw_outline, {"points": drawn(SHORE)}, SHORE),
+    }[source]
+    press(edge_length=6, seed=2, **arguments)
+    pressed = active_town()
+    vertices, matrix = pressed.grid.vertices, pressed.matrix
+    bpy.data.objects.remove(pressed.object)
+    called = sw.add_town(outline, edge_length=6, seed=2)
+    assert np.array_equal(called.grid.vertices, vertices) and np.array_equal(called.matrix, matrix)
+    assert called.object.location.x > 50
+
+
+@pytest.mark.parametrize("arguments", [{"size": 0}, {"size": "big"}, {"seed": 0.5}, {"size": 1}])
+def test_a_refused_add_town_leaves_nothing(scene, arguments):
+    with pytest.raises(sw.StonewrightError):
+        sw.add_town(**arguments)
+    assert not bpy.data.objects
+
+
 def test_clicks_add_paint_and_remove(town):
     vertex = town.grid.nearest((0, 0))
     above = (*town.grid.vertices[vertex], 99)
@@ -189,7 +216,7 @@ def test_a_stroke_changes_one_layer_and_can_be_taken_back(town, action):
     changed = {cell for cell, _ in before.items() ^ town.cells.items()}
     assert len(changed) >= 6
     assert {layer for _, layer in changed} == {2 if action is Action.ADD else 1}
-    stroke.take_back()
+    stroke.roll_back()
     assert town.cells == before
 
 

@@ -22,24 +22,24 @@ class Pen(NamedTuple):
     """Where the next point would go, and why it cannot."""
 
     point: Point | None
-    objection: str | None
+    refusal: str | None
     closes: bool = False  # it is on the first point
     rests: bool = False  # it is still on the last point
 
     @property
     def next_point(self) -> Point | None:
-        return None if self.closes or self.rests or self.objection else self.point
+        return None if self.closes or self.rests or self.refusal else self.point
 
 
-def draw_view(sketch: DrawnOutline, pen: Pen, edge_length: float) -> None:
-    """The land, its edges and points, the next edge, and cells at their true size."""
-    path = sketch.path
-    ahead = DrawnOutline(sketch.loops, path + ([pen.next_point] if pen.next_point else []))
-    can_close = ahead.closing_objection() is None
+def draw_view(drawn: DrawnOutline, pen: Pen, edge_length: float) -> None:
+    """Draw the land, its edges and points, the next edge, and cells at their true size."""
+    path = drawn.path
+    ahead = DrawnOutline(drawn.loops, path + ([pen.next_point] if pen.next_point else []))
+    can_close = ahead.closing_refusal() is None
     shapes = [_land(ahead.loops + ([ahead.path] if can_close else []))]
-    shapes += [overlay.polyline(loop, WHITE, 2.5, closed=True) for loop in sketch.loops]
+    shapes += [overlay.polyline(loop, WHITE, 2.5, closed=True) for loop in drawn.loops]
     if len(ahead.path) >= 3:
-        is_blocked = ahead.closing_objection() == CROSSING
+        is_blocked = ahead.closing_refusal() == CROSSING
         color = with_alpha(RED if is_blocked else WHITE, FAINT)
         shapes.append(overlay.polyline([ahead.path[-1], path[0]], color))
     if pen.point and not pen.closes:
@@ -47,42 +47,40 @@ def draw_view(sketch: DrawnOutline, pen: Pen, edge_length: float) -> None:
     if path:
         shapes.append(overlay.polyline(path, WHITE, 2.5))
     if path and pen.point:
-        shapes.append(overlay.polyline([path[-1], pen.point], RED if pen.objection else GOLD, 3.0))
-    shapes.append(
-        overlay.points([point for loop in (*sketch.loops, path) for point in loop], WHITE)
-    )
+        shapes.append(overlay.polyline([path[-1], pen.point], RED if pen.refusal else GOLD, 3.0))
+    shapes.append(overlay.points([point for loop in (*drawn.loops, path) for point in loop], WHITE))
     shapes.append(overlay.points(path[:1], GOLD, 16.0 if pen.closes else 10.0))
     overlay.draw(shapes)
 
 
 def draw_screen(
     context: bpy.types.Context,
-    sketch: DrawnOutline,
+    drawn: DrawnOutline,
     pen: Pen,
     edge_length: float,
     refusal: str | None,
 ) -> None:
-    """A caption at the pen, and the next step or the last refusal at the foot of the view."""
+    """Draw a caption at the pen, and the next step or the last refusal at the view's foot."""
     if pen.point:
-        caption = pen.objection or _caption(context, sketch, pen, edge_length)
-        draw_caption(context, pen.point, caption, alert=bool(pen.objection))
-    draw_banner(context, _advice(sketch), refusal)
+        caption = pen.refusal or _caption(context, drawn, pen, edge_length)
+        draw_caption(context, pen.point, caption, alert=bool(pen.refusal))
+    draw_banner(context, _advice(drawn), refusal)
 
 
-def _caption(context: bpy.types.Context, sketch: DrawnOutline, pen: Pen, edge_length: float) -> str:
+def _caption(context: bpy.types.Context, drawn: DrawnOutline, pen: Pen, edge_length: float) -> str:
     if pen.closes:
         return "Click to finish"
-    cells = cell_count(sketch.area(pen.next_point), edge_length)
+    cells = cell_count(drawn.area(pen.next_point), edge_length)
     if cells <= 0:
         system = context.scene.unit_settings.system
         return f"One cell: {bpy.utils.units.to_string(system, 'LENGTH', edge_length)}"
     return f"About {cells:,.0f} cells" + (", go wider" if cells < CRAMPED_CELLS else "")
 
 
-def _advice(sketch: DrawnOutline) -> str:
-    if sketch.loops and len(sketch.path) < 3:
-        return "Click round a hole" + ("" if sketch.path else ", or press Enter to finish")
-    if len(sketch.path) < 3:
+def _advice(drawn: DrawnOutline) -> str:
+    if drawn.loops and len(drawn.path) < 3:
+        return "Click round a hole" + ("" if drawn.path else ", or press Enter to finish")
+    if len(drawn.path) < 3:
         return "Click round the shore of your town"
     return "Press Enter or click the first point to finish. Press H to go on with a hole"
 

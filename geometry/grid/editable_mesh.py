@@ -14,7 +14,7 @@ Triangle: TypeAlias = tuple[int, int, int]
 GONE = -1
 
 
-class Net:
+class EditableMesh:
     """Vertices and faces keep their `index` for life. Positions are in `points` alone.
 
     Every edit is local. The operators of `bmesh.ops` visit the whole mesh, so none is used.
@@ -104,6 +104,6 @@ class Net:
         return [vert for vert in verts if vert.is_valid]
 
     def compacted(self) -> tuple[Points, Ints, Bools]:
-        """Points, triangles and outer flags, without the vertices that are gone."""
+        """(n,) points, (m, 3) triangles and (n,) outer flags, without removed vertices."""
         used = self.fan_sizes() > 0
         return self.points[used], (np.cumsum(used) - 1)[self.triangles], self.outer()[used]

@@ -1,0 +1,62 @@
+"""A new town in one call: from an outline to its place in the scene."""
+
+import os
+import warnings
+from collections.abc import Iterable
+
+import bpy
+import numpy as np
+
+from ...geometry.core.errors import StonewrightError, StonewrightWarning
+from ...geometry.grid import build_grid, limits
+from ...geometry.grid.outline import MAX_COORDINATE
+from ...geometry.outlines import shapes
+from ..common import arguments
+from ..outlines.reading import Source, read_outline
+from ..town.api import Town
+from .placement import place
+
+SHAPE_SIZE, MIN_SIZE = 80.0, 0.001  # meters
+
+
+def add_town(
+    outline: Source = "ISLAND",
+    *,
+    holes: Iterable[Source] = (),
+    size: float | None = None,
+    edge_length: float = 4.0,
+    irregularity: float = 0.5,
+    seed: int = 0,
+    generate: bool = False,
+) -> Town:
+    """Start a town on a ready-made shape, or on any outline that `make_grid` takes.
+
+    It lies where its points or its object do; a shape or an SVG goes to a free place. `size` is
+    the outline's longer side. Without it, an object or an SVG is scaled if no town would fit.
+    """
+    limits.check_settings(edge_length, irregularity, seed)
+    if size is not None:
+        size = arguments.in_range(size, "size", MIN_SIZE, MAX_COORDINATE)
+    if isinstance(outline, str) and outline in shapes.SHAPES:
+        shore, at = read_outline(shapes.ready_made(outline, size or SHAPE_SIZE, seed), holes), None
+    else:
+        shore = read_outline(outline, holes)
+        is_file, z = isinstance(outline, str | os.PathLike), 0.0
+        if isinstance(outline, bpy.types.Object):
+            z = outline.matrix_world.translation.z
+        if size is None and (is_file or isinstance(outline, bpy.types.Object)):
+            # In single precision, as the redo panel will pass it, so that the grid stays the same.
+            size = float(np.float32(shapes.roomy_size(shore, edge_length)))
+        shore, at = shapes.centered(shore, size), None if is_file else (*shapes.bounds(shore)[0], z)
+    grid = build_grid(shore, edge_length=edge_length, irregularity=irregularity, seed=seed)
+    town = Town.create(grid, seed=seed)
+    try:
+        if generate:
+            town.generate()
+        place(town, at)
+    except StonewrightError:
+        bpy.data.objects.remove(town.object)
+        raise
+    for note in grid.notes:
+        warnings.warn(note, StonewrightWarning, stacklevel=2)
+    return town
