@@ -47,9 +47,8 @@ class EdgeFlip:
         self.mesh, self.edge = mesh, edge
         near, far = edge.link_loops
         a, b, c, d = near.vert, far.vert, near.link_loop_prev.vert, far.link_loop_prev.vert
-        self.added_error = (
-            error_growth(a, -1) + error_growth(b, -1) + error_growth(c, 1) + error_growth(d, 1)
-        )
+        self.added_error = error_growth(a, -1) + error_growth(b, -1)
+        self.added_error += error_growth(c, 1) + error_growth(d, 1)
         self._new = [(c.index, a.index, d.index), (d.index, b.index, c.index)]
 
     def quality_after(self) -> float:
@@ -72,10 +71,8 @@ class EdgeCollapse:
         self.keep, self.drop = keep, drop = (drop, keep) if drop.is_boundary else (keep, drop)
         self._across = across = [loop.link_loop_prev.vert for loop in edge.link_loops]
         kept, dropped, outer = len(keep.link_edges), len(drop.link_edges), keep.is_boundary
-        self.added_error = valence_error(kept + dropped - 2 - len(across), outer) - valence_error(
-            kept, outer
-        )
-        self.added_error -= valence_error(dropped, drop.is_boundary)
+        before = valence_error(kept, outer) + valence_error(dropped, drop.is_boundary)
+        self.added_error = valence_error(kept + dropped - 2 - len(across), outer) - before
         for vert in across:
             self.added_error += error_growth(vert, -1)
         here, there = mesh.points.item(keep.index), mesh.points.item(drop.index)

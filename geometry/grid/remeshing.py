@@ -121,17 +121,13 @@ def _fix_valence(mesh: EditableMesh, vert: BMVert) -> None:
     """Make the edit that helps a vertex most. One that passes the error on is the last choice."""
     crowded = len(vert.link_edges) > IDEAL_NEIGHBORS
     rim = [loop.link_loop_next.edge for loop in vert.link_loops]
-    edits: list[EdgeFlip | EdgeCollapse] = [
-        EdgeFlip(mesh, edge)
-        for edge in (vert.link_edges if crowded else rim)
-        if not edge.is_boundary
-    ]
+    flipped, collapsed = (vert.link_edges, rim) if crowded else (rim, vert.link_edges)
+    edits: list[EdgeFlip | EdgeCollapse]
+    edits = [EdgeFlip(mesh, edge) for edge in flipped if not edge.is_boundary]
     if not vert.is_boundary:
-        edits += [EdgeCollapse(mesh, edge) for edge in (rim if crowded else vert.link_edges)]
-    rated = [
-        (edit, edit.quality_after()) for edit in edits if edit.added_error <= -vert.is_boundary
-    ]
-    rated = [(edit, worst) for edit, worst in rated if worst > MIN_QUALITY]
+        edits += [EdgeCollapse(mesh, edge) for edge in collapsed]
+    edits = [edit for edit in edits if edit.added_error <= -vert.is_boundary]
+    rated = [(edit, worst) for edit in edits if (worst := edit.quality_after()) > MIN_QUALITY]
     if rated:
         min(rated, key=lambda pair: pair[0].added_error - pair[1])[0].apply()
     elif vert.is_boundary and not crowded:

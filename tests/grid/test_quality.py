@@ -107,7 +107,7 @@ def test_the_user_is_told_what_was_lost_and_where():
     assert "filled" in note
 
 
-def test_pruning_alone_makes_a_mangled_net_keep_the_promises():
+def test_pruning_alone_makes_a_mangled_mesh_keep_the_promises():
     grid = sw.make_grid(SQUARE, edge_length=1)
     points = grid.vertices @ [1, 1j]
     points[::17] += 0.6

@@ -8,7 +8,7 @@ from stonewright.geometry.outlines.drawn import DrawnOutline
 SQUARE = [(0, 0), (10, 0), (10, 10), (0, 10)]
 
 
-def test_objections_agree_with_shapely_on_a_coarse_lattice():
+def test_refusals_agree_with_shapely_on_a_coarse_lattice():
     # On whole numbers, edges often run through vertices and along each other.
     random = np.random.default_rng(0)
     refused = 0
