@@ -1,19 +1,24 @@
-"""Exports what the Export panel says, to a file chosen in the file browser."""
+"""The Export button, which writes what its panel says to a file chosen in the file browser."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import bpy
 
 from ..scene.export import FORMATS, baked_fight, export, is_exportable
-from ..scene.export.settings import export_settings
+from ..scene.store.export import ExportSettings
+from ..scene.store.schema import field, hidden
 from .common.base import Operator, Result
+
+_PRINT_OPTIONS = ("size", "details", "base")
+_SCENE_OPTIONS = ("colors", "details", "instances", "water", "collision", "animation", "center")
+_LACKING = {".obj": ("colors", "instances", "animation"), ".fbx": ("instances",)}
 
 
 def chosen_objects(context: bpy.types.Context) -> list[bpy.types.Object]:
-    """With the active one first. A town that is being built on is active, but not selected."""
+    """The objects to export, active first. A town being built on is active, but not selected."""
     active, scene = context.view_layer.objects.active, context.scene
-    if export_settings(scene).scope == "SELECTED":
+    if ExportSettings.of(scene).scope == "SELECTED":
         objects = [active, *context.view_layer.objects.selected]
     else:
         objects = [
@@ -33,28 +38,20 @@ class STONEWRIGHT_OT_export(Operator):
     bl_options = set()
     is_slow = True
 
-    if TYPE_CHECKING:
-        filepath: str
-        filter_glob: str
-    else:
-        filepath: bpy.props.StringProperty(
-            name="File", description="Its extension decides the format", subtype="FILE_PATH"
-        )
-        filter_glob: bpy.props.StringProperty(
-            default=";".join(f"*{suffix}" for suffix in FORMATS), options={"HIDDEN"}
-        )
-        check_existing: bpy.props.BoolProperty(default=True, options={"HIDDEN"})
+    filepath: str = field("File", "Its extension decides the format", subtype="FILE_PATH")
+    filter_glob: str = hidden(default=";".join(f"*{suffix}" for suffix in FORMATS))
+    check_existing: bool = hidden(default=True)
 
     @classmethod
     def disabled_reason(cls, context: bpy.types.Context) -> str | None:
         if chosen_objects(context):
             return super().disabled_reason(context)
-        if export_settings(context.scene).scope == "SELECTED":
+        if ExportSettings.of(context.scene).scope == "SELECTED":
             return "Select a town, a house, a terrain or a mesh first"
         return "There is nothing in sight to export. Build something first"
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Result:
-        settings = export_settings(context.scene)
+        settings = ExportSettings.of(context.scene)
         last = settings.path or bpy.data.filepath or f"{chosen_objects(context)[0].name}.blend"
         self.filepath = last.removesuffix(Path(last).suffix) + settings.format
         context.window_manager.fileselect_add(self)
@@ -64,16 +61,16 @@ class STONEWRIGHT_OT_export(Operator):
         """A name typed without an extension gets the panel's."""
         is_bare = bool(bpy.path.basename(self.filepath)) and not Path(self.filepath).suffix
         if is_bare:
-            self.filepath += export_settings(context.scene).format
+            self.filepath += ExportSettings.of(context.scene).format
         return is_bare
 
     def draw(self, context: bpy.types.Context) -> None:
         suffix = Path(self.filepath).suffix.lower()
-        draw_options(self.layout, export_settings(context.scene), suffix)
+        draw_options(self.layout, ExportSettings.of(context.scene), suffix)
 
     def run(self, context: bpy.types.Context) -> None:
-        settings, objects = export_settings(context.scene), chosen_objects(context)
-        keywords = settings.keywords(Path(self.filepath).suffix.lower())
+        settings, objects = ExportSettings.of(context.scene), chosen_objects(context)
+        keywords = _keywords(settings, Path(self.filepath).suffix.lower())
         file, *others = export(objects, self.filepath, **keywords)
         settings.path = str(file)
         megabytes = sum(path.stat().st_size for path in (file, *others)) / 1e6
@@ -81,18 +78,23 @@ class STONEWRIGHT_OT_export(Operator):
         self.report({"INFO"}, f"Exported {file.name}{beside} ({megabytes:.1f} MB)")
 
 
-def draw_options(layout: Any, settings: Any, suffix: str) -> None:
-    """Those that a format has."""
+def draw_options(layout: Any, settings: ExportSettings, suffix: str) -> None:
     layout.use_property_split, layout.use_property_decorate = True, False
-    if suffix == ".stl":
-        names = ["size", "details", "base"]
-    else:
-        names = ["colors", "details", "instances", "water", "collision", "animation", "center"]
-    lacking = {".obj": ("colors", "instances", "animation"), ".fbx": ("instances",)}
     column = layout.column()
-    for name in ("scope", *names):
-        if name not in lacking.get(suffix, ()):
-            column.prop(settings, name)
+    for name in ("scope", *_options_of(suffix)):
+        column.prop(settings, name)
+
+
+def _options_of(suffix: str) -> list[str]:
+    """The names of the options that a format has."""
+    names = _PRINT_OPTIONS if suffix == ".stl" else _SCENE_OPTIONS
+    return [name for name in names if name not in _LACKING.get(suffix, ())]
+
+
+def _keywords(settings: ExportSettings, suffix: str) -> dict[str, Any]:
+    """The arguments of `export` for a format. A print is always centered."""
+    chosen = {name: getattr(settings, name) for name in _options_of(suffix)}
+    return {"center": True} | {name: value for name, value in chosen.items() if value != "AUTO"}
 
 
 CLASSES = (STONEWRIGHT_OT_export,)

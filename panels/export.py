@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 
 from ..operators.export import STONEWRIGHT_OT_export, chosen_objects, draw_options
-from ..scene.export.settings import export_settings
+from ..scene.store.export import ExportSettings
 from .base import SidebarPanel, paragraph
 from .building import LARGE
 
@@ -21,7 +21,7 @@ class STONEWRIGHT_PT_export(SidebarPanel):
 
     def draw(self, context: bpy.types.Context) -> None:
         layout: Any = self.layout
-        settings = export_settings(context.scene)
+        settings = ExportSettings.of(context.scene)
         layout.prop(settings, "format", text="")
         draw_options(layout.column(), settings, settings.format)
         row = layout.row()

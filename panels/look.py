@@ -8,6 +8,7 @@ from ..operators.look import live
 from ..scene.look import has_look
 from ..scene.look.lighting import HOUR_PATH
 from ..scene.look.presets import PRESETS
+from ..scene.store.look import LookSettings
 from .base import SidebarPanel, paragraph
 
 LARGE = 1.5
@@ -22,7 +23,7 @@ class STONEWRIGHT_PT_look(SidebarPanel):
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
-        settings = context.scene.stonewright_look
+        settings = LookSettings.of(context.scene)
         if not has_look(context.scene) or context.scene.world != settings.world:
             paragraph(layout, context, "Turn the scene into a sunlit diorama with outlines.")
             row = layout.row()
@@ -63,7 +64,7 @@ class STONEWRIGHT_PT_look_clouds(_LookSection):
     bl_label = "Clouds"
 
     def draw(self, context: Any) -> None:
-        settings, layout = context.scene.stonewright_look, self.layout
+        settings, layout = LookSettings.of(context.scene), self.layout
         layout.prop(settings, "cloud_coverage")
         column = layout.column(align=True)
         column.active = settings.cloud_coverage > 0
@@ -76,7 +77,7 @@ class STONEWRIGHT_PT_look_outlines(_LookSection):
     bl_label = "Outlines"
 
     def draw(self, context: Any) -> None:
-        settings, layout = context.scene.stonewright_look, self.layout
+        settings, layout = LookSettings.of(context.scene), self.layout
         layout.row().prop(settings, "outlines", expand=True)
         if settings.outlines != "OFF":
             if context.space_data.shading.type != "MATERIAL":
@@ -94,7 +95,7 @@ class STONEWRIGHT_PT_look_viewport(_LookSection):
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: bpy.types.Context) -> None:
-        switches, layout = live.view_settings(context), self.layout
+        switches, layout = live.LookViewSettings.of(context.window_manager), self.layout
         layout.prop(switches, "reflections")
         layout.prop(switches, "sky")
         row = layout.row()

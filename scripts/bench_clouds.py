@@ -16,7 +16,7 @@ from stonewright.geometry.clouds.march import Clouds, march, panorama_rays
 from stonewright.geometry.look.daylight import NOON, daylight_at
 from stonewright.scene.look.cloud_bake import PANORAMA
 from stonewright.shaders.clouds import UPSAMPLES, CloudPasses, CloudPrograms, View
-from stonewright.shaders.programs import Target, drawing, read_target
+from stonewright.shaders.programs import RenderTarget, drawing, read_target
 
 SIZE = (1920, 1080)
 LENS = Matrix.Diagonal((35 / 18, 35 / 18 * SIZE[0] / SIZE[1], 1, 1))  # 35 mm
@@ -38,7 +38,7 @@ def seconds_to_update(passes: CloudPasses, clouds: Clouds, view: View) -> float:
 
 def picture(programs: CloudPrograms, passes: CloudPasses, view: View) -> np.ndarray:
     """The finished sky in levels of 0 to 255."""
-    target, marched = Target(SIZE), passes.targets[-1].texture_color
+    target, marched = RenderTarget(SIZE), passes.targets[-1].texture_color
     with target.bind(), drawing():
         programs.paint_sky(view, daylight_at(NOON), marched, softness=Clouds.softness, ink=(0,) * 4)
     return 255 * read_target(target)[..., :3].clip(0, 1) ** (1 / 2.2)

@@ -43,7 +43,6 @@ def picture_presets(draft: bool) -> None:
 def scenario(ui: Any) -> Iterator[None]:
     """Runs inside Blender."""
     from stonewright.operators.building.tool import take_up
-    from stonewright.operators.look.live import view_settings
     from stonewright.panels import look
 
     ui.unfold(look.CLASSES, look.STONEWRIGHT_PT_look)
@@ -57,7 +56,7 @@ def scenario(ui: Any) -> Iterator[None]:
     yield from ui.look_at((13, 0, 16), distance=122, tilt=81, turn=4)
     yield from ui.screenshot("look-viewport")
     for step in "012":
-        view_settings(bpy.context).cloud_pass = step
+        bpy.context.window_manager.stonewright_look_view.cloud_pass = step
         yield from ui.screenshot(f"look-pass-{step}")
 
 

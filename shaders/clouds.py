@@ -12,7 +12,7 @@ from ..geometry.clouds.march import Clouds
 from ..geometry.core.arrays import Floats
 from ..geometry.look.daylight import Daylight
 from . import sky
-from .programs import ScreenProgram, Target, drawing, gpu_types, read_target
+from .programs import RenderTarget, ScreenProgram, drawing, gpu_types, read_target
 
 UPSAMPLES = 2
 _OF_THE_HOUR = ("zenith", "horizon", "haze", "sheen", "sunlight", "cloud", "cloud_shade", "night")
@@ -29,7 +29,7 @@ class View(NamedTuple):
 
     @staticmethod
     def of(rotation: Matrix, projection: Matrix) -> "View":
-        """From a camera's 3x3 rotation and its perspective projection."""
+        """The view of a camera, from its 3x3 rotation and its perspective projection."""
         (wide, _, shift_x, _), (_, high, shift_y, _) = projection[0][:], projection[1][:]
         corner = ((shift_x - 1) / wide, (shift_y - 1) / high, -1)
         rays = (corner, (2 / wide, 0, 0), (0, 2 / high, 0))
@@ -39,7 +39,7 @@ class View(NamedTuple):
         return View._make(Matrix.Rotation(angle, 3, "Z") @ ray for ray in self)
 
     def highest(self) -> float:
-        """Above 0 if the picture shows any sky."""
+        """The z of the highest ray, which is above 0 if the picture shows any sky."""
         return self.corner.z + max(self.across.z, 0) + max(self.upward.z, 0)
 
 
@@ -66,10 +66,10 @@ class CloudPrograms:
     @cached_property
     def _sky(self) -> ScreenProgram:
         values = [*View._fields, *_OF_THE_HOUR, "sun", "ink", "softness"]
-        return ScreenProgram("sky", values, constants=(sky,), library="veil.glsl")
+        return ScreenProgram("sky", values, constants=(sky,), library="sheen.glsl")
 
     @cached_property
-    def _nothing(self) -> Any:
+    def _no_clouds(self) -> Any:
         return _texture((1, 1), "RGBA16F", np.zeros(4, np.float32))
 
     def march(self, clouds: Clouds, view: View | None) -> None:
@@ -84,7 +84,7 @@ class CloudPrograms:
         )
 
     def panorama(self, clouds: Clouds, size: Size) -> Floats:
-        target = Target(size)
+        target = RenderTarget(size)
         with target.bind(), drawing():
             self.march(clouds, None)
         return read_target(target)
@@ -95,7 +95,7 @@ class CloudPrograms:
         """Paint the sky over the bound target. `marched` is a texture of clouds, or None."""
         bearing, level = light.sun_bearing, cos(light.sun_height)
         self._sky.draw(
-            marched or self._nothing,
+            marched or self._no_clouds,
             **view._asdict(),
             **{name: getattr(light, name) for name in _OF_THE_HOUR},
             sun=(sin(bearing) * level, -cos(bearing) * level, sin(light.sun_height)),
@@ -108,7 +108,7 @@ class CloudPasses:
     """The clouds of one viewport. They are marched again only when they would look different."""
 
     def __init__(self, programs: CloudPrograms, upsamples: int = UPSAMPLES) -> None:
-        self.targets: list[Any] = []  # the march, then each pass at twice the size of the last
+        self.targets: list[RenderTarget] = []  # the march, then each pass at twice the size
         self.marches = 0
         self._programs, self._upsamples = programs, upsamples
         self._shown: tuple[Any, ...] = (None,)
@@ -118,7 +118,7 @@ class CloudPasses:
             return
         if self._shown[0] != size:
             shares = (2**-k for k in range(self._upsamples, -1, -1))
-            self.targets = [Target((ceil(size[0] * s), ceil(size[1] * s))) for s in shares]
+            self.targets = [RenderTarget((ceil(size[0] * s), ceil(size[1] * s))) for s in shares]
         with self.targets[0].bind(), drawing():
             self._programs.march(clouds, view)
         for source, target in zip(self.targets, self.targets[1:], strict=False):

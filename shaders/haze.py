@@ -14,8 +14,7 @@ def hazed(tree: Tree, surface: Socket, share: Socket | None = None) -> Socket:
     The haze is emitted, so give the material `cycles.emission_sampling = "NONE"`.
     """
     share = share or haze_by_distance(tree)
-    haze = tree.add("ShaderNodeEmission", Color=daylight(tree, "haze")).out
-    return tree.add("ShaderNodeMixShader", {0: share, 1: surface, 2: haze}).out
+    return tree.mix_shaders(share, surface, tree.emission(daylight(tree, "haze")))
 
 
 def haze_by_distance(tree: Tree) -> Socket:

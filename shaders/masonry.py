@@ -19,10 +19,11 @@ from ..geometry.core.patterns import (
 from .daylight import daylight, mark_as_beach
 from .nodes import Node, Socket, Tree
 
+WHITE = (1, 1, 1, 1)
 _TIDE_LINE = 0.13
-_WEED = (0.58, 0.7, 0.58, 1.0)
+_ALGAE = (0.58, 0.7, 0.58, 1.0)
 _SELF_LIGHT = 0.13  # lifts the shadows, as in a painted model
-_NOOK_DEPTH = 0.3  # grid edges within which a corner darkens
+_OCCLUSION_DISTANCE = 0.3  # grid edges within which a corner darkens
 LAMPLIGHT = (1.0, 0.62, 0.25, 1.0)
 _NIGHT_GLOW = 1.3
 
@@ -37,10 +38,8 @@ def build_masonry(nodes: bpy.types.NodeTree, patterns: Patterns, *, bent: bool =
         scale = tree.add("ShaderNodeValue", label="Edge Length").out
         place, normal = coordinates["Object"] / scale, coordinates["Normal"]
         if bent:
-            place, normal = (
-                tree.add("ShaderNodeAttribute", attribute_name=REST)["Vector"],
-                _squared(tree, normal),
-            )
+            place = tree.add("ShaderNodeAttribute", attribute_name=REST)["Vector"]
+            normal = _nearest_axis(tree, normal)
         u = coordinates["UV"].xyz()[0]
         material = tree.math("FLOOR", u * len(Material))
 
@@ -50,20 +49,16 @@ def build_masonry(nodes: bpy.types.NodeTree, patterns: Patterns, *, bent: bool =
         bricks, tiles, stones = patterns
         bond = running_bond(tree, place, normal, _blend(bricks, tiles, made_of(*tiles.materials)))
         paved = sum(_painted(tree, u, paint) for paint in stones.paints)
-        pattern = tree.mix(made_of(*bricks.materials, *tiles.materials), (1, 1, 1, 1), bond)
+        pattern = tree.mix(made_of(*bricks.materials, *tiles.materials), WHITE, bond)
         plain = palette_color(tree)
         color = plain * tree.mix(paved, pattern, _flagstones(tree, place, stones))
-        damp = tree.smoothstep(place.xyz()[2], _TIDE_LINE + 0.03, _TIDE_LINE) * made_of(
-            Material.STONE
-        )
-        color = color * tree.mix(damp, (1, 1, 1, 1), _WEED)
-        nook = tree.add("ShaderNodeAmbientOcclusion", Distance=scale * _NOOK_DEPTH, samples=2)["AO"]
-        color = color * tree.mix(nook, (0.52, 0.52, 0.66, 1), (1, 1, 1, 1))
+        is_low = tree.smoothstep(place.xyz()[2], _TIDE_LINE + 0.03, _TIDE_LINE)
+        color = color * tree.mix(is_low * made_of(Material.STONE), WHITE, _ALGAE)
+        color = color * corner_shade(tree, scale * _OCCLUSION_DISTANCE, (0.52, 0.52, 0.66, 1))
         # Only the camera needs the pattern, and Cycles skips a branch that it does not use.
         is_seen = tree.add("ShaderNodeLightPath")["Is Camera Ray"]
-        surfaces = [matte(tree, shade) for shade in (plain * 0.9, color)]
-        surface = tree.add("ShaderNodeMixShader", dict(enumerate([is_seen, *surfaces])))
-        tree.add("ShaderNodeOutputMaterial", Surface=surface.out)
+        surface = tree.mix_shaders(is_seen, matte(tree, plain * 0.9), matte(tree, color))
+        tree.add("ShaderNodeOutputMaterial", Surface=surface)
         mark_as_beach(tree, _painted(tree, u, SAND) + _painted(tree, u, FOAM))
 
 
@@ -72,9 +67,8 @@ def build_glass(nodes: bpy.types.NodeTree) -> None:
     with Tree(nodes) as tree:
         glow = tree.add("ShaderNodeValue", label="Glow").out + daylight(tree, "night") * _NIGHT_GLOW
         coordinates = tree.add("ShaderNodeTexCoord")
-        is_lamp = tree.math(
-            "GREATER_THAN", coordinates["UV"].xyz()[0] * WIDTH, Material.GLASS * HUES + 1
-        )
+        column = coordinates["UV"].xyz()[0] * WIDTH
+        is_lamp = tree.math("GREATER_THAN", column, Material.GLASS * HUES + 1)
         # About two houses in three have someone at home.
         pane = tree.add("ShaderNodeTexNoise", Vector=coordinates["Object"], Scale=0.23, Detail=0)
         lit = tree.math("MAXIMUM", tree.smoothstep(pane[0], 0.42, 0.5), is_lamp)
@@ -97,6 +91,12 @@ def palette_color(tree: Tree) -> Socket:
     return texture["Color"]
 
 
+def corner_shade(tree: Tree, distance: Socket | float, darkest: tuple[float, ...]) -> Socket:
+    """A multiplier for ambient occlusion."""
+    openness = tree.add("ShaderNodeAmbientOcclusion", Distance=distance, samples=2)["AO"]
+    return tree.mix(openness, darkest, WHITE)
+
+
 def _painted(tree: Tree, u: Socket, paint: int) -> Socket:
     return tree.math("COMPARE", u * WIDTH, paint // SHADES + 0.5, 0.5)
 
@@ -116,8 +116,8 @@ def matte(tree: Tree, color: Socket, glow: Socket | None = None) -> Socket:
     ).out
 
 
-def _squared(tree: Tree, normal: Socket) -> Socket:
-    """The nearest axis, which is what `BENT` asks for."""
+def _nearest_axis(tree: Tree, normal: Socket) -> Socket:
+    """A normal snapped to the `BENT` bearings."""
     x, y, z = tree.math("ABSOLUTE", normal).xyz()
     along_x, level = tree.math("GREATER_THAN", x, y), tree.math("GREATER_THAN", z, BENT.level)
     return tree.vector(along_x, 1 - along_x, level)

@@ -11,7 +11,7 @@ from ..geometry.core.arrays import Floats, Ints
 from ..geometry.look.daylight import Daylight
 from ..geometry.town import water as water_mesh
 from . import sky, water
-from .programs import Program, Target, drawing, gpu_state
+from .programs import Program, RenderTarget, drawing, gpu_state
 
 _COLUMNS = ("x_axis", "y_axis", "z_axis", "origin")
 _OF_THE_HOUR = ("ambient", "deep", "sheen", "haze")
@@ -19,7 +19,7 @@ _UPSIDE_DOWN = Matrix.Diagonal((1, 1, -1, 1))
 _NEARER = Matrix.Translation((0, 0, -1e-6))  # than Blender's own water, in clip space
 
 
-class Waterfront(NamedTuple):
+class TownBatches(NamedTuple):
     """One town, ready to draw."""
 
     buildings: Sequence[Any]  # batches
@@ -41,19 +41,19 @@ class Mirror:
             "water",
             [*_COLUMNS, *_OF_THE_HOUR, "eye", "color", "edge_length", "seconds"],
             constants=(water_mesh, sky, water),
-            library="veil.glsl",
+            library="sheen.glsl",
             **layout,
         )
-        self._target = Target((1, 1))
+        self._target = RenderTarget((1, 1))
 
     def batch(self, places: Floats, uvs: Floats, triangles: Ints) -> Any:
         return self._town.batch({"place": places, "paint": uvs}, triangles.astype(np.int32))
 
-    def draw(self, town: Waterfront, to_screen: Matrix, light: Daylight, seconds: float) -> None:
-        """`to_screen` takes the town's own space to clip space."""
+    def draw(self, town: TownBatches, to_screen: Matrix, light: Daylight, seconds: float) -> None:
+        """Draw a town's water. `to_screen` takes the town's own space to clip space."""
         size = tuple(max(side // 2, 1) for side in gpu_state.viewport_get()[2:])
         if size != (self._target.width, self._target.height):
-            self._target = Target((size[0], size[1]))
+            self._target = RenderTarget((size[0], size[1]))
         palette = gpu.texture.from_image(town.palette)
         with self._target.bind(), drawing(depth="LESS_EQUAL", write=True):
             gpu_state.active_framebuffer_get().clear(color=(0, 0, 0, 0), depth=1.0)

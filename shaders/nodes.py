@@ -104,13 +104,19 @@ class Tree:
     def vector(self, x: Any, y: Any, z: Any = 0.0) -> Socket:
         return self.add("ShaderNodeCombineXYZ", X=x, Y=y, Z=z).out
 
-    def mix(self, factor: Any, start: Any, end: Any) -> Socket:
+    def mix(self, factor: Any, start: Any, end: Any, **options: str) -> Socket:
         """A blend of two colors."""
         inputs = {"Factor_Float": factor, "A_Color": start, "B_Color": end}
-        return self.add("ShaderNodeMix", inputs, data_type="RGBA")["Result_Color"]
+        return self.add("ShaderNodeMix", inputs, data_type="RGBA", **options)["Result_Color"]
+
+    def mix_shaders(self, factor: Socket | float, start: Socket, end: Socket) -> Socket:
+        return self.add("ShaderNodeMixShader", {0: factor, 1: start, 2: end}).out
+
+    def emission(self, color: Socket) -> Socket:
+        return self.add("ShaderNodeEmission", Color=color).out
 
     def smoothstep(self, value: Any, low: Any, high: Any, start: Any = 0, end: Any = 1) -> Socket:
-        """Eases from `start` to `end` as `value` goes from `low` to `high`."""
+        """A value that eases from `start` to `end` as `value` goes from `low` to `high`."""
         inputs = dict(enumerate((value, low, high, start, end)))
         return self.add("ShaderNodeMapRange", inputs, interpolation_type="SMOOTHSTEP").out
 
@@ -119,9 +125,7 @@ class Tree:
 
         Blender checks a whole tree at each edit, so several small ones are made much sooner.
         """
-        local = (each for each in bpy.data.node_groups if each.library is None)
-        group = next((each for each in local if each.get(_GROUP_TAG) == name), None)
-        group = group or _new_group(name, build, inputs)
+        group = find_group(_GROUP_TAG, name) or _new_group(name, build, inputs)
         return self.add("ShaderNodeGroup", dict(enumerate(inputs.values())), node_tree=group)
 
     def _arrange(self) -> None:
@@ -137,6 +141,12 @@ class Tree:
             row = rows[column[node]] = rows.get(column[node], -1) + 1
             places[:0] = (-column[node] * COLUMN_WIDTH, -row * ROW_HEIGHT)
         self.tree.nodes.foreach_set("location", places)  # one by one, each would update the tree
+
+
+def find_group(tag: str, name: str) -> bpy.types.NodeTree | None:
+    """The file's own node group whose property `tag` holds a name, whatever it is called now."""
+    local = (each for each in bpy.data.node_groups if each.library is None)
+    return next((each for each in local if each.get(tag) == name), None)
 
 
 def _new_group(

@@ -64,7 +64,7 @@ def build_outlines(group: bpy.types.NodeTree, mode: str, interpolate: Callable[.
 
 
 class _Lines:
-    """Each pixel is compared with four others, a line's width away, whole pixels or not."""
+    """Finds lines by comparing each pixel with four others, a line's width away."""
 
     def __init__(
         self, tree: Tree, given: dict[str, Socket], place: Node, interpolate: Callable[..., None]
@@ -126,12 +126,7 @@ class _Lines:
         return values * 0 + copy
 
     def _inside_border(self) -> Socket:
-        """0 where a neighbor lies outside the picture."""
-        tree = self._tree
-        across, up = (
-            (0.5 - tree.math("ABSOLUTE", share - 0.5)) * pixels
-            for share, pixels in zip(
-                self._place["Normalized"].xyz()[:2], self._pixels, strict=False
-            )
-        )
+        """A mask that is 0 where a neighbor lies outside the picture."""
+        tree, size, shares = self._tree, self._pixels, self._place["Normalized"].xyz()
+        across, up = ((0.5 - tree.math("ABSOLUTE", shares[k] - 0.5)) * size[k] for k in (0, 1))
         return tree.math("GREATER_THAN", tree.math("MINIMUM", across, up), self._reach + 0.51)

@@ -92,8 +92,8 @@ def shader_info(
     return info
 
 
-class Target:
-    """Like a GPUOffScreen, whose making would unbind the viewport for the rest of its redraw."""
+class RenderTarget:
+    """An offscreen buffer. Making a GPUOffScreen would unbind the viewport for its redraw."""
 
     def __init__(self, size: tuple[int, int]) -> None:
         self.width, self.height = size
@@ -107,7 +107,7 @@ class Target:
         return frame.bind()
 
 
-def read_target(target: Any) -> Floats:
+def read_target(target: RenderTarget) -> Floats:
     """(rows from the bottom, columns, 4) pixels. It waits for the GPU to finish."""
     with target.bind():
         frame = gpu_state.active_framebuffer_get()

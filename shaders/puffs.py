@@ -15,7 +15,7 @@ _CORNERS = np.array([(-1, -1), (1, -1), (1, 1), (-1, -1), (1, 1), (-1, 1)], np.f
 
 
 def draw(centers: Floats, radii: Floats, ages: Floats, view: Matrix, projection: Matrix) -> None:
-    """Balls in world space, with ages from 0 to 1."""
+    """Draw balls at (n, 3) centers in world space, with (n,) radii and ages from 0 to 1."""
     if not len(ages):
         return
     seen = centers @ np.array(view)[:3, :3].T + np.array(view)[:3, 3]

@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 
 from ..geometry.cells.lifetimes import BIRTH, DEATH
-from .nodes import Socket, Tree
+from .nodes import Socket, Tree, find_group
 
 RINGS = 4  # that can overlap
 SECONDS = 0.9
@@ -20,7 +20,7 @@ _FLOAT, _VECTOR = "NodeSocketFloat", "NodeSocketVector"
 
 
 def live_group() -> Any:
-    """Its inputs are the size of a cell, and each ring's center and age from 0 to 1."""
+    """The group for live edits. It takes the cell size, and each ring's center and age, 0..1."""
     inputs = {"Cell Size": _FLOAT}
     for ring in range(RINGS):
         inputs |= {f"Center {ring}": _VECTOR, f"Age {ring}": _FLOAT}
@@ -34,15 +34,9 @@ def live_group() -> Any:
 
 
 def timelapse_group() -> Any:
-    """Shows the faces whose steps have come. The mesh's first points are the steps' centers."""
-    names = (
-        "Start Frame",
-        "Frames per Step",
-        "Ripple Frames",
-        "Ripple Strength",
-        "Cell Size",
-        "Steps",
-    )
+    """The group that shows the faces whose steps have come. Point i is step i's center."""
+    timing = ("Start Frame", "Frames per Step", "Ripple Frames")
+    names = (*timing, "Ripple Strength", "Cell Size", "Steps")
 
     def build(tree: Tree, mesh: Socket, *inputs: Socket) -> Socket:
         start, pace, span, strength, size, steps = inputs
@@ -52,10 +46,9 @@ def timelapse_group() -> Any:
             tree.add("GeometryNodeInputNamedAttribute", data_type="FLOAT", Name=name).out
             for name in (BIRTH, DEATH)
         )
-        is_absent = tree.math("GREATER_THAN", birth, step) + tree.math(
-            "LESS_THAN", death, step + 0.5
-        )
-        standing = tree.add(
+        is_absent = tree.math("GREATER_THAN", birth, step)
+        is_absent += tree.math("LESS_THAN", death, step + 0.5)
+        present = tree.add(
             "GeometryNodeDeleteGeometry", domain="FACE", Geometry=mesh, Selection=is_absent
         ).out
         # When steps come quickly only every so many starts a ring, so that each can run its course.
@@ -71,7 +64,7 @@ def timelapse_group() -> Any:
                 Index=cause,
             ).out
             rings.append((center, (time - cause) * pace / span + tree.math("LESS_THAN", cause, 0)))
-        return _rippled(tree, standing, size, rings, strength)
+        return _rippled(tree, present, size, rings, strength)
 
     return _group("Stonewright Time-lapse", dict.fromkeys(names, _FLOAT), build)
 
@@ -97,9 +90,8 @@ def _rippled(
 
 def _group(name: str, inputs: dict[str, str], build: Callable[..., Socket]) -> Any:
     """The file's group of this name, made on first use."""
-    for found in bpy.data.node_groups:
-        if found.get(_TAG) == name and found.library is None:
-            return found
+    if found := find_group(_TAG, name):
+        return found
     group: Any = bpy.data.node_groups.new(name, "GeometryNodeTree")
     group[_TAG] = name
     for side in ("INPUT", "OUTPUT"):

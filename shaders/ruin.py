@@ -7,13 +7,12 @@ import bpy
 from ..geometry.core import palette
 from ..geometry.core.palette import ASHLAR, LAWN, Material
 from ..geometry.core.patterns import Patterns
-from .masonry import matte, palette_color, running_bond
+from .masonry import WHITE, corner_shade, matte, palette_color, running_bond
 from .nodes import Socket, Tree
 
 FADE = 0.42  # of plaster, towards bare stone
 STONE_PAINT = ASHLAR - 1
-_NOOK_DEPTH = 0.4
-_WHITE = (1, 1, 1, 1)
+_OCCLUSION_DISTANCE = 0.4
 
 
 def build_ruin(
@@ -24,7 +23,7 @@ def build_ruin(
     *,
     is_interior: bool,
 ) -> None:
-    """The interior reads no UVs, so that it suits any face that a later cut makes."""
+    """Plaster, or the interior, which reads no UVs and so suits any face that a cut makes."""
     with Tree(nodes) as tree:
 
         def paint(number: int | None) -> Socket:
@@ -50,13 +49,12 @@ def build_ruin(
             own = paint(None)
             material = tree.math("FLOOR", coordinates["UV"].xyz()[0] * len(Material))
             is_plaster = tree.math("LESS_THAN", material, Material.ROOF + 0.5)
-            is_alive = tree.math("GREATER_THAN", material, Material.NATURE - 0.5)
-            plaster = tree.mix(FADE, own, stone) * tree.mix(0.45, _WHITE, bond)
+            is_plant = tree.math("GREATER_THAN", material, Material.NATURE - 0.5)
+            plaster = tree.mix(FADE, own, stone) * tree.mix(0.45, WHITE, bond)
             color = tree.mix(blotches(0.9, 0.46, 0.475), color, plaster)
             color = tree.mix(is_plaster, own * bond, color)
         color = tree.mix(blotches(0.55, 0.46, 0.56) * upward * 0.85, color, moss)
         if not is_interior:
-            color = tree.mix(is_alive, color, own * (blotches(0.4, 0.3, 0.7) * 0.25 + 0.85))
-        nook = tree.add("ShaderNodeAmbientOcclusion", Distance=unit * _NOOK_DEPTH, samples=2)["AO"]
-        color = color * tree.mix(nook, (0.55, 0.57, 0.64, 1), _WHITE)
+            color = tree.mix(is_plant, color, own * (blotches(0.4, 0.3, 0.7) * 0.25 + 0.85))
+        color = color * corner_shade(tree, unit * _OCCLUSION_DISTANCE, (0.55, 0.57, 0.64, 1))
         tree.add("ShaderNodeOutputMaterial", Surface=matte(tree, color))

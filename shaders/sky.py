@@ -29,19 +29,19 @@ FORWARD_SCATTER = 0.7  # Henyey and Greenstein's g
 SILVER_LINING = 0.012
 STARS_ACROSS = 70.0
 
-_SHED = (1.1, 1.22)  # how strongly the sky lights the scene, from below and from above
+_AMBIENT = (1.1, 1.22)  # how strongly the sky lights the scene, from below and from above
 _SEA_TINT = (0.46, 0.6, 0.59)
-_EEVEE_SHED = 0.72
+_EEVEE_AMBIENT = 0.72
 
 
-def slant(tree: Tree, depth: Socket) -> Socket:
+def sheen_share(tree: Tree, depth: Socket) -> Socket:
     """How much of its sheen water shows, when one looks down at it by `depth`."""
     return tree.smoothstep(depth, CLEAR_DEPTH, 0.0, 0, MOST_SHEEN)
 
 
 def open_sea(tree: Tree, depth: Socket) -> Socket:
     """The backdrop below the horizon, before haze: what water.py's water makes of a clear sky."""
-    sheen = slant(tree, depth) * (1 - SHADOWED)
+    sheen = sheen_share(tree, depth) * (1 - SHADOWED)
     body = tree.mix(sheen, daylight(tree, "deep"), daylight(tree, "sheen"))
     return tree.mix(reflectance(tree, depth), body, _gradient(tree, depth) * _SEA_TINT)
 
@@ -51,14 +51,16 @@ def reflectance(tree: Tree, depth: Socket) -> Socket:
 
 
 def haziness(tree: Tree, depth: Socket) -> Socket:
-    """1 at the horizon, and soon much less below it."""
+    """The share of haze: 1 at the horizon, and soon much less below it."""
     return tree.math("EXPONENT", tree.math("ABSOLUTE", depth) / -HAZE_DEPTH)
 
 
 def build_sky(
-    nodes: bpy.types.NodeTree, clouds: bpy.types.Image | None, dome: bpy.types.Image | None = None
+    nodes: bpy.types.NodeTree,
+    clouds: bpy.types.Image | None,
+    sky_image: bpy.types.Image | None = None,
 ) -> None:
-    """`clouds` is a picture of the march along `panorama_rays`. `dome` is the user's own sky."""
+    """Fill a world's tree. `clouds` is a picture of the march along `panorama_rays`."""
     with Tree(nodes) as tree:
         view = tree.math("NORMALIZE", tree.add("ShaderNodeTexCoord")["Generated"])
         height = view.xyz()[2]
@@ -66,8 +68,8 @@ def build_sky(
         haze, clear = daylight(tree, "haze"), tree.smoothstep(height, 0.0, HAZE_HEIGHT)
 
         sky = _gradient(tree, height)
-        if dome is not None:
-            sky = _dome(tree, view, dome) * daylight(tree, "ambient")
+        if sky_image is not None:
+            sky = _sky_image(tree, view, sky_image) * daylight(tree, "ambient")
         sky += _stars(tree, view) + _sun(tree, tree.math("DOT_PRODUCT", view, sun))
         outlined: Socket | float = 0.0
         if clouds is not None:
@@ -79,7 +81,9 @@ def build_sky(
 
         below = tree.mix(haziness(tree, height), open_sea(tree, height * -1), haze)
         seen = tree.mix(tree.math("GREATER_THAN", height, 0.0), below, tree.mix(clear, haze, sky))
-        _output(tree, seen, daylight(tree, "ambient") * tree.smoothstep(height, -0.6, 0.3, *_SHED))
+        _output(
+            tree, seen, daylight(tree, "ambient") * tree.smoothstep(height, -0.6, 0.3, *_AMBIENT)
+        )
         mark_as_backdrop(tree, outlined)
 
 
@@ -88,7 +92,7 @@ def _gradient(tree: Tree, height: Socket) -> Socket:
     return tree.mix(rise, daylight(tree, "horizon"), daylight(tree, "zenith"))
 
 
-def _dome(tree: Tree, view: Socket, image: bpy.types.Image) -> Socket:
+def _sky_image(tree: Tree, view: Socket, image: bpy.types.Image) -> Socket:
     """An image from the horizon to the zenith, mirrored round the sky so that it has no seam."""
     x, y, z = view.xyz()
     across = tree.math("PINGPONG", tree.math("ARCTAN2", x, y) * (2 / pi) + 0.5, 1.0)
@@ -99,19 +103,20 @@ def _dome(tree: Tree, view: Socket, image: bpy.types.Image) -> Socket:
     return texture["Color"]
 
 
-def _output(tree: Tree, seen: Socket, shed: Socket) -> None:
-    """Walls are lit by `shed`, which is paler than the sky, so that they keep their colors."""
+def _output(tree: Tree, seen: Socket, ambient: Socket) -> None:
+    """Show `seen`, but light walls by the paler `ambient`, so that they keep their colors."""
     ray = tree.add("ShaderNodeLightPath")
     sky = tree.add("ShaderNodeBackground", Color=seen).out
     # EEVEE lights and reflects with one picture of the world, and lets more of it into a street.
     engines = {
-        "EEVEE": (ray["Is Camera Ray"], _EEVEE_SHED),
+        "EEVEE": (ray["Is Camera Ray"], _EEVEE_AMBIENT),
         "CYCLES": (1 - ray["Is Diffuse Ray"], 1.0),
     }
     for engine, (is_seen, strength) in engines.items():
-        light = tree.add("ShaderNodeBackground", Color=shed, Strength=strength).out
-        surface = tree.add("ShaderNodeMixShader", {0: is_seen, 1: light, 2: sky}).out
-        tree.add("ShaderNodeOutputWorld", target=engine, Surface=surface)
+        light = tree.add("ShaderNodeBackground", Color=ambient, Strength=strength).out
+        tree.add(
+            "ShaderNodeOutputWorld", target=engine, Surface=tree.mix_shaders(is_seen, light, sky)
+        )
 
 
 def _towards_sun(tree: Tree) -> Socket:

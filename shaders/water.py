@@ -10,7 +10,7 @@ from .daylight import daylight, mark_as_backdrop, seconds
 from .haze import hazed
 from .masonry import palette_color
 from .nodes import Socket, Tree
-from .sky import SHADOWED, haziness, open_sea, reflectance, slant
+from .sky import SHADOWED, haziness, open_sea, reflectance, sheen_share
 
 DEEPEN = (0.66, 0.86, 0.8)
 MIRROR_TINT = 0.5  # how much of its own color a reflection keeps
@@ -48,22 +48,19 @@ def build_water(nodes: bpy.types.NodeTree) -> None:
         rise *= tree.math("COMPARE", rise, 0.0, 1.1)  # 0 if the whole mesh is raised or sunk
         foam = _foam(tree, tree.math("MAXIMUM", rise, 0.0), time, swell)
         color = tree.mix(foam, palette_color(tree) * DEEPEN, _WHITE)
-        sheen = slant(tree, depth) * (1 - foam)
-        body = _blend(
-            tree,
-            SHADOWED,
-            _glowing(tree, tree.mix(sheen, color * ambient, daylight(tree, "sheen"))),
-            tree.add("ShaderNodeBsdfDiffuse", Color=color, Normal=up).out,
-        )
+        sheen = sheen_share(tree, depth) * (1 - foam)
+        unshadowed = tree.emission(tree.mix(sheen, color * ambient, daylight(tree, "sheen")))
+        diffuse = tree.add("ShaderNodeBsdfDiffuse", Color=color, Normal=up).out
+        body = tree.mix_shaders(SHADOWED, unshadowed, diffuse)
         tint = tree.mix(MIRROR_TINT, color, _WHITE)
         mirror = tree.add("ShaderNodeBsdfAnisotropic", Color=tint, Roughness=0.04, Normal=normal)
-        surface = _blend(tree, reflectance(tree, depth) * (1 - foam), body, mirror.out)
-        backdrop = _glowing(tree, open_sea(tree, depth))
-        surface = _blend(tree, tree.smoothstep(rise * -1, 0.0, 1.0), surface, backdrop)
+        surface = tree.mix_shaders(reflectance(tree, depth) * (1 - foam), body, mirror.out)
+        backdrop = tree.emission(open_sea(tree, depth))
+        surface = tree.mix_shaders(tree.smoothstep(rise * -1, 0.0, 1.0), surface, backdrop)
         surface = hazed(tree, surface, haziness(tree, depth))
         # Dark water would dim the walls above it and turn them green.
         lights_walls = tree.add("ShaderNodeLightPath")["Is Diffuse Ray"]
-        surface = _blend(tree, lights_walls, surface, _glowing(tree, ambient * _BOUNCE))
+        surface = tree.mix_shaders(lights_walls, surface, tree.emission(ambient * _BOUNCE))
         tree.add("ShaderNodeOutputMaterial", Surface=surface)
         mark_as_backdrop(tree)
 
@@ -75,11 +72,3 @@ def _foam(tree: Tree, nearness: Socket, time: Socket, swell: Socket) -> Socket:
     ring = tree.smoothstep(tree.math("ABSOLUTE", phase - 0.5), RING_WIDTH, RING_WIDTH / 3)
     ring *= tree.smoothstep(strength, 0.25, 0.55) * tree.smoothstep(nearness, 0.02, 1.0)
     return ring * RING_STRENGTH + nearness * nearness * SHALLOWS
-
-
-def _glowing(tree: Tree, color: Socket) -> Socket:
-    return tree.add("ShaderNodeEmission", Color=color).out
-
-
-def _blend(tree: Tree, share: Socket | float, first: Socket, second: Socket) -> Socket:
-    return tree.add("ShaderNodeMixShader", {0: share, 1: first, 2: second}).out

@@ -27,7 +27,7 @@ DISTANT_LIGHT = 0.6  # what the air makes of the light of the farthest clouds
 _RAYS_AT_ONCE = 16_384  # few enough to stay in the processor's cache
 
 
-class Layer(NamedTuple):
+class CloudLayer(NamedTuple):
     """The numbers that a march needs, in cloud units."""
 
     base: float  # the height of the clouds above the viewer
@@ -50,13 +50,13 @@ class Clouds:
     def volume(self) -> Floats:
         return cloud_volume(self.coverage, self.seed)
 
-    def layer(self) -> Layer:
+    def layer(self) -> CloudLayer:
         base = (FLOOR + 6 * self.height) / self.size
         far = 38 / self.size
         edge = 0.07 + 0.3 * self.softness
         droop = (base + THICKNESS / 2) / far**2
         clearing = 18 * (1 - self.coverage) / self.size
-        return Layer(base, droop, clearing, far, edge, 0.03 + edge / 2, 1.5 / edge)
+        return CloudLayer(base, droop, clearing, far, edge, 0.03 + edge / 2, 1.5 / edge)
 
 
 def panorama_rays(width: int, height: int) -> Floats:
@@ -68,17 +68,17 @@ def panorama_rays(width: int, height: int) -> Floats:
 
 
 def march(clouds: Clouds, rays: Floats) -> Floats:
-    """(..., 4) for (..., 3) unit rays: the light of each sun, times opacity, and opacity."""
+    """The (..., 4) result of (..., 3) unit rays: each sun's light times opacity, and opacity."""
     flat = rays.reshape(-1, 3).astype(np.float32)
     seen = np.zeros((len(flat), 4), np.float32)
-    field = _Field(clouds)
+    field = _DepthField(clouds)
     for first in range(0, len(flat), _RAYS_AT_ONCE):
         batch = slice(first, first + _RAYS_AT_ONCE)
         seen[batch] = _march(field, np.ascontiguousarray(flat[batch].T)).T
     return seen.reshape(*rays.shape[:-1], 4)
 
 
-class _Field:
+class _DepthField:
     def __init__(self, clouds: Clouds) -> None:
         self.layer = clouds.layer()
         volume = clouds.volume()
@@ -113,22 +113,24 @@ class _Field:
         return blend(under, over, up)
 
 
-def _march(field: _Field, rays: Floats) -> Floats:
+def _march(field: _DepthField, rays: Floats) -> Floats:
+    """The (4, n) result of (3, n) rays. `active` numbers the rays that have not ended."""
     layer = field.layer
     seen = np.zeros((4, rays.shape[1]), np.float32)
     level = np.maximum(np.hypot(rays[0], rays[1]), 1e-4)
     suns = _suns(rays, level)
-    start = np.maximum(_reaching(layer, rays[2], level, 0), (layer.clearing - CLEARING_RIM) / level)
-    end = np.minimum(_reaching(layer, rays[2], level, THICKNESS), layer.far)
-    going = np.flatnonzero((start < end) & (rays[2] > 0))
-    at = start[going]
+    enters, leaves = (_distance_to_height(layer, rays[2], level, z) for z in (0, THICKNESS))
+    start = np.maximum(enters, (layer.clearing - CLEARING_RIM) / level)
+    end = np.minimum(leaves, layer.far)
+    active = np.flatnonzero((start < end) & (rays[2] > 0))
+    at = start[active]
     for _ in range(MOST_STEPS):
-        if not len(going):
+        if not len(active):
             break
-        points = rays.take(going, axis=1) * at
+        points = rays.take(active, axis=1) * at
         depth = field.depth(points)
         if len(hit := np.flatnonzero(depth > -layer.edge)):
-            ray = going[hit]
+            ray = active[hit]
             density = np.minimum(depth[hit] / layer.edge + 1, 1)
             absorbed = (1 - seen[3, ray]) * (1 - np.exp(-density * layer.extinction * layer.stride))
             light = _sunlight(field, points.take(hit, axis=1), suns.take(ray, axis=2))
@@ -136,19 +138,19 @@ def _march(field: _Field, rays: Floats) -> Floats:
             seen[:3, ray] += light * absorbed
             seen[3, ray] += absorbed
         at = at + np.maximum(-depth - layer.edge, 0) + layer.stride
-        alive = (at < end[going]) & (seen[3, going] < 1 - OPAQUE)
-        going, at = going[alive], at[alive]
+        alive = (at < end[active]) & (seen[3, active] < 1 - OPAQUE)
+        active, at = active[alive], at[alive]
     return seen / np.maximum(seen[3], 1 - OPAQUE)
 
 
-def _reaching(layer: Layer, up: Floats, level: Floats, height: float) -> Floats:
+def _distance_to_height(layer: CloudLayer, up: Floats, level: Floats, height: float) -> Floats:
     """How far rays go before they are this high in the volume."""
     climb = max(layer.base - FLOOR + height, 1e-4)
     return 2 * climb / (up + np.sqrt(up * up + 4 * layer.droop * climb * level * level))
 
 
 def _suns(rays: Floats, level: Floats) -> Floats:
-    """(xyz, left right top, n) directions."""
+    """(3, 3, n) directions to the suns, by axis, by sun (left, right, top) and by ray."""
     x, y = rays[:2] / level
     zero = np.zeros_like(x)
     right, up = np.stack([y, -x, zero]), np.stack([zero, zero, zero + 1])
@@ -156,7 +158,7 @@ def _suns(rays: Floats, level: Floats) -> Floats:
     return np.ascontiguousarray(normalized(suns.transpose(0, 2, 1)).transpose(2, 0, 1), np.float32)
 
 
-def _sunlight(field: _Field, points: Floats, suns: Floats) -> Floats:
+def _sunlight(field: _DepthField, points: Floats, suns: Floats) -> Floats:
     """The (3, n) share of each sun's light that reaches the points, by Beer's law."""
     crossed = np.zeros(suns.shape[1:], np.float32)
     for step in (SUN_STEP * 2**k for k in range(SUN_STEPS)):

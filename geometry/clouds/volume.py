@@ -23,7 +23,7 @@ _LARGE_CELL, _SMALL_CELL = 1.0, 0.5
 _RADII = (0.42, 1.05)
 _TALLEST = 2.3  # of a large puff's center above the floor
 _CORE = 0.16  # how much the weather must exceed the threshold for a cloud to reach full size
-_NEIGHBORLY, _FEWEST_NEIGHBORS = 1.5, 3  # a puff with fewer this near would be a stray ball
+_NEIGHBOR_DISTANCE, _FEWEST_NEIGHBORS = 1.5, 3  # a puff with fewer this near would be a stray ball
 _ON_THE_SURFACE = (0.0, 0.2)  # the depths at which a small puff may sit in a large one
 _SMALL_RADII = (0.27, 0.46)
 _FLATTENING = 0.25  # the radius of the rim of a base
@@ -42,10 +42,9 @@ def cloud_volume(coverage: float, seed: int) -> Floats:
     strength = np.tanh((weather - lowest) / _CORE / 2)
     rise = centers[:, 2] / _TALLEST
     keep = np.flatnonzero(rise < strength)
-    keep = keep[_company(centers[keep]) >= _FEWEST_NEIGHBORS]
-    radii = np.interp(strength - 0.6 * rise, (0, 0.8), _RADII) * random.uniform(
-        0.85, 1.1, len(rise)
-    )
+    keep = keep[_neighbor_counts(centers[keep]) >= _FEWEST_NEIGHBORS]
+    radii = np.interp(strength - 0.6 * rise, (0, 0.8), _RADII)
+    radii *= random.uniform(0.85, 1.1, len(rise))
     _add_puffs(volume, (centers + np.array([0, 0, FLOOR]))[keep], radii[keep])
 
     centers = _scatter(random, _SMALL_CELL) + np.array([0, 0, FLOOR])
@@ -55,9 +54,7 @@ def cloud_volume(coverage: float, seed: int) -> Floats:
     keep = (depths > _ON_THE_SURFACE[0]) & (depths < _ON_THE_SURFACE[1])
     _add_puffs(volume, centers[keep], radii[keep])
 
-    above_floor = (np.arange(len(volume), dtype=np.float32) / VOXELS_PER_UNIT - FLOOR)[
-        :, None, None
-    ]
+    above_floor = np.arange(len(volume), dtype=np.float32)[:, None, None] / VOXELS_PER_UNIT - FLOOR
     volume = np.maximum(_smooth_minimum(volume, above_floor + _FLATTENING), -REACH)
     return np.pad(volume, ((0, 0), (0, 1), (0, 1)), mode="wrap")
 
@@ -69,15 +66,15 @@ def _scatter(random: np.random.Generator, cell: float) -> Floats:
     return (corners + random.uniform(0.1, 0.9, corners.shape)) * cell
 
 
-def _company(centers: Floats) -> Ints:
-    """How many of the other points are near each."""
+def _neighbor_counts(centers: Floats) -> Ints:
+    """How many of the other (n, 3) points are near each."""
     apart = np.abs(centers[:, None] - centers)
     apart = np.minimum(apart, TILE - apart)
-    return (np.square(apart).sum(axis=2) < _NEIGHBORLY**2).sum(axis=1) - 1
+    return (np.square(apart).sum(axis=2) < _NEIGHBOR_DISTANCE**2).sum(axis=1) - 1
 
 
 def _tiling_perlin(points: Floats, seed: int) -> Floats:
-    """x and y each go round a circle, so the noise repeats. Height shifts it a little."""
+    """Noise that repeats, since x and y each go round a circle. Height shifts it a little."""
     angles = points[:, :2] * 2 * np.pi / TILE
     on_circles = np.hstack([np.cos(angles), np.sin(angles)]) * _WEATHER_SCALE
     return perlin(on_circles + points[:, 2:] * 0.03, seed=seed)

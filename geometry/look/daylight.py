@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Floats
-from ..core.palette import Color
+from ..core.palette import Color, linear
 
 NOON = 12.0
 HOURS = 24.0
@@ -20,7 +20,7 @@ class Daylight(NamedTuple):
     haze: Color
     sheen: Color  # of water that is seen at a slant
     deep: Color  # the backdrop below the horizon
-    ambient: Color  # the light that the sky sheds
+    ambient: Color  # the sky's light
     sunlight: Color
     cloud: Color
     cloud_shade: Color
@@ -30,11 +30,10 @@ class Daylight(NamedTuple):
 
 
 def _moment(colors: str, sun: float, night: float, height: float, bearing: float) -> Daylight:
-    """From sRGB codes in the order of the fields, the sun's strength, and degrees."""
-    srgb = np.array([list(bytes.fromhex(code)) for code in colors.split()]) / 255
-    linear = np.where(srgb > 0.04045, ((srgb + 0.055) / 1.055) ** 2.4, srgb / 12.92)
-    linear[Daylight._fields.index("sunlight")] *= sun
-    return Daylight._make([*map(tuple, linear.tolist()), night, radians(height), radians(bearing)])
+    """A moment from sRGB codes in the order of the fields, the sun's strength, and degrees."""
+    values = linear(np.array([list(bytes.fromhex(code)) for code in colors.split()]) / 255)
+    values[Daylight._fields.index("sunlight")] *= sun
+    return Daylight._make([*map(tuple, values.tolist()), night, radians(height), radians(bearing)])
 
 
 #         zenith horiz. haze   sheen  deep   ambient sun   cloud  shade
@@ -64,14 +63,16 @@ MOMENTS: dict[float, Daylight] = {
 }
 
 
-def track(field: str) -> Floats:
+def moment_values(field: str) -> Floats:
     """One field of every moment, as (moments, channels)."""
     return np.array([np.atleast_1d(getattr(moment, field)) for moment in MOMENTS.values()])
 
 
 def daylight_at(hour: float) -> Daylight:
     def blend(field: str) -> Color | float:
-        values = [float(np.interp(hour, list(MOMENTS), channel)) for channel in track(field).T]
+        values = [
+            float(np.interp(hour, list(MOMENTS), channel)) for channel in moment_values(field).T
+        ]
         return values[0] if len(values) == 1 else (values[0], values[1], values[2])
 
     return Daylight._make(map(blend, Daylight._fields))

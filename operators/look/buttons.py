@@ -1,14 +1,17 @@
 """Apply Look, Remove Look, the presets, Frame Camera and Turntable."""
 
 from math import radians
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import bpy
 
 from ...scene.look import Look, apply_look, has_look, remove_look
 from ...scene.look.camera import LENS, TILT, TURN_SECONDS
 from ...scene.look.presets import PRESETS
+from ...scene.store.schema import field
 from ..common.base import Operator, Result
+
+_PRESET_ITEMS = [(name, name.title(), preset.description) for name, preset in PRESETS.items()]
 
 
 class STONEWRIGHT_OT_apply_look(Operator):
@@ -58,14 +61,7 @@ class STONEWRIGHT_OT_look_preset(_LookOperator):
     bl_idname = "stonewright.look_preset"
     bl_label = "Look Preset"
 
-    if TYPE_CHECKING:
-        preset: str
-    else:
-        preset: bpy.props.EnumProperty(
-            name="Preset",
-            description="The mood of the picture",
-            items=[(name, name.title(), preset.description) for name, preset in PRESETS.items()],
-        )
+    preset: str = field("Preset", "The mood of the picture", items=_PRESET_ITEMS)
 
     @classmethod
     def description(cls, context: bpy.types.Context, properties: Any) -> str:
@@ -76,40 +72,30 @@ class STONEWRIGHT_OT_look_preset(_LookOperator):
 
 
 class _CameraOperator(_LookOperator):
-    """It films the selection, or everything, from the side that the viewport looks from."""
+    """The camera shows the selection, or everything, from the side that the viewport looks from."""
 
-    if TYPE_CHECKING:
-        bearing: float
-        tilt: float
-        lens: float
-        selected: bool
-    else:
-        bearing: bpy.props.FloatProperty(
-            name="Direction", description="Which side it looks from", subtype="ANGLE", step=100
-        )
-        tilt: bpy.props.FloatProperty(
-            name="Tilt",
-            description="How steeply it looks down. Low angles show the sky",
-            subtype="ANGLE",
-            default=TILT,
-            min=radians(-89),
-            max=radians(89),
-            step=100,
-        )
-        lens: bpy.props.FloatProperty(
-            name="Lens",
-            description="A long lens makes a toy of the scene, and a short one shows more sky",
-            unit="CAMERA",
-            default=LENS,
-            min=10,
-            max=500,
-            step=100,
-        )
-        selected: bpy.props.BoolProperty(
-            name="Selected Only", description="Leave out whatever is not selected"
-        )
+    bearing: float = field("Direction", "Which side it looks from", subtype="ANGLE", step=100)
+    tilt: float = field(
+        "Tilt",
+        "How steeply it looks down. Low angles show the sky",
+        subtype="ANGLE",
+        default=TILT,
+        min=radians(-89),
+        max=radians(89),
+        step=100,
+    )
+    lens: float = field(
+        "Lens",
+        "A long lens makes a toy of the scene, and a short one shows more sky",
+        unit="CAMERA",
+        default=LENS,
+        min=10,
+        max=500,
+        step=100,
+    )
+    selected: bool = field("Selected Only", "Leave out whatever is not selected")
 
-    def film(self, look: Look, objects: Any, **view: float) -> None:
+    def add_camera(self, look: Look, objects: Any, **view: float) -> None:
         raise NotImplementedError
 
     def invoke(self, context: Any, event: bpy.types.Event) -> Result:
@@ -120,9 +106,8 @@ class _CameraOperator(_LookOperator):
 
     def run(self, context: Any) -> None:
         objects = context.selected_objects if self.selected else None
-        self.film(
-            Look(context.scene), objects, bearing=self.bearing, tilt=self.tilt, lens=self.lens
-        )
+        look = Look(context.scene)
+        self.add_camera(look, objects, bearing=self.bearing, tilt=self.tilt, lens=self.lens)
         if _in_viewport(context):
             context.space_data.region_3d.view_perspective = "CAMERA"
 
@@ -133,7 +118,7 @@ class STONEWRIGHT_OT_frame_camera(_CameraOperator):
     bl_idname = "stonewright.frame_camera"
     bl_label = "Frame Camera"
 
-    def film(self, look: Look, objects: Any, **view: float) -> None:
+    def add_camera(self, look: Look, objects: Any, **view: float) -> None:
         look.frame_camera(objects, **view)
 
 
@@ -143,18 +128,9 @@ class STONEWRIGHT_OT_turntable(_CameraOperator):
     bl_idname = "stonewright.turntable"
     bl_label = "Turntable"
 
-    if TYPE_CHECKING:
-        seconds: float
-    else:
-        seconds: bpy.props.FloatProperty(
-            name="Seconds",
-            description="How long a turn takes",
-            default=TURN_SECONDS,
-            min=1,
-            max=600,
-        )
+    seconds: float = field("Seconds", "How long a turn takes", default=TURN_SECONDS, min=1, max=600)
 
-    def film(self, look: Look, objects: Any, **view: float) -> None:
+    def add_camera(self, look: Look, objects: Any, **view: float) -> None:
         look.turntable(objects, seconds=self.seconds, **view)
 
 

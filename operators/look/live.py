@@ -1,11 +1,11 @@
 """What the look draws over a viewport: the sky with live clouds, and Solid mode's reflections."""
 
-from collections.abc import Callable
 from typing import Any
 
 import bpy
 
 from ...scene.look import has_look
+from ...scene.store.schema import Schema, field
 from ...shaders import overlay
 from .sky_view import SkyView
 from .water_view import WaterView
@@ -16,51 +16,47 @@ PASS_ITEMS = [
     ("1", "Upsample 1", "Blurred and enlarged once"),
     ("2", "Upsample 2", "Blurred and enlarged to the viewport's size"),
 ]
-_VIEWS: dict[str, Callable[[], Any]] = {"sky": SkyView, "reflections": WaterView}
+_VIEWS: dict[str, type[SkyView | WaterView]] = {"sky": SkyView, "reflections": WaterView}
 
-views: dict[str, Any] = {}  # by the name of their switch; each is made when it first draws
+views: dict[str, SkyView | WaterView] = {}  # by their switch; each is made when it first draws
 failures: dict[str, str] = {}
 _overlays: list[overlay.Overlay] = []
 
 
 def _switch(name: str, label: str, description: str) -> Any:
-    def start_afresh(_settings: Any, _context: bpy.types.Context) -> None:
+    def restart(_settings: object, _context: object) -> None:
         views.pop(name, None)
         failures.pop(name, None)
         overlay.redraw_viewports()
 
-    return bpy.props.BoolProperty(
-        name=label, description=description, default=True, update=start_afresh
+    return field(label, description, default=True, update=restart)
+
+
+class LookViewSettings(Schema):
+    """What the viewport draws. It is not saved with the file."""
+
+    STORED_AS = bpy.types.WindowManager, "stonewright_look_view"
+
+    sky: bool = _switch("sky", "Sky and Clouds", "Draw the sky and live clouds in Solid mode")
+    reflections: bool = _switch("reflections", "Reflections", "Mirror towns in Solid mode's water")
+    cloud_pass: str = field(
+        "Cloud Pass",
+        "Show one step in the making of the live clouds",
+        items=PASS_ITEMS,
+        update=lambda _settings, _context: overlay.redraw_viewports(),
     )
-
-
-class LookViewSettings(bpy.types.PropertyGroup):
-    __annotations__ = {
-        "sky": _switch("sky", "Sky and Clouds", "Draw the sky and live clouds in Solid mode"),
-        "reflections": _switch("reflections", "Reflections", "Mirror towns in Solid mode's water"),
-        "cloud_pass": bpy.props.EnumProperty(
-            name="Cloud Pass",
-            description="Show one step in the making of the live clouds",
-            items=PASS_ITEMS,
-            update=lambda _settings, _context: overlay.redraw_viewports(),
-        ),
-    }
-
-
-def view_settings(context: Any) -> Any:
-    return context.window_manager.stonewright_look_view
 
 
 def _draw(context: bpy.types.Context) -> None:
     if not has_look(context.scene):
         return
-    switches = view_settings(context)
+    switches = LookViewSettings.of(context.window_manager)
     for name, make in _VIEWS.items():
         if getattr(switches, name) and name not in failures:
             try:
                 if name not in views:
                     views[name] = make()
-                views[name].draw(context, switches)
+                views[name].draw(context, switches.cloud_pass)
             except Exception as error:  # drivers fail in their own ways, and on every redraw
                 views.pop(name, None)
                 failures[name] = (
@@ -69,12 +65,7 @@ def _draw(context: bpy.types.Context) -> None:
                 print(f"Stonewright: {failures[name]}")
 
 
-CLASSES = (LookViewSettings,)
-
-
 def register() -> None:
-    manager: Any = bpy.types.WindowManager
-    manager.stonewright_look_view = bpy.props.PointerProperty(type=LookViewSettings)
     _overlays.append(overlay.Overlay(_draw))
     _overlays[0].send_to_back()
 
@@ -83,5 +74,3 @@ def unregister() -> None:
     _overlays.pop().remove()
     views.clear()
     failures.clear()
-    manager: Any = bpy.types.WindowManager
-    del manager.stonewright_look_view

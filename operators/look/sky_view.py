@@ -3,6 +3,7 @@
 from typing import Any
 
 from ...scene.look import Look, cloud_bake
+from ...scene.store.look import LookSettings
 from ...shaders.clouds import CloudPasses, CloudPrograms, View
 from ...shaders.programs import drawing
 
@@ -15,23 +16,21 @@ class SkyView:
         self.passes: dict[int, CloudPasses] = {}
         self._programs = CloudPrograms()
 
-    def draw(self, context: Any, switches: Any) -> None:
+    def draw(self, context: Any, cloud_pass: str) -> None:
         look, eye = Look(context.scene), context.region_data
-        settings, is_debugging = look.settings, switches.cloud_pass != "SKY"
+        settings, is_debugging = look.settings, cloud_pass != "SKY"
         if not (eye.is_perspective and (is_debugging or _lacks_sky(context.space_data, settings))):
             return
         view = View.of(eye.view_matrix.inverted().to_3x3(), eye.window_matrix)
-        clouds, targets = cloud_bake.clouds_of(settings), []
+        clouds, targets = settings.read_clouds(), []
         if clouds.coverage and view.highest() > 0:
-            region = context.region
-            passes = self._passes_of(region)
-            passes.update(
-                clouds, view.turned(-settings.wind * look.seconds), (region.width, region.height)
-            )
+            size = context.region.width, context.region.height
+            passes = self._passes_of(context.region)
+            passes.update(clouds, view.turned(-settings.wind * look.seconds), size)
             targets = passes.targets
         with drawing(blend="ALPHA_PREMULT", depth="LESS_EQUAL"):
             if targets and is_debugging:
-                self._programs.show_pass.draw(targets[int(switches.cloud_pass)].texture_color)
+                self._programs.show_pass.draw(targets[int(cloud_pass)].texture_color)
             else:
                 self._programs.paint_sky(
                     view,
@@ -54,8 +53,8 @@ def is_solid(space: Any) -> bool:
     return space.shading.type == "SOLID" and not space.shading.show_xray
 
 
-def _lacks_sky(space: Any, settings: Any) -> bool:
-    """Material Preview shows the world's own clouds, which lag while a slider is dragged."""
+def _lacks_sky(space: Any, settings: LookSettings) -> bool:
+    """Whether a viewport needs the live sky. Material Preview does until the clouds are baked."""
     if space.shading.type == "MATERIAL":
         return settings.outlines != "ONLY" and not cloud_bake.is_baked(settings)
     return is_solid(space)

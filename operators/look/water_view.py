@@ -1,4 +1,4 @@
-"""Hands each town that stands in water to the mirror, in Solid mode."""
+"""The reflection of each town that stands in water, in Solid mode."""
 
 from typing import Any
 
@@ -12,7 +12,7 @@ from ...scene.common.meshes import read_attribute, read_face_starts, read_tessel
 from ...scene.common.model_meshes import UV_MAP
 from ...scene.look import Look
 from ...scene.town.api import Town, is_town
-from ...shaders.mirror import Mirror, Waterfront
+from ...shaders.mirror import Mirror, TownBatches
 from .sky_view import is_solid
 
 
@@ -21,7 +21,7 @@ class WaterView:
         self._mirror = Mirror()
         self._batches: dict[tuple[int, str | None], Any] = {}  # by mesh and fingerprint
 
-    def draw(self, context: Any, _switches: Any) -> None:
+    def draw(self, context: Any, _cloud_pass: str) -> None:
         space, look = context.space_data, Look(context.scene)
         known, self._batches = self._batches, {}
         if not is_solid(space):
@@ -31,17 +31,17 @@ class WaterView:
                 chunks = Chunks(root)
                 if WATER in chunks and chunks.is_intact:
                     to_screen = context.region_data.perspective_matrix @ root.matrix_world
-                    town = self._waterfront(Town(root), chunks, known)
+                    town = self._town_batches(Town(root), chunks, known)
                     self._mirror.draw(town, to_screen, look.daylight, look.seconds)
 
-    def _waterfront(self, town: Town, chunks: Chunks, known: dict[Any, Any]) -> Waterfront:
+    def _town_batches(self, town: Town, chunks: Chunks, known: dict[Any, Any]) -> TownBatches:
         def batch(key: str) -> Any:
             mesh = chunks.mesh(key)
             name = mesh.session_uid, chunks.fingerprint(key)
             self._batches[name] = known.get(name) or self._batch(mesh)
             return self._batches[name]
 
-        return Waterfront(
+        return TownBatches(
             buildings=[batch(key) for key in chunks if key.isdigit() and chunks.mesh(key).polygons],
             waters=[batch(key) for key in chunks if is_water(chunks.part(key))],
             palette=chunks.materials[IMAGE],

@@ -13,68 +13,63 @@ from ...geometry.core.errors import StonewrightWarning
 from ...geometry.core.patterns import Patterns
 from ...geometry.styles.harbor.patterns import PATTERNS
 from ...shaders import masonry, water
-from ..store.materials import MaterialKind, MaterialMark, material_kind
-from ..store.migrations import FORMAT_VERSION
+from ..store.materials import MaterialKind, MaterialMark, StoredPalette, material_kind
+from ..store.migrations import FORMAT_VERSION, require_readable
 from .compat import node_tree_of
 
 BuildNodes = Callable[[bpy.types.NodeTree], None]
 
-IMAGE, MASONRY, GLASS, WATER = "palette", "masonry", "glass", "water"
+IMAGE, MASONRY, GLASS, WATER = "palette", "masonry", "glass", "water"  # fields of `StoredPalette`
 _VIEWPORT_COLORS = {MASONRY: "wall_9", GLASS: "glass", WATER: "water"}
-_BENT = "bent"  # marks the collection of a house, which has no water
 
 
 class PaletteMaterials:
-    """The data-blocks are kept as properties of the collection that shows the root."""
+    """The image and materials, by role, of the collection that shows a root or holds a kit."""
 
     def __init__(self, collection: bpy.types.Collection) -> None:
-        self._collection: Any = collection
+        self._collection = collection
 
     def __getitem__(self, role: str) -> Any:
-        return self._collection.get(role)
+        return getattr(self._stored, role) if StoredPalette.is_on(self._collection) else None
 
     @property
     def is_whole(self) -> bool:
-        return all(self[role] is not None for role in (IMAGE, *self._materials))
+        if not StoredPalette.is_on(self._collection):
+            return False
+        stored = self._stored
+        return all((stored.palette, stored.masonry, stored.glass, stored.water or stored.is_bent))
 
     def complete(self, name: str, patterns: Patterns = PATTERNS, *, bent: bool = False) -> None:
         """Make whatever is missing, and warn of what was there before."""
-        if bent:
-            self._collection[_BENT] = True
+        require_readable(stored := self._stored)
+        was_complete = bool(stored.format_version)
+        stored.format_version, stored.is_bent = FORMAT_VERSION, stored.is_bent or bent
         builders: dict[str, BuildNodes] = {
-            MASONRY: partial(
-                masonry.build_masonry, patterns=patterns, bent=_BENT in self._collection
-            ),
+            MASONRY: partial(masonry.build_masonry, patterns=patterns, bent=stored.is_bent),
             GLASS: masonry.build_glass,
             WATER: water.build_water,
         }
-        for role in (IMAGE, *self._materials):
-            if self[role] is not None:
-                continue
-            if role in self._collection:
-                message = f'The {role} {"image" if role == IMAGE else "material"} of "{name}"'
-                warnings.warn(
-                    f"{message} was deleted. The built-in one takes its place.",
-                    StonewrightWarning,
-                    stacklevel=2,
-                )
-            block_name = f"{name} {role.title()}"
-            self._collection[role] = (
-                bpy.data.images.new(block_name, palette.WIDTH, palette.SHADES)
+        for role in (role for role in (IMAGE, *self._materials) if self[role] is None):
+            if was_complete:
+                what = f'The {role} {"image" if role == IMAGE else "material"} of "{name}"'
+                message = f"{what} was deleted. The built-in one takes its place."
+                warnings.warn(message, StonewrightWarning, stacklevel=2)
+            title = f"{name} {role.title()}"
+            block = (
+                bpy.data.images.new(title, palette.WIDTH, palette.SHADES)
                 if role == IMAGE
                 else new_material(
-                    block_name, builders[role], MaterialKind(role.upper()), patterns=patterns
+                    title, builders[role], MaterialKind[role.upper()], patterns=patterns
                 )
             )
+            setattr(stored, role, block)
         self._show_image(instead_of=None)
 
     def detach(self) -> dict[bpy.types.Material, bpy.types.Material]:
         """Replace everything by a copy of its own. Gives the copy of each material."""
-        originals = {
-            role: self[role] for role in (IMAGE, *self._materials) if self[role] is not None
-        }
+        originals = {role: self[role] for role in (IMAGE, *self._materials) if self[role]}
         for role, original in originals.items():
-            self._collection[role] = original.copy()
+            setattr(self._stored, role, original.copy())
         self._show_image(instead_of=originals.pop(IMAGE, None))
         return {original: self[role] for role, original in originals.items()}
 
@@ -86,25 +81,24 @@ class PaletteMaterials:
 
     def set_numbers(self, edge_length: float, glow: float) -> None:
         for role, number in ((MASONRY, edge_length), (WATER, edge_length), (GLASS, glow)):
-            if material_kind(self[role]) and (
-                socket := MaterialMark.of(self[role]).number_socket()
-            ):
+            material = self[role]
+            if material_kind(material) and (socket := MaterialMark.of(material).number_socket()):
                 socket.default_value = number
         self[GLASS].cycles.emission_sampling = "AUTO" if glow else "NONE"
 
     @property
+    def _stored(self) -> StoredPalette:
+        return StoredPalette.of(self._collection)
+
+    @property
     def _materials(self) -> tuple[str, ...]:
-        return (MASONRY, GLASS) if _BENT in self._collection else (MASONRY, GLASS, WATER)
+        return (MASONRY, GLASS) if self._stored.is_bent else (MASONRY, GLASS, WATER)
 
     def _show_image(self, instead_of: bpy.types.Image | None) -> None:
-        for role in self._materials:
-            for node in self._nodes(role, "ShaderNodeTexImage"):
-                if node.image == instead_of:
+        for tree in (self[role].node_tree for role in self._materials if self[role]):
+            for node in tree.nodes if tree else ():
+                if node.type == "TEX_IMAGE" and node.image == instead_of:
                     node.image = self[IMAGE]
-
-    def _nodes(self, role: str, kind: str) -> list[Any]:
-        tree = self[role] and self[role].node_tree
-        return [node for node in tree.nodes if node.bl_idname == kind] if tree else []
 
 
 def paint_image(image: Any, colors: Mapping[str, Sequence[float]]) -> None:

@@ -1,4 +1,4 @@
-"""`export`: from objects to a file."""
+"""`export`, which writes objects to a file."""
 
 import os
 from collections.abc import Iterable
@@ -20,8 +20,8 @@ from ..store.migrations import require_readable
 from ..store.root import RootSettings
 from ..store.wrapper import Root, kind_of, require_registered
 from . import motion, printing
-from .files import destination, drafted
-from .layout import Layout
+from .copies import ObjectCopier
+from .files import atomic_write, destination
 from .options import ANIMATED, GLTF, PALETTE, VERTEX, Options
 from .sources import WITH_SURFACE
 from .stage import Stage
@@ -76,7 +76,7 @@ def export(
     )
     if suffix == ".stl" or not water:
         sources = [obj for obj in sources if WATER_MARK not in obj] or sources
-    with drafted(target) as (draft, written), Stage(draft) as stage:
+    with atomic_write(target) as (draft, written), Stage(draft) as stage:
         shift = np.eye(4)
         if options.center:
             shift[:3, 3] = -np.array(_origin(sources[0]))
@@ -86,7 +86,7 @@ def export(
             raise StonewrightError(
                 f"{_NOTHING}: no faces in {names}. Build something first, or choose other objects."
             )
-        with stage.named():
+        with stage.requested_names():
             write(stage.collection, draft, options)
     return written
 
@@ -95,7 +95,7 @@ def is_exportable(obj: Any) -> bool:
     return bool(kind_of(obj)) or obj.type in {*WITH_SURFACE, "CAMERA"} or obj.is_instancer
 
 
-def baked_fight(obj: Any) -> Any:
+def baked_fight(obj: Any) -> bpy.types.Collection | None:
     """The collection that stands in for a boss; None for anything else."""
     bake = kind_of(obj) == Boss.KIND and boss_settings(obj).bake
     return bake if bake and not bake.hide_render else None
@@ -133,33 +133,29 @@ def _origin(obj: Any) -> Any:
 
 
 def _shown_by(obj: Any) -> list[Any]:
-    """A boss stands for its baked fight, or else for itself and its debris."""
+    """What is exported for an object: a boss's baked fight or debris, and a ruin's water."""
     if fight := baked_fight(obj):
         return list(fight.all_objects)
     if kind_of(obj) == Boss.KIND:
         return [obj, *Boss(obj).debris]
-    return [
-        obj,
-        *(child for child in (obj.children if is_ruin(obj) else ()) if WATER_MARK in child),
-    ]
+    children = obj.children if is_ruin(obj) else ()
+    return [obj, *(child for child in children if WATER_MARK in child)]
 
 
 def _stage_scene(sources: list[Any], shift: Floats, stage: Stage, options: Options) -> None:
-    tracks, layout = (
-        motion.record(sources, from_zero=options.format in GLTF) if options.animation else {},
-        Layout(stage, options, shift),
-    )
+    motions = motion.record(sources, from_zero=options.format in GLTF) if options.animation else {}
+    copier = ObjectCopier(stage, options, shift)
     # Movers first: glTF's exporter renumbers the nodes after an instance, but not their animation.
-    for source in sorted(sources, key=lambda obj: obj not in tracks):
+    for source in sorted(sources, key=lambda obj: obj not in motions):
         if source.type != "CAMERA" or options.format in ANIMATED:
-            layout.add(source, tracks.get(source))
+            copier.add(source, motions.get(source))
 
 
 def _stage_print(sources: list[Any], shift: Floats, stage: Stage, options: Options) -> None:
     solids = [
         solid.moved(shift @ world_matrix(source))
         for source in sources
-        if not (source.type == "CAMERA" or motion.is_away(source))
+        if not (source.type == "CAMERA" or motion.is_keyed_hidden(source))
         and (solid := printing.solid_of(source, stage, options))
     ]
     if solids:

@@ -32,7 +32,7 @@ def is_procedural(material: Any) -> bool:
 
 
 def bake_ground(mesh: Any, stage: Stage) -> bpy.types.Image:
-    """The mesh is left with one UV map, which fits the image."""
+    """An image of a mesh's ground material. The mesh's UV map is changed to fit it."""
     uvs, (width, height) = _unwrapped(mesh)
     image = stage.own(bpy.data.images.new("Ground", width, height))
     flat = stage.own(mesh.copy())
@@ -41,7 +41,7 @@ def bake_ground(mesh: Any, stage: Stage) -> bpy.types.Image:
     flat.materials[0] = _emitting(stage.own(mesh.materials[0].copy()), image)
     _bake(stage.own(bpy.data.objects.new("Ground", flat)), stage)
     write_attribute(mesh, mesh.uv_layers[0].name, "FLOAT2", "CORNER", uvs)
-    return stage.saved(image, "ground", "JPEG")
+    return stage.save_image(image, "ground", "JPEG")
 
 
 def _unwrapped(mesh: Any) -> tuple[Floats, list[int]]:
@@ -61,7 +61,7 @@ def _unwrapped(mesh: Any) -> tuple[Floats, list[int]]:
 
 
 def _pixels(size: Floats) -> list[int]:
-    """Engines compress images in blocks of four."""
+    """A size rounded up, since engines compress images in blocks of four."""
     return (np.ceil(size / 4).astype(int) * 4).tolist()
 
 

@@ -30,7 +30,7 @@ def destination(path: Any) -> Path:
 
 
 @contextmanager
-def drafted(target: Path) -> Iterator[tuple[Path, list[Path]]]:
+def atomic_write(target: Path) -> Iterator[tuple[Path, list[Path]]]:
     """A path to write instead, and a list that ends up with the files, `target` first.
 
     Every file beside the draft is delivered too. Folders beside it are scratch.

@@ -14,17 +14,17 @@ from ..building.display import progress_bar
 from ..common.keyframes import TOLERANCE, TRANSFORM_PATHS, assign_new_action, write_keys
 from .stage import Stage
 
-_SPECK = 1e-5  # a scale that nobody sees, but that can still be inverted
+_HIDDEN_SCALE = 1e-5  # a scale that nobody sees, but that can still be inverted
 
 
 @dataclass
-class Track:
+class RecordedMotion:
     """What an object does in the frames in which it is shown."""
 
     span: range
     keyed: range  # the frames that the span becomes in the file
     frames: list[int] = field(default_factory=list)
-    matrices: list[Floats] = field(default_factory=list)  # in the world; its rig's, if it has one
+    matrices: list[Floats] = field(default_factory=list)  # (4, 4) in the world; its rig's, if any
     poses: list[Floats] = field(default_factory=list)  # (bones, 4, 4), in its rig
 
     @property
@@ -38,7 +38,7 @@ class Track:
         return np.array(rows)[latest.clip(0)], np.isin(self.span, self.frames)
 
 
-def is_away(obj: Any) -> bool:
+def is_keyed_hidden(obj: Any) -> bool:
     """Whether its keys hide it in the present frame, as they do a baked fight's later stages."""
     animation = obj.animation_data
     if not (animation and animation.action):
@@ -47,62 +47,62 @@ def is_away(obj: Any) -> bool:
         bags = (bag for layer in animation.action.layers for bag in layer.strips[0].channelbags)
         if any(bag.fcurves.find("hide_render") for bag in bags):
             return True
-    return max(map(abs, obj.scale)) <= _SPECK
+    return max(map(abs, obj.scale)) <= _HIDDEN_SCALE
 
 
-def record(objects: Sequence[Any], *, from_zero: bool) -> dict[Any, Track]:
-    """Play the scene's frame range once. Objects that stay as they are get no track."""
+def record(objects: Sequence[Any], *, from_zero: bool) -> dict[Any, RecordedMotion]:
+    """Play the scene's frame range once. Objects that keep still are left out."""
     scene = bpy.context.scene
-    span, now = range(scene.frame_start, scene.frame_end + 1), scene.frame_current
+    span = range(scene.frame_start, scene.frame_end + 1)
+    now, subframe = scene.frame_current, scene.frame_subframe
     keyed = range(len(span)) if from_zero else span
-    tracks, subframe = (
-        {obj: Track(span, keyed) for obj in objects if _can_move(obj)},
-        scene.frame_subframe,
-    )
-    if not tracks:
+    motions = {obj: RecordedMotion(span, keyed) for obj in objects if _can_move(obj)}
+    if not motions:
         return {}
     try:
         with progress_bar(len(span), None) as report:
             for done, frame in enumerate(span):
                 scene.frame_set(frame)
-                for obj, track in tracks.items():
-                    if not is_away(obj):
-                        _note(obj, frame, track)
+                for obj, recorded in motions.items():
+                    if not is_keyed_hidden(obj):
+                        _add_frame(obj, frame, recorded)
                 report(done)
     finally:
         scene.frame_set(now, subframe=subframe)
-    return {obj: track for obj, track in tracks.items() if not track.is_still}
+    return {obj: recorded for obj, recorded in motions.items() if not recorded.is_still}
 
 
-def play(obj: Any, track: Track, shift: Floats, stage: Stage) -> None:
+def write(obj: Any, recorded: RecordedMotion, shift: Floats, stage: Stage) -> None:
     """Key an object. An engine cannot key visibility, so what is hidden is scaled to nothing."""
-    matrices, shown = track.filled(track.matrices)
-    _key(obj, obj, shift @ matrices, shown, track.keyed, stage)
+    matrices, shown = recorded.filled(recorded.matrices)
+    _key(obj, obj, shift @ matrices, shown, recorded.keyed, stage)
 
 
-def play_skinned(obj: Any, source: Any, track: Track, shift: Floats, stage: Stage) -> None:
+def write_skinned(
+    obj: Any, source: Any, recorded: RecordedMotion, shift: Floats, stage: Stage
+) -> None:
     """Give a mesh at rest a plain copy of its source's rig. An engine moves only the bones."""
     rig = rig_of(source)
     skeleton = stage.own(rig.data.copy())
     for bone in skeleton.bones:
         bone.inherit_scale, bone.use_inherit_rotation, bone.use_local_location = "FULL", True, True
     skeleton.pose_position = "POSE"
-    twin = stage.add(rig.name, skeleton)
-    stage.call(twin, rig.name)
-    obj.parent, obj.modifiers.new("Armature", "ARMATURE").object = twin, twin
+    copy = stage.add(rig.name, skeleton)
+    stage.request_name(copy, rig.name)
+    obj.parent, obj.modifiers.new("Armature", "ARMATURE").object = copy, copy
     bpy.context.view_layer.update()  # which makes the pose
 
-    (matrices, shown), (poses, _) = track.filled(track.matrices), track.filled(track.poses)
-    always = np.ones_like(shown)
-    _key(twin, twin, shift @ matrices, always, track.keyed, stage)
+    matrices, shown = recorded.filled(recorded.matrices)
+    poses, always = recorded.filled(recorded.poses)[0], np.ones_like(shown)
+    _key(copy, copy, shift @ matrices, always, recorded.keyed, stage)
     names = [bone.name for bone in rig.pose.bones]
-    for bone in twin.pose.bones:
+    for bone in copy.pose.bones:
         rest = np.array(bone.bone.matrix_local)
         if bone.parent:
             parent = poses[:, names.index(bone.parent.name)]
             rest = parent @ np.array(bone.parent.bone.matrix_local.inverted()) @ rest
         local = np.linalg.pinv(rest) @ poses[:, names.index(bone.name)]
-        _key(twin, bone, local, always if bone.parent else shown, track.keyed, stage)
+        _key(copy, bone, local, always if bone.parent else shown, recorded.keyed, stage)
 
 
 def _can_move(obj: Any) -> bool:
@@ -110,21 +110,21 @@ def _can_move(obj: Any) -> bool:
     return any(each.animation_data or each.constraints or each.rigid_body for each in movers)
 
 
-def _note(obj: Any, frame: int, track: Track) -> None:
+def _add_frame(obj: Any, frame: int, recorded: RecordedMotion) -> None:
     rig = rig_of(obj)
-    track.frames.append(frame)
-    track.matrices.append(np.array((rig or obj).matrix_world))
+    recorded.frames.append(frame)
+    recorded.matrices.append(np.array((rig or obj).matrix_world))
     if rig:
-        track.poses.append(np.array([bone.matrix for bone in rig.pose.bones]))
+        recorded.poses.append(np.array([bone.matrix for bone in rig.pose.bones]))
 
 
 def _key(obj: Any, target: Any, matrices: Floats, shown: Bools, span: range, stage: Stage) -> None:
-    """`target` is the object, or one of its bones."""
+    """Key (frames, 4, 4) matrices on `target`, which is the object or one of its bones."""
     poses = [Matrix(matrix).decompose() for matrix in matrices.tolist()]
     locations, rotations, scales = (np.array(values) for values in zip(*poses, strict=True))
     flips = np.sum(rotations[1:] * rotations[:-1], axis=1) < 0
     rotations[1:] *= np.cumprod(np.where(flips, -1, 1))[:, None]
-    scales[~shown] = _SPECK
+    scales[~shown] = _HIDDEN_SCALE
     target.rotation_mode = "QUATERNION"
     if not obj.animation_data:
         stage.own(assign_new_action(obj, obj.name))

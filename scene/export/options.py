@@ -12,7 +12,7 @@ VERTEX, PALETTE = "vertex", "palette"
 
 @dataclass(frozen=True)
 class Options:
-    """As `export` documents them."""
+    """The arguments of `export`, which documents them."""
 
     format: str
     colors: str
@@ -27,9 +27,7 @@ class Options:
 
     def __post_init__(self) -> None:
         if self.colors not in (VERTEX, PALETTE):
-            raise StonewrightError(
-                f'Colors are "{VERTEX}" or "{PALETTE}", not {self.colors!r:.60}.'
-            )
+            raise StonewrightError(f'Colors are "vertex" or "palette", not {self.colors!r:.60}.')
         if self.colors == VERTEX and self.format == ".obj":
             raise StonewrightError(
                 "OBJ cannot hold a vertex color for each face. Use the palette, or export glTF."

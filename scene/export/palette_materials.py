@@ -28,7 +28,7 @@ class PaletteMaterial(NamedTuple):
 
 
 def read_palette_material(material: Any) -> PaletteMaterial | None:
-    """None for any other material, and for one of ours whose palette the user has taken out."""
+    """What a material paints. None unless it is ours, and the user has left it its palette."""
     if not (kind := material_kind(material)):
         return None
     require_readable(mark := MaterialMark.of(material))

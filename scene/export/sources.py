@@ -24,21 +24,21 @@ WITH_SURFACE = {"MESH", "CURVE", "SURFACE", "FONT", "META"}
 
 
 @dataclass
-class Part:
+class MeshPart:
     name: str  # empty for the object's own mesh
     mesh: Any
     places: Floats = field(default_factory=lambda: np.eye(4)[None])  # (n, 4, 4), in the object
     is_scattered: bool = False  # a tree or a prop, and not the thing itself
 
 
-def parts_of(obj: Any, stage: Stage, options: Options) -> list[Part]:
-    """Each mesh is the export's own, and has faces."""
+def parts_of(obj: Any, stage: Stage, options: Options) -> list[MeshPart]:
+    """An object's parts. Each mesh is the export's own, and has faces."""
     if is_building(obj):
         parts = _building(building_of(obj), stage, options)
     elif is_terrain(obj):
         parts = _terrain(obj, stage, options)
     elif is_plain(obj):
-        parts = [Part("", _own_mesh(obj, stage))]
+        parts = [MeshPart("", _own_mesh(obj, stage))]
     else:
         parts = _evaluated(obj, stage)
     return [part for part in parts if part.mesh.polygons]
@@ -49,16 +49,16 @@ def is_plain(obj: Any) -> bool:
     return obj.type == "MESH" and not (obj.modifiers or obj.is_instancer or obj.data.shape_keys)
 
 
-def rest_mesh(obj: Any, stage: Stage) -> Any:
-    """With its weights, and with every modifier but its armature applied."""
+def rest_mesh(obj: Any, stage: Stage) -> bpy.types.Mesh:
+    """An object's mesh with its weights, and with every modifier but its armature applied."""
     if all(each.type == "ARMATURE" for each in obj.modifiers) and not obj.data.shape_keys:
         return _own_mesh(obj, stage)
-    with _stand_in(obj, stage) as twin:
-        for modifier in [each for each in twin.modifiers if each.type == "ARMATURE"]:
-            twin.modifiers.remove(modifier)
+    with _visible_copy(obj, stage) as copy:
+        for modifier in [each for each in copy.modifiers if each.type == "ARMATURE"]:
+            copy.modifiers.remove(modifier)
         depsgraph = bpy.context.evaluated_depsgraph_get()
         mesh = bpy.data.meshes.new_from_object(
-            twin.evaluated_get(depsgraph), preserve_all_data_layers=True, depsgraph=depsgraph
+            copy.evaluated_get(depsgraph), preserve_all_data_layers=True, depsgraph=depsgraph
         )
     return stage.own(mesh)
 
@@ -76,34 +76,34 @@ def new_mesh(stage: Stage, model: Mesh, materials: Materials) -> bpy.types.Mesh:
     return mesh
 
 
-def _building(building: Building, stage: Stage, options: Options) -> list[Part]:
+def _building(building: Building, stage: Stage, options: Options) -> list[MeshPart]:
     details, is_town = options.details is not False, isinstance(building, Town)
     if not building.cells:
         return []
-    parts = [Part("", building_mesh(building, stage, details=details))]
+    parts = [MeshPart("", building_mesh(building, stage, details=details))]
     if is_town:
         display = TownDisplay(building.object, building.settings)
         # The wobble bends each prop in its own way.
         if details and options.instances and not read_town_wobble(building.settings):
             parts = _town_with_props(display, building, stage)
         for model, material in display.scenery() if options.water else ():
-            parts.append(Part("Water", new_mesh(stage, model, [material])))
+            parts.append(MeshPart("Water", new_mesh(stage, model, [material])))
     return parts
 
 
-def _town_with_props(display: TownDisplay, town: Building, stage: Stage) -> list[Part]:
+def _town_with_props(display: TownDisplay, town: Building, stage: Stage) -> list[MeshPart]:
     fixed, props = display.builder(town.settings.cell_table.read()).apart()
     materials = display.materials()
     return [
-        Part("", new_mesh(stage, fixed, materials)),
+        MeshPart("", new_mesh(stage, fixed, materials)),
         *(
-            Part(name.title(), new_mesh(stage, model, materials), places, True)
+            MeshPart(name.title(), new_mesh(stage, model, materials), places, True)
             for name, model, places in props
         ),
     ]
 
 
-def _terrain(root: Any, stage: Stage, options: Options) -> list[Part]:
+def _terrain(root: Any, stage: Stage, options: Options) -> list[MeshPart]:
     chunks, parts = Chunks(root), []
     for key in chunks:
         obj = chunks.part(key)
@@ -113,7 +113,7 @@ def _terrain(root: Any, stage: Stage, options: Options) -> list[Part]:
             parts += _evaluated(obj, stage)
         else:
             name, place = "" if key == GROUND else key.title(), np.array(obj.matrix_basis)[None]
-            parts.append(Part(name, _own_mesh(obj, stage), place))
+            parts.append(MeshPart(name, _own_mesh(obj, stage), place))
     return parts
 
 
@@ -123,41 +123,40 @@ def _own_mesh(obj: Any, stage: Stage) -> Any:
     return mesh
 
 
-def _evaluated(obj: Any, stage: Stage) -> list[Part]:
-    """With its modifiers applied, and with whatever it instances."""
+def _evaluated(obj: Any, stage: Stage) -> list[MeshPart]:
+    """An object's mesh with its modifiers applied, and whatever it instances."""
     if obj.visible_get():
         return _instances(obj, stage)
-    with _stand_in(obj, stage) as twin:
-        return _instances(twin, stage)
+    with _visible_copy(obj, stage) as copy:
+        return _instances(copy, stage)
 
 
 @contextmanager
-def _stand_in(obj: Any, stage: Stage) -> Iterator[Any]:
+def _visible_copy(obj: Any, stage: Stage) -> Iterator[Any]:
     """A copy in sight, since Blender evaluates nothing else."""
-    twin = stage.own(obj.copy())
-    twin.animation_data_clear()
-    twin.hide_viewport = False
-    stage.collection.objects.link(twin)
-    yield twin
-    stage.collection.objects.unlink(twin)
+    copy = stage.own(obj.copy())
+    copy.animation_data_clear()
+    copy.hide_viewport = False
+    stage.collection.objects.link(copy)
+    yield copy
+    stage.collection.objects.unlink(copy)
 
 
-def _instances(shown: Any, stage: Stage) -> list[Part]:
+def _instances(shown: Any, stage: Stage) -> list[MeshPart]:
     depsgraph = bpy.context.evaluated_depsgraph_get()
     inverse = shown.evaluated_get(depsgraph).matrix_world.inverted_safe()
-    found: dict[int, tuple[Part, list[Any]]] = {}
+    found: dict[int, tuple[MeshPart, list[Any]]] = {}
     for instance in depsgraph.object_instances:
         obj: Any = instance.object
         owner = instance.parent if instance.is_instance else obj
         if obj.type == "MESH" and owner.original == shown:
             if (key := obj.data.as_pointer()) not in found:
                 # A curve or a text shows its own mesh as an instance.
-                is_own = obj.original == shown and not (
-                    instance.is_instance and shown.type == "MESH"
-                )
+                is_copy = instance.is_instance and shown.type == "MESH"
+                is_own = obj.original == shown and not is_copy
                 mesh = stage.own(bpy.data.meshes.new_from_object(obj))
                 name = "" if is_own else obj.data.name.lstrip(".")
-                found[key] = Part(name, mesh, is_scattered=not is_own), []
+                found[key] = MeshPart(name, mesh, is_scattered=not is_own), []
             place = inverse @ instance.matrix_world if instance.is_instance else np.eye(4)
             found[key][1].append(place)
     return [replace(part, places=np.array(places)) for part, places in found.values()]

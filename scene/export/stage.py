@@ -15,7 +15,7 @@ _LISTS = {"OBJECT": "objects", "MESH": "meshes", "MATERIAL": "materials"}
 
 
 class Stage:
-    """Exporters write `collection`. Image files go in `folder`, named after the export."""
+    """An export's temporary data. Exporters write `collection`, and images go in `folder`."""
 
     def __init__(self, draft: Path) -> None:
         self.folder, self._stem = draft.parent / "images", draft.stem
@@ -34,22 +34,23 @@ class Stage:
         bpy.context.view_layer.update()
 
     def own(self, block: Block) -> Block:
+        """Delete a data-block when the export ends."""
         self._blocks[block] = None
         return block
 
     def add(self, name: str, data: Any, parent: Any = None) -> Any:
-        """A new object."""
+        """Add an object to the collection."""
         obj = self.own(bpy.data.objects.new(name, data))
         obj.parent = parent
         self.collection.objects.link(obj)
         return obj
 
-    def call(self, block: Any, name: str) -> None:
+    def request_name(self, block: Any, name: str) -> None:
         """Ask for a name that an original may hold."""
         self._names.append((block, name))
 
-    def saved(self, image: Any, name: str, file_format: Any = "PNG") -> bpy.types.Image:
-        """An image's pixels as a file, which every exporter can take along."""
+    def save_image(self, image: Any, name: str, file_format: Any = "PNG") -> bpy.types.Image:
+        """Save an image's pixels as a file, which every exporter can take along."""
         stem = re.sub(r"\W", "_", f"{self._stem} {name}").lower()
         self._files[stem] += 1
         stem += f"_{self._files[stem]}" * (self._files[stem] > 1)
@@ -59,8 +60,8 @@ class Stage:
         return self.own(bpy.data.images.load(str(path)))
 
     @contextmanager
-    def named(self) -> Iterator[None]:
-        """Meanwhile the copies and their originals have swapped names."""
+    def requested_names(self) -> Iterator[None]:
+        """Swap names between the copies and their originals, for a while."""
         with ExitStack() as undo:
             for block, name in self._names:
                 holder = getattr(bpy.data, _LISTS[block.id_type]).get((name, None))

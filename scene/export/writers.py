@@ -67,7 +67,7 @@ def _fbx(common: dict[str, Any], is_animated: bool) -> Any:
 
 
 def _is_whole(path: Path, collection: Any) -> bool:
-    """The STL and OBJ exporters do not notice a full disk."""
+    """Whether a file has every triangle. The STL and OBJ exporters do not notice a full disk."""
     if path.suffix not in (".stl", ".obj"):
         return True
     triangles = sum(len(obj.data.loop_triangles) for obj in collection.objects if obj.data)

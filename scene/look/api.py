@@ -9,10 +9,13 @@ import bpy
 from ...geometry.core.errors import StonewrightError
 from ...geometry.look.daylight import HOURS, Daylight, daylight_at
 from ..common.arguments import in_range
-from . import borrowed, camera, cloud_bake, compositing, lighting
+from ..store.look import LookSettings
+from ..store.migrations import FORMAT_VERSION, require_readable
+from ..store.wrapper import require_registered
+from . import camera, cloud_bake, compositing, lighting
+from .borrowed import override_user_settings, restore_user_settings, save_user_settings
 from .presets import PRESETS
 
-FORMAT_VERSION = 1
 OUTLINE_MODES = ("off", "on", "only")
 
 _LAST_FRAME = 1_048_574  # Blender's own
@@ -23,36 +26,35 @@ class Look:
 
     def __init__(self, scene: bpy.types.Scene) -> None:
         self.scene = _checked(scene)
-        self._require_look()
+        self._world()
 
-    def _require_look(self) -> None:
-        if not has_look(self.scene):
+    def _world(self) -> bpy.types.World:
+        if (world := self.settings.world) is None:
             name = self.scene.name
             raise StonewrightError(f'"{name}" has no look. Call apply_look(scene) first.')
+        return world
 
     @property
-    def settings(self) -> Any:
+    def settings(self) -> LookSettings:
         """Everything that the Look panel shows, but for the hour. A change takes effect at once."""
-        return self.scene.stonewright_look
+        return LookSettings.of(self.scene)
 
     @property
     def hour(self) -> float:
-        self._require_look()
-        return self.settings.world[lighting.HOUR]
+        return self._world()[lighting.HOUR]
 
     @hour.setter
     def hour(self, hour: float) -> None:
         hour = _hour(hour)
-        self._require_look()
-        own_look(self.scene)
-        self.settings.world[lighting.HOUR] = hour
-        self.settings.world.update_tag()
+        make_single_user(self.scene)
+        self._world()[lighting.HOUR] = hour
+        self._world().update_tag()
 
     def keyframe_hour(self, hour: float, frame: float) -> None:
         """Make it this hour at this frame."""
         frame = in_range(frame, "frame", -_LAST_FRAME, _LAST_FRAME)
         self.hour = hour
-        self.settings.world.keyframe_insert(lighting.HOUR_PATH, frame=frame)
+        self._world().keyframe_insert(lighting.HOUR_PATH, frame=frame)
 
     @property
     def daylight(self) -> Daylight:
@@ -96,14 +98,12 @@ class Look:
         tilt: float = camera.TILT,
         lens: float = camera.LENS,
     ) -> bpy.types.Object:
-        """As `frame_camera`, but the camera goes round once, and the frame range is set to fit."""
-        return camera.turntable(
-            self.scene, objects, seconds=seconds, bearing=bearing, tilt=tilt, lens=lens
-        )
+        """Frame a camera that goes round the objects once, and set the frame range to fit."""
+        return camera.turntable(self.scene, objects, seconds, bearing=bearing, tilt=tilt, lens=lens)
 
 
-def has_look(scene: Any) -> bool:
-    return scene.stonewright_look.world is not None
+def has_look(scene: bpy.types.Scene) -> bool:
+    return LookSettings.of(scene).world is not None
 
 
 def apply_look(
@@ -118,7 +118,7 @@ def apply_look(
     `hour` is 0..24, `clouds` is coverage, 0..1, and `outlines` is "off", "on" or "only". None
     keeps the scene's setting.
     """
-    settings = _checked(scene).stonewright_look
+    settings = LookSettings.of(_checked(scene))
     if hour is not None:
         hour = _hour(hour)
     if clouds is not None:
@@ -126,16 +126,16 @@ def apply_look(
     if outlines is not None and not (isinstance(outlines, str) and outlines in OUTLINE_MODES):
         raise StonewrightError(f'The outline mode is {outlines!r:.60}. Give "off", "on" or "only".')
 
-    is_first_time = not settings.borrowed
-    borrowed.remember(scene)
+    is_first_time = not settings.user_values
+    save_user_settings(scene)
     settings.format_version = FORMAT_VERSION
-    _furnish(scene, settings)
+    _create_missing(scene, settings)
     if clouds is not None:
         settings.cloud_coverage = clouds
     if outlines is not None:
         settings.outlines = outlines.upper()
-    compositing.claim(scene)
-    borrowed.borrow(scene, is_first_time=is_first_time)
+    compositing.ensure_own_tree(scene)
+    override_user_settings(scene, is_first_time=is_first_time)
     compositing.install(scene)
     look = Look(scene)
     if hour is not None:
@@ -147,49 +147,48 @@ def apply_look(
 
 def remove_look(scene: bpy.types.Scene) -> None:
     """Bring back the scene's own world, suns, compositor and color settings."""
-    settings = _checked(scene).stonewright_look
-    if not settings.borrowed:
+    settings = LookSettings.of(_checked(scene))
+    if not settings.user_values:
         return
     compositing.uninstall(scene)
-    borrowed.give_back(scene)
+    restore_user_settings(scene)
     if scene.world is None or scene.world == settings.world:
         scene.world = settings.user_world
     settings.user_world = None
-    _release(scene, settings)
+    _remove_data(scene, settings)
 
 
-def own_look(scene: Any) -> None:
+def make_single_user(scene: bpy.types.Scene) -> None:
     """A copied scene shares its look's data until it is first changed. Then it gets its own."""
     if _is_shared(scene):
         apply_look(scene)
 
 
-def _is_shared(scene: Any) -> bool:
-    others: Any = (other for other in bpy.data.scenes if other != scene)
-    world = scene.stonewright_look.world
-    return world is not None and any(other.stonewright_look.world == world for other in others)
+def _is_shared(scene: bpy.types.Scene) -> bool:
+    worlds = [LookSettings.of(other).world for other in bpy.data.scenes if other != scene]
+    return has_look(scene) and LookSettings.of(scene).world in worlds
 
 
-def _furnish(scene: Any, settings: Any) -> None:
-    """Make whatever is missing."""
+def _create_missing(scene: bpy.types.Scene, settings: LookSettings) -> None:
     if scene.world != settings.world or not has_look(scene):
         settings.user_world = scene.world or settings.user_world
     if not has_look(scene) or _is_shared(scene):
         hour = Look(scene).hour if has_look(scene) else None
-        _release(scene, settings)
+        _remove_data(scene, settings)
         settings.world = lighting.new_world()
         if settings.sky_image is not None:
-            cloud_bake.redraw_sky(settings)
+            cloud_bake.rebuild_sky(settings)
         if hour is not None:
             Look(scene).hour = hour
-    scene.world = settings.world
+    world: Any = settings.world
+    scene.world = world
     if settings.sun is None:
-        settings.sun = lighting.new_sun(settings.world)
+        settings.sun = lighting.new_sun(world)
     if settings.sun.name not in scene.objects:
         scene.collection.objects.link(settings.sun)
 
 
-def _release(scene: Any, settings: Any) -> None:
+def _remove_data(scene: bpy.types.Scene, settings: LookSettings) -> None:
     """Let go of the look's data, and delete what no other scene uses."""
     sun, world, group = settings.sun, settings.world, settings.outline_group
     settings.sun = settings.world = settings.outline_group = None
@@ -205,27 +204,23 @@ def _release(scene: Any, settings: Any) -> None:
             bpy.data.batch_remove([block])
 
 
-def _checked(scene: Any) -> Any:
+def _checked(scene: object) -> bpy.types.Scene:
     if not isinstance(scene, bpy.types.Scene):
         raise StonewrightError(
             f"{scene!r:.60} is not a scene. Give one, such as bpy.context.scene."
         )
-    if not hasattr(scene, "stonewright_look"):
-        raise StonewrightError("Stonewright is not registered. Call stonewright.register() first.")
+    require_registered()
     if not scene.is_editable:
         raise StonewrightError(f'"{scene.name}" is linked from a library. Make it local first.')
-    if scene.stonewright_look.format_version > FORMAT_VERSION:
-        raise StonewrightError(
-            f'The look of "{scene.name}" was made by a newer Stonewright. Update the extension.'
-        )
+    require_readable(LookSettings.of(scene))
     return scene
 
 
-def _hour(hour: Any) -> float:
+def _hour(hour: object) -> float:
     return _number(hour, "hour", HOURS, "0 to 24, such as 18.5 for half past six in the evening")
 
 
-def _number(value: Any, what: str, most: float, advice: str) -> float:
+def _number(value: object, what: str, most: float, advice: str) -> float:
     if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= value <= most:  # type: ignore[operator]
         raise StonewrightError(f"The {what} is {value!r:.60}. Give a number from {advice}.")
     return float(value)

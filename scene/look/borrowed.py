@@ -1,6 +1,5 @@
-"""The user's settings that the look changes, remembered so that they can be given back."""
+"""The user's settings that the look overrides, saved so that they can be restored."""
 
-import json
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
@@ -8,11 +7,11 @@ from typing import Any
 import bpy
 
 from ..common.compat import COMPOSITOR_SWITCHES
-
-_HIDDEN = "stonewright_hidden"  # on a sun lamp: whether it was hidden in the viewport and render
+from ..store.look import HiddenSun, LookSettings
+from ..store.migrations import FORMAT_VERSION
 
 # Set once, and then the user's to tune. The view transform comes first: it decides the looks.
-_TASTE = {
+_TUNABLE = {
     "view_settings.view_transform": "Standard",
     "view_settings.look": "None",
     "view_settings.exposure": 0.0,
@@ -20,7 +19,7 @@ _TASTE = {
     "eevee.use_raytracing": True,
 }
 _SCENE = {
-    **_TASTE,
+    **_TUNABLE,
     "render.compositor_device": "CPU",  # the GPU compositor crashes where there is no driver
     "render.compositor_precision": "FULL",
     **dict.fromkeys(COMPOSITOR_SWITCHES, True),
@@ -36,38 +35,41 @@ _VIEWPORT = {
 }
 
 
-def remember(scene: Any) -> None:
+def save_user_settings(scene: bpy.types.Scene) -> None:
     """Note each setting the first time that it is seen."""
-    look = scene.stonewright_look
+    look = LookSettings.of(scene)
     found = {key: getattr(owner, name) for key, owner, name, _ in _settings(scene)}
-    look.borrowed = json.dumps(found | json.loads(look.borrowed or "{}"))
+    look.write_user_values(found | look.read_user_values())
 
 
-def borrow(scene: Any, *, is_first_time: bool) -> None:
-    """Change the settings, and put out other suns. Lamps stay lit."""
-    tuned = set() if is_first_time else {f"scene: {path}" for path in _TASTE}
+def override_user_settings(scene: Any, *, is_first_time: bool) -> None:
+    """Change the settings, and hide other suns. Lamps stay lit."""
+    tuned = set() if is_first_time else {f"scene: {path}" for path in _TUNABLE}
     for key, owner, name, value in _settings(scene):
         if key not in tuned and getattr(owner, name) != value:
             setattr(owner, name, value)
     for obj in scene.objects:
-        is_other_sun = obj.type == "LIGHT" and obj.data.type == "SUN"
-        is_other_sun &= obj != scene.stonewright_look.sun
-        if is_other_sun and obj.is_editable and _HIDDEN not in obj:
-            obj[_HIDDEN] = (obj.hide_viewport, obj.hide_render)
+        is_sun = obj.type == "LIGHT" and obj.data.type == "SUN" and obj.is_editable
+        if is_sun and obj != LookSettings.of(scene).sun and not _is_hidden_sun(obj):
+            saved = HiddenSun.of(obj)
+            saved.format_version = FORMAT_VERSION
+            saved.hide_viewport, saved.hide_render = obj.hide_viewport, obj.hide_render
             obj.hide_viewport = obj.hide_render = True
 
 
-def give_back(scene: Any) -> None:
-    before = json.loads(scene.stonewright_look.borrowed or "{}")
+def restore_user_settings(scene: bpy.types.Scene) -> None:
+    look = LookSettings.of(scene)
+    before = look.read_user_values()
     for key, owner, name, _ in _settings(scene):
         if key in before:
             with suppress(TypeError):  # a view transform that this Blender does not have
                 setattr(owner, name, before[key])
     for obj in scene.objects:
-        if obj.is_editable and _HIDDEN in obj:
-            obj.hide_viewport, obj.hide_render = map(bool, obj[_HIDDEN])
-            del obj[_HIDDEN]
-    scene.stonewright_look.borrowed = ""
+        if obj.is_editable and _is_hidden_sun(obj):
+            saved = HiddenSun.of(obj)
+            obj.hide_viewport, obj.hide_render = saved.hide_viewport, saved.hide_render
+            obj.property_unset(HiddenSun.STORED_AS[1])
+    look.user_values.clear()
 
 
 def viewports() -> Iterator[tuple[str, Any]]:
@@ -78,7 +80,12 @@ def viewports() -> Iterator[tuple[str, Any]]:
             yield f"{screen.name} {index}", space
 
 
-def _settings(scene: Any) -> Iterator[tuple[str, Any, str, Any]]:
+def _is_hidden_sun(obj: bpy.types.Object) -> bool:
+    # Whatever browses an object's properties adds the schema, but gives it no version.
+    return HiddenSun.is_on(obj) and HiddenSun.of(obj).format_version > 0
+
+
+def _settings(scene: bpy.types.Scene) -> Iterator[tuple[str, Any, str, Any]]:
     """Each setting's key, owner and name, and the value that the look needs."""
     holders: list[tuple[str, Any, dict[str, Any]]] = [("scene", scene, _SCENE)]
     holders += [(f"layer {layer.name}", layer, _LAYER) for layer in scene.view_layers]

@@ -14,6 +14,7 @@ from ...geometry.core.errors import StonewrightError
 from ..common.arguments import in_range
 from ..common.keyframes import assign_new_action, curve_of, write_curve
 from ..common.meshes import read_attribute, shown_mesh
+from ..store.look import LookSettings
 
 TILT, LENS, MARGIN, TURN_SECONDS = radians(10), 30.0, 1.1, 12.0  # low, for the clouds
 
@@ -47,8 +48,8 @@ def aim(
     camera.data.clip_start, camera.data.clip_end = np.multiply(_CLIP, back - seen[:, 2].mean())
 
 
-def frame(scene: Any, objects: Any, *, bearing: float, tilt: float, lens: float) -> Any:
-    view = _checked_view(bearing, tilt, lens)
+def frame(scene: bpy.types.Scene, objects: Any, **view: float) -> bpy.types.Object:
+    view = _checked_view(**view)
     points = subject(scene, objects)
     camera = _new_camera(scene)
     aim(camera, points, _picture_size(scene), **view)
@@ -56,22 +57,21 @@ def frame(scene: Any, objects: Any, *, bearing: float, tilt: float, lens: float)
 
 
 def turntable(
-    scene: Any, objects: Any, *, seconds: float, bearing: float, tilt: float, lens: float
-) -> Any:
-    view = _checked_view(bearing, tilt, lens)
+    scene: bpy.types.Scene, objects: Any, seconds: float, **view: float
+) -> bpy.types.Object:
+    view = _checked_view(**view)
     seconds = in_range(seconds, "length of the turn in seconds", 1, 600)
     points = subject(scene, objects)
     center = (points.min(axis=0) + points.max(axis=0)) / 2 * (1, 1, 0)
     radii = np.hypot(*(points - center).T[:2])[:, None]
-    swept = np.broadcast_arrays(
-        radii * np.cos(_BEARINGS + bearing), radii * np.sin(_BEARINGS + bearing), points[:, 2:]
-    )
+    angles = _BEARINGS + view["bearing"]
+    swept = np.broadcast_arrays(radii * np.cos(angles), radii * np.sin(angles), points[:, 2:])
     camera = _new_camera(scene)
     aim(camera, np.stack(swept, axis=-1).reshape(-1, 3), _picture_size(scene), **view)
 
     pivot: Any = bpy.data.objects.new("Stonewright Turntable", None)
     scene.collection.objects.link(pivot)
-    scene.stonewright_look.turntable = camera.parent = pivot
+    LookSettings.of(scene).turntable = camera.parent = pivot
     pivot.location = center
     frames = max(round(seconds * scene.render.fps / scene.render.fps_base), 2)
     scene.frame_end = scene.frame_start + frames - 1
@@ -109,6 +109,7 @@ def subject(scene: Any, objects: Iterable[bpy.types.Object] | None) -> Floats:
 
 
 def _outermost(evaluated: Any) -> Floats:
+    """The vertex of a mesh that lies farthest in each of `_DIRECTIONS`."""
     with shown_mesh(evaluated) as mesh:
         if not mesh.polygons:
             return np.empty((0, 3))
@@ -117,14 +118,14 @@ def _outermost(evaluated: Any) -> Floats:
 
 
 def _placed(points: Floats, matrices: Floats) -> Floats:
-    return (points @ matrices[:, :3, :3].transpose(0, 2, 1) + matrices[:, None, :3, 3]).reshape(
-        -1, 3
-    )
+    """The (m * n, 3) copies of (n, 3) points under (m, 4, 4) matrices."""
+    turns, shifts = matrices[:, :3, :3].transpose(0, 2, 1), matrices[:, None, :3, 3]
+    return (points @ turns + shifts).reshape(-1, 3)
 
 
-def _new_camera(scene: Any) -> Any:
-    """It takes the place of the look's last camera. The user's own cameras stay as they are."""
-    settings = scene.stonewright_look
+def _new_camera(scene: bpy.types.Scene) -> bpy.types.Object:
+    """A camera in place of the look's last one. The user's own cameras stay as they are."""
+    settings = LookSettings.of(scene)
     for old in (settings.camera, settings.turntable):
         if old is not None and set(old.users_scene) <= {scene}:
             parts = old.data, old.animation_data and old.animation_data.action

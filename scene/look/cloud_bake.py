@@ -13,57 +13,54 @@ from ...geometry.core.arrays import Floats
 from ...shaders.clouds import CloudPrograms
 from ...shaders.sky import CLOUDS_NODE, build_sky
 from ..common.compat import node_tree_of
+from ..store.look import LookSettings
 
 PANORAMA = (3072, 448)
 
-_BAKED = "stonewright_baked"  # on the image: the clouds that it shows
+_BAKED = "stonewright_baked"  # on the image: the `repr` of the clouds that it shows
 _PAUSE = 0.4  # seconds without a change, after which a dragged slider has come to rest
 
 
-def clouds_of(settings: Any) -> Clouds:
-    names = ("cloud_coverage", "cloud_height", "cloud_size", "cloud_softness")
-    coverage, height, size, softness = (round(getattr(settings, name), 4) for name in names)
-    return Clouds(coverage, height, size, softness, settings.cloud_seed)
-
-
-def baked_image(world: bpy.types.World) -> Any:
-    nodes: Any = world.node_tree.nodes
-    images = (node.image for node in nodes if node.bl_idname == CLOUDS_NODE)
+def baked_image(world: Any) -> bpy.types.Image | None:
+    images = (node.image for node in world.node_tree.nodes if node.bl_idname == CLOUDS_NODE)
     return next((image for image in images if image and _BAKED in image), None)
 
 
-def is_baked(settings: Any) -> bool:
-    image, clouds = baked_image(settings.world), clouds_of(settings)
+def is_baked(settings: LookSettings) -> bool:
+    image, clouds = baked_image(settings.world), settings.read_clouds()
     if not clouds.coverage:
         return image is None
     return image is not None and image[_BAKED] == repr(clouds)
 
 
-def bake(settings: Any) -> None:
+def bake(settings: LookSettings) -> None:
     """Make the world's clouds follow the settings."""
-    if is_baked(settings):
+    world: Any = settings.world
+    if world is None or is_baked(settings):
         return
-    old, clouds = baked_image(settings.world), clouds_of(settings)
+    old, clouds = baked_image(world), settings.read_clouds()
     # A new image each time, since undo does not bring back an image's pixels.
     image = _new_image(clouds) if clouds.coverage else None
     if old is not None and image is not None:
-        for node in settings.world.node_tree.nodes:
+        for node in world.node_tree.nodes:
             if getattr(node, "image", None) == old:
                 node.image = image
     else:
-        build_sky(node_tree_of(settings.world), image, settings.sky_image)
+        build_sky(node_tree_of(world), image, settings.sky_image)
     if old is not None and not old.users:
         bpy.data.images.remove(old)
     if image is not None:
         image.name = "Stonewright Clouds"
 
 
-def redraw_sky(settings: Any) -> None:
+def rebuild_sky(settings: LookSettings) -> None:
     """Make the world follow the user's own sky image, and keep its clouds."""
-    build_sky(node_tree_of(settings.world), baked_image(settings.world), settings.sky_image)
+    if world := settings.world:
+        build_sky(node_tree_of(world), baked_image(world), settings.sky_image)
 
 
-def bake_soon() -> None:
+@bpy.app.handlers.persistent
+def bake_soon(*_: object) -> None:
     """In a window, wait for the settings to stop changing; the viewport shows them meanwhile."""
     cancel_bake()
     if bpy.app.background:
@@ -72,9 +69,9 @@ def bake_soon() -> None:
         bpy.app.timers.register(_bake_when_idle, first_interval=_PAUSE)
 
 
-def bake_all() -> None:
-    for scene in bpy.data.scenes:
-        settings = scene.stonewright_look  # type: ignore[attr-defined]
+@bpy.app.handlers.persistent
+def bake_all(*_: object) -> None:
+    for settings in map(LookSettings.of, bpy.data.scenes):
         if settings.world is not None and settings.world.is_editable:
             bake(settings)
 
@@ -91,7 +88,7 @@ def _bake_when_idle() -> float | None:
     return None
 
 
-def _new_image(clouds: Clouds) -> Any:
+def _new_image(clouds: Clouds) -> bpy.types.Image:
     pixels = _panorama(clouds)
     image: Any = bpy.data.images.new("Clouds", *PANORAMA, alpha=True, is_data=True)
     image.alpha_mode = "CHANNEL_PACKED"

@@ -7,11 +7,12 @@ import bpy
 import numpy as np
 
 from ...geometry.core.arrays import Floats
-from ...geometry.look.daylight import HOURS, MOMENTS, NOON, Daylight, track
+from ...geometry.look.daylight import HOURS, MOMENTS, NOON, Daylight, moment_values
 from ...shaders.daylight import PREFIX, SKY_SETTINGS
 from ...shaders.sky import build_sky
 from ..common.compat import node_tree_of
 from ..common.keyframes import write_curve
+from ..store.look import LookSettings
 
 HOUR = PREFIX + "hour"
 HOUR_PATH = f'["{HOUR}"]'
@@ -32,10 +33,10 @@ def new_world() -> bpy.types.World:
     )
     for field in Daylight._fields:
         world[PREFIX + field] = getattr(MOMENTS[NOON], field)
-        _follow_hour(world, world, f'["{PREFIX}{field}"]', track(field))
+        _follow_hour(world, world, f'["{PREFIX}{field}"]', moment_values(field))
     build_sky(node_tree_of(world), clouds=None)
-    _follow_hour(world, world, "color", track("deep"))  # for Solid mode
-    world.cycles.sampling_method = "NONE"  # the light that it sheds is even
+    _follow_hour(world, world, "color", moment_values("deep"))  # for Solid mode
+    world.cycles.sampling_method = "NONE"  # its light is even
     world.sun_threshold = 0  # or EEVEE would make a second sun of the disc
     return world
 
@@ -47,19 +48,20 @@ def new_sun(world: bpy.types.World) -> bpy.types.Object:
     sun = bpy.data.objects.new(light.name, light)
     sun.visible_glossy = False
     sun.hide_select = True
-    colors = track("sunlight")
+    colors = moment_values("sunlight")
     light.energy = colors.max()
     _follow_hour(world, light, "color", colors / colors.max())
-    heights, bearings = track("sun_height"), track("sun_bearing")
+    heights, bearings = moment_values("sun_height"), moment_values("sun_bearing")
     turns = np.hstack([pi / 2 - heights, np.zeros_like(heights), bearings])
     _follow_hour(world, sun, "rotation_euler", turns)
     return sun
 
 
-def follow_settings(settings: Any) -> None:
-    for name in SKY_SETTINGS:
-        settings.world[PREFIX + name] = getattr(settings, name)
-    settings.world.update_tag()
+def follow_settings(settings: LookSettings) -> None:
+    if settings.world is not None:
+        for name in SKY_SETTINGS:
+            settings.world[PREFIX + name] = getattr(settings, name)
+        settings.world.update_tag()
     if settings.sun is not None:
         settings.sun.delta_rotation_euler.z = settings.sun_turn
 

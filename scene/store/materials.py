@@ -1,4 +1,4 @@
-"""The mark on each material that Stonewright makes. A copy keeps it, and so exports alike."""
+"""What is stored about our materials: the mark on each, and which ones a collection uses."""
 
 from enum import StrEnum
 from typing import Any
@@ -64,6 +64,8 @@ class StoredPatterns(Schema):
 
 
 class MaterialMark(Versioned):
+    """What a material is. A user's copy keeps the mark, and so exports as the original does."""
+
     STORED_AS = bpy.types.Material, "stonewright_mark"
 
     kind: str = hidden()  # a `MaterialKind`
@@ -79,9 +81,21 @@ class MaterialMark(Versioned):
         return node.outputs[0] if node and node.type == "VALUE" else None
 
 
-def material_kind(material: object) -> str:
+class StoredPalette(Versioned):
+    """A root's or a kit's palette image and its materials. One that was deleted is None."""
+
+    STORED_AS = bpy.types.Collection, "stonewright_palette"
+
+    palette: bpy.types.Image | None = hidden()
+    masonry: bpy.types.Material | None = hidden()
+    glass: bpy.types.Material | None = hidden()
+    water: bpy.types.Material | None = hidden()
+    is_bent: bool = hidden()  # as a house is, which has no water
+
+
+def material_kind(material: Any) -> str:
     """The `MaterialKind` of one of our materials; empty for anything else."""
-    return MaterialMark.of(material).kind if MaterialMark.is_on(material) else ""  # type: ignore[arg-type]
+    return MaterialMark.of(material).kind if MaterialMark.is_on(material) else ""
 
 
 def find_material(kind: MaterialKind, key: str = "") -> bpy.types.Material | None:

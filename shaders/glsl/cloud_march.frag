@@ -34,7 +34,7 @@ float sunlight(vec3 point, vec3 sun)
 }
 
 /* How far a ray goes before it is this high in the volume. */
-float reaching(float up, float flatness, float height)
+float distance_to_height(float up, float flatness, float height)
 {
   float climb = max(BASE - FLOOR + height, 1e-4);
   return 2.0 * climb / (up + sqrt(up * up + 4.0 * DROOP * climb * flatness * flatness));
@@ -49,8 +49,8 @@ vec4 march(vec3 ray)
   vec3 right_sun = normalize(up * SUN_RISE + right - ray * SUN_LEAN);
   vec3 top_sun = normalize(up - ray * SUN_LEAN);
 
-  float at = max(reaching(ray.z, flatness, 0.0), (CLEARING - CLEARING_RIM) / flatness);
-  float end = min(reaching(ray.z, flatness, THICKNESS), FAR);
+  float at = max(distance_to_height(ray.z, flatness, 0.0), (CLEARING - CLEARING_RIM) / flatness);
+  float end = min(distance_to_height(ray.z, flatness, THICKNESS), FAR);
   vec4 seen = vec4(0.0);
   for (int i = 0; i < int(MOST_STEPS) && at < end && seen.a < 1.0 - OPAQUE; i++) {
     vec3 point = ray * at;

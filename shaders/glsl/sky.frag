@@ -41,5 +41,5 @@ void main()
   float from_edge = abs(seen.a - 0.5) / max(fwidth(seen.a), 1e-4);
   sky = mix(sky, sky * given.ink.rgb, given.ink.a * max(1.0 - from_edge, 0.0));
   sky = mix(given.haze.rgb, min(sky, 1.0), smoothstep(0.0, HAZE_HEIGHT, view.z));
-  result = view.z > 0.0 ? vec4(sky, 1.0) : veil(-view.z, given.sheen.rgb, given.haze.rgb);
+  result = view.z > 0.0 ? vec4(sky, 1.0) : sheen_and_haze(-view.z, given.sheen.rgb, given.haze.rgb);
 }

@@ -12,7 +12,7 @@ void main()
   vec3 place = local / given.edge_length.x;
   float depth = abs(normalize(given.eye.xyz - local * given.eye.w).z);
   vec3 own = given.color.rgb * DEEPEN;
-  vec4 sheen = veil(depth, given.sheen.rgb, given.haze.rgb);
+  vec4 sheen = sheen_and_haze(depth, given.sheen.rgb, given.haze.rgb);
   vec3 color = own * given.ambient.rgb * (1.0 - sheen.a) + sheen.rgb;
 
   float swell = sin(place.y * 2.6 + place.x * 1.7 + given.seconds.x) * 0.0006;

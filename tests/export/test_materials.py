@@ -55,6 +55,7 @@ def test_a_users_copy_exports_with_their_changes(scene, tmp_path):
     assert masonry.name in exported_materials(obj, tmp_path)
 
 
+@pytest.mark.filterwarnings("error::stonewright.StonewrightWarning")
 def test_patterns_that_are_not_built_in_outlast_the_file(scene, tmp_path):
     town = small_town()
     harbor, other = town.to_mesh(), town.to_mesh()

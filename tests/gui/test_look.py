@@ -45,7 +45,7 @@ def marches():
 def test_solid_mode_shows_clouds_behind_the_town_and_the_town_in_the_water(ui):
     town, (x, y) = yield from red_tower(ui)
     look = sw.apply_look(bpy.context.scene)
-    switches = live.view_settings(bpy.context)
+    switches = bpy.context.window_manager.stonewright_look_view
     picture = yield from pixels(ui, "look_solid")
     assert (picture[SKY].min(axis=2) > 0.85).mean() > 0.03, "white clouds"
     assert (picture[SKY][..., 2] - picture[SKY][..., 0] > 0.25).mean() > 0.1, "blue sky"
@@ -76,7 +76,7 @@ def test_solid_mode_shows_clouds_behind_the_town_and_the_town_in_the_water(ui):
 
 def test_a_shader_that_fails_is_reported_and_turned_off(ui):
     yield from red_tower(ui)
-    switches, folder = live.view_settings(bpy.context), programs.FOLDER
+    switches, folder = bpy.context.window_manager.stonewright_look_view, programs.FOLDER
     sw.apply_look(bpy.context.scene, clouds=0)
     programs.FOLDER = folder / "missing"
     try:

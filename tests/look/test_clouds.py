@@ -12,7 +12,7 @@ from mathutils import Euler, Matrix
 from stonewright.geometry.clouds.march import Clouds, march, panorama_rays
 from stonewright.shaders.clouds import CloudPasses, CloudPrograms, View
 from stonewright.shaders.mirror import Mirror
-from stonewright.shaders.programs import Target, drawing, read_target
+from stonewright.shaders.programs import RenderTarget, drawing, read_target
 
 SMALL = (192, 32)
 SIZE = (160, 100)
@@ -88,7 +88,7 @@ def test_the_viewports_sky_is_the_renders(programs, scene, hour):
     look = sw.apply_look(scene, hour=hour, outlines="off")
     look.settings.vignette, look.settings.wind = 0, 0.2
     scene.frame_set(48)
-    passes, target = CloudPasses(programs, 0), Target(SIZE)
+    passes, target = CloudPasses(programs, 0), RenderTarget(SIZE)
     passes.update(Clouds(), VIEW.turned(-0.2 * 2), SIZE)
     with target.bind(), drawing():
         marched = passes.targets[0].texture_color

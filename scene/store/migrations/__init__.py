@@ -10,10 +10,11 @@ from typing import Any, NamedTuple
 import bpy
 
 from ....geometry.core.errors import StonewrightError
-from ..materials import MaterialMark
+from ..look import HiddenSun, LookSettings
+from ..materials import MaterialMark, StoredPalette
 from ..root import RootSettings
 from ..schema import Versioned
-from . import v2_boss, v2_buildings, v2_materials, v2_terrain
+from . import v2_boss, v2_buildings, v2_look, v2_materials, v2_terrain
 
 
 class Migration(NamedTuple):
@@ -28,7 +29,10 @@ MIGRATIONS = (
     Migration(2, RootSettings, v2_buildings.migrate),
     Migration(2, RootSettings, v2_terrain.migrate),
     Migration(2, RootSettings, v2_boss.migrate),
-    Migration(2, MaterialMark, v2_materials.migrate, v2_materials.is_ours),
+    Migration(2, MaterialMark, v2_materials.migrate_material, v2_materials.is_ours),
+    Migration(2, StoredPalette, v2_materials.migrate_palette, v2_materials.has_palette),
+    Migration(2, LookSettings, v2_look.migrate_scene),
+    Migration(2, HiddenSun, v2_look.migrate_sun, v2_look.is_hidden_sun),
 )
 FORMAT_VERSION = MIGRATIONS[-1].version
 

@@ -1,4 +1,4 @@
-"""Version 2 of materials: one mark, where version 1 had a few tags and mostly none."""
+"""Version 2 of materials: a mark in place of tags, and a schema for a collection's palette."""
 
 from typing import Any
 
@@ -18,11 +18,21 @@ _PATTERNS = {"bricks": _BOND | _BRICKS, "tiles": _BOND | _TILES, "flagstones": _
 _TAGS = ("stonewright_ruin", "stonewright_tree", "stonewright_layers")
 
 
+def has_palette(collection: Any) -> bool:
+    return all(name in collection for name in ("palette", "masonry", "glass"))
+
+
+def migrate_palette(collection: Any) -> None:
+    values = taken(collection, "palette", "masonry", "glass", "water", is_bent="bent")
+    for name, value in values.items():
+        collection.stonewright_palette[name] = value
+
+
 def is_ours(material: Any) -> bool:
     return bool(_mark(material))
 
 
-def migrate(material: Any) -> None:
+def migrate_material(material: Any) -> None:
     for name, value in _mark(material).items():
         material.stonewright_mark[name] = value
     taken(material, *_TAGS)

@@ -1,14 +1,19 @@
 """The look leaves a user's scene as it found it, and refuses bad input before any change."""
 
+import json
+
 import bpy
 import numpy as np
 import pytest
 import stonewright as sw
 from look_checks import add_camera, data_counts, render
+from releases import PROMISES
 from stonewright.scene.common import compat
+from stonewright.scene.store.look import HiddenSun
+from stonewright.scene.store.migrations import FORMAT_VERSION
 
 
-def furnish(scene):
+def add_users_things(scene):
     """A scene with its own world, sun, lamp, color settings and an inverting compositor."""
     scene.world = bpy.data.worlds.new("Mine")
     for kind in ("SUN", "POINT"):
@@ -44,7 +49,7 @@ def described(scene):
 @pytest.mark.parametrize("full", [False, True])
 def test_applying_twice_adds_nothing_and_removing_leaves_nothing(scene, full):
     if full:
-        furnish(scene)
+        add_users_things(scene)
     before = described(scene)
     for _ in range(2):
         sw.apply_look(scene).keyframe_hour(9, frame=1)
@@ -56,7 +61,7 @@ def test_applying_twice_adds_nothing_and_removing_leaves_nothing(scene, full):
 
 
 def test_the_users_things_come_back_after_saving_and_loading(scene, tmp_path):
-    furnish(scene)
+    add_users_things(scene)
     before = render(scene)
     sw.apply_look(scene, outlines="only")
     assert render(scene).mean() < 0.5, "the user's nodes still invert the paper"
@@ -142,7 +147,7 @@ def test_nodes_are_found_by_type_whatever_their_names(scene):
             for node in tree.nodes:
                 node.name = "ノード"
 
-    furnish(scene)
+    add_users_things(scene)
     own = render(scene)
     sw.apply_look(scene, hour=18, outlines="only")
     english = render(scene)
@@ -154,3 +159,25 @@ def test_nodes_are_found_by_type_whatever_their_names(scene):
     assert np.array_equal(render(scene), english)
     sw.remove_look(scene)
     assert np.array_equal(render(scene), own)
+
+
+@pytest.mark.parametrize("part", ["look", "own_sky"])
+def test_the_first_releases_look_keeps_the_users_values_in_named_fields(scene, part):
+    bpy.ops.wm.open_mainfile(filepath=str(PROMISES / "0.1" / f"{part}.blend"))
+    settings = sw.Look(bpy.context.scene).settings
+    values = settings.read_user_values()
+    assert {type(value) for value in values.values()} == {bool, float, str}
+    assert settings.format_version == FORMAT_VERSION and "borrowed" not in settings
+    assert not any("stonewright_hidden" in obj for obj in bpy.data.objects)
+    settings.borrowed = text = settings.borrowed
+    assert json.loads(text) == values == settings.read_user_values()
+
+    sw.remove_look(bpy.context.scene)
+    assert bpy.context.scene.view_settings.exposure == values["scene: view_settings.exposure"]
+    assert not settings.borrowed and not any(map(HiddenSun.is_on, bpy.data.objects))
+
+
+def test_a_newer_releases_look_is_refused(scene):
+    sw.apply_look(scene, clouds=0).settings.format_version += 1
+    with pytest.raises(sw.StonewrightError, match="newer Stonewright"):
+        sw.remove_look(scene)

@@ -6,10 +6,10 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...geometry.core.arrays import Floats, owners, starts_of
+from ...geometry.core.arrays import Floats, Ints, owners, starts_of
 from ...geometry.core.mesh import REST
 from ...geometry.core.palette import linear, srgb
-from ...geometry.core.patterns import BENT, STRAIGHT, Pattern
+from ...geometry.core.patterns import BENT, STRAIGHT, Pattern, Patterns
 from ...shaders.masonry import LAMPLIGHT
 from ...shaders.nodes import Tree
 from ..common.compat import node_tree_of
@@ -28,71 +28,61 @@ _GLOSSY_ROUGHNESS = 0.3
 _SWATCH = 8  # pixels, so that neither filtering nor compression mixes two paints
 
 
-class Wardrobe:
+class ExportMaterials:
     """The materials of one export, each made once."""
 
     def __init__(self, stage: Stage, options: Options) -> None:
         self._stage = stage
-        self._by_vertex = options.colors == VERTEX
+        self._by_vertex, self._is_gltf = options.colors == VERTEX, options.format in GLTF
         # Only glTF multiplies a texture by vertex colors.
-        self._has_patterns = self._by_vertex and options.format in GLTF
-        self._is_gltf = options.format in GLTF
-        self._coat = cache(read_palette_material)
+        self._has_patterns = self._by_vertex and self._is_gltf
+        self._read, self._pattern_image = cache(read_palette_material), cache(self._draw_pattern)
         self._made: dict[Any, Any] = {}
 
-    def dress(self, mesh: Any) -> None:
+    def replace(self, mesh: Any) -> None:
         """Replace a mesh's materials, and give it the UVs and colors that the new ones read."""
-        originals = list(mesh.materials) or [None]
-        model = read_model(mesh)
-        face_of = owners(model.sizes)
-        slots, uvs = np.minimum(model.slots, len(originals) - 1), model.uvs
-        colors, outfits = np.ones((len(uvs), 4), np.float32), np.zeros(len(slots), np.int64)
-        materials: list[Any] = []
+        originals, model = list(mesh.materials) or [None], read_model(mesh)
+        face_of, uvs = owners(model.sizes), model.uvs  # for each corner
+        old_slots = np.minimum(model.slots, len(originals) - 1)  # for each face
+        new_slots, colors = np.zeros(len(old_slots), np.int64), np.ones((len(uvs), 4), np.float32)
+        slot_of: dict[Any, int] = {}
 
-        def slot_of(material: Any) -> int:
-            if material not in materials:
-                materials.append(material)
-            return materials.index(material)
+        def assign(faces: Ints, material: Any) -> None:
+            new_slots[faces] = slot_of.setdefault(material, len(slot_of))
 
-        places = read_attribute(mesh, REST) if REST in mesh.attributes else None
-        normals, has_coat = read_vectors(mesh.polygon_normals, "vector"), False
-        for slot in np.unique(slots):
-            faces, corners = np.flatnonzero(slots == slot), np.flatnonzero(slots[face_of] == slot)
-            if (coat := self._coat(originals[slot])) is None:
-                outfits[faces] = slot_of(self._plain(originals[slot], mesh))
+        rest = read_attribute(mesh, REST) if REST in mesh.attributes else None
+        normals, has_palette = read_vectors(mesh.polygon_normals, "vector"), False
+        for slot in np.unique(old_slots):
+            is_in_slot = old_slots == slot
+            faces, corners = np.flatnonzero(is_in_slot), np.flatnonzero(is_in_slot[face_of])
+            if (source := self._read(originals[slot])) is None:
+                assign(faces, self._substitute(originals[slot], mesh))
                 continue
-            has_coat = True
-            if coat.uv is not None:
-                uvs[corners] = coat.uv
-            columns = texels(uvs[starts_of(model.sizes)])[1]
-            laid = (
-                coat.patterns.by_column()[columns]
-                * bool(coat.unit and self._has_patterns)
-                * ~is_glossy(columns)
-            )
-            finishes = np.where(is_glossy(columns), _GLOSSY, laid)
-            for finish in np.unique(finishes[faces]).tolist():
-                outfits[faces[finishes[faces] == finish]] = slot_of(self._finish(coat, finish))
+            has_palette, has_patterns = True, self._has_patterns and bool(source.unit)
+            if source.uv is not None:
+                uvs[corners] = source.uv
+            columns = texels(uvs[starts_of(model.sizes)])[1]  # for each face
+            shown = source.patterns.by_column()[columns] * has_patterns * ~is_glossy(columns)
+            finishes = np.where(is_glossy(columns), _GLOSSY, shown)[faces]
+            for finish in np.unique(finishes).tolist():
+                assign(faces[finishes == finish], self._finish(source, finish))
+            shown = shown[face_of[corners]]
             if self._by_vertex:
-                laid = laid[face_of[corners]]
-                gain = np.where(laid, patterns.HEADROOM, 1)[:, None]
-                colors[corners, :3] = np.minimum(
-                    linear(coat.pixels)[texels(uvs[corners])] * gain, 1
-                )
-            if self._has_patterns and coat.unit:
-                points = model.points / coat.unit if places is None else places
-                at, facing = points[model.corners[corners]], normals[face_of[corners]]
-                uvs[corners] = patterns.uvs(
-                    coat.patterns, laid, at, facing, STRAIGHT if places is None else BENT
-                )
+                gain = np.where(shown, patterns.HEADROOM, 1)[:, None]
+                paints = linear(source.pixels)[texels(uvs[corners])]
+                colors[corners, :3] = np.minimum(paints * gain, 1)
+            if has_patterns:
+                points = model.points / source.unit if rest is None else rest
+                bearings = STRAIGHT if rest is None else BENT
+                places, facing = points[model.corners[corners]], normals[face_of[corners]]
+                uvs[corners] = patterns.uvs(source.patterns, shown, places, facing, bearings)
 
-        set_materials(mesh, materials if any(materials) else [])
-        write_attribute(mesh, "material_index", "INT", "FACE", outfits)
-        if has_coat:
+        set_materials(mesh, list(slot_of) if any(slot_of) else [])
+        write_attribute(mesh, "material_index", "INT", "FACE", new_slots)
+        if has_palette:
             self._write(mesh, uvs, colors)
 
-    def unseen(self) -> bpy.types.Material:
-        """For collision meshes."""
+    def collision(self) -> bpy.types.Material:
         return self._material("Collision", (0.2, 0.8, 0.4), alpha=0.0)
 
     def _write(self, mesh: Any, uvs: Floats, colors: Floats) -> None:
@@ -102,29 +92,28 @@ class Wardrobe:
             write_attribute(mesh, PAINT, "BYTE_COLOR", "CORNER", colors)
             mesh.attributes.active_color_name = mesh.attributes.default_color_name = PAINT
 
-    def _finish(self, coat: PaletteMaterial, finish: int) -> bpy.types.Material:
+    def _finish(self, source: PaletteMaterial, finish: int) -> bpy.types.Material:
         is_glass = finish == _GLOSSY
         name = "Glossy" if is_glass else Pattern(finish).name.title()
         image = None
         if not self._by_vertex:
             name = "Palette Glossy" if is_glass else "Palette"
-            image = self._image("palette", coat.pixels.repeat(_SWATCH, 0).repeat(_SWATCH, 1))
+            image = self._image("palette", source.pixels.repeat(_SWATCH, 0).repeat(_SWATCH, 1))
         elif finish and not is_glass:
-            if (key := (finish, coat.patterns)) not in self._made:
-                gray = srgb(patterns.draw(coat.patterns, Pattern(finish)))[..., None].repeat(
-                    3, axis=2
-                )
-                self._made[key] = self._image(name, gray)
-            image = self._made[key]
+            image = self._pattern_image(source.patterns, Pattern(finish))
         return self._material(
-            "Lit Glass" if is_glass and coat.glow else name,
+            "Lit Glass" if is_glass and source.glow else name,
             image=image,
             by_vertex=self._by_vertex,
             roughness=_GLOSSY_ROUGHNESS if is_glass else 1.0,
-            glow=min(coat.glow, 1.0) * is_glass,
+            glow=min(source.glow, 1.0) * is_glass,
         )
 
-    def _plain(self, original: Any, mesh: Any) -> Any:
+    def _draw_pattern(self, values: Patterns, pattern: Pattern) -> bpy.types.Image:
+        gray = srgb(patterns.draw(values, pattern))
+        return self._image(pattern.name.title(), gray[..., None].repeat(3, axis=2))
+
+    def _substitute(self, original: Any, mesh: Any) -> Any:
         """What stands in for a material that reads no palette: most often, itself."""
         if original is None:
             return None
@@ -136,7 +125,7 @@ class Wardrobe:
         return original if self._is_gltf else self._unpacked(original)
 
     def _unpacked(self, original: Any) -> Any:
-        """The OBJ and FBX exporters take along only images that are files."""
+        """A material whose images are files, since OBJ and FBX take along no others."""
 
         def packed(material: Any) -> list[Any]:
             nodes = material.node_tree.nodes if material.node_tree else ()
@@ -145,12 +134,12 @@ class Wardrobe:
 
         if packed(original) and original not in self._made:
             material = self._made[original] = self._stage.own(original.copy())
-            self._stage.call(material, original.name)
+            self._stage.request_name(material, original.name)
             for node in packed(material):
-                twin = self._stage.own(node.image.copy())
-                twin.update()
-                twin.pixels[0]  # loads it
-                node.image = self._stage.saved(twin, node.image.name)
+                copy = self._stage.own(node.image.copy())
+                copy.update()
+                copy.pixels[0]  # loads it
+                node.image = self._stage.save_image(copy, node.image.name)
         return self._made.get(original, original)
 
     def _image(self, name: str, colors: Floats) -> bpy.types.Image:
@@ -160,7 +149,7 @@ class Wardrobe:
             image: Any = self._stage.own(bpy.data.images.new(name, width, height))
             pixels = np.pad(colors, ((0, 0), (0, 0), (0, 1)), constant_values=1)
             image.pixels.foreach_set(pixels.astype(np.float32).ravel())
-            self._made[key] = self._stage.saved(image, name)
+            self._made[key] = self._stage.save_image(image, name)
         return self._made[key]
 
     def _material(
@@ -177,7 +166,7 @@ class Wardrobe:
         if (key := (name, color, image, glow)) in self._made:
             return self._made[key]
         material: Any = self._stage.own(bpy.data.materials.new(name))
-        self._stage.call(material, name)
+        self._stage.request_name(material, name)
         self._made[key] = material
         with Tree(node_tree_of(material)) as tree:
             base: Any = (*color, 1.0)
@@ -185,11 +174,7 @@ class Wardrobe:
                 base = tree.add("ShaderNodeTexImage", image=image)["Color"]
             if by_vertex and self._is_gltf:
                 paint = tree.add("ShaderNodeVertexColor", layer_name=PAINT)["Color"]
-                inputs = {"Factor_Float": 1.0, "A_Color": base, "B_Color": paint}
-                blend = {"data_type": "RGBA", "blend_type": "MULTIPLY"}
-                base = (
-                    tree.add("ShaderNodeMix", inputs, **blend)["Result_Color"] if image else paint
-                )
+                base = tree.mix(1.0, base, paint, blend_type="MULTIPLY") if image else paint
             surface = tree.add(
                 "ShaderNodeBsdfPrincipled",
                 Base_Color=base,

@@ -17,44 +17,44 @@ from ..common.meshes import read_vectors
 from ..common.model_meshes import read_model, set_materials
 from ..terrain import is_terrain
 from . import motion
-from .motion import Track
+from .materials import ExportMaterials
+from .motion import RecordedMotion
 from .options import Options
-from .sources import Part, building_mesh, is_plain, new_mesh, parts_of, rest_mesh
+from .sources import MeshPart, building_mesh, is_plain, new_mesh, parts_of, rest_mesh
 from .stage import Stage
-from .wardrobe import Wardrobe
 
 COLLISION_SUFFIX = "-colonly"  # which Godot turns into a static body
 _SMALL_FACES = 64  # Copies of a mesh as small as a tuft are cheaper merged than as objects.
 _SHEAR_SLACK = 1e-5
 
 
-class Layout:
-    """Stages one copy of each object, with its name and its origin."""
+class ObjectCopier:
+    """Makes one copy of each object, with its name and its origin."""
 
     def __init__(self, stage: Stage, options: Options, shift: Floats) -> None:
         self._stage, self._options, self._shift = stage, options, shift
-        self._wardrobe = Wardrobe(stage, options)
+        self._materials = ExportMaterials(stage, options)
         self._shared: dict[Any, Any] = {}  # the copy of each mesh that several objects may show
 
-    def add(self, source: Any, track: Track | None) -> None:
-        if track and track.poses:
-            self._add_skinned(source, track)
-        elif track:
+    def add(self, source: Any, recorded: RecordedMotion | None) -> None:
+        if recorded and recorded.poses:
+            self._add_skinned(source, recorded)
+        elif recorded:
             if root := self._add(source, np.eye(4), moves=True):
-                motion.play(root, track, self._shift, self._stage)
-        elif not motion.is_away(source):
+                motion.write(root, recorded, self._shift, self._stage)
+        elif not motion.is_keyed_hidden(source):
             self._add(source, self._shift @ world_matrix(source))
 
-    def _add_skinned(self, source: Any, track: Track) -> None:
+    def _add_skinned(self, source: Any, recorded: RecordedMotion) -> None:
         mesh = rest_mesh(source, self._stage)
         if mesh.polygons:
-            self._wardrobe.dress(mesh)
+            self._materials.replace(mesh)
             _transform(mesh, np.linalg.solve(world_matrix(rig_of(source)), world_matrix(source)))
             root = self._root(source, mesh, Matrix())
-            motion.play_skinned(root, source, track, self._shift, self._stage)
+            motion.write_skinned(root, source, recorded, self._shift, self._stage)
 
     def _add(self, source: Any, world: Floats, *, moves: bool = False) -> Any:
-        """None if it shows nothing."""
+        """Gives the copy, or None if the object shows nothing."""
         stage, options = self._stage, self._options
         placement, shear = _without_shear(world)
         if source.type == "CAMERA":
@@ -70,14 +70,14 @@ class Layout:
             return None
         solids = _collision_meshes(source, parts, stage) if options.collision else []
         for part in parts:
-            self._wardrobe.dress(part.mesh)
+            self._materials.replace(part.mesh)
         for part in solids:
-            set_materials(part.mesh, [self._wardrobe.unseen()])
+            set_materials(part.mesh, [self._materials.collision()])
         body = next((part for part in parts if not part.name and len(part.places) == 1), None)
         root = self._root(source, body and body.mesh, placement)
         for part in (*parts, *solids):
             name, places = f"{source.name} {part.name}".strip(), shear @ part.places
-            stage.call(part.mesh, name)
+            stage.request_name(part.mesh, name)
             if len(places) == 1 and not part.is_scattered:
                 _transform(part.mesh, places[0])
                 places = np.eye(4)[None]
@@ -90,12 +90,12 @@ class Layout:
     def _root(self, source: Any, data: Any, placement: Matrix) -> Any:
         root = self._stage.add(source.name, data)
         root.matrix_basis = placement
-        self._stage.call(root, source.name)
+        self._stage.request_name(root, source.name)
         return root
 
 
 def _add_copies(name: str, mesh: Any, places: Floats, root: Any, stage: Stage) -> None:
-    """Many go under an empty of their own, which glTF can make into one instanced node."""
+    """Add an object for each place. Several go under an empty, which glTF can instance."""
     parent = root if len(places) == 1 else stage.add(name, None, root)
     for index, place in enumerate(places.tolist()):
         copy = stage.add(name if parent == root else f"{name} {index + 1}", mesh, parent)
@@ -117,7 +117,7 @@ def _without_shear(world: Floats) -> tuple[Matrix, Floats]:
     return placement, shear if is_sheared else np.eye(4)
 
 
-def _merged(part: Part, most_faces: float, stage: Stage) -> Part:
+def _merged(part: MeshPart, most_faces: float, stage: Stage) -> MeshPart:
     """The copies of a small enough part as one mesh."""
     count = len(part.places)
     if count == 1 or len(part.mesh.polygons) > most_faces:
@@ -130,13 +130,13 @@ def _merged(part: Part, most_faces: float, stage: Stage) -> Part:
     merged = copies.at(points).with_attributes(
         {NORMALS: Attribute("CORNER", "FLOAT_VECTOR", normals)}
     )
-    return Part(part.name, new_mesh(stage, merged, list(part.mesh.materials)))
+    return MeshPart(part.name, new_mesh(stage, merged, list(part.mesh.materials)))
 
 
-def _collision_meshes(source: Any, parts: list[Part], stage: Stage) -> list[Part]:
+def _collision_meshes(source: Any, parts: list[MeshPart], stage: Stage) -> list[MeshPart]:
     """A building's bare shell, a terrain's ground and road, and anything else as it is."""
     if is_building(source):
-        solids = [Part("", building_mesh(building_of(source), stage, details=False))]
+        solids = [MeshPart("", building_mesh(building_of(source), stage, details=False))]
     else:
         wanted = ("", "Road") if is_terrain(source) else ("",)
         solids = [replace(p, mesh=stage.own(p.mesh.copy())) for p in parts if p.name in wanted]
@@ -147,6 +147,6 @@ def _collision_meshes(source: Any, parts: list[Part], stage: Stage) -> list[Part
 
 
 def _strip(mesh: bpy.types.Mesh) -> None:
-    """Without UVs and hard edges, an exporter has no reason to split a vertex."""
+    """Remove UVs and hard edges, so that an exporter has no reason to split a vertex."""
     for name in [a.name for a in mesh.attributes if not (a.is_required or a.is_internal)]:
         mesh.attributes.remove(mesh.attributes[name])

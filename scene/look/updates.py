@@ -1,0 +1,51 @@
+"""Making a scene follow its look's settings when they change."""
+
+import bpy
+
+from ..store import look
+from ..store.look import LookSettings
+from . import cloud_bake, compositing, lighting
+from .api import has_look, make_single_user
+
+
+@look.light_changed.connect
+def _update_light(settings: LookSettings) -> None:
+    if has_look(settings.id_data):
+        make_single_user(settings.id_data)
+        lighting.follow_settings(settings)
+
+
+@look.clouds_changed.connect
+def _update_clouds(settings: LookSettings) -> None:
+    _update_light(settings)
+    cloud_bake.bake_soon()
+
+
+@look.sky_image_changed.connect
+def _update_sky_image(settings: LookSettings) -> None:
+    _update_light(settings)
+    cloud_bake.rebuild_sky(settings)
+
+
+@look.lines_changed.connect
+def _update_lines(settings: LookSettings) -> None:
+    make_single_user(settings.id_data)
+    compositing.update(settings.id_data)
+
+
+_HANDLERS = (
+    (bpy.app.handlers.undo_post, cloud_bake.bake_soon),
+    (bpy.app.handlers.redo_post, cloud_bake.bake_soon),
+    (bpy.app.handlers.save_pre, cloud_bake.bake_all),
+)
+
+
+def register() -> None:
+    for handlers, handler in _HANDLERS:
+        handlers.append(handler)
+
+
+def unregister() -> None:
+    cloud_bake.cancel_bake()
+    for handlers, handler in _HANDLERS:
+        handlers.remove(handler)

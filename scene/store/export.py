@@ -1,0 +1,55 @@
+"""What the Export panel is set to. It is kept with the scene, and the API does not read it."""
+
+import bpy
+
+from .schema import Schema, field
+
+_FORMATS = (
+    (".glb", "glTF Binary (.glb)", "One file for Godot, Unity, Unreal and the web"),
+    (".gltf", "glTF (.gltf)", "The same, with meshes and images as files beside it"),
+    (".fbx", "FBX (.fbx)", "One file, with its images inside"),
+    (".obj", "Wavefront (.obj)", "Still meshes, with materials and images as files beside them"),
+    (".stl", "3D Print (.stl)", "Each town, house or terrain as one closed solid"),
+)
+_SCOPES = (
+    ("VISIBLE", "Visible", "Everything in sight, and the scene's camera"),
+    ("SELECTED", "Selected", "The selected objects and the active one"),
+)
+_COLORS = (
+    ("AUTO", "Automatic", "Vertex colors for glTF, and the palette otherwise"),
+    (
+        "vertex",
+        "Vertex Colors",
+        "With bricks and tiles in glTF. The engine's shader must read them",
+    ),
+    ("palette", "Palette Texture", "Flat colors from one small image, which every shader can show"),
+)
+
+
+class ExportSettings(Schema):
+    STORED_AS = bpy.types.Scene, "stonewright_export"
+
+    format: str = field("Format", "Kind of file", items=_FORMATS)
+    scope: str = field("Objects", "What to export", items=_SCOPES)
+    colors: str = field("Colors", "How towns, houses and trees are colored", items=_COLORS)
+    details: bool = field("Details", "Include trim, windows, props and trees", default=True)
+    instances: bool = field("Instances", "Store each prop, tuft and tree once, as GPU instances")
+    collision: bool = field("Collision", "Add a plain, unseen mesh for physics to each object")
+    water: bool = field("Town Water", "Include the pool or sea around a town")
+    animation: bool = field(
+        "Animation", "Include rides, fights and whatever else moves", default=True
+    )
+    center: bool = field("Center", "Move everything, so that the active object is at the origin")
+    base: bool = field(
+        "Base Plate", "Stand a building on a plate, even if it is one piece", default=True
+    )
+    size: float = field(
+        "Size (mm)",
+        "The print's longest side, in millimeters",
+        default=150,
+        min=1,
+        max=10_000,
+        precision=0,
+        step=100,
+    )
+    path: str = field(description="The file that was last written")
