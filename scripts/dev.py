@@ -11,6 +11,7 @@ from pathlib import Path
 
 from devenv import ROOT, SetupError
 from devenv.environments import PYTHON_FOR_BPY, bpy_python, child_variables, lint_python
+from devenv.jobs import default_jobs, run_jobs
 
 BENCHMARKS = {path.stem[len("bench_") :]: path for path in ROOT.glob("scripts/bench_*.py")}
 
@@ -21,8 +22,12 @@ def demo(bpy: str | None, arguments: list[str]) -> int:
 
 
 def test(bpy: str | None, arguments: list[str]) -> int:
-    """[pytest's arguments]: run the tests"""
-    return run(bpy_python(bpy), "-m", "pytest", *arguments, folder=ROOT)
+    """[--jobs N] [pytest's arguments]: run the tests; with no arguments, on several cores"""
+    parser = argparse.ArgumentParser(prog="dev.py test", add_help=False, allow_abbrev=False)
+    parser.add_argument("--jobs", type=int, default=1 if arguments else default_jobs())
+    options, arguments = parser.parse_known_args(arguments)
+    command = [bpy_python(bpy), "-m", "pytest", *arguments]
+    return run_jobs(command, options.jobs) if options.jobs > 1 else run(*command, folder=ROOT)
 
 
 def lint(bpy: str | None, arguments: list[str]) -> int:

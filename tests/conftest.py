@@ -1,4 +1,3 @@
-import os
 import runpy
 import subprocess
 import sys
@@ -6,6 +5,7 @@ import sys
 import bpy
 import pytest
 import stonewright as sw
+from plugins.skips import SAMPLES
 from root_package import ROOT
 
 
@@ -26,10 +26,9 @@ def scene():
 @pytest.fixture(scope="session")
 def samples():
     """The folder of real files made by other people, which is not part of the project."""
-    folder = ROOT.parent / "shared" / "samples"
-    if not folder.is_dir():
+    if not SAMPLES.is_dir():
         pytest.skip("no sample files beside the checkout")
-    return folder
+    return SAMPLES
 
 
 @pytest.fixture(scope="session")
@@ -47,14 +46,3 @@ def graphics():
     if subprocess.run([sys.executable, script], capture_output=True).returncode:
         pytest.skip("no graphics driver: install Mesa")
     runpy.run_path(str(script))["start_graphics"]()
-
-
-@pytest.hookimpl(wrapper=True)
-def pytest_runtest_makereport(item):
-    """In CI, a test that needs a window or the gpu module may not be skipped."""
-    report = yield
-    needs_graphics = item.get_closest_marker("gui") or item.get_closest_marker("gpu")
-    if report.skipped and needs_graphics and os.environ.get("CI"):
-        report.outcome = "failed"
-        report.longrepr = f"CI must run this test, but it was skipped: {report.longrepr}"
-    return report

@@ -14,6 +14,7 @@ def text_of(page):
     return PAGES[page].read_text(encoding="utf-8")
 
 
+@pytest.mark.every_version
 @pytest.mark.parametrize("page", [page for page in PAGES if EXAMPLE.search(text_of(page))])
 def test_examples_run(page, scene, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

@@ -42,6 +42,7 @@ def saved(request):
 
 
 @pytest.mark.parametrize("release", RELEASES)
+@pytest.mark.every_version
 def test_the_interface_still_holds(scene, release):
     promised = read_record(release, "interface")
     messages = breaks(promised, interface())
@@ -54,6 +55,7 @@ def test_the_script_runs(scene, tmp_path, release, part):
     assert scene.objects
 
 
+@pytest.mark.every_version
 def test_a_file_opens_whole_and_can_be_saved_again(saved, tmp_path):
     saved.open()
     saved.check_whole()
