@@ -6,10 +6,13 @@ import bpy
 import numpy as np
 import stonewright as sw
 from mathutils.bvhtree import BVHTree
-from stonewright.geometry.town.builder import GridCache, TownBuilder
-from stonewright.geometry.town.cells import keys_of, new_cells
-from stonewright.geometry.town.compiled_kit import built_in
-from stonewright.geometry.town.style import Style
+from stonewright.geometry.styles.harbor import HARBOR
+from stonewright.geometry.town.builder import TownBuilder
+from stonewright.geometry.town.cells import table_of
+from stonewright.geometry.town.compiled_kit import built_in_kit
+from stonewright.geometry.town.generator import generate_cells
+from stonewright.geometry.town.grid_cache import GridCache
+from stonewright.geometry.town.options import TownOptions
 
 
 @cache
@@ -24,7 +27,7 @@ def inner(grid):
 
 
 def neighbors(grid, vertex):
-    """Counter-clockwise."""
+    """A vertex's neighbors, counter-clockwise."""
     ring = np.setdiff1d(grid.triangles[(grid.triangles == vertex).any(axis=1)], [vertex])
     x, y = (grid.vertices[ring] - grid.vertices[vertex]).T
     return ring[np.argsort(np.arctan2(y, x))].tolist()
@@ -47,10 +50,20 @@ def column_cells(grid, seed, built=0.6, tallest=4):
     return cells
 
 
-def builder_of(grid, cells, **style):
-    keys = keys_of(*np.array(list(cells), int).reshape(-1, 2).T)
-    colors = np.array(list(cells.values()), int)
-    return TownBuilder(GridCache(grid), new_cells(keys, colors), Style(**style), built_in())
+def builder_of(grid, cells, style=HARBOR, **options):
+    kit = built_in_kit(style)
+    return TownBuilder(GridCache(grid), table_of(cells), kit, TownOptions(**options))
+
+
+def generated_cells(grid, seed, style=HARBOR):
+    return generate_cells(GridCache(grid), style.generator, seed, density=0.6, height=4)
+
+
+def is_closed_and_manifold(mesh):
+    """Whether every directed edge occurs once, and so does its reverse."""
+    tails, heads = mesh.corners, mesh.corners[mesh.next_corners()]
+    forward, backward = np.sort(tails * 2**32 + heads), np.sort(heads * 2**32 + tails)
+    return len(forward) > 0 and (np.diff(forward) > 0).all() and (forward == backward).all()
 
 
 def tree_of(model):

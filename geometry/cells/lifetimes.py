@@ -16,7 +16,7 @@ BIRTH, DEATH = "birth", "death"  # face attributes: the first step with the face
 NEVER = 2**30
 
 
-class _Standing(NamedTuple):
+class _Shown(NamedTuple):
     mesh: Mesh
     hashes: Hashes
     deaths: Ints
@@ -24,27 +24,27 @@ class _Standing(NamedTuple):
 
 class Lifetimes:
     def __init__(self) -> None:
-        self._standing: dict[str, _Standing] = {}
+        self._shown: dict[str, _Shown] = {}
         self._done: list[Mesh] = []
 
     def rewind(self, key: str, mesh: Mesh | None, step: int) -> None:
         """Note what a chunk showed just before `step`; None for nothing. Begin with NEVER."""
         hashes = _face_hashes(mesh) if mesh else np.zeros(0, np.uint64)
         deaths = np.full(len(hashes), step)
-        if later := self._standing.pop(key, None):
+        if later := self._shown.pop(key, None):
             order = np.argsort(later.hashes)
             twins = order[np.searchsorted(later.hashes[order], hashes) % len(order)]
             deaths = np.where(later.hashes[twins] == hashes, later.deaths[twins], step)
             self._finish(later, ~np.isin(later.hashes, hashes), step)
         if mesh and len(hashes):
-            self._standing[key] = _Standing(mesh, hashes, deaths)
+            self._shown[key] = _Shown(mesh, hashes, deaths)
 
     def mesh(self) -> Mesh:
         """Every face that has been taken away, with its steps."""
         return Mesh.join(self._done)
 
-    def _finish(self, standing: _Standing, faces: Bools, birth: int) -> None:
-        self._done.append(with_lifetimes(standing.mesh, birth, standing.deaths).only(faces))
+    def _finish(self, shown: _Shown, faces: Bools, birth: int) -> None:
+        self._done.append(with_lifetimes(shown.mesh, birth, shown.deaths).only(faces))
 
 
 def with_lifetimes(mesh: Mesh, births: ArrayLike, deaths: ArrayLike) -> Mesh:

@@ -11,7 +11,7 @@ Bools: TypeAlias = NDArray[np.bool_]
 
 
 def starts_of(sizes: Ints) -> Ints:
-    """Where each list begins: [2, 3, 1] gives [0, 2, 5]."""
+    """The index at which each list begins: [2, 3, 1] gives [0, 2, 5]."""
     return np.cumsum(sizes) - sizes
 
 
@@ -41,11 +41,11 @@ def normalized(vectors: Floats) -> Floats:
 
 
 def smoothstep(values: Floats, low: float, high: float) -> Floats:
-    """Eases from 0 to 1 as the values go from `low` to `high`, which may be the smaller."""
+    """A share easing from 0 to 1 as values go from `low` to `high`, which may be the smaller."""
     share = np.clip((values - low) / (high - low), 0, 1)
     return share * share * (3 - 2 * share)
 
 
 def transformed(points: Floats, matrix: Floats) -> Floats:
-    """(..., 3) points through a 4 by 4 matrix."""
+    """The (..., 3) points that a 4 by 4 matrix takes these to."""
     return points @ matrix[:3, :3].T + matrix[:3, 3]

@@ -120,12 +120,12 @@ def material_of(paints: ArrayLike) -> Ints:
 
 
 def linear(colors: Floats) -> Floats:
-    """From sRGB."""
+    """Linear light from sRGB colors."""
     return np.where(colors > 0.04045, ((colors + 0.055) / 1.055) ** 2.4, colors / 12.92)
 
 
 def srgb(colors: Floats) -> Floats:
-    """From linear light."""
+    """The sRGB colors of linear light."""
     return np.where(colors > 0.0031308, 1.055 * colors ** (1 / 2.4) - 0.055, colors * 12.92)
 
 

@@ -1,4 +1,4 @@
-"""Who is next to whom in a grid, and how its vertices are grouped into chunks."""
+"""Which vertices, edges and triangles of a grid are next to each other."""
 
 from __future__ import annotations
 
@@ -6,10 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints, ranges, starts_of
+from ..core.arrays import Floats, Ints, starts_of
 from . import Grid
-
-CHUNK_WIDTH = 6.0  # grid edges: wider slows a small town, narrower gives a large one many objects
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +71,7 @@ class Adjacency:
         return np.flatnonzero(reached[:-1])
 
     def part(self, vertices: Ints) -> Adjacency:
-        """These vertices with their edges and triangles, numbered afresh. The rest is "none"."""
+        """The adjacency of some vertices, numbered afresh. The rest of the grid is "none"."""
         vertices = np.append(vertices, -1)
         edges, edge_of = _renumbered(self.spokes[vertices], len(self.edges))
         triangles, triangle_of = _renumbered(self.fan[vertices], len(self.triangles))
@@ -91,23 +89,6 @@ class Adjacency:
             triangles=vertex_of[self.triangles[triangles]],
             sides=edge_of[self.sides[triangles]],
         )
-
-
-class Plots:
-    """The grid's vertices in small squares. A chunk is some layers of one plot."""
-
-    def __init__(self, topology: Adjacency) -> None:
-        squares = np.floor(topology.xy[:-1] / CHUNK_WIDTH).astype(np.int64)
-        x, y = (squares - squares.min(axis=0)).T
-        # Numbered block by block, so that a run of plots is a compact piece of land.
-        block = (y // 8) * (x.max() // 8 + 1) + x // 8
-        _, self.of_vertex = np.unique(block * 64 + (y % 8) * 8 + x % 8, return_inverse=True)
-        self._sizes = np.bincount(self.of_vertex)
-        self._starts = starts_of(self._sizes)
-        self._vertices = np.argsort(self.of_vertex, kind="stable")
-
-    def vertices(self, plots: Ints) -> Ints:
-        return self._vertices[ranges(self._starts[plots], self._sizes[plots])]
 
 
 def _padded(table: np.ndarray, value: int) -> np.ndarray:

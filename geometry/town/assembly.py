@@ -6,7 +6,6 @@ from ..core.arrays import Floats, Ints, lengths, normalized
 from ..core.instancing import Copies
 from ..core.mesh import Mesh
 from . import mapping
-from .cases import LAYER_HEIGHT
 from .compiled_kit import NONE, CompiledTownKit
 from .plan import Prisms
 
@@ -14,24 +13,24 @@ _NOTCH_SIDES = np.array([-1, -1, 1, 1], np.float32)
 _WELD_STEPS = 1 << 12  # points of modules are told apart to this share of a prism
 
 
-def assemble_prisms(prisms: Prisms, catalogue: CompiledTownKit) -> Mesh:
+def assemble_prisms(prisms: Prisms, kit: CompiledTownKit) -> Mesh:
     """Modules and trim, mapped onto their prisms, with holes cut for windows."""
     prism, column = np.nonzero(prisms.pieces != NONE)
     pieces = prisms.pieces[prism, column]
-    copies = catalogue.pieces.copy(pieces, prisms.paints[prism])
+    copies = kit.pieces.copy(pieces, prisms.paints[prism])
     of_point = prism[copies.copy_of_point]
     points = mapping.mapped(copies.mesh.points, of_point, prisms.controls, prisms.lifts)
-    points[:, 2] = (points[:, 2] + prisms.layer[of_point]) * LAYER_HEIGHT
+    points[:, 2] = (points[:, 2] + prisms.layer[of_point]) * kit.style.measures.layer_height
     holes = prisms.holes[prism] * (column == 0)[:, None, None]
-    return _notched(copies._replace(mesh=copies.mesh.at(points)), catalogue.panels[pieces], holes)
+    return _notched(copies._replace(mesh=copies.mesh.at(points)), kit.panels[pieces], holes)
 
 
-def weld_keys(prisms: Prisms, catalogue: CompiledTownKit) -> Ints:
+def weld_keys(prisms: Prisms, kit: CompiledTownKit) -> Ints:
     """For each point of bare modules, a name that the prisms which share the point agree on.
 
     Unlike a distance, this needs no tolerance that depends on the grid.
     """
-    copies = catalogue.bare_modules.copy(prisms.pieces[:, 0], prisms.paints)
+    copies = kit.bare_modules.copy(prisms.pieces[:, 0], prisms.paints)
     steps = np.round(copies.mesh.points * _WELD_STEPS).astype(np.int64)
     vertices = prisms.vertices[copies.copy_of_point].astype(np.int64)
     shares = np.where(steps[:, :3] == 0, 0, (vertices + 1) * (_WELD_STEPS << 8) + steps[:, :3])

@@ -1,4 +1,4 @@
-"""The corner cases of a prism, and the lie of the land inside each.
+"""The corner cases of a prism, and the walls inside each.
 
 A prism stands on a grid triangle between two layers. Lines between the edge midpoints cut the
 triangle into three corners and a center, which is solid wherever two corners are. Side i, and its
@@ -16,26 +16,12 @@ import numpy as np
 
 from ..core.arrays import Floats
 
-LAYER_HEIGHT = 0.9  # in grid edges
-
 # A corner's column: which of the prism's two layers are filled there.
 AIR, BELOW, ABOVE, BOTH = range(4)
 _COLUMN_NAMES = ("air", "roof", "overhang", "wall")
 _WATER_NAMES = ("water", "quay", "overhang", "wall")
 
-# Heights, in layers above the prism's lower layer.
-KEEL = -0.5
-SPRINGING = 0.12
-EAVE = 0.42
-QUAY = 0.5
-CROWN = 0.66
-RIDGE = 0.86
-
-# An arch is a quarter ellipse over the barycentric weight of the corners that carry it.
-_ARCH_ANGLES = np.linspace(np.pi / 2, 0, 6)
-ARCH_WEIGHTS = np.round(0.5 * np.cos(_ARCH_ANGLES), 4)
-_ARCH_HEIGHTS = SPRINGING + (CROWN - SPRINGING) * np.sin(_ARCH_ANGLES)
-
+LAYER_HEIGHT, QUAY, CROWN = 0.9, 0.5, 0.66  # TEMPORARY
 CORNERS = np.eye(3)
 MIDPOINTS = (1 - CORNERS) / 2
 CENTROID = np.full(3, 1 / 3)
@@ -87,7 +73,7 @@ class Case:
 
     @property
     def name(self) -> str:
-        """Such as "land-wall-roof-air" or "sea-quay-quay-water"."""
+        """The name that a kit shows, such as "land-wall-roof-air" or "sea-quay-quay-water"."""
         names = _WATER_NAMES if self.water else _COLUMN_NAMES
         return "-".join(["sea" if self.water else "land", *(names[c] for c in self.columns)])
 
@@ -98,13 +84,8 @@ class Case:
 
     @property
     def has_surface(self) -> bool:
-        """False in the open air and deep inside a building."""
+        """Whether anything shows, which it does not in the open air or deep inside a building."""
         return set(self.columns) != {AIR} and (self.water or set(self.columns) != {BOTH})
-
-    @property
-    def floor(self) -> float:
-        """The height at which the lower layer's walls end."""
-        return QUAY if self.water else EAVE
 
     def canonical(self) -> tuple[Case, tuple[int, ...]]:
         """The case that stands for this one's class, and its corner for each corner here.
@@ -123,35 +104,9 @@ class Case:
             if self.center & ~column:
                 yield Wall(corner, False, self.center, self.center & ~column)
 
-    def roof_height(self, point: Floats) -> float:
-        """Ridge height over the lower cells and between them, falling to the eaves."""
-        if self.water:
-            return QUAY
-        return EAVE + (RIDGE - EAVE) * (2 * self.weight_of(point, BELOW) - 1)
-
-    def soffit_height(self, point: Floats) -> float:
-        return float(np.interp(self.weight_of(point, BOTH), ARCH_WEIGHTS, _ARCH_HEIGHTS))
-
     def weight_of(self, point: Floats, layers: int) -> float:
         """A point's barycentric weight on the corners that are filled in all of `layers`."""
         return float(sum(point[i] for i in range(3) if self.columns[i] & layers == layers))
-
-    def span(self, wall: Wall, share: float) -> tuple[float, float]:
-        """The heights of a wall's foot and top."""
-        point = wall.at(share)
-        foot, top = KEEL if self.water else 0.0, 1.0
-        if wall.layers == ABOVE:
-            foot = self.soffit_height(point) if wall.hangs else self.roof_height(point)
-        if wall.layers == BELOW:
-            top = self.roof_height(point) if wall.has_eave else self.soffit_height(point)
-        return foot, top
-
-    def arch_shares(self, wall: Wall) -> list[float]:
-        """Where along a wall the arch above or below it bends."""
-        start, end = (self.weight_of(wall.at(share), BOTH) for share in (0, 1))
-        if start == end or not (wall.hangs or (wall.solid == BOTH and wall.layers == BELOW)):
-            return []
-        return sorted((ARCH_WEIGHTS[1:-1] - start) / (end - start))
 
 
 def is_mirror(order: tuple[int, ...]) -> bool:

@@ -59,6 +59,15 @@ class CellArrays(NamedTuple):
         )
         return CellArrays(filled, colors, kinds)
 
+    def vertices_unlike(self, other: "CellArrays") -> Ints:
+        """The vertices at which a cell is in only one of two tables, or has other values."""
+        height = min(self.filled.shape[1], other.filled.shape[1])
+        differs = np.zeros((len(self.filled), height), bool)
+        for ours, theirs in zip(self, other, strict=True):
+            differs |= ours[:, :height] != theirs[:, :height]
+        rest = (np.nonzero(each.filled[:, height:])[0] for each in (self, other))
+        return np.concatenate([np.flatnonzero(differs) // height, *rest])
+
     def part(self, vertices: Ints) -> "CellArrays":
         """The rows of some vertices, with no more layers than they need."""
         used = np.flatnonzero(self.filled[vertices].any(axis=0))

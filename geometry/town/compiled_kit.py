@@ -1,4 +1,4 @@
-"""A kit made ready for building: every turn and mirror image of its modules, on shelves."""
+"""A kit made ready for building: every turn and mirror image of its modules, in libraries."""
 
 from __future__ import annotations
 
@@ -14,18 +14,16 @@ from ..core.arrays import Floats, Ints, starts_of
 from ..core.instancing import MeshLibrary
 from ..core.mesh import UNTINTED, Mesh
 from ..core.sketch import Sketch
-from ..styles.harbor.props import PROP_NAMES, make_prop
-from ..styles.harbor.trims import TRIMS
 from . import mapping
 from .cases import ABOVE, BELOW, CASES, CLASSES, SOFT_SHARE, Case, is_mirror
-from .modules import make_module
+from .measures import MeasuredCase
+from .style import Style
 
 NONE = -1
+PROP_TINTS = palette.TINTS  # TEMPORARY
 
 # A prism's paints: the walls of its three lower and three upper cells, then the lower cells' tops.
 LOWER_WALLS, UPPER_WALLS, TOPS = 0, 3, 6
-# A prop's paints: faces in these are repainted for the cell that it belongs to.
-PROP_TINTS = (palette.WALL, palette.ROOF, palette.ACCENT, palette.CLOTH)
 
 _PANEL_TOLERANCE = 1e-4
 
@@ -50,37 +48,48 @@ class Choices:
         return zlib.crc32(self._ends.tobytes())
 
     def pick(self, things: Ints, draws: Floats) -> Ints:
+        """A variant of each thing, for its draw in [0, 1)."""
         return np.minimum(np.searchsorted(self._ends, things + draws, "right"), self._last[things])
 
 
 class CompiledTownKit:
-    """The built-in kit, with an artist's variants for whichever cases and props they have."""
+    """A style's modules, trims and props, with an artist's variants in place of some."""
 
     def __init__(
         self,
+        style: Style,
         modules: Mapping[Case, Sequence[Variant]] | None = None,
         props: Mapping[str, Sequence[Variant]] | None = None,
     ) -> None:
-        by_class = {case: (modules or {}).get(case) or [built_in_module(case)] for case in CLASSES}
-        by_case = [by_class[case.canonical()[0]] for case in CASES]
-        placed = [
-            (case, _turned(variant.model, case))
-            for case, variants in zip(CASES, by_case, strict=True)
-            for variant in variants
-        ]
-        self.module_choices = Choices([[v.weight for v in variants] for variants in by_case])
-        # The shelf holds the modules and then the trims, all as rows of weights.
-        trims, trim_numbers = _trims()
-        self.trims = np.where(trim_numbers == NONE, NONE, trim_numbers + len(placed))
+        self.style = style
+        by_class = {
+            case: (modules or {}).get(case) or [Variant(built_in_module(style, case))]
+            for case in CLASSES
+        }
+        by_case = {style.measures.of(case): by_class[case.canonical()[0]] for case in CASES}
+        placed = [(case, _turned(each.model, case)) for case in by_case for each in by_case[case]]
+        self.module_choices = Choices([[v.weight for v in each] for each in by_case.values()])
+
+        # This library holds the modules and then the trims, all as rows of weights.
+        trims, trim_numbers = _trims(style)
         weighted = [model.at(mapping.weights(model.points, case)) for case, model in placed]
         self.pieces = MeshLibrary([*weighted, *trims])
+        self.trims = np.where(
+            trim_numbers == NONE, NONE, trim_numbers + len(placed)
+        )  # (cases, trims)
         self.bare_modules = MeshLibrary([model for _, model in placed])
+        # (pieces, 2 layers, 2 corners): the edge along which a window can be cut, or NONE.
         panels = [[_panel(model, case, layer) for layer in (0, 1)] for case, model in placed]
         self.panels = np.array(panels + [[(NONE, NONE)] * 2] * len(trims))
-        # Whether a module grows grass even outside a garden.
-        self.wild = np.array([(m.grassy & (m.paints() != palette.PAVING)).any() for _, m in placed])
+        self.always_grassy = np.array(
+            [(m.grassy & (m.paints() != palette.PAVING)).any() for _, m in placed]
+        )
 
-        by_name = [(props or {}).get(name) or [built_in_prop(name)] for name in PROP_NAMES]
+        by_name = [
+            (props or {}).get(name) or [Variant(built_in_prop(style, name))]
+            for name in style.props.names
+        ]
+        by_name.append([Variant(Sketch().model())])  # so that a style may have no props
         self.prop_choices = Choices([[v.weight for v in variants] for variants in by_name])
         self.props = MeshLibrary([_tinted_prop(v.model) for variants in by_name for v in variants])
         parts = self.pieces, self.props, self.module_choices, self.prop_choices
@@ -88,21 +97,21 @@ class CompiledTownKit:
 
 
 @cache
-def built_in() -> CompiledTownKit:
-    return CompiledTownKit()
+def built_in_kit(style: Style) -> CompiledTownKit:
+    return CompiledTownKit(style)
 
 
 @cache
-def built_in_module(case: Case) -> Variant:
-    return Variant(make_module(case))
+def built_in_module(style: Style, case: Case) -> Mesh:
+    return style.module(style.measures.of(case))
 
 
 @cache
-def built_in_prop(name: str) -> Variant:
-    return Variant(make_prop(name))
+def built_in_prop(style: Style, name: str) -> Mesh:
+    return style.props.by_name[name].model()
 
 
-def _turned(model: Mesh, case: Case) -> Mesh:
+def _turned(model: Mesh, case: MeasuredCase) -> Mesh:
     """The module of a case's class, turned or mirrored to fit, and told whose colors it takes."""
     order = case.canonical()[1]
     model = model.at(model.points[:, [*order, 3]])
@@ -111,7 +120,7 @@ def _turned(model: Mesh, case: Case) -> Mesh:
     return _tinted(model, case, model.points)
 
 
-def _tinted(model: Mesh, case: Case, points: Floats) -> Mesh:
+def _tinted(model: Mesh, case: MeasuredCase, points: Floats) -> Mesh:
     """Walls take the color of the nearest filled corner, and tops that of the nearest open one."""
     if len(model.sizes) == 0:
         return model
@@ -134,12 +143,12 @@ def _tinted(model: Mesh, case: Case, points: Floats) -> Mesh:
 
 
 def _tinted_prop(model: Mesh) -> Mesh:
-    matches = model.paints()[:, None] == PROP_TINTS
+    matches = model.paints()[:, None] == palette.TINTS
     tints = np.where(matches.any(axis=1), matches.argmax(axis=1), UNTINTED)
     return model.at(model.points.astype(np.float32)).with_values(tints=tints)
 
 
-def _panel(model: Mesh, case: Case, layer: int) -> tuple[int, int]:
+def _panel(model: Mesh, case: MeasuredCase, layer: int) -> tuple[int, int]:
     """The two corners of the edge along which a window can be cut into a module, if it has one.
 
     That is an edge in the prism's floor or ceiling that spans the middle of a one-cell wall.
@@ -159,12 +168,12 @@ def _panel(model: Mesh, case: Case, layer: int) -> tuple[int, int]:
 
 
 @cache
-def _trims() -> tuple[list[Mesh], Ints]:
+def _trims(style: Style) -> tuple[list[Mesh], Ints]:
     """Every trim for every case that has it, and the (cases, trims) table of their numbers."""
     models: list[Mesh] = []
-    numbers = np.full((len(CASES), len(TRIMS)), NONE)
-    for case in CASES:
-        for column, draw in enumerate(TRIMS.values()):
+    numbers = np.full((len(CASES), len(style.trims)), NONE)
+    for case in map(style.measures.of, CASES):
+        for column, draw in enumerate(style.trims.values()):
             sketch = Sketch(width=mapping.HEIGHT + 1)
             draw(sketch, case)
             if sketch:

@@ -9,31 +9,30 @@ import numpy as np
 
 from ..core.arrays import Ints
 from ..core.mesh import Mesh
-from .cases import KEEL, LAYER_HEIGHT
+from .measures import Measures
 
 WATER, DRY, ROAD = range(3)
-
-_AT_THE_KEEL = KEEL * LAYER_HEIGHT + 1e-3
 
 
 @dataclass(frozen=True)
 class Foundation:
-    kinds: bytes = b""  # WATER, DRY or ROAD for each vertex; empty where all is water
+    ground: bytes = b""  # WATER, DRY or ROAD for each vertex; empty where all is water
     footing: float = 0.0  # how far the foundations go below the keel, in grid edges
 
     @property
-    def text(self) -> str:
-        return f"{zlib.crc32(self.kinds):x} {self.footing}"
+    def key(self) -> str:
+        """A key that is equal for equal foundations."""
+        return f"{zlib.crc32(self.ground):x} {self.footing}"
 
-    def kinds_at(self, vertices: Ints) -> Ints:
-        if not self.kinds:
+    def ground_at(self, vertices: Ints) -> Ints:
+        if not self.ground:
             return np.full(len(vertices), WATER)
-        return np.frombuffer(self.kinds, np.uint8).take(vertices, mode="clip")
+        return np.frombuffer(self.ground, np.uint8).take(vertices, mode="clip")
 
-    def founded(self, model: Mesh) -> Mesh:
+    def lowered(self, model: Mesh, measures: Measures) -> Mesh:
         """A model in grid edges, with the feet of its walls and stilts let down to the footing."""
         if not self.footing:
             return model
         points = model.points.copy()
-        points[points[:, 2] < _AT_THE_KEEL, 2] -= self.footing
+        points[points[:, 2] < measures.keel * measures.layer_height + 1e-3, 2] -= self.footing
         return model.at(points)

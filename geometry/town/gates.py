@@ -1,4 +1,4 @@
-"""Letting a road through a town: a lane is cleared for it, with a gate at each end."""
+"""Letting a road through a town: a corridor is cleared for it, with a gate at each end."""
 
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
@@ -7,9 +7,8 @@ import numpy as np
 from mathutils.kdtree import KDTree
 
 from ..core.arrays import Floats, cross_2d, lengths
-from .builder import GridCache
 from .cells import Cell
-from .site import WHITE
+from .grid_cache import GridCache
 
 ARCH_LAYER = 2  # the lowest that a rider passes under
 _TOWER_STOREYS = 4
@@ -21,7 +20,7 @@ _GATES_APART = 4.0  # edges
 
 
 class RoadPath(NamedTuple):
-    """A closed road, in a town's own meters."""
+    """A closed road in a town's own meters."""
 
     points: Floats  # (n, 2)
     width: float
@@ -30,9 +29,9 @@ class RoadPath(NamedTuple):
 class RoadCorridor:
     """The vertices whose cells would stand on a road."""
 
-    def __init__(self, land: GridCache, way: RoadPath) -> None:
-        self._land, grid = land, land.adjacency
-        points, headings, self._along = _steps_near(way.points / land.grid.edge_length, grid.xy)
+    def __init__(self, cache: GridCache, road: RoadPath) -> None:
+        self._cache, grid = cache, cache.adjacency
+        points, headings, self._along = _steps_near(road.points / cache.grid.edge_length, grid.xy)
         self.vertices: set[int] = set()
         if not len(points):
             return
@@ -45,7 +44,7 @@ class RoadCorridor:
             found = np.array([tree.find((x, y, 0))[1:] for x, y in places.tolist()])
             return found[:, 0].astype(np.int64), found[:, 1]
 
-        half = way.width / 2 / land.grid.edge_length + _VERGE
+        half = road.width / 2 / cache.grid.edge_length + _VERGE
         steps, distances = nearest(grid.xy[:-1])
         self._along = self._along[steps]
         self._left = cross_2d(headings[steps], grid.xy[:-1] - points[steps]) > 0
@@ -55,21 +54,23 @@ class RoadCorridor:
         edges = edges[nearest(grid.xy[edges].mean(axis=1))[1] < half] if len(edges) else edges
         self.vertices = {*edges.ravel().tolist(), *np.flatnonzero(distances < half).tolist()}
 
-    def way_through(self, cells: Mapping[Cell, int]) -> tuple[set[Cell], dict[Cell, int]]:
+    def way_through(
+        self, cells: Mapping[Cell, int], gate_color: int
+    ) -> tuple[set[Cell], dict[Cell, int]]:
         """The cells that are in the road's way, and the gates' cells with their colors."""
         blocked = {v for v, layer in cells if v in self.vertices and layer < ARCH_LAYER}
         gates: dict[Cell, int] = {}
         for left, *arch, right in self._gates(cells, blocked):
             for tower in (left, right):
-                gates |= {(tower, layer): WHITE for layer in range(_TOWER_STOREYS + 1)}
-            gates |= {(vertex, ARCH_LAYER): WHITE for vertex in arch}
+                gates |= {(tower, layer): gate_color for layer in range(_TOWER_STOREYS + 1)}
+            gates |= {(vertex, ARCH_LAYER): gate_color for vertex in arch}
         return {cell for cell in cells if cell[0] in blocked}, gates
 
     def _gates(self, cells: Mapping[Cell, int], blocked: set[int]) -> Iterator[list[int]]:
         """The first and the last good crossing of each stretch that has just been cleared."""
         if not blocked:
             return
-        rings, outer = self._land.rings, self._land.grid.outer
+        rings, outer = self._cache.rings, self._cache.grid.outer
         banks = {n for v in blocked for n in rings[v] if not outer[n]} - self.vertices
         crossings = filter(None, (self._crossing(v, banks) for v in sorted(banks) if self._left[v]))
         in_order = sorted(crossings, key=lambda way: self._along[way].mean())
@@ -85,8 +86,8 @@ class RoadCorridor:
                 yield from (ways[first], ways[last])
 
     def _crossing(self, start: int, banks: set[int]) -> list[int] | None:
-        """The squarest of the shortest ways from a left bank, over the lane, to a right one."""
-        rings, outer = self._land.rings, self._land.grid.outer
+        """The squarest of the shortest ways from a left bank, over the road, to a right one."""
+        rings, outer = self._cache.rings, self._cache.grid.outer
         ways = [[start]]
         for _ in range(_LONGEST_ARCH):
             ways = [

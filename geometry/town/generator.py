@@ -3,23 +3,22 @@
 It only chooses cells and colors, as someone clicking would. The rules make the architecture.
 """
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import groupby
 from math import ceil
 from random import Random
+from typing import NamedTuple
 
 import numpy as np
 
 from ..core.noise import perlin
-from .builder import GridCache
+from ..core.palette import WALL_COLORS
 from .cells import Cell
-from .site import LIGHTHOUSE_STOREYS, RED, WHITE
+from .grid_cache import GridCache
 
 # Land vertices for each of these features.
 _PER_CANAL, _PER_SQUARE, _PER_COURTYARD = 150, 110, 70
 _PER_TOWER, _PER_BRIDGE, _PER_PIER, _PER_STILT_HOUSE = 48, 34, 70, 60
-_PER_LIGHTHOUSE, _PER_WINDMILL = 900, 260
-_WINDMILL_STOREYS = 3
 
 _BAY_WIDTH = 4.5  # grid edges
 _HILL_WIDTH = 6.0
@@ -30,46 +29,62 @@ _CANAL_LENGTH = 11
 _DEPTH_OF_FULL_HEIGHT = 4.5  # edges from the water
 _ANNEX_CHANCE = 0.2
 _QUARTER_WIDTH = 10.0
-# The weight of each wall color in a warm, a pale and a cool quarter. Kindred colors look calm.
-_QUARTERS = (
-    (3, 4, 3.5, 0, 0, 0, 0, 3, 1.5, 1.5),
-    (0.7, 0.5, 1, 0.3, 0, 0.5, 0, 1, 5, 5),
-    (0, 0, 1, 2, 3.5, 4, 2, 0, 1, 3),
-)
 _QUARTER_BORDERS = (-0.08, 0.14)  # values of the noise
 
 
-def generate_cells(land: GridCache, seed: int, density: float, height: int) -> dict[Cell, int]:
-    planner = _Planner(land, seed, density, height)
+class Landmark(NamedTuple):
+    """A lone tower, which the style's rules know by its height, its color and its place."""
+
+    storeys: int
+    color: int
+    land: int  # the land vertices for each one
+
+
+class GeneratorSettings(NamedTuple):
+    """What a style asks of a generated town."""
+
+    quarters: Sequence[Sequence[float]] = ((1,) * WALL_COLORS,) * 3  # each wall color's weight
+    tower_color: int = 0  # of gates, and of half the towers
+    on_piers: Landmark | None = None
+    on_the_shore: Landmark | None = None
+
+
+def generate_cells(
+    cache: GridCache, settings: GeneratorSettings, seed: int, density: float, height: int
+) -> dict[Cell, int]:
+    generator = _Generator(cache, settings, seed, density, height)
     for step in (
-        planner.dig_bays,
-        planner.dig_canals,
-        planner.build_piers,
-        planner.build_courtyards,
-        planner.clear_squares,
-        planner.build_windmills,
-        planner.build_rows,
-        planner.build_annexes,
-        planner.raise_towers,
-        planner.build_bridges,
-        planner.build_on_stilts,
+        generator.dig_bays,
+        generator.dig_canals,
+        generator.build_piers,
+        generator.build_courtyards,
+        generator.clear_squares,
+        generator.build_shore_landmarks,
+        generator.build_rows,
+        generator.build_annexes,
+        generator.raise_towers,
+        generator.build_bridges,
+        generator.build_on_stilts,
     ):
         step()
-    return planner.cells()
+    return generator.cells()
 
 
-class _Planner:
-    def __init__(self, land: GridCache, seed: int, density: float, height: int) -> None:
+class _Generator:
+    def __init__(
+        self, cache: GridCache, settings: GeneratorSettings, seed: int, density: float, height: int
+    ) -> None:
+        self.settings = settings
         self.random = Random(seed)
         self.density, self.height = density, height
-        self.rings = land.rings
-        xy = land.adjacency.xy[:-1]
+        self.rings = cache.rings
+        xy = cache.adjacency.xy[:-1]
         self.places = (xy[:, 0] + 1j * xy[:, 1]).tolist()
         self.bays = perlin(xy / _BAY_WIDTH + 0.37, seed=seed).tolist()
         self.hills = perlin(xy / _HILL_WIDTH + 0.61, seed=seed + 1).tolist()
         mood = perlin(xy / _QUARTER_WIDTH + 0.23, seed=seed + 2)
         self.quarters = np.digitize(mood, _QUARTER_BORDERS).tolist()
-        self.inner = set(np.flatnonzero(~land.grid.outer).tolist())
+        self.inner = set(np.flatnonzero(~cache.grid.outer).tolist())
         self.quay = set(self.inner)
         self.depth = self._depths()
         self.reserved: set[int] = set()  # streets, squares and gardens
@@ -102,8 +117,9 @@ class _Planner:
                 self.reserved.add(causeway)
 
     def build_piers(self) -> None:
-        """Short piers into the bays. The first few end in a lighthouse."""
-        lights = 1 + len(self.inner) // _PER_LIGHTHOUSE if self.height > 1 else 0
+        """Build short piers into the bays. The first few end in a landmark."""
+        landmark = self.settings.on_piers
+        wanted = 1 + len(self.inner) // landmark.land if landmark else 0
         tips = [v for v in self.inner - self.quay if 1 <= len(self._among(v, self.quay)) <= 2]
         if not tips and len(self.inner) >= _LEAST_LAND_WITH_BAYS // 2:
             tips = [v for v in self.quay if self.depth[v] == 1]
@@ -114,38 +130,40 @@ class _Planner:
             pier = [tip, *onward[:1]]
             self.quay.update(pier)
             self.reserved.update(pier)
-            if lights and self.density > 0:
-                lights -= 1
-                self.houses[pier[-1]] = LIGHTHOUSE_STOREYS, RED
-                self._keep_open(self.rings[pier[-1]])
+            if landmark and wanted:
+                wanted -= 1
+                self._raise_landmark(pier[-1], landmark)
 
     def build_courtyards(self) -> None:
         inland = (v for v in self.quay if self.depth.get(v, 0) >= 2)
         wanted = ceil(len(self.quay) / _PER_COURTYARD * self.density)
-        for heart in self._shuffled(inland):
-            garden = {heart, *self.rings[heart][: self.random.randint(3, 6)]}
+        for center in self._shuffled(inland):
+            garden = {center, *self.rings[center][: self.random.randint(3, 6)]}
             border = {v for member in garden for v in self.rings[member]} - garden
             if wanted and all(self._is_vacant(v) for v in garden | border):
                 wanted -= 1
                 self._keep_open(garden)
-                middle = self.places[heart]
+                middle = self.places[center]
                 self._build(sorted(border, key=lambda v: np.angle(self.places[v] - middle)), 0.3)
                 self._open_streets(border)
 
     def clear_squares(self) -> None:
         paved = self.quay - self.houses.keys() - self.squares
-        for heart in self._some(_PER_SQUARE, (v for v in paved if paved.issuperset(self.rings[v]))):
-            self._keep_open((heart, *self.rings[heart]))
+        for center in self._some(
+            _PER_SQUARE, (v for v in paved if paved.issuperset(self.rings[v]))
+        ):
+            self._keep_open((center, *self.rings[center]))
 
-    def build_windmills(self) -> None:
+    def build_shore_landmarks(self) -> None:
+        if not (landmark := self.settings.on_the_shore):
+            return
         shore = (v for v in self.quay if self.depth.get(v) == 1 and self._is_vacant(v))
-        for vertex in self._some(_PER_WINDMILL, shore):
-            if self.height > 1 and self.density > 0 and not self._among(vertex, self.houses):
-                self.houses[vertex] = _WINDMILL_STOREYS, WHITE
-                self._keep_open(self.rings[vertex])
+        for vertex in self._some(landmark.land, shore):
+            if not self._among(vertex, self.houses):
+                self._raise_landmark(vertex, landmark)
 
     def build_rows(self) -> None:
-        """From the middle outwards. The denser the town, the more of the rows touch."""
+        """Build rows from the middle outwards. The denser the town, the more of the rows touch."""
         wanted = self.density * 0.72 * len(self.quay)
         for _ in range(2):
             for start in sorted(self._shuffled(self.quay), key=lambda v: self.depth.get(v, 0) < 2):
@@ -158,7 +176,7 @@ class _Planner:
                 self.reserved -= {vertex for vertex in streets if self._is_dead_end(vertex)}
 
     def build_annexes(self) -> None:
-        """Low wings against tall houses, which become porches and terraces."""
+        """Build low wings against tall houses, for porches and terraces."""
         for vertex in self._shuffled(self.quay - self.houses.keys() - self.squares):
             beside = self._among(vertex, self.houses)
             roomy = sum(v in self.quay and v not in self.houses for v in self.rings[vertex]) >= 3
@@ -177,11 +195,11 @@ class _Planner:
             if beside and not near and self.height > 1:
                 towers.add(vertex)
                 skyline = max(self.houses[v][0] for v in (vertex, *beside))
-                color = self.random.choice((WHITE, self.houses[vertex][1]))
+                color = self.random.choice((self.settings.tower_color, self.houses[vertex][1]))
                 self.houses[vertex] = skyline + self.random.choice((1, 2, 2, 3)), color
 
     def build_bridges(self) -> None:
-        """Over a street or a canal, between houses that face each other."""
+        """Bridge streets and canals between houses that face each other."""
         wanted = 1 + len(self.quay) // _PER_BRIDGE
         bridged: set[int] = set()
         gaps = self._shuffled(self.inner - self.houses.keys() - self.squares)
@@ -207,6 +225,11 @@ class _Planner:
                 layers = range(1, min(self.houses[host][0], 2) + 1)
                 self.spans.update(dict.fromkeys(((vertex, k) for k in layers), self._color(vertex)))
 
+    def _raise_landmark(self, vertex: int, landmark: Landmark) -> None:
+        if self.height > 1 and self.density > 0:
+            self.houses[vertex] = landmark.storeys, landmark.color
+            self._keep_open(self.rings[vertex])
+
     def _row_through(self, start: int) -> list[int]:
         """The longest of the rows that could run through a vertex, along the coast if it can."""
         length = self.random.randint(*_ROW_LENGTHS)
@@ -219,7 +242,7 @@ class _Planner:
         )
 
     def _build(self, row: list[int], tallness: float) -> None:
-        """Houses of one or two cells, under a roofline that steps now and then."""
+        """Build houses of one or two cells, under a roofline that steps now and then."""
         depth = sum(self.depth.get(v, 1) for v in row) / len(row)
         rise = min(1.0, max(0.0, (depth - 0.8) / _DEPTH_OF_FULL_HEIGHT + 0.9 * self.hills[row[0]]))
         storeys = round(1 + (self.height - 1) * (0.15 + 0.85 * rise) * tallness)
@@ -233,7 +256,7 @@ class _Planner:
             self.houses.update(dict.fromkeys(vertices, (storeys, color)))
 
     def _color(self, vertex: int, unlike: int = -1) -> int:
-        quarter = _QUARTERS[self.quarters[vertex]]
+        quarter = self.settings.quarters[self.quarters[vertex]]
         weights = [0 if color == unlike else weight for color, weight in enumerate(quarter)]
         return self.random.choices(range(len(weights)), weights)[0]
 
@@ -284,7 +307,7 @@ class _Planner:
         return self._shuffled(vertices)[: max(round(len(self.quay) / land_for_each), at_least)]
 
     def _depths(self) -> dict[int, int]:
-        """How many edges each quay vertex is from the water."""
+        """The number of edges between each quay vertex and the water."""
         front = [v for v in sorted(self.quay) if any(n not in self.quay for n in self.rings[v])]
         depths = dict.fromkeys(front, 1)
         for vertex in front:

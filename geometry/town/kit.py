@@ -1,4 +1,4 @@
-"""A town's modules and props as the pieces of a kit, and the way back to a catalogue."""
+"""A town's modules and props as the pieces of a kit, and the way back to a compiled kit."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -8,86 +8,81 @@ import numpy as np
 
 from ..cells.table import Cells
 from ..core.arrays import Floats
-from ..kits.pieces import Design, Designs, Gap, KitPiece, wire_dot, wire_loop
-from ..styles.harbor.props import PROP_NAMES, PROPS
+from ..core.mesh import Mesh
+from ..kits.pieces import Designs, Gap, KitPiece, wire_dot, wire_loop
 from . import mapping
-from .builder import GridCache, TownBuilder
+from .builder import TownBuilder
 from .cases import ABOVE, BELOW, CASES, CLASSES, CORNERS, Case
-from .compiled_kit import CompiledTownKit, Variant, built_in, built_in_module, built_in_prop
+from .compiled_kit import CompiledTownKit, Variant, built_in_kit, built_in_module, built_in_prop
+from .grid_cache import GridCache
+from .options import TownOptions
 from .seams import find_gaps
 from .style import Style
 
 _MODULES = {case.name: case for case in CLASSES if case.has_surface}
-_GROUPS_BY_FIRST_PROP = {
-    "window": "Props on walls",
-    "chimney": "Props on roofs",
-    "stairs": "Props in the streets",
-    "tree": "Plants",
-}
 _STAND = np.array([(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)]) * 0.3
 _ARROW = np.array([(-0.07, 0.3, 0), (0.07, 0.3, 0), (0, 0.38, 0)])
 
 
 @cache
-def town_pieces() -> dict[str, KitPiece]:
-    pieces = [*map(_module_piece, _MODULES.values()), *_prop_pieces()]
+def town_pieces(style: Style) -> dict[str, KitPiece]:
+    pieces = [*(_module_piece(style, case) for case in _MODULES.values()), *_prop_pieces(style)]
     return {piece.name: piece for piece in pieces}
 
 
-def town_catalogue(designs: Designs) -> CompiledTownKit:
-    """The built-in kit with these designs in it. Names that it does not know are left out."""
+def compile_town_kit(style: Style, designs: Designs) -> CompiledTownKit:
+    """A style's kit with these designs in it. Names that it does not know are left out."""
     if not designs:
-        return built_in()
+        return built_in_kit(style)
     props = {
-        name: [Variant(one.model or built_in_prop(name).model, one.weight) for one in variants]
+        name: [Variant(one.model or built_in_prop(style, name), one.weight) for one in variants]
         for name, variants in designs.items()
-        if name in PROPS
+        if name in style.props.by_name
     }
-    return CompiledTownKit(_modules(designs), props)
+    return CompiledTownKit(style, _modules(style, designs), props)
 
 
-def town_gaps(designs: Designs) -> list[Gap]:
-    modules = _modules(designs)
-    return find_gaps({case: [variant.model for variant in modules[case]] for case in modules})
+def town_gaps(style: Style, designs: Designs) -> list[Gap]:
+    modules = _modules(style, designs)
+    return find_gaps(style, {case: [each.model for each in modules[case]] for case in modules})
 
 
-def town_copies(land: GridCache, cells: Cells) -> Counter[str]:
+def town_copies(style: Style, grid_cache: GridCache, cells: Cells) -> Counter[str]:
     """About how many times a town builds each piece."""
-    builder, copies = TownBuilder(land, cells, Style(), built_in()), Counter[str]()
-    for prisms, props in builder.plans(builder.plots_in_use()):
-        # The built-in catalogue has one module for each case, in their order.
-        for index, count in Counter(prisms.pieces[:, 0].tolist()).items():
-            copies[CASES[index].canonical()[0].name] += count
-        copies.update(PROP_NAMES[kind] for kind in props.kind.tolist())
+    prisms, props = TownBuilder(grid_cache, cells, built_in_kit(style), TownOptions()).plan()
+    copies = Counter(style.props.names[prop] for prop in props.prop.tolist())
+    # The built-in kit has one module for each case, in their order.
+    for index, count in Counter(prisms.pieces[:, 0].tolist()).items():
+        copies[CASES[index].canonical()[0].name] += count
     return copies
 
 
-def _modules(designs: Designs) -> dict[Case, list[Variant]]:
+def _modules(style: Style, designs: Designs) -> dict[Case, list[Variant]]:
     return {
-        case: [_barycentric(design, case) for design in designs[name]]
+        case: [Variant(_barycentric(style, one.model, case), one.weight) for one in designs[name]]
         for name, case in _MODULES.items()
         if name in designs
     }
 
 
-def _barycentric(design: Design, case: Case) -> Variant:
-    if design.model is None:
-        return Variant(built_in_module(case).model, design.weight)
-    return Variant(design.model.at(mapping.from_reference(design.model.points)), design.weight)
+def _barycentric(style: Style, model: Mesh | None, case: Case) -> Mesh:
+    if model is None:
+        return built_in_module(style, case)
+    return model.at(mapping.from_reference(model.points, style.measures.layer_height))
 
 
-def _module_piece(case: Case) -> KitPiece:
-    model = built_in_module(case).model
+def _module_piece(style: Style, case: Case) -> KitPiece:
+    model, height = built_in_module(style, case), style.measures.layer_height
     group = "Modules at the water" if case.water else "Modules on land"
-    return KitPiece(
-        case.name, True, group, model.at(mapping.to_reference(model.points)), _prism(case)
-    )
+    drawn = model.at(mapping.to_reference(model.points, height))
+    return KitPiece(case.name, True, group, drawn, _prism(case, height))
 
 
-def _prism(case: Case) -> Floats:
+def _prism(case: Case, layer_height: float) -> Floats:
     """The reference prism, with a dot on each filled corner."""
     floor, ceiling = (
-        mapping.to_reference(np.column_stack([CORNERS, np.full(3, height)])) for height in (0, 1)
+        mapping.to_reference(np.column_stack([CORNERS, np.full(3, height)]), layer_height)
+        for height in (0, 1)
     )
     dots = [
         wire_dot(corners[corner])
@@ -99,9 +94,9 @@ def _prism(case: Case) -> Floats:
     return np.concatenate([wire_loop(floor), wire_loop(ceiling), uprights, *dots])
 
 
-def _prop_pieces() -> Iterator[KitPiece]:
-    """Each stands on a square whose arrow points the way that it faces."""
-    wires, group = np.concatenate([wire_loop(_STAND), wire_loop(_ARROW)]), "Props"
-    for name in PROPS:
-        group = _GROUPS_BY_FIRST_PROP.get(name, group)
-        yield KitPiece(name, False, group, built_in_prop(name).model, wires, np.pi)
+def _prop_pieces(style: Style) -> Iterator[KitPiece]:
+    """The props, each on a square whose arrow points the way that it faces."""
+    wires = np.concatenate([wire_loop(_STAND), wire_loop(_ARROW)])
+    for group, names in style.props.groups.items():
+        for name in names:
+            yield KitPiece(name, False, group, built_in_prop(style, name), wires, np.pi)

@@ -8,7 +8,8 @@ With no control moved, this is the plain barycentric map onto the triangle.
 import numpy as np
 
 from ..core.arrays import Floats, Ints, lengths
-from .cases import ABOVE, LAYER_HEIGHT, MIDPOINTS, RIDGE, SOFT_SHARE, Case
+from .cases import ABOVE, MIDPOINTS, SOFT_SHARE
+from .measures import MeasuredCase
 
 # Controls in plan, in threes: one for each corner or side. Pairs are the lower and upper layer.
 CORNER = 0
@@ -36,18 +37,18 @@ _NEAR_UPPER_WALL = (0.3, 0.45)
 _PEAK_AT_CENTROID = 4 / 9  # continues the three slopes of a pyramid to their apex
 
 
-def to_reference(points: Floats) -> Floats:
-    """(n, 4) barycentric coordinates and heights as x, y, z in the reference prism."""
-    return np.column_stack([points[:, :3] @ REFERENCE_TRIANGLE, points[:, 3] * LAYER_HEIGHT])
+def to_reference(points: Floats, layer_height: float) -> Floats:
+    """Turn (n, 4) barycentric coordinates and heights into x, y, z in the reference prism."""
+    return np.column_stack([points[:, :3] @ REFERENCE_TRIANGLE, points[:, 3] * layer_height])
 
 
-def from_reference(points: Floats) -> Floats:
+def from_reference(points: Floats, layer_height: float) -> Floats:
     """The inverse of `to_reference`."""
     barycentric = 1 / 3 + 2 * points[:, :2] @ REFERENCE_TRIANGLE.T
-    return np.column_stack([barycentric, points[:, 2] / LAYER_HEIGHT])
+    return np.column_stack([barycentric, points[:, 2] / layer_height])
 
 
-def weights(points: Floats, case: Case) -> Floats:
+def weights(points: Floats, case: MeasuredCase) -> Floats:
     """A row of weights for each of (n, 4) barycentric coordinates and heights."""
     barycentric, height = points[:, :3], points[:, 3]
     corners, midpoints = _quarter_weights(barycentric)
@@ -73,7 +74,7 @@ def unmoved(rows: Floats) -> Floats:
 
 
 def mapped(rows: Floats, prism_of_row: Ints, plan: Floats, lifts: Floats) -> Floats:
-    """x, y and height for rows of weights. `plan` is (p, 2, controls) and `lifts` (p, controls)."""
+    """The (n, 3) points of rows of weights. `plan` is (p, 2, controls), `lifts` (p, controls)."""
     points = np.empty((len(rows), 3), np.float32)
     points[:, :2] = np.einsum("nk,ndk->nd", rows[:, :PLAN_CONTROLS], plan.take(prism_of_row, 0))
     points[:, 2] = np.einsum("nk,nk->n", rows[:, LIFTS], lifts.take(prism_of_row, 0))
@@ -99,10 +100,10 @@ def _peak_weights(barycentric: Floats) -> Floats:
     return (in_corner | nearest) * to_middle + to_centroid * _PEAK_AT_CENTROID
 
 
-def _liftable(barycentric: Floats, height: Floats, case: Case) -> Floats:
-    """1 on roofs, and 0 where a wall passes into the prism above or below."""
+def _liftable(barycentric: Floats, height: Floats, case: MeasuredCase) -> Floats:
+    """The share of a lift that points take: 1 on roofs, and 0 where a wall leaves the prism."""
     under_upper = barycentric[:, [bool(column & ABOVE) for column in case.columns]].sum(axis=1)
     pinned = np.interp(under_upper, _NEAR_UPPER_WALL, (0, 1)) * np.interp(
-        height, (RIDGE, 1), (0, 1)
+        height, (case.measures.ridge, 1), (0, 1)
     )
     return np.clip(height / _LIFT_FADE_IN, 0, 1) * (1 - pinned)

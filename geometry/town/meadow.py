@@ -7,8 +7,9 @@ import numpy as np
 from ..core import palette
 from ..core.arrays import Bools, Floats, lengths, owners, ranges, starts_of
 from ..core.hashing import hash01, row_hashes
+from ..core.instancing import placements_at
 from ..core.mesh import Mesh
-from .style import Style
+from .options import TownOptions
 
 _SPACING = 0.085  # between tufts at a density of 1, in grid edges
 _JITTER = 0.9  # of a square of the grid
@@ -16,29 +17,35 @@ _SIZES = (0.7, 1.3)
 
 
 class Meadow(NamedTuple):
+    """A row for each plant, which is a flower or else a tuft of grass."""
+
     positions: Floats
     turns: Floats
     sizes: Floats
     flowers: Bools
 
+    @property
+    def placements(self) -> Floats:
+        return placements_at(self.positions, self.turns, self.sizes)
 
-_BARE = Meadow(np.zeros((0, 3)), np.zeros(0), np.zeros(0), np.zeros(0, bool))
+
+BARE = Meadow(np.zeros((0, 3)), np.zeros(0), np.zeros(0), np.zeros(0, bool))
 
 
-def scatter_grass(model: Mesh, style: Style) -> Meadow:
+def scatter_grass(model: Mesh, options: TownOptions) -> Meadow:
     """Plants on the marked faces that are not paved over."""
-    triangles = _fertile_triangles(model)
+    triangles = _grassy_triangles(model)
     if len(triangles) == 0:
-        return _BARE
+        return BARE
     origins, sides = triangles[:, 0], triangles[:, 1:] - triangles[:, :1]
     areas = lengths(np.cross(sides[:, 0], sides[:, 1]))  # of the parallelogram that the grid spans
-    wanted = areas * style.grass_density / _SPACING**2
+    wanted = areas * options.grass_density / _SPACING**2
     across = np.ceil(np.sqrt(wanted)).astype(np.int64)
 
     triangle, square = owners(across**2), ranges(np.zeros_like(across), across**2)
     names = row_hashes(np.round(triangles, 2))[triangle] + square.astype(np.uint64)
     draws = hash01(
-        style.seed, "meadow", names[:, None] * np.uint64(8) + np.arange(6, dtype=np.uint64)
+        options.seed, "meadow", names[:, None] * np.uint64(8) + np.arange(6, dtype=np.uint64)
     )
     squares = np.stack(np.divmod(square, across[triangle]), axis=1)
     shares = (squares + 0.5 + _JITTER * (draws[:, :2] - 0.5)) / across[triangle, None]
@@ -49,11 +56,11 @@ def scatter_grass(model: Mesh, style: Style) -> Meadow:
         positions=origins[triangle] + np.einsum("ns,nsd->nd", shares, sides[triangle]),
         turns=draws[:, 3] * 2 * np.pi,
         sizes=np.interp(draws[:, 4], (0, 1), _SIZES),
-        flowers=draws[:, 5] < style.flower_share,
+        flowers=draws[:, 5] < options.flower_share,
     )
 
 
-def _fertile_triangles(model: Mesh) -> Floats:
+def _grassy_triangles(model: Mesh) -> Floats:
     marked = np.flatnonzero(model.grassy)
     marked = marked[model.paints(marked) != palette.PAVING]
     starts, counts = starts_of(model.sizes)[marked], model.sizes[marked] - 2

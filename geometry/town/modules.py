@@ -1,4 +1,4 @@
-"""The built-in modules: for each corner case, its share of one closed, manifold shell.
+"""Plain modules at any heights: for each corner case, its share of one closed, manifold shell.
 
 Points are (n, 4): barycentric coordinates and a height in layers.
 """
@@ -13,8 +13,8 @@ from ..core import palette
 from ..core.arrays import Floats, lengths
 from ..core.mesh import Mesh
 from ..core.sketch import Sketch
-from . import cases
-from .cases import ABOVE, AIR, BELOW, BOTH, CENTROID, CORNERS, MIDPOINTS, Case, Wall
+from .cases import ABOVE, AIR, BELOW, BOTH, CENTROID, CORNERS, MIDPOINTS, SOFT_SHARE, Wall
+from .measures import ARCH_WEIGHTS, MeasuredCase
 
 Face: TypeAlias = tuple[list[Floats], int]  # points, counter-clockwise from outside, and a paint
 
@@ -22,7 +22,7 @@ _TOLERANCE = 1e-9
 _DIMPLE_DEPTH = 0.1  # as a share of the way from a midpoint to the centroid
 
 
-def make_module(case: Case) -> Mesh:
+def plain_module(case: MeasuredCase) -> Mesh:
     faces = [face for wall in case.walls() for face in _wall_faces(case, wall)]
     faces += [*_top_faces(case), *_soffit_faces(case), *_keel_faces(case)]
     stops = np.array([point for points, _ in faces for point in points] + [*_seam_points(case)])
@@ -38,9 +38,9 @@ def _at(point: Floats, height: float) -> Floats:
     return np.append(point, height)
 
 
-def _wall_faces(case: Case, wall: Wall) -> Iterator[Face]:
+def _wall_faces(case: MeasuredCase, wall: Wall) -> Iterator[Face]:
     # A wall of one cell keeps a whole panel for a window; one of two has a color seam.
-    cuts = [0, cases.SOFT_SHARE, *([] if wall.convex else [0.5]), 1 - cases.SOFT_SHARE, 1]
+    cuts = [0, SOFT_SHARE, *([] if wall.convex else [0.5]), 1 - SOFT_SHARE, 1]
     bends = [*case.arch_shares(wall), *([0.5] if wall.has_eave or wall.rises_from_roof else [])]
     lower_paint = palette.STONE if case.water else palette.WALL
     for start, end in pairwise(cuts):
@@ -57,13 +57,13 @@ def _wall_faces(case: Case, wall: Wall) -> Iterator[Face]:
             yield [foot[0], foot[-1], *top], lower_paint
 
 
-def _top_faces(case: Case) -> Iterator[Face]:
+def _top_faces(case: MeasuredCase) -> Iterator[Face]:
     for polygon in _quarters(case, BELOW, BOTH) if case.water else _roof_planes(case):
         points = [_at(point, case.roof_height(point)) for point in polygon]
         yield points, palette.PAVING if case.water else palette.ROOF
 
 
-def _roof_planes(case: Case) -> Iterator[list[Floats]]:
+def _roof_planes(case: MeasuredCase) -> Iterator[list[Floats]]:
     """The roof, creased wherever shaping may fold it and wherever its color may change."""
     for corner, column in enumerate(case.columns):
         start, end = MIDPOINTS[(corner + 2) % 3], MIDPOINTS[(corner + 1) % 3]
@@ -77,11 +77,11 @@ def _roof_planes(case: Case) -> Iterator[list[Floats]]:
             yield from ([hub, middle, start], [hub, end, middle])
 
 
-def _odd_corner(case: Case) -> int:
+def _odd_corner(case: MeasuredCase) -> int:
     return max(range(3), key=lambda i: (case.columns[i] == BOTH, case.columns[i] != BELOW))
 
 
-def _quarters(case: Case, layers: int, mask: int) -> Iterator[list[Floats]]:
+def _quarters(case: MeasuredCase, layers: int, mask: int) -> Iterator[list[Floats]]:
     """The quarters whose column is `layers` under `mask`, counter-clockwise from above."""
     for corner in range(3):
         if case.columns[corner] & mask == layers:
@@ -90,17 +90,17 @@ def _quarters(case: Case, layers: int, mask: int) -> Iterator[list[Floats]]:
         yield list(MIDPOINTS)
 
 
-def _keel_faces(case: Case) -> Iterator[Face]:
+def _keel_faces(case: MeasuredCase) -> Iterator[Face]:
     if case.water:
         for quarter in _quarters(case, BELOW, BELOW):
-            yield [_at(point, cases.KEEL) for point in quarter[::-1]], palette.STONE - 3
+            yield [_at(point, case.measures.keel) for point in quarter[::-1]], palette.STONE - 3
 
 
-def _soffit_faces(case: Case) -> Iterator[Face]:
+def _soffit_faces(case: MeasuredCase) -> Iterator[Face]:
     for quarter in _quarters(case, ABOVE, BOTH):
         bands = [quarter]
         if BOTH in case.columns:
-            bands = [_band(case, quarter, *limits) for limits in pairwise(cases.ARCH_WEIGHTS)]
+            bands = [_band(case, quarter, *limits) for limits in pairwise(ARCH_WEIGHTS)]
         for band in bands:
             if len(band) >= 3:
                 yield (
@@ -109,7 +109,7 @@ def _soffit_faces(case: Case) -> Iterator[Face]:
                 )
 
 
-def _band(case: Case, polygon: list[Floats], low: float, high: float) -> list[Floats]:
+def _band(case: MeasuredCase, polygon: list[Floats], low: float, high: float) -> list[Floats]:
     """The part of a polygon where the weight of the arch's supports is between two limits."""
     band = []
     for start, end in pairwise([*polygon, polygon[0]]):
@@ -122,15 +122,15 @@ def _band(case: Case, polygon: list[Floats], low: float, high: float) -> list[Fl
     return band
 
 
-def _side_columns(case: Case, side: int) -> set[int]:
+def _side_columns(case: MeasuredCase, side: int) -> set[int]:
     return {case.columns[(side + 1) % 3], case.columns[(side + 2) % 3]}
 
 
-def _seam_points(case: Case) -> Iterator[Floats]:
-    """Where the prism next door may meet a wall's edge with a roof or an arch of its own."""
+def _seam_points(case: MeasuredCase) -> Iterator[Floats]:
+    """The points at which a roof or an arch of the prism next door may meet a wall's edge."""
     for side in range(3):
         if _side_columns(case, side) == {BOTH, AIR}:
-            yield _at(MIDPOINTS[side], cases.SPRINGING)
+            yield _at(MIDPOINTS[side], case.measures.springing)
             yield _at(MIDPOINTS[side], case.floor)
     if (pinch := _pinch(case)) is not None:
         yield pinch
@@ -148,14 +148,14 @@ def _through_stops(points: list[Floats], stops: Floats) -> Floats:
     return stops[stop[in_order]]
 
 
-def _pinch(case: Case) -> Floats | None:
+def _pinch(case: MeasuredCase) -> Floats | None:
     """The middle of the gap between a roof and an overhang that touch a wall on one line."""
     if sorted(case.columns) != [BELOW, ABOVE, BOTH]:
         return None
-    return _at(MIDPOINTS[case.columns.index(BOTH)], (case.floor + cases.CROWN) / 2)
+    return _at(MIDPOINTS[case.columns.index(BOTH)], (case.floor + case.measures.crown) / 2)
 
 
-def _dimpled(model: Mesh, case: Case) -> Mesh:
+def _dimpled(model: Mesh, case: MeasuredCase) -> Mesh:
     """Bend the wall's edge back at the pinch.
 
     If the prism next door is its mirror image, the two walls would share that edge, and four

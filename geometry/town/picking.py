@@ -13,7 +13,6 @@ from ..cells.table import Cells
 from ..core.arrays import Floats, Ints, cross_2d
 from ..grid import Grid
 from ..grid.adjacency import Adjacency
-from .cases import LAYER_HEIGHT
 from .cells import MAX_LAYERS, Cell, keys_of, top_layer
 
 OFF_GRID = -1
@@ -27,11 +26,12 @@ class ShellHit(NamedTuple):
     adjacent: Cell | None
 
 
-class Shells:
+class PickingShells:
+    """The shells of a grid. Points and `layer_height` are in meters."""
+
     def __init__(self, grid: Grid, adjacency: Adjacency) -> None:
         self._topology = adjacency
         self._edge_length = grid.edge_length
-        self.layer_height = grid.edge_length * LAYER_HEIGHT
         self._centers = grid.vertices[grid.triangles].mean(axis=1)
         # One wall for each edge with a triangle on both sides: from the right one to the left.
         hub, slot = np.nonzero(adjacency.fan >= 0)
@@ -46,13 +46,17 @@ class Shells:
         """The corners of an inner vertex's shell, counter-clockwise."""
         return self._centers[self._topology.fan[vertex, : self._topology.degree[vertex]]]
 
-    def cell_at(self, point: Floats) -> Cell | None:
+    def cell_at(self, point: Floats, layer_height: float) -> Cell | None:
         distances, vertices = self._crossings(point[:2], np.array([1.0, 0.0]))
-        return _cell(vertices[np.searchsorted(distances, 0)], self._layer_at(point[2]))
+        return _cell(vertices[np.searchsorted(distances, 0)], _layer_at(point[2] / layer_height))
 
-    def raycast(self, origin: Floats, direction: Floats, cells: Cells) -> ShellHit | None:
+    def raycast(
+        self, origin: Floats, direction: Floats, cells: Cells, layer_height: float
+    ) -> ShellHit | None:
         """The first filled cell that the ray enters, or the water if that comes first."""
-        breaks, vertices, layers = self._stretches(origin, direction, cells)
+        breaks, vertices, layers = self._stretches(
+            origin, direction, top_layer(cells), layer_height
+        )
         on_grid = (vertices != OFF_GRID) & (layers >= 0) & (layers < MAX_LAYERS)
         filled = on_grid & cells.has(keys_of(vertices, np.where(on_grid, layers, 0)))
         entries = np.flatnonzero(filled[1:] & ~filled[:-1]) + 1
@@ -70,22 +74,26 @@ class Shells:
         return hit
 
     def _stretches(
-        self, origin: Floats, direction: Floats, cells: Cells
+        self, origin: Floats, direction: Floats, top: int, layer_height: float
     ) -> tuple[Floats, Ints, Ints]:
-        """Where each stretch of the ray begins, and its vertex and layer."""
+        """The distance at which each stretch of the ray begins, and its vertex and layer."""
         vertical = np.hypot(*direction[:2]) <= _VERTICAL * abs(direction[2])
         walls, vertices = self._crossings(
             origin[:2], np.array([1.0, 0]) if vertical else direction[:2]
         )
         breaks = [np.zeros(1), np.zeros(0) if vertical else walls]
         if direction[2]:
-            floors = (np.arange(top_layer(cells) + 3) - 0.5) * self.layer_height
+            floors = (np.arange(top + 3) - 0.5) * layer_height
             breaks.append((floors - origin[2]) / direction[2])
         starts = np.unique(np.maximum(np.concatenate(breaks), 0))
         past_the_end = starts[-1] + self._edge_length / np.abs(direction).max() / 2
         middles = (starts + np.append(starts[1:], past_the_end)) / 2
         along = np.searchsorted(walls, middles * (not vertical))
-        return starts, vertices[along], self._layer_at(origin[2] + middles * direction[2])
+        return (
+            starts,
+            vertices[along],
+            _layer_at((origin[2] + middles * direction[2]) / layer_height),
+        )
 
     def _crossings(self, point: Floats, heading: Floats) -> tuple[Floats, Ints]:
         """The sorted distances at which a line crosses walls, and the vertices between them."""
@@ -101,8 +109,10 @@ class Shells:
         order = np.argsort(distances)
         return distances[order], np.append(OFF_GRID, entered[order])
 
-    def _layer_at(self, heights: Floats) -> Ints:
-        return np.floor(np.clip(heights / self.layer_height + 0.5, -1, MAX_LAYERS)).astype(np.int64)
+
+def _layer_at(heights: Floats) -> Ints:
+    """The layer at heights that are in layers above the water."""
+    return np.floor(np.clip(heights + 0.5, -1, MAX_LAYERS)).astype(np.int64)
 
 
 def _cell(vertex: Ints | int, layer: Ints | int) -> Cell | None:

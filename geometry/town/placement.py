@@ -1,172 +1,150 @@
-"""The stretches of wall that rules choose from, and the list of what they put there."""
+"""What a rule works with: a site, its shape, its walls, and the props placed on it so far."""
 
-from __future__ import annotations
-
-from collections.abc import Mapping
+from enum import IntEnum
 from functools import cached_property
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..core.arrays import Bools, Floats, Ints, lengths, normalized
+from ..core.arrays import Bools, Floats, Ints
 from ..core.instancing import FACING, PLACEMENT_WIDTH, SCALE
-from ..styles.harbor.gables import find_gables
-from ..styles.harbor.props import DEPTHS, PROP_NAMES, WALL_NEEDED
-from ..styles.harbor.rules.roofs import Roofs
-from .cases import LAYER_HEIGHT
-from .shape import Footprints
+from .facets import Facets, find_facets
+from .measures import Measures
+from .props import NO_PROP, PropTable
+from .shape import Shape
 from .site import Site
 
-NOTHING = -1
-KIND = {name: index for index, name in enumerate(PROP_NAMES)}
+SiteT = TypeVar("SiteT", bound=Site)
 
-
-WIND = np.array([-0.35, 0.937])  # which way flags are turned; windmills face into it
+MIDDLE = -1  # the side of a prop that is on none of its cell's sides
+NO_FACET = -1
 _SLACK = 0.025  # that the wall a prop needs leaves at each of its ends
 _SAME_WALL = 0.3  # the cosine of the angle within which two facets read as one wall
 
 
-class Facets(NamedTuple):
-    """Straight pieces of wall, each cutting one vertex off from the two others of a triangle."""
+class PropRole(IntEnum):
+    """What a prop is to its cell. One side of a cell has at most one prop in each role.
+
+    Ids are made from these numbers, so a number is never changed or used again.
+    """
+
+    OPENING = 0  # a door or a window in a wall
+    GABLE = 1
+    ROOF = 2
+    SUPPORT = 3
+    STAIRS = 4
+    FLOOR = 5  # on a flat top: in its middle, or at the foot of a wall
+    OVERHEAD = 6
+    WATER = 7
+    QUAYSIDE = 8
+
+
+class Sides(NamedTuple):
+    """Places on the sides of cells, such as gables, with the columns that a facet has."""
 
     vertex: Ints
+    layer: Ints
     slot: Ints
-    layer: Ints
-    left: Ints  # the two other vertices
-    right: Ints
-    triangle: Ints
     center: Floats
-    normal: Floats  # out of the solid
-    length: Floats
-    pinch: Floats  # how fast the space in front narrows, at the sharper inside corner of its ends
-
-    def take(self, which: Ints | Bools) -> Facets:
-        return Facets._make(column[which] for column in self)
-
-    def fits(self, kind: Ints | int) -> Bools:
-        """Whether there is room for a kind of prop on or against each facet."""
-        squeeze = np.maximum(DEPTHS[kind] * self.pinch - _SLACK, 0)
-        return self.length > WALL_NEEDED[kind] + 2 * squeeze
-
-    def both(self, table: Bools, layers_up: int = 0) -> Bools:
-        return table[self.left, self.layer + layers_up] & table[self.right, self.layer + layers_up]
-
-    def either(self, table: Bools, layers_up: int = 0) -> Bools:
-        return table[self.left, self.layer + layers_up] | table[self.right, self.layer + layers_up]
-
-    def best_of_each_cell(self, wanted: Bools, scores: Floats | Ints) -> Ints:
-        """The index of the wanted facet with the highest score at each vertex and layer."""
-        order = np.flatnonzero(wanted)
-        order = order[np.lexsort((-scores[order], self.layer[order], self.vertex[order]))]
-        first = np.ones(len(order), bool)
-        first[1:] = (np.diff(self.vertex[order]) != 0) | (np.diff(self.layer[order]) != 0)
-        return order[first]
+    normal: Floats
 
 
-class Placements(NamedTuple):
-    kind: Ints
-    vertex: Ints  # with `layer`, the cell that owns and tints the prop
+class PlacedProps(NamedTuple):
+    """A row for each prop on a site."""
+
+    role: Ints
+    prop: Ints  # its number in the style's `PropTable`
+    vertex: Ints  # with `layer`, the cell that owns and tints it
     layer: Ints
-    numbers: Floats  # (n, PLACEMENT_WIDTH)
+    side: Ints  # a slot round the vertex, or MIDDLE
+    placements: Floats  # (n, PLACEMENT_WIDTH)
 
 
-class PlacementContext:
-    """A shaped site, and what has been placed on it so far."""
-
-    def __init__(self, site: Site) -> None:
-        self.site = site
-        self.gables = find_gables(site)
-        self.footprints = Footprints(site, self.gables)
-        self.roofs = Roofs(site, self.gables)
+class PlacementContext(Generic[SiteT]):
+    def __init__(self, site: SiteT, measures: Measures, props: PropTable) -> None:
+        self.site, self.measures, self.props = site, measures, props
+        self.shape = Shape(site)
         per_wall = (len(site.grid.triangles), len(site.layers))
-        self.windows = np.full(per_wall, NOTHING)  # the kind set into each triangle's wall
         self.cuttable = np.ones(per_wall, bool)  # an artist's wall may have no panel to cut
-        self.glazed = np.zeros(per_wall, bool)  # nooks that have a window
-        self.gateways = np.zeros(per_wall, bool)  # where a stair breaks the railing
+        self.holes = np.full(per_wall, NO_PROP)  # the prop whose hole is cut into each wall
         self.taken = np.zeros(site.filled.shape, bool)  # cell tops whose middle is in use
         self._placed: list[tuple[ArrayLike, ...]] = []
 
     @cached_property
-    def fronts(self) -> Facets:
-        """Facets that belong to one cell above the water, so no color seam crosses them."""
-        return self._facets(self.site.filled & (self.site.layers > 0), ~self.site.filled, 1)
+    def convex_walls(self) -> Facets:
+        """The facets that belong to one house cell, so that no color seam crosses them."""
+        return find_facets(self.site, self.shape, self.site.house, ~self.site.filled, 1)
 
     @cached_property
-    def nooks(self) -> Facets:
-        """Facets shared by two cells. `vertex` is the empty one in front."""
-        return self._facets(~self.site.filled, self.site.filled, -1)
+    def concave_walls(self) -> Facets:
+        """The facets that two cells share. Their `vertex` is the empty one in front."""
+        return find_facets(self.site, self.shape, ~self.site.filled, self.site.filled, -1)
 
     @cached_property
-    def fronts_beside(self) -> Ints:
-        """(2, fronts): the front on either side that is part of the same wall, or NOTHING."""
-        site, fronts = self.site, self.fronts
-        index = np.full((*site.in_ring.shape, len(site.layers)), NOTHING)
-        index[fronts.vertex, fronts.slot, fronts.layer] = np.arange(len(fronts.slot))
-        slots = [
-            table[fronts.vertex, fronts.slot] for table in (site.previous_slot, site.next_slot)
-        ]
-        beside = index[fronts.vertex, slots, fronts.layer]
-        alike = (fronts.normal[beside] * fronts.normal).sum(axis=-1) > _SAME_WALL
-        return np.where(alike, beside, NOTHING)
+    def walls_beside(self) -> Ints:
+        """For each convex wall, the one on either side that continues it, or NO_FACET: (2, n)."""
+        site, walls = self.site, self.convex_walls
+        index = np.full((*site.in_ring.shape, len(site.layers)), NO_FACET)
+        index[walls.vertex, walls.slot, walls.layer] = np.arange(len(walls.slot))
+        slots = [table[walls.vertex, walls.slot] for table in (site.previous_slot, site.next_slot)]
+        beside = index[walls.vertex, slots, walls.layer]
+        alike = (walls.normal[beside] * walls.normal).sum(axis=-1) > _SAME_WALL
+        return np.where(alike, beside, NO_FACET)
 
-    def put(
+    def fits(self, prop: Ints | int, walls: Facets) -> Bools:
+        """Whether there is room for a prop on or against each wall."""
+        squeeze = np.maximum(self.props.depth[prop] * walls.pinch - _SLACK, 0)
+        return walls.length > self.props.wall[prop] + 2 * squeeze
+
+    def put_in(
         self,
-        kind: Ints | int,
-        vertex: Ints,
-        layer: Ints,
-        xy: Floats,
+        cells: tuple[Ints, Ints],
+        role: PropRole,
+        prop: Ints | int,
         height: Floats | Ints,
         facing: Floats,
         scale: ArrayLike = 1.0,
     ) -> None:
-        """Place props, at heights in layers. `scale` broadcasts to (n, 3)."""
-        if len(vertex):
-            self._placed.append((kind, vertex, layer, xy, height, facing, scale))
+        """Give the middle of each of some (vertices, layers) a prop, at a height in layers.
 
-    def placements(self) -> Placements:
-        count = sum(np.size(placed[1]) for placed in self._placed)
-        kinds, vertices, layers = np.empty((3, count), np.int64)
-        numbers = np.empty((count, PLACEMENT_WIDTH), np.float32)
+        NO_PROP gives none, and `scale` broadcasts to (n, 3).
+        """
+        xy = self.site.grid.xy[cells[0]]
+        self._placed.append((role.value, prop, *cells, MIDDLE, xy, height, facing, scale))
+
+    def put_on(
+        self,
+        sides: Facets | Sides,
+        role: PropRole,
+        prop: Ints | int,
+        height: Floats | Ints,
+        scale: ArrayLike = 1.0,
+        *,
+        out: ArrayLike = 0.0,
+    ) -> None:
+        """Give each side a prop that faces along its normal, `out` grid edges from its center."""
+        xy = sides.center + sides.normal * np.reshape(out, (-1, 1))
+        place = sides.vertex, sides.layer, sides.slot
+        self._placed.append((role.value, prop, *place, xy, height, sides.normal, scale))
+
+    def placed(self) -> PlacedProps:
+        count = sum(np.size(placed[2]) for placed in self._placed)
+        columns = np.empty((5, count), np.int64)
+        placements = np.empty((count, PLACEMENT_WIDTH), np.float32)
         rows = slice(0, 0)
-        for kind, vertex, layer, xy, height, facing, scale in self._placed:
-            rows = slice(rows.stop, rows.stop + np.size(vertex))
-            kinds[rows], vertices[rows], layers[rows] = kind, vertex, layer
-            numbers[rows, :2], numbers[rows, 2] = xy, height
-            numbers[rows, FACING], numbers[rows, SCALE] = facing, scale
-        numbers[:, 2] *= LAYER_HEIGHT
-        real = kinds != NOTHING
-        return Placements(kinds[real], vertices[real], layers[real], numbers[real])
-
-    def _facets(self, here: Bools, opposite: Bools, turn: int) -> Facets:
-        site, grid = self.site, self.site.grid
-        cut_off = here[:, None] & opposite[grid.ring] & opposite[site.next_ring]
-        vertex, slot, layer = np.nonzero(cut_off & (grid.fan != NOTHING)[..., None])
-        ends = np.stack([grid.spokes[vertex, slot], site.next_spokes[vertex, slot]]), layer
-        start, end = self.footprints.midpoints[ends]
-        along = normalized(end - start)
-        first, second = (self.footprints.mitres[ends] * along).sum(axis=-1)
-        return Facets(
-            vertex=vertex,
-            slot=slot,
-            layer=layer,
-            left=grid.ring[vertex, slot],
-            right=site.next_ring[vertex, slot],
-            triangle=grid.fan[vertex, slot],
-            center=(start + end) / 2,
-            normal=along[:, ::-1] * (turn, -turn),
-            length=lengths(end - start),
-            pinch=np.maximum(first, -second),
-        )
-
-
-def pick(draws: Floats, chances: Mapping[str, float]) -> Ints:
-    """A kind of prop for each draw. What the chances leave over is NOTHING."""
-    kinds = np.array([*(KIND[name] for name in chances), NOTHING])
-    return kinds[np.searchsorted(np.cumsum(list(chances.values())), draws, side="right")]
+        for *numbers, xy, height, facing, scale in self._placed:
+            rows = slice(rows.stop, rows.stop + np.size(numbers[2]))
+            for column, values in zip(columns, numbers, strict=True):
+                column[rows] = values
+            placements[rows, :2], placements[rows, 2] = xy, height
+            placements[rows, FACING], placements[rows, SCALE] = facing, scale
+        placements[:, 2] *= self.measures.layer_height
+        real = columns[1] != NO_PROP
+        return PlacedProps._make([*columns[:, real], placements[real]])
 
 
 def heading(draws: Floats) -> Floats:
-    """A direction in plan for each draw."""
+    """A direction in plan for each draw in [0, 1)."""
     angles = draws * 2 * np.pi
     return np.stack([np.cos(angles), np.sin(angles)], axis=1)

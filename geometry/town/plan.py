@@ -1,60 +1,65 @@
-"""Deciding what to build on a site, without making any geometry yet.
+"""Deciding what to build on a site, without making any geometry.
 
 A plan is small, so it is cheap to make one for everything near an edit and to build only the
 chunks whose part of it has changed.
 """
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..core import palette
 from ..core.arrays import Bools, Floats, Ints
-from ..styles.harbor.props import HOLES
-from ..styles.harbor.rules.openings import place_openings
-from ..styles.harbor.rules.rooftops import place_rooftops
-from ..styles.harbor.rules.stilts import place_stilts
-from ..styles.harbor.rules.streets import place_streets
-from ..styles.harbor.rules.trim import wanted_trims
-from ..styles.harbor.rules.waterside import place_waterside
 from .cases import CASES
+from .cells import keys_of
 from .compiled_kit import NONE, CompiledTownKit
-from .placement import PlacementContext
+from .placement import MIDDLE, PlacedProps, PlacementContext
 from .site import Site
 
 _HAS_SURFACE = np.array([case.has_surface for case in CASES])
-_BRIGHT_CLOTHS = 8  # the last two wall colors are too pale for awnings and boats
-_PROP_RULES = (
-    ("OPENINGS", place_openings),
-    ("STILTS", place_stilts),
-    ("LIFE", place_rooftops),
-    ("LIFE", place_streets),
-    ("LIFE", place_waterside),
-)
+_SIDES, _ROLES = 64, 64  # the room that an id has for each
 
 
 class Prisms(NamedTuple):
+    """A row for each prism that shows anything."""
+
     vertices: Ints  # (p, 3), in the whole grid; the first owns the prism
-    layer: Ints
-    pieces: Ints  # (p, 1 + trims): the module and each trim, or NONE
+    layer: Ints  # the lower of its two
+    pieces: Ints  # (p, 1 + trims): the module and each trim in the kit's library, or NONE
     controls: Floats  # (p, 2, PLAN_CONTROLS)
     lifts: Floats  # (p, LIFT_CONTROLS)
-    paints: Ints  # (p, 9), as the catalogue numbers them
+    paints: Ints  # (p, 9), in the order that `compiled_kit` gives
     holes: Floats  # (p, 2 layers, 2): the half width and the depth of the cut for a window
 
 
 class Props(NamedTuple):
+    """A row for each prop."""
+
+    role: Ints
     vertex: Ints  # in the whole grid
     layer: Ints
-    kind: Ints  # into PROP_NAMES
-    model: Ints  # on the catalogue's shelf
+    side: Ints  # a slot round the vertex, or MIDDLE
+    prop: Ints  # its number in the style's `PropTable`
+    model: Ints  # its variant in the kit's library
     placements: Floats  # (n, PLACEMENT_WIDTH)
-    paints: Ints  # (n, 4), for PROP_TINTS
+    paints: Ints  # (n, 4), for `palette.TINTS`
+
+    @property
+    def ids(self) -> Ints:
+        """Each prop's id, which depends only on its cell, its side and its role."""
+        return (keys_of(self.vertex, self.layer) * _SIDES + self.side - MIDDLE) * _ROLES + self.role
 
 
 class Plan(NamedTuple):
     prisms: Prisms
     props: Props
+
+    @staticmethod
+    def join(plans: Sequence["Plan"]) -> "Plan":
+        return Plan(
+            Prisms._make(map(np.concatenate, zip(*(plan.prisms for plan in plans), strict=True))),
+            Props._make(map(np.concatenate, zip(*(plan.props for plan in plans), strict=True))),
+        )
 
     def take(self, prisms: Ints, props: Ints) -> "Plan":
         return Plan(
@@ -63,62 +68,57 @@ class Plan(NamedTuple):
         )
 
 
-def make_plan(site: Site, owned: Bools, catalogue: CompiledTownKit, *, details: bool) -> Plan:
-    """What belongs to the owned vertices of a site."""
-    corners = site.grid.triangles.T
+def make_plan(site: Site, owned: Bools, kit: CompiledTownKit, *, details: bool) -> Plan:
+    """The plan of what belongs to the owned vertices of a site."""
+    style, corners = kit.style, site.grid.triangles.T
     columns = site.filled[:, :-1] + 2 * site.filled[:, 1:].astype(np.int16)
     cases = columns[corners[0]] + 4 * columns[corners[1]] + 16 * columns[corners[2]]
     cases[:, 0] += len(CASES) // 2
     triangle, layer = np.nonzero(_HAS_SURFACE[cases])
     cases = cases[triangle, layer]
     draws = site.hash01("module", site.grid.triangles[triangle], layer[:, None]).sum(axis=1) % 1
-    modules = catalogue.module_choices.pick(cases, draws)
+    modules = kit.module_choices.pick(cases, draws)
 
-    spots = PlacementContext(site)
+    context = PlacementContext(site, style.measures, style.props)
     for side in (0, 1):
-        solid = catalogue.panels[modules, side, 0] == NONE
-        spots.cuttable[triangle[solid], layer[solid] + side] = False
-    for rule, place in _PROP_RULES:
-        if details and site.obeys(rule):
-            place(spots)
+        solid = kit.panels[modules, side, 0] == NONE
+        context.cuttable[triangle[solid], layer[solid] + side] = False
+    for rule in (*style.shape_rules, *(style.prop_rules if details else ())):
+        if site.obeys(rule.switch):
+            rule.apply(context)
 
     mine = owned[corners[0, triangle]]
     triangle, layer = triangle[mine], layer[mine]
-    trims = np.where(
-        wanted_trims(spots, triangle, layer) & details, catalogue.trims[cases[mine]], NONE
-    )
-    prisms = _prisms(spots, triangle, layer, np.column_stack([modules[mine], trims]))
-    return Plan(prisms, _props(spots, owned, catalogue))
+    wanted = np.full((len(triangle), len(style.trims)), details)
+    chosen = style.choose_trims(context, triangle, layer) if details else {}
+    for column, name in enumerate(style.trims):
+        wanted[:, column] = chosen.get(name, details)
+    pieces = np.column_stack([modules[mine], np.where(wanted, kit.trims[cases[mine]], NONE)])
+    return Plan(_prisms(context, triangle, layer, pieces), _props(context, owned, kit))
 
 
-def _prisms(spots: PlacementContext, triangle: Ints, layer: Ints, pieces: Ints) -> Prisms:
-    site = spots.site
+def _prisms(context: PlacementContext[Any], triangle: Ints, layer: Ints, pieces: Ints) -> Prisms:
+    site: Site = context.site
     vertices, lower = site.grid.triangles[triangle], layer[:, None]
     walls = site.wall_paints[vertices, lower], site.wall_paints[vertices, lower + 1]
-    below, above = (HOLES[spots.windows[triangle, layer + side]] for side in (0, 1))
+    below, above = (context.props.holes[context.holes[triangle, layer + side]] for side in (0, 1))
     return Prisms(
         vertices=site.grid.ids[vertices],
         layer=layer,
         pieces=pieces,
-        controls=spots.footprints.controls(triangle, layer),
-        lifts=spots.roofs.controls(triangle, layer),
+        controls=context.shape.controls(triangle, layer),
+        lifts=context.shape.lifts(triangle, layer),
         paints=np.hstack([*walls, site.top_paints[vertices, lower]]),
         # The lower layer's window reaches up into the prism, and the upper layer's down.
         holes=np.stack([below[:, [0, 2]], above[:, :2] * (1, -1)], axis=1),
     )
 
 
-def _props(spots: PlacementContext, owned: Bools, catalogue: CompiledTownKit) -> Props:
-    site, placed = spots.site, spots.placements()
-    mine = owned[placed.vertex]
-    kind, vertex, layer = placed.kind[mine], placed.vertex[mine], placed.layer[mine]
-    placements = placed.numbers[mine]
-    taste = site.hash01("taste", vertex)
-    paints = (
-        site.wall_paints[vertex, layer],
-        site.top_paints[vertex, layer],
-        palette.hue_of(palette.ACCENT, taste * palette.ACCENT_COLORS),
-        palette.hue_of(palette.CLOTH, taste * 97 % 1 * _BRIGHT_CLOTHS),
-    )
-    model = catalogue.prop_choices.pick(kind, site.hash01("variant", vertex, layer))
-    return Props(site.grid.ids[vertex], layer, kind, model, placements, np.stack(paints, axis=1))
+def _props(context: PlacementContext[Any], owned: Bools, kit: CompiledTownKit) -> Props:
+    site: Site = context.site
+    placed = context.placed()
+    mine = PlacedProps._make(column[owned[placed.vertex]] for column in placed)
+    role, prop, vertex, layer, side, placements = mine
+    model = kit.prop_choices.pick(prop, site.hash01("variant", vertex, layer))
+    paints = site.prop_paints(vertex, layer)
+    return Props(role, site.grid.ids[vertex], layer, side, prop, model, placements, paints)

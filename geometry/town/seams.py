@@ -13,6 +13,7 @@ from ..kits.seams import Edges, left_open
 from . import mapping
 from .cases import ABOVE, BELOW, CASES, CLASSES, Case
 from .compiled_kit import built_in_module
+from .style import Style
 
 # As the artist sees the reference prism, looking along +y.
 SIDES = ("front side", "right side", "left side", "floor", "ceiling")
@@ -30,23 +31,23 @@ class _Border(NamedTuple):
     axes: list[int]  # the module's own coordinate for each shared one
     is_changed: bool  # from the built-in module's
 
-    def in_own_frame(self, lines: Floats) -> Floats:
+    def in_own_frame(self, lines: Floats, layer_height: float) -> Floats:
         points = lines.reshape(-1, 4)[:, np.argsort(self.axes)]
         points[:, _HEIGHT] += self.side == _CEILING
-        return mapping.to_reference(points).reshape(-1, 2, 3)
+        return mapping.to_reference(points, layer_height).reshape(-1, 2, 3)
 
 
-def find_gaps(modules: Mapping[Case, Sequence[Mesh]]) -> list[Gap]:
+def find_gaps(style: Style, modules: Mapping[Case, Sequence[Mesh]]) -> list[Gap]:
     """One gap for each changed side that is open. Other classes have their built-in module."""
     neighbors: dict[tuple[Case, int, int], dict[str, None]] = defaultdict(dict)
     lines: dict[tuple[Case, int, int], Floats] = {}
-    for near, far in _meetings(modules):
+    for near, far in _meetings(style, modules):
         for border in (border for border in near if border.is_changed):
             key = border.module, border.variant, border.side
             for other in far:
                 if len(gap := left_open(border.edges, other.edges)):
                     neighbors[key][other.module.name] = None
-                    lines.setdefault(key, border.in_own_frame(gap))
+                    lines.setdefault(key, border.in_own_frame(gap, style.measures.layer_height))
     return [
         Gap(key[0].name, key[1], SIDES[key[2]], list(neighbors[key]), lines[key])
         for key in sorted(lines, key=lambda key: (CLASSES.index(key[0]), *key[1:]))
@@ -54,10 +55,11 @@ def find_gaps(modules: Mapping[Case, Sequence[Mesh]]) -> list[Gap]:
 
 
 def _meetings(
+    style: Style,
     modules: Mapping[Case, Sequence[Mesh]],
 ) -> Iterator[tuple[list[_Border], list[_Border]]]:
     """Pairs of lists in which each border can come against each of the other list."""
-    standard = {module: Edges.of(built_in_module(module).model) for module in CLASSES}
+    standard = {module: Edges.of(built_in_module(style, module)) for module in CLASSES}
     drawn = {module: [Edges.of(model) for model in models] for module, models in modules.items()}
     groups: dict[tuple[Hashable, bool], dict[Hashable, _Border]] = defaultdict(dict)
     for case in CASES:

@@ -1,46 +1,74 @@
-"""Shaping in plan: where the midpoints that walls pass through stand in each layer.
+"""The control points of a site's prisms, which a style's rules move to shape walls and roofs.
 
-Everything is stored per grid edge, so the prisms on both sides of an edge agree.
+Every control is kept for a vertex, an edge or a triangle of the grid, so the prisms that share one
+agree, and no rule can open a seam.
 """
+
+from functools import cached_property
 
 import numpy as np
 
 from ..core.arrays import Floats, Ints, normalized
-from ..styles.harbor.gables import Gables, reachable
 from . import mapping
-from .cases import SOFT_SHARE
-from .site import Site, run_end
+from .site import Site
 
-_TAPER = 0.04  # of a tower's width per storey
-_TAPERING_STOREYS = 5
-_SHORTEST_TAPERED = 3
-_SOFTNESS = 0.62  # 1 would cut a corner off flat
 _BLUNTEST_MITRE = 0.5
-_BEACH = (0.2, 0.68)  # the least and most of the way from a midpoint to the open water's vertex
 
 
-class Footprints:
-    """(edges, layers) tables of the walls' path. A wall crosses an edge with one end filled."""
+class Shape:
+    """At first, walls run straight between the midpoints of edges, and no roof is lifted."""
 
-    def __init__(self, site: Site, gables: Gables) -> None:
-        self.site = site
-        grid = site.grid
+    def __init__(self, site: Site) -> None:
+        self._site = site
+        grid, height = site.grid, len(site.layers)
         first, second = site.filled[grid.edges[:, 0]], site.filled[grid.edges[:, 1]]
-        self.walled = first != second
-        edge, layer = self._crossings = np.nonzero(self.walled)
-        self._inner_end = second[edge, layer].astype(np.int64)
-        self._inside = grid.edges[edge, self._inner_end]
-        self._outside = grid.edges[edge, 1 - self._inner_end]
+        # A wall crosses each edge that has one end filled. A crossing is such an edge and a layer.
+        self.walled = first != second  # (edges, layers)
+        edge, _ = self.crossings = np.nonzero(self.walled)
+        self._filled_end = second[self.crossings].astype(np.int64)
+        self.inside: Ints = grid.edges[edge, self._filled_end]  # each crossing's filled vertex
+        self.outside: Ints = grid.edges[edge, 1 - self._filled_end]
 
-        self.midpoints = self._squared(gables)
-        if site.obeys("TAPER"):
-            self._taper()
-        self._along = self._neighboring_crossings()
-        self.softening, self.mitres = self._corners()
+        # In plan, (edges, layers, 2): where a wall crosses, and the pull that rounds it there.
+        resting = (grid.xy[grid.edges[:, 0]] + grid.xy[grid.edges[:, 1]]) / 2
+        self.midpoints = np.repeat(resting[:, None], height, axis=1)
+        self.softening = np.zeros(self.midpoints.shape)
+        # (edges, 2): from a midpoint at the water to the rim of the shore, and what rounds the rim.
+        self.shore, self.shore_bend = np.zeros((2, *resting.shape))
+        # In layers: how far roofs are lifted over vertices, midpoints and each corner's peak.
+        self.corner_lifts = np.zeros((len(grid.ids), height))
+        self.midpoint_lifts = np.zeros((len(grid.edges), height))
+        self.peak_lifts = np.zeros((len(grid.triangles), 3, height))
+
+    @cached_property
+    def edges_beside(self) -> tuple[Ints, Ints]:
+        """The edges before and after each crossing, along its wall with the solid on the left."""
+        site, (edge, layer), end = self._site, self.crossings, self._filled_end
+        before, after = (
+            site.grid.wing_edges[edge, wing, end ^ site.filled[site.grid.wings[edge, wing], layer]]
+            for wing in (1 - end, end)
+        )
+        return before, after
+
+    def steps_along_walls(self) -> tuple[Floats, Floats]:
+        """The (crossings, 2) vectors from each crossing to the one before it and the one after."""
+        here, layer = self.midpoints[self.crossings], self.crossings[1]
+        back, ahead = (self.midpoints[edge, layer] - here for edge in self.edges_beside)
+        return back, ahead
+
+    @cached_property
+    def mitres(self) -> Floats:
+        """The (edges, layers, 2) steps one unit out of both walls. Read it only after shaping."""
+        back, ahead = self.steps_along_walls()
+        arriving, leaving = -normalized(back), normalized(ahead)
+        straightness = np.maximum(1 + (arriving * leaving).sum(axis=1), _BLUNTEST_MITRE)
+        mitres = np.zeros(self.midpoints.shape)
+        mitres[self.crossings] = (arriving + leaving)[:, ::-1] * (1, -1) / straightness[:, None]
+        return mitres
 
     def controls(self, triangles: Ints, layers: Ints) -> Floats:
         """The (p, 2, PLAN_CONTROLS) control points of prisms."""
-        grid = self.site.grid
+        grid = self._site.grid
         sides, lower = grid.sides[triangles], layers[:, None]
         controls = np.empty((len(triangles), mapping.PLAN_CONTROLS, 2), np.float32)
 
@@ -55,62 +83,16 @@ class Footprints:
             put(mapping.SOFTENING[index], self.softening[sides, source])
             put(mapping.MITRE[index], self.mitres[sides, lower + index])
         at_water = (layers == 0)[:, None, None]
-        for first, vectors in zip((mapping.SHORE, mapping.SHORE_BEND), self._shore(), strict=True):
-            put(first, vectors[sides] * at_water)
+        put(mapping.SHORE, self.shore[sides] * at_water)
+        put(mapping.SHORE_BEND, self.shore_bend[sides] * at_water)
         return np.ascontiguousarray(controls.transpose(0, 2, 1))
 
-    def _squared(self, gables: Gables) -> Floats:
-        """Midpoints moved for gables. A wall follows the gable above it all the way down."""
-        grid = self.site.grid
-        resting = (grid.xy[grid.edges[:, 0]] + grid.xy[grid.edges[:, 1]]) / 2
-        midpoints = np.repeat(resting[:, None], len(self.site.layers), axis=1)
-        midpoints[gables.ends, gables.layer[:, None]] = gables.corners
-        on_edge = gables.apex % 2 == 0
-        apexes = grid.spokes[gables.vertex[on_edge], gables.apex[on_edge] // 2]
-        middles = gables.corners[on_edge].mean(axis=1)
-        midpoints[apexes, gables.layer[on_edge]] = reachable(grid, apexes, middles)
-        edge, layer = self._crossings
-        midpoints[edge, layer] = midpoints[edge, run_end(self.walled)[edge, layer]]
-        return midpoints
-
-    def _taper(self) -> None:
-        site, (edge, layer) = self.site, self._crossings
-        steps = np.minimum(site.storey, _TAPERING_STOREYS) * (site.storeys >= _SHORTEST_TAPERED)
-        inward = site.grid.xy[self._inside] - self.midpoints[edge, layer]
-        self.midpoints[edge, layer] += inward * _TAPER * steps[self._inside, layer][:, None]
-
-    def _neighboring_crossings(self) -> tuple[Ints, Ints]:
-        """For each crossing, the edges before and after it, with the solid on the left."""
-        grid, (edge, layer) = self.site.grid, self._crossings
-        neighbors = []
-        for wing in (1 - self._inner_end, self._inner_end):
-            turns_out = self.site.filled[grid.wings[edge, wing], layer]
-            neighbors.append(grid.wing_edges[edge, wing, self._inner_end ^ turns_out])
-        return neighbors[0], neighbors[1]
-
-    def _corners(self) -> tuple[Floats, Floats]:
-        """The softening and the mitre at each midpoint."""
-        edge, layer = self._crossings
-        here = self.midpoints[edge, layer]
-        back, ahead = (self.midpoints[other, layer] - here for other in self._along)
-        softening, mitres = np.zeros((2, *self.midpoints.shape))
-        if self.site.obeys("SOFT_CORNERS"):
-            softening[edge, layer] = (back + ahead) * (_SOFTNESS * SOFT_SHARE / 2)
-        arriving, leaving = -normalized(back), normalized(ahead)
-        straightness = np.maximum(1 + (arriving * leaving).sum(axis=1), _BLUNTEST_MITRE)
-        mitres[edge, layer] = (arriving + leaving)[:, ::-1] * (1, -1) / straightness[:, None]
-        return softening, mitres
-
-    def _shore(self) -> tuple[Floats, Floats]:
-        """Per edge, the way to the beach's rim, and the correction that rounds the rim."""
-        site, (edge, layer) = self.site, self._crossings
-        at_water = layer == 0
-        edge, inside, outside = edge[at_water], self._inside[at_water], self._outside[at_water]
-        draws = site.hash01("beach", inside) * site.hash01("beach", outside)
-        width = np.interp(draws, (0, 0.6), _BEACH)
-        reach, bend = np.zeros((2, len(self.midpoints), 2))
-        reach[edge] = (site.grid.xy[outside] - self.midpoints[edge, 0]) * width[:, None]
-        rim = self.midpoints[:, 0] + reach
-        back, ahead = (rim[other[at_water]] for other in self._along)
-        bend[edge] = (back + ahead - 2 * rim[edge]) / 8
-        return reach, bend
+    def lifts(self, triangles: Ints, layers: Ints) -> Floats:
+        """The (p, LIFT_CONTROLS) lifts of prisms."""
+        grid, lower = self._site.grid, layers[:, None]
+        lifts = (
+            self.corner_lifts[grid.triangles[triangles], lower],
+            self.midpoint_lifts[grid.sides[triangles], lower],
+            self.peak_lifts[triangles, :, layers],
+        )
+        return np.concatenate(lifts, axis=1, dtype=np.float32)

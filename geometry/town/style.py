@@ -1,35 +1,69 @@
-"""What decides how cells look, besides the cells themselves."""
+"""What the engine asks of a style. Only its measures and patterns have no default."""
 
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any, NamedTuple, TypeAlias
 
-from .foundation import Foundation
+from numpy.typing import ArrayLike
 
-# The rules that a town or a kit can turn off. Files store them by position: add only at the end.
-RULES = {
-    "GABLES": "Square off the end of each row under a gable",
-    "ROOFS": "Raise wide roofs, cones and spires, and sink gutters against walls",
-    "SOFT_CORNERS": "Round the corners of walls",
-    "TAPER": "Narrow lone towers as they rise",
-    "TERRACES": "Flatten some small roofs into terraces and footbridges",
-    "GARDENS": "Plant enclosed courtyards",
-    "TRIM": "Add eaves, flashing, coping, railings, cornices and arch stones",
-    "BEACHES": "Lay sand and foam round quays",
-    "OPENINGS": "Add windows, doors and balconies",
-    "STILTS": "Prop up cells that hang in the air",
-    "LIFE": "Add chimneys, stairs, trees, lamps, laundry, boats and lighthouses",
-}
+from ..core.arrays import Ints
+from ..core.mesh import Mesh
+from ..core.patterns import Patterns
+from ..core.sketch import Sketch
+from .cells import Cell, CellArrays
+from .generator import GeneratorSettings
+from .grid_cache import GridCache
+from .measures import MeasuredCase, Measures
+from .modules import plain_module
+from .options import TownOptions
+from .placement import PlacementContext
+from .props import PropTable
+from .site import Site
+
+DrawTrim: TypeAlias = Callable[[Sketch, MeasuredCase], None]
+ChooseTrims: TypeAlias = Callable[[PlacementContext[Any], Ints, Ints], Mapping[str, ArrayLike]]
+LabelPatches: TypeAlias = Callable[[GridCache, CellArrays, Ints, TownOptions], Mapping[Cell, int]]
 
 
-@dataclass(frozen=True)
+class Rule(NamedTuple):
+    """One step of planning. It may look `builder.REACH` edges from what it changes, no farther."""
+
+    apply: Callable[[PlacementContext[Any]], None]
+    switch: str | None = None  # the name under which a user turns it off
+
+
+@dataclass(frozen=True, eq=False)
 class Style:
-    seed: int = 0
-    rules: frozenset[str] = frozenset(RULES)
-    grass_density: float = 1.0  # 1 is a lawn, 0 none
-    flower_share: float = 0.15
-    ground: Foundation = field(default_factory=Foundation)
+    measures: Measures
+    patterns: Patterns
+    # A case's share of the shell, in barycentric coordinates and heights.
+    module: Callable[[MeasuredCase], Mesh] = plain_module
+    trims: Mapping[str, DrawTrim] = field(default_factory=dict)
+    props: PropTable = field(default_factory=lambda: PropTable({}))
+    plants: tuple[str, str] | None = None  # the props that are a lawn's grass and flowers
 
-    @property
-    def text(self) -> str:
-        """The same for equal styles."""
-        plants = f"{self.grass_density} {self.flower_share}"
-        return f"{self.seed} {sorted(self.rules)} {plants} {self.ground.text}"
+    site: type[Site] = Site  # the tables that the rules read, and the paints
+    shape_rules: Sequence[Rule] = ()  # move walls and lift roofs
+    prop_rules: Sequence[Rule] = ()  # run after those, and not at all for the bare shell
+    # For prisms on these triangles and layers, where each trim is wanted. Unnamed ones always are.
+    choose_trims: ChooseTrims = lambda *_: {}
+    # A number for each cell of a patch that the rules treat as a whole, however far it reaches.
+    label_patches: LabelPatches = lambda *_: {}
+    switches: Mapping[str, str] = field(default_factory=dict)  # each with its description
+
+    generator: GeneratorSettings = field(default_factory=GeneratorSettings)
+
+
+RULES = [
+    "GABLES",
+    "ROOFS",
+    "SOFT_CORNERS",
+    "TAPER",
+    "TERRACES",
+    "GARDENS",
+    "TRIM",
+    "BEACHES",
+    "OPENINGS",
+    "STILTS",
+    "LIFE",
+]  # TEMPORARY

@@ -1,4 +1,4 @@
-"""Standing a profile along a wall, in rows of weights (see `prisms.mapping`)."""
+"""Standing a profile along a wall, in rows of weights (see `town.mapping`)."""
 
 from collections.abc import Sequence
 
@@ -7,11 +7,12 @@ import numpy as np
 from ..core.arrays import Floats
 from ..core.sketch import Span
 from . import mapping
-from .cases import LAYER_HEIGHT, Case, Wall
+from .cases import Wall
+from .measures import MeasuredCase
 
 
 def rings_along(
-    case: Case,
+    case: MeasuredCase,
     wall: Wall,
     shares: Sequence[float],
     heights: Sequence[float],
@@ -29,5 +30,5 @@ def rings_along(
     out, up = np.transpose(profile)
     for side, nearness in zip(wall.sides, (1 - np.array(shares), shares), strict=True):
         rings[..., mapping.MITRE[layer] + side] += np.outer(nearness, out)
-    rings[..., mapping.HEIGHT] += up / LAYER_HEIGHT
+    rings[..., mapping.HEIGHT] += up / case.measures.layer_height
     return rings

@@ -10,21 +10,22 @@ from ..cells.table import Cells
 from ..core.arrays import Floats
 from ..core.rays import box_spans
 from ..core.wobble import Wobble
-from .builder import ChunkGeometry, GridCache
-from .cases import LAYER_HEIGHT, QUAY
+from .builder import ChunkGeometry
 from .cells import top_layer
+from .grid_cache import GridCache
+from .measures import Measures
 from .picking import ShellHit
 
 # A town's walls have few edges, so sharp bends would leave its windows and trim behind.
 _STRENGTH, _SCALE = 0.62, 1.35
 _CHORD = 0.5  # grid edges of a ray that count as straight once unbent
-_BASE = np.array([0, 0, QUAY * LAYER_HEIGHT])
 
 
 @dataclass(frozen=True)
 class TownWobble:
     wobble: Wobble
     edge_length: float
+    measures: Measures
 
     def __bool__(self) -> bool:
         return self.wobble.strength > 0
@@ -40,21 +41,22 @@ class TownWobble:
         return built._replace(model=built.model.at(self.bend(built.model.points)), meadow=meadow)
 
     def raycast(
-        self, land: GridCache, cells: Cells, origin: Floats, direction: Floats
+        self, cache: GridCache, cells: Cells, origin: Floats, direction: Floats
     ) -> ShellHit | None:
-        """Unbent, a ray is a curve. It is followed through the straight cells chord by chord."""
+        """The ray's first hit. Unbent it is a curve, which is followed chord by chord."""
+        layer_height = self.edge_length * self.measures.layer_height
         if not self:
-            return land.shells.raycast(origin, direction, cells)
+            return cache.shells.raycast(origin, direction, cells, layer_height)
         margin = (2 + self._field.scale) * self.edge_length
-        top = (top_layer(cells) + 2) * land.shells.layer_height
-        plan = land.grid.vertices
+        top = (top_layer(cells) + 2) * layer_height
+        plan = cache.grid.vertices
         box = [(*plan.min(axis=0) - margin, -self.edge_length), (*plan.max(axis=0) + margin, top)]
         entry, leave = map(float, box_spans(origin, direction, np.array(box)))
         step = _CHORD * self.edge_length / np.linalg.norm(direction)
         distances = np.arange(entry, leave + step, step) if np.isfinite(entry) else np.zeros(0)
         path = self.unbend(origin + distances[:, None] * direction)
         for distance, start, chord in zip(distances, path, np.diff(path, axis=0), strict=False):
-            hit = land.shells.raycast(start, chord, cells)
+            hit = cache.shells.raycast(start, chord, cells, layer_height)
             if hit and hit.distance <= 1:
                 return hit._replace(distance=float(distance + hit.distance * step))
         return None
@@ -65,5 +67,6 @@ class TownWobble:
         return Wobble(wobble.strength * _STRENGTH, wobble.scale * _SCALE, wobble.seed, sags=False)
 
     def _moved(self, points: Floats, move: Callable[[Floats], Floats]) -> Floats:
-        straight = points / self.edge_length - _BASE
+        quay = self.measures.quay * self.measures.layer_height
+        straight = points / self.edge_length - (0, 0, quay)
         return (points + (move(straight) - straight) * self.edge_length).astype(points.dtype)

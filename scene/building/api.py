@@ -120,7 +120,7 @@ class Building(Root, ABC):
         return self._cell_at(local[:3])
 
     def cell_centers(self, cells: Iterable[Cell]) -> Floats:
-        """(n, 3) points in local space."""
+        """The (n, 3) middles of cells, in local space."""
         return self._centers(self._keys_of(cells))
 
     @abstractmethod
@@ -128,11 +128,11 @@ class Building(Root, ABC):
         """A cell in local space, before any wobble: its (k, 2) outline, its bottom and its top."""
 
     def bend(self, points: ArrayLike) -> Floats:
-        """Where the wobble takes (n, 3) local points, such as those of a prop or a particle."""
+        """The places that the wobble takes (n, 3) local points to, such as those of a prop."""
         return self._bend(arguments.points(points))
 
     def raycast(self, origin: Point, direction: Point) -> Hit | None:
-        """What a world ray meets first: a filled cell, or the water or ground. None on a miss."""
+        """A world ray's first hit: on a filled cell, or the water or ground. None on a miss."""
         start = arguments.vector(origin, "origin")
         heading = arguments.vector(direction, "direction")
         if not heading.any():
@@ -173,7 +173,7 @@ class Building(Root, ABC):
         return obj
 
     def bookmark(self) -> Callable[[], None]:
-        """What brings back the cells, their order and a house's pieces as they are now."""
+        """A function that restores the present cells, their order and a house's pieces."""
         state, order = self._state(self._display()), self._order()
 
         def go_back() -> None:
@@ -223,7 +223,7 @@ class Building(Root, ABC):
 
     @abstractmethod
     def _state(self, display: Display) -> Any:
-        """What the display builds from, as it is stored."""
+        """The stored state that the display builds from."""
 
     @abstractmethod
     def _edited(self, display: Display, state: Any, filled: Cells, emptied: Ints) -> Any:

@@ -4,11 +4,13 @@ import secrets
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 import bpy
 
 from ...geometry.core.mesh import Mesh
+from ...geometry.core.patterns import Patterns
+from ...geometry.styles.harbor.patterns import PATTERNS
 from ..common.chunks import Chunks
 from ..common.materials import GLASS, MASONRY
 from ..common.model_meshes import Materials
@@ -22,19 +24,10 @@ _THIS_RUN = secrets.token_hex(4)
 _PARTS_WORTH_A_PROGRESS_BAR = 64
 
 
-class Chunk(Protocol):
-    @property
-    def key(self) -> str: ...
-    @property
-    def fingerprint(self) -> str: ...
-    @property
-    def build(self) -> Callable[[], Any]: ...
-
-
 class Work(NamedTuple):
     """The chunks that may have to be built."""
 
-    chunks: Iterable[tuple[int, Chunk]]  # each with the number of parts that come before it
+    chunks: Iterable[tuple[int, Any]]  # TEMPORARY each with the number of parts that come before it
     parts: int
     keys: Iterable[str]  # those of these that `chunks` does not give are empty
 
@@ -55,6 +48,10 @@ class Display(ABC):
     def unit(self) -> float:
         """The width of a cell in meters."""
 
+    @property
+    def patterns(self) -> Patterns:
+        return PATTERNS  # TEMPORARY
+
     @abstractmethod
     def work(self, state: Any, before: Any = None) -> Work:
         """Every chunk of a state, or only those that may differ from the state before it."""
@@ -71,10 +68,10 @@ class Display(ABC):
 
     @abstractmethod
     def _describe(self, state: Any) -> str:
-        """Differs whenever anything that the chunks depend on does, apart from the kit."""
+        """A key for all that the chunks depend on, apart from the kit."""
 
     def scenery(self) -> list[tuple[Mesh, bpy.types.Material]]:
-        """What is there before any cell."""
+        """The meshes that are there before any cell, with their materials."""
         return []
 
     def write_scenery(self) -> None:  # noqa: B027
@@ -84,14 +81,14 @@ class Display(ABC):
         self.chunks.remove(list(keys))
 
     def materials(self) -> Materials:
-        """For the slots of the building's models."""
+        """The materials for the slots of the building's models."""
         materials = self.chunks.materials
         return [materials[MASONRY], materials[GLASS], *self.kit.materials_or(materials[MASONRY])]
 
     def show(self, state: Any, *, before: Any = None, progress: Progress | None = None) -> None:
         """Show a state. If the chunks show `before`, look only near what differs from it."""
         chunks, intact = self.chunks, self.chunks.is_intact
-        is_local = before is not None and chunks.is_of(self._stamp(before))
+        is_local = before is not None and chunks.is_of(self._state_key(before))
         work = self.work(state, before if is_local else None)
         stale = {
             key for key in (work.keys if is_local else chunks) if key.isdigit() and key in chunks
@@ -109,13 +106,13 @@ class Display(ABC):
         if not intact:
             chunks.invalidate()
         if not is_local:
-            chunks.materials.complete(self._root.name, bent=self.IS_BENT)
+            chunks.materials.complete(self._root.name, self.patterns, bent=self.IS_BENT)
             self._paint()
             self.write_scenery()
         self._remove(stale)
         for key, (fingerprint, built) in fresh.items():
             self._write(key, fingerprint, built)
-        chunks.seal(self._stamp(state))
+        chunks.seal(self._state_key(state))
         if not is_local:
             self.kit.warn()
 
@@ -128,13 +125,13 @@ class Display(ABC):
         self.chunks.materials.paint(self._settings.palette.colors())
         self.chunks.materials.set_numbers(self.unit, self._settings.glow)
 
-    def _stamp(self, state: Any) -> str:
+    def _state_key(self, state: Any) -> str:
         return f"{_THIS_RUN} {self.kit.fingerprint} {self._describe(state)}"
 
 
 @contextmanager
 def progress_bar(parts: int, progress: Progress | None) -> Iterator[Callable[[int], None]]:
-    """Shows long work at the cursor, and tells the caller's own `progress` of any."""
+    """Show long work at the cursor, and tell the caller's own `progress` of any."""
     windows = bpy.context.window_manager if parts >= _PARTS_WORTH_A_PROGRESS_BAR else None
 
     def report(done: int) -> None:

@@ -39,7 +39,7 @@ def plan(cell_count: int, frames: int | None, start: int) -> Pace:
 def record(
     display: Display, rewound: Iterator[Any], centers: Floats
 ) -> Callable[[bpy.types.Mesh], None]:
-    """Gather every face of every state, from the last to the empty one. Gives what writes them."""
+    """Gather every face of every state, from the last to the empty one. Gives their writer."""
     lifetimes, later, steps = Lifetimes(), None, len(centers)
     fingerprints: dict[str, str] = {}
     with progress_bar(steps, None) as report:
@@ -61,7 +61,7 @@ def record(
         model = model.with_values(slots=np.full(len(model.sizes), len(materials)))
         whole = Mesh.join([whole, with_lifetimes(model, -NEVER, NEVER)])
         materials.append(material)
-    return lambda mesh: write_model(mesh, _after_points(centers, whole), materials)
+    return lambda mesh: write_model(mesh, _with_loose_points(centers, whole), materials)
 
 
 def play(obj: bpy.types.Object, pace: Pace, cell_size: float, *, ripples: bool) -> None:
@@ -82,7 +82,7 @@ def play(obj: bpy.types.Object, pace: Pace, cell_size: float, *, ripples: bool) 
     scene.frame_end = pace.start + pace.frames + ceil(_HOLD_SECONDS * _frame_rate())
 
 
-def _after_points(points: Floats, whole: Mesh) -> Mesh:
+def _with_loose_points(points: Floats, whole: Mesh) -> Mesh:
     """A mesh with loose points before its own."""
     padded = {
         name: np.vstack([0 * points, values])

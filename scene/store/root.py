@@ -7,7 +7,7 @@ import bpy
 from ...geometry.core.palette import ROLES, Color
 from ...geometry.core.palette_presets import DEFAULT_PRESET, MOODS, PRESETS
 from ...geometry.core.wobble import MAX_SCALE, MIN_SCALE, Wobble
-from ...geometry.town.style import Style
+from ...geometry.town.options import TownOptions
 from .cells import StoredCells
 from .house import StoredPieces
 from .rules import RULE_ITEMS, RuleSwitches
@@ -101,7 +101,7 @@ class RootSettings(Versioned, RuleSwitches):
     grass_density: float = field(
         "Grass",
         "How thickly grass and flowers grow in gardens",
-        default=Style.grass_density,
+        default=TownOptions.grass_density,
         min=0,
         max=10,
         soft_max=4,
@@ -111,7 +111,7 @@ class RootSettings(Versioned, RuleSwitches):
         "Flowers",
         "The share of the plants that are flowers",
         subtype="FACTOR",
-        default=Style.flower_share,
+        default=TownOptions.flower_share,
         min=0,
         max=1,
         update=shape_changed,

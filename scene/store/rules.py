@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ...geometry.town.style import RULES
+from ...geometry.styles.harbor import HARBOR
 from .schema import HasFields, field
 
 # Files store each rule as this bit, so a number is never changed or used again.
@@ -21,7 +21,7 @@ _BITS = {
 }
 RULE_ITEMS = [
     (name, name.replace("_", " ").title(), description, 1 << _BITS[name])
-    for name, description in RULES.items()
+    for name, description in HARBOR.switches.items()
 ]
 
 

@@ -11,7 +11,6 @@ from ...geometry.cells.table import Cells
 from ...geometry.core.arrays import Floats, Ints
 from ...geometry.core.errors import StonewrightError
 from ...geometry.grid import Grid, Outline
-from ...geometry.town.cases import LAYER_HEIGHT
 from ...geometry.town.cells import MAX_LAYERS, cells_of, new_cells, table_of
 from ...geometry.town.generator import generate_cells
 from ..building.api import Building, Cell
@@ -19,8 +18,8 @@ from ..building.display import Display, Progress
 from ..common import arguments
 from ..store.root import RootSettings
 from ..store.wrapper import kind_of, link_to_scene, new_root
-from .display import TownDisplay, read_town_wobble
-from .stored import read_corridor, read_grid_cache
+from .display import TownDisplay
+from .stored import read_corridor, read_grid_cache, read_town_wobble, style_of
 
 MAX_GENERATED_HEIGHT = 64
 
@@ -59,7 +58,7 @@ class Town(Building):
 
     @property
     def layer_height(self) -> float:
-        return self.grid.edge_length * LAYER_HEIGHT
+        return self.grid.edge_length * style_of(self.settings).measures.layer_height
 
     @property
     def cell_size(self) -> float:
@@ -93,24 +92,26 @@ class Town(Building):
         seed = self.settings.seed if seed is None else arguments.seed(seed)
         density = arguments.in_range(density, "density", 0, 1)
         height = round(arguments.in_range(height, "height", 1, MAX_GENERATED_HEIGHT))
-        cells = generate_cells(read_grid_cache(self.settings), seed, density, height)
+        generator = style_of(self.settings).generator
+        cells = generate_cells(read_grid_cache(self.settings), generator, seed, density, height)
         if corridor := read_corridor(self.settings):
-            blocked, gates = corridor.way_through(cells)
+            blocked, gates = corridor.way_through(cells, generator.tower_color)
             cells = {cell: color for cell, color in cells.items() if cell not in blocked} | gates
         self._replace_all(table_of(cells), progress)
 
     def make_way(self) -> None:
         """Clear the cells that stand on a terrain's road, and build gates over it."""
         if corridor := read_corridor(self.settings):
-            blocked, gates = corridor.way_through(self.cells)
+            color = style_of(self.settings).generator.tower_color
+            blocked, gates = corridor.way_through(self.cells, color)
             self._edit(table_of(gates), self._keys_of(sorted(blocked - gates.keys())))
 
     def cell_prism(self, cell: Cell) -> tuple[Floats, float, float]:
         """A cell's picking shell in local space: its (k, 2) outline, its bottom and its top."""
         vertex, layer = divmod(int(self._keys_of([cell])[0]), MAX_LAYERS)
-        shells = read_grid_cache(self.settings).shells
-        bottom = (layer - 0.5) * shells.layer_height
-        return shells.outline(vertex), bottom, bottom + shells.layer_height
+        outline, height = read_grid_cache(self.settings).shells.outline(vertex), self.layer_height
+        bottom = (layer - 0.5) * height
+        return outline, bottom, bottom + height
 
     _cells_of = staticmethod(cells_of)
 
@@ -129,13 +130,12 @@ class Town(Building):
         return read_town_wobble(self.settings).bend(points)
 
     def _cell_at(self, point: Floats) -> Cell | None:
-        return read_grid_cache(self.settings).shells.cell_at(
-            read_town_wobble(self.settings).unbend(point[None])[0]
-        )
+        straight = read_town_wobble(self.settings).unbend(point[None])[0]
+        return read_grid_cache(self.settings).shells.cell_at(straight, self.layer_height)
 
     def _cast(self, origin: Floats, direction: Floats) -> tuple[Any, ...] | None:
-        land, cells = read_grid_cache(self.settings), self.settings.cell_table.read()
-        return read_town_wobble(self.settings).raycast(land, cells, origin, direction)
+        cache, cells = read_grid_cache(self.settings), self.settings.cell_table.read()
+        return read_town_wobble(self.settings).raycast(cache, cells, origin, direction)
 
     def _display(self) -> TownDisplay:
         return TownDisplay(self.object, self.settings)

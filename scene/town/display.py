@@ -1,25 +1,26 @@
 """A town's chunks, with its meadows and its water."""
 
+from dataclasses import replace
 from functools import partial
 
 import bpy
 
+from ...geometry.cells.chunks import Chunk
 from ...geometry.cells.table import Cells
 from ...geometry.core.hashing import checksum_of
-from ...geometry.core.instancing import placements_at
 from ...geometry.core.mesh import Mesh
-from ...geometry.town.builder import Chunk, ChunkGeometry, TownBuilder
+from ...geometry.core.patterns import Patterns
+from ...geometry.town.builder import ChunkGeometry, TownBuilder
 from ...geometry.town.meadow import Meadow
-from ...geometry.town.style import RULES, Style
 from ...geometry.town.water import make_wash, make_water
-from ...geometry.town.wobble import TownWobble
 from ..building.display import Display, Work
 from ..common.chunks import WASH
 from ..common.instancing import Instances, has_instances, write_instances
 from ..common.materials import WATER
 from ..common.model_meshes import write_model
 from ..store.root import RootSettings
-from .stored import read_foundation, read_grid_cache
+from .stored import read_grid_cache, read_options, style_of
+from .stored import read_town_wobble as read_town_wobble
 
 _MEADOW = " meadow"  # after the key of the chunk that it belongs to
 
@@ -31,31 +32,32 @@ class TownDisplay(Display):
 
     def __init__(self, root: bpy.types.Object, settings: RootSettings) -> None:
         super().__init__(root, settings)
-        self._land = read_grid_cache(settings)
-        self._sway = read_town_wobble(settings)
-        self._style = Style(
-            seed=settings.seed,
-            rules=frozenset(RULES) - settings.skipped_rules - self.kit.skipped_rules,
-            grass_density=settings.grass_density,
-            flower_share=settings.flower_share,
-            ground=read_foundation(settings),
+        self._cache = read_grid_cache(settings)
+        self._wobble = read_town_wobble(settings)
+        options = read_options(settings)
+        self._options = replace(
+            options, skipped_rules=options.skipped_rules | self.kit.skipped_rules
         )
-        self._has_wash = settings.water != "NONE" or bool(self._style.ground.kinds)
+        self._has_wash = settings.water != "NONE" or bool(options.foundation.ground)
 
     @property
     def unit(self) -> float:
-        return self._land.grid.edge_length
+        return self._cache.grid.edge_length
+
+    @property
+    def patterns(self) -> Patterns:
+        return style_of(self._settings).patterns
 
     def builder(self, cells: Cells) -> TownBuilder:
-        return TownBuilder(self._land, cells, self._style, self.kit.catalogue)
+        return TownBuilder(self._cache, cells, self.kit.catalogue, self._options)
 
     def work(self, state: Cells, before: Cells | None = None) -> Work:
         builder = self._builder = self.builder(state)
         plots = builder.plots_in_use() if before is None else builder.plots_changed_since(before)
         dry = "" if self._has_wash else " dry"
         chunks = (
-            (chunk.plots_before, self._swayed(chunk._replace(fingerprint=chunk.fingerprint + dry)))
-            for chunk in builder.chunks(plots)
+            (done, self._bent(chunk._replace(fingerprint=chunk.fingerprint + dry)))
+            for done, chunk in builder.chunks(plots)
         )
         return Work(chunks, len(plots), builder.keys_on(plots))
 
@@ -70,20 +72,20 @@ class TownDisplay(Display):
     def whole(self, state: Cells, *, details: bool) -> Mesh:
         builder = self.builder(state)
         model = builder.whole() if details else builder.shell()
-        return model.at(self._sway.bend(model.points))
+        return model.at(self._wobble.bend(model.points))
 
     def scenery(self) -> list[tuple[Mesh, bpy.types.Material]]:
         kind = self._settings.water
         if kind == "NONE":
             return []
-        return [(make_water(self._land.grid, endless=kind == "SEA"), self.chunks.materials[WATER])]
+        return [(make_water(self._cache.grid, endless=kind == "SEA"), self.chunks.materials[WATER])]
 
-    def _swayed(self, chunk: Chunk) -> Chunk:
-        if not self._sway:
+    def _bent(self, chunk: Chunk) -> Chunk:
+        if not self._wobble:
             return chunk
         return chunk._replace(
-            fingerprint=f"{chunk.fingerprint} {self._sway}",
-            build=lambda: self._sway.bent(chunk.build()),
+            fingerprint=f"{chunk.fingerprint} {self._wobble}",
+            build=lambda: self._wobble.bent(chunk.build()),
         )
 
     def write_scenery(self) -> None:
@@ -118,15 +120,10 @@ class TownDisplay(Display):
             return
         fingerprint = f"{checksum_of(meadow)} {self.kit.fingerprint}"
         if not has_instances(chunks, key, fingerprint):
-            placements = placements_at(meadow.positions, meadow.turns, meadow.sizes)
             models, plants = meadow.flowers.astype(int), self._builder.plants
-            instances = Instances(models, placements, plants, self.materials())
+            instances = Instances(models, meadow.placements, plants, self.materials())
             write_instances(chunks, key, fingerprint, instances)
 
     def _describe(self, state: Cells) -> str:
-        settings = self._settings.town_grid.digest, self._settings.water, self._style.text
-        return f"{settings} {self._sway} {state.checksum()}"
-
-
-def read_town_wobble(settings: RootSettings) -> TownWobble:
-    return TownWobble(settings.read_wobble(), read_grid_cache(settings).grid.edge_length)
+        settings = self._settings.town_grid.digest, self._settings.water, self._options.key
+        return f"{settings} {self._wobble} {state.checksum()}"

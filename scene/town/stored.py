@@ -3,13 +3,39 @@
 import numpy as np
 
 from ...geometry.core.arrays import Bools
-from ...geometry.town.builder import GridCache
+from ...geometry.styles.harbor import HARBOR
 from ...geometry.town.foundation import DRY, ROAD, WATER, Foundation
 from ...geometry.town.gates import RoadCorridor, RoadPath
+from ...geometry.town.grid_cache import GridCache
+from ...geometry.town.options import TownOptions
+from ...geometry.town.style import Style
+from ...geometry.town.wobble import TownWobble
 from ..store.cache import Cache
 from ..store.root import RootSettings
 
 _grids: Cache[GridCache] = Cache(16)
+
+
+def style_of(settings: RootSettings) -> Style:
+    """The style that a town is built in."""
+    return HARBOR
+
+
+def read_options(settings: RootSettings) -> TownOptions:
+    stored = settings.foundation
+    return TownOptions(
+        seed=settings.seed,
+        skipped_rules=frozenset(settings.skipped_rules),
+        grass_density=settings.grass_density,
+        flower_share=settings.flower_share,
+        foundation=Foundation(stored.ground.tobytes(), stored.footing),
+    )
+
+
+def read_town_wobble(settings: RootSettings) -> TownWobble:
+    return TownWobble(
+        settings.read_wobble(), settings.town_grid.edge_length, style_of(settings).measures
+    )
 
 
 def read_grid_cache(settings: RootSettings) -> GridCache:
@@ -25,10 +51,6 @@ def write_foundation(
     ground[crossed] = ROAD
     stored.ground, stored.footing = ground, footing
     stored.road_points, stored.road_width = road if road and crossed else (np.zeros((0, 2)), 0.0)
-
-
-def read_foundation(settings: RootSettings) -> Foundation:
-    return Foundation(settings.foundation.ground.tobytes(), settings.foundation.footing)
 
 
 def read_corridor(settings: RootSettings) -> RoadCorridor | None:

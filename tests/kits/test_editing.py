@@ -40,7 +40,7 @@ def is_cubic(face):
 
 def test_every_piece_is_laid_out_apart_from_the_others_and_the_town(town, kit):
     assert set(kit.modules) == {case.name for case in CLASSES if case.has_surface}
-    assert set(kit.props) == set(PROPS)
+    assert set(kit.props) == set(PROPS.names)
     bpy.context.view_layer.update()
     objects = [obj for (obj,) in (kit.modules | kit.props).values()]
     places = np.array([obj.matrix_world.translation for obj in objects])

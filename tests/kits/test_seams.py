@@ -7,6 +7,7 @@ import pytest
 import stonewright as sw
 from kit_checks import CONE, TOWER, add_block, editing, open_edges
 from stonewright.geometry.kits import seams
+from stonewright.geometry.styles.harbor import HARBOR
 from stonewright.geometry.town import seams as prism_seams
 
 
@@ -15,7 +16,7 @@ def sides(problems):
 
 
 def test_the_built_in_modules_meet_in_every_turn_and_mirror(kit):
-    meetings = list(prism_seams._meetings({}))
+    meetings = list(prism_seams._meetings(HARBOR, {}))
     assert len(meetings) > 60
     for near, far in meetings:
         assert not any(len(seams.left_open(near[0].edges, other.edges)) for other in far)

@@ -9,11 +9,19 @@ import stonewright as sw
 from mathutils import Vector
 from mathutils.bvhtree import BVHTree
 from stonewright.geometry.core import palette
-from stonewright.geometry.styles.harbor.props import PROP_NAMES, PROPS
+from stonewright.geometry.styles.harbor import HARBOR
+from stonewright.geometry.styles.harbor.site import WHITE
 from stonewright.geometry.town.builder import REACH
-from stonewright.geometry.town.generator import generate_cells
-from stonewright.geometry.town.site import WHITE
-from towns import builder_of, column_cells, inner, is_whole, neighbors, round_grid, tree_of
+from towns import (
+    builder_of,
+    column_cells,
+    generated_cells,
+    inner,
+    is_whole,
+    neighbors,
+    round_grid,
+    tree_of,
+)
 
 GRID = round_grid(40.0)
 MIDDLE = GRID.nearest((0, 0))
@@ -32,10 +40,9 @@ def columns(vertices, storeys, color=0):
 QUAY = columns(inner(GRID), 0)
 
 
-def props_of(cells, grid=GRID, **style):
-    builder = builder_of(grid, cells, **style)
-    plans = builder.plans(builder.plots_in_use())
-    return Counter(PROP_NAMES[kind] for plan in plans for kind in plan.props.kind)
+def props_of(cells, grid=GRID, **options):
+    props = builder_of(grid, cells, **options).plan().props
+    return Counter(HARBOR.props.names[prop] for prop in props.prop)
 
 
 def over_seeds(cells, seeds=12):
@@ -187,9 +194,8 @@ def test_doors_open_only_onto_somewhere_to_walk():
 def test_generated_towns_use_every_prop():
     seen = Counter()
     for seed in range(3):
-        builder = builder_of(round_grid(60.0), {})
-        seen += props_of(generate_cells(builder.land, seed, 0.6, 4), round_grid(60.0), seed=seed)
-    assert set(PROPS) - set(seen) <= {"grass", "flower", "stairs", "well"}
+        seen += props_of(generated_cells(round_grid(60.0), seed), round_grid(60.0), seed=seed)
+    assert set(HARBOR.props.names) - set(seen) <= {"grass", "flower", "stairs", "well"}
 
 
 @pytest.mark.parametrize("rule", ["OPENINGS", "LIFE", "TRIM", "GABLES"])

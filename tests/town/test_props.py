@@ -11,12 +11,11 @@ import pytest
 from mathutils import Vector
 from stonewright.geometry.core import palette
 from stonewright.geometry.core.arrays import owners
-from stonewright.geometry.styles.harbor.props import PROP_NAMES, PROPS
+from stonewright.geometry.styles.harbor import HARBOR
 from stonewright.geometry.styles.harbor.props.walls import RECESS
-from stonewright.geometry.town.cases import LAYER_HEIGHT
-from stonewright.geometry.town.generator import generate_cells
-from towns import builder_of, column_cells, round_grid, scattered_cells, tree_of
+from towns import builder_of, column_cells, generated_cells, round_grid, scattered_cells, tree_of
 
+PROPS, LAYER_HEIGHT = HARBOR.props.names, HARBOR.measures.layer_height
 DOORS = {name for name in PROPS if "door" in name}
 ON_WALLS = {name for name in PROPS if "window" in name} | DOORS
 ON_WALLS |= {"balcony", "clock", "windmill sails", "ivy"}
@@ -34,7 +33,7 @@ class Sample:
     def __init__(self, layout, seed):
         grid = round_grid(30.0, irregularity=(0.5, 1.0)[seed % 2], seed=seed)
         cells = {
-            "generated": lambda: generate_cells(builder_of(grid, {}).land, seed, 0.6, 4),
+            "generated": lambda: generated_cells(grid, seed),
             "columns": lambda: column_cells(grid, seed, built=0.55, tallest=3),
             "scattered": lambda: scattered_cells(grid, seed, 0.3),
         }[layout]()
@@ -42,18 +41,17 @@ class Sample:
         shell = self.builder.shell()
         self.shell = shell.at(shell.points / grid.edge_length)
         self.tree = tree_of(self.shell)
-        (plan,) = self.builder.plans(self.builder.plots_in_use())
-        self.plan = plan.props
-        self.names = [PROP_NAMES[kind] for kind in self.plan.kind]
+        self.plan = self.builder.plan().props
+        self.names = [PROPS[prop] for prop in self.plan.prop]
 
     @cached_property
     def copies(self):
-        return self.builder.catalogue.props.copy(self.plan.model, self.plan.paints)
+        return self.builder.kit.props.copy(self.plan.model, self.plan.paints)
 
     @cached_property
     def placed(self):
         plan = self.plan
-        return self.builder.catalogue.props.place(plan.model, plan.placements, plan.paints)
+        return self.builder.kit.props.place(plan.model, plan.placements, plan.paints)
 
     def each(self, names=PROPS):
         for index, (name, row) in enumerate(zip(self.names, self.plan.placements, strict=True)):
@@ -161,7 +159,7 @@ def test_no_prop_straddles_a_color_seam(sample):
 def test_no_faces_flicker(sample):
     """No two visible faces lie in one plane, on top of each other and facing the same way."""
     model = sample.builder.whole()
-    model = model.at(model.points / sample.builder.land.grid.edge_length)
+    model = model.at(model.points / sample.builder.cache.grid.edge_length)
     tree, flickering = tree_of(model), []
     corners = model.points[model.corners]
     centers = np.stack([np.bincount(owners(model.sizes), corners[:, i]) for i in range(3)], axis=1)
@@ -179,7 +177,7 @@ def test_no_faces_flicker(sample):
 
 def test_windows_are_set_into_real_holes(sample):
     model = sample.builder.whole()
-    tree = tree_of(model.at(model.points / sample.builder.land.grid.edge_length))
+    tree = tree_of(model.at(model.points / sample.builder.cache.grid.edge_length))
     paints = model.paints()
     windows = list(sample.each({name for name, prop in PROPS.items() if prop.hole.half_width}))
     for _, _, origin, facing, _ in windows:

@@ -5,16 +5,17 @@ import manifold3d
 import numpy as np
 import pytest
 import stonewright as sw
+from stonewright.geometry.styles.harbor import HARBOR
 from stonewright.geometry.town.cases import CASES, CLASSES
-from stonewright.geometry.town.style import RULES
-from towns import builder_of, column_cells, inner, round_grid, scattered_cells, tree_of
-
-
-def is_closed_and_manifold(model):
-    """Every directed edge occurs once, and so does its reverse."""
-    tails, heads = model.corners, model.corners[model.next_corners()]
-    forward, backward = np.sort(tails * 2**32 + heads), np.sort(heads * 2**32 + tails)
-    return len(forward) > 0 and (np.diff(forward) > 0).all() and (forward == backward).all()
+from towns import (
+    builder_of,
+    column_cells,
+    inner,
+    is_closed_and_manifold,
+    round_grid,
+    scattered_cells,
+    tree_of,
+)
 
 
 def test_there_are_twenty_classes_on_land_and_twenty_at_the_water():
@@ -73,18 +74,20 @@ def test_the_shell_does_not_cut_through_itself(seed):
     assert not [(a, b) for a, b in tree.overlap(tree) if not set(faces[a]) & set(faces[b])]
 
 
-@pytest.mark.parametrize("rule", [*RULES, None])
+@pytest.mark.parametrize("rule", [*HARBOR.switches, None])
 def test_the_shell_closes_with_any_rule_off_and_with_all_off(rule):
     grid = round_grid()
     cells = column_cells(grid, 5) | scattered_cells(grid, 5, 0.1, layers=7)
-    rules = frozenset(RULES) - {rule} if rule else frozenset()
-    assert is_closed_and_manifold(builder_of(grid, cells, rules=rules).shell())
+    skipped = frozenset([rule] if rule else HARBOR.switches)
+    assert is_closed_and_manifold(builder_of(grid, cells, skipped_rules=skipped).shell())
 
 
 def test_with_no_rules_walls_run_between_the_midpoints_of_edges():
     grid = round_grid()
     vertex = grid.nearest((0, 0))
-    points = builder_of(grid, {(vertex, 0): 0}, rules=frozenset()).shell().points
+    points = (
+        builder_of(grid, {(vertex, 0): 0}, skipped_rules=frozenset(HARBOR.switches)).shell().points
+    )
     ring = np.setdiff1d(grid.triangles[(grid.triangles == vertex).any(axis=1)], [vertex])
     for midpoint in (grid.vertices[ring] + grid.vertices[vertex]) / 2:
         heights = points[np.hypot(*(points[:, :2] - midpoint).T) < 1e-4, 2]

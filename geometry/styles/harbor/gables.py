@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.arrays import Floats, Ints, cross_2d, lengths, normalized
+from ...core.arrays import Bools, Floats, Ints, cross_2d, lengths, normalized
 from ...grid.adjacency import Adjacency
 from ...town.site import Site
 
@@ -31,9 +31,10 @@ class Gables(NamedTuple):
     corners: Floats  # (g, 2, 2), where those midpoints go
 
 
-def find_gables(site: Site) -> Gables:
+def find_gables(site: Site, roofs: Bools, cottages: Bools) -> Gables:
+    """The gables of the cells in `roofs`."""
     grid = site.grid
-    vertex, layer, back = _row_ends(site)
+    vertex, layer, back = _row_ends(site, roofs, cottages)
     degree = grid.degree[vertex]
     apex = (back + degree) % (2 * degree)
 
@@ -53,7 +54,7 @@ def find_gables(site: Site) -> Gables:
 
 
 def reachable(grid: Adjacency, edges: Ints, targets: Floats) -> Floats:
-    """How far each edge's midpoint may go on the way to its target."""
+    """The point that each edge's midpoint can reach on the way to its target."""
     start, end = grid.xy[grid.edges[edges, 0]], grid.xy[grid.edges[edges, 1]]
     middle, along = (start + end) / 2, end - start
     move = targets - middle
@@ -64,12 +65,12 @@ def reachable(grid: Adjacency, edges: Ints, targets: Floats) -> Floats:
     return middle + move / np.maximum(excess, 1)[..., None]
 
 
-def _row_ends(site: Site) -> tuple[Ints, Ints, Ints]:
+def _row_ends(site: Site, roofs: Bools, cottages: Bools) -> tuple[Ints, Ints, Ints]:
     """The vertex and layer of each gable, and the half slot that leads back along its ridge."""
     grid = site.grid
-    roomy = (grid.degree >= _FEWEST_NEIGHBORS)[:, None] & site.obeys("GABLES")
-    ending = site.cottage | (site.neighbors == 1) | (site.neighbors == 2)
-    vertex, layer = np.nonzero(site.pitched & ending & roomy & ~site.beside_overhang)
+    roomy = (grid.degree >= _FEWEST_NEIGHBORS)[:, None]
+    ending = cottages | (site.neighbors == 1) | (site.neighbors == 2)
+    vertex, layer = np.nonzero(roofs & ending & roomy & ~site.beside_overhang)
     ring = grid.ring[vertex], layer[:, None]
     filled, count = site.filled[ring], site.neighbors[vertex, layer]
     pairs = filled & site.filled[site.next_ring[vertex], layer[:, None]]

@@ -5,12 +5,13 @@ import numpy as np
 from ...core.palette import FOAM, SAND
 from ...core.sketch import Sketch
 from ...town import mapping
-from ...town.cases import BELOW, Case
+from ...town.cases import BELOW
+from ...town.measures import MeasuredCase
 from ...town.sweeps import rings_along
 from ...town.water import FOAM_RIM
 
 
-def draw_shore(sketch: Sketch, case: Case) -> None:
+def draw_shore(sketch: Sketch, case: MeasuredCase) -> None:
     """A beach that slopes from the quay's foot to a line of foam."""
     for wall in (wall for wall in case.walls() if case.water and wall.layers & BELOW):
         shares = np.array([0, 0.25, 0.75, 1])

@@ -1,13 +1,12 @@
 """Trim: profiles swept along the edges of modules, mitred where prisms meet.
 
-A trim is drawn straight in rows of weights (see `prisms.mapping`), so that it follows the shell
+A trim is drawn straight in rows of weights (see `town.mapping`), so that it follows the shell
 wherever shaping takes it. Profiles are (out, up) in grid edges, listed from the top, over the
 outside, to the bottom.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -24,14 +23,12 @@ from ...town.cases import (
     CORNERS,
     MIDPOINTS,
     SOFT_SHARE,
-    SPRINGING,
-    Case,
     Wall,
 )
-from ...town.sweeps import rings_along as _rings
+from ...town.measures import MeasuredCase
+from ...town.style import DrawTrim
+from ...town.sweeps import rings_along
 from .shore import draw_shore
-
-Draw: TypeAlias = Callable[[Sketch, Case], None]
 
 _SOFT_PATH = (0, SOFT_SHARE, 1 - SOFT_SHARE, 1)
 _EAVE = [(0.08, -0.035), (0.08, -0.068), (0.035, -0.068), (0.03, -0.1), (-0.04, -0.125)]
@@ -46,15 +43,15 @@ _HANDRAIL = [(-0.04, 0.19), (-0.018, 0.19), (-0.018, 0.172), (-0.04, 0.172)]
 _BALUSTERS = (0.125, 0.375, 0.625, 0.875)
 
 
-def _skin(sketch: Sketch, rings: Floats, paints: ArrayLike, cap: int) -> None:
+def _sweep(sketch: Sketch, rings: Floats, paints: ArrayLike, cap: int) -> None:
     sketch.loft(rings, paints, closed=False, caps=(cap, cap))
 
 
-def _eaves(sketch: Sketch, case: Case) -> None:
+def _eaves(sketch: Sketch, case: MeasuredCase) -> None:
     for wall in (wall for wall in case.walls() if wall.has_eave):
         shares = (0, 0.5, 1) if wall.convex else (0, 1)
         heights = [case.floor] * len(shares)
-        rings = _rings(case, wall, shares, heights, _EAVE, layer=0, soft=False)
+        rings = rings_along(case, wall, shares, heights, _EAVE, layer=0, soft=False)
         # The overhang starts a little way up the roof, so it covers a softened corner's notch.
         inner = np.array([wall.at(share) + 0.16 * _uphill(case, wall, share) for share in shares])
         rows = mapping.weights(np.column_stack([inner, [case.roof_height(p) for p in inner]]), case)
@@ -62,11 +59,11 @@ def _eaves(sketch: Sketch, case: Case) -> None:
         tiles = np.concatenate([rows[:, None], rings[:, :1]], axis=1)
         lip = 0.3 * tiles[:, :1] + 0.7 * tiles[:, 1:]
         profile = np.concatenate([tiles[:, :1], lip, rings], axis=1)
-        _skin(sketch, profile, [ROOF, TRIM + 1, TRIM, TRIM - 1, FRAME, FRAME - 1], TRIM)
+        _sweep(sketch, profile, [ROOF, TRIM + 1, TRIM, TRIM - 1, FRAME, FRAME - 1], TRIM)
 
 
-def _uphill(case: Case, wall: Wall, share: float) -> Floats:
-    """From a point on an eave to the ridge, along the prism's sides at the eave's ends."""
+def _uphill(case: MeasuredCase, wall: Wall, share: float) -> Floats:
+    """The step from a point on an eave to the ridge, along the prism's sides at its ends."""
     ends = []
     for side in wall.sides:
         filled = [i for i in range(3) if i != side and case.columns[i] & BELOW]
@@ -74,15 +71,15 @@ def _uphill(case: Case, wall: Wall, share: float) -> Floats:
     return (1 - share) * ends[0] + share * ends[1]
 
 
-def _coping(sketch: Sketch, case: Case) -> None:
+def _coping(sketch: Sketch, case: MeasuredCase) -> None:
     for wall in (wall for wall in case.walls() if wall.has_eave):
-        rings = _rings(case, wall, (0, 1), [case.floor] * 2, _COPING, layer=0, soft=False)
-        _skin(sketch, rings, [TRIM - 1, TRIM + 1, TRIM, TRIM - 2], TRIM)
+        rings = rings_along(case, wall, (0, 1), [case.floor] * 2, _COPING, layer=0, soft=False)
+        _sweep(sketch, rings, [TRIM - 1, TRIM + 1, TRIM, TRIM - 2], TRIM)
 
 
-def _railing(sketch: Sketch, case: Case) -> None:
+def _railing(sketch: Sketch, case: MeasuredCase) -> None:
     for wall in (wall for wall in case.walls() if wall.has_eave):
-        stand = partial(_rings, case, wall, heights=[case.floor] * 2, layer=0, soft=False)
+        stand = partial(rings_along, case, wall, heights=[case.floor] * 2, layer=0, soft=False)
         sketch.loft(stand((0, 1), profile=_HANDRAIL), IRON, caps=(IRON, IRON))
         for share in _BALUSTERS:
             section = [(-0.035, 0.18), (-0.023, 0.18), (-0.023, 0.01), (-0.035, 0.01)]
@@ -91,32 +88,34 @@ def _railing(sketch: Sketch, case: Case) -> None:
             sketch.loft([foot, head], IRON)
 
 
-def _along_roof(sketch: Sketch, case: Case, profile: Sequence[Span], paint: int) -> None:
+def _along_roof(sketch: Sketch, case: MeasuredCase, profile: Sequence[Span], paint: int) -> None:
     for wall in (wall for wall in case.walls() if wall.rises_from_roof):
         shares = sorted([*_SOFT_PATH, *([] if wall.convex else [0.5])])
         heights = [case.span(wall, share)[0] for share in shares]
-        _skin(sketch, _rings(case, wall, shares, heights, profile, layer=1), paint, paint)
+        _sweep(sketch, rings_along(case, wall, shares, heights, profile, layer=1), paint, paint)
 
 
-def _arch(sketch: Sketch, case: Case) -> None:
+def _arch(sketch: Sketch, case: MeasuredCase) -> None:
     for wall in (wall for wall in case.walls() if wall.hangs):
         shares = sorted([*_SOFT_PATH, *case.arch_shares(wall)])
         heights = [case.span(wall, share)[0] for share in shares]
-        rings = _rings(case, wall, shares, heights, _VOUSSOIRS, layer=1)
+        rings = rings_along(case, wall, shares, heights, _VOUSSOIRS, layer=1)
         # Alternate shades read as single stones.
-        _skin(sketch, rings, ASHLAR + 1 - np.arange(len(shares) - 1)[:, None] % 2 * 2, ASHLAR)
+        _sweep(sketch, rings, ASHLAR + 1 - np.arange(len(shares) - 1)[:, None] % 2 * 2, ASHLAR)
 
 
-def _corbels(sketch: Sketch, case: Case) -> None:
+def _corbels(sketch: Sketch, case: MeasuredCase) -> None:
     """A ledge on two stone brackets, where an overhang springs from the wall that carries it."""
     for wall in (wall for wall in case.walls() if wall.solid == BOTH and wall.layers == BELOW):
         if case.span(wall, 0)[1] == case.span(wall, 1)[1]:
             for shares, profile in (((0, 1), _LEDGE), ((0.1, 0.2), _CORBEL), ((0.8, 0.9), _CORBEL)):
-                rings = _rings(case, wall, shares, [SPRINGING] * 2, profile, layer=0, soft=False)
-                _skin(sketch, rings, ASHLAR + 1, ASHLAR)
+                rings = rings_along(
+                    case, wall, shares, [case.measures.springing] * 2, profile, layer=0, soft=False
+                )
+                _sweep(sketch, rings, ASHLAR + 1, ASHLAR)
 
 
-def _cornice(sketch: Sketch, case: Case, corner: int) -> None:
+def _cornice(sketch: Sketch, case: MeasuredCase, corner: int) -> None:
     """The band between two storeys, on the stretch of wall that belongs to one corner."""
     for wall in (wall for wall in case.walls() if wall.layers == BOTH):
         if wall.convex != (wall.corner == corner):
@@ -125,12 +124,12 @@ def _cornice(sketch: Sketch, case: Case, corner: int) -> None:
         if not wall.convex:
             starts_here = wall.at(0)[corner] > 0
             shares = (0, SOFT_SHARE, 0.5) if starts_here else (0.5, 1 - SOFT_SHARE, 1)
-        rings = _rings(case, wall, shares, [case.floor] * len(shares), _CORNICE, layer=0)
+        rings = rings_along(case, wall, shares, [case.floor] * len(shares), _CORNICE, layer=0)
         paint = TRIM if case.water else FRAME - 1
-        _skin(sketch, rings, paint, paint)
+        _sweep(sketch, rings, paint, paint)
 
 
-def _wall_strip(sketch: Sketch, case: Case, layer: int) -> None:
+def _wall_strip(sketch: Sketch, case: MeasuredCase, layer: int) -> None:
     """A slim pilaster over the seam between two cells of one layer."""
     for wall in case.walls():
         if wall.convex or not wall.layers & (BELOW, ABOVE)[layer]:
@@ -141,12 +140,12 @@ def _wall_strip(sketch: Sketch, case: Case, layer: int) -> None:
         section = [(-0.004, 0), (0.009, 0)]
         rings = []
         for height in (foot, top):
-            near, far = _rings(case, wall, (0.475, 0.525), [height] * 2, section, layer=layer)
+            near, far = rings_along(case, wall, (0.475, 0.525), [height] * 2, section, layer=layer)
             rings.append([near[0], near[1], far[1], far[0]])
         sketch.loft(rings, FRAME - 1, closed=False)
 
 
-def _roof_strip(sketch: Sketch, case: Case, side: int) -> None:
+def _roof_strip(sketch: Sketch, case: MeasuredCase, side: int) -> None:
     """A party wall across the roof, between the two cells at the ends of one side."""
     left, right = (side + 1) % 3, (side + 2) % 3
     if not case.columns[left] == case.columns[right] == BELOW:
@@ -166,10 +165,10 @@ def _roof_strip(sketch: Sketch, case: Case, side: int) -> None:
         over_the_eave[..., [mapping.MITRE[0] + left, mapping.MITRE[0] + right]] += 0.032
         over_the_eave[..., mapping.HEIGHT] -= 0.04
         rings = np.concatenate([rings, over_the_eave])
-    _skin(sketch, rings, TRIM, TRIM)
+    _sweep(sketch, rings, TRIM, TRIM)
 
 
-TRIMS: dict[str, Draw] = {
+TRIMS: dict[str, DrawTrim] = {
     "eaves": _eaves,
     "flashing": partial(_along_roof, profile=_FLASHING, paint=TRIM),
     "coping": _coping,

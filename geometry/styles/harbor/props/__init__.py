@@ -1,28 +1,12 @@
-"""The list of props, and the space that the rules must find for each."""
-
-from collections.abc import Callable
-from typing import NamedTuple
-
-import numpy as np
+"""Harbor's props, and the space that the rules must find for each."""
 
 from ....core.mesh import Mesh
-from ....core.sketch import Sketch
+from ....town.props import Prop, PropTable
 from . import plants, roofs, streets, walls
-from .walls import BALCONY_HOLE, SLIT_HOLE, WINDOW_HOLE, Hole
-
-NO_HOLE = Hole(0, 0, 0)
-
-
-class Prop(NamedTuple):
-    draw: Callable[[Sketch], None]
-    wall: float = 0.0  # the shortest facet that it fits on or against
-    depth: float = 0.0  # how far it stands out from that facet
-    room: float = 0.0  # the radius that it takes up when it stands free
-    hole: Hole = NO_HOLE
-
+from .walls import BALCONY_HOLE, SLIT_HOLE, WINDOW_HOLE
 
 # An artist's kit refers to props by these names.
-PROPS = {
+_ON_WALLS = {
     "window": Prop(walls.window, wall=0.33, hole=WINDOW_HOLE),
     "slit window": Prop(walls.slit_window, wall=0.25, hole=SLIT_HOLE),
     "arched window": Prop(walls.arched_window, wall=0.33, hole=WINDOW_HOLE),
@@ -35,6 +19,8 @@ PROPS = {
     "door": Prop(walls.door, wall=0.35, depth=0.14),
     "door with lantern": Prop(walls.door_with_lantern, wall=0.44, depth=0.14),
     "shop door": Prop(walls.shop_door, wall=0.44, depth=0.17),
+}
+_ON_ROOFS = {
     "chimney": Prop(roofs.chimney),
     "twin chimney": Prop(roofs.twin_chimney),
     "dormer": Prop(roofs.dormer),
@@ -44,6 +30,8 @@ PROPS = {
     "pennant": Prop(roofs.pennant),
     "lantern": Prop(roofs.lantern),
     "trestle": Prop(roofs.trestle),
+}
+_IN_THE_STREETS = {
     "stairs": Prop(streets.stairs, wall=0.42, depth=0.2),
     "spiral stairs": Prop(streets.spiral_stairs, wall=0.36, depth=0.2),
     "water steps": Prop(streets.water_steps, wall=0.42, depth=0.2),
@@ -63,6 +51,8 @@ PROPS = {
     "bunting": Prop(streets.bunting),
     "rowing boat": Prop(streets.rowing_boat, wall=0.35, depth=0.25),
     "sailing boat": Prop(streets.sailing_boat, wall=0.35, depth=0.25),
+}
+_PLANTS = {
     "tree": Prop(plants.tree, room=0.28),
     "blossom tree": Prop(plants.blossom_tree, room=0.28),
     "street tree": Prop(plants.street_tree, room=0.28),
@@ -76,16 +66,15 @@ PROPS = {
     "grass": Prop(plants.grass),
     "flower": Prop(plants.flower),
 }
-PROP_NAMES = tuple(PROPS)
-
-# By index into PROP_NAMES. One more row, index -1, is for no prop at all.
-WALL_NEEDED = np.array([*(prop.wall for prop in PROPS.values()), 0])
-DEPTHS = np.array([*(prop.depth for prop in PROPS.values()), 0])
-ROOM_NEEDED = np.array([*(prop.room for prop in PROPS.values()), 0])
-HOLES = np.array([*(prop.hole for prop in PROPS.values()), NO_HOLE], np.float32)
+PROPS = PropTable(
+    {
+        "Props on walls": _ON_WALLS,
+        "Props on roofs": _ON_ROOFS,
+        "Props in the streets": _IN_THE_STREETS,
+        "Plants": _PLANTS,
+    }
+)
 
 
 def make_prop(name: str) -> Mesh:
-    sketch = Sketch()
-    PROPS[name].draw(sketch)
-    return sketch.model()
+    return PROPS.by_name[name].model()

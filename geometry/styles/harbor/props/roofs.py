@@ -19,7 +19,7 @@ from ....core.palette import (
     WOOD,
 )
 from ....core.sketch import Sketch, facing, rectangle
-from ....town.cases import LAYER_HEIGHT
+from ..measures import MEASURES
 
 
 def _stack(sketch: Sketch, half_length: float, pots: tuple[float, ...]) -> None:
@@ -106,8 +106,8 @@ def lantern(sketch: Sketch) -> None:
 def trestle(sketch: Sketch) -> None:
     """One layer of stilts."""
     legs = rectangle((-0.185, 0.185), (-0.185, 0.185))
-    low, high = 0.52 * LAYER_HEIGHT, 0.93 * LAYER_HEIGHT
+    low, high = 0.52 * MEASURES.layer_height, 0.93 * MEASURES.layer_height
     for here, there in pairwise([*legs, legs[0]]):
-        sketch.beam([(*here, 0), (*here, LAYER_HEIGHT)], 0.058, WOOD - 1)
+        sketch.beam([(*here, 0), (*here, MEASURES.layer_height)], 0.058, WOOD - 1)
         sketch.beam([(*here, high), (*there, high)], 0.04, WOOD)
         sketch.beam([(*here, low), (*there, high)], 0.028, WOOD + 1)

@@ -18,8 +18,9 @@ from ....core.palette import (
     WOOD,
 )
 from ....core.sketch import Sketch, rectangle
-from ....town.cases import LAYER_HEIGHT, QUAY
+from ..measures import MEASURES
 
+_LAYER, _QUAY = MEASURES.layer_height, MEASURES.quay * MEASURES.layer_height  # in grid edges
 STAIR_RUN = 0.72
 _MOORING = 0.62  # from the quay wall to a boat's keel
 _WASHING = (FRAME, CLOTH + 5 * SHADES, FRAME, CLOTH + 7 * SHADES, CLOTH + 2 * SHADES)
@@ -44,7 +45,7 @@ def _flight(sketch: Sketch, top: float, foot: float, run: float, steps: int) -> 
 
 
 def stairs(sketch: Sketch) -> None:
-    _flight(sketch, LAYER_HEIGHT, 0, STAIR_RUN, 11)
+    _flight(sketch, _LAYER, 0, STAIR_RUN, 11)
 
 
 def spiral_stairs(sketch: Sketch) -> None:
@@ -52,7 +53,7 @@ def spiral_stairs(sketch: Sketch) -> None:
     hub, radius, steps = np.array([0, 0.21, 0]), 0.185, 14
     angles = np.linspace(-3.3 * np.pi, -0.5 * np.pi, steps + 1) + 0.3
     rim = radius * np.stack([np.cos(angles), np.sin(angles), np.zeros(steps + 1)], axis=1) + hub
-    heights = np.outer(np.linspace(0, LAYER_HEIGHT, steps + 1), (0, 0, 1))
+    heights = np.outer(np.linspace(0, _LAYER, steps + 1), (0, 0, 1))
     for step in range(steps):
         tread = np.array([hub, rim[step], rim[step + 1]]) + heights[step + 1]
         sketch.loft([tread - (0, 0, 0.022), tread], WOOD, caps=(WOOD - 1, WOOD + 1))
@@ -62,23 +63,23 @@ def spiral_stairs(sketch: Sketch) -> None:
     sketch.lathe(
         [
             (0.022, 0),
-            (0.022, LAYER_HEIGHT + 0.22),
-            (0.036, LAYER_HEIGHT + 0.25),
-            (0.01, LAYER_HEIGHT + 0.28),
+            (0.022, _LAYER + 0.22),
+            (0.036, _LAYER + 0.25),
+            (0.01, _LAYER + 0.28),
         ],
         IRON,
         sides=6,
         at=hub,
     )
-    sketch.box((-0.1, 0.1), (-0.02, 0.06), (LAYER_HEIGHT - 0.02, LAYER_HEIGHT + 0.028), WOOD + 1)
+    sketch.box((-0.1, 0.1), (-0.02, 0.06), (_LAYER - 0.02, _LAYER + 0.028), WOOD + 1)
 
 
 def water_steps(sketch: Sketch) -> None:
-    _flight(sketch, QUAY * LAYER_HEIGHT + 0.03, -0.07, 0.48, 7)
+    _flight(sketch, _QUAY + 0.03, -0.07, 0.48, 7)
 
 
 def ladder(sketch: Sketch) -> None:
-    top = QUAY * LAYER_HEIGHT + 0.22
+    top = _QUAY + 0.22
     for x in (-0.055, 0.055):
         sketch.beam([(x, 0.04, -0.05), (x, 0.04, top)], 0.015, IRON)
     for z in np.arange(0.08, top - 0.15, 0.085):

@@ -3,8 +3,6 @@
 A window's origin is at the height of its layer's middle, and a door's on the floor.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
 from ....core.arrays import Floats
@@ -24,19 +22,12 @@ from ....core.palette import (
     WOOD,
 )
 from ....core.sketch import Sketch, arched, disc, facing, rectangle
+from ....town.props import Hole
 
 RECESS = 0.035
 _BACK = -RECESS - 0.004  # reaches the wall even when a window is not set into it
 _BORDER = 0.03
 _PROUD = 0.012
-
-
-class Hole(NamedTuple):
-    """The opening that is cut in the wall for a window."""
-
-    half_width: float
-    below: float
-    above: float
 
 
 WINDOW_HOLE = Hole(0.087, 0.055, 0.2)

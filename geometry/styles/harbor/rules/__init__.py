@@ -1,1 +1,1 @@
-"""The rules that place props. Each kind of spot has one rule, so props cannot collide."""
+"""Harbor's rules. Each kind of place has one rule for its props, so props cannot collide."""

@@ -3,9 +3,9 @@
 import numpy as np
 
 from ....core.arrays import owners, ranges
-from ....town.cases import CROWN, EAVE
-from ....town.placement import KIND, PlacementContext, heading
+from ....town.placement import PropRole, heading
 from ....town.site import above, run_start
+from ..site import Context
 
 TALLEST_STILTS = 12  # layers; a cell farther up simply flies
 _PROPPED_CANTILEVERS = 0.6
@@ -13,10 +13,10 @@ _TALLEST_CANTILEVER_PROP = 2
 _MOST_NEIGHBORS_AT_A_CORNER = 3
 
 
-def place_stilts(spots: PlacementContext) -> None:
-    site = spots.site
+def place_stilts(context: Context) -> None:
+    site, props = context.site, context.props
     resting = site.filled & above(site.filled, -1)
-    hanging = site.filled & ~resting & (site.layers > 0)
+    hanging = site.house & ~resting
     supports = site.count_around(resting)
     spanning = site.count_around(hanging & (supports > 0)) >= 2
     needed = (site.neighbors <= _MOST_NEIGHBORS_AT_A_CORNER) | site.spaced[:, None]
@@ -35,10 +35,10 @@ def place_stilts(spots: PlacementContext) -> None:
 
     # One trestle for each empty layer. The lowest is stretched down to the floor or the roof.
     stack, empty = owners(gap), ranges(lowest, gap)
-    top = empty + CROWN
-    foot = np.where(empty == lowest[stack], empty - 1 + EAVE, top - 1)
+    top = empty + context.measures.crown
+    foot = np.where(empty == lowest[stack], empty - 1 + context.measures.eave, top - 1)
     scale = np.ones((len(empty), 3))
     scale[:, 2] = top - foot
     vertex = vertex[stack]
     facing = heading(site.hash01("trestle", vertex))
-    spots.put(KIND["trestle"], vertex, empty, site.grid.xy[vertex], foot, facing, scale)
+    context.put_in((vertex, empty), PropRole.SUPPORT, props["trestle"], foot, facing, scale)

@@ -1,34 +1,32 @@
 """Which trim each prism gets, where its case has that trim at all."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from ....core.arrays import Bools, Ints
+from ....core.arrays import Ints
 from ....core.hashing import hash01
-from ....town.placement import PlacementContext
-from ..trims import TRIMS
+from ..site import Context
 
 _BANDED_COLORS = 0.4  # of the wall colors, whose houses have a band over the ground floor
 
 
-def wanted_trims(spots: PlacementContext, triangle: Ints, layer: Ints) -> Bools:
-    """A (prisms, TRIMS) table."""
-    site = spots.site
+def choose_trims(context: Context, triangle: Ints, layer: Ints) -> dict[str, ArrayLike]:
+    site = context.site
     vertices, lower = site.grid.triangles[triangle].T, layer
     flat = site.flat[vertices, lower].any(axis=0)
     colors = [site.colors[vertices, lower + side] for side in (0, 1)]
-    banded = (hash01(site.style.seed, "cornice", colors[0]) < _BANDED_COLORS) & (layer == 1)
+    banded = (hash01(site.options.seed, "cornice", colors[0]) < _BANDED_COLORS) & (layer == 1)
     cornices = (colors[0] != colors[1]) | banded | (layer == 0)
 
-    wanted = {
+    wanted: dict[str, ArrayLike] = {
         "eaves": ~flat,
         "flashing": ~flat,
         "coping": flat,
-        "railing": flat & ~spots.gateways[triangle, layer],
+        "railing": flat & ~site.railing_gaps[triangle, layer],
         "plinth": flat,
         "arch": True,
         "corbels": True,
     }
-    beaches = site.wet[vertices].any(axis=0) & site.obeys("BEACHES")
     for index in range(3):
         wanted[f"cornice {index}"] = cornices[index]
         wanted[f"roof strip {index}"] = ~flat & (colors[0][index - 1] != colors[0][index - 2])
@@ -37,7 +35,6 @@ def wanted_trims(spots: PlacementContext, triangle: Ints, layer: Ints) -> Bools:
         in_order = np.sort(layer_colors, axis=0)
         wanted[f"wall strip {side}"] = (in_order[1] != in_order[2]) & (layer + side > 0)
 
-    table = np.empty((len(layer), len(TRIMS)), bool)
-    for column, name in enumerate(TRIMS):
-        table[:, column] = beaches if name == "shore" else wanted[name] & site.obeys("TRIM")
-    return table
+    if not site.obeys("TRIM"):
+        wanted = dict.fromkeys(wanted, False)
+    return wanted | {"shore": site.wet[vertices].any(axis=0) & site.obeys("BEACHES")}

@@ -1,0 +1,56 @@
+"""Shaping in plan: where the midpoints that walls pass through stand in each layer."""
+
+import numpy as np
+
+from ....town.cases import SOFT_SHARE
+from ....town.site import run_end
+from ..gables import reachable
+from ..site import Context
+
+_TAPER = 0.04  # of a tower's width per storey
+_TAPERING_STOREYS = 5
+_SHORTEST_TAPERED = 3
+_SOFTNESS = 0.62  # 1 would cut a corner off flat
+_BEACH = (0.2, 0.68)  # the least and most of the way from a midpoint to the open water's vertex
+
+
+def square_gable_ends(context: Context) -> None:
+    """Straighten the wall under each gable, all the way down."""
+    grid, gables, shape = context.site.grid, context.site.gables, context.shape
+    midpoints = shape.midpoints
+    midpoints[gables.ends, gables.layer[:, None]] = gables.corners
+    on_edge = gables.apex % 2 == 0
+    apexes = grid.spokes[gables.vertex[on_edge], gables.apex[on_edge] // 2]
+    middles = gables.corners[on_edge].mean(axis=1)
+    midpoints[apexes, gables.layer[on_edge]] = reachable(grid, apexes, middles)
+    edge, layer = shape.crossings
+    midpoints[edge, layer] = midpoints[edge, run_end(shape.walled)[edge, layer]]
+
+
+def taper_towers(context: Context) -> None:
+    site, shape = context.site, context.shape
+    steps = np.minimum(site.storey, _TAPERING_STOREYS) * (site.storeys >= _SHORTEST_TAPERED)
+    inward = site.grid.xy[shape.inside] - shape.midpoints[shape.crossings]
+    shares = steps[shape.inside, shape.crossings[1]]
+    shape.midpoints[shape.crossings] += inward * _TAPER * shares[:, None]
+
+
+def soften_corners(context: Context) -> None:
+    shape = context.shape
+    back, ahead = shape.steps_along_walls()
+    shape.softening[shape.crossings] = (back + ahead) * (_SOFTNESS * SOFT_SHARE / 2)
+
+
+def widen_beaches(context: Context) -> None:
+    """Give the shore an uneven width, and round its rim."""
+    site, shape = context.site, context.shape
+    at_water = shape.crossings[1] == 0
+    edge, inside, outside = (
+        each[at_water] for each in (shape.crossings[0], shape.inside, shape.outside)
+    )
+    draws = site.hash01("beach", inside) * site.hash01("beach", outside)
+    width = np.interp(draws, (0, 0.6), _BEACH)
+    shape.shore[edge] = (site.grid.xy[outside] - shape.midpoints[edge, 0]) * width[:, None]
+    rim = shape.midpoints[:, 0] + shape.shore
+    back, ahead = (rim[other[at_water]] for other in shape.edges_beside)
+    shape.shore_bend[edge] = (back + ahead - 2 * rim[edge]) / 8

@@ -1,0 +1,59 @@
+"""The props of a style, with the space that a rule must find for each."""
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from ..core.arrays import Floats, Ints
+from ..core.mesh import Mesh
+from ..core.sketch import Sketch
+
+NO_PROP = -1
+
+
+class Hole(NamedTuple):
+    """What is cut out of a wall for a window, from the middle of its layer."""
+
+    half_width: float = 0.0  # in grid edges, like the other two
+    below: float = 0.0
+    above: float = 0.0
+
+
+class Prop(NamedTuple):
+    """A rigid model in grid edges. It faces +y, and its origin is where a rule puts it."""
+
+    draw: Callable[[Sketch], None]
+    wall: float = 0.0  # the shortest facet that it fits on or against
+    depth: float = 0.0  # how far it stands out from that facet
+    room: float = 0.0  # the radius that it takes up when it stands free
+    hole: Hole = Hole()
+
+    def model(self) -> Mesh:
+        sketch = Sketch()
+        self.draw(sketch)
+        return sketch.model()
+
+
+class PropTable:
+    """Props numbered in order, from groups that an artist's kit shows under their headings.
+
+    Each column has one more row, at index NO_PROP, that needs no space.
+    """
+
+    def __init__(self, groups: Mapping[str, Mapping[str, Prop]]) -> None:
+        self.groups = groups
+        self.by_name = {name: prop for group in groups.values() for name, prop in group.items()}
+        self.names = tuple(self.by_name)
+        self._numbers = {name: number for number, name in enumerate(self.names)}
+        rows = [*self.by_name.values(), Prop(lambda _: None)]
+        self.wall, self.depth, self.room = np.array([row[1:4] for row in rows]).T
+        self.holes: Floats = np.array([row.hole for row in rows], np.float32)
+
+    def __getitem__(self, name: str) -> int:
+        return self._numbers[name]
+
+    def pick(self, draws: Floats, chances: Mapping[str, float]) -> Ints:
+        """A prop for each draw in [0, 1). What the chances leave over is NO_PROP."""
+        numbers = np.array([*map(self.__getitem__, chances), NO_PROP])
+        return numbers[np.searchsorted(np.cumsum(list(chances.values())), draws, side="right")]
