@@ -1,14 +1,14 @@
 """Starting a house, and choosing its pieces anew."""
 
-from typing import TYPE_CHECKING, Any
-
 import bpy
 import numpy as np
 from mathutils import Euler, Vector
 
 from ..geometry.core.errors import StonewrightError
+from ..scene.building.api import Hit
 from ..scene.house.api import MAX_GENERATED_FLOORS, House
 from ..scene.store.root import MAX_CELL_SIZE, MIN_CELL_SIZE
+from ..scene.store.schema import field
 from ..scene.world.placement import place
 from ..scene.world.visible import visible_buildings
 from ..shaders.overlay import redraw_viewports
@@ -28,37 +28,31 @@ class STONEWRIGHT_OT_new_house(Operator):
     bl_idname = "stonewright.new_house"
     bl_label = "New House"
 
-    if TYPE_CHECKING:
-        floors: int
-        seed: int
-        cell_size: float
-        wobble: float
-    else:
-        floors: bpy.props.IntProperty(
-            name="Floors",
-            description="The height of a ready-made house to build on. At 0 the plot is empty",
-            min=0,
-            max=MAX_GENERATED_FLOORS,
-            soft_max=10,
-            options={"SKIP_SAVE"},
-        )
-        seed: bpy.props.IntProperty(name="Seed", description="Another number gives another house")
-        cell_size: bpy.props.FloatProperty(
-            name="Cell Size",
-            description="The width and height of a room. At 3 m, a door fits a person",
-            subtype="DISTANCE",
-            default=3.0,
-            min=MIN_CELL_SIZE,
-            max=MAX_CELL_SIZE,
-        )
-        wobble: bpy.props.FloatProperty(
-            name="Wobble",
-            description="How crooked and top-heavy the house is",
-            subtype="FACTOR",
-            default=0.5,
-            min=0,
-            max=1,
-        )
+    floors: int = field(
+        "Floors",
+        "The height of a ready-made house to build on. At 0 the plot is empty",
+        min=0,
+        max=MAX_GENERATED_FLOORS,
+        soft_max=10,
+        options={"SKIP_SAVE"},
+    )
+    seed: int = field("Seed", "Another number gives another house")
+    cell_size: float = field(
+        "Cell Size",
+        "The width and height of a room. At 3 m, a door fits a person",
+        subtype="DISTANCE",
+        default=3.0,
+        min=MIN_CELL_SIZE,
+        max=MAX_CELL_SIZE,
+    )
+    wobble: float = field(
+        "Wobble",
+        "How crooked and top-heavy the house is",
+        subtype="FACTOR",
+        default=0.5,
+        min=0,
+        max=1,
+    )
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Result:
         if not self.properties.is_property_set("seed", ghost=False):
@@ -66,23 +60,22 @@ class STONEWRIGHT_OT_new_house(Operator):
         return self.execute(context)
 
     def run(self, context: bpy.types.Context) -> None:
-        house = House.create(cell_size=self.cell_size, wobble=self.wobble, seed=self.seed)
-        if self.floors:
-            house.generate(floors=self.floors)
-        place(house)
+        size, floors = self.cell_size, self.floors
+        house = place(
+            House.create(cell_size=size, wobble=self.wobble, seed=self.seed, floors=floors)
+        )
         select_only(context, house.object)
         if context.area is None or context.area.type != "VIEW_3D":
             return
         if welcome.hide_default_cube(context):
             self.report({"INFO"}, "The default cube is hidden. Show it again in the Outliner.")
         if not self.options.is_repeat:
-            height = (max(self.floors, 3) + 1) * self.cell_size
-            radius = max(VIEW_RADIUS * self.cell_size, height * 0.8)
+            height = (max(floors, 3) + 1) * size
+            radius = max(VIEW_RADIUS * size, height * 0.8)
             welcome.frame(context, house.object.location + Vector((0, 0, height / 2)), radius)
             view = view_region(context).data
-            view.view_rotation = Euler(
-                (VIEW_TILT, 0, view.view_rotation.to_euler().z)
-            ).to_quaternion()
+            heading = view.view_rotation.to_euler().z
+            view.view_rotation = Euler((VIEW_TILT, 0, heading)).to_quaternion()
             take_up(context, house)
 
 
@@ -102,7 +95,7 @@ class STONEWRIGHT_OT_reroll_house(_HouseOperator):
     bl_label = "Reroll House"
 
     def run(self, context: bpy.types.Context) -> None:
-        house: Any = current_house(context)
+        house = current_house(context)
         house.reroll()
         effects.play(house, [min(house.cells, key=lambda cell: cell[2])])
 
@@ -115,38 +108,33 @@ class STONEWRIGHT_OT_unpin_all(_HouseOperator):
 
     @classmethod
     def disabled_reason(cls, context: bpy.types.Context) -> str | None:
-        house: Any = current_house(context)
+        house = current_house(context)
         advice = "No piece is pinned. With the Build tool, point at one and press P"
         return super().disabled_reason(context) or (None if len(house.pin_places()) else advice)
 
     def run(self, context: bpy.types.Context) -> None:
-        house: Any = current_house(context)
-        house.unpin()
+        current_house(context).unpin()
         redraw_viewports()
 
 
-class _PieceOperator(Operator):
+class _HoveredPieceOperator(Operator):
     """Works on the piece under the mouse. Elsewhere its key keeps its usual meaning."""
 
     bl_options = {"UNDO"}
 
-    if TYPE_CHECKING:
-        origin: Vector
-        direction: Vector
-    else:
-        origin: bpy.props.FloatVectorProperty(
-            name="Origin",
-            description="For scripts: where the ray to the piece starts",
-            subtype="XYZ",
-            options={"HIDDEN", "SKIP_SAVE"},
-        )
-        direction: bpy.props.FloatVectorProperty(
-            name="Direction",
-            description="For scripts: where the ray to the piece points",
-            subtype="XYZ",
-            default=(0.0, 0.0, -1.0),
-            options={"HIDDEN", "SKIP_SAVE"},
-        )
+    origin: Vector = field(
+        "Origin",
+        "For scripts: where the ray to the piece starts",
+        subtype="XYZ",
+        options={"HIDDEN", "SKIP_SAVE"},
+    )
+    direction: Vector = field(
+        "Direction",
+        "For scripts: where the ray to the piece points",
+        subtype="XYZ",
+        default=(0.0, 0.0, -1.0),
+        options={"HIDDEN", "SKIP_SAVE"},
+    )
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Result:
         if context.area is None or context.area.type != "VIEW_3D":
@@ -165,38 +153,37 @@ class _PieceOperator(Operator):
             raise StonewrightError("The ray meets no piece. Aim it at a house.")
         self.change(*found)
 
-    def change(self, house: House, hit: Any) -> None:
+    def change(self, house: House, hit: Hit) -> None:
         raise NotImplementedError
 
-    def _pointed_at(self, context: bpy.types.Context) -> tuple[Any, Any] | None:
+    def _pointed_at(self, context: bpy.types.Context) -> tuple[House, Hit] | None:
         found = nearest_hit(visible_buildings(context), Ray(self.origin, self.direction))
-        return found if found and found[1].piece else None
+        return (House(found[0].object), found[1]) if found and found[1].piece else None
 
 
-class STONEWRIGHT_OT_reroll_piece(_PieceOperator):
+class STONEWRIGHT_OT_reroll_piece(_HoveredPieceOperator):
     """Put another piece in the place of the one under the mouse"""
 
     bl_idname = "stonewright.reroll_piece"
     bl_label = "Reroll Piece"
 
-    def change(self, house: House, hit: Any) -> None:
+    def change(self, house: House, hit: Hit) -> None:
         house.reroll(hit.piece)
         if hit.piece in house.pieces:
             self.report({"INFO"}, f"No other piece fits in place of the {hit.piece.name}")
         effects.play(house, [hit.cell])
 
 
-class STONEWRIGHT_OT_pin_piece(_PieceOperator):
+class STONEWRIGHT_OT_pin_piece(_HoveredPieceOperator):
     """Keep the piece under the mouse for as long as it fits, or let a pinned one go"""
 
     bl_idname = "stonewright.pin_piece"
     bl_label = "Pin Piece"
 
-    def change(self, house: House, hit: Any) -> None:
+    def change(self, house: House, hit: Hit) -> None:
         house.pin(hit.piece, not hit.piece.pinned)
-        self.report(
-            {"INFO"}, f"{'Unpinned' if hit.piece.pinned else 'Pinned'} the {hit.piece.name}"
-        )
+        verb = "Unpinned" if hit.piece.pinned else "Pinned"
+        self.report({"INFO"}, f"{verb} the {hit.piece.name}")
 
 
 CLASSES = (

@@ -1,7 +1,5 @@
 """The House panel."""
 
-from typing import Any
-
 import bpy
 
 from ..operators.building.aim import current_house, why_locked
@@ -22,7 +20,7 @@ class STONEWRIGHT_PT_house(SidebarPanel):
     ICON = "MOD_WARP"
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout: Any = self.layout
+        layout = self.layout
         active = context.active_object
         draw_hidden(layout, context, House.KIND)
         if is_house(active) and (reason := why_locked(active)):
@@ -49,28 +47,27 @@ class STONEWRIGHT_PT_house_palette(_HouseSubPanel):
     bl_label = "Palette"
 
     def draw(self, context: bpy.types.Context) -> None:
-        house: Any = current_house(context)
-        draw_palette(self.layout, house.settings.palette)
+        draw_palette(self.layout, current_house(context).settings.palette)
 
 
 class STONEWRIGHT_PT_house_details(_HouseSubPanel):
     bl_label = "Details"
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout: Any = self.layout
-        house: Any = current_house(context)
+        layout = self.layout
+        house = current_house(context)
         layout.use_property_split, layout.use_property_decorate = True, False
         for name in ("seed", "cell_size", "glow"):
             layout.prop(house.settings, name)
 
 
-def _draw_new(layout: Any) -> None:
+def _draw_new(layout: bpy.types.UILayout) -> None:
     layout.operator("stonewright.new_house", icon="ADD")
     button = layout.operator("stonewright.new_house", text="Ready-made House", icon="SHADERFX")
     button.floors = READY_MADE_FLOORS
 
 
-def _draw_house(layout: Any, context: bpy.types.Context, house: House) -> None:
+def _draw_house(layout: bpy.types.UILayout, context: bpy.types.Context, house: House) -> None:
     advice = None
     if not house.cells:
         advice = "Click on the grid to lay the first room."

@@ -1,14 +1,13 @@
 """The Kit sub-panel of the Town and House panels."""
 
-from typing import Any
-
 import bpy
+from bpy.types import UILayout
 
 from ..operators.building.aim import current_building
 from ..operators.kits.base import current_kit, kit_of_active_piece
 from ..operators.kits.marks import KINDS
-from ..scene.kits.in_use import complaints_of
-from ..scene.kits.workbench import part_of
+from ..scene.kits.in_use import kit_warnings
+from ..scene.store.kits import KitPart, KitProblem, KitSettings
 from .base import SidebarPanel, paragraph
 from .building import LARGE, is_current
 from .house import STONEWRIGHT_PT_house
@@ -30,12 +29,12 @@ class _KitPanel(SidebarPanel):
         return kit.settings.kind == cls.KIND if kit else is_current(context, cls.KIND)
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout: Any = self.layout
+        layout = self.layout
         building, kit = current_building(context, self.KIND), current_kit(context)
-        complaints = complaints_of(building.settings) if building else ()
-        for complaint in complaints:
-            _draw_problem(layout, context, complaint)
-        if kit is None and complaints:
+        warnings = kit_warnings(building.settings) if building else ()
+        for warning in warnings:
+            _draw_problem(layout, context, warning)
+        if kit is None and warnings:
             layout.operator("stonewright.use_built_in_kit")
         if building:
             layout.prop(building.settings, "kit", text="", placeholder="Built-in Kit")
@@ -46,7 +45,7 @@ class _KitPanel(SidebarPanel):
         if kit:
             row.operator("stonewright.back_to_town", text=self.KIND.title(), icon="HOME")
             _draw_kit(layout, context, self.KIND)
-            problems = [line for line in kit.settings.problems if line.message not in complaints]
+            problems = [line for line in kit.settings.problems if line.message not in warnings]
             _draw_problems(layout, context, problems)
             if self.KIND == "TOWN":
                 _draw_rules(layout, context, kit.settings)
@@ -62,20 +61,20 @@ class STONEWRIGHT_PT_house_kit(_KitPanel):
     KIND = "HOUSE"
 
 
-def _draw_kit(layout: Any, context: bpy.types.Context, kind: str) -> None:
+def _draw_kit(layout: UILayout, context: bpy.types.Context, kind: str) -> None:
     row = layout.row(align=True)
     row.scale_y = LARGE
     row.operator("stonewright.apply_kit", text="Apply", icon="CHECKMARK")
     row.operator("stonewright.check_kit")
     box = layout.box()
     if kit_of_active_piece(context):
-        _draw_piece(box, context, part_of(context.active_object), kind)
+        _draw_piece(box, context, KitPart.of(context.active_object), kind)
     else:
         paragraph(box, context, "Select a piece, change it, then press Apply.")
         box.operator("stonewright.find_kit_piece", icon="VIEWZOOM")
 
 
-def _draw_piece(layout: Any, context: bpy.types.Context, part: Any, kind: str) -> None:
+def _draw_piece(layout: UILayout, context: bpy.types.Context, part: KitPart, kind: str) -> None:
     layout.operator("stonewright.find_kit_piece", text=part.piece, icon="VIEWZOOM", translate=False)
     column = layout.column(align=True)
     column.prop(part, "weight")
@@ -99,7 +98,9 @@ def _draw_piece(layout: Any, context: bpy.types.Context, part: Any, kind: str) -
         column.operator("stonewright.paint_kit_faces", icon="COLOR")
 
 
-def _draw_problems(layout: Any, context: bpy.types.Context, problems: list[Any]) -> None:
+def _draw_problems(
+    layout: UILayout, context: bpy.types.Context, problems: list[KitProblem]
+) -> None:
     for problem in problems[:PROBLEMS_SHOWN]:
         box = _draw_problem(layout, context, problem.message)
         if problem.name:
@@ -108,7 +109,7 @@ def _draw_problems(layout: Any, context: bpy.types.Context, problems: list[Any])
         layout.label(text=f"And {len(problems) - PROBLEMS_SHOWN} more")
 
 
-def _draw_problem(layout: Any, context: bpy.types.Context, message: str) -> Any:
+def _draw_problem(layout: UILayout, context: bpy.types.Context, message: str) -> UILayout:
     box = layout.box()
     words = box.column()
     words.alert = True
@@ -116,7 +117,7 @@ def _draw_problem(layout: Any, context: bpy.types.Context, message: str) -> Any:
     return box
 
 
-def _draw_rules(layout: Any, context: bpy.types.Context, settings: Any) -> None:
+def _draw_rules(layout: UILayout, context: bpy.types.Context, settings: KitSettings) -> None:
     header, body = layout.panel("stonewright_kit_rules", default_closed=True)
     header.label(text="Rules of the Kit")
     if body:

@@ -4,7 +4,7 @@ from collections import Counter
 from itertools import product
 
 import numpy as np
-from stonewright.geometry.styles.crooked import built_in_pieces
+from stonewright.geometry.styles.crooked import CROOKED
 from towns import shown
 
 
@@ -35,14 +35,14 @@ def assert_solved(cells, pieces, kit):
     by_name, covered = {piece.name: piece for piece in kit}, Counter()
     needed = surface_assets(cells)
     for name, cell, rotation, *_ in pieces:
-        piece = by_name[name]
-        assert all(shifted(cell, mark, rotation) in cells for mark in piece.filled), name
-        for mark in piece.empty:
+        marks = by_name[name].marks
+        assert all(shifted(cell, mark, rotation) in cells for mark in marks.filled), name
+        for mark in marks.empty:
             assert shifted(cell, mark, rotation) not in cells, name
             assert cell[2] + mark[2] >= 0, name
-        assert all(cell[2] + mark[2] < 0 for mark in piece.ground), name
+        assert all(cell[2] + mark[2] < 0 for mark in marks.ground), name
         center = [2 * c + 1 for c in cell]
-        covers = {shifted(center, cover, rotation) for cover in piece.covers}
+        covers = {shifted(center, cover, rotation) for cover in marks.covers}
         assert covers & needed, name
         covered.update(covers)
     assert max(covered.values(), default=1) == 1
@@ -57,7 +57,7 @@ def random_cell(random, size=6, height=6):
 
 def assert_house_solved(house, kit=None):
     pieces = [(piece.name, piece.cell, piece.rotation) for piece in house.pieces]
-    assert_solved(set(house.cells), pieces, kit or built_in_pieces())
+    assert_solved(set(house.cells), pieces, kit or CROOKED.pieces)
 
 
 def is_whole(house):

@@ -17,9 +17,9 @@ from .hashing import hash01
 MIN_SCALE, MAX_SCALE = 1.5, 12.0
 
 _SWAY = 1.1  # at full strength, as a share of the scale
-_SAG = 1.2  # cells at full strength. Below _ROOTED, so that heights keep their order.
-_ROOTED = 1.6  # the height at which the bending has half its strength
-_BROAD = 1.35  # how much wider than tall the noise's hills are
+_SAG = 1.2  # cells at full strength. Below _HALF_HEIGHT, so heights keep their order.
+_HALF_HEIGHT = 1.6  # the height at which the bending has half its strength
+_ASPECT = 1.35  # how much wider than tall the noise's hills are
 _PERIOD = 64  # hills, after which the noise repeats
 
 
@@ -35,28 +35,28 @@ class Wobble:
 
     def bend_jets(self, jets: Floats) -> Floats:
         x, y, z = jets
-        hold = _hold(z)
-        x = x + _product(hold, self._sway(0, y, z))
-        y = y + _product(hold, self._sway(1, x, z))
-        return np.stack([x, y, z + _product(hold, self._sag(x, y))])
+        rise = _rise(z)
+        x = x + _product(rise, self._sway(0, y, z))
+        y = y + _product(rise, self._sway(1, x, z))
+        return np.stack([x, y, z + _product(rise, self._sag(x, y))])
 
     def unbend(self, points: Floats) -> Floats:
         x, y, z = jets_of(np.asarray(points, float))
-        # The root of z + sag * z / (z + _ROOTED) = height.
+        # The root of z + sag * z / (z + _HALF_HEIGHT) = height.
         height = z[0].copy()
-        half = (height - _ROOTED - self._sag(x, y)[0]) / 2
-        above = half + np.sqrt(half**2 + _ROOTED * np.maximum(height, 0))
+        half = (height - _HALF_HEIGHT - self._sag(x, y)[0]) / 2
+        above = half + np.sqrt(half**2 + _HALF_HEIGHT * np.maximum(height, 0))
         z[0] = np.where(height > 0, above, height)
-        y = y - _product(_hold(z), self._sway(1, x, z))
-        x = x - _product(_hold(z), self._sway(0, y, z))
+        y = y - _product(_rise(z), self._sway(1, x, z))
+        x = x - _product(_rise(z), self._sway(0, y, z))
         return values_of(np.stack([x, y, z]))
 
     def _sway(self, axis: int, across: Floats, z: Floats) -> Floats:
-        noise = _perlin(self.seed, axis, across / (self.scale * _BROAD), z / self.scale)
+        noise = _perlin(self.seed, axis, across / (self.scale * _ASPECT), z / self.scale)
         return noise * (self.strength * _SWAY * self.scale)
 
     def _sag(self, x: Floats, y: Floats) -> Floats:
-        width = self.scale * _BROAD
+        width = self.scale * _ASPECT
         return _perlin(self.seed, 2, x / width, y / width) * (self.strength * _SAG * self.sags)
 
 
@@ -86,11 +86,11 @@ def bent_normals(jets: Floats, normals: Floats, points: np.ndarray) -> Floats:
     return bent.T
 
 
-def _hold(z: Floats) -> Floats:
-    """0 on the ground, rising towards 1."""
+def _rise(z: Floats) -> Floats:
+    """The share of the bending at each height: 0 on the ground, rising towards 1."""
     height = np.maximum(z[0], 0)
-    jet = z * (_ROOTED / (height + _ROOTED) ** 2)
-    jet[0] = height / (height + _ROOTED)
+    jet = z * (_HALF_HEIGHT / (height + _HALF_HEIGHT) ** 2)
+    jet[0] = height / (height + _HALF_HEIGHT)
     return jet
 
 
@@ -114,9 +114,8 @@ def _perlin(seed: int, channel: int, u: Floats, v: Floats) -> Floats:
     low, high = a + p * (b - a), c + p * (d - c)
     low_s, high_s = ax + p * (bx - ax) + dp * (b - a), cx + p * (dx - cx) + dp * (d - c)
     low_t, high_t = ay + p * (by - ay), cy + p * (dy - cy)
-    jet = u * (low_s + q * (high_s - low_s)) + v * (
-        low_t + q * (high_t - low_t) + dq * (high - low)
-    )
+    by_s, by_t = low_s + q * (high_s - low_s), low_t + q * (high_t - low_t) + dq * (high - low)
+    jet = u * by_s + v * by_t
     jet[0] = low + q * (high - low)
     return jet
 
@@ -128,9 +127,8 @@ def _fade(t: Floats) -> tuple[Floats, Floats]:
 @lru_cache(maxsize=48)
 def _table(seed: int, channel: int) -> tuple[Floats, list[float]]:
     """The (2, 4, squares) gradients at each square's corners, and where the origin lies in them."""
-    angles = (
-        2 * np.pi * hash01(seed, f"wobble {channel}", np.arange(_PERIOD**2).reshape(_PERIOD, -1))
-    )
+    squares = np.arange(_PERIOD**2).reshape(_PERIOD, -1)
+    angles = 2 * np.pi * hash01(seed, f"wobble {channel}", squares)
     shifts = ((0, 0), (-1, 0), (0, -1), (-1, -1))
     corners = np.stack([np.roll(angles, shift, axis=(0, 1)).ravel() for shift in shifts])
     gradients = np.stack([np.cos(corners), np.sin(corners)]).astype(np.float32)

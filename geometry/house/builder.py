@@ -1,12 +1,12 @@
-"""From a house's pieces to bent meshes, a chunk at a time."""
+"""Building bent meshes from a house's pieces, a chunk at a time."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
+from ..cells.chunks import Chunk
 from ..cells.table import Cells
 from ..core.arrays import Ints
 from ..core.hashing import checksum_of
@@ -14,76 +14,65 @@ from ..core.mesh import NORMALS, REST, Attribute, Mesh
 from ..core.wobble import Wobble, bent_normals, values_of
 from . import lattice
 from .compiled_kit import CompiledHouseKit, paints_for
-from .flare import Flare
 from .layout import PieceLayout, Placed
+from .wall_offsets import WallOffsets
 
 CHUNK = np.array([8, 8, 8])  # asset cells
 _CHUNK_START = np.array([1, 1, 0])
-_MANY = 200  # edited cells, past which it is quicker to look at every chunk
+_MAX_LOCAL_EDIT = 200  # edited cells, past which it is quicker to look at every chunk
 PIECE = "piece"  # a face attribute: the anchor of the piece that the face belongs to
-
-
-class Chunk(NamedTuple):
-    key: str
-    fingerprint: str
-    build: Callable[[], Mesh]
 
 
 @dataclass(frozen=True, eq=False)
 class HouseBuilder:
-    stock: CompiledHouseKit
+    kit: CompiledHouseKit
     cells: Cells
     layout: PieceLayout
     wobble: Wobble
     cell_size: float
 
     def chunks_in_use(self) -> Ints:
-        return self._chunks_of(self.stock.rules.anchored(self.layout))
+        return self._chunks_of(self.kit.rules.anchored(self.layout))
 
     def chunks_changed(self, changed: Placed, edited: Ints, painted: Ints) -> Ints:
-        """Those with a piece that came or went, is pushed by an edited cell, or changes color."""
-        stock, keys = self.stock, [self._chunks_of(changed)]
-        if len(edited) + len(painted) > _MANY:
+        """The chunks in which a piece came or went, changes color, or is shifted by an edit."""
+        kit, keys = self.kit, [self._chunks_of(changed)]
+        if len(edited) + len(painted) > _MAX_LOCAL_EDIT:
             return np.union1d(keys[0], self.chunks_in_use())
-        span = int(max(np.abs(stock.bounds).max(), np.abs(stock.rules.hulls).max())) + 2
+        span = int(max(np.abs(kit.bounds).max(), np.abs(kit.rules.hulls).max())) + 2
         for key in np.union1d(edited, painted).tolist():
             center = lattice.assets_of(key)
-            rows = lattice.within(self.layout.assets, center - 2 * span, center + 2 * span)
-            near = stock.rules.anchored(self.layout, rows)
-            near = near.take(stock.face_counts[near.poses] > 0)
-            stirred = (near.cells[:, None] + stock.painters[near.poses] == key).any(axis=1)
+            near = self._pieces_in(center - 2 * span, center + 2 * span)
+            affected = (kit.color_cells(near) == key).any(axis=1)
             if key in edited:
                 cell = lattice.cells_of(key) - lattice.cells_of(near.cells)
-                low, high = stock.inner_bounds[near.poses].transpose(1, 0, 2)
-                stirred |= ((low <= cell + 1) & (high >= cell - 1)).all(axis=1)
-            keys.append(self._chunks_of(near.take(stirred)))
+                low, high = kit.inner_bounds[near.poses].transpose(1, 0, 2)
+                affected |= ((low <= cell + 1) & (high >= cell - 1)).all(axis=1)
+            keys.append(self._chunks_of(near.take(affected)))
         return np.unique(np.concatenate(keys))
 
     def chunks(self, keys: Ints) -> Iterator[Chunk]:
-        """Those of these chunks that show anything."""
+        """The chunks with these keys, leaving out those that show nothing."""
         for key in keys.tolist():
             low = lattice.assets_of(key)
-            rows = lattice.within(self.layout.assets, low, low + CHUNK - 1)
-            placed = self.stock.rules.anchored(self.layout, rows)
-            placed = placed.take(self.stock.face_counts[placed.poses] > 0)
+            placed = self._pieces_in(low, low + CHUNK - 1)
             if not len(placed.poses):
                 continue
-            colors = self.cells.at(placed.cells[:, None] + self.stock.painters[placed.poses]).colors
-            bounds = self.stock.bounds[placed.poses] + lattice.cells_of(placed.cells)[:, None]
-            flare = Flare(
-                self.cells, bounds[:, 0].min(0), bounds[:, 1].max(0), self.wobble.strength
-            )
-            checksum = checksum_of((placed.cells, placed.poses, colors, flare.pushes))
+            colors = self.cells.at(self.kit.color_cells(placed)).colors
+            bounds = self.kit.bounds[placed.poses] + lattice.cells_of(placed.cells)[:, None]
+            low, high = bounds[:, 0].min(0), bounds[:, 1].max(0)
+            offsets = WallOffsets(self.cells, low, high, self.wobble.strength)
+            checksum = checksum_of((placed.cells, placed.poses, colors, offsets.shifts))
             fingerprint = f"{checksum:x} {self.wobble} {self.cell_size}"
-            yield Chunk(str(key), fingerprint, partial(self._build, placed, colors, flare))
+            yield Chunk(str(key), fingerprint, partial(self._build, placed, colors, offsets))
 
-    def _build(self, placed: Placed, colors: Ints, flare: Flare) -> Mesh:
-        model, copy_of_point, _ = self.stock.shelf.copy(placed.poses, paints_for(colors))
+    def _build(self, placed: Placed, colors: Ints, offsets: WallOffsets) -> Mesh:
+        model, copy_of_point, _ = self.kit.meshes.copy(placed.poses, paints_for(colors))
         centers = (lattice.cells_of(placed.cells) + 0.5).astype(np.float32)
         rest = model.points + centers.take(copy_of_point, axis=0)
-        jets = self.wobble.bend_jets(flare.jets(rest))
-        anchors = np.repeat(self.stock.rules.anchors(placed), self.stock.face_counts[placed.poses])
-        normals = bent_normals(jets, self.stock.normals(placed.poses), model.corners)
+        jets = self.wobble.bend_jets(offsets.jets(rest))
+        anchors = np.repeat(self.kit.rules.anchors(placed), self.kit.face_counts[placed.poses])
+        normals = bent_normals(jets, self.kit.normals(placed.poses), model.corners)
         return model.at(values_of(jets) * self.cell_size).with_attributes(
             {
                 REST: Attribute("POINT", "FLOAT_VECTOR", rest),
@@ -92,7 +81,11 @@ class HouseBuilder:
             }
         )
 
+    def _pieces_in(self, low: Ints, high: Ints) -> Placed:
+        """The visible pieces whose anchors lie in a box of asset cells."""
+        rows = lattice.within(self.layout.assets, low, high)
+        return self.kit.visible(self.kit.rules.anchored(self.layout, rows))
+
     def _chunks_of(self, placed: Placed) -> Ints:
-        shown = placed.take(self.stock.face_counts[placed.poses] > 0)
-        anchors = lattice.assets_of(self.stock.rules.anchors(shown))
+        anchors = lattice.assets_of(self.kit.rules.anchors(self.kit.visible(placed)))
         return np.unique(lattice.asset_keys(anchors - (anchors - _CHUNK_START) % CHUNK))

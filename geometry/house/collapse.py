@@ -14,9 +14,9 @@ import numpy as np
 
 from ..cells.table import Cells
 from . import lattice
-from .layout import PieceLayout, Placed
+from .layout import PieceLayout
 from .pieces import REACH
-from .rulebook import ROTATIONS, Option, Rulebook
+from .rules import ROTATIONS, Option, PieceRules
 
 Place: TypeAlias = tuple[int, int]  # a cell's key and a pose
 Gaps: TypeAlias = Mapping[int, int]  # for each asset cell, the edited cell that opened it
@@ -25,24 +25,19 @@ ANYWHERE = -1  # in place of an edited cell, when the whole house is being chose
 
 
 class DeadEndError(Exception):
-    def __init__(self, gap: int, *, is_hopeless: bool) -> None:
+    def __init__(self, gap: int, *, has_no_options: bool) -> None:
         self.gap = gap
-        self.is_hopeless = is_hopeless  # no piece fits there, whatever else is chosen
+        self.has_no_options = has_no_options  # no piece fits there, whatever else is chosen
 
 
-class Collapse:
-    """One attempt. The old layout is only read; the changes gather in `placed` and `evicted`."""
+class CollapseAttempt:
+    """One try at some gaps. The old layout is only read; changes go to `placed` and `evicted`."""
 
     def __init__(
-        self,
-        rules: Rulebook,
-        cells: Cells,
-        old: PieceLayout,
-        random: Random,
-        shunned: int | None = None,
+        self, rules: PieceRules, cells: Cells, old: PieceLayout, random: Random, avoided: int | None
     ) -> None:
         self._rules, self._cells, self._old, self._random = rules, cells, old, random
-        self._shunned = shunned  # a piece to take only if there is no other
+        self._avoided = avoided  # a piece to take only if there is no other
         self._taken: set[int] = set()
         self._blocked: set[Place] = set()
         self._freed: dict[int, int] = {}
@@ -92,18 +87,17 @@ class Collapse:
             if len(option.covers) == 1 or self._make_room(gap, option, source, may_evict):
                 return option
             open_.remove(option)
-        raise DeadEndError(gap, is_hopeless=not fitting)
+        raise DeadEndError(gap, has_no_options=not fitting)
 
     def _draw(self, options: list[Option]) -> Option:
-        weighty = [option for option in options if option.weight]
-        if self._shunned is not None:
-            weighty = [
-                each for each in weighty if each.pose // ROTATIONS != self._shunned
-            ] or weighty
-        if len(weighty) < 2:
-            return (weighty or options)[0]
-        draw = self._random.random() * sum(option.weight for option in weighty)
-        for option in weighty:
+        weighted = [option for option in options if option.weight]
+        if self._avoided is not None:
+            others = [each for each in weighted if each.pose // ROTATIONS != self._avoided]
+            weighted = others or weighted
+        if len(weighted) < 2:
+            return (weighted or options)[0]
+        draw = self._random.random() * sum(option.weight for option in weighted)
+        for option in weighted:
             draw -= option.weight
             if draw < 0:
                 break
@@ -125,7 +119,7 @@ class Collapse:
         return True
 
     def _old_pieces(self, assets: list[int]) -> dict[Place, bool]:
-        """Those that still cover any of the asset cells, and whether each is pinned."""
+        """The old pieces that still cover any of the asset cells, and whether each is pinned."""
         if not len(self._old.assets):
             return {}
         old = self._old.placed(self._old.rows_of(np.array(assets)))
@@ -139,8 +133,3 @@ class Collapse:
         offsets = lattice.cells_of(cells) - lattice.cells_of(source)
         farthest = np.abs(offsets[:, None] + self._rules.hulls[poses]).max(axis=1)
         return bool(((farthest**2).sum(axis=1) <= REACH**2).all())
-
-
-def as_placed(places: list[Place]) -> Placed:
-    cells, poses = np.array(places, np.int64).reshape(-1, 2).T
-    return Placed(cells, poses, np.zeros(len(cells), bool))

@@ -1,4 +1,4 @@
-"""A house kit made ready for building: its rules, and each pose's model on a shelf."""
+"""A house kit made ready for building: its rules, and a model for each pose."""
 
 from collections.abc import Sequence
 
@@ -8,68 +8,77 @@ from ..core import palette
 from ..core.arrays import Floats, Ints, normalized, owners, ranges, starts_of
 from ..core.instancing import MeshLibrary
 from ..core.mesh import UNTINTED, Mesh
-from ..town.compiled_kit import PROP_TINTS
 from .lattice import steps, turned
-from .pieces import Tile
-from .rulebook import ROTATIONS, Rulebook
+from .layout import Placed
+from .pieces import PieceType
+from .rules import ROTATIONS, PieceRules
 
-PAINTERS = 4  # the most cells that give one piece their colors
+COLOR_CELLS = 4  # the most cells that give one piece their colors
 _SLACK = 1e-3  # cells, for the rounding of single precision far from the origin
 _CLOTH_STEP = 5  # from a wall's color to its cloth's, half way round the palette
 
 
 class CompiledHouseKit:
-    def __init__(self, pieces: Sequence[Tile]) -> None:
-        self.rules = Rulebook(pieces)
-        models, normals, painters = [], [], []
+    """Each of its tables has a row for each pose."""
+
+    def __init__(self, pieces: Sequence[PieceType]) -> None:
+        self.rules = PieceRules(pieces)
+        models, normals, color_steps = [], [], []
         for piece in pieces:
             model, cells = _tinted(piece)
             upright = _corner_normals(model)
             for turn in range(ROTATIONS):
                 models.append(model.at(turned(model.points, turn).astype(np.float32)))
                 normals.append(turned(upright, turn))
-                painters.append(2 * steps(turned(cells, turn)))
-        self.shelf = MeshLibrary(models)
-        self.painters = np.array(painters)  # steps from a piece's cell
+                color_steps.append(2 * steps(turned(cells, turn)))
+        self.meshes = MeshLibrary(models)
+        self._color_steps = np.array(color_steps)
         self.face_counts = np.array([len(model.sizes) for model in models])
-        # The lowest and highest cell that each pose's model touches, and that it enters.
+        # (poses, 2, 3): the lowest and highest cell that a model touches, and that it enters.
         self.bounds = np.array([_bounds(model, _SLACK) for model in models])
         self.inner_bounds = np.array([_bounds(model, -_SLACK) for model in models])
         self._corner_counts = np.array([len(rows) for rows in normals])
         self._normals = np.concatenate(normals).astype(np.float32)
-        self.fingerprint = f"{self.rules.fingerprint}-{self.shelf.checksum():x}"
+        self.fingerprint = f"{self.rules.fingerprint}-{self.meshes.checksum():x}"
+
+    def visible(self, placed: Placed) -> Placed:
+        return placed.take(self.face_counts[placed.poses] > 0)
+
+    def color_cells(self, placed: Placed) -> Ints:
+        """The (n, COLOR_CELLS) keys of the cells that give each piece their colors."""
+        return placed.cells[:, None] + self._color_steps[placed.poses]
 
     def normals(self, poses: Ints) -> Floats:
-        """For the corners of these poses' models, end to end."""
+        """The (c, 3) normals at the corners of these poses' models, end to end."""
         counts = self._corner_counts
         return self._normals.take(ranges(starts_of(counts)[poses], counts[poses]), axis=0)
 
 
 def paints_for(colors: Ints) -> Ints:
-    """The rows that tint pieces whose painters have (n, PAINTERS) wall colors."""
+    """A row of tints for each piece, from the (n, COLOR_CELLS) wall colors of its cells."""
     hues = (
         colors,
         colors % palette.ROOF_COLORS,
         (colors + colors // palette.ACCENT_COLORS) % palette.ACCENT_COLORS,
         (colors + _CLOTH_STEP) % palette.BRIGHT_WALLS,
     )
-    paints = [palette.hue_of(first, hue) for first, hue in zip(PROP_TINTS, hues, strict=True)]
-    return np.stack(paints, axis=2).reshape(len(colors), PAINTERS * len(PROP_TINTS))
+    paints = [palette.hue_of(first, hue) for first, hue in zip(palette.TINTS, hues, strict=True)]
+    return np.stack(paints, axis=2).reshape(len(colors), COLOR_CELLS * len(palette.TINTS))
 
 
-def _tinted(piece: Tile) -> tuple[Mesh, Ints]:
+def _tinted(piece: PieceType) -> tuple[Mesh, Ints]:
     """Walls and roofs take the nearest filled cell's color; all else follows the piece's first."""
     model = piece.model
-    cells = np.array(sorted(piece.filled, key=lambda cell: np.abs(cell).sum()))
-    cells = cells[np.minimum(np.arange(PAINTERS), len(cells) - 1)]
+    cells = np.array(sorted(piece.marks.filled, key=lambda cell: np.abs(cell).sum()))
+    cells = cells[np.minimum(np.arange(COLOR_CELLS), len(cells) - 1)]
     if not len(model.sizes):
         return model, cells
     centers = np.add.reduceat(model.points[model.corners], starts_of(model.sizes))
     offsets = (centers / model.sizes[:, None])[:, None] - cells
     nearest = np.linalg.norm(offsets, axis=2).argmin(axis=1)
-    matches = model.paints()[:, None] == PROP_TINTS
+    matches = model.paints()[:, None] == palette.TINTS
     is_local = np.isin(model.paints(), (palette.WALL, palette.ROOF))
-    tints = matches.argmax(axis=1) + nearest * len(PROP_TINTS) * is_local
+    tints = matches.argmax(axis=1) + nearest * len(palette.TINTS) * is_local
     return model.with_values(tints=np.where(matches.any(axis=1), tints, UNTINTED)), cells
 
 
@@ -85,7 +94,6 @@ def _corner_normals(model: Mesh) -> Floats:
 
 
 def _bounds(model: Mesh, slack: float) -> Ints:
-    points = np.vstack([model.points, np.zeros(3)]) if not len(model.points) else model.points
-    return np.floor([points.min(axis=0) + 0.5 - slack, points.max(axis=0) + 0.5 + slack]).astype(
-        int
-    )
+    points = model.points if len(model.points) else np.zeros((1, 3))
+    ends = [points.min(axis=0) + 0.5 - slack, points.max(axis=0) + 0.5 + slack]
+    return np.floor(ends).astype(int)

@@ -3,9 +3,9 @@
 from random import Random
 
 from ..core.palette import BRIGHT_WALLS, WALL_COLORS
-from .lattice import Triple
+from ..kits.marks import Triple
 
-_WAYS = ((1, 0), (0, 1), (-1, 0), (0, -1))
+_DIRECTIONS = ((1, 0), (0, 1), (-1, 0), (0, -1))
 _PLASTER = WALL_COLORS - 1  # the palest color, which parts the others
 
 
@@ -15,7 +15,7 @@ def generate_cells(seed: int, floors: int) -> dict[Triple, int]:
     main, second = random.sample(range(BRIGHT_WALLS), 2)
     crown = min(max(floors // 2, 1), floors - 1)
     cells = {(0, 0, z): _PLASTER if (z - crown) % 2 else main for z in range(floors)}
-    wings = random.sample(_WAYS, random.choice((2, 2, 3))) if floors > 1 else []
+    wings = random.sample(_DIRECTIONS, random.choice((2, 2, 3))) if floors > 1 else []
     for index, (dx, dy) in enumerate(wings):
         floor = random.randint(max(crown - 1, 1), crown)
         color, length = (main, second)[index % 2], random.choice((1, 1, 2))

@@ -7,15 +7,12 @@ an edge, and with none a corner. Keys are linear, so a step is a number to add.
 
 from enum import IntEnum
 from itertools import product
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..cells.table import Cells
 from ..core.arrays import Bools, Ints, ranges
-
-Triple: TypeAlias = tuple[int, int, int]
 
 MAX_SPREAD = 500  # cells from the origin, along x and y
 MAX_HEIGHT = 200
@@ -27,8 +24,15 @@ _ZERO = np.array([1024, 1024, 16])
 _STRIDES = 1 << _SHIFTS
 _ZERO_KEY = int(_ZERO @ _STRIDES)
 
+_RING = np.array([(0.5, -0.5, -0.5), (0.5, 0.5, -0.5), (0.5, 0.5, 0.5), (0.5, -0.5, 0.5)])
+# A cell round the origin: its (6, 4, 3) sides, and its (12, 2, 3) edges.
+CELL_SIDES = np.array([np.roll(_RING, axis, axis=1) * way for axis in range(3) for way in (1, -1)])
+CELL_EDGES = np.array(
+    [np.roll([end, end * (-1, 1, 1)], axis, axis=1) for axis in range(3) for end in _RING]
+)
 
-class State(IntEnum):
+
+class Occupancy(IntEnum):
     EMPTY = 0
     FILLED = 1
     GROUND = 2
@@ -61,13 +65,13 @@ def in_bounds(cells: Ints) -> Bools:
 
 
 def parities(keys: Ints) -> Ints:
-    """0 to 7: which coordinates are odd, with x as the highest bit."""
+    """A number from 0 to 7 for each key: which coordinates are odd, with x as the highest bit."""
     return (keys >> _SHIFTS[0] & 1) * 4 + (keys >> _SHIFTS[1] & 1) * 2 + (keys & 1)
 
 
 _BITS = np.array(list(product((0, 1), repeat=3)))
 AROUND = steps(list(product((-1, 0, 1), repeat=3)))  # from a cell to its 27 asset cells
-# By parity, the steps to the cells that an asset cell touches. A face has each of its two 4 times.
+# (8 parities, 8): steps to the cells that an asset cell touches. A face lists its two 4 times.
 TOUCHING = steps((1 - _BITS[:, None]) * (2 * _BITS - 1))
 
 
@@ -88,19 +92,21 @@ def within(keys: Ints, low: Ints, high: Ints) -> Ints:
     return ranges(starts, np.searchsorted(keys, columns + high[2], "right") - starts)
 
 
-def states(cells: Cells, keys: Ints) -> Ints:
+def occupancy(cells: Cells, keys: Ints) -> Ints:
     is_ground = keys & _MASKS[2] < _ZERO[2]
-    return np.where(is_ground, State.GROUND.value, find(cells.keys, keys)[1])
+    return np.where(is_ground, Occupancy.GROUND.value, cells.has(keys))
 
 
 def need_pieces(cells: Cells, assets: Ints) -> Bools:
     """Whether asset cells lie on the surface: between a filled cell and an empty one."""
-    around = states(cells, assets[:, None] + TOUCHING[parities(assets)])
-    return (around == State.FILLED.value).any(axis=1) & (around == State.EMPTY.value).any(axis=1)
+    around = occupancy(cells, assets[:, None] + TOUCHING[parities(assets)])
+    return (around == Occupancy.FILLED.value).any(axis=1) & (around == Occupancy.EMPTY.value).any(
+        axis=1
+    )
 
 
 def turned(vectors: ArrayLike, rotation: int) -> np.ndarray:
-    """(n, 3) vectors after quarter turns anticlockwise about z."""
+    """The (n, 3) vectors after quarter turns anticlockwise about z."""
     x, y, z = np.asarray(vectors).reshape(-1, 3).T
     for _ in range(rotation):
         x, y = -y, x

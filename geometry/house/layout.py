@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -24,6 +25,12 @@ class Placed(NamedTuple):
     poses: Ints
     pinned: Bools
 
+    @staticmethod
+    def of(places: Iterable[tuple[int, int]] = ()) -> Placed:
+        """Unpinned pieces, from pairs of a cell's key and a pose."""
+        cells, poses = np.array(list(places), np.int64).reshape(-1, 2).T
+        return Placed(cells, poses, np.zeros(len(cells), bool))
+
     def take(self, rows: Ints | Bools) -> Placed:
         return Placed(self.cells[rows], self.poses[rows], self.pinned[rows])
 
@@ -35,7 +42,7 @@ def codes_of(poses: Ints, pinned: Bools, cells: Ints, assets: Ints) -> Ints:
 
 @dataclass(frozen=True, eq=False)
 class PieceLayout:
-    """Each covered asset cell is listed once, so none can have two pieces."""
+    """A table with one row for each covered asset cell, so that none can have two pieces."""
 
     assets: Ints = field(default_factory=lambda: np.zeros(0, np.int64))  # sorted keys
     codes: Ints = field(default_factory=lambda: np.zeros(0, np.int64))

@@ -7,7 +7,7 @@ import numpy as np
 from ..cells.table import Cells
 from ..core.arrays import Floats, Ints, cross_2d, normalized
 from . import lattice
-from .lattice import State
+from .lattice import Occupancy
 from .shell import SIDES
 
 _ON_EDGE = 1e-6  # of a triangle's size, so that a ray cannot slip between two
@@ -47,8 +47,8 @@ def first_hit(
 
 
 def cells_at(cells: Cells, rest: Floats, owners: Ints) -> tuple[int, int | None]:
-    """For an unbent point of a piece: the nearest of its filled cells, and the empty one beyond."""
-    empty = lattice.states(cells, owners[:, None] + 2 * lattice.steps(SIDES)) == State.EMPTY
+    """The nearest of a piece's filled cells to an unbent point, and the empty cell beyond it."""
+    empty = lattice.occupancy(cells, owners[:, None] + 2 * lattice.steps(SIDES)) == Occupancy.EMPTY
     offsets = rest - lattice.cells_of(owners) - 0.5
     nearest = (np.linalg.norm(offsets, axis=1) + ~empty.any(axis=1)).argmin()
     side = np.where(empty[nearest], SIDES @ offsets[nearest], -np.inf).argmax()

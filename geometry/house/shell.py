@@ -20,23 +20,24 @@ def _side_points(side: Ints) -> Ints:
 
 
 _POINTS = np.array([_side_points(side) for side in SIDES])
+# (6 sides, STEPS, STEPS, 4 corners, 3)
 _QUADS = np.stack(
     [_POINTS[:, :-1, :-1], _POINTS[:, 1:, :-1], _POINTS[:, 1:, 1:], _POINTS[:, :-1, 1:]], 3
 )
 
 
 def shell(cells: Cells) -> Mesh:
-    """Every edge joins exactly two faces, even where cells touch only along an edge."""
-    is_open = ~lattice.find(cells.keys, cells.keys[:, None] + 2 * lattice.steps(SIDES))[1]
+    """A mesh in which every edge joins two faces, even where cells touch only along an edge."""
+    is_open = ~cells.has(cells.keys[:, None] + 2 * lattice.steps(SIDES))
     row, side = np.nonzero(is_open)
     owner = np.repeat(cells.keys[row], STEPS**2 * 4)
     local = _QUADS[side].reshape(-1, 3)
     points = lattice.cells_of(owner) * STEPS + local
     # Inside an edge that two cells share diagonally, each keeps points of its own.
     outward = (local == STEPS).astype(np.int64) - (local == 0)
-    beside = lattice.find(cells.keys, owner[:, None] + 2 * outward * lattice.steps(SIDES[:3]))[1]
+    beside = cells.has(owner[:, None] + 2 * outward * lattice.steps(SIDES[:3]))
     is_pinched = (np.abs(outward).sum(axis=1) == 2) & ~(beside & (outward != 0)).any(axis=1)
-    is_pinched &= lattice.find(cells.keys, owner + 2 * lattice.steps(outward))[1]
+    is_pinched &= cells.has(owner + 2 * lattice.steps(outward))
     faces = len(points) // 4
     paints = palette.hue_of(palette.WALL, np.repeat(cells.colors[row], STEPS**2 * 4))
     model = Mesh.painted(

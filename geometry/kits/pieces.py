@@ -12,11 +12,11 @@ from ..core import palette
 from ..core.arrays import Bools, Floats
 from ..core.errors import StonewrightError
 from ..core.mesh import GLOW_SLOT, PALETTE_SLOT, Mesh
-from ..house.marks import Marks
+from .marks import Marks
 
 MAX_FACES = 20_000  # in one piece
 MAX_FACES_BUILT = 10_000_000  # by all the copies of an artist's pieces in one town
-REACH = np.array([1.0, 1.0, 2.5])  # how far a piece may stand out of its guide along x, y and z
+GUIDE_MARGIN = np.array([1.0, 1.0, 2.5])  # how far a piece may stand out of its guide, by axis
 
 _DOT_RADIUS = 0.04
 _DOT_SEGMENTS = 10
@@ -72,7 +72,7 @@ def fault_of(model: Mesh, piece: KitPiece) -> str | None:
         return "is scaled to nothing. Clear its scale"
     guide = np.concatenate([piece.wires.reshape(-1, 3), piece.model.points])
     beyond = np.maximum(guide.min(axis=0) - model.points, model.points - guide.max(axis=0))
-    if piece.marks is None and (beyond > REACH).any():
+    if piece.marks is None and (beyond > GUIDE_MARGIN).any():
         return "reaches far outside its guide. Move it back in, or scale it down"
     return None
 
@@ -94,7 +94,7 @@ def require_buildable(designs: Designs, copies: Mapping[str, int], where: str) -
 
 
 def in_wall_paint(model: Mesh, faces: Bools) -> Mesh:
-    """These faces in the color of their cell's walls, whatever material they had."""
+    """The model with some faces in the color of their cell's walls, whatever they had before."""
     uvs = model.uvs.copy()
     uvs[np.repeat(faces, model.sizes)] = palette.uvs_of(palette.WALL)
     return model.with_values(uvs=uvs, slots=np.where(faces, PALETTE_SLOT, model.slots))

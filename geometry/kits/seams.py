@@ -13,15 +13,15 @@ TOLERANCE = 1e-3  # in cells: 4 mm by default
 _WELD_STEPS = 1e5
 _SAMPLES = np.linspace(0, 1, 7)[:, None]
 _PAIRS_AT_ONCE = 1 << 18
-_MARK_THICKNESS = 0.014
-_MOST_MARKS = 200
+_BAR_THICKNESS = 0.014
+_MAX_BARS = 200
 
 
 class Edges(NamedTuple):
     """Some of a module's edges. An open one has a face on one side only."""
 
-    lines: Floats  # (n, 2, d)
-    is_open: Bools
+    lines: Floats  # (n, 2, d), the two ends of each
+    is_open: Bools  # (n,)
 
     @staticmethod
     def of(model: Mesh) -> "Edges":
@@ -55,16 +55,16 @@ def left_open(first: Edges, second: Edges) -> Floats:
     return np.concatenate([first.unmet_by(second), second.unmet_by(first)])
 
 
-def gap_marks(lines: Floats) -> Mesh:
+def gap_bars(lines: Floats) -> Mesh:
     """A bar along each of (n, 2, 3) lines."""
     sketch = Sketch()
-    for line in lines[:: 1 + len(lines) // _MOST_MARKS]:
-        sketch.beam(line, _MARK_THICKNESS, 0)
+    for line in lines[:: 1 + len(lines) // _MAX_BARS]:
+        sketch.beam(line, _BAR_THICKNESS, 0)
     return sketch.model()
 
 
 def _distances(points: Floats, lines: Floats) -> Floats:
-    """From each point to the nearest of the lines."""
+    """The distance from each point to the nearest of the lines."""
     along, offsets = lines[:, 1] - lines[:, 0], points[:, None] - lines[:, 0]
     squares = np.maximum((along**2).sum(axis=1), np.finfo(float).tiny)
     shares = np.clip(np.einsum("pld,ld->pl", offsets, along) / squares, 0, 1)

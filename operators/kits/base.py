@@ -1,4 +1,4 @@
-"""Which kit the buttons speak of, and bringing its parts into view."""
+"""Which kit the buttons work on, and bringing its parts into view."""
 
 from math import radians
 from typing import Any
@@ -7,9 +7,11 @@ import bpy
 import numpy as np
 from mathutils import Euler, Vector
 
+from ...geometry.core.arrays import Floats
 from ...geometry.core.errors import StonewrightError
-from ...scene.kits import Kit, kit_kind
-from ...scene.kits.workbench import VARIANT, extent_of, marks_of, role_of
+from ...scene.kits import Kit
+from ...scene.kits.workbench import VARIANT, extent_of, marks_of
+from ...scene.store.kits import kit_kind, role_of
 from ..building.aim import current_building
 from ..building.welcome import frame
 from ..common.base import Operator, select_only
@@ -40,7 +42,7 @@ def current_kit(context: bpy.types.Context) -> Kit | None:
     return _wrapped(building.settings.kit) if building else None
 
 
-def _wrapped(collection: Any) -> Kit | None:
+def _wrapped(collection: bpy.types.Collection | None) -> Kit | None:
     try:
         return Kit(collection)
     except StonewrightError:
@@ -60,7 +62,7 @@ class KitOperator(Operator):
     def run(self, context: bpy.types.Context) -> None:
         self.run_on(context, current_kit(context))
 
-    def run_on(self, context: bpy.types.Context, kit: Any) -> None:
+    def run_on(self, context: bpy.types.Context, kit: Kit) -> None:
         raise NotImplementedError
 
 
@@ -81,7 +83,7 @@ def show_whole(context: bpy.types.Context, kit: Kit) -> None:
         _frame(context, center, float(np.max(high - low)) * WHOLE)
 
 
-def show_piece(context: bpy.types.Context, kit: Kit, obj: Any) -> None:
+def show_piece(context: bpy.types.Context, kit: Kit, obj: bpy.types.Object) -> None:
     """Select one of a kit's objects, and frame its guide."""
     if obj != context.active_object:
         leave_edit_mode(context)
@@ -102,8 +104,8 @@ def _has_view(context: bpy.types.Context) -> bool:
     return context.area is not None and context.area.type == "VIEW_3D"
 
 
-def _frame(context: bpy.types.Context, center: Any, radius: float) -> None:
-    frame(context, Vector(center), radius)
+def _frame(context: bpy.types.Context, center: Floats, radius: float) -> None:
+    frame(context, Vector(center.tolist()), radius)
     space: Any = context.space_data
     space.clip_end = max(space.clip_end, FAR_CLIP * view_region(context).data.view_distance)
     if space.shading.type == "SOLID":

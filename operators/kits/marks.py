@@ -1,22 +1,22 @@
 """Showing a house piece's marks in the viewport, and changing them by clicking."""
 
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ...geometry.house.lattice import Triple
-from ...geometry.house.marks import CELL_EDGES, CELL_SIDES, COVERS, Marks
-from ...scene.kits import Kit
+from ...geometry.house.lattice import CELL_EDGES, CELL_SIDES
+from ...geometry.kits.marks import COVERS, Marks, Triple
 from ...scene.kits.workbench import marks_of
+from ...scene.store.schema import field
 from ...shaders import overlay
 from ...shaders.overlay import Color, Shape, with_alpha
 from ..common.base import Result
 from ..common.modal import Hint, ModalOperator
 from ..common.viewport import Ray, is_over_view, mouse_ray
-from .base import kit_of_active_piece
+from .base import KitOperator, kit_of_active_piece
 
 RADIUS = 3  # cells from the piece's own that can be clicked
 KINDS = {
@@ -56,20 +56,14 @@ class STONEWRIGHT_OT_mark_cells(ModalOperator):
     bl_options = {"UNDO"}
     cursor = "CROSSHAIR"
 
-    if TYPE_CHECKING:
-        kind: str
-        cell: Triple
-    else:
-        kind: bpy.props.EnumProperty(
-            name="Mark",
-            description="What a click marks",
-            items=[(kind, *words) for kind, words in KINDS.items()],
-        )
-        cell: bpy.props.IntVectorProperty(
-            name="Cell",
-            description="For scripts: the step from the piece's own cell to mark or unmark",
-            options={"HIDDEN", "SKIP_SAVE"},
-        )
+    kind: str = field(
+        "Mark", "What a click marks", items=[(kind, *words) for kind, words in KINDS.items()]
+    )
+    cell: Triple = field(
+        "Cell",
+        "For scripts: the step from the piece's own cell to mark or unmark",
+        options={"HIDDEN", "SKIP_SAVE"},
+    )
 
     _before: Marks | None = None
     _hovered: Triple | None = None
@@ -77,10 +71,9 @@ class STONEWRIGHT_OT_mark_cells(ModalOperator):
 
     @classmethod
     def disabled_reason(cls, context: bpy.types.Context) -> str | None:
-        kit = kit_of_active_piece(context)
-        if kit is None or _active_marks(context) is None:
+        if _active_marks(context) is None:
             return "Select a piece of a house's kit first"
-        return None if kit.collection.is_editable else "The kit is linked from another file"
+        return KitOperator.disabled_reason(context)
 
     def run(self, context: bpy.types.Context) -> None:
         x, y, z = self.cell
@@ -117,8 +110,8 @@ class STONEWRIGHT_OT_mark_cells(ModalOperator):
         places = [(x, y, self._level / 2) for x in across for y in across]
         shapes = [overlay.points(places, with_alpha(_COLORS[self.kind], 0.6), 4 + 2 * step)]
         if self._hovered:
-            shapes += _marked(self.kind, (self._hovered,), overlay.WHITE)
-        overlay.draw(shapes, _frame(context))
+            shapes += _shapes(self.kind, (self._hovered,), overlay.WHITE)
+        overlay.draw(shapes, _cell_matrix(context))
 
     def draw_screen(self, context: bpy.types.Context) -> None:
         words = f"{KINDS[self.kind][1]}. Level {self._level / 2:g}"
@@ -134,7 +127,7 @@ class STONEWRIGHT_OT_mark_cells(ModalOperator):
         self._level = -2 if kind == "ground" else self._level // self._stride * self._stride
 
     def _step_under(self, context: bpy.types.Context, ray: Ray) -> Triple | None:
-        inverse = _frame(context).inverted_safe()
+        inverse = _cell_matrix(context).inverted_safe()
         local = Ray(inverse @ ray.origin, (inverse.to_3x3() @ ray.direction).normalized())
         point = local.hit_plane((0, 0, self._level / 2), (0, 0, 1))
         if point is None or max(abs(point.x), abs(point.y)) > RADIUS + self._stride / 4:
@@ -148,27 +141,23 @@ def _active_marks(context: bpy.types.Context) -> Marks | None:
     return marks_of(context.active_object, kit.settings.kind) if kit else None
 
 
-def _toggle(context: Any, kind: str, step: Triple) -> None:
-    kit: Any = kit_of_active_piece(context)
-    marks = kit.marks(context.active_object).toggled(kind, step)
-    kit.set_marks(context.active_object, **marks._asdict())
+def _toggle(context: bpy.types.Context, kind: str, step: Triple) -> None:
+    kit, obj = kit_of_active_piece(context), context.active_object
+    kit.set_marks(obj, **kit.marks(obj).toggled(kind, step)._asdict())
 
 
-def _frame(context: Any) -> Matrix:
-    """From the active piece's cells to the world."""
-    kit: Kit | Any = kit_of_active_piece(context)
-    obj = context.active_object
+def _cell_matrix(context: bpy.types.Context) -> Matrix:
+    """The matrix from the active piece's cells to the world."""
+    kit, obj = kit_of_active_piece(context), context.active_object
     return (obj.parent or obj).matrix_world @ Matrix.Scale(kit.settings.unit, 4)
 
 
 @lru_cache(maxsize=16)
-def _marked(kind: str, steps: tuple[Triple, ...], color: Color) -> list[Shape]:
+def _shapes(kind: str, steps: tuple[Triple, ...], color: Color) -> list[Shape]:
     places = np.reshape(steps, (-1, 1, 1, 3))
     if kind == COVERS:
-        return [
-            overlay.points(places / 2, overlay.SHADOW, 14),
-            overlay.points(places / 2, color, 11),
-        ]
+        centers = places / 2
+        return [overlay.points(centers, overlay.SHADOW, 14), overlay.points(centers, color, 11)]
     sides = CELL_SIDES[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3, 3)
     return [
         overlay.faces(places + sides * _BOX, with_alpha(color, _TINT)),
@@ -178,10 +167,10 @@ def _marked(kind: str, steps: tuple[Triple, ...], color: Color) -> list[Shape]:
 
 def _draw(context: bpy.types.Context) -> None:
     space: Any = context.space_data
-    marks: Any = space.overlay.show_overlays and _active_marks(context)
+    marks = space.overlay.show_overlays and _active_marks(context)
     if marks and context.active_object.visible_get():
         for kind, steps in marks._asdict().items():
-            overlay.draw(_marked(kind, steps, _COLORS[kind]), _frame(context))
+            overlay.draw(_shapes(kind, steps, _COLORS[kind]), _cell_matrix(context))
 
 
 def register() -> None:
@@ -190,7 +179,7 @@ def register() -> None:
 
 def unregister() -> None:
     _overlays.pop().remove()
-    _marked.cache_clear()
+    _shapes.cache_clear()
 
 
 CLASSES = (STONEWRIGHT_OT_mark_cells,)

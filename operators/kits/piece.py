@@ -1,24 +1,22 @@
 """Buttons for one module or prop: find it, vary it, reset it, and mark or paint its faces."""
 
 from functools import cache
-from typing import TYPE_CHECKING, Any
 
 import bpy
 
 from ...geometry.core.errors import StonewrightError
 from ...scene.kits import Kit
-from ...scene.kits.faces import COLORS, FOLLOWING, selected_faces
+from ...scene.kits.faces import CELL_COLORS, COLORS, selected_faces
 from ...scene.kits.families import FAMILIES
-from ...scene.kits.workbench import VARIANT, role_of
+from ...scene.kits.workbench import VARIANT
+from ...scene.store.kits import role_of
+from ...scene.store.schema import field
 from ..common.base import Result
 from .base import KitOperator, current_kit, kit_of_active_piece, leave_edit_mode, show_piece
 
+_OWN_COLOR = "Each cell's own color"
 COLOR_ITEMS = [
-    (
-        name,
-        name.title(),
-        "Each cell's own color" if name in FOLLOWING else f"The palette's {name} color",
-    )
+    (name, name.title(), _OWN_COLOR if name in CELL_COLORS else f"The palette's {name} color")
     for name in COLORS
 ]
 
@@ -28,7 +26,7 @@ def _items_for(kind: str) -> list[tuple[str, str, str]]:
     return [(name, name, piece.group) for name, piece in FAMILIES[kind].pieces().items()]
 
 
-def _piece_items(_operator: Any, context: Any) -> list[tuple[str, str, str]]:
+def _piece_items(_operator: object, context: bpy.types.Context) -> list[tuple[str, str, str]]:
     kit = current_kit(context or bpy.context)
     return _items_for(kit.settings.kind) if kit else []
 
@@ -41,12 +39,7 @@ class STONEWRIGHT_OT_find_kit_piece(KitOperator):
     bl_options = {"UNDO"}
     bl_property = "piece"
 
-    if TYPE_CHECKING:
-        piece: str
-    else:
-        piece: bpy.props.EnumProperty(
-            name="Piece", description="The piece to show", items=_piece_items
-        )
+    piece: str = field("Piece", "The piece to show", items=_piece_items)
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Result:
         context.window_manager.invoke_search_popup(self)
@@ -58,7 +51,7 @@ class STONEWRIGHT_OT_find_kit_piece(KitOperator):
         show_piece(context, kit, (kit.modules | kit.props)[self.piece][0])
 
 
-class _PieceOperator(KitOperator):
+class _ActivePieceOperator(KitOperator):
     @classmethod
     def disabled_reason(cls, context: bpy.types.Context) -> str | None:
         if kit_of_active_piece(context) is None:
@@ -66,29 +59,29 @@ class _PieceOperator(KitOperator):
         return super().disabled_reason(context)
 
 
-class STONEWRIGHT_OT_add_kit_variant(_PieceOperator):
+class STONEWRIGHT_OT_add_kit_variant(_ActivePieceOperator):
     """Copy the active piece into a guide of its own. Variants are picked by weight"""
 
     bl_idname = "stonewright.add_kit_variant"
     bl_label = "Add Variant"
 
-    def run_on(self, context: Any, kit: Kit) -> None:
+    def run_on(self, context: bpy.types.Context, kit: Kit) -> None:
         leave_edit_mode(context)
         show_piece(context, kit, kit.add_variant(context.active_object))
 
 
-class STONEWRIGHT_OT_reset_kit_piece(_PieceOperator):
+class STONEWRIGHT_OT_reset_kit_piece(_ActivePieceOperator):
     """Replace the active piece and all its variants by the built-in one"""
 
     bl_idname = "stonewright.reset_kit_piece"
     bl_label = "Reset"
 
-    def run_on(self, context: Any, kit: Kit) -> None:
+    def run_on(self, context: bpy.types.Context, kit: Kit) -> None:
         leave_edit_mode(context)
         show_piece(context, kit, kit.reset(context.active_object))
 
 
-class _FaceOperator(_PieceOperator):
+class _FaceOperator(_ActivePieceOperator):
     @classmethod
     def disabled_reason(cls, context: bpy.types.Context) -> str | None:
         is_editing = context.mode == "EDIT_MESH"
@@ -104,7 +97,7 @@ class _FaceOperator(_PieceOperator):
         count = sum(map(len, chosen.values()))
         self.report({"INFO"}, f"Changed {count} of the faces. Press Apply to see it built")
 
-    def change(self, kit: Kit, obj: Any, faces: list[int]) -> None:
+    def change(self, kit: Kit, obj: bpy.types.Object, faces: list[int]) -> None:
         raise NotImplementedError
 
 
@@ -114,17 +107,11 @@ class STONEWRIGHT_OT_mark_grass(_FaceOperator):
     bl_idname = "stonewright.mark_grass"
     bl_label = "Mark Grass"
 
-    if TYPE_CHECKING:
-        grows: bool
-    else:
-        grows: bpy.props.BoolProperty(
-            name="Grows",
-            description="Set the mark, or else clear it",
-            default=True,
-            options={"SKIP_SAVE"},
-        )
+    grows: bool = field(
+        "Grows", "Set the mark, or else clear it", default=True, options={"SKIP_SAVE"}
+    )
 
-    def change(self, kit: Kit, obj: Any, faces: list[int]) -> None:
+    def change(self, kit: Kit, obj: bpy.types.Object, faces: list[int]) -> None:
         kit.mark_grass(obj, faces, grows=self.grows)
 
 
@@ -134,14 +121,9 @@ class STONEWRIGHT_OT_paint_kit_faces(_FaceOperator):
     bl_idname = "stonewright.paint_kit_faces"
     bl_label = "Paint Faces"
 
-    if TYPE_CHECKING:
-        color: str
-    else:
-        color: bpy.props.EnumProperty(
-            name="Color", description="The color of the palette", items=COLOR_ITEMS
-        )
+    color: str = field("Color", "The color of the palette", items=COLOR_ITEMS)
 
-    def change(self, kit: Kit, obj: Any, faces: list[int]) -> None:
+    def change(self, kit: Kit, obj: bpy.types.Object, faces: list[int]) -> None:
         kit.paint(obj, self.color, faces)
 
 

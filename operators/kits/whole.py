@@ -1,6 +1,4 @@
-"""Edit Kit, Apply, Check Kit, and the ways between the kit and its town."""
-
-from typing import TYPE_CHECKING, Any
+"""Edit Kit, Apply, Check Kit, and going back from the kit to its town."""
 
 import bpy
 import numpy as np
@@ -10,6 +8,7 @@ from ...geometry.core.errors import StonewrightError
 from ...scene.kits import Kit
 from ...scene.kits.api import users_of
 from ...scene.kits.placing import footprint
+from ...scene.store.schema import hidden
 from ..building.aim import current_building, visible_buildings
 from ..building.tool import take_up
 from ..building.welcome import frame
@@ -29,7 +28,7 @@ class STONEWRIGHT_OT_edit_kit(KitOperator):
             return super().disabled_reason(context)
         return None if current_building(context) else "Start a town or a house first"
 
-    def run_on(self, context: Any, kit: Kit | None) -> None:
+    def run_on(self, context: bpy.types.Context, kit: Kit | None) -> None:
         leave_edit_mode(context)
         if kit:
             kit.edit()
@@ -46,11 +45,9 @@ class STONEWRIGHT_OT_apply_kit(KitOperator):
 
     def run_on(self, context: bpy.types.Context, kit: Kit) -> None:
         kit.apply()
-        count = len(kit.changed)
+        count = _counted(len(kit.changed), "piece")
         advice = ". Reroll the house to meet new ones" if kit.settings.kind == "HOUSE" else ""
-        self.report(
-            {"INFO"}, f"Applied the kit, with {_counted(count, 'piece')} of your own{advice}"
-        )
+        self.report({"INFO"}, f"Applied the kit, with {count} of your own{advice}")
 
 
 class STONEWRIGHT_OT_check_kit(KitOperator):
@@ -77,13 +74,10 @@ class STONEWRIGHT_OT_show_kit_problem(KitOperator):
     bl_label = "Show"
     bl_options = {"INTERNAL", "UNDO"}
 
-    if TYPE_CHECKING:
-        object_name: str
-    else:
-        object_name: bpy.props.StringProperty(options={"HIDDEN"})
+    object_name: str = hidden()
 
     def run_on(self, context: bpy.types.Context, kit: Kit) -> None:
-        obj: Any = kit.collection.all_objects.get(self.object_name)
+        obj: bpy.types.Object | None = kit.collection.all_objects.get(self.object_name)
         if obj is None:
             raise StonewrightError(f'"{self.object_name}" is gone. Press Check Kit again.')
         show_piece(context, kit, obj)

@@ -1,1 +1,1 @@
-"""Houses: cells in a cubic grid, dressed by wave function collapse and bent by noise."""
+"""Houses: cells in a cubic grid, given pieces by wave function collapse and bent by noise."""

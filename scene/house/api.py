@@ -1,7 +1,8 @@
-"""Houses: cells in a cubic grid, dressed by wave function collapse and bent by noise."""
+"""A house, as scripts and buttons see it."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -12,13 +13,13 @@ from ...geometry.core.arrays import Floats, Ints
 from ...geometry.core.errors import StonewrightError
 from ...geometry.house import lattice
 from ...geometry.house.generator import generate_cells
-from ...geometry.house.lattice import Triple
 from ...geometry.house.layout import PieceLayout, Placed
 from ...geometry.house.picking import cells_at
-from ...geometry.house.rulebook import ROTATIONS
+from ...geometry.house.rules import ROTATIONS
 from ...geometry.house.solver import with_pins
-from ...geometry.house.space import Space
-from ...geometry.styles.crooked import built_in_stock
+from ...geometry.house.wobble import HouseWobble
+from ...geometry.kits.marks import Triple
+from ...geometry.styles.crooked import CROOKED
 from ..building.api import Building, Cell
 from ..building.display import Display
 from ..common import arguments
@@ -53,20 +54,28 @@ class House(Building):
 
     @classmethod
     def create(
-        cls, *, name: str = "House", cell_size: float = 3.0, wobble: float = 0.5, seed: int = 0
+        cls,
+        *,
+        name: str = "House",
+        cell_size: float = 3.0,
+        wobble: float = 0.5,
+        seed: int = 0,
+        floors: int = 0,
     ) -> House:
-        """A new house in the active collection, with no cells yet."""
+        """A new house in the active collection, empty or ready-made with some `floors`."""
         cell_size = arguments.in_range(cell_size, "cell size", MIN_CELL_SIZE, MAX_CELL_SIZE)
         wobble, seed = arguments.in_range(wobble, "wobble", 0, 1), arguments.seed(seed)
+        floors = round(arguments.in_range(floors, "number of floors", 0, MAX_GENERATED_FLOORS))
         root = new_root(cls.KIND, str(name))
         root.empty_display_size = cell_size / 4
         settings = RootSettings.of(root)
         settings.set_quietly(cell_size=cell_size, wobble=wobble, seed=seed, wobble_seed=seed)
-        write_state(
-            settings, HouseState(built_in_stock().rules, Cells.of(), PieceLayout(), seed, 0)
-        )
+        state = HouseState(CROOKED.built_in.rules, Cells.of(), PieceLayout(), seed, 0)
+        write_state(settings, state)
         house = cls(root)
         house.refresh()
+        if floors:
+            house.generate(floors=floors)
         link_to_scene(root)
         return house
 
@@ -93,43 +102,34 @@ class House(Building):
         display = self._display()
         before = self._state(display)
         if piece is None:
-            solved = before.solver.reroll_all(before.layout)
+            solution = before.solver.reroll_all(before.layout)
         elif (placed := self._find(before, piece)).pinned.any():
             raise StonewrightError(f'The piece "{piece.name}" is pinned. Unpin it to reroll it.')
         else:
-            solved = before.solver.reroll(before.layout, placed)
-        self._commit(display, before.after(solved), before)
+            solution = before.solver.reroll(before.layout, placed)
+        self._commit(display, before.after(solution), before)
 
     def pin(self, piece: Piece, pinned: bool = True) -> None:
         """Keep a piece through edits and rerolls, for as long as it fits."""
-        self._require_editable()
-        state = self._state(self._display())
-        layout = with_pins(state.rules, state.layout, self._find(state, piece), bool(pinned))
-        self._store(replace(state, layout=layout))
+        self._set_pins(lambda state: self._find(state, piece), bool(pinned))
 
     def unpin(self, piece: Piece | None = None) -> None:
         """Let one piece, or all, be replaced again."""
-        if piece is not None:
-            return self.pin(piece, False)
-        self._require_editable()
-        state = self._state(self._display())
-        every = state.rules.anchored(state.layout)
-        return self._store(
-            replace(state, layout=with_pins(state.rules, state.layout, every, False))
-        )
+        if piece is None:
+            self._set_pins(lambda state: state.rules.anchored(state.layout), False)
+        else:
+            self.pin(piece, False)
 
     def pin_places(self) -> Floats:
-        """A local point on each pinned piece."""
+        """The (n, 3) local points, one on each pinned piece."""
         state = self._state(self._display())
         placed = state.rules.anchored(state.layout, state.layout.pinned_rows())
-        return self._space().bend(lattice.assets_of(state.rules.anchors(placed)) / 2)
+        return self._wobble().bend(lattice.assets_of(state.rules.anchors(placed)) / 2)
 
     def footprint(self) -> Ints:
         """The lowest and highest (x, y) of the cells. With none, those of the cell at 0."""
-        plan = lattice.cells_of(self.settings.cell_table.read().keys)[:, :2].T
-        return (
-            np.stack([plan.min(axis=1), plan.max(axis=1)]) if plan.size else np.zeros((2, 2), int)
-        )
+        plan = lattice.cells_of(self.settings.cell_table.read().keys)[:, :2]
+        return np.stack([plan.min(0), plan.max(0)]) if len(plan) else np.zeros((2, 2), int)
 
     def cell_prism(self, cell: Cell) -> tuple[Floats, float, float]:
         (x, y, z), size = lattice.cells_of(self._keys_of([cell]))[0].tolist(), self.cell_size
@@ -141,13 +141,13 @@ class House(Building):
         return arguments.house_keys(cells)
 
     def _centers(self, keys: Ints) -> Floats:
-        return self._space().bend(lattice.cells_of(keys) + 0.5)
+        return self._wobble().bend(lattice.cells_of(keys) + 0.5)
 
     def _bend(self, points: Floats) -> Floats:
-        return self._space().bend(points / self.cell_size)
+        return self._wobble().bend(points / self.cell_size)
 
     def _cell_at(self, point: Floats) -> Cell | None:
-        return self._space().cell_at(point)
+        return self._wobble().cell_at(point)
 
     def _cast(self, origin: Floats, direction: Floats) -> tuple[Any, ...] | None:
         display = self._display()
@@ -183,7 +183,7 @@ class House(Building):
         cells = state.cells.without(emptied).with_rows(filled)
         state = HouseState(state.rules, cells, state.layout, state.seed, state.solver_runs)
         if len(edited):
-            state = state.after(state.solver.follow(state.layout, edited))
+            state = state.after(state.solver.after_edit(state.layout, edited))
         return replace(state, edited=edited, painted=filled.keys[is_painted])
 
     def _reseed(self) -> None:
@@ -193,8 +193,15 @@ class House(Building):
     def _store(self, state: HouseState) -> None:
         write_state(self.settings, state)
 
-    def _space(self) -> Space:
-        return Space(self.settings.cell_table.read(), self.settings.read_wobble(), self.cell_size)
+    def _set_pins(self, pieces_of: Callable[[HouseState], Placed], pinned: bool) -> None:
+        self._require_editable()
+        state = self._state(self._display())
+        layout = with_pins(state.rules, state.layout, pieces_of(state), pinned)
+        self._store(replace(state, layout=layout))
+
+    def _wobble(self) -> HouseWobble:
+        settings = self.settings
+        return HouseWobble(settings.cell_table.read(), settings.read_wobble(), settings.cell_size)
 
     def _find(self, state: HouseState, piece: Piece) -> Placed:
         if isinstance(piece, Piece):

@@ -1,8 +1,9 @@
 """A house's chunks: writing them, and casting rays at them."""
 
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+import bpy
 import numpy as np
 
 from ...geometry.core.arrays import Floats
@@ -10,12 +11,14 @@ from ...geometry.core.mesh import REST, Attribute, Mesh
 from ...geometry.core.rays import box_spans
 from ...geometry.core.sketch import Sketch
 from ...geometry.house.builder import PIECE, HouseBuilder
+from ...geometry.house.compiled_kit import CompiledHouseKit
 from ...geometry.house.picking import first_hit
 from ...geometry.house.shell import shell
-from ...geometry.house.space import Space
+from ...geometry.house.wobble import HouseWobble
 from ..building.display import Display, Work
 from ..common.meshes import read_attribute, read_face_starts, read_tessellation
 from ..common.model_meshes import write_model
+from ..kits.in_use import KitInUse
 from .stored import HouseState
 
 
@@ -27,6 +30,7 @@ class MeshHit(NamedTuple):
 
 class HouseDisplay(Display):
     IS_BENT = True
+    kit: KitInUse[CompiledHouseKit]
 
     @property
     def unit(self) -> float:
@@ -46,13 +50,10 @@ class HouseDisplay(Display):
 
     def whole(self, state: HouseState, *, details: bool) -> Mesh:
         if not details:
-            model, space = (
-                shell(state.cells),
-                Space(state.cells, self._settings.read_wobble(), self.unit),
-            )
-            return model.at(space.bend(model.points)).with_attributes(
-                {REST: Attribute("POINT", "FLOAT_VECTOR", model.points)}
-            )
+            model = shell(state.cells)
+            wobble = HouseWobble(state.cells, self._settings.read_wobble(), self.unit)
+            rest = Attribute("POINT", "FLOAT_VECTOR", model.points)
+            return model.at(wobble.bend(model.points)).with_attributes({REST: rest})
         meshes = [self.flattened(chunk.build()) for _, chunk in self.work(state).chunks]
         return Mesh.join(meshes) if meshes else Sketch().model()
 
@@ -76,7 +77,7 @@ class HouseDisplay(Display):
         return f"{state.revision} {self._settings.read_wobble()} {self.unit}"
 
 
-def _cast(mesh: Any, origin: Floats, direction: Floats) -> MeshHit | None:
+def _cast(mesh: bpy.types.Mesh, origin: Floats, direction: Floats) -> MeshHit | None:
     if PIECE not in mesh.attributes or REST not in mesh.attributes:
         return None
     corners = read_tessellation(mesh)

@@ -1,15 +1,15 @@
 """What an artist's kit needs to know about houses."""
 
-from ...geometry.house.kit import house_pieces, house_shortages, house_stock
+from ...geometry.styles.crooked import CROOKED
 from ..kits.families import FAMILIES, Family
-from .stored import house_copies, house_ground
+from .stored import count_copies, ground_points
 
 FAMILIES["HOUSE"] = Family(
-    house_pieces,
-    house_stock,
+    lambda: CROOKED.kit_pieces,
+    CROOKED.compiled,
     gaps=lambda _: [],
     unit=lambda settings: settings.cell_size,
-    ground=house_ground,
-    copies=lambda settings, designs: house_copies(settings, house_stock(designs).rules),
-    shortages=house_shortages,
+    ground=ground_points,
+    copies=lambda settings, designs: count_copies(settings, CROOKED.compiled(designs).rules),
+    shortages=CROOKED.shortages,
 )

@@ -2,7 +2,5 @@
 
 from .api import Kit, give_kit, kit_of
 from .in_use import kit_in_use
-from .snapshot import kit_kind
-from .survey import Problem
 
-__all__ = ["Kit", "Problem", "give_kit", "kit_in_use", "kit_kind", "kit_of"]
+__all__ = ["Kit", "give_kit", "kit_in_use", "kit_of"]

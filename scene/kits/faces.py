@@ -7,6 +7,7 @@ from typing import Any
 import bmesh
 import bpy
 import numpy as np
+from bmesh.types import BMesh, BMFace
 
 from ...geometry.core import palette
 from ...geometry.core.errors import StonewrightError
@@ -15,19 +16,19 @@ from ..common.model_meshes import UV_MAP, Materials
 from .reading import GRASS
 
 # The first hue of each of these is repainted for the cell that it is built on.
-FOLLOWING = {
+CELL_COLORS = {
     "wall": palette.WALL,
     "roof": palette.ROOF,
     "accent": palette.ACCENT,
     "cloth": palette.CLOTH,
 }
 COLORS = {
-    **FOLLOWING,
+    **CELL_COLORS,
     **{role: paint for role, paint in palette.ROLES.items() if not role[-1].isdigit()},
 }
 
 
-def mark_grass(obj: Any, indices: Iterable[int] | None, grows: bool) -> None:
+def mark_grass(obj: bpy.types.Object, indices: Iterable[int] | None, grows: bool) -> None:
     with _editing(obj) as mesh:
         marks = mesh.faces.layers.bool.get(GRASS) or mesh.faces.layers.bool.new(GRASS)
         for face in _faces(obj, mesh, indices):
@@ -35,7 +36,7 @@ def mark_grass(obj: Any, indices: Iterable[int] | None, grows: bool) -> None:
 
 
 def paint(obj: Any, indices: Iterable[int] | None, color: str, materials: Materials) -> None:
-    """`materials` are the kit's two palette materials."""
+    """Give faces a color, with one of `materials`: the kit's two palette materials."""
     if not isinstance(color, str) or color not in COLORS:
         raise StonewrightError(f"{color!r:.60} is no color. Use one of: {', '.join(COLORS)}.")
     material = materials[int(palette_slots(np.array(COLORS[color])))]
@@ -54,11 +55,11 @@ def paint(obj: Any, indices: Iterable[int] | None, color: str, materials: Materi
 
 
 def selected_faces(obj: Any) -> list[int]:
-    """Of an object in Edit Mode."""
+    """The indices of the selected faces of an object in Edit Mode."""
     return [index for index, face in enumerate(bmesh.from_edit_mesh(obj.data).faces) if face.select]
 
 
-def _faces(obj: Any, mesh: Any, indices: Iterable[int] | None) -> list[Any]:
+def _faces(obj: bpy.types.Object, mesh: BMesh, indices: Iterable[int] | None) -> list[BMFace]:
     faces = list(mesh.faces)
     try:
         return faces if indices is None else [faces[index] for index in indices]
@@ -69,7 +70,7 @@ def _faces(obj: Any, mesh: Any, indices: Iterable[int] | None) -> list[Any]:
 
 
 @contextmanager
-def _editing(obj: bpy.types.Object) -> Iterator[Any]:
+def _editing(obj: bpy.types.Object) -> Iterator[BMesh]:
     data: Any = obj.data
     if obj.type != "MESH":
         raise StonewrightError(f'"{obj.name}" has no faces of its own. Convert it to a mesh.')

@@ -1,16 +1,22 @@
 """What differs between kinds of kit. The rest of this package knows nothing of prisms."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple, Protocol
 
 from ...geometry.core.arrays import Floats
 from ...geometry.kits.pieces import Designs, Gap, KitPiece
 from ..store.root import RootSettings
 
 
+class CompiledKit(Protocol):
+    """A kit made ready for one kind of root to build with."""
+
+    fingerprint: str
+
+
 class Family(NamedTuple):
     pieces: Callable[[], Mapping[str, KitPiece]]
-    catalogue: Callable[[Designs], Any]  # what builds with the designs; it has a `fingerprint`
+    catalogue: Callable[[Designs], CompiledKit]
     gaps: Callable[[Designs], list[Gap]]
     unit: Callable[[RootSettings], float]  # the meters in a piece's unit, from a root's settings
     ground: Callable[[RootSettings], Floats]  # (n, 2) local points round what a root can build on

@@ -1,92 +1,88 @@
 """The kit that a root builds with. Every click asks, so the answer is nearly free."""
 
-import warnings
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Any, Generic, NamedTuple, TypeVar
+from warnings import warn
 
 import bpy
 import numpy as np
 
-from ...geometry.core.errors import StonewrightWarning
+from ...geometry.core.errors import StonewrightError, StonewrightWarning
 from ...geometry.core.mesh import FIRST_ARTIST_SLOT
 from ...geometry.kits.pieces import Design, in_wall_paint
-from .families import FAMILIES
-from .snapshot import KIT_FORMAT_VERSION, kit_kind, kit_settings, lost_materials, read_snapshot
+from ..store.cache import Cache
+from ..store.kits import KitSettings, kit_kind
+from ..store.migrations import require_readable
+from ..store.root import RootSettings
+from .families import FAMILIES, CompiledKit
+from .snapshot import lost_materials, read_snapshot
 
-_CATALOGUES_KEPT = 4
-# By the digest of a snapshot's content, so that these cannot go stale.
-_catalogues: dict[tuple[Any, ...], Any] = {}
+K = TypeVar("K", bound=CompiledKit)
+
+_compiled_kits: Cache[CompiledKit] = Cache(4)  # by their snapshots' digests
 
 
-class KitInUse(NamedTuple):
-    catalogue: Any
+class KitInUse(NamedTuple, Generic[K]):
+    catalogue: K
+    warnings: tuple[str, ...]
     materials: tuple[bpy.types.Material | None, ...] = ()  # the artist's; None if deleted
     skipped_rules: frozenset[str] = frozenset()
-    complaints: tuple[str, ...] = ()
 
     @property
     def fingerprint(self) -> str:
-        """Changes whenever the same plan would build something else, or needs a new warning."""
+        """Text that changes when a plan would build something else, or needs a new warning."""
         names = [material and material.name_full for material in self.materials]
-        return f"{self.catalogue.fingerprint} {names} {len(self.complaints)}"
+        return f"{self.catalogue.fingerprint} {names} {len(self.warnings)}"
 
     def materials_or(self, stand_in: bpy.types.Material) -> list[bpy.types.Material]:
         return [material or stand_in for material in self.materials]
 
     def warn(self) -> None:
-        warn_of(self.complaints)
+        warn_of(self.warnings)
 
 
 def warn_of(messages: Iterable[str]) -> None:
     for message in messages:
-        warnings.warn(message, StonewrightWarning, stacklevel=3)
+        warn(message, StonewrightWarning, stacklevel=3)
 
 
-def kit_in_use(settings: Any) -> KitInUse:
+def kit_in_use(settings: RootSettings) -> KitInUse[Any]:
     """The root's own kit as it was last applied, or else the built-in one."""
     if settings.kit is None or _why_unusable(settings):
-        built_in = FAMILIES[settings.kind].catalogue({})
-        return KitInUse(built_in, complaints=complaints_of(settings))
-    kit = kit_settings(settings.kit)
+        return KitInUse(FAMILIES[settings.kind].catalogue({}), kit_warnings(settings))
+    kit = KitSettings.of(settings.kit)
     materials = tuple(stored.material for stored in kit.materials)
     lost = [FIRST_ARTIST_SLOT + index for index, found in enumerate(materials) if found is None]
-    complaints = complaints_of(settings) if lost else ()
-    return KitInUse(_catalogue(kit, lost), materials, frozenset(kit.skipped_rules), complaints)
+    result = _compiled_kits.get((kit.kind, kit.digest, *lost), lambda: _compile(kit, lost))
+    warnings = kit_warnings(settings) if lost else ()
+    return KitInUse(result, warnings, materials, frozenset(kit.skipped_rules))
 
 
-def complaints_of(settings: Any) -> tuple[str, ...]:
-    """What a root misses of its kit."""
+def kit_warnings(settings: RootSettings) -> tuple[str, ...]:
+    """A message for each part of its kit that a root has to do without."""
     if reason := _why_unusable(settings):
         return (f'"{settings.id_data.name}" builds with the built-in kit, since {reason}.',)
-    return tuple(lost_materials(settings.kit)) if settings.kit else ()
+    return tuple(lost_materials(KitSettings.of(settings.kit))) if settings.kit else ()
 
 
-def _why_unusable(settings: Any) -> str | None:
-    kit = settings.kit
-    if kit is None:
+def _why_unusable(settings: RootSettings) -> str | None:
+    if (kit := settings.kit) is None:
         name = settings.kit_name
         return f'its kit "{name}" was deleted. Undo, or choose another kit' if name else None
     if kit_kind(kit) != settings.kind:
         return f'"{kit.name}" is no kit for a {settings.kind.lower()}. Choose another kit'
-    if kit_settings(kit).format_version > KIT_FORMAT_VERSION:
+    try:
+        require_readable(KitSettings.of(kit))
+    except StonewrightError:
         return f'its kit "{kit.name}" was saved by a newer Stonewright. Update the extension'
     return None
 
 
-def _catalogue(kit: Any, lost_slots: list[int]) -> Any:
-    key = kit.kind, kit.digest, *lost_slots
-    catalogue = _catalogues.pop(key, None) or FAMILIES[kit.kind].catalogue(
-        {
-            name: [_without(design, lost_slots) for design in variants]
-            for name, variants in read_snapshot(kit).items()
-        }
-    )
-    _catalogues[key] = catalogue
-    if len(_catalogues) > _CATALOGUES_KEPT:
-        del _catalogues[next(iter(_catalogues))]
-    return catalogue
+def _compile(kit: KitSettings, lost_slots: list[int]) -> CompiledKit:
+    def repainted(design: Design) -> Design:
+        model = design.model
+        model = model and in_wall_paint(model, np.isin(model.slots, lost_slots))
+        return design._replace(model=model)
 
-
-def _without(design: Design, slots: list[int]) -> Design:
-    model = design.model
-    return design._replace(model=model and in_wall_paint(model, np.isin(model.slots, slots)))
+    designs = {name: list(map(repainted, each)) for name, each in read_snapshot(kit).items()}
+    return FAMILIES[kit.kind].catalogue(designs)

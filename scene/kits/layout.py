@@ -22,12 +22,12 @@ class _Block(NamedTuple):
     across: float
     row: float  # deep enough that a piece does not hide the label of the one behind
     label_ahead: float
-    lettering: float = 1.0
+    text_scale: float = 1.0
 
 
 _MODULES = _Block(left=0.0, columns=7, across=2.0, row=2.7, label_ahead=0.65)
 _PROPS = _Block(left=15.0, columns=6, across=1.35, row=1.6, label_ahead=0.6)
-_HOUSE = _Block(left=0.0, columns=17, across=3.1, row=4.8, label_ahead=1.35, lettering=2.0)
+_HOUSE = _Block(left=0.0, columns=17, across=3.1, row=4.8, label_ahead=1.35, text_scale=2.0)
 HOUSE_STOREY = 4.0  # from a variant of a house's piece up to the next
 
 
@@ -44,7 +44,7 @@ def arrange(pieces: Iterable[KitPiece]) -> tuple[dict[str, tuple[float, ...]], l
     places: dict[str, tuple[float, ...]] = {}
     labels, depths = [], dict.fromkeys((_MODULES, _PROPS, _HOUSE), 0.0)
     for (heading, block), members in groupby(pieces, lambda piece: (piece.group, _block(piece))):
-        small, large = _LABEL_SIZE * block.lettering, _HEADING_SIZE * block.lettering
+        small, large = _LABEL_SIZE * block.text_scale, _HEADING_SIZE * block.text_scale
         y = depths[block]
         labels.append(Label(heading, block.left - block.across / 3, y, large, is_heading=True))
         y += block.label_ahead
@@ -63,7 +63,7 @@ def _block(piece: KitPiece) -> _Block:
 
 
 def _lift(piece: KitPiece) -> tuple[float, float, float]:
-    """A house's piece is centered over its label, and stands on its lowest point."""
+    """The step that centers a house's piece over its label, and stands it on its lowest point."""
     if piece.marks is None:
         return 0.0, 0.0, 0.0
     points = np.vstack([piece.model.points, piece.wires[:, 0]])
@@ -83,13 +83,13 @@ def write_wires(mesh: bpy.types.Mesh, wires: Floats) -> None:
 
 
 def write_labels(mesh: bpy.types.Mesh, labels: Iterable[Label], unit: float) -> None:
-    """All in one mesh, since every object in a scene slows each click a little."""
-    triangles = np.concatenate(list(_lettering(labels))) * unit
+    """Write all labels into one mesh, since every object in a scene slows each click a little."""
+    triangles = np.concatenate(list(_label_triangles(labels))) * unit
     corners = np.arange(3 * len(triangles))
     write_polygons(mesh, triangles.reshape(-1, 3), corners, np.full(len(triangles), 3))
 
 
-def _lettering(labels: Iterable[Label]) -> Iterator[Floats]:
+def _label_triangles(labels: Iterable[Label]) -> Iterator[Floats]:
     text: Any = bpy.data.curves.new("Label", "FONT")
     obj = bpy.data.objects.new("Label", text)
     text.resolution_u = 2

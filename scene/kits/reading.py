@@ -1,4 +1,4 @@
-"""From the artist's objects to models: modifiers, transforms, materials, UVs and grass marks."""
+"""Reading the artist's objects as models, with modifiers, transforms, materials and grass."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -20,7 +20,7 @@ MODELLED_TYPES = ("MESH", "CURVE", "SURFACE", "FONT")
 _NO_MATERIAL = -1
 
 
-class Slots:
+class MaterialSlots:
     """Numbers the artist's materials as they turn up. Any town's palette materials are known."""
 
     def __init__(self) -> None:
@@ -41,7 +41,7 @@ class Slots:
         return self._known[material.original]
 
 
-def read_models(objects: Sequence[Any], slots: Slots) -> list[Mesh]:
+def read_models(objects: Sequence[Any], slots: MaterialSlots) -> list[Mesh]:
     """What each object shows, in meters in its parent's space."""
     with _evaluated([obj for obj in objects if not _is_plain(obj)]) as shown:
         return [_read(shown.get(obj, obj), slots) for obj in objects]
@@ -60,7 +60,7 @@ def _is_plain(obj: Any) -> bool:
 
 @contextmanager
 def _evaluated(objects: list[Any]) -> Iterator[dict[Any, Any]]:
-    """Evaluates copies in a scene of their own, since a kit may be hidden or in no scene."""
+    """An evaluated copy of each object, in a scene of its own: a kit may be hidden or unlinked."""
     if not objects:
         yield {}
         return
@@ -90,7 +90,7 @@ def _copy(obj: Any, temporary: list[Any]) -> Any:
     return copy
 
 
-def _read(obj: Any, slots: Slots) -> Mesh:
+def _read(obj: Any, slots: MaterialSlots) -> Mesh:
     mesh = obj.to_mesh() if obj.is_evaluated else obj.data
     starts = read_face_starts(mesh).astype(np.int64)
     faces, corners = len(starts), len(mesh.loops)
@@ -99,14 +99,13 @@ def _read(obj: Any, slots: Slots) -> Mesh:
     used, indices = np.unique(_values(mesh, "material_index", np.zeros(faces, int)), False, True)
     # Loose vertices are left behind.
     points, corner_points = np.unique(_values(mesh, ".corner_vert", np.zeros(0, int)), False, True)
+    numbers = [slots.of(materials[min(index, len(materials) - 1)]) for index in used]
     model = Mesh.painted(
         points=_values(mesh, "position", np.zeros((len(mesh.vertices), 3)))[points],
         corners=corner_points.astype(np.int64),
         uvs=_values(mesh, uv_map, np.zeros((corners, 2), np.float32)),
         sizes=np.diff(starts, append=corners),
-        slots=np.array([slots.of(materials[min(i, len(materials) - 1)]) for i in used], int)[
-            indices
-        ],
+        slots=np.array(numbers, int)[indices],
         smooth=~_values(mesh, "sharp_face", np.zeros(faces, bool)),
         grassy=_grass_marks(mesh),
     )
@@ -126,7 +125,7 @@ def _grass_marks(mesh: Any) -> Bools:
 
 
 def _painted(model: Mesh, starts: Ints) -> Mesh:
-    """Palette faces whose UVs pick no single color, as on a newly added cube, become wall."""
+    """The model in wall paint where palette faces' UVs pick no one color, as on a new cube."""
     if not np.isfinite(model.uvs).all():
         return model
     paints = palette.paints_at(model.uvs)

@@ -10,74 +10,70 @@ from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Object
 from mathutils import Matrix, Vector
 
 from ...geometry.core.arrays import Floats
 from ...geometry.core.mesh import Mesh
-from ...geometry.house.marks import Marks
+from ...geometry.kits.marks import Marks
 from ...geometry.kits.pieces import KitPiece
 from ..common.materials import GLASS, MASONRY, PaletteMaterials
 from ..common.meshes import write_attribute
 from ..common.model_meshes import Materials, write_model
+from ..store.kits import KitPart, KitSettings
+from ..store.kits import role_of as role_of
+from ..store.migrations import FORMAT_VERSION
 from . import layout
 from .families import FAMILIES
-from .reading import GRASS, MODELLED_TYPES, Slots, read_models
-from .snapshot import digest_of, kit_settings
+from .reading import GRASS, MODELLED_TYPES, MaterialSlots, read_models
+from .snapshot import digest_of
 
 VARIANT, GUIDE, LABELS, GAPS = "VARIANT", "GUIDE", "LABELS", "GAPS"
 
 _ROLE = "stonewright_role"
-_HOLD = 0.5  # a guide holds what has its origin within this many units of its own
+_GUIDE_RADIUS = 0.5  # a guide holds what has its origin within this many units of its own
 _ROUNDING = 1e-4
 _STOREY = 1.6  # units from a variant up to the next
 _COLORS = {LABELS: (0.9, 0.88, 0.82, 1.0), GAPS: (1.0, 0.03, 0.1, 1.0)}
 
 
-def part_of(obj: bpy.types.Object) -> Any:
-    """What an object is to a kit: its `role`, its `piece` and a variant's `weight`."""
-    return obj.stonewright_part  # type: ignore[attr-defined]
+def marks_of(obj: Object, kind: str) -> Marks | None:
+    """The marks of a variant in a kit of this kind; None if its piece takes none."""
+    part = KitPart.of(obj)
+    piece = FAMILIES[kind].pieces().get(part.piece)
+    return (part.read_marks() or piece.marks) if piece and piece.marks else None
 
 
-def role_of(obj: Any) -> str:
-    return part_of(obj).role if obj and obj.is_property_set("stonewright_part") else ""
-
-
-def marks_of(obj: Any, kind: str) -> Marks | None:
-    """Those of a variant in a kit of this kind; None if its piece takes none."""
-    piece = FAMILIES[kind].pieces().get(part_of(obj).piece)
-    return piece and piece.marks and (Marks.from_text(part_of(obj).marks) or piece.marks)
-
-
-class Workbench:
+class KitParts:
     def __init__(self, collection: bpy.types.Collection) -> None:
         self._collection = collection
-        self._settings = kit_settings(collection)
+        self._settings = KitSettings.of(collection)
         self.pieces = FAMILIES[self._settings.kind].pieces()
-        self.unit: float = self._settings.unit
+        self.unit = self._settings.unit
 
-    def objects(self, role: str) -> list[Any]:
+    def objects(self, role: str) -> list[Object]:
         return [obj for obj in self._collection.all_objects[:] if role_of(obj) == role]
 
-    def variants(self) -> dict[str, list[Any]]:
+    def variants(self) -> dict[str, list[Object]]:
         """Each piece's objects, oldest first."""
-        found: dict[str, list[Any]] = {name: [] for name in self.pieces}
-        for obj in sorted(self.objects(VARIANT), key=lambda obj: (part_of(obj).rank, obj.name)):
-            found.get(part_of(obj).piece, []).append(obj)
+        found: dict[str, list[Object]] = {name: [] for name in self.pieces}
+        for obj in sorted(self.objects(VARIANT), key=lambda obj: (KitPart.of(obj).rank, obj.name)):
+            found.get(KitPart.of(obj).piece, []).append(obj)
         return found
 
-    def strays(self) -> list[Any]:
+    def loose_models(self) -> list[Object]:
         """Models that the artist has put in the collection, and that stand for no piece."""
         return [obj for obj in self.objects("") if obj.type in MODELLED_TYPES]
 
     def materials(self) -> Materials:
-        paintwork = PaletteMaterials(self._collection)
-        return [paintwork[MASONRY], paintwork[GLASS]]
+        materials = PaletteMaterials(self._collection)
+        return [materials[MASONRY], materials[GLASS]]
 
     def lay_out(self) -> None:
         """Add whichever pieces are missing, and renew those that the artist has not touched."""
         for piece in self.pieces.values():
             self._folder(piece.group)  # so that the Outliner lists these before the guides
-        self.settle()
+        self.assign_guides()
         spots, labels = layout.arrange(self.pieces.values())
         origin = Vector(self._settings.origin)
         places = {name: origin + Vector(spot) * self.unit for name, spot in spots.items()}
@@ -92,9 +88,9 @@ class Workbench:
                 self._new_variant((guides[name] or [self._new_guide(piece, places[name])])[0])
             self._renew(piece, objects)
         if not self.objects(LABELS):
-            lettering = self._new_marks(LABELS)
-            lettering.location = origin
-            layout.write_labels(lettering.data, labels, self.unit)
+            text = self._new_annotation(LABELS)
+            text.location = origin
+            layout.write_labels(text.data, labels, self.unit)
 
     def restore_materials(self) -> None:
         """Put the palette materials back in the slots that deleting them has emptied."""
@@ -104,30 +100,31 @@ class Workbench:
                 if slot.material is None:
                     slot.material = material
 
-    def settle(self) -> None:
+    def assign_guides(self) -> None:
         """Give a guide to each copy that was dragged out of one, and to a model put into one."""
-        tenants = defaultdict(list)
+        radius = _GUIDE_RADIUS * self.unit
+        by_guide: dict[Any, list[Object]] = defaultdict(list)
         for obj in (obj for objects in self.variants().values() for obj in objects):
-            tenants[obj.parent if role_of(obj.parent) == GUIDE else None].append(obj)
-        homeless: list[tuple[Any, Any]] = [(obj, Vector()) for obj in tenants.pop(None, [])]
-        for guide, objects in tenants.items():
+            by_guide[obj.parent if role_of(obj.parent) == GUIDE else None].append(obj)
+        unguided: list[tuple[Object, Any]] = [(obj, Vector()) for obj in by_guide.pop(None, [])]
+        for guide, objects in by_guide.items():
             first, *others = sorted(objects, key=lambda obj: _distance(obj, guide))
             offset = _world(first).translation - _world(guide).translation
-            homeless += [(obj, offset) for obj in others if _distance(obj, first) > self._hold]
-        vacant = [guide for guide in self.objects(GUIDE) if guide not in tenants]
-        for obj, offset in homeless + [(stray, None) for stray in self.strays()]:
-            guide = next((guide for guide in vacant if _distance(obj, guide) < self._hold), None)
+            unguided += [(obj, offset) for obj in others if _distance(obj, first) > radius]
+        empty = [guide for guide in self.objects(GUIDE) if guide not in by_guide]
+        for obj, offset in unguided + [(loose, None) for loose in self.loose_models()]:
+            guide = next((guide for guide in empty if _distance(obj, guide) < radius), None)
             if guide:
-                vacant.remove(guide)
+                empty.remove(guide)
             elif offset is not None:
-                piece = self.pieces[part_of(obj).piece]
+                piece = self.pieces[KitPart.of(obj).piece]
                 guide = self._new_guide(piece, _world(obj).translation - offset)
             if guide:
-                self._move_in(obj, guide, keeps_place=True)
+                self._attach(obj, guide, keeps_place=True)
 
-    def add_variant(self, original: Any) -> Any:
+    def add_variant(self, original: Object) -> Object:
         """A copy of a variant, in a new guide above those that the piece has."""
-        name = part_of(original).piece
+        name = KitPart.of(original).piece
         guides = self._guides()[name]
         guide = original.parent.copy()
         storey = layout.HOUSE_STOREY if self.pieces[name].marks else _STOREY
@@ -138,7 +135,7 @@ class Workbench:
         copy = original.copy()
         copy.data = original.data.copy()
         self._folder(self.pieces[name].group).objects.link(copy)
-        self._move_in(copy, guide, keeps_place=False)
+        self._attach(copy, guide, keeps_place=False)
         return copy
 
     def reset(self, name: str) -> None:
@@ -146,23 +143,22 @@ class Workbench:
         _delete([*self.variants()[name], *self._guides()[name][1:], *self.objects(GAPS)])
         self.lay_out()
 
-    def show_gaps(self, gaps: list[tuple[Any, Mesh]]) -> None:
-        """Replace the marks that a check left by a model on each of some variants."""
+    def show_gaps(self, gaps: list[tuple[Object, Mesh]]) -> None:
+        """Replace the bars that the last check left, by a model on each of some variants."""
         _delete(self.objects(GAPS))
         for obj, model in gaps:
-            marks = self._new_marks(GAPS)
-            marks.parent, marks.show_in_front = obj.parent, True
-            write_model(marks.data, model.at(model.points * self.unit), marks.data.materials[:])
+            bars = self._new_annotation(GAPS)
+            bars.parent, bars.show_in_front = obj.parent, True
+            write_model(bars.data, self._in_meters(model), bars.data.materials[:])
 
-    @property
-    def _hold(self) -> float:
-        return _HOLD * self.unit
+    def _in_meters(self, model: Mesh) -> Mesh:
+        return model.at(model.points * self.unit)
 
-    def _guides(self) -> dict[str, list[Any]]:
+    def _guides(self) -> dict[str, list[Object]]:
         """Each piece's guides, the one by its label first."""
         found = defaultdict(list)
         for guide in sorted(self.objects(GUIDE), key=lambda guide: guide.name):
-            found[part_of(guide).piece].append(guide)
+            found[KitPart.of(guide).piece].append(guide)
         return found
 
     def _rearrange(self, places: dict[str, Vector]) -> None:
@@ -172,45 +168,46 @@ class Workbench:
             for guide in guides:
                 guide.location += step
 
-    def _new_guide(self, piece: KitPiece, place: Vector) -> Any:
+    def _new_guide(self, piece: KitPiece, place: Vector) -> Object:
         guide = self._new_object(f"{piece.name} guide", GUIDE, "Guides")
-        part_of(guide).piece = piece.name
+        KitPart.of(guide).piece = piece.name
         layout.write_wires(guide.data, piece.wires * self.unit)
         guide.location, guide.rotation_euler.z = place, piece.turn
         return guide
 
-    def _new_variant(self, guide: Any) -> None:
-        piece = self.pieces[part_of(guide).piece]
+    def _new_variant(self, guide: Object) -> None:
+        piece = self.pieces[KitPart.of(guide).piece]
         obj = self._new_object(piece.name, VARIANT, piece.group)
-        part_of(obj).piece, obj.parent = piece.name, guide
+        KitPart.of(obj).piece, obj.parent = piece.name, guide
         self._write_built_in(obj, piece)
 
-    def _renew(self, piece: KitPiece, objects: list[Any]) -> None:
-        """An untouched object may still show the built-in piece of an earlier release."""
-        current = digest_of(piece.model.at(piece.model.points * self.unit))
-        old = [obj for obj in objects if part_of(obj).built_in not in ("", current)]
-        for obj, model in zip(old, read_models(old, Slots()) if old else (), strict=True):
+    def _renew(self, piece: KitPiece, objects: list[Object]) -> None:
+        """Rewrite the untouched objects that still show the piece of an earlier release."""
+        current = digest_of(self._in_meters(piece.model))
+        old = [obj for obj in objects if KitPart.of(obj).built_in not in ("", current)]
+        for obj, model in zip(old, read_models(old, MaterialSlots()) if old else (), strict=True):
             if obj.mode == "OBJECT" and is_untouched(obj, model):
                 self._write_built_in(obj, piece)
 
     def _write_built_in(self, obj: Any, piece: KitPiece) -> None:
-        model = piece.model.at(piece.model.points * self.unit)
+        model = self._in_meters(piece.model)
         write_model(obj.data, model, self.materials())
         if piece.is_module and not piece.marks:
             write_attribute(obj.data, GRASS, "BOOLEAN", "FACE", model.grassy)
-        part_of(obj).built_in = digest_of(model)
+        KitPart.of(obj).built_in = digest_of(model)
 
-    def _move_in(self, obj: Any, guide: Any, *, keeps_place: bool) -> None:
-        part, name = part_of(obj), part_of(guide).piece
+    def _attach(self, obj: Any, guide: Object, *, keeps_place: bool) -> None:
+        part, name = KitPart.of(obj), KitPart.of(guide).piece
         if part.piece != name:
-            part.built_in = part.marks = ""
-        part.rank = 1 + max((part_of(other).rank for other in self.variants()[name]), default=-1)
-        part.role, part.piece = VARIANT, name
+            part.built_in, part.has_marks = "", False
+        part.rank = 1 + max((KitPart.of(other).rank for other in self.variants()[name]), default=-1)
+        part.piece = name
+        _set_role(obj, VARIANT)
         in_guide = _world(guide if keeps_place else obj.parent).inverted_safe() @ _world(obj)
         obj.parent = guide
-        obj.matrix_parent_inverse, obj.matrix_basis = Matrix(), _tidied(in_guide, self.unit)
+        obj.matrix_parent_inverse, obj.matrix_basis = Matrix(), _snapped(in_guide, self.unit)
 
-    def _new_marks(self, role: str) -> Any:
+    def _new_annotation(self, role: str) -> Any:
         obj = self._new_object(role.title(), role, "Guides")
         if self._collection.get(role) is None:
             material = self._collection[role] = bpy.data.materials.new(f".Kit {role.title()}")
@@ -221,7 +218,7 @@ class Workbench:
 
     def _new_object(self, name: str, role: str, folder: str) -> Any:
         obj = bpy.data.objects.new(name, bpy.data.meshes.new(name))
-        part_of(obj).role = role
+        _set_role(obj, role)
         obj.hide_select = obj.hide_render = role != VARIANT
         self._folder(folder).objects.link(obj)
         return obj
@@ -236,32 +233,38 @@ class Workbench:
         return child
 
 
-def is_untouched(obj: Any, model: Mesh) -> bool:
+def is_untouched(obj: Object, model: Mesh) -> bool:
     """Whether an object, read as this model, is as it was laid out."""
-    return digest_of(model) == part_of(obj).built_in
+    return digest_of(model) == KitPart.of(obj).built_in
 
 
-def extent_of(objects: list[Any]) -> Floats:
-    """The world corners of the objects' bounding boxes."""
+def extent_of(objects: list[Object]) -> Floats:
+    """The (n, 3) world corners of the objects' bounding boxes."""
     return np.array([_world(obj) @ Vector(corner) for obj in objects for corner in obj.bound_box])
 
 
-def _world(obj: Any) -> Matrix:
-    """`matrix_world` is stale in a hidden kit, and on the line after a move."""
+def _set_role(obj: Object, role: str) -> None:
+    if not (part := KitPart.of(obj)).role:
+        part.format_version = FORMAT_VERSION
+    part.role = role
+
+
+def _world(obj: Object) -> Matrix:
+    """An object's world matrix. `matrix_world` is stale in a hidden kit, and after a move."""
     if obj.parent is None:
         return obj.matrix_basis.copy()
     return _world(obj.parent) @ obj.matrix_parent_inverse @ obj.matrix_basis
 
 
-def _distance(first: Any, second: Any) -> float:
+def _distance(first: Object, second: Object) -> float:
     return (_world(first).translation - _world(second).translation).length
 
 
-def _tidied(matrix: Matrix, unit: float) -> Matrix:
-    """A copy that was only dragged must still count as untouched, whatever the rounding."""
+def _snapped(matrix: Matrix, unit: float) -> Matrix:
+    """The identity in place of nearly that, so that a copy that was dragged is untouched."""
     return Matrix() if np.allclose(np.array(matrix), np.eye(4), atol=_ROUNDING * unit) else matrix
 
 
-def _delete(objects: list[Any]) -> None:
+def _delete(objects: list[Object]) -> None:
     if objects:
         bpy.data.batch_remove([*objects, *(obj.data for obj in objects if obj.data.users == 1)])

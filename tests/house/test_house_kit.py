@@ -7,7 +7,7 @@ import pytest
 import stonewright as sw
 from house_checks import assert_house_solved, is_whole
 from kit_checks import add_block, editing
-from stonewright.geometry.house.kit import house_stock
+from stonewright.geometry.styles.crooked import CROOKED
 from stonewright.scene.kits.snapshot import read_snapshot
 from towns import shown
 
@@ -67,7 +67,7 @@ def test_a_new_piece_goes_only_where_its_marks_allow_and_survives_reopening(hous
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "kit.blend"))
     house = sw.House(bpy.data.objects["House"])
     house.add((0, 1, 1))
-    assert_house_solved(house, house_stock(read_snapshot(house.kit.settings)).rules.pieces)
+    assert_house_solved(house, CROOKED.compiled(read_snapshot(house.kit.settings)).rules.pieces)
     house.kit = None
     assert_house_solved(house)
     assert is_whole(house)
@@ -114,7 +114,7 @@ def test_such_a_kit_cannot_be_given_to_a_house_nor_built_with(house):
     with pytest.raises(sw.StonewrightError, match="top face"):
         house.kit = kit
     house.settings.kit = kit.collection
-    assert house.kit is None and "top face" in house.settings["kit_refusal"]
+    assert house.kit is None and "top face" in house.settings.kit_refusal
     assert_house_solved(house)
 
 

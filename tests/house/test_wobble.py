@@ -7,9 +7,9 @@ from house_checks import random_cell
 from stonewright.geometry.cells.table import Cells
 from stonewright.geometry.core.wobble import MAX_SCALE, MIN_SCALE, Wobble, bent_normals
 from stonewright.geometry.house import lattice
-from stonewright.geometry.house.flare import Flare
 from stonewright.geometry.house.shell import shell
-from stonewright.geometry.house.space import Space
+from stonewright.geometry.house.wall_offsets import WallOffsets
+from stonewright.geometry.house.wobble import HouseWobble
 
 POINTS = np.random.default_rng(0).uniform((-1, -1, 0.001), (7, 7, 7), (4000, 3))
 EXTREMES = [Wobble(1.0, scale, seed) for scale in (MIN_SCALE, MAX_SCALE) for seed in (0, 1, -7)]
@@ -21,29 +21,29 @@ def cells():
     return Cells.of(keys)
 
 
-def jacobians(space):
+def jacobians(wobble):
     """By differences, as an oracle for the field's own derivatives."""
     return (
-        np.stack([space.bend(POINTS + e) - space.bend(POINTS - e) for e in np.eye(3) * 1e-7], 2)
+        np.stack([wobble.bend(POINTS + e) - wobble.bend(POINTS - e) for e in np.eye(3) * 1e-7], 2)
         / 2e-7
     )
 
 
-@pytest.mark.parametrize("wobble", EXTREMES)
-def test_the_strongest_wobble_folds_nothing_and_can_be_undone(wobble):
-    space = Space(cells(), wobble, 1.0)
-    assert np.linalg.det(jacobians(space)).min() > 0.05
-    assert np.abs(space.bend(POINTS) - POINTS).max() > 0.4
-    np.testing.assert_allclose(wobble.unbend(wobble.bend(POINTS)), POINTS, atol=1e-9)
-    for rest, bent in zip(POINTS[:40], space.bend(POINTS[:40]), strict=True):
-        assert space.cell_at(bent) == tuple(np.floor(rest))
+@pytest.mark.parametrize("field", EXTREMES)
+def test_the_strongest_wobble_folds_nothing_and_can_be_undone(field):
+    wobble = HouseWobble(cells(), field, 1.0)
+    assert np.linalg.det(jacobians(wobble)).min() > 0.05
+    assert np.abs(wobble.bend(POINTS) - POINTS).max() > 0.4
+    np.testing.assert_allclose(field.unbend(field.bend(POINTS)), POINTS, atol=1e-9)
+    for rest, bent in zip(POINTS[:40], wobble.bend(POINTS[:40]), strict=True):
+        assert wobble.cell_at(bent) == tuple(np.floor(rest))
 
 
 def test_normals_follow_the_jacobian():
-    space = Space(cells(), Wobble(0.8), 1.0)
+    wobble = HouseWobble(cells(), Wobble(0.8), 1.0)
     normals = np.random.default_rng(1).normal(size=POINTS.shape)
-    jets = space.wobble.bend_jets(Flare.around(space.cells, POINTS, 0.8).jets(POINTS))
-    expected = np.linalg.solve(jacobians(space).transpose(0, 2, 1), normals[..., None])[..., 0]
+    jets = wobble.wobble.bend_jets(WallOffsets.around(wobble.cells, POINTS, 0.8).jets(POINTS))
+    expected = np.linalg.solve(jacobians(wobble).transpose(0, 2, 1), normals[..., None])[..., 0]
     expected /= np.linalg.norm(expected, axis=1, keepdims=True)
     np.testing.assert_allclose(
         bent_normals(jets, normals, np.arange(len(POINTS))), expected, atol=1e-4
@@ -52,8 +52,8 @@ def test_normals_follow_the_jacobian():
 
 def test_the_base_stays_on_the_ground_and_no_wobble_moves_nothing():
     ground = POINTS * (1, 1, 0)
-    assert not Space(cells(), Wobble(1.0), 3.0).bend(ground)[:, 2].any()
-    np.testing.assert_allclose(Space(cells(), Wobble(0.0), 3.0).bend(POINTS), POINTS * 3)
+    assert not HouseWobble(cells(), Wobble(1.0), 3.0).bend(ground)[:, 2].any()
+    np.testing.assert_allclose(HouseWobble(cells(), Wobble(0.0), 3.0).bend(POINTS), POINTS * 3)
 
 
 def test_the_shell_is_closed_and_holds_its_cells():

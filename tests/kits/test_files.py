@@ -4,7 +4,6 @@ import bpy
 import pytest
 import stonewright as sw
 from kit_checks import CONE, TOWER, add_block, faces_by_material, shape, small_town
-from stonewright.scene.kits import in_use
 
 
 @pytest.fixture
@@ -18,7 +17,6 @@ def saved(town, kit, copper, tmp_path):
     bpy.ops.wm.save_as_mainfile(filepath=path)
     expected = shape(town)
     bpy.ops.wm.read_homefile(use_empty=True)
-    in_use._catalogues.clear()
     return path, expected
 
 

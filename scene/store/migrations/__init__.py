@@ -10,11 +10,12 @@ from typing import Any, NamedTuple
 import bpy
 
 from ....geometry.core.errors import StonewrightError
+from ..kits import KitPart, KitSettings
 from ..look import HiddenSun, LookSettings
 from ..materials import MaterialMark, StoredPalette
 from ..root import RootSettings
 from ..schema import Versioned
-from . import v2_boss, v2_buildings, v2_look, v2_materials, v2_terrain
+from . import v2_boss, v2_buildings, v2_kits, v2_look, v2_materials, v2_terrain
 
 
 class Migration(NamedTuple):
@@ -27,6 +28,8 @@ class Migration(NamedTuple):
 
 MIGRATIONS = (
     Migration(2, RootSettings, v2_buildings.migrate),
+    Migration(2, KitSettings, v2_kits.migrate_kit),
+    Migration(2, KitPart, v2_kits.migrate_part, v2_kits.is_part),
     Migration(2, RootSettings, v2_terrain.migrate),
     Migration(2, RootSettings, v2_boss.migrate),
     Migration(2, MaterialMark, v2_materials.migrate_material, v2_materials.is_ours),

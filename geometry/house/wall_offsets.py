@@ -1,7 +1,7 @@
 """What makes a house top-heavy: its walls are pinched at the foot and lean out under the eaves.
 
-Each corner of the occupancy grid is pushed sideways by the eight cells round it, and the space
-between follows. No push reaches a quarter of a cell, so nothing can fold.
+Each corner of the occupancy grid is shifted sideways by the eight cells round it, and the space
+between follows. No shift reaches a quarter of a cell, so nothing can fold.
 """
 
 import numpy as np
@@ -11,15 +11,15 @@ from ..core.arrays import Bools, Floats, Ints
 from ..core.wobble import jets_of, values_of
 from . import lattice
 
-# Outward pushes at full strength.
+# Outward shifts at full strength.
 _EAVES = 0.15
 _UNDERSIDE = -0.12
 _BY_HEIGHT = np.array([-0.22, -0.13, -0.07, -0.03])  # of a wall, from the ground up
 _UNDO_ROUNDS = 16
 
 
-class Flare:
-    """The pushes in the box that holds the cells from `low` to `high`."""
+class WallOffsets:
+    """The level `shifts`, shaped (2, x, y, z), of the corners of cells from `low` to `high`."""
 
     def __init__(self, cells: Cells, low: Ints, high: Ints, strength: float) -> None:
         self._low = low
@@ -28,7 +28,7 @@ class Flare:
         filled[tuple((lattice.cells_of(near) - low + 1).T)] = True
         below, above = filled[..., :-1], filled[..., 1:]
         heights = np.clip(np.arange(low[2], high[2] + 2), 0, len(_BY_HEIGHT) - 1)
-        pushes = np.where(
+        shifts = np.where(
             ~_any_of_four(above),
             _outward(below) * _EAVES,
             np.where(
@@ -37,15 +37,15 @@ class Flare:
                 _outward(below & above) * _BY_HEIGHT[heights],
             ),
         )
-        self.pushes = (pushes * np.sqrt(strength)).astype(np.float32)
+        self.shifts = (shifts * np.sqrt(strength)).astype(np.float32)
 
     @classmethod
-    def around(cls, cells: Cells, points: Floats, strength: float) -> "Flare":
+    def around(cls, cells: Cells, points: Floats, strength: float) -> "WallOffsets":
         low, high = (np.floor(end).astype(np.int64) for end in (points.min(0), points.max(0)))
         return cls(cells, low - 1, high + 1, strength)
 
     def jets(self, points: Floats) -> Floats:
-        """The pushed points, as `Wobble.bend_jets` takes them."""
+        """The shifted (n, 3) points, as `Wobble.bend_jets` takes them."""
         jets = jets_of(points)
         whole = np.floor(jets[:, 0])
         x, y, z = jets[:, 0] - whole
@@ -69,8 +69,8 @@ class Flare:
         return guess
 
     def _terms(self) -> Floats:
-        """Each cell's trilinear polynomial, by its powers of x, y and z."""
-        terms = self.pushes
+        """The (2, 2, 2, 2, x, y, z) trilinear terms, by power of x, y and z, axis and cell."""
+        terms = self.shifts
         for axis in (-1, -2, -3):
             first = terms.take(np.arange(terms.shape[axis] - 1), axis=axis)
             terms = np.stack([first, np.diff(terms, axis=axis)])
@@ -83,7 +83,7 @@ def _any_of_four(filled: Bools) -> Bools:
 
 
 def _outward(filled: Bools) -> Ints:
-    """(2, ...): the way from the filled cells round each corner to the empty ones."""
+    """The (2, ...) direction from the filled cells round each corner to the empty ones."""
     counts = filled.astype(np.int8)
     along_x, along_y = counts[:-1] - counts[1:], counts[:, :-1] - counts[:, 1:]
     return np.sign([along_x[:, :-1] + along_x[:, 1:], along_y[:-1] + along_y[1:]])

@@ -1,8 +1,8 @@
 """What the pieces are drawn with: curves, curls and hats, on top of a sketch's solids."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,19 +10,20 @@ from numpy.typing import ArrayLike
 from ...core.arrays import Floats, normalized
 from ...core.palette import WALL
 from ...core.sketch import Point, Sketch
-from ...house.pieces import STEPS, Tile
+from ...house.pieces import STEPS, PieceType
+from ...kits.marks import Marks, Triple
 
 # As cells these are a piece's neighbors; as covers, its faces.
 HERE, FRONT, BACK = (0, 0, 0), (0, 1, 0), (0, -1, 0)
 RIGHT, LEFT, UP, DOWN = (1, 0, 0), (-1, 0, 0), (0, 0, 1), (0, 0, -1)
 # Faces to either side of the cell in front. Two pieces that cover them cannot be neighbors.
-ELBOW_ROOM = ((1, 2, 0), (-1, 2, 0))
-BY_THE_ELBOWS = ((1, 1, 0), (-1, 1, 0))  # the cells beyond those faces, which must be empty
+SIDE_FACES = ((1, 2, 0), (-1, 2, 0))
+SIDE_CELLS = ((1, 1, 0), (-1, 1, 0))  # the cells beyond those faces, which must be empty
 
 ACROSS = np.linspace(-0.5, 0.5, STEPS + 1)
 
 
-class Drawing(Sketch):
+class PieceSketch(Sketch):
     @contextmanager
     def placed(
         self, at: Point = HERE, *, scale: float | Point = 1, turn: float = 0
@@ -34,16 +35,22 @@ class Drawing(Sketch):
         rotation = np.array([(cos, sin, 0), (-sin, cos, 0), (0, 0, 1)])
         self._points[first:] = [points * scale @ rotation + at for points in self._points[first:]]
 
-    def prop(self, draw: Callable[[Any], None], at: Point, scale: float, turn: float = 0) -> None:
+    def prop(
+        self, draw: Callable[[Sketch], None], at: Point, scale: float, turn: float = 0
+    ) -> None:
         with self.placed(at, scale=scale, turn=turn):
             draw(self)
 
-    @contextmanager
-    def wall(self, cell: Point = HERE, turn: int = 0) -> Iterator[None]:
-        """Draw a cell's front wall, and then on it: the wall is y = 0, and +y is outdoors."""
+    def wall(self, cell: Point = HERE, turn: int = 0) -> None:
+        """Draw a cell's front wall."""
         with self.placed(cell, turn=turn), self.placed((0, 0.5, 0)):
-            rows = [[(-x, 0, z) for x in ACROSS] for z in ACROSS]
-            self.loft(rows, WALL, closed=False)
+            self.loft([[(-x, 0, z) for x in ACROSS] for z in ACROSS], WALL, closed=False)
+
+    @contextmanager
+    def on_wall(self, cell: Point = HERE, turn: int = 0) -> Iterator[None]:
+        """Draw a cell's front wall, and then on it: the wall is y = 0, and +y is outdoors."""
+        self.wall(cell, turn)
+        with self.placed(cell, turn=turn), self.placed((0, 0.5, 0)):
             yield
 
     def floor(self, z: float, paint: int, *, up: bool = True, x: float = 0) -> None:
@@ -80,19 +87,14 @@ class Drawing(Sketch):
         self.loft(rings, paints, closed=False, caps=(end, end))
 
     def mitre(self, section: ArrayLike, paints: ArrayLike, lift: float = 0.0) -> None:
-        """Takes a moulding round the corner at x = y = 0.5. Its tip may be lifted."""
+        """Take a moulding round the corner at x = y = 0.5. Its tip may be lifted."""
         y, z = np.asarray(section, float).T
         out, edge = np.maximum(y - 0.5, 0), np.minimum(y, 0.5)
         tip = out / out.max()
+        stages = (0, 1, 0), (0.55, 1, 0.25), (1, 1, 1), (1, 0.55, 0.25), (1, 0, 0)
         rings = [
             np.column_stack([edge + out * across, edge + out * along, z + lift * rise * tip**2])
-            for across, along, rise in (
-                (0, 1, 0),
-                (0.55, 1, 0.25),
-                (1, 1, 1),
-                (1, 0.55, 0.25),
-                (1, 0, 0),
-            )
+            for across, along, rise in stages
         ]
         self.loft(rings, paints, closed=False)
 
@@ -112,15 +114,18 @@ class Drawing(Sketch):
         square = np.concatenate([side, side[:, ::-1] * (-1, 1), -side, side[:, ::-1] * (1, -1)])
         rings, center = [], np.zeros(3)
         for row, (radius, squareness, rise, lean) in enumerate(profile):
-            angles = (np.arange(len(square)) / STEPS - 0.5) * np.pi / 2 + twist * row
-            circle = np.column_stack([np.cos(angles), np.sin(angles)])
+            circle = arc((np.arange(len(square)) / STEPS - 0.5) * np.pi / 2 + twist * row)[:, :2]
             x, y = radius * (circle + squareness * (square - circle)).T
             center = center + rise * np.array([np.sin(lean), 0, np.cos(lean)])
             rings.append(center + np.column_stack([x * np.cos(lean), y, -x * np.sin(lean)]))
-        self.loft(
-            rings, paints, caps=(None, int(np.ravel(paints)[-1]) if capped else None), smooth=True
-        )
+        cap = int(np.ravel(paints)[-1]) if capped else None
+        self.loft(rings, paints, caps=(None, cap), smooth=True)
         return center
+
+
+def arc(angles: Floats) -> Floats:
+    """The (n, 3) points at some angles on the level unit circle."""
+    return np.column_stack([np.cos(angles), np.sin(angles), 0 * angles])
 
 
 def curl(start: Point, heading: float, length: float, turns: float, count: int = 10) -> Floats:
@@ -132,25 +137,30 @@ def curl(start: Point, heading: float, length: float, turns: float, count: int =
     return np.vstack([np.zeros(3), np.cumsum(moves, axis=0)]) + start
 
 
-Draw: TypeAlias = Callable[[Drawing], None]
+Draw: TypeAlias = Callable[[PieceSketch], None]
 
 
-class Pieces:
-    """Collects the functions that it decorates. Each is named after its function."""
+class PieceGroup:
+    """Collects the functions that it decorates, each of which draws a piece of its name."""
 
     def __init__(self) -> None:
-        self._listed: list[tuple[str, Draw, dict[str, Any]]] = []
+        self._listed: list[tuple[str, Draw, Marks, float]] = []
 
-    def __call__(self, weight: float, name: str = "", /, **marks: Any) -> Callable[[Draw], Draw]:
-        def note(draw: Draw) -> Draw:
-            fields = {"filled": (HERE,), **{key: tuple(cells) for key, cells in marks.items()}}
-            self._listed.append((name or draw.__name__, draw, {**fields, "weight": weight}))
+    def __call__(
+        self, weight: float, name: str = "", /, **steps: Iterable[Triple]
+    ) -> Callable[[Draw], Draw]:
+        # These stay unsorted: files store a fingerprint of the rules, which depends on their order.
+        given = {"filled": [HERE], "empty": [], "ground": [], **steps}
+        marks = Marks(**{kind: tuple(listed) for kind, listed in given.items()})
+
+        def collect(draw: Draw) -> Draw:
+            self._listed.append((name or draw.__name__, draw, marks, weight))
             return draw
 
-        return note
+        return collect
 
-    def drawn(self) -> Iterator[Tile]:
-        for name, draw, fields in self._listed:
-            drawing = Drawing()
-            draw(drawing)
-            yield Tile(name.replace("_", " "), drawing.model(), **fields)
+    def __iter__(self) -> Iterator[PieceType]:
+        for name, draw, marks, weight in self._listed:
+            sketch = PieceSketch()
+            draw(sketch)
+            yield PieceType(name.replace("_", " "), sketch.model(), marks, weight)

@@ -11,9 +11,9 @@ from .pieces import STEPS
 _ON_PLANE = 1e-4  # cells
 
 
-def diced(model: Mesh) -> Mesh:
-    """Only faces that are much longer than a step are cut, with their neighbors' edges."""
-    mesh: Any = bmesh.new()
+def subdivided(model: Mesh) -> Mesh:
+    """The model with faces cut that are much longer than a step, and their neighbors' edges."""
+    mesh = bmesh.new()
     uv_layer, source = mesh.loops.layers.uv.new(), mesh.faces.layers.int.new()
     vertices = [mesh.verts.new(point) for point in model.points.tolist()]
     rings = np.split(np.arange(len(model.corners)), np.cumsum(model.sizes)[:-1])
@@ -41,7 +41,7 @@ def diced(model: Mesh) -> Mesh:
 
 
 def _cut_across(mesh: Any, axis: int) -> None:
-    def span(face: Any) -> tuple[float, float]:
+    def span(face: bmesh.types.BMFace) -> tuple[float, float]:
         places = [vertex.co[axis] * STEPS for vertex in face.verts]
         return min(places), max(places)
 

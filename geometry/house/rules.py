@@ -9,10 +9,11 @@ import numpy as np
 from ..cells.table import Cells
 from ..core.arrays import Ints, owners, ranges, starts_of
 from ..core.errors import StonewrightError
+from ..kits.marks import Triple
 from . import lattice
-from .lattice import State, steps, turned
+from .lattice import Occupancy, steps, turned
 from .layout import MAX_POSES, PieceLayout, Placed, codes_of
-from .pieces import Tile
+from .pieces import PieceType
 
 ROTATIONS = 4
 _BATCH = 4096  # gaps, which bounds the memory of a large fill
@@ -27,7 +28,7 @@ class Option(NamedTuple):
     weight: float
 
 
-class Ragged:
+class RaggedArray:
     """A list of integers for each pose."""
 
     def __init__(self, lists: Sequence[Sequence[int] | Ints]) -> None:
@@ -41,22 +42,28 @@ class Ragged:
         return self._items[ranges(self._starts[poses], sizes)], owners(sizes)
 
 
-class Rulebook:
-    def __init__(self, pieces: Sequence[Tile]) -> None:
+class PieceRules:
+    """Tables with a row for each pose. Keys in them are steps from the piece's cell."""
+
+    def __init__(self, pieces: Sequence[PieceType]) -> None:
         _check(pieces)
         self.pieces = tuple(pieces)
         self.names = tuple(piece.name for piece in pieces)
         poses = [(piece, turn) for piece in pieces for turn in range(ROTATIONS)]
         covers = [steps(turned(_own_first(piece), turn)) for piece, turn in poses]
-        asked = [2 * steps(turned(list(piece.conditions()), turn)) for piece, turn in poses]
+        tested = [2 * steps(turned(list(piece.conditions()), turn)) for piece, turn in poses]
         wanted = [[int(state) for state in piece.conditions().values()] for piece, _ in poses]
         self.cover_lists = [tuple(keys.tolist()) for keys in covers]
-        self.covers, self._asked, self._wanted = Ragged(covers), Ragged(asked), Ragged(wanted)
+        self.covers, self._tested, self._wanted = (
+            RaggedArray(covers),
+            RaggedArray(tested),
+            RaggedArray(wanted),
+        )
         self.weights = np.array([piece.weight for piece, _ in poses])
         self.hulls = np.sort([turned(piece.hull(), turn) for piece, turn in poses], axis=1)
-        # From a cell to the anchor of any piece that asks about it.
-        self.watchers = np.unique(
-            np.concatenate([keys[0] - cells for keys, cells in zip(covers, asked, strict=True)])
+        # From a cell to the anchor of any piece that tests it.
+        self.dependents = np.unique(
+            np.concatenate([keys[0] - cells for keys, cells in zip(covers, tested, strict=True)])
         )
         by_parity: list[list[Option]] = [[] for _ in lattice.TOUCHING]
         for pose, keys in enumerate(covers):
@@ -64,42 +71,35 @@ class Rulebook:
             for key, parity in zip(keys.tolist(), kinds, strict=True):
                 option = Option(pose, -key, tuple((keys - key).tolist()), float(self.weights[pose]))
                 by_parity[parity].append(option)
-        self._sieves = [_Sieve(options, asked, wanted) for options in by_parity]
-        text = repr(
-            (
-                self.names,
-                self.cover_lists,
-                [keys.tolist() for keys in asked],
-                wanted,
-                (self.weights > 0).tolist(),
-            )
-        )
+        self._filters = [_OptionFilter(options, tested, wanted) for options in by_parity]
+        lists, is_drawn = [keys.tolist() for keys in tested], (self.weights > 0).tolist()
+        text = repr((self.names, self.cover_lists, lists, wanted, is_drawn))
         self.fingerprint = f"{zlib.crc32(text.encode()):x}"
 
     def options(self, cells: Cells, gaps: Ints) -> dict[int, list[Option]]:
         """What the filled and empty cells allow in each gap."""
         found: dict[int, list[Option]] = {}
         kinds = lattice.parities(gaps)
-        for parity, sieve in enumerate(self._sieves):
+        for parity, option_filter in enumerate(self._filters):
             alike = gaps[kinds == parity]
             for start in range(0, len(alike), _BATCH):
                 batch = alike[start : start + _BATCH]
-                found.update(zip(batch.tolist(), sieve.fitting(cells, batch), strict=True))
+                found.update(zip(batch.tolist(), option_filter.fitting(cells, batch), strict=True))
         return found
 
-    def broken_at(self, cells: Cells, placed: Placed) -> Ints:
-        """For each piece, a cell that is not as it asks, or -1 if it fits."""
-        asked, owner = self._asked.of(placed.poses)
-        keys = asked + placed.cells[owner]
-        wrong = lattice.states(cells, keys) != self._wanted.of(placed.poses)[0]
-        culprits = np.full(len(placed.poses), -1)
-        culprits[owner[wrong]] = keys[wrong]
-        return culprits
+    def conflicts(self, cells: Cells, placed: Placed) -> Ints:
+        """A cell for each piece that is not as the piece needs it, or -1 if it fits."""
+        tested, owner = self._tested.of(placed.poses)
+        keys = tested + placed.cells[owner]
+        wrong = lattice.occupancy(cells, keys) != self._wanted.of(placed.poses)[0]
+        conflicts = np.full(len(placed.poses), -1)
+        conflicts[owner[wrong]] = keys[wrong]
+        return conflicts
 
     def filled(self, placed: Placed) -> Ints:
         """The cells that the pieces need filled."""
-        asked, owner = self._asked.of(placed.poses)
-        return (asked + placed.cells[owner])[self._wanted.of(placed.poses)[0] == State.FILLED]
+        tested, owner = self._tested.of(placed.poses)
+        return (tested + placed.cells[owner])[self._wanted.of(placed.poses)[0] == Occupancy.FILLED]
 
     def covered(self, placed: Placed) -> tuple[Ints, Ints]:
         """The asset cells that the pieces cover, and the piece of each."""
@@ -122,34 +122,33 @@ class Rulebook:
         return placed.take(self.anchors(placed) == layout.assets[rows])
 
 
-class _Sieve:
-    """The options for one kind of asset cell, and a matrix of what speaks against each."""
+class _OptionFilter:
+    """The options for one kind of asset cell, and the occupancies that rule each out."""
 
-    def __init__(self, options: list[Option], asked: list[Ints], wanted: list[list[int]]) -> None:
+    def __init__(self, options: list[Option], tested: list[Ints], wanted: list[list[int]]) -> None:
         self._options = options
-        cells = [asked[option.pose] + option.cell for option in options]
+        cells = [tested[option.pose] + option.cell for option in options]
         self._steps = np.unique(np.concatenate([np.zeros(0, np.int64), *cells]))
-        against = np.zeros((len(self._steps), len(State), len(options)), np.float32)
+        rules_out = np.zeros((len(self._steps), len(Occupancy), len(options)), np.float32)
         for column, (option, keys) in enumerate(zip(options, cells, strict=True)):
             rows = np.searchsorted(self._steps, keys)
-            against[rows, :, column] = 1 - np.eye(len(State))[wanted[option.pose]]
-        self._against = against.reshape(len(self._steps) * len(State), len(options))
+            rules_out[rows, :, column] = 1 - np.eye(len(Occupancy))[wanted[option.pose]]
+        self._rules_out = rules_out.reshape(len(self._steps) * len(Occupancy), len(options))
 
     def fitting(self, cells: Cells, gaps: Ints) -> list[list[Option]]:
-        seen = np.eye(len(State), dtype=np.float32)[
-            lattice.states(cells, gaps[:, None] + self._steps)
-        ]
-        fits = seen.reshape(len(gaps), -1) @ self._against == 0
+        around = lattice.occupancy(cells, gaps[:, None] + self._steps)
+        seen = np.eye(len(Occupancy), dtype=np.float32)[around]  # (gaps, steps, occupancies)
+        fits = seen.reshape(len(gaps), -1) @ self._rules_out == 0
         flat = [self._options[column] for column in np.nonzero(fits)[1].tolist()]
         ends = np.cumsum(fits.sum(axis=1)).tolist()
         return [flat[start:end] for start, end in zip([0, *ends], ends, strict=False)]
 
 
-def _own_first(piece: Tile) -> list[lattice.Triple]:
-    return sorted(set(piece.covers), key=lambda cover: (max(map(abs, cover)), cover))
+def _own_first(piece: PieceType) -> list[Triple]:
+    return sorted(set(piece.marks.covers), key=lambda cover: (max(map(abs, cover)), cover))
 
 
-def _check(pieces: Sequence[Tile]) -> None:
+def _check(pieces: Sequence[PieceType]) -> None:
     most = MAX_POSES // ROTATIONS
     if not 0 < len(pieces) <= most:
         raise StonewrightError(f"The kit has {len(pieces):,} pieces. Give it from 1 to {most:,}.")
