@@ -219,7 +219,7 @@ def test_a_bad_cell_leaves_the_house_as_it_was(house, cell, words):
 
 
 @pytest.mark.parametrize(
-    "bad", [{"cell_size": 0}, {"wobble": 2}, {"wobble": np.nan}, {"seed": "a"}]
+    "bad", [{"cell_size": 0}, {"wobble": 2}, {"wobble": np.nan}, {"seed": "a"}, {"floors": -1}]
 )
 def test_bad_settings_make_no_house(scene, bad):
     with pytest.raises(sw.StonewrightError):
@@ -232,6 +232,12 @@ def test_a_generated_house_replaces_the_cells_and_is_as_tall_as_asked(house, flo
     house.generate(seed=floors, floors=floors)
     assert (0, 0, 0) in house.cells and max(z for _, _, z in house.cells) == floors - 1
     assert_house_solved(house)
+
+
+def test_a_ready_made_house_is_one_call(scene):
+    ready, generated = sw.House.create(seed=4, floors=3), sw.House.create(seed=4)
+    generated.generate(floors=3)
+    assert ready.cells == generated.cells and ready.pieces == generated.pieces
 
 
 def test_the_buttons_make_reroll_pin_and_bake_a_house(scene):
