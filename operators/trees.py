@@ -1,11 +1,12 @@
 """Add Tree, and a text block in which to write a species of one's own."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import bpy
 
 from ..geometry.core.errors import StonewrightError
 from ..geometry.lsystem import SPECIES
+from ..scene.store.schema import field
 from ..scene.trees.api import add_tree, species_text
 from .common.base import Operator, select_only
 
@@ -23,26 +24,16 @@ class STONEWRIGHT_OT_add_tree(Operator):
     bl_idname = "stonewright.add_tree"
     bl_label = "Add Tree"
 
-    if TYPE_CHECKING:
-        species: str
-        text: str
-        seed: int
-        size: float
-    else:
-        species: bpy.props.EnumProperty(
-            name="Species", description="What to grow", items=[*BUILT_IN, OWN], default="OAK"
-        )
-        text: bpy.props.StringProperty(name="Rules", description="The text block with your rules")
-        seed: bpy.props.IntProperty(
-            name="Seed", description="Another number grows another tree", min=0
-        )
-        size: bpy.props.FloatProperty(
-            name="Size",
-            description="How large the tree is, beside others of its species",
-            default=1.0,
-            min=0.01,
-            soft_max=3.0,
-        )
+    species: str = field("Species", "What to grow", items=[*BUILT_IN, OWN], default="OAK")
+    text: str = field("Rules", "The text block with your rules")
+    seed: int = field("Seed", "Another number grows another tree", min=0)
+    size: float = field(
+        "Size",
+        "How large the tree is, beside others of its species",
+        default=1,
+        min=0.01,
+        soft_max=3,
+    )
 
     def draw(self, context: bpy.types.Context) -> None:
         layout: Any = self.layout
@@ -55,9 +46,8 @@ class STONEWRIGHT_OT_add_tree(Operator):
 
     def run(self, context: bpy.types.Context) -> None:
         species = self._rules(context) if self.species == "TEXT" else self.species
-        tree = add_tree(species, location=context.scene.cursor.location[:], seed=self.seed)
-        tree.scale = (self.size,) * 3
-        select_only(context, tree)
+        cursor = context.scene.cursor.location[:]
+        select_only(context, add_tree(species, location=cursor, seed=self.seed, scale=self.size))
 
     def _rules(self, context: bpy.types.Context) -> bpy.types.Text:
         """The chosen text block, or else the one in view, or else the first."""
@@ -77,12 +67,7 @@ class STONEWRIGHT_OT_new_tree_rules(Operator):
     bl_idname = "stonewright.new_tree_rules"
     bl_label = "New Tree Rules"
 
-    if TYPE_CHECKING:
-        species: str
-    else:
-        species: bpy.props.EnumProperty(
-            name="Species", description="The species to start from", items=BUILT_IN, default="OAK"
-        )
+    species: str = field("Species", "The species to start from", items=BUILT_IN, default="OAK")
 
     def run(self, context: bpy.types.Context) -> None:
         text = species_text(self.species)

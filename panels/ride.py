@@ -6,26 +6,20 @@ import bpy
 
 from ..geometry.terrain.loops import steps_of
 from ..operators.ride.render import duration, progress
-from ..operators.terrain.base import current_terrain
 from ..scene.ride.camera import is_stale
-from ..scene.ride.settings import ride_settings
-from .base import SidebarPanel, paragraph
-from .terrain import STONEWRIGHT_PT_terrain
+from ..scene.store.ride import RideSettings
+from ..scene.terrain import Terrain
+from .base import paragraph
+from .terrain import TerrainSection
 
 
-class STONEWRIGHT_PT_ride(SidebarPanel):
+class STONEWRIGHT_PT_ride(TerrainSection):
     bl_idname = "STONEWRIGHT_PT_ride"
-    bl_parent_id = STONEWRIGHT_PT_terrain.bl_idname
     bl_label = "Ride"
     bl_order = 90
 
-    @classmethod
-    def poll(cls, context: bpy.types.Context) -> bool:
-        return current_terrain(context) is not None
-
-    def draw(self, context: bpy.types.Context) -> None:
-        layout: Any = self.layout
-        terrain, settings = current_terrain(context), ride_settings(context.scene)
+    def draw_section(self, layout: Any, context: bpy.types.Context, terrain: Terrain) -> None:
+        settings = RideSettings.of(context.scene)
         row = layout.row()
         row.scale_y = 1.4
         row.operator("stonewright.ride", icon="PLAY")
@@ -43,9 +37,9 @@ class STONEWRIGHT_PT_ride(SidebarPanel):
         column = layout.column(align=True)
         column.operator("stonewright.bake_ride", icon="CAMERA_DATA")
         column.operator("stonewright.render_ride", text="Render Ride...", icon="RENDER_ANIMATION")
-        if progress.filming:
-            share = progress.filming.done / progress.filming.frames
-            layout.progress(factor=share, text=progress.words())
+        if progress.video:
+            share = progress.video.done / progress.video.frames
+            layout.progress(factor=share, text=progress.text())
         elif progress.outcome:
             paragraph(layout, context, progress.outcome)
 

@@ -6,10 +6,10 @@ import bpy
 
 from ..geometry.terrain.splat import LAYERS
 from ..operators.terrain.base import TerrainOperator, current_terrain
-from ..operators.terrain.new import LANDSCAPES
-from ..scene.look import has_look
+from ..scene.look import Look, has_look
+from ..scene.store.terrain import TerrainSettings
 from ..scene.terrain import Terrain
-from ..scene.terrain.stored import route_count
+from ..scene.world.landscapes import LANDSCAPES
 from .base import SidebarPanel, paragraph
 
 LARGE = 1.5
@@ -42,7 +42,9 @@ class STONEWRIGHT_PT_terrain(SidebarPanel):
             paragraph(box, context, problem)
 
 
-class _Section(SidebarPanel):
+class TerrainSection(SidebarPanel):
+    """A sub-panel that is shown while there is a terrain."""
+
     bl_parent_id = STONEWRIGHT_PT_terrain.bl_idname
 
     @classmethod
@@ -50,18 +52,18 @@ class _Section(SidebarPanel):
         return current_terrain(context) is not None
 
     def draw(self, context: bpy.types.Context) -> None:
-        terrain = current_terrain(context)
-        self.draw_section(self.layout, context, terrain, terrain.settings)
+        self.draw_section(self.layout, context, current_terrain(context))
 
-    def draw_section(self, layout: Any, context: Any, terrain: Terrain, settings: Any) -> None:
+    def draw_section(self, layout: Any, context: bpy.types.Context, terrain: Terrain) -> None:
         raise NotImplementedError
 
 
-class STONEWRIGHT_PT_terrain_ground(_Section):
+class STONEWRIGHT_PT_terrain_ground(TerrainSection):
     bl_idname = "STONEWRIGHT_PT_terrain_ground"
     bl_label = "Ground"
 
-    def draw_section(self, layout: Any, context: Any, terrain: Terrain, settings: Any) -> None:
+    def draw_section(self, layout: Any, context: bpy.types.Context, terrain: Terrain) -> None:
+        settings = terrain.settings
         _draw_fields(layout, settings, "size", "height", "resolution")
         row = layout.row(align=True)
         row.prop(settings, "heightmap", text="", placeholder="Heightmap, or else noise")
@@ -76,12 +78,13 @@ class STONEWRIGHT_PT_terrain_ground(_Section):
             column.prop(settings, "water_share")
 
 
-class STONEWRIGHT_PT_terrain_surface(_Section):
+class STONEWRIGHT_PT_terrain_surface(TerrainSection):
     bl_idname = "STONEWRIGHT_PT_terrain_surface"
     bl_label = "Surface and Sky"
     bl_options = {"DEFAULT_CLOSED"}
 
-    def draw_section(self, layout: Any, context: Any, terrain: Terrain, settings: Any) -> None:
+    def draw_section(self, layout: Any, context: bpy.types.Context, terrain: Terrain) -> None:
+        settings = terrain.settings
         column = layout.column(align=True)
         for name in reversed(LAYERS):
             row = column.split(factor=0.25, align=True)
@@ -95,18 +98,19 @@ class STONEWRIGHT_PT_terrain_surface(_Section):
         if not has_look(context.scene):
             layout.operator("stonewright.apply_look", text="Add Sky and Haze", icon="LIGHT_SUN")
             return
-        look = context.scene.stonewright_look
+        look = Look(context.scene).settings
         layout.prop(look, "haze_amount")
         row = layout.split(factor=0.25)
         row.label(text="Sky")
         row.template_ID(look, "sky_image", open="image.open")
 
 
-class STONEWRIGHT_PT_terrain_road(_Section):
+class STONEWRIGHT_PT_terrain_road(TerrainSection):
     bl_idname = "STONEWRIGHT_PT_terrain_road"
     bl_label = "Road"
 
-    def draw_section(self, layout: Any, context: Any, terrain: Terrain, settings: Any) -> None:
+    def draw_section(self, layout: Any, context: bpy.types.Context, terrain: Terrain) -> None:
+        settings = terrain.settings
         column = layout.column(align=True)
         row = column.row(align=True)
         row.scale_y = LARGE
@@ -116,19 +120,20 @@ class STONEWRIGHT_PT_terrain_road(_Section):
         row.operator("stonewright.find_road", text="Find")
         row.operator("stonewright.road_from_svg", text="SVG...")
         row.operator("stonewright.road_from_curve", text="Curve")
-        if routes := route_count(settings):
+        if routes := len(settings.stored_routes):
             column = _draw_fields(layout, settings, "road_width", "grade")
             if routes > 1:
                 column.prop(settings, "route", text=f"Path (of {routes})")
             layout.prop(settings, "roadside")
 
 
-class STONEWRIGHT_PT_terrain_forest(_Section):
+class STONEWRIGHT_PT_terrain_forest(TerrainSection):
     bl_idname = "STONEWRIGHT_PT_terrain_forest"
     bl_label = "Forest"
     bl_options = {"DEFAULT_CLOSED"}
 
-    def draw_section(self, layout: Any, context: Any, terrain: Terrain, settings: Any) -> None:
+    def draw_section(self, layout: Any, context: bpy.types.Context, terrain: Terrain) -> None:
+        settings = terrain.settings
         row = layout.row(align=True)
         row.scale_y = LARGE
         row.operator("stonewright.plant_trees", icon="STRANDS")
@@ -139,7 +144,7 @@ class STONEWRIGHT_PT_terrain_forest(_Section):
         species = column.grid_flow(row_major=True, columns=3, even_columns=True, align=True)
         species.prop(settings, "species")
         column.prop(settings, "rules", text="", placeholder="Own Rules")
-        if settings.nursery and terrain.tree_count < settings.tree_count:
+        if settings.has_forest and terrain.tree_count < settings.tree_count:
             paragraph(layout, context, f"There is room for only {terrain.tree_count:,} trees.")
 
 
@@ -156,7 +161,7 @@ class STONEWRIGHT_MT_add_terrain(bpy.types.Menu):
         _draw_from_file(layout)
 
 
-def _draw_fields(layout: Any, settings: Any, *names: str) -> Any:
+def _draw_fields(layout: Any, settings: TerrainSettings, *names: str) -> Any:
     column = layout.column(align=True)
     for name in names:
         column.prop(settings, name)
@@ -164,8 +169,8 @@ def _draw_fields(layout: Any, settings: Any, *names: str) -> Any:
 
 
 def _draw_landscapes(layout: Any) -> None:
-    for key, (name, *_) in LANDSCAPES.items():
-        layout.operator("stonewright.add_terrain", text=name).landscape = key
+    for key in LANDSCAPES:
+        layout.operator("stonewright.add_terrain", text=key.title()).landscape = key
 
 
 def _draw_from_file(layout: Any) -> None:

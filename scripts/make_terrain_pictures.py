@@ -13,7 +13,7 @@ import numpy as np
 import stonewright as sw
 from PIL import Image
 from stonewright.demos import ride, stage
-from stonewright.operators.terrain.new import LANDSCAPES
+from stonewright.scene.world.landscapes import LANDSCAPES
 
 ROOT = Path(__file__).resolve().parent.parent
 IMAGES = ROOT / "docs" / "images"

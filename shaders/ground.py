@@ -22,16 +22,16 @@ _BLOCKS = (0.15, 0.15, 0.03)  # of rock, per meter: tall, or a cliff would look 
 _FACETS = 1.2  # how far a block's face is turned from the slope's
 
 
-class Layer(NamedTuple):
+class GroundLayer(NamedTuple):
     color: tuple[float, ...]  # linear RGBA
     image: bpy.types.Image | None  # replaces the color and the pattern
     tile: float  # meters after which the image repeats
 
 
 def build_ground(
-    nodes: bpy.types.NodeTree, layers: Mapping[str, Layer], chart: bpy.types.Image
+    nodes: bpy.types.NodeTree, layers: Mapping[str, GroundLayer], chart: bpy.types.Image
 ) -> None:
-    """`chart` has the blended color for each UV, for Solid mode and for bounced light."""
+    """Fill a tree. `chart` has the blended color for each UV, for Solid mode and bounced light."""
     with Tree(nodes) as tree:
         place = tree.add("ShaderNodeTexCoord")["Object"]
         mottle = tree.group("Mottle", _mottle, Place=place)
@@ -92,7 +92,7 @@ def _cover(tree: Tree, soft: Socket, hard: Socket) -> dict[str, Socket]:
     }
 
 
-def _layer(tree: Tree, place: Socket, layer: Layer, pattern: Socket) -> Socket:
+def _layer(tree: Tree, place: Socket, layer: GroundLayer, pattern: Socket) -> Socket:
     if layer.image is None:
         return pattern * layer.color[:3]
     return tree.add(
@@ -107,9 +107,9 @@ def _layer(tree: Tree, place: Socket, layer: Layer, pattern: Socket) -> Socket:
 def _turf(tree: Tree, place: Socket, soft: Socket) -> dict[str, Socket]:
     """A multiplier for patches of three greens, dabbed as with a brush."""
     dabs = tree.add("ShaderNodeTexVoronoi", Vector=place, Scale=1.1)["Color"].xyz()[0]
-    meadow = soft.xyz()[1] + dabs * 0.03
-    greens = tree.mix(tree.smoothstep(meadow, -0.065, -0.05), _LUSH, _PLAIN)
-    greens = tree.mix(tree.smoothstep(meadow, 0.065, 0.08), greens, _SUNBURNT)
+    patches = soft.xyz()[1] + dabs * 0.03
+    greens = tree.mix(tree.smoothstep(patches, -0.065, -0.05), _LUSH, _PLAIN)
+    greens = tree.mix(tree.smoothstep(patches, 0.065, 0.08), greens, _SUNBURNT)
     return {"Tint": greens * tree.smoothstep(dabs, 0, 1, 0.95, 1.05)}
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from ..core.arrays import Floats, lengths, normalized
 from ..core.mesh import Mesh
 from ..core.palette import WOOD
-from .skins import skin, spindle_faces
+from .smooth_meshes import smooth_mesh, spindle_faces
 from .turtle import Segment
 
 PIPE_POWER = 0.45  # a branch's radius goes with this power of the twigs that it feeds
@@ -19,7 +19,7 @@ SHARPEST_BEND = 0.2  # cosine. Past it, a limb ends and another starts.
 
 
 def bark(segments: Sequence[Segment], height: float, *, sides: int, roots: bool) -> Iterator[Mesh]:
-    """The thickest limb has `sides` sides. With `roots`, trunks go on below the ground."""
+    """Tubes, the thickest with `sides` sides. With `roots`, trunks go on below the ground."""
     if not segments:
         return
     starts, ends = (np.array([segment[end] for segment in segments], float) for end in (1, 2))
@@ -35,7 +35,7 @@ def bark(segments: Sequence[Segment], height: float, *, sides: int, roots: bool)
             path, widths, shades = _with_foot(path, widths, ROOT_DEPTH * height * roots)
         around = max(3, round(sides * share))
         paint = segments[limb[0]].paint
-        yield skin(
+        yield smooth_mesh(
             _tube(path, widths, around),
             spindle_faces(len(path), around),
             WOOD if paint is None else paint,
@@ -57,14 +57,14 @@ def _limbs(segments: Sequence[Segment], headings: Floats, radii: Floats) -> list
     """Runs of segments. At a fork the limb follows the thickest and straightest way."""
     parents = np.array([segment.parent for segment in segments])
     straightness = np.einsum("ij,ij->i", headings, headings[parents])
-    heirs = {}
+    continuations = {}
     for index in np.argsort(radii * (2 + straightness), kind="stable").tolist():
         if parents[index] >= 0 and straightness[index] > SHARPEST_BEND:
-            heirs[int(parents[index])] = index
-    limbs = [[index] for index in sorted(set(range(len(segments))) - set(heirs.values()))]
+            continuations[int(parents[index])] = index
+    limbs = [[index] for index in sorted(set(range(len(segments))) - set(continuations.values()))]
     for limb in limbs:
-        while limb[-1] in heirs:
-            limb.append(heirs[limb[-1]])
+        while limb[-1] in continuations:
+            limb.append(continuations[limb[-1]])
     return limbs
 
 

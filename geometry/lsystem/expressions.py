@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 from .scanner import Scanner
 
-# From the values of a rule's parameters, and the dice.
+# A function of the values of a rule's parameters, and of a random generator.
 Expression: TypeAlias = Callable[[Sequence[float], Random], float]
 
 MAX_TERMS = 200
@@ -53,18 +53,18 @@ def read_expression(
     scanner: Scanner, parameters: Sequence[str], constants: Mapping[str, float]
 ) -> Expression:
     """The expression at the scanner's cursor."""
-    return _Reader(scanner, parameters, constants).above(0)
+    return _ExpressionParser(scanner, parameters, constants).parse(0)
 
 
-def value_of(expression: Expression, values: Sequence[float], dice: Random) -> float:
+def value_of(expression: Expression, values: Sequence[float], rng: Random) -> float:
     """A finite number, or else an `ArithmeticError` or a `ValueError`."""
-    value = float(expression(values, dice))
+    value = float(expression(values, rng))
     if not math.isfinite(value):
         raise OverflowError
     return value
 
 
-def complaint(fault: Exception) -> str:
+def error_message(fault: Exception) -> str:
     """What to tell the user of a failure in `value_of`."""
     if isinstance(fault, ZeroDivisionError):
         return "This divides by zero. Change the numbers, or add a condition."
@@ -73,14 +73,14 @@ def complaint(fault: Exception) -> str:
     return "This takes the root, power or logarithm of a number that has none. Try abs()."
 
 
-class _Reader:
+class _ExpressionParser:
     def __init__(
         self, scanner: Scanner, parameters: Sequence[str], constants: Mapping[str, float]
     ) -> None:
         self._scanner, self._parameters, self._constants = scanner, parameters, constants
         self._terms = 0
 
-    def above(self, floor: int) -> Expression:
+    def parse(self, floor: int) -> Expression:
         """Everything up to the next sign that binds no tighter than `floor`."""
         left = self._term()
         while sign := next((row for row in _BINARY if self._scanner.peek(row[0])), None):
@@ -88,7 +88,7 @@ class _Reader:
             if binding <= floor:
                 break
             self._scanner.take(pattern)
-            left = _joined(function, left, self.above(binding - (binding == _POWER)))
+            left = _joined(function, left, self.parse(binding - (binding == _POWER)))
         return left
 
     def _term(self) -> Expression:
@@ -97,10 +97,10 @@ class _Reader:
         if self._terms > MAX_TERMS:
             raise scanner.error(f"An expression may have {MAX_TERMS} terms. Simplify this one.")
         if sign := scanner.take(r"[-+!]"):
-            function, operand = _UNARY[sign], self.above(_POWER - 1)
-            return lambda values, dice: function(operand(values, dice))
+            function, operand = _UNARY[sign], self.parse(_POWER - 1)
+            return lambda values, rng: function(operand(values, rng))
         if scanner.take(r"\("):
-            inner = self.above(0)
+            inner = self.parse(0)
             scanner.expect(r"\)", '")"')
             return inner
         if digits := scanner.take(NUMBER):
@@ -111,7 +111,7 @@ class _Reader:
             return self._call(name, start)
         if name in self._parameters:
             index = self._parameters.index(name)
-            return lambda values, dice: values[index]
+            return lambda values, rng: values[index]
         if name in self._constants:
             return _constant(self._constants[name])
         raise scanner.error(
@@ -125,23 +125,23 @@ class _Reader:
         if name != "random" and name not in _FUNCTIONS:
             known = ", ".join(_FUNCTIONS)
             raise scanner.error(f'"{name:.40}" is no function. Use {known} or random.', start)
-        arguments = [self.above(0)]
+        arguments = [self.parse(0)]
         while scanner.take(","):
-            arguments.append(self.above(0))
+            arguments.append(self.parse(0))
         scanner.expect(r"\)", '"," or ")"')
         count = 2 if name == "random" else _FUNCTIONS[name][0]
         if len(arguments) != count:
             raise scanner.error(f"Give {name}() {('one number', 'two numbers')[count - 1]}.", start)
         if name == "random":
             low, high = arguments
-            return lambda values, dice: dice.uniform(low(values, dice), high(values, dice))
+            return lambda values, rng: rng.uniform(low(values, rng), high(values, rng))
         function = _FUNCTIONS[name][1]
-        return lambda values, dice: function(*[argument(values, dice) for argument in arguments])
+        return lambda values, rng: function(*[argument(values, rng) for argument in arguments])
 
 
 def _constant(number: float) -> Expression:
-    return lambda values, dice: number
+    return lambda values, rng: number
 
 
 def _joined(function: Callable[[Any, Any], Any], left: Expression, right: Expression) -> Expression:
-    return lambda values, dice: function(left(values, dice), right(values, dice))
+    return lambda values, rng: function(left(values, rng), right(values, rng))

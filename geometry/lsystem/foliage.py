@@ -7,8 +7,8 @@ import numpy as np
 from ..core.arrays import Floats, Ints, lengths, normalized
 from ..core.mesh import Mesh
 from ..core.palette import LEAVES
-from .skins import skin, spindle_faces
-from .turtle import Polygon, Surface
+from .smooth_meshes import smooth_mesh, spindle_faces
+from .turtle import FoliageShape, Polygon
 
 PUFF_STRETCH = 0.85
 BURIED = 0.85  # of a puff's radius: what is nearer to its center cannot be seen
@@ -42,20 +42,20 @@ _LOBE = (0.7, -0.42, -0.12)  # a notch, then a rounded tip
 _LEAF = np.array([(3, 0, 5), (0, 0.6, 5), (-3, 0, 5), (0, -0.4, 5), (0, 0, 0), (0, -1, 10)]) / 10
 
 
-def puffs(surfaces: Sequence[Surface], *, detail: int) -> Iterator[Mesh]:
+def puffs(shapes: Sequence[FoliageShape], *, detail: int) -> Iterator[Mesh]:
     """~P(radius, stretch). Puffs stay nearly upright, and lose the faces that others bury."""
-    if not surfaces:
+    if not shapes:
         return
-    centers = np.array([surface.position for surface in surfaces], float)
-    radii, stretches = np.array([_sizes(surface, 1.0, PUFF_STRETCH) for surface in surfaces]).T
+    centers = np.array([shape.position for shape in shapes], float)
+    radii, stretches = np.array([_sizes(shape, 1.0, PUFF_STRETCH) for shape in shapes]).T
     axes = np.column_stack([radii, radii, radii * stretches])
     bottom, top = (centers - axes)[:, 2].min(), (centers + axes)[:, 2].max()
     outward = (centers - centers.mean(axis=0)) / (top - bottom) * (1, 1, 0)
-    for index, surface in enumerate(surfaces):
+    for index, shape in enumerate(shapes):
         lobes = max(4, round((2 * detail - 1) * np.sqrt(radii[index] / radii.max())))
-        shape, faces, shades = _frilled(_PUFF, lobes, (0.13, 0.26), phase=2.4 * index)
-        shape[:, 2] -= shape @ outward[index] * 0.45
-        points = centers[index] + axes[index] * shape
+        local, faces, shades = _scalloped(_PUFF, lobes, (0.13, 0.26), phase=2.4 * index)
+        local[:, 2] -= local @ outward[index] * 0.45
+        points = centers[index] + axes[index] * local
         near = lengths(centers - centers[index]) < (axes + axes[index]).max(axis=1)
         near[index] = False
         within = (points[:, None] - centers[near]) / axes[near]
@@ -63,26 +63,26 @@ def puffs(surfaces: Sequence[Surface], *, detail: int) -> Iterator[Mesh]:
         faces = faces[~is_buried[faces].all(axis=1).any(axis=1)]
         shades = shades + 2.4 * ((points[:, 2] - bottom) / (top - bottom) - 0.5)
         if len(faces):
-            yield skin(points, faces, _paint(surface.paint), shades)
+            yield smooth_mesh(points, faces, _paint(shape.paint), shades)
 
 
-def skirt(surface: Surface, *, detail: int) -> Mesh:
+def skirt(shape: FoliageShape, *, detail: int) -> Mesh:
     """~C(radius, height): one tier of a conifer, round the turtle's heading."""
-    radius, height = _sizes(surface, 1.0, 1.3 * _sizes(surface, 1.0)[0])
-    shape, faces, shades = _frilled(_SKIRT, 2 * detail, (0.2, 0.1), phase=40 * radius)
-    points = _placed(shape * (radius, radius, height), surface)
-    return skin(points, faces, _paint(surface.paint), shades)
+    radius, height = _sizes(shape, 1.0, 1.3 * _sizes(shape, 1.0)[0])
+    local, faces, shades = _scalloped(_SKIRT, 2 * detail, (0.2, 0.1), phase=40 * radius)
+    points = _placed(local * (radius, radius, height), shape)
+    return smooth_mesh(points, faces, _paint(shape.paint), shades)
 
 
-def leaf(surface: Surface) -> Mesh:
+def leaf(shape: FoliageShape) -> Mesh:
     """~L(length, width): a leaf along the turtle's heading."""
-    length, width = _sizes(surface, 1.0, 0.6 * _sizes(surface, 1.0)[0])
+    length, width = _sizes(shape, 1.0, 0.6 * _sizes(shape, 1.0)[0])
     points = _LEAF * (width / 0.6, length, length)
     shades = (0.5, 1, 0.5, -1, -1.5, 1.5)
-    return skin(_placed(points, surface), spindle_faces(1, 4), _paint(surface.paint), shades)
+    return smooth_mesh(_placed(points, shape), spindle_faces(1, 4), _paint(shape.paint), shades)
 
 
-def blade(polygon: Polygon, thickness: float) -> Iterator[Mesh]:
+def polygon_leaf(polygon: Polygon, thickness: float) -> Iterator[Mesh]:
     """A polygon that the turtle drew, with two sides, since game engines draw only fronts."""
     outline = np.array(polygon.points, float).reshape(-1, 3)
     outline = outline[lengths(outline - np.roll(outline, 1, axis=0)) > thickness]
@@ -92,7 +92,7 @@ def blade(polygon: Polygon, thickness: float) -> Iterator[Mesh]:
     spokes = outline - center
     bulge = normalized(np.cross(spokes, np.roll(spokes, -1, axis=0)).sum(axis=0)) * thickness
     points = np.vstack([outline, center - bulge, center + bulge])
-    model = skin(points, spindle_faces(1, len(outline)), _paint(polygon.paint), 0.0)
+    model = smooth_mesh(points, spindle_faces(1, len(outline)), _paint(polygon.paint), 0.0)
     model.smooth[:] = False
     yield model
 
@@ -101,16 +101,16 @@ def _paint(paint: int | None) -> int:
     return LEAVES if paint is None else paint
 
 
-def _sizes(surface: Surface, *defaults: float) -> list[float]:
-    given = [*surface.sizes, *defaults[len(surface.sizes) :]]
+def _sizes(shape: FoliageShape, *defaults: float) -> list[float]:
+    given = [*shape.sizes, *defaults[len(shape.sizes) :]]
     return [max(abs(size), 1e-6) for size in given[: len(defaults)]]
 
 
-def _placed(points: Floats, surface: Surface) -> Floats:
-    return points @ np.array(surface.turn.to_matrix()).T + np.array(surface.position)
+def _placed(points: Floats, shape: FoliageShape) -> Floats:
+    return points @ np.array(shape.turn.to_matrix()).T + np.array(shape.position)
 
 
-def _frilled(
+def _scalloped(
     profile: Floats, lobes: int, notch: tuple[float, float], *, phase: float
 ) -> tuple[Floats, Ints, Floats]:
     """A turned profile's points, faces and shades. `notch` is a scallop's depth and height."""

@@ -6,8 +6,8 @@ from collections.abc import Mapping, MutableMapping, Sequence
 from random import Random
 from typing import NamedTuple
 
-from .expressions import NAME, NUMBER, Expression, complaint, read_expression, value_of
-from .rules import Kind, Rule, Template
+from .expressions import NAME, NUMBER, Expression, error_message, read_expression, value_of
+from .rules import Rule, Signature, Template
 from .scanner import Scanner
 
 _SYMBOL = r"[^\s(),:<>=*→](?:_[^\W_])?"  # one character, with a subscript if need be: F, F_l
@@ -27,7 +27,7 @@ class Grammar(NamedTuple):
 def read_grammar(
     text: Scanner, given: Mapping[str, float], built_in: Mapping[str, float], *, has_axiom: bool
 ) -> Grammar:
-    """`given` constants overrule the text's own, which overrule those that are built in."""
+    """A text's grammar. `given` constants overrule its own, which overrule the built-in ones."""
     own: dict[str, float] = {}
     constants = ChainMap(dict(given), own, dict(built_in))
     axiom, ignored, rule_lines = None, set(), []
@@ -81,7 +81,7 @@ def _arrow_in(line: Scanner) -> tuple[int, int] | None:
 def _read_constants(
     line: Scanner, known: Mapping[str, float], own: MutableMapping[str, float]
 ) -> None:
-    """A line such as `#define r 0.9` or `n = 5, δ = 25`."""
+    """Read a line such as `#define r 0.9` or `n = 5, δ = 25`."""
     line.take("#define")
     while True:
         start = line.here
@@ -92,7 +92,7 @@ def _read_constants(
         try:
             own[name] = value_of(expression, (), Random(0))
         except (ArithmeticError, ValueError) as fault:
-            raise line.error(complaint(fault), start) from None
+            raise line.error(error_message(fault), start) from None
         if name in _ALIASES:
             own.setdefault(_ALIASES[name], own[name])
         if not line.take(","):
@@ -110,12 +110,12 @@ def _read_rule(line: Scanner, constants: Mapping[str, float]) -> Rule:
     assert arrow is not None
     head, body = line.part(line.here, arrow[0]), line.part(arrow[1], line.end)
     names: list[str] = []
-    left: tuple[Kind, ...] = ()
-    right: tuple[Kind, ...] = ()
+    left: tuple[Signature, ...] = ()
+    right: tuple[Signature, ...] = ()
     if head.peek(r"[^:]*<"):
         left = _read_context(head, names)
         head.expect("<", '"<"')
-    kind = _read_kind(head, names)
+    signature = _read_signature(head, names)
     if head.take(">"):
         right = _read_context(head, names)
     condition = weight = None
@@ -128,19 +128,19 @@ def _read_rule(line: Scanner, constants: Mapping[str, float]) -> Rule:
     if weight is None and body.take(":"):
         weight = read_expression(body, names, constants)
     body.expect_end("a symbol")
-    return Rule(kind, left, right, condition, successor, weight, line)
+    return Rule(signature, left, right, condition, successor, weight, line)
 
 
-def _read_context(scanner: Scanner, names: list[str]) -> tuple[Kind, ...]:
+def _read_context(scanner: Scanner, names: list[str]) -> tuple[Signature, ...]:
     if scanner.take(r"\*"):
         return ()
-    kinds = [_read_kind(scanner, names)]
+    signatures = [_read_signature(scanner, names)]
     while scanner.peek(_SYMBOL):
-        kinds.append(_read_kind(scanner, names))
-    return tuple(kinds)
+        signatures.append(_read_signature(scanner, names))
+    return tuple(signatures)
 
 
-def _read_kind(scanner: Scanner, names: list[str]) -> Kind:
+def _read_signature(scanner: Scanner, names: list[str]) -> Signature:
     """A symbol with the names of its parameters, which are added to `names`."""
     if scanner.peek(r"[][]"):
         raise scanner.error("A bracket cannot stand before the arrow. Remove it.")

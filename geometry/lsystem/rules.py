@@ -8,16 +8,16 @@ from .expressions import Expression, value_of
 from .scanner import Scanner
 
 Module: TypeAlias = tuple[str, tuple[float, ...]]  # a symbol and its parameters
-Kind: TypeAlias = tuple[str, int]  # a symbol and how many parameters it has
+Signature: TypeAlias = tuple[str, int]  # a symbol and how many parameters it has
 Template: TypeAlias = tuple[str, tuple[Expression, ...]]
 
 
 class Rule(NamedTuple):
-    """`left < kind > right : condition -> successor : weight`."""
+    """A rule: `left < signature > right : condition -> successor : weight`."""
 
-    kind: Kind
-    left: tuple[Kind, ...]
-    right: tuple[Kind, ...]
+    signature: Signature
+    left: tuple[Signature, ...]
+    right: tuple[Signature, ...]
     condition: Expression | None
     successor: tuple[Template, ...]
     weight: Expression | None
@@ -29,18 +29,18 @@ class Rule(NamedTuple):
 
     @property
     def is_certain(self) -> bool:
-        """Whether it fits every module of its kind."""
+        """Whether it fits every module of its signature."""
         return not self.has_context and self.condition is None
 
 
-def filled(templates: Sequence[Template], values: Sequence[float], dice: Random) -> list[Module]:
+def evaluated(templates: Sequence[Template], values: Sequence[float], rng: Random) -> list[Module]:
     return [
-        (symbol, tuple([value_of(each, values, dice) for each in arguments]) if arguments else ())
+        (symbol, tuple([value_of(each, values, rng) for each in arguments]) if arguments else ())
         for symbol, arguments in templates
     ]
 
 
-def spelled(word: Sequence[Module]) -> str:
+def word_text(word: Sequence[Module]) -> str:
     return "".join(
         f"{symbol}({','.join(f'{value + 0.0:.12g}' for value in values)})" if values else symbol
         for symbol, values in word
@@ -62,7 +62,7 @@ def pruned(word: Sequence[Module]) -> list[Module]:
     return kept
 
 
-class Neighbors:
+class Contexts:
     """Each module's context: what lies towards the root, and what follows on its own branch."""
 
     def __init__(self, word: Sequence[Module], ignored: frozenset[str]) -> None:
@@ -78,11 +78,11 @@ class Neighbors:
             return None
         return tuple(value for at in (*left[::-1], index, *right) for value in self._word[at][1])
 
-    def _run(self, links: list[int], index: int, kinds: Sequence[Kind]) -> list[int] | None:
+    def _run(self, links: list[int], index: int, context: Sequence[Signature]) -> list[int] | None:
         run = []
-        for kind in kinds:
+        for signature in context:
             index = links[index]
-            if index < 0 or (self._word[index][0], len(self._word[index][1])) != kind:
+            if index < 0 or (self._word[index][0], len(self._word[index][1])) != signature:
                 return None
             run.append(index)
         return run

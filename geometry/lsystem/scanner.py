@@ -18,7 +18,7 @@ _TYPESET = {
     "\\": "\u2216",
     " ": "\ufeff\u200b\u00b0\u25e6",  # invisible marks, and degree signs
 }
-_PLAIN = str.maketrans({fancy: plain for plain, kinds in _TYPESET.items() for fancy in kinds})
+_PLAIN = str.maketrans({fancy: plain for plain, variants in _TYPESET.items() for fancy in variants})
 _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)|#(?!define\b|ignore\b)[^\n]*", re.DOTALL)
 _SPACE = re.compile(r"\s*")
 

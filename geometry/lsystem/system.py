@@ -10,9 +10,9 @@ from random import Random
 
 from ..core.errors import StonewrightError
 from .colors import COLOR_NAMES
-from .expressions import complaint, value_of
+from .expressions import error_message, value_of
 from .notation import Grammar, read_axiom, read_grammar
-from .rules import Kind, Module, Neighbors, Rule, Template, filled, pruned, spelled
+from .rules import Contexts, Module, Rule, Signature, Template, evaluated, pruned, word_text
 from .scanner import Scanner
 
 MAX_STEPS = 1000
@@ -35,22 +35,22 @@ class LSystem:
     ) -> None:
         text = Scanner.of(_lines(rules, "rules"), "Rules")
         grammar = read_grammar(text, _numbers(constants), COLOR_NAMES, has_axiom=False)
-        self._take(Scanner.of(_lines(axiom, "axiom"), "Axiom"), grammar, text)
+        self._load(Scanner.of(_lines(axiom, "axiom"), "Axiom"), grammar, text)
 
     @classmethod
     def from_text(cls, text: str, *, title: str = "Rules") -> "LSystem":
-        """From a whole grammar, with a line such as "axiom: F". Messages start with `title`."""
+        """A system from a whole grammar, with an "axiom:" line. Messages start with `title`."""
         scanner = Scanner.of(_lines(text, "rules"), title)
         grammar = read_grammar(scanner, {}, COLOR_NAMES, has_axiom=True)
         if grammar.axiom is None:
             raise scanner.error('There is no axiom. Add a line such as "axiom: F".', 0)
         system = cls.__new__(cls)
-        system._take(grammar.axiom, grammar, scanner)
+        system._load(grammar.axiom, grammar, scanner)
         return system
 
     def expand(self, steps: int, seed: int = 0) -> str:
         """The word after some steps. The same seed gives the same word."""
-        return spelled(self.derive(steps, seed))
+        return word_text(self.derive(steps, seed))
 
     def derive(self, steps: int, seed: int = 0) -> list[Module]:
         """The same word as (symbol, parameters) pairs."""
@@ -60,14 +60,14 @@ class LSystem:
             )
         if not isinstance(seed, Integral):
             raise StonewrightError(f"The seed is {seed!r:.60}. Give a whole number.")
-        self._forecast(steps)
-        dice, work = Random(f"{int(seed):x}"), 0
+        self._check_growth(steps)
+        rng, work = Random(f"{int(seed):x}"), 0
         try:
-            word = filled(self._axiom, (), dice)
+            word = evaluated(self._axiom, (), rng)
         except (ArithmeticError, ValueError) as fault:
-            raise self._axiom_source.error(complaint(fault)) from None
+            raise self._axiom_source.error(error_message(fault)) from None
         for step in range(1, steps + 1):
-            word = self._rewritten(pruned(word) if self._cuts else word, dice, step)
+            word = self._rewritten(pruned(word) if self._cuts else word, rng, step)
             work += len(word)
             _check_size(len(word), work, step)
         return word
@@ -80,14 +80,14 @@ class LSystem:
             for rules in self._rules.values()
         )
 
-    def _take(self, axiom: Scanner, grammar: Grammar, text: Scanner) -> None:
+    def _load(self, axiom: Scanner, grammar: Grammar, text: Scanner) -> None:
         self.constants = grammar.constants
         self._axiom_source = axiom.part(axiom.here, axiom.end)
         self._axiom = read_axiom(axiom, {**COLOR_NAMES, **grammar.constants})
         self._ignored = grammar.ignored
-        self._rules: dict[Kind, list[Rule]] = defaultdict(list)
+        self._rules: dict[Signature, list[Rule]] = defaultdict(list)
         for rule in sorted(grammar.rules, key=lambda rule: not rule.has_context):
-            self._rules[rule.kind].append(rule)
+            self._rules[rule.signature].append(rule)
         words = (self._axiom, *(rule.successor for rule in grammar.rules))
         self._cuts = any(symbol == "%" for word in words for symbol, _ in word)
         self._has_context = any(rule.has_context for rule in grammar.rules)
@@ -95,32 +95,32 @@ class LSystem:
         # Two systems with the same fingerprint grow the same trees.
         self.fingerprint = repr((axiom.text, text.text, sorted(self.constants.items())))
 
-    def _forecast(self, steps: int) -> None:
+    def _check_growth(self, steps: int) -> None:
         """Refuse at once what is bound to grow too long, counting only what is sure to come."""
         if self._cuts:
             return
-        sure = {
-            kind: reduce(and_, (_census(rule.successor) for rule in rules))
-            for kind, rules in self._rules.items()
+        certain = {
+            signature: reduce(and_, (_signature_counts(rule.successor) for rule in rules))
+            for signature, rules in self._rules.items()
             if all(rule.is_certain for rule in rules)
         }
-        counts, work = _census(self._axiom), 0
+        counts, work = _signature_counts(self._axiom), 0
         for step in range(1, steps + 1):
-            before, counts = counts, Counter[Kind]()
-            for kind, count in before.items():
-                children = sure.get(kind, {}) if kind in self._rules else {kind: 1}
+            before, counts = counts, Counter[Signature]()
+            for parent, count in before.items():
+                children = certain.get(parent, {}) if parent in self._rules else {parent: 1}
                 for child, each in children.items():
                     counts[child] += count * each
             work += counts.total()
             _check_size(counts.total(), work, step)
 
-    def _rewritten(self, word: Sequence[Module], dice: Random, step: int) -> list[Module]:
-        neighbors = Neighbors(word, self._ignored) if self._has_context else None
+    def _rewritten(self, word: Sequence[Module], rng: Random, step: int) -> list[Module]:
+        contexts = Contexts(word, self._ignored) if self._has_context else None
         result: list[Module] = []
         for index, module in enumerate(word):
             rules = self._rules.get((module[0], len(module[1])))
             if rules:
-                result += _successor(module, index, rules, neighbors, dice)
+                result += _successor(module, index, rules, contexts, rng)
                 _check_size(len(result), 0, step)
             else:
                 result.append(module)
@@ -128,7 +128,7 @@ class LSystem:
 
 
 def _successor(
-    module: Module, index: int, rules: list[Rule], neighbors: Neighbors | None, dice: Random
+    module: Module, index: int, rules: list[Rule], contexts: Contexts | None, rng: Random
 ) -> list[Module]:
     """What the first rule that fits makes of a module, or one drawn by weight."""
     choices: list[tuple[Rule, Sequence[float]]] = []
@@ -136,24 +136,24 @@ def _successor(
     try:
         for rule in rules:
             values: Sequence[float] | None = module[1]
-            if neighbors and rule.has_context:
-                values = neighbors.values_for(rule, index)
-            if values is None or (rule.condition and not value_of(rule.condition, values, dice)):
+            if contexts and rule.has_context:
+                values = contexts.values_for(rule, index)
+            if values is None or (rule.condition and not value_of(rule.condition, values, rng)):
                 continue
             if rule.weight or rule.is_certain:
                 choices.append((rule, values))
-                weights.append(max(value_of(rule.weight, values, dice), 0) if rule.weight else 1)
+                weights.append(max(value_of(rule.weight, values, rng), 0) if rule.weight else 1)
             elif not choices:
-                return filled(rule.successor, values, dice)
+                return evaluated(rule.successor, values, rng)
         if not any(weights):
             return [module]
-        rule, values = dice.choices(choices, weights)[0] if len(choices) > 1 else choices[0]
-        return filled(rule.successor, values, dice)
+        rule, values = rng.choices(choices, weights)[0] if len(choices) > 1 else choices[0]
+        return evaluated(rule.successor, values, rng)
     except (ArithmeticError, ValueError) as fault:
-        raise rule.source.error(complaint(fault)) from None
+        raise rule.source.error(error_message(fault)) from None
 
 
-def _census(word: Sequence[Template]) -> Counter[Kind]:
+def _signature_counts(word: Sequence[Template]) -> Counter[Signature]:
     return Counter((symbol, len(arguments)) for symbol, arguments in word)
 
 

@@ -11,25 +11,25 @@ from . import foliage
 from .branches import bark
 from .rules import pruned
 from .system import MAX_STEPS, LSystem
-from .turtle import Surface, Trail, walk
+from .turtle import FoliageShape, TurtleDrawing, walk
 
 MAX_PARTS = 20_000  # segments, leaves and polygons in one tree
 MAX_PUFFS = 1000
 TIP_PUFFS = 30  # about as many as a tree gets whose rules draw no foliage
 
 
-class Setting(NamedTuple):
+class TreeSetting(NamedTuple):
     default: float
     low: float
     high: float
 
 
 SETTINGS = {
-    "steps": Setting(4, 0, MAX_STEPS),
-    "angle": Setting(25, -360, 360),
-    "height": Setting(8, 0.01, 1000),
-    "tropism": Setting(0, -10, 10),
-    "leaves": Setting(1, 0, 10),
+    "steps": TreeSetting(4, 0, MAX_STEPS),
+    "angle": TreeSetting(25, -360, 360),
+    "height": TreeSetting(8, 0.01, 1000),
+    "tropism": TreeSetting(0, -10, 10),
+    "leaves": TreeSetting(1, 0, 10),
 }
 
 
@@ -43,18 +43,18 @@ def grow_tree(
 ) -> Mesh:
     """A tree in meters with its foot at the origin. `detail`, from 2 up, is how round it is."""
     steps, angle, own_height, tropism, leaves = (_setting(system, name) for name in SETTINGS)
-    trail = walk(pruned(system.derive(round(steps), seed)), angle=angle, tropism=tropism)
-    size = _size(trail)
-    if leaves and not (trail.surfaces or trail.polygons):
-        trail.surfaces = _tip_puffs(trail, size, leaves)
-    by_name = {name: [each for each in trail.surfaces if each.name == name] for name in "PCL"}
+    drawing = walk(pruned(system.derive(round(steps), seed)), angle=angle, tropism=tropism)
+    size = _size(drawing)
+    if leaves and not (drawing.shapes or drawing.polygons):
+        drawing.shapes = _tip_puffs(drawing, size, leaves)
+    by_name = {name: [each for each in drawing.shapes if each.name == name] for name in "PCL"}
     _check_count(len(by_name["P"]) + len(by_name["C"]), MAX_PUFFS, "puffs and cones")
     parts = [
-        *bark(trail.segments, size, sides=2 * detail, roots=roots),
+        *bark(drawing.segments, size, sides=2 * detail, roots=roots),
         *foliage.puffs(by_name["P"], detail=detail),
-        *(foliage.skirt(surface, detail=detail) for surface in by_name["C"]),
-        *(foliage.leaf(surface) for surface in by_name["L"]),
-        *(part for polygon in trail.polygons for part in foliage.blade(polygon, size * 2e-4)),
+        *(foliage.skirt(shape, detail=detail) for shape in by_name["C"]),
+        *(foliage.leaf(shape) for shape in by_name["L"]),
+        *(part for each in drawing.polygons for part in foliage.polygon_leaf(each, size * 2e-4)),
     ]
     if not parts:
         raise StonewrightError(
@@ -74,14 +74,14 @@ def _setting(system: LSystem, name: str) -> float:
     return value
 
 
-def _size(trail: Trail) -> float:
-    """How far the trail reaches, in its own units. Refuses one that cannot be meshed."""
-    count = len(trail.segments) + len(trail.surfaces) + len(trail.polygons)
+def _size(drawing: TurtleDrawing) -> float:
+    """How far the drawing reaches, in its own units. Refuses one that cannot be meshed."""
+    count = len(drawing.segments) + len(drawing.shapes) + len(drawing.polygons)
     _check_count(count, MAX_PARTS, "twigs and leaves")
     numbers = [
-        *(value for segment in trail.segments for value in (*segment.end[:], segment.width or 0)),
-        *(value for surface in trail.surfaces for value in (*surface.position[:], *surface.sizes)),
-        *(value for polygon in trail.polygons for point in polygon.points for value in point[:]),
+        *(value for segment in drawing.segments for value in (*segment.end[:], segment.width or 0)),
+        *(value for shape in drawing.shapes for value in (*shape.position[:], *shape.sizes)),
+        *(value for polygon in drawing.polygons for point in polygon.points for value in point[:]),
     ]
     size = float(np.abs(numbers).max(initial=0))
     if not size < 1e12:
@@ -96,10 +96,10 @@ def _check_count(count: int, limit: int, what: str) -> None:
         )
 
 
-def _tip_puffs(trail: Trail, size: float, fullness: float) -> list[Surface]:
+def _tip_puffs(drawing: TurtleDrawing, size: float, fullness: float) -> list[FoliageShape]:
     """Puffs on the ends of twigs, spread as evenly as can be."""
-    forks = {segment.parent for segment in trail.segments}
-    tips = [segment.end for index, segment in enumerate(trail.segments) if index not in forks]
+    forks = {segment.parent for segment in drawing.segments}
+    tips = [segment.end for index, segment in enumerate(drawing.segments) if index not in forks]
     tips = [tip for tip in tips if tip.z > 0.3 * size]
     places, gaps = np.array(tips, float), np.full(len(tips), np.inf)
     chosen: list[int] = []
@@ -107,7 +107,5 @@ def _tip_puffs(trail: Trail, size: float, fullness: float) -> list[Surface]:
         chosen.append(int(gaps.argmax()))
         gaps = np.minimum(gaps, np.linalg.norm(places - places[chosen[-1]], axis=1))
     radius = fullness * max(0.075 * size, 1.1 * gaps.max(initial=0))
-    return [
-        Surface("P", tips[tip], Quaternion((1, 2, 3), tip), (radius * (0.85 + tip % 4 / 10),), None)
-        for tip in chosen
-    ]
+    radii = {tip: radius * (0.85 + tip % 4 / 10) for tip in chosen}
+    return [FoliageShape("P", tips[i], Quaternion((1, 2, 3), i), (radii[i],), None) for i in chosen]

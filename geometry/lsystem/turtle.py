@@ -11,7 +11,7 @@ from ..core.errors import StonewrightError
 from .colors import paint_of
 from .rules import Module
 
-SURFACES = ("P", "C", "L")  # puff, cone, leaf
+SHAPES = ("P", "C", "L")  # puff, cone, leaf
 THINNING = 0.707  # of the width, at a "!" with no number
 
 # In the turtle's own frame it heads along z, with x to its left and y above its back.
@@ -34,7 +34,7 @@ class Segment(NamedTuple):
     paint: int | None
 
 
-class Surface(NamedTuple):
+class FoliageShape(NamedTuple):
     """A ready-made piece of foliage."""
 
     name: str
@@ -50,17 +50,17 @@ class Polygon(NamedTuple):
 
 
 @dataclass
-class Trail:
+class TurtleDrawing:
     """All that the turtle drew."""
 
     segments: list[Segment] = field(default_factory=list)
-    surfaces: list[Surface] = field(default_factory=list)
+    shapes: list[FoliageShape] = field(default_factory=list)
     polygons: list[Polygon] = field(default_factory=list)
 
 
 @dataclass
 class _Turtle:
-    """Its vectors are replaced, never changed, so copies may share them."""
+    """The turtle's state. Its vectors are replaced, never changed, so copies may share them."""
 
     position: Vector
     turn: Quaternion
@@ -69,25 +69,23 @@ class _Turtle:
     paint: int | None = None
 
 
-def walk(word: Sequence[Module], *, angle: float, tropism: float = 0.0) -> Trail:
-    """`angle` is for turns with no number, in degrees. `tropism` bends each step downwards."""
-    trail, turtle = Trail(), _Turtle(Vector((0, 0, 0)), Quaternion())
+def walk(word: Sequence[Module], *, angle: float, tropism: float = 0.0) -> TurtleDrawing:
+    """Draw a word. A turn with no number is `angle` degrees; `tropism` bends steps downwards."""
+    drawing, turtle = TurtleDrawing(), _Turtle(Vector((0, 0, 0)), Quaternion())
     stack: list[_Turtle] = []
     outlines: list[list[Vector]] = []
     has_dots = any(symbol == "." for symbol, _ in word)
-    is_surface = False
+    is_shape = False
     for name, values in word:
         symbol = name[0]
-        if is_surface:
-            if symbol in SURFACES:
-                trail.surfaces.append(
-                    Surface(symbol, turtle.position, turtle.turn, values, turtle.paint)
-                )
-            else:
+        if is_shape:
+            if symbol not in SHAPES:
                 raise StonewrightError(
                     f'There is no foliage called "~{name}". Use ~P (a puff), ~C (a cone) or '
                     "~L (a leaf), and give that letter no rule."
                 )
+            shape = FoliageShape(symbol, turtle.position, turtle.turn, values, turtle.paint)
+            drawing.shapes.append(shape)
         elif symbol in "FfG":
             start = turtle.position
             turtle.position = start + turtle.turn @ _HEADING * (values[0] if values else 1.0)
@@ -96,10 +94,10 @@ def walk(word: Sequence[Module], *, angle: float, tropism: float = 0.0) -> Trail
             elif symbol == "f":
                 turtle.segment = -1
             elif turtle.position != start:
-                trail.segments.append(
+                drawing.segments.append(
                     Segment(turtle.segment, start, turtle.position, turtle.width, turtle.paint)
                 )
-                turtle.segment = len(trail.segments) - 1
+                turtle.segment = len(drawing.segments) - 1
                 turtle.turn = _bent(turtle.turn, tropism)
         elif symbol == "[":
             stack.append(replace(turtle))
@@ -110,11 +108,11 @@ def walk(word: Sequence[Module], *, angle: float, tropism: float = 0.0) -> Trail
         elif symbol == "." and outlines:
             outlines[-1].append(turtle.position)
         elif symbol == "}" and outlines:
-            trail.polygons.append(Polygon(outlines.pop(), turtle.paint))
+            drawing.polygons.append(Polygon(outlines.pop(), turtle.paint))
         else:
             _adjust(turtle, symbol, values, angle)
-        is_surface = symbol == "~"
-    return trail
+        is_shape = symbol == "~"
+    return drawing
 
 
 def _adjust(turtle: _Turtle, symbol: str, values: Sequence[float], angle: float) -> None:

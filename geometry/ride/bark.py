@@ -26,23 +26,23 @@ _ECHO = (0.19, 0.1)  # delay and loudness
 _LOUDEST = 0.7
 
 
-def barking() -> Floats:
+def bark_samples() -> Floats:
     """`SECONDS` of mono samples in -1..1, silent at both ends, so that they can be repeated."""
-    dice = np.random.default_rng(0)
+    rng = np.random.default_rng(0)
     samples = np.zeros(RATE * SECONDS)
     for start, pitch, seconds in _BARKS:
-        bark = _bark(pitch, seconds, dice)
+        bark = _bark(pitch, seconds, rng)
         first = round(start * RATE)
         samples[first : first + len(bark)] += bark
     samples += _ECHO[1] * np.roll(samples, round(_ECHO[0] * RATE))
     return samples * (_LOUDEST / np.abs(samples).max())
 
 
-def _bark(pitch: float, seconds: float, dice: np.random.Generator) -> Floats:
+def _bark(pitch: float, seconds: float, rng: np.random.Generator) -> Floats:
     time = np.linspace(0, 1, round(seconds * RATE))
 
     def wander(per_second: float) -> Floats:
-        knots = dice.normal(size=round(per_second * seconds))
+        knots = rng.normal(size=round(per_second * seconds))
         return np.interp(time, np.linspace(0, 1, len(knots)), knots)
 
     jaw = np.sin(np.pi * time**0.55) ** 1.3

@@ -9,8 +9,7 @@ from ..core.instancing import place_copies, placements_at
 from ..core.mesh import Mesh
 from ..core.palette import ASHLAR, STONE, TRIM
 from ..core.sketch import Sketch, rectangle
-from ..styles.harbor.props import make_prop
-from .ground import Heightfield
+from .heightfield import Heightfield
 from .loops import lefts_of
 from .paving import is_off_road
 from .road import Road
@@ -36,15 +35,17 @@ _CUTWATER = np.array([(0, -0.25), (0.22, -0.25), (0.54, 0), (0.22, 0.25), (0, 0.
 _RING_FACES, _PARAPET_FACES = slice(1, 3), slice(7, None)
 
 
-def bridges(road: Road, ground: Heightfield, water: float) -> Iterator[Mesh]:
+def bridges(road: Road, ground: Heightfield, water: float, lamp: Mesh) -> Iterator[Mesh]:
+    """The parts of every bridge. `lamp` is the model for the top of a pier."""
+    lamp = place_copies(lamp, placements_at(np.array([(0.6, 0, _POST_TOP + 0.07)]), 0.0, 0.8))
     for stretch in _stretches(road):
         bays = max(1, round(len(stretch) * road.spacing / road.width / _BAY))
         yield from _walls(road, ground, water, stretch, bays)
-        yield from _piers(road, ground, water, stretch, bays)
+        yield from _piers(road, ground, water, stretch, bays, lamp)
 
 
 def _stretches(road: Road) -> list[Ints]:
-    """The points of each bridge, in order."""
+    """The indices of the road's points on each bridge, in order."""
     order = np.roll(np.arange(len(road.points)), -int(road.bridged.argmin()))
     if road.bridged.all():
         return [np.append(order, 0)]
@@ -63,7 +64,7 @@ def _stations(road: Road, stretch: Ints, shares: Floats) -> tuple[Floats, Floats
 def _walls(
     road: Road, ground: Heightfield, water: float, stretch: Ints, bays: int
 ) -> Iterator[Mesh]:
-    """Both faces, from the middle of the arches' underside up and over the parapets."""
+    """A bridge's two faces, from the middle of the arches' underside up and over the parapets."""
     width = road.width
     angles = np.concatenate([[0], np.linspace(0, np.pi, _VOUSSOIRS + 1), [np.pi]])
 
@@ -80,9 +81,8 @@ def _walls(
     crown = deck - _CROWN * width
     spring = np.minimum(np.maximum(crown - _BAY * 0.4 * width, water + 0.06 * width), crown)
     foot = min(float(ground.height_at(inner[0][:, :2]).min()), water) - 0.5 * width
-    soffit = np.where(
-        is_foot, max(foot, min(0.0, float(ground.heights.min()))), spring + (crown - spring) * rise
-    )
+    foot = max(foot, min(0.0, float(ground.heights.min())))
+    soffit = np.where(is_foot, foot, spring + (crown - spring) * rise)
     ring = soffit + _RING * width * rise
     profile = [
         (inner, 0.0, soffit),
@@ -104,9 +104,9 @@ def _walls(
 
 
 def _piers(
-    road: Road, ground: Heightfield, water: float, stretch: Ints, bays: int
+    road: Road, ground: Heightfield, water: float, stretch: Ints, bays: int, lamp: Mesh
 ) -> Iterator[Mesh]:
-    """Between the arches and at the ends: a cutwater, a pilaster, and on some a lamp."""
+    """The piers between the arches and at the ends, some of them with a lamp."""
     width, lowest = road.width, min(0.0, float(ground.heights.min()))
     centers, lefts = _stations(road, stretch, np.linspace(0, 1, bays + 1))
     for side in (1, -1):
@@ -117,14 +117,9 @@ def _piers(
             foot, surface = (np.array([max(bed - width / 2, lowest), water]) - center[2]) / width
             pier = _pier(foot, surface if bed < water or not is_end else None)
             if is_end or index % 2 == (side > 0):
-                lamp = place_copies(
-                    make_prop("lamp"),
-                    placements_at(np.array([(0.6, 0, _POST_TOP + 0.07)]), 0.0, 0.8),
-                )
                 pier = Mesh.join([pier, lamp])
-            yield place_copies(
-                pier, placements_at(center[None], np.arctan2(outward[1], outward[0]), width)
-            )
+            turn = np.arctan2(outward[1], outward[0])
+            yield place_copies(pier, placements_at(center[None], turn, width))
 
 
 def _pier(foot: float, water: float | None) -> Mesh:
@@ -141,7 +136,6 @@ def _pier(foot: float, water: float | None) -> Mesh:
     sketch.loft(posts, [[ASHLAR - 1], [TRIM], [TRIM], [TRIM]], caps=(None, TRIM))
     if water is not None:
         steps = ((1, min(foot, water)), (1, water + 0.22), (0.3, water + 0.45))
-        sketch.loft(
-            [ring(_CUTWATER * size + (0.5, 0), z) for size, z in steps], [[STONE], [ASHLAR]]
-        )
+        rings = [ring(_CUTWATER * size + (0.5, 0), z) for size, z in steps]
+        sketch.loft(rings, [[STONE], [ASHLAR]])
     return sketch.model()

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..core.arrays import Floats, lengths, smoothstep
 from ..core.polylines import offsets_from_segments
-from .ground import Heightfield
+from .heightfield import Heightfield
 
 
 class Clearing(NamedTuple):
@@ -20,7 +20,7 @@ class Clearing(NamedTuple):
     fills: bool = True  # or else it only cuts, and lower ground stays
 
     def distances(self, xy: Floats) -> Floats:
-        """From (..., 2) points to the clearing: zero inside it."""
+        """The distance from (..., 2) points to the clearing: zero inside it."""
         nearest = np.full(xy.shape[:-1], np.inf)
         is_inside = np.zeros(xy.shape[:-1], bool)
         x, y = xy[..., 0], xy[..., 1]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..core.arrays import Floats
-from .ground import Heightfield
+from .heightfield import Heightfield
 from .loops import lefts_of
 from .road import BANK, Road, level_reach
 
@@ -23,9 +23,8 @@ def cut_in(ground: Heightfield, road: Road) -> Heightfield:
     stride = int(np.clip(level / road.spacing, 1, len(road.points) // 32))
     starts = road.points[::stride] - (0, 0, BED * road.width)
     relief = float(heights.min()), float(heights.max())
-    for start, end, is_bridge in zip(
-        starts, np.roll(starts, -1, axis=0), road.bridged[::stride], strict=True
-    ):
+    ends = np.roll(starts, -1, axis=0)
+    for start, end, is_bridge in zip(starts, ends, road.bridged[::stride], strict=True):
         window = _window(ground, start, end, relief, level + 4 * soft)
         distances, levels = _beside(ground, window, start, end)
         beyond = np.maximum(distances - level, 0)
@@ -37,7 +36,7 @@ def cut_in(ground: Heightfield, road: Road) -> Heightfield:
             np.minimum(nearest[window], distances, out=nearest[window])
 
     shaped, near = heights.copy(), np.isfinite(ceiling)
-    shaped[near] = _squeezed(heights[near], floor[near], ceiling[near], soft)
+    shaped[near] = _soft_clamped(heights[near], floor[near], ceiling[near], soft)
     np.copyto(shaped, bed, where=nearest <= level)
     return _kept_under(ground.with_heights(shaped), road)
 
@@ -67,7 +66,7 @@ def _beside(
     return np.sqrt((x - share * dx) ** 2 + (y - share * dy) ** 2), float(start[2]) + share * dz
 
 
-def _squeezed(heights: Floats, floor: Floats, ceiling: Floats, soft: float) -> Floats:
+def _soft_clamped(heights: Floats, floor: Floats, ceiling: Floats, soft: float) -> Floats:
     """Heights brought between two bounds, with no crease where they meet them."""
     overlap = np.maximum(floor - ceiling, 0) / 2
     floor, ceiling = floor - overlap, ceiling + overlap

@@ -9,8 +9,8 @@ from ..core.arrays import Floats, Ints
 from ..core.hashing import hash01
 from ..core.noise import perlin
 from .clearings import Clearing
-from .ground import Heightfield
-from .loops import distances_to, tree_of
+from .heightfield import Heightfield
+from .loops import distances_to, kd_tree
 from .road import VERGE, Road
 
 MAX_TREES = 100_000
@@ -20,7 +20,7 @@ _SIZES = (0.6, 1.1)
 _STEEPEST = 0.7  # rise over run
 _GROVE = 45.0  # meters across a grove
 _ROADSIDE = 30.0  # meters over which a forest near the road thins out, unless it needs more room
-_VISTA = 17.0  # meters of shore that are left open by the road, for the view
+_OPEN_SHORE = 17.0  # meters of shore that are left open by the road, for the view
 _ROOM_FOR_A_TREE = 30.0  # square meters
 _CROWDING = (0.85, 0.6, 0.42)  # of the sum of two crowns' radii; closer only if room runs out
 # How common a species is in the valleys, and at the tree line. Any other is middling at both.
@@ -35,14 +35,14 @@ _HABITATS = {
 _TRUNK = 0.08  # of a crown's radius
 
 
-class Kind(NamedTuple):
+class TreeModel(NamedTuple):
     """One mesh that can be planted."""
 
     species: str
     radius: float  # of its crown
 
 
-class Site(NamedTuple):
+class ForestSite(NamedTuple):
     ground: Heightfield
     road: Road | None
     water: float | None
@@ -51,18 +51,20 @@ class Site(NamedTuple):
 
 
 class Forest(NamedTuple):
-    positions: Floats
-    turns: Floats
-    sizes: Floats
-    kinds: Ints
+    positions: Floats  # (n, 3)
+    turns: Floats  # (n,)
+    sizes: Floats  # (n,)
+    models: Ints  # (n,), indices into the list of models
 
 
-def plant(site: Site, kinds: Sequence[Kind], count: int, *, near_road: bool, seed: int) -> Forest:
+def plant(
+    site: ForestSite, models: Sequence[TreeModel], count: int, *, near_road: bool, seed: int
+) -> Forest:
     """`count` trees, or as many as there is room for."""
     ground, tries = site.ground, np.arange(_TRIES * count + 2000)
 
-    def draw(question: str) -> Floats:
-        return hash01(seed, question, tries)
+    def draw(salt: str) -> Floats:
+        return hash01(seed, salt, tries)
 
     xy = (np.column_stack([draw("x"), draw("y")]) * 2 - 1) * ground.half
     spread = np.inf
@@ -76,48 +78,47 @@ def plant(site: Site, kinds: Sequence[Kind], count: int, *, near_road: bool, see
     heights, slopes = ground.height_at(xy), ground.slope_at(xy)
     lowest = float(ground.heights.min())
     altitudes = (heights - lowest) / max(site.tree_line - lowest, 1e-6)
-    chosen = _kinds_at(xy, altitudes, kinds, draw("variant"), seed)
+    chosen = _choose_models(xy, altitudes, models, draw("variant"), seed)
     sizes = np.interp(draw("size"), (0, 1), _SIZES)
-    radii = np.array([kind.radius for kind in kinds])[chosen] * sizes
+    radii = np.array([model.radius for model in models])[chosen] * sizes
 
     fit = ground.holds(xy, 1.0) & (slopes < _STEEPEST) & (altitudes < 1)
     if site.water is not None:
         fit &= heights > site.water + 0.5
     for clearing in site.clearings:
         fit &= clearing.distances(xy) > radii
-    merit = perlin(xy / _GROVE, seed=seed) + 0.75 * draw("merit") - 0.4 * slopes
-    merit -= (0.9 if near_road else 0.25) * altitudes
+    score = perlin(xy / _GROVE, seed=seed) + 0.75 * draw("merit") - 0.4 * slopes
+    score -= (0.9 if near_road else 0.25) * altitudes
     if site.road is not None:
         distances = distances_to(site.road.points, xy)
         fit &= distances > site.road.width * (0.5 + VERGE) + 0.8 * radii
-        merit -= 0.5 * distances / spread
+        score -= 0.5 * distances / spread
         if site.water is not None:
-            around = xy[:, None] + _VISTA * np.array([(1, 0), (0, 1), (-1, 0), (0, -1)])
+            around = xy[:, None] + _OPEN_SHORE * np.array([(1, 0), (0, 1), (-1, 0), (0, -1)])
             is_on_shore = (ground.height_at(around) < site.water).any(axis=1)
-            merit -= 2.0 * (is_on_shore & (distances < 1.3 * _VISTA))
+            score -= 2.0 * (is_on_shore & (distances < 1.3 * _OPEN_SHORE))
 
-    best = np.flatnonzero(fit)[np.argsort(-merit[fit], kind="stable")]
+    best = np.flatnonzero(fit)[np.argsort(-score[fit], kind="stable")]
     best = best[_spaced(xy[best], radii[best], count)]
     feet = heights[best] - slopes[best] * _TRUNK * radii[best]
-    return Forest(
-        np.column_stack([xy[best], feet]), draw("turn")[best] * 2 * np.pi, sizes[best], chosen[best]
-    )
+    turns = draw("turn")[best] * 2 * np.pi
+    return Forest(np.column_stack([xy[best], feet]), turns, sizes[best], chosen[best])
 
 
-def _kinds_at(
-    xy: Floats, altitudes: Floats, kinds: Sequence[Kind], variant: Floats, seed: int
+def _choose_models(
+    xy: Floats, altitudes: Floats, models: Sequence[TreeModel], variant: Floats, seed: int
 ) -> Ints:
-    """Each species keeps to patches of its own, at the heights that suit it."""
+    """The model for each place. A species keeps to patches, at the heights that suit it."""
     members: dict[str, list[int]] = {}
-    for index, kind in enumerate(kinds):
-        members.setdefault(kind.species, []).append(index)
-    vigour = [
+    for index, model in enumerate(models):
+        members.setdefault(model.species, []).append(index)
+    fitness = [
         perlin(xy / (1.5 * _GROVE) + 0.3 * index, seed=seed + 1 + index)
         + 0.7 * hash01(seed, species, np.arange(len(xy)))
         + np.interp(altitudes, (0, 1), _HABITATS.get(species, (0.1, 0.1)))
         for index, species in enumerate(members)
     ]
-    winners = np.argmax(vigour, axis=0)
+    winners = np.argmax(fitness, axis=0)
     chosen = np.zeros(len(xy), np.int64)
     for index, own in enumerate(members.values()):
         wins = winners == index
@@ -127,7 +128,7 @@ def _kinds_at(
 
 def _spaced(xy: Floats, radii: Floats, count: int) -> Ints:
     """The first `count` places that do not crowd one that was taken before."""
-    tree, places, reaches = tree_of(xy), xy.tolist(), radii.tolist()
+    tree, places, reaches = kd_tree(xy), xy.tolist(), radii.tolist()
     widest = max(reaches, default=0.0)
     taken: list[int] = []
     for crowding in _CROWDING:
@@ -137,9 +138,8 @@ def _spaced(xy: Floats, radii: Floats, count: int) -> Ints:
                 break
             if is_free[index]:
                 taken.append(index)
-                for _, other, gap in tree.find_range(
-                    (x, y, 0), crowding * (reaches[index] + widest)
-                ):
+                reach = crowding * (reaches[index] + widest)
+                for _, other, gap in tree.find_range((x, y, 0), reach):
                     if gap < crowding * (reaches[index] + reaches[other]):
                         is_free[other] = False
         if len(taken) == count:

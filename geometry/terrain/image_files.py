@@ -13,7 +13,7 @@ _TIFF_BITS, _TIFF_FORMAT, _TIFF_SIGNED = 258, 339, 2
 
 
 def is_cut_off(data: bytes) -> bool:
-    """Blender would read the start of such a file, and make up the rest."""
+    """Whether a file ends too soon. Blender would read its start, and make up the rest."""
     if data.startswith(b"\x89PNG"):
         return b"IEND" not in data
     if data.startswith(b"\xff\xd8"):  # a JPEG's last scan is followed by an end mark

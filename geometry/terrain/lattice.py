@@ -8,7 +8,7 @@ from ..core import palette
 from ..core.arrays import Floats, Ints
 from ..core.mesh import Mesh
 from ..core.sketch import Sketch
-from .ground import Heightfield
+from .heightfield import Heightfield
 from .splat import BEDROCK
 
 _BAND = 32  # rows at a time, which stay in the cache
@@ -25,10 +25,8 @@ def connections(rows: int, columns: int, space: np.ndarray) -> Iterator[Ints]:
 
     They come one at a time in the same `space`.
     """
-    count, firsts = (
-        rows * (columns - 1),
-        np.arange(rows * columns, dtype=np.int32).reshape(rows, -1),
-    )
+    count = rows * (columns - 1)  # of the edges along x, which come first
+    firsts = np.arange(rows * columns, dtype=np.int32).reshape(rows, -1)
     memory = space.view(np.int32)
     edges = memory[: 2 * (count + (rows - 1) * columns)].reshape(-1, 2)
     edges[:count, 0], edges[count:, 0] = firsts[:, :-1].ravel(), firsts[:-1].ravel()
@@ -39,9 +37,8 @@ def connections(rows: int, columns: int, space: np.ndarray) -> Iterator[Ints]:
     first_row = (column + np.array([0, 1, columns + 1, columns], np.int32)).ravel()
     yield np.add(row * columns, first_row, out=corners)
     first_row = (column + np.array([0, count + 1, columns - 1, count], np.int32)).ravel()
-    np.multiply(
-        row, np.tile(np.array([columns - 1, columns], np.int32), 2 * columns - 2), out=corners
-    )
+    strides = np.tile(np.array([columns - 1, columns], np.int32), 2 * columns - 2)
+    np.multiply(row, strides, out=corners)
     yield np.add(corners, first_row, out=corners)
 
 
@@ -78,9 +75,8 @@ def water_body(ground: Heightfield, level: float, *, endless: bool) -> Mesh:
     if endless:
         return sketch.model()
     rim = _rim(ground)
-    return Mesh.join(
-        [sketch.model(), _wall(rim, np.minimum(rim[:, 2], level), level, palette.WATER)]
-    )
+    wall = _wall(rim, np.minimum(rim[:, 2], level), level, palette.WATER)
+    return Mesh.join([sketch.model(), wall])
 
 
 def _wall(rim: Floats, bottom: Floats | float, top: Floats | float, paint: int) -> Mesh:

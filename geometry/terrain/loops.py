@@ -57,11 +57,11 @@ def evened(loop: Floats, count: int) -> Floats:
             break
         ends = uneven | np.roll(uneven, 1)
         loop[ends] = blurred(loop, 0.7)[ends]
-    return _sprung(loop)
+    return _relaxed(loop)
 
 
-def _sprung(loop: Floats) -> Floats:
-    """Evens out what no rounding can: the short step where a line turns straight back."""
+def _relaxed(loop: Floats) -> Floats:
+    """Even out what no rounding can: the short step where a line turns straight back."""
     for _ in range(_MOST_NUDGES):
         steps = steps_of(loop)
         excess = steps - steps.mean()
@@ -79,7 +79,7 @@ def blurred(values: Floats, reach: float) -> Floats:
     return np.fft.irfft(np.fft.rfft(values.T) * damping, len(values)).T
 
 
-def tree_of(xy: Floats) -> KDTree:
+def kd_tree(xy: Floats) -> KDTree:
     tree = KDTree(len(xy))
     for index, (x, y) in enumerate(xy[:, :2].tolist()):
         tree.insert((x, y, 0), index)
@@ -88,6 +88,6 @@ def tree_of(xy: Floats) -> KDTree:
 
 
 def distances_to(points: Floats, xy: Floats) -> Floats:
-    """From each of `xy` to the nearest of `points`, seen from above."""
-    find = tree_of(points).find
+    """The distance from each of `xy` to the nearest of `points`, seen from above."""
+    find = kd_tree(points).find
     return np.array([find((x, y, 0))[2] for x, y in xy.tolist()], float)

@@ -13,7 +13,7 @@ VALLEY_FLOOR = 0.1  # of the height. Only the hollows lie lower.
 _LACUNARITY = 2.07  # not 2, or the lattices of all the octaves would line up
 _OCTAVE_SHIFT = 17.31
 _BEDS = 5.0  # ledges from the valley to the top
-_SURVEY = 97  # vertices along a side of the grid that sets the scale, whatever the resolution
+_REFERENCE = 97  # vertices along a side of the grid that sets the scale, whatever the resolution
 _BAND = 24_000  # vertices at a time, which stay in the processor's cache
 
 
@@ -28,19 +28,25 @@ class Mountains:
 
     def levels(self, vertices: int) -> Floats:
         """(vertices, vertices) heights in 0..1, of which the greatest is 1."""
-        survey, field, everything = _Field(self, _SURVEY), _Field(self, vertices), slice(None)
-        foot = float(survey.massifs(everything).mean()) + 0.75 * self.contrast - 0.55
-        top = max(float(survey.peaks(everything, survey.uplift(everything) - foot).max()), 1e-6)
+        reference, noise, everything = (
+            _MountainNoise(self, _REFERENCE),
+            _MountainNoise(self, vertices),
+            slice(None),
+        )
+        foot = float(reference.massifs(everything).mean()) + 0.75 * self.contrast - 0.55
+        top = max(
+            float(reference.peaks(everything, reference.uplift(everything) - foot).max()), 1e-6
+        )
         levels = np.empty((vertices, vertices), np.float32)
         step = max(_BAND // vertices, 1)
         for first in range(0, vertices, step):
             rows = slice(first, first + step)
-            levels[rows] = field.levels(rows, foot, top)
+            levels[rows] = noise.levels(rows, foot, top)
         levels /= max(float(levels.max()), 0.9)
         return levels
 
 
-class _Field:
+class _MountainNoise:
     """The noises that mountains are made of, on one grid, to be read some rows at a time."""
 
     def __init__(self, recipe: Mountains, vertices: int) -> None:
@@ -90,5 +96,5 @@ class _Field:
         return smoothstep(self._reach(rows) ** 2, 0.35, 1.0)
 
     def _reach(self, rows: slice) -> Floats:
-        """0 in the middle, and 1 halfway along each edge."""
+        """The distance from the middle, which is 1 halfway along each edge."""
         return (self._outwardness + self._outwardness[rows, None]) ** (1 / self._squareness)

@@ -18,15 +18,12 @@ _IS_CURB = np.array([1, 1, 1, 0, 0, 1, 1, 1], bool)
 
 
 def pave(road: Road) -> Mesh:
-    """Curbs give way to a bridge's parapets, and to the road itself where it crosses."""
+    """The road's mesh. Curbs give way to a bridge's parapets, and to the road where it crosses."""
     profile = np.vstack([_HALF_PROFILE, _HALF_PROFILE[-2::-1] * (-1, 1)]) * road.width
     offsets = _unfolded(road, profile[:, 0])
-    rows = road.points[:, None] + np.dstack(
-        [
-            offsets[..., None] * lefts_of(road.points)[:, None],
-            np.broadcast_to(profile[:, 1], offsets.shape),
-        ]
-    )
+    sideways = offsets[..., None] * lefts_of(road.points)[:, None]
+    heights = np.broadcast_to(profile[:, 1], offsets.shape)
+    rows = road.points[:, None] + np.dstack([sideways, heights])  # (points, profile, 3)
     on_bridge = road.bridged & np.roll(road.bridged, -1)
     clear = np.column_stack([is_off_road(road, rows[:, side]) for side in (0, -1)])
     curbed = np.repeat(clear & np.roll(clear, -1, axis=0) & ~on_bridge[:, None], 4, axis=1)

@@ -7,14 +7,14 @@ import numpy as np
 
 from ..core.arrays import Bools, Floats, Ints
 from .clearings import Clearing
-from .ground import Heightfield
-from .loops import blurred, evened, resampled, steps_of, tree_of
+from .heightfield import Heightfield
+from .loops import blurred, evened, kd_tree, resampled, steps_of
 
 MAX_POINTS = 20_000
 VERGE = 0.2  # level ground on either side, in road widths
 BANK = 1.4  # rise over run of a cutting's side
 
-_FREEBOARD, _HEADROOM = 0.2, 0.95  # above the water, in road widths: on land, and on a bridge
+_FREEBOARD, _BRIDGE_HEIGHT = 0.2, 0.95  # above the water, in road widths: on land, and on a bridge
 _ABUTMENT = 1.5  # road widths by which a bridge reaches onto the land
 _CUT_SHARE = 0.7  # of a hill that is too steep, this much is cut away and the rest is ramped up to
 _EASING = 2.0  # road widths over which the grade changes
@@ -50,13 +50,13 @@ def lay_road(
     if water is not None:
         is_wet = natural < water
         bridged = widened(is_wet, round(_ABUTMENT * width / spacing))
-        floor = water + width * np.where(is_wet, _HEADROOM, _FREEBOARD)
+        floor = water + width * np.where(is_wet, _BRIDGE_HEIGHT, _FREEBOARD)
     for clearing in clearings:
         if water is None or clearing.level > water:
             is_inside = clearing.distances(plan) == 0
             floor[is_inside] = ceiling[is_inside] = clearing.level
 
-    limits = _Limits(plan, spacing, grade, level_reach(ground, width))
+    limits = _GradeLimits(plan, spacing, grade, level_reach(ground, width))
     floor, ceiling = -limits.under(-floor), limits.under(ceiling)
     heights = natural
     for easing in (_EASING, _EASING, _EASING / 2):
@@ -65,10 +65,10 @@ def lay_road(
         heights = np.minimum(np.maximum(heights, floor), ceiling)
     heights = blurred(heights, _EASING / 4 * width / spacing)
 
-    points = evened(np.column_stack([plan, heights]), len(plan))
-    travelled = np.cumsum(steps_of(np.column_stack([plan, heights])))
+    line = np.column_stack([plan, heights])
+    travelled = np.cumsum(steps_of(line))
     origins = np.searchsorted(travelled, np.arange(len(plan)) * travelled[-1] / len(plan))
-    return Road(points, bridged[origins], width)
+    return Road(evened(line, len(plan)), bridged[origins], width)
 
 
 def level_reach(ground: Heightfield, width: float) -> float:
@@ -77,16 +77,16 @@ def level_reach(ground: Heightfield, width: float) -> float:
 
 
 def widened(flags: Bools, reach: int) -> Bools:
-    """Also true within `reach` places, round a loop, of one that is."""
+    """A loop's flags, also set within `reach` places of one that is."""
     reach = min(reach, len(flags))
     counts = np.cumsum(np.concatenate([[0], flags[len(flags) - reach :], flags, flags[:reach]]))
     return counts[2 * reach + 1 :] > counts[: len(flags)]
 
 
-def meetings(plan: Floats, reach: float, stride: int = 1) -> tuple[Ints, Ints, Floats]:
+def close_pairs(plan: Floats, reach: float, stride: int = 1) -> tuple[Ints, Ints, Floats]:
     """Pairs of points that are within `reach` though far apart along the loop, and their gaps."""
     spacing, count = float(steps_of(plan).mean()), len(plan)
-    tree = tree_of(plan[::stride])
+    tree = kd_tree(plan[::stride])
     found = [
         (index, other * stride, gap)
         for index, (x, y) in enumerate(plan[:, :2].tolist())
@@ -109,12 +109,12 @@ def _plan(route: Floats, ground: Heightfield, width: float) -> Floats:
     return evened(blurred(resampled(route, count), rounding), count)
 
 
-class _Limits:
+class _GradeLimits:
     """How much the heights of a loop's points may differ: along it, and where it meets itself."""
 
     def __init__(self, plan: Floats, spacing: float, grade: float, reach: float) -> None:
         self._ramp = np.arange(2 * len(plan)) * grade * spacing
-        here, there, gaps = meetings(plan, 4 * reach, max(1, int(reach / spacing / 2)))
+        here, there, gaps = close_pairs(plan, 4 * reach, max(1, int(reach / spacing / 2)))
         steps = 0.1 * grade * gaps + BANK * np.maximum(gaps - 2 * reach, 0)
         self._here, self._there = np.append(here, there), np.append(there, here)
         self._steps = np.tile(steps, 2)

@@ -1,21 +1,20 @@
 """Small signs of life beside the road: grass, flowers, bushes, boulders, lamps and fences."""
 
-from collections.abc import Iterator, Sequence
-from functools import cache
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from ..core.arrays import Bools, Floats, normalized
+from ..core.arrays import Bools, Floats, Ints, normalized
 from ..core.hashing import hash01
 from ..core.instancing import place_copies, placements_at
 from ..core.mesh import UNTINTED, Mesh
 from ..core.noise import perlin
 from ..core.palette import BLOSSOM, FRAME, STONE, WALL, WOOD, hue_of
 from ..core.sketch import Sketch
-from ..styles.harbor.props import make_prop
 from .clearings import Clearing
-from .ground import Heightfield
+from .heightfield import Heightfield
 from .loops import distances_to, lefts_of
 from .paving import CURB
 from .road import Road, widened
@@ -50,44 +49,40 @@ class Roadside:
         self._lefts = lefts_of(road.points) * road.width
         self._length = len(road.points) * road.spacing / road.width
 
-    def models(self) -> Iterator[Mesh]:
+    def models(self, prop: Callable[[str], Mesh]) -> Iterator[Mesh]:
+        """All that stands by the road. `prop` gives the grass, flower, hedge and lamp by name."""
+        flower = prop("flower")
+        flower = flower.with_values(tints=np.where(flower.paints() == BLOSSOM, 0, UNTINTED))
+        own = {"flower": flower, "boulder": _boulder()}
         for layer, name in enumerate(_SCATTERS):
-            yield self._scattered(name, layer)
-        yield self._lamps()
+            yield self._scattered(own.get(name) or prop(name), name, layer)
+        yield self._lamps(prop("lamp"))
         for side in (1, -1):
             yield from self._fence(side)
 
-    def _scattered(self, name: str, layer: int) -> Mesh:
+    def _scattered(self, model: Mesh, name: str, layer: int) -> Mesh:
         road, scatter = self._road, _SCATTERS[name]
         tries = np.arange(int(scatter.density * min(self._length, _LONGEST)))
         along, out, side, size, turn, nudge = (hash01(draw, name, tries) for draw in range(6))
         stations = (along * len(road.points)).astype(int)
         offsets = np.interp(out * out, (0, 1), scatter.reach) * np.sign(side - 0.5)
         xy = self._beside(stations, offsets)
-        xy += (
-            (nudge - 0.5)[:, None]
-            * self._lefts[stations, ::-1]
-            * (1, -1)
-            * road.spacing
-            / road.width
-        )
+        forwards = self._lefts[stations, ::-1] * (1, -1)
+        xy += (nudge - 0.5)[:, None] * forwards * road.spacing / road.width
         patches = perlin(xy / road.width / 2.5, seed=layer)
         grows = (patches > scatter.patchiness) & self._is_free(xy, 0.97 * scatter.reach[0])
         grows &= self._ground.slope_at(xy) < 0.6
         xy, sizes = xy[grows], np.interp(size[grows] ** 2, (0, 1), scatter.size) * road.width
         drifts = ((perlin(xy / road.width / 5, seed=9) + 1) * 9).astype(int)
         paints = _PETALS[drifts % len(_PETALS)]
-        return place_copies(
-            _model(name), placements_at(self._on_ground(xy), turn[grows] * 2 * np.pi, sizes), paints
-        )
+        placements = placements_at(self._on_ground(xy), turn[grows] * 2 * np.pi, sizes)
+        return place_copies(model, placements, paints)
 
-    def _lamps(self) -> Mesh:
+    def _lamps(self, lamp: Mesh) -> Mesh:
         stations = self._stations(_LAMP_SPACING)
         xy = self._beside(stations, np.where(np.arange(len(stations)) % 2, 0.76, -0.76))
         xy = xy[self._is_free(xy, CURB) & ~self._road.bridged[stations]]
-        return place_copies(
-            _model("lamp"), placements_at(self._on_ground(xy), 0.0, 1.25 * self._road.width)
-        )
+        return place_copies(lamp, placements_at(self._on_ground(xy), 0.0, 1.25 * self._road.width))
 
     def _fence(self, side: int) -> Iterator[Mesh]:
         road, stations = self._road, self._stations(_POST_SPACING)
@@ -97,9 +92,9 @@ class Roadside:
         stands &= self._is_free(xy, CURB) & ~road.bridged[stations]
         railed = stands & np.roll(stands, -1)
         feet = self._on_ground(xy)
-        yield place_copies(
-            _model("post"), placements_at(feet[railed | np.roll(railed, 1)], 0.0, road.width)
-        )
+        post, has_post = Sketch(), railed | np.roll(railed, 1)
+        post.lathe([(0.026, -0.05), (0.024, 0.25), (0.008, 0.27)], WOOD, sides=4)
+        yield place_copies(post.model(), placements_at(feet[has_post], 0.0, road.width))
         section = np.array([(1, -1.6), (1, 1.6), (-1, 1.6), (-1, -1.6), (1, -1.6)]) * 0.009
         for height in (0.1, 0.2):
             rows = np.repeat(feet[:, None], len(section), axis=1)
@@ -107,14 +102,14 @@ class Roadside:
             rows[..., 2] += (height + section[:, 1]) * road.width
             yield Mesh.sheet(np.concatenate([rows, rows[:1]]), WOOD + 2, keep=railed[:, None])
 
-    def _stations(self, spacing: float) -> np.ndarray:
+    def _stations(self, spacing: float) -> Ints:
+        """The indices of the road's points that are `spacing` road widths apart."""
         count = int(np.clip(self._length / spacing, 1, len(self._road.points)))
         return np.linspace(0, len(self._road.points), count, endpoint=False).astype(int)
 
-    def _beside(self, stations: np.ndarray, offsets: Floats | float) -> Floats:
-        return self._road.points[stations, :2] + self._lefts[stations] * np.reshape(
-            offsets, (-1, 1)
-        )
+    def _beside(self, stations: Ints, offsets: ArrayLike) -> Floats:
+        sideways = self._lefts[stations] * np.reshape(offsets, (-1, 1))
+        return self._road.points[stations, :2] + sideways
 
     def _on_ground(self, xy: Floats) -> Floats:
         return np.column_stack([xy, self._ground.height_at(xy)])
@@ -130,23 +125,9 @@ class Roadside:
         return is_free
 
 
-@cache
-def _model(name: str) -> Mesh:
-    sketch = Sketch()
-    if name == "post":
-        sketch.lathe([(0.026, -0.05), (0.024, 0.25), (0.008, 0.27)], WOOD, sides=4)
-    elif name == "boulder":
-        sketch.lathe(
-            [(0.9, -0.5), (1.1, 0.25), (0.8, 0.8), (0.35, 1.0)],
-            [STONE, STONE + 1, STONE + 2],
-            sides=6,
-        )
-        lump = sketch.model()
-        dents = hash01(0, name, np.arange(lump.points.size)).reshape(-1, 3) - 0.5
-        return lump.at(lump.points * (1.25, 0.9, 1) + normalized(dents) * 0.16)
-    elif name == "flower":
-        flower = make_prop(name)
-        return flower.with_values(tints=np.where(flower.paints() == BLOSSOM, 0, UNTINTED))
-    else:
-        return make_prop(name)
-    return sketch.model()
+def _boulder() -> Mesh:
+    sketch, profile = Sketch(), [(0.9, -0.5), (1.1, 0.25), (0.8, 0.8), (0.35, 1.0)]
+    sketch.lathe(profile, [STONE, STONE + 1, STONE + 2], sides=6)
+    lump = sketch.model()
+    dents = hash01(0, "boulder", np.arange(lump.points.size)).reshape(-1, 3) - 0.5
+    return lump.at(lump.points * (1.25, 0.9, 1) + normalized(dents) * 0.16)

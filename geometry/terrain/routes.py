@@ -8,14 +8,14 @@ import numpy as np
 from ..core.arrays import Floats, lengths
 from ..core.errors import StonewrightError
 from ..core.polylines import Polyline
-from .loops import catmull_rom, steps_of, tree_of
+from .loops import catmull_rom, kd_tree, steps_of
 
 MAX_POINTS = 100_000
 MAX_ROUTES = 32
 # Ends meet across a gap of this share of the drawing's size.
 _SMALL_GAP = 0.07
 # An open line outranks a loop that is less than this share of its length, such as a dot.
-_TOKEN_LOOP = 0.25
+_MINOR_LOOP = 0.25
 _SAME_POINT = 1e-4  # of a line's size
 _NEAREST_ENDS = 6
 
@@ -26,7 +26,7 @@ class Route(NamedTuple):
     was_open: bool
 
 
-class _Line(NamedTuple):
+class _Stroke(NamedTuple):
     points: Floats
     closed: bool
     curved: bool
@@ -54,9 +54,9 @@ def route_through(points: Any) -> Route:
 
 def routes_among(lines: Sequence[Polyline], curved: Sequence[bool]) -> list[Route]:
     """The loops in a drawing, the longest first. Those that are only corners are smoothed."""
-    given = [_Line(*line, bent) for line, bent in zip(lines, curved, strict=True)]
+    given = [_Stroke(*line, bent) for line, bent in zip(lines, curved, strict=True)]
     found = [line for line in given if line.closed] + _joined([p for p in given if not p.closed])
-    found.sort(key=lambda line: -line.length * (1 if line.closed else _TOKEN_LOOP))
+    found.sort(key=lambda line: -line.length * (1 if line.closed else _MINOR_LOOP))
     routes = []
     for line in found[:MAX_ROUTES]:
         points = line.points[steps_of(line.points) > _SAME_POINT * _size(line.points)]
@@ -70,7 +70,7 @@ def routes_among(lines: Sequence[Polyline], curved: Sequence[bool]) -> list[Rout
     return routes
 
 
-def _joined(pieces: list[_Line]) -> list[_Line]:
+def _joined(pieces: list[_Stroke]) -> list[_Stroke]:
     """Open lines chained across small gaps. The ends of piece p are 2p and 2p + 1."""
     if not pieces:
         return []
@@ -85,17 +85,17 @@ def _joined(pieces: list[_Line]) -> list[_Line]:
             end = partners[end ^ 1]
         if parts:
             points = np.concatenate([part.points for part in parts])
-            chains.append(_Line(points, end >= 0, any(part.curved for part in parts)))
+            chains.append(_Stroke(points, end >= 0, any(part.curved for part in parts)))
     return chains
 
 
-def _partners(pieces: list[_Line]) -> list[int]:
+def _partners(pieces: list[_Stroke]) -> list[int]:
     """The end that each end meets, or -1. The narrowest gaps are closed first."""
     everything = np.concatenate([piece.points for piece in pieces])
     ends = np.concatenate([piece.points[[0, -1]] for piece in pieces])
     size = _size(everything)
     ends = (ends - everything.min(axis=0)) / size
-    tree = tree_of(ends)
+    tree = kd_tree(ends)
     gaps = sorted(
         (gap, end, other)
         for end, (x, y) in enumerate(ends.tolist())

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Floats, smoothstep
-from .ground import Heightfield
+from .heightfield import Heightfield
 
 LAYERS = ("sand", "grass", "heath", "rock", "snow")
 WATERLINE = 0.06
@@ -31,7 +31,7 @@ class Zones(NamedTuple):
     water: float | None
 
 
-def climate(ground: Heightfield, zones: Zones) -> Floats:
+def coordinates(ground: Heightfield, zones: Zones) -> Floats:
     """(rows, columns, 2) altitude and steepness, in 0..1."""
     low, relief = _land(ground, zones)
     snow = max(zones.snow_line, 4 * _BEACH)
@@ -50,7 +50,7 @@ def climate(ground: Heightfield, zones: Zones) -> Floats:
 
 
 def weights(values: Floats) -> Floats:
-    """The (..., 5) shares of `LAYERS`, which add up to one, for values from `climate`."""
+    """The (..., 5) shares of `LAYERS`, which add up to one, for values from `coordinates`."""
     altitude, steepness = values[..., 0], values[..., 1]
     grass, heath, snow = (smoothstep(altitude, *step) for step in (GRASS, HEATH, SNOW))
     rock = smoothstep(steepness - SNOW_GRIP * snow, *CLIFF)

@@ -1,17 +1,17 @@
-"""Finds a loop through the valleys: the cheapest way once round the middle of the ground."""
+"""A loop through the valleys: the cheapest way once round the middle of the ground."""
 
 import numpy as np
 
-from ..core.arrays import Floats, lengths
+from ..core.arrays import Floats, Ints, lengths
 from ..core.noise import perlin
-from .ground import Heightfield
+from .heightfield import Heightfield
 from .loops import blurred, catmull_rom, resampled
 
 _SPOKES, _RINGS = 96, 56
 _REACH = (0.2, 0.9)  # of the way from the middle to the edge
 _SWERVE = 6  # rings that the way may cross between two spokes
 # Costs of a step, against 1 for its length.
-_HEIGHT, _CLIMB, _WATER, _WHIM, _SHORT_CUT = 22.0, 9.0, 5.0, 5.0, 3.0
+_HEIGHT, _CLIMB, _WATER, _NOISE, _SHORT_CUT = 22.0, 9.0, 5.0, 5.0, 3.0
 
 
 def valley_loop(ground: Heightfield, water: float | None, seed: int) -> Floats:
@@ -24,25 +24,25 @@ def valley_loop(ground: Heightfield, water: float | None, seed: int) -> Floats:
     heights = ground.height_at(places)
     is_wet = heights < (-np.inf if water is None else water)
     heights = np.maximum(heights, -np.inf if water is None else water)
-    tolls = (
+    rates = (
         1
         + _HEIGHT * (heights - heights.min()) / max(np.ptp(heights), 0.05 * ground.size)
         + _WATER * is_wet
-        + _WHIM * np.abs(perlin(places / ground.size * 7, seed=seed))  # cheap along winding lines
+        + _NOISE * np.abs(perlin(places / ground.size * 7, seed=seed))  # cheap along winding lines
         + _SHORT_CUT * (1 - reaches) ** 2
     )
 
-    # For each spoke and ring: the cost of coming from each nearby ring of the spoke before.
+    # costs[s, r, k] is for the step to ring r of spoke s, from ring sources[r, k] of spoke s - 1.
     sources = np.clip(np.arange(_RINGS)[:, None] + np.arange(-_SWERVE, _SWERVE + 1), 0, _RINGS - 1)
     runs = lengths(places[:, :, None] - np.roll(places, 1, axis=0)[:, sources])
     rises = np.abs(heights[:, :, None] - np.roll(heights, 1, axis=0)[:, sources])
-    costs = (runs * tolls[:, :, None] + _CLIMB * rises) / reaches[:, None]
+    costs = (runs * rates[:, :, None] + _CLIMB * rises) / reaches[:, None]
     rings = _cheapest_round(costs, sources)
     rough = resampled(places[np.arange(_SPOKES), rings], 4 * _SPOKES)
     return catmull_rom(blurred(rough, 3.5))
 
 
-def _cheapest_round(costs: Floats, sources: np.ndarray) -> list[int]:
+def _cheapest_round(costs: Floats, sources: Ints) -> list[int]:
     """The ring at each spoke, found for all the rings that the way could start on at once."""
     totals = np.where(np.eye(_RINGS), 0.0, np.inf)
     choices = []

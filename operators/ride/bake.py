@@ -2,7 +2,7 @@
 
 import bpy
 
-from ...scene.ride.settings import ride_settings
+from ...scene.store.ride import RideSettings
 from ..common.base import Operator
 from ..terrain.base import current_terrain
 
@@ -29,7 +29,7 @@ class STONEWRIGHT_OT_bake_ride(RideOperator):
     bl_label = "Bake Camera"
 
     def run(self, context: bpy.types.Context) -> None:
-        current_terrain(context).ride(**ride_settings(context.scene).arguments())
+        current_terrain(context).ride(**RideSettings.of(context.scene).arguments())
         space = context.space_data
         if isinstance(space, bpy.types.SpaceView3D):
             space.region_3d.view_perspective = "CAMERA"

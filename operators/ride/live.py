@@ -8,10 +8,9 @@ from typing import Any
 import bpy
 from mathutils import Euler, Vector
 
-from ...scene.ride import track_of
-from ...scene.ride.bark import Barker
-from ...scene.ride.camera import FARTHEST, LENS, NEAREST
-from ...scene.ride.settings import ride_settings
+from ...scene.ride.bark import BarkPlayer
+from ...scene.ride.camera import FARTHEST, LENS, NEAREST, ride_path
+from ...scene.store.ride import RideSettings
 from ...shaders import overlay
 from ..common.base import Result
 from ..common.modal import Hint, ModalOperator
@@ -51,27 +50,27 @@ class STONEWRIGHT_OT_ride(RideOperator, ModalOperator):
         self.report({"WARNING"}, "Ride needs a 3D Viewport. In a script, call terrain.ride()")
 
     def start(self, context: bpy.types.Context, event: bpy.types.Event) -> Result | None:
-        settings = ride_settings(context.scene)
-        self._track = track_of(current_terrain(context), settings.eye_height)
+        settings = RideSettings.of(context.scene)
+        self._path = ride_path(current_terrain(context), settings.eye_height)
         self._distance = self._bounds = 0.0
         self._speed, self._bounce = settings.pace, float(settings.dog)
         self._clock = monotonic()
-        self._borrow_view(context)
-        self._barker = barker = Barker()
-        self.on_exit(lambda: barker.switch(False))
-        barker.switch(settings.dog)
+        self._override_view(context)
+        self._bark_player = player = BarkPlayer()
+        self.on_exit(lambda: player.switch(False))
+        player.switch(settings.dog)
         self.tick_every(context, TICK)
         self.show_hints(context, HINTS)
         self._advance(context)
         return None
 
     def handle(self, context: bpy.types.Context, event: bpy.types.Event) -> Result | None:
-        settings = ride_settings(context.scene)
+        settings = RideSettings.of(context.scene)
         if event.type == "TIMER":
             self._advance(context)
         elif event.type == "SPACE" and event.value == "PRESS" and not event.is_repeat:
             settings.dog = not settings.dog
-            self._barker.switch(settings.dog)
+            self._bark_player.switch(settings.dog)
         elif event.type in NOTCHES and event.value == "PRESS":
             settings.speed *= NOTCH ** NOTCHES[event.type]
         elif event.type == "TRACKPADPAN":
@@ -79,7 +78,7 @@ class STONEWRIGHT_OT_ride(RideOperator, ModalOperator):
         return None
 
     def draw_screen(self, context: bpy.types.Context) -> None:
-        settings, scale = ride_settings(context.scene), overlay.ui_scale()
+        settings, scale = RideSettings.of(context.scene), overlay.ui_scale()
         middle = context.region.width / 2
         pace = f"{'Woof!   ' if settings.dog else ''}{settings.pace:.1f} m/s"
         overlay.text(pace, (middle, 46 * scale), size=22, centered=True)
@@ -87,21 +86,21 @@ class STONEWRIGHT_OT_ride(RideOperator, ModalOperator):
         overlay.text(keys, (middle, 22 * scale), centered=True)
 
     def _advance(self, context: bpy.types.Context) -> None:
-        settings, track = ride_settings(context.scene), self._track
+        settings, path = RideSettings.of(context.scene), self._path
         before, self._clock = self._clock, monotonic()
         seconds = min(self._clock - before, LONGEST_TICK)
         follow = 1 - exp(-seconds / EASING)
         self._speed += follow * (settings.pace - self._speed)
         self._bounce += follow * (settings.dog - self._bounce)
         self._distance += self._speed * seconds
-        self._bounds += self._speed * seconds / track.bound_length(self._speed)
-        eye = Vector(track.eyes([self._distance])[0])
-        eye.z += self._bounce * float(track.bobs(self._bounds))
+        self._bounds += self._speed * seconds / path.bound_length(self._speed)
+        eye = Vector(path.eyes([self._distance])[0])
+        eye.z += self._bounce * float(path.bobs(self._bounds))
         view = view_region(context).data
-        view.view_rotation = Euler(track.gazes([self._distance])[0]).to_quaternion()
+        view.view_rotation = Euler(path.rotations([self._distance])[0]).to_quaternion()
         view.view_location = eye + view.view_rotation @ Vector((0, 0, -PIVOT))
 
-    def _borrow_view(self, context: bpy.types.Context) -> None:
+    def _override_view(self, context: bpy.types.Context) -> None:
         space: Any = context.space_data
         view = view_region(context).data
         wanted = [
@@ -110,7 +109,7 @@ class STONEWRIGHT_OT_ride(RideOperator, ModalOperator):
             (view, "view_location", view.view_location),
             (view, "view_rotation", view.view_rotation),
             (space, "lens", 2 * LENS),  # a viewport's sensor is twice as wide as a camera's
-            (space, "clip_start", min(NEAREST * self._track.eye_height, 0.2)),
+            (space, "clip_start", min(NEAREST * self._path.eye_height, 0.2)),
             (space, "clip_end", max(space.clip_end, FARTHEST)),
             (space, "lock_object", None),
             (space, "lock_cursor", False),
@@ -119,17 +118,17 @@ class STONEWRIGHT_OT_ride(RideOperator, ModalOperator):
         ]
         if space.shading.type == "SOLID":
             wanted += [(space.shading, name, value) for name, value in SUNNY_SOLID.items()]
-        before = [(owner, name, _kept(getattr(owner, name))) for owner, name, _ in wanted]
-        self.on_exit(lambda: _give_back(space, before))
+        before = [(owner, name, _copied(getattr(owner, name))) for owner, name, _ in wanted]
+        self.on_exit(lambda: _restore(space, before))
         for owner, name, value in wanted:
             setattr(owner, name, value)
 
 
-def _kept(value: Any) -> Any:
+def _copied(value: Any) -> Any:
     return value if isinstance(value, bpy.types.ID) else copy(value)
 
 
-def _give_back(space: Any, settings: list[tuple[Any, str, Any]]) -> None:
+def _restore(space: Any, settings: list[tuple[Any, str, Any]]) -> None:
     areas = (area for screen in bpy.data.screens for area in screen.areas)
     if any(space in area.spaces[:] for area in areas):  # a closed viewport must not be touched
         for owner, name, value in settings:

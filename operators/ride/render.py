@@ -1,13 +1,14 @@
 """Render Ride: Blender renders in the background, and a timer shows how far it has come."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import bpy
 
 from ...geometry.core.errors import StonewrightError
-from ...scene.ride import Filming
-from ...scene.ride.settings import ride_settings
+from ...scene.ride.video import VideoRender
+from ...scene.store.ride import RideSettings
+from ...scene.store.schema import field, hidden
 from ..common.base import Result
 from ..terrain.base import current_terrain
 from .bake import RideOperator
@@ -15,19 +16,19 @@ from .bake import RideOperator
 POLLING = 0.25  # seconds
 
 
-class Progress:
+class RenderProgress:
     """The render that is under way, or how the last one ended, for the panel."""
 
-    filming: Filming | None = None
+    video: VideoRender | None = None
     outcome = ""
 
-    def words(self) -> str:
-        left = self.filming.seconds_left
-        frames = f"{min(self.filming.done, self.filming.frames)} of {self.filming.frames} frames"
+    def text(self) -> str:
+        left = self.video.seconds_left
+        frames = f"{min(self.video.done, self.video.frames)} of {self.video.frames} frames"
         return frames if left is None else f"{frames}, {duration(left)} left"
 
 
-progress = Progress()
+progress = RenderProgress()
 
 
 class STONEWRIGHT_OT_render_ride(RideOperator):
@@ -37,29 +38,19 @@ class STONEWRIGHT_OT_render_ride(RideOperator):
     bl_label = "Render Ride"
     bl_options = set()
 
-    if TYPE_CHECKING:
-        filepath: str
-        whole_lap: bool
-        seconds: float
-        in_background: bool
-    else:
-        filepath: bpy.props.StringProperty(
-            name="File Path", description="The video to write", subtype="FILE_PATH"
-        )
-        filter_glob: bpy.props.StringProperty(default="*.mp4", options={"HIDDEN"})
-        check_existing: bpy.props.BoolProperty(default=True, options={"HIDDEN"})
-        whole_lap: bpy.props.BoolProperty(
-            name="Whole Lap", description="Render all the way round, as a loop", default=True
-        )
-        seconds: bpy.props.FloatProperty(
-            name="Seconds",
-            description="How much of the ride to render, if not the whole lap",
-            default=10.0,
-            min=0.01,
-            step=100,
-            precision=1,
-        )
-        in_background: bpy.props.BoolProperty(options={"HIDDEN", "SKIP_SAVE"})
+    filepath: str = field("File Path", "The video to write", subtype="FILE_PATH")
+    filter_glob: str = hidden(default="*.mp4")
+    check_existing: bool = hidden(default=True)
+    whole_lap: bool = field("Whole Lap", "Render all the way round, as a loop", default=True)
+    seconds: float = field(
+        "Seconds",
+        "How much of the ride to render, if not the whole lap",
+        default=10.0,
+        min=0.01,
+        step=100,
+        precision=1,
+    )
+    in_background: bool = field(options={"HIDDEN", "SKIP_SAVE"})
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Result:
         self.in_background = True
@@ -70,7 +61,7 @@ class STONEWRIGHT_OT_render_ride(RideOperator):
         return {"RUNNING_MODAL"}
 
     def check(self, context: bpy.types.Context) -> bool:
-        """Keeps the extension on the name in the file browser."""
+        """Keep the extension on the name in the file browser."""
         typed = self.filepath
         if bpy.path.basename(typed):
             self.filepath = bpy.path.ensure_ext(typed, ".mp4")
@@ -84,14 +75,13 @@ class STONEWRIGHT_OT_render_ride(RideOperator):
         row.prop(self, "seconds")
 
     def run(self, context: bpy.types.Context) -> None:
-        terrain, ride = current_terrain(context), ride_settings(context.scene).arguments()
+        terrain, ride = current_terrain(context), RideSettings.of(context.scene).arguments()
         seconds = None if self.whole_lap else self.seconds
         if not self.in_background:
-            self.report(
-                {"INFO"}, f"Wrote {terrain.render_ride(self.filepath, seconds=seconds, **ride)}"
-            )
+            path = terrain.render_ride(self.filepath, seconds=seconds, **ride)
+            self.report({"INFO"}, f"Wrote {path}")
             return
-        progress.filming = Filming(terrain, self.filepath, seconds, **ride)
+        progress.video = VideoRender(terrain, self.filepath, seconds, **ride)
         bpy.app.timers.register(_watch, first_interval=POLLING)
         bpy.ops.render.render("INVOKE_DEFAULT", animation=True)
 
@@ -117,14 +107,14 @@ def _watch() -> float | None:
 
 @bpy.app.handlers.persistent
 def _finish(*_: object) -> None:
-    filming, progress.filming, progress.outcome = progress.filming, None, ""
-    if filming is None:
+    video, progress.video, progress.outcome = progress.video, None, ""
+    if video is None:
         return
     try:
-        if filming.close():
-            progress.outcome = f"Wrote {filming.path.name}."
+        if video.close():
+            progress.outcome = f"Wrote {video.path.name}."
         else:
-            kept = f" What was rendered is in {filming.unfinished.name}." if filming.done else ""
+            kept = f" What was rendered is in {video.unfinished.name}." if video.done else ""
             progress.outcome = f"The render stopped early.{kept}"
     except StonewrightError as refusal:
         progress.outcome = str(refusal)

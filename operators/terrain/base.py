@@ -1,21 +1,10 @@
 """Which terrain the panels and operators speak of."""
 
-from contextlib import suppress
-
 import bpy
 
-from ...geometry.core.errors import StonewrightError
-from ...scene.terrain import Terrain, is_terrain
+from ...scene.terrain import Terrain
+from ...scene.world.visible import visible_terrains
 from ..common.base import Operator
-
-
-def visible_terrains(context: bpy.types.Context) -> list[Terrain]:
-    """The active one first. One from a newer release does not count."""
-    terrains = []
-    for obj in dict.fromkeys(filter(is_terrain, (context.active_object, *context.visible_objects))):
-        with suppress(StonewrightError):
-            terrains.append(Terrain(obj))
-    return terrains
 
 
 def current_terrain(context: bpy.types.Context) -> Terrain | None:

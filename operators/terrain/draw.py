@@ -1,7 +1,6 @@
 """The Draw Road tool: click a loop on the terrain, and a road is cut along it."""
 
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
 
 import bpy
 import numpy as np
@@ -10,6 +9,7 @@ from ...geometry.core.arrays import Floats
 from ...geometry.core.errors import StonewrightError
 from ...geometry.terrain.loops import lefts_of, resampled, steps_of
 from ...geometry.terrain.routes import route_through
+from ...scene.store.schema import Items, Schema, field
 from ...scene.terrain import Terrain
 from ...shaders import overlay
 from ...shaders.overlay import GOLD, WHITE, with_alpha
@@ -29,11 +29,10 @@ HINTS = (
 )
 
 
-class StonewrightRoadPoint(bpy.types.PropertyGroup):
+class RoadPoint(Schema):
     """A point of a drawn road."""
 
-    if not TYPE_CHECKING:
-        co: bpy.props.FloatVectorProperty(name="Position", description="World x and y", size=2)
+    co: tuple[float, float] = field("Position", "World x and y", size=2)
 
 
 class STONEWRIGHT_OT_draw_road(PenOperator, TerrainOperator):
@@ -42,15 +41,9 @@ class STONEWRIGHT_OT_draw_road(PenOperator, TerrainOperator):
     bl_idname = "stonewright.draw_road"
     bl_label = "Draw Road"
 
-    if TYPE_CHECKING:
-        points: Any
-    else:
-        points: bpy.props.CollectionProperty(
-            type=StonewrightRoadPoint,
-            name="Points",
-            description="The points that the road passes, in order",
-            options={"HIDDEN", "SKIP_SAVE"},
-        )
+    points: Items[RoadPoint] = field(
+        "Points", "The points that the road passes, in order", options={"HIDDEN", "SKIP_SAVE"}
+    )
 
     def change(self, context: bpy.types.Context, terrain: Terrain) -> None:
         terrain.set_road([point.co for point in self.points], width=terrain.settings.road_width)
@@ -103,7 +96,7 @@ class STONEWRIGHT_OT_draw_road(PenOperator, TerrainOperator):
     def _finish(self, context: bpy.types.Context) -> Result | None:
         self.points.clear()
         for point in self._path:
-            self.points.add().co = point[:2]
+            self.points.add().co = point[0], point[1]
         try:
             if len(self._path) < FEWEST:
                 raise StonewrightError("A loop needs three points")
@@ -146,4 +139,4 @@ def _ribbon(line: Floats, width: float) -> overlay.Shape:
     return overlay.faces(corners.reshape(-1, 3, 3), with_alpha(GOLD, 0.5))
 
 
-CLASSES = (StonewrightRoadPoint, STONEWRIGHT_OT_draw_road)
+CLASSES = (STONEWRIGHT_OT_draw_road,)

@@ -3,7 +3,6 @@
 import bpy
 
 from ...scene.terrain import Terrain
-from ...scene.terrain.settings import plant_as_set
 from .base import TerrainOperator, current_terrain
 
 
@@ -14,7 +13,7 @@ class STONEWRIGHT_OT_plant_trees(TerrainOperator):
     bl_label = "Plant Trees"
 
     def change(self, context: bpy.types.Context, terrain: Terrain) -> None:
-        plant_as_set(terrain)
+        terrain.replant()
 
 
 class STONEWRIGHT_OT_remove_trees(TerrainOperator):
@@ -26,7 +25,7 @@ class STONEWRIGHT_OT_remove_trees(TerrainOperator):
     @classmethod
     def disabled_reason(cls, context: bpy.types.Context) -> str | None:
         return super().disabled_reason(context) or (
-            None if current_terrain(context).settings.nursery else "There are no trees"
+            None if current_terrain(context).settings.has_forest else "There are no trees"
         )
 
     def change(self, context: bpy.types.Context, terrain: Terrain) -> None:

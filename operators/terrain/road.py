@@ -1,10 +1,9 @@
 """Roads from the valleys, from a curve and from an SVG file."""
 
-from typing import TYPE_CHECKING
-
 import bpy
 
 from ...geometry.core.errors import StonewrightError
+from ...scene.store.schema import field, hidden
 from ...scene.terrain import Terrain
 from ..common.base import Result
 from .base import TerrainOperator, current_terrain
@@ -16,10 +15,7 @@ class STONEWRIGHT_OT_find_road(TerrainOperator):
     bl_idname = "stonewright.find_road"
     bl_label = "Find a Road"
 
-    if TYPE_CHECKING:
-        seed: int
-    else:
-        seed: bpy.props.IntProperty(name="Seed", description="Another number gives another loop")
+    seed: int = field("Seed", "Another number gives another loop")
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Result:
         if len(current_terrain(context).road):
@@ -52,17 +48,13 @@ class STONEWRIGHT_OT_road_from_svg(TerrainOperator):
     bl_label = "Road from SVG"
     bl_options = {"UNDO"}
 
-    if TYPE_CHECKING:
-        filepath: str
-        fit: bool
-    else:
-        filepath: bpy.props.StringProperty(subtype="FILE_PATH", options={"HIDDEN"})
-        filter_glob: bpy.props.StringProperty(default="*.svg", options={"HIDDEN"})
-        fit: bpy.props.BoolProperty(
-            name="Fit",
-            description="Center the drawing and scale it to the terrain, ignoring its page",
-            options={"SKIP_SAVE"},
-        )
+    filepath: str = hidden(subtype="FILE_PATH")
+    filter_glob: str = hidden(default="*.svg")
+    fit: bool = field(
+        "Fit",
+        "Center the drawing and scale it to the terrain, ignoring its page",
+        options={"SKIP_SAVE"},
+    )
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Result:
         context.window_manager.fileselect_add(self)
@@ -83,7 +75,7 @@ class STONEWRIGHT_OT_remove_road(TerrainOperator):
     @classmethod
     def disabled_reason(cls, context: bpy.types.Context) -> str | None:
         return super().disabled_reason(context) or (
-            None if "road" in current_terrain(context).settings else "There is no road"
+            None if len(current_terrain(context).road) else "There is no road"
         )
 
     def change(self, context: bpy.types.Context, terrain: Terrain) -> None:

@@ -12,14 +12,14 @@ import aud
 import bpy
 import numpy as np
 
-from ...geometry.ride.bark import RATE, SECONDS, barking
+from ...geometry.ride.bark import RATE, SECONDS, bark_samples
 
 MAX_STRIPS = 2000  # over four hours of barking
 
 _MARK = "stonewright_bark"  # the custom property by which the sound is found again
 
 
-def lay_barks(scene: Any) -> None:
+def add_bark_strips(scene: Any) -> None:
     """Fill the frame range with strips of the one packed sound, on a channel of their own."""
     strips = (scene.sequence_editor or scene.sequence_editor_create()).strips
     channel = 1 + max((strip.channel for strip in strips), default=0)
@@ -40,14 +40,14 @@ def lay_barks(scene: Any) -> None:
     bpy.data.batch_remove(spare)
 
 
-def remove_barks(scene: Any) -> None:
+def remove_bark_strips(scene: Any) -> None:
     strips: Any = scene.sequence_editor.strips if scene.sequence_editor else ()
     for strip in [strip for strip in strips if strip.type == "SOUND" and _is_bark(strip.sound)]:
         strips.remove(strip)
 
 
-class Barker:
-    """Barks through the speakers while it is on. With no sound device it is silent."""
+class BarkPlayer:
+    """A player that barks while it is on. With no sound device it is silent."""
 
     def __init__(self) -> None:
         self._device: Any = None
@@ -60,7 +60,7 @@ class Barker:
                 self._playing = None
             if on and bpy.context.preferences.system.audio_device != "None":
                 self._device = self._device or aud.Device()
-                samples = barking().astype(np.float32)[:, None]
+                samples = bark_samples().astype(np.float32)[:, None]
                 self._playing = self._device.play(aud.Sound.buffer(samples, RATE).loop(-1))
 
 
@@ -76,5 +76,5 @@ def _bark_file() -> Iterator[Path]:
             file.setnchannels(1)
             file.setsampwidth(2)
             file.setframerate(RATE)
-            file.writeframes((barking() * 32767).astype(np.int16).tobytes())
+            file.writeframes((bark_samples() * 32767).astype(np.int16).tobytes())
         yield path

@@ -1,31 +1,26 @@
 """The ride as an mp4, rendered with the scene's own engine and size."""
 
-from __future__ import annotations
-
 import os
 from contextlib import ExitStack
 from pathlib import Path
 from time import monotonic
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import bpy
 
 from ...geometry.core.errors import StonewrightError
 from ..common import arguments
 from ..common.compat import VIDEO_FORMAT
-from .camera import bake_ride
-
-if TYPE_CHECKING:
-    from ..terrain import Terrain
+from .camera import HasRoad, bake_ride
 
 
-class Filming:
+class VideoRender:
     """A scene made ready to render a ride, until `close`.
 
     Frames go to a file beside the one asked for, which takes its place only when it is whole.
     """
 
-    def __init__(self, terrain: Terrain, path: Any, seconds: float | None, **ride: Any) -> None:
+    def __init__(self, terrain: HasRoad, path: Any, seconds: float | None, **ride: Any) -> None:
         self.path = _video_path(path)
         self.unfinished = self.path.with_name(f"{self.path.stem}-unfinished.mp4")
         if seconds is not None:
@@ -37,9 +32,9 @@ class Filming:
             fps = scene.render.fps / scene.render.fps_base
             self.frames = min(max(round(seconds * fps), 1), self.frames)
         with ExitStack() as undo:
-            _borrow(scene, self._settings(scene, has_sound=ride.get("dog", False)), undo)
+            _override(scene, self._settings(scene, has_sound=ride.get("dog", False)), undo)
             bpy.app.handlers.render_post.append(self._count)
-            undo.callback(_forget, self._count)
+            undo.callback(_remove_handler, self._count)
             self._undo = undo.pop_all()
 
     @property
@@ -48,7 +43,7 @@ class Filming:
         return elapsed * (self.frames - self.done) / self.done if self.done else None
 
     def close(self) -> bool:
-        """Give the scene its settings back. Whether the video is whole, and so in its place."""
+        """Restore the scene's settings. Gives whether the video is whole, and so in its place."""
         self._undo.close()
         if self.done < self.frames or not self.unfinished.is_file():
             return False
@@ -95,19 +90,19 @@ class Filming:
         }
 
 
-def render_ride(terrain: Terrain, path: Any, *, seconds: float | None = None, **ride: Any) -> Path:
+def render_ride(terrain: HasRoad, path: Any, *, seconds: float | None = None, **ride: Any) -> Path:
     """Bake the ride and write its first `seconds`, or else the whole lap, to an mp4."""
-    filming = Filming(terrain, path, seconds, **ride)
+    video = VideoRender(terrain, path, seconds, **ride)
     cause = "Rendering stopped early."
     try:
         bpy.ops.render.render(animation=True)
     except RuntimeError as fault:
         cause = str(fault).strip()
     finally:
-        is_whole = filming.close()
+        is_whole = video.close()
     if not is_whole:
-        raise StonewrightError(f'"{filming.path.name}" was not written. {cause}')
-    return filming.path
+        raise StonewrightError(f'"{video.path.name}" was not written. {cause}')
+    return video.path
 
 
 def _video_path(path: Any) -> Path:
@@ -125,7 +120,7 @@ def _video_path(path: Any) -> Path:
     return full
 
 
-def _borrow(scene: Any, settings: dict[str, Any], undo: ExitStack) -> None:
+def _override(scene: Any, settings: dict[str, Any], undo: ExitStack) -> None:
     """Change settings. Some change others, so all are noted first and put back in order."""
     places = []
     for path in settings:
@@ -137,6 +132,6 @@ def _borrow(scene: Any, settings: dict[str, Any], undo: ExitStack) -> None:
         setattr(owner, name, value)
 
 
-def _forget(handler: Any) -> None:
+def _remove_handler(handler: Any) -> None:
     if handler in bpy.app.handlers.render_post:  # loading a file drops it
         bpy.app.handlers.render_post.remove(handler)

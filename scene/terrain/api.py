@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import warnings
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
@@ -11,18 +12,21 @@ import numpy as np
 
 from ...geometry.core.arrays import Floats, transformed
 from ...geometry.core.errors import StonewrightError, StonewrightWarning
-from ...geometry.ride.track import EYE_HEIGHT
+from ...geometry.ride.path import EYE_HEIGHT
 from ...geometry.terrain import splat
 from ...geometry.terrain.clearings import Clearing
-from ...geometry.terrain.ground import Heightfield
+from ...geometry.terrain.heightfield import Heightfield
 from ...geometry.terrain.valleys import valley_loop
 from ..building.api import Building
 from ..common import arguments
-from ..ride import bake_ride, render_ride
+from ..ride.camera import bake_ride
+from ..ride.video import render_ride
 from ..store.root import RootSettings
+from ..store.terrain import TerrainSettings
 from ..store.wrapper import Root, kind_of, link_to_scene, new_root
 from ..trees.api import SPECIES, tree_variants
-from . import building, changes, roads, settling, stored
+from . import changes, roads, settling
+from .build import build_forest, build_terrain, natural_ground
 from .display import FOREST, TerrainDisplay
 from .images import heightmap_from
 
@@ -68,16 +72,10 @@ class Terrain(Root):
         """
         root = new_root(cls.KIND, str(name))
         try:
-            RootSettings.of(root).palette.set_quietly(paving=tuple(_COBBLES))
-            terrain, seed = cls(root), arguments.seed(seed)
-            terrain.change(
-                heightmap=heightmap,
-                size=size,
-                height=height,
-                resolution=resolution,
-                seed=seed,
-                **settings,
-            )
+            RootSettings.of(root).palette.set_quietly(paving=_COBBLES)
+            terrain = cls(root)
+            sizes = {"size": size, "height": height, "resolution": resolution}
+            terrain.change(heightmap=heightmap, **sizes, seed=arguments.seed(seed), **settings)
         except BaseException:
             bpy.data.objects.remove(root)
             raise
@@ -85,14 +83,13 @@ class Terrain(Root):
         return terrain
 
     @property
-    def settings(self) -> Any:
+    def settings(self) -> TerrainSettings:
         """Everything that the Terrain panel shows. A change takes effect at once."""
-        return self._root_settings.id_data.stonewright_terrain
+        return TerrainSettings.of(self._root_settings.id_data)
 
     def change(self, **settings: Any) -> None:
         """Change several settings in one rebuild. `heightmap` takes whatever `create` does."""
-        source = settings.get("heightmap")
-        with heightmap_from(source) as image, self._changing():
+        with heightmap_from(settings.get("heightmap")) as image, self._changing():
             changes.assign(self.settings, settings | ({"heightmap": image} if image else {}))
             self._build()
 
@@ -114,23 +111,21 @@ class Terrain(Root):
 
     def raycast(self, origin: Any, direction: Any) -> Floats | None:
         """Where a ray first meets the ground. None on a miss."""
-        start, heading = (
-            arguments.vector(origin, "origin"),
-            arguments.vector(direction, "direction"),
-        )
+        start = arguments.vector(origin, "origin")
+        heading = arguments.vector(direction, "direction")
         to_local = self._inverse_matrix()[:3]
         distance = self.ground.raycast(to_local @ np.append(start, 1), to_local[:, :3] @ heading)
         return None if distance is None else start + distance * heading
 
     def splat_weights(self) -> dict[str, Floats]:
         """Each layer's share at each vertex, shaped like `ground.heights`. They add up to one."""
-        weights = splat.weights(splat.climate(self.ground, stored.zones(self.settings)))
+        weights = splat.weights(splat.coordinates(self.ground, self.settings.read_zones()))
         return dict(zip(splat.LAYERS, np.moveaxis(weights, -1, 0), strict=True))
 
     @property
     def water_level(self) -> float | None:
         """Meters above the terrain's origin; None where there is no water."""
-        return stored.water_level(self.settings)
+        return self.settings.water_level
 
     @water_level.setter
     def water_level(self, level: float | None) -> None:
@@ -143,7 +138,7 @@ class Terrain(Root):
     @property
     def road(self) -> Floats:
         """(n, 3) evenly spaced points round the road's center line; none without a road."""
-        road = stored.read_road(self.settings)
+        road = self.settings.read_road()
         return np.zeros((0, 3)) if road is None else self._to_world(road.points)
 
     def set_road(
@@ -165,17 +160,17 @@ class Terrain(Root):
             settings = self.settings
             changes.assign(settings, {"road_width": width, "route": route})
             if path is None:
-                ground = stored.natural_ground(settings)
+                ground = natural_ground(settings)
                 loops = [valley_loop(ground, self.water_level, arguments.seed(seed))]
                 settings.route = 1
             else:
                 routes = roads.read_routes(path, self.ground, lambda xy: self._under(xy)[:, :2])
                 routes = roads.fitted(routes, self.ground) if fit else routes
                 if roads.is_svg(path):
-                    moved = roads.brought_back(routes, route, self.ground)
+                    moved = roads.moved_onto_ground(routes, route, self.ground)
                 loops, settings.route, was_open = roads.choose(moved or routes, route, self.ground)
-            stored.write_routes(settings, loops)
-            self._build(opens=True)
+            settings.write_routes(loop / settings.size for loop in loops)
+            self._build(make_way=True)
         if moved:
             message = "The road's path runs off the SVG's page, so it was fitted onto the terrain."
             warnings.warn(message, StonewrightWarning, stacklevel=2)
@@ -185,7 +180,7 @@ class Terrain(Root):
 
     def remove_road(self) -> None:
         with self._changing():
-            stored.write_routes(self.settings, [])
+            self.settings.write_routes([])
             self._build()
 
     def plant_trees(
@@ -202,27 +197,33 @@ class Terrain(Root):
             changes.assign(
                 settings, {"tree_count": count, "tree_seed": arguments.seed(seed), "spread": spread}
             )
-            variants = [tree_variants(each) for each in listed]
+            trees = [
+                (each.lower() if isinstance(each, str) else str(index), tree)
+                for index, each in enumerate(listed)
+                for tree in tree_variants(each)
+            ]
+            texts = (each for each in listed if isinstance(each, bpy.types.Text))
             settings.species = {each.upper() for each in listed if isinstance(each, str)}
-            settings.rules = next(
-                (each for each in listed if isinstance(each, bpy.types.Text)), None
-            )
-            settings.nursery.clear()
-            for index, (each, trees) in enumerate(zip(listed, variants, strict=True)):
-                for tree in trees:
-                    entry = settings.nursery.add()
-                    entry.tree = tree
-                    entry.species = each.lower() if isinstance(each, str) else str(index)
-            building.replant(self.object, settings, ground)
+            settings.rules = next(texts, None)
+            settings.write_trees(trees)
+            build_forest(settings, ground)
         if (planted := self.tree_count) < count:
             message = f"There is room for only {planted:,} of {count:,} trees."
             warnings.warn(message, StonewrightWarning, stacklevel=2)
 
+    def replant(self) -> None:
+        """Replace the forest by the one that `settings` describes."""
+        settings = self.settings
+        names = [name for name in SPECIES if name.upper() in settings.species]
+        species, near_road = [*names, *filter(None, [settings.rules])], settings.spread == "ROAD"
+        seed = settings.tree_seed
+        self.plant_trees(settings.tree_count, species=species, seed=seed, near_road=near_road)
+
     def remove_trees(self) -> None:
         ground = self.ground
         with self._changing():
-            self.settings.nursery.clear()
-            building.replant(self.object, self.settings, ground)
+            self.settings.write_trees([])
+            build_forest(self.settings, ground)
 
     @property
     def tree_count(self) -> int:
@@ -246,8 +247,8 @@ class Terrain(Root):
 
     @property
     def clearings(self) -> dict[str, Clearing]:
-        """By name, in the terrain's own space."""
-        return stored.read_clearings(self.settings)
+        """The clearings by name, in the terrain's own space."""
+        return self.settings.read_clearings()
 
     def set_clearing(
         self,
@@ -290,10 +291,10 @@ class Terrain(Root):
             raise StonewrightError(f"Only a Town or a House can settle, not {dweller!r:.60}.")
         dweller.refresh()
         to_terrain = self._inverse_matrix() @ dweller.matrix
-        name, clearings, origin = settling.clearings_with(self.settings, to_terrain, dweller)
+        name, clearings, origin = settling.plan_clearing(self.settings, to_terrain, dweller)
         self._set_clearings(clearings)
-        settling.move_in(dweller, name, self.matrix[:3, 2] * (origin - to_terrain[2, 3]))
-        self._fit([dweller], opens=True)
+        settling.attach(dweller, name, self.matrix[:3, 2] * (origin - to_terrain[2, 3]))
+        self._fit([dweller], make_way=True)
 
     def repaint(self) -> None:
         """Bring the materials in line with the layers and the palette, without a rebuild."""
@@ -302,24 +303,24 @@ class Terrain(Root):
 
     def _set_clearings(self, clearings: dict[str, Clearing]) -> None:
         with self._changing():
-            stored.write_clearings(self.settings, clearings)
+            self.settings.write_clearings(clearings)
             self._build()
 
-    def _build(self, *, opens: bool = False) -> None:
-        building.build(self.object, self.settings)
-        self._fit(settling.settlers(self.settings), opens=opens)
+    def _build(self, *, make_way: bool = False) -> None:
+        build_terrain(self.settings)
+        self._fit(settling.buildings_on(self.settings), make_way=make_way)
 
-    def _fit(self, dwellers: list[Building], *, opens: bool) -> None:
-        for dweller in dwellers:
-            to_terrain = self._inverse_matrix() @ dweller.matrix
-            settling.fit(dweller, to_terrain, self.settings, self.ground, opens=opens)
+    def _fit(self, buildings: list[Building], *, make_way: bool) -> None:
+        for building in buildings:
+            to_terrain = self._inverse_matrix() @ building.matrix
+            settling.fit(building, to_terrain, self.settings, self.ground, make_way=make_way)
 
-    def _changing(self) -> Any:
+    def _changing(self) -> AbstractContextManager[None]:
         self._require_editable()
         return changes.all_or_nothing(self.settings)
 
     def _display(self) -> TerrainDisplay:
-        return TerrainDisplay(self.object, self.settings)
+        return TerrainDisplay(self.settings)
 
     def _to_world(self, points: Floats) -> Floats:
         return transformed(points, self.matrix)

@@ -5,43 +5,42 @@ from contextlib import contextmanager
 from numbers import Integral
 from typing import Any
 
-import bpy
+import mathutils
 import numpy as np
 
 from ...geometry.core.arrays import Floats
 from ...geometry.core.errors import StonewrightError
 from ..common import arguments
+from ..store.terrain import TerrainSettings
 
-_ARRAYS = ("routes", "clearings")
-_busy: list[Any] = []
+_changing: list[TerrainSettings] = []
 
 
 def is_changing() -> bool:
     """Whether settings are being set by the API, which rebuilds once when all are set."""
-    return bool(_busy)
+    return bool(_changing)
 
 
 @contextmanager
-def all_or_nothing(settings: Any) -> Iterator[None]:
+def all_or_nothing(settings: TerrainSettings) -> Iterator[None]:
+    """Holds back the settings' updates, and restores the settings if the block fails."""
     values = {name: _copied(getattr(settings, name)) for name in _editable(settings)}
-    arrays: dict[str, Any] = {
-        name: settings[name].to_dict() if name in settings else {} for name in _ARRAYS
-    }
-    _busy.append(settings)
+    routes, clearings = [each.points for each in settings.stored_routes], settings.read_clearings()
+    _changing.append(settings)
     try:
         yield
         settings.problem = ""
     except BaseException:
         for name, value in values.items():
             setattr(settings, name, value)
-        for name, group in arrays.items():
-            settings[name] = group
+        settings.write_routes(routes)
+        settings.write_clearings(clearings)
         raise
     finally:
-        _busy.pop()
+        _changing.pop()
 
 
-def assign(settings: Any, values: Mapping[str, Any]) -> None:
+def assign(settings: TerrainSettings, values: Mapping[str, Any]) -> None:
     """Set what Blender would otherwise clamp in silence, or refuse with an error of its own."""
     known = _editable(settings)
     for name, value in values.items():
@@ -74,14 +73,10 @@ def plan_points(xy: Any, what: str) -> Floats:
     return points[..., :2]
 
 
-def _editable(settings: Any) -> dict[str, Any]:
+def _editable(settings: TerrainSettings) -> dict[str, Any]:
     fields = settings.bl_rna.properties
     return {f.identifier: f for f in fields if f.is_runtime and not (f.is_hidden or f.is_readonly)}
 
 
-def _copied(value: Any) -> Any:
-    return (
-        value
-        if value is None or isinstance(value, bpy.types.ID | set | int | float | str)
-        else value[:]
-    )
+def _copied(value: object) -> object:
+    return value[:] if isinstance(value, mathutils.Color) else value

@@ -12,47 +12,48 @@ from ...geometry.core.arrays import Floats
 from ...geometry.core.instancing import placements_at
 from ...geometry.core.mesh import Mesh
 from ...geometry.core.palette import Color
+from ...geometry.styles.harbor.patterns import PATTERNS
 from ...geometry.terrain import lattice, splat
 from ...geometry.terrain.forest import Forest
-from ...geometry.terrain.ground import Heightfield
+from ...geometry.terrain.heightfield import Heightfield
 from ..common.chunks import Chunks
 from ..common.instancing import Instances, write_instances
 from ..common.materials import GLASS, MASONRY, WATER
 from ..common.meshes import read_attribute, write_attribute, write_face_starts
 from ..common.model_meshes import UV_MAP, set_materials, write_model
+from ..store.cache import Cache
 from ..store.root import RootSettings
+from ..store.terrain import TerrainSettings
 from ..trees.api import paint_trees
-from . import materials, stored
+from . import materials
 
 GROUND, SIDES, ROAD, ROADSIDE, FOREST = "ground", "sides", "road", "roadside", "forest"
 
-_EXTENT, _SHAPE = "extent", "shape"
+_EXTENT, _SHAPE = "extent", "shape"  # custom properties of the ground's chunk
 _CONNECTIONS = (
     (".edge_verts", "INT32_2D", "EDGE"),
     (".corner_vert", "INT", "CORNER"),
     (".corner_edge", "INT", "CORNER"),
 )
 _DRY_DATUM = -10.0
-_last_read: dict[str, Heightfield] = {}  # by fingerprint
+_grounds: Cache[Heightfield] = Cache(1)  # by fingerprint
 
 
 class TerrainDisplay:
-    def __init__(self, root: bpy.types.Object, settings: Any) -> None:
-        self._root, self._settings, self._chunks = root, settings, Chunks(root)
+    def __init__(self, settings: TerrainSettings) -> None:
+        self._settings, self._root = settings, settings.id_data
+        self._chunks = Chunks(self._root)
 
     def part(self, key: str) -> Any:
         """The object of one part; None if there is none."""
         return self._chunks.part(key)
 
     def ground(self) -> Heightfield | None:
-        """The ground as its mesh has it; None if that was deleted or cut about."""
+        """The ground as its mesh has it; None if that was deleted or remodeled."""
         obj, fingerprint = self.part(GROUND), self._chunks.fingerprint(GROUND)
         if obj is None or fingerprint is None or len(obj.data.vertices) != np.prod(obj[_SHAPE]):
             return None
-        if fingerprint not in _last_read:
-            heights = read_attribute(obj.data, "position")[:, 2].reshape(obj[_SHAPE][:])
-            _remember(fingerprint, Heightfield(heights.copy(), obj[_EXTENT][:]))
-        return _last_read[fingerprint]
+        return _grounds.get(fingerprint, partial(_read_ground, obj))
 
     def tree_positions(self) -> Floats:
         forest = self.part(FOREST)
@@ -61,18 +62,17 @@ class TerrainDisplay:
 
     def show_ground(self, ground: Heightfield) -> None:
         chunks, settings = self._chunks, self._settings
-        zones = stored.zones(settings)
-        fingerprint = (
-            f"{zlib.crc32(np.ascontiguousarray(ground.heights).data)} {ground.extent} {zones}"
-        )
+        zones = settings.read_zones()
+        checksum = zlib.crc32(np.ascontiguousarray(ground.heights).data)
+        fingerprint = f"{checksum} {ground.extent} {zones}"
         chunks.claim()
         if chunks.fingerprint(GROUND) != fingerprint or self.ground() is None:
             old = self.part(GROUND)
-            is_laid = old is not None and old[_SHAPE][:] == ground.heights.shape
-            fill = partial(_write_ground, ground=ground, zones=zones, is_laid=is_laid)
+            has_faces = old is not None and old[_SHAPE][:] == ground.heights.shape
+            fill = partial(_write_ground, ground=ground, zones=zones, has_faces=has_faces)
             obj = chunks.write(GROUND, fingerprint, fill)
             obj[_EXTENT], obj[_SHAPE] = ground.extent, ground.heights.shape
-        _remember(fingerprint, ground)
+        _grounds.put(fingerprint, Heightfield(ground.heights, ground.extent))  # without its slopes
         chunks.write(SIDES, "", partial(write_model, model=lattice.sides(ground), materials=[]))
         water = None
         if zones.water is not None:
@@ -85,13 +85,14 @@ class TerrainDisplay:
         self._show(ROAD, surface)
         self._show(ROADSIDE, verges)
 
-    def show_forest(self, forest: Forest | None, trees: Sequence[bpy.types.Object]) -> None:
+    def show_forest(self, forest: Forest | None) -> None:
         self._chunks.claim()
-        if forest is None or not len(forest.kinds):
+        if forest is None or not len(forest.models):
             self._chunks.remove([FOREST])
             return
         placements = placements_at(forest.positions, forest.turns, forest.sizes)
-        instances = Instances(forest.kinds, placements, objects=trees)
+        trees = [tree for _, tree in self._settings.read_trees()]
+        instances = Instances(forest.models, placements, objects=trees)
         write_instances(self._chunks, FOREST, "", instances)
 
     def paint(self) -> None:
@@ -111,9 +112,9 @@ class TerrainDisplay:
 
     def _paint_masonry(self) -> None:
         materials, shared = self._chunks.materials, RootSettings.of(self._root)
-        materials.complete(self._root.name)
+        materials.complete(self._root.name, PATTERNS)
         materials.paint(self._colors())
-        materials.set_numbers(stored.road_width(self._settings), shared.glow)
+        materials.set_numbers(self._settings.built_road_width, shared.glow)
 
     def _show(self, key: str, model: Mesh | None, roles: Sequence[str] = (MASONRY, GLASS)) -> None:
         if model is None:
@@ -121,24 +122,24 @@ class TerrainDisplay:
             return
         self._paint_masonry()
         # Masonry is damp near its object's own z = 0, so that is put at the water.
-        water = stored.water_level(self._settings)
+        water = self._settings.water_level
         datum = _DRY_DATUM if water is None else water
         slots = [self._chunks.materials[role] for role in roles]
         fill = partial(write_model, model=model.at(model.points - (0, 0, datum)), materials=slots)
         self._chunks.write(key, "", fill).location.z = datum
 
 
-def _remember(fingerprint: str, ground: Heightfield) -> None:
-    _last_read.clear()
-    _last_read[fingerprint] = Heightfield(ground.heights, ground.extent)
+def _read_ground(obj: Any) -> Heightfield:
+    heights = read_attribute(obj.data, "position")[:, 2].reshape(obj[_SHAPE][:])
+    return Heightfield(heights.copy(), obj[_EXTENT][:])
 
 
 def _write_ground(
-    mesh: bpy.types.Mesh, ground: Heightfield, zones: splat.Zones, is_laid: bool
+    mesh: bpy.types.Mesh, ground: Heightfield, zones: splat.Zones, has_faces: bool
 ) -> None:
     rows, columns = ground.heights.shape
     space = lattice.workspace(rows, columns)
-    if not (is_laid and len(mesh.vertices) == rows * columns):
+    if not (has_faces and len(mesh.vertices) == rows * columns):
         faces = (rows - 1) * (columns - 1)
         mesh.clear_geometry()
         mesh.vertices.add(rows * columns)
@@ -150,7 +151,7 @@ def _write_ground(
             write_attribute(mesh, *layout, values)
         write_face_starts(mesh, np.arange(0, 4 * faces, 4, dtype=np.uint32))
     write_attribute(mesh, "position", "FLOAT_VECTOR", "POINT", lattice.vertices(ground, space))
-    pairs = splat.climate(ground, zones).view(np.complex64)[..., 0]  # which are quicker to move
+    pairs = splat.coordinates(ground, zones).view(np.complex64)[..., 0]  # which are quicker to move
     uvs = lattice.at_corners(pairs, space).view(np.float32)
     write_attribute(mesh, UV_MAP, "FLOAT2", "CORNER", uvs)
     mesh.uv_layers.active = mesh.uv_layers[0]

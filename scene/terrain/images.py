@@ -29,9 +29,8 @@ def heightmap_from(source: Any) -> Iterator[bpy.types.Image | None]:
         yield source
         pack(source)
     else:
-        image = (
-            _load(user_path(source)) if isinstance(source, str | os.PathLike) else _of_array(source)
-        )
+        is_path = isinstance(source, str | os.PathLike)
+        image = _load(user_path(source)) if is_path else _of_array(source)
         try:
             yield image
         except BaseException:
@@ -41,9 +40,8 @@ def heightmap_from(source: Any) -> Iterator[bpy.types.Image | None]:
 
 
 def pack(image: Any) -> None:
-    if image.is_editable and (
-        image.is_dirty or not (image.packed_file or image.source == "GENERATED")
-    ):
+    is_in_file = image.packed_file or image.source == "GENERATED"
+    if image.is_editable and (image.is_dirty or not is_in_file):
         try:
             image.pack()
         except RuntimeError:  # its file has gone since it was read, but its pixels are here

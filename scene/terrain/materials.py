@@ -7,20 +7,21 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...geometry.core.arrays import Floats
+from ...geometry.core.palette import linear
 from ...geometry.terrain import splat
-from ...shaders.ground import Layer, build_ground
+from ...shaders.ground import GroundLayer, build_ground
 from ..common.materials import new_material
 from ..store.materials import MaterialKind, find_material, material_kind
+from ..store.terrain import TerrainSettings
 
 _TAG = "stonewright_layers"
 _CHART_SIZE = 96
 
 
-def ground_material(settings: Any) -> bpy.types.Material:
+def ground_material(settings: TerrainSettings) -> bpy.types.Material:
     layers = {
-        name: Layer(
-            (*_linear(np.array(getattr(settings, f"{name}_color"))).tolist(), 1.0),
+        name: GroundLayer(
+            (*linear(np.array(getattr(settings, f"{name}_color"))).tolist(), 1.0),
             getattr(settings, f"{name}_image"),
             settings.tile_size,
         )
@@ -46,7 +47,7 @@ def discard_unused() -> None:
         bpy.data.images.remove(image)
 
 
-def _chart(settings: Any) -> bpy.types.Image:
+def _chart(settings: TerrainSettings) -> bpy.types.Image:
     """The layers' plain colors, blended for each altitude and steepness."""
     places = (np.arange(_CHART_SIZE) + 0.5) / _CHART_SIZE
     colors = [(*getattr(settings, f"{name}_color"), 1) for name in splat.LAYERS]
@@ -56,7 +57,3 @@ def _chart(settings: Any) -> bpy.types.Image:
     image.pack()
     image[_TAG] = True
     return image
-
-
-def _linear(srgb: Floats) -> Floats:
-    return np.where(srgb > 0.04045, ((srgb + 0.055) / 1.055) ** 2.4, srgb / 12.92)

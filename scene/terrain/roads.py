@@ -11,7 +11,7 @@ from ...geometry.core.arrays import Floats, transformed
 from ...geometry.core.errors import StonewrightError
 from ...geometry.core.polylines import lines_along
 from ...geometry.outlines.svg import read_svg
-from ...geometry.terrain.ground import Heightfield
+from ...geometry.terrain.heightfield import Heightfield
 from ...geometry.terrain.routes import MAX_POINTS, Route, route_through, routes_among
 from ..common.meshes import read_attribute
 from ..outlines.reading import bare_copy, user_path
@@ -46,7 +46,7 @@ def fitted(routes: list[Route], ground: Heightfield) -> list[Route]:
     return _moved(routes, middle, np.zeros(2), _FITTED * (ground.extent / size).min())
 
 
-def brought_back(routes: list[Route], number: int, ground: Heightfield) -> list[Route] | None:
+def moved_onto_ground(routes: list[Route], number: int, ground: Heightfield) -> list[Route] | None:
     """The loops, moved so that the chosen one is on the ground. None if it is there already."""
     if number > len(routes) or (stray := _stray_point(routes[number - 1], ground)) is None:
         return None

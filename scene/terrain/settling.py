@@ -2,7 +2,6 @@
 
 import secrets
 import warnings
-from typing import Any
 
 import bpy
 import numpy as np
@@ -13,13 +12,15 @@ from ...geometry.core.arrays import Floats, transformed
 from ...geometry.core.errors import StonewrightError, StonewrightWarning
 from ...geometry.core.polylines import rings_around, signed_area
 from ...geometry.terrain.clearings import Clearing, levelled
-from ...geometry.terrain.ground import Heightfield
+from ...geometry.terrain.heightfield import Heightfield
 from ...geometry.town.gates import RoadPath
 from ..building.api import Building, building_of, is_building
+from ..house.api import House
 from ..store.root import RootSettings
+from ..store.terrain import TerrainSettings
 from ..town.api import Town
 from ..town.stored import write_foundation
-from . import stored
+from .build import natural_ground
 
 _PREFIX = "building "
 
@@ -30,9 +31,9 @@ _SHALLOWEST = 0.08  # water that floats a boat
 _YARD, _SHOULDER, _BURIED = 1.2, 3.5, 0.3
 
 
-def settlers(settings: Any) -> list[Building]:
+def buildings_on(settings: TerrainSettings) -> list[Building]:
     """The buildings that have a clearing on a terrain."""
-    names = settings.get("clearings", {})
+    names = settings.stored_clearings.keys()
     return [
         building_of(obj)
         for obj in bpy.data.objects
@@ -41,8 +42,8 @@ def settlers(settings: Any) -> list[Building]:
     ]
 
 
-def clearings_with(
-    settings: Any, to_terrain: Floats, building: Building
+def plan_clearing(
+    settings: TerrainSettings, to_terrain: Floats, building: Building
 ) -> tuple[str, dict[str, Clearing], float]:
     """The name of a building's clearing, all the clearings, and the height for its origin.
 
@@ -54,16 +55,19 @@ def clearings_with(
             f'"{building.object.name}" is tilted against the terrain. Turn it only about Z.'
         )
     others = {
-        each.settings.clearing for each in settlers(settings) if each.object != building.object
+        each.settings.clearing for each in buildings_on(settings) if each.object != building.object
     }
     clearings = {
         name: clearing
-        for name, clearing in stored.read_clearings(settings).items()
+        for name, clearing in settings.read_clearings().items()
         if name in others or not name.startswith(_PREFIX)
     }
-    ground = levelled(stored.natural_ground(settings), clearings.values())
-    plan = _town_clearing if isinstance(building, Town) else _house_clearing
-    clearing, origin = plan(building, to_terrain, ground, stored.water_level(settings))
+    ground = levelled(natural_ground(settings), clearings.values())
+    if isinstance(building, Town):
+        clearing, origin = _town_clearing(building, to_terrain, ground, settings.water_level)
+    else:
+        assert isinstance(building, House)
+        clearing, origin = _house_clearing(building, to_terrain, ground, settings.water_level)
     if not ground.holds(clearing.outline, 0).any():
         raise StonewrightError(
             f'"{building.object.name}" is off the terrain. Move it over the ground first.'
@@ -72,7 +76,7 @@ def clearings_with(
     return name, clearings | {name: clearing}, origin
 
 
-def move_in(building: Building, name: str, rise: Floats) -> None:
+def attach(building: Building, name: str, rise: Floats) -> None:
     """Tie a building to its clearing, and move it by a world vector."""
     building.settings.clearing = name
     if isinstance(building, Town):
@@ -83,13 +87,18 @@ def move_in(building: Building, name: str, rise: Floats) -> None:
 
 
 def fit(
-    building: Building, to_terrain: Floats, settings: Any, ground: Heightfield, *, opens: bool
+    building: Building,
+    to_terrain: Floats,
+    settings: TerrainSettings,
+    ground: Heightfield,
+    *,
+    make_way: bool,
 ) -> None:
-    """Suit a building to the ground as it now is. If it `opens`, a town makes way for the road."""
-    road, to_building = stored.read_road(settings), np.linalg.inv(to_terrain)
+    """Suit a building to the ground as it now is. With `make_way`, a town opens for the road."""
+    road, to_building = settings.read_road(), np.linalg.inv(to_terrain)
     if not isinstance(building, Town):
-        yard = stored.read_clearings(settings)[building.settings.clearing]._replace(radius=0)
-        if opens and road and (yard.distances(road.points[:, :2]) < road.width / 2).any():
+        yard = settings.read_clearings()[building.settings.clearing]._replace(radius=0)
+        if make_way and road and (yard.distances(road.points[:, :2]) < road.width / 2).any():
             message = f'The road runs through "{building.object.name}". Move one or the other.'
             warnings.warn(message, StonewrightWarning, stacklevel=4)
         return
@@ -97,7 +106,7 @@ def fit(
     unit = building.cell_size * to_terrain[2, 2]
     heights = ground.height_at(_in_plan(building.grid.vertices, to_terrain))
     depths = (to_terrain[2, 3] - heights) / unit
-    water = stored.water_level(settings)
+    water = settings.water_level
     is_harbor = water is not None and abs(water - to_terrain[2, 3]) < _SHALLOWEST * unit
     way = None
     if road:
@@ -106,14 +115,14 @@ def fit(
     footing = max(0.0, float(np.ceil(depths.max() + _BURIED)))
     write_foundation(building.settings, is_harbor & (depths > _SHALLOWEST), footing, way)
     building.refresh()
-    if opens:
+    if make_way:
         building.make_way()
 
 
 def _town_clearing(
-    town: Any, to_terrain: Floats, ground: Heightfield, water: float | None
+    town: Town, to_terrain: Floats, ground: Heightfield, water: float | None
 ) -> tuple[Clearing, float]:
-    """Only cut, never filled: a lake stays a lake, and on a slope the foundations show."""
+    """A clearing that only cuts, so that a lake stays, and the height for the town's origin."""
     grid, unit = town.grid, town.cell_size * to_terrain[2, 2]
     heights = ground.height_at(_in_plan(grid.vertices, to_terrain))
     origin = float(np.median(heights)) - LAND_OVER_WATER * unit
@@ -125,7 +134,7 @@ def _town_clearing(
 
 
 def _house_clearing(
-    house: Any, to_terrain: Floats, ground: Heightfield, water: float | None
+    house: House, to_terrain: Floats, ground: Heightfield, water: float | None
 ) -> tuple[Clearing, float]:
     unit = house.cell_size * to_terrain[2, 2]
     columns = {(x, y, 0) for x, y, _ in house.cells} or {(0, 0, 0)}

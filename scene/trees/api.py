@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
+from math import inf
 from typing import Any, TypeAlias
 
 import bpy
@@ -55,14 +56,16 @@ def add_tree(
     location: Sequence[float] = (0, 0, 0),
     height: float | None = None,
     seed: int = 0,
+    scale: float = 1.0,
 ) -> bpy.types.Object:
     """One tree in the scene, with a mesh of its own. `height` is the species' own if None."""
     name, system = _read(species)
     place = arguments.vector(location, "location")
+    scale = arguments.in_range(scale, "scale", 0, inf)
     if height is not None:
         height = arguments.in_range(height, "height", 0.01, 1000)
     tree = _new_object(name, grow_tree(system, arguments.seed(seed), height=height))
-    tree.location = place.tolist()
+    tree.location, tree.scale = place.tolist(), (scale,) * 3
     link_to_scene(tree)
     return tree
 
@@ -78,7 +81,7 @@ def species_text(name: str) -> bpy.types.Text:
 
 def paint_trees(colors: Mapping[str, Sequence[float]]) -> None:
     """Recolor every tree of the file from a color for each of the palette's roles."""
-    if material := _found_material():
+    if material := find_material(MaterialKind.FOLIAGE):
         _paint(material, colors)
 
 
@@ -101,12 +104,8 @@ def _read(species: Any) -> tuple[str, LSystem]:
 
 def _new_object(name: str, model: Mesh) -> bpy.types.Object:
     mesh = bpy.data.meshes.new(name)
-    write_model(mesh, model, [_found_material() or _new_material()])
+    write_model(mesh, model, [find_material(MaterialKind.FOLIAGE) or _new_material()])
     return bpy.data.objects.new(name, mesh)
-
-
-def _found_material() -> bpy.types.Material | None:
-    return find_material(MaterialKind.FOLIAGE)
 
 
 def _new_material() -> bpy.types.Material:

@@ -82,8 +82,8 @@ def test_render_ride_runs_in_the_background_and_counts_frames(ui):
             bpy.ops.stonewright.render_ride(
                 filepath=str(path), whole_lap=False, seconds=0.5, in_background=True
             )
-        assert progress.words().startswith("0 of 12") and not bpy.ops.stonewright.ride.poll()
-        while progress.filming:
+        assert progress.text().startswith("0 of 12") and not bpy.ops.stonewright.ride.poll()
+        while progress.video:
             yield
         view.render_display_type = display
         assert progress.outcome == "Wrote ride.mp4." and list(path.parent.iterdir()) == [path]

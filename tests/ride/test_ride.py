@@ -10,8 +10,8 @@ import bpy
 import numpy as np
 import pytest
 import stonewright as sw
-from stonewright.geometry.ride.bark import RATE, SECONDS, barking
-from stonewright.scene.ride.bark import Barker
+from stonewright.geometry.ride.bark import RATE, SECONDS, bark_samples
+from stonewright.scene.ride.bark import BarkPlayer
 from stonewright.scene.ride.camera import is_stale
 
 SQUARE = [(-60, -60), (60, -60), (60, 60), (-60, 60)]
@@ -160,7 +160,7 @@ def test_there_is_no_ride_without_a_road(scene):
 
 
 def test_the_bark_is_bursts_in_a_dogs_register_and_repeats_without_a_click():
-    samples = barking()
+    samples = bark_samples()
     spectrum, hertz = np.abs(np.fft.rfft(samples)) ** 2, np.fft.rfftfreq(len(samples), 1 / RATE)
     assert spectrum[(hertz > 200) & (hertz < 3000)].sum() > 0.9 * spectrum.sum()
     assert 0.05 < np.mean(np.abs(samples) > 0.1) < 0.4 and np.abs(samples).max() < 1
@@ -168,10 +168,10 @@ def test_the_bark_is_bursts_in_a_dogs_register_and_repeats_without_a_click():
 
 
 def test_barking_needs_no_sound_device():
-    barker = Barker()
+    player = BarkPlayer()
     for on in (True, True, False, False):
-        barker.switch(on)
-    assert barker._playing is None
+        player.switch(on)
+    assert player._playing is None
 
 
 def small_render(scene):

@@ -5,6 +5,9 @@ import numpy as np
 import pytest
 import stonewright as sw
 from PIL import Image
+from releases import PROMISES
+from stonewright.scene.ride.camera import is_stale
+from stonewright.scene.world.landscapes import add_terrain
 from terrain_checks import RING, census, heights_by_ray, part, tree_instances, write_svg
 
 NOISE = np.random.default_rng(0).integers(0, 255, (96, 96), np.uint8)
@@ -83,6 +86,34 @@ def test_the_buttons_and_undo(scene, tmp_path):
     assert len(terrain.road) == terrain.tree_count == 0
 
 
+def test_add_terrain_makes_a_landscape_beside_another(scene):
+    small = {"resolution": 32, "roadside": False, "tree_count": 9, "species": {"PINE"}}
+    island = add_terrain("island", seed=3, rim=-0.5, road_width=6, **small)
+    settings = island.settings
+    assert (settings.water, settings.seed, settings.rim, settings.road_width) == ("SEA", 3, -0.5, 6)
+    assert len(island.road) and island.tree_count == 9
+    bare = add_terrain(road=False, trees=False, **small)
+    assert bare.object.location.x > 500 and len(bare.road) == bare.tree_count == 0
+    before = census()
+    with pytest.raises(sw.StonewrightError, match="VALLEY, ISLAND, HILLS"):
+        add_terrain("moon")
+    assert census() == before
+
+
+def test_a_terrain_of_the_first_release_keeps_its_routes_and_its_camera():
+    bpy.ops.wm.open_mainfile(filepath=str(PROMISES / "0.1" / "world.blend"))
+    terrain, camera = sw.Terrain(bpy.data.objects["Terrain"]), bpy.data.objects["Ride Camera"]
+    settings = terrain.settings
+    assert not {"road", "routes", "clearings"} & set(settings.keys())
+    assert len(settings.stored_routes) == 2 and not is_stale(terrain)
+    road = settings.read_road()
+    terrain.refresh()
+    assert np.allclose(settings.read_road().points, road.points, atol=1e-4)
+    assert np.array_equal(settings.read_road().bridged, road.bridged)
+    settings.route = 3 - settings.route
+    assert is_stale(terrain) and terrain.ride(speed=60) == camera
+
+
 def bad_files(folder):
     yield folder / "nowhere.png", "no file"
     yield folder, "no file"
@@ -144,6 +175,7 @@ def test_bad_numbers_roads_and_species_are_refused_and_lose_nothing(terrain, tmp
         (lambda: terrain.set_road(write_svg(tmp_path, nested)), "nested"),
         (lambda: terrain.plant_trees(-1), "from 0 to"),
         (lambda: terrain.plant_trees(7, species="baobab"), "no species"),
+        (lambda: sw.add_tree(scale=-1), "scale is -1"),
         (lambda: terrain.set_clearing("Town", []), "a point"),
     ):
         with pytest.raises(sw.StonewrightError, match=words):

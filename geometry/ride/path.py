@@ -6,7 +6,8 @@ from numpy.typing import ArrayLike
 from ..core.arrays import Floats, lengths
 from ..terrain.loops import blurred, steps_of
 
-EYE_HEIGHT = 1.7
+SPEEDS = (0.1, 300.0)  # meters per second
+EYE_HEIGHT, EYE_HEIGHTS = 1.7, (0.01, 1000.0)
 DOG_PACE = 1.5  # how much faster the dog runs
 BOB = 0.2  # how high the dog's eye rises, in eye heights
 LOOK_AHEAD = 10.0  # meters
@@ -14,10 +15,10 @@ MOST_BOUNDS = 2.5  # of the dog, in a second
 
 _SHORTEST_BOUND = 3.5  # in eye heights
 _LIFT = np.radians(5)  # a little more sky than road
-_EVENINGS = 30
+_MAX_PASSES = 30
 
 
-class Track:
+class RidePath:
     """The line of the eye above an (n, 3) loop of evenly spaced points."""
 
     def __init__(self, floor: Floats, eye_height: float = EYE_HEIGHT) -> None:
@@ -25,18 +26,18 @@ class Track:
         self._eyes = floor + np.array([0, 0, eye_height])
         steps = steps_of(self._eyes)
         self.length = float(steps.sum())
-        self._marks = np.cumsum(steps) - steps
+        self._distances = np.cumsum(steps) - steps
         self._ahead = min(LOOK_AHEAD, self.length / 16)
-        self._sights = blurred(self._eyes, 0.4 * self._ahead / steps.mean())
+        self._smoothed = blurred(self._eyes, 0.4 * self._ahead / steps.mean())
 
     def eyes(self, distances: ArrayLike) -> Floats:
         return self._along(self._eyes, distances)
 
-    def gazes(self, distances: ArrayLike) -> Floats:
+    def rotations(self, distances: ArrayLike) -> Floats:
         """(n, 3) Euler angles of a camera that looks ahead. They never jump by a full turn."""
         distances = np.asarray(distances, float)
-        ahead = self._along(self._sights, distances + self._ahead)
-        way = ahead - self._along(self._sights, distances)
+        ahead = self._along(self._smoothed, distances + self._ahead)
+        way = ahead - self._along(self._smoothed, distances)
         pitch = np.arctan2(way[:, 2], lengths(way[:, :2])) + _LIFT
         yaw = np.unwrap(np.arctan2(-way[:, 0], way[:, 1]))
         return np.column_stack([np.pi / 2 + pitch, np.zeros(len(yaw)), yaw])
@@ -46,15 +47,15 @@ class Track:
         return BOB * self.eye_height * np.sin(np.pi * np.asarray(bounds)) ** 2
 
     def bound_length(self, speed: float) -> float:
-        """Long enough that bobbing adds next to nothing to the speed, and never flickers."""
+        """A bound's length: enough that bobbing adds little to the speed, and never flickers."""
         return max(_SHORTEST_BOUND * self.eye_height, speed / MOST_BOUNDS)
 
     def lap(self, step: float) -> Floats:
         """Distances from 0 to `length` whose points are about `step` apart, corners included."""
         distances = np.array([0, self.length])
         travelled = distances
-        for evening in range(_EVENINGS):
-            if evening < _EVENINGS // 2:
+        for attempt in range(_MAX_PASSES):
+            if attempt < _MAX_PASSES // 2:
                 count = max(round(travelled[-1] / step), 3)
             distances = np.interp(np.linspace(0, travelled[-1], count + 1), travelled, distances)
             chords = lengths(np.diff(self.eyes(distances), axis=0))
@@ -66,5 +67,5 @@ class Track:
     def _along(self, loop: Floats, distances: ArrayLike) -> Floats:
         places = np.asarray(distances, float)
         return np.column_stack(
-            [np.interp(places, self._marks, column, period=self.length) for column in loop.T]
+            [np.interp(places, self._distances, column, period=self.length) for column in loop.T]
         )

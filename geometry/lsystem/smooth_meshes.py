@@ -8,8 +8,8 @@ from ..core.arrays import Floats, Ints
 from ..core.mesh import Mesh
 
 
-def skin(points: Floats, faces: Ints, paint: int, shades: ArrayLike = 0.0) -> Mesh:
-    """(f, k) faces. Each point is `shades` steps lighter than the paint, in bands across faces."""
+def smooth_mesh(points: Floats, faces: Ints, paint: int, shades: ArrayLike = 0.0) -> Mesh:
+    """A mesh of (f, k) faces. Each of its (n, 3) points is `shades` steps lighter than `paint`."""
     used, corners = np.unique(faces.ravel(), return_inverse=True)
     uvs = np.tile(palette.uvs_of(paint), (len(corners), 1))
     rows = uvs[:, 1] * palette.SHADES + np.broadcast_to(shades, len(points))[faces.ravel()]

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..core.arrays import Bools, Floats
+from ..core.arrays import Bools, Floats, Ints
 
 _RAY_STEP = 0.5  # cells
 
@@ -51,7 +51,7 @@ class Heightfield:
         """Whether (..., 2) points lie on the ground, at least `margin` from its edge."""
         return np.all(np.abs(xy) <= self.half - margin, axis=-1)
 
-    def locate(self, xy: Floats) -> tuple[np.ndarray, np.ndarray, Floats, Floats]:
+    def locate(self, xy: Floats) -> tuple[Ints, Ints, Floats, Floats]:
         """The row and column of each point's quad, and how far across and up it the point is."""
         last = np.array(self.heights.shape[::-1]) - 1
         place = np.clip((xy + self.half) / self.cell, 0, last)
@@ -60,7 +60,7 @@ class Heightfield:
         return quad[..., 1], quad[..., 0], within[..., 0], within[..., 1]
 
     def height_at(self, xy: Floats) -> Floats:
-        """The height of the mesh's triangles at (..., 2) points. The edge's goes on outwards."""
+        """The height of the mesh's triangles at (..., 2) points. Outside, it is the edge's."""
         row, column, u, v = self.locate(xy)
         a, b, c, d = (
             self.heights[row + up, column + across].astype(float)
@@ -110,7 +110,7 @@ class Heightfield:
         return float(near + far) / 2
 
 
-def grid_for(shape: tuple[int, ...], size: float, resolution: int) -> Heightfield:
+def flat_heightfield(shape: tuple[int, ...], size: float, resolution: int) -> Heightfield:
     """Level ground with the aspect of a (rows, columns) picture."""
     shares = np.array(shape[:2]) / max(shape[:2])
     rows, columns = np.maximum(np.round(shares * resolution).astype(int), 1) + 1

@@ -1,0 +1,265 @@
+"""The schema of a terrain, as `object.stonewright_terrain`. Its format version is the root's."""
+
+from collections.abc import Iterable, Mapping
+from functools import partial
+from math import radians
+from typing import Any
+
+import bpy
+
+from ...geometry.core.arrays import Bools, Floats
+from ...geometry.core.palette import Color
+from ...geometry.lsystem import SPECIES
+from ...geometry.terrain.clearings import Clearing
+from ...geometry.terrain.forest import MAX_TREES
+from ...geometry.terrain.mountains import MAX_DETAIL
+from ...geometry.terrain.road import Road
+from ...geometry.terrain.routes import MAX_ROUTES
+from ...geometry.terrain.splat import Zones
+from .ride import StoredRide
+from .schema import Items, Schema, Signal, array, exact, field, hidden
+
+MAX_RESOLUTION = 4096
+WATER_ITEMS = [
+    ("NONE", "Dry", "No water", 0),
+    ("LAKES", "Lakes", "Water fills the hollows, and the road crosses it on bridges", 1),
+    ("SEA", "Sea", "Water as far as the horizon", 2),
+]
+SPREAD_ITEMS = [
+    ("ROAD", "By the Road", "Near the road, on low and gentle ground", 0),
+    ("ALL", "All Over", "Wherever a tree can grow", 1),
+]
+SPECIES_ITEMS = [
+    (name.upper(), name.title(), f"Plant {name} trees. Shift-click to mix species", 1 << place)
+    for place, name in enumerate(SPECIES)
+]
+
+ground_changed: Signal["TerrainSettings"] = Signal()
+layers_changed: Signal["TerrainSettings"] = Signal()
+forest_changed: Signal["TerrainSettings"] = Signal()
+
+_ground = partial(field, update=ground_changed)
+_forest = partial(field, update=forest_changed)
+_length = partial(_ground, subtype="DISTANCE", max=1e5, step=100, precision=1)
+_share = partial(_ground, subtype="FACTOR", min=0, max=1)
+
+
+def _color(layer: str, code: str) -> Any:
+    default = [part / 255 for part in bytes.fromhex(code)]
+    options = {"subtype": "COLOR_GAMMA", "min": 0, "max": 1, "default": default}
+    return field(layer.title(), f"The color of the {layer}", update=layers_changed, **options)
+
+
+def _image(layer: str) -> Any:
+    description = f"A seamless image of your own, in place of the painted {layer}"
+    return field(f"{layer.title()} Image", description, update=layers_changed)
+
+
+class StoredRoute(Schema):
+    points: Floats = array(float, 2)  # as shares of the size, so that they follow when that changes
+
+
+class StoredRoad(Schema):
+    """The columns of a `Road`, which are empty without one."""
+
+    points: Floats = array(float, 3, optional=True)
+    bridged: Bools = array(bool, optional=True)
+
+
+class StoredClearing(Schema):
+    """The fields of a `Clearing`, and its name."""
+
+    outline: Floats = array(float, 2)
+    radius: float = exact(float)
+    level: float = exact(float)
+    shoulder: float = exact(float)
+    fills: bool = hidden()
+
+
+class StoredTree(Schema):
+    """One of the models that a forest is made of."""
+
+    tree: bpy.types.Object | None = field()
+    species: str = field()
+
+
+class TerrainSettings(Schema):
+    """Changing a field that the sidebar shows updates the terrain at once."""
+
+    STORED_AS = bpy.types.Object, "stonewright_terrain"
+
+    heightmap: bpy.types.Image | None = _ground(
+        "Heightmap",
+        "A gray image: black is low and white is high. Without one, the ground is made from noise",
+    )
+    terrain_rgb: bool = _ground(
+        "Terrain-RGB", "The image is a map tile that holds heights in its colors"
+    )
+    size: float = _length(
+        "Size", "Length of the longer side", default=500, min=1, soft_min=50, soft_max=5000
+    )
+    height: float = _length(
+        "Height", "Height of white, or of the highest peak", default=80, min=0, soft_max=1000
+    )
+    resolution: int = _ground(
+        "Resolution",
+        "Quads along the longer side",
+        default=256,
+        min=2,
+        max=MAX_RESOLUTION,
+        soft_min=32,
+        soft_max=1024,
+    )
+    seed: int = _ground("Seed", "Another number gives other mountains")
+    ranges: float = _ground(
+        "Mountains", "About how many mountains stand along one side", default=3.6, min=0.5, max=12
+    )
+    detail: int = _ground(
+        "Detail", "From smooth domes to craggy peaks", default=4, min=0, max=MAX_DETAIL
+    )
+    contrast: float = _share(
+        "Contrast", "From hills everywhere to peaks between flat valleys", default=0.6
+    )
+    ledges: float = _share(
+        "Ledges", "Break the slopes into cliffs with grassy shelves between", default=0.7
+    )
+    rim: float = _share(
+        "Rim",
+        "Raise a ring of mountains round the edge, or sink it for an island",
+        default=0.4,
+        min=-1,
+    )
+    water: str = _ground("Water", "The water that lies on the ground", items=WATER_ITEMS)
+    water_share: float = _share(
+        "Water Level", "The water's level, as a share of the height", default=0.07
+    )
+
+    heath_line: float = _share(
+        "Heath Line", "How far up the mountains grass gives way to heath", default=0.22
+    )
+    snow_line: float = _share(
+        "Snow Line",
+        "How far up the mountains snow lies. Trees stop below it",
+        default=0.68,
+        max=1.5,
+    )
+    cliff_angle: float = _ground(
+        "Cliff Angle",
+        "Ground that is steeper is bare rock",
+        subtype="ANGLE",
+        default=radians(42),
+        min=radians(5),
+        max=radians(85),
+        step=100,
+    )
+    tile_size: float = _length(
+        "Image Size", "The length after which a layer's image repeats", default=8, min=0.01
+    )
+    sand_color: Color = _color("sand", "E2C59C")
+    sand_image: bpy.types.Image | None = _image("sand")
+    grass_color: Color = _color("grass", "86B25C")
+    grass_image: bpy.types.Image | None = _image("grass")
+    heath_color: Color = _color("heath", "58935A")
+    heath_image: bpy.types.Image | None = _image("heath")
+    rock_color: Color = _color("rock", "9C9692")
+    rock_image: bpy.types.Image | None = _image("rock")
+    snow_color: Color = _color("snow", "F6F6F2")
+    snow_image: bpy.types.Image | None = _image("snow")
+
+    road_width: float = _length(
+        "Width", "The road's width between its curbs", default=4, min=0.1, max=200, step=10
+    )
+    grade: float = _ground(
+        "Steepest Grade",
+        "The most that the road climbs. A lower grade makes deeper cuttings",
+        subtype="PERCENTAGE",
+        default=12,
+        min=1,
+        max=100,
+        soft_max=40,
+        precision=0,
+    )
+    roadside: bool = _ground("Roadside", "Grass, flowers, boulders, lamps and fences", default=True)
+    route: int = _ground(
+        "Path",
+        "Which of the drawing's paths to follow: 1 is the longest",
+        default=1,
+        min=1,
+        max=MAX_ROUTES,
+    )
+
+    tree_count: int = _forest(
+        "Trees", "How many trees to plant", default=1500, min=0, max=MAX_TREES, soft_max=10_000
+    )
+    spread: str = _forest("Where", "Where to plant", items=SPREAD_ITEMS)
+    species: set[str] = _forest(
+        "Species", "Which trees to plant", items=SPECIES_ITEMS, default=set(map(str.upper, SPECIES))
+    )
+    rules: bpy.types.Text | None = _forest(
+        "Own Rules", "A text block with the L-system of another tree"
+    )
+    tree_seed: int = _forest("Seed", "Another number gives another forest")
+
+    nursery: Items[StoredTree] = hidden()  # the forest's models, under the name that files have
+    stored_routes: Items[StoredRoute] = hidden()  # the loops that `route` chooses from
+    stored_road: StoredRoad = hidden()  # as it was last built
+    stored_clearings: Items[StoredClearing] = hidden()
+    stored_ride: StoredRide = hidden()
+    problem: str = hidden()  # why the last change had no effect
+
+    @property
+    def water_level(self) -> float | None:
+        return None if self.water == "NONE" else self.water_share * self.height
+
+    @property
+    def built_road_width(self) -> float:
+        """The road's width, which shrinks with a terrain that is made very small."""
+        return min(self.road_width, self.size / 5)
+
+    @property
+    def has_forest(self) -> bool:
+        return bool(self.nursery)
+
+    def read_zones(self) -> Zones:
+        return Zones(self.heath_line, self.snow_line, self.cliff_angle, self.water_level)
+
+    def read_route(self) -> Floats | None:
+        """The (n, 2) points of the chosen loop, in meters."""
+        number = min(self.route, len(self.stored_routes))
+        return self.stored_routes[number - 1].points * self.size if number else None
+
+    def write_routes(self, shares: Iterable[Floats]) -> None:
+        self.stored_routes.clear()
+        for points in shares:
+            self.stored_routes.add().points = points
+
+    def read_road(self) -> Road | None:
+        points, bridged = self.stored_road.points, self.stored_road.bridged
+        return Road(points, bridged, self.built_road_width) if len(points) else None
+
+    def write_road(self, road: Road | None) -> None:
+        self.property_unset("stored_road")
+        if road is not None:
+            self.stored_road.points, self.stored_road.bridged = road.points, road.bridged
+
+    def read_clearings(self) -> dict[str, Clearing]:
+        return {
+            each.name: Clearing(each.outline, each.radius, each.level, each.shoulder, each.fills)
+            for each in self.stored_clearings
+        }
+
+    def write_clearings(self, clearings: Mapping[str, Clearing]) -> None:
+        self.stored_clearings.clear()
+        for name, clearing in clearings.items():
+            new = self.stored_clearings.add()
+            new.name, (new.outline, new.radius, new.level, new.shoulder, new.fills) = name, clearing
+
+    def read_trees(self) -> list[tuple[str, bpy.types.Object]]:
+        """The species and the object of each of the forest's models that still exists."""
+        return [(each.species, each.tree) for each in self.nursery if each.tree]
+
+    def write_trees(self, trees: Iterable[tuple[str, bpy.types.Object]]) -> None:
+        self.nursery.clear()
+        for species, tree in trees:
+            new = self.nursery.add()
+            new.species, new.tree = species, tree

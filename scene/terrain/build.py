@@ -1,0 +1,82 @@
+"""From a terrain's stored state to what it shows. Everything is computed before it is written."""
+
+from dataclasses import fields
+from functools import cache
+
+import bpy
+import numpy as np
+
+from ...geometry.core.mesh import Mesh
+from ...geometry.styles.harbor.props import make_prop
+from ...geometry.terrain import heightmaps, splat
+from ...geometry.terrain.bridges import bridges
+from ...geometry.terrain.clearings import levelled
+from ...geometry.terrain.earthworks import cut_in
+from ...geometry.terrain.forest import Forest, ForestSite, TreeModel, plant
+from ...geometry.terrain.heightfield import Heightfield, flat_heightfield
+from ...geometry.terrain.mountains import Mountains
+from ...geometry.terrain.paving import pave
+from ...geometry.terrain.road import Road, lay_road
+from ...geometry.terrain.roadside import Roadside
+from ..common.meshes import read_attribute
+from ..store.terrain import TerrainSettings
+from .display import TerrainDisplay
+from .images import read_levels
+
+_SMALLEST_TREE = 0.01
+_prop = cache(make_prop)
+
+
+def natural_ground(settings: TerrainSettings) -> Heightfield:
+    """The ground before any road or clearing."""
+    if settings.heightmap is None:
+        recipe = Mountains(*(getattr(settings, field.name) for field in fields(Mountains)))
+        levels = recipe.levels(settings.resolution + 1)
+    else:
+        levels = read_levels(settings.heightmap, terrain_rgb=settings.terrain_rgb)
+    ground = flat_heightfield(levels.shape, settings.size, settings.resolution)
+    if levels.shape != ground.heights.shape:
+        levels = heightmaps.resampled(levels, ground.heights.shape)
+    return ground.with_heights(levels * np.float32(settings.height))
+
+
+def build_terrain(settings: TerrainSettings) -> None:
+    ground, water = natural_ground(settings), settings.water_level
+    if clearings := list(settings.read_clearings().values()):
+        ground = levelled(ground, clearings)
+    road = surface = verges = None
+    if (route := settings.read_route()) is not None:
+        width, grade = settings.built_road_width, settings.grade / 100
+        road = lay_road(route, ground, width=width, grade=grade, water=water, clearings=clearings)
+        ground = cut_in(ground, road)
+        stonework = () if water is None else bridges(road, ground, water, _prop("lamp"))
+        surface = Mesh.join([pave(road), *stonework])
+        if settings.roadside:
+            verges = Mesh.join(list(Roadside(road, ground, water, clearings).models(_prop)))
+    forest = _forest(settings, ground, road)
+
+    display = TerrainDisplay(settings)
+    display.show_ground(ground)
+    display.show_road(surface, verges)
+    display.show_forest(forest)
+    settings.write_road(road)
+
+
+def build_forest(settings: TerrainSettings, ground: Heightfield) -> None:
+    TerrainDisplay(settings).show_forest(_forest(settings, ground, settings.read_road()))
+
+
+def _forest(settings: TerrainSettings, ground: Heightfield, road: Road | None) -> Forest | None:
+    models = [TreeModel(species, _crown_radius(tree)) for species, tree in settings.read_trees()]
+    if not (models and settings.tree_count):
+        return None
+    zones, clearings = settings.read_zones(), list(settings.read_clearings().values())
+    site = ForestSite(ground, road, zones.water, clearings, splat.tree_line(ground, zones))
+    near_road = settings.spread == "ROAD"
+    return plant(site, models, settings.tree_count, near_road=near_road, seed=settings.tree_seed)
+
+
+def _crown_radius(tree: bpy.types.Object) -> float:
+    assert isinstance(tree.data, bpy.types.Mesh)
+    points = np.vstack([read_attribute(tree.data, "position"), np.full(3, _SMALLEST_TREE)])
+    return float(np.hypot(*points[:, :2].T).max())

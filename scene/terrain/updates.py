@@ -1,0 +1,33 @@
+"""What a terrain does when one of its settings is changed."""
+
+import warnings
+from collections.abc import Callable
+from functools import partial
+
+from ...geometry.core.errors import StonewrightError, StonewrightWarning
+from ..store.root import RootSettings, colors_changed
+from ..store.terrain import TerrainSettings, forest_changed, ground_changed, layers_changed
+from .api import Terrain, is_terrain
+from .changes import is_changing
+
+
+@colors_changed.connect
+def _follow_palette(settings: RootSettings) -> None:
+    if is_terrain(settings.id_data):
+        Terrain(settings.id_data).repaint()
+
+
+def _update(action: Callable[[Terrain], None], settings: TerrainSettings) -> None:
+    if is_changing() or not is_terrain(settings.id_data):
+        return
+    # Blender lets nothing be reported from here, so the panel shows what went wrong.
+    try:
+        with warnings.catch_warnings(action="ignore", category=StonewrightWarning):
+            action(Terrain(settings.id_data))
+    except StonewrightError as refusal:
+        settings.problem = str(refusal)
+
+
+ground_changed.connect(partial(_update, Terrain.refresh))
+layers_changed.connect(partial(_update, Terrain.repaint))
+forest_changed.connect(partial(_update, lambda t: t.replant() if t.settings.has_forest else None))
