@@ -8,6 +8,7 @@ handlers.
 import atexit
 import importlib
 import pkgutil
+import typing
 from collections.abc import Iterator
 from contextlib import ExitStack
 from types import ModuleType
@@ -19,6 +20,12 @@ from .scene.store.schema import SCHEMAS
 LAYERS = ("scene", "operators", "panels")
 
 _registered: list[ExitStack] = []
+
+if not bpy.app.binary_path:
+    # The bpy 4.5 module hangs at exit while anything still refers to it, and `typing` keeps every
+    # class that a generic type was given, with its module.
+    for _clear in getattr(typing, "_cleanups", ()):
+        atexit.register(_clear)
 
 
 def register() -> None:

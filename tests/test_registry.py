@@ -1,6 +1,11 @@
+import subprocess
+import sys
+
 import bpy
+import pytest
 import stonewright as sw
 from registry_checks import traces
+from root_package import ROOT
 
 
 def test_unregister_leaves_nothing_and_register_brings_it_back(scene):
@@ -17,3 +22,12 @@ def test_unregister_leaves_nothing_and_register_brings_it_back(scene):
         sw.register()
         assert traces() == before
     assert bpy.ops.stonewright.new_house() == {"FINISHED"}
+
+
+@pytest.mark.parametrize(
+    "script", ["import stonewright", "import stonewright as sw; sw.register()"]
+)
+def test_python_exits_cleanly(script):
+    command = [sys.executable, "-c", f"import root_package; {script}"]
+    done = subprocess.run(command, cwd=ROOT / "tests", capture_output=True, text=True, timeout=120)
+    assert (done.returncode, done.stdout + done.stderr) == (0, "")
