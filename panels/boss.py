@@ -33,9 +33,8 @@ class STONEWRIGHT_PT_boss(SidebarPanel):
             _draw_boss(layout, context, Boss(obj))
         row = layout.row(align=True) if obj else layout.column()
         row.scale_y = 1.0 if obj else LARGE
-        row.operator(
-            "stonewright.add_golem", text="Add Golem", icon="NONE" if obj else "GHOST_ENABLED"
-        )
+        icon = "NONE" if obj else "GHOST_ENABLED"
+        row.operator("stonewright.add_golem", text="Add Golem", icon=icon)
         row.operator("stonewright.make_boss", icon="NONE" if obj else "MESH_MONKEY")
 
 

@@ -1,4 +1,4 @@
-"""Under the Boss panel: its states, transitions, attacks and settings."""
+"""The Boss panel's sub-panels: states, transitions, attacks and settings."""
 
 from typing import Any
 
@@ -6,8 +6,8 @@ import bpy
 
 from ..geometry.core.errors import StonewrightError
 from ..operators.boss.base import boss_object, why_locked
-from ..scene.boss import mind
-from ..scene.boss.settings import boss_settings
+from ..scene.boss import state_machine
+from ..scene.store.boss import BossCondition, BossSettings
 from .base import SidebarPanel, paragraph
 
 ICONS = {"ADD": "ADD", "REMOVE": "REMOVE", "UP": "TRIA_UP", "DOWN": "TRIA_DOWN"}
@@ -15,15 +15,21 @@ ICONS = {"ADD": "ADD", "REMOVE": "REMOVE", "UP": "TRIA_UP", "DOWN": "TRIA_DOWN"}
 
 class STONEWRIGHT_UL_boss(bpy.types.UIList):
     def draw_item(  # type: ignore[override]
-        self, _context: Any, layout: Any, settings: Any, item: Any, _icon: int, _of: Any, _by: str
+        self,
+        _context: Any,
+        layout: Any,
+        settings: BossSettings,
+        item: Any,
+        _icon: int,
+        _of: Any,
+        _by: str,
     ) -> None:
         if self.list_id == "state":
             icon = "RADIOBUT_ON" if item.name == settings.state else "RADIOBUT_OFF"
             layout.prop(item, "name", text="", emboss=False, icon=icon)
         elif self.list_id == "transition":
-            layout.alert = any(
-                e not in settings.states for e in (item.source or item.target, item.target)
-            )
+            ends = item.source or item.target, item.target
+            layout.alert = any(end not in settings.states for end in ends)
             first = item.conditions[0] if item.conditions else None
             icon_value = layout.enum_item_icon(first, "kind", first.kind) if first else 0
             words = f"{item.source or 'any'} → {item.target}"
@@ -32,7 +38,7 @@ class STONEWRIGHT_UL_boss(bpy.types.UIList):
             layout.label(text=item.action.name if item.action else "Lunge", translate=False)
 
 
-class _Section(SidebarPanel):
+class _BossSubPanel(SidebarPanel):
     bl_parent_id = "STONEWRIGHT_PT_boss"
     bl_options = {"DEFAULT_CLOSED"}
 
@@ -44,26 +50,26 @@ class _Section(SidebarPanel):
     def draw(self, context: bpy.types.Context) -> None:
         layout: Any = self.layout
         layout.use_property_split, layout.use_property_decorate = True, False
-        self.fill(layout, context, boss_settings(boss_object(context)))
+        self.fill(layout, context, BossSettings.of(boss_object(context)))
 
-    def fill(self, layout: Any, context: bpy.types.Context, settings: Any) -> None:
+    def fill(self, layout: Any, context: bpy.types.Context, settings: BossSettings) -> None:
         raise NotImplementedError
 
 
-class STONEWRIGHT_PT_boss_states(_Section):
+class STONEWRIGHT_PT_boss_states(_BossSubPanel):
     bl_label = "States"
 
-    def fill(self, layout: Any, context: bpy.types.Context, settings: Any) -> None:
+    def fill(self, layout: Any, context: bpy.types.Context, settings: BossSettings) -> None:
         if state := _draw_list(layout, settings, "state"):
             column = layout.column()
             for name in ("action", "speed", "warning", "is_blind", "is_final"):
                 column.prop(state, name)
 
 
-class STONEWRIGHT_PT_boss_transitions(_Section):
+class STONEWRIGHT_PT_boss_transitions(_BossSubPanel):
     bl_label = "Transitions"
 
-    def fill(self, layout: Any, context: bpy.types.Context, settings: Any) -> None:
+    def fill(self, layout: Any, context: bpy.types.Context, settings: BossSettings) -> None:
         if transition := _draw_list(layout, settings, "transition"):
             column = layout.column()
             for end in ("source", "target"):
@@ -73,17 +79,17 @@ class STONEWRIGHT_PT_boss_transitions(_Section):
                 _draw_condition(layout.column(align=True), settings, condition, index)
             _button(layout, "condition", "ADD", text="Add Condition")
         try:
-            mind.checked(settings)
+            state_machine.checked(settings)
         except StonewrightError as fault:
             box = layout.box()
             box.alert = True
             paragraph(box, context, str(fault))
 
 
-class STONEWRIGHT_PT_boss_attacks(_Section):
+class STONEWRIGHT_PT_boss_attacks(_BossSubPanel):
     bl_label = "Attacks"
 
-    def fill(self, layout: Any, context: bpy.types.Context, settings: Any) -> None:
+    def fill(self, layout: Any, context: bpy.types.Context, settings: BossSettings) -> None:
         if attack := _draw_list(layout, settings, "attack"):
             layout.prop(attack, "action")
             layout.prop_search(attack, "part", settings, "parts", icon="GROUP_VERTEX")
@@ -92,18 +98,18 @@ class STONEWRIGHT_PT_boss_attacks(_Section):
             paragraph(layout, context, "Without any, the boss lunges with its whole body.")
 
 
-class STONEWRIGHT_PT_boss_settings(_Section):
+class STONEWRIGHT_PT_boss_settings(_BossSubPanel):
     bl_label = "Settings"
 
-    def fill(self, layout: Any, context: bpy.types.Context, settings: Any) -> None:
+    def fill(self, layout: Any, context: bpy.types.Context, settings: BossSettings) -> None:
         layout.prop(settings, "interior", placeholder="Marble")
         layout.prop(settings, "weapon")
         layout.prop(settings, "front")
         layout.prop(settings, "strength")
 
 
-def _draw_list(layout: Any, settings: Any, kind: str) -> Any:
-    """Returns the chosen item, or None."""
+def _draw_list(layout: Any, settings: BossSettings, kind: str) -> Any:
+    """Draw a list with its buttons, and give the chosen item or None."""
     row = layout.row()
     row.template_list(
         "STONEWRIGHT_UL_boss", kind, settings, f"{kind}s", settings, f"{kind}_index", rows=4
@@ -115,15 +121,17 @@ def _draw_list(layout: Any, settings: Any, kind: str) -> Any:
     return items[index] if index < len(items) else None
 
 
-def _draw_condition(layout: Any, settings: Any, condition: Any, index: int) -> None:
+def _draw_condition(
+    layout: Any, settings: BossSettings, condition: BossCondition, index: int
+) -> None:
     layout.use_property_split = False
     row = layout.row(align=True)
     row.prop(condition, "kind", text="")
     _button(row, "condition", "REMOVE").condition = index
     if condition.kind in ("PART_HEALTH", "LOST"):
         layout.prop_search(condition, "part", settings, "parts", text="", icon="GROUP_VERTEX")
-    if condition.kind in mind.FIELDS:
-        layout.prop(condition, mind.FIELDS[condition.kind])
+    if condition.kind in state_machine.FIELDS:
+        layout.prop(condition, state_machine.FIELDS[condition.kind])
 
 
 def _button(layout: Any, kind: str, change: str, text: str = "") -> Any:

@@ -9,8 +9,8 @@ from ..operators.carve import debug, tools
 from ..operators.carve.base import MESHES_ONLY
 from ..operators.carve.tools import ChiselTool, SliceTool, SwordTool
 from ..scene.carve.checks import check_target
-from ..scene.carve.settings import carve_settings
 from ..scene.ruins.api import is_ruin
+from ..scene.store.carve import CarveSettings
 from .base import SidebarPanel, paragraph
 
 TOOL_HEIGHT = 1.4
@@ -39,9 +39,8 @@ class STONEWRIGHT_PT_carve(SidebarPanel):
         row.scale_y = TOOL_HEIGHT
         for each in tools.TOOLS:
             is_held = each.bl_idname == in_hand
-            row.operator(
-                "wm.tool_set_by_id", text=each.bl_label, depress=is_held
-            ).name = each.bl_idname
+            button = row.operator("wm.tool_set_by_id", text=each.bl_label, depress=is_held)
+            button.name = each.bl_idname
         paragraph(layout, context, _advice(context, in_hand))
         _draw_settings(layout, context, in_hand)
 
@@ -62,14 +61,13 @@ def _advice(context: bpy.types.Context, tool: str) -> str:
 
 
 def _draw_settings(layout: Any, context: bpy.types.Context, tool: str) -> None:
-    settings = carve_settings(context.scene)
+    settings = CarveSettings.of(context.scene)
     layout.use_property_split, layout.use_property_decorate = True, False
     shown = next((each for each in tools.TOOLS if each.bl_idname == tool), ChiselTool)
     shown.draw_settings(context, layout.column(), None)
     column = layout.column()
-    column.prop(
-        settings, "interior", placeholder="Masonry" if is_ruin(context.object) else "Marble"
-    )
+    usual = "Masonry" if is_ruin(context.object) else "Marble"
+    column.prop(settings, "interior", placeholder=usual)
     column.prop(settings, "pieces")
     chips = column.row()
     chips.active = tool != SliceTool.bl_idname

@@ -45,7 +45,7 @@ def run() -> tuple[list[float], list[float]]:
     for hit in range(HITS):
         bpy.context.scene.frame_set(1 + hit)
         ours.append(timed(partial(boss.hit, *any_spot(boss.object, random), size=SIZE)))
-        place = shapes.strike(*any_spot(twin.object, random), SIZE / 2, hit)
+        place = shapes.blow_matrix(*any_spot(twin.object, random), SIZE / 2, hit)
         brush.matrix_world = Matrix(place.tolist())
         bpy.context.view_layer.update()
         bare.append(timed(partial(sw.carve_brush, twin.object, brush)))

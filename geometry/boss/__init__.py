@@ -1,1 +1,1 @@
-"""A boss on arrays: its volumes, its mind, its debris, the duel, and the golem."""
+"""A boss on arrays: its volumes, its states, its debris, the duel, and the golem."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from mathutils import Euler
 
-from ..carve.shapes import spiral
+from ..carve.shapes import fibonacci_sphere
 from ..core.arrays import Floats
 
 Triple = tuple[float, float, float]
@@ -48,7 +48,7 @@ class Bone(NamedTuple):
 
 
 def _both_sides(stones: list[Stone]) -> list[Stone]:
-    """With a mirror image of each stone that is off the middle."""
+    """The stones, and a mirror image of each stone that is off the middle."""
     mirrored = [
         stone._replace(
             bone=stone.bone.replace(".L", ".R"),
@@ -158,7 +158,7 @@ JITTER = 0.002
 
 
 def outlines(stones: list[Stone], seed: int = 0) -> Iterator[Floats]:
-    """For each stone, the points whose hull it is."""
+    """The points whose convex hull each stone is."""
     random = np.random.default_rng(seed)
     for stone in stones:
         radii = np.array(stone.radii)
@@ -179,7 +179,7 @@ def _block(radii: Floats) -> Floats:
 
 
 def _ball(_: Floats) -> Floats:
-    return spiral(BALL_POINTS)
+    return fibonacci_sphere(BALL_POINTS)
 
 
 def _ring(z: float, radius: float = 1.0) -> Floats:

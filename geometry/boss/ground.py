@@ -14,7 +14,7 @@ STEEPEST = 0.5
 PAST = 0.01
 
 
-class Ground:
+class GroundCollider:
     """Some (n, 3, 3) triangles, and a level floor wherever none of them is underfoot."""
 
     def __init__(
@@ -25,7 +25,7 @@ class Ground:
         triangles = np.arange(3 * len(corners)).reshape(-1, 3)
         self._tree: Any = BVHTree.FromPolygons(corners.reshape(-1, 3).tolist(), triangles.tolist())
 
-    def below(self, point: Any, headroom: float) -> tuple[Any, Any]:
+    def below(self, point: Vector, headroom: float) -> tuple[Any, Any]:
         """The point and normal of the ground, looking down from `headroom` above a point."""
         place, normal, *_ = self._tree.ray_cast(point + UP * headroom, DOWN)
         if place is None:
@@ -36,12 +36,12 @@ class Ground:
         normal = normal if normal.z > 0 else -normal
         return place, normal if normal.z >= STEEPEST else UP
 
-    def is_water(self, place: Any, headroom: float) -> bool:
+    def is_water(self, place: Vector, headroom: float) -> bool:
         """Whether a place on the ground lies on one of the triangles that are `wet`."""
         index = self._tree.ray_cast(place + UP * headroom, DOWN)[2]
         return self._wet is not None and index is not None and bool(self._wet[index])
 
-    def wall(self, point: Any, way: Any, reach: float) -> Any:
+    def wall(self, point: Vector, way: Vector, reach: float) -> Any:
         """The normal of a wall within reach, facing the point; None if the way is clear."""
         _, normal, *_ = self._tree.ray_cast(point, way, reach)
         if normal is None or abs(normal.z) >= STEEPEST:

@@ -54,7 +54,7 @@ class Transition(NamedTuple):
         return f"from {self.source or 'any state'} to {self.target or 'nowhere'}"
 
 
-class Machine(NamedTuple):
+class StateMachine(NamedTuple):
     states: tuple[str, ...]
     final: frozenset[str]
     transitions: tuple[Transition, ...]
@@ -71,7 +71,7 @@ class Machine(NamedTuple):
                 return None if stays else transition.target
         return None
 
-    def next_alarm(self, state: str, seconds: float) -> float | None:
+    def next_timeout(self, state: str, seconds: float) -> float | None:
         """The next time in a state at which a condition comes to hold."""
         times = [
             condition.value
@@ -88,8 +88,8 @@ class Machine(NamedTuple):
 
 
 @lru_cache(maxsize=8)
-def check(machine: Machine, parts: tuple[str, ...]) -> None:
-    """Raises a StonewrightError if the machine cannot run."""
+def check(machine: StateMachine, parts: tuple[str, ...]) -> None:
+    """Refuse a machine that cannot run."""
     states = machine.states
     if not states:
         raise StonewrightError("The boss has no state. Add one.")
@@ -115,8 +115,8 @@ def check(machine: Machine, parts: tuple[str, ...]) -> None:
         )
 
 
-def _cycle(machine: Machine) -> list[str]:
-    """Damage never heals, so all conditions that do not wait can hold together."""
+def _cycle(machine: StateMachine) -> list[str]:
+    """States that could loop at once. Damage never heals, so its conditions can all hold."""
     instant = [t for t in machine.transitions if not t.waits and t.target not in machine.final]
     own = [t for t in instant if t.source != ANY and t.source not in machine.final]
     pulling = {t.target for t in instant if t.source == ANY}

@@ -52,7 +52,7 @@ def _walk(phase: float, fury: float = 0.0) -> Pose:
 
 
 def _limp(phase: float) -> Pose:
-    """Without its left leg, it hops on the right and uses its left arm as a crutch."""
+    """A hop on the right leg, with the left arm as a crutch."""
     hop, swing = max(sin(2 * pi * phase), 0), cos(2 * pi * phase)
     return {
         LIFT: (0.2, 0, 0.4 * hop + 0.1),
@@ -102,7 +102,7 @@ def _tremble(phase: float) -> Pose:
 
 
 def _attack(raised: Pose, landed: Pose, phase: float) -> Pose:
-    """It rears up slowly, hangs there, and comes down at once."""
+    """An attack that rears up slowly, holds, and comes down at once."""
     times = (0, 0.55 * IMPACT, 0.86 * IMPACT, IMPACT, (1 + IMPACT) / 2, 1)
     up = np.interp(phase, times, (0, 0.92, 1, 0, 0, 0))
     down = np.interp(phase, times, (0, 0, 0, 1, 0.95, 0))

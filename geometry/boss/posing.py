@@ -5,10 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..carve import Model, Plan, Solid
 from ..carve.boxes import boxes_of, touching
-from ..carve.growing import Growing
+from ..carve.cuts import CutPlan
+from ..carve.growable import GrowableArray
+from ..carve.solid import Solid
 from ..core.arrays import Floats, Ints, normalized
+from ..core.mesh import Mesh
 from ..core.triangles import all_three, blend, gather
 
 # A joint that is folded flatter than this (a determinant) cannot be unfolded.
@@ -21,10 +23,10 @@ class PosedSolid(Solid):
 
     def __init__(self, solid: Solid, points: Floats) -> None:
         vars(self).update(vars(solid))
-        self.points = Growing(points.astype(float))
+        self.points = GrowableArray(points.astype(float))
 
     def near(self, box: Floats) -> Ints:
-        """A scan, since one search does not repay a new hash grid."""
+        """The triangles near a box, by a scan: one search does not repay a new hash grid."""
         found, points = np.flatnonzero(self.alive.values), self.points.values
         for axis in range(3):
             triangles = gather(self.triangles.values, found)
@@ -33,18 +35,20 @@ class PosedSolid(Solid):
         return found[touching(boxes_of(self.corners(found)), box)]
 
 
-def mesh_vertices(model: Model, solid: Solid) -> Ints:
-    """For each of the solid's points, a vertex of the mesh that lies there."""
+def mesh_vertices(mesh: Mesh, solid: Solid) -> Ints:
+    """The index of a vertex of the mesh at each of the solid's points."""
     alive = np.flatnonzero(solid.alive.values)
     # Any one corner at each point will do. Points that are out of use get the first.
     corners = np.zeros(len(solid.points.values), int)
     corners[gather(solid.triangles.values, alive).ravel()] = np.arange(3 * len(alive))
     triangles = alive.take(corners // 3)
     offsets = solid.offsets.values.take(3 * triangles + corners % 3)
-    return model.corner_verts.take(model.starts.take(solid.faces_of(triangles)) + offsets)
+    return mesh.corners.take(mesh.starts.take(solid.faces_of(triangles)) + offsets)
 
 
-def unpose(plan: Plan, solid: Solid, posed: Solid, bends_at: Callable[[Ints], Floats]) -> None:
+def unpose(
+    plan: CutPlan, solid: Solid, posed: Solid, skinning_at: Callable[[Ints], Floats]
+) -> None:
     """Turn a plan made for `posed` into one for `solid`.
 
     `bends_at` gives the (n, 3, 3) matrices by which the pose turns the stone at some points.
@@ -52,17 +56,21 @@ def unpose(plan: Plan, solid: Solid, posed: Solid, bends_at: Callable[[Ints], Fl
     patch = plan.difference.patch
     anchors = gather(solid.triangles.values, patch.anchors)
     used, places = np.unique(anchors, return_inverse=True)
-    bends = np.einsum("nk,nkij->nij", patch.anchor_weights, bends_at(used)[places.reshape(-1, 3)])
-    determinants = np.abs(np.linalg.det(bends))
-    bends[determinants <= MIN_DETERMINANT * determinants.max(initial=0)] = np.eye(3)
+    skinning = np.einsum(
+        "nk,nkij->nij", patch.anchor_weights, skinning_at(used)[places.reshape(-1, 3)]
+    )
+    determinants = np.abs(np.linalg.det(skinning))
+    skinning[determinants <= MIN_DETERMINANT * determinants.max(initial=0)] = np.eye(3)
 
     depths = patch.points - blend(patch.anchor_weights, gather(posed.points.values, anchors))
     points = blend(patch.anchor_weights, gather(solid.points.values, anchors))
-    points += np.linalg.solve(bends, depths[..., None])[..., 0]
+    points += np.linalg.solve(skinning, depths[..., None])[..., 0]
     old = patch.vertices < len(solid.points.values)
     points[old] = gather(solid.points.values, patch.vertices[old])
     patch.points = points.astype(np.float32).astype(float)
-    patch.normals = normalized(np.einsum("ni,nij->nj", patch.normals, bends[patch.triangles[:, 0]]))
+    patch.normals = normalized(
+        np.einsum("ni,nij->nj", patch.normals, skinning[patch.triangles[:, 0]])
+    )
     # The box promises that its faces have no other neighbors, which was true only in the pose.
     section = plan.difference.section
     section.region = replace(section.region, box=NOWHERE)

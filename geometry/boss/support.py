@@ -1,10 +1,11 @@
-"""For a boss made of overlapping bodies: a hand falls when the arm that held it is gone."""
+"""Which of a boss's overlapping bodies hold each other: a hand falls when its arm is gone."""
 
 import numpy as np
 
-from ..carve import Plan, Solid
 from ..carve.boxes import boxes_of, overlapping_pairs
-from ..carve.parts import remaining_parts
+from ..carve.cuts import CutPlan
+from ..carve.fragments import remaining_fragments
+from ..carve.solid import Solid
 from ..core.arrays import Floats, Ints
 from ..core.triangles import components, gather
 
@@ -12,7 +13,7 @@ from ..core.triangles import components, gather
 CONTACT = 0.005
 
 
-def drop_unsupported(solid: Solid, plan: Plan) -> None:
+def drop_unsupported(solid: Solid, plan: CutPlan) -> None:
     """Add to the plan's pieces the bodies that it parts from the rest of their cluster."""
     count = len(solid.sheets)
     if count == 1:
@@ -20,13 +21,9 @@ def drop_unsupported(solid: Solid, plan: Plan) -> None:
     patch, alive = plan.difference.patch, solid.alive.values.copy()
     bodies = solid.bodies.values
     before = _boxes(solid.corners(np.flatnonzero(alive)), bodies[alive], count)
-    staying = np.ones(len(patch.triangles), bool)
-    alive[plan.difference.removed] = False
-    for part in plan.leaving:
-        alive[part.whole] = staying[part.added] = False
-    corners = np.vstack(
-        [solid.corners(np.flatnonzero(alive)), gather(patch.points, patch.triangles[staying])]
-    )
+    staying, alive[plan.removed] = plan.staying, False
+    added = gather(patch.points, patch.triangles[staying])
+    corners = np.vstack([solid.corners(np.flatnonzero(alive)), added])
     after = _boxes(corners, np.append(bodies[alive], patch.bodies[staying]), count)
 
     margin = CONTACT * (before[1].max(axis=1) - before[0].min(axis=1)).max()
@@ -35,11 +32,15 @@ def drop_unsupported(solid: Solid, plan: Plan) -> None:
     main = np.zeros(count, int)
     order = np.argsort(bulk, kind="stable")
     main[old[order]] = new[order]  # the bulkiest is written last
-    adrift = np.flatnonzero((new != main[old]) & np.isfinite(after[0, 0]))
-    # Of a body that the cut splits, all but the largest part are leaving already.
-    largest = [parts[0] for parts in remaining_parts(solid, plan.difference, adrift) if parts]
+    unsupported = np.flatnonzero((new != main[old]) & np.isfinite(after[0, 0]))
+    # Of a body that the cut splits, all but the largest fragment are leaving already.
+    largest = [
+        fragments[0]
+        for fragments in remaining_fragments(solid, plan.difference, unsupported)
+        if fragments
+    ]
     plan.leaving += largest
-    plan.pieces += [part for part in largest if not part.is_film]
+    plan.pieces += [fragment for fragment in largest if not fragment.is_film]
 
 
 def _boxes(corners: Floats, bodies: Ints, count: int) -> Floats:

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..carve import Brush, shapes
+from ..carve import shapes
+from ..carve.brush import Brush
 from ..core.arrays import Floats, lengths, normalized
 
 
@@ -31,15 +32,14 @@ HAMMER_POINTS = 18
 
 @lru_cache(maxsize=shapes.VARIANTS)
 def hammer(variant: int) -> Brush:
-    """Coarser than the Chisel's, so that hundreds of blows leave a light mesh."""
-    points = shapes.spiral(HAMMER_POINTS) + np.random.default_rng(variant).normal(
-        0, 0.08, (HAMMER_POINTS, 3)
-    )
+    """A brush coarser than the Chisel's, so that hundreds of blows leave a light mesh."""
+    jitter = np.random.default_rng(variant).normal(0, 0.08, (HAMMER_POINTS, 3))
+    points = shapes.fibonacci_sphere(HAMMER_POINTS) + jitter
     return shapes.hull(normalized(points) * (1, 0.95, 0.6))
 
 
 def blade(weapon: Weapon, direction: Floats, edge: Floats, depth: float) -> Brush:
-    """About the point where it lands. It reaches as far back as it goes in."""
+    """A blade that lands at the origin. It reaches as far back as it goes in."""
     length = weapon.length * depth
     return shapes.wedge(depth * direction, direction, edge, 2 * depth, weapon.angle, length)
 

@@ -27,22 +27,23 @@ def anchor_nodes(
     anchors, weights = np.full(len(nodes), LID), np.zeros((len(nodes), 3))
     placed = nodes < len(known)
     anchors[placed], weights[placed] = known[nodes[placed]], known_weights[nodes[placed]]
-    adrift = anchors == LID
+    unanchored = anchors == LID
     nearest: Ints
-    for body in np.unique(bodies[adrift]):
-        lost = np.flatnonzero(adrift & (bodies == body))
-        rim = np.flatnonzero(~adrift & (bodies == body) & (nodes >= len(region.points)))
+    for body in np.unique(bodies[unanchored]):
+        missing = np.flatnonzero(unanchored & (bodies == body))
+        rim = np.flatnonzero(~unanchored & (bodies == body) & (nodes >= len(region.points)))
         if len(rim):
-            nearest = rim[nearest_of(points[lost], points[rim])]
-            anchors[lost], weights[lost] = anchors[nearest], weights[nearest]
+            nearest = rim[nearest_indices(points[missing], points[rim])]
+            anchors[missing], weights[missing] = anchors[nearest], weights[nearest]
         else:  # A cavity has no rim.
             surface = solid.of_body(body)
-            nearest = nearest_of(points[lost], solid.corners(surface).reshape(-1, 3))
-            anchors[lost], weights[lost] = surface[nearest // 3], np.eye(3)[nearest % 3]
+            nearest = nearest_indices(points[missing], solid.corners(surface).reshape(-1, 3))
+            anchors[missing], weights[missing] = surface[nearest // 3], np.eye(3)[nearest % 3]
     return anchors, weights
 
 
-def nearest_of(points: Floats, candidates: Floats) -> Ints:
+def nearest_indices(points: Floats, candidates: Floats) -> Ints:
+    """The index of the candidate that is nearest to each point."""
     middle = points.mean(axis=0)
     points, candidates = points - middle, candidates - middle
     squares = dot(candidates, candidates)

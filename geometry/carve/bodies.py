@@ -22,7 +22,7 @@ class Bodies(NamedTuple):
 
 
 def find_bodies(points: Floats, triangles: Ints, solid: Bools) -> Bodies:
-    """`solid` marks the triangles that bound a volume."""
+    """The bodies of a mesh, in which `solid` marks the triangles that bound a volume."""
     shells = shells_of(triangles, len(points))
     corners = gather(points, triangles)
     normals = normals_of(corners) * solid[:, None]
@@ -31,15 +31,15 @@ def find_bodies(points: Floats, triangles: Ints, solid: Bools) -> Bodies:
     middles = totals(shells, corners[:, 0]) / np.bincount(shells)[:, None]
     volumes = totals(shells, dot(corners[:, 0] - gather(middles, shells), normals)) / 6
     sheets = lengths(totals(shells, normals)) / 2 > SHEET_OPENNESS * areas
-    hosts: Ints = np.arange(len(areas))
+    outers: Ints = np.arange(len(areas))
     if (volumes[~sheets] < 0).any() and (volumes[~sheets] > 0).any():
-        hosts = _hosts(corners, shells, np.where(sheets, 0, volumes), solid)
-    outer, labels = np.unique(hosts, return_inverse=True)
+        outers = _outer_shells(corners, shells, np.where(sheets, 0, volumes), solid)
+    outer, labels = np.unique(outers, return_inverse=True)
     return Bodies(labels[shells], totals(labels, volumes), totals(labels, areas), sheets[outer])
 
 
-def _hosts(corners: Floats, shells: Ints, volumes: Floats, solid: Bools) -> Ints:
-    """For a cavity, the shell around it; for any other shell, itself."""
+def _outer_shells(corners: Floats, shells: Ints, volumes: Floats, solid: Bools) -> Ints:
+    """The outer shell of each shell: the one around a cavity, and else the shell itself."""
     count = len(volumes)
     low, high = np.full((count, 3), np.inf), np.full((count, 3), -np.inf)
     for axis in range(3):
@@ -55,9 +55,9 @@ def _hosts(corners: Floats, shells: Ints, volumes: Floats, solid: Bools) -> Ints
     within = ((low[inner] >= low[outer]) & (high[inner] <= high[outer])).all(axis=1)
     within &= (sizes[inner] < sizes[outer]) & (volumes[inner] * volumes[outer] < 0)
     inner, outer = inner[within], outer[within]
-    hosts = np.arange(count)
+    outers = np.arange(count)
     for pair in np.lexsort((sizes[outer], -sizes[inner])):
-        if hosts[inner[pair]] == inner[pair] and hosts[outer[pair]] == outer[pair]:
-            hosts[inner[pair]] = outer[pair]
+        if outers[inner[pair]] == inner[pair] and outers[outer[pair]] == outer[pair]:
+            outers[inner[pair]] = outer[pair]
     # A shell that floats in a cavity is wound like the outermost one, so it stays its own body.
-    return hosts
+    return outers

@@ -26,7 +26,7 @@ from .rays import windings
 from .repair import repair, turned
 
 # A brush flatter than this (volume over area to the power of 1.5) has no inside.
-MIN_PLUMPNESS = 1e-9
+MIN_THICKNESS = 1e-9
 # The tip of a needle would have to move very far to keep its faces parallel.
 MAX_GROWTH = 8.0
 PROBE_DEPTH = 1e-5
@@ -41,7 +41,7 @@ class SpanningTree(NamedTuple):
     roots: Ints
 
     def sums(self, changes: Ints) -> Ints:
-        """(n, sides) changes along each side give (n, vertices) totals since the root."""
+        """The (n, vertices) totals since the root, of (n, sides) changes along each side."""
         totals = changes[:, self.sides] * (self.sides >= 0)
         for jump in self.jumps:
             totals = totals + totals[:, jump]
@@ -50,10 +50,10 @@ class SpanningTree(NamedTuple):
 
 @dataclass(eq=False)
 class Brush:
-    """Closed, welded and facing outwards. `Brush.of` makes one from any closed triangles."""
+    """A closed, welded shape, facing outwards. `Brush.of` makes one from any closed triangles."""
 
-    points: Floats
-    triangles: Ints
+    points: Floats  # (n, 3)
+    triangles: Ints  # (t, 3)
 
     @classmethod
     def of(cls, points: Floats, triangles: Ints) -> "Brush":
@@ -70,10 +70,10 @@ class Brush:
                 "Close it with Mesh > Clean Up > Fill Holes, or use another brush."
             )
         bodies = find_bodies(points, triangles, np.ones(len(triangles), bool))
-        plump = np.abs(bodies.volumes) > MIN_PLUMPNESS * bodies.areas**1.5
-        if not plump.any():
+        is_thick = np.abs(bodies.volumes) > MIN_THICKNESS * bodies.areas**1.5
+        if not is_thick.any():
             raise StonewrightError("The brush is flat, so it has no inside. Give it a thickness.")
-        triangles = turned(triangles, bodies.volumes[bodies.labels] < 0)[plump[bodies.labels]]
+        triangles = turned(triangles, bodies.volumes[bodies.labels] < 0)[is_thick[bodies.labels]]
         used, triangles = renumbered(triangles, len(points))
         return cls(points[used], triangles)
 
@@ -118,9 +118,8 @@ class Brush:
             return True
         roots = np.unique(self.tree.roots)
         inwards = (OFF_CENTER / 10 - self.growth[roots]) * PROBE_DEPTH * np.ptp(self.points)
-        return bool(
-            (windings(self.points[roots] + inwards, gather(self.points, self.triangles)) > 1).any()
-        )
+        corners = gather(self.points, self.triangles)
+        return bool((windings(self.points[roots] + inwards, corners) > 1).any())
 
     @property
     def tree(self) -> SpanningTree:

@@ -91,10 +91,8 @@ def node_points(
     The nudge thus decides what connects to what, and leaves no trace in the shape.
     """
     rows = crossings.first_rows
-    target, brush = (
-        gather(target_corners, crossings.target[rows]),
-        gather(true_corners, crossings.brush[rows]),
-    )
+    target = gather(target_corners, crossings.target[rows])
+    brush = gather(true_corners, crossings.brush[rows])
     nudged = blend(crossings.target_weights[rows], target)
     of_brush, side = crossings.of_brush[rows, None, None], crossings.side[rows]
     edged, face = np.where(of_brush, brush, target), np.where(of_brush, target, brush)
@@ -120,7 +118,7 @@ def _straddling_pairs(target: Floats, brush: Floats) -> tuple[Ints, Ints, Floats
 
 
 def _heights(corners: Floats, triangles: Floats, chosen: Ints) -> Floats:
-    """Zero over a triangle without area, which has no plane although its sides can cross."""
+    """The corners' heights over the chosen triangles; zero if one has no area, and so no plane."""
     normals = normals_of(triangles)
     spans = (triangles[:, 1:] - triangles[:, :1]).reshape(-1, 6)
     normals[lengths(normals) <= NO_AREA * dot(spans, spans)] = 0
@@ -129,7 +127,7 @@ def _heights(corners: Floats, triangles: Floats, chosen: Ints) -> Floats:
 
 
 def _side_volumes(first: Floats, second: Floats) -> Floats:
-    """(n, 3, 3) signed volumes between each side of one triangle and each side of the other."""
+    """The (n, 3, 3) signed volumes between each side of one triangle and each side of the other."""
     second, first = second - first[:, :1], first - first[:, :1]
     steps, other_steps = first[:, NEXT] - first, second[:, NEXT] - second
     lines = np.concatenate([steps, cross(first, steps)], axis=2)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from ..core.arrays import Floats, Ints, owners, ranges, starts_of
 from .boxes import boxes_around, boxes_of, overlapping_pairs
 
-Plane: TypeAlias = NDArray[np.complexfloating[Any, Any]]
+Complexes: TypeAlias = NDArray[np.complexfloating[Any, Any]]
 
 # An ear waits for a later round while its polygon has one that is this much better shaped.
 GOOD_ENOUGH = 0.2
@@ -16,8 +16,8 @@ ALL_AGAINST_ALL = 50_000
 TINY = 1e-300
 
 
-def turn(a: Plane, b: Plane) -> Floats:
-    """Positive when b points to the left of a."""
+def turn(a: Complexes, b: Complexes) -> Floats:
+    """The cross product: positive when b points to the left of a."""
     return (a.conjugate() * b).imag
 
 
@@ -31,7 +31,7 @@ def ring_neighbors(sizes: Ints) -> tuple[Ints, Ints]:
     return before, after
 
 
-def clip_ears(points: Plane, nodes: Ints, corners: Ints, sizes: Ints, tolerance: float) -> Ints:
+def clip_ears(points: Complexes, nodes: Ints, corners: Ints, sizes: Ints, tolerance: float) -> Ints:
     """Triangles of `corners`, which lists counter-clockwise rings end to end.
 
     A ring of n corners always gives n - 2 triangles whose boundary is the ring. When it crosses
@@ -58,40 +58,42 @@ def clip_ears(points: Plane, nodes: Ints, corners: Ints, sizes: Ints, tolerance:
 
 
 def _scores(
-    tips: Plane, nodes: Ints, before: Ints, after: Ints, rings: Ints, tolerance: float
+    tips: Complexes, nodes: Ints, before: Ints, after: Ints, rings: Ints, tolerance: float
 ) -> Floats:
-    """Above zero, how well shaped a true ear is; below, how far a false one is from being true."""
+    """Each ear's score: above zero how well shaped a true one is, below how false it is."""
     into = tips - tips[before]
     out = into[after]
     back = -into - out
     areas, spans = turn(into, out), np.abs(back) + TINY
-    harm = -areas / spans
-    dented = harm > -tolerance
-    if dented.any():
-        ear, dent = _ears_and_dents(tips, before, after, rings, np.flatnonzero(dented), tolerance)
-        a, c, other = before[ear], after[ear], nodes[dent]
+    errors = -areas / spans
+    is_reflex = errors > -tolerance
+    if is_reflex.any():
+        ear, reflex = _ears_and_reflexes(
+            tips, before, after, rings, np.flatnonzero(is_reflex), tolerance
+        )
+        a, c, other = before[ear], after[ear], nodes[reflex]
         apart = (other != nodes[a]) & (other != nodes[ear]) & (other != nodes[c])
-        ear, c, point = ear[apart], c[apart], tips[dent[apart]]
+        ear, c, point = ear[apart], c[apart], tips[reflex[apart]]
         heading = out / (np.abs(out) + TINY)
         from_tip = point - tips[ear]
         depths = np.minimum(turn(heading[before[ear]], from_tip), turn(heading[ear], from_tip))
         depths = np.minimum(depths, turn(back[ear], point - tips[c]) / spans[ear])
-        np.maximum.at(harm, ear, depths)
+        np.maximum.at(errors, ear, depths)
     shapes = areas / (np.abs(into) ** 2 + np.abs(out) ** 2 + spans**2 + TINY)
     # Where the tolerance leaves doubt, an ear without area is the safer one: it can cover nothing.
-    doubt = np.where(dented, tolerance, 4 * tolerance)
-    return np.where(harm < -tolerance, shapes, -harm - doubt)
+    margin = np.where(is_reflex, tolerance, 4 * tolerance)
+    return np.where(errors < -tolerance, shapes, -errors - margin)
 
 
-def _ears_and_dents(
-    tips: Plane, before: Ints, after: Ints, rings: Ints, dents: Ints, tolerance: float
+def _ears_and_reflexes(
+    tips: Complexes, before: Ints, after: Ints, rings: Ints, reflexes: Ints, tolerance: float
 ) -> tuple[Ints, Ints]:
     """Each ear with each corner of its ring that is not convex and might lie in it."""
-    counts = np.bincount(rings[dents], minlength=rings[-1] + 1)
+    counts = np.bincount(rings[reflexes], minlength=rings[-1] + 1)
     if counts[rings].sum() < ALL_AGAINST_ALL + 4 * len(tips):
-        return owners(counts[rings]), dents[ranges(starts_of(counts)[rings], counts[rings])]
+        return owners(counts[rings]), reflexes[ranges(starts_of(counts)[rings], counts[rings])]
     places = np.column_stack([tips.real, tips.imag, rings])
     ears = boxes_of(np.stack([places[before], places, places[after]], axis=1))
-    ear, dent = overlapping_pairs(ears, boxes_around(places[dents], tolerance))
-    same = rings[ear] == rings[dents[dent]]
-    return ear[same], dents[dent[same]]
+    ear, reflex = overlapping_pairs(ears, boxes_around(places[reflexes], tolerance))
+    same = rings[ear] == rings[reflexes[reflex]]
+    return ear[same], reflexes[reflex[same]]

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..core.arrays import Floats, Ints, ranges
 from .boxes import touching
-from .growing import Growing
+from .growable import GrowableArray
 
 CELL_IN_TRIANGLES = 6.0
 MIXERS = np.array([[73856093_19349663], [83492791_50331653], [25165843_12582917]])
@@ -17,8 +17,8 @@ class HashGrid:
     """
 
     def __init__(self) -> None:
-        self._members = Growing(np.empty(0, np.int32))
-        self._spans = Growing(np.empty((0, 2), int))
+        self._members = GrowableArray(np.empty(0, np.int32))
+        self._spans = GrowableArray(np.empty((0, 2), int))
         self._boxes = np.empty((2, 3, 0))
 
     def add(self, boxes: Floats) -> None:

@@ -1,4 +1,4 @@
-"""Chains segments and the kept stretches of sides into the polygons left of each triangle."""
+"""Chains segments and the kept parts of sides into the polygons left of each triangle."""
 
 from typing import Any, NamedTuple
 
@@ -9,7 +9,7 @@ from ..core.triangles import NEXT, pair_keys
 from .crossings import Crossings, TieError
 
 
-class Strokes(NamedTuple):
+class HalfEdges(NamedTuple):
     """Directed edges, each within one triangle, with what is kept on their left."""
 
     owners: Ints
@@ -18,39 +18,44 @@ class Strokes(NamedTuple):
     weights: Floats  # the start's place in the owner
 
     @classmethod
-    def joined(cls, *parts: "Strokes") -> "Strokes":
+    def joined(cls, *parts: "HalfEdges") -> "HalfEdges":
         return cls(*(np.concatenate(column) for column in zip(*parts, strict=True)))
 
 
-class Marks(NamedTuple):
+class SurfaceCrossings(NamedTuple):
     """Rows of `Crossings`, as one of the two surfaces sees them."""
 
     rows: Ints  # whole segments
     owners: Ints  # indices into the triangles being outlined
     weights: Floats
-    on_side: Ints  # the marks that lie on a side of their owner
+    on_side: Ints  # the rows that lie on a side of their owner
     steps: Ints  # for each of those, the change in depth along the side
 
 
-def segments(marks: Marks, nodes: Ints, backwards: bool) -> Strokes:
+def segments(hits: SurfaceCrossings, nodes: Ints, backwards: bool) -> HalfEdges:
     start, end = slice(int(backwards), None, 2), slice(int(not backwards), None, 2)
-    nodes = nodes[marks.rows]
-    return Strokes(marks.owners[start], nodes[start], nodes[end], marks.weights[start])
+    nodes = nodes[hits.rows]
+    return HalfEdges(hits.owners[start], nodes[start], nodes[end], hits.weights[start])
 
 
-def stretches(
-    crossings: Crossings, marks: Marks, nodes: Ints, corners: Ints, depths: Ints, stride: int = 0
-) -> Strokes:
+def kept_sides(
+    crossings: Crossings,
+    hits: SurfaceCrossings,
+    nodes: Ints,
+    corners: Ints,
+    depths: Ints,
+    stride: int = 0,
+) -> HalfEdges:
     """The parts of (n, 3) triangles' sides that are kept, given the depth at each corner.
 
     A part is kept once for each unit of depth, and backwards below zero. Depths other than 0 and
     1 arise where a body passes through itself: each layer then gets its own cap, whose copy of
     a corner is `stride` nodes on from the last.
     """
-    rows = marks.rows[marks.on_side]
-    sides = 3 * marks.owners[marks.on_side] + crossings.side[rows]
+    rows = hits.rows[hits.on_side]
+    sides = 3 * hits.owners[hits.on_side] + crossings.side[rows]
     order = np.argsort(pair_keys(sides, crossings.order[rows]))
-    rows, sides, steps = rows[order], sides[order], marks.steps[order]
+    rows, sides, steps = rows[order], sides[order], hits.steps[order]
     first, last = depths.ravel(), depths[:, NEXT].ravel()
     totals = np.bincount(sides, steps, len(first)).astype(int)
     if not np.array_equal(first + totals, last):
@@ -64,20 +69,20 @@ def stretches(
         layer = np.where(depth[side] > 0, copy + 1, -copy)
         return side, layer, corners[side // 3, corner] + copy * stride, np.eye(3)[corner]
 
-    between = sides, after + (steps < 0), nodes[rows], marks.weights[marks.on_side[order]]
+    between = sides, after + (steps < 0), nodes[rows], hits.weights[hits.on_side[order]]
     events = zip(ends(first, np.arange(3)), between, ends(last, NEXT), strict=True)
     columns: list[Any] = [np.concatenate(column) for column in events]
     side, layer, node, weights = columns
     # Within one layer of one side, events alternate between the start and the end of a stretch.
     a, b = np.lexsort((layer, side)).reshape(-1, 2).T
     a, b = np.where(layer[a] > 0, a, b), np.where(layer[a] > 0, b, a)
-    return Strokes(side[a] // 3, node[a], node[b], weights[a])
+    return HalfEdges(side[a] // 3, node[a], node[b], weights[a])
 
 
-def chain(strokes: Strokes) -> tuple[Ints, Ints]:
-    """The strokes in the order of their rings, and the size of each ring."""
-    leaving = pair_keys(strokes.owners, strokes.starts)
-    arriving = pair_keys(strokes.owners, strokes.ends)
+def chain(edges: HalfEdges) -> tuple[Ints, Ints]:
+    """The edges in the order of their rings, and the size of each ring."""
+    leaving = pair_keys(edges.owners, edges.starts)
+    arriving = pair_keys(edges.owners, edges.ends)
     by_start, by_end = np.argsort(leaving), np.argsort(arriving)
     if not np.array_equal(leaving[by_start], arriving[by_end]):
         raise TieError
@@ -86,12 +91,12 @@ def chain(strokes: Strokes) -> tuple[Ints, Ints]:
     following = successors.tolist()
     order: list[int] = []
     ends = [0]
-    for stroke in by_start.tolist():
-        if following[stroke] < 0:
+    for edge in by_start.tolist():
+        if following[edge] < 0:
             continue
-        while (successor := following[stroke]) >= 0:
-            order.append(stroke)
-            following[stroke] = -1
-            stroke = successor
+        while (successor := following[edge]) >= 0:
+            order.append(edge)
+            following[edge] = -1
+            edge = successor
         ends.append(len(order))
     return np.array(order, int), np.diff(ends)

@@ -14,11 +14,11 @@ class Patch:
 
     # Per node. Its anchor is a place on the old surface, from which it takes its attributes.
     vertices: Ints  # past the solid's last vertex for a new one
-    points: Floats
-    anchors: Ints
-    anchor_weights: Floats
+    points: Floats  # (nodes, 3)
+    anchors: Ints  # a triangle of the solid
+    anchor_weights: Floats  # (nodes, 3), barycentric
     # Per triangle.
-    triangles: Ints  # of nodes
+    triangles: Ints  # (n, 3) nodes
     parents: Ints  # the triangle that it is part of, or -1 for a cap: a part of the brush
     weights: Floats  # (n, 3, 3): each corner's place in the parent
     normals: Floats  # of the parent or of the brush's facet, so that slivers have good ones
@@ -30,20 +30,25 @@ class Patch:
     def caps(self) -> Bools:
         return self.parents < 0
 
+    @property
+    def surface(self) -> Ints:
+        """The (n, 3) vertices of the triangles that are no duplicates, fins or inner walls."""
+        return self.vertices[self.triangles[~self.extra]]
+
     def only(self, chosen: Bools | Ints) -> "Patch":
-        """The same with some of its triangles."""
+        """The patch with only some of its triangles."""
         names = ("triangles", "parents", "weights", "normals", "bodies", "flipped", "extra")
         return replace(self, **{name: getattr(self, name)[chosen] for name in names})
 
     def compacted(self) -> "Patch":
-        """The same without unused nodes. New vertices then have gaps in their numbers."""
+        """The patch without unused nodes. New vertices then have gaps in their numbers."""
         used, triangles = renumbered(self.triangles, len(self.points))
         names = ("vertices", "points", "anchors", "anchor_weights")
         nodes = {name: getattr(self, name)[used] for name in names}
         return replace(self, triangles=triangles, **nodes)
 
     def without_folds(self) -> "Patch":
-        """A cap that lies back to back with a triangle on the same vertices cancels it.
+        """The patch without caps and triangles that lie back to back on the same vertices.
 
         Old faces that lie so are the two sides of a leaf, and stay.
         """

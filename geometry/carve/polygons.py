@@ -4,14 +4,16 @@ import numpy as np
 from mathutils.geometry import delaunay_2d_cdt
 
 from ..core.arrays import Floats, Ints, ranges, starts_of
-from .ears import Plane, clip_ears, ring_neighbors, turn
+from .ears import Complexes, clip_ears, ring_neighbors, turn
 
 # Larger rings are worth a Delaunay triangulation of their own.
 MAX_EAR_CLIPPED = 40
 BRIDGE_TRIES = 64
 
 
-def triangulate(points: Plane, nodes: Ints, sizes: Ints, groups: Ints, tolerance: float) -> Ints:
+def triangulate(
+    points: Complexes, nodes: Ints, sizes: Ints, groups: Ints, tolerance: float
+) -> Ints:
     """Triangles of corners. Rings are stored end to end, and `groups` ascends.
 
     A clockwise ring is a hole in the smallest ring of its group around it. With none around it,
@@ -53,7 +55,7 @@ def triangulate(points: Plane, nodes: Ints, sizes: Ints, groups: Ints, tolerance
 
 
 def _ring_around(
-    points: Plane, firsts: Ints, sizes: Ints, areas: Floats, peers: Ints, hole: int
+    points: Complexes, firsts: Ints, sizes: Ints, areas: Floats, peers: Ints, hole: int
 ) -> int | None:
     peers = peers[areas[peers] > -areas[hole]]
     if len(peers) == 0:
@@ -65,8 +67,8 @@ def _ring_around(
     return int(around[areas[around].argmin()]) if len(around) else None
 
 
-def _delaunay(points: Plane, rings: list[Ints]) -> Ints | None:
-    """None when the rings touch or cross, also through rounding to Blender's float32."""
+def _delaunay(points: Complexes, rings: list[Ints]) -> Ints | None:
+    """The rings' triangles; None if they touch or cross, also through rounding to float32."""
     corners = np.concatenate(rings)
     local = points[corners] - points[corners].mean()
     after = ring_neighbors(np.array([len(ring) for ring in rings]))[1].tolist()
@@ -95,7 +97,7 @@ def _delaunay(points: Plane, rings: list[Ints]) -> Ints | None:
     return corners[np.array(triangles)]
 
 
-def _bridged(points: Plane, rings: list[Ints]) -> Ints:
+def _bridged(points: Complexes, rings: list[Ints]) -> Ints:
     """One ring, in which each hole is reached by an edge that is walked there and back."""
     outer, *holes = rings
     for hole in sorted(holes, key=lambda hole: -points[hole].real.max()):
@@ -105,7 +107,7 @@ def _bridged(points: Plane, rings: list[Ints]) -> Ints:
     return outer
 
 
-def _visible_corner(ring: Plane) -> int:
+def _visible_corner(ring: Complexes) -> int:
     """The nearest corner to the right of the origin that can be seen from it."""
     following = np.roll(ring, -1)
     into, out = ring - np.roll(ring, 1), following - ring

@@ -1,4 +1,4 @@
-"""Inside or outside, by counting the faces that a ray leaves and enters."""
+"""Tells inside from outside by counting the faces that a ray leaves and enters."""
 
 import numpy as np
 

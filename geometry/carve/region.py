@@ -21,24 +21,27 @@ LID = -1
 class Region:
     """Whole faces, with vertices numbered afresh and measured from `origin`."""
 
-    box: Floats
+    box: Floats  # (2, 3)
     origin: Floats
     nudge: float
-    vertices: Ints  # in the solid, or LID for the middle of a lid
-    points: Floats
-    ids: Ints  # of the triangles in the solid, or LID
-    triangles: Ints
+    vertices: Ints  # (v,), each one's index in the solid, or LID for the middle of a lid
+    points: Floats  # (v, 3)
+    ids: Ints  # (t,), each triangle's index in the solid, or LID
+    triangles: Ints  # (t, 3)
     bodies: Ints  # A body's fins that need a cap are numbered past the solid's last body.
     bounding: Bools  # whether a triangle has the solid on one side, and so needs a cap
+
+    @property
+    def real_ids(self) -> Ints:
+        """The solid's triangles that it holds, ascending. They come before the lids'."""
+        return self.ids[self.ids != LID]
 
     @classmethod
     def around(cls, solid: Solid, brush: Brush) -> "Region":
         margin = MARGIN * NUDGE_SHARE * np.abs(brush.box).max()
         box = brush.box + np.array([[-margin], [margin]])
-        ids = solid.whole_faces(solid.near(box))
-        vertices, triangles = renumbered(
-            gather(solid.triangles.values, ids), len(solid.points.values)
-        )
+        ids, count = solid.whole_faces(solid.near(box)), len(solid.points.values)
+        vertices, triangles = renumbered(gather(solid.triangles.values, ids), count)
         points = gather(solid.points.values, vertices)
         shared = brush.box
         if len(points):
@@ -60,9 +63,7 @@ class Region:
             return replace(self, bounding=bounding)
         chosen = np.zeros(len(solid.sheets), bool)
         chosen[bodies[~sheets]] = True
-        whole = np.flatnonzero(
-            chosen[solid.bodies.values] & solid.alive.values & ~solid.extra.values
-        )
+        whole = solid.surface(np.flatnonzero(chosen[solid.bodies.values] & solid.alive.values))
         triangles = gather(solid.triangles.values, whole)
         border = boundary(triangles)
         owners = np.empty(len(solid.points.values), int)

@@ -41,17 +41,17 @@ def repair(points: Floats, triangles: Ints) -> Repair:
     normals = normals_of(points[triangles])
     flipped, extra = nowhere, collapsed | (twin_ranks(triangles) > 0)
     extra[~extra] = _extra_sheets(triangles[~extra], lengths(normals[~extra]))
-    flipped[~extra] = _against_the_grain(triangles[~extra], normals[~extra])
+    flipped[~extra] = _flipped_triangles(triangles[~extra], normals[~extra])
     return Repair(triangles, flipped, extra)
 
 
 def turned(rows: Ints, flipped: Bools) -> Ints:
-    """(n, 3) values per corner, in the opposite order where `flipped`."""
+    """The (n, 3) values of corners, in the opposite order where `flipped`."""
     return np.where(flipped[:, None], rows[:, REVERSED], rows) if flipped.any() else rows
 
 
 def _welds(points: Floats, border: Ints) -> Ints:
-    """Each vertex's stand-in. Only borders are welded, so closed parts that touch stay apart."""
+    """Each vertex's replacement. Only borders weld, so closed parts that touch stay apart."""
     tolerance = WELD_SHARE * np.ptp(points, axis=0).max()
     order = border[np.lexsort(points[border].T)]
     fresh = np.append(True, np.diff(points[order], axis=0).any(axis=1))
@@ -74,7 +74,7 @@ def _edges_of(triangles: Ints) -> tuple[Ints, Ints, Ints]:
 
 
 def _extra_sheets(triangles: Ints, areas: Floats) -> Bools:
-    """Where an odd number of sheets meet along an edge, the smallest is one too many."""
+    """The triangles of the smallest sheet, wherever an odd number of sheets meet along an edge."""
     edges, counts, pairs = _edges_of(triangles)
     at_junction = np.flatnonzero(counts[edges] > 2)
     extra = np.zeros(len(triangles), bool)
@@ -93,8 +93,8 @@ def _extra_sheets(triangles: Ints, areas: Floats) -> Bools:
     return extra[sheets]
 
 
-def _against_the_grain(triangles: Ints, normals: Floats) -> Bools:
-    """Item 2t is triangle t as it is and 2t + 1 the same turned over; links join what agrees."""
+def _flipped_triangles(triangles: Ints, normals: Floats) -> Bools:
+    """Whether each triangle is wound against most of its neighbors."""
     _, _, pairs = _edges_of(triangles)
     clash = triangles.ravel()[pairs[:, 0]] == triangles.ravel()[pairs[:, 1]]
     # Two copies of a surface, one on the other, share their border without either being flipped.
@@ -102,6 +102,7 @@ def _against_the_grain(triangles: Ints, normals: Floats) -> Bools:
     pairs, clash = pairs[~copies], clash[~copies]
     if not clash.any():
         return np.zeros(len(triangles), bool)
+    # Item 2t is triangle t as it is and 2t + 1 the same turned over; links join what agrees.
     a, b = 2 * (pairs[:, 0] // 3), 2 * (pairs[:, 1] // 3) + clash
     labels = components(2 * len(triangles), np.append(a, a ^ 1), np.append(b, b ^ 1))
     as_it_is, turned_over = labels[0::2], labels[1::2]

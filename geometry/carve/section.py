@@ -35,7 +35,7 @@ class Section:
 def find_section(
     solid: Solid, region: Region, brush: Brush, seed: int, growth: float = 1.0
 ) -> Section:
-    """`growth` is in nudges. Raises TieError if this seed's nudge leaves a tie."""
+    """The section with the brush grown by `growth` nudges. A tie raises TieError."""
     moves = growth * brush.growth + _jitter(len(brush.points), seed)
     points = brush.points - region.origin + region.nudge * moves
     crossings = find_crossings(region.points, region.triangles, points, brush.triangles)
@@ -111,7 +111,9 @@ def _depths(
         shell = np.flatnonzero(tree.roots == root)
         # Holes mislead a ray least at the vertex that is furthest out of the body.
         probes = {body: int(shell[depths[body][shell].argmin()]) for body in crossed.tolist()}
-        found = {v: _wraps(solid, points[v]) for v in sorted(set(probes.values()) or {root})}
+        found = {
+            v: _windings_by_body(solid, points[v]) for v in sorted(set(probes.values()) or {root})
+        }
         for body, probe in probes.items():
             depths[body][shell] += found[probe].get(body, 0) - depths[body][probe]
         grazed = region.bodies[crossings.target]
@@ -123,7 +125,7 @@ def _depths(
     return np.array(bodies, int), table
 
 
-def _wraps(solid: Solid, point: Floats) -> dict[int, int]:
+def _windings_by_body(solid: Solid, point: Floats) -> dict[int, int]:
     """How many times each body wraps a point. Where holes make two rays disagree, six vote."""
     votes = _ray_counts(solid, point, 2)
     if not np.array_equal(*votes):
@@ -134,11 +136,10 @@ def _wraps(solid: Solid, point: Floats) -> dict[int, int]:
 
 
 def _ray_counts(solid: Solid, point: Floats, axis: int) -> Ints:
-    """(2, bodies) counts for the rays from a point up and down an axis."""
+    """The (2, bodies) winding numbers for the rays from a point up and down an axis."""
     line = np.array([point, point])
     line[:, axis] = -np.inf, np.inf
-    triangles = solid.near(line)
-    triangles = triangles[~solid.extra.values[triangles]]
+    triangles = solid.surface(solid.near(line))
     _, hit, leaving, distances = line_hits(point[None], solid.corners(triangles), axis)
     counts = np.zeros((2, len(solid.sheets)), int)
     behind = distances <= 0

@@ -14,7 +14,7 @@ from ..core.arrays import Ints
 MAX_RUNS = 2000
 
 
-class Picked:
+class KeptRows:
     """A few items, in ascending order."""
 
     def __init__(self, count: int, kept: Ints, added: int = 0) -> None:
@@ -35,7 +35,7 @@ class Picked:
         return self.kept
 
 
-class Skipped:
+class DroppedRows:
     """All but a few items, in their order."""
 
     def __init__(self, count: int, dropped: Ints) -> None:
@@ -52,7 +52,7 @@ class Skipped:
         return np.concatenate([*runs, extra.astype(values.dtype)])
 
 
-class Refilled:
+class RefilledRows:
     """All but a few items. New items, and then the last ones, fill the gaps; the rest stay put."""
 
     def __init__(self, count: int, dropped: Ints, added: int) -> None:

@@ -19,7 +19,7 @@ PRISM = np.array(
 VARIANTS = 16
 
 
-def frame(z: Floats, x: Floats | None = None) -> Floats:
+def basis(z: Floats, x: Floats | None = None) -> Floats:
     """A rotation whose third column is along z, and whose first is as near to x as can be."""
     z = normalized(z)
     y = normalized(cross(z, np.eye(3)[np.abs(z).argmin()] if x is None else x))
@@ -28,7 +28,7 @@ def frame(z: Floats, x: Floats | None = None) -> Floats:
 
 def half_space(point: Floats, normal: Floats, box: Floats) -> Brush:
     """A tetrahedron that holds all of a (2, 3) box that is in front of a plane."""
-    axes, middle = frame(normal), box.mean(axis=0)
+    axes, middle = basis(normal), box.mean(axis=0)
     height = (middle - point) @ axes[:, 2]
     reach = HALF_SPACE_REACH * (lengths(box[1] - box[0]) + max(height, 0))
     corners = np.array([[1, 0, 0], [-0.5, 0.87, 0], [-0.5, -0.87, 0], [0, 0, 1]]) * reach
@@ -47,15 +47,21 @@ def wedge(
 
 
 def named_brush(name: str, seed: int = 0) -> Brush:
-    """One of `SHAPES`. Rough shapes differ with the seed."""
+    """The brush of one of `SHAPES`. Rough shapes differ with the seed."""
     return _variant(name, seed % VARIANTS)
 
 
-def strike(point: Floats, direction: Floats, radius: float, seed: int) -> Floats:
+def translation(point: Floats) -> Floats:
+    matrix = np.eye(4)
+    matrix[:3, 3] = point
+    return matrix
+
+
+def blow_matrix(point: Floats, direction: Floats, radius: float, seed: int) -> Floats:
     """The 4x4 matrix that lands a named brush on a point, turned at random about its travel."""
     spin = np.random.default_rng(seed % 2**32).normal(size=3)
-    matrix = np.eye(4)
-    matrix[:3, :3], matrix[:3, 3] = frame(-direction, spin) * radius, point
+    matrix = translation(point)
+    matrix[:3, :3] = basis(-direction, spin) * radius
     return matrix
 
 
@@ -77,18 +83,17 @@ def hull(outline: Floats) -> Brush:
     return Brush.of(points, triangles)
 
 
-def spiral(count: int) -> Floats:
+def fibonacci_sphere(count: int) -> Floats:
     """Points spread evenly over the unit sphere."""
     steps = np.arange(count)
     z = 1 - (2 * steps + 1) / count
     turns = steps * np.pi * (3 - np.sqrt(5))
-    return np.column_stack([np.cos(turns), np.sin(turns), z]) * np.column_stack(
-        [np.sqrt(1 - z**2), np.sqrt(1 - z**2), np.ones(count)]
-    )
+    radii = np.sqrt(1 - z**2)
+    return np.column_stack([np.cos(turns) * radii, np.sin(turns) * radii, z])
 
 
 def _hammer(random: np.random.Generator) -> Floats:
-    return normalized(spiral(56) + random.normal(0, 0.09, (56, 3))) * (1, 0.9, 0.5)
+    return normalized(fibonacci_sphere(56) + random.normal(0, 0.09, (56, 3))) * (1, 0.9, 0.5)
 
 
 def _chisel(random: np.random.Generator) -> Floats:
@@ -104,7 +109,7 @@ def _pick(random: np.random.Generator) -> Floats:
 
 
 def _shard(random: np.random.Generator) -> Floats:
-    directions = normalized(spiral(14) + random.normal(0, 0.22, (14, 3)))
+    directions = normalized(fibonacci_sphere(14) + random.normal(0, 0.22, (14, 3)))
     return directions * random.uniform(0.75, 1, (14, 1)) * (1, 0.8, 0.7)
 
 
@@ -113,5 +118,5 @@ SHAPES: dict[str, Callable[[np.random.Generator], Floats]] = {
     "chisel": _chisel,
     "pick": _pick,
     "shard": _shard,
-    "sphere": lambda _: spiral(162),
+    "sphere": lambda _: fibonacci_sphere(162),
 }

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints, lengths, owners, ranges, starts_of
-from ..core.triangles import distinct, gather, normals_of
+from ..core.arrays import Floats, Ints, owners, ranges
+from ..core.mesh import Mesh
+from ..core.triangles import areas_of, distinct, gather
 from .bodies import find_bodies
 from .boxes import boxes_of, touching
-from .growing import Growing
+from .growable import GrowableArray
 from .hash_grid import HashGrid
-from .model import Model
 from .patch import Patch
 from .repair import repair, turned
 
@@ -19,39 +19,40 @@ class Solid:
     """A mesh as welded, outward-facing triangles, sorted into bodies and filed in a hash grid.
 
     Its numbers never change: a cut marks triangles dead and appends new ones, at a cost that
-    depends on the cut alone. Each array below is a `Growing` with one row per triangle.
+    depends on the cut alone. `points` has a row for each vertex, `sheets` and `inside_out` one
+    for each body, and the other arrays one for each triangle.
     """
 
-    def __init__(self, model: Model, tessellation: Ints | None = None) -> None:
+    def __init__(self, mesh: Mesh, tessellation: Ints | None = None) -> None:
         """`tessellation` is each triangle's three corners, face by face (None: fans)."""
-        faces = owners(model.sizes() - 2)
-        offsets = _fans(model) if tessellation is None else tessellation - model.starts[faces, None]
-        points = model.points.astype(float)
+        faces = owners(mesh.sizes - 2)
+        offsets = _fans(mesh) if tessellation is None else tessellation - mesh.starts[faces, None]
+        points = mesh.points.astype(float)
         triangles, flipped, extra = repair(
-            points, model.corner_verts[model.starts[faces, None] + offsets].astype(int)
+            points, mesh.corners[mesh.starts[faces, None] + offsets].astype(int)
         )
         bodies = find_bodies(points, turned(triangles, flipped), ~extra)
         flipped = flipped ^ ((bodies.volumes < 0) & ~bodies.sheets)[bodies.labels]
         corners = gather(points, triangles)
-        flipped_areas = np.bincount(bodies.labels, lengths(normals_of(corners)) * flipped) / 2
+        flipped_areas = np.bincount(bodies.labels, areas_of(corners) * flipped)
 
-        self.has_wires = not np.bincount(model.corner_edges, minlength=len(model.edges)).all()
+        self.has_wires = not np.bincount(mesh.corner_edges, minlength=len(mesh.edges)).all()
         self.sheets = bodies.sheets
         self.inside_out = flipped_areas > bodies.areas / 2
-        self.points = Growing(points)
-        self.triangles = Growing(turned(triangles, flipped).astype(np.int32))
-        self.offsets = Growing(turned(offsets, flipped).astype(np.int32))  # within the face
-        self.bodies = Growing(bodies.labels.astype(np.int32))
-        self.flipped = Growing(flipped)
-        self.extra = Growing(extra)
-        self.alive = Growing(np.ones(len(faces), bool))
+        self.points = GrowableArray(points)
+        self.triangles = GrowableArray(turned(triangles, flipped).astype(np.int32))
+        self.offsets = GrowableArray(turned(offsets, flipped).astype(np.int32))  # within the face
+        self.bodies = GrowableArray(bodies.labels.astype(np.int32))
+        self.flipped = GrowableArray(flipped)
+        self.extra = GrowableArray(extra)
+        self.alive = GrowableArray(np.ones(len(faces), bool))
         self.grid = HashGrid()
         self.grid.add(boxes_of(corners))
-        self._faces = Growing(faces)
+        self._faces = GrowableArray(faces)
         self._dead_faces = np.empty(0, int)
 
     @property
-    def is_worn(self) -> bool:
+    def needs_rebuild(self) -> bool:
         """Whether it holds so many dead triangles that a new one would serve better."""
         return 2 * len(self._dead_faces) > len(self.alive.values) + SPARE_TRIANGLES
 
@@ -65,7 +66,7 @@ class Solid:
         return found[touching(boxes_of(self.corners(found)), box)]
 
     def whole_faces(self, triangles: Ints) -> Ints:
-        """These triangles and the others of their faces, in order."""
+        """The given triangles and the others of their faces, in order."""
         known = self._faces.values
         faces = distinct(np.sort(known[triangles]))
         if known[-1] + 1 == len(known):  # Every face is a triangle.
@@ -77,6 +78,10 @@ class Solid:
         """The index that each triangle's face has in the mesh now."""
         faces = self._faces.values[triangles]
         return faces - np.searchsorted(self._dead_faces, faces)
+
+    def surface(self, triangles: Ints) -> Ints:
+        """Those of some triangles that are no duplicates, fins or inner walls."""
+        return triangles[~self.extra.values[triangles]]
 
     def of_body(self, body: int) -> Ints:
         return np.flatnonzero((self.bodies.values == body) & self.alive.values)
@@ -98,7 +103,6 @@ class Solid:
         self.grid.add(boxes_of(gather(patch.points, patch.triangles)))
 
 
-def _fans(model: Model) -> Ints:
-    counts = model.sizes() - 2
-    steps = np.arange(counts.sum()) - np.repeat(starts_of(counts), counts)
+def _fans(mesh: Mesh) -> Ints:
+    steps = ranges(0 * mesh.sizes, mesh.sizes - 2)
     return np.column_stack([np.zeros_like(steps), steps + 1, steps + 2])

@@ -15,8 +15,8 @@ from ..core.triangles import (
 from .anchors import anchor_nodes
 from .boxes import boxes_around, overlapping_pairs
 from .crossings import node_points
-from .ears import Plane, ring_neighbors
-from .outlines import Marks, Strokes, chain, segments, stretches
+from .ears import Complexes, ring_neighbors
+from .outlines import HalfEdges, SurfaceCrossings, chain, kept_sides, segments
 from .patch import Patch
 from .polygons import triangulate
 from .region import LID
@@ -37,9 +37,8 @@ class Stitcher:
         self.solid, self.section = solid, section
         region, crossings, brush = section.region, section.crossings, section.brush
         crossed = region.ids[crossings.target]
-        # The region's triangles whose faces the brush crosses; real ids come first and ascend.
-        real = region.ids[region.ids != LID]
-        self.crossed = np.searchsorted(real, solid.whole_faces(crossed[crossed != LID]))
+        # The region's triangles whose faces the brush crosses.
+        self.crossed = np.searchsorted(region.real_ids, solid.whole_faces(crossed[crossed != LID]))
         self._nodes = len(region.points) + crossings.nodes
         self._first_copy = len(region.points) + len(crossings.first_rows)
         self._corners = gather(region.points, region.triangles)
@@ -48,16 +47,16 @@ class Stitcher:
         reach = SNAP_REACH * region.nudge
         on_rim = node_points(crossings, self._corners, gather(true, brush.triangles), reach)
         self._points = np.vstack([region.points, on_rim, np.tile(true, (copies, 1))])
-        self._copies, self._facets, self._cap_strokes = self._outline_caps()
+        self._copies, self._facets, self._cap_edges = self._outline_caps()
 
     def patch(self, *, inner: bool, merge: bool) -> Patch:
         """What is left of the crossed faces outside the brush (or inside), with its caps."""
         section = self.section
-        strokes = Strokes.joined(self._outline_faces(inner), self._cap_strokes)
-        order, sizes = chain(strokes)
-        nodes = (self._merges(strokes) if merge else np.arange(len(self._points)))[strokes.starts]
+        edges = HalfEdges.joined(self._outline_faces(inner), self._cap_edges)
+        order, sizes = chain(edges)
+        nodes = (self._merges(edges) if merge else np.arange(len(self._points)))[edges.starts]
         order, sizes = _without_repeats(order, sizes, nodes)
-        owner, nodes, weights = strokes.owners[order], nodes[order], gather(strokes.weights, order)
+        owner, nodes, weights = edges.owners[order], nodes[order], gather(edges.weights, order)
 
         facets = gather(section.brush_points, section.brush.triangles[self._facets])
         frames = np.vstack([self._corners[self.crossed], facets])
@@ -74,12 +73,12 @@ class Stitcher:
         """The rim, as (n, 2, 3) pairs of crossings."""
         return self._points[self._nodes].reshape(-1, 2, 3) + self.section.region.origin
 
-    def _outline_faces(self, inner: bool) -> Strokes:
+    def _outline_faces(self, inner: bool) -> HalfEdges:
         section = self.section
         crossings, triangles = section.crossings, section.region.triangles[self.crossed]
         rows = np.flatnonzero(section.region.ids[crossings.target] != LID)
         on_side = np.flatnonzero(~crossings.of_brush[rows])
-        marks = Marks(
+        hits = SurfaceCrossings(
             rows=rows,
             owners=np.searchsorted(self.crossed, crossings.target[rows]),
             weights=crossings.target_weights[rows],
@@ -87,10 +86,10 @@ class Stitcher:
             steps=np.where(crossings.leaving[rows[on_side]] != inner, 1, -1),
         )
         depths = (section.inside[triangles] == inner).astype(int)
-        sides = stretches(crossings, marks, self._nodes, triangles, depths)
-        return Strokes.joined(sides, segments(marks, self._nodes, backwards=inner))
+        sides = kept_sides(crossings, hits, self._nodes, triangles, depths)
+        return HalfEdges.joined(sides, segments(hits, self._nodes, backwards=inner))
 
-    def _outline_caps(self) -> tuple[Ints, Ints, Strokes]:
+    def _outline_caps(self) -> tuple[Ints, Ints, HalfEdges]:
         section = self.section
         crossings, brush = section.crossings, section.brush
         rows = np.flatnonzero(section.region.bounding[crossings.target])
@@ -100,7 +99,7 @@ class Stitcher:
         needed[copy, crossings.brush[rows]] = True
         copies, facets = np.nonzero(needed)
         on_side = np.flatnonzero(crossings.of_brush[rows])
-        marks = Marks(
+        hits = SurfaceCrossings(
             rows=rows,
             owners=np.cumsum(needed)[copy * len(brush.triangles) + crossings.brush[rows]] - 1,
             weights=crossings.brush_weights[rows],
@@ -109,14 +108,14 @@ class Stitcher:
         )
         corners = self._first_copy + copies[:, None] * len(brush.points) + brush.triangles[facets]
         stride = section.depths.size
-        sides = stretches(crossings, marks, self._nodes, corners, depths[needed], stride)
-        strokes = Strokes.joined(sides, segments(marks, self._nodes, backwards=False))
-        return copies, facets, strokes._replace(owners=strokes.owners + len(self.crossed))
+        sides = kept_sides(crossings, hits, self._nodes, corners, depths[needed], stride)
+        edges = HalfEdges.joined(sides, segments(hits, self._nodes, backwards=False))
+        return copies, facets, edges._replace(owners=edges.owners + len(self.crossed))
 
-    def _merges(self, strokes: Strokes) -> Ints:
-        """Each node's stand-in once the edges that a tie left without length are collapsed."""
+    def _merges(self, edges: HalfEdges) -> Ints:
+        """The node that replaces each one, once edges that a tie left without length collapse."""
         region, crossings = self.section.region, self.section.crossings
-        a, b = strokes.starts, strokes.ends
+        a, b = edges.starts, edges.ends
         distance = MERGE_DISTANCE * region.nudge
         if len(twins := self._nodes[~region.bounding[crossings.target] & crossings.of_brush]):
             # A duplicate face has crossings of its own, at the same places as its twin's.
@@ -134,12 +133,8 @@ class Stitcher:
         faces = region.ids[self.crossed]
         of_fin, cap_bodies = np.divmod(section.bodies[self._copies], len(solid.sheets))
         bodies = np.append(solid.bodies.values[faces], cap_bodies)[owner]
-        normals = np.vstack(
-            [
-                normalized(normals_of(self._corners[self.crossed])),
-                section.brush.normals[self._facets] * (1 if inner else -1),
-            ]
-        )
+        face_normals = normalized(normals_of(self._corners[self.crossed]))
+        cap_normals = section.brush.normals[self._facets] * (1 if inner else -1)
         nodes, triangles = renumbered(triangles, len(self._points))
         old = nodes < len(region.points)
         vertices = len(solid.points.values) + np.cumsum(~old) - 1
@@ -156,7 +151,7 @@ class Stitcher:
             triangles=triangles,
             parents=np.append(faces, np.full(len(self._facets), -1))[owner],
             weights=weights,
-            normals=gather(normals, owner),
+            normals=gather(np.vstack([face_normals, cap_normals]), owner),
             bodies=bodies,
             flipped=np.append(solid.flipped.values[faces], solid.inside_out[cap_bodies])[owner],
             extra=np.append(solid.extra.values[faces], of_fin > 0)[owner],
@@ -171,8 +166,8 @@ def _without_repeats(order: Ints, sizes: Ints, nodes: Ints) -> tuple[Ints, Ints]
     return order[kept & (sizes >= 3)[rings]], sizes[sizes >= 3]
 
 
-def _laid_flat(corners: Floats, min_height: float) -> Plane:
-    """(n, 3) corners in the plane, true to shape, except that slivers get some height."""
+def _laid_flat(corners: Floats, min_height: float) -> Complexes:
+    """The (n, 3) corners in the plane, true to shape, except that slivers get some height."""
     base, other = corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]
     width = np.maximum(lengths(base), min_height)
     height = np.maximum(lengths(normals_of(corners)) / width, min_height)

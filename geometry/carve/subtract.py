@@ -4,14 +4,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..core.arrays import Bools, Floats, Ints, lengths
+from ..core.arrays import Bools, Floats, Ints
 from ..core.errors import StonewrightError
 from ..core.triangles import (
+    areas_of,
     blend,
     boundary,
     cone_volumes,
     gather,
-    normals_of,
     pair_keys,
     sides_of,
     totals,
@@ -26,9 +26,9 @@ from .stitch import Stitcher
 
 MAX_NUDGES = 8
 # After this many nudges, a closed patch is taken even if four faces meet at one of its edges.
-PATIENCE = 3
+NUDGES_BEFORE_PINCH = 3
 # A cut that goes no deeper than this many nudges only touches the surface.
-SKIN = 8.0
+TOUCH_DEPTH = 8.0
 
 
 @dataclass
@@ -38,7 +38,7 @@ class Difference:
     stitcher: Stitcher
     patch: Patch
     crossed: Ints  # triangles of the solid that the patch replaces
-    swallowed: Ints  # triangles wholly inside the brush
+    enclosed: Ints  # triangles wholly inside the brush
     volume: float
 
     @property
@@ -47,11 +47,11 @@ class Difference:
 
     @property
     def removed(self) -> Ints:
-        return np.append(self.crossed, self.swallowed)
+        return np.append(self.crossed, self.enclosed)
 
 
 def subtract(solid: Solid, brush: Brush) -> Difference | None:
-    """None if the brush misses the solid or only touches it."""
+    """The solid without the brush; None if the brush misses it or only touches it."""
     region = Region.around(solid, brush)
     candidates: list[tuple[int, Difference]] = []
     for seed in range(MAX_NUDGES):
@@ -71,7 +71,7 @@ def subtract(solid: Solid, brush: Brush) -> Difference | None:
         except TieError:
             continue
         was_pinched = _repeated_sides(solid.triangles.values[region.ids[region.bounding]])
-        if candidates and (was_pinched or seed + 1 >= PATIENCE):
+        if candidates and (was_pinched or seed + 1 >= NUDGES_BEFORE_PINCH):
             break
     if candidates:
         best = min(candidates, key=lambda candidate: candidate[0])[1]
@@ -89,28 +89,26 @@ def _misses(section: Section) -> bool:
 def _difference(solid: Solid, stitcher: Stitcher, merge: bool) -> Difference:
     section, region = stitcher.section, stitcher.section.region
     patch = stitcher.patch(inner=False, merge=merge)
-    swallowed: Bools = section.inside[region.triangles[:, 0]] & (region.ids != LID)
-    swallowed[stitcher.crossed] = False
-    gone = np.append(stitcher.crossed, np.flatnonzero(swallowed))
+    enclosed: Bools = section.inside[region.triangles[:, 0]] & (region.ids != LID)
+    enclosed[stitcher.crossed] = False
+    gone = np.append(stitcher.crossed, np.flatnonzero(enclosed))
     gone = gone[~solid.extra.values[region.ids[gone]]]
     before = cone_volumes(gather(region.points, region.triangles[gone])).sum()
     after = cone_volumes(_corners(patch, region)[~patch.extra]).sum()
     ids = region.ids
-    return Difference(stitcher, patch, ids[stitcher.crossed], ids[swallowed], float(before - after))
+    return Difference(stitcher, patch, ids[stitcher.crossed], ids[enclosed], float(before - after))
 
 
 def removed_volume(solid: Solid, difference: Difference) -> float:
-    """An open body counts as closed by a fan over the border that the cut took from it."""
+    """The volume cut away. An open body counts as closed by a fan over the border that it lost."""
     if len(solid.sheets) == 1 and not difference.section.is_open:
         return max(difference.volume, 0.0)
-    patch, removed = difference.patch, difference.removed
-    removed, new = removed[~solid.extra.values[removed]], ~patch.extra
-    corners = np.vstack([solid.corners(removed), gather(patch.points, patch.triangles[new, ::-1])])
+    patch, removed = difference.patch, solid.surface(difference.removed)
+    added = patch.triangles[~patch.extra, ::-1]
+    corners = np.vstack([solid.corners(removed), gather(patch.points, added)])
     corners -= difference.section.region.origin
-    bodies = np.append(solid.bodies.values[removed], patch.bodies[new])
-    vertices = np.vstack(
-        [solid.triangles.values[removed], patch.vertices[patch.triangles[new, ::-1]]]
-    )
+    bodies = np.append(solid.bodies.values[removed], patch.bodies[~patch.extra])
+    vertices = np.vstack([solid.triangles.values[removed], patch.vertices[added]])
     if len(border := boundary(vertices)):
         on_border = np.isin(vertices, border)
         counts = totals(bodies, on_border.sum(axis=1)).clip(1)
@@ -125,34 +123,31 @@ def _corners(patch: Patch, region: Region) -> Floats:
 
 def _only_touches(solid: Solid, region: Region, difference: Difference, seed: int) -> bool:
     """Whether next to nothing went, and a slightly smaller brush would miss."""
-    area = lengths(normals_of(_corners(difference.patch, region))).sum() / 2
-    if abs(difference.volume) > SKIN * region.nudge * area and not difference.section.is_open:
+    area = areas_of(_corners(difference.patch, region)).sum()
+    if (
+        abs(difference.volume) > TOUCH_DEPTH * region.nudge * area
+        and not difference.section.is_open
+    ):
         return False
-    return _misses(find_section(solid, region, difference.section.brush, seed, growth=-SKIN))
+    return _misses(find_section(solid, region, difference.section.brush, seed, growth=-TOUCH_DEPTH))
 
 
 def _is_closed(solid: Solid, difference: Difference) -> bool:
     """Whether the patch has the same boundary as what it replaces."""
     if difference.section.is_open:
         return True  # The hole's border changes; chaining has checked each polygon.
-    patch, removed = difference.patch, difference.removed
-    old = solid.triangles.values[removed[~solid.extra.values[removed]]]
-    new = patch.vertices[patch.triangles[~patch.extra]]
-    border = boundary(np.vstack([old[:, ::-1], new]))
-    # A hole that the brush swallows whole takes its border with it.
-    region = difference.section.region
-    return len(border) == 0 or bool(
-        np.isin(border, region.vertices[difference.section.inside]).all()
-    )
+    old = solid.triangles.values[solid.surface(difference.removed)]
+    border = boundary(np.vstack([old[:, ::-1], difference.patch.surface]))
+    # A hole that lies wholly inside the brush takes its border with it.
+    section = difference.section
+    return len(border) == 0 or bool(np.isin(border, section.region.vertices[section.inside]).all())
 
 
 def _pinches(solid: Solid, difference: Difference) -> int:
     """How often more than two faces meet at an edge, in and around the patch."""
-    region, patch = difference.section.region, difference.patch
-    near = region.ids[region.ids != LID]
-    near = near[~solid.extra.values[near]]
+    near = solid.surface(difference.section.region.real_ids)
     kept = solid.triangles.values[near[~np.isin(near, difference.removed)]]
-    return _repeated_sides(np.vstack([kept, patch.vertices[patch.triangles[~patch.extra]]]))
+    return _repeated_sides(np.vstack([kept, difference.patch.surface]))
 
 
 def _repeated_sides(triangles: Ints) -> int:

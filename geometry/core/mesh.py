@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import palette
-from .arrays import Bools, Floats, Ints, owners, starts_of
+from .arrays import Bools, Floats, Ints, owners, ranges, starts_of, transformed
 from .hashing import checksum_of
 
 PALETTE_SLOT = 0
@@ -20,6 +21,8 @@ UNTINTED = -1
 
 REST = "rest"  # of a bent mesh's points: where they were before bending, in cells
 NORMALS = "custom_normal"  # of corners; Blender shades with an attribute of this name
+# The edges of a mesh that is carved, named as in Blender. Only carving keeps their numbers true.
+EDGES, CORNER_EDGES = ".edge_verts", ".corner_edge"
 # The attributes of a painted mesh. `Mesh` has a property for each.
 PAINT_ATTRIBUTES = ("uvs", "slots", "smooth", "grassy", "tints")
 
@@ -40,6 +43,10 @@ class Mesh:
     corners: Ints  # (c,), each face's points, counter-clockwise from outside
     sizes: Ints  # (f,), each face's number of corners
     attributes: Mapping[str, Attribute] = field(default_factory=dict)
+
+    @staticmethod
+    def of_triangles(points: Floats, triangles: Ints) -> Mesh:
+        return Mesh(points, triangles.ravel(), np.full(len(triangles), 3, np.int32))
 
     @staticmethod
     def painted(
@@ -95,6 +102,32 @@ class Mesh:
     def __getitem__(self, name: str) -> NDArray[Any]:
         return self.attributes[name].values
 
+    @cached_property
+    def starts(self) -> Ints:
+        """Each face's first corner."""
+        if self.is_triangulated:
+            return np.arange(0, len(self.corners), 3, dtype=np.int32)
+        return starts_of(self.sizes)
+
+    @property
+    def is_triangulated(self) -> bool:
+        return len(self.corners) == 3 * len(self.sizes)
+
+    @property
+    def triangles(self) -> Ints:
+        """The (f, 3) points of each face of a triangulated mesh."""
+        return self.corners.reshape(len(self.sizes), 3)
+
+    @property
+    def edges(self) -> Ints:
+        """The (e, 2) points of each edge."""
+        return self[EDGES]
+
+    @property
+    def corner_edges(self) -> Ints:
+        """The edge from each corner to the next."""
+        return self[CORNER_EDGES]
+
     @property
     def uvs(self) -> Floats:
         """The (c, 2) UVs, into the palette or an artist's texture."""
@@ -127,6 +160,11 @@ class Mesh:
     def at(self, points: Floats) -> Mesh:
         """The same faces on other points."""
         return Mesh(points, self.corners, self.sizes, self.attributes)
+
+    def moved(self, matrix: Floats) -> Mesh:
+        """The mesh through a 4 by 4 matrix, still facing outward if that mirrors it."""
+        mesh = self.at(transformed(self.points, matrix))
+        return mesh.flipped() if np.linalg.det(matrix) < 0 else mesh
 
     def with_values(self, **values: NDArray[Any]) -> Mesh:
         """The same mesh with other values for some of its attributes."""
@@ -172,6 +210,10 @@ class Mesh:
         return Mesh(
             self.points[kept], merged[self.corners], self.sizes, self.attributes_at(POINT=kept)
         )
+
+    def corners_of(self, faces: Ints) -> Ints:
+        """The indices of the corners of some faces, end to end."""
+        return ranges(self.starts[faces], self.sizes[faces])
 
     def next_corners(self) -> Ints:
         """For each corner, the index of the one that follows it round its face."""

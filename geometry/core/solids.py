@@ -6,78 +6,62 @@ from typing import Any, NamedTuple
 import numpy as np
 from mathutils.bvhtree import BVHTree
 
-from .arrays import Floats, Ints, lengths, normalized, starts_of, transformed
-from .triangles import (
-    NEXT,
-    REVERSED,
-    boundary,
-    components,
-    cone_volumes,
-    edge_keys,
-    shells_of,
-    sides_of,
-    totals,
-)
+from . import triangles as tri
+from .arrays import Floats, Ints, lengths, normalized
+from .mesh import Mesh
 
-_HAIR = 2e-5  # of a mesh's size: well above a float32's step, and far below a printer's
+_WELD_GAP = 2e-5  # of a mesh's size: well above a float32's step, and far below a printer's
 
 
 class Triangles(NamedTuple):
     points: Floats
-    triangles: Ints  # (n, 3), counter-clockwise from outside
+    triangles: Ints
 
     @staticmethod
-    def join(meshes: Sequence["Triangles"]) -> "Triangles":
-        offsets = starts_of(np.array([len(mesh.points) for mesh in meshes]))
-        return Triangles(
-            np.concatenate([mesh.points for mesh in meshes]),
-            np.concatenate([m.triangles + n for m, n in zip(meshes, offsets, strict=True)]),
-        )
-
-    def moved(self, matrix: Floats) -> "Triangles":
-        """By a 4x4 matrix, and still facing outward if that mirrors."""
-        order = REVERSED if np.linalg.det(matrix) < 0 else slice(None)
-        return Triangles(transformed(self.points, matrix), self.triangles[:, order])
-
-    def volume(self) -> float:
-        return float(cone_volumes(self.points[self.triangles] - self.points[0].astype(float)).sum())
-
-    def bodies(self) -> list["Triangles"]:
-        """The surfaces that share no edge with each other."""
-        sources, triangles = unpinched(self.triangles)
-        shells = shells_of(triangles, len(sources))
-        bodies = []
-        for rows in np.split(
-            np.argsort(shells, kind="stable"), np.cumsum(np.bincount(shells))[:-1]
-        ):
-            used, renumbered = np.unique(triangles[rows], return_inverse=True)
-            bodies.append(Triangles(self.points[sources[used]], renumbered.reshape(-1, 3)))
-        return bodies
-
-    def unglued(self) -> "Triangles":
-        """With points that coincide drawn apart, since a reader of STL would weld them."""
-        points, step = self.points.astype(float), _HAIR * np.ptp(self.points, axis=0).max()
-        places = np.round(points / (step / 4)).astype(np.int64)
-        order = np.lexsort(places.T)
-        same = (np.diff(places[order], axis=0) == 0).all(axis=1)
-        glued = np.union1d(order[1:][same], order[:-1][same])
-        pulls = np.repeat(points[self.triangles].mean(axis=1), 3, axis=0)
-        inward = totals(self.triangles.ravel(), pulls - points[self.triangles.ravel()])[glued]
-        jitter = np.random.default_rng(0).uniform(-0.3, 0.3, inward.shape)
-        points[glued] += step * (normalized(inward) + jitter)
-        return Triangles(points, self.triangles)
-
-    def tree(self) -> Any:
-        return BVHTree.FromPolygons(self.points.tolist(), self.triangles.tolist())
+    def join(meshes: Sequence[Mesh]) -> "Triangles":
+        joined = Mesh.join(meshes)
+        return Triangles(joined.points, joined.triangles)
 
 
-def extruded(rings: Floats, triangles: Ints) -> Triangles:
+def volume_of(mesh: Mesh) -> float:
+    return float(tri.cone_volumes(mesh.points[mesh.triangles] - mesh.points[0].astype(float)).sum())
+
+
+def split_shells(mesh: Mesh) -> list[Mesh]:
+    """The surfaces that share no edge with each other."""
+    sources, triangles = split_pinched_vertices(mesh.triangles)
+    labels, shells = tri.shells_of(triangles, len(sources)), []
+    for rows in np.split(np.argsort(labels, kind="stable"), np.cumsum(np.bincount(labels))[:-1]):
+        used, renumbered = np.unique(triangles[rows], return_inverse=True)
+        shells.append(Mesh.of_triangles(mesh.points[sources[used]], renumbered.reshape(-1, 3)))
+    return shells
+
+
+def with_distinct_points(mesh: Mesh) -> Mesh:
+    """The mesh with points that coincide drawn apart, since a reader of STL would weld them."""
+    points, step = mesh.points.astype(float), _WELD_GAP * np.ptp(mesh.points, axis=0).max()
+    places = np.round(points / (step / 4)).astype(np.int64)
+    order = np.lexsort(places.T)
+    same = (np.diff(places[order], axis=0) == 0).all(axis=1)
+    doubled = np.union1d(order[1:][same], order[:-1][same])
+    centers = np.repeat(points[mesh.triangles].mean(axis=1), 3, axis=0)
+    inward = tri.totals(mesh.corners, centers - points[mesh.corners])[doubled]
+    jitter = np.random.default_rng(0).uniform(-0.3, 0.3, inward.shape)
+    points[doubled] += step * (normalized(inward) + jitter)
+    return mesh.at(points)
+
+
+def bvh_of(mesh: Mesh) -> Any:
+    return BVHTree.FromPolygons(mesh.points.tolist(), mesh.triangles.tolist())
+
+
+def extruded(rings: Floats, triangles: Ints) -> Mesh:
     """The solid through (levels, n, 3) copies of a sheet's points, listed from back to front."""
     levels, count, _ = rings.shape
-    a, b = (ends + count * np.arange(levels - 1)[:, None] for ends in boundary(triangles).T)
+    a, b = (ends + count * np.arange(levels - 1)[:, None] for ends in tri.boundary(triangles).T)
     sides = np.stack([a, b, b + count, a, b + count, a + count], axis=-1).reshape(-1, 3)
-    caps = triangles[:, REVERSED], triangles + count * (levels - 1)
-    return Triangles(rings.reshape(-1, 3), np.concatenate([*caps, sides]))
+    caps = triangles[:, tri.REVERSED], triangles + count * (levels - 1)
+    return Mesh.of_triangles(rings.reshape(-1, 3), np.concatenate([*caps, sides]))
 
 
 def fan(count: int) -> Ints:
@@ -87,28 +71,28 @@ def fan(count: int) -> Ints:
 
 
 def lattice_triangles(rows: int, columns: int) -> Ints:
-    """Two for each square of a lattice whose columns run along x and whose rows run along y."""
+    """Two triangles for each square of a lattice, with columns along x and rows along y."""
     ids = np.arange(rows * columns).reshape(rows, columns)
     a, b, c, d = ids[:-1, :-1], ids[:-1, 1:], ids[1:, 1:], ids[1:, :-1]
     return np.stack([a, b, c, a, c, d], axis=-1).reshape(-1, 3)
 
 
-def unpinched(triangles: Ints) -> tuple[Ints, Ints]:
-    """Give sheets that touch only at a vertex one each: the old number of each, and triangles."""
-    keys = edge_keys(*sides_of(triangles))
+def split_pinched_vertices(triangles: Ints) -> tuple[Ints, Ints]:
+    """Split vertices at which sheets only touch. Gives each vertex's old index, and triangles."""
+    keys = tri.edge_keys(*tri.sides_of(triangles))
     order = np.argsort(keys, kind="stable")
     shared = np.flatnonzero(np.diff(keys[order]) == 0)
     first, second = order[shared], order[shared + 1]
-    following = np.arange(triangles.size).reshape(-1, 3)[:, NEXT].ravel()
-    fans = components(
+    following = np.arange(triangles.size).reshape(-1, 3)[:, tri.NEXT].ravel()
+    fans = tri.components(
         triangles.size, np.append(first, following[first]), np.append(following[second], second)
     )
     corners, renumbered = np.unique(fans, return_inverse=True)
     return triangles.ravel()[corners], renumbered.reshape(-1, 3)
 
 
-def spread(points: Floats, distance: float) -> Ints:
-    """The points that are left when each in turn drives away those nearer than `distance`."""
+def spaced_apart(points: Floats, distance: float) -> Ints:
+    """The indices of points at least `distance` apart. Of two that are nearer, the first stays."""
     kept: list[int] = []
     by_square: dict[tuple[int, int], list[int]] = {}
     for index, (x, y) in enumerate((points[:, :2] // distance).astype(int).tolist()):

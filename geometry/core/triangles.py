@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .arrays import Bools, Floats, Ints
+from .arrays import Bools, Floats, Ints, lengths
 
 NEXT = np.array([1, 2, 0])
 PREVIOUS = np.array([2, 0, 1])
@@ -17,12 +17,12 @@ _SHIFT = 31
 
 
 def gather(values: NDArray[Any], indices: Ints) -> NDArray[Any]:
-    """`values[indices]`, several times faster for arrays of short rows."""
+    """The same as `values[indices]`, and several times faster for arrays of short rows."""
     return values.take(indices, axis=0)
 
 
 def cross(a: Floats, b: Floats) -> Floats:
-    """`np.cross` without its cost per call."""
+    """The cross product, as `np.cross` but without its cost per call."""
     result = np.empty(a.shape)
     for axis, (u, v) in enumerate(((1, 2), (2, 0), (0, 1))):
         np.subtract(a[..., u] * b[..., v], a[..., v] * b[..., u], out=result[..., axis])
@@ -34,8 +34,12 @@ def dot(a: Floats, b: Floats) -> Floats:
 
 
 def normals_of(corners: Floats) -> Floats:
-    """Normals, as long as twice each triangle's area."""
+    """The normals, as long as twice each triangle's area."""
     return cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+
+
+def areas_of(corners: Floats) -> Floats:
+    return lengths(normals_of(corners)) / 2
 
 
 def cone_volumes(corners: Floats) -> Floats:
@@ -49,7 +53,7 @@ def blend(weights: Floats, corners: Floats) -> Floats:
 
 
 def all_three(flags: Bools) -> Bools:
-    """`all` over a last axis of three, which numpy reduces slowly."""
+    """Whether all three flags along the last axis are set. Numpy's `all` is slow for so few."""
     return flags[..., 0] & flags[..., 1] & flags[..., 2]
 
 
@@ -97,7 +101,7 @@ def boundary(triangles: Ints) -> Ints:
 
 
 def components(count: int, a: Ints, b: Ints) -> Ints:
-    """For each of `count` items, the lowest item that the links from a to b connect it with."""
+    """The lowest item that the links from a to b connect with each of `count` items."""
     labels = np.arange(count)
     while (apart := a != b).any():
         a, b = a[apart], b[apart]
@@ -133,7 +137,7 @@ def renumbered(indices: Ints, count: int) -> tuple[Ints, Ints]:
 
 
 def shells_of(triangles: Ints, vertex_count: int) -> Ints:
-    """For each triangle, a number from 0 up that it shares with those connected to it."""
+    """Each triangle's shell: a number from 0 up that it shares with those connected to it."""
     labels = components(vertex_count, np.repeat(triangles[:, 0], 2), triangles[:, 1:].ravel())
     return renumbered(labels[triangles[:, 0]], vertex_count)[1]
 

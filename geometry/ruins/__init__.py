@@ -1,1 +1,1 @@
-"""What time takes from a building, as brushes to carve with, and what it leaves. In cells."""
+"""The brushes that carve a building into a ruin, and its overgrowth. Lengths are in cells."""

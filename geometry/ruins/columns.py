@@ -7,7 +7,6 @@ import numpy as np
 
 from ..core.arrays import Bools, Floats, Ints, lengths
 from ..grid.adjacency import Adjacency
-from ..town.cases import CROWN, LAYER_HEIGHT, QUAY
 
 # How far a room's wall stands inside the column, where the neighbor is lower, level or higher.
 _THICKNESS = np.array([0.12, 0.065, 0.04])
@@ -25,7 +24,7 @@ class Storeys(NamedTuple):
 
     @property
     def rank(self) -> int:
-        """Of two neighbors, the one that starts lower or else rises higher has the outer wall."""
+        """A number that is higher for the neighbor with the outer wall: lower, or else taller."""
         return self.last - 10_000 * self.first
 
 
@@ -34,14 +33,24 @@ class Column(NamedTuple):
     center: Floats
     outline: Floats  # (k, 2), counter-clockwise; every second point is in the middle of a wall
     names: Ints  # (k,), the same for a point that two columns share
-    thickness: Floats  # (k,)
+    thickness: Floats  # (k,), of the wall at each point
     floor: float
     sills: Floats  # the height of each storey's floor
     top: float
 
 
-def town_columns(adjacency: Adjacency, cells: Mapping[Any, int], shell: Any) -> list[Column]:
-    """`shell` is a BVH tree, which tells where gables and tapering have moved the walls."""
+def town_columns(
+    adjacency: Adjacency,
+    cells: Mapping[Any, int],
+    shell: Any,
+    layer_height: float,
+    quay: float,
+    crown: float,
+) -> list[Column]:
+    """A town's columns. The BVH tree `shell` tells where gables and tapering moved the walls.
+
+    `quay` and `crown` are the tops of a quay and of an arch, in layers above a cell's middle.
+    """
     storeys = dict(_lowest_runs({cell: color for cell, color in cells.items() if cell[1]}))
     ranks = np.full(len(adjacency.xy), _NOTHING)
     for (vertex,), run in storeys.items():
@@ -52,19 +61,18 @@ def town_columns(adjacency: Adjacency, cells: Mapping[Any, int], shell: Any) -> 
         edges, triangles = adjacency.spokes[vertex, slots], adjacency.fan[vertex, slots]
         center, corners = adjacency.xy[vertex], adjacency.triangles[triangles]
         midpoints = (center + adjacency.xy[adjacency.ring[vertex, slots]]) / 2
-        meetings = _meetings(
-            adjacency.xy[corners], ranks[corners] == ranks[corners].max(1)[:, None]
-        )
+        is_highest = ranks[corners] == ranks[corners].max(1)[:, None]
+        meetings = _meetings(adjacency.xy[corners], is_highest)
         outline = np.stack([midpoints, meetings], axis=1).reshape(-1, 2)
         beside = ranks[adjacency.ring[vertex, slots]]
         beside = np.column_stack([beside, np.minimum(beside, np.roll(beside, -1))]).ravel()
-        sills = (np.arange(run.first, run.last + 2) - 1 + QUAY) * LAYER_HEIGHT
-        vault = (CROWN - QUAY) * LAYER_HEIGHT + _SLAB
+        sills = (np.arange(run.first, run.last + 2) - 1 + quay) * layer_height
+        vault = (crown - quay) * layer_height + _SLAB
         columns.append(
             Column(
                 storeys=run,
                 center=center,
-                outline=_within(shell, center, outline, run.last * LAYER_HEIGHT),
+                outline=_within(shell, center, outline, run.last * layer_height),
                 names=np.column_stack([2 * edges, 2 * triangles + 1]).ravel(),
                 thickness=_THICKNESS[np.sign(beside - run.rank) + 1],
                 floor=sills[0] + (_SLAB / 3 if (vertex, run.first - 1) in cells else vault),
@@ -76,16 +84,12 @@ def town_columns(adjacency: Adjacency, cells: Mapping[Any, int], shell: Any) -> 
 
 
 def house_columns(cells: Mapping[Any, int]) -> list[Column]:
-    """Before the wobble."""
+    """A house's columns, before the wobble."""
     storeys, columns = dict(_lowest_runs(cells)), []
     for (x, y), run in storeys.items():
         halves = _SQUARE + (2 * x, 2 * y)
-        ranks = np.array(
-            [
-                storeys[place].rank if place in storeys else _NOTHING
-                for place in map(tuple, (_SQUARE + (x - 1, y - 1)).tolist())
-            ]
-        )
+        places = map(tuple, (_SQUARE + (x - 1, y - 1)).tolist())
+        ranks = np.array([storeys[at].rank if at in storeys else _NOTHING for at in places])
         ranks[::2] = np.minimum(ranks[::2], np.minimum(ranks[1::2], np.roll(ranks[1::2], 1)))
         columns.append(
             Column(

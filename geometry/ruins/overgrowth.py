@@ -12,7 +12,7 @@ from ..core.instancing import MeshLibrary
 from ..core.mesh import Mesh
 from ..core.palette import ASHLAR, BLOSSOM, LAWN, LEAVES, STONE, WOOD
 from ..core.sketch import Sketch
-from ..core.solids import spread
+from ..core.solids import spaced_apart
 from .rooms import Rooms
 
 _VARIANTS = 6
@@ -25,7 +25,7 @@ Placement = tuple[str, Any, Any, float]  # what, where, facing which way, how la
 
 
 class Overgrowth:
-    """`ruin` is a BVH tree of what still stands, and `ground` the height of the land, if any."""
+    """Scatters over a ruin, given as a BVH tree. `ground` is the height of the land, if any."""
 
     def __init__(self, ruin: Any, ground: float | None, weathering: float, seed: int) -> None:
         self._ruin, self._ground, self._weathering = ruin, ground, weathering
@@ -45,11 +45,11 @@ class Overgrowth:
         placed += self._trees(centers)
         if not placed:
             return Sketch().model()
-        kinds, shelf = _stock()
+        kinds, library = _library()
         models = np.array([kinds.index(kind) * _VARIANTS for kind, *_ in placed])
         models += self._random.integers(_VARIANTS, size=len(placed))
         rows = np.array([(*at, *facing[:2], *[size] * 3) for _, at, facing, size in placed])
-        return shelf.place(models, rows, np.zeros((len(rows), 4), np.int64))
+        return library.place(models, rows, np.zeros((len(rows), 4), np.int64))
 
     def _rubble(self, foot: Vector, outward: Vector) -> Iterator[Placement]:
         random = self._random
@@ -63,7 +63,7 @@ class Overgrowth:
                 yield "block", at, self._heading(), random.uniform(0.6, 1.2)
 
     def _ivy(self, foot: Vector, outward: Vector) -> Iterator[Placement]:
-        """It climbs from the foot of the wall's outside for as long as it finds wall."""
+        """Ivy that climbs the wall's outside from its foot, for as long as it finds wall."""
         random = self._random
         if random.random() > _IVY_CHANCE * (0.5 + self._weathering):
             return
@@ -83,7 +83,7 @@ class Overgrowth:
                 return
 
     def _bush(self, foot: Vector, outward: Vector) -> Iterator[Placement]:
-        """On top of the wall, or in its shelter."""
+        """Bushes on top of the wall, or inside it at its foot."""
         random = self._random
         if random.random() < _BUSH_CHANCE:
             at, normal, *_ = self._ruin.ray_cast(foot + outward * 0.05 - _DOWN * 300, _DOWN)
@@ -95,7 +95,7 @@ class Overgrowth:
     def _trees(self, centers: Floats) -> Iterator[Placement]:
         random = self._random
         centers = centers[random.random(len(centers)) < _TREE_CHANCE * (0.4 + self._weathering)]
-        for center in centers[spread(centers, 1.6)]:
+        for center in centers[spaced_apart(centers, 1.6)]:
             if at := self._landing(Vector(center), room=0.1):
                 yield "tree", at, self._heading(), random.uniform(1.3, 1.8)
 
@@ -115,7 +115,7 @@ class Overgrowth:
 
 
 @cache
-def _stock() -> tuple[list[str], MeshLibrary]:
+def _library() -> tuple[list[str], MeshLibrary]:
     drawings: dict[str, Callable[[Sketch, np.random.Generator], None]] = {
         "block": partial(_block, at=(0, 0, 0.03)),
         "heap": _heap,
@@ -158,9 +158,8 @@ def _ivy(sketch: Sketch, random: np.random.Generator) -> None:
 def _bush(sketch: Sketch, random: np.random.Generator) -> None:
     for index, radius in enumerate((0.1, 0.075, 0.059)):
         x, y = random.normal(0, 0.045, 2) * min(index, 1) + 0.03 * index
-        paint = (
-            BLOSSOM if index == 2 and random.random() < 0.3 else (LEAVES + 1, LAWN - 1)[index % 2]
-        )
+        is_blossom = index == 2 and random.random() < 0.3
+        paint = BLOSSOM if is_blossom else (LEAVES + 1, LAWN - 1)[index % 2]
         sketch.ball((x, y, radius * 0.5), radius, paint, stretch=0.85)
 
 

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..core.arrays import Floats, normalized, owners, ranges, starts_of
+from ..carve.ears import ring_neighbors
+from ..core.arrays import Floats, normalized, owners, ranges
 from ..core.hashing import hash01
+from ..core.mesh import Mesh
 from ..core.sketch import arched
-from ..core.solids import Triangles, extruded, fan, spread, unpinched
+from ..core.solids import extruded, fan, spaced_apart, split_pinched_vertices
 from ..core.triangles import boundary, dot, totals
 from .columns import Column
 
@@ -24,20 +26,13 @@ class Rooms:
     def __init__(self, columns: Sequence[Column]) -> None:
         self.columns = columns
         sizes = np.array([len(column.outline) for column in columns])
-        owner, rim = owners(sizes), np.arange(sizes.sum())
-        following = rim + 1
-        following[np.cumsum(sizes) - 1] = starts_of(sizes)
-        names = np.column_stack(
-            [
-                np.array([column.storeys for column in columns])[owner],
-                np.concatenate([column.names for column in columns]),
-            ]
-        )
+        owner, following = owners(sizes), ring_neighbors(sizes)[1]
+        storeys = np.array([column.storeys for column in columns])[owner]
+        names = np.column_stack([storeys, np.concatenate([column.names for column in columns])])
         _, first, same = np.unique(names, axis=0, return_index=True, return_inverse=True)
         welded = first[same.ravel()]
-        sources, self.triangles = unpinched(
-            np.column_stack([len(rim) + owner, welded, welded[following]])
-        )
+        fans = np.column_stack([len(owner) + owner, welded, welded[following]])
+        sources, self.triangles = split_pinched_vertices(fans)
         none = np.zeros(len(columns), int)
         points = np.vstack([*(c.outline for c in columns), [c.center for c in columns]])[sources]
         thickness = np.concatenate([*(c.thickness for c in columns), none])[sources]
@@ -55,13 +50,13 @@ class Rooms:
         is_middle = np.append(ranges(none, sizes) % 2, none)[sources] == 1
         self._middles = self.walls[is_middle[self.walls]]
 
-    def hollows(self, sky: float, levels: int) -> Triangles:
-        """Every room, from its floor up to `sky`."""
+    def hollows(self, sky: float, levels: int) -> Mesh:
+        """The air of every room, from its floor up to `sky`."""
         rings = np.empty((levels, len(self.points), 3))
         rings[..., :2], rings[..., 2] = self.points, np.linspace(self.floors, sky, levels)
         return extruded(rings, self.triangles)
 
-    def openings(self, seed: int) -> list[Triangles]:
+    def openings(self, seed: int) -> list[Mesh]:
         """Arches through the walls, one above the other."""
         middles = self._middles[np.argsort(hash01(seed, "opening", self._middles))]
         sills = [self.columns[owner].sills for owner in self.owners[middles]]
@@ -73,12 +68,12 @@ class Rooms:
         is_door = (storey == 0) & (draws > 1 - _DOOR_CHANCE)
         return [
             _through(_DOOR if is_door[row] else _WINDOW, feet[row], self.outward[at[row]])
-            for row in spread(centers, _OPENING_GAP)
+            for row in spaced_apart(centers, _OPENING_GAP)
             if draws[row] > _BLIND_CHANCE
         ]
 
 
-def _through(outline: Floats, foot: Floats, outward: Floats) -> Triangles:
+def _through(outline: Floats, foot: Floats, outward: Floats) -> Mesh:
     x, y = outward
     face = foot + outline @ np.array([(-y, x, 0), (0, 0, 1)])
     return extruded(face + np.outer(_OPENING_REACH, (x, y, 0))[:, None], fan(len(outline)))

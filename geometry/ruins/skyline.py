@@ -6,8 +6,9 @@ import numpy as np
 
 from ..core.arrays import Floats
 from ..core.hashing import hash01
+from ..core.mesh import Mesh
 from ..core.noise import fractal
-from ..core.solids import Triangles, extruded, lattice_triangles
+from ..core.solids import extruded, lattice_triangles
 from .columns import Column
 
 COURSE = 0.1125  # as the masonry's
@@ -23,7 +24,7 @@ _CONTRAST = 2.6
 
 def fallen(
     columns: Sequence[Column], roofed: Sequence[Column], weathering: float, seed: int, sky: float
-) -> Triangles:
+) -> Mesh:
     """The air between the skyline and `sky`. What still has its roof is spared."""
     centers = np.array([column.center for column in columns])
     axes = [_blocks(along, _BLOCK) for along in centers.T]

@@ -7,8 +7,8 @@ import bpy
 from ...geometry.core.errors import StonewrightError
 from ...scene.boss import Boss
 from ...scene.boss.rig import check_rig, rig_of
-from ...scene.boss.settings import is_boss
 from ...scene.carve.checks import check_target
+from ...scene.store.boss import is_boss
 from ...scene.store.migrations import require_readable
 from ...scene.store.root import RootSettings
 from ..common.base import Operator
@@ -28,7 +28,7 @@ def is_fighting(context: bpy.types.Context) -> bool:
     return "STONEWRIGHT_OT_fight" in context.window.modal_operators
 
 
-def why_locked(obj: Any) -> str | None:
+def why_locked(obj: bpy.types.Object) -> str | None:
     try:
         require_readable(RootSettings.of(obj))
         check_target(obj)

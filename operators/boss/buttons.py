@@ -3,11 +3,11 @@
 import bpy
 
 from ...scene.boss import Boss
-from ...scene.boss.settings import boss_settings, is_boss
+from ...scene.store.boss import BossSettings, is_boss
 from ...scene.world.placement import place
 from ..building.welcome import hide_default_cube
 from ..common.base import Operator, select_only
-from . import staging
+from . import view
 from .base import BossOperator, boss_object, why_locked
 
 
@@ -23,7 +23,7 @@ class STONEWRIGHT_OT_add_golem(Operator):
         boss = place(Boss.create_golem())
         select_only(context, boss.rig)
         if context.area and context.area.type == "VIEW_3D":
-            staging.show(context, boss)
+            view.show(context, boss)
 
 
 class STONEWRIGHT_OT_make_boss(Operator):
@@ -67,9 +67,8 @@ class STONEWRIGHT_OT_bake_fight(BossOperator):
     def disabled_reason(cls, context: bpy.types.Context) -> str | None:
         if reason := super().disabled_reason(context):
             return reason
-        return (
-            None if boss_settings(boss_object(context)).stages else "Land a blow in a fight first"
-        )
+        stages = BossSettings.of(boss_object(context)).stages
+        return None if stages else "Land a blow in a fight first"
 
     def run(self, context: bpy.types.Context) -> None:
         collection = self.boss(context).bake()

@@ -5,7 +5,7 @@ from typing import Any
 
 import bpy
 import numpy as np
-from mathutils import Matrix
+from mathutils import Matrix, Vector
 
 from ...geometry.boss import duel as rules
 from ...geometry.boss.ground import UP
@@ -49,12 +49,14 @@ class Canvas:
         self._shapes.append(overlay.polyline(self._origin + path * self._scale, color, width))
 
     def box(self, x: float, y: float, width: float, height: float, color: Color) -> None:
-        """Rounded, from its bottom left corner."""
+        """Draw a rounded box, from its bottom left corner."""
         half = np.array([width, height]) / 2
         radius, arcs = min(8.0, *half), _CIRCLE[[k + n for k in (0, 12, 24, 36) for n in _ARC]]
         self.fill((x, y) + half + _QUADRANTS * (half - radius) + arcs * radius, color)
 
-    def bar(self, x: float, y: float, width: float, height: float, *shares: Any) -> None:
+    def bar(
+        self, x: float, y: float, width: float, height: float, *shares: tuple[float, Color]
+    ) -> None:
         for share, color in ((1.0, SLOT), *shares):
             if share > 0:
                 self.box(x, y, width * share, height, color)
@@ -109,9 +111,8 @@ def draw_boss(context: bpy.types.Context, fight: Fight, trailing_health: float) 
         color = DIM if part.is_lost else GOLD if is_threat else _tint(part.health)
         canvas.bar(x, y, step - 8, 7, (part.health, color))
         label = f"{part.name[:12]} ✕" if part.is_lost else part.name[:14]
-        canvas.text(
-            label, x + step / 2 - 4, y - 14, color if is_threat or part.is_lost else WHITE, 11
-        )
+        label_color = color if is_threat or part.is_lost else WHITE
+        canvas.text(label, x + step / 2 - 4, y - 14, label_color, 11)
     if advice := _advice(fight):
         width = len(advice) * LETTER_WIDTH + 2 * MARGIN
         canvas.box(-width / 2, -height - 42, width, 31, INK)
@@ -143,28 +144,26 @@ def draw_mason(context: bpy.types.Context, fight: Fight, weapons: list[str], hel
         canvas.fill(_HEART * 11 + (left + 13 + 28 * heart, 51), color)
     for index, name in enumerate(weapons):
         x = left + HEARTS_WIDTH + index * WEAPON_WIDTH
-        canvas.box(
-            x, WEAPON_BOTTOM, WEAPON_WIDTH - 6, WEAPON_HEIGHT, CORAL if index == held else SLOT
-        )
+        color = CORAL if index == held else SLOT
+        canvas.box(x, WEAPON_BOTTOM, WEAPON_WIDTH - 6, WEAPON_HEIGHT, color)
         canvas.text(f"{index + 1}  {name[:8]}", x + WEAPON_WIDTH / 2 - 3, 45)
     canvas.text("W A S D  walk      Space  dodge      Esc  leave", -5, 18, DIM, 11)
     canvas.show()
 
 
-def weapon_at(context: bpy.types.Context, mouse: Any, count: int) -> int | None:
+def weapon_at(context: bpy.types.Context, mouse: Vector, count: int) -> int | None:
     """Which of the weapons' buttons is under the mouse."""
     x, y = (np.array(mouse) - free_space(context)[:2]) / overlay.ui_scale()
     index = int((x + (WEAPON_WIDTH * count - HEARTS_WIDTH) / 2) // WEAPON_WIDTH)
     return index if 0 <= index < count and 0 <= y - WEAPON_BOTTOM < WEAPON_HEIGHT else None
 
 
-def draw_verdict(context: bpy.types.Context, fight: Fight) -> None:
+def draw_outcome(context: bpy.types.Context, fight: Fight) -> None:
     middle, bottom, top = free_space(context)
     canvas, is_won = Canvas(middle, bottom + 0.68 * (top - bottom)), fight.outcome == "won"
     canvas.box(-190, -42, 380, 92, INK)
-    canvas.text(
-        "Reduced to rubble!" if is_won else "Flattened!", 0, 6, GOLD if is_won else CORAL, 30
-    )
+    words, color = ("Reduced to rubble!", GOLD) if is_won else ("Flattened!", CORAL)
+    canvas.text(words, 0, 6, color, 30)
     canvas.text("R  fight again      Esc  leave, to bake the fight", 0, -24, WHITE, 13)
     canvas.show()
 
@@ -190,7 +189,7 @@ def draw_ground(fight: Fight) -> None:
         _ring(duel.target, rules.BLAST * duel.world.height, RED, duel.world.height, duel.progress)
 
 
-def _ring(place: Any, radius: float, color: Color, height: float, filled: float = 0.0) -> None:
+def _ring(place: Vector, radius: float, color: Color, height: float, filled: float = 0.0) -> None:
     matrix, rim = Matrix.Translation(place + UP * 0.012 * height), _CIRCLE * radius
     discs = [_fan(rim, with_alpha(color, 0.2)), _fan(rim * filled, with_alpha(color, 0.5))]
     overlay.draw([overlay.polyline(rim, with_alpha(color, 0.3), 1.5)], matrix)

@@ -1,12 +1,13 @@
 """Adds, removes and reorders a boss's states, transitions, conditions and attacks."""
 
 from itertools import count
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import bpy
 
 from ...geometry.core.errors import StonewrightError
 from ...scene.boss import Boss
+from ...scene.store.schema import field
 from .base import BossOperator
 
 KINDS = [
@@ -28,18 +29,13 @@ class STONEWRIGHT_OT_edit_boss_list(BossOperator):
     bl_label = "Edit Boss"
     bl_options = {"UNDO", "INTERNAL"}
 
-    if TYPE_CHECKING:
-        kind: str
-        change: str
-        condition: int
-    else:
-        kind: bpy.props.EnumProperty(name="List", description="Which list", items=KINDS)
-        change: bpy.props.EnumProperty(
-            name="Change",
-            description="What to do with its chosen item",
-            items=[(change, change.title(), tip.format("item")) for change, tip in CHANGES.items()],
-        )
-        condition: bpy.props.IntProperty(name="Condition", description="Which one to remove")
+    kind: str = field("List", "Which list", items=KINDS)
+    change: str = field(
+        "Change",
+        "What to do with its chosen item",
+        items=[(change, change.title(), tip.format("item")) for change, tip in CHANGES.items()],
+    )
+    condition: int = field("Condition", "Which one to remove")
 
     @classmethod
     def description(cls, context: bpy.types.Context, properties: Any) -> str:
@@ -50,13 +46,13 @@ class STONEWRIGHT_OT_edit_boss_list(BossOperator):
         if self.kind == "CONDITION":
             self._edit_conditions(boss)
             return
-        items, field = getattr(boss.settings, f"{self.kind.lower()}s"), f"{self.kind.lower()}_index"
-        index = getattr(boss.settings, field)
+        noun = self.kind.lower()
+        items, index = getattr(boss.settings, f"{noun}s"), getattr(boss.settings, f"{noun}_index")
         if self.change == "ADD":
             self._add(boss)
             index = len(items) - 1
         elif index >= len(items):
-            raise StonewrightError(f"Choose a {self.kind.lower()} in the list first.")
+            raise StonewrightError(f"Choose a {noun} in the list first.")
         elif self.change != "REMOVE":
             place = min(max(index + (1 if self.change == "DOWN" else -1), 0), len(items) - 1)
             items.move(index, place)
@@ -65,15 +61,14 @@ class STONEWRIGHT_OT_edit_boss_list(BossOperator):
             boss.remove_state(items[index].name)
         else:
             items.remove(index)
-        setattr(boss.settings, field, min(index, len(items) - 1))
+        setattr(boss.settings, f"{noun}_index", min(index, len(items) - 1))
         if self.kind == "STATE" and not (boss.settings.hits or boss.settings.debris):
             boss.settings.state = boss.states[0].name
 
     def _add(self, boss: Boss) -> None:
         if self.kind == "STATE":
-            boss.add_state(
-                next(name for n in count(1) if (name := f"state {n}") not in boss.states)
-            )
+            names = (f"state {number}" for number in count(1))
+            boss.add_state(next(name for name in names if name not in boss.states))
         elif self.kind == "ATTACK":
             boss.add_attack(None)
         else:

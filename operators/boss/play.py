@@ -7,13 +7,13 @@ import bpy
 
 from ...geometry.boss.weapons import WEAPONS
 from ...geometry.core.errors import StonewrightError
-from ...scene.boss import Fight
+from ...scene.boss import Boss, Fight
 from ...scene.boss.blows import weapon_of
 from ...shaders.overlay import ui_scale
 from ..common.base import Result
 from ..common.modal import Hint, ModalOperator
 from ..common.viewport import is_over_gizmo, is_over_view, mouse_position
-from . import aim, hud, staging
+from . import aim, hud, view
 from .base import BossOperator
 
 NUMBER_KEYS = ("ONE", "TWO", "THREE", "FOUR", "FIVE")
@@ -50,7 +50,7 @@ class STONEWRIGHT_OT_fight(BossOperator, ModalOperator):
     bl_options = {"UNDO"}
     cursor = "CROSSHAIR"
     cancel_keys = frozenset[str]()  # Esc keeps the damage, for the bake.
-    _fight: Any = None
+    _fight: Fight | None = None
 
     def run(self, context: bpy.types.Context) -> None:
         raise StonewrightError("Fight is played in the 3D Viewport. In a script, use Fight(boss).")
@@ -61,7 +61,7 @@ class STONEWRIGHT_OT_fight(BossOperator, ModalOperator):
             bpy.ops.screen.animation_cancel(restore_frame=False)
         self._begin(context, boss, anew=boss.is_defeated)
         self.on_exit(lambda: self._fight.close())
-        self.on_exit(staging.clear_view(context))
+        self.on_exit(view.hide_overlays(context))
         self._weapons: list[Any] = [*WEAPONS, *filter(None, [boss.settings.weapon])]
         self._held = self._weapons.index("hammer")
         self._keys: set[str] = set()
@@ -105,7 +105,7 @@ class STONEWRIGHT_OT_fight(BossOperator, ModalOperator):
         return None
 
     def roll_back(self, context: bpy.types.Context) -> None:
-        """An error ends the fight as Esc does, and Blender makes no undo step for that."""
+        """Push an undo step: an error ends the fight as Esc does, but Blender makes none for it."""
         if self._fight:
             bpy.ops.ed.undo_push(message=self.bl_label)
 
@@ -121,19 +121,19 @@ class STONEWRIGHT_OT_fight(BossOperator, ModalOperator):
         hud.draw_boss(context, fight, self._trailing)
         hud.draw_mason(context, fight, names, self._held)
         if fight.outcome:
-            hud.draw_verdict(context, fight)
+            hud.draw_outcome(context, fight)
         else:
             hud.draw_cursor(self._mouse, self._pressed if self._is_slash() else None, fight.charge)
 
-    def _begin(self, context: bpy.types.Context, boss: Any, *, anew: bool) -> None:
+    def _begin(self, context: bpy.types.Context, boss: Boss, *, anew: bool) -> None:
         if anew:
             boss.reset()
         self._fight = Fight(boss)
-        staging.show(context, boss)
+        view.show(context, boss)
         self._trailing, self._due = boss.health, time.perf_counter()
 
     def _leave(self, context: bpy.types.Context) -> None:
-        """A fight without a blow is forgotten, and any other fits the scene's frame range."""
+        """Forget a fight without a blow, and fit the scene's frame range to any other."""
         fight, scene = self._fight, context.scene
         fight.close()
         if fight.boss.settings.hits:
@@ -149,20 +149,18 @@ class STONEWRIGHT_OT_fight(BossOperator, ModalOperator):
         while self._due <= now:
             self._due += seconds
             fight.step(self._steering(context))
-            staging.follow(context, fight.duel)
+            view.follow(context, fight.duel)
             health = fight.boss.health
-            self._trailing = max(
-                self._trailing - (TRAIL + self._trailing - health) * seconds, health
-            )
+            drop = (TRAIL + self._trailing - health) * seconds
+            self._trailing = max(self._trailing - drop, health)
 
     def _steering(self, context: bpy.types.Context) -> Any:
         right, forward = (sum(WALK_KEYS[key][axis] for key in self._keys) for axis in (0, 1))
-        return staging.steering(context, right, forward)
+        return view.steering(context, right, forward)
 
     def _is_slash(self) -> bool:
-        return (
-            self._pressed is not None and (self._mouse - self._pressed).length > SLASH * ui_scale()
-        )
+        pressed = self._pressed
+        return pressed is not None and (self._mouse - pressed).length > SLASH * ui_scale()
 
     def _swing(self, context: bpy.types.Context) -> None:
         obj, weapon = self._fight.boss.object, self._weapons[self._held]

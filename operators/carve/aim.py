@@ -14,7 +14,7 @@ MAX_SKIPPED = 32
 STEP_PAST = 1e-4
 
 
-class Spot(NamedTuple):
+class SurfaceHit(NamedTuple):
     """A place on an object's surface, in world space."""
 
     obj: bpy.types.Object
@@ -22,7 +22,7 @@ class Spot(NamedTuple):
     direction: Vector  # of a blow there
 
 
-def spot_under(context: bpy.types.Context, ray: Ray) -> Spot | None:
+def spot_under(context: bpy.types.Context, ray: Ray) -> SurfaceHit | None:
     """Where a ray first meets a mesh that shows in this viewport."""
     depsgraph, origin = context.evaluated_depsgraph_get(), ray.origin
     viewport: Any = context.space_data if context.area and context.area.type == "VIEW_3D" else None
@@ -37,27 +37,26 @@ def spot_under(context: bpy.types.Context, ray: Ray) -> Spot | None:
             break  # An instance, such as a town, cannot be carved but hides what is behind it.
         is_in_the_way = obj.get(CHIP_MARK) and not obj.select_get()
         if obj.type == "MESH" and obj.visible_get(viewport=viewport) and not is_in_the_way:
-            return Spot(obj, point, blow_direction(ray, normal))
+            return SurfaceHit(obj, point, blow_direction(ray, normal))
         origin = point + ray.direction * STEP_PAST * max(point.length, 1.0)
     return None
 
 
-class Skin:
+class FrozenSurface:
     """An object's surface as it is now. A drag keeps to it, and does not dig into its own marks."""
 
     def __init__(self, context: bpy.types.Context, obj: bpy.types.Object) -> None:
         self._obj, self._to_world = obj, obj.matrix_world.copy()
         self._tree: Any = BVHTree.FromObject(obj, context.evaluated_depsgraph_get())
 
-    def spot_under(self, ray: Ray) -> Spot | None:
+    def spot_under(self, ray: Ray) -> SurfaceHit | None:
         to_local = self._to_world.inverted_safe()
         turn = to_local.to_3x3()
         point, normal, *_ = self._tree.ray_cast(to_local @ ray.origin, turn @ ray.direction)
         if point is None:
             return None
-        return Spot(
-            self._obj, self._to_world @ point, blow_direction(ray, turn.transposed() @ normal)
-        )
+        direction = blow_direction(ray, turn.transposed() @ normal)
+        return SurfaceHit(self._obj, self._to_world @ point, direction)
 
 
 def share_of(obj: bpy.types.Object, percent: float) -> float:
@@ -66,6 +65,6 @@ def share_of(obj: bpy.types.Object, percent: float) -> float:
 
 
 def blow_direction(ray: Ray, normal: Vector) -> Vector:
-    """Mostly into the surface, and partly along the view, since a carved surface is rough."""
+    """A direction mostly into the surface and partly along the view, as carved faces are rough."""
     inwards = normal.normalized() * (1 if normal.dot(ray.direction) < 0 else -1)
     return (2 * inwards + ray.direction).normalized()

@@ -1,7 +1,7 @@
 """The Chisel: a click or a drag of blows, and F to size the brush."""
 
 import math
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import bpy
 from mathutils import Vector
@@ -10,13 +10,22 @@ from ...geometry.core.errors import StonewrightError
 from ...scene.carve import carve_dent
 from ...scene.carve.checks import check_target
 from ...scene.carve.debris import discard
-from ...scene.carve.settings import brush_property, carve_settings, chips_property
+from ...scene.store.carve import CarveSettings, brush_field, chips_field
+from ...scene.store.schema import Items, Schema, field
 from ..common.base import Result, select_only
 from ..common.modal import Hint, ModalOperator
 from ..common.viewport import mouse_position, ray_through
 from . import preview
-from .aim import Skin, Spot, share_of, spot_under
-from .base import FRESH, MESHES_ONLY, UNSEEN, CarveOperator, Outcome, vector_property
+from .aim import FrozenSurface, SurfaceHit, share_of, spot_under
+from .base import (
+    HIDDEN,
+    MESHES_ONLY,
+    NOT_SAVED,
+    CarveOperator,
+    Outcome,
+    distance_field,
+    vector_field,
+)
 
 SPACING = 0.4  # between the blows of a drag, in brush widths
 PIXELS_A_STEP = 4
@@ -25,10 +34,9 @@ CHIP_LIFT = 0.75  # brush widths
 PIXELS_TO_DOUBLE = 150
 
 
-class CarveBlow(bpy.types.PropertyGroup):
-    if not TYPE_CHECKING:
-        point: vector_property("Point", "Where the blow lands")
-        direction: vector_property("Direction", "The way that it travels", (0, 0, -1))
+class CarveBlow(Schema):
+    point: Vector = vector_field("Point", "Where the blow lands")
+    direction: Vector = vector_field("Direction", "The way that it travels", default=(0, 0, -1))
 
 
 class STONEWRIGHT_OT_chisel(CarveOperator):
@@ -39,30 +47,11 @@ class STONEWRIGHT_OT_chisel(CarveOperator):
     from_settings = ("brush", "pieces", "chips")
     in_redo_panel = ("brush", "size", "seed", "pieces", "chips")
 
-    if TYPE_CHECKING:
-        blows: Any
-        brush: str
-        size: float
-        seed: int
-        chips: str
-    else:
-        blows: bpy.props.CollectionProperty(
-            name="Blows", description="Where the stroke struck", type=CarveBlow, options=UNSEEN
-        )
-        brush: brush_property(options=FRESH)
-        size: bpy.props.FloatProperty(
-            name="Size",
-            description="The brush's width",
-            subtype="DISTANCE",
-            default=0.4,
-            min=1e-6,
-            step=1,
-            options=FRESH,
-        )
-        seed: bpy.props.IntProperty(
-            name="Seed", description="Turns the brush another way", min=0, options=FRESH
-        )
-        chips: chips_property(options=FRESH)
+    blows: Items[CarveBlow] = field("Blows", "Where the stroke struck", options=HIDDEN)
+    brush: str = brush_field(options=NOT_SAVED)
+    size: float = distance_field("Size", "The brush's width", default=0.4, min=1e-6, step=1)
+    seed: int = field("Seed", "Turns the brush another way", min=0, options=NOT_SAVED)
+    chips: str = chips_field(options=NOT_SAVED)
 
     _backup: Any = None
 
@@ -82,14 +71,12 @@ class STONEWRIGHT_OT_chisel(CarveOperator):
         check_target(spot.obj)
         self.adopt_settings(context)
         self.targets.add().name = spot.obj.name
-        self.size, self.seed = (
-            share_of(spot.obj, carve_settings(context.scene).size),
-            preview.seed(),
-        )
+        self.size = share_of(spot.obj, CarveSettings.of(context.scene).size)
+        self.seed = preview.seed()
         self._obj: Any = spot.obj
         self._mesh, self._backup = self._obj.data, self._obj.data.copy()
         self._outcomes: list[Outcome] = []
-        self._skin: Skin | None = None
+        self._surface: FrozenSurface | None = None
         self._add_blow(context, spot)
         hints = [Hint("Chip More", ("MOUSE_LMB_DRAG",)), Hint("Cancel", ("EVENT_ESC",))]
         self.show_hints(context, hints)
@@ -104,7 +91,7 @@ class STONEWRIGHT_OT_chisel(CarveOperator):
         bpy.data.meshes.remove(self._backup)
         self._backup = None
         select_only(context, self._obj)
-        preview.move_on(len(self.blows))
+        preview.advance_seed(len(self.blows))
         self.conclude(self._outcomes, self.chips)
         return {"FINISHED"}
 
@@ -127,14 +114,13 @@ class STONEWRIGHT_OT_chisel(CarveOperator):
         for step in range(1, steps + 1):
             ray = ray_through(context, last.lerp(pixel, step / steps))
             # Measured across the view, since the last blow has changed the depth there.
-            if (self.blows[-1].point - ray.origin).cross(
-                ray.direction
-            ).length > SPACING * self.size:
-                self._skin = self._skin or Skin(context, self._obj)
-                if spot := self._skin.spot_under(ray):
+            aside: Any = (self.blows[-1].point - ray.origin).cross(ray.direction)
+            if aside.length > SPACING * self.size:
+                self._surface = self._surface or FrozenSurface(context, self._obj)
+                if spot := self._surface.spot_under(ray):
                     self._add_blow(context, spot)
 
-    def _add_blow(self, context: bpy.types.Context, spot: Spot) -> None:
+    def _add_blow(self, context: bpy.types.Context, spot: SurfaceHit) -> None:
         blow = self.blows.add()
         blow.point, blow.direction = spot.point, spot.direction
         self._outcomes.append(self._strike(context, spot.obj, len(self.blows) - 1))
@@ -149,7 +135,7 @@ class STONEWRIGHT_OT_chisel(CarveOperator):
             brush=preview.chosen_brush(context, self.brush),
             seed=self.seed + index,
             chips=self.chips != "DELETE",
-            interior=carve_settings(context.scene).interior,
+            interior=CarveSettings.of(context.scene).interior,
         )
         return self.collect(obj, cut, -blow.direction * self.size * CHIP_LIFT)
 
@@ -169,24 +155,22 @@ class STONEWRIGHT_OT_chisel_size(ModalOperator):
         )
 
     def start(self, context: bpy.types.Context, event: bpy.types.Event) -> Result | None:
-        self._x, self._size = event.mouse_x, carve_settings(context.scene).size
+        self._x, self._size = event.mouse_x, CarveSettings.of(context.scene).size
         self._pixel = mouse_position(context, event)
         self.show_hints(context, [Hint("Confirm", ("MOUSE_LMB",)), Hint("Cancel", ("EVENT_ESC",))])
         return None
 
     def handle(self, context: bpy.types.Context, event: bpy.types.Event) -> Result | None:
-        doublings = (
-            (event.mouse_x - self._x) / PIXELS_TO_DOUBLE / context.preferences.system.ui_scale
-        )
-        carve_settings(context.scene).size = self._size * 2**doublings
+        pixels = (event.mouse_x - self._x) / context.preferences.system.ui_scale
+        CarveSettings.of(context.scene).size = self._size * 2 ** (pixels / PIXELS_TO_DOUBLE)
         is_confirmed = event.type in {"LEFTMOUSE", "RET", "F"} and event.value == "PRESS"
         return {"FINISHED"} if is_confirmed and not event.is_repeat else None
 
     def roll_back(self, context: bpy.types.Context) -> None:
-        carve_settings(context.scene).size = self._size
+        CarveSettings.of(context.scene).size = self._size
 
     def draw_screen(self, context: bpy.types.Context) -> None:
-        preview.label(f"Size {carve_settings(context.scene).size:.1f}%", self._pixel)
+        preview.label(f"Size {CarveSettings.of(context.scene).size:.1f}%", self._pixel)
 
 
-CLASSES = (CarveBlow, STONEWRIGHT_OT_chisel, STONEWRIGHT_OT_chisel_size)
+CLASSES = (STONEWRIGHT_OT_chisel, STONEWRIGHT_OT_chisel_size)

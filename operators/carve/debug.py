@@ -5,7 +5,7 @@ from itertools import combinations
 import bpy
 
 from ...scene.carve import Cut
-from ...scene.carve.settings import carve_settings
+from ...scene.store.carve import CarveSettings
 from ...shaders import overlay
 
 CELL_COLOR = (0.25, 0.7, 1.0, 0.55)
@@ -28,7 +28,7 @@ def summary() -> str:
 
 
 def _draw(context: bpy.types.Context) -> None:
-    if _last and carve_settings(context.scene).show_debug:
+    if _last and CarveSettings.of(context.scene).show_debug:
         (cut,) = _last
         cells = overlay.lines(cut.cells[:, BOX_EDGES].reshape(-1, 2, 3), CELL_COLOR, 1.0)
         crossings = overlay.points(cut.segments[:, 0], overlay.RED, 5.0)

@@ -11,7 +11,7 @@ from ...shaders import overlay
 from ..common.base import Result
 from ..common.modal import Hint
 from ..common.viewport import Ray, mouse_position, ray_through
-from .aim import Spot, spot_under
+from .aim import SurfaceHit, spot_under
 from .base import MESHES_ONLY, CarveOperator
 
 SAMPLES = 48
@@ -25,13 +25,15 @@ HINTS = (
 
 
 class LineOperator(CarveOperator):
-    """Subclasses write `aim`, which fills in the properties, and `run`."""
+    """A tool that cuts along a dragged line. Subclasses write `aim` and `run`."""
 
     cursor = "KNIFE"
     hints: tuple[Hint, ...] = HINTS
 
-    def aim(self, context: bpy.types.Context, first: Ray, last: Ray, spots: list[Spot]) -> None:
-        """`spots` are where the line passes over meshes, in order. There is at least one."""
+    def aim(
+        self, context: bpy.types.Context, first: Ray, last: Ray, spots: list[SurfaceHit]
+    ) -> None:
+        """Fill in the properties. The line passes over `spots`, one or more, in their order."""
         raise NotImplementedError
 
     def start(self, context: bpy.types.Context, event: bpy.types.Event) -> Result | None:
@@ -69,7 +71,7 @@ class LineOperator(CarveOperator):
         )
 
 
-def meant_by(spots: list[Spot]) -> list[bpy.types.Object]:
+def targets_under(spots: list[SurfaceHit]) -> list[bpy.types.Object]:
     """The selected objects under a line, the most crossed first, or else the one at its middle."""
     crossed = [obj for obj, _ in Counter(spot.obj for spot in spots).most_common()]
     return [obj for obj in crossed if obj.select_get()] or [spots[len(spots) // 2].obj]

@@ -1,17 +1,17 @@
 """The Chisel's brush, shown where the next blow would land."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import bpy
 import numpy as np
 from mathutils import Vector
 
-from ...geometry.carve import Brush, shapes
+from ...geometry.carve import shapes
+from ...geometry.carve.brush import Brush
 from ...geometry.core.errors import StonewrightError
 from ...geometry.core.triangles import NEXT
 from ...scene.carve.brushes import dent_brush
-from ...scene.carve.settings import carve_settings
+from ...scene.store.carve import CarveSettings
 from ...shaders import overlay
 from ..common.base import Operator, Result
 from ..common.viewport import mouse_ray
@@ -23,16 +23,16 @@ LABEL_LIFT = 24  # interface pixels
 
 
 @dataclass
-class _State:
-    """Nothing here refers to Blender's data, so undo and deletion cannot leave it stale."""
+class _Hover:
+    """The spot under the mouse. It refers to no Blender data, so undo cannot leave it stale."""
 
     point: Vector | None = None
-    direction: Any = None
+    direction: Vector | None = None
     one_percent: float = 0.0  # of the object under the mouse
     seed: int = 0
 
 
-_state = _State()
+_hover = _Hover()
 _overlays: list[overlay.Overlay] = []
 
 
@@ -45,60 +45,61 @@ class STONEWRIGHT_OT_chisel_hover(Operator):
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Result:
         spot = spot_under(context, mouse_ray(context, event))
-        if spot or _state.point:
+        if spot or _hover.point:
             context.area.tag_redraw()
-        _state.point = None
+        _hover.point = None
         if spot:
-            _state.point, _state.direction = spot.point, spot.direction
-            _state.one_percent = share_of(spot.obj, 1)
+            _hover.point, _hover.direction = spot.point, spot.direction
+            _hover.one_percent = share_of(spot.obj, 1)
         return {"PASS_THROUGH"}
 
     def run(self, context: bpy.types.Context) -> None:
-        _state.point = None
+        _hover.point = None
 
 
 def seed() -> int:
     """The seed of the next blow."""
-    _state.point = None
-    return _state.seed
+    _hover.point = None
+    return _hover.seed
 
 
-def move_on(blows: int) -> None:
-    _state.seed += blows
+def advance_seed(blows: int) -> None:
+    _hover.seed += blows
 
 
-def chosen_brush(context: bpy.types.Context, name: str) -> Any:
+def chosen_brush(context: bpy.types.Context, name: str) -> str | bpy.types.Object:
     """An item of the Brush menu, as `carve_dent` takes it."""
     if name != "OBJECT":
         return name.lower()
-    if obj := carve_settings(context.scene).brush_object:
+    if obj := CarveSettings.of(context.scene).brush_object:
         return obj
     raise StonewrightError("No object is chosen as the brush. Pick one in the Carve panel.")
 
 
 def previewed_brush(context: bpy.types.Context) -> Brush | None:
     """The brush in world space, as the next blow would place it."""
-    settings = carve_settings(context.scene)
-    if _state.point is None:
+    settings = CarveSettings.of(context.scene)
+    if _hover.point is None:
         return None
     try:
-        brush, _ = dent_brush(chosen_brush(context, settings.brush), None, _state.seed, quick=True)
+        brush, _ = dent_brush(chosen_brush(context, settings.brush), None, _hover.seed, quick=True)
     except StonewrightError:
         return None  # A click says why.
-    point, direction = np.array(_state.point), np.array(_state.direction)
-    radius = settings.size * _state.one_percent / 2
-    return brush.placed(shapes.strike(point, direction, radius, _state.seed))
+    point, direction = np.array(_hover.point), np.array(_hover.direction)
+    radius = settings.size * _hover.one_percent / 2
+    return brush.placed(shapes.blow_matrix(point, direction, radius, _hover.seed))
 
 
 def draw_brush(brush: Brush) -> None:
-    """Clearly where it stands out of the surface, and faintly where it is sunk."""
-    corners = brush.points[brush.triangles]
-    edges = np.stack([corners, corners[:, NEXT]], axis=2)[
-        brush.triangles < brush.triangles[:, NEXT]
-    ]
+    """Draw a brush: clearly where it stands out of the surface, and faintly where it is sunk."""
+    corners, is_ascending = (
+        brush.points[brush.triangles],
+        brush.triangles < brush.triangles[:, NEXT],
+    )
+    edges = np.stack([corners, corners[:, NEXT]], axis=2)[is_ascending]
     overlay.draw([overlay.lines(edges, overlay.with_alpha(TINT, 0.3), 1.0)])
-    skin = overlay.faces(corners, overlay.with_alpha(TINT, 0.22))
-    overlay.draw([skin, overlay.lines(edges, overlay.with_alpha(TINT, 0.9), 1.2)], on_top=False)
+    fill = overlay.faces(corners, overlay.with_alpha(TINT, 0.22))
+    overlay.draw([fill, overlay.lines(edges, overlay.with_alpha(TINT, 0.9), 1.2)], on_top=False)
 
 
 def label(words: str, pixel: Vector) -> None:
@@ -106,7 +107,7 @@ def label(words: str, pixel: Vector) -> None:
 
 
 def _draw(context: bpy.types.Context) -> None:
-    if _state.point is None or context.mode != "OBJECT":
+    if _hover.point is None or context.mode != "OBJECT":
         return
     tool = context.workspace.tools.from_space_view3d_mode("OBJECT")
     if tool and tool.idname == TOOL_ID and (brush := previewed_brush(context)):
@@ -118,7 +119,7 @@ def register() -> None:
 
 
 def unregister() -> None:
-    _state.point = None
+    _hover.point = None
     _overlays.pop().remove()
 
 

@@ -1,7 +1,7 @@
 """The Sword: a wedge along a dragged line."""
 
 from math import degrees, radians
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import bpy
 import numpy as np
@@ -9,14 +9,14 @@ from mathutils import Vector
 
 from ...geometry.carve import shapes
 from ...scene.carve import carve_wedge
-from ...scene.carve.settings import angle_property, carve_settings, chips_property
+from ...scene.store.carve import CarveSettings, angle_field, chips_field
 from ..common.base import Result, select_only
 from ..common.modal import Hint
 from ..common.viewport import Ray
 from . import preview
-from .aim import Spot, share_of
-from .base import FRESH, vector_property
-from .line import HINTS, LineOperator, meant_by, plane_normal
+from .aim import SurfaceHit, share_of
+from .base import NOT_SAVED, distance_field, vector_field
+from .line import HINTS, LineOperator, plane_normal, targets_under
 
 DEPTH_KEYS = {"UP_ARROW": 1.2, "DOWN_ARROW": 1 / 1.2}
 ANGLE_KEYS = {"RIGHT_ARROW": radians(5), "LEFT_ARROW": radians(-5)}
@@ -38,36 +38,15 @@ class STONEWRIGHT_OT_sword(LineOperator):
         Hint("Angle", ("EVENT_LEFT_ARROW", "EVENT_RIGHT_ARROW")),
     )
 
-    if TYPE_CHECKING:
-        point: Vector
-        direction: Vector
-        edge: Vector
-        depth: float
-        length: float
-        angle: float
-        chips: str
-    else:
-        point: vector_property("Point", "Where the middle of the blade lands")
-        direction: vector_property("Direction", "The way that the blade travels", (0, 0, -1))
-        edge: vector_property("Edge", "The way that its cutting edge runs", (1, 0, 0))
-        depth: bpy.props.FloatProperty(
-            name="Depth",
-            description="How deep the blade cuts",
-            subtype="DISTANCE",
-            default=0.5,
-            min=1e-6,
-            step=1,
-            options=FRESH,
-        )
-        length: bpy.props.FloatProperty(
-            name="Length",
-            description="The length of the blade; zero for no limit",
-            subtype="DISTANCE",
-            min=0.0,
-            options=FRESH,
-        )
-        angle: angle_property(options=FRESH)
-        chips: chips_property(options=FRESH)
+    point: Vector = vector_field("Point", "Where the middle of the blade lands")
+    direction: Vector = vector_field(
+        "Direction", "The way that the blade travels", default=(0, 0, -1)
+    )
+    edge: Vector = vector_field("Edge", "The way that its cutting edge runs", default=(1, 0, 0))
+    depth: float = distance_field("Depth", "How deep the blade cuts", default=0.5, min=1e-6, step=1)
+    length: float = distance_field("Length", "The length of the blade; zero for no limit", min=0)
+    angle: float = angle_field(options=NOT_SAVED)
+    chips: str = chips_field(options=NOT_SAVED)
 
     def run(self, context: bpy.types.Context) -> None:
         self.adopt_settings(context)
@@ -81,7 +60,7 @@ class STONEWRIGHT_OT_sword(LineOperator):
             angle=self.angle,
             length=self.length or None,
             chips=self.chips != "DELETE",
-            interior=carve_settings(context.scene).interior,
+            interior=CarveSettings.of(context.scene).interior,
         )
         lift = -self.direction.normalized() * self.depth * CHIP_LIFT
         select_only(context, obj)
@@ -89,15 +68,17 @@ class STONEWRIGHT_OT_sword(LineOperator):
 
     def handle(self, context: bpy.types.Context, event: bpy.types.Event) -> Result | None:
         if event.value == "PRESS" and event.type in DEPTH_KEYS | ANGLE_KEYS:
-            settings = carve_settings(context.scene)
+            settings = CarveSettings.of(context.scene)
             settings.depth *= DEPTH_KEYS.get(event.type, 1.0)
             settings.angle += ANGLE_KEYS.get(event.type, 0.0)
             self.angle = settings.angle
         return super().handle(context, event)
 
-    def aim(self, context: bpy.types.Context, first: Ray, last: Ray, spots: list[Spot]) -> None:
-        """The blade lies along the surface under the line, and sinks from its highest point."""
-        obj = meant_by(spots)[0]
+    def aim(
+        self, context: bpy.types.Context, first: Ray, last: Ray, spots: list[SurfaceHit]
+    ) -> None:
+        """Lay the blade along the surface under the line, to sink from its highest point."""
+        obj = targets_under(spots)[0]
         points = [spot.point for spot in spots if spot.obj == obj]
         normal = plane_normal(first, last, points[0])
         view = (first.direction + last.direction).normalized()
@@ -115,22 +96,18 @@ class STONEWRIGHT_OT_sword(LineOperator):
         self.targets.add().name = obj.name
         self.point, self.direction, self.edge = top + edge * (start + end) / 2, direction, edge
         self.length = abs(end - start)
-        self.depth = share_of(obj, carve_settings(context.scene).depth)
+        self.depth = share_of(obj, CarveSettings.of(context.scene).depth)
 
     def draw_view(self, context: bpy.types.Context) -> None:
         if self.targets and self.length:
-            tip, direction = (
-                np.array(self.point + self.direction * self.depth),
-                np.array(self.direction),
-            )
-            edge = np.array(self.edge)
-            preview.draw_brush(
-                shapes.wedge(tip, direction, edge, self.depth, self.angle, self.length)
-            )
+            tip = self.point + self.direction * self.depth
+            tip, direction, edge = np.array([tip, self.direction, self.edge])
+            blade = shapes.wedge(tip, direction, edge, self.depth, self.angle, self.length)
+            preview.draw_brush(blade)
 
     def draw_screen(self, context: bpy.types.Context) -> None:
         super().draw_screen(context)
-        depth = carve_settings(context.scene).depth
+        depth = CarveSettings.of(context.scene).depth
         preview.label(f"Depth {depth:.0f}%   Angle {degrees(self.angle):.0f}°", self.line[1])
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from ...scene.carve.settings import carve_settings
+from ...scene.store.carve import CarveSettings
 from .preview import TOOL_ID
 
 CLICK = {"type": "LEFTMOUSE", "value": "PRESS"}
@@ -30,7 +30,7 @@ class ChiselTool(CarveTool):
 
     @staticmethod
     def draw_settings(context: bpy.types.Context, layout: Any, tool: Any) -> None:
-        settings = carve_settings(context.scene)
+        settings = CarveSettings.of(context.scene)
         layout.prop(settings, "brush")
         if settings.brush == "OBJECT":
             layout.prop(settings, "brush_object", text="Object")
@@ -47,7 +47,7 @@ class SwordTool(CarveTool):
     @staticmethod
     def draw_settings(context: bpy.types.Context, layout: Any, tool: Any) -> None:
         for name in ("depth", "angle"):
-            layout.prop(carve_settings(context.scene), name)
+            layout.prop(CarveSettings.of(context.scene), name)
 
 
 class SliceTool(CarveTool):
@@ -59,7 +59,7 @@ class SliceTool(CarveTool):
 
     @staticmethod
     def draw_settings(context: bpy.types.Context, layout: Any, tool: Any) -> None:
-        layout.prop(carve_settings(context.scene), "in_two")
+        layout.prop(CarveSettings.of(context.scene), "in_two")
 
 
 TOOLS = (ChiselTool, SwordTool, SliceTool)

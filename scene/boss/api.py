@@ -7,25 +7,26 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...geometry.boss import minds, moves
+from ...geometry.boss import moves, presets
 from ...geometry.core.errors import StonewrightError
 from ...shaders.golem import paint
 from ..carve import Cut
 from ..carve.checks import check_target
 from ..common import arguments
-from ..kits.workbench import role_of
+from ..common.meshes import make_single_user
+from ..store.boss import KIND, BossSettings, is_boss
+from ..store.kits import role_of
 from ..store.wrapper import make_root, require_registered
-from . import blows, debris, golem, health, mind, undoing
+from . import blows, debris, golem, health, resetting, state_machine
 from .bake import bake
-from .course import MAX_FRAMES, Course
-from .editing import Editable
-from .grounds import world_around
+from .editing import StateMachineEditor
+from .ground import world_around
+from .recorder import MAX_FRAMES, FightRecorder
 from .rig import check_rig, frame_rate, rig_of
-from .settings import KIND, boss_settings, is_boss
-from .shower import Shower, place
+from .simulation import DebrisSimulation, place
 
 
-class Boss(Editable):
+class Boss(StateMachineEditor):
     """A mesh that is carved away blow by blow, and changes state as it goes."""
 
     KIND = KIND
@@ -43,7 +44,7 @@ class Boss(Editable):
                 f"'{obj.name}' belongs to a kit, which may replace it. Join it into another mesh."
             )
         names = _part_names(obj, parts)
-        found = health.survey(obj, names or [health.ONLY_PART])
+        found = health.measure(obj, names or [health.ONLY_PART])
         used = [name for name, share in zip(names, found.shares[1:], strict=False) if share]
         if parts is not None and used != names:
             empty = next(name for name in names if name not in used)
@@ -51,14 +52,13 @@ class Boss(Editable):
                 f"The part {empty!r} has no vertex of its own. Assign some, or leave it out."
             )
         if used != names:
-            found = health.survey(obj, used or [health.ONLY_PART])
-        if obj.data.users - obj.data.use_fake_user > 1:
-            obj.data = obj.data.copy()
+            found = health.measure(obj, used or [health.ONLY_PART])
+        make_single_user(obj)
         obj.property_unset("stonewright_boss")
         make_root(obj, KIND)
-        health.make_whole(obj, used or [health.ONLY_PART], found)
-        mind.write_mind(boss_settings(obj), minds.DEFAULT, {})
-        undoing.start(obj)
+        health.reset_health(obj, used or [health.ONLY_PART], found)
+        state_machine.write_preset(BossSettings.of(obj), presets.DEFAULT, {})
+        resetting.start(obj)
         return cls(obj)
 
     @classmethod
@@ -70,10 +70,10 @@ class Boss(Editable):
         boss.rig.location = location
         settings, actions = boss.settings, golem.actions(boss.rig)
         settings.interior = paint("Heartstone")
-        mind.write_mind(settings, minds.GOLEM, actions)
+        state_machine.write_preset(settings, presets.GOLEM, actions)
         for move, (part, _) in moves.ATTACKS.items():
             boss.add_attack(actions[move], part=part, is_last_resort=part == "torso")
-        undoing.start(boss.object)
+        resetting.start(boss.object)
         bpy.context.view_layer.update()
         return boss
 
@@ -99,7 +99,7 @@ class Boss(Editable):
 
     @property
     def state(self) -> str:
-        return mind.present_state(self.settings).name if self.settings.states else ""
+        return self.settings.present_state.name if self.settings.states else ""
 
     @property
     def is_defeated(self) -> bool:
@@ -129,24 +129,24 @@ class Boss(Editable):
         obj = self.object
         if frame is not None and not _is_whole(frame):
             raise StonewrightError(f"The frame is {frame!r:.60}. Give a whole number, or None.")
-        course, rubble = Course(obj, records=frame is not None), []
+        recorder, rubble = FightRecorder(obj, records=frame is not None), []
         blow = blows.aim(obj, point, direction, weapon, size, edge)
-        if frame is not None and not course.is_over:
-            course.check_frame(frame := int(frame))
-            rubble = course.wait(frame)
-        cut = course.strike(blow, frame)
+        if frame is not None and not recorder.is_over:
+            recorder.check_frame(frame := int(frame))
+            rubble = recorder.wait(frame)
+        cut = recorder.strike(blow, frame)
         cut.pieces += rubble
-        course.announce()
+        recorder.notify()
         return cut
 
     def advance(self, seconds: float) -> None:
         """Let time pass for the state machine."""
         fps = frame_rate()
         until = self.settings.clock + arguments.in_range(seconds, "time", 0, MAX_FRAMES / fps) * fps
-        course = Course(self.object)
-        course.check_frame(until)
-        course.wait(until)
-        course.announce()
+        recorder = FightRecorder(self.object)
+        recorder.check_frame(until)
+        recorder.wait(until)
+        recorder.notify()
 
     def settle(self) -> None:
         """Let the debris drop onto whatever ground lies under it."""
@@ -154,19 +154,18 @@ class Boss(Editable):
             return
         obj, (feet, height) = self.object, health.stance_of(self.object)
         world = world_around(np.array([stone.location for stone in stones]), height, feet[2])
-        shower = Shower(obj, debris.debris_of(obj), world, place)
+        simulation = DebrisSimulation(obj, debris.debris_of(obj), world, place)
         for stone in stones:
-            stone.location.z = max(
-                stone.location.z, world.ground.below(stone.location, height / 3)[0].z
-            )
-            shower.drop(stone, stone.matrix_basis)
-        shower.finish()
+            ground = world.ground.below(stone.location, height / 3)[0]
+            stone.location.z = max(stone.location.z, ground.z)
+            simulation.drop(stone, stone.matrix_basis)
+        simulation.finish()
 
     def subscribe(self, listener: Callable[[str, str], object]) -> Callable[[], None]:
         """Have `listener(old, new)` called at each change of state. Returns a call that ends it."""
         if not callable(listener):
             raise StonewrightError(f"{listener!r:.60} cannot be called. Give a function(old, new).")
-        return mind.listen(self.object, listener)
+        return state_machine.listen(self.object, listener)
 
     def bake(self) -> bpy.types.Collection:
         """Turn the recorded hits into an ordinary animation, which stands in for the boss."""
@@ -178,13 +177,13 @@ class Boss(Editable):
         obj, old = self.object, self.state
         check_target(obj)
         check_rig(obj)
-        mind.checked(self.settings)
-        undoing.restore(obj)
+        state_machine.checked(self.settings)
+        resetting.restore(obj)
         bpy.context.view_layer.update()
-        mind.announce(obj, [(old, self.state)] * (old != self.state))
+        state_machine.notify(obj, [(old, self.state)] * (old != self.state))
 
 
-def _is_whole(number: Any) -> bool:
+def _is_whole(number: object) -> bool:
     return isinstance(number, Integral) or (isinstance(number, float) and number.is_integer())
 
 

@@ -16,26 +16,26 @@ from mathutils import Matrix
 
 from ...geometry.core.errors import StonewrightError
 from ..common.keyframes import Keys
-from . import debris, health, undoing
-from .grounds import world_around
+from ..store.boss import BossSettings
+from . import debris, health, resetting
+from .ground import world_around
 from .rig import at_frame, check_rig, rig_of
-from .settings import boss_settings
-from .shower import Shower
+from .simulation import DebrisSimulation
 
-GONE = Matrix.Scale(0, 4)
+ZERO_SCALE = Matrix.Scale(0, 4)
 # Exporters invert a bone's matrix, so a bone cannot shrink to exactly nothing.
-SPECK = 1e-5
+MIN_BONE_SCALE = 1e-5
 PAUSE = 0.5  # seconds, after the last stone has settled
 
 
-def bake(obj: Any) -> Any:
-    settings, scene = boss_settings(obj), bpy.context.scene
+def bake(obj: bpy.types.Object) -> Any:
+    settings, scene = BossSettings.of(obj), bpy.context.scene
     check_rig(obj)
     if not settings.stages:
         raise StonewrightError(
             f"'{obj.name}' has no recorded hit. Fight it first, or give its hits a frame."
         )
-    undoing.show_bake(obj, False, keep=False)
+    resetting.show_bake(obj, False, keep=False)
     collection = bpy.data.collections.new(f"{obj.name} Fight")
     first = min(scene.frame_start, settings.stages[0].until - 1)
     last = max(_bake_debris(obj, collection, first), int(settings.clock))
@@ -43,35 +43,35 @@ def bake(obj: Any) -> Any:
     scene.collection.children.link(collection)
     scene.frame_end = max(scene.frame_end, last)
     settings.bake = collection
-    undoing.show_bake(obj, True)
+    resetting.show_bake(obj, True)
     return collection
 
 
-def _bake_debris(obj: Any, collection: Any, first: int) -> int:
-    """Returns the frame in which all is still."""
-    settings = boss_settings(obj)
+def _bake_debris(obj: bpy.types.Object, collection: bpy.types.Collection, first: int) -> int:
+    """Key the pieces, chips and dust, and give the frame in which all is still."""
+    settings = BossSettings.of(obj)
     events, keys = defaultdict(list), defaultdict[Any, Keys](Keys)
     for event in settings.events:
         events[event.frame].append(event)
     places = np.array([event.matrix.translation for event in settings.events])
     world = world_around(places, health.stance_of(obj)[1], settings.floor)
 
-    def key(each: Any, matrix: Any, is_new: bool) -> None:
+    def key(each: Any, matrix: Matrix, is_new: bool) -> None:
         if each not in keys:
-            keys[each].add_matrix(first, Matrix.Translation(matrix.translation) @ GONE)
+            keys[each].add_matrix(first, Matrix.Translation(matrix.translation) @ ZERO_SCALE)
         keys[each].add_matrix(frame, matrix, jumps=is_new)
 
-    shower, last_event = Shower(obj, collection, world, key), max(events)
+    simulation, last_event = DebrisSimulation(obj, collection, world, key), max(events)
     for frame in count(min(events)):
-        shower.step()
+        simulation.step()
         for event in events.get(frame, ()):
             if event.mesh:
-                piece = _stand_in(obj, event.mesh, collection, "piece", event.mesh.name)
+                piece = _copy_with_mesh(obj, event.mesh, collection, "piece", event.mesh.name)
                 debris.unrig(piece)
-                shower.drop(piece, event.matrix, event.velocity, event.spin)
+                simulation.drop(piece, event.matrix, event.velocity, event.spin)
             elif event.dust_size:
-                shower.burst(event)
-        if frame >= last_event and not shower.is_moving:
+                simulation.burst(event)
+        if frame >= last_event and not simulation.is_moving:
             break
     for each, recorded in keys.items():
         recorded.write(each, each.name)
@@ -79,7 +79,7 @@ def _bake_debris(obj: Any, collection: Any, first: int) -> int:
 
 
 def _bake_body(obj: Any, collection: Any, first: int, last: int) -> None:
-    settings, scene, rig = boss_settings(obj), bpy.context.scene, rig_of(obj)
+    settings, scene, rig = BossSettings.of(obj), bpy.context.scene, rig_of(obj)
     meshes = [stage.mesh for stage in settings.stages] + [obj.data.copy()]
     spans = pairwise([first, *(stage.until for stage in settings.stages), last + 1])
     masons = {mason: Keys() for mason in debris.with_role(debris.owned(obj, "debris"), "mason")}
@@ -87,7 +87,7 @@ def _bake_body(obj: Any, collection: Any, first: int, last: int) -> None:
     with at_frame(scene.frame_current + 1):
         for number, (mesh, (start, end)) in enumerate(zip(meshes, spans, strict=True)):
             keys = Keys()
-            _vanish(keys, first, skeleton)
+            _key_hidden(keys, first, skeleton)
             for frame in range(start, end):
                 scene.frame_set(frame)
                 for prefix, matrix in _pose_of(obj, skeleton):
@@ -95,9 +95,11 @@ def _bake_body(obj: Any, collection: Any, first: int, last: int) -> None:
                 for mason, steps in masons.items():
                     steps.add_matrix(frame, mason.matrix_world)
             if end <= last:
-                _vanish(keys, end, skeleton)
+                _key_hidden(keys, end, skeleton)
             if mesh and mesh.polygons:
-                body = _stand_in(obj, mesh, collection, "stage", f"{obj.name} Stage {number:03}")
+                body = _copy_with_mesh(
+                    obj, mesh, collection, "stage", f"{obj.name} Stage {number:03}"
+                )
                 shown = Keys() if skeleton else keys
                 for frame, is_hidden in ((first, True), (start, False), (end, end <= last)):
                     for path in ("hide_viewport", "hide_render"):
@@ -110,7 +112,7 @@ def _bake_body(obj: Any, collection: Any, first: int, last: int) -> None:
     debris.remove([], meshes[-1], skeleton)
 
 
-def _pose_of(obj: Any, skeleton: Any) -> Iterator[tuple[str, Any]]:
+def _pose_of(obj: bpy.types.Object, skeleton: Any) -> Iterator[tuple[str, Any]]:
     """The matrices that give a plain copy the boss's pose, whatever constraints made it."""
     rig = rig_of(obj)
     if skeleton is None:
@@ -125,7 +127,7 @@ def _pose_of(obj: Any, skeleton: Any) -> Iterator[tuple[str, Any]]:
         yield _prefix(bone), rest.inverted_safe() @ pose.matrix
 
 
-def _vanish(keys: Keys, frame: int, skeleton: Any) -> None:
+def _key_hidden(keys: Keys, frame: int, skeleton: Any) -> None:
     if skeleton is None:
         keys.add(frame, "scale", (0, 0, 0), jumps=True)
         return
@@ -133,14 +135,19 @@ def _vanish(keys: Keys, frame: int, skeleton: Any) -> None:
     for bone in roots:
         place = bone.matrix_local.inverted() @ roots[0].head_local
         keys.add(frame, _prefix(bone) + "location", place, jumps=True)
-        keys.add(frame, _prefix(bone) + "scale", (SPECK, SPECK, SPECK), jumps=True)
+        keys.add(
+            frame,
+            _prefix(bone) + "scale",
+            (MIN_BONE_SCALE, MIN_BONE_SCALE, MIN_BONE_SCALE),
+            jumps=True,
+        )
 
 
 def _prefix(bone: Any) -> str:
     return f'pose.bones["{bpy.utils.escape_identifier(bone.name)}"].'
 
 
-def _plain_skeleton(rig: Any) -> Any:
+def _plain_skeleton(rig: bpy.types.Object) -> Any:
     """The rig's bones, each following its parent fully."""
     skeleton = rig.data.copy()
     for bone in skeleton.bones:
@@ -161,10 +168,10 @@ def _rig_for(body: Any, obj: Any, skeleton: Any, collection: Any) -> Any:
     return copy
 
 
-def _stand_in(obj: Any, mesh: Any, collection: Any, role: str, name: str) -> Any:
+def _copy_with_mesh(obj: bpy.types.Object, mesh: Any, collection: Any, role: str, name: str) -> Any:
     """A copy of the boss's object, with its modifiers, that shows another mesh."""
     copy = obj.copy()
-    debris.disown(copy, role)
+    debris.make_ordinary(copy, role)
     copy.data, copy.name = mesh, name
     collection.objects.link(copy)
     return copy

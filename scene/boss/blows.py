@@ -1,18 +1,18 @@
-"""From what a script or a player asks for to the shape that comes out of the boss."""
+"""Turns the weapon and aim that a script or a player gives into a placed brush."""
 
 from typing import Any, NamedTuple
 
 import bpy
-import numpy as np
 
 from ...geometry.boss import weapons
-from ...geometry.carve import Brush, shapes
+from ...geometry.carve import shapes
+from ...geometry.carve.brush import Brush
 from ...geometry.core.arrays import Floats
 from ...geometry.core.errors import StonewrightError
 from ..carve import checks
 from ..carve.brushes import dent_brush
-from .health import bulk_of
-from .settings import boss_settings
+from ..store.boss import BossSettings
+from .health import cube_side
 
 
 class Blow(NamedTuple):
@@ -22,7 +22,7 @@ class Blow(NamedTuple):
     placement: Floats  # from the brush's space to the world
 
 
-def weapon_of(weapon: Any) -> weapons.Weapon:
+def weapon_of(weapon: object) -> weapons.Weapon:
     if isinstance(weapon, bpy.types.Object):
         return weapons.OWN_WEAPON
     if not isinstance(weapon, str) or weapon not in weapons.WEAPONS:
@@ -34,7 +34,7 @@ def weapon_of(weapon: Any) -> weapons.Weapon:
 
 
 def usual_size(obj: Any, weapon: Any) -> float:
-    return weapon_of(weapon).size * bulk_of(obj)
+    return weapon_of(weapon).size * cube_side(obj)
 
 
 def aim(obj: Any, point: Any, direction: Any, weapon: Any, size: Any, edge: Any) -> Blow:
@@ -45,16 +45,14 @@ def aim(obj: Any, point: Any, direction: Any, weapon: Any, size: Any, edge: Any)
     if kind.is_blade:
         edge = weapons.level_edge(direction) if edge is None else edge
         checks.check_across(edge, direction)
-        placement: Floats = np.eye(4)
-        placement[:3, 3] = point
-        return Blow(point, direction, weapons.blade(kind, direction, edge, size), placement)
-    seed = boss_settings(obj).hits
-    brush = (
-        weapons.hammer(seed % shapes.VARIANTS)
-        if weapon == "hammer"
-        else dent_brush(weapon, obj, seed)[0]
-    )
-    placement = shapes.strike(point, direction, size / 2, seed)
+        blade = weapons.blade(kind, direction, edge, size)
+        return Blow(point, direction, blade, shapes.translation(point))
+    seed = BossSettings.of(obj).hits
+    if weapon == "hammer":
+        brush = weapons.hammer(seed % shapes.VARIANTS)
+    else:
+        brush, _ = dent_brush(weapon, obj, seed)
+    placement = shapes.blow_matrix(point, direction, size / 2, seed)
     if edge is not None and abs(edge @ direction) < 1 - 1e-8:
-        placement[:3, :3] = shapes.frame(-direction, edge) * size / 2
+        placement[:3, :3] = shapes.basis(-direction, edge) * size / 2
     return Blow(point, direction, brush, placement)

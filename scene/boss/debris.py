@@ -1,8 +1,9 @@
 """What comes off a boss: where it is kept, how much of it, and how a piece leaves the rig."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from random import Random
 from typing import Any
 
@@ -10,70 +11,83 @@ import bpy
 import numpy as np
 from mathutils import Matrix, Vector
 
-from ...geometry.boss.spray import any_way
-from ...geometry.carve import Model
+from ...geometry.boss.particles import random_direction
 from ...geometry.core.arrays import lengths
 from ...geometry.core.errors import StonewrightError, StonewrightWarning
+from ...geometry.core.mesh import Mesh
 from ...geometry.core.triangles import normals_of
 from ...shaders.marble import GRAIN_OFFSET
 from ..carve import slice_plane
-from ..carve.models import Keep, write_model
+from ..carve.mesh_data import KeptWeights, write_mesh
 from ..carve.transforms import world_matrix
 from ..common.meshes import read_attribute, read_triangles, write_attribute
+from ..store.boss import BossSettings
 from .rig import POSING, posed_points
-from .settings import boss_settings
+from .stone_meshes import chip_mesh
 
 MAX_CHIPS, MAX_PIECES, RUBBLE = 48, 40, 18
 # An object's property: "piece", "chip", "dust", "mason" or "stage". None of them is ground.
 ROLE = "stonewright_debris"
-_TURN = "stonewright_turn"
 
 
-class Pool:
-    """Objects that share a mesh. Once there are enough, the oldest is used again."""
+class ObjectPool:
+    """Objects that share a mesh. Once there are `most`, each of `turns` picks one to use again."""
 
-    def __init__(self, collection: Any, mesh: Any, role: str, most: int) -> None:
-        self._collection, self._mesh, self._role, self._most = collection, mesh, role, most
+    def __init__(
+        self, collection: Any, mesh: Any, role: str, most: int, turns: Iterator[int]
+    ) -> None:
+        self._new = partial(new_debris, collection, mesh, role)
+        self._most, self._turns = most, turns
         self.objects = [obj for obj in collection.objects if obj.data == mesh]
 
     def take(self) -> Any:
         if len(self.objects) < self._most:
-            self.objects.append(new_debris(self._collection, self._mesh, self._role))
+            self.objects.append(self._new())
             return self.objects[-1]
-        turn = self._mesh[_TURN] = (self._mesh.get(_TURN, -1) + 1) % self._most
-        return self.objects[turn]
+        return self.objects[next(self._turns) % self._most]
 
 
-def new_debris(collection: Any, mesh: Any, role: str) -> Any:
+def chip_pool(obj: bpy.types.Object, collection: bpy.types.Collection) -> ObjectPool:
+    """The boss's chips in a collection. The boss stores which of them is the oldest."""
+
+    def turns() -> Iterator[int]:
+        while True:
+            BossSettings.of(obj).chips_reused += 1
+            yield BossSettings.of(obj).chips_reused - 1
+
+    return ObjectPool(collection, chip_mesh(obj), "chip", MAX_CHIPS, turns())
+
+
+def new_debris(collection: bpy.types.Collection, mesh: bpy.types.Mesh, role: str) -> Any:
     obj = bpy.data.objects.new(mesh.name, mesh)
     obj[ROLE], obj.rotation_mode = role, "QUATERNION"
     collection.objects.link(obj)
     return obj
 
 
-def owned(obj: Any, field: str) -> Any:
+def owned(obj: bpy.types.Object, field: str) -> Any:
     """The boss's collection of debris or its bake. A duplicate of a boss lets go of them."""
-    settings = boss_settings(obj)
+    settings = BossSettings.of(obj)
     collection = getattr(settings, field)
     if collection and collection.users > 2:
-        sharing = (each for each in bpy.data.objects if each.is_property_set("stonewright_boss"))
-        twins = [each for each in sharing if getattr(boss_settings(each), field) == collection]
+        sharing = filter(BossSettings.is_on, bpy.data.objects)
+        twins = [each for each in sharing if getattr(BossSettings.of(each), field) == collection]
         if min(twins, key=lambda twin: twin.session_uid) != obj:
             setattr(settings, field, None)
     return getattr(settings, field)
 
 
-def debris_of(obj: Any) -> Any:
-    """The collection, made if need be."""
+def debris_of(obj: bpy.types.Object) -> Any:
+    """The boss's collection of debris, made if need be."""
     collection = owned(obj, "debris")
     if collection is None:
-        collection = boss_settings(obj).debris = bpy.data.collections.new(f"{obj.name} Debris")
+        collection = BossSettings.of(obj).debris = bpy.data.collections.new(f"{obj.name} Debris")
     if collection.users < 2:
         bpy.context.scene.collection.children.link(collection)
     return collection
 
 
-def with_role(collection: Any, role: str) -> list[Any]:
+def with_role(collection: bpy.types.Collection, role: str) -> list[Any]:
     return [obj for obj in collection.objects if obj.get(ROLE) == role] if collection else []
 
 
@@ -86,35 +100,31 @@ def remove(objects: Iterable[Any], *also: Any) -> None:
     bpy.data.batch_remove([each for each in data if each and not each.users])
 
 
-def disown(copy: Any, role: str) -> None:
+def make_ordinary(copy: bpy.types.Object, role: str) -> None:
     """Make a copy of a boss's object an ordinary one."""
     copy.property_unset("stonewright")
     copy.property_unset("stonewright_boss")
     copy[ROLE] = role
     copy.animation_data_clear()
     copy.constraints.clear()
-    copy.parent, copy.rotation_mode, copy.hide_viewport, copy.hide_render = (
-        None,
-        "QUATERNION",
-        False,
-        False,
-    )
+    copy.parent, copy.rotation_mode = None, "QUATERNION"
+    copy.hide_viewport = copy.hide_render = False
     copy.delta_location, copy.delta_scale = (0, 0, 0), (1, 1, 1)
     copy.delta_rotation_quaternion = (1, 0, 0, 0)
 
 
-def unrig(piece: Any) -> None:
+def unrig(piece: bpy.types.Object) -> None:
     for modifier in [each for each in piece.modifiers if each.type in POSING]:
         piece.modifiers.remove(modifier)
 
 
-def adopt(obj: Any, pieces: list[Any]) -> None:
+def keep_pieces(obj: bpy.types.Object, pieces: list[Any]) -> None:
     """Freeze new pieces in the boss's pose and keep them, at the cost of the smallest old ones."""
     collection = debris_of(obj)
     old = sorted(with_role(collection, "piece"), key=lambda piece: piece.dimensions.length)
     for piece, points in [(piece, posed_points(piece)) for piece in pieces]:
         matrix = Matrix(world_matrix(piece).tolist())
-        disown(piece, "piece")
+        make_ordinary(piece, "piece")
         unrig(piece)
         piece.shape_key_clear()
         piece.vertex_groups.clear()
@@ -137,18 +147,19 @@ def crumble(obj: Any) -> list[Any]:
     rest.name = rest.data.name = f"{obj.name} Rubble"
     debris_of(obj).objects.link(rest)
     rest.select_set(False)
-    adopt(obj, [rest])
-    rubble, random = [rest], Random(boss_settings(obj).hits)
+    keep_pieces(obj, [rest])
+    rubble, random = [rest], Random(BossSettings.of(obj).hits)
     for _ in range(2 * RUBBLE):
         if len(rubble) < RUBBLE:
-            rubble += _halve(max(rubble, key=_extent), boss_settings(obj).interior, random)
+            rubble += _halve(max(rubble, key=_extent), BossSettings.of(obj).interior, random)
     for piece in rubble:
         piece[ROLE], piece.name = "", f"{obj.name} Rubble"
-    adopt(obj, rubble)
+    keep_pieces(obj, rubble)
     if obj.data.users > 1:
         obj.data = obj.data.copy()
-    nothing: Any = np.empty(0, np.int32)
-    write_model(obj.data, Model(np.empty((0, 3)), nothing, nothing, nothing, nothing), Keep.GROUPS)
+    write_mesh(
+        obj.data, Mesh.of_triangles(np.empty((0, 3)), np.empty((0, 3), int)), KeptWeights.GROUPS
+    )
     return rubble
 
 
@@ -162,7 +173,9 @@ def _halve(piece: Any, interior: Any, random: Random) -> list[Any]:
     longest = piece.matrix_basis.col[int(np.ptp(points, axis=0).argmax())].xyz.normalized()
     with suppress(StonewrightError), warnings.catch_warnings():
         warnings.simplefilter("ignore", StonewrightWarning)
-        return slice_plane(piece, middle, longest + any_way(random) * 0.6, interior=interior).pieces
+        return slice_plane(
+            piece, middle, longest + random_direction(random) * 0.6, interior=interior
+        ).pieces
     return []
 
 

@@ -2,36 +2,41 @@
 
 from collections.abc import Iterable, Mapping
 from math import ceil
-from typing import Any
 
 import bpy
 
 from ...geometry.boss.machine import ANY, Condition, Transition
-from ...geometry.boss.minds import State
+from ...geometry.boss.presets import Behavior
 from ...geometry.core.errors import StonewrightError
 from ..common.arguments import in_range
-from ..store.migrations import require_readable
-from ..store.root import RootSettings
+from ..store.boss import (
+    MAX_HITS,
+    MAX_SECONDS,
+    MAX_SPEED,
+    BossAttack,
+    BossSettings,
+    BossState,
+    BossTransition,
+)
+from ..store.schema import Items
 from ..store.wrapper import Root
-from . import mind
-from .settings import MAX_HITS, MAX_SECONDS, MAX_SPEED, boss_settings
+from . import state_machine
 
 
-class Editable(Root):
+class StateMachineEditor(Root):
     @property
-    def settings(self) -> Any:
+    def settings(self) -> BossSettings:
         """What the sidebar shows, such as `interior` and `front`."""
-        require_readable(RootSettings.of(self.object))
-        return boss_settings(self.object)
+        return BossSettings.of(self._root_settings.id_data)
 
     @property
-    def states(self) -> Any:
-        """By name or index. The boss starts in the first."""
+    def states(self) -> Items[BossState]:
+        """The states, by name or index. The boss starts in the first."""
         return self.settings.states
 
     @property
-    def transitions(self) -> Any:
-        """In the order in which they are tried. Each has `source`, `target` and `conditions`."""
+    def transitions(self) -> Items[BossTransition]:
+        """The transitions in the order they are tried, with `source`, `target` and `conditions`."""
         return self.settings.transitions
 
     def add_state(
@@ -43,8 +48,8 @@ class Editable(Root):
         warning: float = 1.2,
         is_blind: bool = False,
         is_final: bool = False,
-    ) -> Any:
-        """`speed` and `warning` are for fights. In a final state the boss crumbles."""
+    ) -> BossState:
+        """Add a state. `speed` and `warning` are for fights. In a final one the boss crumbles."""
         self._require_editable()
         if not isinstance(name, str) or not name or name in self.states:
             raise StonewrightError(
@@ -53,17 +58,14 @@ class Editable(Root):
         _check_action(action)
         speed = in_range(speed, "speed", 0, MAX_SPEED)
         warning = in_range(warning, "warning", 0, MAX_SECONDS)
-        state = State(name, "", speed, warning, bool(is_blind), bool(is_final))
-        return mind.store_state(self.settings, state, action)
+        state = Behavior(name, "", speed, warning, bool(is_blind), bool(is_final))
+        return state_machine.store_state(self.settings, state, action)
 
     def remove_state(self, name: str) -> None:
-        """Its transitions go with it."""
+        """Remove a state and its transitions."""
         self._require_editable()
         names = self.states.keys()
-        if name not in names:
-            raise StonewrightError(
-                f"There is no state {name!r:.60}. Use one of: {', '.join(names)}."
-            )
+        _check_among(name, names, "state")
         if len(names) == 1:
             raise StonewrightError("A boss needs a state. Add another before removing this one.")
         self.states.remove(names.index(name))
@@ -81,8 +83,8 @@ class Editable(Root):
         lost: str | Iterable[str] = (),
         hits: int | None = None,
         seconds: float | None = None,
-    ) -> Any:
-        """From `source` (None: any state) to `target`, once all the given conditions hold.
+    ) -> BossTransition:
+        """Add a transition from `source` (None: any state), for when all its conditions hold.
 
         Healths are upper bounds. `hits` and `seconds` count from when the state was entered.
         """
@@ -93,9 +95,8 @@ class Editable(Root):
             Condition("PART_HEALTH", in_range(share, "part's health", 0, 1), str(part))
             for part, share in (part_health or {}).items()
         ]
-        conditions += [
-            Condition("LOST", 0, str(part)) for part in ([lost] if isinstance(lost, str) else lost)
-        ]
+        lost = [lost] if isinstance(lost, str) else lost
+        conditions += [Condition("LOST", 0, str(part)) for part in lost]
         if health is not None:
             conditions.append(Condition("HEALTH", in_range(health, "health", 0, 1)))
         if hits is not None:
@@ -103,9 +104,11 @@ class Editable(Root):
         if seconds is not None:
             conditions.append(Condition("SECONDS", in_range(seconds, "time", 0, MAX_SECONDS)))
         new = Transition(ANY if source is None else str(source), str(target), tuple(conditions))
-        machine = mind.read_machine(self.settings)
-        mind.checked(self.settings, machine._replace(transitions=(*machine.transitions, new)))
-        return mind.store_transition(self.settings, new)
+        machine = state_machine.read_machine(self.settings)
+        state_machine.checked(
+            self.settings, machine._replace(transitions=(*machine.transitions, new))
+        )
+        return state_machine.store_transition(self.settings, new)
 
     def add_attack(
         self,
@@ -113,20 +116,22 @@ class Editable(Root):
         *,
         part: str | None = None,
         is_last_resort: bool = False,
-    ) -> Any:
-        """An attack for fights, which the boss can make for as long as it has `part`."""
+    ) -> BossAttack:
+        """Add an attack for fights, which the boss can make for as long as it has `part`."""
         self._require_editable()
         _check_action(action)
-        parts = self.settings.parts.keys()
-        if part is not None and part not in parts:
-            raise StonewrightError(
-                f"There is no part {part!r:.60}. Use one of: {', '.join(parts)}."
-            )
+        if part is not None:
+            _check_among(part, self.settings.parts.keys(), "part")
         attack = self.settings.attacks.add()
         attack.action, attack.part, attack.is_last_resort = action, part or "", bool(is_last_resort)
         return attack
 
 
-def _check_action(action: Any) -> None:
+def _check_among(name: object, names: list[str], noun: str) -> None:
+    if name not in names:
+        raise StonewrightError(f"There is no {noun} {name!r:.60}. Use one of: {', '.join(names)}.")
+
+
+def _check_action(action: object) -> None:
     if action is not None and not isinstance(action, bpy.types.Action):
         raise StonewrightError(f"{action!r:.60} is not an action. Give one from bpy.data.actions.")

@@ -12,14 +12,14 @@ from ...geometry.boss.duel import Duel
 from ...geometry.core.errors import StonewrightError
 from ..carve import Cut
 from ..common import arguments
-from . import blows, debris, health, mind, undoing
+from ..store.boss import BossAttack, BossSettings
+from . import blows, debris, health, resetting, state_machine
+from .animators import BossAnimator, MasonAnimator, heading_of
 from .api import Boss
-from .course import MAX_FRAMES, Course
-from .grounds import world_around
-from .puppets import BossPuppet, MasonPuppet, heading_of
+from .ground import world_around
+from .recorder import MAX_FRAMES, FightRecorder
 from .rig import check_rig
-from .settings import boss_settings
-from .shower import Shower, place
+from .simulation import DebrisSimulation, place
 
 # A blow that follows another at once has this share of its size. It is whole after RECHARGE.
 WEAKEST, RECHARGE = 0.45, 0.7
@@ -28,16 +28,16 @@ CHEER_SECONDS = 1.5
 
 
 class Fight:
-    """Use it in a `with` block, or call `close`. All that happens is recorded for the bake."""
+    """A fight that is recorded for the bake. Use it in a `with` block, or call `close`."""
 
     def __init__(self, boss: Boss) -> None:
         obj, settings = boss.object, boss.settings
         self.boss, self._obj = boss, obj
-        self._course = Course(obj, is_live=True)
-        if self._course.is_over:
+        self._recorder = FightRecorder(obj, is_live=True)
+        if self._recorder.is_over:
             raise StonewrightError(f"'{obj.name}' is defeated. Reset it to fight again.")
-        self._course.check_frame(self.frame + 1)
-        undoing.remember(obj, place=True)
+        self._recorder.check_frame(self.frame + 1)
+        resetting.save_original(obj, place=True)
         bpy.context.scene.frame_set(self.frame)
         feet, height = health.stance_of(obj)
         world = world_around(np.array([feet]), height, settings.floor, is_arena=True)
@@ -47,10 +47,10 @@ class Fight:
         self._seen, self._ended, self._is_closed = len(settings.events), 0.0, False
         with ExitStack() as exits:
             exits.callback(lambda: bpy.context.scene.frame_set(self.frame))
-            self._puppet = BossPuppet(obj, self.duel, feet, exits)
-            self._mason = MasonPuppet(obj, self.duel, exits)
-            self._shower = Shower(obj, debris.debris_of(obj), world, place)
-            exits.callback(self._shower.finish)
+            self._animator = BossAnimator(obj, self.duel, feet, exits)
+            self._mason = MasonAnimator(obj, self.duel, exits)
+            self._simulation = DebrisSimulation(obj, debris.debris_of(obj), world, place)
+            exits.callback(self._simulation.finish)
             exits.callback(self._stand_up)
             self._pose()
             self._exits = exits.pop_all()
@@ -62,16 +62,16 @@ class Fight:
         self.close()
 
     @property
-    def _settings(self) -> Any:
-        return boss_settings(self._obj)
+    def _settings(self) -> BossSettings:
+        return BossSettings.of(self._obj)
 
     @property
     def frame(self) -> int:
-        return self._course.frame
+        return self._recorder.frame
 
     @property
     def is_open(self) -> bool:
-        """False once it is closed, or its boss has been deleted."""
+        """Whether it has not been closed, and its boss still exists."""
         try:
             return bool(self._obj.name) and not self._is_closed
         except ReferenceError:
@@ -79,8 +79,8 @@ class Fight:
 
     @property
     def outcome(self) -> str | None:
-        """None while it goes on, and then "won" or "lost"."""
-        if self._course.is_over:
+        """The result, "won" or "lost"; None while the fight goes on."""
+        if self._recorder.is_over:
             return "won"
         is_late = self.frame >= bpy.context.scene.frame_start + MAX_FRAMES - 1000
         return "lost" if is_late or not self.duel.hearts else None
@@ -88,48 +88,48 @@ class Fight:
     @property
     def is_still(self) -> bool:
         """Whether the fight is decided and the dust has settled."""
-        return self._ended >= CHEER_SECONDS and not self._shower.is_moving
+        return self._ended >= CHEER_SECONDS and not self._simulation.is_moving
 
     @property
     def threat(self) -> str | None:
-        """During a warning, the part to hit to interrupt it; empty if any will do."""
+        """The part to hit to interrupt a warning: empty if any will do, None without a warning."""
         attack = self._attack()
         return (attack.part if attack else "") if self.duel.phase == "warn" else None
 
     def step(self, steering: Any = (0, 0, 0)) -> None:
-        """One frame, in which the mason walks the way of `steering`."""
+        """Play one frame, in which the mason walks the way of `steering`."""
         self._require_open()
         if self.is_still:
             return
-        duel, course, seconds = self.duel, self._course, 1 / self.duel.world.fps
+        duel, recorder, seconds = self.duel, self._recorder, 1 / self.duel.world.fps
         way = _level(steering)
-        self._shower.step()
+        self._simulation.step()
         self._ended += seconds * bool(self.outcome)
         self.charge = min(self.charge + seconds / RECHARGE, 1.0)
-        course.wait(self.frame + 1)
-        state = mind.behavior_of(mind.present_state(self._settings))
-        if duel.step(state, [] if course.is_over else self._attacks(), way):
-            course.raise_dust(duel.target, rules.BLAST * duel.world.height * 0.7)
+        recorder.wait(self.frame + 1)
+        state = state_machine.behavior_of(self._settings.present_state)
+        if duel.step(state, [] if recorder.is_over else self._attacks(), way):
+            recorder.raise_dust(duel.target, rules.BLAST * duel.world.height * 0.7)
         self._pose()
-        self._follow_up()
+        self._launch_new_debris()
 
     def strike(
         self, point: Any, direction: Any, *, weapon: Any = "hammer", edge: Any = None
     ) -> Cut:
-        """The mason's blow, as large as its charge allows."""
+        """Land the mason's blow, as large as its charge allows."""
         self._require_open()
         size = self.blow_size(weapon)
         blow = blows.aim(self._obj, point, direction, weapon, size, edge)
-        cut = Cut() if self.outcome else self._course.strike(blow)
+        cut = Cut() if self.outcome else self._recorder.strike(blow)
         if cut.changed:
             threat = self.threat
-            if self.charge >= INTERRUPTING and (threat == "" or threat in self._course.touched):
+            if self.charge >= INTERRUPTING and (threat == "" or threat in self._recorder.touched):
                 self.duel.interrupt()
-                self._puppet.flinch(-self.duel.boss.ahead, 2.0)
-            self._puppet.flinch(Vector(blow.direction.tolist()), self.charge)
+                self._animator.flinch(-self.duel.boss.ahead, 2.0)
+            self._animator.flinch(Vector(blow.direction.tolist()), self.charge)
             self._mason.swing()
             self.charge = 0.0
-            self._follow_up()
+            self._launch_new_debris()
         return cut
 
     def blow_size(self, weapon: Any) -> float:
@@ -153,44 +153,45 @@ class Fight:
         check_rig(self._obj)
 
     def _attacks(self) -> list[int]:
-        """Those that it has the parts for. One past the last stands for a lunge."""
+        """The indices of the attacks that it has the parts for. One past the last is a lunge."""
         settings = self._settings
         lost = {part.name for part in settings.parts if part.is_lost}
         able = [index for index, each in enumerate(settings.attacks) if each.part not in lost]
         usual = [index for index in able if not settings.attacks[index].is_last_resort]
         return usual or able or [len(settings.attacks)]
 
-    def _attack(self) -> Any:
+    def _attack(self) -> BossAttack | None:
         attacks, index = self._settings.attacks, self.duel.attack
         return attacks[index] if 0 <= index < len(attacks) else None
 
     def _pose(self) -> None:
-        attack, gait = self._attack(), mind.present_state(self._settings).action
-        self._puppet.pose(self.frame, gait, attack and attack.action)
+        attack, gait = self._attack(), self._settings.present_state.action
+        self._animator.pose(self.frame, gait, attack and attack.action)
         self._mason.pose(self.frame, cheers=self.outcome == "won" and self._ended < CHEER_SECONDS)
 
     def _stand_up(self) -> None:
-        """One more frame, so that the next fight does not take a lean for the boss's posture."""
+        """Add an upright frame, so that the next fight does not take a lean for the rest pose."""
         self._settings.clock = self.frame + 1
-        self.duel.call_off()
-        self._puppet.steady()
+        self.duel.cancel_attack()
+        self._animator.steady()
         self._pose()
 
-    def _follow_up(self) -> None:
+    def _launch_new_debris(self) -> None:
         """Set in motion what has come off since the last time."""
-        events = self._settings.events[self._seen :]
+        stored = self._settings.events
+        events = [stored[index] for index in range(self._seen, len(stored))]
         self._seen += len(events)
         if any(event.mesh for event in events):
             objects = debris.debris_of(self._obj).objects
-            self._shower.forget(keep=objects)
+            self._simulation.forget(keep=objects)
             pieces = {piece.data: piece for piece in objects}
         for event in events:
             if event.mesh is None:
-                self._shower.burst(event)
+                self._simulation.burst(event)
             elif event.mesh in pieces:
-                self._shower.drop(pieces[event.mesh], event.matrix, event.velocity, event.spin)
-        self._course.announce()
+                self._simulation.drop(pieces[event.mesh], event.matrix, event.velocity, event.spin)
+        self._recorder.notify()
 
 
-def _level(steering: Any) -> Any:
+def _level(steering: Any) -> Vector:
     return Vector(arguments.vector(steering, "steering")[:2].tolist()).to_3d()

@@ -12,8 +12,8 @@ from ...shaders.golem import GRAIN
 from ..common.keyframes import Keys
 from ..common.meshes import read_attribute, write_attribute
 from ..store.wrapper import link_to_scene
-from .props import STONE, color_stones, hulls
 from .rig import frame_rate
+from .stone_meshes import STONE, color_stones, hulls
 
 PARTS = ("head", "torso", "left arm", "right arm", "left leg", "right leg")
 KEYS_A_SECOND = 16
@@ -38,7 +38,7 @@ def build(name: str) -> Any:
     return obj
 
 
-def actions(rig: Any) -> dict[str, Any]:
+def actions(rig: bpy.types.Object) -> dict[str, Any]:
     attacks = {name: move for name, (_, move) in moves.ATTACKS.items()}
     return {
         name: _action(rig, f"Golem {name}", move, is_gait=name in moves.GAITS)
@@ -47,12 +47,10 @@ def actions(rig: Any) -> dict[str, Any]:
 
 
 def _fused(name: str, scene: Any) -> Any:
-    """The skin around all the stones."""
+    """The one surface around all the stones."""
     meshes = [hulls(name, [outline]) for outline in figures.outlines(figures.GOLEM)]
-    stones, others = (
-        [bpy.data.objects.new(name, mesh) for mesh in meshes],
-        bpy.data.collections.new(name),
-    )
+    stones = [bpy.data.objects.new(name, mesh) for mesh in meshes]
+    others = bpy.data.collections.new(name)
     try:
         for index, (mesh, stone) in enumerate(zip(meshes, stones, strict=True)):
             write_attribute(mesh, STONE, "INT", "FACE", np.full(len(mesh.polygons), index))
@@ -88,7 +86,7 @@ def _rig(name: str, scene: Any) -> Any:
 
 
 def _weigh(obj: Any, stone_of_face: Any) -> None:
-    """Stones are rigid. A joint's own vertices lie halfway between its two bones."""
+    """Weight each stone to its bone, and a joint's own vertices half to each of its two."""
     names = sorted({stone.bone for stone in figures.GOLEM}, key=lambda name: "/" not in name)
     ranks = np.array([names.index(stone.bone) for stone in figures.GOLEM])
     owners = np.zeros(len(obj.data.vertices), int)
@@ -101,16 +99,15 @@ def _weigh(obj: Any, stone_of_face: Any) -> None:
             groups[bone].add(members, 1 / len(bones), "REPLACE")
 
 
-def _action(rig: Any, name: str, move: moves.Move, *, is_gait: bool) -> Any:
+def _action(rig: bpy.types.Object, name: str, move: moves.Move, *, is_gait: bool) -> Any:
     keys, frames = Keys(), max(round(move.seconds * frame_rate()), 1)
     for phase in np.linspace(0, 1, round(move.seconds * KEYS_A_SECOND) + 1).tolist():
         pose = move.pose(phase)
         if is_gait:
             pose = dict.fromkeys((moves.LIFT, *figures.BONES), (0, 0, 0)) | pose
         for bone, values in pose.items():
-            axes = rig.data.bones[
-                "Hips" if bone == moves.LIFT else bone
-            ].matrix_local.to_quaternion()
+            rest = rig.data.bones["Hips" if bone == moves.LIFT else bone].matrix_local
+            axes = rest.to_quaternion()
             if bone == moves.LIFT:
                 path, local = 'pose.bones["Hips"].location', axes.inverted() @ Vector(values)
             else:

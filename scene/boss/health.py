@@ -1,76 +1,73 @@
-"""The account of a boss's stone: what each part had, and what is left."""
+"""The volume of a boss: what each part had, and what is left."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
+import bpy
 import numpy as np
 from mathutils import Vector
 
 from ...geometry.boss import volumes
 from ...geometry.boss.posing import mesh_vertices
-from ...geometry.carve import Model, Solid
+from ...geometry.carve.solid import Solid
 from ...geometry.core.arrays import Floats, Ints
 from ...geometry.core.errors import StonewrightError
+from ...geometry.core.mesh import Mesh
 from ..carve.cache import keep_solid, take_solid
-from ..carve.models import read_model
+from ..carve.mesh_data import read_mesh
 from ..carve.transforms import world_matrix
 from ..common.meshes import read_attribute, write_attribute
-from .settings import boss_settings
+from ..store.boss import BossSettings
 
 # A vertex attribute: the number of its part, from 1; 0 for none. Cuts carry it along.
 LABEL = "stonewright_part"
 ONLY_PART = "body"
 # A part is lost when it is down to this, or when this share of what it had comes off in pieces.
 WORN_AWAY, SEVERED = 0.2, 0.5
-TRACE = 1e-6  # the health of something that is not quite gone
+MIN_HEALTH = 1e-6  # the health of something that is not quite gone
 # A boss that is long and low counts as this tall, of its length.
-SQUAT = 0.6
+MIN_HEIGHT_SHARE = 0.6
 
 
-class Survey(NamedTuple):
-    labels: Ints
-    shares: Floats  # by label
+class Measurement(NamedTuple):
+    labels: Ints  # (vertices,), as in LABEL
+    shares: Floats  # (parts + 1,), of the volume, by label
     volume: float
-    box: Floats
+    box: Floats  # (2, 3)
 
 
-def survey(obj: Any, parts: Sequence[str]) -> Survey:
+def measure(obj: bpy.types.Object, parts: Sequence[str]) -> Measurement:
     """Measure a whole boss. Each vertex belongs to the part that weighs most on it."""
     if obj.data.polygons:
-        with _solid_of(obj.data) as (model, solid):
+        with _solid_of(obj.data) as (mesh, solid):
             if volumes.has_volume(solid):
                 labels = _labels(obj, parts)
-                shares = volumes.part_shares(
-                    solid, labels[mesh_vertices(model, solid)], len(parts) + 1
-                )
-                box = np.array([model.points.min(axis=0), model.points.max(axis=0)])
-                return Survey(labels, shares, volumes.volume_of(solid), box)
+                point_labels = labels[mesh_vertices(mesh, solid)]
+                shares = volumes.part_shares(solid, point_labels, len(parts) + 1)
+                box = np.array([mesh.points.min(axis=0), mesh.points.max(axis=0)])
+                return Measurement(labels, shares, volumes.volume_of(solid), box)
     raise StonewrightError(
         f"'{obj.name}' has no volume: it is flat, wide open or without faces. "
         "Use a closed mesh, or apply a Solidify modifier to this one."
     )
 
 
-def make_whole(obj: Any, parts: Sequence[str], found: Survey) -> None:
-    settings = boss_settings(obj)
+def reset_health(obj: Any, parts: Sequence[str], found: Measurement) -> None:
+    settings = BossSettings.of(obj)
     write_attribute(obj.data, LABEL, "INT", "POINT", found.labels)
     settings.parts.clear()
     for name, share in zip(parts, found.shares[1:], strict=True):
         part = settings.parts.add()
         part.name, part.share = name, share
-    settings.volume, settings.box = found.volume, found.box.ravel()
-    settings.health, settings.counts = 1.0, counts_of(obj.data)
-
-
-def counts_of(mesh: Any) -> str:
-    return f"{len(mesh.vertices)} {len(mesh.loops)}"
+    settings.volume, settings.box = found.volume, tuple(found.box.ravel().tolist())
+    settings.store_health(1.0, obj.data)
 
 
 def health_of(obj: Any) -> float:
-    """Measured afresh if the mesh has been cut or edited by something else."""
-    settings, mesh = boss_settings(obj), obj.data
-    if settings.counts == counts_of(mesh) or mesh.is_editmode:
+    """The boss's health, measured afresh if something else has cut or edited the mesh."""
+    settings, mesh = BossSettings.of(obj), obj.data
+    if settings.is_measured(mesh) or mesh.is_editmode:
         return settings.health
     if not mesh.polygons:
         return 0.0
@@ -79,8 +76,8 @@ def health_of(obj: Any) -> float:
 
 
 def part_health_of(obj: Any) -> dict[str, float]:
-    settings = boss_settings(obj)
-    if settings.counts == counts_of(obj.data) or obj.data.is_editmode:
+    settings = BossSettings.of(obj)
+    if settings.is_measured(obj.data) or obj.data.is_editmode:
         return {part.name: part.health for part in settings.parts}
     if len(settings.parts) == 1 and settings.parts[0].share == 1:
         return {settings.parts[0].name: health_of(obj)}
@@ -88,11 +85,11 @@ def part_health_of(obj: Any) -> dict[str, float]:
     return {part.name: 0.0 if is_gone else part.health for part, is_gone in parts}
 
 
-def debit(obj: Any, left: float, losses: Floats, *, severs: bool) -> None:
-    """Enter a cut: the volume that is left, and what each label lost."""
-    settings = boss_settings(obj)
-    health = min(max(left / settings.volume, TRACE), settings.health)
-    settings.health, settings.counts = health if obj.data.polygons else 0.0, counts_of(obj.data)
+def record_loss(obj: Any, left: float, losses: Floats, *, severs: bool) -> None:
+    """Record a cut: the volume that is left, and what each label lost."""
+    settings = BossSettings.of(obj)
+    health = min(max(left / settings.volume, MIN_HEALTH), settings.health)
+    settings.store_health(health if obj.data.polygons else 0.0, obj.data)
     for part, loss, is_gone in zip(settings.parts, losses[1:], _are_gone(obj), strict=True):
         had = part.health
         if is_gone:
@@ -100,27 +97,27 @@ def debit(obj: Any, left: float, losses: Floats, *, severs: bool) -> None:
         elif part.share == 1:
             part.health = settings.health
         elif loss > 0:
-            part.health = max(had - loss / max(part.share * settings.volume, loss), TRACE)
+            part.health = max(had - loss / max(part.share * settings.volume, loss), MIN_HEALTH)
         part.is_lost |= part.health <= WORN_AWAY or (severs and part.health <= SEVERED * had)
 
 
-def stance_of(obj: Any) -> tuple[Any, float]:
+def stance_of(obj: bpy.types.Object) -> tuple[Vector, float]:
     """The point under the whole boss's middle, and its height, in the world."""
-    low, high = np.reshape(boss_settings(obj).box, (2, 3))
+    low, high = np.reshape(BossSettings.of(obj).box, (2, 3))
     matrix = world_matrix(obj)
     feet = matrix[:3, :3] @ (low + high) / 2 + matrix[:3, 3]
     extents = np.abs(matrix[:3, :3]) @ (high - low)
     feet[2] -= extents[2] / 2
-    return Vector(feet.tolist()), float(max(extents[2], SQUAT * extents.max()))
+    return Vector(feet.tolist()), float(max(extents[2], MIN_HEIGHT_SHARE * extents.max()))
 
 
-def bulk_of(obj: Any) -> float:
+def cube_side(obj: bpy.types.Object) -> float:
     """The side of a cube as large as the whole boss."""
-    return float(np.cbrt(boss_settings(obj).volume * abs(np.linalg.det(world_matrix(obj)))))
+    return float(np.cbrt(BossSettings.of(obj).volume * abs(np.linalg.det(world_matrix(obj)))))
 
 
 def _are_gone(obj: Any) -> list[bool]:
-    parts = boss_settings(obj).parts
+    parts = BossSettings.of(obj).parts
     if not obj.data.polygons or LABEL not in obj.data.attributes:
         return [not obj.data.polygons] * len(parts)
     labels = read_attribute(obj.data, LABEL).clip(0, len(parts))
@@ -128,7 +125,7 @@ def _are_gone(obj: Any) -> list[bool]:
     return [bool(part.share and not count) for part, count in zip(parts, counts, strict=True)]
 
 
-def _labels(obj: Any, parts: Sequence[str]) -> Ints:
+def _labels(obj: bpy.types.Object, parts: Sequence[str]) -> Ints:
     groups = obj.vertex_groups
     label_of = {groups[name].index: label for label, name in enumerate(parts, 1) if name in groups}
     if not label_of:
@@ -142,8 +139,8 @@ def _labels(obj: Any, parts: Sequence[str]) -> Ints:
 
 
 @contextmanager
-def _solid_of(mesh: Any) -> Iterator[tuple[Model, Solid]]:
-    model = read_model(mesh)
-    solid = take_solid(mesh, model)
-    yield model, solid
-    keep_solid(mesh, model, solid)
+def _solid_of(data: Any) -> Iterator[tuple[Mesh, Solid]]:
+    mesh = read_mesh(data)
+    solid = take_solid(data, mesh)
+    yield mesh, solid
+    keep_solid(data, mesh, solid)

@@ -15,7 +15,7 @@ POSING = ("ARMATURE", "LATTICE")
 
 
 def rig_of(obj: Any) -> Any:
-    """None for a boss without one."""
+    """The armature object, or None for a boss without one."""
     return next((each.object for each in obj.modifiers if each.type == "ARMATURE"), None)
 
 
@@ -28,11 +28,11 @@ def check_rig(obj: Any) -> None:
             )
 
 
-def _exists(rig: Any) -> bool:
+def _exists(rig: bpy.types.Object) -> bool:
     return bool(rig and (rig.name in bpy.context.scene.objects or rig.users_collection))
 
 
-def performer_of(obj: Any) -> Any:
+def animated_object(obj: bpy.types.Object) -> Any:
     """The object that plays the boss's actions."""
     return rig_of(obj) or obj
 
@@ -59,7 +59,7 @@ def posed_points(obj: Any) -> Floats | None:
             modifier.show_viewport = True
 
 
-def bends(obj: Any, vertices: Ints) -> Floats:
+def skinning_matrices(obj: bpy.types.Object, vertices: Ints) -> Floats:
     """The (n, 3, 3) matrices by which the bones turn the stone around some vertices."""
     rig, unbent = rig_of(obj), np.tile(np.eye(3), (len(vertices), 1, 1))
     if rig is None:
@@ -80,7 +80,7 @@ def bends(obj: Any, vertices: Ints) -> Floats:
     return np.divide(np.einsum("ng,gij->nij", weights, turns), sums, out=unbent, where=sums > 0)
 
 
-def is_animated(obj: Any) -> bool:
+def is_animated(obj: bpy.types.Object) -> bool:
     movers = (*ancestry(obj), *ancestry(rig_of(obj)))
     return bool(obj.modifiers or obj.data.shape_keys) or any(
         each.animation_data or each.constraints for each in movers

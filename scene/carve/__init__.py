@@ -1,7 +1,7 @@
 """Carving of Blender objects, on the kernel in `geometry.carve`."""
 
 from .api import carve_brush, carve_dent, carve_wedge, slice_plane
+from .cut import Cut
 from .debris import let_fall
-from .target import Cut
 
 __all__ = ["Cut", "carve_brush", "carve_dent", "carve_wedge", "let_fall", "slice_plane"]

@@ -4,14 +4,14 @@ import math
 from typing import Any
 
 import bpy
-import numpy as np
+from mathutils import Vector
 
 from ...geometry.carve import shapes
 from ...geometry.core.errors import StonewrightError
 from ..common import arguments
 from . import checks
 from .brushes import brush_of, dent_brush
-from .target import Cut, Target
+from .cut import Cut, ObjectCut
 from .transforms import world_matrix
 
 
@@ -21,15 +21,22 @@ def slice_plane(
     normal: Any,
     *,
     in_two: bool = False,
+    gap: float = 0.0,
     interior: bpy.types.Material | None = None,
 ) -> Cut:
     """Part `obj` along a plane, keeping both sides. On a tie, `obj` is the side behind it.
 
     With `in_two`, each side is one object, so that eyes go with their head and windows with their
-    wall. Otherwise each loose lump is one, and parts that the plane misses stay in `obj`.
+    wall. Otherwise each loose fragment is one, and parts that the plane misses stay in `obj`.
+    The pieces are moved `gap` away from the plane.
     """
     point, normal = checks.vector("point", point), checks.direction("normal", normal)
-    return Target(obj, interior).slice(point, normal, in_two=in_two)
+    step = Vector((normal * checks.positive("gap", gap, or_zero=True)).tolist())
+    cut = ObjectCut(obj, interior).slice(point, normal, in_two=in_two)
+    for piece in cut.pieces if gap else ():
+        is_ahead = (piece.matrix_world.translation[:] - point) @ normal > 0
+        piece.matrix_world.translation += step if is_ahead else -step
+    return cut
 
 
 def carve_brush(
@@ -40,7 +47,7 @@ def carve_brush(
     interior: bpy.types.Material | None = None,
 ) -> Cut:
     """Take the shape of `brush`, a closed mesh object, out of `obj`."""
-    target = Target(obj, interior)
+    target = ObjectCut(obj, interior)
     shape, used_solver = brush_of(brush, obj)
     cut = target.carve(shape, world_matrix(brush), chips=chips)
     cut.used_solver = used_solver
@@ -66,9 +73,9 @@ def carve_dent(
     point, direction = checks.vector("point", point), checks.direction("direction", direction)
     radius = checks.positive("size", size) / 2
     seed = arguments.seed(seed)
-    target = Target(obj, interior)
+    target = ObjectCut(obj, interior)
     shape, used_solver = dent_brush(brush, obj, seed)
-    cut = target.carve(shape, shapes.strike(point, direction, radius, seed), chips=chips)
+    cut = target.carve(shape, shapes.blow_matrix(point, direction, radius, seed), chips=chips)
     cut.used_solver = used_solver
     return cut
 
@@ -98,11 +105,9 @@ def carve_wedge(
         raise StonewrightError(f"The angle is in radians and must be below pi, not {angle!r}.")
     reach = depth if reach is None else checks.positive("reach", reach, or_zero=True)
     length = None if length is None else checks.positive("length", length)
-    target = Target(obj, interior)
+    target = ObjectCut(obj, interior)
     height = depth + reach
     if length is None:
         length = 2 * (target.farthest_from(point) + height)
     blade = shapes.wedge(depth * direction, direction, edge, height, angle, length)
-    placement = np.eye(4)
-    placement[:3, 3] = point
-    return target.carve(blade, placement, chips=chips)
+    return target.carve(blade, shapes.translation(point), chips=chips)

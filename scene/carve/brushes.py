@@ -6,10 +6,12 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...geometry.carve import Brush, shapes
+from ...geometry.carve import shapes
+from ...geometry.carve.brush import Brush
 from ...geometry.core.arrays import Floats, Ints, lengths
 from ...geometry.core.errors import StonewrightError
-from ...geometry.core.triangles import cone_volumes
+from ...geometry.core.mesh import Mesh
+from ...geometry.core.solids import volume_of
 from ..common.meshes import read_triangles, shown_mesh, write_polygons
 from .checks import check_mesh_object
 from .transforms import world_matrix
@@ -62,19 +64,19 @@ def _prepared(points: bytes, triangles: bytes) -> Brush:
 
 @lru_cache(maxsize=4)
 def _untangled(brush: Brush) -> Brush:
-    """The outer skin of a brush that passes through itself: the only use of Blender's solver."""
+    """The outer surface of a brush that passes through itself: the only use of Blender's solver."""
     mesh = bpy.data.meshes.new("Brush")
     obj = bpy.data.objects.new("Brush", mesh)
     try:
-        write_polygons(
-            mesh, brush.points, brush.triangles.ravel(), np.full(len(brush.triangles), 3)
-        )
+        tangled = Mesh.of_triangles(brush.points, brush.triangles)
+        write_polygons(mesh, tangled.points, tangled.corners, tangled.sizes)
         union: Any = obj.modifiers.new("Union", "BOOLEAN")
         union.operation, union.solver, union.operand_type = "UNION", "EXACT", "COLLECTION"
         union.use_self = True
         bpy.context.scene.collection.objects.link(obj)
         skin = Brush.of(*_evaluated(obj))
-        if _volume(skin) <= _volume(brush) * (1 + VOLUME_SLACK):
+        most = volume_of(tangled) * (1 + VOLUME_SLACK)
+        if volume_of(Mesh.of_triangles(skin.points, skin.triangles)) <= most:
             return skin
     except StonewrightError:
         pass
@@ -84,7 +86,3 @@ def _untangled(brush: Brush) -> Brush:
         "The brush passes through itself in a way that cannot be untangled. "
         "Give it a Remesh modifier, or carve with its parts one at a time."
     )
-
-
-def _volume(brush: Brush) -> float:
-    return float(cone_volumes(brush.points[brush.triangles] - brush.points[0]).sum())

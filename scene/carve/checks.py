@@ -27,7 +27,7 @@ def check_mesh_object(obj: Any, role: str) -> None:
 
 
 def check_target(obj: Any) -> None:
-    """Raises a StonewrightError with the reason, if the object cannot be carved."""
+    """Refuse an object that cannot be carved, and say why."""
     check_mesh_object(obj, "target")
     if any(data.library or data.override_library for data in (obj, obj.data)):
         raise StonewrightError(

@@ -10,7 +10,7 @@ FLATTEST = 1e-12
 
 
 def world_matrix(obj: bpy.types.Object) -> Floats:
-    """Also for a transform that was set on the line before, or an object in no scene."""
+    """An object's matrix, even if it was moved on the line before or is in no scene."""
     matrix = _current_matrix(obj)
     if not (np.isfinite(matrix).all() and _has_volume(matrix[:3, :3])):
         raise StonewrightError(

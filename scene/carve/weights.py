@@ -8,7 +8,8 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...geometry.carve import Lineage
+from ...geometry.carve.attributes import VertexSources
+from ...geometry.core.mesh import EDGES
 from ...shaders.nodes import Tree
 from ..common.meshes import write_attribute
 
@@ -16,15 +17,17 @@ from ..common.meshes import write_attribute
 Weights = dict[int, dict[float, list[int]]]
 
 
-def blend_weights(source: bpy.types.Mesh, lineage: Lineage) -> Weights:
-    """The weights of a lineage's vertices, from the mesh as it was before the cut."""
+def blend_weights(source: bpy.types.Mesh, vertex_sources: VertexSources) -> Weights:
+    """The weights of the listed vertices, from the mesh as it was before the cut."""
     vertices = source.vertices
     known = {
         vertex: [(entry.group, entry.weight) for entry in vertices[vertex].groups]
-        for vertex in set(lineage.sources.ravel().tolist())
+        for vertex in set(vertex_sources.sources.ravel().tolist())
     }
     result: Weights = defaultdict(lambda: defaultdict(list))
-    for vertex, sources, shares in zip(*(column.tolist() for column in lineage), strict=True):
+    for vertex, sources, shares in zip(
+        *(column.tolist() for column in vertex_sources), strict=True
+    ):
         blended: dict[int, float] = {}
         for old, share in zip(sources, shares, strict=True):
             if share > 0:
@@ -35,9 +38,9 @@ def blend_weights(source: bpy.types.Mesh, lineage: Lineage) -> Weights:
     return result
 
 
-def write_weights(obj: bpy.types.Object, lineage: Lineage, weights: Weights) -> None:
-    """Give a lineage's vertices these weights and no others."""
-    vertices = lineage.vertices.tolist()
+def write_weights(obj: bpy.types.Object, vertex_sources: VertexSources, weights: Weights) -> None:
+    """Give the listed vertices these weights and no others."""
+    vertices = vertex_sources.vertices.tolist()
     for group in obj.vertex_groups if vertices else ():
         group.remove(vertices)
         for weight, members in weights.get(group.index, {}).items():
@@ -54,12 +57,8 @@ def load_vertices(editable: Any, mesh: bpy.types.Mesh, count: int) -> None:
     last = len(mesh.vertices) - 1
     copy = mesh.copy()
     try:
-        write_attribute(
-            copy, ".edge_verts", "INT32_2D", "EDGE", np.full(2 * len(mesh.edges), last, np.int32)
-        )
-        write_attribute(
-            copy, ".corner_vert", "INT", "CORNER", np.full(len(mesh.loops), last, np.int32)
-        )
+        write_attribute(copy, EDGES, "INT32_2D", "EDGE", np.full(2 * len(mesh.edges), last, "i"))
+        write_attribute(copy, ".corner_vert", "INT", "CORNER", np.full(len(mesh.loops), last, "i"))
         with _first_vertices(copy, min(count, last)) as vertices:
             editable.from_mesh(vertices, face_normals=False, vertex_normals=False)
     finally:
@@ -73,7 +72,7 @@ def load_vertices(editable: Any, mesh: bpy.types.Mesh, count: int) -> None:
 
 @contextmanager
 def _first_vertices(mesh: bpy.types.Mesh, count: int) -> Iterator[bpy.types.Mesh]:
-    """The nodes run in a scene of their own, so that the user's is not evaluated."""
+    """A mesh's first vertices. The nodes get their own scene, so the user's is not evaluated."""
     name = "Stonewright Weights"
     group: Any = bpy.data.node_groups.new(name, "GeometryNodeTree")
     scene, obj = bpy.data.scenes.new(name), bpy.data.objects.new(name, mesh)

@@ -9,6 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ...geometry.core.arrays import Floats, Ints, starts_of
+from ...geometry.core.errors import StonewrightError
+from ...geometry.core.mesh import Mesh
 
 
 class AttributeLayout(NamedTuple):
@@ -50,7 +52,11 @@ def shown_mesh(evaluated: Any) -> Iterator[bpy.types.Mesh]:
 def read_attribute(mesh: bpy.types.Mesh, name: str) -> NDArray[Any]:
     """An attribute's values: (n,), or (n, width) for types with several components."""
     attribute: Any = mesh.attributes[name]
-    field, dtype, width = LAYOUTS[attribute.data_type]
+    if (kind := attribute.data_type) == "STRING":
+        return np.array([item.value for item in attribute.data], bytes)
+    if kind not in LAYOUTS:
+        raise StonewrightError(f"The attribute '{name}' has the unknown type {kind}. Remove it.")
+    field, dtype, width = LAYOUTS[kind]
     values: NDArray[Any] = np.empty(len(attribute.data) * width, dtype)
     _items(mesh, attribute).foreach_get(field, values)
     return values.reshape(-1, width) if width > 1 else values
@@ -61,6 +67,10 @@ def write_attribute(
 ) -> None:
     """Set an attribute's values, and make the attribute if the mesh lacks it."""
     attribute: Any = mesh.attributes.get(name) or mesh.attributes.new(name, data_type, domain)
+    if data_type == "STRING":
+        for item, text in zip(attribute.data, np.asarray(values).tolist(), strict=True):
+            item.value = text
+        return
     field, dtype, _ = LAYOUTS[data_type]
     _items(mesh, attribute).foreach_set(field, np.ascontiguousarray(values, dtype).ravel())
 
@@ -68,20 +78,32 @@ def write_attribute(
 def write_polygons(mesh: bpy.types.Mesh, vertices: Floats, corners: Ints, sizes: Ints) -> None:
     """Replace a mesh's geometry. `corners` lists each face's vertices, `sizes` their counts."""
     mesh.clear_geometry()
-    if len(sizes) == 0:
-        return
-    mesh.vertices.add(len(vertices))
+    if len(sizes):
+        mesh.vertices.add(len(vertices))
+        add_faces(mesh, vertices, corners, starts_of(sizes))
+        mesh.update(calc_edges=True)
+
+
+def add_faces(mesh: bpy.types.Mesh, vertices: Floats, corners: Ints, starts: Ints) -> None:
+    """Place the vertices of a mesh that has no faces yet, and add the faces."""
     mesh.loops.add(len(corners))
-    mesh.polygons.add(len(sizes))
+    mesh.polygons.add(len(starts))
     write_attribute(mesh, "position", "FLOAT_VECTOR", "POINT", vertices)
-    write_attribute(mesh, ".corner_vert", "INT", "CORNER", corners)
-    write_face_starts(mesh, starts_of(sizes))
-    mesh.update(calc_edges=True)
+    if len(corners):
+        write_attribute(mesh, ".corner_vert", "INT", "CORNER", corners)
+    write_face_starts(mesh, starts)
 
 
 def read_face_starts(mesh: bpy.types.Mesh) -> Ints:
     """Each face's first corner."""
     return _read_indices(mesh.polygons, "loop_start", 1).ravel()
+
+
+def read_face_sizes(mesh: bpy.types.Mesh) -> Ints:
+    """Each face's number of corners."""
+    if len(mesh.loops) == 3 * len(mesh.polygons):
+        return np.full(len(mesh.polygons), 3, np.int32)
+    return np.diff(read_face_starts(mesh), append=np.int32(len(mesh.loops)))
 
 
 def write_face_starts(mesh: bpy.types.Mesh, starts: Ints) -> None:
@@ -103,11 +125,21 @@ def read_triangles(mesh: bpy.types.Mesh) -> tuple[Floats, Ints]:
     return read_attribute(mesh, "position"), corners[read_tessellation(mesh)]
 
 
+def read_triangulated(mesh: bpy.types.Mesh) -> Mesh:
+    return Mesh.of_triangles(*read_triangles(mesh))
+
+
 def read_vectors(items: Any, field: str) -> Floats:
-    """(n, 3) values from a collection that is no attribute, such as a shape key's points."""
+    """The (n, 3) values of a collection that is no attribute, such as a shape key's points."""
     values = np.empty((len(items), 3), np.float32)
     items.foreach_get(field, values.ravel())
     return values
+
+
+def make_single_user(obj: Any) -> None:
+    """Give an object a copy of its mesh, if it shares that."""
+    if obj.data.users - obj.data.use_fake_user > 1:
+        obj.data = obj.data.copy()
 
 
 def _read_indices(items: Any, field: str, width: int) -> Ints:

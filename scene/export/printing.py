@@ -8,14 +8,16 @@ import bpy
 import numpy as np
 from mathutils import Vector, geometry
 
-from ...geometry.core.arrays import Floats, lengths
+from ...geometry.core import solids
+from ...geometry.core.arrays import Floats
 from ...geometry.core.errors import StonewrightWarning
+from ...geometry.core.mesh import Mesh
 from ...geometry.core.sketch import disc
-from ...geometry.core.solids import Triangles, extruded, fan, lattice_triangles, spread
-from ...geometry.core.triangles import normals_of
+from ...geometry.core.solids import Triangles, extruded, fan, spaced_apart
+from ...geometry.core.triangles import areas_of
 from ...geometry.terrain import lattice
 from ..building.api import Building, building_of, is_building
-from ..common.meshes import read_triangles, write_polygons
+from ..common.meshes import read_triangulated, write_polygons
 from ..terrain import Terrain, is_terrain
 from ..town.api import Town
 from .options import Options
@@ -31,34 +33,36 @@ _THINNEST = 1 / 40
 _TERRAIN_BASE = 0.02  # of its size
 
 
-def solid_of(obj: Any, stage: Stage, options: Options) -> Triangles | None:
-    """In the object's own space. A mesh of the user's is left as it is."""
+def solid_of(obj: Any, stage: Stage, options: Options) -> Mesh | None:
+    """An object's solid, in its own space. A mesh of the user's is left as it is."""
     if is_building(obj):
         building = building_of(obj)
         return _building(building, stage, options) if building.cells else None
     if is_terrain(obj):
         return _terrain(Terrain(obj))
     meshes = [
-        Triangles(*read_triangles(part.mesh)).moved(place)
+        read_triangulated(part.mesh).moved(place)
         for part in parts_of(obj, stage, options)
         for place in part.places
     ]
-    return Triangles.join(meshes) if meshes else None
+    return Mesh.join(meshes) if meshes else None
 
 
-def new_object(name: str, solid: Triangles, stage: Stage) -> Any:
+def new_object(name: str, solid: Mesh | Triangles, stage: Stage) -> Any:
     mesh = stage.own(bpy.data.meshes.new(name))
     write_polygons(mesh, solid.points, solid.triangles.ravel(), np.full(len(solid.triangles), 3))
     return stage.add(name, mesh)
 
 
-def _building(building: Building, stage: Stage, options: Options) -> Triangles:
+def _building(building: Building, stage: Stage, options: Options) -> Mesh:
     # A house's bare shell is only its cubes, with no roof.
     details = not isinstance(building, Town) if options.details is None else options.details
     unit = building.cell_size
-    shell = Triangles(*read_triangles(building_mesh(building, stage, details=False)))
-    bodies = [body for body in shell.bodies() if body.volume() > 0]  # and so no cavity
-    area = lengths(normals_of(shell.points[shell.triangles])).sum() / 2
+    shell = read_triangulated(building_mesh(building, stage, details=False))
+    bodies = [
+        body for body in solids.split_shells(shell) if solids.volume_of(body) > 0
+    ]  # no cavity
+    area = areas_of(shell.points[shell.triangles]).sum()
     area += 2 * np.ptp(shell.points[:, :2], axis=0).prod()  # the plate's
     voxel = max(_FINEST_VOXEL * unit, np.sqrt(area / _MOST_VOXELS))
     if details and voxel > _COARSEST_VOXEL * unit:
@@ -66,17 +70,17 @@ def _building(building: Building, stage: Stage, options: Options) -> Triangles:
         warnings.warn(message, StonewrightWarning, stacklevel=2)
         details = False
     if len(bodies) == 1 and not (details or options.base):
-        return bodies[0].unglued()
+        return solids.with_distinct_points(bodies[0])
     if details:
-        whole = Triangles(*read_triangles(building_mesh(building, stage, details=True)))
+        whole = read_triangulated(building_mesh(building, stage, details=True))
     bottom = min(0.0, float(shell.points[:, 2].min())) - _PLATE_BELOW * unit
     plate = _plate((whole if details else shell).points, bottom, unit)
-    solids = [plate, *bodies, *_posts(building, bodies)]
-    fused = _remeshed([whole, *solids], voxel, unit, stage) if details else _united(solids, stage)
-    return max(fused.bodies(), key=Triangles.volume).unglued()
+    parts = [plate, *bodies, *_posts(building, bodies)]
+    fused = _remeshed([whole, *parts], voxel, unit, stage) if details else _united(parts, stage)
+    return solids.with_distinct_points(max(solids.split_shells(fused), key=solids.volume_of))
 
 
-def _plate(points: Floats, bottom: float, unit: float) -> Triangles:
+def _plate(points: Floats, bottom: float, unit: float) -> Mesh:
     def hull(plan: Floats) -> Floats:
         return plan[geometry.convex_hull_2d(plan.tolist())]
 
@@ -84,31 +88,31 @@ def _plate(points: Floats, bottom: float, unit: float) -> Triangles:
     return _upright(rim, bottom, _PLATE_ABOVE * unit)
 
 
-def _posts(building: Building, bodies: list[Triangles]) -> Iterator[Triangles]:
-    """From the plate up into every body that does not reach it."""
+def _posts(building: Building, bodies: list[Mesh]) -> Iterator[Mesh]:
+    """Posts from the plate up into every body that does not reach it."""
     unit, cells = building.cell_size, building.cells
     hanging = [cell for cell in cells if cell[-1] and (*cell[:-1], cell[-1] - 1) not in cells]
     centers = building.cell_centers(sorted(hanging, key=lambda cell: cell[-1]))
     count = 0
     for body in (body for body in bodies if body.points[:, 2].min() > 0):
-        tree, low, high = body.tree(), body.points.min(axis=0), body.points.max(axis=0)
+        tree, low, high = solids.bvh_of(body), body.points.min(axis=0), body.points.max(axis=0)
         near = centers[((centers > low) & (centers < high)).all(axis=1)]
         normals = [tree.ray_cast(Vector(center), (0, 0, -1))[1] for center in near]
         inside = near[[bool(normal and normal.z < 0) for normal in normals]]
-        for center in inside[spread(inside, _POST_GAP * unit)]:
+        for center in inside[spaced_apart(inside, _POST_GAP * unit)]:
             # Posts under the same column differ a little, so that no two faces coincide.
             radius = _POST_RADIUS * unit * (1 + (count := count + 1) * 0.618 % 1 / 8)
             yield _upright(disc(radius, sides=8) + center[:2], -radius / 2, center[2] + radius / 9)
 
 
-def _upright(plan: Floats, bottom: float, top: float) -> Triangles:
+def _upright(plan: Floats, bottom: float, top: float) -> Mesh:
     rings = np.array([np.pad(plan, ((0, 0), (0, 1)), constant_values=z) for z in (bottom, top)])
     solid = extruded(rings, fan(len(plan)))
-    return solid if solid.volume() > 0 else extruded(rings[:, ::-1], fan(len(plan)))
+    return solid if solids.volume_of(solid) > 0 else extruded(rings[:, ::-1], fan(len(plan)))
 
 
-def _united(solids: list[Triangles], stage: Stage) -> Triangles:
-    first, *others = (new_object("Solid", solid, stage) for solid in solids)
+def _united(parts: list[Mesh], stage: Stage) -> Mesh:
+    first, *others = (new_object("Solid", solid, stage) for solid in parts)
     union = first.modifiers.new("Union", "BOOLEAN")
     union.operation, union.solver, union.operand_type = "UNION", "MANIFOLD", "COLLECTION"
     union.collection = stage.own(bpy.data.collections.new("Solids"))
@@ -117,9 +121,9 @@ def _united(solids: list[Triangles], stage: Stage) -> Triangles:
     return _result([first, *others], stage)
 
 
-def _remeshed(solids: list[Triangles], voxel: float, unit: float, stage: Stage) -> Triangles:
-    """Trim and props are not closed, so they are given a thickness and fused by voxels."""
-    obj = new_object("Solid", Triangles.join(solids), stage)
+def _remeshed(parts: list[Mesh], voxel: float, unit: float, stage: Stage) -> Mesh:
+    """The parts fused by voxels. Trim and props are not closed, so all get a thickness first."""
+    obj = new_object("Solid", Mesh.join(parts), stage)
     thicken = obj.modifiers.new("Thicken", "SOLIDIFY")
     thicken.thickness, thicken.offset = _THINNEST * unit, 0
     remesh = obj.modifiers.new("Fuse", "REMESH")
@@ -127,19 +131,19 @@ def _remeshed(solids: list[Triangles], voxel: float, unit: float, stage: Stage) 
     return _result([obj], stage)
 
 
-def _result(objects: list[Any], stage: Stage) -> Triangles:
+def _result(objects: list[Any], stage: Stage) -> Mesh:
     evaluated = objects[0].evaluated_get(bpy.context.evaluated_depsgraph_get())
-    solid = Triangles(*read_triangles(evaluated.data))
+    solid = read_triangulated(evaluated.data)
     for obj in objects:
         stage.collection.objects.unlink(obj)
     return solid
 
 
-def _terrain(terrain: Terrain) -> Triangles:
+def _terrain(terrain: Terrain) -> Mesh:
     """The ground with lakes filled in, as a block."""
     ground = terrain.ground
     top = lattice.vertices(ground).reshape(-1, 3).astype(float)
     if (water := terrain.water_level) is not None:
         top[:, 2] = np.maximum(top[:, 2], water)
     bottom = top * (1, 1, 0) + (0, 0, top[:, 2].min() - _TERRAIN_BASE * ground.size)
-    return extruded(np.array([bottom, top]), lattice_triangles(*ground.heights.shape))
+    return extruded(np.array([bottom, top]), solids.lattice_triangles(*ground.heights.shape))

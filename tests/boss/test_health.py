@@ -9,6 +9,7 @@ import stonewright as sw
 from boss_checks import any_spot, nearest, seen_volume, sever
 from carve_checks import add, ball, box, is_closed, join, oracle, volume
 from mathutils import Quaternion, Vector
+from releases import PROMISES
 from stonewright.scene.boss import debris
 
 WEAPONS = ("sword", "axe", "hammer", "pick")
@@ -165,6 +166,15 @@ def test_reset_brings_everything_back(golem):
     assert census() == before
     assert (golem.health, golem.state, golem.lost_parts) == (1, "idle", [])
     assert sever(golem, "Arm.R").pieces
+
+
+@pytest.mark.parametrize(("part", "name"), [("boss", "Golem"), ("workshop", "Cube")])
+def test_a_boss_of_format_1_need_not_be_measured_again(part, name):
+    bpy.ops.wm.open_mainfile(filepath=str(PROMISES / "0.1" / f"{part}.blend"))
+    boss = sw.Boss(bpy.data.objects[name])
+    settings, mesh = boss.settings, boss.object.data
+    assert settings.is_measured(mesh) and len(settings.bones_before)
+    assert settings.counts == f"{len(mesh.vertices)} {len(mesh.loops)}"
 
 
 def test_a_duplicate_is_a_boss_of_its_own(pillar):

@@ -9,7 +9,7 @@ import stonewright as sw
 from boss_checks import any_spot, sever
 from carve_checks import add, import_model, volume
 from stonewright.geometry.boss import machine
-from stonewright.geometry.boss.machine import Condition, Machine, Status, Transition
+from stonewright.geometry.boss.machine import Condition, StateMachine, Status, Transition
 
 
 def chip(boss, height=1.0, **options):
@@ -98,22 +98,22 @@ def test_a_scripted_fight_survives_saving_halfway(model, request, tmp_path, scen
     assert volume(boss.object) == pytest.approx(whole)
 
 
-def test_a_machine_that_passes_the_check_always_comes_to_rest():
+def test_a_machine_that_passes_the_check_never_loops():
     random, names, passed = np.random.default_rng(0), ("a", "b", "c", "d"), 0
     kinds = [Condition("HEALTH", 0.3), Condition("HEALTH", 0.7), Condition("HITS", 1)]
     for _ in range(600):
         ends = [(random.choice(("", *names)), random.choice(names)) for _ in range(5)]
         rules = tuple(Transition(*pair, (kinds[random.integers(3)],)) for pair in ends)
-        mind = Machine(names, frozenset("d"), rules)
+        candidate = StateMachine(names, frozenset("d"), rules)
         try:
-            machine.check(mind, ())
+            machine.check(candidate, ())
         except sw.StonewrightError:
             continue
         passed += 1
         for state, health in product(names, (0.1, 0.5, 1.0)):
             for _ in range(2 * len(names)):
-                state = mind.following(state, Status(health, {}, ())) or state
-            assert mind.following(state, Status(health, {}, ())) is None
+                state = candidate.following(state, Status(health, {}, ())) or state
+            assert candidate.following(state, Status(health, {}, ())) is None
     assert passed > 100
 
 

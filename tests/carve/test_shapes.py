@@ -131,6 +131,12 @@ def test_a_sphere_sliced_through_its_vertices_gives_equal_halves(normal):
     assert min(face.area for face in obj.data.polygons) > 1e-5
 
 
+@pytest.mark.parametrize("height", [-0.5, 0.5])
+def test_a_gap_moves_the_piece_away_from_the_plane(height):
+    (piece,) = sw.slice_plane(add("cube"), (0, 0, height), (0, 0, 3), gap=0.2).pieces
+    assert piece.location.z == approx(math.copysign(0.95, height))
+
+
 def test_three_slices_of_a_cube_give_eight_pieces():
     pieces = [add("cube")]
     for normal in np.eye(3):

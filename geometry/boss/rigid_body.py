@@ -11,7 +11,7 @@ import numpy as np
 from mathutils import Matrix, Quaternion, Vector
 
 from ..core.arrays import Floats, lengths
-from .ground import Ground
+from .ground import GroundCollider
 
 GRAVITY = 2.4
 STEPS_A_SECOND = 48
@@ -21,37 +21,39 @@ CONTACTS, PASSES = 3, 2
 RESTING_SPEED, RESTING_SECONDS = 0.035, 0.25
 LONGEST = 6.0  # seconds
 # A stone touches the ground only with its farthest points in these directions.
-_COMPASS = np.random.default_rng(0).normal(size=(3, 160))
+_HULL_DIRECTIONS = np.random.default_rng(0).normal(size=(3, 160))
 
 
-class World(NamedTuple):
-    ground: Ground
+class PhysicsWorld(NamedTuple):
+    ground: GroundCollider
     height: float  # of the boss
     fps: float
 
 
-class Moment(NamedTuple):
+class BodyFrame(NamedTuple):
     matrix: Any
-    thud: Any = None  # where it first strikes the ground, in that frame
+    first_contact: Vector | None = None  # where it first strikes the ground, in that frame
 
 
-def fall(points: Floats, start: Any, velocity: Any, spin: Any, world: World) -> Iterator[Moment]:
+def fall(
+    points: Floats, start: Any, velocity: Any, spin: Any, world: PhysicsWorld
+) -> Iterator[BodyFrame]:
     """The stone's matrix in each frame until it rests. Its points lie about its center of mass."""
     place, turn, scale = start.decompose()
-    hull = points[np.unique((points @ _COMPASS).argmax(axis=0))] * np.array(scale)
+    hull = points[np.unique((points @ _HULL_DIRECTIONS).argmax(axis=0))] * np.array(scale)
     radius = max(float(lengths(hull).max()), 1e-9 * world.height)
-    stone = _Stone(hull, place, turn, Vector(velocity), Vector(spin))
+    stone = _RigidBody(hull, place, turn, Vector(velocity), Vector(spin))
     steps = ceil(STEPS_A_SECOND / world.fps)
     seconds, rested, has_landed = 1 / (world.fps * steps), 0.0, False
     for _ in range(ceil(LONGEST * world.fps)):
-        thud = None
+        first_contact = None
         stone.rebound(world.ground, radius / 2 + stone.velocity.length / world.fps)
         plane = world.ground.below(stone.place, radius + 0.05 * world.height)
         for _ in range(steps):
             stone.drift(seconds, GRAVITY * world.height)
             if stone.collide(*plane, seconds, world.height) and not has_landed:
-                has_landed, thud = True, plane[0]
-        yield Moment(Matrix.LocRotScale(stone.place, stone.turn, scale), thud)
+                has_landed, first_contact = True, plane[0]
+        yield BodyFrame(Matrix.LocRotScale(stone.place, stone.turn, scale), first_contact)
         speed = stone.velocity.length + stone.spin.length * radius
         is_slow = has_landed and speed < RESTING_SPEED * world.height
         rested = rested + 1 / world.fps if is_slow else 0.0
@@ -59,7 +61,7 @@ def fall(points: Floats, start: Any, velocity: Any, spin: Any, world: World) -> 
             return
 
 
-class _Stone:
+class _RigidBody:
     """A rigid body of unit mass that turns alike about every axis."""
 
     def __init__(self, hull: Floats, place: Any, turn: Any, velocity: Any, spin: Any) -> None:
@@ -72,11 +74,11 @@ class _Stone:
         self.place += self.velocity * seconds
         self.turn = (Quaternion(self.spin * seconds) @ self.turn).normalized()
 
-    def rebound(self, ground: Ground, reach: float) -> None:
+    def rebound(self, ground: GroundCollider, reach: float) -> None:
         if self.velocity.length and (wall := ground.wall(self.place, self.velocity, reach)):
             self.velocity -= wall * (1 + BOUNCE) * self.velocity.dot(wall)
 
-    def collide(self, point: Any, normal: Any, seconds: float, height: float) -> bool:
+    def collide(self, point: Vector, normal: Vector, seconds: float, height: float) -> bool:
         heights = self.hull @ np.array(self.turn.conjugated() @ normal)
         heights += (self.place - point).dot(normal)
         lowest = float(heights.min())
@@ -93,17 +95,19 @@ class _Stone:
         self.spin *= kept
         return True
 
-    def _push(self, arm: Any, normal: Any, bounce: float) -> None:
+    def _push(self, arm: Vector, normal: Vector, bounce: float) -> None:
         motion = self.velocity + self.spin.cross(arm)
         approach = motion.dot(normal)
         if approach >= 0:
             return
-        push = -(1 + bounce) * approach / self._give(arm, normal)
+        push = -(1 + bounce) * approach / self._inverse_mass(arm, normal)
         slide = motion - normal * approach
         way = slide.normalized()
-        impulse = normal * push - way * min(slide.length / self._give(arm, way), FRICTION * push)
+        impulse = normal * push - way * min(
+            slide.length / self._inverse_mass(arm, way), FRICTION * push
+        )
         self.velocity += impulse
         self.spin += arm.cross(impulse) / self.inertia
 
-    def _give(self, arm: Any, way: Any) -> float:
+    def _inverse_mass(self, arm: Any, way: Any) -> float:
         return 1 + arm.cross(way).length_squared / self.inertia

@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,25 +10,19 @@ import bpy
 import numpy as np
 from mathutils import Matrix, Vector
 
-from ...geometry.carve import (
-    Attribute,
-    Brush,
-    Interior,
-    Lineage,
-    Lump,
-    Model,
-    Plan,
-    Role,
-    apply,
-    plan_carve,
-    plan_slice,
-)
+from ...geometry.carve.attributes import SHAPE_KEY, VertexSources
+from ...geometry.carve.brush import Brush
+from ...geometry.carve.cuts import CutPlan, FragmentMesh, apply_cut, plan_carve, plan_slice
+from ...geometry.carve.mesh_patch import Interior
+from ...geometry.carve.solid import Solid
 from ...geometry.core.arrays import Floats, lengths, transformed
 from ...geometry.core.errors import StonewrightError, StonewrightWarning
+from ...geometry.core.mesh import Attribute, Mesh
 from ...shaders.marble import GRAIN_OFFSET, find_marble, marble
+from ..common.meshes import make_single_user
 from .cache import keep_solid, take_solid
 from .checks import check_target
-from .models import Keep, read_model, write_model
+from .mesh_data import KeptWeights, read_mesh, write_mesh
 from .normals import pack_normals
 from .transforms import world_matrix
 from .weights import Weights, blend_weights, write_weights
@@ -46,10 +41,10 @@ class Cut:
     chips: list[bpy.types.Object] = field(default_factory=list)
     """What was cut out, when chips were asked for."""
     removed_volume: float = 0.0
-    """In world units."""
+    """The volume that was cut out, in world units."""
     changed: bool = False
     warnings: list[str] = field(default_factory=list)
-    """Says so if the cut crossed a hole in the mesh."""
+    """A message if the cut crossed a hole in the mesh."""
     used_solver: bool = False
     """Whether Blender's solver had to untangle the brush."""
     cells: Floats = field(default_factory=lambda: np.empty((0, 8, 3)), repr=False)
@@ -58,8 +53,8 @@ class Cut:
     """The rim from crossing to crossing, in world space."""
 
 
-class Target:
-    """Good for one cut."""
+class ObjectCut:
+    """One cut of an object. It reads the mesh when it is made, so it cannot be used twice."""
 
     def __init__(self, obj: Any, interior: bpy.types.Material | None) -> None:
         check_target(obj)
@@ -69,14 +64,14 @@ class Target:
             interior = obj[INTERIOR]
         self._obj, self._interior = obj, interior
         self._to_world = world_matrix(obj)
-        self._model = read_model(obj.data) if obj.data.polygons else None
+        self._mesh = read_mesh(obj.data) if obj.data.polygons else None
 
     def farthest_from(self, point: Floats) -> float:
         """A distance within which the whole mesh lies."""
-        if self._model is None:
+        if self._mesh is None:
             return 0.0
-        middle = self._model.points[0]
-        radius = np.sqrt(3) * np.abs(self._model.points - middle).max()
+        middle = self._mesh.points[0]
+        radius = np.sqrt(3) * np.abs(self._mesh.points - middle).max()
         radius *= np.linalg.norm(self._to_world[:3, :3], 2)
         return float(lengths(self._in_world(middle) - point) + radius)
 
@@ -89,14 +84,14 @@ class Target:
         facing = normal @ self._to_world[:3, :3]
         return self._cut(lambda solid: plan_slice(solid, local, facing, in_two=in_two))
 
-    def _cut(self, make_plan: Any) -> Cut:
-        obj, model = self._obj, self._model
-        if model is None:
+    def _cut(self, make_plan: Callable[[Solid], CutPlan | None]) -> Cut:
+        obj, mesh = self._obj, self._mesh
+        if mesh is None:
             return Cut()
-        solid = take_solid(obj.data, model)
-        plan: Plan | None = make_plan(solid)
+        solid = take_solid(obj.data, mesh)
+        plan = make_plan(solid)
         if plan is None:
-            keep_solid(obj.data, model, solid)
+            keep_solid(obj.data, mesh, solid)
             return Cut()
         cut = Cut(
             removed_volume=plan.removed_volume * abs(float(np.linalg.det(self._to_world))),
@@ -107,22 +102,21 @@ class Target:
         if plan.is_open:
             cut.warnings.append(f"'{obj.name}' is open here: the cut crossed a hole in the mesh.")
         if not obj.data.uv_layers:
-            blank = np.zeros((model.count("CORNER"), 2), np.float32)
-            model.attributes["UVMap"] = Attribute("CORNER", "FLOAT2", blank, Role.UV)
+            blank = np.zeros((len(mesh.corners), 2), np.float32)
+            mesh = mesh.with_attributes({"UVMap": Attribute("CORNER", "FLOAT2", blank)})
         slot = self._interior_slot()
-        result = apply(model, solid, plan, Interior(slot, self._to_world[:3, :3]))
-        pack_normals(result.model, result.reshaped)
-        weights = self._weights(result.lineage)
+        result = apply_cut(mesh, solid, plan, Interior(slot, self._to_world[:3, :3]))
+        pack_normals(result.mesh, result.reshaped)
+        weights = self._weights(result.vertex_sources)
 
-        if obj.data.users - obj.data.use_fake_user > 1:
-            obj.data = obj.data.copy()
+        make_single_user(obj)
         while len(obj.material_slots) <= slot:
             is_last = len(obj.material_slots) == slot
             obj.data.materials.append((self._interior or marble()) if is_last else None)
-        cut.pieces = [self._set_loose(lump, "Piece") for lump in result.pieces]
-        cut.chips = [self._set_loose(lump, "Chip") for lump in result.chips]
-        _write(obj, result.model, result.lineage, weights, Keep.WEIGHTS)
-        keep_solid(obj.data, result.model, solid)
+        cut.pieces = [self._set_loose(fragment, "Piece") for fragment in result.pieces]
+        cut.chips = [self._set_loose(fragment, "Chip") for fragment in result.chips]
+        _write(obj, result.mesh, result.vertex_sources, weights, KeptWeights.WEIGHTS)
+        keep_solid(obj.data, result.mesh, solid)
         if cut.pieces or cut.chips:
             bpy.context.view_layer.update()
         for warning in cut.warnings:
@@ -130,30 +124,36 @@ class Target:
         return cut
 
     def _interior_slot(self) -> int:
-        """Where the interior material is, or will go. The outside keeps slot 0, even if empty."""
+        """The slot that has, or will get, the interior. The outside keeps slot 0, even if empty."""
         materials = [slot.material for slot in self._obj.material_slots]
         interior = self._interior or find_marble()
         if interior and interior in materials:
             return materials.index(interior)
         return max(len(materials), 1)
 
-    def _weights(self, lineage: Lineage) -> Weights:
-        return blend_weights(self._obj.data, lineage) if self._obj.vertex_groups else {}
+    def _weights(self, vertex_sources: VertexSources) -> Weights:
+        return blend_weights(self._obj.data, vertex_sources) if self._obj.vertex_groups else {}
 
-    def _set_loose(self, lump: Lump, kind: str) -> bpy.types.Object:
-        obj, model, center = self._obj, lump.model, lump.center.astype(np.float32)
-        model.points -= center
-        for attribute in model.attributes.values():
-            if attribute.role is Role.SHAPE:
-                attribute.values[:] -= center
-        pack_normals(model, np.arange(len(model.points)))
+    def _set_loose(self, fragment: FragmentMesh, kind: str) -> bpy.types.Object:
+        obj, mesh, center = self._obj, fragment.mesh, fragment.center.astype(np.float32)
+        mesh.points[:] -= center
+        for name in mesh.attributes:
+            if name.startswith(SHAPE_KEY):
+                mesh[name][:] -= center
+        pack_normals(mesh, np.arange(len(mesh.points)))
         loose = obj.copy()
         for stored in ("stonewright", "stonewright_boss"):  # A piece of a boss is no boss.
             if hasattr(loose, stored):
                 loose.property_unset(stored)
         loose.data = obj.data.copy()
         loose.name = loose.data.name = f"{LOOSE_SUFFIX.sub('', obj.name)} {kind}"
-        _write(loose, model, lump.lineage, self._weights(lump.lineage), Keep.GROUPS)
+        _write(
+            loose,
+            mesh,
+            fragment.vertex_sources,
+            self._weights(fragment.vertex_sources),
+            KeptWeights.GROUPS,
+        )
         # Keys and constraints would pull it back to the old origin.
         loose.animation_data_clear()
         loose.constraints.clear()
@@ -172,6 +172,8 @@ class Target:
         return transformed(points, self._to_world)
 
 
-def _write(obj: Any, model: Model, lineage: Lineage, weights: Weights, old: Keep) -> None:
-    write_model(obj.data, model, old if obj.vertex_groups else Keep.NOTHING)
-    write_weights(obj, lineage, weights)
+def _write(
+    obj: Any, mesh: Mesh, vertex_sources: VertexSources, weights: Weights, old: KeptWeights
+) -> None:
+    write_mesh(obj.data, mesh, old if obj.vertex_groups else KeptWeights.NOTHING)
+    write_weights(obj, vertex_sources, weights)

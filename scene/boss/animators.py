@@ -4,6 +4,7 @@ from contextlib import ExitStack
 from math import atan2, pi, sin
 from typing import Any
 
+import bpy
 import numpy as np
 from mathutils import Matrix, Quaternion, Vector
 
@@ -12,10 +13,10 @@ from ...geometry.boss.duel import Duel
 from ...geometry.boss.ground import UP
 from ..carve.transforms import world_matrix
 from ..common.keyframes import Keys
-from . import acting, debris
-from .props import mason_mesh
-from .rig import ancestry, performer_of
-from .settings import boss_settings
+from ..store.boss import BossSettings
+from . import debris, playback
+from .rig import ancestry, animated_object
+from .stone_meshes import mason_mesh
 
 ROTATIONS = {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}
 # The lean of a boss that is struck, in radians and seconds.
@@ -26,39 +27,39 @@ ROCK, REAR, BOW = 0.07, -0.3, 0.55
 HANGING, SINKING = 0.09, 8.0
 
 
-def heading_of(obj: Any) -> float:
-    """Its -Y, or the world's for a model that was imported lying on its back."""
-    front = -world_matrix(performer_of(obj))[:3, 1]
-    side = world_matrix(performer_of(obj))[:3, 0]
+def heading_of(obj: bpy.types.Object) -> float:
+    """The angle of its -Y axis, or of the world's for a model imported lying on its back."""
+    matrix = world_matrix(animated_object(obj))
+    side, front = matrix[:3, 0], -matrix[:3, 1]
     x, y = front[:2] if np.hypot(*front[:2]) > abs(front[2]) else (side[1], -side[0])
-    return atan2(y, x) + boss_settings(obj).front
+    return atan2(y, x) + BossSettings.of(obj).front
 
 
-class BossPuppet:
-    def __init__(self, obj: Any, duel: Duel, feet: Any, exits: ExitStack) -> None:
-        settings, self._performer = boss_settings(obj), performer_of(obj)
+class BossAnimator:
+    def __init__(self, obj: bpy.types.Object, duel: Duel, feet: Vector, exits: ExitStack) -> None:
+        settings, self._animated = BossSettings.of(obj), animated_object(obj)
         self._obj, self._duel, self._feet = obj, duel, feet
-        pair = {obj, self._performer}
+        pair = {obj, self._animated}
         movers = [each for each in pair if not pair.intersection(ancestry(each.parent))]
         self._homes = {each: each.matrix_basis.copy() for each in movers}
-        self._takes = {each: Keys() for each in {*movers, self._performer}}
+        self._takes = {each: Keys() for each in {*movers, self._animated}}
         self._written: dict[Any, Any] = {}
         exits.callback(self._play_takes)
-        own = {each: exits.enter_context(acting.suspended(each)) for each in self._takes}
+        own = {each: exits.enter_context(playback.suspended(each)) for each in self._takes}
         exits.callback(self._write_takes)
-        self._gait = own[self._performer]
+        self._gait = own[self._animated]
         actions = [each.action for each in (*settings.states, *settings.attacks)]
-        self._actor = acting.Actor(self._performer, [self._gait, *actions])
+        self._player = playback.ActionPlayer(self._animated, [self._gait, *actions])
         self._heading, self._to_world = duel.boss.heading, world_matrix(obj)
         self._lean, self._sway, self._sunk = Vector(), Vector(), 0.0
 
-    def flinch(self, direction: Any, strength: float) -> None:
+    def flinch(self, direction: Vector, strength: float) -> None:
         self._sway += Vector((-direction.y, direction.x, 0)) * FLINCH * strength
 
     def steady(self) -> None:
         self._lean, self._sway = Vector(), Vector()
 
-    def pose(self, frame: int, gait: Any, attack: Any) -> None:
+    def pose(self, frame: int, gait: bpy.types.Action | None, attack: Any) -> None:
         duel, seconds = self._duel, 1 / self._duel.world.fps
         self._gait = gait or self._gait
         swing = {
@@ -67,9 +68,11 @@ class BossPuppet:
         }.get(duel.phase)
         for mover, home in self._homes.items():
             mover.matrix_basis = home
-        self._actor.act(self._gait, frame, None if swing is None else attack, swing or 0.0, seconds)
-        for path, values in self._actor.pose.items():
-            self._takes[self._performer].add(frame, path, values)
+        self._player.play(
+            self._gait, frame, None if swing is None else attack, swing or 0.0, seconds
+        )
+        for path, values in self._player.pose.items():
+            self._takes[self._animated].add(frame, path, values)
 
         walker = duel.boss
         self._sink(seconds)
@@ -86,7 +89,7 @@ class BossPuppet:
             mover.matrix_world = move @ Matrix.Translation(-self._feet) @ home
             self._key_transform(mover, frame)
 
-    def _key_transform(self, mover: Any, frame: int) -> None:
+    def _key_transform(self, mover: bpy.types.Object, frame: int) -> None:
         for path in ("location", ROTATIONS.get(mover.rotation_mode, "rotation_euler")):
             self._takes[mover].add(frame, path, tuple(getattr(mover, path)))
 
@@ -109,18 +112,18 @@ class BossPuppet:
 
     def _play_takes(self) -> None:
         for each, take in self._written.items():
-            acting.play_take(each, take)
+            playback.play_take(each, take)
 
 
-class MasonPuppet:
+class MasonAnimator:
     """The player's figure, who hops, rolls and falls over."""
 
-    def __init__(self, boss: Any, duel: Duel, exits: ExitStack) -> None:
+    def __init__(self, boss: bpy.types.Object, duel: Duel, exits: ExitStack) -> None:
         collection, self._duel, self._take = debris.debris_of(boss), duel, Keys()
         known = debris.with_role(collection, "mason")
         self.object = known[0] if known else debris.new_debris(collection, mason_mesh(), "mason")
         exits.callback(self._play_take)
-        exits.enter_context(acting.suspended(self.object))
+        exits.enter_context(playback.suspended(self.object))
         self._bow = 0.0
 
     def swing(self) -> None:
@@ -145,4 +148,4 @@ class MasonPuppet:
         self._take.add_matrix(frame, matrix)
 
     def _play_take(self) -> None:
-        acting.play_take(self.object, self._take.write(self.object, "Mason Take", assign=False))
+        playback.play_take(self.object, self._take.write(self.object, "Mason Take", assign=False))

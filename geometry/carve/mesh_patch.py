@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..core.arrays import Bools, Floats, Ints, normalized
+from ..core.mesh import CORNER_EDGES, EDGES, NORMALS, Attribute, Mesh
 from ..core.triangles import (
     NEXT,
     PREVIOUS,
@@ -20,7 +21,7 @@ from ..core.triangles import (
     sides_of,
     twin_ranks,
 )
-from .model import Attribute, Model, Role
+from .attributes import SHAPE_KEY, UNPACKED_NORMALS, interpolated
 from .patch import Patch
 from .solid import Solid
 
@@ -35,12 +36,12 @@ class Interior(NamedTuple):
     to_world: Floats = np.eye(3)  # their UVs are in world units
 
 
-class Graft:
-    """New vertices and edges are numbered on from the model's last."""
+class MeshPatch:
+    """The new items of each domain. Vertices and edges are numbered on from the mesh's last."""
 
-    def __init__(self, model: Model, solid: Solid, patch: Patch, near: Ints, kept: Ints) -> None:
+    def __init__(self, mesh: Mesh, solid: Solid, patch: Patch, near: Ints, kept: Ints) -> None:
         """`near` lists the faces whose edges the patch may share, and `kept` those that stay."""
-        self._model, self._solid = model, solid
+        self._mesh, self._solid = mesh, solid
         order = np.where(patch.flipped[:, None], REVERSED, np.arange(3))
         rows = np.arange(len(order))[:, None]
         nodes, weights = patch.triangles[rows, order], patch.weights[rows, order]
@@ -49,36 +50,34 @@ class Graft:
 
         sources = np.where(self._caps[:, None], patch.anchors[nodes], patch.parents[:, None])
         self._faces = solid.faces_of(sources[:, 0])
-        self._corners = self._corners_of(sources.ravel())
-        self._weights = np.where(
-            self._caps[:, None, None], gather(patch.anchor_weights, nodes), weights
-        )
-        self._weights = self._weights.reshape(-1, 3)
+        self._source_corners = self._corners_of(sources.ravel())
+        anchored = gather(patch.anchor_weights, nodes)
+        self._weights = np.where(self._caps[:, None, None], anchored, weights).reshape(-1, 3)
 
         used = np.zeros(len(patch.points), bool)
         used[nodes] = True
         new = used & (patch.vertices >= len(solid.points.values))
-        anchor_verts = model.corner_verts[self._corners_of(patch.anchors)]
+        anchor_verts = mesh.corners[self._corners_of(patch.anchors)]
         old_verts = anchor_verts[np.arange(len(new)), patch.anchor_weights.argmax(axis=1)]
-        verts = np.where(new, len(model.points) + np.cumsum(new) - 1, old_verts)[nodes.ravel()]
+        verts = np.where(new, len(mesh.points) + np.cumsum(new) - 1, old_verts)[nodes.ravel()]
         # Along a seam, each face keeps its own copy of a welded vertex.
-        own = gather(solid.triangles.values, sources.ravel()) == patch.vertices[nodes].reshape(
-            -1, 1
-        )
-        corner, place = np.nonzero(own)
-        verts[corner] = model.corner_verts[self._corners[corner, place]]
-        born = np.flatnonzero(new)
-        ranks = _twin_ranks(model, kept, verts.reshape(-1, 3), self._faces, self._caps)
-        copied = _part_twins(verts, ranks, len(model.points) + len(born))
-        born = np.append(born, nodes.ravel()[copied])
-        self.points = patch.points[born]
-        self.sources, self.weights = anchor_verts[born], patch.anchor_weights[born]
-        self.corner_verts = verts
+        welded = patch.vertices[nodes].reshape(-1, 1)
+        corner, place = np.nonzero(gather(solid.triangles.values, sources.ravel()) == welded)
+        verts[corner] = mesh.corners[self._source_corners[corner, place]]
+        created = np.flatnonzero(new)
+        ranks = _twin_ranks(mesh, kept, verts.reshape(-1, 3), self._faces, self._caps)
+        copied = _separate_twins(verts, ranks, len(mesh.points) + len(created))
+        created = np.append(created, nodes.ravel()[copied])
+        self.points = patch.points[created]
+        self.sources, self.weights = anchor_verts[created], patch.anchor_weights[created]
+        self.corners = verts
         self._link_edges(near, weights)
 
-    def values(self, attribute: Attribute, interior: Interior) -> NDArray[Any]:
+    def values(self, name: str, attribute: Attribute, interior: Interior) -> NDArray[Any]:
         """An attribute's values for the new items of its domain."""
-        domain, _, values, role = attribute
+        domain, data_type, values = attribute
+        if name in (EDGES, CORNER_EDGES):
+            return self.edges if name == EDGES else self.corner_edges
         if domain == "FACE":
             return values[self._faces]
         if domain == "EDGE":
@@ -86,38 +85,38 @@ class Graft:
             result[self._edge_sources >= 0] = values[self._edge_sources[self._edge_sources >= 0]]
             return result
         if domain == "POINT":
-            result = _mix(attribute, self.sources, self.weights)
-            if role is Role.SHAPE:
-                result += self.points - blend(self.weights, self._model.points[self.sources])
+            result = interpolated(attribute, self.sources, self.weights)
+            if name.startswith(SHAPE_KEY):
+                result += self.points - blend(self.weights, self._mesh.points[self.sources])
             return result
-        result = _mix(attribute, self._corners, self._weights)
-        if role is Role.UV:
+        result = interpolated(attribute, self._source_corners, self._weights)
+        if data_type == "FLOAT2":
             result[np.repeat(self._caps, 3)] = self._cap_uvs(interior.to_world)
-        elif role is Role.NORMAL:
+        elif name in (NORMALS, UNPACKED_NORMALS) and data_type == "FLOAT_VECTOR":
             result[np.repeat(self._caps, 3)] = np.repeat(self._cap_normals, 3, axis=0)
             result = normalized(result)
         return result
 
     def _corners_of(self, triangles: Ints) -> Ints:
-        starts = self._model.starts[self._solid.faces_of(triangles)]
+        starts = self._mesh.starts[self._solid.faces_of(triangles)]
         return starts[:, None] + gather(self._solid.offsets.values, triangles)
 
     def _link_edges(self, near: Ints, weights: Floats) -> None:
-        model = self._model
-        keys = edge_keys(*sides_of(self.corner_verts.reshape(-1, 3)))
-        known = model.corner_edges[model.corners_of(near)]
+        mesh = self._mesh
+        keys = edge_keys(*sides_of(self.corners.reshape(-1, 3)))
+        known = mesh.corner_edges[mesh.corners_of(near)]
         if self._solid.has_wires:
-            known = np.arange(len(model.edges))
-        shared = np.zeros(len(model.points) + len(self.points), bool)
-        shared[self.corner_verts] = True
-        ends = gather(model.edges, known)
+            known = np.arange(len(mesh.edges))
+        shared = np.zeros(len(mesh.points) + len(self.points), bool)
+        shared[self.corners] = True
+        ends = gather(mesh.edges, known)
         both = shared[ends[:, 0]] & shared[ends[:, 1]]
         known, ends = known[both], ends[both]
         distinct, edge = np.unique(np.append(edge_keys(*ends.T), keys), return_inverse=True)
         numbers = np.full(len(distinct), -1)
         numbers[edge[: len(known)]] = known
         new, edge = numbers < 0, edge[len(known) :]
-        numbers[new] = len(model.edges) + np.arange(new.sum())
+        numbers[new] = len(mesh.edges) + np.arange(new.sum())
         self.edges, self.corner_edges = key_ends(distinct[new]), numbers[edge]
 
         of_cap = np.repeat(self._caps, 3)
@@ -129,14 +128,17 @@ class Graft:
         self._edge_sources = sources[new]
 
     def _sides_along_old_edges(self, weights: Floats) -> tuple[Ints, Ints]:
-        """A side lies on its parent's side where both its ends give the third corner no weight."""
+        """The new sides on old edges, and those edges: both ends give one corner no weight."""
         beside = (weights == 0) & (weights[:, NEXT] == 0) & ~self._caps[:, None, None]
         sides, opposite = np.nonzero(beside.reshape(-1, 3))
-        a, b = self._corners[sides, NEXT[opposite]], self._corners[sides, PREVIOUS[opposite]]
+        a, b = (
+            self._source_corners[sides, NEXT[opposite]],
+            self._source_corners[sides, PREVIOUS[opposite]],
+        )
         low, high = np.minimum(a, b), np.maximum(a, b)
-        wraps = high - low == self._model.sizes(self._faces[sides // 3]) - 1
+        wraps = high - low == self._mesh.sizes[self._faces[sides // 3]] - 1
         real = wraps | (high - low == 1)  # and not a diagonal
-        return sides[real], self._model.corner_edges[np.where(wraps, high, low)[real]]
+        return sides[real], self._mesh.corner_edges[np.where(wraps, high, low)[real]]
 
     def _cap_uvs(self, to_world: Floats) -> Floats:
         # The inverse by hand, since `np.linalg.inv` can wait milliseconds for threads.
@@ -148,15 +150,14 @@ class Graft:
         return (self._cap_points @ axes).reshape(-1, 2)
 
 
-def _twin_ranks(model: Model, kept: Ints, triangles: Ints, faces: Ints, caps: Bools) -> Ints:
+def _twin_ranks(mesh: Mesh, kept: Ints, triangles: Ints, faces: Ints, caps: Bools) -> Ints:
     """How many faces before each new triangle have its vertices. What came doubled stays so."""
-    old = model.corner_verts[model.corners_of(kept[model.sizes(kept) == 3])].reshape(-1, 3)
+    old = mesh.corners[mesh.corners_of(kept[mesh.sizes[kept] == 3])].reshape(-1, 3)
     ranks = twin_ranks(np.vstack([old, triangles]))[len(old) :]
     if ranks.any():
         crossed = np.unique(faces[~caps])
-        rings = np.split(
-            model.corner_verts[model.corners_of(crossed)], model.sizes(crossed).cumsum()
-        )
+        ends = mesh.sizes[crossed].cumsum()
+        rings = np.split(mesh.corners[mesh.corners_of(crossed)], ends)
         sets = [frozenset(ring.tolist()) for ring in rings[:-1]]
         counts = Counter(sets)
         doubled = crossed[np.array([counts[each] > 1 for each in sets], bool)]
@@ -164,7 +165,7 @@ def _twin_ranks(model: Model, kept: Ints, triangles: Ints, faces: Ints, caps: Bo
     return ranks
 
 
-def _part_twins(verts: Ints, ranks: Ints, first_copy: int) -> Ints:
+def _separate_twins(verts: Ints, ranks: Ints, first_copy: int) -> Ints:
     """Blender allows one face on a set of vertices, so each further one gets a copy of a vertex.
 
     Changes `verts`, the new triangles' corners, and returns a corner for each copy.
@@ -176,12 +177,3 @@ def _part_twins(verts: Ints, ranks: Ints, first_copy: int) -> Ints:
     )
     verts[corners] = first_copy + copies
     return corners[firsts]
-
-
-def _mix(attribute: Attribute, sources: Ints, weights: Floats) -> NDArray[Any]:
-    """Real numbers are blended; anything else comes from the nearest source."""
-    values = attribute.values
-    if values.dtype.kind != "f":
-        return values[sources[np.arange(len(sources)), weights.argmax(axis=1)]]
-    mixed = np.einsum("nk,nk...->n...", weights, gather(values, sources))
-    return normalized(mixed) if attribute.data_type == "QUATERNION" else mixed

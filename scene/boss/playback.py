@@ -17,21 +17,21 @@ FADE_SECONDS = 0.3
 Channels = dict[str, Floats]  # by data path
 
 
-def loop(performer: Any, action: Any, frame: int) -> None:
-    """From a frame on, over whatever played before."""
-    tracks = _make_way(performer, action)
+def loop(animated: bpy.types.Object, action: bpy.types.Action, frame: int) -> None:
+    """Loop an action from a frame on, over whatever played before."""
+    tracks = _push_down_action(animated, action)
     for track in [each for each in tracks if _is_ours(each) and OWN_TRACK not in each.name]:
         if all(strip.frame_start >= frame for strip in track.strips):
             tracks.remove(track)
     is_first = not any(map(_is_ours, tracks))
-    strip = _add_strip(performer, f"{TRACK} {action.name}", action, frame)
+    strip = _add_strip(animated, f"{TRACK} {action.name}", action, frame)
     strip.repeat = LOOP_FRAMES / max(strip.action_frame_end - strip.action_frame_start, 1)
     strip.extrapolation, strip.blend_in = ("HOLD", 0) if is_first else ("NOTHING", BLEND_FRAMES)
 
 
-def play_take(owner: Any, take: Any) -> None:
+def play_take(owner: bpy.types.Object, take: bpy.types.Action) -> None:
     """Add the record of a live fight to the timeline."""
-    _make_way(owner, take)
+    _push_down_action(owner, take)
     _add_strip(owner, TAKE_TRACK, take, int(take.frame_range[0])).extrapolation = "HOLD_FORWARD"
 
 
@@ -51,7 +51,7 @@ def stop(*owners: Any) -> None:
 
 
 @contextmanager
-def suspended(owner: Any) -> Iterator[Any]:
+def suspended(owner: bpy.types.Object) -> Iterator[Any]:
     """Keep the timeline from posing an object. Gives its own action, or None."""
     animation = owner.animation_data_create()
     action, slot, used_nla = animation.action, animation.action_slot, animation.use_nla
@@ -66,24 +66,24 @@ def suspended(owner: Any) -> Iterator[Any]:
 
 
 def curves_of(action: Any) -> list[Any]:
-    """Those of its first slot."""
+    """The curves of an action's first slot."""
     strips = [strip for layer in action.layers for strip in layer.strips]
     return [curve for strip in strips for bag in strip.channelbags[:1] for curve in bag.fcurves]
 
 
-class Actor:
+class ActionPlayer:
     """Poses an object from actions without changing the scene's frame, fading between them."""
 
-    def __init__(self, performer: Any, actions: Iterable[Any]) -> None:
-        self._performer = performer
+    def __init__(self, animated: bpy.types.Object, actions: Iterable[Any]) -> None:
+        self._animated = animated
         self._rest: Channels = {}
         self._curves = {action: list(self._playable(action)) for action in set(actions) if action}
         self.pose = self._faded = self._rest
         self._playing: tuple[Any, Any] = (None, None)
         self._fade = 0.0
 
-    def act(self, gait: Any, frame: float, attack: Any, progress: float, seconds: float) -> None:
-        """`gait` loops, and `attack` plays over it as `progress` goes from 0 to 1."""
+    def play(self, gait: Any, frame: float, attack: Any, progress: float, seconds: float) -> None:
+        """Pose a frame: `gait` loops, and `attack` plays over it as `progress` goes up to 1."""
         if (gait, attack) != self._playing:
             self._playing, self._faded, self._fade = (gait, attack), self.pose, 0.0
         pose = {path: values.copy() for path, values in self._rest.items()}
@@ -96,19 +96,16 @@ class Actor:
         kept = (1 - self._fade) ** 2
         self.pose = {path: now + (self._faded[path] - now) * kept for path, now in pose.items()}
         for path, values in self.pose.items():
-            self._performer.path_resolve(path)[:] = values.tolist()
+            self._animated.path_resolve(path)[:] = values.tolist()
 
-    def _playable(self, action: Any) -> Iterator[tuple[str, int, Any]]:
+    def _playable(self, action: bpy.types.Action) -> Iterator[tuple[str, int, Any]]:
         """The curves of places, turns and scales that the performer has."""
         for curve in curves_of(action):
             path = curve.data_path
             with suppress(ValueError):
-                values = np.array(self._performer.path_resolve(path))
-                if (
-                    values.ndim == 1
-                    and values.dtype.kind == "f"
-                    and curve.array_index < len(values)
-                ):
+                values = np.array(self._animated.path_resolve(path))
+                is_vector = values.ndim == 1 and values.dtype.kind == "f"
+                if is_vector and curve.array_index < len(values):
                     self._rest.setdefault(path, values)
                     yield path, curve.array_index, curve
 
@@ -117,10 +114,10 @@ def _is_ours(track: Any) -> bool:
     return track.name.startswith(TRACK)
 
 
-def _make_way(owner: Any, newcomer: Any) -> Any:
-    """The owner's own action overrides every strip, so one that is in the way becomes a strip."""
+def _push_down_action(owner: bpy.types.Object, incoming: bpy.types.Action) -> Any:
+    """Make a strip of the owner's action if it would override a new one. Gives the tracks."""
     animation = owner.animation_data_create()
-    action, paths = animation.action, {curve.data_path for curve in curves_of(newcomer)}
+    action, paths = animation.action, {curve.data_path for curve in curves_of(incoming)}
     if action and any(curve.data_path in paths for curve in curves_of(action)):
         slot, animation.action = animation.action_slot, None
         strip = _add_strip(owner, OWN_TRACK, action, int(action.frame_range[0]))
@@ -128,7 +125,7 @@ def _make_way(owner: Any, newcomer: Any) -> Any:
     return animation.nla_tracks
 
 
-def _add_strip(owner: Any, name: str, action: Any, frame: int) -> Any:
+def _add_strip(owner: bpy.types.Object, name: str, action: bpy.types.Action, frame: int) -> Any:
     track = owner.animation_data.nla_tracks.new()
     track.name = name
     strip = track.strips.new(action.name, frame, action)

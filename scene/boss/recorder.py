@@ -1,7 +1,7 @@
-"""The course of a fight: blows land, time passes, states change, and all of it is recorded."""
+"""Lands blows, lets time pass, changes states, and records all of it for the bake."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from math import ceil
 from random import Random
 from typing import Any
@@ -10,17 +10,16 @@ import bpy
 import numpy as np
 from mathutils import Matrix, Vector
 
-from ...geometry.boss import spray
+from ...geometry.boss import particles
 from ...geometry.boss.ground import UP
 from ...geometry.core.errors import StonewrightError
 from ..carve import Cut
 from ..carve.checks import check_target
-from . import acting, debris, health, mind, undoing
+from ..store.boss import BossSettings
+from . import debris, health, playback, resetting, state_machine
 from .blows import Blow
-from .props import chip_mesh
-from .rig import at_frame, check_rig, frame_rate, is_animated, performer_of
-from .settings import boss_settings
-from .wound import Wound
+from .posed_cut import PosedCut
+from .rig import animated_object, at_frame, check_rig, frame_rate, is_animated
 
 MAX_RECORDED_FACES = 30_000_000
 MAX_FRAMES = 30_000
@@ -30,22 +29,22 @@ SEVERING = 0.16  # the burst where a piece comes off, of the piece's size
 MAX_CHIP, MAX_DUST = 0.14, 0.13  # boss heights
 
 
-class Course:
-    """It checks the boss first. In a live fight, the caller poses the boss and moves debris."""
+class FightRecorder:
+    """A boss's record, opened once the boss is checked. A live fight poses it and moves debris."""
 
     def __init__(self, obj: Any, *, is_live: bool = False, records: bool = False) -> None:
         check_target(obj)
         check_rig(obj)
         self._obj, self._is_live = obj, is_live
-        self._machine = mind.checked(self._settings)
+        self._machine = state_machine.checked(self._settings)
         self._records = is_live or records or bool(self._settings.stages)
         self._changes: list[tuple[str, str]] = []
         self._fps = frame_rate()
         self.touched: set[str] = set()  # the parts that the last blow cut
 
     @property
-    def _settings(self) -> Any:
-        return boss_settings(self._obj)
+    def _settings(self) -> BossSettings:
+        return BossSettings.of(self._obj)
 
     @property
     def frame(self) -> int:
@@ -53,7 +52,7 @@ class Course:
 
     @property
     def is_over(self) -> bool:
-        return mind.present_state(self._settings).is_final or not self._obj.data.polygons
+        return self._settings.present_state.is_final or not self._obj.data.polygons
 
     def check_frame(self, frame: float) -> None:
         stages = self._settings.stages
@@ -70,15 +69,13 @@ class Course:
 
     def wait(self, until: float) -> list[Any]:
         """Let time pass up to a frame. Returns the rubble, if that was the end of the boss."""
-        settings, rubble = self._settings, self._think()
+        settings, rubble = self._settings, self._follow_transitions()
         while settings.clock < until:
-            state, waited = mind.present_state(settings).name, self._seconds_in_state()
-            alarm = self._machine.next_alarm(state, waited)
-            due = (
-                until if alarm is None else ceil(settings.clock_on_entry + alarm * self._fps - 1e-3)
-            )
+            state, entry = settings.present_state.name, settings.clock_on_entry
+            timeout = self._machine.next_timeout(state, (settings.clock - entry) / self._fps)
+            due = until if timeout is None else ceil(entry + timeout * self._fps - 1e-3)
             settings.clock = min(until, max(due, self.frame + 1))
-            rubble += self._think()
+            rubble += self._follow_transitions()
             if due >= until:
                 break
         return rubble
@@ -93,66 +90,65 @@ class Course:
                 "reset the boss; a lighter mesh allows more hits."
             )
         frame = self.frame if frame is None else frame
-        undoing.show_bake(obj, False)
-        with self._posed_at(frame), self._staged(frame):
-            wound = Wound(obj)
-            cut = wound.inflict(blow.brush, blow.placement)
-            self.touched = wound.parts
+        resetting.show_bake(obj, False)
+        with self._posed_at(frame), self._recording_stage(frame):
+            posed_cut = PosedCut(obj)
+            cut = posed_cut.carve_posed(blow.brush, blow.placement)
+            self.touched = posed_cut.parts
             if cut.changed:
                 settings.hits += 1
                 point, direction = Vector(blow.point.tolist()), Vector(blow.direction.tolist())
                 size = float(np.cbrt(cut.removed_volume))
                 if cut.pieces:
-                    debris.adopt(obj, cut.pieces)
+                    debris.keep_pieces(obj, cut.pieces)
                     self._throw(cut.pieces, frame, direction)
                     size = max(size, SEVERING * cut.pieces[0].dimensions.length)
                 self._burst(frame, point, -direction, size)
         if cut.changed:
-            cut.pieces += self._think()
+            cut.pieces += self._follow_transitions()
         return cut
 
-    def raise_dust(self, point: Any, size: float) -> None:
+    def raise_dust(self, point: Vector, size: float) -> None:
         self._record(self.frame, Matrix.Translation(point), velocity=UP, dust_size=size)
 
-    def announce(self) -> None:
+    def notify(self) -> None:
         """Tell the listeners of the changes of state so far, now that the boss is in order."""
         changes, self._changes = self._changes, []
-        mind.announce(self._obj, changes)
+        state_machine.notify(self._obj, changes)
 
-    def _seconds_in_state(self) -> float:
-        return (self._settings.clock - self._settings.clock_on_entry) / self._fps
-
-    def _think(self) -> list[Any]:
+    def _follow_transitions(self) -> list[Any]:
         obj, settings = self._obj, self._settings
-        state = mind.present_state(settings)
-        while name := self._machine.following(state.name, mind.status_of(settings, self._fps)):
+        state = settings.present_state
+        while name := self._machine.following(
+            state.name, state_machine.status_of(settings, self._fps)
+        ):
             self._changes.append((state.name, name))
             state = settings.states[name]
             settings.state, settings.hits_on_entry = name, settings.hits
             settings.clock_on_entry = settings.clock
             if state.action and not self._is_live:
-                undoing.remember(obj)
+                resetting.save_original(obj)
                 now = self.frame if self._records else bpy.context.scene.frame_current
-                acting.loop(performer_of(obj), state.action, now)
+                playback.loop(animated_object(obj), state.action, now)
         return self._crumble() if state.is_final and obj.data.polygons else []
 
     def _crumble(self) -> list[Any]:
         obj, frame = self._obj, self.frame
-        undoing.show_bake(obj, False)
-        with self._posed_at(frame), self._staged(frame):
+        resetting.show_bake(obj, False)
+        with self._posed_at(frame), self._recording_stage(frame):
             rubble = debris.crumble(obj)
-            health.debit(obj, 0.0, np.zeros(len(self._settings.parts) + 1), severs=False)
+            health.record_loss(obj, 0.0, np.zeros(len(self._settings.parts) + 1), severs=False)
             self._throw(rubble, frame, Vector())
             for piece in rubble[::4]:
-                self._burst(frame, piece.location, UP, health.bulk_of(obj) / 3)
+                self._burst(frame, piece.location, UP, health.cube_side(obj) / 3)
         return rubble
 
-    def _posed_at(self, frame: int) -> Any:
+    def _posed_at(self, frame: int) -> AbstractContextManager[None]:
         is_timed = self._records and not self._is_live and is_animated(self._obj)
         return at_frame(frame if is_timed else None)
 
     @contextmanager
-    def _staged(self, frame: int) -> Iterator[None]:
+    def _recording_stage(self, frame: int) -> Iterator[None]:
         """Keep the mesh as it was, for Reset and for the bake, if it changes meanwhile."""
         obj, settings, stages = self._obj, self._settings, self._settings.stages
         is_new_stage = self._records and not (stages and stages[-1].until == frame)
@@ -161,7 +157,7 @@ class Course:
         try:
             yield
             if settings.hits > hits or not obj.data.polygons:
-                undoing.remember(obj, before)
+                resetting.save_original(obj, before)
                 if is_new_stage:
                     stage = stages.add()
                     stage.until, stage.mesh = frame, before
@@ -170,28 +166,29 @@ class Course:
             if before and not before.users:
                 bpy.data.meshes.remove(before)
 
-    def _throw(self, pieces: list[Any], frame: int, direction: Any) -> None:
-        """Along the blow, away from the boss, and up."""
+    def _throw(self, pieces: list[Any], frame: int, direction: Vector) -> None:
+        """Throw pieces along the blow, away from the boss, and up."""
         (feet, height), random = health.stance_of(self._obj), Random(self._settings.hits)
         for piece in pieces:
             away = (piece.location - feet).to_2d().normalized().to_3d() * SCATTER
             velocity = (direction * KNOCK + away * random.uniform(0.5, 1.1) + UP * TOSS) * height
-            spin = (UP.cross(velocity).normalized() + spray.any_way(random) * 0.6) * TUMBLE
+            spin = (
+                UP.cross(velocity).normalized() + particles.random_direction(random) * 0.6
+            ) * TUMBLE
             self._record(frame, piece.matrix_basis, mesh=piece.data, velocity=velocity, spin=spin)
 
-    def _burst(self, frame: int, point: Any, away: Any, size: float) -> None:
+    def _burst(self, frame: int, point: Vector, away: Vector, size: float) -> None:
         obj = self._obj
         feet, height = health.stance_of(obj)
         chip, dust = min(size, MAX_CHIP * height), min(size + 0.03 * height, MAX_DUST * height)
-        self._record(
-            frame, Matrix.Translation(point), velocity=away, chip_size=chip, dust_size=dust
-        )
+        matrix = Matrix.Translation(point)
+        self._record(frame, matrix, velocity=away, chip_size=chip, dust_size=dust)
         if not self._is_live and chip > 0:
-            pool = debris.Pool(debris.debris_of(obj), chip_mesh(obj), "chip", debris.MAX_CHIPS)
-            for throw in spray.chips(point, away, chip, height, hash(point[:])):
+            pool = debris.chip_pool(obj, debris.debris_of(obj))
+            for throw in particles.chips(point, away, chip, height, hash(point[:])):
                 pool.take().matrix_basis = throw.landed(feet[2], height)
 
-    def _record(self, frame: int, matrix: Any, **fields: Any) -> None:
+    def _record(self, frame: int, matrix: Matrix, **fields: Any) -> None:
         if self._records:
             event = self._settings.events.add()
             event.frame, event.matrix = frame, matrix

@@ -10,8 +10,8 @@ from mathutils import Euler, Vector
 from ...geometry.boss.duel import Duel
 from ...geometry.boss.ground import UP
 from ...scene.boss import Boss
+from ...scene.boss.animators import heading_of
 from ...scene.boss.health import stance_of
-from ...scene.boss.puppets import heading_of
 from ..common.viewport import view_region
 
 # In the order in which they are tried, until no wall or tree is in the way.
@@ -22,7 +22,7 @@ NEAR = 0.6  # boss heights, within which a ray would meet the boss itself
 DISTANCE, EYE_LEVEL, WIDE = 2.9, 0.36, 1.6
 # The view keeps still, for aiming, while the middle of the fight stays this near.
 SLACK, FOLLOW = 0.3, 2.5  # boss heights; a second
-CLUTTER = (
+HIDDEN_OVERLAYS = (
     "show_bones",
     "show_cursor",
     "show_extras",
@@ -51,7 +51,7 @@ def show(context: bpy.types.Context, boss: Boss) -> None:
     view.view_rotation = next(clear, turns[0])
 
 
-def _is_clear(context: bpy.types.Context, view: Any, to_eye: Any, near: float) -> bool:
+def _is_clear(context: bpy.types.Context, view: Any, to_eye: Vector, near: float) -> bool:
     """Whether nothing stands between the eye and the fight."""
     depsgraph, reach = context.evaluated_depsgraph_get(), max(view.view_distance - near, 0)
     start: Any = view.view_location + to_eye * near
@@ -73,12 +73,12 @@ def steering(context: bpy.types.Context, right: float, forward: float) -> Any:
     return across * right + UP.cross(across) * forward
 
 
-def clear_view(context: bpy.types.Context) -> Callable[[], None]:
+def hide_overlays(context: bpy.types.Context) -> Callable[[], None]:
     """Hide the overlays that would be in the way. Returns a call that brings them back."""
     space: Any = context.space_data
     overlay, screen = space.overlay, context.screen
-    before = {name: getattr(overlay, name) for name in CLUTTER}
-    for name in CLUTTER:
+    before = {name: getattr(overlay, name) for name in HIDDEN_OVERLAYS}
+    for name in HIDDEN_OVERLAYS:
         setattr(overlay, name, False)
 
     def restore() -> None:

@@ -1,14 +1,16 @@
 """A boss's state machine between its stored form and the one that runs, and who listens to it."""
 
+import sys
 from collections.abc import Callable, Mapping
-from typing import Any
 
 import bpy
 
 from ...geometry.boss import machine
-from ...geometry.boss.machine import Condition, Machine, Status, Transition
-from ...geometry.boss.minds import Mind, State
+from ...geometry.boss.machine import Condition, StateMachine, Status, Transition
+from ...geometry.boss.presets import Behavior, StateMachinePreset
 from ...geometry.core.errors import StonewrightError
+from ..store.boss import BossCondition, BossSettings, BossState, BossTransition
+from ..store.cache import Cache
 
 Listener = Callable[[str, str], object]
 
@@ -17,27 +19,28 @@ FIELDS = {"HEALTH": "share", "PART_HEALTH": "share", "HITS": "hits", "SECONDS": 
 BEHAVIOR = ("speed", "warning", "is_blind", "is_final")
 MAX_ITEMS = 1000
 
-_listeners: dict[int, list[Listener]] = {}
+# By session id. No boss's listeners are ever dropped, until another file is opened.
+_listeners: Cache[list[Listener]] = Cache(sys.maxsize)
 
 
-def read_machine(settings: Any) -> Machine:
-    return Machine(
+def read_machine(settings: BossSettings) -> StateMachine:
+    return StateMachine(
         tuple(state.name for state in settings.states),
         frozenset(state.name for state in settings.states if state.is_final),
         tuple(map(read_transition, settings.transitions)),
     )
 
 
-def read_transition(stored: Any) -> Transition:
+def read_transition(stored: BossTransition) -> Transition:
     return Transition(stored.source, stored.target, tuple(map(_condition, stored.conditions)))
 
 
-def _condition(stored: Any) -> Condition:
+def _condition(stored: BossCondition) -> Condition:
     kind = stored.kind
     return Condition(kind, getattr(stored, FIELDS[kind]) if kind in FIELDS else 0, stored.part)
 
 
-def checked(settings: Any, candidate: Machine | None = None) -> Machine:
+def checked(settings: BossSettings, candidate: StateMachine | None = None) -> StateMachine:
     """The boss's machine, or one meant to replace it, if it can run."""
     candidate = candidate or read_machine(settings)
     if max(len(candidate.states), len(candidate.transitions)) > MAX_ITEMS:
@@ -46,16 +49,11 @@ def checked(settings: Any, candidate: Machine | None = None) -> Machine:
     return candidate
 
 
-def present_state(settings: Any) -> Any:
-    """The first, if the present one has been removed."""
-    return settings.states.get(settings.state) or settings.states[0]
+def behavior_of(stored: BossState) -> Behavior:
+    return Behavior(stored.name, "", *(getattr(stored, field) for field in BEHAVIOR))
 
 
-def behavior_of(stored: Any) -> State:
-    return State(stored.name, "", *(getattr(stored, field) for field in BEHAVIOR))
-
-
-def status_of(settings: Any, fps: float) -> Status:
+def status_of(settings: BossSettings, fps: float) -> Status:
     return Status(
         settings.health,
         {part.name: part.health for part in settings.parts},
@@ -65,16 +63,20 @@ def status_of(settings: Any, fps: float) -> Status:
     )
 
 
-def write_mind(settings: Any, mind: Mind, actions: Mapping[str, bpy.types.Action]) -> None:
+def write_preset(
+    settings: BossSettings, preset: StateMachinePreset, actions: Mapping[str, bpy.types.Action]
+) -> None:
     settings.states.clear()
     settings.transitions.clear()
-    for state in mind.states:
+    for state in preset.states:
         store_state(settings, state, actions.get(state.action))
-    for transition in mind.transitions:
+    for transition in preset.transitions:
         store_transition(settings, transition)
 
 
-def store_state(settings: Any, state: State, action: bpy.types.Action | None) -> Any:
+def store_state(
+    settings: BossSettings, state: Behavior, action: bpy.types.Action | None
+) -> BossState:
     stored = settings.states.add()
     stored.name, stored.action = state.name, action
     for field in BEHAVIOR:
@@ -82,7 +84,7 @@ def store_state(settings: Any, state: State, action: bpy.types.Action | None) ->
     return stored
 
 
-def store_transition(settings: Any, transition: Transition) -> Any:
+def store_transition(settings: BossSettings, transition: Transition) -> BossTransition:
     stored = settings.transitions.add()
     stored.source, stored.target = transition.source, transition.target
     for condition in transition.conditions:
@@ -95,7 +97,7 @@ def store_transition(settings: Any, transition: Transition) -> Any:
 
 
 def listen(obj: bpy.types.Object, listener: Listener) -> Callable[[], None]:
-    listeners = _listeners.setdefault(obj.session_uid, [])
+    listeners = _listeners.get(obj.session_uid, list)
     listeners.append(listener)
 
     def stop() -> None:
@@ -105,22 +107,8 @@ def listen(obj: bpy.types.Object, listener: Listener) -> Callable[[], None]:
     return stop
 
 
-def announce(obj: bpy.types.Object, changes: list[tuple[str, str]]) -> None:
-    listeners = list(_listeners.get(obj.session_uid, ()))
+def notify(obj: bpy.types.Object, changes: list[tuple[str, str]]) -> None:
+    listeners = list(_listeners.get(obj.session_uid, list))
     for old, new in changes:
         for listener in listeners:
             listener(old, new)
-
-
-@bpy.app.handlers.persistent
-def _forget(*_: object) -> None:
-    _listeners.clear()
-
-
-def register() -> None:
-    bpy.app.handlers.load_pre.append(_forget)
-
-
-def unregister() -> None:
-    bpy.app.handlers.load_pre.remove(_forget)
-    _forget()

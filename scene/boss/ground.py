@@ -6,23 +6,25 @@ import bpy
 import numpy as np
 
 from ...geometry.boss.duel import ARENA
-from ...geometry.boss.flight import World
-from ...geometry.boss.ground import Ground
-from ...geometry.core.arrays import Floats, lengths, transformed
+from ...geometry.boss.ground import GroundCollider
+from ...geometry.boss.rigid_body import PhysicsWorld
+from ...geometry.core.arrays import Bools, Floats, lengths, transformed
 from ...geometry.core.triangles import normals_of
 from ..common.chunks import is_water
 from ..common.meshes import read_triangles, shown_mesh
+from ..store.boss import is_boss
 from .debris import ROLE
 from .rig import frame_rate
-from .settings import is_boss
 
 # In boss heights.
 THROWN, SMALLEST = 2.0, 0.05
 MAX_TRIANGLES = 150_000  # Beyond this, the smallest are left out.
 
 
-def world_around(places: Floats, height: float, floor: float, *, is_arena: bool = False) -> World:
-    """Where debris thrown from some (n, 3) places can land, or where a whole fight can go."""
+def world_around(
+    places: Floats, height: float, floor: float, *, is_arena: bool = False
+) -> PhysicsWorld:
+    """The ground that debris thrown from (n, 3) places can land on, or a whole fight can use."""
     reach = (THROWN + ARENA * is_arena) * height
     low, high = places.min(axis=0) - reach, places.max(axis=0) + reach
     found: list[Floats] = [np.empty((0, 3, 3))]
@@ -45,10 +47,10 @@ def world_around(places: Floats, height: float, floor: float, *, is_arena: bool 
             wet.append(np.full(len(found[-1]), is_water(obj.original)))
     corners = np.vstack(found)
     largest = np.argsort(-lengths(normals_of(corners)), kind="stable")[:MAX_TRIANGLES]
-    ground = Ground(floor, corners[largest], np.concatenate(wet)[largest])
-    return World(ground, height, frame_rate())
+    ground = GroundCollider(floor, corners[largest], np.concatenate(wet)[largest])
+    return PhysicsWorld(ground, height, frame_rate())
 
 
-def _overlap(shapes: Floats, low: Floats, high: Floats) -> Any:
-    """In plan, for (n, k, 3) sets of points."""
+def _overlap(shapes: Floats, low: Floats, high: Floats) -> Bools:
+    """Whether each of (n, k, 3) sets of points overlaps a box, seen from above."""
     return ((shapes.min(axis=1) <= high) & (shapes.max(axis=1) >= low))[:, :2].all(axis=1)

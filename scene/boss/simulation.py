@@ -1,54 +1,57 @@
 """Debris in motion, one frame at a time. A live fight shows it, and a bake keys it."""
 
 from collections.abc import Callable, Iterator
+from itertools import count
 from typing import Any
 
-from mathutils import Vector
+import bpy
+from mathutils import Matrix, Vector
 
-from ...geometry.boss import spray
-from ...geometry.boss.flight import Moment, World, fall
+from ...geometry.boss import particles
 from ...geometry.boss.ground import UP
+from ...geometry.boss.rigid_body import BodyFrame, PhysicsWorld, fall
 from ..common.meshes import read_attribute
-from .debris import MAX_CHIPS, Pool, remove
-from .props import chip_mesh, dust_mesh
+from ..store.boss import BossEvent
+from .debris import ObjectPool, chip_pool, remove
+from .stone_meshes import chip_mesh, dust_mesh
 
 MAX_PUFFS = 70
 # A piece raises dust where it lands if it is this large, in boss heights.
-HEAVY, MAX_THUD = 0.2, 0.16
+HEAVY, MAX_LANDING_DUST = 0.2, 0.16
 
-# Takes an object, its matrix, and whether its flight begins here.
+# A callback that takes an object, its matrix, and whether its flight begins here.
 Mover = Callable[[Any, Any, bool], None]
 
 
-class Shower:
-    def __init__(self, boss: Any, collection: Any, world: World, move: Mover) -> None:
+class DebrisSimulation:
+    def __init__(self, boss: Any, collection: Any, world: PhysicsWorld, move: Mover) -> None:
         self._world, self._move = world, move
-        self._chips = Pool(collection, chip_mesh(boss), "chip", MAX_CHIPS)
+        self._chips = chip_pool(boss, collection)
         self._chip_points = read_attribute(chip_mesh(boss), "position")
         self._puff = dust_mesh()
-        self._dust = Pool(collection, self._puff, "dust", MAX_PUFFS)
+        self._dust = ObjectPool(collection, self._puff, "dust", MAX_PUFFS, count())
         # Each object's flight, and the size of the dust that it will raise.
-        self._flights: dict[Any, tuple[Iterator[Moment], float]] = {}
+        self._flights: dict[Any, tuple[Iterator[BodyFrame], float]] = {}
 
     @property
     def is_moving(self) -> bool:
         return bool(self._flights)
 
-    def burst(self, event: Any) -> None:
+    def burst(self, event: BossEvent) -> None:
         point, away, world = event.matrix.translation.copy(), event.velocity.copy(), self._world
         self._raise_dust(point, away, event.dust_size)
         if event.chip_size:
-            for throw in spray.chips(point, away, event.chip_size, world.height, hash(point[:])):
-                self._launch(
-                    self._chips.take(), throw.start, fall(self._chip_points, *throw, world)
-                )
+            throws = particles.chips(point, away, event.chip_size, world.height, hash(point[:]))
+            for throw in throws:
+                flight = fall(self._chip_points, *throw, world)
+                self._launch(self._chips.take(), throw.start, flight)
 
     def drop(
         self, piece: Any, start: Any, velocity: Any = (0, 0, 0), spin: Any = (0, 0, 0)
     ) -> None:
         points, height = read_attribute(piece.data, "position"), self._world.height
         size = Vector(points.max(axis=0) - points.min(axis=0)).length * start.median_scale
-        dust = min(size / 3, MAX_THUD * height) if size > HEAVY * height else 0.0
+        dust = min(size / 3, MAX_LANDING_DUST * height) if size > HEAVY * height else 0.0
         flight = fall(points, start.copy(), tuple(velocity), tuple(spin), self._world)
         self._launch(piece, start, flight, dust)
 
@@ -60,13 +63,13 @@ class Shower:
         for obj, (flight, dust) in list(self._flights.items()):
             if self._flights[obj][0] is not flight:
                 continue
-            moment = next(flight, None)
-            if moment is None:
+            frame = next(flight, None)
+            if frame is None:
                 del self._flights[obj]
                 continue
-            self._move(obj, moment.matrix, False)
-            if moment.thud and dust:
-                self._raise_dust(moment.thud, UP, dust)
+            self._move(obj, frame.matrix, False)
+            if frame.first_contact and dust:
+                self._raise_dust(frame.first_contact, UP, dust)
 
     def finish(self) -> None:
         """Let everything land at once, and clear the air."""
@@ -74,14 +77,14 @@ class Shower:
             self.step()
         remove(self._dust.objects, self._puff)
 
-    def _raise_dust(self, point: Any, away: Any, size: float) -> None:
-        for puff in spray.puffs(point, away, size, self._world, hash(point[:])):
+    def _raise_dust(self, point: Vector, away: Vector, size: float) -> None:
+        for puff in particles.puffs(point, away, size, self._world, hash(point[:])):
             self._launch(self._dust.take(), next(puff).matrix, puff)
 
-    def _launch(self, obj: Any, start: Any, flight: Iterator[Moment], dust: float = 0.0) -> None:
+    def _launch(self, obj: Any, start: Any, flight: Iterator[BodyFrame], dust: float = 0.0) -> None:
         self._flights[obj] = flight, dust
         self._move(obj, start, True)
 
 
-def place(obj: Any, matrix: Any, _is_new: bool) -> None:
+def place(obj: bpy.types.Object, matrix: Matrix, _is_new: bool) -> None:
     obj.matrix_basis = matrix

@@ -12,9 +12,10 @@ from ...geometry.core.arrays import Floats
 from ...shaders.golem import paint
 from ...shaders.marble import marble
 from ..common.meshes import write_attribute
-from .settings import boss_settings
+from ..store.boss import BossSettings
 
 STONE = "stone"  # a face attribute: which of the heap's stones it is from
+# The center and radius of each ball in a puff of dust.
 LOBES = (
     ((0, 0, 0), 0.8),
     ((0.65, 0.1, -0.1), 0.58),
@@ -39,7 +40,7 @@ def hulls(name: str, outlines: list[Floats]) -> Any:
     return mesh
 
 
-def color_stones(mesh: Any, stones: list[figures.Stone], stone_of_face: Any) -> None:
+def color_stones(mesh: bpy.types.Mesh, stones: list[figures.Stone], stone_of_face: Any) -> None:
     names = [name for name in figures.COLORS if any(stone.color == name for stone in stones)]
     mesh.materials.clear()
     for name in names:
@@ -56,15 +57,15 @@ def mason_mesh() -> Any:
 
 
 def dust_mesh() -> Any:
-    mesh = hulls("Dust", [shapes.spiral(32) * radius + place for place, radius in LOBES])
+    mesh = hulls("Dust", [shapes.fibonacci_sphere(32) * radius + place for place, radius in LOBES])
     mesh.materials.append(paint("Dust"))
     mesh.shade_smooth()
     return mesh
 
 
-def chip_mesh(obj: Any) -> Any:
-    """The shard that all of a boss's chips share: skin on top, and its interior below."""
-    settings = boss_settings(obj)
+def chip_mesh(obj: bpy.types.Object) -> Any:
+    """The shard that all of a boss's chips share: its surface on top, and its interior below."""
+    settings = BossSettings.of(obj)
     if settings.chip is None:
         mesh = settings.chip = hulls(f"{obj.name} Chip", [shapes.named_brush("shard").points])
         mesh.materials.append(obj.material_slots[0].material if obj.material_slots else None)

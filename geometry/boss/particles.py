@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from mathutils import Euler, Matrix, Vector
 
-from .flight import GRAVITY, Moment, World
 from .ground import UP
+from .rigid_body import GRAVITY, BodyFrame, PhysicsWorld
 
 CHIPS = 4
 CHIP_SIZE = (0.22, 0.5)  # radius, in sides of a cube as large as what was cut out
@@ -23,7 +23,7 @@ class Throw(NamedTuple):
     spin: Any
 
     def landed(self, floor: float, height: float) -> Any:
-        """Where it would lie on a level floor, without the cost of following its fall."""
+        """Its matrix where it would lie on a level floor, without simulating its fall."""
         gravity, rise, place = GRAVITY * height, self.velocity.z, self.start.translation
         seconds = (rise + sqrt(rise**2 + 2 * gravity * max(place.z - floor, 0))) / gravity
         size = self.start.median_scale
@@ -31,29 +31,33 @@ class Throw(NamedTuple):
         return Matrix.LocRotScale(place, Euler((0, 0, self.spin.x)), (size, size, size))
 
 
-def chips(point: Any, away: Any, size: float, height: float, seed: int) -> list[Throw]:
+def chips(point: Vector, away: Vector, size: float, height: float, seed: int) -> list[Throw]:
     random, throws = Random(seed), []
     for _ in range(CHIPS):
-        way = (away + any_way(random) * 0.9 + UP * 0.7).normalized()
-        radius = size * random.uniform(*CHIP_SIZE)
+        way = (away + random_direction(random) * 0.9 + UP * 0.7).normalized()
+        scale = [size * random.uniform(*CHIP_SIZE)] * 3
         start = Matrix.LocRotScale(
-            point + way * size / 2, Euler(any_way(random) * pi), (radius, radius, radius)
+            point + way * size / 2, Euler(random_direction(random) * pi), scale
         )
-        throws.append(Throw(start, way * height * random.uniform(*CHIP_SPEED), any_way(random) * 9))
+        throws.append(
+            Throw(start, way * height * random.uniform(*CHIP_SPEED), random_direction(random) * 9)
+        )
     return throws
 
 
-def puffs(point: Any, away: Any, size: float, world: World, seed: int) -> list[Iterator[Moment]]:
+def puffs(
+    point: Any, away: Any, size: float, world: PhysicsWorld, seed: int
+) -> list[Iterator[BodyFrame]]:
     """A ring of dust about `away`. Each puff swells, drifts and shrinks to nothing."""
     random, axes = Random(seed), away.to_track_quat("Z", "Y")
 
-    def puff(way: Any, radius: float, frames: int) -> Iterator[Moment]:
+    def puff(way: Any, radius: float, frames: int) -> Iterator[BodyFrame]:
         turn = Euler(way * 5)
         for frame in range(1, frames + 1):
             age = frame / frames
             place = point + way * size * (1.3 - 0.9 * (1 - age) ** 3) + UP * size * 0.5 * age**2
             swell = radius * sin(pi * age**0.45) if frame < frames else 0.0
-            yield Moment(Matrix.LocRotScale(place, turn, (swell, swell, swell)))
+            yield BodyFrame(Matrix.LocRotScale(place, turn, (swell, swell, swell)))
 
     bearings = [2 * pi * (k + random.random()) / PUFFS for k in range(PUFFS)]
     return [
@@ -66,5 +70,5 @@ def puffs(point: Any, away: Any, size: float, world: World, seed: int) -> list[I
     ]
 
 
-def any_way(random: Random) -> Any:
+def random_direction(random: Random) -> Any:
     return Vector([random.gauss(0, 1) for _ in range(3)]).normalized()

@@ -1,25 +1,25 @@
-"""Finds the separate lumps that a cut leaves."""
+"""Finds the separate fragments that a cut leaves."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints, lengths
-from ..core.triangles import cone_volumes, normals_of, renumbered, shells_of
+from ..core.arrays import Floats, Ints
+from ..core.triangles import areas_of, cone_volumes, renumbered, shells_of
 from .bodies import find_bodies
 from .patch import Patch
 from .solid import Solid
 from .subtract import Difference
 
-# A closed lump that is thinner, on average, than this many nudges is a film left by rounding.
+# A closed fragment that is thinner, on average, than this many nudges is a film left by rounding.
 FILM = 1.0
 
 
-class Part(NamedTuple):
-    """A lump: some triangles of the solid as they are, and some of a patch."""
+class Fragment(NamedTuple):
+    """A connected piece: some triangles of the solid as they are, and some of a patch."""
 
-    whole: Ints
-    added: Ints
+    whole: Ints  # the solid's triangles
+    added: Ints  # the patch's
     patch: Patch
     body: int
     size: tuple[float, float]  # volume, then area: sheets have only the second
@@ -30,43 +30,46 @@ class Part(NamedTuple):
 def split_bodies(solid: Solid, difference: Difference) -> Ints:
     """The bodies that may have fallen apart: nearby, their new faces do not hang together."""
     patch, region = difference.patch, difference.section.region
-    lumps = _lump_counts(patch.triangles, len(patch.points), patch.bodies, len(patch.bodies))
-    if (lumps > 1).any():
-        kept = solid.triangles.values[np.setdiff1d(region.ids[region.ids >= 0], difference.removed)]
+    counts = _shell_counts(patch.triangles, len(patch.points), patch.bodies)
+    if (counts > 1).any():
+        kept = solid.triangles.values[np.setdiff1d(region.real_ids, difference.removed)]
         triangles = np.vstack([patch.vertices[patch.triangles], kept])
         vertices, triangles = renumbered(triangles, triangles.max() + 1)
-        lumps = _lump_counts(triangles, len(vertices), patch.bodies, len(patch.bodies))
-    return np.flatnonzero(lumps > 1)
+        counts = _shell_counts(triangles, len(vertices), patch.bodies)
+    return np.flatnonzero(counts > 1)
 
 
-def _lump_counts(triangles: Ints, vertex_count: int, bodies: Ints, counted: int) -> Ints:
-    shells = shells_of(triangles, vertex_count)[:counted]
+def _shell_counts(triangles: Ints, vertex_count: int, bodies: Ints) -> Ints:
+    """How many shells each body has, among the first triangles: those that `bodies` labels."""
+    shells = shells_of(triangles, vertex_count)[: len(bodies)]
     return np.bincount(bodies[np.unique(shells, return_index=True)[1]])
 
 
-def remaining_parts(solid: Solid, difference: Difference, bodies: Ints) -> list[list[Part]]:
-    """What is left of each of some bodies, largest first."""
+def remaining_fragments(solid: Solid, difference: Difference, bodies: Ints) -> list[list[Fragment]]:
+    """The fragments that are left of each of some bodies, largest first."""
     if len(bodies) == 0:
         return []
-    return _parts_by_body(solid, _left(solid, difference), difference, difference.patch, bodies)
+    return _fragments_by_body(solid, _left(solid, difference), difference, difference.patch, bodies)
 
 
-def remainder(solid: Solid, difference: Difference) -> Part:
-    """All that is left, as one part. Its center is its surface's, since it may well be open."""
+def remainder(solid: Solid, difference: Difference) -> Fragment:
+    """All that is left, as one fragment. Its center is its surface's, since it may well be open."""
     patch, whole = difference.patch, _left(solid, difference)
     corners = np.vstack([solid.corners(whole), patch.points[patch.triangles]])
-    areas = lengths(normals_of(corners)) / 2
+    areas = areas_of(corners)
     area = float(areas.sum())
     center = areas @ corners.mean(axis=1) / (area or 1.0)
-    return Part(whole, np.arange(len(patch.triangles)), patch, 0, (0.0, area), center, area == 0)
+    return Fragment(
+        whole, np.arange(len(patch.triangles)), patch, 0, (0.0, area), center, area == 0
+    )
 
 
-def chips(solid: Solid, difference: Difference) -> list[Part]:
-    """What was inside the brush."""
+def chips(solid: Solid, difference: Difference) -> list[Fragment]:
+    """The fragments that were inside the brush."""
     patch = difference.stitcher.patch(inner=True, merge=True).without_folds()
-    bodies = np.union1d(patch.bodies, solid.bodies.values[difference.swallowed])
-    found = _parts_by_body(solid, difference.swallowed, difference, patch, bodies)
-    return [part for parts in found for part in parts if not part.is_film]
+    bodies = np.union1d(patch.bodies, solid.bodies.values[difference.enclosed])
+    found = _fragments_by_body(solid, difference.enclosed, difference, patch, bodies)
+    return [fragment for fragments in found for fragment in fragments if not fragment.is_film]
 
 
 def _left(solid: Solid, difference: Difference) -> Ints:
@@ -75,27 +78,27 @@ def _left(solid: Solid, difference: Difference) -> Ints:
     return np.flatnonzero(left)
 
 
-def _parts_by_body(
+def _fragments_by_body(
     solid: Solid, whole: Ints, difference: Difference, patch: Patch, bodies: Ints
-) -> list[list[Part]]:
+) -> list[list[Fragment]]:
     nudge = difference.section.region.nudge
     olds, news = _members(solid.bodies.values[whole], bodies), _members(patch.bodies, bodies)
     return [
-        _parts(solid, whole[old], patch, added, body, nudge)
+        _fragments(solid, whole[old], patch, added, body, nudge)
         for old, added, body in zip(olds, news, bodies.tolist(), strict=True)
     ]
 
 
 def _members(labels: Ints, wanted: Ints) -> list[Ints]:
-    """Where each wanted label occurs."""
+    """The indices at which each wanted label occurs."""
     order = np.argsort(labels, kind="stable")
     spans = np.searchsorted(labels[order], np.column_stack([wanted, wanted + 1]))
     return [order[start:end] for start, end in spans]
 
 
-def _parts(
+def _fragments(
     solid: Solid, whole: Ints, patch: Patch, added: Ints, body: int, nudge: float
-) -> list[Part]:
+) -> list[Fragment]:
     if len(whole) + len(added) == 0:
         return []
     nodes = patch.triangles[added]
@@ -105,10 +108,10 @@ def _parts(
     new = patch.vertices[nodes] >= len(solid.points.values)
     points[triangles[len(whole) :][new]] = patch.points[nodes[new]]
     bounding = ~np.append(solid.extra.values[whole], patch.extra[added])
-    lumps = find_bodies(points, triangles, bounding)
-    members = _members(lumps.labels, np.arange(len(lumps.areas)))
-    parts = []
-    for own, volume, area, sheet in zip(members, *lumps[1:], strict=True):
+    found = find_bodies(points, triangles, bounding)
+    members = _members(found.labels, np.arange(len(found.areas)))
+    fragments = []
+    for own, volume, area, sheet in zip(members, *found[1:], strict=True):
         old, fresh = whole[own[own < len(whole)]], added[own[own >= len(whole)] - len(whole)]
         flat = bool(sheet or abs(volume) <= FILM * nudge * area)
         # A film is capped; a leaf with a face on either side is as flat, and is no film.
@@ -119,10 +122,10 @@ def _parts(
             cones = cone_volumes(corners - center) * bounding[own]
             center = center + cones @ (corners - center).sum(axis=1) / (4 * cones.sum())
         size = (0.0 if flat else abs(float(volume)), float(area))
-        parts.append(Part(old, fresh, patch, body, size, center, is_film))
-    return sorted(parts, key=lambda part: part.size, reverse=True)
+        fragments.append(Fragment(old, fresh, patch, body, size, center, is_film))
+    return sorted(fragments, key=lambda fragment: fragment.size, reverse=True)
 
 
 def _cap_area(patch: Patch, triangles: Ints) -> float:
     caps = patch.triangles[triangles[patch.parents[triangles] < 0]]
-    return float(lengths(normals_of(patch.points[caps])).sum() / 2)
+    return float(areas_of(patch.points[caps]).sum())

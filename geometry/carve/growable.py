@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 SPARE_SHARE = 0.25
 
 
-class Growing:
-    """`values` is the array so far."""
+class GrowableArray:
+    """An array with spare rows at its end. `values` is the array so far."""
 
     def __init__(self, values: NDArray[Any]) -> None:
         self._store = self.values = values[:0]

@@ -5,7 +5,9 @@ from typing import NamedTuple
 from .machine import ANY, Condition, Transition
 
 
-class State(NamedTuple):
+class Behavior(NamedTuple):
+    """What a boss does in one state."""
+
     name: str
     action: str = ""  # one of the golem's moves
     speed: float = 0.0  # boss heights a second
@@ -14,26 +16,26 @@ class State(NamedTuple):
     is_final: bool = False
 
 
-class Mind(NamedTuple):
-    states: tuple[State, ...]
+class StateMachinePreset(NamedTuple):
+    states: tuple[Behavior, ...]
     transitions: tuple[Transition, ...]
 
 
 def _when(source: str, target: str, *conditions: tuple[str, float] | str) -> Transition:
-    """A bare name is a part that has been lost."""
+    """A transition. Among its conditions, a bare name is a part that has been lost."""
     each = (Condition("LOST", part=c) if isinstance(c, str) else Condition(*c) for c in conditions)
     return Transition(source, target, tuple(each))
 
 
 _WAKING = (_when("idle", "fighting", ("HITS", 1)), _when("idle", "fighting", ("SECONDS", 3)))
 
-DEFAULT = Mind(
+DEFAULT = StateMachinePreset(
     (
-        State("idle"),
-        State("fighting", speed=0.3, warning=1.3),
-        State("enraged", speed=0.5, warning=0.9),
-        State("crumbling", speed=0.1, warning=1.6),
-        State("defeated", is_final=True),
+        Behavior("idle"),
+        Behavior("fighting", speed=0.3, warning=1.3),
+        Behavior("enraged", speed=0.5, warning=0.9),
+        Behavior("crumbling", speed=0.1, warning=1.6),
+        Behavior("defeated", is_final=True),
     ),
     (
         *_WAKING,
@@ -44,18 +46,18 @@ DEFAULT = Mind(
     ),
 )
 
-GOLEM = Mind(
+GOLEM = StateMachinePreset(
     (
-        State("idle", "Idle"),
-        State("fighting", "Walk", 0.28, 1.4),
-        State("enraged", "Charge", 0.5, 0.9),
-        State("one-armed", "Charge", 0.42, 1.0),
-        State("limping left", "Limp Left", 0.26, 1.1),
-        State("limping right", "Limp Right", 0.26, 1.1),
-        State("crawling", "Crawl", 0.2, 1.2),
-        State("flailing", "Flail", 0.45, 0.8, is_blind=True),
-        State("crumbling", "Tremble"),
-        State("defeated", is_final=True),
+        Behavior("idle", "Idle"),
+        Behavior("fighting", "Walk", 0.28, 1.4),
+        Behavior("enraged", "Charge", 0.5, 0.9),
+        Behavior("one-armed", "Charge", 0.42, 1.0),
+        Behavior("limping left", "Limp Left", 0.26, 1.1),
+        Behavior("limping right", "Limp Right", 0.26, 1.1),
+        Behavior("crawling", "Crawl", 0.2, 1.2),
+        Behavior("flailing", "Flail", 0.45, 0.8, is_blind=True),
+        Behavior("crumbling", "Tremble"),
+        Behavior("defeated", is_final=True),
     ),
     (
         *_WAKING,

@@ -1,0 +1,72 @@
+"""What the carving tools are set to. It is kept with the scene, and the API does not read it."""
+
+from functools import partial
+from math import radians
+
+import bpy
+
+from .schema import Schema, field
+
+BRUSHES = (
+    ("HAMMER", "Hammer", "A shallow, rounded dent", "SPHERECURVE", 0),
+    ("CHISEL", "Chisel", "A straight notch", "SHARPCURVE", 1),
+    ("PICK", "Pick", "A deep, narrow pit", "MESH_CONE", 2),
+    ("SHARD", "Shard", "A rough flake, broken off", "MESH_ICOSPHERE", 3),
+    ("SPHERE", "Sphere", "A round hollow", "MESH_UVSPHERE", 4),
+    ("OBJECT", "Object", "Any closed mesh of yours, striking along its -Z", "OBJECT_DATA", 5),
+)
+DEBRIS_ITEMS = (
+    ("KEEP", "Keep", "Leave them as new objects", 0),
+    ("DELETE", "Delete", "Leave nothing of them", 1),
+    ("FALL", "Fall", "Make them rigid bodies, which fall when the animation plays", 2),
+)
+_OF_SIDE = "as a share of the carved object's longest side"
+
+_field = partial(field, options={"ANIMATABLE"})
+_percentage = partial(_field, subtype="PERCENTAGE", min=0.1, max=200, soft_max=100, precision=1)
+
+# The tools' operators have these fields too.
+brush_field = partial(_field, "Brush", "The shape that each blow takes out", items=BRUSHES)
+angle_field = partial(
+    _field,
+    "Angle",
+    "How wide the wedge opens",
+    subtype="ANGLE",
+    default=radians(20),
+    min=radians(1),
+    max=radians(150),
+)
+in_two_field = partial(
+    _field, "In Two", "Make each side one object, with its eyes, windows and other separate parts"
+)
+pieces_field = partial(
+    _field, "Pieces", "What becomes of the parts that a cut sets loose", items=DEBRIS_ITEMS
+)
+chips_field = partial(
+    _field,
+    "Chips",
+    "What becomes of the stone that is cut out",
+    items=DEBRIS_ITEMS,
+    default="DELETE",
+)
+
+
+class CarveSettings(Schema):
+    STORED_AS = bpy.types.Scene, "stonewright_carve"
+
+    brush: str = brush_field()
+    brush_object: bpy.types.Object | None = field(
+        "Brush Object", "A closed mesh to strike with", poll=lambda _, obj: obj.type == "MESH"
+    )
+    size: float = _percentage("Size", f"The brush's width, {_OF_SIDE}", default=20)
+    depth: float = _percentage("Depth", f"How deep the sword cuts, {_OF_SIDE}", default=25)
+    angle: float = angle_field()
+    interior: bpy.types.Material | None = field(
+        "Interior", "The material of cut faces. Without one, they are marble"
+    )
+    in_two: bool = in_two_field()
+    pieces: str = pieces_field()
+    chips: str = chips_field()
+    show_debug: bool = _field(
+        "Show Last Cut", "Draw the hash cells that the last cut looked into, and its crossings"
+    )
