@@ -54,9 +54,15 @@ def _notched(copies: Copies, panels: Ints, holes: Floats) -> Mesh:
     uvs = model.uvs[first, None] + (model.uvs[second] - model.uvs[first])[:, None] * shares
     places = np.repeat(first + 1, 4)
     faces = np.searchsorted(np.cumsum(model.sizes), first, side="right")
+    # New corners go in after their panel's first. Taking rows is far quicker than inserting them.
+    rows = np.insert(
+        np.arange(len(model.corners)), places, len(model.corners) + np.arange(len(places))
+    )
+    corners = np.append(model.corners, len(model.points) + np.arange(len(places)))
+    uvs = np.concatenate([model.uvs, uvs.reshape(-1, 2)], dtype=np.float32)
     return Mesh(
         np.concatenate([model.points, notch.reshape(-1, 3)], dtype=np.float32),
-        np.insert(model.corners, places, len(model.points) + np.arange(len(places))),
+        corners[rows],
         model.sizes + 4 * np.bincount(faces, minlength=len(model.sizes)),
         model.attributes,
-    ).with_values(uvs=np.insert(model.uvs, places, uvs.reshape(-1, 2), axis=0))
+    ).with_values(uvs=uvs.take(rows, axis=0))

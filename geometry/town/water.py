@@ -3,8 +3,8 @@
 import numpy as np
 
 from ..core.arrays import normalized, starts_of
-from ..core.mesh import Mesh
-from ..core.palette import FOAM, WATER, uvs_of
+from ..core.mesh import PALETTE_SLOT, Mesh
+from ..core.palette import FOAM, WATER, paints_at, uvs_of
 from ..core.sketch import Sketch
 from ..grid import Grid
 
@@ -42,8 +42,9 @@ def make_wash(model: Mesh, edge_length: float) -> Mesh:
     Its height tells the water's material how near the shore is. Where two skirts overlap, the one
     of the nearer shore lies on top.
     """
-    foam = np.flatnonzero((model.sizes == 4) & (model.paints() == FOAM))
-    quads = model.points[model.corners[starts_of(model.sizes)[foam, None] + np.arange(4)]]
+    firsts = starts_of(model.sizes)[(model.sizes == 4) & (model.slots == PALETTE_SLOT)]
+    foam = firsts[paints_at(model.uvs.take(firsts, axis=0)) == FOAM]
+    quads = model.points[model.corners[foam[:, None] + np.arange(4)]]
     on_rim = np.abs(quads[..., 2] / edge_length - FOAM_RIM) < FOAM_RIM / 20
     face, first = np.nonzero(on_rim & np.roll(on_rim, -1, axis=1))
     rim, inland = (quads[face[:, None], (first[:, None] + two) % 4] for two in ([1, 0], [2, 3]))
