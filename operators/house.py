@@ -61,10 +61,8 @@ class STONEWRIGHT_OT_new_house(Operator):
 
     def run(self, context: bpy.types.Context) -> None:
         size, floors = self.cell_size, self.floors
-        house = place(
-            House.create(cell_size=size, wobble=self.wobble, seed=self.seed, floors=floors)
-        )
-        select_only(context, house.object)
+        house = House.create(cell_size=size, wobble=self.wobble, seed=self.seed, floors=floors)
+        select_only(context, place(house).object)
         if context.area is None or context.area.type != "VIEW_3D":
             return
         if welcome.hide_default_cube(context):

@@ -73,13 +73,12 @@ class HouseBuilder:
         jets = self.wobble.bend_jets(offsets.jets(rest))
         anchors = np.repeat(self.kit.rules.anchors(placed), self.kit.face_counts[placed.poses])
         normals = bent_normals(jets, self.kit.normals(placed.poses), model.corners)
-        return model.at(values_of(jets) * self.cell_size).with_attributes(
-            {
-                REST: Attribute("POINT", "FLOAT_VECTOR", rest),
-                NORMALS: Attribute("CORNER", "FLOAT_VECTOR", normals),
-                PIECE: Attribute("FACE", "INT", anchors),
-            }
-        )
+        attributes = {
+            REST: Attribute("POINT", "FLOAT_VECTOR", rest),
+            NORMALS: Attribute("CORNER", "FLOAT_VECTOR", normals),
+            PIECE: Attribute("FACE", "INT", anchors),
+        }
+        return model.at(values_of(jets) * self.cell_size).with_attributes(attributes)
 
     def _pieces_in(self, low: Ints, high: Ints) -> Placed:
         """The visible pieces whose anchors lie in a box of asset cells."""

@@ -61,6 +61,11 @@ class PieceLayout:
     def pinned_rows(self) -> Ints:
         return np.flatnonzero(self.codes & PIN)
 
+    def with_pins(self, rows: Ints | slice, pinned: bool) -> PieceLayout:
+        codes = self.codes.copy()
+        codes[rows] = codes[rows] & ~PIN | PIN * pinned
+        return PieceLayout(self.assets, codes)
+
     def edited(self, removed: Ints, assets: Ints, codes: Ints) -> PieceLayout:
         kept = np.ones(len(self.assets), bool)
         kept[self.rows_of(removed)] = False

@@ -22,16 +22,14 @@ class TriangleHit(NamedTuple):
 def first_hit(
     origin: Floats, direction: Floats, points: Floats, triangles: Ints
 ) -> TriangleHit | None:
-    """The nearest triangle that faces the ray."""
+    """The nearest that faces the ray, of (t, 3) triangles that index (n, 3) points."""
     right = normalized(np.cross(direction, np.eye(3)[np.abs(direction).argmin()]))
-    axes = np.stack(
-        [right, np.cross(right, normalized(direction)), direction / (direction @ direction)]
-    )
+    up = np.cross(right, normalized(direction))
+    axes = np.stack([right, up, direction / (direction @ direction)])
     seen = (points - origin) @ axes.T
     # A bit for each side of the ray. Few triangles have corners on all four.
-    sides = (
-        (seen[:, 0] >= 0) | (seen[:, 0] <= 0) << 1 | (seen[:, 1] >= 0) << 2 | (seen[:, 1] <= 0) << 3
-    )
+    x, y = seen[:, 0], seen[:, 1]
+    sides = (x >= 0) | (x <= 0) << 1 | (y >= 0) << 2 | (y <= 0) << 3
     a, b, c = sides.take(triangles).T
     near = np.flatnonzero(a | b | c == 0b1111)
     corners = seen[triangles[near]]

@@ -46,7 +46,10 @@ class PieceRules:
     """Tables with a row for each pose. Keys in them are steps from the piece's cell."""
 
     def __init__(self, pieces: Sequence[PieceType]) -> None:
-        _check(pieces)
+        if not 0 < (count := len(pieces)) <= (most := MAX_POSES // ROTATIONS):
+            raise StonewrightError(f"The kit has {count:,} pieces. Give it from 1 to {most:,}.")
+        for piece in pieces:
+            piece.check()
         self.pieces = tuple(pieces)
         self.names = tuple(piece.name for piece in pieces)
         poses = [(piece, turn) for piece in pieces for turn in range(ROTATIONS)]
@@ -62,9 +65,8 @@ class PieceRules:
         self.weights = np.array([piece.weight for piece, _ in poses])
         self.hulls = np.sort([turned(piece.hull(), turn) for piece, turn in poses], axis=1)
         # From a cell to the anchor of any piece that tests it.
-        self.dependents = np.unique(
-            np.concatenate([keys[0] - cells for keys, cells in zip(covers, tested, strict=True)])
-        )
+        to_anchors = [keys[0] - cells for keys, cells in zip(covers, tested, strict=True)]
+        self.dependents = np.unique(np.concatenate(to_anchors))
         by_parity: list[list[Option]] = [[] for _ in lattice.TOUCHING]
         for pose, keys in enumerate(covers):
             kinds = lattice.parities(lattice.cell_keys((0, 0, 0)) + keys)
@@ -146,11 +148,3 @@ class _OptionFilter:
 
 def _own_first(piece: PieceType) -> list[Triple]:
     return sorted(set(piece.marks.covers), key=lambda cover: (max(map(abs, cover)), cover))
-
-
-def _check(pieces: Sequence[PieceType]) -> None:
-    most = MAX_POSES // ROTATIONS
-    if not 0 < len(pieces) <= most:
-        raise StonewrightError(f"The kit has {len(pieces):,} pieces. Give it from 1 to {most:,}.")
-    for piece in pieces:
-        piece.check()

@@ -12,7 +12,7 @@ from ..core.errors import StonewrightError
 from . import lattice
 from .collapse import ANYWHERE, CollapseAttempt, DeadEndError
 from .lattice import Occupancy
-from .layout import PIN, PieceLayout, Placed
+from .layout import PieceLayout, Placed
 from .rules import ROTATIONS, PieceRules
 
 ATTEMPTS = 8  # for kits whose larger pieces can leave a gap that nothing fills
@@ -108,12 +108,6 @@ class Solver:
         removed, _ = rules.covered(Placed.of(collapse.evicted))
         layout = old.edited(removed, *rules.entries(Placed.of(collapse.placed)))
         return Solution(layout, Placed.of(collapse.evicted ^ set(collapse.placed)))
-
-
-def with_pins(rules: PieceRules, layout: PieceLayout, pieces: Placed, pinned: bool) -> PieceLayout:
-    codes, rows = layout.codes.copy(), layout.rows_of(rules.covered(pieces)[0])
-    codes[rows] = codes[rows] & ~PIN | PIN * pinned
-    return PieceLayout(layout.assets, codes)
 
 
 _SIDES = (("west", "", "east"), ("south", "", "north"), ("bottom", "", "top"))

@@ -30,17 +30,15 @@ def subdivided(model: Mesh) -> Mesh:
     mesh.verts.index_update()
     loops = [loop for face in mesh.faces for loop in face.loops]
     sources = np.array([face[source] for face in mesh.faces])
-    result = Mesh(
-        np.array([vertex.co[:] for vertex in mesh.verts]),
-        np.array([loop.vert.index for loop in loops]),
-        np.array([len(face.loops) for face in mesh.faces]),
-        model.attributes_at(FACE=sources),
-    ).with_values(uvs=np.array([loop[uv_layer].uv[:] for loop in loops], np.float32))
+    points = np.array([vertex.co[:] for vertex in mesh.verts])
+    corners = np.array([loop.vert.index for loop in loops])
+    sizes = np.array([len(face.loops) for face in mesh.faces])
+    uvs = np.array([loop[uv_layer].uv[:] for loop in loops], np.float32)
     mesh.free()
-    return result
+    return Mesh(points, corners, sizes, model.attributes_at(FACE=sources)).with_values(uvs=uvs)
 
 
-def _cut_across(mesh: Any, axis: int) -> None:
+def _cut_across(mesh: bmesh.types.BMesh, axis: int) -> None:
     def span(face: bmesh.types.BMFace) -> tuple[float, float]:
         places = [vertex.co[axis] * STEPS for vertex in face.verts]
         return min(places), max(places)
@@ -53,11 +51,7 @@ def _cut_across(mesh: Any, axis: int) -> None:
     for step in range(int(np.ceil(low)), int(high) + 1):
         edges = list(dict.fromkeys(edge for face in long for edge in face.edges))
         points = list(dict.fromkeys(vertex for edge in edges for vertex in edge.verts))
-        cut: Any = bmesh.ops.bisect_plane(
-            mesh,
-            geom=[*points, *edges, *long],
-            dist=_ON_PLANE,
-            plane_co=(normal * step / STEPS).tolist(),
-            plane_no=normal.tolist(),
-        )
+        plane = {"plane_co": (normal * step / STEPS).tolist(), "plane_no": normal.tolist()}
+        geom: Any = [*points, *edges, *long]
+        cut: Any = bmesh.ops.bisect_plane(mesh, geom=geom, dist=_ON_PLANE, **plane)
         long = [part for part in cut["geom"] if isinstance(part, bmesh.types.BMFace)]

@@ -1,4 +1,4 @@
-"""What makes a house top-heavy: its walls are pinched at the foot and lean out under the eaves.
+"""What makes a house top-heavy: its walls draw in at the foot and lean out under the eaves.
 
 Each corner of the occupancy grid is shifted sideways by the eight cells round it, and the space
 between follows. No shift reaches a quarter of a cell, so nothing can fold.
@@ -28,15 +28,11 @@ class WallOffsets:
         filled[tuple((lattice.cells_of(near) - low + 1).T)] = True
         below, above = filled[..., :-1], filled[..., 1:]
         heights = np.clip(np.arange(low[2], high[2] + 2), 0, len(_BY_HEIGHT) - 1)
-        shifts = np.where(
-            ~_any_of_four(above),
-            _outward(below) * _EAVES,
-            np.where(
-                ~_any_of_four(below),
-                _outward(above) * np.where(heights, _UNDERSIDE, _BY_HEIGHT[0]),
-                _outward(below & above) * _BY_HEIGHT[heights],
-            ),
-        )
+        eaves = _outward(below) * _EAVES
+        undersides = _outward(above) * np.where(heights, _UNDERSIDE, _BY_HEIGHT[0])
+        walls = _outward(below & above) * _BY_HEIGHT[heights]
+        shifts = np.where(_any_of_four(below), walls, undersides)
+        shifts = np.where(_any_of_four(above), shifts, eaves)
         self.shifts = (shifts * np.sqrt(strength)).astype(np.float32)
 
     @classmethod

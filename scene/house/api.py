@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -16,7 +15,6 @@ from ...geometry.house.generator import generate_cells
 from ...geometry.house.layout import PieceLayout, Placed
 from ...geometry.house.picking import cells_at
 from ...geometry.house.rules import ROTATIONS
-from ...geometry.house.solver import with_pins
 from ...geometry.house.wobble import HouseWobble
 from ...geometry.kits.marks import Triple
 from ...geometry.styles.crooked import CROOKED
@@ -111,14 +109,18 @@ class House(Building):
 
     def pin(self, piece: Piece, pinned: bool = True) -> None:
         """Keep a piece through edits and rerolls, for as long as it fits."""
-        self._set_pins(lambda state: self._find(state, piece), bool(pinned))
+        self._require_editable()
+        state = self._state(self._display())
+        rows = state.layout.rows_of(state.rules.covered(self._find(state, piece))[0])
+        self._store(replace(state, layout=state.layout.with_pins(rows, bool(pinned))))
 
     def unpin(self, piece: Piece | None = None) -> None:
         """Let one piece, or all, be replaced again."""
-        if piece is None:
-            self._set_pins(lambda state: state.rules.anchored(state.layout), False)
-        else:
-            self.pin(piece, False)
+        if piece is not None:
+            return self.pin(piece, False)
+        self._require_editable()
+        state = self._state(self._display())
+        return self._store(replace(state, layout=state.layout.with_pins(slice(None), False)))
 
     def pin_places(self) -> Floats:
         """The (n, 3) local points, one on each pinned piece."""
@@ -127,7 +129,7 @@ class House(Building):
         return self._wobble().bend(lattice.assets_of(state.rules.anchors(placed)) / 2)
 
     def footprint(self) -> Ints:
-        """The lowest and highest (x, y) of the cells. With none, those of the cell at 0."""
+        """The (2, 2) lowest and highest (x, y) of the cells, or zeros if there are none."""
         plan = lattice.cells_of(self.settings.cell_table.read().keys)[:, :2]
         return np.stack([plan.min(0), plan.max(0)]) if len(plan) else np.zeros((2, 2), int)
 
@@ -192,12 +194,6 @@ class House(Building):
 
     def _store(self, state: HouseState) -> None:
         write_state(self.settings, state)
-
-    def _set_pins(self, pieces_of: Callable[[HouseState], Placed], pinned: bool) -> None:
-        self._require_editable()
-        state = self._state(self._display())
-        layout = with_pins(state.rules, state.layout, pieces_of(state), pinned)
-        self._store(replace(state, layout=layout))
 
     def _wobble(self) -> HouseWobble:
         settings = self.settings

@@ -9,6 +9,7 @@ from numbers import Real
 
 import bpy
 import numpy as np
+from bpy.types import Object
 
 from ...geometry.core.errors import StonewrightError
 from ...geometry.kits.marks import Marks
@@ -87,12 +88,12 @@ class Kit:
         return KitSettings.of(self.collection)
 
     @property
-    def modules(self) -> dict[str, list[bpy.types.Object]]:
+    def modules(self) -> dict[str, list[Object]]:
         """The objects of each module's variants, the original first."""
         return self._variants(is_module=True)
 
     @property
-    def props(self) -> dict[str, list[bpy.types.Object]]:
+    def props(self) -> dict[str, list[Object]]:
         """The objects of each prop's variants, the original first."""
         return self._variants(is_module=False)
 
@@ -161,9 +162,7 @@ class Kit:
         self._store_problems(problems)
         return problems
 
-    def add_variant(
-        self, piece: str | bpy.types.Object, *, weight: float = 1.0
-    ) -> bpy.types.Object:
+    def add_variant(self, piece: str | Object, *, weight: float = 1.0) -> Object:
         """A copy of a piece, or of one of its variants, in a guide of its own above the others."""
         parts, weight = self._parts(), _weight(weight)
         parts.lay_out()
@@ -171,45 +170,39 @@ class Kit:
         KitPart.of(variant).weight = weight
         return variant
 
-    def weight(self, variant: str | bpy.types.Object) -> float:
+    def weight(self, variant: str | Object) -> float:
         return KitPart.of(self._variant(variant)).weight
 
-    def set_weight(self, variant: str | bpy.types.Object, weight: float) -> None:
-        """How often a variant is built, beside the others of its piece. At 0 it never is."""
+    def set_weight(self, variant: str | Object, weight: float) -> None:
+        """Set how often a variant is built, beside the others of its piece. At 0 it never is."""
         self._require_editable()
         KitPart.of(self._variant(variant)).weight = _weight(weight)
 
-    def marks(self, variant: str | bpy.types.Object) -> Marks:
+    def marks(self, variant: str | Object) -> Marks:
         """Where a house's piece fits, and what it covers."""
         if marks := marks_of(self._variant(variant), self.settings.kind):
             return marks
         raise StonewrightError("Only the pieces of a house have marks. Use a house's kit.")
 
-    def set_marks(self, variant: str | bpy.types.Object, **steps: Iterable[Sequence[int]]) -> None:
+    def set_marks(self, variant: str | Object, **steps: Iterable[Sequence[int]]) -> None:
         """Replace any of `filled`, `empty`, `ground` and `covers`. Houses follow on `apply`."""
-        obj, pieces = self._variant(variant), self._parts().pieces
+        part, pieces = KitPart.of(self._variant(variant)), self._parts().pieces
         if unknown := steps.keys() - set(Marks._fields):
             raise StonewrightError(f'"{min(unknown)}" is no mark. Use {", ".join(Marks._fields)}.')
         given = {kind: arguments.steps(listed) for kind, listed in steps.items()}
-        marks = Marks.of(*(self.marks(obj)._asdict() | given).values())
-        part = KitPart.of(obj)
+        marks = Marks.of(*(self.marks(variant)._asdict() | given).values())
         part.write_marks(None if marks == pieces[part.piece].marks else marks)
 
-    def reset(self, piece: str | bpy.types.Object) -> bpy.types.Object:
+    def reset(self, piece: str | Object) -> Object:
         """Replace all of a piece's variants by the built-in one. Towns follow on `apply`."""
-        parts = self._parts()
-        name = self._name(piece)
+        parts, name = self._parts(), self._name(piece)
         if any(obj.mode != "OBJECT" for obj in parts.variants()[name]):
             raise StonewrightError(f'"{name}" is being edited. Switch to Object Mode to reset it.')
         parts.reset(name)
         return self._variant(name)
 
     def mark_grass(
-        self,
-        variant: str | bpy.types.Object,
-        faces: Iterable[int] | None = None,
-        *,
-        grows: bool = True,
+        self, variant: str | Object, faces: Iterable[int] | None = None, *, grows: bool = True
     ) -> None:
         """Say whether grass and flowers grow on some faces of a module. None stands for all."""
         obj = self._variant(variant)
@@ -220,9 +213,7 @@ class Kit:
             )
         face_edits.mark_grass(obj, faces, bool(grows))
 
-    def paint(
-        self, variant: str | bpy.types.Object, color: str, faces: Iterable[int] | None = None
-    ) -> None:
+    def paint(self, variant: str | Object, color: str, faces: Iterable[int] | None = None) -> None:
         """Give some faces a color of the town's palette, such as "wall" or "gold"."""
         face_edits.paint(self._variant(variant), faces, color, self._parts().materials())
 
@@ -238,12 +229,12 @@ class Kit:
         self._require_editable()
         return KitParts(self.collection)
 
-    def _variants(self, *, is_module: bool) -> dict[str, list[bpy.types.Object]]:
+    def _variants(self, *, is_module: bool) -> dict[str, list[Object]]:
         parts = KitParts(self.collection)
         variants, pieces = parts.variants().items(), parts.pieces
         return {name: found for name, found in variants if pieces[name].is_module == is_module}
 
-    def _name(self, name: str | bpy.types.Object) -> str:
+    def _name(self, name: str | Object) -> str:
         """The name of a piece, given by name or by one of its variants."""
         if not isinstance(name, str):
             return KitPart.of(self._variant(name)).piece
@@ -255,7 +246,7 @@ class Kit:
             )
         return name
 
-    def _variant(self, variant: str | bpy.types.Object) -> bpy.types.Object:
+    def _variant(self, variant: str | Object) -> Object:
         """An object of the kit, or the first variant of a named piece."""
         parts = KitParts(self.collection)
         if isinstance(variant, str):
@@ -294,7 +285,7 @@ def give_kit(settings: RootSettings, kit: Kit | bpy.types.Collection | None) -> 
     settings.kit = collection
 
 
-def users_of(collection: bpy.types.Collection) -> list[bpy.types.Object]:
+def users_of(collection: bpy.types.Collection) -> list[Object]:
     """The roots that build with a kit."""
     return [
         obj for obj in bpy.data.objects if kind_of(obj) and RootSettings.of(obj).kit == collection

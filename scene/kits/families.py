@@ -1,4 +1,4 @@
-"""What differs between kinds of kit. The rest of this package knows nothing of prisms."""
+"""What differs between kinds of kit. Towns and houses each register theirs."""
 
 from collections.abc import Callable, Mapping
 from typing import NamedTuple, Protocol
@@ -25,5 +25,4 @@ class Family(NamedTuple):
     shortages: Callable[[Designs], list[str]] = lambda _: []  # why some roots could not be built
 
 
-# By the kind of root that builds with the kit. Towns and houses each add their own.
-FAMILIES: dict[str, Family] = {}
+FAMILIES: dict[str, Family] = {}  # by the kind of root that builds with the kit

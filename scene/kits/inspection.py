@@ -4,7 +4,7 @@ from collections import defaultdict
 from math import isfinite
 from typing import Any, NamedTuple
 
-import bpy
+from bpy.types import Object
 
 from ...geometry.core.errors import StonewrightError
 from ...geometry.core.mesh import Mesh
@@ -37,7 +37,7 @@ class KitInspection:
     def __init__(self, parts: KitParts) -> None:
         parts.assign_guides()
         self._parts = parts
-        self._objects: dict[str, list[bpy.types.Object]] = defaultdict(list)
+        self._objects: dict[str, list[Object]] = defaultdict(list)
         self.problems: list[Problem] = []
         self.refusals: list[Problem] = []  # with which the kit cannot be applied
         slots = MaterialSlots()
@@ -66,7 +66,7 @@ class KitInspection:
 
     def loose_model_problems(self) -> list[Problem]:
         """A problem for each model that will not be built, apart from those that modifiers use."""
-        tools = {
+        used = {
             getattr(modifier, setting.identifier)
             for objects in self._objects.values()
             for obj in objects
@@ -75,12 +75,10 @@ class KitInspection:
             if setting.type == "POINTER"
         }
         advice = "is not part of any module or prop. Join it to one, or move it out of the kit."
-        loose_models = [obj for obj in self._parts.loose_models() if obj not in tools]
-        return [Problem(f'"{obj.name}" {advice}', object=obj) for obj in loose_models]
+        unused = [obj for obj in self._parts.loose_models() if obj not in used]
+        return [Problem(f'"{obj.name}" {advice}', object=obj) for obj in unused]
 
-    def _design(
-        self, obj: bpy.types.Object, model: Mesh, piece: KitPiece, variants: list[bpy.types.Object]
-    ) -> Design:
+    def _design(self, obj: Object, model: Mesh, piece: KitPiece, variants: list[Object]) -> Design:
         require_readable(part := KitPart.of(obj))
         weight, fault = part.weight, None
         own = None if is_untouched(obj, model) else model.at(model.points / self._parts.unit)
@@ -96,7 +94,7 @@ class KitInspection:
         self.problems.append(Problem(message, piece.name, obj))
         return Design(None, weight)
 
-    def _marked(self, design: Design, obj: bpy.types.Object, piece: KitPiece) -> Design:
+    def _marked(self, design: Design, obj: Object, piece: KitPiece) -> Design:
         own = KitPart.of(obj).read_marks()
         if piece.marks and design.weight:
             try:
@@ -111,5 +109,5 @@ def _differs(piece: KitPiece, designs: list[Design]) -> bool:
     return designs != [Design(None)] if piece.marks else any(one.model for one in designs)
 
 
-def _subject(obj: bpy.types.Object, piece: KitPiece) -> str:
+def _subject(obj: Object, piece: KitPiece) -> str:
     return f"The {piece.title}" + ("" if obj.name == piece.name else f' (object "{obj.name}")')

@@ -8,11 +8,13 @@ import bpy
 import numpy as np
 
 from ...geometry.core import palette
-from ...geometry.core.arrays import Bools, Floats, Ints, transformed
+from ...geometry.core.arrays import Bools, Floats, starts_of, transformed
 from ...geometry.core.mesh import FIRST_ARTIST_SLOT, GLOW_SLOT, PALETTE_SLOT, Mesh
+from ...geometry.core.sketch import Sketch
 from ...geometry.kits.pieces import in_wall_paint, palette_slots
 from ..common.materials import GLASS, MASONRY, PaletteMaterials
-from ..common.meshes import read_attribute, read_face_starts
+from ..common.meshes import read_attribute
+from ..common.model_meshes import read_model
 
 GRASS = "grass"  # a face attribute
 MODELLED_TYPES = ("MESH", "CURVE", "SURFACE", "FONT")
@@ -92,49 +94,36 @@ def _copy(obj: Any, temporary: list[Any]) -> Any:
 
 def _read(obj: Any, slots: MaterialSlots) -> Mesh:
     mesh = obj.to_mesh() if obj.is_evaluated else obj.data
-    starts = read_face_starts(mesh).astype(np.int64)
-    faces, corners = len(starts), len(mesh.loops)
-    uv_map = next((layer.name for layer in mesh.uv_layers if layer.active_render), "")
+    if not len(mesh.polygons):
+        return Sketch().model()
+    model = read_model(mesh).only(np.ones(len(mesh.polygons), bool))  # without loose vertices
     materials = [slot.material for slot in obj.material_slots] or [None]
-    used, indices = np.unique(_values(mesh, "material_index", np.zeros(faces, int)), False, True)
-    # Loose vertices are left behind.
-    points, corner_points = np.unique(_values(mesh, ".corner_vert", np.zeros(0, int)), False, True)
-    numbers = [slots.of(materials[min(index, len(materials) - 1)]) for index in used]
-    model = Mesh.painted(
-        points=_values(mesh, "position", np.zeros((len(mesh.vertices), 3)))[points],
-        corners=corner_points.astype(np.int64),
-        uvs=_values(mesh, uv_map, np.zeros((corners, 2), np.float32)),
-        sizes=np.diff(starts, append=corners),
-        slots=np.array(numbers, int)[indices],
-        smooth=~_values(mesh, "sharp_face", np.zeros(faces, bool)),
-        grassy=_grass_marks(mesh),
-    )
-    return _placed(_painted(model, starts) if faces else model, _in_parent(obj))
-
-
-def _values(mesh: Any, name: str, default: np.ndarray) -> np.ndarray:
-    is_there = name in mesh.attributes and len(mesh.polygons)
-    return read_attribute(mesh, name) if is_there else default
+    used, indices = np.unique(model.slots, return_inverse=True)
+    numbers = np.array([slots.of(materials[min(index, len(materials) - 1)]) for index in used])
+    model = _painted(model.with_values(slots=numbers[indices], grassy=_grass_marks(mesh)))
+    matrix = _in_parent(obj)
+    with np.errstate(invalid="ignore"):
+        model = model.at(transformed(model.points, matrix))
+        return model.flipped() if np.linalg.det(matrix) < 0 else model
 
 
 def _grass_marks(mesh: Any) -> Bools:
-    marks, none = mesh.attributes.get(GRASS), np.zeros(len(mesh.polygons), bool)
+    marks = mesh.attributes.get(GRASS)
     if marks is None or marks.domain != "FACE" or marks.data_type not in ("BOOLEAN", "FLOAT"):
-        return none
-    return _values(mesh, GRASS, none) > 0.5
+        return np.zeros(len(mesh.polygons), bool)
+    return read_attribute(mesh, GRASS) > 0.5
 
 
-def _painted(model: Mesh, starts: Ints) -> Mesh:
+def _painted(model: Mesh) -> Mesh:
     """The model in wall paint where palette faces' UVs pick no one color, as on a new cube."""
     if not np.isfinite(model.uvs).all():
         return model
-    paints = palette.paints_at(model.uvs)
+    paints, starts = palette.paints_at(model.uvs), starts_of(model.sizes)
     is_striped = np.minimum.reduceat(paints, starts) != np.maximum.reduceat(paints, starts)
     is_unmapped = ~np.logical_or.reduceat(model.uvs.any(axis=1), starts)
     slots = np.where(model.slots == _NO_MATERIAL, palette_slots(paints[starts]), model.slots)
-    return in_wall_paint(
-        model.with_values(slots=slots), (slots < FIRST_ARTIST_SLOT) & (is_striped | is_unmapped)
-    )
+    is_wall = (slots < FIRST_ARTIST_SLOT) & (is_striped | is_unmapped)
+    return in_wall_paint(model.with_values(slots=slots), is_wall)
 
 
 def _in_parent(obj: Any) -> Floats:
@@ -142,9 +131,3 @@ def _in_parent(obj: Any) -> Floats:
     if obj.constraints:
         return np.array(obj.parent.matrix_world.inverted_safe() @ obj.matrix_world, float)
     return np.array(obj.matrix_parent_inverse @ obj.matrix_basis, float)
-
-
-def _placed(model: Mesh, matrix: Floats) -> Mesh:
-    with np.errstate(invalid="ignore"):
-        model = model.at(transformed(model.points, matrix))
-        return model.flipped() if np.linalg.det(matrix) < 0 else model

@@ -74,10 +74,10 @@ class KitParts:
         for piece in self.pieces.values():
             self._folder(piece.group)  # so that the Outliner lists these before the guides
         self.assign_guides()
-        spots, labels = layout.arrange(self.pieces.values())
+        offsets, labels = layout.arrange(self.pieces.values())
         origin = Vector(self._settings.origin)
-        places = {name: origin + Vector(spot) * self.unit for name, spot in spots.items()}
-        arrangement = f"{zlib.crc32(repr(spots).encode()):x}"
+        places = {name: origin + Vector(step) * self.unit for name, step in offsets.items()}
+        arrangement = f"{zlib.crc32(repr(offsets).encode()):x}"
         if self._settings.arrangement != arrangement:  # a later release has other pieces
             self._settings.arrangement = arrangement
             self._rearrange(places)

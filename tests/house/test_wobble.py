@@ -22,7 +22,7 @@ def cells():
 
 
 def jacobians(wobble):
-    """By differences, as an oracle for the field's own derivatives."""
+    """The (n, 3, 3) Jacobians by differences, as an oracle for the field's own derivatives."""
     return (
         np.stack([wobble.bend(POINTS + e) - wobble.bend(POINTS - e) for e in np.eye(3) * 1e-7], 2)
         / 2e-7
