@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from ..cells.table import Cells
+from ..core.patterns import Patterns
 from ..kits.marks import Marks
 from ..kits.pieces import Design, Designs, KitPiece
 from . import lattice
@@ -21,6 +22,7 @@ _TRIAL_SHAPE = (12, 12, 6)  # cells, of which a random half holds nearly every n
 @dataclass(eq=False)
 class HouseStyle:
     groups: Mapping[str, Iterable[PieceType]]  # by heading; read only when a house needs them
+    patterns: Patterns
 
     @cached_property
     def pieces(self) -> dict[PieceType, str]:

@@ -10,7 +10,7 @@ from mathutils import Euler, Vector
 from ...geometry.core.arrays import Floats
 from ...geometry.core.errors import StonewrightError
 from ...scene.kits import Kit
-from ...scene.kits.workbench import VARIANT, extent_of, marks_of
+from ...scene.kits.parts import VARIANT, extent_of, marks_of
 from ...scene.store.kits import kit_kind, role_of
 from ..building.aim import current_building
 from ..building.welcome import frame

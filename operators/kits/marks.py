@@ -9,7 +9,7 @@ from mathutils import Matrix
 
 from ...geometry.house.lattice import CELL_EDGES, CELL_SIDES
 from ...geometry.kits.marks import COVERS, Marks, Triple
-from ...scene.kits.workbench import marks_of
+from ...scene.kits.parts import marks_of
 from ...scene.store.schema import field
 from ...shaders import overlay
 from ...shaders.overlay import Color, Shape, with_alpha

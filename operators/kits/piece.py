@@ -8,7 +8,7 @@ from ...geometry.core.errors import StonewrightError
 from ...scene.kits import Kit
 from ...scene.kits.faces import CELL_COLORS, COLORS, selected_faces
 from ...scene.kits.families import FAMILIES
-from ...scene.kits.workbench import VARIANT
+from ...scene.kits.parts import VARIANT
 from ...scene.store.kits import role_of
 from ...scene.store.schema import field
 from ..common.base import Result

@@ -15,6 +15,7 @@ from ...geometry.house.compiled_kit import CompiledHouseKit
 from ...geometry.house.picking import first_hit
 from ...geometry.house.shell import shell
 from ...geometry.house.wobble import HouseWobble
+from ...geometry.styles.crooked import CROOKED
 from ..building.display import Display, Work
 from ..common.meshes import read_attribute, read_face_starts, read_tessellation
 from ..common.model_meshes import write_model
@@ -30,6 +31,7 @@ class MeshHit(NamedTuple):
 
 class HouseDisplay(Display):
     IS_BENT = True
+    patterns = CROOKED.patterns
     kit: KitInUse[CompiledHouseKit]
 
     @property

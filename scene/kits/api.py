@@ -26,9 +26,9 @@ from . import faces as face_edits
 from .families import FAMILIES
 from .in_use import warn_of
 from .inspection import KitInspection, Problem
+from .parts import VARIANT, KitParts, marks_of
 from .placing import free_place, show_in_scene
 from .snapshot import lost_materials, read_snapshot, write_snapshot
-from .workbench import VARIANT, KitParts, marks_of
 
 
 class Kit:

@@ -12,8 +12,8 @@ from ...geometry.house.pieces import PieceType
 from ...geometry.kits.pieces import Design, Gap, KitPiece, fault_of
 from ..store.kits import KitPart
 from ..store.migrations import require_readable
+from .parts import KitParts, is_untouched
 from .reading import MaterialSlots, read_models
-from .workbench import KitParts, is_untouched
 
 _NEIGHBORS_NAMED = 2
 

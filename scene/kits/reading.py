@@ -96,7 +96,9 @@ def _read(obj: Any, slots: MaterialSlots) -> Mesh:
     mesh = obj.to_mesh() if obj.is_evaluated else obj.data
     if not len(mesh.polygons):
         return Sketch().model()
-    model = read_model(mesh).only(np.ones(len(mesh.polygons), bool))  # without loose vertices
+    model = read_model(mesh)
+    if not np.bincount(model.corners, minlength=len(model.points)).all():
+        model = model.only(np.ones(len(model.sizes), bool))  # which drops loose vertices
     materials = [slot.material for slot in obj.material_slots] or [None]
     used, indices = np.unique(model.slots, return_inverse=True)
     numbers = np.array([slots.of(materials[min(index, len(materials) - 1)]) for index in used])

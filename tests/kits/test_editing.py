@@ -276,6 +276,13 @@ def test_marked_faces_grow_grass(town, kit):
     assert plants() == before
 
 
+def test_loose_vertices_are_left_out(kit):
+    with editing(kit.modules[TOWER][0]) as mesh:
+        mesh.verts.new((90, 0, 0))
+    kit.apply()
+    assert kit.changed == []
+
+
 def test_sharp_edges_stay_sharp(town, kit, copper):
     (obj,) = kit.modules[TOWER]
     add_block(obj, copper)

@@ -20,8 +20,7 @@ from ...geometry.kits.pieces import KitPiece
 from ..common.materials import GLASS, MASONRY, PaletteMaterials
 from ..common.meshes import write_attribute
 from ..common.model_meshes import Materials, write_model
-from ..store.kits import KitPart, KitSettings
-from ..store.kits import role_of as role_of
+from ..store.kits import KitPart, KitSettings, role_of
 from ..store.migrations import FORMAT_VERSION
 from . import layout
 from .families import FAMILIES
