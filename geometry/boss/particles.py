@@ -36,12 +36,10 @@ def chips(point: Vector, away: Vector, size: float, height: float, seed: int) ->
     for _ in range(CHIPS):
         way = (away + random_direction(random) * 0.9 + UP * 0.7).normalized()
         scale = [size * random.uniform(*CHIP_SIZE)] * 3
-        start = Matrix.LocRotScale(
-            point + way * size / 2, Euler(random_direction(random) * pi), scale
-        )
-        throws.append(
-            Throw(start, way * height * random.uniform(*CHIP_SPEED), random_direction(random) * 9)
-        )
+        turn = Euler(random_direction(random) * pi)
+        velocity, spin = way * height * random.uniform(*CHIP_SPEED), random_direction(random) * 9
+        start = Matrix.LocRotScale(point + way * size / 2, turn, scale)
+        throws.append(Throw(start, velocity, spin))
     return throws
 
 

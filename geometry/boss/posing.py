@@ -56,9 +56,8 @@ def unpose(
     patch = plan.difference.patch
     anchors = gather(solid.triangles.values, patch.anchors)
     used, places = np.unique(anchors, return_inverse=True)
-    skinning = np.einsum(
-        "nk,nkij->nij", patch.anchor_weights, skinning_at(used)[places.reshape(-1, 3)]
-    )
+    at_corners = skinning_at(used)[places.reshape(-1, 3)]
+    skinning = np.einsum("nk,nkij->nij", patch.anchor_weights, at_corners)
     determinants = np.abs(np.linalg.det(skinning))
     skinning[determinants <= MIN_DETERMINANT * determinants.max(initial=0)] = np.eye(3)
 
@@ -68,9 +67,8 @@ def unpose(
     old = patch.vertices < len(solid.points.values)
     points[old] = gather(solid.points.values, patch.vertices[old])
     patch.points = points.astype(np.float32).astype(float)
-    patch.normals = normalized(
-        np.einsum("ni,nij->nj", patch.normals, skinning[patch.triangles[:, 0]])
-    )
+    turns = skinning[patch.triangles[:, 0]]
+    patch.normals = normalized(np.einsum("ni,nij->nj", patch.normals, turns))
     # The box promises that its faces have no other neighbors, which was true only in the pose.
     section = plan.difference.section
     section.region = replace(section.region, box=NOWHERE)

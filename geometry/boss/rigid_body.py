@@ -103,9 +103,8 @@ class _RigidBody:
         push = -(1 + bounce) * approach / self._inverse_mass(arm, normal)
         slide = motion - normal * approach
         way = slide.normalized()
-        impulse = normal * push - way * min(
-            slide.length / self._inverse_mass(arm, way), FRICTION * push
-        )
+        friction = min(slide.length / self._inverse_mass(arm, way), FRICTION * push)
+        impulse = normal * push - way * friction
         self.velocity += impulse
         self.spin += arm.cross(impulse) / self.inertia
 

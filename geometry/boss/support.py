@@ -33,13 +33,13 @@ def drop_unsupported(solid: Solid, plan: CutPlan) -> None:
     order = np.argsort(bulk, kind="stable")
     main[old[order]] = new[order]  # the bulkiest is written last
     unsupported = np.flatnonzero((new != main[old]) & np.isfinite(after[0, 0]))
-    # Of a body that the cut splits, all but the largest fragment are leaving already.
+    # Of a body that the cut splits, all but the largest fragment are detached already.
     largest = [
         fragments[0]
         for fragments in remaining_fragments(solid, plan.difference, unsupported)
         if fragments
     ]
-    plan.leaving += largest
+    plan.detached += largest
     plan.pieces += [fragment for fragment in largest if not fragment.is_film]
 
 

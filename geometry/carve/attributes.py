@@ -14,7 +14,7 @@ SHAPE_KEY = "\0shape key "  # before the name of a second set of positions
 UNPACKED_NORMALS = "\0normals"  # the vectors that packed custom normals stand for
 
 
-class VertexSources(NamedTuple):
+class VertexBlends(NamedTuple):
     """Where the vertices of a new mesh came from, for data that is no attribute.
 
     Vertex `vertices[i]` is a blend of the old mesh's `sources[i]` by `weights[i]`. Every vertex

@@ -15,7 +15,7 @@ import numpy as np
 
 from ..core.arrays import Bools, Floats, Ints
 from ..core.mesh import Mesh
-from .attributes import VertexSources
+from .attributes import VertexBlends
 from .brush import Brush
 from .fragments import Fragment, chips, remainder, remaining_fragments, split_bodies
 from .mesh_patch import Interior
@@ -35,7 +35,7 @@ class CutPlan:
 
     difference: Difference
     removed_volume: float
-    leaving: list[Fragment]  # of the difference's patch: loose pieces and films
+    detached: list[Fragment]  # of the difference's patch: loose pieces and films
     pieces: list[Fragment]
     chips: list[Fragment] = field(default_factory=list)
     bodies: list[int] | None = None  # the only ones to change; None: all
@@ -48,15 +48,13 @@ class CutPlan:
     @property
     def removed(self) -> Ints:
         """The solid's triangles that are cut, or go with what comes loose."""
-        return np.concatenate(
-            [self.difference.removed, *(fragment.whole for fragment in self.leaving)]
-        )
+        return np.concatenate([self.difference.removed, *(each.whole for each in self.detached)])
 
     @property
     def staying(self) -> Bools:
         """Whether each of the patch's triangles stays, and does not go with what comes loose."""
         staying = np.ones(len(self.difference.patch.triangles), bool)
-        for fragment in self.leaving:
+        for fragment in self.detached:
             staying[fragment.added] = False
         return staying
 
@@ -72,13 +70,13 @@ class CutPlan:
 
 class FragmentMesh(NamedTuple):
     mesh: Mesh
-    vertex_sources: VertexSources
+    blends: VertexBlends
     center: Floats  # of mass
 
 
 class CutResult(NamedTuple):
     mesh: Mesh
-    vertex_sources: VertexSources
+    blends: VertexBlends
     reshaped: Ints  # the vertices of the new faces
     pieces: list[FragmentMesh]
     chips: list[FragmentMesh]
@@ -90,10 +88,10 @@ def plan_carve(solid: Solid, brush: Brush, *, with_chips: bool = False) -> CutPl
     if difference is None:
         return None
     remains = remaining_fragments(solid, difference, split_bodies(solid, difference))
-    leaving = [fragment for fragments in remains for fragment in fragments[1:]]
-    pieces = [fragment for fragment in leaving if not fragment.is_film]
+    detached = [fragment for fragments in remains for fragment in fragments[1:]]
+    pieces = [fragment for fragment in detached if not fragment.is_film]
     cut_out = chips(solid, difference) if with_chips else []
-    return CutPlan(difference, removed_volume(solid, difference), leaving, pieces, cut_out)
+    return CutPlan(difference, removed_volume(solid, difference), detached, pieces, cut_out)
 
 
 def plan_slice(
@@ -123,11 +121,11 @@ def plan_slice(
     largest = np.array([max(pair[side][0].size for pair in halves) for side in (0, 1)])
     measure = 0 if largest[:, 0].any() else 1
     side = int(largest[1, measure] > largest[0, measure] * (1 + EQUAL_SHARE))
-    leaving = [fragment for pair in halves for fragment in pair[side][1:]]
-    pieces = [fragment for pair in halves for fragment in pair[1 - side]] + leaving
+    detached = [fragment for pair in halves for fragment in pair[side][1:]]
+    pieces = [fragment for pair in halves for fragment in pair[1 - side]] + detached
     difference = (behind, ahead)[side]
     pieces = [fragment for fragment in pieces if not fragment.is_film]
-    return CutPlan(difference, 0.0, leaving, pieces, bodies=[pair[0][0].body for pair in halves])
+    return CutPlan(difference, 0.0, detached, pieces, bodies=[pair[0][0].body for pair in halves])
 
 
 def _plan_halves(solid: Solid, behind: Difference, ahead: Difference) -> CutPlan | None:
@@ -157,12 +155,10 @@ def apply_cut(
         removed = removed[np.isin(solid.bodies.values[removed], plan.bodies)]
         staying &= np.isin(difference.patch.bodies, plan.bodies)
     patch = difference.patch.only(staying)
-    spliced, vertex_sources = splice(
-        mesh, solid, removed, patch, difference.section.region, interior
-    )
+    spliced, blends = splice(mesh, solid, removed, patch, difference.section.region, interior)
     result = CutResult(
         mesh=spliced,
-        vertex_sources=vertex_sources,
+        blends=blends,
         reshaped=spliced.corners[len(spliced.corners) - patch.triangles.size :],
         pieces=largest_first(plan.pieces),
         chips=largest_first(plan.chips),

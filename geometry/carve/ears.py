@@ -68,9 +68,8 @@ def _scores(
     errors = -areas / spans
     is_reflex = errors > -tolerance
     if is_reflex.any():
-        ear, reflex = _ears_and_reflexes(
-            tips, before, after, rings, np.flatnonzero(is_reflex), tolerance
-        )
+        reflexes = np.flatnonzero(is_reflex)
+        ear, reflex = _ears_and_reflexes(tips, before, after, rings, reflexes, tolerance)
         a, c, other = before[ear], after[ear], nodes[reflex]
         apart = (other != nodes[a]) & (other != nodes[ear]) & (other != nodes[c])
         ear, c, point = ear[apart], c[apart], tips[reflex[apart]]

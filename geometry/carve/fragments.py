@@ -7,7 +7,7 @@ import numpy as np
 from ..core.arrays import Floats, Ints
 from ..core.triangles import areas_of, cone_volumes, renumbered, shells_of
 from .bodies import find_bodies
-from .patch import Patch
+from .patch import CutPatch
 from .solid import Solid
 from .subtract import Difference
 
@@ -20,7 +20,7 @@ class Fragment(NamedTuple):
 
     whole: Ints  # the solid's triangles
     added: Ints  # the patch's
-    patch: Patch
+    patch: CutPatch
     body: int
     size: tuple[float, float]  # volume, then area: sheets have only the second
     center: Floats
@@ -59,9 +59,8 @@ def remainder(solid: Solid, difference: Difference) -> Fragment:
     areas = areas_of(corners)
     area = float(areas.sum())
     center = areas @ corners.mean(axis=1) / (area or 1.0)
-    return Fragment(
-        whole, np.arange(len(patch.triangles)), patch, 0, (0.0, area), center, area == 0
-    )
+    added = np.arange(len(patch.triangles))
+    return Fragment(whole, added, patch, 0, (0.0, area), center, area == 0)
 
 
 def chips(solid: Solid, difference: Difference) -> list[Fragment]:
@@ -79,7 +78,7 @@ def _left(solid: Solid, difference: Difference) -> Ints:
 
 
 def _fragments_by_body(
-    solid: Solid, whole: Ints, difference: Difference, patch: Patch, bodies: Ints
+    solid: Solid, whole: Ints, difference: Difference, patch: CutPatch, bodies: Ints
 ) -> list[list[Fragment]]:
     nudge = difference.section.region.nudge
     olds, news = _members(solid.bodies.values[whole], bodies), _members(patch.bodies, bodies)
@@ -97,7 +96,7 @@ def _members(labels: Ints, wanted: Ints) -> list[Ints]:
 
 
 def _fragments(
-    solid: Solid, whole: Ints, patch: Patch, added: Ints, body: int, nudge: float
+    solid: Solid, whole: Ints, patch: CutPatch, added: Ints, body: int, nudge: float
 ) -> list[Fragment]:
     if len(whole) + len(added) == 0:
         return []
@@ -126,6 +125,6 @@ def _fragments(
     return sorted(fragments, key=lambda fragment: fragment.size, reverse=True)
 
 
-def _cap_area(patch: Patch, triangles: Ints) -> float:
+def _cap_area(patch: CutPatch, triangles: Ints) -> float:
     caps = patch.triangles[triangles[patch.parents[triangles] < 0]]
     return float(areas_of(patch.points[caps]).sum())

@@ -22,7 +22,7 @@ from ..core.triangles import (
     twin_ranks,
 )
 from .attributes import SHAPE_KEY, UNPACKED_NORMALS, interpolated
-from .patch import Patch
+from .patch import CutPatch
 from .solid import Solid
 
 # A cap's texture stands upright unless the cap is nearly level.
@@ -39,7 +39,7 @@ class Interior(NamedTuple):
 class MeshPatch:
     """The new items of each domain. Vertices and edges are numbered on from the mesh's last."""
 
-    def __init__(self, mesh: Mesh, solid: Solid, patch: Patch, near: Ints, kept: Ints) -> None:
+    def __init__(self, mesh: Mesh, solid: Solid, patch: CutPatch, near: Ints, kept: Ints) -> None:
         """`near` lists the faces whose edges the patch may share, and `kept` those that stay."""
         self._mesh, self._solid = mesh, solid
         order = np.where(patch.flipped[:, None], REVERSED, np.arange(3))

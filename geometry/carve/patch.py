@@ -9,7 +9,7 @@ from ..core.triangles import NEXT, renumbered
 
 
 @dataclass
-class Patch:
+class CutPatch:
     """Triangles face outwards. Vertices and parents are numbered as in the `Solid` that was cut."""
 
     # Per node. Its anchor is a place on the old surface, from which it takes its attributes.
@@ -35,19 +35,19 @@ class Patch:
         """The (n, 3) vertices of the triangles that are no duplicates, fins or inner walls."""
         return self.vertices[self.triangles[~self.extra]]
 
-    def only(self, chosen: Bools | Ints) -> "Patch":
+    def only(self, chosen: Bools | Ints) -> "CutPatch":
         """The patch with only some of its triangles."""
         names = ("triangles", "parents", "weights", "normals", "bodies", "flipped", "extra")
         return replace(self, **{name: getattr(self, name)[chosen] for name in names})
 
-    def compacted(self) -> "Patch":
+    def compacted(self) -> "CutPatch":
         """The patch without unused nodes. New vertices then have gaps in their numbers."""
         used, triangles = renumbered(self.triangles, len(self.points))
         names = ("vertices", "points", "anchors", "anchor_weights")
         nodes = {name: getattr(self, name)[used] for name in names}
         return replace(self, triangles=triangles, **nodes)
 
-    def without_folds(self) -> "Patch":
+    def without_folds(self) -> "CutPatch":
         """The patch without caps and triangles that lie back to back on the same vertices.
 
         Old faces that lie so are the two sides of a leaf, and stay.

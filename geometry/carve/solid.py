@@ -9,7 +9,7 @@ from .bodies import find_bodies
 from .boxes import boxes_of, touching
 from .growable import GrowableArray
 from .hash_grid import HashGrid
-from .patch import Patch
+from .patch import CutPatch
 from .repair import repair, turned
 
 SPARE_TRIANGLES = 20_000
@@ -28,9 +28,8 @@ class Solid:
         faces = owners(mesh.sizes - 2)
         offsets = _fans(mesh) if tessellation is None else tessellation - mesh.starts[faces, None]
         points = mesh.points.astype(float)
-        triangles, flipped, extra = repair(
-            points, mesh.corners[mesh.starts[faces, None] + offsets].astype(int)
-        )
+        as_read = mesh.corners[mesh.starts[faces, None] + offsets].astype(int)
+        triangles, flipped, extra = repair(points, as_read)
         bodies = find_bodies(points, turned(triangles, flipped), ~extra)
         flipped = flipped ^ ((bodies.volumes < 0) & ~bodies.sheets)[bodies.labels]
         corners = gather(points, triangles)
@@ -86,7 +85,7 @@ class Solid:
     def of_body(self, body: int) -> Ints:
         return np.flatnonzero((self.bodies.values == body) & self.alive.values)
 
-    def replace(self, removed: Ints, patch: Patch) -> None:
+    def replace(self, removed: Ints, patch: CutPatch) -> None:
         """Follow `splice`, which drops whole faces and appends the patch's triangles."""
         count = len(patch.triangles)
         self.alive.values[removed] = False

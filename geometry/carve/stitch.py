@@ -17,7 +17,7 @@ from .boxes import boxes_around, overlapping_pairs
 from .crossings import node_points
 from .ears import Complexes, ring_neighbors
 from .outlines import HalfEdges, SurfaceCrossings, chain, kept_sides, segments
-from .patch import Patch
+from .patch import CutPatch
 from .polygons import triangulate
 from .region import LID
 from .section import Section
@@ -49,7 +49,7 @@ class Stitcher:
         self._points = np.vstack([region.points, on_rim, np.tile(true, (copies, 1))])
         self._copies, self._facets, self._cap_edges = self._outline_caps()
 
-    def patch(self, *, inner: bool, merge: bool) -> Patch:
+    def patch(self, *, inner: bool, merge: bool) -> CutPatch:
         """What is left of the crossed faces outside the brush (or inside), with its caps."""
         section = self.section
         edges = HalfEdges.joined(self._outline_faces(inner), self._cap_edges)
@@ -128,7 +128,7 @@ class Stitcher:
         merges[: len(region.points)] = np.arange(len(region.points))
         return merges
 
-    def _describe(self, triangles: Ints, weights: Floats, owner: Ints, inner: bool) -> Patch:
+    def _describe(self, triangles: Ints, weights: Floats, owner: Ints, inner: bool) -> CutPatch:
         solid, section, region = self.solid, self.section, self.section.region
         faces = region.ids[self.crossed]
         of_fin, cap_bodies = np.divmod(section.bodies[self._copies], len(solid.sheets))
@@ -143,7 +143,7 @@ class Stitcher:
         node_bodies = np.empty(len(nodes), int)
         node_bodies[triangles] = bodies[:, None]
         anchors, anchor_weights = anchor_nodes(solid, section, nodes, points, node_bodies)
-        return Patch(
+        return CutPatch(
             vertices=vertices,
             points=points,
             anchors=anchors,

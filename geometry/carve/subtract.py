@@ -18,7 +18,7 @@ from ..core.triangles import (
 )
 from .brush import Brush
 from .crossings import TieError
-from .patch import Patch
+from .patch import CutPatch
 from .region import LID, Region
 from .section import Section, find_section
 from .solid import Solid
@@ -36,7 +36,7 @@ class Difference:
     """A checked cut that has not been applied yet."""
 
     stitcher: Stitcher
-    patch: Patch
+    patch: CutPatch
     crossed: Ints  # triangles of the solid that the patch replaces
     enclosed: Ints  # triangles wholly inside the brush
     volume: float
@@ -117,7 +117,7 @@ def removed_volume(solid: Solid, difference: Difference) -> float:
     return float(totals(bodies, cone_volumes(corners)).clip(0).sum())
 
 
-def _corners(patch: Patch, region: Region) -> Floats:
+def _corners(patch: CutPatch, region: Region) -> Floats:
     return gather(patch.points - region.origin, patch.triangles)
 
 

@@ -68,9 +68,8 @@ class BossAnimator:
         }.get(duel.phase)
         for mover, home in self._homes.items():
             mover.matrix_basis = home
-        self._player.play(
-            self._gait, frame, None if swing is None else attack, swing or 0.0, seconds
-        )
+        playing = None if swing is None else attack
+        self._player.play(self._gait, frame, playing, swing or 0.0, seconds)
         for path, values in self._player.pose.items():
             self._takes[self._animated].add(frame, path, values)
 

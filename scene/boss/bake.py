@@ -97,9 +97,8 @@ def _bake_body(obj: Any, collection: Any, first: int, last: int) -> None:
             if end <= last:
                 _key_hidden(keys, end, skeleton)
             if mesh and mesh.polygons:
-                body = _copy_with_mesh(
-                    obj, mesh, collection, "stage", f"{obj.name} Stage {number:03}"
-                )
+                name = f"{obj.name} Stage {number:03}"
+                body = _copy_with_mesh(obj, mesh, collection, "stage", name)
                 shown = Keys() if skeleton else keys
                 for frame, is_hidden in ((first, True), (start, False), (end, end <= last)):
                     for path in ("hide_viewport", "hide_render"):

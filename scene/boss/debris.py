@@ -157,9 +157,8 @@ def crumble(obj: Any) -> list[Any]:
     keep_pieces(obj, rubble)
     if obj.data.users > 1:
         obj.data = obj.data.copy()
-    write_mesh(
-        obj.data, Mesh.of_triangles(np.empty((0, 3)), np.empty((0, 3), int)), KeptWeights.GROUPS
-    )
+    empty = Mesh.of_triangles(np.empty((0, 3)), np.empty((0, 3), int))
+    write_mesh(obj.data, empty, KeptWeights.GROUPS)
     return rubble
 
 

@@ -105,9 +105,8 @@ class StateMachineEditor(Root):
             conditions.append(Condition("SECONDS", in_range(seconds, "time", 0, MAX_SECONDS)))
         new = Transition(ANY if source is None else str(source), str(target), tuple(conditions))
         machine = state_machine.read_machine(self.settings)
-        state_machine.checked(
-            self.settings, machine._replace(transitions=(*machine.transitions, new))
-        )
+        extended = machine._replace(transitions=(*machine.transitions, new))
+        state_machine.checked(self.settings, extended)
         return state_machine.store_transition(self.settings, new)
 
     def add_attack(

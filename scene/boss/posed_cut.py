@@ -52,9 +52,7 @@ class PosedCut(ObjectCut):
             return None
         drop_unsupported(posed, plan)
         if posed is not solid:
-            unpose(
-                plan, solid, posed, lambda points: skinning_matrices(self._obj, vertices[points])
-            )
+            unpose(plan, solid, posed, lambda at: skinning_matrices(self._obj, vertices[at]))
         if is_untouched:
             box = (*mesh.points.min(axis=0), *mesh.points.max(axis=0))
             self._before = volumes.volume_of(solid), box

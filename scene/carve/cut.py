@@ -10,7 +10,7 @@ import bpy
 import numpy as np
 from mathutils import Matrix, Vector
 
-from ...geometry.carve.attributes import SHAPE_KEY, VertexSources
+from ...geometry.carve.attributes import SHAPE_KEY, VertexBlends
 from ...geometry.carve.brush import Brush
 from ...geometry.carve.cuts import CutPlan, FragmentMesh, apply_cut, plan_carve, plan_slice
 from ...geometry.carve.mesh_patch import Interior
@@ -107,7 +107,7 @@ class ObjectCut:
         slot = self._interior_slot()
         result = apply_cut(mesh, solid, plan, Interior(slot, self._to_world[:3, :3]))
         pack_normals(result.mesh, result.reshaped)
-        weights = self._weights(result.vertex_sources)
+        weights = self._weights(result.blends)
 
         make_single_user(obj)
         while len(obj.material_slots) <= slot:
@@ -115,7 +115,7 @@ class ObjectCut:
             obj.data.materials.append((self._interior or marble()) if is_last else None)
         cut.pieces = [self._set_loose(fragment, "Piece") for fragment in result.pieces]
         cut.chips = [self._set_loose(fragment, "Chip") for fragment in result.chips]
-        _write(obj, result.mesh, result.vertex_sources, weights, KeptWeights.WEIGHTS)
+        _write(obj, result.mesh, result.blends, weights, KeptWeights.WEIGHTS)
         keep_solid(obj.data, result.mesh, solid)
         if cut.pieces or cut.chips:
             bpy.context.view_layer.update()
@@ -131,8 +131,8 @@ class ObjectCut:
             return materials.index(interior)
         return max(len(materials), 1)
 
-    def _weights(self, vertex_sources: VertexSources) -> Weights:
-        return blend_weights(self._obj.data, vertex_sources) if self._obj.vertex_groups else {}
+    def _weights(self, blends: VertexBlends) -> Weights:
+        return blend_weights(self._obj.data, blends) if self._obj.vertex_groups else {}
 
     def _set_loose(self, fragment: FragmentMesh, kind: str) -> bpy.types.Object:
         obj, mesh, center = self._obj, fragment.mesh, fragment.center.astype(np.float32)
@@ -147,13 +147,7 @@ class ObjectCut:
                 loose.property_unset(stored)
         loose.data = obj.data.copy()
         loose.name = loose.data.name = f"{LOOSE_SUFFIX.sub('', obj.name)} {kind}"
-        _write(
-            loose,
-            mesh,
-            fragment.vertex_sources,
-            self._weights(fragment.vertex_sources),
-            KeptWeights.GROUPS,
-        )
+        _write(loose, mesh, fragment.blends, self._weights(fragment.blends), KeptWeights.GROUPS)
         # Keys and constraints would pull it back to the old origin.
         loose.animation_data_clear()
         loose.constraints.clear()
@@ -172,8 +166,6 @@ class ObjectCut:
         return transformed(points, self._to_world)
 
 
-def _write(
-    obj: Any, mesh: Mesh, vertex_sources: VertexSources, weights: Weights, old: KeptWeights
-) -> None:
+def _write(obj: Any, mesh: Mesh, blends: VertexBlends, weights: Weights, old: KeptWeights) -> None:
     write_mesh(obj.data, mesh, old if obj.vertex_groups else KeptWeights.NOTHING)
-    write_weights(obj, vertex_sources, weights)
+    write_weights(obj, blends, weights)

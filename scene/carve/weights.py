@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...geometry.carve.attributes import VertexSources
+from ...geometry.carve.attributes import VertexBlends
 from ...geometry.core.mesh import EDGES
 from ...shaders.nodes import Tree
 from ..common.meshes import write_attribute
@@ -17,17 +17,15 @@ from ..common.meshes import write_attribute
 Weights = dict[int, dict[float, list[int]]]
 
 
-def blend_weights(source: bpy.types.Mesh, vertex_sources: VertexSources) -> Weights:
+def blend_weights(source: bpy.types.Mesh, blends: VertexBlends) -> Weights:
     """The weights of the listed vertices, from the mesh as it was before the cut."""
     vertices = source.vertices
     known = {
         vertex: [(entry.group, entry.weight) for entry in vertices[vertex].groups]
-        for vertex in set(vertex_sources.sources.ravel().tolist())
+        for vertex in set(blends.sources.ravel().tolist())
     }
     result: Weights = defaultdict(lambda: defaultdict(list))
-    for vertex, sources, shares in zip(
-        *(column.tolist() for column in vertex_sources), strict=True
-    ):
+    for vertex, sources, shares in zip(*(column.tolist() for column in blends), strict=True):
         blended: dict[int, float] = {}
         for old, share in zip(sources, shares, strict=True):
             if share > 0:
@@ -38,9 +36,9 @@ def blend_weights(source: bpy.types.Mesh, vertex_sources: VertexSources) -> Weig
     return result
 
 
-def write_weights(obj: bpy.types.Object, vertex_sources: VertexSources, weights: Weights) -> None:
+def write_weights(obj: bpy.types.Object, blends: VertexBlends, weights: Weights) -> None:
     """Give the listed vertices these weights and no others."""
-    vertices = vertex_sources.vertices.tolist()
+    vertices = blends.vertices.tolist()
     for group in obj.vertex_groups if vertices else ():
         group.remove(vertices)
         for weight, members in weights.get(group.index, {}).items():
