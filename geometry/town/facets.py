@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Bools, Floats, Ints, lengths, normalized
-from .shape import Shape
+from .shape import SiteShape
 from .site import Site
 
 
@@ -44,7 +44,7 @@ class Facets(NamedTuple):
         return order[first]
 
 
-def find_facets(site: Site, shape: Shape, here: Bools, opposite: Bools, turn: int) -> Facets:
+def find_facets(site: Site, shape: SiteShape, here: Bools, opposite: Bools, turn: int) -> Facets:
     """The facets between a cell in `here` and two in `opposite`. `turn` is 1 if `here` is solid."""
     grid = site.grid
     cut_off = here[:, None] & opposite[grid.ring] & opposite[site.next_ring]

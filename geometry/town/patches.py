@@ -11,7 +11,7 @@ import numpy as np
 from ..core.arrays import Bools, Ints
 
 
-class Patch(NamedTuple):
+class CellPatch(NamedTuple):
     layer: int
     vertices: list[int]
     walls: int  # border edges against a taller cell
@@ -20,7 +20,7 @@ class Patch(NamedTuple):
 
 def small_patches(
     rings: list[list[int]], filled: Bools, vertices: Ints, *, largest_court: int, largest_roof: int
-) -> Iterator[Patch]:
+) -> Iterator[CellPatch]:
     """The patches at some vertices: closed courts at the water, and roofs, each up to a size."""
     near = filled[vertices]
     rows, layers = np.nonzero(near[:, :-1] & ~near[:, 1:])
@@ -49,4 +49,4 @@ def small_patches(
             if endless or len(members) > limit or (drops and layer == 0):
                 break
         else:
-            yield Patch(layer, members, walls, drops)
+            yield CellPatch(layer, members, walls, drops)

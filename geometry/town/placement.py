@@ -12,7 +12,7 @@ from ..core.instancing import FACING, PLACEMENT_WIDTH, SCALE
 from .facets import Facets, find_facets
 from .measures import Measures
 from .props import NO_PROP, PropTable
-from .shape import Shape
+from .shape import SiteShape
 from .site import Site
 
 SiteT = TypeVar("SiteT", bound=Site)
@@ -64,7 +64,7 @@ class PlacedProps(NamedTuple):
 class PlacementContext(Generic[SiteT]):
     def __init__(self, site: SiteT, measures: Measures, props: PropTable) -> None:
         self.site, self.measures, self.props = site, measures, props
-        self.shape = Shape(site)
+        self.shape = SiteShape(site)
         per_wall = (len(site.grid.triangles), len(site.layers))
         self.cuttable = np.ones(per_wall, bool)  # an artist's wall may have no panel to cut
         self.holes = np.full(per_wall, NO_PROP)  # the prop whose hole is cut into each wall

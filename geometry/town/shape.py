@@ -15,7 +15,7 @@ from .site import Site
 _BLUNTEST_MITRE = 0.5
 
 
-class Shape:
+class SiteShape:
     """At first, walls run straight between the midpoints of edges, and no roof is lifted."""
 
     def __init__(self, site: Site) -> None:

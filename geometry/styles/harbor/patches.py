@@ -5,7 +5,7 @@ from ...core.hashing import hash01
 from ...town.cells import Cell, CellArrays, keys_of
 from ...town.grid_cache import GridCache
 from ...town.options import TownOptions
-from ...town.patches import Patch, small_patches
+from ...town.patches import CellPatch, small_patches
 
 LARGEST_GARDEN = 40
 LARGEST_TERRACE = 7
@@ -36,7 +36,7 @@ def label_patches(
     return labels
 
 
-def _label(patch: Patch, filled: Bools, draw: float, skipped: frozenset[str]) -> int | None:
+def _label(patch: CellPatch, filled: Bools, draw: float, skipped: frozenset[str]) -> int | None:
     if not patch.drops and "GARDENS" not in skipped:
         return GARDEN
     if patch.layer == 0 or "TERRACES" in skipped:

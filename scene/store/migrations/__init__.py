@@ -45,6 +45,7 @@ def migrate(owner: bpy.types.ID) -> None:
     due = [each for each in MIGRATIONS if 0 < _version(each, owner) < each.version]
     for migration in due:
         migration.apply(owner)
+    for migration in due:
         migration.schema.of(owner).format_version = migration.version
 
 
@@ -62,10 +63,11 @@ def require_readable(stored: Versioned) -> None:
 def _version(migration: Migration, owner: bpy.types.ID) -> int:
     """The format of the thing that a migration is for; 0 if the data-block has none."""
     schema, finds = migration.schema, migration.finds_unversioned
-    if schema.is_on(owner) and (version := schema.of(owner).format_version):
-        return version
     assert schema.STORED_AS
-    return int(bool(finds and isinstance(owner, schema.STORED_AS[0]) and finds(owner)))
+    if not isinstance(owner, schema.STORED_AS[0]):
+        return 0
+    version = schema.of(owner).format_version if schema.is_on(owner) else 0
+    return version or int(bool(finds and finds(owner)))
 
 
 @bpy.app.handlers.persistent
@@ -75,13 +77,16 @@ def _migrate_file(*_: object) -> None:
         migrate(owner)
 
 
-# Panels may not write, so things are migrated as they arrive: opened, appended, linked or pasted.
-_ARRIVALS = (bpy.app.handlers.load_post, bpy.app.handlers.blend_import_post)
+# Panels may not write, so things are migrated as they arrive: opened, appended, linked, or brought
+# back by an undo step from before the extension was enabled.
+_ARRIVALS = [
+    getattr(bpy.app.handlers, f"{event}_post") for event in ("load", "blend_import", "undo", "redo")
+]
 
 
 def register() -> None:
     for handlers in _ARRIVALS:
-        handlers.append(_migrate_file)
+        handlers.insert(0, _migrate_file)  # before any handler reads them
     if hasattr(bpy.data, "objects"):
         _migrate_file()
     else:  # While Blender enables an extension, the open file is out of reach.
