@@ -34,9 +34,9 @@ class STONEWRIGHT_OT_settle(BuildingOperator):
 
     @classmethod
     def disabled_reason(cls, context: bpy.types.Context) -> str | None:
-        return (
-            super().disabled_reason(context) if current_terrain(context) else "Add a terrain first"
-        )
+        if current_terrain(context) is None:
+            return "Add a terrain first"
+        return super().disabled_reason(context)
 
     def run(self, context: bpy.types.Context) -> None:
         current_terrain(context).settle(self.building(context))

@@ -1,20 +1,17 @@
 """The steps from an outline to a finished mesh, in order."""
 
-from collections.abc import Callable
-from typing import TypeAlias
+from dataclasses import dataclass
 
 import numpy as np
 
-from ..core.arrays import Ints
-from ..core.plane import Points
+from ..core.arrays import Floats, Ints
+from ..core.plane import Points, to_xy
 from . import pruning, remeshing
 from .editable_mesh import EditableMesh
 from .lattice import lattice_in_box, lattice_on_land
-from .quality import faults
+from .quality import IDEAL_AREA, IDEAL_NEIGHBORS, areas, faults, sides_of
 from .relax import Boundary, curl_noise, polish, relax
 from .shore import Shore
-
-Show: TypeAlias = Callable[[str, Points, Ints], object]
 
 # At full irregularity the lattice has this share too many vertices, for collapses to remove.
 SURPLUS = 0.3
@@ -24,10 +21,20 @@ STIR = 0.052
 STIR_BY_ROUND = (1.0, 1.0, 1.0, 1.0, 0.5, 0.3)
 ITERATIONS_PER_ROUND = 6
 REPAIR_ROUNDS = 5
+MIN_IRREGULAR_SHARE = 0.1  # of inner vertices that do not have six neighbors, at irregularity 1
+
+
+@dataclass(frozen=True, eq=False)
+class GridStage:
+    """The grid as it stood after one step, or after one iteration of the step "Relax"."""
+
+    name: str
+    vertices: Floats  # (n, 2)
+    triangles: Ints  # (m, 3)
 
 
 class Attempt:
-    """One run through the steps. However it goes, the mesh that it leaves has no faults."""
+    """One run through the steps. However it goes, the triangles that it leaves have no faults."""
 
     def __init__(
         self,
@@ -35,53 +42,65 @@ class Attempt:
         irregularity: float,
         scale: float,
         rng: np.random.Generator,
-        show: Show | None = None,
+        is_recorded: bool,
     ) -> None:
         """`scale` is the edge length aimed for; below one, it fits more into a cramped outline."""
-        self._shore, self._rng, self._scale, self._on_stage = shore, rng, scale, show
+        self._shore, self._rng, self._scale, self._is_recorded = shore, rng, scale, is_recorded
+        self.stages: list[GridStage] = []
         # At low irregularity the rows mostly bend; at high, they break as well.
         surplus = SURPLUS * irregularity**1.5
-        self.mesh = self._lay_lattice(scale / np.sqrt(1 + surplus))
+        self._mesh = self._lay_lattice(scale / np.sqrt(1 + surplus))
         self._fit_to_outline()
         self._collapse_at_random(surplus / (1 + surplus))
         self._relax(STIR * np.sqrt(irregularity))
         self._repair()
-        self.punctured = pruning.remove_faults(self.mesh)
-        pruning.remove_unbuildable_islands(self.mesh)
-        self._show("Finish")
+        is_punctured = pruning.remove_faults(self._mesh)
+        pruning.remove_unbuildable_islands(self._mesh)
+        self._record("Finish")
+        self.points, self.triangles, self.outer = self._mesh.compacted()
+        del self._mesh  # The best attempt is kept while others run.
+        irregular = np.bincount(self.triangles.ravel())[~self.outer] != IDEAL_NEIGHBORS
+        is_irregular = irregular.sum() >= MIN_IRREGULAR_SHARE * irregularity * len(irregular)
+        self.is_sound = bool(len(self.triangles) and is_irregular and not is_punctured)
+        area = float(areas(sides_of(self.points, self.triangles)).sum())
+        self.area_error = abs(area - shore.land.area) / max(shore.land.area, IDEAL_AREA)
+
+    def badness(self) -> tuple[bool, bool, float]:
+        """A key that sorts the better of two attempts first."""
+        return len(self.triangles) == 0, not self.is_sound, self.area_error
 
     def _lay_lattice(self, side: float) -> EditableMesh:
         land, shift = self._shore.land, complex(*self._rng.random(2))
         points, triangles = lattice_on_land(land, side, shift)
-        if self._on_stage:
-            self._on_stage("Outline", points[:0], triangles[:0])
-            self._on_stage("Lattice", *(lattice_in_box(land, side, shift) or (points, triangles)))
-            self._on_stage("Trim", points, triangles)
+        if self._is_recorded:
+            self._record("Outline", (points[:0], triangles[:0]))
+            self._record("Lattice", lattice_in_box(land, side, shift) or (points, triangles))
+            self._record("Trim", (points, triangles))
         mesh = EditableMesh(points, triangles)
         pruning.remove_pinches(mesh)
         return mesh
 
     def _fit_to_outline(self) -> None:
-        boundary = Boundary(self.mesh)
+        boundary = Boundary(self._mesh)
         boundary.snap_to_shore(self._shore)
-        self._show("Snap to Edges")
+        self._record("Snap to Edges")
         boundary.snap_to_corners(self._shore)
-        self._show("Snap to Corners")
-        remeshing.collapse_short_edges(self.mesh, outer_only=True)
-        self._show("Collapse Outer Edges")
+        self._record("Snap to Corners")
+        remeshing.collapse_short_edges(self._mesh, outer_only=True)
+        self._record("Collapse Outer Edges")
 
     def _collapse_at_random(self, share: float) -> None:
-        inner = np.count_nonzero(self.mesh.fan_sizes()) - np.count_nonzero(self.mesh.outer())
+        inner = np.count_nonzero(self._mesh.fan_sizes()) - np.count_nonzero(self._mesh.outer())
         left = int(np.ceil(inner * share))
         for _ in range(COLLAPSE_ROUNDS):
-            left -= remeshing.collapse_at_random(self.mesh, left, self._rng)
-        self._show("Collapse at Random")
-        remeshing.fill_pinholes(self.mesh)
-        remeshing.fix_valences(self.mesh)
-        self._show("Remove Problems")
+            left -= remeshing.collapse_at_random(self._mesh, left, self._rng)
+        self._record("Collapse at Random")
+        remeshing.fill_pinholes(self._mesh)
+        remeshing.fix_valences(self._mesh)
+        self._record("Remove Problems")
 
     def _relax(self, stir: float) -> None:
-        push = stir * curl_noise(self.mesh.points, int(self._rng.integers(2**32)))
+        push = stir * curl_noise(self._mesh.points, int(self._rng.integers(2**32)))
         for strength in STIR_BY_ROUND:
             self._relax_round(push * strength)
             self._remesh()
@@ -89,30 +108,31 @@ class Attempt:
 
     def _relax_round(self, push: Points) -> None:
         for _ in relax(self._snap(), self._scale, push, ITERATIONS_PER_ROUND):
-            self._show("Relax")
+            self._record("Relax")
 
     def _repair(self) -> None:
         self._snap()
         for _ in range(REPAIR_ROUNDS):
-            polish(self.mesh)
-            if len(faults(self.mesh.points, self.mesh.triangles, self.mesh.outer())) == 0:
+            polish(self._mesh)
+            if len(faults(self._mesh.points, self._mesh.triangles, self._mesh.outer())) == 0:
                 return
             self._remesh()
 
     def _snap(self) -> Boundary:
-        boundary = Boundary(self.mesh)
+        boundary = Boundary(self._mesh)
         boundary.snap_to_shore(self._shore)
         boundary.snap_to_corners(self._shore)
         return boundary
 
     def _remesh(self) -> None:
-        remeshing.flip_edges(self.mesh)
-        remeshing.collapse_short_edges(self.mesh)
-        remeshing.fill_pinholes(self.mesh)
-        remeshing.split_long_edges(self.mesh)
-        remeshing.fix_valences(self.mesh)
-        self._show("Remove Deformed")
+        remeshing.flip_edges(self._mesh)
+        remeshing.collapse_short_edges(self._mesh)
+        remeshing.fill_pinholes(self._mesh)
+        remeshing.split_long_edges(self._mesh)
+        remeshing.fix_valences(self._mesh)
+        self._record("Remove Deformed")
 
-    def _show(self, name: str) -> None:
-        if self._on_stage:
-            self._on_stage(name, *self.mesh.compacted()[:2])
+    def _record(self, name: str, shown: tuple[Points, Ints] | None = None) -> None:
+        if self._is_recorded:
+            points, triangles = shown or self._mesh.compacted()[:2]
+            self.stages.append(GridStage(name, to_xy(self._shore.land.to_world(points)), triangles))

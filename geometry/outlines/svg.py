@@ -13,12 +13,11 @@ import numpy as np
 from ..core.arrays import Bools, Floats, lengths, owners, ranges
 from ..core.errors import StonewrightError
 from ..core.polylines import Polyline, offsets_from_segments, signed_area
+from ..grid.outline import MAX_COORDINATE, MAX_POINTS
 from . import svg_file
 
 # How far a line may stray from its curve, as a share of the drawing's size.
 TOLERANCE = 1e-4
-MAX_POINTS = 1_000_000
-MAX_COORDINATE = 1e15
 # A background is a box that covers at least this share of the page, give or take round corners.
 BACKGROUND_COVER = 0.95
 NOT_PATH_DATA = re.compile(r"[^MmZzLlHhVvCcSsQqTtAa0-9eE+\-.,\s]")

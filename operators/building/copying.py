@@ -1,13 +1,19 @@
-"""What the buttons share that make a new object from a town or a house, and may hide it."""
+"""The buttons that make a new object from a town or a house, and may hide it."""
 
 from typing import Any
 
 import bpy
 
 from ...scene.building.api import Building
+from ...scene.building.timelapse import MAX_FRAMES
+from ...scene.store.schema import field
 from ..common.base import Operator, select_only
 from .base import BuildingOperator
 from .current import current_building, set_hidden
+
+_HIDE_ORIGINAL = field(
+    "Hide Original", "Hide the town or house in the viewport and in renders", default=True
+)
 
 
 class CopyOperator(BuildingOperator):
@@ -30,3 +36,50 @@ class CopyOperator(BuildingOperator):
         select_only(context, copy)
         if hidden:
             set_hidden(hidden.object, True)
+
+
+class STONEWRIGHT_OT_convert_to_mesh(CopyOperator):
+    """Make one ordinary mesh of the town or house, to edit or export. The original is kept"""
+
+    bl_idname = "stonewright.convert_to_mesh"
+    bl_label = "Convert to Mesh"
+    is_slow = True
+
+    details: bool = field(
+        "Details",
+        "Include trim, windows and doors. Without them the mesh is watertight",
+        default=True,
+    )
+    hide_town: bool = _HIDE_ORIGINAL
+
+    def run(self, context: bpy.types.Context) -> None:
+        building = self.building(context)
+        copy = building.to_mesh(details=self.details)
+        self.present(context, copy, building if self.hide_town else None)
+
+
+class STONEWRIGHT_OT_bake_timelapse(CopyOperator):
+    """Make an animated copy that grows in the order of building. It renders without Stonewright"""
+
+    bl_idname = "stonewright.bake_timelapse"
+    bl_label = "Bake Time-lapse"
+
+    frames: int = field(
+        "Frames",
+        "How long the building takes. At 0 it suits the number of cells",
+        min=0,
+        max=MAX_FRAMES,
+        soft_max=1000,
+    )
+    ripples: bool = field("Ripples", "Send a ring out from the cells as they come", default=True)
+    hide_original: bool = _HIDE_ORIGINAL
+
+    def run(self, context: bpy.types.Context) -> None:
+        building = self.building(context)
+        copy = building.bake_timelapse(frames=self.frames or None, ripples=self.ripples)
+        self.present(context, copy, building if self.hide_original else None)
+        context.scene.frame_set(context.scene.frame_end)  # The first frame is empty.
+        self.report({"INFO"}, "Press Space to play the time-lapse")
+
+
+CLASSES = (STONEWRIGHT_OT_convert_to_mesh, STONEWRIGHT_OT_bake_timelapse)
