@@ -1,7 +1,5 @@
 """Add Tree, and a text block in which to write a species of one's own."""
 
-from typing import Any
-
 import bpy
 
 from ..geometry.core.errors import StonewrightError
@@ -36,7 +34,7 @@ class STONEWRIGHT_OT_add_tree(Operator):
     )
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout: Any = self.layout
+        layout = self.layout
         layout.use_property_split, layout.use_property_decorate = True, False
         layout.prop(self, "species")
         if self.species == "TEXT":

@@ -1,8 +1,7 @@
 """The Ride section of the sidebar's Terrain panel."""
 
-from typing import Any
-
 import bpy
+from bpy.types import UILayout
 
 from ..geometry.terrain.loops import steps_of
 from ..operators.ride.render import duration, progress
@@ -18,7 +17,7 @@ class STONEWRIGHT_PT_ride(TerrainSection):
     bl_label = "Ride"
     bl_order = 90
 
-    def draw_section(self, layout: Any, context: bpy.types.Context, terrain: Terrain) -> None:
+    def draw_section(self, layout: UILayout, context: bpy.types.Context, terrain: Terrain) -> None:
         settings = RideSettings.of(context.scene)
         row = layout.row()
         row.scale_y = 1.4

@@ -1,8 +1,7 @@
 """The sidebar's Terrain panel, and the Add menu's Terrain entry."""
 
-from typing import Any
-
 import bpy
+from bpy.types import UILayout
 
 from ..geometry.terrain.splat import LAYERS
 from ..operators.terrain.base import TerrainOperator, current_terrain
@@ -23,7 +22,7 @@ class STONEWRIGHT_PT_terrain(SidebarPanel):
     ICON = "RNDCURVE"
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout: Any = self.layout
+        layout = self.layout
         terrain = current_terrain(context)
         if terrain is None:
             paragraph(layout, context, "Start with a landscape:")
@@ -54,7 +53,7 @@ class TerrainSection(SidebarPanel):
     def draw(self, context: bpy.types.Context) -> None:
         self.draw_section(self.layout, context, current_terrain(context))
 
-    def draw_section(self, layout: Any, context: bpy.types.Context, terrain: Terrain) -> None:
+    def draw_section(self, layout: UILayout, context: bpy.types.Context, terrain: Terrain) -> None:
         raise NotImplementedError
 
 
@@ -62,7 +61,7 @@ class STONEWRIGHT_PT_terrain_ground(TerrainSection):
     bl_idname = "STONEWRIGHT_PT_terrain_ground"
     bl_label = "Ground"
 
-    def draw_section(self, layout: Any, context: bpy.types.Context, terrain: Terrain) -> None:
+    def draw_section(self, layout: UILayout, context: bpy.types.Context, terrain: Terrain) -> None:
         settings = terrain.settings
         _draw_fields(layout, settings, "size", "height", "resolution")
         row = layout.row(align=True)
@@ -83,7 +82,7 @@ class STONEWRIGHT_PT_terrain_surface(TerrainSection):
     bl_label = "Surface and Sky"
     bl_options = {"DEFAULT_CLOSED"}
 
-    def draw_section(self, layout: Any, context: bpy.types.Context, terrain: Terrain) -> None:
+    def draw_section(self, layout: UILayout, context: bpy.types.Context, terrain: Terrain) -> None:
         settings = terrain.settings
         column = layout.column(align=True)
         for name in reversed(LAYERS):
@@ -109,7 +108,7 @@ class STONEWRIGHT_PT_terrain_road(TerrainSection):
     bl_idname = "STONEWRIGHT_PT_terrain_road"
     bl_label = "Road"
 
-    def draw_section(self, layout: Any, context: bpy.types.Context, terrain: Terrain) -> None:
+    def draw_section(self, layout: UILayout, context: bpy.types.Context, terrain: Terrain) -> None:
         settings = terrain.settings
         column = layout.column(align=True)
         row = column.row(align=True)
@@ -132,7 +131,7 @@ class STONEWRIGHT_PT_terrain_forest(TerrainSection):
     bl_label = "Forest"
     bl_options = {"DEFAULT_CLOSED"}
 
-    def draw_section(self, layout: Any, context: bpy.types.Context, terrain: Terrain) -> None:
+    def draw_section(self, layout: UILayout, context: bpy.types.Context, terrain: Terrain) -> None:
         settings = terrain.settings
         row = layout.row(align=True)
         row.scale_y = LARGE
@@ -154,26 +153,26 @@ class STONEWRIGHT_MT_add_terrain(bpy.types.Menu):
     bl_description = "Make a landscape from noise or from a heightmap"
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout: Any = self.layout
+        layout = self.layout
         layout.operator_context = "INVOKE_REGION_WIN"
         _draw_landscapes(layout)
         layout.separator()
         _draw_from_file(layout)
 
 
-def _draw_fields(layout: Any, settings: TerrainSettings, *names: str) -> Any:
+def _draw_fields(layout: UILayout, settings: TerrainSettings, *names: str) -> UILayout:
     column = layout.column(align=True)
     for name in names:
         column.prop(settings, name)
     return column
 
 
-def _draw_landscapes(layout: Any) -> None:
+def _draw_landscapes(layout: UILayout) -> None:
     for key in LANDSCAPES:
         layout.operator("stonewright.add_terrain", text=key.title()).landscape = key
 
 
-def _draw_from_file(layout: Any) -> None:
+def _draw_from_file(layout: UILayout) -> None:
     layout.operator("stonewright.terrain_from_file", text="From Heightmap...", icon="FILE_FOLDER")
 
 

@@ -1,7 +1,5 @@
 """The Add menu's Tree entry."""
 
-from typing import Any
-
 import bpy
 
 from ..operators.trees import BUILT_IN
@@ -13,7 +11,7 @@ class STONEWRIGHT_MT_add_tree(bpy.types.Menu):
     bl_description = "Grow a tree from an L-system"
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout: Any = self.layout
+        layout = self.layout
         for species, name, *_ in BUILT_IN:
             layout.operator("stonewright.add_tree", text=name).species = species
         layout.separator()

@@ -7,7 +7,7 @@ from random import Random
 from typing import NamedTuple
 
 from .expressions import NAME, NUMBER, Expression, error_message, read_expression, value_of
-from .rules import Rule, Signature, Template
+from .rules import Production, Signature, Template
 from .scanner import Scanner
 
 _SYMBOL = r"[^\s(),:<>=*→](?:_[^\W_])?"  # one character, with a subscript if need be: F, F_l
@@ -21,7 +21,7 @@ class Grammar(NamedTuple):
     axiom: Scanner | None  # not read yet
     constants: dict[str, float]
     ignored: frozenset[str]
-    rules: list[Rule]
+    rules: list[Production]
 
 
 def read_grammar(
@@ -104,7 +104,7 @@ def _starts_number(line: Scanner, known: Mapping[str, float]) -> bool:
     return name[0] in known if name else bool(line.peek(r"[-+(]*[0-9.]"))
 
 
-def _read_rule(line: Scanner, constants: Mapping[str, float]) -> Rule:
+def _read_rule(line: Scanner, constants: Mapping[str, float]) -> Production:
     line.take(_RULE_LABEL)
     arrow = _arrow_in(line)
     assert arrow is not None
@@ -128,7 +128,7 @@ def _read_rule(line: Scanner, constants: Mapping[str, float]) -> Rule:
     if weight is None and body.take(":"):
         weight = read_expression(body, names, constants)
     body.expect_end("a symbol")
-    return Rule(signature, left, right, condition, successor, weight, line)
+    return Production(signature, left, right, condition, successor, weight, line)
 
 
 def _read_context(scanner: Scanner, names: list[str]) -> tuple[Signature, ...]:

@@ -12,7 +12,7 @@ Signature: TypeAlias = tuple[str, int]  # a symbol and how many parameters it ha
 Template: TypeAlias = tuple[str, tuple[Expression, ...]]
 
 
-class Rule(NamedTuple):
+class Production(NamedTuple):
     """A rule: `left < signature > right : condition -> successor : weight`."""
 
     signature: Signature
@@ -70,7 +70,7 @@ class Contexts:
         self._before = self._links(range(len(word)), ignored, "[", inherits=True)
         self._after = self._links(range(len(word))[::-1], ignored, "]", inherits=False)
 
-    def values_for(self, rule: Rule, index: int) -> tuple[float, ...] | None:
+    def values_for(self, rule: Production, index: int) -> tuple[float, ...] | None:
         """The parameters of a module and its context, from left to right; None if they differ."""
         left = self._run(self._before, index, rule.left[::-1])
         right = self._run(self._after, index, rule.right)

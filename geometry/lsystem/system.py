@@ -12,7 +12,7 @@ from ..core.errors import StonewrightError
 from .colors import COLOR_NAMES
 from .expressions import error_message, value_of
 from .notation import Grammar, read_axiom, read_grammar
-from .rules import Contexts, Module, Rule, Signature, Template, evaluated, pruned, word_text
+from .rules import Contexts, Module, Production, Signature, Template, evaluated, pruned, word_text
 from .scanner import Scanner
 
 MAX_STEPS = 1000
@@ -85,7 +85,7 @@ class LSystem:
         self._axiom_source = axiom.part(axiom.here, axiom.end)
         self._axiom = read_axiom(axiom, {**COLOR_NAMES, **grammar.constants})
         self._ignored = grammar.ignored
-        self._rules: dict[Signature, list[Rule]] = defaultdict(list)
+        self._rules: dict[Signature, list[Production]] = defaultdict(list)
         for rule in sorted(grammar.rules, key=lambda rule: not rule.has_context):
             self._rules[rule.signature].append(rule)
         words = (self._axiom, *(rule.successor for rule in grammar.rules))
@@ -128,10 +128,10 @@ class LSystem:
 
 
 def _successor(
-    module: Module, index: int, rules: list[Rule], contexts: Contexts | None, rng: Random
+    module: Module, index: int, rules: list[Production], contexts: Contexts | None, rng: Random
 ) -> list[Module]:
     """What the first rule that fits makes of a module, or one drawn by weight."""
-    choices: list[tuple[Rule, Sequence[float]]] = []
+    choices: list[tuple[Production, Sequence[float]]] = []
     weights = []
     try:
         for rule in rules:

@@ -1,7 +1,6 @@
 """Pictures, arrays and raw files as heights from 0 to 1, with row 0 at the top."""
 
 import math
-from typing import Any
 
 import numpy as np
 
@@ -16,7 +15,7 @@ _SWAPPED_ROUGHNESS = 8
 _ROUNDING = 1e-3  # by which a float picture may pass 0..1 and still mean 0..1
 
 
-def from_array(values: Any) -> Floats:
+def from_array(values: object) -> Floats:
     """(rows, columns) or (rows, columns, 3 or 4) values, with 8- and 16-bit ones in 0..1."""
     try:
         array = np.asarray(values)

@@ -1,7 +1,6 @@
 """Render Ride: Blender renders in the background, and a timer shows how far it has come."""
 
 from pathlib import Path
-from typing import Any
 
 import bpy
 
@@ -68,7 +67,7 @@ class STONEWRIGHT_OT_render_ride(RideOperator):
         return self.filepath != typed
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout: Any = self.layout
+        layout = self.layout
         layout.prop(self, "whole_lap")
         row = layout.row()
         row.active = not self.whole_lap

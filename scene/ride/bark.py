@@ -64,8 +64,8 @@ class BarkPlayer:
                 self._playing = self._device.play(aud.Sound.buffer(samples, RATE).loop(-1))
 
 
-def _is_bark(sound: Any) -> bool:
-    return sound is not None and _MARK in sound and sound.packed_file is not None
+def _is_bark(sound: bpy.types.Sound | None) -> bool:
+    return bool(sound and sound.get(_MARK) and sound.packed_file)
 
 
 @contextmanager

@@ -56,7 +56,7 @@ def bake_ride(
         bounds = max(path.length // path.bound_length(speed), 1)
         eyes[:, 2] += path.bobs(np.linspace(0, bounds, len(eyes)))
 
-    camera = _own_camera(terrain.object) or _new_camera()
+    camera: Any = _own_camera(terrain.object) or _new_camera()
     if camera.name not in scene.objects:
         link_to_scene(camera)
     camera.data.clip_start = NEAREST * min(path.eye_height, EYE_HEIGHT)
@@ -99,7 +99,7 @@ def _checksum(terrain: HasRoad) -> str:
     return f"{zlib.crc32(np.asarray(terrain.road, np.float32).tobytes()):x}"
 
 
-def _own_camera(root: bpy.types.Object) -> Any:
+def _own_camera(root: bpy.types.Object) -> bpy.types.Object | None:
     """A terrain's camera; None if it is shared, as a duplicate's is at first."""
     camera = TerrainSettings.of(root).stored_ride.camera
     others = (obj for obj in bpy.data.objects if obj != root and kind_of(obj) == "TERRAIN")
@@ -107,7 +107,7 @@ def _own_camera(root: bpy.types.Object) -> Any:
     return camera if camera and camera.is_editable and not is_shared else None
 
 
-def _new_camera() -> Any:
+def _new_camera() -> bpy.types.Object:
     data = bpy.data.cameras.new("Ride Camera")
     data.lens, data.clip_end = LENS, FARTHEST
     return bpy.data.objects.new(data.name, data)

@@ -20,7 +20,9 @@ class VideoRender:
     Frames go to a file beside the one asked for, which takes its place only when it is whole.
     """
 
-    def __init__(self, terrain: HasRoad, path: Any, seconds: float | None, **ride: Any) -> None:
+    def __init__(
+        self, terrain: HasRoad, path: str | Path, seconds: float | None, **ride: Any
+    ) -> None:
         self.path = _video_path(path)
         self.unfinished = self.path.with_name(f"{self.path.stem}-unfinished.mp4")
         if seconds is not None:
@@ -34,7 +36,7 @@ class VideoRender:
         with ExitStack() as undo:
             _override(scene, self._settings(scene, has_sound=ride.get("dog", False)), undo)
             bpy.app.handlers.render_post.append(self._count)
-            undo.callback(_remove_handler, self._count)
+            undo.callback(self._stop_counting)
             self._undo = undo.pop_all()
 
     @property
@@ -58,6 +60,10 @@ class VideoRender:
 
     def _count(self, *_: object) -> None:
         self.done += 1
+
+    def _stop_counting(self) -> None:
+        if self._count in bpy.app.handlers.render_post:  # loading a file drops it
+            bpy.app.handlers.render_post.remove(self._count)
 
     def _settings(self, scene: Any, *, has_sound: bool) -> dict[str, Any]:
         render = scene.render
@@ -90,7 +96,9 @@ class VideoRender:
         }
 
 
-def render_ride(terrain: HasRoad, path: Any, *, seconds: float | None = None, **ride: Any) -> Path:
+def render_ride(
+    terrain: HasRoad, path: str | Path, *, seconds: float | None = None, **ride: Any
+) -> Path:
     """Bake the ride and write its first `seconds`, or else the whole lap, to an mp4."""
     video = VideoRender(terrain, path, seconds, **ride)
     cause = "Rendering stopped early."
@@ -105,7 +113,7 @@ def render_ride(terrain: HasRoad, path: Any, *, seconds: float | None = None, **
     return video.path
 
 
-def _video_path(path: Any) -> Path:
+def _video_path(path: object) -> Path:
     if not isinstance(path, str | os.PathLike) or Path(path).suffix.lower() != ".mp4":
         raise StonewrightError(f'The video\'s path is {path!r:.200}. Give one that ends in ".mp4".')
     if os.fspath(path).startswith("//") and not bpy.data.filepath:
@@ -130,8 +138,3 @@ def _override(scene: Any, settings: dict[str, Any], undo: ExitStack) -> None:
         undo.callback(setattr, owner, name, getattr(owner, name))
     for (owner, name), value in zip(places, settings.values(), strict=True):
         setattr(owner, name, value)
-
-
-def _remove_handler(handler: Any) -> None:
-    if handler in bpy.app.handlers.render_post:  # loading a file drops it
-        bpy.app.handlers.render_post.remove(handler)

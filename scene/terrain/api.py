@@ -9,6 +9,7 @@ from typing import Any
 
 import bpy
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ...geometry.core.arrays import Floats, transformed
 from ...geometry.core.errors import StonewrightError, StonewrightWarning
@@ -17,7 +18,7 @@ from ...geometry.terrain import splat
 from ...geometry.terrain.clearings import Clearing
 from ...geometry.terrain.heightfield import Heightfield
 from ...geometry.terrain.valleys import valley_loop
-from ..building.api import Building
+from ..building.api import Building, Point
 from ..common import arguments
 from ..ride.camera import bake_ride
 from ..ride.video import render_ride
@@ -27,8 +28,8 @@ from ..store.wrapper import Root, kind_of, link_to_scene, new_root
 from ..trees.api import SPECIES, tree_variants
 from . import changes, roads, settling
 from .build import build_forest, build_terrain, natural_ground
-from .display import FOREST, TerrainDisplay
-from .images import heightmap_from
+from .display import TerrainDisplay
+from .images import heightmap_from, is_path
 
 _COBBLES = (0.8, 0.72, 0.61)  # warmer than a town's paving
 _TILT_STEPS = 12
@@ -46,7 +47,7 @@ def _setting(name: str) -> Any:
 
 
 class Terrain(Root):
-    """Wraps a terrain's root object. Points are in world space."""
+    """A wrapper round a terrain's root object. Points are in world space."""
 
     KIND = "TERRAIN"
 
@@ -90,7 +91,7 @@ class Terrain(Root):
     def change(self, **settings: Any) -> None:
         """Change several settings in one rebuild. `heightmap` takes whatever `create` does."""
         with heightmap_from(settings.get("heightmap")) as image, self._changing():
-            changes.assign(self.settings, settings | ({"heightmap": image} if image else {}))
+            changes.assign(self.settings, **settings | ({"heightmap": image} if image else {}))
             self._build()
 
     def refresh(self) -> None:
@@ -105,11 +106,11 @@ class Terrain(Root):
             return self.ground
         return ground
 
-    def height_at(self, xy: Any) -> Floats:
+    def height_at(self, xy: ArrayLike) -> Floats:
         """The ground's height at (k, 2) points. Beyond the edge, that of the edge."""
         return self._to_world(self._under(changes.plan_points(xy, "The points")))[..., 2]
 
-    def raycast(self, origin: Any, direction: Any) -> Floats | None:
+    def raycast(self, origin: Point, direction: Point) -> Floats | None:
         """Where a ray first meets the ground. None on a miss."""
         start = arguments.vector(origin, "origin")
         heading = arguments.vector(direction, "direction")
@@ -124,7 +125,7 @@ class Terrain(Root):
 
     @property
     def water_level(self) -> float | None:
-        """Meters above the terrain's origin; None where there is no water."""
+        """The water's height above the terrain's origin; None where there is no water."""
         return self.settings.water_level
 
     @water_level.setter
@@ -158,7 +159,7 @@ class Terrain(Root):
         was_open, moved = False, None
         with self._changing():
             settings = self.settings
-            changes.assign(settings, {"road_width": width, "route": route})
+            changes.assign(settings, road_width=width, route=route)
             if path is None:
                 ground = natural_ground(settings)
                 loops = [valley_loop(ground, self.water_level, arguments.seed(seed))]
@@ -166,7 +167,7 @@ class Terrain(Root):
             else:
                 routes = roads.read_routes(path, self.ground, lambda xy: self._under(xy)[:, :2])
                 routes = roads.fitted(routes, self.ground) if fit else routes
-                if roads.is_svg(path):
+                if is_path(path):
                     moved = roads.moved_onto_ground(routes, route, self.ground)
                 loops, settings.route, was_open = roads.choose(moved or routes, route, self.ground)
             settings.write_routes(loop / settings.size for loop in loops)
@@ -194,9 +195,8 @@ class Terrain(Root):
         ground, spread = self.ground, "ROAD" if near_road else "ALL"
         with self._changing():
             settings = self.settings
-            changes.assign(
-                settings, {"tree_count": count, "tree_seed": arguments.seed(seed), "spread": spread}
-            )
+            seed = arguments.seed(seed)
+            changes.assign(settings, tree_count=count, tree_seed=seed, spread=spread)
             trees = [
                 (each.lower() if isinstance(each, str) else str(index), tree)
                 for index, each in enumerate(listed)
@@ -214,10 +214,13 @@ class Terrain(Root):
     def replant(self) -> None:
         """Replace the forest by the one that `settings` describes."""
         settings = self.settings
-        names = [name for name in SPECIES if name.upper() in settings.species]
-        species, near_road = [*names, *filter(None, [settings.rules])], settings.spread == "ROAD"
-        seed = settings.tree_seed
-        self.plant_trees(settings.tree_count, species=species, seed=seed, near_road=near_road)
+        species = [name for name in SPECIES if name.upper() in settings.species]
+        self.plant_trees(
+            settings.tree_count,
+            species=[*species, settings.rules] if settings.rules else species,
+            seed=settings.tree_seed,
+            near_road=settings.spread == "ROAD",
+        )
 
     def remove_trees(self) -> None:
         ground = self.ground
@@ -227,8 +230,7 @@ class Terrain(Root):
 
     @property
     def tree_count(self) -> int:
-        forest = self._display().part(FOREST)
-        return len(forest.data.vertices) if forest else 0
+        return self._display().tree_count()
 
     @property
     def trees(self) -> Floats:
@@ -241,7 +243,7 @@ class Terrain(Root):
         """Bake a camera that rides one lap at `speed` meters a second, and set the frame range."""
         return bake_ride(self, speed=speed, dog=dog, eye_height=eye_height)
 
-    def render_ride(self, path: Any, *, seconds: float | None = None, **ride: Any) -> Path:
+    def render_ride(self, path: str | Path, *, seconds: float | None = None, **ride: Any) -> Path:
         """Write the lap, or its first `seconds`, to an mp4. Other arguments are those of `ride`."""
         return render_ride(self, path, seconds=seconds, **ride)
 
@@ -253,7 +255,7 @@ class Terrain(Root):
     def set_clearing(
         self,
         name: str,
-        outline: Any,
+        outline: ArrayLike,
         *,
         radius: float = 0.0,
         level: float | None = None,

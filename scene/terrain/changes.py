@@ -1,12 +1,13 @@
 """Changing a terrain's settings: checked, several at once, and taken back if the change fails."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from numbers import Integral
 from typing import Any
 
 import mathutils
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ...geometry.core.arrays import Floats
 from ...geometry.core.errors import StonewrightError
@@ -23,7 +24,7 @@ def is_changing() -> bool:
 
 @contextmanager
 def all_or_nothing(settings: TerrainSettings) -> Iterator[None]:
-    """Holds back the settings' updates, and restores the settings if the block fails."""
+    """Hold back the settings' updates, and restore the settings if the block fails."""
     values = {name: _copied(getattr(settings, name)) for name in _editable(settings)}
     routes, clearings = [each.points for each in settings.stored_routes], settings.read_clearings()
     _changing.append(settings)
@@ -40,7 +41,7 @@ def all_or_nothing(settings: TerrainSettings) -> Iterator[None]:
         _changing.pop()
 
 
-def assign(settings: TerrainSettings, values: Mapping[str, Any]) -> None:
+def assign(settings: TerrainSettings, /, **values: object) -> None:
     """Set what Blender would otherwise clamp in silence, or refuse with an error of its own."""
     known = _editable(settings)
     for name, value in values.items():
@@ -60,7 +61,7 @@ def assign(settings: TerrainSettings, values: Mapping[str, Any]) -> None:
             raise StonewrightError(f"The {words} cannot be {value!r:.60}. {advice}.") from None
 
 
-def plan_points(xy: Any, what: str) -> Floats:
+def plan_points(xy: ArrayLike, what: str) -> Floats:
     """(..., 2) finite coordinates. A z is ignored."""
     try:
         points = np.array(xy, float)

@@ -11,7 +11,6 @@ import numpy as np
 from ...geometry.core.arrays import Floats
 from ...geometry.core.instancing import placements_at
 from ...geometry.core.mesh import Mesh
-from ...geometry.core.palette import Color
 from ...geometry.styles.harbor.patterns import PATTERNS
 from ...geometry.terrain import lattice, splat
 from ...geometry.terrain.forest import Forest
@@ -44,21 +43,20 @@ class TerrainDisplay:
         self._settings, self._root = settings, settings.id_data
         self._chunks = Chunks(self._root)
 
-    def part(self, key: str) -> Any:
-        """The object of one part; None if there is none."""
-        return self._chunks.part(key)
-
     def ground(self) -> Heightfield | None:
         """The ground as its mesh has it; None if that was deleted or remodeled."""
-        obj, fingerprint = self.part(GROUND), self._chunks.fingerprint(GROUND)
+        obj, fingerprint = self._chunks.part(GROUND), self._chunks.fingerprint(GROUND)
         if obj is None or fingerprint is None or len(obj.data.vertices) != np.prod(obj[_SHAPE]):
             return None
         return _grounds.get(fingerprint, partial(_read_ground, obj))
 
+    def tree_count(self) -> int:
+        return len(self._chunks.mesh(FOREST).vertices) if FOREST in self._chunks else 0
+
     def tree_positions(self) -> Floats:
-        forest = self.part(FOREST)
-        has_trees = forest is not None and len(forest.data.vertices) > 0
-        return read_attribute(forest.data, "position") if has_trees else np.zeros((0, 3))
+        if not self.tree_count():
+            return np.zeros((0, 3))
+        return read_attribute(self._chunks.mesh(FOREST), "position")
 
     def show_ground(self, ground: Heightfield) -> None:
         chunks, settings = self._chunks, self._settings
@@ -67,7 +65,7 @@ class TerrainDisplay:
         fingerprint = f"{checksum} {ground.extent} {zones}"
         chunks.claim()
         if chunks.fingerprint(GROUND) != fingerprint or self.ground() is None:
-            old = self.part(GROUND)
+            old = self._chunks.part(GROUND)
             has_faces = old is not None and old[_SHAPE][:] == ground.heights.shape
             fill = partial(_write_ground, ground=ground, zones=zones, has_faces=has_faces)
             obj = chunks.write(GROUND, fingerprint, fill)
@@ -99,21 +97,18 @@ class TerrainDisplay:
         """Bring the materials in line with the layers and the palette."""
         self._chunks.claim()
         slots = [materials.ground_material(self._settings)]
-        for obj in filter(None, map(self.part, (GROUND, SIDES))):
+        for obj in filter(None, map(self._chunks.part, (GROUND, SIDES))):
             set_materials(obj.data, slots)
         materials.discard_unused()
         if self._chunks.is_painted:
             self._paint_masonry()
-        if self.part(FOREST):
-            paint_trees(self._colors())
-
-    def _colors(self) -> dict[str, Color]:
-        return RootSettings.of(self._root).palette.colors()
+        if FOREST in self._chunks:
+            paint_trees(RootSettings.of(self._root).palette.colors())
 
     def _paint_masonry(self) -> None:
         materials, shared = self._chunks.materials, RootSettings.of(self._root)
         materials.complete(self._root.name, PATTERNS)
-        materials.paint(self._colors())
+        materials.paint(shared.palette.colors())
         materials.set_numbers(self._settings.built_road_width, shared.glow)
 
     def _show(self, key: str, model: Mesh | None, roles: Sequence[str] = (MASONRY, GLASS)) -> None:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeGuard
 
 import bpy
 import numpy as np
@@ -20,26 +20,29 @@ MAX_BYTES = 1_100_000_000
 _SAVE_AGAIN = "Save or download it again, as PNG, TIFF, EXR, JPEG or BMP."
 
 
+def is_path(source: object) -> TypeGuard[str | os.PathLike[str]]:
+    return isinstance(source, str | os.PathLike)
+
+
 @contextmanager
-def heightmap_from(source: Any) -> Iterator[bpy.types.Image | None]:
+def heightmap_from(source: object) -> Iterator[bpy.types.Image | None]:
     """The image for whatever a user gave. If the block fails, the file is left as it was."""
     if source is None:
         yield None
     elif isinstance(source, bpy.types.Image):
         yield source
-        pack(source)
+        _pack(source)
     else:
-        is_path = isinstance(source, str | os.PathLike)
-        image = _load(user_path(source)) if is_path else _of_array(source)
+        image = _load(user_path(source)) if is_path(source) else _of_array(source)
         try:
             yield image
         except BaseException:
             bpy.data.images.remove(image)
             raise
-        pack(image)
+        _pack(image)
 
 
-def pack(image: Any) -> None:
+def _pack(image: Any) -> None:
     is_in_file = image.packed_file or image.source == "GENERATED"
     if image.is_editable and (image.is_dirty or not is_in_file):
         try:
@@ -109,7 +112,7 @@ def _load(path: Path) -> bpy.types.Image:
     return image
 
 
-def _of_array(values: Any, name: str = "Heightmap") -> bpy.types.Image:
+def _of_array(values: object, name: str = "Heightmap") -> bpy.types.Image:
     given = np.atleast_3d(heightmaps.from_array(values))
     rows, columns, _ = given.shape
     pixels = np.ones((rows, columns, 4), np.float32)

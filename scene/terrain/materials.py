@@ -14,7 +14,7 @@ from ..common.materials import new_material
 from ..store.materials import MaterialKind, find_material, material_kind
 from ..store.terrain import TerrainSettings
 
-_TAG = "stonewright_layers"
+_CHART = "stonewright_layers"  # the custom property that marks a chart
 _CHART_SIZE = 96
 
 
@@ -30,20 +30,20 @@ def ground_material(settings: TerrainSettings) -> bpy.types.Material:
     described = [
         (color, image and (image.name_full, tile)) for color, image, tile in layers.values()
     ]
-    tag = f"{zlib.crc32(repr(described).encode()):x}"
-    if found := find_material(MaterialKind.GROUND, tag):
+    key = f"{zlib.crc32(repr(described).encode()):x}"
+    if found := find_material(MaterialKind.GROUND, key):
         return found
     build = partial(build_ground, layers=layers, chart=_chart(settings))
-    material = new_material("Ground", build, MaterialKind.GROUND, key=tag)
+    material = new_material("Ground", build, MaterialKind.GROUND, key=key)
     material.diffuse_color = layers["grass"].color
     return material
 
 
 def discard_unused() -> None:
-    unused = [each for each in bpy.data.materials if not each.users]
-    for material in [each for each in unused if material_kind(each) == MaterialKind.GROUND]:
+    ours = [each for each in bpy.data.materials if material_kind(each) == MaterialKind.GROUND]
+    for material in [each for each in ours if not each.users]:
         bpy.data.materials.remove(material)
-    for image in [each for each in bpy.data.images if each.get(_TAG) and not each.users]:
+    for image in [each for each in bpy.data.images if each.get(_CHART) and not each.users]:
         bpy.data.images.remove(image)
 
 
@@ -55,5 +55,5 @@ def _chart(settings: TerrainSettings) -> bpy.types.Image:
     image: Any = bpy.data.images.new("Ground Colors", _CHART_SIZE, _CHART_SIZE)
     image.pixels.foreach_set(pixels.astype(np.float32).ravel())
     image.pack()
-    image[_TAG] = True
+    image[_CHART] = True
     return image

@@ -1,6 +1,5 @@
 """Routes for a road from whatever the user has: an SVG, a curve object, or points."""
 
-import os
 from collections.abc import Callable
 from typing import Any
 
@@ -15,6 +14,7 @@ from ...geometry.terrain.heightfield import Heightfield
 from ...geometry.terrain.routes import MAX_POINTS, Route, route_through, routes_among
 from ..common.meshes import read_attribute
 from ..outlines.reading import bare_copy, user_path
+from .images import is_path
 
 # A route may pass the edge by this share of the size, as a spline does near a corner.
 _OVERHANG = 0.02
@@ -23,15 +23,11 @@ _FITTED = 0.85
 _SLIP, _NUDGED = 0.15, 0.98
 
 
-def is_svg(source: Any) -> bool:
-    return isinstance(source, str | os.PathLike)
-
-
 def read_routes(
     source: Any, ground: Heightfield, to_local: Callable[[Floats], Floats]
 ) -> list[Route]:
     """The loops of a source in the terrain's own space, the longest first."""
-    if is_svg(source):
+    if is_path(source):
         drawing = read_svg(user_path(source)).fitted(*ground.extent)
         return routes_among(drawing.lines, drawing.curved)
     routes = _of_object(source) if isinstance(source, bpy.types.ID) else [route_through(source)]

@@ -85,7 +85,7 @@ def paint_trees(colors: Mapping[str, Sequence[float]]) -> None:
         _paint(material, colors)
 
 
-def _read(species: Any) -> tuple[str, LSystem]:
+def _read(species: Species) -> tuple[str, LSystem]:
     if isinstance(species, LSystem):
         return "Tree", species
     if isinstance(species, bpy.types.Text):
