@@ -81,5 +81,5 @@ def test_the_grass_of_a_copy_has_the_materials_of_the_copy():
     bpy.context.scene.collection.objects.link(twin)
     sw.Town(twin).settings.palette.preset = "FJORD"
     materials = [{each[2] for each in copies(root)} for root in (town.object, twin)]
-    assert materials == [{root.instance_collection["masonry"]} for root in (town.object, twin)]
+    assert materials == [{Chunks(root).materials["masonry"]} for root in (town.object, twin)]
     assert materials[0] != materials[1]
