@@ -15,7 +15,8 @@ from .scene.look import Look, apply_look, remove_look
 from .scene.ruins.api import make_ruin
 from .scene.terrain import Terrain
 from .scene.town.api import Town
-from .scene.trees.api import add_tree
+from .scene.trees.api import add_tree, species_text
+from .scene.world.landscapes import add_terrain
 from .scene.world.palettes import share_palette
 from .scene.world.placement import place
 from .scene.world.towns import add_town
@@ -34,6 +35,7 @@ __all__ = [
     "StonewrightWarning",
     "Terrain",
     "Town",
+    "add_terrain",
     "add_town",
     "add_tree",
     "apply_look",
@@ -49,5 +51,6 @@ __all__ = [
     "remove_look",
     "share_palette",
     "slice_plane",
+    "species_text",
     "unregister",
 ]

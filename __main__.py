@@ -10,7 +10,7 @@ from typing import Any
 import bpy
 
 from . import StonewrightError, register
-from .demos import DEMOS, stage
+from .demos import DEMOS, rendering
 
 
 def main() -> None:
@@ -46,14 +46,14 @@ def run_demo(name: str, folder: Path, *, draft: bool) -> None:
     register()
     say(f"Building the {name}")
     DEMOS[name]()
-    stage.prepare_render(draft=draft)
+    rendering.prepare_render(draft=draft)
     preferences: Any = bpy.context.preferences
     preferences.filepaths.save_version = 0
     bpy.ops.wm.save_as_mainfile(filepath=str(folder / f"{name}.blend"), compress=True)
     listeners: Any = bpy.app.handlers.render_stats
     listeners.append(say_progress)
     try:
-        stage.render(folder / f"{name}.png")
+        rendering.render(folder / f"{name}.png")
     finally:
         listeners.remove(say_progress)
     say(f"Wrote {folder / name}.blend and {folder / name}.png")

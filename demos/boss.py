@@ -12,7 +12,7 @@ from ..geometry.outlines.shapes import ready_made
 from ..scene.boss import Boss, Fight
 from ..scene.grid.api import make_grid
 from ..scene.town.api import Town
-from .stage import add_camera, add_daylight, paving_height
+from .rendering import add_camera, add_daylight, paving_height
 
 SQUARE, SCALE = 17.0, 1.35
 # Where on a bone, and from which side of the golem, the first blows land.

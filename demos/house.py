@@ -7,7 +7,7 @@ import numpy as np
 from ..scene.grid.api import make_grid
 from ..scene.house.api import House
 from ..scene.town.api import Town
-from .stage import add_camera, add_daylight, paving_height
+from .rendering import add_camera, add_daylight, paving_height
 
 # Each house as it is seen from the street, with its back row of cells to the right of the bar.
 # A digit is a cell's wall color.

@@ -4,7 +4,7 @@ import bpy
 import numpy as np
 
 from ..scene.terrain import Terrain
-from .stage import add_daylight
+from .rendering import add_daylight
 
 ROAD = [
     *((-30, 122), (-62, 62), (-56, 20), (-44, -25), (-62, -68), (-100, -102), (-128, -128)),

@@ -11,9 +11,9 @@ from mathutils.bvhtree import BVHTree
 from ..scene.building.display import progress_bar
 from ..scene.carve import carve_brush, carve_dent, slice_plane
 from ..scene.carve.debris import discard
-from ..shaders.marble import marble
+from ..scene.common.materials import marble
 from . import statue_models as models
-from .stage import add_camera, add_daylight
+from .rendering import add_camera, add_daylight
 
 BLOCK = np.array([(-1.3, -1.4, 0.0), (1.45, 1.6, 4.05)])
 # The figure is free on one side of this plane, and still in the stone on the other.

@@ -16,7 +16,7 @@ from ..scene.common.compat import node_tree_of
 from ..scene.grid.api import make_grid
 from ..scene.town.api import Town
 from ..shaders.nodes import Tree
-from .stage import add_object, paving_height
+from .rendering import add_object, paving_height
 
 Point = Sequence[float]
 

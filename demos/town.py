@@ -5,7 +5,7 @@ import numpy as np
 from ..geometry.outlines.shapes import ready_made
 from ..scene.grid.api import make_grid
 from ..scene.town.api import Town
-from .stage import add_camera, add_daylight
+from .rendering import add_camera, add_daylight
 
 
 def build() -> None:

@@ -13,7 +13,7 @@ from ..scene.house.api import House
 from ..scene.ruins.api import make_ruin
 from ..scene.terrain import Terrain
 from ..scene.town.api import Town
-from .stage import add_camera, add_daylight
+from .rendering import add_camera, add_daylight
 
 SIZE, HEIGHT, SEA_LEVEL = 560.0, 125.0, 6.0
 HARBOR, CASTLE, HEADLAND, BEACH = (16.0, -104.0), (56.0, -44.0), (38.0, -170.0), (-37.0, -160.0)

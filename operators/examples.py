@@ -5,7 +5,7 @@ from typing import Any
 
 import bpy
 
-from ..demos import DEMOS, stage
+from ..demos import DEMOS, rendering
 from ..scene.store.schema import field
 from .building.tool import dress_view
 from .common.base import Operator
@@ -56,7 +56,7 @@ class STONEWRIGHT_OT_open_example(Operator):
             window.scene = before
             bpy.data.scenes.remove(scene)
             raise
-        (scene.render.resolution_x, scene.render.resolution_y), _ = stage.FINAL
+        (scene.render.resolution_x, scene.render.resolution_y), _ = rendering.FINAL
         if in_viewport(context):
             _look_through_camera(context.area)
         self.report({"INFO"}, f'"{before.name}" is still in the list of scenes, at the top right')

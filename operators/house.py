@@ -12,9 +12,11 @@ from ..scene.store.schema import field
 from ..scene.world.placement import place
 from ..scene.world.visible import visible_buildings
 from ..shaders.overlay import redraw_viewports
-from .building import effects, preview, welcome
-from .building.aim import current_house, nearest_hit
-from .building.tool import take_up
+from .building import effects, preview
+from .building.aim import nearest_hit
+from .building.current import current_house
+from .building.tool import activate_build_tool
+from .common import framing
 from .common.base import Operator, Result, select_only
 from .common.viewport import Ray, mouse_ray, view_region
 
@@ -65,16 +67,16 @@ class STONEWRIGHT_OT_new_house(Operator):
         select_only(context, place(house).object)
         if context.area is None or context.area.type != "VIEW_3D":
             return
-        if welcome.hide_default_cube(context):
+        if framing.hide_default_cube(context):
             self.report({"INFO"}, "The default cube is hidden. Show it again in the Outliner.")
         if not self.options.is_repeat:
             height = (max(floors, 3) + 1) * size
             radius = max(VIEW_RADIUS * size, height * 0.8)
-            welcome.frame(context, house.object.location + Vector((0, 0, height / 2)), radius)
+            framing.frame(context, house.object.location + Vector((0, 0, height / 2)), radius)
             view = view_region(context).data
             heading = view.view_rotation.to_euler().z
             view.view_rotation = Euler((VIEW_TILT, 0, heading)).to_quaternion()
-            take_up(context, house)
+            activate_build_tool(context, house)
 
 
 class _HouseOperator(Operator):

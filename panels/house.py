@@ -2,8 +2,9 @@
 
 import bpy
 
-from ..operators.building.aim import current_house, why_locked
+from ..operators.building.current import current_house
 from ..scene.house.api import House, is_house
+from ..scene.world.visible import why_locked
 from .base import SidebarPanel, paragraph
 from .building import CONTROLS, LARGE, draw_build, draw_hidden, draw_results
 from .town_style import draw_palette

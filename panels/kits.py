@@ -3,7 +3,7 @@
 import bpy
 from bpy.types import UILayout
 
-from ..operators.building.aim import current_building
+from ..operators.building.current import current_building
 from ..operators.kits.base import current_kit, kit_of_active_piece
 from ..operators.kits.marks import KINDS
 from ..scene.kits.in_use import kit_warnings

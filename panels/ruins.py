@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from ..operators.building.aim import current_building
+from ..operators.building.current import current_building
 from .base import SidebarPanel, paragraph
 from .house import STONEWRIGHT_PT_house
 from .town import STONEWRIGHT_PT_town

@@ -59,9 +59,9 @@ def ripple(house: sw.House) -> tuple[float, float]:
     (center,) = house.cell_centers([list(house.cells)[-1]])
     rings = [ripples.Ring(center, age) for age in np.linspace(0.05, 0.95, 10).tolist()]
     ripples.show(house, rings[:1])  # The first in a file also makes the node group.
-    timed(ripples.calm)
+    timed(ripples.remove_all)
     first, *others = (timed(partial(ripples.show, house, [ring])) for ring in rings)
-    ripples.calm()
+    ripples.remove_all()
     return first, median(others)
 
 

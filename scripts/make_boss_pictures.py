@@ -19,11 +19,11 @@ TIMEOUT = 400
 
 def render(percent: int) -> Any:
     from PIL import Image
-    from stonewright.demos import stage
+    from stonewright.demos import rendering
 
-    stage.prepare_render(draft=True)
+    rendering.prepare_render(draft=True)
     bpy.context.scene.render.resolution_percentage = percent
-    stage.render(RENDER)
+    rendering.render(RENDER)
     return Image.open(RENDER).convert("RGB")
 
 
@@ -47,14 +47,14 @@ def renders(wanted: list[str]) -> None:
 
 def scenario(ui: Any) -> Iterator[None]:
     """Runs inside Blender."""
-    from stonewright.demos import boss, stage
+    from stonewright.demos import boss, rendering
     from stonewright.operators.building.tool import dress_view
 
     with ui.in_viewport():
         bpy.ops.screen.screen_full_area()
     yield from ui.redraw()
     golem = sw.Boss.create_golem(location=(3, 6, boss.square()))
-    stage.prepare_render(draft=True)
+    rendering.prepare_render(draft=True)
     bpy.context.scene.view_settings.view_transform = "Standard"
     dress_view(ui.area.spaces.active, radius=40, unit=4)
     yield from ui.move(ui.center)

@@ -9,7 +9,7 @@ from pathlib import Path
 import bpy
 import stonewright as sw
 from PIL import Image
-from stonewright.demos import DEMOS, stage
+from stonewright.demos import DEMOS, rendering
 
 ROOT = Path(__file__).resolve().parent.parent
 PERCENT_OF_DRAFT = {"statue": 200, "world": 250}
@@ -20,9 +20,9 @@ def main() -> None:
     for name in sys.argv[1:] or PERCENT_OF_DRAFT:
         bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
         DEMOS[name]()
-        stage.prepare_render(draft=True)
+        rendering.prepare_render(draft=True)
         bpy.context.scene.render.resolution_percentage = PERCENT_OF_DRAFT[name]
-        stage.render(render := ROOT / "out" / f"{name}.png")
+        rendering.render(render := ROOT / "out" / f"{name}.png")
         Image.open(render).convert("RGB").save(ROOT / "docs" / "images" / f"{name}.jpg", quality=86)
 
 

@@ -13,7 +13,7 @@ from typing import Any
 import bpy
 import numpy as np
 import stonewright as sw
-from stonewright.demos import house, stage
+from stonewright.demos import house, rendering
 
 ROOT = Path(__file__).resolve().parent.parent
 IMAGES, SCREENSHOTS = ROOT / "docs" / "images", ROOT / "out" / "gui"
@@ -31,13 +31,13 @@ def rendered(folder: Path, size: tuple[int, int]) -> Any:
 
     render = bpy.context.scene.render
     render.resolution_x, render.resolution_y = size
-    stage.render(folder / "picture.png")
+    rendering.render(folder / "picture.png")
     return Image.open(folder / "picture.png").copy()
 
 
 def street(folder: Path) -> None:
     house.build()
-    stage.prepare_render(draft=True)
+    rendering.prepare_render(draft=True)
     save(rendered(folder, (1280, 800)), "house-street")
 
 
@@ -48,12 +48,12 @@ def timelapse(folder: Path) -> None:
     built.fill(house.cells_of(house.HOUSES[1]))
     built.bake_timelapse(frames=60)
     built.object.hide_render = True
-    stage.add_daylight()
+    rendering.add_daylight()
     centers = built.cell_centers(built.cells)
     in_view = np.vstack([centers + (0, 0, 7), centers - (0, 0, 3)])
-    camera: Any = stage.add_camera(in_view, bearing=radians(20), tilt=radians(8))
+    camera: Any = rendering.add_camera(in_view, bearing=radians(20), tilt=radians(8))
     camera.data.sensor_fit, camera.data.sensor_height = "VERTICAL", 22.5
-    stage.prepare_render(draft=True)
+    rendering.prepare_render(draft=True)
     strip = Image.new("RGB", (300 * len(FRAMES), 380))
     for index, frame in enumerate(FRAMES):
         bpy.context.scene.frame_set(frame)

@@ -14,7 +14,7 @@ import bmesh
 import numpy as np
 import stonewright as sw
 from mathutils import Matrix, Vector
-from stonewright.demos import stage
+from stonewright.demos import rendering
 from stonewright.demos.town import skyline
 from stonewright.geometry.core import palette
 from stonewright.geometry.outlines.shapes import ready_made
@@ -116,12 +116,12 @@ def picture_town(draft: bool) -> Path:
     restyle(kit)
     assert not kit.check()
     kit.apply()
-    stage.add_daylight()
-    stage.add_camera(skyline(town), margin=1.1)
-    stage.prepare_render(draft=True)
+    rendering.add_daylight()
+    rendering.add_camera(skyline(town), margin=1.1)
+    rendering.prepare_render(draft=True)
     if not draft:
         bpy.context.scene.render.resolution_percentage = 175
-    stage.render(ROOT / "out" / "kit-town.png")
+    rendering.render(ROOT / "out" / "kit-town.png")
     return ROOT / "out" / "kit-town.png"
 
 

@@ -12,7 +12,7 @@ from typing import Any
 import bpy
 import numpy as np
 import stonewright as sw
-from stonewright.demos import stage
+from stonewright.demos import rendering
 from stonewright.demos import town as town_demo
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -27,14 +27,14 @@ def picture_presets(draft: bool) -> None:
     sw.register()
     bpy.ops.wm.read_homefile(use_empty=True)
     town_demo.build()
-    stage.prepare_render(draft=True)
+    rendering.prepare_render(draft=True)
     scene = bpy.context.scene
     scene.render.resolution_percentage, scene.cycles.samples = (100, 4) if draft else (150, 8)
     look = sw.Look(scene)
     look.frame_camera(tilt=radians(9), lens=30).data.shift_y = 0.06
     for name in PRESETS:
         look.use_preset(name)
-        stage.render(OUT / f"look-{name}.png")
+        rendering.render(OUT / f"look-{name}.png")
         if not draft:
             picture = Image.open(OUT / f"look-{name}.png").convert("RGB")
             picture.save(IMAGES / f"look-{name}.jpg", quality=86)
@@ -42,13 +42,13 @@ def picture_presets(draft: bool) -> None:
 
 def scenario(ui: Any) -> Iterator[None]:
     """Runs inside Blender."""
-    from stonewright.operators.building.tool import take_up
+    from stonewright.operators.building.tool import activate_build_tool
     from stonewright.panels import look
 
     ui.unfold(look.CLASSES, look.STONEWRIGHT_PT_look)
     town_demo.build()
     with ui.in_viewport():
-        take_up(bpy.context, sw.Town(bpy.data.objects["Town"]))
+        activate_build_tool(bpy.context, sw.Town(bpy.data.objects["Town"]))
         bpy.ops.screen.screen_full_area()
     yield from ui.redraw()
     ui.area.spaces.active.overlay.show_overlays = False

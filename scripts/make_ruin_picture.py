@@ -12,7 +12,7 @@ import bpy
 import numpy as np
 import stonewright as sw
 from PIL import Image
-from stonewright.demos import stage
+from stonewright.demos import rendering
 from stonewright.geometry.outlines.shapes import ready_made
 from stonewright.scene.common.meshes import read_triangles
 
@@ -32,14 +32,14 @@ def main() -> None:
         points.append(read_triangles(ruin.data)[0] + place)
     town.clear(town.cells)
     town.settings.water = "SEA"
-    stage.add_daylight(hour=15)
-    stage.add_camera(np.concatenate(points), tilt=radians(27), margin=1.02)
-    stage.prepare_render(draft=True)
+    rendering.add_daylight(hour=15)
+    rendering.add_camera(np.concatenate(points), tilt=radians(27), margin=1.02)
+    rendering.prepare_render(draft=True)
     if "--draft" not in sys.argv:
         render = bpy.context.scene.render
         render.resolution_x, render.resolution_y = 1440, 900
     with tempfile.TemporaryDirectory() as folder:
-        stage.render(path := Path(folder, "ruins.png"))
+        rendering.render(path := Path(folder, "ruins.png"))
         picture = Image.open(path).convert("RGB")
         width, height = picture.size
         picture.crop((0, height // 8, width, height - height // 12)).save(PICTURE, quality=86)

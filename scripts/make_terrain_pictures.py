@@ -12,7 +12,7 @@ import bpy
 import numpy as np
 import stonewright as sw
 from PIL import Image
-from stonewright.demos import ride, stage
+from stonewright.demos import rendering, ride
 from stonewright.scene.world.landscapes import LANDSCAPES
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -20,12 +20,12 @@ IMAGES = ROOT / "docs" / "images"
 
 
 def rendered(width: int, height: int, samples: int) -> Any:
-    stage.prepare_render(draft=True)
+    rendering.prepare_render(draft=True)
     scene = bpy.context.scene
     scene.render.resolution_x, scene.render.resolution_y = width, height
     scene.cycles.samples = samples
     with tempfile.TemporaryDirectory() as folder:
-        stage.render(Path(folder) / "picture.png")
+        rendering.render(Path(folder) / "picture.png")
         return Image.open(Path(folder) / "picture.png").convert("RGB")
 
 
@@ -40,8 +40,8 @@ def kinds() -> None:
     for landscape in LANDSCAPES:
         bpy.ops.wm.read_homefile(use_empty=True)
         bpy.ops.stonewright.add_terrain(landscape=landscape)
-        stage.add_daylight()
-        stage.add_camera(corners, bearing=0.3, tilt=0.62, margin=1.0)
+        rendering.add_daylight()
+        rendering.add_camera(corners, bearing=0.3, tilt=0.62, margin=1.0)
         pictures.append(rendered(560, 350, 8))
     Image.fromarray(np.hstack(pictures)).save(IMAGES / "terrain-kinds.jpg", quality=85)
 

@@ -14,7 +14,7 @@ import numpy as np
 import stonewright as sw
 from mathutils import Vector
 from PIL import Image
-from stonewright.demos import stage
+from stonewright.demos import rendering
 from stonewright.demos import town as town_demo
 from stonewright.geometry.outlines.shapes import ready_made
 from stonewright.scene.common.compat import EEVEE
@@ -76,7 +76,7 @@ def add_street_camera(town: sw.Town) -> None:
         return sum(1 if hit.distance > 11 else -3 for hit in hits if hit and hit.distance < 24)
 
     spot = max([*xy, *(xy - (0, 10))], key=view_from)
-    camera = stage.add_camera(town_demo.skyline(town), lens=26)
+    camera = rendering.add_camera(town_demo.skyline(town), lens=26)
     camera.location = Vector((*spot, eye))
     camera.rotation_euler = (radians(101), 0, 0)
 
@@ -85,18 +85,20 @@ def render_views(draft: bool, eevee: bool) -> None:
     for make in (generated, random, clicks):
         bpy.ops.wm.read_homefile(use_empty=True)
         town = make()
-        stage.add_daylight()
+        rendering.add_daylight()
         for view in ("far",) if eevee else ("far", "street"):
             name = f"{make.__name__}-{view}"
-            stage.add_camera(town_demo.skyline(town)) if view == "far" else add_street_camera(town)
-            stage.prepare_render(draft=True)
+            rendering.add_camera(town_demo.skyline(town)) if view == "far" else add_street_camera(
+                town
+            )
+            rendering.prepare_render(draft=True)
             scene = bpy.context.scene
             if eevee:
                 scene.render.engine, scene.eevee.taa_render_samples = EEVEE, 4
             scene.render.resolution_percentage = (
                 225 if name == "generated-far" and not draft else 100
             )
-            stage.render(VIEWS / f"{name}{'-eevee' * eevee}.png")
+            rendering.render(VIEWS / f"{name}{'-eevee' * eevee}.png")
 
 
 def main() -> None:

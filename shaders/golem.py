@@ -9,36 +9,29 @@ from ..geometry.boss.figures import COLORS
 from .marble import veined
 from .nodes import Tree
 
-MARK = "stonewright_paint"
 # A vertex attribute: its place at rest, so that veins stay on a limb that moves.
 GRAIN = "stonewright_grain"
+ROUGHNESS = 0.7
 GLOW = {"Eyes": 1.6, "Heartstone": 0.25, "Dust": 0.35}
 
 
-def paint(name: str) -> bpy.types.Material:
-    """The file's material for one of `COLORS`, made if there is none yet."""
-    if found := next(
-        (m for m in bpy.data.materials if m.get(MARK) == name and not m.library), None
-    ):
-        return found
+def color_of(name: str) -> tuple[float, ...]:
+    """One of `COLORS`, linear and with alpha."""
     shade: Any = Color([byte / 255 for byte in bytes.fromhex(COLORS[name][1:])])
-    color = (*shade.from_srgb_to_scene_linear(), 1.0)
-    material: Any = bpy.data.materials.new(f"Golem {name}")
-    material[MARK], material.diffuse_color, material.roughness = name, color, 0.7
-    if material.node_tree is None:
-        material.use_nodes = True
-    with Tree(material.node_tree) as tree:
-        base: Any = color
+    return (*shade.from_srgb_to_scene_linear(), 1.0)
+
+
+def build_golem(nodes: bpy.types.NodeTree, name: str) -> None:
+    with Tree(nodes) as tree:
+        base: Any = color_of(name)
         if name == "Marble":
-            base = veined(
-                tree, tree.add("ShaderNodeAttribute", attribute_name=GRAIN)["Vector"] * 0.6
-            )
+            place = tree.add("ShaderNodeAttribute", attribute_name=GRAIN)["Vector"]
+            base = veined(tree, place * 0.6)
         surface = tree.add(
             "ShaderNodeBsdfPrincipled",
             Base_Color=base,
-            Roughness=0.7,
-            Emission_Color=color,
+            Roughness=ROUGHNESS,
+            Emission_Color=color_of(name),
             Emission_Strength=GLOW.get(name, 0.0),
         )
         tree.add("ShaderNodeOutputMaterial", Surface=surface.out)
-    return material

@@ -1,12 +1,9 @@
 """The procedural marble of cut faces."""
 
-from typing import Any
-
 import bpy
 
 from .nodes import Socket, Tree
 
-MARK = "stonewright_marble"
 # An object's property: where its origin lay in the block it came from, so that veins line up.
 GRAIN_OFFSET = "stonewright_grain_offset"
 
@@ -16,21 +13,8 @@ VEIN = (0.30, 0.34, 0.42, 1.0)
 OCHRE = (0.66, 0.48, 0.30, 1.0)
 
 
-def find_marble() -> bpy.types.Material | None:
-    """The file's marble, whatever it has been renamed to."""
-    return next((m for m in bpy.data.materials if m.get(MARK) and not m.library), None)
-
-
-def marble() -> bpy.types.Material:
-    """The file's marble, made if there is none yet."""
-    if found := find_marble():
-        return found
-    material: Any = bpy.data.materials.new("Marble")
-    material[MARK] = True
-    material.diffuse_color = WHITE
-    if material.node_tree is None:
-        material.use_nodes = True
-    with Tree(material.node_tree) as tree:
+def build_marble(nodes: bpy.types.NodeTree) -> None:
+    with Tree(nodes) as tree:
         offset = tree.add(
             "ShaderNodeAttribute", attribute_type="OBJECT", attribute_name=GRAIN_OFFSET
         )
@@ -38,7 +22,6 @@ def marble() -> bpy.types.Material:
         color = veined(tree, place)
         stone = tree.add("ShaderNodeBsdfPrincipled", Base_Color=color, Roughness=0.45)
         tree.add("ShaderNodeOutputMaterial", Surface=stone.out)
-    return material
 
 
 def veined(tree: Tree, place: Socket) -> Socket:

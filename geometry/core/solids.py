@@ -1,7 +1,6 @@
 """Making and measuring closed triangle meshes."""
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from mathutils.bvhtree import BVHTree
@@ -11,16 +10,6 @@ from .arrays import Floats, Ints, lengths, normalized
 from .mesh import Mesh
 
 _WELD_GAP = 2e-5  # of a mesh's size: well above a float32's step, and far below a printer's
-
-
-class Triangles(NamedTuple):
-    points: Floats
-    triangles: Ints
-
-    @staticmethod
-    def join(meshes: Sequence[Mesh]) -> "Triangles":
-        joined = Mesh.join(meshes)
-        return Triangles(joined.points, joined.triangles)
 
 
 def volume_of(mesh: Mesh) -> float:

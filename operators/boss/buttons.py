@@ -5,8 +5,8 @@ import bpy
 from ...scene.boss import Boss
 from ...scene.store.boss import BossSettings, is_boss
 from ...scene.world.placement import place
-from ..building.welcome import hide_default_cube
 from ..common.base import Operator, select_only
+from ..common.framing import hide_default_cube
 from . import view
 from .base import BossOperator, boss_object, why_locked
 

@@ -11,7 +11,7 @@ from ...geometry.boss.duel import Duel
 from ...geometry.boss.ground import UP
 from ...scene.boss import Boss
 from ...scene.boss.animators import heading_of
-from ...scene.boss.health import stance_of
+from ...scene.boss.health import feet_and_height
 from ..common.viewport import view_region
 
 # In the order in which they are tried, until no wall or tree is in the way.
@@ -36,7 +36,7 @@ HIDDEN_OVERLAYS = (
 def show(context: bpy.types.Context, boss: Boss) -> None:
     """Look at the boss from the front, over the mason's shoulder."""
     region, space = view_region(context), context.space_data
-    feet, height = stance_of(boss.object)
+    feet, height = feet_and_height(boss.object)
     view, lens = region.data, getattr(space, "lens", 50.0)
     shape = max(region.width / region.height / WIDE, 1.0)
     view.view_perspective = "PERSP"

@@ -10,11 +10,7 @@ from mathutils import Vector
 from ...geometry.core.arrays import Ints
 from ...scene.building.api import Building, Cell, Hit
 from ...scene.house.api import House
-from ...scene.world.visible import visible_buildings, why_locked
 from ..common.viewport import Ray
-from .current import current_building, current_house, current_town
-
-__all__ = ["current_building", "current_house", "current_town", "visible_buildings", "why_locked"]
 
 TIE = 1e-3  # meters between two hits that count as equally near
 PLOT_MARGIN = 4  # cells round a house within which its ground can be clicked

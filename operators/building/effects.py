@@ -90,7 +90,7 @@ def _tick() -> float | None:
         return None
     rings = _rings()
     if rippled - rings.keys():
-        ripples.calm()
+        ripples.remove_all()
     for obj in bpy.context.scene.objects:
         if obj.session_uid in rings and is_building(obj) and not why_locked(obj):
             ripples.show(building_of(obj), rings[obj.session_uid])
@@ -116,7 +116,7 @@ def _clear() -> None:
     _effects.clear()
     while _overlays:
         _overlays.pop().remove()
-    ripples.calm()
+    ripples.remove_all()
 
 
 @bpy.app.handlers.persistent

@@ -111,10 +111,12 @@ class STONEWRIGHT_OT_start_building(KindOperator):
         )
 
     def run(self, context: bpy.types.Context) -> None:
-        take_up(context, current_building(context, self.kind) or current_building(context))
+        activate_build_tool(
+            context, current_building(context, self.kind) or current_building(context)
+        )
 
 
-def take_up(context: bpy.types.Context, building: Building) -> None:
+def activate_build_tool(context: bpy.types.Context, building: Building) -> None:
     """Make Build the active tool, in a viewport that suits the building."""
     scale, size = building.object.matrix_world.median_scale, building.cell_size
     radius = (

@@ -12,9 +12,9 @@ from ...geometry.core.errors import StonewrightError
 from ...scene.kits import Kit
 from ...scene.kits.parts import VARIANT, extent_of, marks_of
 from ...scene.store.kits import kit_kind, role_of
-from ..building.aim import current_building
-from ..building.welcome import frame
+from ..building.current import current_building
 from ..common.base import Operator, select_only
+from ..common.framing import frame
 from ..common.viewport import view_region
 
 TILT = radians(40)

@@ -7,7 +7,7 @@ import bpy
 from ...geometry.core.errors import StonewrightError
 from ...scene.kits import Kit
 from ...scene.kits.faces import CELL_COLORS, COLORS, selected_faces
-from ...scene.kits.families import FAMILIES
+from ...scene.kits.kinds import KIT_KINDS
 from ...scene.kits.parts import VARIANT
 from ...scene.store.kits import role_of
 from ...scene.store.schema import field
@@ -23,7 +23,7 @@ COLOR_ITEMS = [
 
 @cache  # Blender keeps no reference to the items' strings.
 def _items_for(kind: str) -> list[tuple[str, str, str]]:
-    return [(name, name, piece.group) for name, piece in FAMILIES[kind].pieces().items()]
+    return [(name, name, piece.group) for name, piece in KIT_KINDS[kind].pieces().items()]
 
 
 def _piece_items(_operator: object, context: bpy.types.Context) -> list[tuple[str, str, str]]:

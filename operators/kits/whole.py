@@ -9,10 +9,11 @@ from ...scene.kits import Kit
 from ...scene.kits.api import users_of
 from ...scene.kits.placing import footprint
 from ...scene.store.schema import hidden
-from ..building.aim import current_building, visible_buildings
-from ..building.tool import take_up
-from ..building.welcome import frame
+from ...scene.world.visible import visible_buildings
+from ..building.current import current_building
+from ..building.tool import activate_build_tool
 from ..common.base import Operator
+from ..common.framing import frame
 from .base import KitOperator, current_kit, leave_edit_mode, show_piece, show_whole
 
 
@@ -106,7 +107,7 @@ class STONEWRIGHT_OT_back_to_town(Operator):
         radius = float(np.linalg.norm(ground - center, axis=1).max()) + building.cell_size
         height = building.cell_size * max((cell[-1] for cell in building.cells), default=0)
         frame(context, Vector(center) + Vector((0, 0, height / 3)), radius + height / 2)
-        take_up(context, building)
+        activate_build_tool(context, building)
 
 
 class STONEWRIGHT_OT_use_built_in_kit(Operator):

@@ -11,8 +11,8 @@ from ...scene.terrain import Terrain
 from ...scene.world.landscapes import add_terrain
 from ...scene.world.placement import place
 from ...scene.world.visible import visible_buildings
-from ..building import welcome
 from ..building.tool import dress_view
+from ..common import framing
 from ..common.base import Operator, Result, select_only
 from .base import TerrainOperator
 
@@ -38,13 +38,13 @@ class _NewTerrainOperator(Operator):
         terrain.object.select_set(False)  # Blender would outline every tree in orange.
         if context.area is None or context.area.type != "VIEW_3D":
             return
-        welcome.hide_default_cube(context)
+        framing.hide_default_cube(context)
         if not self.properties.is_property_set("look"):
             self.look = not bpy.data.filepath  # A saved file may have lighting of its own.
         if self.look and not has_look(context.scene):
             apply_look(context.scene)
         if not self.options.is_repeat:
-            welcome.frame(context, terrain.object.location, 0.6 * terrain.size)
+            framing.frame(context, terrain.object.location, 0.6 * terrain.size)
             dress_view(context.space_data, terrain.size / 2, _VIEW_UNIT * terrain.size)
 
 

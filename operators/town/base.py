@@ -8,8 +8,9 @@ from ...scene.outlines.reading import Source
 from ...scene.store.schema import field
 from ...scene.town.api import Town
 from ...scene.world.towns import add_town
-from ..building import preview, welcome
-from ..building.tool import take_up
+from ..building import preview
+from ..building.tool import activate_build_tool
+from ..common import framing
 from ..common.base import Operator, select_only
 from ..common.viewport import in_viewport
 
@@ -62,7 +63,7 @@ class NewTownOperator(Operator):
         )
         select_only(context, town.object)
         if in_viewport(context):
-            if welcome.hide_default_cube(context):
+            if framing.hide_default_cube(context):
                 self.report({"INFO"}, "The default cube is hidden. Show it again in the Outliner.")
             if not self.options.is_repeat:
                 _show(context, town)
@@ -73,7 +74,7 @@ def _show(context: bpy.types.Context, town: Town) -> None:
     """Frame a new town, play the making of its grid, and take up the Build tool."""
     grid, center = town.grid, town.object.location
     shore = (center + Vector(xy).to_3d() for xy in grid.vertices[grid.outer])
-    if not welcome.is_well_framed(context, shore):
-        welcome.frame(context, center, float(lengths(grid.vertices).max()))
+    if not framing.is_well_framed(context, shore):
+        framing.frame(context, center, float(lengths(grid.vertices).max()))
     preview.play(town)
-    take_up(context, town)
+    activate_build_tool(context, town)

@@ -10,7 +10,7 @@ from ...geometry.grid import Outline
 from ...geometry.outlines.drawn import DrawnOutline, Point
 from ...scene.store.schema import Items, Schema, field
 from ...shaders.overlay import ui_scale
-from ..building import welcome
+from ..common import framing
 from ..common.base import Result
 from ..common.modal import Hint
 from ..common.pen import ENTER, SNAP, PenOperator
@@ -64,7 +64,7 @@ class STONEWRIGHT_OT_draw_outline(PenOperator, NewTownOperator):
         self._drawn = DrawnOutline()
         self._mouse = mouse_position(context, event) if self.start_here else None
         first = self._ground(context)
-        welcome.make_room(context, ROOM * self.edge_length, first and Vector(first).to_3d())
+        framing.make_room(context, ROOM * self.edge_length, first and Vector(first).to_3d())
         if first:
             self._drawn.path.append(first)
         self.show_hints(context, HINTS)

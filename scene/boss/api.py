@@ -9,10 +9,10 @@ import numpy as np
 
 from ...geometry.boss import moves, presets
 from ...geometry.core.errors import StonewrightError
-from ...shaders.golem import paint
 from ..carve import Cut
 from ..carve.checks import check_target
 from ..common import arguments
+from ..common.materials import golem_material
 from ..common.meshes import make_single_user
 from ..store.boss import KIND, BossSettings, is_boss
 from ..store.kits import role_of
@@ -69,7 +69,7 @@ class Boss(StateMachineEditor):
         boss = cls.create(golem.build(str(name)), parts=golem.PARTS)
         boss.rig.location = location
         settings, actions = boss.settings, golem.actions(boss.rig)
-        settings.interior = paint("Heartstone")
+        settings.interior = golem_material("Heartstone")
         state_machine.write_preset(settings, presets.GOLEM, actions)
         for move, (part, _) in moves.ATTACKS.items():
             boss.add_attack(actions[move], part=part, is_last_resort=part == "torso")
@@ -152,7 +152,7 @@ class Boss(StateMachineEditor):
         """Let the debris drop onto whatever ground lies under it."""
         if not (stones := self.debris):
             return
-        obj, (feet, height) = self.object, health.stance_of(self.object)
+        obj, (feet, height) = self.object, health.feet_and_height(self.object)
         world = world_around(np.array([stone.location for stone in stones]), height, feet[2])
         simulation = DebrisSimulation(obj, debris.debris_of(obj), world, place)
         for stone in stones:

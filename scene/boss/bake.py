@@ -54,7 +54,7 @@ def _bake_debris(obj: bpy.types.Object, collection: bpy.types.Collection, first:
     for event in settings.events:
         events[event.frame].append(event)
     places = np.array([event.matrix.translation for event in settings.events])
-    world = world_around(places, health.stance_of(obj)[1], settings.floor)
+    world = world_around(places, health.feet_and_height(obj)[1], settings.floor)
 
     def key(each: Any, matrix: Matrix, is_new: bool) -> None:
         if each not in keys:

@@ -39,7 +39,7 @@ class Fight:
         self._recorder.check_frame(self.frame + 1)
         resetting.save_original(obj, place=True)
         bpy.context.scene.frame_set(self.frame)
-        feet, height = health.stance_of(obj)
+        feet, height = health.feet_and_height(obj)
         world = world_around(np.array([feet]), height, settings.floor, is_arena=True)
         start = world.ground.below(feet, height / 3)[0]
         self.duel = Duel(start, heading_of(obj), world, settings.hits)

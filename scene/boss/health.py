@@ -101,7 +101,7 @@ def record_loss(obj: Any, left: float, losses: Floats, *, severs: bool) -> None:
         part.is_lost |= part.health <= WORN_AWAY or (severs and part.health <= SEVERED * had)
 
 
-def stance_of(obj: bpy.types.Object) -> tuple[Vector, float]:
+def feet_and_height(obj: bpy.types.Object) -> tuple[Vector, float]:
     """The point under the whole boss's middle, and its height, in the world."""
     low, high = np.reshape(BossSettings.of(obj).box, (2, 3))
     matrix = world_matrix(obj)

@@ -168,7 +168,7 @@ class FightRecorder:
 
     def _throw(self, pieces: list[Any], frame: int, direction: Vector) -> None:
         """Throw pieces along the blow, away from the boss, and up."""
-        (feet, height), random = health.stance_of(self._obj), Random(self._settings.hits)
+        (feet, height), random = health.feet_and_height(self._obj), Random(self._settings.hits)
         for piece in pieces:
             away = (piece.location - feet).to_2d().normalized().to_3d() * SCATTER
             velocity = (direction * KNOCK + away * random.uniform(0.5, 1.1) + UP * TOSS) * height
@@ -179,7 +179,7 @@ class FightRecorder:
 
     def _burst(self, frame: int, point: Vector, away: Vector, size: float) -> None:
         obj = self._obj
-        feet, height = health.stance_of(obj)
+        feet, height = health.feet_and_height(obj)
         chip, dust = min(size, MAX_CHIP * height), min(size + 0.03 * height, MAX_DUST * height)
         matrix = Matrix.Translation(point)
         self._record(frame, matrix, velocity=away, chip_size=chip, dust_size=dust)

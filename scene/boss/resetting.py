@@ -20,7 +20,7 @@ def save_original(obj: bpy.types.Object, mesh: Any = None, *, place: bool = Fals
         settings.whole, mesh.name = mesh, f"{obj.name} Whole"
     if not len(settings.bones_before):
         settings.bones_before = _matrices(rig.pose.bones if rig and rig.pose.bones else [obj])
-        settings.floor = health.stance_of(obj)[0][2]
+        settings.floor = health.feet_and_height(obj)[0][2]
     if place and not len(settings.places_before):
         settings.places_before = _matrices([obj, animated_object(obj)])
 

@@ -9,8 +9,7 @@ import numpy as np
 from ...geometry.boss import figures
 from ...geometry.carve import shapes
 from ...geometry.core.arrays import Floats
-from ...shaders.golem import paint
-from ...shaders.marble import marble
+from ..common.materials import golem_material, marble
 from ..common.meshes import write_attribute
 from ..store.boss import BossSettings
 
@@ -44,7 +43,7 @@ def color_stones(mesh: bpy.types.Mesh, stones: list[figures.Stone], stone_of_fac
     names = [name for name in figures.COLORS if any(stone.color == name for stone in stones)]
     mesh.materials.clear()
     for name in names:
-        mesh.materials.append(paint(name))
+        mesh.materials.append(golem_material(name))
     slots = np.array([names.index(stone.color) for stone in stones])
     write_attribute(mesh, "material_index", "INT", "FACE", slots[stone_of_face])
     mesh.attributes.remove(mesh.attributes[STONE])
@@ -58,7 +57,7 @@ def mason_mesh() -> Any:
 
 def dust_mesh() -> Any:
     mesh = hulls("Dust", [shapes.fibonacci_sphere(32) * radius + place for place, radius in LOBES])
-    mesh.materials.append(paint("Dust"))
+    mesh.materials.append(golem_material("Dust"))
     mesh.shade_smooth()
     return mesh
 

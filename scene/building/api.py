@@ -20,7 +20,7 @@ from ...geometry.core.errors import StonewrightError
 from ...geometry.core.palette import WALL_ROLES, Color
 from ..common import arguments
 from ..common.model_meshes import write_model
-from ..kits import Kit, give_kit, kit_of
+from ..kits import Kit, kit_of, set_kit
 from ..store.root import RootSettings
 from ..store.wrapper import Root, kind_of, link_to_scene
 from . import timelapse
@@ -72,7 +72,7 @@ class Building(Root, ABC):
     @kit.setter
     def kit(self, kit: Kit | bpy.types.Collection | None) -> None:
         self._require_editable()
-        give_kit(self.settings, kit)
+        set_kit(self.settings, kit)
 
     @property
     @abstractmethod

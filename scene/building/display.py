@@ -112,7 +112,7 @@ class Display(ABC):
         self._remove(stale)
         for key, (fingerprint, built) in fresh.items():
             self._write(key, fingerprint, built)
-        chunks.seal(self._state_key(state))
+        chunks.record_state(self._state_key(state))
         if not is_local:
             self.kit.warn()
 

@@ -46,7 +46,7 @@ def show(building: Building, rings: Sequence[Ring]) -> None:
             chunk.modifiers.remove(modifier)
 
 
-def calm() -> None:
+def remove_all() -> None:
     """Take the rings off every chunk in the file, with those that undo or a copy brought along."""
     for obj in bpy.data.objects:
         modifier = obj.modifiers.get(MODIFIER)

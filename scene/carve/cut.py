@@ -18,7 +18,8 @@ from ...geometry.carve.solid import Solid
 from ...geometry.core.arrays import Floats, lengths, transformed
 from ...geometry.core.errors import StonewrightError, StonewrightWarning
 from ...geometry.core.mesh import Attribute, Mesh
-from ...shaders.marble import GRAIN_OFFSET, find_marble, marble
+from ...shaders.marble import GRAIN_OFFSET
+from ..common.materials import find_marble, marble
 from ..common.meshes import make_single_user
 from .cache import keep_solid, take_solid
 from .checks import check_target

@@ -111,7 +111,7 @@ class Chunks:
         if objects:
             bpy.data.batch_remove([*objects, *(obj.data for obj in objects if obj.data.users == 1)])
 
-    def seal(self, state: str) -> None:
+    def record_state(self, state: str) -> None:
         """Record which state of the root the chunks now show."""
         self._collection[_STATE], self._collection[_COUNT] = state, len(self._objects)
 

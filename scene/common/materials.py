@@ -1,4 +1,4 @@
-"""A root's own palette image and the materials that read it."""
+"""Making Stonewright's materials: those that read a root's palette, and those a file shares."""
 
 import warnings
 from collections.abc import Callable, Mapping, Sequence
@@ -12,8 +12,15 @@ from ...geometry.core import palette
 from ...geometry.core.errors import StonewrightWarning
 from ...geometry.core.patterns import Patterns
 from ...geometry.styles.harbor.patterns import PATTERNS
-from ...shaders import masonry, water
-from ..store.materials import MaterialKind, MaterialMark, StoredPalette, material_kind
+from ...shaders import golem, masonry, water
+from ...shaders.marble import WHITE, build_marble
+from ..store.materials import (
+    MaterialKind,
+    MaterialMark,
+    StoredPalette,
+    find_material,
+    material_kind,
+)
 from ..store.migrations import FORMAT_VERSION, require_readable
 from .compat import node_tree_of
 
@@ -125,14 +132,41 @@ def new_material(
     unit: float = 0.0,
 ) -> bpy.types.Material:
     """A material with its `MaterialMark`, whose fields the last four arguments fill."""
-    material: Any = bpy.data.materials.new(name)
-    build(tree := node_tree_of(material))
+    material: Any = _new_marked(name, build, kind, key)
     material.roughness = 0.9
     # The faint self-light is no light source; sampling it would only add noise.
     material.cycles.emission_sampling = "NONE"
-    mark = MaterialMark.of(material)
-    mark.format_version, mark.kind, mark.key, mark.unit = FORMAT_VERSION, kind, key, unit
-    mark.number_node = next((node.name for node in tree.nodes if node.type == "VALUE"), "")
+    mark, nodes = MaterialMark.of(material), material.node_tree.nodes
+    mark.unit, mark.number_node = unit, next((n.name for n in nodes if n.type == "VALUE"), "")
     if patterns:
         mark.patterns.write(patterns)
+    return material
+
+
+def find_marble() -> bpy.types.Material | None:
+    return find_material(MaterialKind.MARBLE)
+
+
+def marble() -> bpy.types.Material:
+    """The file's marble, made if there is none yet."""
+    if not (material := find_marble()):
+        material = _new_marked("Marble", build_marble, MaterialKind.MARBLE)
+        material.diffuse_color = WHITE
+    return material
+
+
+def golem_material(name: str) -> bpy.types.Material:
+    """The file's material for one of the golem's colors, made if there is none yet."""
+    if not (material := find_material(MaterialKind.GOLEM, name)):
+        build = partial(golem.build_golem, name=name)
+        material = _new_marked(f"Golem {name}", build, MaterialKind.GOLEM, name)
+        material.diffuse_color, material.roughness = golem.color_of(name), golem.ROUGHNESS
+    return material
+
+
+def _new_marked(name: str, build: BuildNodes, kind: str, key: str = "") -> bpy.types.Material:
+    material = bpy.data.materials.new(name)
+    build(node_tree_of(material))
+    mark = MaterialMark.of(material)
+    mark.format_version, mark.kind, mark.key = FORMAT_VERSION, kind, key
     return material

@@ -10,21 +10,21 @@ import numpy as np
 
 from ...geometry.core.arrays import Floats
 from ...geometry.core.errors import StonewrightError
-from ...geometry.core.solids import Triangles
+from ...geometry.core.mesh import Mesh
 from ..boss import Boss
-from ..boss.settings import boss_settings
 from ..carve.transforms import world_matrix
 from ..common import arguments
 from ..ruins.api import WATER_MARK, is_ruin
+from ..store.boss import BossSettings
 from ..store.migrations import require_readable
 from ..store.root import RootSettings
 from ..store.wrapper import Root, kind_of, require_registered
 from . import motion, printing
 from .copies import ObjectCopier
 from .files import atomic_write, destination
-from .options import ANIMATED, GLTF, PALETTE, VERTEX, Options
+from .options import ANIMATED, GLTF, PALETTE, VERTEX, ExportOptions
+from .scratch import ScratchData
 from .sources import WITH_SURFACE
-from .stage import Stage
 from .writers import write
 
 MIN_PRINT, MAX_PRINT = 0.01, 100_000.0
@@ -62,7 +62,7 @@ def export(
     require_registered()
     target, sources = destination(path), _sources(objects)
     suffix = target.suffix.lower()
-    options = Options(
+    options = ExportOptions(
         format=suffix,
         colors=(VERTEX if suffix in GLTF else PALETTE) if colors is None else colors,
         details=None if details is None else bool(details),
@@ -76,18 +76,18 @@ def export(
     )
     if suffix == ".stl" or not water:
         sources = [obj for obj in sources if WATER_MARK not in obj] or sources
-    with atomic_write(target) as (draft, written), Stage(draft) as stage:
+    with atomic_write(target) as (draft, written), ScratchData(draft) as scratch:
         shift = np.eye(4)
         if options.center:
             shift[:3, 3] = -np.array(_origin(sources[0]))
-        (_stage_print if suffix == ".stl" else _stage_scene)(sources, shift, stage, options)
-        if not stage.collection.objects:
+        (_copy_print if suffix == ".stl" else _copy_scene)(sources, shift, scratch, options)
+        if not scratch.collection.objects:
             names = ", ".join(f'"{source.name}"' for source in sources[:3])
             raise StonewrightError(
                 f"{_NOTHING}: no faces in {names}. Build something first, or choose other objects."
             )
-        with stage.requested_names():
-            write(stage.collection, draft, options)
+        with scratch.requested_names():
+            write(scratch.collection, draft, options)
     return written
 
 
@@ -97,7 +97,7 @@ def is_exportable(obj: Any) -> bool:
 
 def baked_fight(obj: Any) -> bpy.types.Collection | None:
     """The collection that stands in for a boss; None for anything else."""
-    bake = kind_of(obj) == Boss.KIND and boss_settings(obj).bake
+    bake = kind_of(obj) == Boss.KIND and BossSettings.of(obj).bake
     return bake if bake and not bake.hide_render else None
 
 
@@ -142,23 +142,27 @@ def _shown_by(obj: Any) -> list[Any]:
     return [obj, *(child for child in children if WATER_MARK in child)]
 
 
-def _stage_scene(sources: list[Any], shift: Floats, stage: Stage, options: Options) -> None:
+def _copy_scene(
+    sources: list[Any], shift: Floats, scratch: ScratchData, options: ExportOptions
+) -> None:
     motions = motion.record(sources, from_zero=options.format in GLTF) if options.animation else {}
-    copier = ObjectCopier(stage, options, shift)
+    copier = ObjectCopier(scratch, options, shift)
     # Movers first: glTF's exporter renumbers the nodes after an instance, but not their animation.
     for source in sorted(sources, key=lambda obj: obj not in motions):
         if source.type != "CAMERA" or options.format in ANIMATED:
             copier.add(source, motions.get(source))
 
 
-def _stage_print(sources: list[Any], shift: Floats, stage: Stage, options: Options) -> None:
+def _copy_print(
+    sources: list[Any], shift: Floats, scratch: ScratchData, options: ExportOptions
+) -> None:
     solids = [
         solid.moved(shift @ world_matrix(source))
         for source in sources
         if not (source.type == "CAMERA" or motion.is_keyed_hidden(source))
-        and (solid := printing.solid_of(source, stage, options))
+        and (solid := printing.solid_of(source, scratch, options))
     ]
     if solids:
-        points, triangles = Triangles.join(solids)
-        scale = options.size / np.ptp(points, axis=0).max() if options.size else 1
-        printing.new_object("Print", Triangles(points * scale, triangles), stage)
+        joined = Mesh.join(solids)
+        scale = options.size / np.ptp(joined.points, axis=0).max() if options.size else 1
+        printing.new_object("Print", joined.at(joined.points * scale), scratch)

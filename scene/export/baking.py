@@ -8,7 +8,7 @@ import numpy as np
 from ...geometry.core.arrays import Floats
 from ...geometry.core.errors import StonewrightError
 from ..common.meshes import read_attribute, read_vectors, write_attribute
-from .stage import Stage
+from .scratch import ScratchData
 
 MOST_PIXELS = 2048
 _PIXELS_A_QUAD = 8
@@ -31,17 +31,17 @@ def is_procedural(material: Any) -> bool:
     return bool(kinds & _GENERATORS) and "TEX_IMAGE" not in kinds
 
 
-def bake_ground(mesh: Any, stage: Stage) -> bpy.types.Image:
+def bake_ground(mesh: Any, scratch: ScratchData) -> bpy.types.Image:
     """An image of a mesh's ground material. The mesh's UV map is changed to fit it."""
     uvs, (width, height) = _unwrapped(mesh)
-    image = stage.own(bpy.data.images.new("Ground", width, height))
-    flat = stage.own(mesh.copy())
+    image = scratch.own(bpy.data.images.new("Ground", width, height))
+    flat = scratch.own(mesh.copy())
     write_attribute(flat, _PLAN, "FLOAT2", "CORNER", uvs)
     flat.uv_layers.active = flat.uv_layers[_PLAN]
-    flat.materials[0] = _emitting(stage.own(mesh.materials[0].copy()), image)
-    _bake(stage.own(bpy.data.objects.new("Ground", flat)), stage)
+    flat.materials[0] = _emitting(scratch.own(mesh.materials[0].copy()), image)
+    _bake(scratch.own(bpy.data.objects.new("Ground", flat)), scratch)
     write_attribute(mesh, mesh.uv_layers[0].name, "FLOAT2", "CORNER", uvs)
-    return stage.save_image(image, "ground", "JPEG")
+    return scratch.save_image(image, "ground", "JPEG")
 
 
 def _unwrapped(mesh: Any) -> tuple[Floats, list[int]]:
@@ -87,8 +87,8 @@ def _emitting(material: Any, image: bpy.types.Image) -> bpy.types.Material:
     return material
 
 
-def _bake(obj: bpy.types.Object, stage: Stage) -> None:
-    scene: Any = stage.own(bpy.data.scenes.new("Bake"))
+def _bake(obj: bpy.types.Object, scratch: ScratchData) -> None:
+    scene: Any = scratch.own(bpy.data.scenes.new("Bake"))
     try:
         scene.render.engine = "CYCLES"
     except TypeError:

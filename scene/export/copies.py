@@ -19,9 +19,9 @@ from ..terrain import is_terrain
 from . import motion
 from .materials import ExportMaterials
 from .motion import RecordedMotion
-from .options import Options
+from .options import ExportOptions
+from .scratch import ScratchData
 from .sources import MeshPart, building_mesh, is_plain, new_mesh, parts_of, rest_mesh
-from .stage import Stage
 
 COLLISION_SUFFIX = "-colonly"  # which Godot turns into a static body
 _SMALL_FACES = 64  # Copies of a mesh as small as a tuft are cheaper merged than as objects.
@@ -31,9 +31,9 @@ _SHEAR_SLACK = 1e-5
 class ObjectCopier:
     """Makes one copy of each object, with its name and its origin."""
 
-    def __init__(self, stage: Stage, options: Options, shift: Floats) -> None:
-        self._stage, self._options, self._shift = stage, options, shift
-        self._materials = ExportMaterials(stage, options)
+    def __init__(self, scratch: ScratchData, options: ExportOptions, shift: Floats) -> None:
+        self._scratch, self._options, self._shift = scratch, options, shift
+        self._materials = ExportMaterials(scratch, options)
         self._shared: dict[Any, Any] = {}  # the copy of each mesh that several objects may show
 
     def add(self, source: Any, recorded: RecordedMotion | None) -> None:
@@ -41,21 +41,21 @@ class ObjectCopier:
             self._add_skinned(source, recorded)
         elif recorded:
             if root := self._add(source, np.eye(4), moves=True):
-                motion.write(root, recorded, self._shift, self._stage)
+                motion.write(root, recorded, self._shift, self._scratch)
         elif not motion.is_keyed_hidden(source):
             self._add(source, self._shift @ world_matrix(source))
 
     def _add_skinned(self, source: Any, recorded: RecordedMotion) -> None:
-        mesh = rest_mesh(source, self._stage)
+        mesh = rest_mesh(source, self._scratch)
         if mesh.polygons:
             self._materials.replace(mesh)
             _transform(mesh, np.linalg.solve(world_matrix(rig_of(source)), world_matrix(source)))
             root = self._root(source, mesh, Matrix())
-            motion.write_skinned(root, source, recorded, self._shift, self._stage)
+            motion.write_skinned(root, source, recorded, self._shift, self._scratch)
 
     def _add(self, source: Any, world: Floats, *, moves: bool = False) -> Any:
         """Gives the copy, or None if the object shows nothing."""
-        stage, options = self._stage, self._options
+        scratch, options = self._scratch, self._options
         placement, shear = _without_shear(world)
         if source.type == "CAMERA":
             location, rotation, _ = placement.decompose()
@@ -65,10 +65,10 @@ class ObjectCopier:
         if can_share and key in self._shared:
             return self._root(source, self._shared[key], placement)
         most_faces = (np.inf if moves else 0) if options.instances else _SMALL_FACES
-        parts = [_merged(part, most_faces, stage) for part in parts_of(source, stage, options)]
+        parts = [_merged(part, most_faces, scratch) for part in parts_of(source, scratch, options)]
         if not parts:
             return None
-        solids = _collision_meshes(source, parts, stage) if options.collision else []
+        solids = _collision_meshes(source, parts, scratch) if options.collision else []
         for part in parts:
             self._materials.replace(part.mesh)
         for part in solids:
@@ -77,28 +77,28 @@ class ObjectCopier:
         root = self._root(source, body and body.mesh, placement)
         for part in (*parts, *solids):
             name, places = f"{source.name} {part.name}".strip(), shear @ part.places
-            stage.request_name(part.mesh, name)
+            scratch.request_name(part.mesh, name)
             if len(places) == 1 and not part.is_scattered:
                 _transform(part.mesh, places[0])
                 places = np.eye(4)[None]
             if part is not body:
-                _add_copies(name, part.mesh, places, root, stage)
+                _add_copies(name, part.mesh, places, root, scratch)
         if can_share:
             self._shared[key] = root.data
         return root
 
     def _root(self, source: Any, data: Any, placement: Matrix) -> Any:
-        root = self._stage.add(source.name, data)
+        root = self._scratch.add(source.name, data)
         root.matrix_basis = placement
-        self._stage.request_name(root, source.name)
+        self._scratch.request_name(root, source.name)
         return root
 
 
-def _add_copies(name: str, mesh: Any, places: Floats, root: Any, stage: Stage) -> None:
+def _add_copies(name: str, mesh: Any, places: Floats, root: Any, scratch: ScratchData) -> None:
     """Add an object for each place. Several go under an empty, which glTF can instance."""
-    parent = root if len(places) == 1 else stage.add(name, None, root)
+    parent = root if len(places) == 1 else scratch.add(name, None, root)
     for index, place in enumerate(places.tolist()):
-        copy = stage.add(name if parent == root else f"{name} {index + 1}", mesh, parent)
+        copy = scratch.add(name if parent == root else f"{name} {index + 1}", mesh, parent)
         copy.matrix_basis = Matrix(place)
 
 
@@ -117,7 +117,7 @@ def _without_shear(world: Floats) -> tuple[Matrix, Floats]:
     return placement, shear if is_sheared else np.eye(4)
 
 
-def _merged(part: MeshPart, most_faces: float, stage: Stage) -> MeshPart:
+def _merged(part: MeshPart, most_faces: float, scratch: ScratchData) -> MeshPart:
     """The copies of a small enough part as one mesh."""
     count = len(part.places)
     if count == 1 or len(part.mesh.polygons) > most_faces:
@@ -130,16 +130,16 @@ def _merged(part: MeshPart, most_faces: float, stage: Stage) -> MeshPart:
     merged = copies.at(points).with_attributes(
         {NORMALS: Attribute("CORNER", "FLOAT_VECTOR", normals)}
     )
-    return MeshPart(part.name, new_mesh(stage, merged, list(part.mesh.materials)))
+    return MeshPart(part.name, new_mesh(scratch, merged, list(part.mesh.materials)))
 
 
-def _collision_meshes(source: Any, parts: list[MeshPart], stage: Stage) -> list[MeshPart]:
+def _collision_meshes(source: Any, parts: list[MeshPart], scratch: ScratchData) -> list[MeshPart]:
     """A building's bare shell, a terrain's ground and road, and anything else as it is."""
     if is_building(source):
-        solids = [MeshPart("", building_mesh(building_of(source), stage, details=False))]
+        solids = [MeshPart("", building_mesh(building_of(source), scratch, details=False))]
     else:
         wanted = ("", "Road") if is_terrain(source) else ("",)
-        solids = [replace(p, mesh=stage.own(p.mesh.copy())) for p in parts if p.name in wanted]
+        solids = [replace(p, mesh=scratch.own(p.mesh.copy())) for p in parts if p.name in wanted]
     for part in solids:
         part.name = f"{part.name} Collision{COLLISION_SUFFIX}".strip()
         _strip(part.mesh)

@@ -17,9 +17,9 @@ from ..common.meshes import read_attribute, read_vectors, write_attribute
 from ..common.model_meshes import UV_MAP, read_model, set_materials
 from ..store.materials import MaterialKind, material_kind
 from . import baking, patterns
-from .options import GLTF, VERTEX, Options
+from .options import GLTF, VERTEX, ExportOptions
 from .palette_materials import PaletteMaterial, is_glossy, read_palette_material, texels
-from .stage import Stage
+from .scratch import ScratchData
 
 PAINT = "Paint"  # the color attribute
 
@@ -31,8 +31,8 @@ _SWATCH = 8  # pixels, so that neither filtering nor compression mixes two paint
 class ExportMaterials:
     """The materials of one export, each made once."""
 
-    def __init__(self, stage: Stage, options: Options) -> None:
-        self._stage = stage
+    def __init__(self, scratch: ScratchData, options: ExportOptions) -> None:
+        self._scratch = scratch
         self._by_vertex, self._is_gltf = options.colors == VERTEX, options.format in GLTF
         # Only glTF multiplies a texture by vertex colors.
         self._has_patterns = self._by_vertex and self._is_gltf
@@ -118,7 +118,7 @@ class ExportMaterials:
         if original is None:
             return None
         if material_kind(original) == MaterialKind.GROUND:
-            return self._material(original.name, image=baking.bake_ground(mesh, self._stage))
+            return self._material(original.name, image=baking.bake_ground(mesh, self._scratch))
         if baking.is_procedural(original):
             color = original.diffuse_color[:3]
             return self._material(original.name, color, roughness=original.roughness)
@@ -133,23 +133,23 @@ class ExportMaterials:
             return [n for n in textures if n.image.packed_file or n.image.source == "GENERATED"]
 
         if packed(original) and original not in self._made:
-            material = self._made[original] = self._stage.own(original.copy())
-            self._stage.request_name(material, original.name)
+            material = self._made[original] = self._scratch.own(original.copy())
+            self._scratch.request_name(material, original.name)
             for node in packed(material):
-                copy = self._stage.own(node.image.copy())
+                copy = self._scratch.own(node.image.copy())
                 copy.update()
                 copy.pixels[0]  # loads it
-                node.image = self._stage.save_image(copy, node.image.name)
+                node.image = self._scratch.save_image(copy, node.image.name)
         return self._made.get(original, original)
 
     def _image(self, name: str, colors: Floats) -> bpy.types.Image:
         key = colors.astype(np.float32).tobytes()
         if key not in self._made:
             height, width, _ = colors.shape
-            image: Any = self._stage.own(bpy.data.images.new(name, width, height))
+            image: Any = self._scratch.own(bpy.data.images.new(name, width, height))
             pixels = np.pad(colors, ((0, 0), (0, 0), (0, 1)), constant_values=1)
             image.pixels.foreach_set(pixels.astype(np.float32).ravel())
-            self._made[key] = self._stage.save_image(image, name)
+            self._made[key] = self._scratch.save_image(image, name)
         return self._made[key]
 
     def _material(
@@ -165,8 +165,8 @@ class ExportMaterials:
     ) -> bpy.types.Material:
         if (key := (name, color, image, glow)) in self._made:
             return self._made[key]
-        material: Any = self._stage.own(bpy.data.materials.new(name))
-        self._stage.request_name(material, name)
+        material: Any = self._scratch.own(bpy.data.materials.new(name))
+        self._scratch.request_name(material, name)
         self._made[key] = material
         with Tree(node_tree_of(material)) as tree:
             base: Any = (*color, 1.0)

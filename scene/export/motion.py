@@ -12,7 +12,7 @@ from ...geometry.core.arrays import Bools, Floats
 from ..boss.rig import ancestry, rig_of
 from ..building.display import progress_bar
 from ..common.keyframes import TOLERANCE, TRANSFORM_PATHS, assign_new_action, write_keys
-from .stage import Stage
+from .scratch import ScratchData
 
 _HIDDEN_SCALE = 1e-5  # a scale that nobody sees, but that can still be inverted
 
@@ -72,29 +72,29 @@ def record(objects: Sequence[Any], *, from_zero: bool) -> dict[Any, RecordedMoti
     return {obj: recorded for obj, recorded in motions.items() if not recorded.is_still}
 
 
-def write(obj: Any, recorded: RecordedMotion, shift: Floats, stage: Stage) -> None:
+def write(obj: Any, recorded: RecordedMotion, shift: Floats, scratch: ScratchData) -> None:
     """Key an object. An engine cannot key visibility, so what is hidden is scaled to nothing."""
     matrices, shown = recorded.filled(recorded.matrices)
-    _key(obj, obj, shift @ matrices, shown, recorded.keyed, stage)
+    _key(obj, obj, shift @ matrices, shown, recorded.keyed, scratch)
 
 
 def write_skinned(
-    obj: Any, source: Any, recorded: RecordedMotion, shift: Floats, stage: Stage
+    obj: Any, source: Any, recorded: RecordedMotion, shift: Floats, scratch: ScratchData
 ) -> None:
     """Give a mesh at rest a plain copy of its source's rig. An engine moves only the bones."""
     rig = rig_of(source)
-    skeleton = stage.own(rig.data.copy())
+    skeleton = scratch.own(rig.data.copy())
     for bone in skeleton.bones:
         bone.inherit_scale, bone.use_inherit_rotation, bone.use_local_location = "FULL", True, True
     skeleton.pose_position = "POSE"
-    copy = stage.add(rig.name, skeleton)
-    stage.request_name(copy, rig.name)
+    copy = scratch.add(rig.name, skeleton)
+    scratch.request_name(copy, rig.name)
     obj.parent, obj.modifiers.new("Armature", "ARMATURE").object = copy, copy
     bpy.context.view_layer.update()  # which makes the pose
 
     matrices, shown = recorded.filled(recorded.matrices)
     poses, always = recorded.filled(recorded.poses)[0], np.ones_like(shown)
-    _key(copy, copy, shift @ matrices, always, recorded.keyed, stage)
+    _key(copy, copy, shift @ matrices, always, recorded.keyed, scratch)
     names = [bone.name for bone in rig.pose.bones]
     for bone in copy.pose.bones:
         rest = np.array(bone.bone.matrix_local)
@@ -102,7 +102,7 @@ def write_skinned(
             parent = poses[:, names.index(bone.parent.name)]
             rest = parent @ np.array(bone.parent.bone.matrix_local.inverted()) @ rest
         local = np.linalg.pinv(rest) @ poses[:, names.index(bone.name)]
-        _key(copy, bone, local, always if bone.parent else shown, recorded.keyed, stage)
+        _key(copy, bone, local, always if bone.parent else shown, recorded.keyed, scratch)
 
 
 def _can_move(obj: Any) -> bool:
@@ -118,7 +118,9 @@ def _add_frame(obj: Any, frame: int, recorded: RecordedMotion) -> None:
         recorded.poses.append(np.array([bone.matrix for bone in rig.pose.bones]))
 
 
-def _key(obj: Any, target: Any, matrices: Floats, shown: Bools, span: range, stage: Stage) -> None:
+def _key(
+    obj: Any, target: Any, matrices: Floats, shown: Bools, span: range, scratch: ScratchData
+) -> None:
     """Key (frames, 4, 4) matrices on `target`, which is the object or one of its bones."""
     poses = [Matrix(matrix).decompose() for matrix in matrices.tolist()]
     locations, rotations, scales = (np.array(values) for values in zip(*poses, strict=True))
@@ -127,7 +129,7 @@ def _key(obj: Any, target: Any, matrices: Floats, shown: Bools, span: range, sta
     scales[~shown] = _HIDDEN_SCALE
     target.rotation_mode = "QUATERNION"
     if not obj.animation_data:
-        stage.own(assign_new_action(obj, obj.name))
+        scratch.own(assign_new_action(obj, obj.name))
     for name, values in zip(TRANSFORM_PATHS, (locations, rotations, scales), strict=True):
         setattr(target, name, values[0].tolist())
         changes = np.abs(np.diff(values, axis=0)).max(axis=1) > TOLERANCE

@@ -11,7 +11,7 @@ VERTEX, PALETTE = "vertex", "palette"
 
 
 @dataclass(frozen=True)
-class Options:
+class ExportOptions:
     """The arguments of `export`, which documents them."""
 
     format: str

@@ -13,16 +13,16 @@ from ...geometry.core.arrays import Floats
 from ...geometry.core.errors import StonewrightWarning
 from ...geometry.core.mesh import Mesh
 from ...geometry.core.sketch import disc
-from ...geometry.core.solids import Triangles, extruded, fan, spaced_apart
+from ...geometry.core.solids import extruded, fan, spaced_apart
 from ...geometry.core.triangles import areas_of
 from ...geometry.terrain import lattice
 from ..building.api import Building, building_of, is_building
 from ..common.meshes import read_triangulated, write_polygons
 from ..terrain import Terrain, is_terrain
 from ..town.api import Town
-from .options import Options
+from .options import ExportOptions
+from .scratch import ScratchData
 from .sources import building_mesh, parts_of
-from .stage import Stage
 
 # In cells. The plate is a town's water and a house's ground, and lies a hair off their own levels.
 _PLATE_MARGIN, _PLATE_BELOW, _PLATE_ABOVE = 0.7, 0.13, 0.013
@@ -33,32 +33,32 @@ _THINNEST = 1 / 40
 _TERRAIN_BASE = 0.02  # of its size
 
 
-def solid_of(obj: Any, stage: Stage, options: Options) -> Mesh | None:
+def solid_of(obj: Any, scratch: ScratchData, options: ExportOptions) -> Mesh | None:
     """An object's solid, in its own space. A mesh of the user's is left as it is."""
     if is_building(obj):
         building = building_of(obj)
-        return _building(building, stage, options) if building.cells else None
+        return _building(building, scratch, options) if building.cells else None
     if is_terrain(obj):
         return _terrain(Terrain(obj))
     meshes = [
         read_triangulated(part.mesh).moved(place)
-        for part in parts_of(obj, stage, options)
+        for part in parts_of(obj, scratch, options)
         for place in part.places
     ]
     return Mesh.join(meshes) if meshes else None
 
 
-def new_object(name: str, solid: Mesh | Triangles, stage: Stage) -> Any:
-    mesh = stage.own(bpy.data.meshes.new(name))
-    write_polygons(mesh, solid.points, solid.triangles.ravel(), np.full(len(solid.triangles), 3))
-    return stage.add(name, mesh)
+def new_object(name: str, solid: Mesh, scratch: ScratchData) -> Any:
+    mesh = scratch.own(bpy.data.meshes.new(name))
+    write_polygons(mesh, solid.points, solid.corners, solid.sizes)
+    return scratch.add(name, mesh)
 
 
-def _building(building: Building, stage: Stage, options: Options) -> Mesh:
+def _building(building: Building, scratch: ScratchData, options: ExportOptions) -> Mesh:
     # A house's bare shell is only its cubes, with no roof.
     details = not isinstance(building, Town) if options.details is None else options.details
     unit = building.cell_size
-    shell = read_triangulated(building_mesh(building, stage, details=False))
+    shell = read_triangulated(building_mesh(building, scratch, details=False))
     bodies = [
         body for body in solids.split_shells(shell) if solids.volume_of(body) > 0
     ]  # no cavity
@@ -72,11 +72,11 @@ def _building(building: Building, stage: Stage, options: Options) -> Mesh:
     if len(bodies) == 1 and not (details or options.base):
         return solids.with_distinct_points(bodies[0])
     if details:
-        whole = read_triangulated(building_mesh(building, stage, details=True))
+        whole = read_triangulated(building_mesh(building, scratch, details=True))
     bottom = min(0.0, float(shell.points[:, 2].min())) - _PLATE_BELOW * unit
     plate = _plate((whole if details else shell).points, bottom, unit)
     parts = [plate, *bodies, *_posts(building, bodies)]
-    fused = _remeshed([whole, *parts], voxel, unit, stage) if details else _united(parts, stage)
+    fused = _remeshed([whole, *parts], voxel, unit, scratch) if details else _united(parts, scratch)
     return solids.with_distinct_points(max(solids.split_shells(fused), key=solids.volume_of))
 
 
@@ -111,31 +111,31 @@ def _upright(plan: Floats, bottom: float, top: float) -> Mesh:
     return solid if solids.volume_of(solid) > 0 else extruded(rings[:, ::-1], fan(len(plan)))
 
 
-def _united(parts: list[Mesh], stage: Stage) -> Mesh:
-    first, *others = (new_object("Solid", solid, stage) for solid in parts)
+def _united(parts: list[Mesh], scratch: ScratchData) -> Mesh:
+    first, *others = (new_object("Solid", solid, scratch) for solid in parts)
     union = first.modifiers.new("Union", "BOOLEAN")
     union.operation, union.solver, union.operand_type = "UNION", "MANIFOLD", "COLLECTION"
-    union.collection = stage.own(bpy.data.collections.new("Solids"))
+    union.collection = scratch.own(bpy.data.collections.new("Solids"))
     for other in others:
         union.collection.objects.link(other)
-    return _result([first, *others], stage)
+    return _result([first, *others], scratch)
 
 
-def _remeshed(parts: list[Mesh], voxel: float, unit: float, stage: Stage) -> Mesh:
+def _remeshed(parts: list[Mesh], voxel: float, unit: float, scratch: ScratchData) -> Mesh:
     """The parts fused by voxels. Trim and props are not closed, so all get a thickness first."""
-    obj = new_object("Solid", Mesh.join(parts), stage)
+    obj = new_object("Solid", Mesh.join(parts), scratch)
     thicken = obj.modifiers.new("Thicken", "SOLIDIFY")
     thicken.thickness, thicken.offset = _THINNEST * unit, 0
     remesh = obj.modifiers.new("Fuse", "REMESH")
     remesh.mode, remesh.voxel_size = "VOXEL", voxel
-    return _result([obj], stage)
+    return _result([obj], scratch)
 
 
-def _result(objects: list[Any], stage: Stage) -> Mesh:
+def _result(objects: list[Any], scratch: ScratchData) -> Mesh:
     evaluated = objects[0].evaluated_get(bpy.context.evaluated_depsgraph_get())
     solid = read_triangulated(evaluated.data)
     for obj in objects:
-        stage.collection.objects.unlink(obj)
+        scratch.collection.objects.unlink(obj)
     return solid
 
 

@@ -17,8 +17,8 @@ from ..terrain import is_terrain
 from ..terrain.display import FOREST, GROUND, ROADSIDE
 from ..town.api import Town
 from ..town.display import TownDisplay, read_town_wobble
-from .options import Options
-from .stage import Stage
+from .options import ExportOptions
+from .scratch import ScratchData
 
 WITH_SURFACE = {"MESH", "CURVE", "SURFACE", "FONT", "META"}
 
@@ -31,16 +31,16 @@ class MeshPart:
     is_scattered: bool = False  # a tree or a prop, and not the thing itself
 
 
-def parts_of(obj: Any, stage: Stage, options: Options) -> list[MeshPart]:
+def parts_of(obj: Any, scratch: ScratchData, options: ExportOptions) -> list[MeshPart]:
     """An object's parts. Each mesh is the export's own, and has faces."""
     if is_building(obj):
-        parts = _building(building_of(obj), stage, options)
+        parts = _building(building_of(obj), scratch, options)
     elif is_terrain(obj):
-        parts = _terrain(obj, stage, options)
+        parts = _terrain(obj, scratch, options)
     elif is_plain(obj):
-        parts = [MeshPart("", _own_mesh(obj, stage))]
+        parts = [MeshPart("", _own_mesh(obj, scratch))]
     else:
-        parts = _evaluated(obj, stage)
+        parts = _evaluated(obj, scratch)
     return [part for part in parts if part.mesh.polygons]
 
 
@@ -49,100 +49,100 @@ def is_plain(obj: Any) -> bool:
     return obj.type == "MESH" and not (obj.modifiers or obj.is_instancer or obj.data.shape_keys)
 
 
-def rest_mesh(obj: Any, stage: Stage) -> bpy.types.Mesh:
+def rest_mesh(obj: Any, scratch: ScratchData) -> bpy.types.Mesh:
     """An object's mesh with its weights, and with every modifier but its armature applied."""
     if all(each.type == "ARMATURE" for each in obj.modifiers) and not obj.data.shape_keys:
-        return _own_mesh(obj, stage)
-    with _visible_copy(obj, stage) as copy:
+        return _own_mesh(obj, scratch)
+    with _visible_copy(obj, scratch) as copy:
         for modifier in [each for each in copy.modifiers if each.type == "ARMATURE"]:
             copy.modifiers.remove(modifier)
         depsgraph = bpy.context.evaluated_depsgraph_get()
         mesh = bpy.data.meshes.new_from_object(
             copy.evaluated_get(depsgraph), preserve_all_data_layers=True, depsgraph=depsgraph
         )
-    return stage.own(mesh)
+    return scratch.own(mesh)
 
 
-def building_mesh(building: Building, stage: Stage, *, details: bool) -> bpy.types.Mesh:
+def building_mesh(building: Building, scratch: ScratchData, *, details: bool) -> bpy.types.Mesh:
     obj: Any = building.to_mesh(details=details)
-    mesh = stage.own(obj.data)
+    mesh = scratch.own(obj.data)
     bpy.data.objects.remove(obj)
     return mesh
 
 
-def new_mesh(stage: Stage, model: Mesh, materials: Materials) -> bpy.types.Mesh:
-    mesh = stage.own(bpy.data.meshes.new("Export"))
+def new_mesh(scratch: ScratchData, model: Mesh, materials: Materials) -> bpy.types.Mesh:
+    mesh = scratch.own(bpy.data.meshes.new("Export"))
     write_model(mesh, model, materials)
     return mesh
 
 
-def _building(building: Building, stage: Stage, options: Options) -> list[MeshPart]:
+def _building(building: Building, scratch: ScratchData, options: ExportOptions) -> list[MeshPart]:
     details, is_town = options.details is not False, isinstance(building, Town)
     if not building.cells:
         return []
-    parts = [MeshPart("", building_mesh(building, stage, details=details))]
+    parts = [MeshPart("", building_mesh(building, scratch, details=details))]
     if is_town:
         display = TownDisplay(building.object, building.settings)
         # The wobble bends each prop in its own way.
         if details and options.instances and not read_town_wobble(building.settings):
-            parts = _town_with_props(display, building, stage)
+            parts = _town_with_props(display, building, scratch)
         for model, material in display.scenery() if options.water else ():
-            parts.append(MeshPart("Water", new_mesh(stage, model, [material])))
+            parts.append(MeshPart("Water", new_mesh(scratch, model, [material])))
     return parts
 
 
-def _town_with_props(display: TownDisplay, town: Building, stage: Stage) -> list[MeshPart]:
+def _town_with_props(display: TownDisplay, town: Building, scratch: ScratchData) -> list[MeshPart]:
     fixed, props = display.builder(town.settings.cell_table.read()).apart()
     materials = display.materials()
     return [
-        MeshPart("", new_mesh(stage, fixed, materials)),
+        MeshPart("", new_mesh(scratch, fixed, materials)),
         *(
-            MeshPart(name.title(), new_mesh(stage, model, materials), places, True)
+            MeshPart(name.title(), new_mesh(scratch, model, materials), places, True)
             for name, model, places in props
         ),
     ]
 
 
-def _terrain(root: Any, stage: Stage, options: Options) -> list[MeshPart]:
+def _terrain(root: Any, scratch: ScratchData, options: ExportOptions) -> list[MeshPart]:
     chunks, parts = Chunks(root), []
     for key in chunks:
         obj = chunks.part(key)
         if options.details is False and key in (FOREST, ROADSIDE):
             continue
         if key == FOREST:
-            parts += _evaluated(obj, stage)
+            parts += _evaluated(obj, scratch)
         else:
             name, place = "" if key == GROUND else key.title(), np.array(obj.matrix_basis)[None]
-            parts.append(MeshPart(name, _own_mesh(obj, stage), place))
+            parts.append(MeshPart(name, _own_mesh(obj, scratch), place))
     return parts
 
 
-def _own_mesh(obj: Any, stage: Stage) -> Any:
-    mesh = stage.own(obj.data.copy())
+def _own_mesh(obj: Any, scratch: ScratchData) -> Any:
+    mesh = scratch.own(obj.data.copy())
     set_materials(mesh, [slot.material for slot in obj.material_slots])
     return mesh
 
 
-def _evaluated(obj: Any, stage: Stage) -> list[MeshPart]:
+def _evaluated(obj: Any, scratch: ScratchData) -> list[MeshPart]:
     """An object's mesh with its modifiers applied, and whatever it instances."""
     if obj.visible_get():
-        return _instances(obj, stage)
-    with _visible_copy(obj, stage) as copy:
-        return _instances(copy, stage)
+        return _instances(obj, scratch)
+    with _visible_copy(obj, scratch) as copy:
+        return _instances(copy, scratch)
 
 
 @contextmanager
-def _visible_copy(obj: Any, stage: Stage) -> Iterator[Any]:
+def _visible_copy(obj: Any, scratch: ScratchData) -> Iterator[Any]:
     """A copy in sight, since Blender evaluates nothing else."""
-    copy = stage.own(obj.copy())
+    copy = scratch.own(obj.copy())
     copy.animation_data_clear()
     copy.hide_viewport = False
-    stage.collection.objects.link(copy)
+    scratch.collection.objects.link(copy)
     yield copy
-    stage.collection.objects.unlink(copy)
+    scratch.collection.objects.unlink(copy)
 
 
-def _instances(shown: Any, stage: Stage) -> list[MeshPart]:
+def _instances(shown: Any, scratch: ScratchData) -> list[MeshPart]:
     depsgraph = bpy.context.evaluated_depsgraph_get()
     inverse = shown.evaluated_get(depsgraph).matrix_world.inverted_safe()
     found: dict[int, tuple[MeshPart, list[Any]]] = {}
@@ -154,7 +154,7 @@ def _instances(shown: Any, stage: Stage) -> list[MeshPart]:
                 # A curve or a text shows its own mesh as an instance.
                 is_copy = instance.is_instance and shown.type == "MESH"
                 is_own = obj.original == shown and not is_copy
-                mesh = stage.own(bpy.data.meshes.new_from_object(obj))
+                mesh = scratch.own(bpy.data.meshes.new_from_object(obj))
                 name = "" if is_own else obj.data.name.lstrip(".")
                 found[key] = MeshPart(name, mesh, is_scattered=not is_own), []
             place = inverse @ instance.matrix_world if instance.is_instance else np.eye(4)

@@ -6,12 +6,12 @@ from typing import Any
 import bpy
 
 from ...geometry.core.errors import StonewrightError
-from .options import GLTF, Options
+from .options import GLTF, ExportOptions
 
 _STL_HEADER, _STL_TRIANGLE = 84, 50  # bytes
 
 
-def write(collection: Any, path: Path, options: Options) -> None:
+def write(collection: Any, path: Path, options: ExportOptions) -> None:
     common = {"filepath": str(path), "collection": collection.name}
     is_animated = any(obj.animation_data for obj in collection.objects)
     try:
@@ -38,7 +38,7 @@ def write(collection: Any, path: Path, options: Options) -> None:
         )
 
 
-def _gltf(common: dict[str, Any], options: Options, is_animated: bool) -> Any:
+def _gltf(common: dict[str, Any], options: ExportOptions, is_animated: bool) -> Any:
     return bpy.ops.export_scene.gltf(
         **common,
         export_format="GLB" if options.format == ".glb" else "GLTF_SEPARATE",

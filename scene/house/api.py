@@ -173,7 +173,7 @@ class House(Building):
         return HouseDisplay(self.object, self.settings)
 
     def _state(self, display: Display) -> HouseState:
-        return read_state(self.settings, display.kit.catalogue.rules)
+        return read_state(self.settings, display.kit.compiled.rules)
 
     def _edited(
         self, display: Display, state: HouseState, filled: Cells, emptied: Ints

@@ -40,7 +40,7 @@ class HouseDisplay(Display):
 
     def work(self, state: HouseState, before: HouseState | None = None) -> Work:
         wobble = self._settings.read_wobble()
-        builder = HouseBuilder(self.kit.catalogue, state.cells, state.layout, wobble, self.unit)
+        builder = HouseBuilder(self.kit.compiled, state.cells, state.layout, wobble, self.unit)
         if before is None:
             keys = builder.chunks_in_use()
         else:

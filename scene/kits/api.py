@@ -23,9 +23,9 @@ from ..store.root import RootSettings
 from ..store.rules import RULE_ITEMS
 from ..store.wrapper import Root, kind_of, require_registered
 from . import faces as face_edits
-from .families import FAMILIES
 from .in_use import warn_of
 from .inspection import KitInspection, Problem
+from .kinds import KIT_KINDS
 from .parts import VARIANT, KitParts, marks_of
 from .placing import free_place, show_in_scene
 from .snapshot import lost_materials, read_snapshot, write_snapshot
@@ -37,7 +37,7 @@ class Kit:
     def __init__(self, collection: bpy.types.Collection) -> None:
         require_registered()
         try:
-            if kit_kind(collection) not in FAMILIES:
+            if kit_kind(collection) not in KIT_KINDS:
                 name = getattr(collection, "name", collection)
                 raise StonewrightError(
                     f'"{name!s:.60}" is not a kit. Pass the collection of one, or use Kit.create.'
@@ -56,7 +56,7 @@ class Kit:
     @classmethod
     def create(cls, town: Root, *, name: str | None = None) -> Kit:
         """Lay out the built-in pieces beside a town or house, which then builds with them."""
-        if not isinstance(town, Root) or town.KIND not in FAMILIES:
+        if not isinstance(town, Root) or town.KIND not in KIT_KINDS:
             raise StonewrightError(
                 f"A kit is made for a town or a house, not for {town!r:.60}. Pass one of those."
             )
@@ -65,7 +65,7 @@ class Kit:
         collection.hide_render, collection.color_tag = True, "COLOR_02"
         settings = KitSettings.of(collection)
         settings.kind, settings.format_version = town.KIND, FORMAT_VERSION
-        settings.unit = FAMILIES[town.KIND].unit(town._root_settings)
+        settings.unit = KIT_KINDS[town.KIND].unit(town._root_settings)
         settings.origin = free_place(town.object, settings.unit)
         kit = cls(collection)
         town._root_settings.kit = collection
@@ -121,7 +121,7 @@ class Kit:
     def edit(self) -> None:
         """Show the kit in the scene, with any piece that it lacks laid out as built in."""
         parts, materials = self._parts(), PaletteMaterials(self.collection)
-        materials.complete(self.collection.name)
+        materials.complete(self.collection.name, KIT_KINDS[self.settings.kind].patterns)
         for root in users_of(self.collection)[:1]:
             materials.paint(RootSettings.of(root).palette.colors())
             materials.set_numbers(parts.unit, 0)
@@ -140,7 +140,7 @@ class Kit:
         for refusal in inspection.refusals:
             raise StonewrightError(refusal.message)
         for root in users_of(self.collection) if inspection.designs else ():
-            copies = FAMILIES[kind_of(root)].copies(RootSettings.of(root), inspection.designs)
+            copies = KIT_KINDS[kind_of(root)].copies(RootSettings.of(root), inspection.designs)
             require_buildable(inspection.designs, copies, root.name)
         problems = [*map(Problem, lost_materials(self.settings)), *inspection.problems]
         write_snapshot(self.settings, inspection.designs, inspection.materials)
@@ -151,7 +151,7 @@ class Kit:
 
     def check(self) -> list[Problem]:
         """What is wrong with the kit as it stands, applied or not. Open seams are marked in red."""
-        parts, kind = self._parts(), FAMILIES[self.settings.kind]
+        parts, kind = self._parts(), KIT_KINDS[self.settings.kind]
         inspection = KitInspection(parts)
         gaps = [(inspection.gap_problem(gap), gap.lines) for gap in kind.gaps(inspection.designs)]
         parts.show_gaps([(problem.object, gap_bars(lines)) for problem, lines in gaps])
@@ -238,7 +238,7 @@ class Kit:
         """The name of a piece, given by name or by one of its variants."""
         if not isinstance(name, str):
             return KitPart.of(self._variant(name)).piece
-        pieces = FAMILIES[self.settings.kind].pieces()
+        pieces = KIT_KINDS[self.settings.kind].pieces()
         if name not in pieces:
             guess = "".join(f' Is "{close}" meant?' for close in get_close_matches(name, pieces, 1))
             raise StonewrightError(
@@ -273,7 +273,7 @@ def kit_of(settings: RootSettings) -> Kit | None:
     return Kit(settings.kit) if settings.kit and kit_kind(settings.kit) == settings.kind else None
 
 
-def give_kit(settings: RootSettings, kit: Kit | bpy.types.Collection | None) -> None:
+def set_kit(settings: RootSettings, kit: Kit | bpy.types.Collection | None) -> None:
     collection = None if kit is None else (kit if isinstance(kit, Kit) else Kit(kit)).collection
     if collection is not None and kit_kind(collection) != settings.kind:
         raise StonewrightError(
@@ -281,7 +281,7 @@ def give_kit(settings: RootSettings, kit: Kit | bpy.types.Collection | None) -> 
         )
     designs = read_snapshot(KitSettings.of(collection)) if collection else {}
     if designs:
-        FAMILIES[settings.kind].copies(settings, designs)  # which refuses before anything changes
+        KIT_KINDS[settings.kind].copies(settings, designs)  # which refuses before anything changes
     settings.kit = collection
 
 

@@ -14,7 +14,7 @@ from ..store.cache import Cache
 from ..store.kits import KitSettings, kit_kind
 from ..store.migrations import require_readable
 from ..store.root import RootSettings
-from .families import FAMILIES, CompiledKit
+from .kinds import KIT_KINDS, CompiledKit
 from .snapshot import lost_materials, read_snapshot
 
 K = TypeVar("K", bound=CompiledKit)
@@ -23,7 +23,7 @@ _compiled_kits: Cache[CompiledKit] = Cache(4)  # by their snapshots' digests
 
 
 class KitInUse(NamedTuple, Generic[K]):
-    catalogue: K
+    compiled: K
     warnings: tuple[str, ...]
     materials: tuple[bpy.types.Material | None, ...] = ()  # the artist's; None if deleted
     skipped_rules: frozenset[str] = frozenset()
@@ -32,7 +32,7 @@ class KitInUse(NamedTuple, Generic[K]):
     def fingerprint(self) -> str:
         """Text that changes when a plan would build something else, or needs a new warning."""
         names = [material and material.name_full for material in self.materials]
-        return f"{self.catalogue.fingerprint} {names} {len(self.warnings)}"
+        return f"{self.compiled.fingerprint} {names} {len(self.warnings)}"
 
     def materials_or(self, stand_in: bpy.types.Material) -> list[bpy.types.Material]:
         return [material or stand_in for material in self.materials]
@@ -49,7 +49,7 @@ def warn_of(messages: Iterable[str]) -> None:
 def kit_in_use(settings: RootSettings) -> KitInUse[Any]:
     """The root's own kit as it was last applied, or else the built-in one."""
     if settings.kit is None or _why_unusable(settings):
-        return KitInUse(FAMILIES[settings.kind].catalogue({}), kit_warnings(settings))
+        return KitInUse(KIT_KINDS[settings.kind].compiled({}), kit_warnings(settings))
     kit = KitSettings.of(settings.kit)
     materials = tuple(stored.material for stored in kit.materials)
     lost = [FIRST_ARTIST_SLOT + index for index, found in enumerate(materials) if found is None]
@@ -85,4 +85,4 @@ def _compile(kit: KitSettings, lost_slots: list[int]) -> CompiledKit:
         return design._replace(model=model)
 
     designs = {name: list(map(repainted, each)) for name, each in read_snapshot(kit).items()}
-    return FAMILIES[kit.kind].catalogue(designs)
+    return KIT_KINDS[kit.kind].compiled(designs)

@@ -23,7 +23,7 @@ from ..common.model_meshes import Materials, write_model
 from ..store.kits import KitPart, KitSettings, role_of
 from ..store.migrations import FORMAT_VERSION
 from . import layout
-from .families import FAMILIES
+from .kinds import KIT_KINDS
 from .reading import GRASS, MODELLED_TYPES, MaterialSlots, read_models
 from .snapshot import digest_of
 
@@ -39,7 +39,7 @@ _COLORS = {LABELS: (0.9, 0.88, 0.82, 1.0), GAPS: (1.0, 0.03, 0.1, 1.0)}
 def marks_of(obj: Object, kind: str) -> Marks | None:
     """The marks of a variant in a kit of this kind; None if its piece takes none."""
     part = KitPart.of(obj)
-    piece = FAMILIES[kind].pieces().get(part.piece)
+    piece = KIT_KINDS[kind].pieces().get(part.piece)
     return (part.read_marks() or piece.marks) if piece and piece.marks else None
 
 
@@ -47,7 +47,7 @@ class KitParts:
     def __init__(self, collection: bpy.types.Collection) -> None:
         self._collection = collection
         self._settings = KitSettings.of(collection)
-        self.pieces = FAMILIES[self._settings.kind].pieces()
+        self.pieces = KIT_KINDS[self._settings.kind].pieces()
         self.unit = self._settings.unit
 
     def objects(self, role: str) -> list[Object]:

@@ -10,7 +10,7 @@ from ..store.kits import KitSettings, kit_kind
 from ..store.root import RootSettings
 from ..store.wrapper import kind_of
 from . import layout
-from .families import FAMILIES
+from .kinds import KIT_KINDS
 
 _CLEARANCE = 6.0  # units from a root's edge to its kit, which leaves room for a pool
 _ABOVE_WATER = 0.6  # units, so that a sea does not hide the modules' undersides
@@ -20,10 +20,10 @@ def free_place(root: bpy.types.Object, unit: float) -> tuple[float, float, float
     """A world point east of the root, of all others in its scene, and of their kits."""
     bpy.context.view_layer.update()
     scene = bpy.context.scene
-    roots = {root, *(obj for obj in scene.objects if kind_of(obj) in FAMILIES)}
+    roots = {root, *(obj for obj in scene.objects if kind_of(obj) in KIT_KINDS)}
     ends = [footprint(obj)[:, 0].max() for obj in roots]
     for collection in scene.collection.children_recursive:
-        if kind := FAMILIES.get(kit_kind(collection)):
+        if kind := KIT_KINDS.get(kit_kind(collection)):
             kit = KitSettings.of(collection)
             ends.append(kit.origin[0] + layout.width(kind.pieces().values()) * kit.unit)
     _, north, height = footprint(root).max(axis=0)
@@ -33,7 +33,7 @@ def free_place(root: bpy.types.Object, unit: float) -> tuple[float, float, float
 def footprint(root: bpy.types.Object) -> Floats:
     """The (n, 3) world points round the ground that a root can build on."""
     matrix = np.array(root.matrix_world)
-    return FAMILIES[kind_of(root)].ground(RootSettings.of(root)) @ matrix[:3, :2].T + matrix[:3, 3]
+    return KIT_KINDS[kind_of(root)].ground(RootSettings.of(root)) @ matrix[:3, :2].T + matrix[:3, 3]
 
 
 def show_in_scene(collection: bpy.types.Collection) -> None:

@@ -13,8 +13,8 @@ from ..store.look import LookSettings
 from ..store.migrations import FORMAT_VERSION, require_readable
 from ..store.wrapper import require_registered
 from . import camera, cloud_bake, compositing, lighting
-from .borrowed import override_user_settings, restore_user_settings, save_user_settings
 from .presets import PRESETS
+from .user_settings import override_user_settings, restore_user_settings, save_user_settings
 
 OUTLINE_MODES = ("off", "on", "only")
 

@@ -17,6 +17,8 @@ class MaterialKind(StrEnum):
     RUIN_PLASTER = "RUIN_PLASTER"
     RUIN_STONE = "RUIN_STONE"
     GROUND = "GROUND"
+    MARBLE = "MARBLE"
+    GOLEM = "GOLEM"
 
 
 class StoredBond(Schema):

@@ -49,7 +49,7 @@ class TownDisplay(Display):
         return style_of(self._settings).patterns
 
     def builder(self, cells: Cells) -> TownBuilder:
-        return TownBuilder(self._cache, cells, self.kit.catalogue, self._options)
+        return TownBuilder(self._cache, cells, self.kit.compiled, self._options)
 
     def work(self, state: Cells, before: Cells | None = None) -> Work:
         builder = self._builder = self.builder(state)

@@ -11,11 +11,11 @@ from mathutils import Vector
 from ...geometry.core.arrays import Floats, lengths, transformed
 from ...geometry.core.errors import StonewrightError
 from ..boss import Boss
-from ..boss.health import stance_of
-from ..boss.settings import is_boss
+from ..boss.health import feet_and_height
 from ..building.api import Building, Point
 from ..common import arguments
 from ..house.api import House
+from ..store.boss import is_boss
 from ..terrain import Terrain
 from ..town.api import Town
 from .visible import visible_buildings, visible_objects, visible_terrains, visible_towns
@@ -152,7 +152,7 @@ def _taken(newcomer: bpy.types.Object) -> Floats:
     context = bpy.context
     points = [np.zeros((0, 3)), *(terrain.trees for terrain in visible_terrains(context))]
     bosses = [obj for obj in visible_objects(context, is_boss) if obj != newcomer]
-    points += [np.array([stance_of(obj)[0]]) for obj in bosses]
+    points += [np.array([feet_and_height(obj)[0]]) for obj in bosses]
     for building in visible_buildings(context):
         lowest = 1 if isinstance(building, Town) else 0
         cells = [cell for cell in building.cells if cell[-1] == lowest]

@@ -11,7 +11,13 @@ from stonewright.geometry.core.palette import SHADES, WIDTH
 from stonewright.geometry.styles.harbor.patterns import PATTERNS
 from stonewright.scene.common.chunks import Chunks
 from stonewright.scene.common.compat import node_tree_of
-from stonewright.scene.common.materials import GLASS, MASONRY, PaletteMaterials
+from stonewright.scene.common.materials import (
+    GLASS,
+    MASONRY,
+    PaletteMaterials,
+    golem_material,
+    marble,
+)
 from stonewright.scene.store.materials import MaterialMark, material_kind
 
 
@@ -79,6 +85,15 @@ def test_patterns_that_are_not_built_in_outlast_the_file(scene, tmp_path):
     small, large = map(uvs, names)
     assert set(small) - set(large) == {"Tiles"}
     assert large["Bricks"] == pytest.approx(small["Bricks"] / 2)
+
+
+@pytest.mark.parametrize(
+    ("part", "make"), [("carving", marble), ("boss", lambda: golem_material("Heartstone"))]
+)
+def test_the_first_releases_shared_materials_are_found_again(scene, part, make):
+    bpy.ops.wm.open_mainfile(filepath=str(PROMISES / "0.1" / f"{part}.blend"))
+    before = list(bpy.data.materials)
+    assert make() in before
 
 
 def test_a_newer_releases_material_is_refused(scene, tmp_path):

@@ -7,7 +7,6 @@ import stonewright as sw
 from PIL import Image
 from releases import PROMISES
 from stonewright.scene.ride.camera import is_stale
-from stonewright.scene.world.landscapes import add_terrain
 from terrain_checks import RING, census, heights_by_ray, part, tree_instances, write_svg
 
 NOISE = np.random.default_rng(0).integers(0, 255, (96, 96), np.uint8)
@@ -88,15 +87,15 @@ def test_the_buttons_and_undo(scene, tmp_path):
 
 def test_add_terrain_makes_a_landscape_beside_another(scene):
     small = {"resolution": 32, "roadside": False, "tree_count": 9, "species": {"PINE"}}
-    island = add_terrain("island", seed=3, rim=-0.5, road_width=6, **small)
+    island = sw.add_terrain("island", seed=3, rim=-0.5, road_width=6, **small)
     settings = island.settings
     assert (settings.water, settings.seed, settings.rim, settings.road_width) == ("SEA", 3, -0.5, 6)
     assert len(island.road) and island.tree_count == 9
-    bare = add_terrain(road=False, trees=False, **small)
+    bare = sw.add_terrain(road=False, trees=False, **small)
     assert bare.object.location.x > 500 and len(bare.road) == bare.tree_count == 0
     before = census()
     with pytest.raises(sw.StonewrightError, match="VALLEY, ISLAND, HILLS"):
-        add_terrain("moon")
+        sw.add_terrain("moon")
     assert census() == before
 
 

@@ -15,7 +15,7 @@ _FLAGSTONES = {"paints": [781], "size": 0.135, "irregularity": 0.62, "variety": 
 _FLAGSTONES |= {"joint_width": 0.02, "joint_edge": 0.06, "joint_shade": 0.76}
 _PATTERNS = {"bricks": _BOND | _BRICKS, "tiles": _BOND | _TILES, "flagstones": _FLAGSTONES}
 
-_TAGS = ("stonewright_ruin", "stonewright_tree", "stonewright_layers")
+_TAGS = [f"stonewright_{name}" for name in ("ruin", "tree", "layers", "marble", "paint")]
 
 
 def has_palette(collection: Any) -> bool:
@@ -41,15 +41,15 @@ def migrate_material(material: Any) -> None:
 def _mark(material: Any) -> dict[str, Any]:
     """Empty for a user's own material."""
     nodes = material.node_tree.nodes if material.node_tree else ()
-    unit, is_foliage, layers = map(material.get, _TAGS)
+    unit, is_foliage, layers, is_marble, paint = map(material.get, _TAGS)
     if unit is not None:
         reads_uvs = any(n.type == "TEX_IMAGE" and not n.inputs[0].is_linked for n in nodes)
         kind = "RUIN_PLASTER" if reads_uvs else "RUIN_STONE"
         return {"kind": kind, "unit": unit, "patterns": _PATTERNS}
-    if is_foliage:
-        return {"kind": "FOLIAGE"}
-    if layers:
-        return {"kind": "GROUND", "key": layers}
+    if is_foliage or is_marble:
+        return {"kind": "FOLIAGE" if is_foliage else "MARBLE"}
+    if layers or paint:
+        return {"kind": "GROUND" if layers else "GOLEM", "key": layers or paint}
     # The palette's materials had no tag, but each has a labeled number and reads the daylight.
     number = next((n for n in nodes if n.type == "VALUE" and n.label in _LABELS), None)
     attributes = {n.attribute_name for n in nodes if n.type == "ATTRIBUTE"} if number else set()

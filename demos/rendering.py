@@ -10,8 +10,8 @@ import numpy as np
 
 from ..geometry.look.daylight import NOON
 from ..scene.look import Look, apply_look
-from ..scene.look.borrowed import viewports
 from ..scene.look.camera import aim
+from ..scene.look.user_settings import viewports
 from ..scene.town.api import Town
 
 DRAFT, FINAL = ((640, 400), 12), ((1600, 1000), 48)  # pixels and samples

@@ -14,7 +14,7 @@ Block = TypeVar("Block", bound=bpy.types.ID)
 _LISTS = {"OBJECT": "objects", "MESH": "meshes", "MATERIAL": "materials"}
 
 
-class Stage:
+class ScratchData:
     """An export's temporary data. Exporters write `collection`, and images go in `folder`."""
 
     def __init__(self, draft: Path) -> None:
@@ -25,7 +25,7 @@ class Stage:
         self._files: Counter[str] = Counter()
         self.collection = self.own(bpy.data.collections.new(draft.stem))
 
-    def __enter__(self) -> "Stage":
+    def __enter__(self) -> "ScratchData":
         bpy.context.scene.collection.children.link(self.collection)
         return self
 

@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 from mathutils import Euler, Matrix, Vector
 
-from ..common.viewport import to_screen, view_region
+from .viewport import to_screen, view_region
 
 UP = Vector((0.0, 0.0, 1.0))
 TILT = radians(48)  # of a view that is turned to look down on the water

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple, Protocol
 
 from ...geometry.core.arrays import Floats
+from ...geometry.core.patterns import Patterns
 from ...geometry.kits.pieces import Designs, Gap, KitPiece
 from ..store.root import RootSettings
 
@@ -14,15 +15,16 @@ class CompiledKit(Protocol):
     fingerprint: str
 
 
-class Family(NamedTuple):
+class KitKind(NamedTuple):
     pieces: Callable[[], Mapping[str, KitPiece]]
-    catalogue: Callable[[Designs], CompiledKit]
+    compiled: Callable[[Designs], CompiledKit]
     gaps: Callable[[Designs], list[Gap]]
     unit: Callable[[RootSettings], float]  # the meters in a piece's unit, from a root's settings
     ground: Callable[[RootSettings], Floats]  # (n, 2) local points round what a root can build on
     # About how often a root would build each piece. It refuses designs that cannot build the root.
     copies: Callable[[RootSettings, Designs], Mapping[str, int]]
+    patterns: Patterns  # of the kit's own materials
     shortages: Callable[[Designs], list[str]] = lambda _: []  # why some roots could not be built
 
 
-FAMILIES: dict[str, Family] = {}  # by the kind of root that builds with the kit
+KIT_KINDS: dict[str, KitKind] = {}  # by the kind of root that builds with the kit
