@@ -8,10 +8,10 @@ import numpy as np
 from mathutils import Euler, Vector
 from mathutils.bvhtree import BVHTree
 
-from ..scene.building.display import progress_bar
 from ..scene.carve import carve_brush, carve_dent, slice_plane
 from ..scene.carve.debris import discard
 from ..scene.common.materials import marble
+from ..scene.common.progress import progress_bar
 from . import statue_models as models
 from .rendering import add_camera, add_daylight
 
@@ -37,7 +37,7 @@ def build() -> None:
     _free(block, figure)
     chips: list[bpy.types.Object] = []
     blows = [(brush, width, reach) for brush, width, count, reach in PASSES for _ in range(count)]
-    with progress_bar(len(blows), None) as report:
+    with progress_bar(len(blows)) as report:
         for done, (brush, width, reach) in enumerate(blows):
             chips += _strike(block, skin, brush, width, reach, random)
             report(done)

@@ -59,20 +59,6 @@ def build_grid(
     )
 
 
-def stages_of(grid: Grid) -> list[GridStage]:
-    """The stages that a grid went through, by making it again. One with no outline has none."""
-    stages: list[GridStage] = []
-    if grid.outline:
-        build_grid(
-            grid.outline,
-            edge_length=grid.edge_length,
-            irregularity=grid.irregularity,
-            seed=grid.seed,
-            record=stages.append,
-        )
-    return stages
-
-
 def _best_attempt(attempt: Callable[[int], Attempt], land: ScaledOutline) -> Attempt:
     affordable = RETRY_TRIANGLES * IDEAL_AREA / max(land.area, IDEAL_AREA)
     best = attempt(0)

@@ -21,7 +21,6 @@ AIR, BELOW, ABOVE, BOTH = range(4)
 _COLUMN_NAMES = ("air", "roof", "overhang", "wall")
 _WATER_NAMES = ("water", "quay", "overhang", "wall")
 
-LAYER_HEIGHT, QUAY, CROWN = 0.9, 0.5, 0.66  # TEMPORARY
 CORNERS = np.eye(3)
 MIDPOINTS = (1 - CORNERS) / 2
 CENTROID = np.full(3, 1 / 3)

@@ -20,7 +20,6 @@ from .measures import MeasuredCase
 from .style import Style
 
 NONE = -1
-PROP_TINTS = palette.TINTS  # TEMPORARY
 
 # A prism's paints: the walls of its three lower and three upper cells, then the lower cells' tops.
 LOWER_WALLS, UPPER_WALLS, TOPS = 0, 3, 6

@@ -20,8 +20,7 @@ SHORE = 21  # from a midpoint to the edge of the beach
 SHORE_BEND = 24  # rounds that edge
 PLAN_CONTROLS = 27
 
-# Controls that lift roofs: at the corners, the midpoints, and the middle of the line between two.
-CORNER_LIFT, MIDPOINT_LIFT, PEAK_LIFT = 0, 3, 6
+# Controls that lift roofs, in threes: the corners, the midpoints, and the peaks between midpoints.
 LIFT_CONTROLS = 9
 
 # A row of weights holds the plan controls, the lifts, and a height.

@@ -52,18 +52,3 @@ class Style:
     switches: Mapping[str, str] = field(default_factory=dict)  # each with its description
 
     generator: GeneratorSettings = field(default_factory=GeneratorSettings)
-
-
-RULES = [
-    "GABLES",
-    "ROOFS",
-    "SOFT_CORNERS",
-    "TAPER",
-    "TERRACES",
-    "GARDENS",
-    "TRIM",
-    "BEACHES",
-    "OPENINGS",
-    "STILTS",
-    "LIFE",
-]  # TEMPORARY

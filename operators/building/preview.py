@@ -8,8 +8,9 @@ from typing import Any
 import bpy
 from mathutils import Matrix
 
-from ...geometry.grid import GridStage, stages_of
+from ...geometry.grid import GridStage
 from ...scene.building.api import Building, Cell
+from ...scene.grid.stages import stages_of
 from ...scene.terrain.settling import LAND_OVER_WATER
 from ...scene.town.api import Town
 from ...scene.world.visible import visible_buildings, visible_towns

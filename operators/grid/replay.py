@@ -7,7 +7,8 @@ import numpy as np
 from ...geometry.core.arrays import Floats
 from ...geometry.core.errors import StonewrightError
 from ...geometry.core.noise import perlin
-from ...geometry.grid import Grid, GridStage, diagrams, stages_of
+from ...geometry.grid import Grid, GridStage, diagrams
+from ...scene.grid.stages import stages_of
 from ...scene.store.grid import GridViewSettings
 from ...shaders import overlay
 from ...shaders.overlay import Color, Shape

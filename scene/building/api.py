@@ -20,11 +20,12 @@ from ...geometry.core.errors import StonewrightError
 from ...geometry.core.palette import WALL_ROLES, Color
 from ..common import arguments
 from ..common.model_meshes import write_model
+from ..common.progress import Progress
 from ..kits import Kit, kit_of, set_kit
 from ..store.root import RootSettings
 from ..store.wrapper import Root, kind_of, link_to_scene
 from . import timelapse
-from .display import Display, Progress
+from .display import Display
 
 Cell: TypeAlias = tuple[int, ...]  # whose last number is its layer
 Point: TypeAlias = Sequence[float] | Vector | Floats

@@ -2,32 +2,29 @@
 
 import secrets
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import bpy
 
+from ...geometry.cells.chunks import Chunk
 from ...geometry.core.mesh import Mesh
 from ...geometry.core.patterns import Patterns
-from ...geometry.styles.harbor.patterns import PATTERNS
 from ..common.chunks import Chunks
 from ..common.materials import GLASS, MASONRY
 from ..common.model_meshes import Materials
+from ..common.progress import Progress, progress_bar
 from ..kits import kit_in_use
 from ..store.root import RootSettings
 
-Progress = Callable[[float], object]
-
 # A file's chunks may come from another release, so each run of Blender checks them all once.
 _THIS_RUN = secrets.token_hex(4)
-_PARTS_WORTH_A_PROGRESS_BAR = 64
 
 
 class Work(NamedTuple):
     """The chunks that may have to be built."""
 
-    chunks: Iterable[tuple[int, Any]]  # TEMPORARY each with the number of parts that come before it
+    chunks: Iterable[tuple[int, Chunk]]  # each with the number of parts that come before it
     parts: int
     keys: Iterable[str]  # those of these that `chunks` does not give are empty
 
@@ -36,6 +33,7 @@ class Display(ABC):
     """A *state* is whatever a kind of building is built from, apart from its settings."""
 
     IS_BENT = False
+    patterns: Patterns
 
     def __init__(self, root: bpy.types.Object, settings: RootSettings) -> None:
         self._root = root
@@ -47,10 +45,6 @@ class Display(ABC):
     @abstractmethod
     def unit(self) -> float:
         """The width of a cell in meters."""
-
-    @property
-    def patterns(self) -> Patterns:
-        return PATTERNS  # TEMPORARY
 
     @abstractmethod
     def work(self, state: Any, before: Any = None) -> Work:
@@ -127,24 +121,3 @@ class Display(ABC):
 
     def _state_key(self, state: Any) -> str:
         return f"{_THIS_RUN} {self.kit.fingerprint} {self._describe(state)}"
-
-
-@contextmanager
-def progress_bar(parts: int, progress: Progress | None) -> Iterator[Callable[[int], None]]:
-    """Show long work at the cursor, and tell the caller's own `progress` of any."""
-    windows = bpy.context.window_manager if parts >= _PARTS_WORTH_A_PROGRESS_BAR else None
-
-    def report(done: int) -> None:
-        if windows:
-            windows.progress_update(done / parts)
-        if progress:
-            progress(done / max(parts, 1))
-
-    if windows:
-        windows.progress_begin(0, 1)
-    try:
-        yield report
-        report(max(parts, 1))
-    finally:
-        if windows:
-            windows.progress_end()

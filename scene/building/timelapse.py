@@ -14,7 +14,8 @@ from ...shaders import ripple_nodes
 from ..common import arguments
 from ..common.compat import set_inputs
 from ..common.model_meshes import write_model
-from .display import Display, progress_bar
+from ..common.progress import progress_bar
+from .display import Display
 
 MAX_STEPS = 120  # Past this many cells, a step adds several.
 MAX_FRAMES = 100_000
@@ -42,7 +43,7 @@ def record(
     """Gather every face of every state, from the last to the empty one. Gives their writer."""
     lifetimes, later, steps = Lifetimes(), None, len(centers)
     fingerprints: dict[str, str] = {}
-    with progress_bar(steps, None) as report:
+    with progress_bar(steps) as report:
         for done, state in enumerate(rewound):
             step, work = steps - done if done else NEVER, display.work(state, later)
             emptied = fingerprints.keys() & set(work.keys)

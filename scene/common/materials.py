@@ -11,7 +11,6 @@ import numpy as np
 from ...geometry.core import palette
 from ...geometry.core.errors import StonewrightWarning
 from ...geometry.core.patterns import Patterns
-from ...geometry.styles.harbor.patterns import PATTERNS
 from ...shaders import golem, masonry, water
 from ...shaders.marble import WHITE, build_marble
 from ..store.materials import (
@@ -46,7 +45,7 @@ class PaletteMaterials:
         stored = self._stored
         return all((stored.palette, stored.masonry, stored.glass, stored.water or stored.is_bent))
 
-    def complete(self, name: str, patterns: Patterns = PATTERNS, *, bent: bool = False) -> None:
+    def complete(self, name: str, patterns: Patterns, *, bent: bool = False) -> None:
         """Make whatever is missing, and warn of what was there before."""
         require_readable(stored := self._stored)
         was_complete = bool(stored.format_version)

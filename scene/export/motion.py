@@ -10,8 +10,8 @@ from mathutils import Matrix
 
 from ...geometry.core.arrays import Bools, Floats
 from ..boss.rig import ancestry, rig_of
-from ..building.display import progress_bar
 from ..common.keyframes import TOLERANCE, TRANSFORM_PATHS, assign_new_action, write_keys
+from ..common.progress import progress_bar
 from .scratch import ScratchData
 
 _HIDDEN_SCALE = 1e-5  # a scale that nobody sees, but that can still be inverted
@@ -60,7 +60,7 @@ def record(objects: Sequence[Any], *, from_zero: bool) -> dict[Any, RecordedMoti
     if not motions:
         return {}
     try:
-        with progress_bar(len(span), None) as report:
+        with progress_bar(len(span)) as report:
             for done, frame in enumerate(span):
                 scene.frame_set(frame)
                 for obj, recorded in motions.items():

@@ -16,7 +16,8 @@ from ..common.model_meshes import Materials, set_materials, write_model
 from ..terrain import is_terrain
 from ..terrain.display import FOREST, GROUND, ROADSIDE
 from ..town.api import Town
-from ..town.display import TownDisplay, read_town_wobble
+from ..town.display import TownDisplay
+from ..town.stored import read_town_wobble
 from .options import ExportOptions
 from .scratch import ScratchData
 

@@ -140,7 +140,17 @@ class House(Building):
     _cells_of = staticmethod(lattice.cells_of)
 
     def _keys_of(self, cells: Any) -> Ints:
-        return arguments.house_keys(cells)
+        listed = arguments.cell_rows(cells, ("x", "y", "z"), "house")
+        for cell in listed[listed[:, 2] < 0][:1]:
+            raise StonewrightError(
+                f"Cell {tuple(cell.tolist())} is below the ground. Use a z from 0 up."
+            )
+        for cell in listed[~lattice.in_bounds(listed)][:1]:
+            raise StonewrightError(
+                f"Cell {tuple(cell.tolist())} is past the limit of a house. Keep x and y within "
+                f"{lattice.MAX_SPREAD} of 0, and z below {lattice.MAX_HEIGHT}, or start a second house."
+            )
+        return lattice.cell_keys(listed)
 
     def _centers(self, keys: Ints) -> Floats:
         return self._wobble().bend(lattice.cells_of(keys) + 0.5)

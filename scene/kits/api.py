@@ -12,6 +12,7 @@ import numpy as np
 from bpy.types import Object
 
 from ...geometry.core.errors import StonewrightError
+from ...geometry.house.pieces import REACH
 from ...geometry.kits.marks import Marks
 from ...geometry.kits.pieces import require_buildable
 from ...geometry.kits.seams import gap_bars
@@ -189,7 +190,7 @@ class Kit:
         part, pieces = KitPart.of(self._variant(variant)), self._parts().pieces
         if unknown := steps.keys() - set(Marks._fields):
             raise StonewrightError(f'"{min(unknown)}" is no mark. Use {", ".join(Marks._fields)}.')
-        given = {kind: arguments.steps(listed) for kind, listed in steps.items()}
+        given = {kind: _checked_steps(listed) for kind, listed in steps.items()}
         marks = Marks.of(*(self.marks(variant)._asdict() | given).values())
         part.write_marks(None if marks == pieces[part.piece].marks else marks)
 
@@ -303,3 +304,13 @@ def _weight(value: object) -> float:
     if not isinstance(value, Real) or not isfinite(value) or value < 0:
         raise StonewrightError(f"The weight is {value!r:.60}. Give a number from 0 up.")
     return min(float(value), float(np.finfo(np.float32).max))
+
+
+def _checked_steps(offsets: Any) -> list[Any]:
+    """The (x, y, z) marks of a piece, counted from its own cell."""
+    rows = arguments.cell_rows(offsets, ("x", "y", "z"), "house")
+    if np.abs(rows).max(initial=0) > 2 * REACH:
+        raise StonewrightError(
+            f"A mark is more than {2 * REACH} steps from the piece's cell. Count from (0, 0, 0)."
+        )
+    return rows.tolist()

@@ -24,13 +24,12 @@ from ...geometry.ruins.rooms import Rooms
 from ...geometry.ruins.skyline import fallen
 from ...shaders.ruin import STONE_PAINT
 from ..building.api import Building
-from ..building.display import progress_bar
 from ..carve.mesh_data import read_mesh, write_mesh
 from ..common.meshes import read_tessellation, read_triangles, read_triangulated, read_vectors
 from ..common.model_meshes import read_model, write_model
+from ..common.progress import progress_bar
 from ..house.api import House
-from ..town.display import read_town_wobble
-from ..town.stored import read_grid_cache, style_of
+from ..town.stored import read_grid_cache, read_town_wobble, style_of
 
 OUTSIDE, INSIDE = range(2)  # material slots
 _LAST_ROOF = 0.35  # the weathering at which no roof is left
@@ -79,7 +78,7 @@ def weathered(
     def bent(brush: Mesh) -> Mesh:
         return brush.at(floor_plan.bend(brush.points))
 
-    with progress_bar(_STEPS, None) as report:
+    with progress_bar(_STEPS) as report:
         carver = _Carver(mesh)
         carver.cut([bent(rooms.hollows(sky, 2 + int(sky * floor_plan.bends_a_cell)))])
         report(_STEPS // 5)

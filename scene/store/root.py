@@ -10,6 +10,7 @@ from ...geometry.core.wobble import MAX_SCALE, MIN_SCALE, Wobble
 from ...geometry.town.options import TownOptions
 from .cells import StoredCells
 from .house import StoredPieces
+from .kits import kit_kind
 from .rules import RULE_ITEMS, RuleSwitches
 from .schema import Schema, Signal, Versioned, field, hidden
 from .town import StoredFoundation, StoredGrid
@@ -63,11 +64,6 @@ class PaletteSettings(Schema):
         return {role: getattr(self, role)[:] for role in ROLES}
 
 
-def _is_kit_for(settings: "RootSettings", collection: Any) -> bool:
-    is_kit = collection.is_property_set("stonewright_kit")
-    return is_kit and collection.stonewright_kit.kind == settings.kind
-
-
 class RootSettings(Versioned, RuleSwitches):
     """Changing a field that the sidebar shows updates the town or house at once."""
 
@@ -95,7 +91,7 @@ class RootSettings(Versioned, RuleSwitches):
     kit: bpy.types.Collection | None = field(
         "Kit",
         "The artist's modules and props to build with. Empty for the built-in ones",
-        poll=_is_kit_for,
+        poll=lambda settings, collection: kit_kind(collection) == settings.kind,
         update=kit_changed,
     )
     grass_density: float = field(

@@ -140,7 +140,7 @@ def array(dtype: type, *row: int, optional: bool = False) -> Any:
 
 
 def exact(kind: type) -> Any:
-    """A `float` in double precision, or a `list` of strings."""
+    """A `float` in double precision, a `list` of strings, or a `tuple` of whole numbers."""
     return _Exact(kind, kind, kind())
 
 

@@ -4,7 +4,6 @@ from typing import Any
 
 import bpy
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
 
 from ...geometry.core.arrays import Floats
 from ...geometry.core.errors import StonewrightError
@@ -41,24 +40,6 @@ def link_to_scene(obj: bpy.types.Object) -> None:
     if collection is None or not collection.is_editable or collection.override_library:
         collection = bpy.context.scene.collection
     collection.objects.link(obj)
-
-
-def read_array(settings: Any, name: str) -> NDArray[Any]:
-    if name not in settings:
-        raise StonewrightError(
-            f'"{settings.id_data.name}" has lost its stored {name}. Undo, or reopen the saved file.'
-        )
-    return np.array(settings[name])
-
-
-def write_array(settings: Any, name: str, values: ArrayLike) -> None:
-    values = np.asarray(values)
-    # Blender corrupts its memory when a buffer is assigned over an array of another length.
-    if name in settings:
-        del settings[name]  # `pop` would first turn it into a list
-    settings[name] = np.ascontiguousarray(
-        values, float if values.dtype.kind == "f" else np.int32
-    ).ravel()
 
 
 class Root:

@@ -11,11 +11,12 @@ from ...geometry.cells.table import Cells
 from ...geometry.core.arrays import Floats, Ints
 from ...geometry.core.errors import StonewrightError
 from ...geometry.grid import Grid, Outline
-from ...geometry.town.cells import MAX_LAYERS, cells_of, new_cells, table_of
+from ...geometry.town.cells import MAX_LAYERS, cells_of, keys_of, new_cells, table_of
 from ...geometry.town.generator import generate_cells
 from ..building.api import Building, Cell
-from ..building.display import Display, Progress
+from ..building.display import Display
 from ..common import arguments
+from ..common.progress import Progress
 from ..store.root import RootSettings
 from ..store.wrapper import kind_of, link_to_scene, new_root
 from .display import TownDisplay
@@ -119,7 +120,26 @@ class Town(Building):
         return new_cells(keys, colors)
 
     def _keys_of(self, cells: Any) -> Ints:
-        return arguments.town_keys(cells, self.grid)
+        grid = self.grid
+        listed = arguments.cell_rows(cells, ("vertex", "layer"), "town")
+        vertices, layers = listed.T
+        known = (vertices >= 0) & (vertices < len(grid.outer))
+        for row in np.flatnonzero(~known)[:1]:
+            raise StonewrightError(
+                f"Cell {tuple(listed[row].tolist())} is unknown: the grid has vertices 0 to "
+                f"{len(grid.outer) - 1}. Find one with grid.nearest(xy) or town.cell_at(point)."
+            )
+        for row in np.flatnonzero(grid.outer[vertices])[:1]:
+            raise StonewrightError(
+                f"Cell {tuple(listed[row].tolist())} is on an outer vertex, and those are never built on. "
+                "Find an inner one with grid.nearest(xy)."
+            )
+        for row in np.flatnonzero((layers < 0) | (layers >= MAX_LAYERS))[:1]:
+            raise StonewrightError(
+                f"Cell {tuple(listed[row].tolist())} is in an unknown layer. Use a layer from 0, at the "
+                f"water, to {MAX_LAYERS - 1}."
+            )
+        return keys_of(vertices, layers)
 
     def _centers(self, keys: Ints) -> Floats:
         vertices, layers = np.divmod(keys, MAX_LAYERS)

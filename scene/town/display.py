@@ -9,8 +9,8 @@ from ...geometry.cells.chunks import Chunk
 from ...geometry.cells.table import Cells
 from ...geometry.core.hashing import checksum_of
 from ...geometry.core.mesh import Mesh
-from ...geometry.core.patterns import Patterns
 from ...geometry.town.builder import ChunkGeometry, TownBuilder
+from ...geometry.town.compiled_kit import CompiledTownKit
 from ...geometry.town.meadow import Meadow
 from ...geometry.town.water import make_wash, make_water
 from ..building.display import Display, Work
@@ -18,9 +18,9 @@ from ..common.chunks import WASH
 from ..common.instancing import Instances, has_instances, write_instances
 from ..common.materials import WATER
 from ..common.model_meshes import write_model
+from ..kits.in_use import KitInUse
 from ..store.root import RootSettings
-from .stored import read_grid_cache, read_options, style_of
-from .stored import read_town_wobble as read_town_wobble
+from .stored import read_grid_cache, read_options, read_town_wobble, style_of
 
 _MEADOW = " meadow"  # after the key of the chunk that it belongs to
 
@@ -28,10 +28,12 @@ _MEADOW = " meadow"  # after the key of the chunk that it belongs to
 class TownDisplay(Display):
     """A town's state is its cells."""
 
+    kit: KitInUse[CompiledTownKit]
     _builder: TownBuilder  # of the latest work
 
     def __init__(self, root: bpy.types.Object, settings: RootSettings) -> None:
         super().__init__(root, settings)
+        self.patterns = style_of(settings).patterns
         self._cache = read_grid_cache(settings)
         self._wobble = read_town_wobble(settings)
         options = read_options(settings)
@@ -43,10 +45,6 @@ class TownDisplay(Display):
     @property
     def unit(self) -> float:
         return self._cache.grid.edge_length
-
-    @property
-    def patterns(self) -> Patterns:
-        return style_of(self._settings).patterns
 
     def builder(self, cells: Cells) -> TownBuilder:
         return TownBuilder(self._cache, cells, self.kit.compiled, self._options)

@@ -8,10 +8,11 @@ import bpy
 import numpy as np
 
 from ...geometry.core.errors import StonewrightError, StonewrightWarning
-from ...geometry.grid import build_grid, limits
+from ...geometry.grid import limits
 from ...geometry.grid.outline import MAX_COORDINATE
 from ...geometry.outlines import shapes
 from ..common import arguments
+from ..grid.stages import build_recorded
 from ..outlines.reading import Source, read_outline
 from ..town.api import Town
 from .placement import place
@@ -48,7 +49,7 @@ def add_town(
             # In single precision, as the redo panel will pass it, so that the grid stays the same.
             size = float(np.float32(shapes.roomy_size(shore, edge_length)))
         shore, at = shapes.centered(shore, size), None if is_file else (*shapes.bounds(shore)[0], z)
-    grid = build_grid(shore, edge_length=edge_length, irregularity=irregularity, seed=seed)
+    grid, _ = build_recorded(shore, edge_length, irregularity, seed)
     town = Town.create(grid, seed=seed)
     try:
         if generate:

@@ -1,0 +1,31 @@
+"""Showing how far long work has come."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import bpy
+
+Progress = Callable[[float], object]
+
+_PARTS_WORTH_A_PROGRESS_BAR = 64
+
+
+@contextmanager
+def progress_bar(parts: int, progress: Progress | None = None) -> Iterator[Callable[[int], None]]:
+    """Show long work at the cursor, and tell the caller's own `progress` of any."""
+    windows = bpy.context.window_manager if parts >= _PARTS_WORTH_A_PROGRESS_BAR else None
+
+    def report(done: int) -> None:
+        if windows:
+            windows.progress_update(done / parts)
+        if progress:
+            progress(done / max(parts, 1))
+
+    if windows:
+        windows.progress_begin(0, 1)
+    try:
+        yield report
+        report(max(parts, 1))
+    finally:
+        if windows:
+            windows.progress_end()
