@@ -1,20 +1,21 @@
 """Registers everything that Stonewright adds to Blender, and takes it all away again.
 
-Every `Schema` is registered. A module under `scene`, `operators` or `panels` takes part by defining
-any of: `CLASSES`, `TOOLS` (toolbar tools), and `register()` with `unregister()` for menus and
-handlers.
+It finds every `Schema`, every class named `STONEWRIGHT_...`, and every handler marked with `on`. A
+module may also have `TOOLS` for the toolbar, and `register(undo)` for menu entries and overlays.
 """
 
 import atexit
 import importlib
 import pkgutil
 import typing
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from types import ModuleType
+from typing import Any
 
 import bpy
 
+from .scene.store.events import HANDLERS
 from .scene.store.schema import SCHEMAS
 
 LAYERS = ("scene", "operators", "panels")
@@ -34,18 +35,24 @@ def register() -> None:
         return
     modules = list(_modules())
     with ExitStack() as undo:
-        classes = [*SCHEMAS, *(cls for each in modules for cls in getattr(each, "CLASSES", ()))]
-        for cls in sorted(classes, key=lambda cls: hasattr(cls, "bl_parent_id")):  # parents first
+        for cls in sorted(
+            [*SCHEMAS, *_classes(modules)], key=lambda cls: hasattr(cls, "bl_parent_id")
+        ):  # parents first
             bpy.utils.register_class(cls)
             undo.callback(bpy.utils.unregister_class, cls)
         for schema in SCHEMAS:
             if schema.STORED_AS:
                 schema.attach()
                 undo.callback(delattr, *schema.STORED_AS)
+        for event, handler in HANDLERS:
+            if event == "unregister":
+                undo.callback(handler)
+            else:
+                getattr(bpy.app.handlers, event).append(handler)
+                undo.callback(getattr(bpy.app.handlers, event).remove, handler)
         for module in modules:
             if hasattr(module, "register"):
-                module.register()
-                undo.callback(module.unregister)
+                module.register(undo)
         tools = [tool for module in modules for tool in getattr(module, "TOOLS", ())]
         for index, tool in enumerate(tools):
             bpy.utils.register_tool(tool, separator=index == 0)
@@ -61,6 +68,13 @@ def unregister() -> None:
     """Undo `register()`, in reverse order."""
     while _registered:
         _registered.pop().close()
+
+
+def _classes(modules: Iterable[ModuleType]) -> Iterator[Any]:
+    for module in modules:
+        for name, each in vars(module).items():
+            if name.startswith("STONEWRIGHT_") and each.__module__ == module.__name__:
+                yield each
 
 
 def _modules() -> Iterator[ModuleType]:

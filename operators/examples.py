@@ -75,6 +75,3 @@ def _look_through_camera(area: Any) -> None:
     view.view_perspective = "CAMERA"
     view.view_camera_zoom = 50 * (2 * sqrt(share) - sqrt(2))  # Blender's scale of zoom
     view.view_camera_offset = (right - left) / (4 * share), 0
-
-
-CLASSES = (STONEWRIGHT_OT_open_example,)

@@ -95,6 +95,3 @@ def _keywords(settings: ExportSettings, suffix: str) -> dict[str, Any]:
     """The arguments of `export` for a format. A print is always centered."""
     chosen = {name: getattr(settings, name) for name in _options_of(suffix)}
     return {"center": True} | {name: value for name, value in chosen.items() if value != "AUTO"}
-
-
-CLASSES = (STONEWRIGHT_OT_export,)

@@ -184,12 +184,3 @@ class STONEWRIGHT_OT_pin_piece(_HoveredPieceOperator):
         house.pin(hit.piece, not hit.piece.pinned)
         verb = "Unpinned" if hit.piece.pinned else "Pinned"
         self.report({"INFO"}, f"{verb} the {hit.piece.name}")
-
-
-CLASSES = (
-    STONEWRIGHT_OT_new_house,
-    STONEWRIGHT_OT_reroll_house,
-    STONEWRIGHT_OT_unpin_all,
-    STONEWRIGHT_OT_reroll_piece,
-    STONEWRIGHT_OT_pin_piece,
-)

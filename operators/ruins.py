@@ -47,6 +47,3 @@ class STONEWRIGHT_OT_make_ruin(CopyOperator):
         if not tools.is_property_set("size"):  # The usual share of a whole town is a street.
             tools.size = min(tools.size, 100 * BLOW * building.cell_size / max(ruin.dimensions[:]))
         self.report({"INFO"}, "Carve it further with the tools in the Carve panel")
-
-
-CLASSES = (STONEWRIGHT_OT_make_ruin,)

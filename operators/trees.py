@@ -75,6 +75,3 @@ class STONEWRIGHT_OT_new_tree_rules(Operator):
         self.report(
             {"INFO"}, f'Edit "{text.name}" in the Text Editor, then add a tree of Own Rules'
         )
-
-
-CLASSES = (STONEWRIGHT_OT_add_tree, STONEWRIGHT_OT_new_tree_rules)

@@ -50,6 +50,3 @@ class STONEWRIGHT_OT_share_palette(BuildingOperator):
 
     def run(self, context: bpy.types.Context) -> None:
         share_palette(self.building(context))
-
-
-CLASSES = (STONEWRIGHT_OT_reveal, STONEWRIGHT_OT_settle, STONEWRIGHT_OT_share_palette)

@@ -1,5 +1,6 @@
 """Stonewright's entries in the Add menu, in the order of the sidebar."""
 
+from contextlib import ExitStack
 from typing import Any
 
 import bpy
@@ -16,9 +17,6 @@ def _draw_entries(menu: Any, context: bpy.types.Context) -> None:
     layout.menu("STONEWRIGHT_MT_add_tree", icon="STRANDS")
 
 
-def register() -> None:
+def register(undo: ExitStack) -> None:
     bpy.types.VIEW3D_MT_add.append(_draw_entries)
-
-
-def unregister() -> None:
-    bpy.types.VIEW3D_MT_add.remove(_draw_entries)
+    undo.callback(bpy.types.VIEW3D_MT_add.remove, _draw_entries)

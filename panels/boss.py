@@ -59,6 +59,3 @@ def _draw_boss(layout: Any, context: bpy.types.Context, boss: Boss) -> None:
     elif settings.stages:
         paragraph(layout, context, "It moves as it fought. Reset it to put it elsewhere.")
     layout.separator(type="LINE")
-
-
-CLASSES = (STONEWRIGHT_PT_boss,)

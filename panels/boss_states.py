@@ -138,12 +138,3 @@ def _button(layout: Any, kind: str, change: str, text: str = "") -> Any:
     button = layout.operator("stonewright.edit_boss_list", text=text, icon=ICONS[change])
     button.kind, button.change = kind.upper(), change
     return button
-
-
-CLASSES = (
-    STONEWRIGHT_UL_boss,
-    STONEWRIGHT_PT_boss_states,
-    STONEWRIGHT_PT_boss_transitions,
-    STONEWRIGHT_PT_boss_attacks,
-    STONEWRIGHT_PT_boss_settings,
-)

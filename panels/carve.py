@@ -78,6 +78,3 @@ def _draw_settings(layout: Any, context: bpy.types.Context, tool: str) -> None:
     layout.prop(settings, "show_debug")
     if settings.show_debug:
         layout.label(text=debug.summary())
-
-
-CLASSES = (STONEWRIGHT_PT_carve,)

@@ -21,6 +21,3 @@ class STONEWRIGHT_PT_examples(SidebarPanel):
             paragraph(layout, context, "Each opens in a new scene.")
         else:
             layout.prop(context.window, "scene", text="")
-
-
-CLASSES = (STONEWRIGHT_PT_examples,)

@@ -1,5 +1,6 @@
 """The Export panel, and Stonewright's entry in File > Export."""
 
+from contextlib import ExitStack
 from typing import Any
 
 import bpy
@@ -42,12 +43,6 @@ def _draw_menu_entry(menu: Any, context: bpy.types.Context) -> None:
     menu.layout.operator("stonewright.export", text="Stonewright (.glb, .fbx, .obj, .stl)")
 
 
-def register() -> None:
+def register(undo: ExitStack) -> None:
     bpy.types.TOPBAR_MT_file_export.append(_draw_menu_entry)
-
-
-def unregister() -> None:
-    bpy.types.TOPBAR_MT_file_export.remove(_draw_menu_entry)
-
-
-CLASSES = (STONEWRIGHT_PT_export,)
+    undo.callback(bpy.types.TOPBAR_MT_file_export.remove, _draw_menu_entry)

@@ -39,6 +39,3 @@ def _draw_controls(layout: bpy.types.UILayout, context: bpy.types.Context, repla
     if settings.deformation:
         paragraph(layout, context, "Red: too large or small. Green: a sharp angle.")
     layout.operator("stonewright.close_grid_view", icon="X")
-
-
-CLASSES = (STONEWRIGHT_PT_grid_view,)

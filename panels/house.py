@@ -85,6 +85,3 @@ def _draw_house(layout: bpy.types.UILayout, context: bpy.types.Context, house: H
     column = layout.column()
     _draw_new(column.column(align=True))
     draw_results(column, house)
-
-
-CLASSES = (STONEWRIGHT_PT_house, STONEWRIGHT_PT_house_palette, STONEWRIGHT_PT_house_details)

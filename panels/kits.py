@@ -123,6 +123,3 @@ def _draw_rules(layout: UILayout, context: bpy.types.Context, settings: KitSetti
     if body:
         paragraph(body, context, "Untick a rule to turn it off wherever the kit is used.")
         draw_rules(body, settings)
-
-
-CLASSES = (STONEWRIGHT_PT_kit, STONEWRIGHT_PT_house_kit)

@@ -101,11 +101,3 @@ class STONEWRIGHT_PT_look_viewport(_LookSection):
         row = layout.row()
         row.active = switches.sky
         row.prop(switches, "cloud_pass", text="Pass")
-
-
-CLASSES = (
-    STONEWRIGHT_PT_look,
-    STONEWRIGHT_PT_look_clouds,
-    STONEWRIGHT_PT_look_outlines,
-    STONEWRIGHT_PT_look_viewport,
-)

@@ -41,6 +41,3 @@ class STONEWRIGHT_PT_ride(TerrainSection):
             layout.progress(factor=share, text=progress.text())
         elif progress.outcome:
             paragraph(layout, context, progress.outcome)
-
-
-CLASSES = (STONEWRIGHT_PT_ride,)

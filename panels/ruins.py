@@ -41,6 +41,3 @@ class STONEWRIGHT_PT_town_ruin(_RuinPanel):
 class STONEWRIGHT_PT_house_ruin(_RuinPanel):
     KIND = "HOUSE"
     bl_parent_id = STONEWRIGHT_PT_house.bl_idname
-
-
-CLASSES = (STONEWRIGHT_PT_town_ruin, STONEWRIGHT_PT_house_ruin)

@@ -174,13 +174,3 @@ def _draw_landscapes(layout: UILayout) -> None:
 
 def _draw_from_file(layout: UILayout) -> None:
     layout.operator("stonewright.terrain_from_file", text="From Heightmap...", icon="FILE_FOLDER")
-
-
-CLASSES = (
-    STONEWRIGHT_PT_terrain,
-    STONEWRIGHT_PT_terrain_ground,
-    STONEWRIGHT_PT_terrain_surface,
-    STONEWRIGHT_PT_terrain_road,
-    STONEWRIGHT_PT_terrain_forest,
-    STONEWRIGHT_MT_add_terrain,
-)

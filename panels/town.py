@@ -78,6 +78,3 @@ def _advice(town: Town) -> str | None:
     if not any(cell[-1] for cell in town.cells):
         return "Click on top of the quay to raise a house, and on its roof for a tower."
     return None
-
-
-CLASSES = (STONEWRIGHT_PT_town, STONEWRIGHT_MT_add_town)

@@ -70,6 +70,3 @@ def draw_palette(layout: bpy.types.UILayout, colors: PaletteSettings) -> None:
     column.use_property_split, column.use_property_decorate = True, False
     for role in (role for role in ROLES if "_" not in role):
         column.prop(colors, role)
-
-
-CLASSES = (STONEWRIGHT_PT_palette, STONEWRIGHT_PT_details, STONEWRIGHT_PT_rules)

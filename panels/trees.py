@@ -17,6 +17,3 @@ class STONEWRIGHT_MT_add_tree(bpy.types.Menu):
         layout.separator()
         layout.operator("stonewright.add_tree", text="Own Rules", icon="TEXT").species = "TEXT"
         layout.operator_menu_enum("stonewright.new_tree_rules", "species", icon="ADD")
-
-
-CLASSES = (STONEWRIGHT_MT_add_tree,)

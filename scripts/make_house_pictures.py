@@ -65,7 +65,8 @@ def scenario(ui: Any) -> Iterator[None]:
     """Runs inside Blender."""
     from stonewright.panels import kits
 
-    ui.unfold(kits.CLASSES, *kits.CLASSES)
+    panels = kits.STONEWRIGHT_PT_kit, kits.STONEWRIGHT_PT_house_kit
+    ui.unfold(panels, *panels)
     ops = bpy.ops.stonewright
     ui.area.spaces.active.overlay.show_cursor = False
     yield from ui.open_sidebar()

@@ -129,7 +129,8 @@ def scenario(ui: Any) -> Iterator[None]:
     """Runs inside Blender."""
     from stonewright.panels import kits
 
-    ui.unfold(kits.CLASSES, *kits.CLASSES)
+    panels = kits.STONEWRIGHT_PT_kit, kits.STONEWRIGHT_PT_house_kit
+    ui.unfold(panels, *panels)
     with ui.in_viewport():
         bpy.ops.stonewright.town_from_shape(shape="SQUARE", size=32)
         bpy.ops.screen.screen_full_area()

@@ -45,7 +45,10 @@ def scenario(ui: Any) -> Iterator[None]:
     from stonewright.operators.building.tool import activate_build_tool
     from stonewright.panels import look
 
-    ui.unfold(look.CLASSES, look.STONEWRIGHT_PT_look)
+    ui.unfold(
+        [cls for name, cls in vars(look).items() if name.startswith("STONEWRIGHT_PT")],
+        look.STONEWRIGHT_PT_look,
+    )
     town_demo.build()
     with ui.in_viewport():
         activate_build_tool(bpy.context, sw.Town(bpy.data.objects["Town"]))

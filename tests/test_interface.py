@@ -7,7 +7,7 @@ from stonewright import registry
 from stonewright.operators.common.base import Operator
 from stonewright.scene.store.schema import SCHEMAS
 
-CLASSES = [cls for module in registry._modules() for cls in getattr(module, "CLASSES", ())]
+CLASSES = list(registry._classes(registry._modules()))
 
 
 def of_kind(kind):

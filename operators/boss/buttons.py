@@ -74,11 +74,3 @@ class STONEWRIGHT_OT_bake_fight(BossOperator):
         collection = self.boss(context).bake()
         context.scene.frame_set(context.scene.frame_start)
         self.report({"INFO"}, f"Baked into '{collection.name}'. Play the animation to see it.")
-
-
-CLASSES = (
-    STONEWRIGHT_OT_add_golem,
-    STONEWRIGHT_OT_make_boss,
-    STONEWRIGHT_OT_reset_boss,
-    STONEWRIGHT_OT_bake_fight,
-)

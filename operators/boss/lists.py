@@ -83,6 +83,3 @@ class STONEWRIGHT_OT_edit_boss_list(BossOperator):
             conditions.add().part = boss.settings.parts[0].name
         elif 0 <= self.condition < len(conditions):
             conditions.remove(self.condition)
-
-
-CLASSES = (STONEWRIGHT_OT_edit_boss_list,)

@@ -175,6 +175,3 @@ class STONEWRIGHT_OT_fight(BossOperator, ModalOperator):
                 self._fight.strike(target.point, target.direction, weapon=weapon, edge=target.edge)
         except StonewrightError as refusal:  # One blow that fails does not end the fight.
             self.report({"WARNING"}, str(refusal))
-
-
-CLASSES = (STONEWRIGHT_OT_fight,)

@@ -123,6 +123,3 @@ class STONEWRIGHT_OT_build(ModalOperator):
 
     def _color(self, context: bpy.types.Context) -> int:
         return chosen_color(context) if self.color < 0 else self.color
-
-
-CLASSES = (STONEWRIGHT_OT_build,)

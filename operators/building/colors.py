@@ -1,6 +1,7 @@
 """The wall color that the Build tool uses, and the swatches that choose it."""
 
 from collections.abc import Sequence
+from contextlib import ExitStack
 from typing import Any
 
 import bpy
@@ -96,8 +97,9 @@ def _swatch(color: Sequence[float]) -> int:
     return int(previews[name].icon_id)
 
 
-def register() -> None:
+def register(undo: ExitStack) -> None:
     _previews.append(bpy.utils.previews.new())
+    undo.callback(lambda: bpy.utils.previews.remove(_previews.pop()))
     chosen = bpy.props.IntProperty(
         name="Wall Color",
         description="Palette index that the Build tool adds and paints with",
@@ -105,11 +107,4 @@ def register() -> None:
         max=len(NUMBER_KEYS) - 1,
     )
     setattr(bpy.types.WindowManager, _CHOSEN, chosen)
-
-
-def unregister() -> None:
-    delattr(bpy.types.WindowManager, _CHOSEN)
-    bpy.utils.previews.remove(_previews.pop())
-
-
-CLASSES = (STONEWRIGHT_OT_choose_color, STONEWRIGHT_OT_sample_color)
+    undo.callback(delattr, bpy.types.WindowManager, _CHOSEN)

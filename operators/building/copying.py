@@ -80,6 +80,3 @@ class STONEWRIGHT_OT_bake_timelapse(CopyOperator):
         self.present(context, copy, building if self.hide_original else None)
         context.scene.frame_set(context.scene.frame_end)  # The first frame is empty.
         self.report({"INFO"}, "Press Space to play the time-lapse")
-
-
-CLASSES = (STONEWRIGHT_OT_convert_to_mesh, STONEWRIGHT_OT_bake_timelapse)

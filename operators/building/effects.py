@@ -12,6 +12,7 @@ from ...geometry.core.arrays import Floats, transformed
 from ...scene.building import ripples
 from ...scene.building.api import Building, Cell, building_of, is_building
 from ...scene.store.effects import EffectSettings
+from ...scene.store.events import on
 from ...scene.world.visible import why_locked
 from ...shaders import overlay, puffs
 from ...shaders.ripple_nodes import RINGS, SECONDS
@@ -119,27 +120,17 @@ def _clear() -> None:
     ripples.remove_all()
 
 
-@bpy.app.handlers.persistent
+# Before undo, since it keeps a chunk that no step changed, modifier and all, but frees a node group
+# that no step holds. After it, since a step or an autosave taken in mid-ripple holds the modifiers.
+@on("save_pre", "load_pre", "undo_pre", "redo_pre", "load_post", "undo_post", "redo_post")
 def _stop(*_: object) -> None:
     if bpy.app.timers.is_registered(_tick):
         bpy.app.timers.unregister(_tick)
     _clear()
 
 
-# Before undo, since it keeps a chunk that no step changed, modifier and all, but frees a node group
-# that no step holds. After it, since a step or an autosave taken in mid-ripple holds the modifiers.
-_EVENTS = ("save_pre", "load_pre", "undo_pre", "redo_pre", "load_post", "undo_post", "redo_post")
-_STOPPERS = [getattr(bpy.app.handlers, event) for event in _EVENTS]
-
-
-def register() -> None:
-    for handlers in _STOPPERS:
-        handlers.append(_stop)
-
-
-def unregister() -> None:
+@on("unregister")
+def _release() -> None:
     if _overlays:
         _stop()
     puffs.release()
-    for handlers in _STOPPERS:
-        handlers.remove(_stop)

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +12,7 @@ from mathutils import Matrix
 from ...geometry.grid import GridStage
 from ...scene.building.api import Building, Cell
 from ...scene.grid.stages import stages_of
+from ...scene.store.events import on
 from ...scene.terrain.settling import LAND_OVER_WATER
 from ...scene.town.api import Town
 from ...scene.world.visible import visible_buildings, visible_towns
@@ -42,7 +44,6 @@ class _PreviewState:
 
 
 _state = _PreviewState()
-_overlays: list[overlay.Overlay] = []
 
 
 class STONEWRIGHT_OT_build_hover(Operator):
@@ -113,7 +114,7 @@ def _tick() -> float | None:
     return None
 
 
-@bpy.app.handlers.persistent
+@on("load_pre", "unregister")
 def _stop(*_: object) -> None:
     hide_cell()
     _state.playing, _state.stages = None, ()
@@ -148,15 +149,5 @@ def _draw(context: bpy.types.Context) -> None:
         overlay.draw(cell_preview, building.object.matrix_world)
 
 
-def register() -> None:
-    _overlays.append(overlay.Overlay(_draw))
-    bpy.app.handlers.load_pre.append(_stop)
-
-
-def unregister() -> None:
-    _stop()
-    bpy.app.handlers.load_pre.remove(_stop)
-    _overlays.pop().remove()
-
-
-CLASSES = (STONEWRIGHT_OT_build_hover,)
+def register(undo: ExitStack) -> None:
+    undo.callback(overlay.Overlay(_draw).remove)

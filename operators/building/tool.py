@@ -1,5 +1,6 @@
 """The builder's toolbar entries: their keys, their headers and their hints in the status bar."""
 
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -158,13 +159,9 @@ def _draw_status(header: Any, context: bpy.types.Context) -> None:
         draw_hints(header.layout, HINTS + HOUSE_HINTS * is_house(context.active_object))
 
 
-def register() -> None:
+def register(undo: ExitStack) -> None:
     bpy.types.STATUSBAR_HT_header.prepend(_draw_status)
+    undo.callback(bpy.types.STATUSBAR_HT_header.remove, _draw_status)
 
 
-def unregister() -> None:
-    bpy.types.STATUSBAR_HT_header.remove(_draw_status)
-
-
-CLASSES = (STONEWRIGHT_OT_start_building,)
 TOOLS = (DrawOutlineTool, BuildTool)

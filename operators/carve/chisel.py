@@ -171,6 +171,3 @@ class STONEWRIGHT_OT_chisel_size(ModalOperator):
 
     def draw_screen(self, context: bpy.types.Context) -> None:
         preview.label(f"Size {CarveSettings.of(context.scene).size:.1f}%", self._pixel)
-
-
-CLASSES = (STONEWRIGHT_OT_chisel, STONEWRIGHT_OT_chisel_size)

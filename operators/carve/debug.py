@@ -1,11 +1,13 @@
 """The debug view: the hash cells that the last cut looked into, and its crossings."""
 
+from contextlib import ExitStack
 from itertools import combinations
 
 import bpy
 
 from ...scene.carve import Cut
 from ...scene.store.carve import CarveSettings
+from ...scene.store.events import on
 from ...shaders import overlay
 
 CELL_COLOR = (0.25, 0.7, 1.0, 0.55)
@@ -13,7 +15,6 @@ CELL_COLOR = (0.25, 0.7, 1.0, 0.55)
 BOX_EDGES = [(a, b) for a, b in combinations(range(8), 2) if (a ^ b).bit_count() == 1]
 
 _last: list[Cut] = []
-_overlays: list[overlay.Overlay] = []
 
 
 def remember(cut: Cut) -> None:
@@ -35,19 +36,10 @@ def _draw(context: bpy.types.Context) -> None:
         overlay.draw([cells, overlay.lines(cut.segments, overlay.GOLD), crossings])
 
 
-@bpy.app.handlers.persistent
+@on("load_pre", "undo_post", "unregister")
 def _forget(*_: object) -> None:
     _last.clear()
 
 
-def register() -> None:
-    _overlays.append(overlay.Overlay(_draw))
-    bpy.app.handlers.load_pre.append(_forget)
-    bpy.app.handlers.undo_post.append(_forget)
-
-
-def unregister() -> None:
-    bpy.app.handlers.undo_post.remove(_forget)
-    bpy.app.handlers.load_pre.remove(_forget)
-    _overlays.pop().remove()
-    _forget()
+def register(undo: ExitStack) -> None:
+    undo.callback(overlay.Overlay(_draw).remove)

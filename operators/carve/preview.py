@@ -1,5 +1,6 @@
 """The Chisel's brush, shown where the next blow would land."""
 
+from contextlib import ExitStack
 from dataclasses import dataclass
 
 import bpy
@@ -33,7 +34,6 @@ class _Hover:
 
 
 _hover = _Hover()
-_overlays: list[overlay.Overlay] = []
 
 
 class STONEWRIGHT_OT_chisel_hover(Operator):
@@ -114,13 +114,6 @@ def _draw(context: bpy.types.Context) -> None:
         draw_brush(brush)
 
 
-def register() -> None:
-    _overlays.append(overlay.Overlay(_draw))
-
-
-def unregister() -> None:
-    _hover.point = None
-    _overlays.pop().remove()
-
-
-CLASSES = (STONEWRIGHT_OT_chisel_hover,)
+def register(undo: ExitStack) -> None:
+    undo.callback(overlay.Overlay(_draw).remove)
+    undo.callback(setattr, _hover, "point", None)

@@ -51,6 +51,3 @@ class STONEWRIGHT_OT_slice(LineOperator):
             self.targets.add().name = obj.name
         self.point = spots[len(spots) // 2].point
         self.normal = plane_normal(first, last, self.point)
-
-
-CLASSES = (STONEWRIGHT_OT_slice,)

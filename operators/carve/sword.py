@@ -109,6 +109,3 @@ class STONEWRIGHT_OT_sword(LineOperator):
         super().draw_screen(context)
         depth = CarveSettings.of(context.scene).depth
         preview.label(f"Depth {depth:.0f}%   Angle {degrees(self.angle):.0f}°", self.line[1])
-
-
-CLASSES = (STONEWRIGHT_OT_sword,)

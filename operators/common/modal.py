@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import bpy
 
+from ...scene.store.events import on
 from ...shaders.overlay import Overlay
 from .base import Operator, Result
 from .viewport import in_viewport, is_navigation
@@ -140,17 +141,8 @@ def _close(stack: ExitStack) -> None:
         stack.close()
 
 
-@bpy.app.handlers.persistent
+# Blender drops a running operator of an unregistered class without calling its cancel().
+@on("load_pre", "unregister")
 def _close_all(*_: object) -> None:
     while _running:
         _close(_running[-1])
-
-
-def register() -> None:
-    bpy.app.handlers.load_pre.append(_close_all)
-
-
-def unregister() -> None:
-    # Blender drops a running operator of an unregistered class without calling its cancel().
-    _close_all()
-    bpy.app.handlers.load_pre.remove(_close_all)

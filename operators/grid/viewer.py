@@ -144,6 +144,3 @@ class STONEWRIGHT_OT_close_grid_view(_ViewControl):
     def run(self, context: bpy.types.Context) -> None:
         _open.clear()
         overlay.redraw_viewports()
-
-
-CLASSES = (STONEWRIGHT_OT_view_grid, STONEWRIGHT_OT_step_grid_view, STONEWRIGHT_OT_close_grid_view)

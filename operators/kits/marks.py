@@ -1,5 +1,6 @@
 """Showing a house piece's marks in the viewport, and changing them by clicking."""
 
+from contextlib import ExitStack
 from functools import lru_cache
 from typing import Any
 
@@ -44,8 +45,6 @@ _HINTS = (
     Hint("Done", ("EVENT_RETURN",)),
     Hint("Cancel", ("EVENT_ESC",)),
 )
-
-_overlays: list[overlay.Overlay] = []
 
 
 class STONEWRIGHT_OT_mark_cells(ModalOperator):
@@ -173,13 +172,6 @@ def _draw(context: bpy.types.Context) -> None:
             overlay.draw(_shapes(kind, steps, _COLORS[kind]), _cell_matrix(context))
 
 
-def register() -> None:
-    _overlays.append(overlay.Overlay(_draw))
-
-
-def unregister() -> None:
-    _overlays.pop().remove()
-    _shapes.cache_clear()
-
-
-CLASSES = (STONEWRIGHT_OT_mark_cells,)
+def register(undo: ExitStack) -> None:
+    undo.callback(overlay.Overlay(_draw).remove)
+    undo.callback(_shapes.cache_clear)

@@ -125,12 +125,3 @@ class STONEWRIGHT_OT_paint_kit_faces(_FaceOperator):
 
     def change(self, kit: Kit, obj: bpy.types.Object, faces: list[int]) -> None:
         kit.paint(obj, self.color, faces)
-
-
-CLASSES = (
-    STONEWRIGHT_OT_find_kit_piece,
-    STONEWRIGHT_OT_add_kit_variant,
-    STONEWRIGHT_OT_reset_kit_piece,
-    STONEWRIGHT_OT_mark_grass,
-    STONEWRIGHT_OT_paint_kit_faces,
-)

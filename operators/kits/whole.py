@@ -126,13 +126,3 @@ class STONEWRIGHT_OT_use_built_in_kit(Operator):
 
 def _counted(count: int, noun: str) -> str:
     return f"{count or 'no'} {noun}{'' if count == 1 else 's'}"
-
-
-CLASSES = (
-    STONEWRIGHT_OT_edit_kit,
-    STONEWRIGHT_OT_apply_kit,
-    STONEWRIGHT_OT_check_kit,
-    STONEWRIGHT_OT_show_kit_problem,
-    STONEWRIGHT_OT_back_to_town,
-    STONEWRIGHT_OT_use_built_in_kit,
-)

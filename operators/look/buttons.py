@@ -136,12 +136,3 @@ class STONEWRIGHT_OT_turntable(_CameraOperator):
 
 def _in_viewport(context: bpy.types.Context) -> bool:
     return context.space_data is not None and context.space_data.type == "VIEW_3D"
-
-
-CLASSES = (
-    STONEWRIGHT_OT_apply_look,
-    STONEWRIGHT_OT_remove_look,
-    STONEWRIGHT_OT_look_preset,
-    STONEWRIGHT_OT_frame_camera,
-    STONEWRIGHT_OT_turntable,
-)

@@ -1,5 +1,6 @@
 """What the look draws over a viewport: the sky with live clouds, and Solid mode's reflections."""
 
+from contextlib import ExitStack
 from typing import Any
 
 import bpy
@@ -20,7 +21,6 @@ _VIEWS: dict[str, type[SkyView | WaterView]] = {"sky": SkyView, "reflections": W
 
 views: dict[str, SkyView | WaterView] = {}  # by their switch; each is made when it first draws
 failures: dict[str, str] = {}
-_overlays: list[overlay.Overlay] = []
 
 
 def _switch(name: str, label: str, description: str) -> Any:
@@ -65,12 +65,8 @@ def _draw(context: bpy.types.Context) -> None:
                 print(f"Stonewright: {failures[name]}")
 
 
-def register() -> None:
-    _overlays.append(overlay.Overlay(_draw))
-    _overlays[0].send_to_back()
-
-
-def unregister() -> None:
-    _overlays.pop().remove()
-    views.clear()
-    failures.clear()
+def register(undo: ExitStack) -> None:
+    sky = overlay.Overlay(_draw)
+    sky.send_to_back()
+    for release in (sky.remove, views.clear, failures.clear):
+        undo.callback(release)

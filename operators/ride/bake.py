@@ -34,6 +34,3 @@ class STONEWRIGHT_OT_bake_ride(RideOperator):
         if isinstance(space, bpy.types.SpaceView3D):
             space.region_3d.view_perspective = "CAMERA"
         self.report({"INFO"}, f"Baked {context.scene.frame_end} frames. Play the animation to ride")
-
-
-CLASSES = (STONEWRIGHT_OT_bake_ride,)

@@ -133,6 +133,3 @@ def _restore(space: Any, settings: list[tuple[Any, str, Any]]) -> None:
     if any(space in area.spaces[:] for area in areas):  # a closed viewport must not be touched
         for owner, name, value in settings:
             setattr(owner, name, value)
-
-
-CLASSES = (STONEWRIGHT_OT_ride,)

@@ -6,6 +6,7 @@ import bpy
 
 from ...geometry.core.errors import StonewrightError
 from ...scene.ride.video import VideoRender
+from ...scene.store.events import on
 from ...scene.store.ride import RideSettings
 from ...scene.store.schema import field, hidden
 from ..common.base import Result
@@ -104,7 +105,7 @@ def _watch() -> float | None:
     return POLLING if is_running else None
 
 
-@bpy.app.handlers.persistent
+@on("load_pre")
 def _finish(*_: object) -> None:
     video, progress.video, progress.outcome = progress.video, None, ""
     if video is None:
@@ -119,15 +120,8 @@ def _finish(*_: object) -> None:
         progress.outcome = str(refusal)
 
 
-def register() -> None:
-    bpy.app.handlers.load_pre.append(_finish)
-
-
-def unregister() -> None:
-    bpy.app.handlers.load_pre.remove(_finish)
+@on("unregister")
+def _stop_watching() -> None:
     if bpy.app.timers.is_registered(_watch):
         bpy.app.timers.unregister(_watch)
     _finish()
-
-
-CLASSES = (STONEWRIGHT_OT_render_ride,)

@@ -137,6 +137,3 @@ def _ribbon(line: Floats, width: float) -> overlay.Shape:
     next_left, next_right = np.roll(left, -1, axis=0), np.roll(right, -1, axis=0)
     corners = np.stack([left, right, next_right, left, next_right, next_left], axis=1)
     return overlay.faces(corners.reshape(-1, 3, 3), with_alpha(GOLD, 0.5))
-
-
-CLASSES = (STONEWRIGHT_OT_draw_road,)

@@ -30,6 +30,3 @@ class STONEWRIGHT_OT_remove_trees(TerrainOperator):
 
     def change(self, context: bpy.types.Context, terrain: Terrain) -> None:
         terrain.remove_trees()
-
-
-CLASSES = (STONEWRIGHT_OT_plant_trees, STONEWRIGHT_OT_remove_trees)

@@ -105,10 +105,3 @@ class STONEWRIGHT_OT_refresh_terrain(TerrainOperator):
 
     def change(self, context: bpy.types.Context, terrain: Terrain) -> None:
         terrain.refresh()
-
-
-CLASSES = (
-    STONEWRIGHT_OT_add_terrain,
-    STONEWRIGHT_OT_terrain_from_file,
-    STONEWRIGHT_OT_refresh_terrain,
-)

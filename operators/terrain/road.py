@@ -80,11 +80,3 @@ class STONEWRIGHT_OT_remove_road(TerrainOperator):
 
     def change(self, context: bpy.types.Context, terrain: Terrain) -> None:
         terrain.remove_road()
-
-
-CLASSES = (
-    STONEWRIGHT_OT_find_road,
-    STONEWRIGHT_OT_road_from_curve,
-    STONEWRIGHT_OT_road_from_svg,
-    STONEWRIGHT_OT_remove_road,
-)

@@ -141,6 +141,3 @@ class STONEWRIGHT_OT_draw_outline(PenOperator, NewTownOperator):
         ray = ray_through(context, self._mouse + Vector((sideways, 0.0)))
         point = ray.hit_plane((0.0, 0.0, 0.0), (0.0, 0.0, 1.0))
         return None if point is None else (point.x, point.y)
-
-
-CLASSES = (STONEWRIGHT_OT_draw_outline,)

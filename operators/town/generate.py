@@ -46,6 +46,3 @@ class STONEWRIGHT_OT_generate_town(Operator):
 
     def run(self, context: bpy.types.Context) -> None:
         current_town(context).generate(seed=self.seed, density=self.density, height=self.height)
-
-
-CLASSES = (STONEWRIGHT_OT_generate_town,)

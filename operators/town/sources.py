@@ -127,11 +127,3 @@ class STONEWRIGHT_OT_browse_svg(Operator):
             operators.stonewright.town_from_svg("EXEC_DEFAULT", True, filepath=self.filepath)
         except RuntimeError as report:
             raise StonewrightError(str(report).removeprefix("Error: ").strip()) from None
-
-
-CLASSES = (
-    STONEWRIGHT_OT_browse_svg,
-    STONEWRIGHT_OT_town_from_shape,
-    STONEWRIGHT_OT_town_from_object,
-    STONEWRIGHT_OT_town_from_svg,
-)

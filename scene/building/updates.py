@@ -4,6 +4,7 @@ import bpy
 
 from ...geometry.core.errors import StonewrightError
 from ..common.chunks import Chunks
+from ..store.events import on
 from ..store.migrations import FORMAT_VERSION
 from ..store.root import RootSettings, colors_changed, kit_changed, seed_changed, shape_changed
 from ..store.wrapper import kind_of
@@ -42,7 +43,7 @@ def _take_kit(settings: RootSettings) -> None:
         settings.kit_refusal = ""
 
 
-@bpy.app.handlers.persistent
+@on("undo_post", "redo_post")
 def _repaint_after_undo(*_: object) -> None:
     """Undo brings back a palette's colors, but leaves its image's pixels as they were."""
     for obj in bpy.data.objects:
@@ -50,16 +51,3 @@ def _repaint_after_undo(*_: object) -> None:
             settings = RootSettings.of(obj)
             if settings.format_version <= FORMAT_VERSION:
                 chunks.materials.paint(settings.palette.colors())
-
-
-_AFTER_UNDO = (bpy.app.handlers.undo_post, bpy.app.handlers.redo_post)
-
-
-def register() -> None:
-    for handlers in _AFTER_UNDO:
-        handlers.append(_repaint_after_undo)
-
-
-def unregister() -> None:
-    for handlers in _AFTER_UNDO:
-        handlers.remove(_repaint_after_undo)

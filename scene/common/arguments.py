@@ -73,3 +73,9 @@ def cell_rows(cells: Any, parts: tuple[str, ...], noun: str) -> Ints:
                 f"{noun}.cell_at(point) finds one, or gives None off the grid."
             )
     return np.array(listed, np.int64).reshape(-1, len(parts))
+
+
+def refuse_cells(cells: Ints, why: str) -> None:
+    """Refuse the first of some cells, if there are any."""
+    if len(cells):
+        raise StonewrightError(f"Cell {tuple(cells[0].tolist())} {why}.")

@@ -141,15 +141,12 @@ class House(Building):
 
     def _keys_of(self, cells: Any) -> Ints:
         listed = arguments.cell_rows(cells, ("x", "y", "z"), "house")
-        for cell in listed[listed[:, 2] < 0][:1]:
-            raise StonewrightError(
-                f"Cell {tuple(cell.tolist())} is below the ground. Use a z from 0 up."
-            )
-        for cell in listed[~lattice.in_bounds(listed)][:1]:
-            raise StonewrightError(
-                f"Cell {tuple(cell.tolist())} is past the limit of a house. Keep x and y within "
-                f"{lattice.MAX_SPREAD} of 0, and z below {lattice.MAX_HEIGHT}, or start a second house."
-            )
+        arguments.refuse_cells(listed[listed[:, 2] < 0], "is below the ground. Use a z from 0 up")
+        arguments.refuse_cells(
+            listed[~lattice.in_bounds(listed)],
+            f"is past the limit of a house. Keep x and y within {lattice.MAX_SPREAD} of 0, "
+            f"and z below {lattice.MAX_HEIGHT}, or start a second house",
+        )
         return lattice.cell_keys(listed)
 
     def _centers(self, keys: Ints) -> Floats:

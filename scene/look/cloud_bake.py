@@ -13,6 +13,7 @@ from ...geometry.core.arrays import Floats
 from ...shaders.clouds import CloudPrograms
 from ...shaders.sky import CLOUDS_NODE, build_sky
 from ..common.compat import node_tree_of
+from ..store.events import on
 from ..store.look import LookSettings
 
 PANORAMA = (3072, 448)
@@ -59,7 +60,7 @@ def rebuild_sky(settings: LookSettings) -> None:
         build_sky(node_tree_of(world), baked_image(world), settings.sky_image)
 
 
-@bpy.app.handlers.persistent
+@on("undo_post", "redo_post")
 def bake_soon(*_: object) -> None:
     """In a window, wait for the settings to stop changing; the viewport shows them meanwhile."""
     cancel_bake()
@@ -69,13 +70,14 @@ def bake_soon(*_: object) -> None:
         bpy.app.timers.register(_bake_when_idle, first_interval=_PAUSE)
 
 
-@bpy.app.handlers.persistent
+@on("save_pre")
 def bake_all(*_: object) -> None:
     for settings in map(LookSettings.of, bpy.data.scenes):
         if settings.world is not None and settings.world.is_editable:
             bake(settings)
 
 
+@on("unregister")
 def cancel_bake() -> None:
     if bpy.app.timers.is_registered(_bake_when_idle):
         bpy.app.timers.unregister(_bake_when_idle)

@@ -1,7 +1,5 @@
 """Making a scene follow its look's settings when they change."""
 
-import bpy
-
 from ..store import look
 from ..store.look import LookSettings
 from . import cloud_bake, compositing, lighting
@@ -31,21 +29,3 @@ def _update_sky_image(settings: LookSettings) -> None:
 def _update_lines(settings: LookSettings) -> None:
     make_single_user(settings.id_data)
     compositing.update(settings.id_data)
-
-
-_HANDLERS = (
-    (bpy.app.handlers.undo_post, cloud_bake.bake_soon),
-    (bpy.app.handlers.redo_post, cloud_bake.bake_soon),
-    (bpy.app.handlers.save_pre, cloud_bake.bake_all),
-)
-
-
-def register() -> None:
-    for handlers, handler in _HANDLERS:
-        handlers.append(handler)
-
-
-def unregister() -> None:
-    cloud_bake.cancel_bake()
-    for handlers, handler in _HANDLERS:
-        handlers.remove(handler)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable
 from typing import Any, Generic, TypeVar
 
-import bpy
+from .events import on
 
 T = TypeVar("T")
 
@@ -37,16 +37,7 @@ class Cache(Generic[T]):
         return self._values.pop(key, None)
 
 
-@bpy.app.handlers.persistent
+@on("load_pre", "unregister")
 def _clear_all(*_: object) -> None:
     for cache in _caches:
         cache._values.clear()
-
-
-def register() -> None:
-    bpy.app.handlers.load_pre.append(_clear_all)
-
-
-def unregister() -> None:
-    bpy.app.handlers.load_pre.remove(_clear_all)
-    _clear_all()

@@ -120,25 +120,22 @@ class Town(Building):
         return new_cells(keys, colors)
 
     def _keys_of(self, cells: Any) -> Ints:
-        grid = self.grid
-        listed = arguments.cell_rows(cells, ("vertex", "layer"), "town")
+        outer, listed = self.grid.outer, arguments.cell_rows(cells, ("vertex", "layer"), "town")
         vertices, layers = listed.T
-        known = (vertices >= 0) & (vertices < len(grid.outer))
-        for row in np.flatnonzero(~known)[:1]:
-            raise StonewrightError(
-                f"Cell {tuple(listed[row].tolist())} is unknown: the grid has vertices 0 to "
-                f"{len(grid.outer) - 1}. Find one with grid.nearest(xy) or town.cell_at(point)."
-            )
-        for row in np.flatnonzero(grid.outer[vertices])[:1]:
-            raise StonewrightError(
-                f"Cell {tuple(listed[row].tolist())} is on an outer vertex, and those are never built on. "
-                "Find an inner one with grid.nearest(xy)."
-            )
-        for row in np.flatnonzero((layers < 0) | (layers >= MAX_LAYERS))[:1]:
-            raise StonewrightError(
-                f"Cell {tuple(listed[row].tolist())} is in an unknown layer. Use a layer from 0, at the "
-                f"water, to {MAX_LAYERS - 1}."
-            )
+        arguments.refuse_cells(
+            listed[(vertices < 0) | (vertices >= len(outer))],
+            f"is unknown: the grid has vertices 0 to {len(outer) - 1}. "
+            "Find one with grid.nearest(xy) or town.cell_at(point)",
+        )
+        arguments.refuse_cells(
+            listed[outer[vertices]],
+            "is on an outer vertex, and those are never built on. "
+            "Find an inner one with grid.nearest(xy)",
+        )
+        arguments.refuse_cells(
+            listed[(layers < 0) | (layers >= MAX_LAYERS)],
+            f"is in an unknown layer. Use a layer from 0, at the water, to {MAX_LAYERS - 1}",
+        )
         return keys_of(vertices, layers)
 
     def _centers(self, keys: Ints) -> Floats:

@@ -5,11 +5,13 @@ on raw ID properties, never on today's schemas, so that it stays right when thos
 """
 
 from collections.abc import Callable
+from contextlib import ExitStack
 from typing import Any, NamedTuple
 
 import bpy
 
 from ....geometry.core.errors import StonewrightError
+from ..events import on
 from ..kits import KitPart, KitSettings
 from ..look import HiddenSun, LookSettings
 from ..materials import MaterialMark, StoredPalette
@@ -70,31 +72,23 @@ def _version(migration: Migration, owner: bpy.types.ID) -> int:
     return version or int(bool(finds and finds(owner)))
 
 
-@bpy.app.handlers.persistent
+# Panels may not write, so things are migrated as they arrive: opened, appended, linked, or brought
+# back by an undo step from before the extension was enabled.
+@on("load_post", "blend_import_post", "undo_post", "redo_post")
 def _migrate_file(*_: object) -> None:
     data = bpy.data
     for owner in (*data.objects, *data.collections, *data.materials, *data.scenes):
         migrate(owner)
 
 
-# Panels may not write, so things are migrated as they arrive: opened, appended, linked, or brought
-# back by an undo step from before the extension was enabled.
-_ARRIVALS = [
-    getattr(bpy.app.handlers, f"{event}_post") for event in ("load", "blend_import", "undo", "redo")
-]
-
-
-def register() -> None:
-    for handlers in _ARRIVALS:
-        handlers.insert(0, _migrate_file)  # before any handler reads them
+def register(undo: ExitStack) -> None:
     if hasattr(bpy.data, "objects"):
         _migrate_file()
     else:  # While Blender enables an extension, the open file is out of reach.
         bpy.app.timers.register(_migrate_file)
+        undo.callback(_cancel_migration)
 
 
-def unregister() -> None:
-    for handlers in _ARRIVALS:
-        handlers.remove(_migrate_file)
+def _cancel_migration() -> None:
     if bpy.app.timers.is_registered(_migrate_file):
         bpy.app.timers.unregister(_migrate_file)

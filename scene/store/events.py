@@ -1,0 +1,20 @@
+"""Functions that run on Blender's events, for as long as Stonewright is registered."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+import bpy
+
+Handler = TypeVar("Handler", bound=Callable[..., None])
+
+HANDLERS: list[tuple[str, Callable[..., None]]] = []  # in the order of definition
+
+
+def on(*events: str) -> Callable[[Handler], Handler]:
+    """Call a function on some events of `bpy.app.handlers`, or on "unregister"."""
+
+    def add(handler: Handler) -> Handler:
+        HANDLERS.extend((event, bpy.app.handlers.persistent(handler)) for event in events)
+        return handler
+
+    return add
