@@ -37,7 +37,7 @@ class Chunks:
 
     @property
     def is_intact(self) -> bool:
-        """Whether no chunk and no material has been deleted since the chunks were sealed."""
+        """Whether no chunk and no material has been deleted since the state was recorded."""
         return self.is_painted and self._collection.get(_COUNT) == len(self._objects)
 
     def is_of(self, state: str) -> bool:

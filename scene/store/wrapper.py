@@ -92,7 +92,7 @@ class Root:
 
     @property
     def matrix(self) -> Floats:
-        """From local to world space, seeing a transform that was set on the line before."""
+        """The matrix from local to world space, even if it was set on the line before."""
         obj = self.object
         if obj.parent is None and not obj.constraints:
             return np.array(obj.matrix_basis, float)

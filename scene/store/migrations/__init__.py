@@ -17,7 +17,7 @@ from ..look import HiddenSun, LookSettings
 from ..materials import MaterialMark, StoredPalette
 from ..root import RootSettings
 from ..schema import Versioned
-from . import v2_boss, v2_buildings, v2_kits, v2_look, v2_materials, v2_terrain
+from . import version_2
 
 
 class Migration(NamedTuple):
@@ -29,15 +29,15 @@ class Migration(NamedTuple):
 
 
 MIGRATIONS = (
-    Migration(2, RootSettings, v2_buildings.migrate),
-    Migration(2, KitSettings, v2_kits.migrate_kit),
-    Migration(2, KitPart, v2_kits.migrate_part, v2_kits.is_part),
-    Migration(2, RootSettings, v2_terrain.migrate),
-    Migration(2, RootSettings, v2_boss.migrate),
-    Migration(2, MaterialMark, v2_materials.migrate_material, v2_materials.is_ours),
-    Migration(2, StoredPalette, v2_materials.migrate_palette, v2_materials.has_palette),
-    Migration(2, LookSettings, v2_look.migrate_scene),
-    Migration(2, HiddenSun, v2_look.migrate_sun, v2_look.is_hidden_sun),
+    Migration(2, RootSettings, version_2.migrate_building),
+    Migration(2, KitSettings, version_2.migrate_kit),
+    Migration(2, KitPart, version_2.migrate_part, version_2.is_part),
+    Migration(2, RootSettings, version_2.migrate_terrain),
+    Migration(2, RootSettings, version_2.migrate_boss),
+    Migration(2, MaterialMark, version_2.migrate_material, version_2.is_our_material),
+    Migration(2, StoredPalette, version_2.migrate_palette, version_2.has_palette),
+    Migration(2, LookSettings, version_2.migrate_look),
+    Migration(2, HiddenSun, version_2.migrate_sun, version_2.is_hidden_sun),
 )
 FORMAT_VERSION = MIGRATIONS[-1].version
 
