@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+WINDOW_SIZE = (1600, 1000)
 
 
 def play(script: str, timeout: float) -> None:
@@ -16,7 +17,7 @@ def play(script: str, timeout: float) -> None:
     blender = find_blender() or sys.exit("Set STONEWRIGHT_BLENDER to Blender's executable.")
     with tempfile.TemporaryDirectory() as folder:
         archive = runpy.run_path(str(ROOT / "scripts" / "build.py"))["build"](Path(folder))
-        application = Application(blender, archive, Path(folder))
+        application = Application(blender, archive, Path(folder), WINDOW_SIZE)
         failure, _ = application.play(Path(script).resolve(), "scenario", timeout)
         application.stop()
     if failure:

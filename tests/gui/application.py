@@ -10,7 +10,6 @@ from pathlib import Path
 from root_package import ROOT
 
 DRIVER = Path(__file__).with_name("driver.py")
-WINDOW = ("--window-geometry", "0", "0", "1600", "1000")
 START_TIMEOUT = 600  # a launcher may have to install Blender first
 QUIT_TIMEOUT = 20
 POLL_INTERVAL = 0.05
@@ -38,8 +37,8 @@ def find_blender():
 class Application:
     """One Blender window that is kept between scenarios, and replaced if it hangs or crashes."""
 
-    def __init__(self, blender, archive, folder):
-        self.blender, self.archive, self.folder = blender, archive, folder
+    def __init__(self, blender, archive, folder, size):
+        self.blender, self.archive, self.folder, self.size = blender, archive, folder, size
         self.process = None
         self.log = None
         self.start_failure = None
@@ -69,7 +68,8 @@ class Application:
         shutil.rmtree(profile, ignore_errors=True)
         profile.mkdir()
         (self.folder / "job.json").unlink(missing_ok=True)
-        options = ["--factory-startup", "--enable-event-simulate", *WINDOW]
+        window = ["--window-geometry", "0", "0", *map(str, self.size)]
+        options = ["--factory-startup", "--enable-event-simulate", *window]
         log = self.folder / "blender.log"
         # Two versions of Mesa that share a shader cache, as bpy's and this one may, can crash.
         folders = {"BLENDER_USER_RESOURCES": profile, "MESA_SHADER_CACHE_DIR": self.folder}

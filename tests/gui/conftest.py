@@ -26,6 +26,7 @@ import pytest
 from gui.application import Application, find_blender
 
 DEFAULT_TIMEOUT = 240
+WINDOW_SIZE = (1600, 1000)
 
 
 @pytest.fixture(scope="session")
@@ -34,7 +35,7 @@ def application(request, tmp_path_factory):
     if blender is None:
         pytest.skip("Blender was not found: set STONEWRIGHT_BLENDER to its executable")
     archive = request.getfixturevalue("extension_zip")
-    application = Application(blender, archive, tmp_path_factory.mktemp("gui"))
+    application = Application(blender, archive, tmp_path_factory.mktemp("gui"), WINDOW_SIZE)
     yield application
     application.stop()
 

@@ -74,6 +74,11 @@ class User:
         assert xy and 0 <= xy.x < region.width and 0 <= xy.y < region.height, f"{place}: off screen"
         return Pixel(region.x + round(xy.x), region.y + round(xy.y))
 
+    def beside(self, place, right=0, up=0):
+        """A place moved by so many pixels, which scale with the interface."""
+        (x, y), scale = self.pixel(place), bpy.context.preferences.system.ui_scale
+        return Pixel(round(x + right * scale), round(y + up * scale))
+
     def on_screenshot(self, x, y):
         """The place seen at (x, y) in a screenshot, which counts from the top left corner."""
         return Pixel(x, self.window.height - 1 - y)
@@ -172,7 +177,9 @@ class User:
         path = SCREENSHOTS / f"{name}.png"
         if sys.platform == "linux" and shutil.which("import"):
             # Blender's own screenshot is black on a virtual screen.
-            subprocess.run(["import", "-window", "root", path], check=True)
+            size = f"{self.window.width}x{self.window.height}"
+            crop = ["-gravity", "SouthWest", "-crop", f"{size}+0+0", "+repage"]
+            subprocess.run(["import", "-window", "root", *crop, path], check=True)
         else:
             with self.in_viewport():
                 bpy.ops.screen.screenshot(filepath=str(path))
