@@ -71,7 +71,10 @@ def _environment(name: str, python_version: str, group: str, *extras: str) -> Pa
     if not receipt.exists() or receipt.read_text().splitlines() != wanted:
         receipt.unlink(missing_ok=True)
         say(f"Installing {', '.join(wanted)}")
-        if not succeeds(python, "-m", "pip", "install", "--disable-pip-version-check", *wanted):
+        options = ["--disable-pip-version-check"]
+        if not sys.dont_write_bytecode:
+            options.append("--no-compile")  # Python compiles the few files that get imported.
+        if not succeeds(python, "-m", "pip", "install", *options, *wanted):
             raise SetupError("pip failed, for the reason above. Put that right and try again.")
         receipt.write_text("\n".join(wanted))
     return python

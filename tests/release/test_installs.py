@@ -13,6 +13,7 @@ from PIL import Image
 from root_package import ROOT
 
 TIMEOUT = 600
+SMALL_DRAFT = ((160, 100), 4)  # pixels and samples; a full draft takes half a minute
 NOT_SHIPPED = ("tests/", "scripts/", "docs/", "out/", "dist/", ".", "pyproject.toml")
 
 
@@ -98,8 +99,12 @@ def test_pip_installs_the_same_from_a_wheel_and_from_git(sites, package_files):
 
 
 def test_the_demo_runs_outside_the_checkout(sites, tmp_path):
+    site = shutil.copytree(sites[0], tmp_path / "site")
+    with (site / "stonewright/demos/stage.py").open("a") as stage:
+        print(f"DRAFT = {SMALL_DRAFT}", file=stage)
     demo = [sys.executable, "-m", "stonewright", "demo", "--out", "new/folder", "--draft"]
-    run(*demo, folder=tmp_path, PYTHONPATH=sites[0], DISPLAY="", WAYLAND_DISPLAY="")
+    run(*demo, folder=tmp_path, PYTHONPATH=site, DISPLAY="", WAYLAND_DISPLAY="")
     assert (tmp_path / "new/folder/town.blend").stat().st_size
     with Image.open(tmp_path / "new/folder/town.png") as picture:
+        assert picture.size == SMALL_DRAFT[0]
         assert np.asarray(picture.convert("L")).std() > 10, "the render is blank"
