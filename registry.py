@@ -45,9 +45,7 @@ def register() -> None:
                 schema.attach()
                 undo.callback(delattr, *schema.STORED_AS)
         for event, handler in HANDLERS:
-            if event == "unregister":
-                undo.callback(handler)
-            else:
+            if event != "unregister":
                 getattr(bpy.app.handlers, event).append(handler)
                 undo.callback(getattr(bpy.app.handlers, event).remove, handler)
         for module in modules:
@@ -57,6 +55,10 @@ def register() -> None:
         for index, tool in enumerate(tools):
             bpy.utils.register_tool(tool, separator=index == 0)
             undo.callback(bpy.utils.unregister_tool, tool)
+        # Undone first: until a modal operator stops, the status bar's entries cannot be removed.
+        for event, handler in HANDLERS:
+            if event == "unregister":
+                undo.callback(handler)
         if not bpy.app.binary_path:
             # The bpy 4.5 module hangs at exit while an operator class is registered.
             atexit.register(unregister)
