@@ -26,7 +26,7 @@ import pytest
 from gui.application import Application, find_blender
 
 DEFAULT_TIMEOUT = 240
-WINDOW_SIZE = (1600, 1000)
+WINDOW_SIZE = (960, 600)  # Without a graphics card, a redraw's time goes with its pixels.
 
 
 @pytest.fixture(scope="session")

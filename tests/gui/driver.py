@@ -16,6 +16,7 @@ from gui.user import User
 
 EXTENSION = "bl_ext.user_default.stonewright"
 TICK = 0.02
+UI_SCALE = 0.7
 
 archive, folder = map(Path, sys.argv[sys.argv.index("--") + 1 :])
 
@@ -30,16 +31,26 @@ def install():
 
 def play(file, name):
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    if name.startswith("test_"):  # A picture script keeps Blender's own look.
+        draw_cheaply(User().area.spaces.active.overlay)
     yield
     if EXTENSION not in bpy.context.preferences.addons:
         bpy.ops.preferences.addon_enable(module=EXTENSION)
     alias_extension()
-    if name.startswith("test_"):  # A software driver would draw every view eight times over.
-        bpy.context.preferences.system.viewport_aa = "OFF"
     user = User()
     yield from user.move(user.center)
     yield from runpy.run_path(file)[name](user)
     yield from user.wait()  # a last redraw, in which a draw handler may still fail
+
+
+def draw_cheaply(overlay):
+    """Fit the interface to the tests' small window, and drop what is slow to draw in software."""
+    preferences = bpy.context.preferences
+    preferences.view.ui_scale = UI_SCALE
+    preferences.system.viewport_aa = "OFF"
+    preferences.system.use_overlay_smooth_wire = False
+    for part in ("floor", "axis_x", "axis_y", "ortho_grid", "outline_selected"):
+        setattr(overlay, f"show_{part}", False)
 
 
 def alias_extension():

@@ -2,8 +2,9 @@
 
 import bpy
 import stonewright as sw
-from stonewright.operators.building import effects, preview
+from stonewright.operators.building import preview
 from stonewright.operators.common import modal
+from stonewright.scene.store.effects import EffectSettings
 from stonewright.shaders import overlay
 
 
@@ -14,7 +15,8 @@ def town():
 
 def start(ui, ripples=False):
     ui.draw_plainly()
-    effects.switches().ripples = ripples  # which redraw the viewport at every tick
+    # Ripples redraw the viewport at every tick.
+    EffectSettings.of(bpy.context.scene).ripples = ripples
     with ui.in_viewport():
         bpy.ops.stonewright.town_from_shape(shape="SQUARE", size=56)
     yield from ui.checkpoint()

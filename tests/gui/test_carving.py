@@ -65,7 +65,7 @@ def test_f_sizes_the_brush_and_the_redo_panel_replays_a_stroke(ui):
     for key in ("ESC", "LEFTMOUSE"):
         assert settings().size == size
         yield from ui.press("F")
-        yield from ui.move(ui.mouse._replace(x=ui.mouse.x + 60))
+        yield from ui.move(ui.beside(ui.mouse, 60))
         yield from ui.press(key)
     assert settings().size > 1.2 * size and volume() == 8
     yield from ui.drag((-0.5, -1, 0), (0.5, -1, 0))

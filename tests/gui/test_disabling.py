@@ -19,6 +19,7 @@ def test_disabling_with_a_tool_a_timer_and_a_modal_operator_at_work(ui):
     yield from ui.redraw()
     assert not ui.running_operators
     bpy.ops.preferences.addon_enable(module=sw.__name__)
+    yield from ui.wait()  # Enabling leaves the open file's migration to a timer.
     assert traces() == before
     yield from ui.pick_tool("stonewright.build")
     yield from ui.click((0, 0, 0))

@@ -6,6 +6,7 @@ from pathlib import Path
 import bpy
 import numpy as np
 import stonewright as sw
+from gui.user import Pixel
 from stonewright.operators.building import preview
 from stonewright.scene.town.api import is_town
 from stonewright.shaders import overlay
@@ -88,8 +89,8 @@ def test_the_view_can_be_moved_and_escape_leaves_nothing(ui):
     assert ui.view.view_distance > distance
     assert ui.view.view_rotation != rotation
     rotation, header = ui.view.view_rotation.copy(), ui.region("TOOL_HEADER")
-    gizmo = ui.center._replace(x=header.x + header.width - 50, y=header.y - 50)
-    yield from ui.drag(gizmo, gizmo._replace(x=gizmo.x - 30), steps=2)
+    gizmo = ui.beside(Pixel(header.x + header.width, header.y), -50, -50)
+    yield from ui.drag(gizmo, ui.beside(gizmo, -30), steps=2)
     assert ui.view.view_rotation != rotation
     yield from ui.press("NUMPAD_7")
     assert not ui.view.is_perspective
@@ -149,9 +150,8 @@ def test_the_first_minute_in_the_default_file(ui):
     with ui.in_viewport():
         bpy.ops.stonewright.draw_outline("INVOKE_DEFAULT", True)
     yield from ui.redraw()
-    x, y = ui.center
     for dx, dy in [(-300, -150), (200, -200), (250, 100), (-50, 200)]:
-        yield from ui.click(ui.center._replace(x=x + dx, y=y + dy))
+        yield from ui.click(ui.beside(ui.center, dx, dy))
     yield from ui.screenshot("first_minute_outline")
     yield from ui.press("RET")
     assert (~towns()[0].grid.outer).sum() > 50

@@ -5,6 +5,7 @@ from math import degrees
 
 import bpy
 import stonewright as sw
+from gui.user import Pixel
 from stonewright.operators.boss import hud
 from stonewright.shaders import overlay
 
@@ -73,7 +74,7 @@ def test_a_fight_is_won_baked_and_undone(ui):
             on(boss, "Chest"), 20, tilt=85, turn=degrees(fight.duel.boss.heading) + 90
         )
         elbow = ui.pixel(on(boss, "Fist.L", 0))
-        yield from ui.drag(elbow._replace(x=elbow.x - 35), elbow._replace(x=elbow.x + 35), steps=1)
+        yield from ui.drag(ui.beside(elbow, -35), ui.beside(elbow, 35), steps=1)
         if boss.lost_parts:
             break
     assert boss.lost_parts
@@ -137,7 +138,7 @@ def test_a_weapon_can_be_clicked_and_a_fight_without_a_blow_is_forgotten(ui):
     with ui.in_viewport():
         middle, bottom, _ = hud.free_space(bpy.context)
     view = ui.region()
-    yield from ui.click(ui.center._replace(x=view.x + int(middle) - 50, y=view.y + bottom + 50))
+    yield from ui.click(ui.beside(Pixel(view.x + middle, view.y + bottom), -50, 50))
     assert ui.window.modal_operators[FIGHT]._held == 0
     until(fight, lambda: fight.duel.boss.place.length > 1)
     yield from ui.press("ESC")

@@ -8,6 +8,7 @@ import numpy as np
 import stonewright as sw
 from mathutils import Vector
 from stonewright.operators.building import effects, preview
+from stonewright.scene.store.effects import EffectSettings
 from stonewright.shaders import overlay
 
 
@@ -62,13 +63,13 @@ def watch(root):
 
 def test_clicks_build_a_house_and_each_ripples_for_a_moment(ui):
     yield from start(ui)
-    effects.switches().ripples = False
+    EffectSettings.of(bpy.context.scene).ripples = False
     yield from ui.press("FIVE")
     yield from ui.click((1.5, 1.5, 0))
     yield from ui.click(on_cell((0, 0, 0), (0, 0, 0.6)))
     assert house().cells == {(0, 0, 0): 4, (0, 0, 1): 4}
     assert not effects.is_playing()
-    effects.switches().ripples = True
+    EffectSettings.of(bpy.context.scene).ripples = True
     yield from ui.move(on_cell((0, 0, 1), (0, -0.5, 0)))
     with ui.in_viewport():
         assert preview.previewed_cell(bpy.context)[1] == (0, -1, 1)
@@ -108,7 +109,7 @@ def test_a_removal_puffs_and_nothing_is_left_in_the_file(ui):
 def test_keys_reroll_and_pin_the_piece_under_the_mouse(ui):
     yield from start(ui)
     house().fill([(0, 0, z) for z in range(2)])
-    effects.switches().ripples = False
+    EffectSettings.of(bpy.context.scene).ripples = False
     yield from ui.move(on_cell((0, 0, 1), (0, 0, 0.6)))
     before = set(house().pieces)
     yield from ui.press("R")
@@ -131,7 +132,7 @@ def test_undo_in_the_first_ripple_of_a_file(ui):
 
 def test_a_drag_keeps_to_its_storey_and_escape_brings_the_pieces_back(ui):
     yield from start(ui, wobble=1)
-    effects.switches().ripples = False
+    EffectSettings.of(bpy.context.scene).ripples = False
     house().fill([(0, 0, z) for z in range(3)])
     before, first = house().pieces, on_cell((0, 0, 2), (0, -0.5, 0))
     yield from ui.move(first)

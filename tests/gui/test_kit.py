@@ -91,7 +91,7 @@ def test_check_kit_shows_an_open_seam_and_undo_takes_an_apply_back(ui):
     yield from press_button(ui, "find_kit_piece", piece="land-roof-roof-air")
     yield from ui.move(ui.center)
     yield from ui.press("D", shift=True)
-    yield from ui.move(ui.center._replace(x=ui.center.x - 200, y=ui.center.y + 150))
+    yield from ui.move(ui.beside(ui.center, -200, 150))
     yield from ui.press("RET")
     yield from press_button(ui, "check_kit")
     assert not town().kit.settings.problems[:]

@@ -11,7 +11,7 @@ from stonewright.shaders import programs
 
 TIMEOUT = 400
 SQUARE = [(-12, -12), (12, -12), (12, 12), (-12, 12)]
-SKY = np.s_[650:850, 100:1100]  # rows from the bottom, and columns
+SKY = np.s_[390:510, 60:660]  # rows from the bottom, and columns
 
 
 def pixels(ui, name):
@@ -107,7 +107,7 @@ def test_apply_look_shows_outlines_in_material_preview_and_can_be_undone(ui):
     deadline, edges = time.monotonic() + TIMEOUT / 2, 0
     while edges != 6:  # both sides of three lines, once the shaders have been compiled
         assert time.monotonic() < deadline, f"the lines have {edges} edges"
-        row = (yield from pixels(ui, "look_ink"))[ui.center.y, 100:1100, 1]
+        row = (yield from pixels(ui, "look_ink"))[ui.center.y, SKY[1], 1]
         edges = np.count_nonzero(np.diff(row < 0.7)) * (np.median(row) > 0.9)
     space.shading.type = "SOLID"
     yield from ui.press("Z", ctrl=True)

@@ -11,7 +11,7 @@ TOWN = Path(__file__).parents[1] / "promises" / "0.1" / "town.blend"
 
 def test_an_old_file_that_is_open_when_the_extension_is_enabled(ui):
     bpy.ops.preferences.addon_disable(module=sw.__name__)
-    bpy.ops.wm.open_mainfile(filepath=str(TOWN), load_ui=False)
+    bpy.ops.wm.open_mainfile(filepath=str(TOWN), load_ui=True)
     yield
     bpy.ops.preferences.addon_enable(module=sw.__name__)
     yield from ui.wait()

@@ -60,11 +60,8 @@ class User:
         return bpy.context.temp_override(window=self.window, area=self.area, region=self.region())
 
     def draw_plainly(self):
-        """Wires, and no floor, which takes half of a redraw's time without a graphics card."""
-        space = self.area.spaces.active
-        space.shading.type = "WIREFRAME"
-        for part in ("floor", "axis_x", "axis_y", "ortho_grid"):
-            setattr(space.overlay, f"show_{part}", False)
+        """Show wires, which are quicker to draw than a town's surfaces."""
+        self.area.spaces.active.shading.type = "WIREFRAME"
 
     def pixel(self, place):
         if isinstance(place, Pixel):
