@@ -6,7 +6,7 @@ import bpy
 
 from ..geometry.core.errors import StonewrightError
 from ..operators.carve import debug, tools
-from ..operators.carve.base import MESHES_ONLY
+from ..operators.carve.aim import MESHES_ONLY
 from ..operators.carve.tools import ChiselTool, SliceTool, SwordTool
 from ..scene.carve.checks import check_target
 from ..scene.ruins.api import is_ruin

@@ -35,9 +35,8 @@ def veined(tree: Tree, place: Socket) -> Socket:
 
 
 def _noise(tree: Tree, place: Socket, scale: float, detail: float) -> Socket:
-    return tree.add(
-        "ShaderNodeTexNoise", Vector=place, Scale=scale, Detail=detail, Roughness=0.55
-    ).out
+    noise = tree.add("ShaderNodeTexNoise", Vector=place, Scale=scale, Detail=detail, Roughness=0.55)
+    return noise.out
 
 
 def _veins(tree: Tree, place: Socket, scale: float, width: float) -> Socket:

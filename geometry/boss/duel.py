@@ -10,9 +10,8 @@ from typing import Any
 
 from mathutils import Matrix, Vector
 
-from .ground import UP
+from .physics import UP, PhysicsWorld
 from .presets import Behavior
-from .rigid_body import PhysicsWorld
 
 HEARTS = 5
 MASON_HEIGHT, MASON_SPEED, START_DISTANCE = 0.24, 0.6, 1.25
@@ -67,7 +66,7 @@ class Walker:
 
 
 class Duel:
-    def __init__(self, place: Vector, heading: float, world: PhysicsWorld, seed: int = 0) -> None:
+    def __init__(self, place: Vector, heading: float, world: PhysicsWorld, seed: int) -> None:
         self.world, self._center, self._random = world, place.copy(), Random(seed)
         height = world.height
         self.boss = Walker(place.copy(), heading, height, BOSS_RADIUS * height)

@@ -72,7 +72,7 @@ for _side, _x, _name in ((".L", 1, "left"), (".R", -1, "right")):
     BONES["Fist" + _side] = Bone("Arm" + _side, f"{_name} arm", _elbow, (3 * _x, -0.1, 1.0))
     BONES["Leg" + _side] = Bone("Hips", f"{_name} leg", (0.85 * _x, 0, 1.75), (_x, 0, 0.2))
 
-# A watchtower that got up and walked: it still has its roof, its window and its moss.
+# The golem is a watchtower, with a roof, a window and moss.
 GOLEM = _both_sides(
     [
         Stone("block", "Hips", (0, 0, 2.25), (1.12, 0.78, 0.38), "Ashlar", taper=0.85),
@@ -122,7 +122,7 @@ GOLEM = _both_sides(
         ),
     ]
 ) + [
-    # A chimney, a sapling, and a gull that has not noticed.
+    # A chimney, a sapling, and a gull.
     Stone("block", "Skull", (0.58, -0.3, 7.62), (0.17, 0.17, 0.45), "Ashlar", (-9, 6, 0), rough=0),
     Stone("block", "Skull", (0.62, -0.23, 8.06), (0.23, 0.23, 0.07), "Trim", (-9, 6, 0), rough=0),
     Stone("drum", "Arm.L", (2.9, 0.1, 5.95), (0.09, 0.09, 0.35), "Roof", (0, 10, 0), rough=0),
@@ -157,9 +157,9 @@ BALL_POINTS = 42
 JITTER = 0.002
 
 
-def outlines(stones: list[Stone], seed: int = 0) -> Iterator[Floats]:
+def outlines(stones: list[Stone]) -> Iterator[Floats]:
     """The points whose convex hull each stone is."""
-    random = np.random.default_rng(seed)
+    random = np.random.default_rng(0)
     for stone in stones:
         radii = np.array(stone.radii)
         points = _SHAPES[stone.shape](radii)
@@ -178,10 +178,6 @@ def _block(radii: Floats) -> Floats:
     return (corners[:, None] * insets).reshape(-1, 3)
 
 
-def _ball(_: Floats) -> Floats:
-    return fibonacci_sphere(BALL_POINTS)
-
-
 def _ring(z: float, radius: float = 1.0) -> Floats:
     turns = (np.arange(SIDES) + 0.5) * 2 * np.pi / SIDES
     return np.column_stack([radius * np.cos(turns), radius * np.sin(turns), np.full(SIDES, z)])
@@ -189,7 +185,7 @@ def _ring(z: float, radius: float = 1.0) -> Floats:
 
 _SHAPES = {
     "block": _block,
-    "ball": _ball,
+    "ball": lambda _: fibonacci_sphere(BALL_POINTS),
     "drum": lambda _: np.vstack([_ring(-1), _ring(1)]),
     "cone": lambda _: np.vstack([_ring(-1), _ring(1, 0.07)]),
 }

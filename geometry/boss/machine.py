@@ -10,6 +10,7 @@ from ..core.errors import StonewrightError
 ANY = ""  # as a transition's source
 # Blender stores the thresholds at single precision.
 SLACK = 1e-6
+MAX_HITS, MAX_SECONDS, MAX_SPEED = 1_000_000, 1e6, 10.0
 
 
 class Status(NamedTuple):

@@ -95,10 +95,7 @@ def _flail(phase: float) -> Pose:
 
 def _tremble(phase: float) -> Pose:
     shake, rattle = sin(6 * pi * phase), sin(8 * pi * phase + 1)
-    return {
-        "Chest": (10 + 2 * rattle, 3 * shake, 2 * rattle),
-        "Skull": (16, -5 * shake, 0),
-    }
+    return {"Chest": (10 + 2 * rattle, 3 * shake, 2 * rattle), "Skull": (16, -5 * shake, 0)}
 
 
 def _attack(raised: Pose, landed: Pose, phase: float) -> Pose:

@@ -7,8 +7,7 @@ from typing import Any, NamedTuple
 
 from mathutils import Euler, Matrix, Vector
 
-from .ground import UP
-from .rigid_body import GRAVITY, BodyFrame, PhysicsWorld
+from .physics import GRAVITY, UP, BodyFrame, PhysicsWorld
 
 CHIPS = 4
 CHIP_SIZE = (0.22, 0.5)  # radius, in sides of a cube as large as what was cut out

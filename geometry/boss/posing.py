@@ -51,7 +51,7 @@ def unpose(
 ) -> None:
     """Turn a plan made for `posed` into one for `solid`.
 
-    `bends_at` gives the (n, 3, 3) matrices by which the pose turns the stone at some points.
+    `skinning_at` gives the (n, 3, 3) matrices by which the pose turns the mesh at some points.
     """
     patch = plan.difference.patch
     anchors = gather(solid.triangles.values, patch.anchors)

@@ -36,7 +36,7 @@ def anchor_nodes(
             nearest = rim[nearest_indices(points[missing], points[rim])]
             anchors[missing], weights[missing] = anchors[nearest], weights[nearest]
         else:  # A cavity has no rim.
-            surface = solid.of_body(body)
+            surface = np.flatnonzero((solid.bodies.values == body) & solid.alive.values)
             nearest = nearest_indices(points[missing], solid.corners(surface).reshape(-1, 3))
             anchors[missing], weights[missing] = surface[nearest // 3], np.eye(3)[nearest % 3]
     return anchors, weights

@@ -7,20 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from mathutils.bvhtree import BVHTree
 
+from ..core import triangles as tri
 from ..core.arrays import Floats, Ints, normalized, transformed
 from ..core.errors import StonewrightError
-from ..core.triangles import (
-    NEXT,
-    PREVIOUS,
-    REVERSED,
-    boundary,
-    dot,
-    gather,
-    normals_of,
-    renumbered,
-    sides_of,
-    totals,
-)
 from .bodies import OFF_CENTER, find_bodies
 from .rays import windings
 from .repair import repair, turned
@@ -42,10 +31,10 @@ class SpanningTree(NamedTuple):
 
     def sums(self, changes: Ints) -> Ints:
         """The (n, vertices) totals since the root, of (n, sides) changes along each side."""
-        totals = changes[:, self.sides] * (self.sides >= 0)
+        sums = changes[:, self.sides] * (self.sides >= 0)
         for jump in self.jumps:
-            totals = totals + totals[:, jump]
-        return totals
+            sums = sums + sums[:, jump]
+        return sums
 
 
 @dataclass(eq=False)
@@ -54,6 +43,7 @@ class Brush:
 
     points: Floats  # (n, 3)
     triangles: Ints  # (t, 3)
+    used_solver: bool = False  # whether Blender's solver had to untangle it
 
     @classmethod
     def of(cls, points: Floats, triangles: Ints) -> "Brush":
@@ -64,7 +54,7 @@ class Brush:
         points = points.astype(float)
         triangles, flipped, extra = repair(points, triangles.astype(int))
         triangles = turned(triangles, flipped)[~extra]
-        if border := len(boundary(triangles)):
+        if border := len(tri.boundary(triangles)):
             raise StonewrightError(
                 f"The brush is open along {border} edges, so it has no inside. "
                 "Close it with Mesh > Clean Up > Fill Holes, or use another brush."
@@ -74,14 +64,14 @@ class Brush:
         if not is_thick.any():
             raise StonewrightError("The brush is flat, so it has no inside. Give it a thickness.")
         triangles = turned(triangles, bodies.volumes[bodies.labels] < 0)[is_thick[bodies.labels]]
-        used, triangles = renumbered(triangles, len(points))
+        used, triangles = tri.renumbered(triangles, len(points))
         return cls(points[used], triangles)
 
     def placed(self, matrix: Floats) -> "Brush":
         """The same brush moved by a 4x4 matrix."""
         scale = np.cbrt(np.linalg.det(matrix[:3, :3]))
         points = transformed(self.points, matrix)
-        placed = Brush(points, self.triangles[:, REVERSED] if scale < 0 else self.triangles)
+        placed = Brush(points, self.triangles[:, tri.REVERSED] if scale < 0 else self.triangles)
         turn = matrix[:3, :3].T / abs(scale)
         if np.abs(turn @ turn.T - np.eye(3)).max() < SAME_SHAPE:
             placed.normals, placed.growth = self.normals @ turn, self.growth @ turn
@@ -93,19 +83,19 @@ class Brush:
 
     @cached_property
     def normals(self) -> Floats:
-        return normalized(normals_of(gather(self.points, self.triangles)))
+        return normalized(tri.normals_of(tri.gather(self.points, self.triangles)))
 
     @cached_property
     def growth(self) -> Floats:
         """A move for each vertex that takes the faces around it outwards by about one unit."""
-        corners = gather(self.points, self.triangles)
-        sides = normalized(corners[:, NEXT] - corners)
-        angles = np.arccos(np.clip(-dot(sides, sides[:, PREVIOUS]), -1, 1))
+        corners = tri.gather(self.points, self.triangles)
+        sides = normalized(corners[:, tri.NEXT] - corners)
+        angles = np.arccos(np.clip(-tri.dot(sides, sides[:, tri.PREVIOUS]), -1, 1))
         pushes = (angles[..., None] * self.normals[:, None]).reshape(-1, 3)
         vertices = self.triangles.ravel()
-        sums = totals(vertices, pushes)
-        least = totals(vertices, angles.ravel()) / MAX_GROWTH
-        reach = np.maximum(np.sqrt(dot(sums, sums)), least) + 1e-300
+        sums = tri.totals(vertices, pushes)
+        least = tri.totals(vertices, angles.ravel()) / MAX_GROWTH
+        reach = np.maximum(np.sqrt(tri.dot(sums, sums)), least) + 1e-300
         return normalized(sums) * (least * MAX_GROWTH / reach)[:, None]
 
     @cached_property
@@ -118,7 +108,7 @@ class Brush:
             return True
         roots = np.unique(self.tree.roots)
         inwards = (OFF_CENTER / 10 - self.growth[roots]) * PROBE_DEPTH * np.ptp(self.points)
-        corners = gather(self.points, self.triangles)
+        corners = tri.gather(self.points, self.triangles)
         return bool((windings(self.points[roots] + inwards, corners) > 1).any())
 
     @property
@@ -128,7 +118,7 @@ class Brush:
 
 @lru_cache(maxsize=16)
 def _spanning_tree(triangle_bytes: bytes) -> SpanningTree:
-    starts, ends = sides_of(np.frombuffer(triangle_bytes, np.int64).reshape(-1, 3))
+    starts, ends = tri.sides_of(np.frombuffer(triangle_bytes, np.int64).reshape(-1, 3))
     count = int(starts.max()) + 1
     leaving: list[list[tuple[int, int]]] = [[] for _ in range(count)]
     for side, (start, end) in enumerate(zip(starts.tolist(), ends.tolist(), strict=True)):

@@ -1,8 +1,8 @@
 """The kernel's entry points: plan a cut, then apply it to the mesh's arrays.
 
-    solid = Solid(mesh)
-    plan = plan_carve(solid, brush)        # changes nothing; None for a miss
-    result = apply_cut(mesh, solid, plan)  # `solid` now describes `result.mesh`
+    solid = Solid(mesh, tessellation)
+    plan = plan_carve(solid, brush)                  # changes nothing; None for a miss
+    result = apply_cut(mesh, solid, plan, interior)  # `solid` now describes `result.mesh`
 
 All of it happens in one space, that of the points the solid was made from. To cut a mesh in a
 pose, make the solid from the posed points and carry the rest positions as a shape key.
@@ -15,10 +15,9 @@ import numpy as np
 
 from ..core.arrays import Bools, Floats, Ints
 from ..core.mesh import Mesh
-from .attributes import VertexBlends
 from .brush import Brush
 from .fragments import Fragment, chips, remainder, remaining_fragments, split_bodies
-from .mesh_patch import Interior
+from .mesh_patch import Interior, VertexBlends
 from .shapes import half_space
 from .solid import Solid
 from .splice import extract, splice
@@ -137,11 +136,8 @@ def _plan_halves(solid: Solid, behind: Difference, ahead: Difference) -> CutPlan
     return CutPlan(behind, 0.0, [], [front])
 
 
-def apply_cut(
-    mesh: Mesh, solid: Solid, plan: CutPlan, interior: Interior | None = None
-) -> CutResult:
+def apply_cut(mesh: Mesh, solid: Solid, plan: CutPlan, interior: Interior) -> CutResult:
     """The new mesh and what came off it. The solid is brought up to date; the mesh is not."""
-    interior = interior or Interior()
 
     def built(fragment: Fragment) -> FragmentMesh:
         patch = fragment.patch.only(fragment.added).compacted()
@@ -156,12 +152,7 @@ def apply_cut(
         staying &= np.isin(difference.patch.bodies, plan.bodies)
     patch = difference.patch.only(staying)
     spliced, blends = splice(mesh, solid, removed, patch, difference.section.region, interior)
-    result = CutResult(
-        mesh=spliced,
-        blends=blends,
-        reshaped=spliced.corners[len(spliced.corners) - patch.triangles.size :],
-        pieces=largest_first(plan.pieces),
-        chips=largest_first(plan.chips),
-    )
+    reshaped = spliced.corners[len(spliced.corners) - patch.triangles.size :]
+    pieces, cut_out = largest_first(plan.pieces), largest_first(plan.chips)
     solid.replace(removed, patch)
-    return result
+    return CutResult(spliced, blends, reshaped, pieces, cut_out)

@@ -26,25 +26,19 @@ class SurfaceCrossings(NamedTuple):
     """Rows of `Crossings`, as one of the two surfaces sees them."""
 
     rows: Ints  # whole segments
+    nodes: Ints
     owners: Ints  # indices into the triangles being outlined
     weights: Floats
     on_side: Ints  # the rows that lie on a side of their owner
     steps: Ints  # for each of those, the change in depth along the side
 
-
-def segments(hits: SurfaceCrossings, nodes: Ints, backwards: bool) -> HalfEdges:
-    start, end = slice(int(backwards), None, 2), slice(int(not backwards), None, 2)
-    nodes = nodes[hits.rows]
-    return HalfEdges(hits.owners[start], nodes[start], nodes[end], hits.weights[start])
+    def segments(self, *, backwards: bool) -> HalfEdges:
+        a, b = slice(int(backwards), None, 2), slice(int(not backwards), None, 2)
+        return HalfEdges(self.owners[a], self.nodes[a], self.nodes[b], self.weights[a])
 
 
 def kept_sides(
-    crossings: Crossings,
-    hits: SurfaceCrossings,
-    nodes: Ints,
-    corners: Ints,
-    depths: Ints,
-    stride: int = 0,
+    crossings: Crossings, hits: SurfaceCrossings, corners: Ints, depths: Ints, stride: int = 0
 ) -> HalfEdges:
     """The parts of (n, 3) triangles' sides that are kept, given the depth at each corner.
 
@@ -55,7 +49,7 @@ def kept_sides(
     rows = hits.rows[hits.on_side]
     sides = 3 * hits.owners[hits.on_side] + crossings.side[rows]
     order = np.argsort(pair_keys(sides, crossings.order[rows]))
-    rows, sides, steps = rows[order], sides[order], hits.steps[order]
+    on_side, sides, steps = hits.on_side[order], sides[order], hits.steps[order]
     first, last = depths.ravel(), depths[:, NEXT].ravel()
     totals = np.bincount(sides, steps, len(first)).astype(int)
     if not np.array_equal(first + totals, last):
@@ -69,7 +63,7 @@ def kept_sides(
         layer = np.where(depth[side] > 0, copy + 1, -copy)
         return side, layer, corners[side // 3, corner] + copy * stride, np.eye(3)[corner]
 
-    between = sides, after + (steps < 0), nodes[rows], hits.weights[hits.on_side[order]]
+    between = sides, after + (steps < 0), hits.nodes[on_side], hits.weights[on_side]
     events = zip(ends(first, np.arange(3)), between, ends(last, NEXT), strict=True)
     columns: list[Any] = [np.concatenate(column) for column in events]
     side, layer, node, weights = columns

@@ -1,21 +1,9 @@
 """Sees a dirty mesh as the solid it was meant to be, without changing the mesh."""
 
-from typing import NamedTuple
-
 import numpy as np
 
+from ..core import triangles as tri
 from ..core.arrays import Bools, Floats, Ints, lengths, normalized
-from ..core.triangles import (
-    REVERSED,
-    boundary,
-    components,
-    dot,
-    edge_keys,
-    has_three_vertices,
-    normals_of,
-    sides_of,
-    twin_ranks,
-)
 from .boxes import boxes_around, overlapping_pairs
 
 # Open borders closer than this share of the mesh's size are one seam.
@@ -23,31 +11,30 @@ WELD_SHARE = 2e-6
 SAME_WAY = 0.8  # cosine
 
 
-class Repair(NamedTuple):
-    triangles: Ints  # with seams welded, wound as they came
-    flipped: Bools  # wound against most of their neighbors
-    extra: Bools  # duplicates, fins and inner walls: they get cut, but bound no volume
+def repair(points: Floats, triangles: Ints) -> tuple[Ints, Bools, Bools]:
+    """The triangles with seams welded, and which of them are flipped, and which extra.
 
-
-def repair(points: Floats, triangles: Ints) -> Repair:
+    Flipped ones are wound against most of their neighbors.
+    Extra ones are duplicates, fins and inner walls: they get cut, but bound no volume.
+    """
     nowhere = np.zeros(len(triangles), bool)
-    border = boundary(triangles)
+    border = tri.boundary(triangles)
     if len(border):
         triangles = _welds(points, np.unique(border))[triangles]
-        border = boundary(triangles)
-    collapsed = ~has_three_vertices(triangles)
+        border = tri.boundary(triangles)
+    collapsed = ~tri.has_three_vertices(triangles)
     if len(border) == 0:
-        return Repair(triangles, nowhere, collapsed)
-    normals = normals_of(points[triangles])
-    flipped, extra = nowhere, collapsed | (twin_ranks(triangles) > 0)
+        return triangles, nowhere, collapsed
+    normals = tri.normals_of(points[triangles])
+    flipped, extra = nowhere, collapsed | (tri.twin_ranks(triangles) > 0)
     extra[~extra] = _extra_sheets(triangles[~extra], lengths(normals[~extra]))
     flipped[~extra] = _flipped_triangles(triangles[~extra], normals[~extra])
-    return Repair(triangles, flipped, extra)
+    return triangles, flipped, extra
 
 
 def turned(rows: Ints, flipped: Bools) -> Ints:
     """The (n, 3) values of corners, in the opposite order where `flipped`."""
-    return np.where(flipped[:, None], rows[:, REVERSED], rows) if flipped.any() else rows
+    return np.where(flipped[:, None], rows[:, tri.REVERSED], rows) if flipped.any() else rows
 
 
 def _welds(points: Floats, border: Ints) -> Ints:
@@ -60,15 +47,14 @@ def _welds(points: Floats, border: Ints) -> Ints:
     a, b = overlapping_pairs(boxes, boxes)
     close = lengths(points[distinct[a]] - points[distinct[b]]) <= tolerance
     welds = np.arange(len(points))
-    welds[order] = distinct[components(len(distinct), a[close], b[close])][np.cumsum(fresh) - 1]
+    welds[order] = distinct[tri.components(len(distinct), a[close], b[close])][np.cumsum(fresh) - 1]
     return welds
 
 
 def _edges_of(triangles: Ints) -> tuple[Ints, Ints, Ints]:
     """Each side's edge, each edge's number of sides, and the (n, 2) sides that pair off."""
-    _, edges, counts = np.unique(
-        edge_keys(*sides_of(triangles)), return_inverse=True, return_counts=True
-    )
+    keys = tri.edge_keys(*tri.sides_of(triangles))
+    _, edges, counts = np.unique(keys, return_inverse=True, return_counts=True)
     paired = np.flatnonzero(counts[edges] == 2)
     return edges, counts, paired[np.argsort(edges[paired])].reshape(-1, 2)
 
@@ -80,7 +66,7 @@ def _extra_sheets(triangles: Ints, areas: Floats) -> Bools:
     extra = np.zeros(len(triangles), bool)
     if len(at_junction) == 0:
         return extra
-    sheets = components(len(triangles), *(pairs // 3).T)
+    sheets = tri.components(len(triangles), *(pairs // 3).T)
     sheet_areas = np.bincount(sheets, areas)
     junctions: dict[int, list[int]] = {}
     for sheet, edge in zip(sheets[at_junction // 3], edges[at_junction], strict=True):
@@ -98,13 +84,13 @@ def _flipped_triangles(triangles: Ints, normals: Floats) -> Bools:
     _, _, pairs = _edges_of(triangles)
     clash = triangles.ravel()[pairs[:, 0]] == triangles.ravel()[pairs[:, 1]]
     # Two copies of a surface, one on the other, share their border without either being flipped.
-    copies = clash & (dot(*normalized(normals)[pairs.T // 3]) > SAME_WAY)
+    copies = clash & (tri.dot(*normalized(normals)[pairs.T // 3]) > SAME_WAY)
     pairs, clash = pairs[~copies], clash[~copies]
     if not clash.any():
         return np.zeros(len(triangles), bool)
     # Item 2t is triangle t as it is and 2t + 1 the same turned over; links join what agrees.
     a, b = 2 * (pairs[:, 0] // 3), 2 * (pairs[:, 1] // 3) + clash
-    labels = components(2 * len(triangles), np.append(a, a ^ 1), np.append(b, b ^ 1))
+    labels = tri.components(2 * len(triangles), np.append(a, a ^ 1), np.append(b, b ^ 1))
     as_it_is, turned_over = labels[0::2], labels[1::2]
     support = np.bincount(as_it_is, lengths(normals), len(labels))
     tie = support[turned_over] == support[as_it_is]

@@ -111,9 +111,8 @@ def _depths(
         shell = np.flatnonzero(tree.roots == root)
         # Holes mislead a ray least at the vertex that is furthest out of the body.
         probes = {body: int(shell[depths[body][shell].argmin()]) for body in crossed.tolist()}
-        found = {
-            v: _windings_by_body(solid, points[v]) for v in sorted(set(probes.values()) or {root})
-        }
+        probed = sorted(set(probes.values()) or {root})
+        found = {vertex: _windings_by_body(solid, points[vertex]) for vertex in probed}
         for body, probe in probes.items():
             depths[body][shell] += found[probe].get(body, 0) - depths[body][probe]
         grazed = region.bodies[crossings.target]

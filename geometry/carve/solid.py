@@ -23,13 +23,12 @@ class Solid:
     for each body, and the other arrays one for each triangle.
     """
 
-    def __init__(self, mesh: Mesh, tessellation: Ints | None = None) -> None:
-        """`tessellation` is each triangle's three corners, face by face (None: fans)."""
+    def __init__(self, mesh: Mesh, tessellation: Ints) -> None:
+        """`tessellation` is each triangle's three corners, face by face."""
         faces = owners(mesh.sizes - 2)
-        offsets = _fans(mesh) if tessellation is None else tessellation - mesh.starts[faces, None]
+        offsets = tessellation - mesh.starts[faces, None]
         points = mesh.points.astype(float)
-        as_read = mesh.corners[mesh.starts[faces, None] + offsets].astype(int)
-        triangles, flipped, extra = repair(points, as_read)
+        triangles, flipped, extra = repair(points, mesh.corners[tessellation].astype(int))
         bodies = find_bodies(points, turned(triangles, flipped), ~extra)
         flipped = flipped ^ ((bodies.volumes < 0) & ~bodies.sheets)[bodies.labels]
         corners = gather(points, triangles)
@@ -82,9 +81,6 @@ class Solid:
         """Those of some triangles that are no duplicates, fins or inner walls."""
         return triangles[~self.extra.values[triangles]]
 
-    def of_body(self, body: int) -> Ints:
-        return np.flatnonzero((self.bodies.values == body) & self.alive.values)
-
     def replace(self, removed: Ints, patch: CutPatch) -> None:
         """Follow `splice`, which drops whole faces and appends the patch's triangles."""
         count = len(patch.triangles)
@@ -100,8 +96,3 @@ class Solid:
         self.alive.extend(np.ones(count, bool))
         self._faces.extend(self._faces.values[-1] + 1 + np.arange(count))
         self.grid.add(boxes_of(gather(patch.points, patch.triangles)))
-
-
-def _fans(mesh: Mesh) -> Ints:
-    steps = ranges(0 * mesh.sizes, mesh.sizes - 2)
-    return np.column_stack([np.zeros_like(steps), steps + 1, steps + 2])

@@ -8,9 +8,8 @@ import numpy as np
 from ..core.arrays import Ints
 from ..core.mesh import Attribute, Mesh
 from ..core.triangles import distinct
-from .attributes import VertexBlends
 from .boxes import touching
-from .mesh_patch import Interior, MeshPatch
+from .mesh_patch import Interior, MeshPatch, VertexBlends
 from .patch import CutPatch
 from .region import Region
 from .selections import DroppedRows, KeptRows, RefilledRows

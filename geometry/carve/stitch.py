@@ -2,23 +2,14 @@
 
 import numpy as np
 
+from ..core import triangles as tri
 from ..core.arrays import Bools, Floats, Ints, lengths, normalized, owners
-from ..core.triangles import (
-    REVERSED,
-    components,
-    dot,
-    gather,
-    has_three_vertices,
-    normals_of,
-    renumbered,
-)
 from .anchors import anchor_nodes
 from .boxes import boxes_around, overlapping_pairs
 from .crossings import node_points
-from .ears import Complexes, ring_neighbors
-from .outlines import HalfEdges, SurfaceCrossings, chain, kept_sides, segments
+from .outlines import HalfEdges, SurfaceCrossings, chain, kept_sides
 from .patch import CutPatch
-from .polygons import triangulate
+from .polygons import Complexes, ring_neighbors, triangulate
 from .region import LID
 from .section import Section
 from .solid import Solid
@@ -41,11 +32,11 @@ class Stitcher:
         self.crossed = np.searchsorted(region.real_ids, solid.whole_faces(crossed[crossed != LID]))
         self._nodes = len(region.points) + crossings.nodes
         self._first_copy = len(region.points) + len(crossings.first_rows)
-        self._corners = gather(region.points, region.triangles)
+        self._corners = tri.gather(region.points, region.triangles)
         true = brush.points - region.origin
         copies = int(np.abs(section.depths).max(initial=0)) * len(section.bodies)
         reach = SNAP_REACH * region.nudge
-        on_rim = node_points(crossings, self._corners, gather(true, brush.triangles), reach)
+        on_rim = node_points(crossings, self._corners, tri.gather(true, brush.triangles), reach)
         self._points = np.vstack([region.points, on_rim, np.tile(true, (copies, 1))])
         self._copies, self._facets, self._cap_edges = self._outline_caps()
 
@@ -56,18 +47,20 @@ class Stitcher:
         order, sizes = chain(edges)
         nodes = (self._merges(edges) if merge else np.arange(len(self._points)))[edges.starts]
         order, sizes = _without_repeats(order, sizes, nodes)
-        owner, nodes, weights = edges.owners[order], nodes[order], gather(edges.weights, order)
+        owner, nodes, weights = edges.owners[order], nodes[order], tri.gather(edges.weights, order)
 
-        facets = gather(section.brush_points, section.brush.triangles[self._facets])
+        facets = tri.gather(section.brush_points, section.brush.triangles[self._facets])
         frames = np.vstack([self._corners[self.crossed], facets])
         nudge = section.region.nudge
         flat = (weights * _laid_flat(frames, MIN_HEIGHT * nudge)[owner]).sum(axis=1)
         corners = triangulate(flat, nodes, sizes, owner[np.cumsum(sizes) - 1], STRAIGHT * nudge)
-        corners = corners[has_three_vertices(gather(nodes, corners))]
+        corners = corners[tri.has_three_vertices(tri.gather(nodes, corners))]
         owner = owner[corners[:, 0]]
         if not inner:
-            corners = np.where((owner >= len(self.crossed))[:, None], corners[:, REVERSED], corners)
-        return self._describe(gather(nodes, corners), gather(weights, corners), owner, inner)
+            is_cap = owner >= len(self.crossed)
+            corners = np.where(is_cap[:, None], corners[:, tri.REVERSED], corners)
+        triangles, weights = tri.gather(nodes, corners), tri.gather(weights, corners)
+        return self._describe(triangles, weights, owner, inner)
 
     def segments(self) -> Floats:
         """The rim, as (n, 2, 3) pairs of crossings."""
@@ -80,14 +73,15 @@ class Stitcher:
         on_side = np.flatnonzero(~crossings.of_brush[rows])
         hits = SurfaceCrossings(
             rows=rows,
+            nodes=self._nodes[rows],
             owners=np.searchsorted(self.crossed, crossings.target[rows]),
             weights=crossings.target_weights[rows],
             on_side=on_side,
             steps=np.where(crossings.leaving[rows[on_side]] != inner, 1, -1),
         )
         depths = (section.inside[triangles] == inner).astype(int)
-        sides = kept_sides(crossings, hits, self._nodes, triangles, depths)
-        return HalfEdges.joined(sides, segments(hits, self._nodes, backwards=inner))
+        sides = kept_sides(crossings, hits, triangles, depths)
+        return HalfEdges.joined(sides, hits.segments(backwards=inner))
 
     def _outline_caps(self) -> tuple[Ints, Ints, HalfEdges]:
         section = self.section
@@ -101,15 +95,15 @@ class Stitcher:
         on_side = np.flatnonzero(crossings.of_brush[rows])
         hits = SurfaceCrossings(
             rows=rows,
+            nodes=self._nodes[rows],
             owners=np.cumsum(needed)[copy * len(brush.triangles) + crossings.brush[rows]] - 1,
             weights=crossings.brush_weights[rows],
             on_side=on_side,
             steps=np.where(crossings.leaving[rows[on_side]], -1, 1),
         )
         corners = self._first_copy + copies[:, None] * len(brush.points) + brush.triangles[facets]
-        stride = section.depths.size
-        sides = kept_sides(crossings, hits, self._nodes, corners, depths[needed], stride)
-        edges = HalfEdges.joined(sides, segments(hits, self._nodes, backwards=False))
+        sides = kept_sides(crossings, hits, corners, depths[needed], stride=section.depths.size)
+        edges = HalfEdges.joined(sides, hits.segments(backwards=False))
         return copies, facets, edges._replace(owners=edges.owners + len(self.crossed))
 
     def _merges(self, edges: HalfEdges) -> Ints:
@@ -119,12 +113,11 @@ class Stitcher:
         distance = MERGE_DISTANCE * region.nudge
         if len(twins := self._nodes[~region.bounding[crossings.target] & crossings.of_brush]):
             # A duplicate face has crossings of its own, at the same places as its twin's.
-            twin, other = overlapping_pairs(
-                boxes_around(self._points[twins], distance), boxes_around(self._points[self._nodes])
-            )
+            near_twins = boxes_around(self._points[twins], distance)
+            twin, other = overlapping_pairs(near_twins, boxes_around(self._points[self._nodes]))
             a, b = np.append(a, twins[twin]), np.append(b, self._nodes[other])
-        short = lengths(gather(self._points, a) - gather(self._points, b)) < distance
-        merges = components(len(self._points), a[short], b[short])
+        short = lengths(tri.gather(self._points, a) - tri.gather(self._points, b)) < distance
+        merges = tri.components(len(self._points), a[short], b[short])
         merges[: len(region.points)] = np.arange(len(region.points))
         return merges
 
@@ -133,9 +126,9 @@ class Stitcher:
         faces = region.ids[self.crossed]
         of_fin, cap_bodies = np.divmod(section.bodies[self._copies], len(solid.sheets))
         bodies = np.append(solid.bodies.values[faces], cap_bodies)[owner]
-        face_normals = normalized(normals_of(self._corners[self.crossed]))
+        face_normals = normalized(tri.normals_of(self._corners[self.crossed]))
         cap_normals = section.brush.normals[self._facets] * (1 if inner else -1)
-        nodes, triangles = renumbered(triangles, len(self._points))
+        nodes, triangles = tri.renumbered(triangles, len(self._points))
         old = nodes < len(region.points)
         vertices = len(solid.points.values) + np.cumsum(~old) - 1
         vertices[old] = region.vertices[nodes[old]]
@@ -151,7 +144,7 @@ class Stitcher:
             triangles=triangles,
             parents=np.append(faces, np.full(len(self._facets), -1))[owner],
             weights=weights,
-            normals=gather(np.vstack([face_normals, cap_normals]), owner),
+            normals=tri.gather(np.vstack([face_normals, cap_normals]), owner),
             bodies=bodies,
             flipped=np.append(solid.flipped.values[faces], solid.inside_out[cap_bodies])[owner],
             extra=np.append(solid.extra.values[faces], of_fin > 0)[owner],
@@ -170,5 +163,5 @@ def _laid_flat(corners: Floats, min_height: float) -> Complexes:
     """The (n, 3) corners in the plane, true to shape, except that slivers get some height."""
     base, other = corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]
     width = np.maximum(lengths(base), min_height)
-    height = np.maximum(lengths(normals_of(corners)) / width, min_height)
-    return np.column_stack([0 * width, width, dot(base, other) / width + 1j * height])
+    height = np.maximum(lengths(tri.normals_of(corners)) / width, min_height)
+    return np.column_stack([0 * width, width, tri.dot(base, other) / width + 1j * height])

@@ -4,18 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..core.arrays import Bools, Floats, Ints
+from ..core import triangles as tri
+from ..core.arrays import Floats, Ints
 from ..core.errors import StonewrightError
-from ..core.triangles import (
-    areas_of,
-    blend,
-    boundary,
-    cone_volumes,
-    gather,
-    pair_keys,
-    sides_of,
-    totals,
-)
 from .brush import Brush
 from .crossings import TieError
 from .patch import CutPatch
@@ -89,12 +80,12 @@ def _misses(section: Section) -> bool:
 def _difference(solid: Solid, stitcher: Stitcher, merge: bool) -> Difference:
     section, region = stitcher.section, stitcher.section.region
     patch = stitcher.patch(inner=False, merge=merge)
-    enclosed: Bools = section.inside[region.triangles[:, 0]] & (region.ids != LID)
+    enclosed = section.inside[region.triangles[:, 0]] & (region.ids != LID)
     enclosed[stitcher.crossed] = False
     gone = np.append(stitcher.crossed, np.flatnonzero(enclosed))
     gone = gone[~solid.extra.values[region.ids[gone]]]
-    before = cone_volumes(gather(region.points, region.triangles[gone])).sum()
-    after = cone_volumes(_corners(patch, region)[~patch.extra]).sum()
+    before = tri.cone_volumes(tri.gather(region.points, region.triangles[gone])).sum()
+    after = tri.cone_volumes(_corners(patch, region)[~patch.extra]).sum()
     ids = region.ids
     return Difference(stitcher, patch, ids[stitcher.crossed], ids[enclosed], float(before - after))
 
@@ -105,41 +96,39 @@ def removed_volume(solid: Solid, difference: Difference) -> float:
         return max(difference.volume, 0.0)
     patch, removed = difference.patch, solid.surface(difference.removed)
     added = patch.triangles[~patch.extra, ::-1]
-    corners = np.vstack([solid.corners(removed), gather(patch.points, added)])
+    corners = np.vstack([solid.corners(removed), tri.gather(patch.points, added)])
     corners -= difference.section.region.origin
     bodies = np.append(solid.bodies.values[removed], patch.bodies[~patch.extra])
     vertices = np.vstack([solid.triangles.values[removed], patch.vertices[added]])
-    if len(border := boundary(vertices)):
+    if len(border := tri.boundary(vertices)):
         on_border = np.isin(vertices, border)
-        counts = totals(bodies, on_border.sum(axis=1)).clip(1)
-        middles = totals(bodies, blend(on_border * 1.0, corners)) / counts[:, None]
+        counts = tri.totals(bodies, on_border.sum(axis=1)).clip(1)
+        middles = tri.totals(bodies, tri.blend(on_border * 1.0, corners)) / counts[:, None]
         corners -= middles[bodies, None]
-    return float(totals(bodies, cone_volumes(corners)).clip(0).sum())
+    return float(tri.totals(bodies, tri.cone_volumes(corners)).clip(0).sum())
 
 
 def _corners(patch: CutPatch, region: Region) -> Floats:
-    return gather(patch.points - region.origin, patch.triangles)
+    return tri.gather(patch.points - region.origin, patch.triangles)
 
 
 def _only_touches(solid: Solid, region: Region, difference: Difference, seed: int) -> bool:
     """Whether next to nothing went, and a slightly smaller brush would miss."""
-    area = areas_of(_corners(difference.patch, region)).sum()
-    if (
-        abs(difference.volume) > TOUCH_DEPTH * region.nudge * area
-        and not difference.section.is_open
-    ):
+    area = tri.areas_of(_corners(difference.patch, region)).sum()
+    is_deep = abs(difference.volume) > TOUCH_DEPTH * region.nudge * area
+    if is_deep and not difference.section.is_open:
         return False
     return _misses(find_section(solid, region, difference.section.brush, seed, growth=-TOUCH_DEPTH))
 
 
 def _is_closed(solid: Solid, difference: Difference) -> bool:
     """Whether the patch has the same boundary as what it replaces."""
-    if difference.section.is_open:
+    section = difference.section
+    if section.is_open:
         return True  # The hole's border changes; chaining has checked each polygon.
     old = solid.triangles.values[solid.surface(difference.removed)]
-    border = boundary(np.vstack([old[:, ::-1], difference.patch.surface]))
+    border = tri.boundary(np.vstack([old[:, ::-1], difference.patch.surface]))
     # A hole that lies wholly inside the brush takes its border with it.
-    section = difference.section
     return len(border) == 0 or bool(np.isin(border, section.region.vertices[section.inside]).all())
 
 
@@ -151,5 +140,5 @@ def _pinches(solid: Solid, difference: Difference) -> int:
 
 
 def _repeated_sides(triangles: Ints) -> int:
-    keys = np.sort(pair_keys(*sides_of(triangles)))
+    keys = np.sort(tri.pair_keys(*tri.sides_of(triangles)))
     return int(np.count_nonzero(keys[1:] == keys[:-1]))

@@ -40,22 +40,17 @@ class Column(NamedTuple):
 
 
 def town_columns(
-    adjacency: Adjacency,
-    cells: Mapping[Any, int],
-    shell: Any,
-    layer_height: float,
-    quay: float,
-    crown: float,
-) -> list[Column]:
+    adjacency: Adjacency, cells: Mapping[Any, int], shell: Any, heights: tuple[float, float, float]
+) -> Iterator[Column]:
     """A town's columns. The BVH tree `shell` tells where gables and tapering moved the walls.
 
-    `quay` and `crown` are the tops of a quay and of an arch, in layers above a cell's middle.
+    `heights` are a layer's, and the tops of a quay and of an arch in layers above a cell's middle.
     """
+    layer_height, quay, crown = heights
     storeys = dict(_lowest_runs({cell: color for cell, color in cells.items() if cell[1]}))
     ranks = np.full(len(adjacency.xy), _NOTHING)
     for (vertex,), run in storeys.items():
         ranks[vertex] = run.rank
-    columns = []
     for (vertex,), run in storeys.items():
         slots = slice(adjacency.degree[vertex])
         edges, triangles = adjacency.spokes[vertex, slots], adjacency.fan[vertex, slots]
@@ -68,42 +63,36 @@ def town_columns(
         beside = np.column_stack([beside, np.minimum(beside, np.roll(beside, -1))]).ravel()
         sills = (np.arange(run.first, run.last + 2) - 1 + quay) * layer_height
         vault = (crown - quay) * layer_height + _SLAB
-        columns.append(
-            Column(
-                storeys=run,
-                center=center,
-                outline=_within(shell, center, outline, run.last * layer_height),
-                names=np.column_stack([2 * edges, 2 * triangles + 1]).ravel(),
-                thickness=_THICKNESS[np.sign(beside - run.rank) + 1],
-                floor=sills[0] + (_SLAB / 3 if (vertex, run.first - 1) in cells else vault),
-                sills=sills[:-1],
-                top=sills[-1],
-            )
+        yield Column(
+            storeys=run,
+            center=center,
+            outline=_within(shell, center, outline, run.last * layer_height),
+            names=np.column_stack([2 * edges, 2 * triangles + 1]).ravel(),
+            thickness=_THICKNESS[np.sign(beside - run.rank) + 1],
+            floor=sills[0] + (_SLAB / 3 if (vertex, run.first - 1) in cells else vault),
+            sills=sills[:-1],
+            top=sills[-1],
         )
-    return columns
 
 
-def house_columns(cells: Mapping[Any, int]) -> list[Column]:
+def house_columns(cells: Mapping[Any, int]) -> Iterator[Column]:
     """A house's columns, before the wobble."""
-    storeys, columns = dict(_lowest_runs(cells)), []
+    storeys = dict(_lowest_runs(cells))
     for (x, y), run in storeys.items():
         halves = _SQUARE + (2 * x, 2 * y)
         places = map(tuple, (_SQUARE + (x - 1, y - 1)).tolist())
         ranks = np.array([storeys[at].rank if at in storeys else _NOTHING for at in places])
         ranks[::2] = np.minimum(ranks[::2], np.minimum(ranks[1::2], np.roll(ranks[1::2], 1)))
-        columns.append(
-            Column(
-                storeys=run,
-                center=np.array([x, y]) + 0.5,
-                outline=halves / 2,
-                names=halves[:, 0] * 2**32 + halves[:, 1],
-                thickness=_THICKNESS[np.sign(ranks - run.rank) + 1] * 1.25,
-                floor=run.first + _SLAB * (2 if run.first else 1),
-                sills=np.arange(run.first, run.last + 1.0),
-                top=run.last + 1.0,
-            )
+        yield Column(
+            storeys=run,
+            center=np.array([x, y]) + 0.5,
+            outline=halves / 2,
+            names=halves[:, 0] * 2**32 + halves[:, 1],
+            thickness=_THICKNESS[np.sign(ranks - run.rank) + 1] * 1.25,
+            floor=run.first + _SLAB * (2 if run.first else 1),
+            sills=np.arange(run.first, run.last + 1.0),
+            top=run.last + 1.0,
         )
-    return columns
 
 
 def _lowest_runs(cells: Mapping[Any, int]) -> Iterator[tuple[Any, Storeys]]:

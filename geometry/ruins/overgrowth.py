@@ -164,7 +164,7 @@ def _bush(sketch: Sketch, random: np.random.Generator) -> None:
 
 
 def _tree(sketch: Sketch, random: np.random.Generator) -> None:
-    """A sapling that has run up to the light."""
+    """A tall, thin sapling."""
     fork = np.array([*random.normal(0, 0.03, 2), 0.42])
     sketch.beam(np.array([(0, 0, -0.02), fork * (0.2, 0.2, 0.5), fork]), 0.04, WOOD - 1)
     for index in range(11):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..carve.ears import ring_neighbors
+from ..carve.polygons import ring_neighbors
 from ..core.arrays import Floats, normalized, owners, ranges
 from ..core.hashing import hash01
 from ..core.mesh import Mesh

@@ -1,4 +1,4 @@
-"""What is drawn over a fight: health bars, hearts, weapons, the warning and the verdict."""
+"""What is drawn over a fight: health bars, hearts, weapons, the warning and the outcome."""
 
 from math import pi
 from typing import Any
@@ -8,7 +8,7 @@ import numpy as np
 from mathutils import Matrix, Vector
 
 from ...geometry.boss import duel as rules
-from ...geometry.boss.ground import UP
+from ...geometry.boss.physics import UP
 from ...geometry.core.arrays import Floats
 from ...scene.boss import Fight
 from ...shaders import overlay

@@ -17,16 +17,9 @@ from . import aim, hud, view
 from .base import BossOperator
 
 NUMBER_KEYS = ("ONE", "TWO", "THREE", "FOUR", "FIVE")
-WALK_KEYS = {
-    "W": (0, 1),
-    "A": (-1, 0),
-    "S": (0, -1),
-    "D": (1, 0),
-    "UP_ARROW": (0, 1),
-    "LEFT_ARROW": (-1, 0),
-    "DOWN_ARROW": (0, -1),
-    "RIGHT_ARROW": (1, 0),
-}
+AHEAD, LEFT, BACK, RIGHT = (0, 1), (-1, 0), (0, -1), (1, 0)
+WALK_KEYS = {"W": AHEAD, "A": LEFT, "S": BACK, "D": RIGHT}
+WALK_KEYS |= {"UP_ARROW": AHEAD, "LEFT_ARROW": LEFT, "DOWN_ARROW": BACK, "RIGHT_ARROW": RIGHT}
 HINTS = (
     Hint("Strike", ("MOUSE_LMB",)),
     Hint("Slash", ("MOUSE_LMB_DRAG",)),

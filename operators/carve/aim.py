@@ -12,6 +12,7 @@ from ..common.viewport import Ray
 # A ray passes through this many things that cannot be carved before it gives up.
 MAX_SKIPPED = 32
 STEP_PAST = 1e-4
+MESHES_ONLY = "Convert a town, house, curve or text to a mesh first."
 
 
 class SurfaceHit(NamedTuple):

@@ -20,7 +20,6 @@ Outcome = tuple[bpy.types.Object, Cut]
 # Each stroke starts from the tools' settings, not from the last stroke's redo panel.
 NOT_SAVED = {"SKIP_SAVE"}
 HIDDEN = {"SKIP_SAVE", "HIDDEN"}
-MESHES_ONLY = "Convert a town, house, curve or text to a mesh first."
 
 vector_field = partial(field, subtype="XYZ", options=NOT_SAVED)
 distance_field = partial(field, subtype="DISTANCE", options=NOT_SAVED)

@@ -16,16 +16,8 @@ from ..common.base import Result, select_only
 from ..common.modal import Hint, ModalOperator
 from ..common.viewport import mouse_position, ray_through
 from . import preview
-from .aim import FrozenSurface, SurfaceHit, share_of, spot_under
-from .base import (
-    HIDDEN,
-    MESHES_ONLY,
-    NOT_SAVED,
-    CarveOperator,
-    Outcome,
-    distance_field,
-    vector_field,
-)
+from .aim import MESHES_ONLY, FrozenSurface, SurfaceHit, share_of, spot_under
+from .base import HIDDEN, NOT_SAVED, CarveOperator, Outcome, distance_field, vector_field
 
 SPACING = 0.4  # between the blows of a drag, in brush widths
 PIXELS_A_STEP = 4

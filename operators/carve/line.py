@@ -11,8 +11,8 @@ from ...shaders import overlay
 from ..common.base import Result
 from ..common.modal import Hint
 from ..common.viewport import Ray, mouse_position, ray_through
-from .aim import SurfaceHit, spot_under
-from .base import MESHES_ONLY, CarveOperator
+from .aim import MESHES_ONLY, SurfaceHit, spot_under
+from .base import CarveOperator
 
 SAMPLES = 48
 SHORTEST = 8  # interface pixels
@@ -30,10 +30,8 @@ class LineOperator(CarveOperator):
     cursor = "KNIFE"
     hints: tuple[Hint, ...] = HINTS
 
-    def aim(
-        self, context: bpy.types.Context, first: Ray, last: Ray, spots: list[SurfaceHit]
-    ) -> None:
-        """Fill in the properties. The line passes over `spots`, one or more, in their order."""
+    def aim(self, context: bpy.types.Context, rays: list[Ray], spots: list[SurfaceHit]) -> None:
+        """Fill in the properties, from rays along the line and the one or more spots they hit."""
         raise NotImplementedError
 
     def start(self, context: bpy.types.Context, event: bpy.types.Event) -> Result | None:
@@ -54,7 +52,7 @@ class LineOperator(CarveOperator):
             pixels = (self.line[0] + reach * step / SAMPLES for step in range(SAMPLES + 1))
             rays = [ray_through(context, pixel) for pixel in pixels]
             if spots := [spot for ray in rays if (spot := spot_under(context, ray))]:
-                self.aim(context, rays[0], rays[-1], spots)
+                self.aim(context, rays, spots)
         if not (event.type == self._button and event.value == "RELEASE"):
             return None
         if not self.targets:
@@ -66,9 +64,8 @@ class LineOperator(CarveOperator):
     def draw_screen(self, context: bpy.types.Context) -> None:
         color = overlay.GOLD if self.targets else overlay.WHITE
         shadow = overlay.polyline(self.line, overlay.with_alpha(overlay.SHADOW, 0.5), 4.0)
-        overlay.draw(
-            [shadow, overlay.polyline(self.line, color, 2.0), overlay.points(self.line, color)]
-        )
+        line = overlay.polyline(self.line, color, 2.0)
+        overlay.draw([shadow, line, overlay.points(self.line, color)])
 
 
 def targets_under(spots: list[SurfaceHit]) -> list[bpy.types.Object]:

@@ -82,7 +82,7 @@ def previewed_brush(context: bpy.types.Context) -> Brush | None:
     if _hover.point is None:
         return None
     try:
-        brush, _ = dent_brush(chosen_brush(context, settings.brush), None, _hover.seed, quick=True)
+        brush = dent_brush(chosen_brush(context, settings.brush), None, _hover.seed, quick=True)
     except StonewrightError:
         return None  # A click says why.
     point, direction = np.array(_hover.point), np.array(_hover.direction)
@@ -92,10 +92,8 @@ def previewed_brush(context: bpy.types.Context) -> Brush | None:
 
 def draw_brush(brush: Brush) -> None:
     """Draw a brush: clearly where it stands out of the surface, and faintly where it is sunk."""
-    corners, is_ascending = (
-        brush.points[brush.triangles],
-        brush.triangles < brush.triangles[:, NEXT],
-    )
+    corners = brush.points[brush.triangles]
+    is_ascending = brush.triangles < brush.triangles[:, NEXT]
     edges = np.stack([corners, corners[:, NEXT]], axis=2)[is_ascending]
     overlay.draw([overlay.lines(edges, overlay.with_alpha(TINT, 0.3), 1.0)])
     fill = overlay.faces(corners, overlay.with_alpha(TINT, 0.22))

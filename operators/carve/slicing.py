@@ -44,10 +44,8 @@ class STONEWRIGHT_OT_slice(LineOperator):
                 part.select_set(True)
         self.conclude(outcomes)
 
-    def aim(
-        self, context: bpy.types.Context, first: Ray, last: Ray, spots: list[SurfaceHit]
-    ) -> None:
+    def aim(self, context: bpy.types.Context, rays: list[Ray], spots: list[SurfaceHit]) -> None:
         for obj in targets_under(spots):
             self.targets.add().name = obj.name
         self.point = spots[len(spots) // 2].point
-        self.normal = plane_normal(first, last, self.point)
+        self.normal = plane_normal(rays[0], rays[-1], self.point)

@@ -74,11 +74,9 @@ class STONEWRIGHT_OT_sword(LineOperator):
             self.angle = settings.angle
         return super().handle(context, event)
 
-    def aim(
-        self, context: bpy.types.Context, first: Ray, last: Ray, spots: list[SurfaceHit]
-    ) -> None:
+    def aim(self, context: bpy.types.Context, rays: list[Ray], spots: list[SurfaceHit]) -> None:
         """Lay the blade along the surface under the line, to sink from its highest point."""
-        obj = targets_under(spots)[0]
+        obj, first, last = targets_under(spots)[0], rays[0], rays[-1]
         points = [spot.point for spot in spots if spot.obj == obj]
         normal = plane_normal(first, last, points[0])
         view = (first.direction + last.direction).normalized()

@@ -10,7 +10,7 @@ from mathutils import Matrix, Quaternion, Vector
 
 from ...geometry.boss import duel as rules
 from ...geometry.boss.duel import Duel
-from ...geometry.boss.ground import UP
+from ...geometry.boss.physics import UP
 from ..carve.transforms import world_matrix
 from ..common.keyframes import Keys
 from ..store.boss import BossSettings
@@ -86,11 +86,8 @@ class BossAnimator:
         for mover in self._homes:
             home = Matrix(world_matrix(mover).tolist())
             mover.matrix_world = move @ Matrix.Translation(-self._feet) @ home
-            self._key_transform(mover, frame)
-
-    def _key_transform(self, mover: bpy.types.Object, frame: int) -> None:
-        for path in ("location", ROTATIONS.get(mover.rotation_mode, "rotation_euler")):
-            self._takes[mover].add(frame, path, tuple(getattr(mover, path)))
+            for path in ("location", ROTATIONS.get(mover.rotation_mode, "rotation_euler")):
+                self._takes[mover].add(frame, path, tuple(getattr(mover, path)))
 
     def _settle_lean(self, seconds: float) -> Any:
         for _ in range(4):

@@ -20,10 +20,9 @@ from ..store.wrapper import make_root, require_registered
 from . import blows, debris, golem, health, resetting, state_machine
 from .bake import bake
 from .editing import StateMachineEditor
-from .ground import world_around
 from .recorder import MAX_FRAMES, FightRecorder
 from .rig import check_rig, frame_rate, rig_of
-from .simulation import DebrisSimulation, place
+from .simulation import DebrisSimulation, place, world_around
 
 
 class Boss(StateMachineEditor):

@@ -18,9 +18,8 @@ from ...geometry.core.errors import StonewrightError
 from ..common.keyframes import Keys
 from ..store.boss import BossSettings
 from . import debris, health, resetting
-from .ground import world_around
 from .rig import at_frame, check_rig, rig_of
-from .simulation import DebrisSimulation
+from .simulation import DebrisSimulation, world_around
 
 ZERO_SCALE = Matrix.Scale(0, 4)
 # Exporters invert a bone's matrix, so a bone cannot shrink to exactly nothing.
@@ -134,12 +133,7 @@ def _key_hidden(keys: Keys, frame: int, skeleton: Any) -> None:
     for bone in roots:
         place = bone.matrix_local.inverted() @ roots[0].head_local
         keys.add(frame, _prefix(bone) + "location", place, jumps=True)
-        keys.add(
-            frame,
-            _prefix(bone) + "scale",
-            (MIN_BONE_SCALE, MIN_BONE_SCALE, MIN_BONE_SCALE),
-            jumps=True,
-        )
+        keys.add(frame, _prefix(bone) + "scale", [MIN_BONE_SCALE] * 3, jumps=True)
 
 
 def _prefix(bone: Any) -> str:

@@ -51,7 +51,7 @@ def aim(obj: Any, point: Any, direction: Any, weapon: Any, size: Any, edge: Any)
     if weapon == "hammer":
         brush = weapons.hammer(seed % shapes.VARIANTS)
     else:
-        brush, _ = dent_brush(weapon, obj, seed)
+        brush = dent_brush(weapon, obj, seed)
     placement = shapes.blow_matrix(point, direction, size / 2, seed)
     if edge is not None and abs(edge @ direction) < 1 - 1e-8:
         placement[:3, :3] = shapes.basis(-direction, edge) * size / 2

@@ -172,9 +172,8 @@ def _halve(piece: Any, interior: Any, random: Random) -> list[Any]:
     longest = piece.matrix_basis.col[int(np.ptp(points, axis=0).argmax())].xyz.normalized()
     with suppress(StonewrightError), warnings.catch_warnings():
         warnings.simplefilter("ignore", StonewrightWarning)
-        return slice_plane(
-            piece, middle, longest + random_direction(random) * 0.6, interior=interior
-        ).pieces
+        normal = longest + random_direction(random) * 0.6
+        return slice_plane(piece, middle, normal, interior=interior).pieces
     return []
 
 

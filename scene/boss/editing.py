@@ -5,19 +5,11 @@ from math import ceil
 
 import bpy
 
-from ...geometry.boss.machine import ANY, Condition, Transition
+from ...geometry.boss.machine import ANY, MAX_HITS, MAX_SECONDS, MAX_SPEED, Condition, Transition
 from ...geometry.boss.presets import Behavior
 from ...geometry.core.errors import StonewrightError
 from ..common.arguments import in_range
-from ..store.boss import (
-    MAX_HITS,
-    MAX_SECONDS,
-    MAX_SPEED,
-    BossAttack,
-    BossSettings,
-    BossState,
-    BossTransition,
-)
+from ..store.boss import BossAttack, BossSettings, BossState, BossTransition
 from ..store.schema import Items
 from ..store.wrapper import Root
 from . import state_machine

@@ -16,10 +16,9 @@ from ..store.boss import BossAttack, BossSettings
 from . import blows, debris, health, resetting, state_machine
 from .animators import BossAnimator, MasonAnimator, heading_of
 from .api import Boss
-from .ground import world_around
 from .recorder import MAX_FRAMES, FightRecorder
 from .rig import check_rig
-from .simulation import DebrisSimulation, place
+from .simulation import DebrisSimulation, place, world_around
 
 # A blow that follows another at once has this share of its size. It is whole after RECHARGE.
 WEAKEST, RECHARGE = 0.45, 0.7

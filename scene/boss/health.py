@@ -1,7 +1,6 @@
 """The volume of a boss: what each part had, and what is left."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import bpy
@@ -14,7 +13,7 @@ from ...geometry.carve.solid import Solid
 from ...geometry.core.arrays import Floats, Ints
 from ...geometry.core.errors import StonewrightError
 from ...geometry.core.mesh import Mesh
-from ..carve.cache import keep_solid, take_solid
+from ..carve.cut import keep_solid, take_solid
 from ..carve.mesh_data import read_mesh
 from ..carve.transforms import world_matrix
 from ..common.meshes import read_attribute, write_attribute
@@ -40,13 +39,12 @@ class Measurement(NamedTuple):
 def measure(obj: bpy.types.Object, parts: Sequence[str]) -> Measurement:
     """Measure a whole boss. Each vertex belongs to the part that weighs most on it."""
     if obj.data.polygons:
-        with _solid_of(obj.data) as (mesh, solid):
-            if volumes.has_volume(solid):
-                labels = _labels(obj, parts)
-                point_labels = labels[mesh_vertices(mesh, solid)]
-                shares = volumes.part_shares(solid, point_labels, len(parts) + 1)
-                box = np.array([mesh.points.min(axis=0), mesh.points.max(axis=0)])
-                return Measurement(labels, shares, volumes.volume_of(solid), box)
+        mesh, solid = _solid_of(obj.data)
+        if volumes.has_volume(solid):
+            labels = _labels(obj, parts)
+            shares = volumes.part_shares(solid, labels[mesh_vertices(mesh, solid)], len(parts) + 1)
+            box = np.array([mesh.points.min(axis=0), mesh.points.max(axis=0)])
+            return Measurement(labels, shares, volumes.volume_of(solid), box)
     raise StonewrightError(
         f"'{obj.name}' has no volume: it is flat, wide open or without faces. "
         "Use a closed mesh, or apply a Solidify modifier to this one."
@@ -71,8 +69,7 @@ def health_of(obj: Any) -> float:
         return settings.health
     if not mesh.polygons:
         return 0.0
-    with _solid_of(mesh) as (_, solid):
-        return min(volumes.volume_of(solid) / settings.volume, 1.0)
+    return min(volumes.volume_of(_solid_of(mesh)[1]) / settings.volume, 1.0)
 
 
 def part_health_of(obj: Any) -> dict[str, float]:
@@ -138,9 +135,8 @@ def _labels(obj: bpy.types.Object, parts: Sequence[str]) -> Ints:
     return np.array([heaviest(vertex) for vertex in obj.data.vertices])
 
 
-@contextmanager
-def _solid_of(data: Any) -> Iterator[tuple[Mesh, Solid]]:
+def _solid_of(data: Any) -> tuple[Mesh, Solid]:
     mesh = read_mesh(data)
     solid = take_solid(data, mesh)
-    yield mesh, solid
     keep_solid(data, mesh, solid)
+    return mesh, solid

@@ -99,7 +99,7 @@ class ActionPlayer:
             self._animated.path_resolve(path)[:] = values.tolist()
 
     def _playable(self, action: bpy.types.Action) -> Iterator[tuple[str, int, Any]]:
-        """The curves of places, turns and scales that the performer has."""
+        """The curves of places, turns and scales that the object has."""
         for curve in curves_of(action):
             path = curve.data_path
             with suppress(ValueError):

@@ -1,7 +1,7 @@
 """Lands blows, lets time pass, changes states, and records all of it for the bake."""
 
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from math import ceil
 from random import Random
 from typing import Any
@@ -11,7 +11,7 @@ import numpy as np
 from mathutils import Matrix, Vector
 
 from ...geometry.boss import particles
-from ...geometry.boss.ground import UP
+from ...geometry.boss.physics import UP
 from ...geometry.core.errors import StonewrightError
 from ..carve import Cut
 from ..carve.checks import check_target
@@ -90,8 +90,7 @@ class FightRecorder:
                 "reset the boss; a lighter mesh allows more hits."
             )
         frame = self.frame if frame is None else frame
-        resetting.show_bake(obj, False)
-        with self._posed_at(frame), self._recording_stage(frame):
+        with self._changing(frame):
             posed_cut = PosedCut(obj)
             cut = posed_cut.carve_posed(blow.brush, blow.placement)
             self.touched = posed_cut.parts
@@ -118,10 +117,8 @@ class FightRecorder:
 
     def _follow_transitions(self) -> list[Any]:
         obj, settings = self._obj, self._settings
-        state = settings.present_state
-        while name := self._machine.following(
-            state.name, state_machine.status_of(settings, self._fps)
-        ):
+        state, following = settings.present_state, self._machine.following
+        while name := following(state.name, state_machine.status_of(settings, self._fps)):
             self._changes.append((state.name, name))
             state = settings.states[name]
             settings.state, settings.hits_on_entry = name, settings.hits
@@ -134,8 +131,7 @@ class FightRecorder:
 
     def _crumble(self) -> list[Any]:
         obj, frame = self._obj, self.frame
-        resetting.show_bake(obj, False)
-        with self._posed_at(frame), self._recording_stage(frame):
+        with self._changing(frame):
             rubble = debris.crumble(obj)
             health.record_loss(obj, 0.0, np.zeros(len(self._settings.parts) + 1), severs=False)
             self._throw(rubble, frame, Vector())
@@ -143,28 +139,26 @@ class FightRecorder:
                 self._burst(frame, piece.location, UP, health.cube_side(obj) / 3)
         return rubble
 
-    def _posed_at(self, frame: int) -> AbstractContextManager[None]:
-        is_timed = self._records and not self._is_live and is_animated(self._obj)
-        return at_frame(frame if is_timed else None)
-
     @contextmanager
-    def _recording_stage(self, frame: int) -> Iterator[None]:
-        """Keep the mesh as it was, for Reset and for the bake, if it changes meanwhile."""
+    def _changing(self, frame: int) -> Iterator[None]:
+        """Pose the boss, and keep its mesh as it was, for Reset and the bake, if it changes."""
         obj, settings, stages = self._obj, self._settings, self._settings.stages
-        is_new_stage = self._records and not (stages and stages[-1].until == frame)
-        before = obj.data.copy() if is_new_stage or settings.whole is None else None
-        hits = settings.hits
-        try:
-            yield
-            if settings.hits > hits or not obj.data.polygons:
-                resetting.save_original(obj, before)
-                if is_new_stage:
-                    stage = stages.add()
-                    stage.until, stage.mesh = frame, before
-                    settings.recorded_faces += len(before.polygons)
-        finally:
-            if before and not before.users:
-                bpy.data.meshes.remove(before)
+        resetting.show_bake(obj, False)
+        with at_frame(frame if self._records and not self._is_live and is_animated(obj) else None):
+            is_new_stage = self._records and not (stages and stages[-1].until == frame)
+            before = obj.data.copy() if is_new_stage or settings.whole is None else None
+            hits = settings.hits
+            try:
+                yield
+                if settings.hits > hits or not obj.data.polygons:
+                    resetting.save_original(obj, before)
+                    if is_new_stage:
+                        stage = stages.add()
+                        stage.until, stage.mesh = frame, before
+                        settings.recorded_faces += len(before.polygons)
+            finally:
+                if before and not before.users:
+                    bpy.data.meshes.remove(before)
 
     def _throw(self, pieces: list[Any], frame: int, direction: Vector) -> None:
         """Throw pieces along the blow, away from the boss, and up."""
@@ -172,9 +166,8 @@ class FightRecorder:
         for piece in pieces:
             away = (piece.location - feet).to_2d().normalized().to_3d() * SCATTER
             velocity = (direction * KNOCK + away * random.uniform(0.5, 1.1) + UP * TOSS) * height
-            spin = (
-                UP.cross(velocity).normalized() + particles.random_direction(random) * 0.6
-            ) * TUMBLE
+            axis = UP.cross(velocity).normalized() + particles.random_direction(random) * 0.6
+            spin = axis * TUMBLE
             self._record(frame, piece.matrix_basis, mesh=piece.data, velocity=velocity, spin=spin)
 
     def _burst(self, frame: int, point: Vector, away: Vector, size: float) -> None:

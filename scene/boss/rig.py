@@ -1,7 +1,7 @@
 """A boss's armature, and the shape that its pose gives the mesh."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import bpy
@@ -60,7 +60,7 @@ def posed_points(obj: Any) -> Floats | None:
 
 
 def skinning_matrices(obj: bpy.types.Object, vertices: Ints) -> Floats:
-    """The (n, 3, 3) matrices by which the bones turn the stone around some vertices."""
+    """The (n, 3, 3) matrices by which the bones turn the mesh around some vertices."""
     rig, unbent = rig_of(obj), np.tile(np.eye(3), (len(vertices), 1, 1))
     if rig is None:
         return unbent
@@ -91,15 +91,11 @@ def is_animated(obj: bpy.types.Object) -> bool:
 def at_frame(frame: int | None) -> Iterator[None]:
     """Visit a frame, and come back. None stays."""
     scene = bpy.context.scene
-    if frame is None or frame == scene.frame_current:
+    with ExitStack() as exits:
+        if frame is not None and frame != scene.frame_current:
+            exits.callback(scene.frame_set, scene.frame_current)
+            scene.frame_set(frame)
         yield
-        return
-    present = scene.frame_current
-    scene.frame_set(frame)
-    try:
-        yield
-    finally:
-        scene.frame_set(present)
 
 
 def frame_rate() -> float:

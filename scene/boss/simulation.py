@@ -1,26 +1,70 @@
-"""Debris in motion, one frame at a time. A live fight shows it, and a bake keys it."""
+"""Debris in motion over the scene's meshes. A live fight shows it, and a bake keys it."""
 
 from collections.abc import Callable, Iterator
 from itertools import count
 from typing import Any
 
 import bpy
+import numpy as np
 from mathutils import Matrix, Vector
 
 from ...geometry.boss import particles
-from ...geometry.boss.ground import UP
-from ...geometry.boss.rigid_body import BodyFrame, PhysicsWorld, fall
-from ..common.meshes import read_attribute
-from ..store.boss import BossEvent
-from .debris import ObjectPool, chip_pool, remove
+from ...geometry.boss.duel import ARENA
+from ...geometry.boss.physics import UP, BodyFrame, GroundCollider, PhysicsWorld, fall
+from ...geometry.core.arrays import Bools, Floats, lengths, transformed
+from ...geometry.core.triangles import normals_of
+from ..common.chunks import is_water
+from ..common.meshes import read_attribute, read_triangles, shown_mesh
+from ..store.boss import BossEvent, is_boss
+from .debris import ROLE, ObjectPool, chip_pool, remove
+from .rig import frame_rate
 from .stone_meshes import chip_mesh, dust_mesh
 
+# In boss heights.
+THROWN, SMALLEST = 2.0, 0.05
+MAX_TRIANGLES = 150_000  # Beyond this, the smallest are left out.
 MAX_PUFFS = 70
+STILL = (0, 0, 0)
 # A piece raises dust where it lands if it is this large, in boss heights.
 HEAVY, MAX_LANDING_DUST = 0.2, 0.16
 
 # A callback that takes an object, its matrix, and whether its flight begins here.
 Mover = Callable[[Any, Any, bool], None]
+
+
+def world_around(
+    places: Floats, height: float, floor: float, *, is_arena: bool = False
+) -> PhysicsWorld:
+    """The ground that debris thrown from (n, 3) places can land on, or a whole fight can use."""
+    reach = (THROWN + ARENA * is_arena) * height
+    low, high = places.min(axis=0) - reach, places.max(axis=0) + reach
+    found: list[Floats] = [np.empty((0, 3, 3))]
+    wet = [np.empty(0, bool)]
+    known: dict[int, Floats] = {}
+    instance: Any
+    for instance in bpy.context.evaluated_depsgraph_get().object_instances:
+        obj = instance.object
+        if obj.type != "MESH" or ROLE in obj.original or is_boss(obj.original):
+            continue
+        if (key := obj.data.as_pointer()) not in known:
+            with shown_mesh(obj) as mesh:
+                points, triangles = read_triangles(mesh)
+            known[key] = points[triangles]
+        matrix, corners = np.array(instance.matrix_world), known[key]
+        box = transformed(np.array(obj.bound_box), matrix)
+        if _overlap(box[None], low, high)[0] and np.ptp(box, axis=0).max() > SMALLEST * height:
+            corners = transformed(corners, matrix)
+            found.append(corners[_overlap(corners, low, high)])
+            wet.append(np.full(len(found[-1]), is_water(obj.original)))
+    corners = np.vstack(found)
+    largest = np.argsort(-lengths(normals_of(corners)), kind="stable")[:MAX_TRIANGLES]
+    ground = GroundCollider(floor, corners[largest], np.concatenate(wet)[largest])
+    return PhysicsWorld(ground, height, frame_rate())
+
+
+def _overlap(shapes: Floats, low: Floats, high: Floats) -> Bools:
+    """Whether each of (n, k, 3) sets of points overlaps a box, seen from above."""
+    return ((shapes.min(axis=1) <= high) & (shapes.max(axis=1) >= low))[:, :2].all(axis=1)
 
 
 class DebrisSimulation:
@@ -46,9 +90,7 @@ class DebrisSimulation:
                 flight = fall(self._chip_points, *throw, world)
                 self._launch(self._chips.take(), throw.start, flight)
 
-    def drop(
-        self, piece: Any, start: Any, velocity: Any = (0, 0, 0), spin: Any = (0, 0, 0)
-    ) -> None:
+    def drop(self, piece: Any, start: Any, velocity: Any = STILL, spin: Any = STILL) -> None:
         points, height = read_attribute(piece.data, "position"), self._world.height
         size = Vector(points.max(axis=0) - points.min(axis=0)).length * start.median_scale
         dust = min(size / 3, MAX_LANDING_DUST * height) if size > HEAVY * height else 0.0
@@ -72,7 +114,7 @@ class DebrisSimulation:
                 self._raise_dust(frame.first_contact, UP, dust)
 
     def finish(self) -> None:
-        """Let everything land at once, and clear the air."""
+        """Let everything land at once, and remove the dust."""
         while self._flights:
             self.step()
         remove(self._dust.objects, self._puff)

@@ -27,11 +27,11 @@ def read_machine(settings: BossSettings) -> StateMachine:
     return StateMachine(
         tuple(state.name for state in settings.states),
         frozenset(state.name for state in settings.states if state.is_final),
-        tuple(map(read_transition, settings.transitions)),
+        tuple(map(_transition, settings.transitions)),
     )
 
 
-def read_transition(stored: BossTransition) -> Transition:
+def _transition(stored: BossTransition) -> Transition:
     return Transition(stored.source, stored.target, tuple(map(_condition, stored.conditions)))
 
 

@@ -48,10 +48,7 @@ def carve_brush(
 ) -> Cut:
     """Take the shape of `brush`, a closed mesh object, out of `obj`."""
     target = ObjectCut(obj, interior)
-    shape, used_solver = brush_of(brush, obj)
-    cut = target.carve(shape, world_matrix(brush), chips=chips)
-    cut.used_solver = used_solver
-    return cut
+    return target.carve(brush_of(brush, obj), world_matrix(brush), chips=chips)
 
 
 def carve_dent(
@@ -74,10 +71,8 @@ def carve_dent(
     radius = checks.positive("size", size) / 2
     seed = arguments.seed(seed)
     target = ObjectCut(obj, interior)
-    shape, used_solver = dent_brush(brush, obj, seed)
-    cut = target.carve(shape, shapes.blow_matrix(point, direction, radius, seed), chips=chips)
-    cut.used_solver = used_solver
-    return cut
+    shape = dent_brush(brush, obj, seed)
+    return target.carve(shape, shapes.blow_matrix(point, direction, radius, seed), chips=chips)
 
 
 def carve_wedge(

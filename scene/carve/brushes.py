@@ -19,8 +19,8 @@ from .transforms import world_matrix
 VOLUME_SLACK = 1e-4
 
 
-def brush_of(obj: Any, target: Any, *, quick: bool = False) -> tuple[Brush, bool]:
-    """An object's shape with its modifiers, and whether Blender's solver had to untangle it.
+def brush_of(obj: Any, target: Any, *, quick: bool = False) -> Brush:
+    """An object's shape with its modifiers, untangled if it passes through itself.
 
     `quick` is for drawing: the brush is left tangled, and nothing in the file is touched.
     """
@@ -34,19 +34,19 @@ def brush_of(obj: Any, target: Any, *, quick: bool = False) -> tuple[Brush, bool
     else:
         points, triangles = read_triangles(obj.data)
     brush = _prepared(points.tobytes(), triangles.tobytes())
-    return (_untangled(brush), True) if not quick and brush.is_tangled else (brush, False)
+    return _untangled(brush) if not quick and brush.is_tangled else brush
 
 
-def dent_brush(brush: Any, target: Any, seed: int, *, quick: bool = False) -> tuple[Brush, bool]:
+def dent_brush(brush: Any, target: Any, seed: int, *, quick: bool = False) -> Brush:
     """A named brush or an object's shape, centered and fitted to a sphere of radius one."""
     if isinstance(brush, str):
         if brush not in shapes.SHAPES:
             names = ", ".join(shapes.SHAPES)
             raise StonewrightError(f"There is no brush {brush!r}. Use {names} or a mesh object.")
-        return shapes.named_brush(brush, seed), False
-    shape, used_solver = brush_of(brush, target, quick=quick)
+        return shapes.named_brush(brush, seed)
+    shape = brush_of(brush, target, quick=quick)
     points = (shape.points - shape.box.mean(axis=0)) * lengths(world_matrix(brush)[:3, :3].T)
-    return Brush(points / lengths(points).max(), shape.triangles), used_solver
+    return Brush(points / lengths(points).max(), shape.triangles, shape.used_solver)
 
 
 def _evaluated(obj: bpy.types.Object) -> tuple[Floats, Ints]:
@@ -77,7 +77,7 @@ def _untangled(brush: Brush) -> Brush:
         skin = Brush.of(*_evaluated(obj))
         most = volume_of(tangled) * (1 + VOLUME_SLACK)
         if volume_of(Mesh.of_triangles(skin.points, skin.triangles)) <= most:
-            return skin
+            return Brush(skin.points, skin.triangles, used_solver=True)
     except StonewrightError:
         pass
     finally:

@@ -3,34 +3,34 @@
 import re
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import bpy
 import numpy as np
 from mathutils import Matrix, Vector
 
-from ...geometry.carve.attributes import SHAPE_KEY, VertexBlends
 from ...geometry.carve.brush import Brush
 from ...geometry.carve.cuts import CutPlan, FragmentMesh, apply_cut, plan_carve, plan_slice
-from ...geometry.carve.mesh_patch import Interior
+from ...geometry.carve.mesh_patch import SHAPE_KEY, Interior, VertexBlends
 from ...geometry.carve.solid import Solid
 from ...geometry.core.arrays import Floats, lengths, transformed
 from ...geometry.core.errors import StonewrightError, StonewrightWarning
 from ...geometry.core.mesh import Attribute, Mesh
 from ...shaders.marble import GRAIN_OFFSET
 from ..common.materials import find_marble, marble
-from ..common.meshes import make_single_user
-from .cache import keep_solid, take_solid
+from ..common.meshes import make_single_user, read_tessellation
+from ..store.cache import Cache
 from .checks import check_target
-from .mesh_data import KeptWeights, read_mesh, write_mesh
-from .normals import pack_normals
+from .mesh_data import KeptWeights, pack_normals, read_mesh, write_mesh
 from .transforms import world_matrix
 from .weights import Weights, blend_weights, write_weights
 
 INTERIOR = "stonewright_interior"  # an object's property: what it is made of, if not of marble
 
 LOOSE_SUFFIX = re.compile(r" (Piece|Chip)(\.\d+)?$")
+# The solids of recently carved meshes, kept for as long as those are exactly as they were.
+_solids: Cache[tuple[tuple[np.ndarray, ...], Solid]] = Cache(3)
 
 
 @dataclass
@@ -78,7 +78,8 @@ class ObjectCut:
 
     def carve(self, brush: Brush, brush_to_world: Floats, *, chips: bool) -> Cut:
         placed = brush.placed(np.linalg.solve(self._to_world, brush_to_world))
-        return self._cut(lambda solid: plan_carve(solid, placed, with_chips=chips))
+        cut = self._cut(lambda solid: plan_carve(solid, placed, with_chips=chips))
+        return replace(cut, used_solver=brush.used_solver)
 
     def slice(self, point: Floats, normal: Floats, *, in_two: bool) -> Cut:
         local = np.linalg.solve(self._to_world, np.append(point, 1))[:3]
@@ -170,3 +171,22 @@ class ObjectCut:
 def _write(obj: Any, mesh: Mesh, blends: VertexBlends, weights: Weights, old: KeptWeights) -> None:
     write_mesh(obj.data, mesh, old if obj.vertex_groups else KeptWeights.NOTHING)
     write_weights(obj, blends, weights)
+
+
+def take_solid(data: bpy.types.Mesh, mesh: Mesh) -> Solid:
+    """The solid of a mesh that has just been read. It leaves the cache until it is kept again."""
+    known = _solids.pop(data.session_uid)
+    if known and all(map(np.array_equal, known[0], _shape_of(mesh))):
+        return known[1]
+    if not np.isfinite(mesh.points).all():
+        raise StonewrightError(f"'{data.name}' has a vertex at NaN or infinity. Delete the vertex.")
+    return Solid(mesh, read_tessellation(data))
+
+
+def keep_solid(data: bpy.types.Mesh, mesh: Mesh, solid: Solid) -> None:
+    if not solid.needs_rebuild:
+        _solids.put(data.session_uid, (_shape_of(mesh), solid))
+
+
+def _shape_of(mesh: Mesh) -> tuple[np.ndarray, ...]:
+    return mesh.points, mesh.edges, mesh.corners, mesh.sizes

@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...geometry.carve.attributes import VertexBlends
+from ...geometry.carve.mesh_patch import VertexBlends
 from ...geometry.core.mesh import EDGES
 from ...shaders.nodes import Tree
 from ..common.meshes import write_attribute

@@ -14,7 +14,7 @@ from ..carve.cut import INTERIOR
 from ..common import arguments
 from ..common.chunks import Chunks
 from ..common.materials import IMAGE, new_material
-from ..common.model_meshes import read_model, write_model
+from ..common.model_meshes import write_model
 from ..store.materials import MaterialKind, material_kind
 from ..store.wrapper import link_to_scene
 from ..town.api import Town
@@ -45,11 +45,7 @@ def make_ruin(
     mesh, unit = ruin.data, source.cell_size
     try:
         mesh.transform(Matrix.Scale(1 / unit, 4))
-        model = (
-            weathered(source, mesh, weathering, seed, overgrowth)
-            if weathering
-            else read_model(mesh)
-        )
+        model = weathered(source, mesh, weathering, seed, overgrowth)
     except BaseException:
         bpy.data.batch_remove([ruin, mesh])
         raise

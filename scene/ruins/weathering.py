@@ -53,12 +53,12 @@ def _floor_plan(building: Building, shell: bpy.types.Mesh) -> _FloorPlan:
         return building.bend(points * unit) / unit
 
     if isinstance(building, House):
-        return _FloorPlan(house_columns(building.cells), bend, _BENDS_A_CELL, 0)
+        return _FloorPlan(list(house_columns(building.cells)), bend, _BENDS_A_CELL, 0)
     wobble, bent = read_town_wobble(building.settings), read_triangulated(shell)
     straight = bvh_of(bent.at(wobble.unbend(bent.points * unit) / unit))
     measures, grid = style_of(building.settings).measures, read_grid_cache(building.settings)
     heights = measures.layer_height, measures.quay, measures.crown
-    columns = town_columns(grid.adjacency, building.cells, straight, *heights)
+    columns = list(town_columns(grid.adjacency, building.cells, straight, heights))
     return _FloorPlan(columns, bend, _BENDS_A_CELL if wobble else 0, None)
 
 
@@ -66,6 +66,8 @@ def weathered(
     building: Building, mesh: bpy.types.Mesh, weathering: float, seed: int, overgrowth: bool
 ) -> Mesh:
     """The ruin of a building whose shell is `mesh`, which is carved on the way."""
+    if not weathering:
+        return read_model(mesh)
     floor_plan = _floor_plan(building, mesh)
     _drop_what_floats(mesh)
     if not floor_plan.columns:  # nothing but quays

@@ -1,9 +1,13 @@
 """All that a boss stores on its object: its parts, its state machine and its recorded fight."""
 
+from functools import partial
+
 import bpy
 from mathutils import Matrix, Vector
 
+from ...geometry.boss.machine import MAX_HITS, MAX_SECONDS, MAX_SPEED
 from ...geometry.core.arrays import Floats
+from .carve import interior_field
 from .schema import Items, Schema, array, field, hidden
 from .wrapper import kind_of
 
@@ -15,7 +19,8 @@ CONDITIONS = (
     ("HITS", "Hits", "The boss has taken this many hits in its present state", "TRACKER", 3),
     ("SECONDS", "Time", "The boss has been in its present state for this long", "TIME", 4),
 )
-MAX_HITS, MAX_SECONDS, MAX_SPEED = 1_000_000, 1e6, 10.0
+
+_amount = partial(field, min=0)
 
 
 def is_boss(obj: object) -> bool:
@@ -47,17 +52,15 @@ class BossState(Schema):
     name: str = field("Name", "The state's name", update=_follow_rename)
     known_as: str = hidden()  # the name that the transitions use
     action: bpy.types.Action | None = field("Action", "What the boss plays, looped, in this state")
-    speed: float = field(
+    speed: float = _amount(
         "Speed",
         "How fast it walks in a fight, in its own heights a second",
-        min=0,
         max=MAX_SPEED,
         soft_max=1,
     )
-    warning: float = field(
+    warning: float = _amount(
         "Warning",
         "The seconds from the start of an attack to its blow. At zero it does not attack",
-        min=0,
         max=MAX_SECONDS,
         soft_max=3,
     )
@@ -68,18 +71,11 @@ class BossState(Schema):
 class BossCondition(Schema):
     kind: str = field("Condition", "What to look at", items=CONDITIONS)
     part: str = field("Part", "The part to look at")
-    share: float = field(
-        "At Most",
-        "The share of the volume that is left",
-        subtype="FACTOR",
-        default=0.5,
-        min=0,
-        max=1,
+    share: float = _amount(
+        "At Most", "The share of the volume that is left", subtype="FACTOR", default=0.5, max=1
     )
-    hits: int = field("At Least", "Hits in the present state", default=3, min=0, max=MAX_HITS)
-    seconds: float = field(
-        "Seconds", "Time in the present state", default=2, min=0, max=MAX_SECONDS
-    )
+    hits: int = _amount("At Least", "Hits in the present state", default=3, max=MAX_HITS)
+    seconds: float = _amount("Seconds", "Time in the present state", default=2, max=MAX_SECONDS)
 
 
 class BossTransition(Schema):
@@ -118,9 +114,7 @@ class BossEvent(Schema):
 class BossSettings(Schema):
     STORED_AS = bpy.types.Object, "stonewright_boss"
 
-    interior: bpy.types.Material | None = field(
-        "Interior", "The material of cut faces. Without one, they are marble"
-    )
+    interior: bpy.types.Material | None = interior_field()
     weapon: bpy.types.Object | None = field(
         "Own Weapon",
         "A closed mesh to strike with, along its -Z. It is on key 5 in a fight",
@@ -139,9 +133,9 @@ class BossSettings(Schema):
     states: Items[BossState] = field()
     transitions: Items[BossTransition] = field()
     attacks: Items[BossAttack] = field()
-    state_index: int = field("State", "The boss starts in the first state", min=0)
-    transition_index: int = field("Transition", "The first that holds decides", min=0)
-    attack_index: int = field("Attack", "It makes its attacks in turn", min=0)
+    state_index: int = _amount("State", "The boss starts in the first state")
+    transition_index: int = _amount("Transition", "The first that holds decides")
+    attack_index: int = _amount("Attack", "It makes its attacks in turn")
 
     # The whole boss, in its own space, and what is left of it.
     parts: Items[BossPart] = field()

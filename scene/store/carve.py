@@ -24,6 +24,10 @@ _OF_SIDE = "as a share of the carved object's longest side"
 
 _field = partial(field, options={"ANIMATABLE"})
 _percentage = partial(_field, subtype="PERCENTAGE", min=0.1, max=200, soft_max=100, precision=1)
+_debris = partial(_field, items=DEBRIS_ITEMS)
+interior_field = partial(
+    field, "Interior", "The material of cut faces. Without one, they are marble"
+)
 
 # The tools' operators have these fields too.
 brush_field = partial(_field, "Brush", "The shape that each blow takes out", items=BRUSHES)
@@ -39,15 +43,9 @@ angle_field = partial(
 in_two_field = partial(
     _field, "In Two", "Make each side one object, with its eyes, windows and other separate parts"
 )
-pieces_field = partial(
-    _field, "Pieces", "What becomes of the parts that a cut sets loose", items=DEBRIS_ITEMS
-)
+pieces_field = partial(_debris, "Pieces", "What becomes of the parts that a cut sets loose")
 chips_field = partial(
-    _field,
-    "Chips",
-    "What becomes of the stone that is cut out",
-    items=DEBRIS_ITEMS,
-    default="DELETE",
+    _debris, "Chips", "What becomes of the stone that is cut out", default="DELETE"
 )
 
 
@@ -61,9 +59,7 @@ class CarveSettings(Schema):
     size: float = _percentage("Size", f"The brush's width, {_OF_SIDE}", default=20)
     depth: float = _percentage("Depth", f"How deep the sword cuts, {_OF_SIDE}", default=25)
     angle: float = angle_field()
-    interior: bpy.types.Material | None = field(
-        "Interior", "The material of cut faces. Without one, they are marble"
-    )
+    interior: bpy.types.Material | None = interior_field()
     in_two: bool = in_two_field()
     pieces: str = pieces_field()
     chips: str = chips_field()

@@ -6,15 +6,15 @@ import shapely
 from carve_checks import add, triangles
 from pytest import approx
 from stonewright.geometry.carve import shapes
-from stonewright.geometry.carve.attributes import SHAPE_KEY
 from stonewright.geometry.carve.boxes import overlapping_pairs
 from stonewright.geometry.carve.cuts import apply_cut, plan_carve
-from stonewright.geometry.carve.ears import ring_neighbors, turn
-from stonewright.geometry.carve.polygons import triangulate
+from stonewright.geometry.carve.mesh_patch import SHAPE_KEY, Interior
+from stonewright.geometry.carve.polygons import ring_neighbors, triangulate, turn
 from stonewright.geometry.carve.solid import Solid
 from stonewright.geometry.core.mesh import Attribute
 from stonewright.geometry.core.triangles import boundary
 from stonewright.scene.carve.mesh_data import read_mesh
+from stonewright.scene.common.meshes import read_tessellation
 
 
 @pytest.mark.parametrize("counts", [(0, 5), (30, 40), (2500, 1500)])
@@ -62,11 +62,11 @@ def test_a_mesh_is_cut_in_a_pose_and_keeps_its_rest_positions(scene):
     mesh = read_mesh(obj.data)
     mesh = mesh.with_attributes({SHAPE_KEY: Attribute("POINT", "FLOAT_VECTOR", mesh.points)})
     mesh = mesh.at((triangles(obj)[0] + (5, 0, 0)).astype(np.float32))
-    solid = Solid(mesh)
+    solid = Solid(mesh, read_tessellation(obj.data))
     for seed in range(3):
         blow = shapes.blow_matrix(np.array([5, 0.2 * seed, 1]), np.array([0, 0, -1.0]), 0.4, seed)
         plan = plan_carve(solid, shapes.named_brush("shard", seed).placed(blow))
-        mesh = apply_cut(mesh, solid, plan).mesh
+        mesh = apply_cut(mesh, solid, plan, Interior(0)).mesh
         assert plan.removed_volume > 0
     assert np.allclose(mesh.points - mesh[SHAPE_KEY], (5, 0, 0), atol=1e-5)
     assert len(boundary(solid.triangles.values[solid.alive.values])) == 0

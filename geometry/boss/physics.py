@@ -1,4 +1,4 @@
-"""A stone's fall, one frame at a time: it tumbles, bounces, slides and comes to rest.
+"""The ground, and a stone's fall onto it: it tumbles, bounces, slides and comes to rest.
 
 Lengths are in heights of the boss, so a fight keeps its timing at any scale.
 """
@@ -9,9 +9,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from mathutils import Matrix, Quaternion, Vector
+from mathutils.bvhtree import BVHTree
 
-from ..core.arrays import Floats, lengths
-from .ground import GroundCollider
+from ..core.arrays import Bools, Floats, lengths
+
+UP, DOWN = Vector((0, 0, 1)), Vector((0, 0, -1))
+# Anything steeper than this (the z of its normal) is a wall.
+STEEPEST = 0.5
+PAST = 0.01
 
 GRAVITY = 2.4
 STEPS_A_SECOND = 48
@@ -22,6 +27,38 @@ RESTING_SPEED, RESTING_SECONDS = 0.035, 0.25
 LONGEST = 6.0  # seconds
 # A stone touches the ground only with its farthest points in these directions.
 _HULL_DIRECTIONS = np.random.default_rng(0).normal(size=(3, 160))
+
+
+class GroundCollider:
+    """Some (n, 3, 3) triangles, and a level floor wherever none of them is underfoot."""
+
+    def __init__(self, floor: float, corners: Floats, wet: Bools) -> None:
+        self.floor, self._wet = floor, wet
+        triangles = np.arange(3 * len(corners)).reshape(-1, 3)
+        self._tree: Any = BVHTree.FromPolygons(corners.reshape(-1, 3).tolist(), triangles.tolist())
+
+    def below(self, point: Vector, headroom: float) -> tuple[Any, Any]:
+        """The point and normal of the ground, looking down from `headroom` above a point."""
+        place, normal, *_ = self._tree.ray_cast(point + UP * headroom, DOWN)
+        if place is None:
+            return Vector((point.x, point.y, self.floor)), UP
+        if normal.z < 0:  # The underside of a tree's crown, or else a floor that is inside out.
+            lower = self._tree.ray_cast(place + DOWN * PAST * headroom, DOWN)
+            place, normal = (place, normal) if lower[0] is None else lower[:2]
+        normal = normal if normal.z > 0 else -normal
+        return place, normal if normal.z >= STEEPEST else UP
+
+    def is_water(self, place: Vector, headroom: float) -> bool:
+        """Whether a place on the ground lies on one of the triangles that are `wet`."""
+        index = self._tree.ray_cast(place + UP * headroom, DOWN)[2]
+        return index is not None and bool(self._wet[index])
+
+    def wall(self, point: Vector, way: Vector, reach: float) -> Any:
+        """The normal of a wall within reach, facing the point; None if the way is clear."""
+        _, normal, *_ = self._tree.ray_cast(point, way, reach)
+        if normal is None or abs(normal.z) >= STEEPEST:
+            return None
+        return normal if normal.dot(way) < 0 else -normal
 
 
 class PhysicsWorld(NamedTuple):
