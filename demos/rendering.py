@@ -10,7 +10,7 @@ import numpy as np
 
 from ..geometry.look.daylight import NOON
 from ..scene.look import Look, apply_look
-from ..scene.look.camera import aim
+from ..scene.look.camera import CameraView, aim
 from ..scene.look.user_settings import viewports
 from ..scene.town.api import Town
 
@@ -37,8 +37,7 @@ def add_camera(
 ) -> bpy.types.Object:
     """A camera that looks down by `tilt` and just holds the points in a 16:10 frame."""
     camera = bpy.context.scene.camera = add_object(bpy.data.cameras.new("Camera"))
-    seen = np.asarray(points, float)
-    aim(camera, seen, DRAFT[0], bearing=bearing, tilt=tilt, lens=lens, margin=margin)
+    aim(camera, np.asarray(points, float), DRAFT[0], CameraView(bearing, tilt, lens, margin))
     return camera
 
 

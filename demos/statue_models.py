@@ -42,23 +42,19 @@ EAR_HOLLOW = ((0.42, -0.35, 3.33), (0.15, 0.12, 0.54), (-6, 13, 12))
 VOXEL = 0.035
 FACET_SHARE = 0.06
 
-WOOD, DARK_WOOD = (0.56, 0.30, 0.14), (0.30, 0.13, 0.07)
+WOOD, OAK = (0.56, 0.30, 0.14), (0.30, 0.13, 0.07)
 RED, IRON = (0.72, 0.09, 0.10), (0.08, 0.11, 0.15)
 
 
 def hare() -> bpy.types.Object:
     """One closed mesh of small facets, as if pared smooth."""
     figure = _eggs("Hare", HARE)
-    remesh: Any = figure.modifiers.new("Remesh", "REMESH")
-    remesh.voxel_size = VOXEL
-    smooth: Any = figure.modifiers.new("Smooth", "SMOOTH")
-    smooth.iterations = 8
-    facets: Any = figure.modifiers.new("Facets", "DECIMATE")
+    figure.modifiers.new("Remesh", "REMESH").voxel_size = VOXEL
+    figure.modifiers.new("Smooth", "SMOOTH").iterations = 8
+    facets = figure.modifiers.new("Facets", "DECIMATE")
     facets.ratio, facets.use_collapse_triangulate = FACET_SHARE, True
-    rough = figure.data
-    figure.data = bpy.data.meshes.new_from_object(
-        figure.evaluated_get(bpy.context.evaluated_depsgraph_get())
-    )
+    rough, depsgraph = figure.data, bpy.context.evaluated_depsgraph_get()
+    figure.data = bpy.data.meshes.new_from_object(figure.evaluated_get(depsgraph))
     figure.modifiers.clear()
     hollows = _eggs("Hollows", [EAR_HOLLOW])
     carve_brush(figure, hollows)
@@ -76,33 +72,27 @@ def face() -> bpy.types.Object:
 
 def box(name: str, corners: Floats, material: bpy.types.Material | None) -> Any:
     mesh = bmesh.new()
-    place = Matrix.LocRotScale(
-        corners.mean(axis=0).tolist(), None, np.ptp(corners, axis=0).tolist()
-    )
-    bmesh.ops.create_cube(mesh, size=1, matrix=place)
+    center, size = corners.mean(axis=0).tolist(), np.ptp(corners, axis=0).tolist()
+    bmesh.ops.create_cube(mesh, size=1, matrix=Matrix.LocRotScale(center, None, size))
     return _object(name, mesh, material)
 
 
 def workshop() -> list[bpy.types.Object]:
     """A ladder against the block, and the mallet and chisel that were put down for lunch."""
-    wood, dark, red, iron = map(
-        _paint, ("Wood", "Oak", "Red", "Iron"), (WOOD, DARK_WOOD, RED, IRON)
-    )
+    wood, oak, red, iron = map(_paint, ("Wood", "Oak", "Red", "Iron"), (WOOD, OAK, RED, IRON))
     foot, top = Vector((2.5, 0.75, 0)), Vector((1.42, 0.75, 4.3))
     half = Vector((0, 0.3, 0))
     rails = [(foot + half * side, top + half * side, 0.05, 0.05) for side in (-1, 1)]
     steps = (foot.lerp(top, share) for share in np.linspace(0.08, 0.92, 10))
     rungs = [(step - half * 1.3, step + half * 1.3, 0.034, 0.034) for step in steps]
-    head = Vector((2.15, -1.3, 0.24)), Vector((2.35, -0.7, 0.24))
-    bands = [
-        (head[0].lerp(head[1], t), head[0].lerp(head[1], t + 0.1), 0.25, 0.25) for t in (0.08, 0.82)
-    ]
+    near, far = Vector((2.15, -1.3, 0.24)), Vector((2.35, -0.7, 0.24))  # the mallet's faces
+    bands = [(near.lerp(far, t), near.lerp(far, t + 0.1), 0.25, 0.25) for t in (0.08, 0.82)]
     return [
         _rods("Ladder", rails, red),
         _rods("Rungs", rungs, wood),
-        _rods("Mallet", [(*head, 0.24, 0.24)], wood),
+        _rods("Mallet", [(near, far, 0.24, 0.24)], wood),
         _rods("Bands", bands, iron),
-        _rods("Handle", [((2.25, -1.0, 0.25), (3.3, -1.35, 0.07), 0.05, 0.07)], dark),
+        _rods("Handle", [((2.25, -1.0, 0.25), (3.3, -1.35, 0.07), 0.05, 0.07)], oak),
         _rods("Chisel", [((1.6, -2.45, 0.03), (2.1, -2.2, 0.07), 0.015, 0.055)], iron),
         _rods("Grip", [((2.1, -2.2, 0.07), (2.5, -2.0, 0.09), 0.07, 0.09)], red),
     ]
@@ -132,23 +122,14 @@ def _eggs(name: str, eggs: Sequence[tuple[Point, Point, Point]]) -> Any:
     return _object(name, mesh, None)
 
 
-def _rods(
-    name: str, rods: Sequence[tuple[Any, Any, float, float]], paint: bpy.types.Material
-) -> Any:
+def _rods(name: str, rods: Sequence[tuple[Any, ...]], paint: bpy.types.Material) -> Any:
     """An object of rods, each given by its two ends and its radius at each."""
     mesh = bmesh.new()
     for start, end, first, second in rods:
         along = Vector(end) - Vector(start)
         place = Matrix.LocRotScale(Vector(start) + along / 2, along.to_track_quat("Z", "Y"), None)
-        bmesh.ops.create_cone(
-            mesh,
-            cap_ends=True,
-            segments=10,
-            radius1=first,
-            radius2=second,
-            depth=along.length,
-            matrix=place,
-        )
+        size = {"radius1": first, "radius2": second, "depth": along.length}
+        bmesh.ops.create_cone(mesh, cap_ends=True, segments=10, matrix=place, **size)
     return _object(name, mesh, paint)
 
 
@@ -165,6 +146,5 @@ def _paint(name: str, color: Point) -> bpy.types.Material:
     material: Any = bpy.data.materials.new(name)
     material.diffuse_color = (*color, 1)
     with Tree(node_tree_of(material)) as tree:
-        paint = tree.add("ShaderNodeBsdfPrincipled", Base_Color=(*color, 1), Roughness=0.6)
-        tree.add("ShaderNodeOutputMaterial", Surface=paint.out)
+        tree.output(tree.bsdf(Base_Color=(*color, 1), Roughness=0.6))
     return material

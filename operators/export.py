@@ -70,7 +70,9 @@ class STONEWRIGHT_OT_export(Operator):
 
     def run(self, context: bpy.types.Context) -> None:
         settings, objects = ExportSettings.of(context.scene), chosen_objects(context)
-        keywords = _keywords(settings, Path(self.filepath).suffix.lower())
+        names = _options_of(Path(self.filepath).suffix.lower())
+        keywords = {name: value for name in names if (value := getattr(settings, name)) != "AUTO"}
+        keywords.setdefault("center", True)  # A print is always centered.
         file, *others = export(objects, self.filepath, **keywords)
         settings.path = str(file)
         megabytes = sum(path.stat().st_size for path in (file, *others)) / 1e6
@@ -89,9 +91,3 @@ def _options_of(suffix: str) -> list[str]:
     """The names of the options that a format has."""
     names = _PRINT_OPTIONS if suffix == ".stl" else _SCENE_OPTIONS
     return [name for name in names if name not in _LACKING.get(suffix, ())]
-
-
-def _keywords(settings: ExportSettings, suffix: str) -> dict[str, Any]:
-    """The arguments of `export` for a format. A print is always centered."""
-    chosen = {name: getattr(settings, name) for name in _options_of(suffix)}
-    return {"center": True} | {name: value for name, value in chosen.items() if value != "AUTO"}

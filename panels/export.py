@@ -28,9 +28,8 @@ class STONEWRIGHT_PT_export(SidebarPanel):
         row = layout.row()
         row.scale_y = LARGE
         row.operator("stonewright.export", text="Export...", icon="EXPORT")
-        paragraph(
-            layout, context, STONEWRIGHT_OT_export.disabled_reason(context) or _listing(context)
-        )
+        reason = STONEWRIGHT_OT_export.disabled_reason(context)
+        paragraph(layout, context, reason or _listing(context))
 
 
 def _listing(context: bpy.types.Context) -> str:

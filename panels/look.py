@@ -6,12 +6,11 @@ import bpy
 
 from ..operators.look import live
 from ..scene.look import has_look
+from ..scene.look.api import PRESETS
 from ..scene.look.lighting import HOUR_PATH
-from ..scene.look.presets import PRESETS
 from ..scene.store.look import LookSettings
 from .base import SidebarPanel, paragraph
-
-LARGE = 1.5
+from .building import LARGE
 
 
 class STONEWRIGHT_PT_look(SidebarPanel):

@@ -75,13 +75,11 @@ class CloudPrograms:
     def march(self, clouds: Clouds, view: View | None) -> None:
         """Fill the bound target with `march` of a view, or of the panorama."""
         if self._volume[0] != (shape := (clouds.coverage, clouds.seed)):
-            voxels = clouds.volume()
-            self._volume = shape, _texture(voxels.shape[::-1], "R16F", voxels)
+            depths = clouds.volume()
+            self._volume = shape, _texture(depths.shape[::-1], "R16F", depths)
         rays: Any = view._asdict() if view else dict.fromkeys(View._fields, 1)
-        layer = clouds.layer()
-        self._march.draw(
-            self._volume[1], **rays, is_panorama=view is None, layer=layer[:4], medium=layer[4:]
-        )
+        layer, voxels = clouds.layer(), self._volume[1]
+        self._march.draw(voxels, **rays, is_panorama=not view, layer=layer[:4], medium=layer[4:])
 
     def panorama(self, clouds: Clouds, size: Size) -> Floats:
         target = RenderTarget(size)

@@ -7,11 +7,12 @@ about z, and a `size`, which is one number or three.
 """
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import bpy
 
-from .nodes import Socket, Tree
+from .nodes import Socket, Tree, new_geometry_group
 
 PART, TURN, SIZE = "part", "turn", "size"
 
@@ -30,41 +31,27 @@ def instancing_group(inner_models: int, objects: Sequence[bpy.types.Object]) -> 
     for group in bpy.data.node_groups:
         if is_group_for(group, inner_models, objects):
             return group
-    group = bpy.data.node_groups.new("Stonewright Instances", "GeometryNodeTree")
+    build = partial(_instanced, inner_models=inner_models, objects=objects)
+    group = new_geometry_group("Stonewright Instances", {}, build)
     group[_INNER_MODELS] = inner_models
-    for side in ("INPUT", "OUTPUT"):
-        group.interface.new_socket("Geometry", in_out=side, socket_type="NodeSocketGeometry")
-    with Tree(group) as tree:
-
-        def attribute(name: str, data_type: str = "FLOAT") -> Socket:
-            return tree.add("GeometryNodeInputNamedAttribute", data_type=data_type, Name=name).out
-
-        def is_part(number: int) -> Socket:
-            return tree.math("COMPARE", part, number, 0.1)
-
-        mesh, part = tree.add("NodeGroupInput").out, attribute(PART)
-        rotation, scale = tree.vector(0, 0, attribute(TURN)), attribute(SIZE, "FLOAT_VECTOR")
-        count = inner_models + len(objects)
-        models = [
-            tree.add("GeometryNodeSeparateGeometry", Geometry=mesh, Selection=is_part(number)).out
-            for number in range(count, count + inner_models)
-        ] + [
-            tree.add("GeometryNodeObjectInfo", Object=obj, As_Instance=True)["Geometry"]
-            for obj in objects
-        ]
-        copies = [
-            tree.add(
-                "GeometryNodeInstanceOnPoints",
-                Points=mesh,
-                Selection=is_part(index),
-                Instance=model,
-                Rotation=rotation,
-                Scale=scale,
-            ).out
-            for index, model in enumerate(models)
-        ]
-        joined = tree.add("GeometryNodeJoinGeometry")
-        for each in copies:
-            group.links.new(each.socket, joined.node.inputs[0])
-        tree.add("NodeGroupOutput", {0: joined.out})
     return group
+
+
+def _instanced(tree: Tree, mesh: Socket, inner_models: int, objects: Sequence[Any]) -> Socket:
+    def on_part(number: int, kind: str, **inputs: Socket) -> Socket:
+        is_part = tree.math("COMPARE", part, number, 0.1)
+        return tree.add(kind, {0: mesh}, Selection=is_part, **inputs).out
+
+    part, count = tree.attribute(PART), inner_models + len(objects)
+    rotation, scale = tree.vector(0, 0, tree.attribute(TURN)), tree.attribute(SIZE, "FLOAT_VECTOR")
+    models = [on_part(count + k, "GeometryNodeSeparateGeometry") for k in range(inner_models)]
+    for obj in objects:
+        models.append(tree.add("GeometryNodeObjectInfo", Object=obj, As_Instance=True)["Geometry"])
+    copies = [
+        on_part(k, "GeometryNodeInstanceOnPoints", Instance=model, Rotation=rotation, Scale=scale)
+        for k, model in enumerate(models)
+    ]
+    joined = tree.add("GeometryNodeJoinGeometry")
+    for each in copies:
+        tree.tree.links.new(each.socket, joined.node.inputs[0])
+    return joined.out

@@ -57,8 +57,7 @@ def build_masonry(nodes: bpy.types.NodeTree, patterns: Patterns, *, bent: bool =
         color = color * corner_shade(tree, scale * _OCCLUSION_DISTANCE, (0.52, 0.52, 0.66, 1))
         # Only the camera needs the pattern, and Cycles skips a branch that it does not use.
         is_seen = tree.add("ShaderNodeLightPath")["Is Camera Ray"]
-        surface = tree.mix_shaders(is_seen, matte(tree, plain * 0.9), matte(tree, color))
-        tree.add("ShaderNodeOutputMaterial", Surface=surface)
+        tree.output(tree.mix_shaders(is_seen, matte(tree, plain * 0.9), matte(tree, color)))
         mark_as_beach(tree, _painted(tree, u, SAND) + _painted(tree, u, FOAM))
 
 
@@ -74,15 +73,8 @@ def build_glass(nodes: bpy.types.NodeTree) -> None:
         lit = tree.math("MAXIMUM", tree.smoothstep(pane[0], 0.42, 0.5), is_lamp)
         color = palette_color(tree)
         light = tree.mix(is_lamp, LAMPLIGHT, color * 2.5) * (lit * glow)
-        surface = tree.add(
-            "ShaderNodeBsdfPrincipled",
-            Base_Color=color,
-            Roughness=0.25,
-            Specular_IOR_Level=0.2,
-            Emission_Color=light + color * (is_lamp * 0.5 + _SELF_LIGHT),
-            Emission_Strength=1.0,
-        )
-        tree.add("ShaderNodeOutputMaterial", Surface=surface.out)
+        light += color * (is_lamp * 0.5 + _SELF_LIGHT)
+        tree.output(_glowing(tree, color, light, 1.0, Roughness=0.25, Specular_IOR_Level=0.2))
 
 
 def palette_color(tree: Tree) -> Socket:
@@ -106,14 +98,12 @@ def self_light(tree: Tree) -> Socket:
 
 
 def matte(tree: Tree, color: Socket, glow: Socket | None = None) -> Socket:
-    return tree.add(
-        "ShaderNodeBsdfPrincipled",
-        Base_Color=color,
-        Roughness=1.0,
-        Specular_IOR_Level=0.0,
-        Emission_Color=color,
-        Emission_Strength=glow or self_light(tree),
-    ).out
+    strength = glow or self_light(tree)
+    return _glowing(tree, color, color, strength, Roughness=1.0, Specular_IOR_Level=0.0)
+
+
+def _glowing(tree: Tree, color: Socket, light: Socket, strength: Any, **finish: float) -> Socket:
+    return tree.bsdf(Base_Color=color, Emission_Color=light, Emission_Strength=strength, **finish)
 
 
 def _nearest_axis(tree: Tree, normal: Socket) -> Socket:
@@ -150,15 +140,9 @@ def _blend(first: RunningBond, second: RunningBond, is_second: Socket) -> Runnin
 
 def _flagstones(tree: Tree, place: Socket, stones: Flagstones) -> Socket:
     def cells(feature: str) -> Node:
-        return tree.add(
-            "ShaderNodeTexVoronoi",
-            voronoi_dimensions="2D",
-            feature=feature,
-            Vector=place,
-            Scale=1 / stones.size,
-            Randomness=stones.irregularity,
-        )
+        return tree.add("ShaderNodeTexVoronoi", inputs, voronoi_dimensions="2D", feature=feature)
 
+    inputs = {"Vector": place, "Scale": 1 / stones.size, "Randomness": stones.irregularity}
     to_joint = cells("DISTANCE_TO_EDGE")["Distance"]
     joint = tree.smoothstep(to_joint, stones.joint_width, stones.joint_edge, stones.joint_shade, 1)
     return _mottled(cells("F1")["Color"], stones.variety) * joint

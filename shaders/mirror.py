@@ -36,14 +36,9 @@ class Mirror:
             "passed": {"local": "VEC3", "texel": "VEC2", "clip": "VEC4"},
         }
         self._town = Program("town", "mirrored", [*_COLUMNS, "eye"], **layout)
-        self._water = Program(
-            "town",
-            "water",
-            [*_COLUMNS, *_OF_THE_HOUR, "eye", "color", "edge_length", "seconds"],
-            constants=(water_mesh, sky, water),
-            library="sheen.glsl",
-            **layout,
-        )
+        values = [*_COLUMNS, *_OF_THE_HOUR, "eye", "color", "edge_length", "seconds"]
+        shared: Any = {"constants": (water_mesh, sky, water), "library": "sheen.glsl"}
+        self._water = Program("town", "water", values, **shared, **layout)
         self._target = RenderTarget((1, 1))
 
     def batch(self, places: Floats, uvs: Floats, triangles: Ints) -> Any:
@@ -51,9 +46,9 @@ class Mirror:
 
     def draw(self, town: TownBatches, to_screen: Matrix, light: Daylight, seconds: float) -> None:
         """Draw a town's water. `to_screen` takes the town's own space to clip space."""
-        size = tuple(max(side // 2, 1) for side in gpu_state.viewport_get()[2:])
-        if size != (self._target.width, self._target.height):
-            self._target = RenderTarget((size[0], size[1]))
+        width, height = (max(side // 2, 1) for side in gpu_state.viewport_get()[2:])
+        if (width, height) != (self._target.width, self._target.height):
+            self._target = RenderTarget((width, height))
         palette = gpu.texture.from_image(town.palette)
         with self._target.bind(), drawing(depth="LESS_EQUAL", write=True):
             gpu_state.active_framebuffer_get().clear(color=(0, 0, 0, 0), depth=1.0)

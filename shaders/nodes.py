@@ -13,15 +13,16 @@ import bpy
 COLUMN_WIDTH = 220
 ROW_HEIGHT = 200
 _GROUP_TAG = "stonewright_shader"
-_SOCKET_TYPES = {"VALUE": "Float", "VECTOR": "Vector", "RGBA": "Color"}
+_KINDS = {"VALUE": "Float", "VECTOR": "Vector", "RGBA": "Color"}
+
+Sockets = dict[str, "Socket"]
 
 
 class Socket:
     """An output socket. Arithmetic on it adds Math or Vector Math nodes."""
 
     def __init__(self, tree: Tree, socket: bpy.types.NodeSocket) -> None:
-        self.tree = tree
-        self.socket = socket
+        self.tree, self.socket = tree, socket
 
     def __add__(self, other: Any) -> Socket:
         return self.tree.math("ADD", self, other)
@@ -50,8 +51,7 @@ class Node:
     """A node. Outputs are found by identifier, as `node["Color"]`; `node.out` is the first."""
 
     def __init__(self, tree: Tree, node: Any) -> None:
-        self.tree = tree
-        self.node = node
+        self.tree, self.node = tree, node
 
     def __getitem__(self, key: str | int) -> Socket:
         return Socket(self.tree, _find(self.node.outputs, key))
@@ -72,7 +72,18 @@ class Tree:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._arrange()
+        # A node is made after its inputs, so one backward pass finds its distance from the output.
+        consumers: dict[Any, list[Any]] = {node: [] for node in self.tree.nodes}
+        for link in self.tree.links:
+            consumers[link.from_node].append(link.to_node)
+        column: dict[Any, int] = {}
+        rows: dict[int, int] = {}
+        places: list[int] = []
+        for node in reversed(consumers):
+            column[node] = max((column.get(user, 0) + 1 for user in consumers[node]), default=0)
+            row = rows[column[node]] = rows.get(column[node], -1) + 1
+            places[:0] = (-column[node] * COLUMN_WIDTH, -row * ROW_HEIGHT)
+        self.tree.nodes.foreach_set("location", places)  # one by one, each would update the tree
 
     def add(self, kind: str, inputs: Mapping[Any, Any] | None = None, /, **values: Any) -> Node:
         """Add a node. Lower-case keywords set its properties, capitalised ones feed its inputs.
@@ -115,32 +126,27 @@ class Tree:
     def emission(self, color: Socket) -> Socket:
         return self.add("ShaderNodeEmission", Color=color).out
 
+    def bsdf(self, **inputs: Any) -> Socket:
+        return self.add("ShaderNodeBsdfPrincipled", **inputs).out
+
+    def output(self, surface: Socket) -> None:
+        self.add("ShaderNodeOutputMaterial", Surface=surface)
+
+    def attribute(self, name: str, data_type: str = "FLOAT") -> Socket:
+        return self.add("GeometryNodeInputNamedAttribute", data_type=data_type, Name=name).out
+
     def smoothstep(self, value: Any, low: Any, high: Any, start: Any = 0, end: Any = 1) -> Socket:
         """A value that eases from `start` to `end` as `value` goes from `low` to `high`."""
         inputs = dict(enumerate((value, low, high, start, end)))
         return self.add("ShaderNodeMapRange", inputs, interpolation_type="SMOOTHSTEP").out
 
-    def group(self, name: str, build: Callable[..., dict[str, Socket]], **inputs: Socket) -> Node:
+    def group(self, name: str, build: Callable[..., Sockets], **inputs: Socket) -> Node:
         """A node for the file's shader group of this name, which `build` fills on first use.
 
         Blender checks a whole tree at each edit, so several small ones are made much sooner.
         """
-        group = find_group(_GROUP_TAG, name) or _new_group(name, build, inputs)
+        group = find_group(_GROUP_TAG, name) or _new_shader_group(name, build, inputs)
         return self.add("ShaderNodeGroup", dict(enumerate(inputs.values())), node_tree=group)
-
-    def _arrange(self) -> None:
-        # A node is made after its inputs, so one backward pass finds its distance from the output.
-        consumers: dict[Any, list[Any]] = {node: [] for node in self.tree.nodes}
-        for link in self.tree.links:
-            consumers[link.from_node].append(link.to_node)
-        column: dict[Any, int] = {}
-        rows: dict[int, int] = {}
-        places: list[int] = []
-        for node in reversed(consumers):
-            column[node] = max((column.get(user, 0) + 1 for user in consumers[node]), default=0)
-            row = rows[column[node]] = rows.get(column[node], -1) + 1
-            places[:0] = (-column[node] * COLUMN_WIDTH, -row * ROW_HEIGHT)
-        self.tree.nodes.foreach_set("location", places)  # one by one, each would update the tree
 
 
 def find_group(tag: str, name: str) -> bpy.types.NodeTree | None:
@@ -149,21 +155,31 @@ def find_group(tag: str, name: str) -> bpy.types.NodeTree | None:
     return next((each for each in local if each.get(tag) == name), None)
 
 
-def _new_group(
-    name: str, build: Callable[..., dict[str, Socket]], inputs: Mapping[str, Socket]
-) -> Any:
-    group: Any = bpy.data.node_groups.new(f"Stonewright {name}", "ShaderNodeTree")
+def add_sockets(group: Any, side: str, kinds: Mapping[str, str]) -> None:
+    """Give a group an "INPUT" or an "OUTPUT" for each name, of a kind such as "Float"."""
+    for name, kind in kinds.items():
+        group.interface.new_socket(name, in_out=side, socket_type=f"NodeSocket{kind}")
 
-    def declare(side: str, sockets: Mapping[str, Socket]) -> None:
-        for label, like in sockets.items():
-            kind = f"NodeSocket{_SOCKET_TYPES[like.socket.type]}"
-            group.interface.new_socket(label, in_out=side, socket_type=kind)
 
-    declare("INPUT", inputs)
+def new_geometry_group(name: str, inputs: Mapping[str, str], build: Callable[..., Socket]) -> Any:
+    """A group whose geometry `build` makes from the tree, the given geometry and the inputs."""
+    group = bpy.data.node_groups.new(name, "GeometryNodeTree")
+    for side in ("INPUT", "OUTPUT"):
+        add_sockets(group, side, {"Geometry": "Geometry"})
+    add_sockets(group, "INPUT", inputs)
+    with Tree(group) as tree:
+        given = tree.add("NodeGroupInput")
+        tree.add("NodeGroupOutput", {0: build(tree, *(given[i] for i in range(1 + len(inputs))))})
+    return group
+
+
+def _new_shader_group(name: str, build: Callable[..., Sockets], inputs: Sockets) -> Any:
+    group = bpy.data.node_groups.new(f"Stonewright {name}", "ShaderNodeTree")
+    add_sockets(group, "INPUT", {label: _KINDS[s.socket.type] for label, s in inputs.items()})
     with Tree(group) as tree:
         given = tree.add("NodeGroupInput")
         outputs = build(tree, *(given[index] for index in range(len(inputs))))
-        declare("OUTPUT", outputs)
+        add_sockets(group, "OUTPUT", {label: _KINDS[s.socket.type] for label, s in outputs.items()})
         tree.add("NodeGroupOutput", dict(enumerate(outputs.values())))
     group[_GROUP_TAG] = name
     return group

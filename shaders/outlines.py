@@ -6,7 +6,9 @@ from typing import Any
 import bpy
 
 from .daylight import BACKDROP
-from .nodes import Node, Socket, Tree
+from .nodes import Node, Socket, Sockets, Tree, add_sockets
+
+Interpolate = Callable[[Any], None]  # makes a Translate node bilinear
 
 REFERENCE_SIZE = 1920  # a line's width is given in pixels of a picture with this longer side
 
@@ -31,14 +33,13 @@ _TINT_STRENGTH = 0.82
 _CORNER_SHADE = (0.3, 0.4, 0.47, 1.0)
 
 
-def add_sockets(group: Any) -> None:
-    group.interface.new_socket("Image", in_out="OUTPUT", socket_type="NodeSocketColor")
-    for name, kind in (PASSES | SETTINGS).items():
-        group.interface.new_socket(name, in_out="INPUT", socket_type=f"NodeSocket{kind}")
+def add_interface(group: Any) -> None:
+    add_sockets(group, "OUTPUT", {"Image": "Color"})
+    add_sockets(group, "INPUT", PASSES | SETTINGS)
 
 
-def build_outlines(group: bpy.types.NodeTree, mode: str, interpolate: Callable[..., None]) -> None:
-    """Fill the group for "OFF", "ON" or "ONLY". `interpolate` makes a Translate node bilinear."""
+def build_outlines(group: bpy.types.NodeTree, mode: str, interpolate: Interpolate) -> None:
+    """Fill the group for "OFF", "ON" or "ONLY"."""
     with Tree(group) as tree:
         source = tree.add("NodeGroupInput")
         given = {name: source[index] for index, name in enumerate(PASSES | SETTINGS)}
@@ -66,9 +67,7 @@ def build_outlines(group: bpy.types.NodeTree, mode: str, interpolate: Callable[.
 class _Lines:
     """Finds lines by comparing each pixel with four others, a line's width away."""
 
-    def __init__(
-        self, tree: Tree, given: dict[str, Socket], place: Node, interpolate: Callable[..., None]
-    ) -> None:
+    def __init__(self, tree: Tree, given: Sockets, place: Node, interpolate: Interpolate) -> None:
         self._tree, self._given, self._place, self._interpolate = tree, given, place, interpolate
         self._pixels = tree.add("CompositorNodeImageInfo", Image=given["Image"])["Dimensions"].xyz()
         self._size = tree.math("MAXIMUM", *self._pixels[:2])

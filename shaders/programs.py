@@ -68,9 +68,8 @@ class ScreenProgram(Program):
     """A fragment shader over a whole target. It reads its place there as `uv`."""
 
     def __init__(self, name: str, values: Sequence[str], **options: Any) -> None:
-        super().__init__(
-            "screen", name, values, inputs={"place": "VEC2"}, passed={"uv": "VEC2"}, **options
-        )
+        options |= {"inputs": {"place": "VEC2"}, "passed": {"uv": "VEC2"}}
+        super().__init__("screen", name, values, **options)
         self._triangle = self.batch({"place": [(0, 0), (2, 0), (0, 2)]})
 
     def draw(self, texture: Any, **values: Any) -> None:

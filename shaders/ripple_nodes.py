@@ -4,10 +4,8 @@ from collections.abc import Callable
 from math import pi
 from typing import Any
 
-import bpy
-
 from ..geometry.cells.lifetimes import BIRTH, DEATH
-from .nodes import Socket, Tree, find_group
+from .nodes import Socket, Tree, find_group, new_geometry_group
 
 RINGS = 4  # that can overlap
 SECONDS = 0.9
@@ -16,14 +14,12 @@ WIDTH = 1.1  # cells from a ring's crest to its edge
 _HEIGHT = 0.24  # cells
 _TAG = "stonewright_group"
 
-_FLOAT, _VECTOR = "NodeSocketFloat", "NodeSocketVector"
-
 
 def live_group() -> Any:
     """The group for live edits. It takes the cell size, and each ring's center and age, 0..1."""
-    inputs = {"Cell Size": _FLOAT}
+    inputs = {"Cell Size": "Float"}
     for ring in range(RINGS):
-        inputs |= {f"Center {ring}": _VECTOR, f"Age {ring}": _FLOAT}
+        inputs |= {f"Center {ring}": "Vector", f"Age {ring}": "Float"}
 
     def build(tree: Tree, mesh: Socket, size: Socket, *rings: Socket) -> Socket:
         # A new modifier has a size of 0, and leaves its mesh alone until it is given one.
@@ -42,31 +38,22 @@ def timelapse_group() -> Any:
         start, pace, span, strength, size, steps = inputs
         time = (tree.add("GeometryNodeInputSceneTime")["Frame"] - start) / pace
         step = tree.math("MINIMUM", tree.math("FLOOR", time + 1e-4), steps - 1)
-        birth, death = (
-            tree.add("GeometryNodeInputNamedAttribute", data_type="FLOAT", Name=name).out
-            for name in (BIRTH, DEATH)
-        )
+        birth, death = tree.attribute(BIRTH), tree.attribute(DEATH)
         is_absent = tree.math("GREATER_THAN", birth, step)
         is_absent += tree.math("LESS_THAN", death, step + 0.5)
-        present = tree.add(
-            "GeometryNodeDeleteGeometry", domain="FACE", Geometry=mesh, Selection=is_absent
-        ).out
+        kept = tree.add("GeometryNodeDeleteGeometry", {0: mesh, 1: is_absent}, domain="FACE").out
         # When steps come quickly only every so many starts a ring, so that each can run its course.
         stride = tree.math("CEIL", span / pace / RINGS)
         rings = []
         for ring in range(RINGS):
             cause = (tree.math("FLOOR", step / stride) - ring) * stride
-            center = tree.add(
-                "GeometryNodeSampleIndex",
-                data_type="FLOAT_VECTOR",
-                Geometry=mesh,
-                Value=tree.add("GeometryNodeInputPosition").out,
-                Index=cause,
-            ).out
+            position = tree.add("GeometryNodeInputPosition").out
+            sample = {"Geometry": mesh, "Value": position, "Index": cause}
+            center = tree.add("GeometryNodeSampleIndex", sample, data_type="FLOAT_VECTOR").out
             rings.append((center, (time - cause) * pace / span + tree.math("LESS_THAN", cause, 0)))
-        return _rippled(tree, present, size, rings, strength)
+        return _rippled(tree, kept, size, rings, strength)
 
-    return _group("Stonewright Time-lapse", dict.fromkeys(names, _FLOAT), build)
+    return _group("Stonewright Time-lapse", dict.fromkeys(names, "Float"), build)
 
 
 def _rippled(
@@ -90,15 +77,7 @@ def _rippled(
 
 def _group(name: str, inputs: dict[str, str], build: Callable[..., Socket]) -> Any:
     """The file's group of this name, made on first use."""
-    if found := find_group(_TAG, name):
-        return found
-    group: Any = bpy.data.node_groups.new(name, "GeometryNodeTree")
-    group[_TAG] = name
-    for side in ("INPUT", "OUTPUT"):
-        group.interface.new_socket("Geometry", in_out=side, socket_type="NodeSocketGeometry")
-    for label, kind in inputs.items():
-        group.interface.new_socket(label, in_out="INPUT", socket_type=kind)
-    with Tree(group) as tree:
-        given = tree.add("NodeGroupInput")
-        tree.add("NodeGroupOutput", {0: build(tree, *(given[i] for i in range(1 + len(inputs))))})
+    if not (group := find_group(_TAG, name)):
+        group = new_geometry_group(name, inputs, build)
+        group[_TAG] = name
     return group

@@ -5,12 +5,10 @@ glsl/sky.frag paints the same sky in Solid mode, from the same numbers.
 
 from math import cos, pi, radians, tau
 
-import bpy
+from bpy.types import Image, NodeTree
 
 from .daylight import daylight, look_setting, mark_as_backdrop, seconds
-from .nodes import Socket, Tree
-
-CLOUDS_NODE = "ShaderNodeTexImage"
+from .nodes import Node, Socket, Tree
 
 # Heights and depths are sines of the angle from the horizon.
 CLEAR_DEPTH = 0.64  # looking down more steeply than this, the water shows no sheen
@@ -55,11 +53,7 @@ def haziness(tree: Tree, depth: Socket) -> Socket:
     return tree.math("EXPONENT", tree.math("ABSOLUTE", depth) / -HAZE_DEPTH)
 
 
-def build_sky(
-    nodes: bpy.types.NodeTree,
-    clouds: bpy.types.Image | None,
-    sky_image: bpy.types.Image | None = None,
-) -> None:
+def build_sky(nodes: NodeTree, clouds: Image | None, sky_image: Image | None) -> None:
     """Fill a world's tree. `clouds` is a picture of the march along `panorama_rays`."""
     with Tree(nodes) as tree:
         view = tree.math("NORMALIZE", tree.add("ShaderNodeTexCoord")["Generated"])
@@ -81,9 +75,8 @@ def build_sky(
 
         below = tree.mix(haziness(tree, height), open_sea(tree, height * -1), haze)
         seen = tree.mix(tree.math("GREATER_THAN", height, 0.0), below, tree.mix(clear, haze, sky))
-        _output(
-            tree, seen, daylight(tree, "ambient") * tree.smoothstep(height, -0.6, 0.3, *_AMBIENT)
-        )
+        ambient = daylight(tree, "ambient") * tree.smoothstep(height, -0.6, 0.3, *_AMBIENT)
+        _output(tree, seen, ambient)
         mark_as_backdrop(tree, outlined)
 
 
@@ -92,15 +85,16 @@ def _gradient(tree: Tree, height: Socket) -> Socket:
     return tree.mix(rise, daylight(tree, "horizon"), daylight(tree, "zenith"))
 
 
-def _sky_image(tree: Tree, view: Socket, image: bpy.types.Image) -> Socket:
+def _sky_image(tree: Tree, view: Socket, image: Image) -> Socket:
     """An image from the horizon to the zenith, mirrored round the sky so that it has no seam."""
     x, y, z = view.xyz()
     across = tree.math("PINGPONG", tree.math("ARCTAN2", x, y) * (2 / pi) + 0.5, 1.0)
     place = tree.vector(across, tree.math("ARCSINE", z) * (2 / pi))
-    texture = tree.add(
-        "ShaderNodeTexImage", image=image, extension="EXTEND", interpolation="Cubic", Vector=place
-    )
-    return texture["Color"]
+    return _sampled(tree, image, place, extension="EXTEND")["Color"]
+
+
+def _sampled(tree: Tree, image: Image, place: Socket, **extra: str) -> Node:
+    return tree.add("ShaderNodeTexImage", {0: place}, image=image, interpolation="Cubic", **extra)
 
 
 def _output(tree: Tree, seen: Socket, ambient: Socket) -> None:
@@ -114,9 +108,8 @@ def _output(tree: Tree, seen: Socket, ambient: Socket) -> None:
     }
     for engine, (is_seen, strength) in engines.items():
         light = tree.add("ShaderNodeBackground", Color=ambient, Strength=strength).out
-        tree.add(
-            "ShaderNodeOutputWorld", target=engine, Surface=tree.mix_shaders(is_seen, light, sky)
-        )
+        surface = tree.mix_shaders(is_seen, light, sky)
+        tree.add("ShaderNodeOutputWorld", target=engine, Surface=surface)
 
 
 def _towards_sun(tree: Tree) -> Socket:
@@ -141,15 +134,13 @@ def _stars(tree: Tree, view: Socket) -> Socket:
     return star * tree.smoothstep(daylight(tree, "night"), 0.6, 1.0) * (1.3, 1.3, 1.1)
 
 
-def _baked(tree: Tree, view: Socket, clouds: bpy.types.Image) -> tuple[Socket, Socket]:
+def _baked(tree: Tree, view: Socket, clouds: Image) -> tuple[Socket, Socket]:
     """The three suns' light and the opacity, smooth enough to give a sharp edge at any size."""
     x, y, z = view.xyz()
     around = (tree.math("ARCTAN2", y, x) - seconds(tree) * look_setting(tree, "wind")) / tau + 0.5
     margin = 2 / clouds.size[1]  # keeps the filter from wrapping from the zenith to the horizon
     up = tree.add("ShaderNodeClamp", Value=z, Min=margin, Max=1 - margin).out
-    texel = tree.add(
-        CLOUDS_NODE, image=clouds, interpolation="Cubic", Vector=tree.vector(around, up)
-    )
+    texel = _sampled(tree, clouds, tree.vector(around, up))
     return texel["Color"] / tree.math("MAXIMUM", texel["Alpha"], 0.01), texel["Alpha"]
 
 

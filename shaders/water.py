@@ -33,13 +33,8 @@ def build_water(nodes: bpy.types.NodeTree) -> None:
         drifted = place + tree.vector(0.0, 0.0, time * _SWELL_SPEED)
         swell = tree.add("ShaderNodeTexNoise", Vector=drifted, Scale=1.5, Detail=0)["Color"]
         # The wash slopes, but is shaded as level as the rest.
-        up = tree.add(
-            "ShaderNodeVectorTransform",
-            vector_type="NORMAL",
-            convert_from="OBJECT",
-            convert_to="WORLD",
-            Vector=(0, 0, 1),
-        ).out
+        spaces = {"vector_type": "NORMAL", "convert_from": "OBJECT", "convert_to": "WORLD"}
+        up = tree.add("ShaderNodeVectorTransform", Vector=(0, 0, 1), **spaces).out
         normal = tree.math("NORMALIZE", up + (swell - 0.5) * 0.022)
 
         depth = tree.math("ABSOLUTE", tree.add("ShaderNodeNewGeometry")["Incoming"].xyz()[2])
@@ -60,8 +55,7 @@ def build_water(nodes: bpy.types.NodeTree) -> None:
         surface = hazed(tree, surface, haziness(tree, depth))
         # Dark water would dim the walls above it and turn them green.
         lights_walls = tree.add("ShaderNodeLightPath")["Is Diffuse Ray"]
-        surface = tree.mix_shaders(lights_walls, surface, tree.emission(ambient * _BOUNCE))
-        tree.add("ShaderNodeOutputMaterial", Surface=surface)
+        tree.output(tree.mix_shaders(lights_walls, surface, tree.emission(ambient * _BOUNCE)))
         mark_as_backdrop(tree)
 
 

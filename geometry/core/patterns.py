@@ -10,12 +10,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import Ints
+from .arrays import Floats, Ints, lengths, smoothstep
 from .palette import HUES, SHADES, WIDTH
 
 # A block's tone varies by these shares of its variety: in each channel alone, and in all alike.
 HUE_SPREAD, BRIGHTNESS_SPREAD = 0.9, 1.7
 COURSE_OFFSET = 0.003  # so that no course begins exactly on a floor
+HEADROOM = 1.14  # A pattern both lightens and darkens, but an image can only darken.
+_PIXELS, _BLOCKS = 512, 8  # across an exported image, and up it
 
 
 class Pattern(IntEnum):
@@ -53,6 +55,14 @@ class RunningBond(NamedTuple):
     head_edge: float
     head_shade: float
 
+    def shades(self, x: Floats, y: Floats, tones: Floats) -> Floats:
+        """The shade at places given in blocks. `tones` has a row for each course."""
+        shift = round(self.shift * _BLOCKS) / _BLOCKS  # No other shift repeats within the image.
+        x = (x + np.floor(y) * shift) % _BLOCKS
+        bed = _joint(y % 1 * self.height, self.bed_width, self.bed_edge, self.bed_shade)
+        head = _joint(x % 1 * self.length, self.head_width, self.head_edge, self.head_shade)
+        return (1 + self.variety * tones[y.astype(int), x.astype(int)]) * bed * head
+
 
 class Flagstones(NamedTuple):
     """Voronoi cells on a square lattice."""
@@ -64,6 +74,19 @@ class Flagstones(NamedTuple):
     joint_width: float  # in stones, from a stone's border
     joint_edge: float
     joint_shade: float
+
+    def shades(self, x: Floats, y: Floats, tones: Floats) -> Floats:
+        """The shade at places given in stones. `tones` has one for each lattice square."""
+        jitter = np.random.default_rng(0).uniform(-0.5, 0.5, (*tones.shape, 2)) * self.irregularity
+        places = np.stack([x, y], axis=-1)[..., None, :]
+        # (..., 9, 2): the lattice squares around each pixel, each of which has one stone.
+        squares = np.floor(places).astype(int) + np.array(list(np.ndindex(3, 3))) - 1
+        wrapped = tuple(np.moveaxis(squares % _BLOCKS, -1, 0))
+        distances = lengths(squares + 0.5 + jitter[wrapped] - places)
+        nearest = np.take_along_axis(tones[wrapped], distances.argmin(axis=-1, keepdims=True), -1)
+        first, second = np.moveaxis(np.sort(distances)[..., :2], -1, 0)
+        joint = _joint((second - first) / 2, self.joint_width, self.joint_edge, self.joint_shade)
+        return (1 + self.variety * nearest[..., 0]) * joint
 
 
 class Patterns(NamedTuple):
@@ -78,3 +101,26 @@ class Patterns(NamedTuple):
         patterns.reshape(-1, HUES)[list(self.tiles.materials)] = Pattern.TILES
         patterns[[paint // SHADES for paint in self.flagstones.paints]] = Pattern.FLAGSTONES
         return patterns
+
+    def image(self, pattern: Pattern) -> Floats:
+        """A seamless, square image of linear multipliers, up to 1."""
+        along = (np.arange(_PIXELS) + 0.5) * _BLOCKS / _PIXELS
+        x, y = np.meshgrid(along, along)
+        spread = (HUE_SPREAD + BRIGHTNESS_SPREAD) / 2
+        tones = np.random.default_rng(pattern).uniform(-spread, spread, (_BLOCKS, _BLOCKS))
+        return np.minimum(getattr(self, pattern.name.lower()).shades(x, y, tones) / HEADROOM, 1)
+
+    def uvs(self, shown: Ints, places: Floats, normals: Floats, bearings: Bearings) -> Floats:
+        """(n, 2) UVs on the images, from each corner's `Pattern`, place in cells and normal."""
+        x, y, z = normals.T
+        bearing = np.floor(np.arctan2(y, x) / bearings.step + bearings.bias) * bearings.step
+        across = places[:, 1] * np.cos(bearing) - places[:, 0] * np.sin(bearing)
+        is_level = (np.abs(z) > bearings.level) | (shown == Pattern.FLAGSTONES)
+        flat = np.where(is_level[:, None], places[:, :2], np.column_stack([across, places[:, 2]]))
+        bonds = [(bond.length, bond.height) for bond in (self.bricks, self.tiles)]
+        block_sizes = np.array([(1, 1), *bonds, (self.flagstones.size,) * 2])
+        return (flat + (0, COURSE_OFFSET)) / (block_sizes[shown] * _BLOCKS)
+
+
+def _joint(distances: Floats, width: float, edge: float, shade: float) -> Floats:
+    return shade + (1 - shade) * smoothstep(distances, width, edge)

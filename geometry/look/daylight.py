@@ -44,7 +44,7 @@ _GOLDEN = "5A96CF DDDCC8 DEDCC4 B2C4BA 2E7078 DADAE6 FFDDA8 FFF3DA B4B6CF"
 _SUNSET = "55599F FFAE78 F8B48C BC8CA0 37506E C2A8CE FFA860 FFD2A0 96709F"
 _DUSK = "232A66 B0688A 8E6490 453F74 1C2C50 7672AC FF7A5C C98A9A 54497E"
 
-# While the lamp is dark, twice a day, it swings between the sun's place and the moon's.
+# Twice a day, while its strength is 0, the light moves between the sun's place and the moon's.
 MOMENTS: dict[float, Daylight] = {
     0.0: _moment(_NIGHT, 0.55, 1.0, 38, -10),
     4.0: _moment(_NIGHT, 0.45, 1.0, 16, -60),
@@ -69,10 +69,8 @@ def moment_values(field: str) -> Floats:
 
 
 def daylight_at(hour: float) -> Daylight:
-    def blend(field: str) -> Color | float:
-        values = [
-            float(np.interp(hour, list(MOMENTS), channel)) for channel in moment_values(field).T
-        ]
-        return values[0] if len(values) == 1 else (values[0], values[1], values[2])
+    def blend(field: str) -> tuple[float, ...] | float:
+        values = [float(np.interp(hour, list(MOMENTS), each)) for each in moment_values(field).T]
+        return values[0] if len(values) == 1 else tuple(values)
 
     return Daylight._make(map(blend, Daylight._fields))

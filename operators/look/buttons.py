@@ -1,13 +1,14 @@
 """Apply Look, Remove Look, the presets, Frame Camera and Turntable."""
 
+from collections.abc import Callable
 from math import radians
-from typing import Any
+from typing import Any, ClassVar
 
 import bpy
 
 from ...scene.look import Look, apply_look, has_look, remove_look
+from ...scene.look.api import PRESETS
 from ...scene.look.camera import LENS, TILT, TURN_SECONDS
-from ...scene.look.presets import PRESETS
 from ...scene.store.schema import field
 from ..common.base import Operator, Result
 
@@ -74,6 +75,8 @@ class STONEWRIGHT_OT_look_preset(_LookOperator):
 class _CameraOperator(_LookOperator):
     """The camera shows the selection, or everything, from the side that the viewport looks from."""
 
+    add_camera: ClassVar[Callable[..., object]]  # the method of `Look` that the fields are given to
+
     bearing: float = field("Direction", "Which side it looks from", subtype="ANGLE", step=100)
     tilt: float = field(
         "Tilt",
@@ -95,19 +98,14 @@ class _CameraOperator(_LookOperator):
     )
     selected: bool = field("Selected Only", "Leave out whatever is not selected")
 
-    def add_camera(self, look: Look, objects: Any, **view: float) -> None:
-        raise NotImplementedError
-
     def invoke(self, context: Any, event: bpy.types.Event) -> Result:
         if _in_viewport(context):
-            eye = context.space_data.region_3d
-            self.bearing = eye.view_matrix.inverted().to_euler().z
+            self.bearing = context.space_data.region_3d.view_matrix.inverted().to_euler().z
         return self.execute(context)
 
     def run(self, context: Any) -> None:
         objects = context.selected_objects if self.selected else None
-        look = Look(context.scene)
-        self.add_camera(look, objects, bearing=self.bearing, tilt=self.tilt, lens=self.lens)
+        self.add_camera(Look(context.scene), objects, **self.as_keywords(ignore=("selected",)))
         if _in_viewport(context):
             context.space_data.region_3d.view_perspective = "CAMERA"
 
@@ -117,9 +115,7 @@ class STONEWRIGHT_OT_frame_camera(_CameraOperator):
 
     bl_idname = "stonewright.frame_camera"
     bl_label = "Frame Camera"
-
-    def add_camera(self, look: Look, objects: Any, **view: float) -> None:
-        look.frame_camera(objects, **view)
+    add_camera = staticmethod(Look.frame_camera)
 
 
 class STONEWRIGHT_OT_turntable(_CameraOperator):
@@ -127,11 +123,9 @@ class STONEWRIGHT_OT_turntable(_CameraOperator):
 
     bl_idname = "stonewright.turntable"
     bl_label = "Turntable"
+    add_camera = staticmethod(Look.turntable)
 
     seconds: float = field("Seconds", "How long a turn takes", default=TURN_SECONDS, min=1, max=600)
-
-    def add_camera(self, look: Look, objects: Any, **view: float) -> None:
-        look.turntable(objects, seconds=self.seconds, **view)
 
 
 def _in_viewport(context: bpy.types.Context) -> bool:

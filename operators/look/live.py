@@ -1,4 +1,4 @@
-"""What the look draws over a viewport: the sky with live clouds, and Solid mode's reflections."""
+"""Drawing the look over every viewport: the switches, and what happens when a driver fails."""
 
 from contextlib import ExitStack
 from typing import Any
@@ -8,10 +8,9 @@ import bpy
 from ...scene.look import has_look
 from ...scene.store.schema import Schema, field
 from ...shaders import overlay
-from .sky_view import SkyView
-from .water_view import WaterView
+from .viewport import SkyView, WaterView
 
-PASS_ITEMS = [
+_PASS_ITEMS = [
     ("SKY", "Sky", "The finished sky"),
     ("0", "March", "The ray march, at a quarter of the viewport's width"),
     ("1", "Upsample 1", "Blurred and enlarged once"),
@@ -42,7 +41,7 @@ class LookViewSettings(Schema):
     cloud_pass: str = field(
         "Cloud Pass",
         "Show one step in the making of the live clouds",
-        items=PASS_ITEMS,
+        items=_PASS_ITEMS,
         update=lambda _settings, _context: overlay.redraw_viewports(),
     )
 

@@ -39,6 +39,12 @@ def node_tree_of(owner: bpy.types.Material | bpy.types.World) -> bpy.types.NodeT
     return owner.node_tree
 
 
+def nodes_of(owner: Any, kind: str) -> list[Any]:
+    """The nodes of one type in a material or a world, which in Blender 4.5 may have no tree."""
+    nodes = owner.node_tree.nodes if owner.node_tree else ()
+    return [node for node in nodes if node.type == kind]
+
+
 def compositor_of(scene: Any) -> Any:
     """The scene's compositing tree, in use or not; None if it has none."""
     return scene.compositing_node_group if _FIVE else scene.node_tree

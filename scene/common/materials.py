@@ -13,15 +13,9 @@ from ...geometry.core.errors import StonewrightWarning
 from ...geometry.core.patterns import Patterns
 from ...shaders import golem, masonry, water
 from ...shaders.marble import WHITE, build_marble
-from ..store.materials import (
-    MaterialKind,
-    MaterialMark,
-    StoredPalette,
-    find_material,
-    material_kind,
-)
+from ..store.materials import MaterialKind, MaterialMark, StoredPalette, find_material
 from ..store.migrations import FORMAT_VERSION, require_readable
-from .compat import node_tree_of
+from .compat import node_tree_of, nodes_of
 
 BuildNodes = Callable[[bpy.types.NodeTree], None]
 
@@ -61,14 +55,11 @@ class PaletteMaterials:
                 message = f"{what} was deleted. The built-in one takes its place."
                 warnings.warn(message, StonewrightWarning, stacklevel=2)
             title = f"{name} {role.title()}"
-            block = (
-                bpy.data.images.new(title, palette.WIDTH, palette.SHADES)
-                if role == IMAGE
-                else new_material(
-                    title, builders[role], MaterialKind[role.upper()], patterns=patterns
-                )
-            )
-            setattr(stored, role, block)
+            if role == IMAGE:
+                stored.palette = bpy.data.images.new(title, palette.WIDTH, palette.SHADES)
+            else:
+                kind = MaterialKind[role.upper()]
+                setattr(stored, role, new_material(title, builders[role], kind, patterns=patterns))
         self._show_image(instead_of=None)
 
     def detach(self) -> dict[bpy.types.Material, bpy.types.Material]:
@@ -87,8 +78,8 @@ class PaletteMaterials:
 
     def set_numbers(self, edge_length: float, glow: float) -> None:
         for role, number in ((MASONRY, edge_length), (WATER, edge_length), (GLASS, glow)):
-            material = self[role]
-            if material_kind(material) and (socket := MaterialMark.of(material).number_socket()):
+            mark = MaterialMark.of(self[role]) if MaterialMark.is_on(self[role]) else None
+            if mark and (socket := mark.number_socket()):
                 socket.default_value = number
         self[GLASS].cycles.emission_sampling = "AUTO" if glow else "NONE"
 
@@ -101,9 +92,9 @@ class PaletteMaterials:
         return (MASONRY, GLASS) if self._stored.is_bent else (MASONRY, GLASS, WATER)
 
     def _show_image(self, instead_of: bpy.types.Image | None) -> None:
-        for tree in (self[role].node_tree for role in self._materials if self[role]):
-            for node in tree.nodes if tree else ():
-                if node.type == "TEX_IMAGE" and node.image == instead_of:
+        for material in filter(None, (self[role] for role in self._materials)):
+            for node in nodes_of(material, "TEX_IMAGE"):
+                if node.image == instead_of:
                     node.image = self[IMAGE]
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import Any
 
 import bpy
 import numpy as np
@@ -12,28 +12,20 @@ from ...geometry.core.arrays import Floats, Ints, starts_of
 from ...geometry.core.errors import StonewrightError
 from ...geometry.core.mesh import Mesh
 
-
-class AttributeLayout(NamedTuple):
-    """How Blender hands over the values of one attribute type."""
-
-    field: str
-    dtype: type
-    width: int
-
-
-LAYOUTS = {
-    "FLOAT": AttributeLayout("value", np.float32, 1),
-    "INT": AttributeLayout("value", np.int32, 1),
-    "INT8": AttributeLayout("value", np.int8, 1),
-    "BOOLEAN": AttributeLayout("value", np.bool_, 1),
-    "FLOAT2": AttributeLayout("vector", np.float32, 2),
-    "FLOAT_VECTOR": AttributeLayout("vector", np.float32, 3),
-    "FLOAT_COLOR": AttributeLayout("color", np.float32, 4),
-    "BYTE_COLOR": AttributeLayout("color", np.float32, 4),
-    "INT16_2D": AttributeLayout("value", np.int16, 2),
-    "INT32_2D": AttributeLayout("value", np.int32, 2),
-    "QUATERNION": AttributeLayout("value", np.float32, 4),
-    "FLOAT4X4": AttributeLayout("value", np.float32, 16),
+# How Blender hands over each type of attribute: the field, its dtype and its width.
+_LAYOUTS: dict[str, tuple[str, type, int]] = {
+    "FLOAT": ("value", np.float32, 1),
+    "INT": ("value", np.int32, 1),
+    "INT8": ("value", np.int8, 1),
+    "BOOLEAN": ("value", np.bool_, 1),
+    "FLOAT2": ("vector", np.float32, 2),
+    "FLOAT_VECTOR": ("vector", np.float32, 3),
+    "FLOAT_COLOR": ("color", np.float32, 4),
+    "BYTE_COLOR": ("color", np.float32, 4),
+    "INT16_2D": ("value", np.int16, 2),
+    "INT32_2D": ("value", np.int32, 2),
+    "QUATERNION": ("value", np.float32, 4),
+    "FLOAT4X4": ("value", np.float32, 16),
 }
 
 
@@ -54,9 +46,9 @@ def read_attribute(mesh: bpy.types.Mesh, name: str) -> NDArray[Any]:
     attribute: Any = mesh.attributes[name]
     if (kind := attribute.data_type) == "STRING":
         return np.array([item.value for item in attribute.data], bytes)
-    if kind not in LAYOUTS:
+    if kind not in _LAYOUTS:
         raise StonewrightError(f"The attribute '{name}' has the unknown type {kind}. Remove it.")
-    field, dtype, width = LAYOUTS[kind]
+    field, dtype, width = _LAYOUTS[kind]
     values: NDArray[Any] = np.empty(len(attribute.data) * width, dtype)
     _items(mesh, attribute).foreach_get(field, values)
     return values.reshape(-1, width) if width > 1 else values
@@ -71,7 +63,7 @@ def write_attribute(
         for item, text in zip(attribute.data, np.asarray(values).tolist(), strict=True):
             item.value = text
         return
-    field, dtype, _ = LAYOUTS[data_type]
+    field, dtype, _ = _LAYOUTS[data_type]
     _items(mesh, attribute).foreach_set(field, np.ascontiguousarray(values, dtype).ravel())
 
 

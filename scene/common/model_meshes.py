@@ -23,20 +23,18 @@ def write_model(mesh: bpy.types.Mesh, model: Mesh, materials: Materials) -> None
         write_attribute(mesh, UV_MAP, "FLOAT2", "CORNER", model.uvs)
         mesh.uv_layers.active = mesh.uv_layers[0]
         mesh.uv_layers[0].active_render = True
-        for name, (domain, data_type, values) in model.without(
-            *PAINT_ATTRIBUTES
-        ).attributes.items():
+        others = model.without(*PAINT_ATTRIBUTES).attributes
+        for name, (domain, data_type, values) in others.items():
             write_attribute(mesh, name, data_type, domain, values)
 
 
 def read_model(mesh: bpy.types.Mesh) -> Mesh:
     """A mesh with at least one face, as a painted model."""
-    corners = read_attribute(mesh, ".corner_vert")
+    corners, uv_map = read_attribute(mesh, ".corner_vert"), rendered_uv_map(mesh)
 
     def of_faces(name: str) -> np.ndarray:
         return read_attribute(mesh, name) if name in mesh.attributes else np.zeros(1, bool)
 
-    uv_map = next((layer.name for layer in mesh.uv_layers if layer.active_render), None)
     return Mesh.painted(
         read_attribute(mesh, "position"),
         corners,
@@ -45,6 +43,10 @@ def read_model(mesh: bpy.types.Mesh) -> Mesh:
         slots=of_faces("material_index"),
         smooth=~of_faces("sharp_face"),
     )
+
+
+def rendered_uv_map(mesh: bpy.types.Mesh) -> str | None:
+    return next((layer.name for layer in mesh.uv_layers if layer.active_render), None)
 
 
 def set_materials(mesh: bpy.types.Mesh, materials: Materials) -> None:

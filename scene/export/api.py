@@ -8,24 +8,20 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...geometry.core.arrays import Floats
 from ...geometry.core.errors import StonewrightError
-from ...geometry.core.mesh import Mesh
 from ..boss import Boss
-from ..carve.transforms import world_matrix
 from ..common import arguments
 from ..ruins.api import WATER_MARK, is_ruin
 from ..store.boss import BossSettings
 from ..store.migrations import require_readable
 from ..store.root import RootSettings
 from ..store.wrapper import Root, kind_of, require_registered
-from . import motion, printing
 from .copies import ObjectCopier
-from .files import atomic_write, destination
-from .options import ANIMATED, GLTF, PALETTE, VERTEX, ExportOptions
+from .files import atomic_write, write
+from .options import ANIMATED, GLTF, PALETTE, VERTEX, ExportOptions, destination
+from .printing import add_print
 from .scratch import ScratchData
 from .sources import WITH_SURFACE
-from .writers import write
 
 MIN_PRINT, MAX_PRINT = 0.01, 100_000.0
 _NOTHING = "There is nothing to export"
@@ -70,7 +66,6 @@ def export(
         collision=bool(collision),
         water=bool(water),
         animation=bool(animation) and suffix in ANIMATED,
-        center=bool(center),
         base=bool(base),
         size=None if size is None else arguments.in_range(size, "size", MIN_PRINT, MAX_PRINT),
     )
@@ -78,9 +73,13 @@ def export(
         sources = [obj for obj in sources if WATER_MARK not in obj] or sources
     with atomic_write(target) as (draft, written), ScratchData(draft) as scratch:
         shift = np.eye(4)
-        if options.center:
-            shift[:3, 3] = -np.array(_origin(sources[0]))
-        (_copy_print if suffix == ".stl" else _copy_scene)(sources, shift, scratch, options)
+        if center:
+            bpy.context.view_layer.update()
+            shift[:3, 3] = -np.array(sources[0].matrix_world.translation)
+        if suffix == ".stl":
+            add_print(sources, shift, scratch, options)
+        else:
+            ObjectCopier(scratch, options, shift).add_all(sources)
         if not scratch.collection.objects:
             names = ", ".join(f'"{source.name}"' for source in sources[:3])
             raise StonewrightError(
@@ -127,11 +126,6 @@ def _sources(things: Any) -> list[Any]:
     return sources
 
 
-def _origin(obj: Any) -> Any:
-    bpy.context.view_layer.update()
-    return obj.matrix_world.translation
-
-
 def _shown_by(obj: Any) -> list[Any]:
     """What is exported for an object: a boss's baked fight or debris, and a ruin's water."""
     if fight := baked_fight(obj):
@@ -140,29 +134,3 @@ def _shown_by(obj: Any) -> list[Any]:
         return [obj, *Boss(obj).debris]
     children = obj.children if is_ruin(obj) else ()
     return [obj, *(child for child in children if WATER_MARK in child)]
-
-
-def _copy_scene(
-    sources: list[Any], shift: Floats, scratch: ScratchData, options: ExportOptions
-) -> None:
-    motions = motion.record(sources, from_zero=options.format in GLTF) if options.animation else {}
-    copier = ObjectCopier(scratch, options, shift)
-    # Movers first: glTF's exporter renumbers the nodes after an instance, but not their animation.
-    for source in sorted(sources, key=lambda obj: obj not in motions):
-        if source.type != "CAMERA" or options.format in ANIMATED:
-            copier.add(source, motions.get(source))
-
-
-def _copy_print(
-    sources: list[Any], shift: Floats, scratch: ScratchData, options: ExportOptions
-) -> None:
-    solids = [
-        solid.moved(shift @ world_matrix(source))
-        for source in sources
-        if not (source.type == "CAMERA" or motion.is_keyed_hidden(source))
-        and (solid := printing.solid_of(source, scratch, options))
-    ]
-    if solids:
-        joined = Mesh.join(solids)
-        scale = options.size / np.ptp(joined.points, axis=0).max() if options.size else 1
-        printing.new_object("Print", joined.at(joined.points * scale), scratch)

@@ -7,10 +7,11 @@ import numpy as np
 
 from ...geometry.core.arrays import Floats
 from ...geometry.core.errors import StonewrightError
+from ..common.compat import nodes_of
 from ..common.meshes import read_attribute, read_vectors, write_attribute
 from .scratch import ScratchData
 
-MOST_PIXELS = 2048
+_MOST_PIXELS = 2048
 _PIXELS_A_QUAD = 8
 _UPRIGHT = 1e-3
 _PLAN = "Plan"  # the baked UV map
@@ -20,14 +21,13 @@ _GENERATORS = {"TEX_NOISE", "TEX_VORONOI", "TEX_WAVE", "TEX_BRICK", "TEX_MAGIC",
 def is_procedural(material: Any) -> bool:
     """Whether its color comes from a computed texture, which an exporter would turn white."""
     shader = _shader(material)
-    pending, kinds = [shader.inputs[0]] if shader else [], set()
-    seen = set()
+    pending = [shader.inputs[0]] if shader else []
+    seen: set[Any] = set()
     while pending:
-        for link in pending.pop().links:
-            if link.from_node not in seen:
-                seen.add(link.from_node)
-                kinds.add(link.from_node.type)
-                pending += link.from_node.inputs
+        for node in {link.from_node for link in pending.pop().links} - seen:
+            seen.add(node)
+            pending += node.inputs
+    kinds = {node.type for node in seen}
     return bool(kinds & _GENERATORS) and "TEX_IMAGE" not in kinds
 
 
@@ -51,12 +51,12 @@ def _unwrapped(mesh: Any) -> tuple[Floats, list[int]]:
     shares = (points - points.min(axis=0)) / extent
     if np.abs(read_vectors(mesh.polygon_normals, "vector")[:, 2]).mean() > _UPRIGHT:
         longer = _PIXELS_A_QUAD * np.sqrt(len(mesh.polygons))
-        return shares[:, :2], _pixels(extent[:2] / extent[:2].max() * min(longer, MOST_PIXELS))
+        return shares[:, :2], _pixels(extent[:2] / extent[:2].max() * min(longer, _MOST_PIXELS))
     x, y, z = shares.T
     quads = shares.reshape(-1, 4, 3).mean(axis=1).repeat(4, axis=0)
     is_near_half = quads[:, 0] > quads[:, 1]
     around = np.where(is_near_half, x + y, 4 - x - y) / 4
-    width = min(_PIXELS_A_QUAD * len(mesh.polygons), MOST_PIXELS)
+    width = min(_PIXELS_A_QUAD * len(mesh.polygons), _MOST_PIXELS)
     return np.column_stack([around, z]), _pixels(np.array([width, width / 8]))
 
 
@@ -67,8 +67,7 @@ def _pixels(size: Floats) -> list[int]:
 
 def _shader(material: Any) -> Any:
     """The Principled node that the camera sees, behind any haze."""
-    nodes = material.node_tree.nodes if material.node_tree else ()
-    node = next((n for n in nodes if n.type == "OUTPUT_MATERIAL" and n.is_active_output), None)
+    node = next((n for n in nodes_of(material, "OUTPUT_MATERIAL") if n.is_active_output), None)
     while node and node.type in ("OUTPUT_MATERIAL", "MIX_SHADER"):
         feeds = [socket.links[0].from_node if socket.links else None for socket in node.inputs]
         by_ray = feeds[0] and feeds[0].type == "LIGHT_PATH"

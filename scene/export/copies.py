@@ -3,7 +3,6 @@
 from dataclasses import replace
 from typing import Any
 
-import bpy
 import numpy as np
 from mathutils import Matrix
 
@@ -18,8 +17,7 @@ from ..common.model_meshes import read_model, set_materials
 from ..terrain import is_terrain
 from . import motion
 from .materials import ExportMaterials
-from .motion import RecordedMotion
-from .options import ExportOptions
+from .options import ANIMATED, GLTF, ExportOptions
 from .scratch import ScratchData
 from .sources import MeshPart, building_mesh, is_plain, new_mesh, parts_of, rest_mesh
 
@@ -36,16 +34,22 @@ class ObjectCopier:
         self._materials = ExportMaterials(scratch, options)
         self._shared: dict[Any, Any] = {}  # the copy of each mesh that several objects may show
 
-    def add(self, source: Any, recorded: RecordedMotion | None) -> None:
-        if recorded and recorded.poses:
-            self._add_skinned(source, recorded)
-        elif recorded:
-            if root := self._add(source, np.eye(4), moves=True):
+    def add_all(self, sources: list[Any]) -> None:
+        options = self._options
+        sources = [obj for obj in sources if obj.type != "CAMERA" or options.format in ANIMATED]
+        from_zero = options.format in GLTF
+        motions = motion.record(sources, from_zero=from_zero) if options.animation else {}
+        # Movers first: glTF renumbers the nodes after an instance, but not their animation.
+        for source, recorded in motions.items():
+            if recorded.poses:
+                self._add_skinned(source, recorded)
+            elif root := self._add(source, np.eye(4), moves=True):
                 motion.write(root, recorded, self._shift, self._scratch)
-        elif not motion.is_keyed_hidden(source):
-            self._add(source, self._shift @ world_matrix(source))
+        for source in sources:
+            if source not in motions and not motion.is_keyed_hidden(source):
+                self._add(source, self._shift @ world_matrix(source))
 
-    def _add_skinned(self, source: Any, recorded: RecordedMotion) -> None:
+    def _add_skinned(self, source: Any, recorded: motion.RecordedMotion) -> None:
         mesh = rest_mesh(source, self._scratch)
         if mesh.polygons:
             self._materials.replace(mesh)
@@ -127,9 +131,8 @@ def _merged(part: MeshPart, most_faces: float, scratch: ScratchData) -> MeshPart
     turns, shifts = part.places[:, :3, :3].transpose(0, 2, 1), part.places[:, None, :3, 3]
     points = (model.points @ turns + shifts).reshape(-1, 3)
     normals = normalized(read_vectors(part.mesh.corner_normals, "vector") @ turns).reshape(-1, 3)
-    merged = copies.at(points).with_attributes(
-        {NORMALS: Attribute("CORNER", "FLOAT_VECTOR", normals)}
-    )
+    attributes = {NORMALS: Attribute("CORNER", "FLOAT_VECTOR", normals)}
+    merged = copies.at(points).with_attributes(attributes)
     return MeshPart(part.name, new_mesh(scratch, merged, list(part.mesh.materials)))
 
 
@@ -142,11 +145,7 @@ def _collision_meshes(source: Any, parts: list[MeshPart], scratch: ScratchData) 
         solids = [replace(p, mesh=scratch.own(p.mesh.copy())) for p in parts if p.name in wanted]
     for part in solids:
         part.name = f"{part.name} Collision{COLLISION_SUFFIX}".strip()
-        _strip(part.mesh)
+        # Without UVs and hard edges, an exporter has no reason to split a vertex.
+        for name in [a.name for a in part.mesh.attributes if not (a.is_required or a.is_internal)]:
+            part.mesh.attributes.remove(part.mesh.attributes[name])
     return solids
-
-
-def _strip(mesh: bpy.types.Mesh) -> None:
-    """Remove UVs and hard edges, so that an exporter has no reason to split a vertex."""
-    for name in [a.name for a in mesh.attributes if not (a.is_required or a.is_internal)]:
-        mesh.attributes.remove(mesh.attributes[name])

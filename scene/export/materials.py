@@ -9,14 +9,14 @@ import numpy as np
 from ...geometry.core.arrays import Floats, Ints, owners, starts_of
 from ...geometry.core.mesh import REST
 from ...geometry.core.palette import linear, srgb
-from ...geometry.core.patterns import BENT, STRAIGHT, Pattern, Patterns
+from ...geometry.core.patterns import BENT, HEADROOM, STRAIGHT, Pattern, Patterns
 from ...shaders.masonry import LAMPLIGHT
 from ...shaders.nodes import Tree
-from ..common.compat import node_tree_of
+from ..common.compat import node_tree_of, nodes_of
 from ..common.meshes import read_attribute, read_vectors, write_attribute
-from ..common.model_meshes import UV_MAP, read_model, set_materials
+from ..common.model_meshes import UV_MAP, read_model, rendered_uv_map, set_materials
 from ..store.materials import MaterialKind, material_kind
-from . import baking, patterns
+from . import baking
 from .options import GLTF, VERTEX, ExportOptions
 from .palette_materials import PaletteMaterial, is_glossy, read_palette_material, texels
 from .scratch import ScratchData
@@ -68,29 +68,25 @@ class ExportMaterials:
                 assign(faces[finishes == finish], self._finish(source, finish))
             shown = shown[face_of[corners]]
             if self._by_vertex:
-                gain = np.where(shown, patterns.HEADROOM, 1)[:, None]
+                gain = np.where(shown, HEADROOM, 1)[:, None]
                 paints = linear(source.pixels)[texels(uvs[corners])]
                 colors[corners, :3] = np.minimum(paints * gain, 1)
             if has_patterns:
                 points = model.points / source.unit if rest is None else rest
                 bearings = STRAIGHT if rest is None else BENT
                 places, facing = points[model.corners[corners]], normals[face_of[corners]]
-                uvs[corners] = patterns.uvs(source.patterns, shown, places, facing, bearings)
+                uvs[corners] = source.patterns.uvs(shown, places, facing, bearings)
 
         set_materials(mesh, list(slot_of) if any(slot_of) else [])
         write_attribute(mesh, "material_index", "INT", "FACE", new_slots)
         if has_palette:
-            self._write(mesh, uvs, colors)
+            write_attribute(mesh, rendered_uv_map(mesh) or UV_MAP, "FLOAT2", "CORNER", uvs)
+        if has_palette and self._by_vertex:
+            write_attribute(mesh, PAINT, "BYTE_COLOR", "CORNER", colors)
+            mesh.attributes.active_color_name = mesh.attributes.default_color_name = PAINT
 
     def collision(self) -> bpy.types.Material:
         return self._material("Collision", (0.2, 0.8, 0.4), alpha=0.0)
-
-    def _write(self, mesh: Any, uvs: Floats, colors: Floats) -> None:
-        name = next((layer.name for layer in mesh.uv_layers if layer.active_render), UV_MAP)
-        write_attribute(mesh, name, "FLOAT2", "CORNER", uvs)
-        if self._by_vertex:
-            write_attribute(mesh, PAINT, "BYTE_COLOR", "CORNER", colors)
-            mesh.attributes.active_color_name = mesh.attributes.default_color_name = PAINT
 
     def _finish(self, source: PaletteMaterial, finish: int) -> bpy.types.Material:
         is_glass = finish == _GLOSSY
@@ -109,8 +105,8 @@ class ExportMaterials:
             glow=min(source.glow, 1.0) * is_glass,
         )
 
-    def _draw_pattern(self, values: Patterns, pattern: Pattern) -> bpy.types.Image:
-        gray = srgb(patterns.draw(values, pattern))
+    def _draw_pattern(self, patterns: Patterns, pattern: Pattern) -> bpy.types.Image:
+        gray = srgb(patterns.image(pattern))
         return self._image(pattern.name.title(), gray[..., None].repeat(3, axis=2))
 
     def _substitute(self, original: Any, mesh: Any) -> Any:
@@ -128,8 +124,7 @@ class ExportMaterials:
         """A material whose images are files, since OBJ and FBX take along no others."""
 
         def packed(material: Any) -> list[Any]:
-            nodes = material.node_tree.nodes if material.node_tree else ()
-            textures = [node for node in nodes if node.type == "TEX_IMAGE" and node.image]
+            textures = [node for node in nodes_of(material, "TEX_IMAGE") if node.image]
             return [n for n in textures if n.image.packed_file or n.image.source == "GENERATED"]
 
         if packed(original) and original not in self._made:
@@ -175,13 +170,6 @@ class ExportMaterials:
             if by_vertex and self._is_gltf:
                 paint = tree.add("ShaderNodeVertexColor", layer_name=PAINT)["Color"]
                 base = tree.mix(1.0, base, paint, blend_type="MULTIPLY") if image else paint
-            surface = tree.add(
-                "ShaderNodeBsdfPrincipled",
-                Base_Color=base,
-                Roughness=roughness,
-                Alpha=alpha,
-                Emission_Color=LAMPLIGHT,
-                Emission_Strength=glow,
-            )
-            tree.add("ShaderNodeOutputMaterial", Surface=surface.out)
+            emission = {"Emission_Color": LAMPLIGHT, "Emission_Strength": glow}
+            tree.output(tree.bsdf(Base_Color=base, Roughness=roughness, Alpha=alpha, **emission))
         return material

@@ -32,6 +32,13 @@ class RecordedMotion:
         moves = (np.ptp(rows, axis=0).max() for rows in (self.matrices, self.poses) if rows)
         return len(self.frames) in (0, len(self.span)) and max(moves, default=0) < TOLERANCE
 
+    def add(self, obj: Any, frame: int) -> None:
+        rig = rig_of(obj)
+        self.frames.append(frame)
+        self.matrices.append(np.array((rig or obj).matrix_world))
+        if rig:
+            self.poses.append(np.array([bone.matrix for bone in rig.pose.bones]))
+
     def filled(self, rows: Any) -> tuple[Floats, Bools]:
         """A row for each frame of the span, and whether the object is shown in it."""
         latest = np.searchsorted(self.frames, self.span, side="right") - 1
@@ -65,7 +72,7 @@ def record(objects: Sequence[Any], *, from_zero: bool) -> dict[Any, RecordedMoti
                 scene.frame_set(frame)
                 for obj, recorded in motions.items():
                     if not is_keyed_hidden(obj):
-                        _add_frame(obj, frame, recorded)
+                        recorded.add(obj, frame)
                 report(done)
     finally:
         scene.frame_set(now, subframe=subframe)
@@ -108,14 +115,6 @@ def write_skinned(
 def _can_move(obj: Any) -> bool:
     movers = (*ancestry(obj), *ancestry(rig_of(obj)))
     return any(each.animation_data or each.constraints or each.rigid_body for each in movers)
-
-
-def _add_frame(obj: Any, frame: int, recorded: RecordedMotion) -> None:
-    rig = rig_of(obj)
-    recorded.frames.append(frame)
-    recorded.matrices.append(np.array((rig or obj).matrix_world))
-    if rig:
-        recorded.poses.append(np.array([bone.matrix for bone in rig.pose.bones]))
 
 
 def _key(

@@ -1,6 +1,11 @@
-"""What an export was asked for."""
+"""The arguments of an export, and their checks."""
 
+import os
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import bpy
 
 from ...geometry.core.errors import StonewrightError
 
@@ -21,7 +26,6 @@ class ExportOptions:
     collision: bool
     water: bool
     animation: bool
-    center: bool
     base: bool
     size: float | None
 
@@ -38,3 +42,19 @@ class ExportOptions:
             raise StonewrightError("Only a print has a size. Export .stl, or leave the size out.")
         if self.collision and self.format == ".stl":
             raise StonewrightError("STL holds one mesh. Export .glb, or turn collision off.")
+
+
+def destination(path: Any) -> Path:
+    """A path that may start with ~ or with Blender's //, checked and made absolute."""
+    text = os.fspath(path) if isinstance(path, str | os.PathLike) else None
+    if not isinstance(text, str) or "\0" in text:
+        raise StonewrightError(f'The path is {path!r:.60}. Give a file name, such as "town.glb".')
+    if text.startswith("//") and not bpy.data.filepath:
+        raise StonewrightError(
+            f'"{text}" is relative to a .blend file that is not saved yet. Save, or give a folder.'
+        )
+    target = Path(os.path.expanduser(bpy.path.abspath(text))).absolute()  # noqa: PTH111
+    if target.suffix.lower() not in FORMATS:
+        fault = f"the unknown extension {target.suffix}" if target.suffix else "no extension"
+        raise StonewrightError(f'"{target.name}" has {fault}. End it with {", ".join(FORMATS)}.')
+    return target

@@ -9,6 +9,7 @@ from ...geometry.core.arrays import Bools, Floats, Ints
 from ...geometry.core.palette import HUES, SHADES, WATER, WIDTH, Material
 from ...geometry.core.patterns import Patterns
 from ...shaders.ruin import FADE, STONE_PAINT
+from ..common.compat import nodes_of
 from ..store.materials import MaterialKind, MaterialMark, material_kind
 from ..store.migrations import require_readable
 
@@ -42,9 +43,8 @@ def read_palette_material(material: Any) -> PaletteMaterial | None:
         uv = palette.uvs_of(STONE_PAINT) if kind == MaterialKind.RUIN_STONE else None
         return PaletteMaterial(pixels, patterns, mark.unit, uv=uv)
     number = socket.default_value if (socket := mark.number_socket()) else 0.0
-    if kind == MaterialKind.GLASS:
-        return PaletteMaterial(pixels, patterns, glow=number)
-    return PaletteMaterial(pixels, patterns, number)
+    unit, glow = (0.0, number) if kind == MaterialKind.GLASS else (number, 0.0)
+    return PaletteMaterial(pixels, patterns, unit, glow)
 
 
 def texels(uvs: Floats) -> tuple[Ints, Ints]:
@@ -58,7 +58,7 @@ def is_glossy(columns: Ints) -> Bools:
 
 
 def _palette_pixels(material: Any) -> Floats | None:
-    for node in material.node_tree.nodes if material.node_tree else ():
-        if node.type == "TEX_IMAGE" and node.image and node.image.size[:] == (WIDTH, SHADES):
+    for node in nodes_of(material, "TEX_IMAGE"):
+        if node.image and node.image.size[:] == (WIDTH, SHADES):
             return np.array(node.image.pixels[:]).reshape(SHADES, WIDTH, -1)[..., :3]
     return None

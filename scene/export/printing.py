@@ -17,14 +17,16 @@ from ...geometry.core.solids import extruded, fan, spaced_apart
 from ...geometry.core.triangles import areas_of
 from ...geometry.terrain import lattice
 from ..building.api import Building, building_of, is_building
+from ..carve.transforms import world_matrix
 from ..common.meshes import read_triangulated, write_polygons
 from ..terrain import Terrain, is_terrain
 from ..town.api import Town
+from .motion import is_keyed_hidden
 from .options import ExportOptions
 from .scratch import ScratchData
 from .sources import building_mesh, parts_of
 
-# In cells. The plate is a town's water and a house's ground, and lies a hair off their own levels.
+# In cells. The plate is a town's water and a house's ground, and lies just off their own levels.
 _PLATE_MARGIN, _PLATE_BELOW, _PLATE_ABOVE = 0.7, 0.13, 0.013
 _POST_RADIUS, _POST_GAP = 0.17, 1.3
 _FINEST_VOXEL, _COARSEST_VOXEL = 1 / 45, 1 / 7
@@ -33,22 +35,35 @@ _THINNEST = 1 / 40
 _TERRAIN_BASE = 0.02  # of its size
 
 
-def solid_of(obj: Any, scratch: ScratchData, options: ExportOptions) -> Mesh | None:
+def add_print(
+    sources: list[Any], shift: Floats, scratch: ScratchData, options: ExportOptions
+) -> None:
+    """Add the objects' solids as one object, of the size that was asked for."""
+    placed = [
+        solid.moved(shift @ world_matrix(source))
+        for source in sources
+        if not (source.type == "CAMERA" or is_keyed_hidden(source))
+        and (solid := _solid_of(source, scratch, options))
+    ]
+    if placed:
+        joined = Mesh.join(placed)
+        scale = options.size / np.ptp(joined.points, axis=0).max() if options.size else 1
+        _new_object("Print", joined.at(joined.points * scale), scratch)
+
+
+def _solid_of(obj: Any, scratch: ScratchData, options: ExportOptions) -> Mesh | None:
     """An object's solid, in its own space. A mesh of the user's is left as it is."""
     if is_building(obj):
         building = building_of(obj)
         return _building(building, scratch, options) if building.cells else None
     if is_terrain(obj):
         return _terrain(Terrain(obj))
-    meshes = [
-        read_triangulated(part.mesh).moved(place)
-        for part in parts_of(obj, scratch, options)
-        for place in part.places
-    ]
+    parts = parts_of(obj, scratch, options)
+    meshes = [read_triangulated(part.mesh).moved(place) for part in parts for place in part.places]
     return Mesh.join(meshes) if meshes else None
 
 
-def new_object(name: str, solid: Mesh, scratch: ScratchData) -> Any:
+def _new_object(name: str, solid: Mesh, scratch: ScratchData) -> Any:
     mesh = scratch.own(bpy.data.meshes.new(name))
     write_polygons(mesh, solid.points, solid.corners, solid.sizes)
     return scratch.add(name, mesh)
@@ -59,9 +74,8 @@ def _building(building: Building, scratch: ScratchData, options: ExportOptions) 
     details = not isinstance(building, Town) if options.details is None else options.details
     unit = building.cell_size
     shell = read_triangulated(building_mesh(building, scratch, details=False))
-    bodies = [
-        body for body in solids.split_shells(shell) if solids.volume_of(body) > 0
-    ]  # no cavity
+    # A cavity has a negative volume.
+    bodies = [body for body in solids.split_shells(shell) if solids.volume_of(body) > 0]
     area = areas_of(shell.points[shell.triangles]).sum()
     area += 2 * np.ptp(shell.points[:, :2], axis=0).prod()  # the plate's
     voxel = max(_FINEST_VOXEL * unit, np.sqrt(area / _MOST_VOXELS))
@@ -71,11 +85,9 @@ def _building(building: Building, scratch: ScratchData, options: ExportOptions) 
         details = False
     if len(bodies) == 1 and not (details or options.base):
         return solids.with_distinct_points(bodies[0])
-    if details:
-        whole = read_triangulated(building_mesh(building, scratch, details=True))
+    whole = read_triangulated(building_mesh(building, scratch, details=True)) if details else shell
     bottom = min(0.0, float(shell.points[:, 2].min())) - _PLATE_BELOW * unit
-    plate = _plate((whole if details else shell).points, bottom, unit)
-    parts = [plate, *bodies, *_posts(building, bodies)]
+    parts = [_plate(whole.points, bottom, unit), *bodies, *_posts(building, bodies)]
     fused = _remeshed([whole, *parts], voxel, unit, scratch) if details else _united(parts, scratch)
     return solids.with_distinct_points(max(solids.split_shells(fused), key=solids.volume_of))
 
@@ -112,7 +124,7 @@ def _upright(plan: Floats, bottom: float, top: float) -> Mesh:
 
 
 def _united(parts: list[Mesh], scratch: ScratchData) -> Mesh:
-    first, *others = (new_object("Solid", solid, scratch) for solid in parts)
+    first, *others = (_new_object("Solid", solid, scratch) for solid in parts)
     union = first.modifiers.new("Union", "BOOLEAN")
     union.operation, union.solver, union.operand_type = "UNION", "MANIFOLD", "COLLECTION"
     union.collection = scratch.own(bpy.data.collections.new("Solids"))
@@ -123,7 +135,7 @@ def _united(parts: list[Mesh], scratch: ScratchData) -> Mesh:
 
 def _remeshed(parts: list[Mesh], voxel: float, unit: float, scratch: ScratchData) -> Mesh:
     """The parts fused by voxels. Trim and props are not closed, so all get a thickness first."""
-    obj = new_object("Solid", Mesh.join(parts), scratch)
+    obj = _new_object("Solid", Mesh.join(parts), scratch)
     thicken = obj.modifiers.new("Thicken", "SOLIDIFY")
     thicken.thickness, thicken.offset = _THINNEST * unit, 0
     remesh = obj.modifiers.new("Fuse", "REMESH")

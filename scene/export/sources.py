@@ -78,30 +78,22 @@ def new_mesh(scratch: ScratchData, model: Mesh, materials: Materials) -> bpy.typ
 
 
 def _building(building: Building, scratch: ScratchData, options: ExportOptions) -> list[MeshPart]:
-    details, is_town = options.details is not False, isinstance(building, Town)
     if not building.cells:
         return []
+    details = options.details is not False
     parts = [MeshPart("", building_mesh(building, scratch, details=details))]
-    if is_town:
+    if isinstance(building, Town):
         display = TownDisplay(building.object, building.settings)
         # The wobble bends each prop in its own way.
         if details and options.instances and not read_town_wobble(building.settings):
-            parts = _town_with_props(display, building, scratch)
+            fixed, props = display.builder(building.settings.cell_table.read()).apart()
+            slots = display.materials()
+            parts = [MeshPart("", new_mesh(scratch, fixed, slots))]
+            for name, model, places in props:
+                parts.append(MeshPart(name.title(), new_mesh(scratch, model, slots), places, True))
         for model, material in display.scenery() if options.water else ():
             parts.append(MeshPart("Water", new_mesh(scratch, model, [material])))
     return parts
-
-
-def _town_with_props(display: TownDisplay, town: Building, scratch: ScratchData) -> list[MeshPart]:
-    fixed, props = display.builder(town.settings.cell_table.read()).apart()
-    materials = display.materials()
-    return [
-        MeshPart("", new_mesh(scratch, fixed, materials)),
-        *(
-            MeshPart(name.title(), new_mesh(scratch, model, materials), places, True)
-            for name, model, places in props
-        ),
-    ]
 
 
 def _terrain(root: Any, scratch: ScratchData, options: ExportOptions) -> list[MeshPart]:

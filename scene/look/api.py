@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from numbers import Real
-from typing import Any
+from typing import NamedTuple
 
 import bpy
 
@@ -13,12 +13,27 @@ from ..store.look import LookSettings
 from ..store.migrations import FORMAT_VERSION, require_readable
 from ..store.wrapper import require_registered
 from . import camera, cloud_bake, compositing, lighting
-from .presets import PRESETS
 from .user_settings import override_user_settings, restore_user_settings, save_user_settings
 
-OUTLINE_MODES = ("off", "on", "only")
-
+_OUTLINE_MODES = ("off", "on", "only")
 _LAST_FRAME = 1_048_574  # Blender's own
+
+
+class Preset(NamedTuple):
+    description: str
+    hour: float
+    clouds: float
+    outlines: str = "on"
+
+
+PRESETS = {
+    "DAWN": Preset("Pink light and long shadows", 6.3, 0.3),
+    "NOON": Preset("A bright day with a few plump clouds", 12.0, 0.4),
+    "GOLDEN": Preset("The warm end of an afternoon", 16.5, 0.55),
+    "SUNSET": Preset("An orange sky, and the first lit windows", 18.0, 0.45),
+    "NIGHT": Preset("Moonlight, stars and lit windows", 23.0, 0.25),
+    "INK": Preset("Outlines only: a drawing on paper", 12.0, 0.4, "only"),
+}
 
 
 class Look:
@@ -87,7 +102,7 @@ class Look:
 
         At a `bearing` of 0 it looks along +Y, and it looks down by `tilt`.
         """
-        return camera.frame(self.scene, objects, bearing=bearing, tilt=tilt, lens=lens)
+        return camera.frame(self.scene, objects, camera.checked_view(bearing, tilt, lens))
 
     def turntable(
         self,
@@ -99,7 +114,8 @@ class Look:
         lens: float = camera.LENS,
     ) -> bpy.types.Object:
         """Frame a camera that goes round the objects once, and set the frame range to fit."""
-        return camera.turntable(self.scene, objects, seconds, bearing=bearing, tilt=tilt, lens=lens)
+        view = camera.checked_view(bearing, tilt, lens)
+        return camera.turntable(self.scene, objects, view, seconds)
 
 
 def has_look(scene: bpy.types.Scene) -> bool:
@@ -123,7 +139,7 @@ def apply_look(
         hour = _hour(hour)
     if clouds is not None:
         clouds = _number(clouds, "cloud coverage", 1, "0 (a clear sky) to 1 (overcast)")
-    if outlines is not None and not (isinstance(outlines, str) and outlines in OUTLINE_MODES):
+    if outlines is not None and not (isinstance(outlines, str) and outlines in _OUTLINE_MODES):
         raise StonewrightError(f'The outline mode is {outlines!r:.60}. Give "off", "on" or "only".')
 
     is_first_time = not settings.user_values
@@ -180,10 +196,10 @@ def _create_missing(scene: bpy.types.Scene, settings: LookSettings) -> None:
             cloud_bake.rebuild_sky(settings)
         if hour is not None:
             Look(scene).hour = hour
-    world: Any = settings.world
-    scene.world = world
+    assert settings.world is not None
+    scene.world = settings.world
     if settings.sun is None:
-        settings.sun = lighting.new_sun(world)
+        settings.sun = lighting.new_sun(settings.world)
     if settings.sun.name not in scene.objects:
         scene.collection.objects.link(settings.sun)
 

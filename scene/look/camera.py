@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from math import pi, radians, tau
-from typing import Any
+from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
@@ -16,7 +16,7 @@ from ..common.keyframes import assign_new_action, curve_of, write_curve
 from ..common.meshes import read_attribute, shown_mesh
 from ..store.look import LookSettings
 
-TILT, LENS, MARGIN, TURN_SECONDS = radians(10), 30.0, 1.1, 12.0  # low, for the clouds
+TILT, LENS, TURN_SECONDS = radians(10), 30.0, 12.0  # low, for the clouds
 
 _SENSOR = 36.0  # millimeters along a picture's longer side
 _CLIP = (0.01, 300.0)  # shares of the distance to the subject
@@ -25,49 +25,45 @@ _BEARINGS = np.linspace(0, tau, 24, endpoint=False)
 _DIRECTIONS = normalized(np.indices((4, 4, 4)).reshape(3, -1).T - 1.5).astype(np.float32)
 
 
-def aim(
-    camera: Any,
-    points: Floats,
-    size: tuple[float, float],
-    *,
-    bearing: float,
-    tilt: float,
-    lens: float,
-    margin: float = MARGIN,
-) -> None:
-    """Place a camera that looks down by `tilt`, so that its picture just holds the points."""
-    turn = Euler((pi / 2 - tilt, 0, bearing))
+class CameraView(NamedTuple):
+    bearing: float  # 0 looks along +Y
+    tilt: float  # downwards
+    lens: float
+    margin: float = 1.1
+
+
+def checked_view(bearing: Any, tilt: Any, lens: Any) -> CameraView:
+    bearing = in_range(bearing, "bearing in radians", -100, 100)
+    tilt = in_range(tilt, "tilt in radians", -1.571, 1.571)
+    return CameraView(bearing, tilt, in_range(lens, "lens in millimeters", 1, 5000))
+
+
+def aim(camera: Any, points: Floats, size: tuple[float, float], view: CameraView) -> None:
+    """Place a camera so that a picture of this size just holds the points."""
+    turn = Euler((pi / 2 - view.tilt, 0, view.bearing))
     seen = points @ np.array(turn.to_matrix())
-    slopes = np.divide(size, max(size)) * _SENSOR / 2 / lens / margin
+    slopes = np.divide(size, max(size)) * _SENSOR / 2 / view.lens / view.margin
     # How far the frame's edges must lie to either side, in the plane z = 0 of the camera's axes.
     high, low = ((way * seen[:, :2] + seen[:, 2:] * slopes).max(axis=0) for way in (1, -1))
     back = ((high + low) / 2 / slopes).max()
     camera.location = turn.to_matrix() @ Vector((*(high - low) / 2, back))
     camera.rotation_euler = turn
-    camera.data.lens = lens
+    camera.data.lens = view.lens
     camera.data.clip_start, camera.data.clip_end = np.multiply(_CLIP, back - seen[:, 2].mean())
 
 
-def frame(scene: bpy.types.Scene, objects: Any, **view: float) -> bpy.types.Object:
-    view = _checked_view(**view)
-    points = subject(scene, objects)
-    camera = _new_camera(scene)
-    aim(camera, points, _picture_size(scene), **view)
-    return camera
+def frame(scene: Any, objects: Any, view: CameraView) -> bpy.types.Object:
+    return _new_camera(scene, _subject(scene, objects), view)
 
 
-def turntable(
-    scene: bpy.types.Scene, objects: Any, seconds: float, **view: float
-) -> bpy.types.Object:
-    view = _checked_view(**view)
+def turntable(scene: Any, objects: Any, view: CameraView, seconds: float) -> bpy.types.Object:
     seconds = in_range(seconds, "length of the turn in seconds", 1, 600)
-    points = subject(scene, objects)
+    points = _subject(scene, objects)
     center = (points.min(axis=0) + points.max(axis=0)) / 2 * (1, 1, 0)
     radii = np.hypot(*(points - center).T[:2])[:, None]
-    angles = _BEARINGS + view["bearing"]
+    angles = _BEARINGS + view.bearing
     swept = np.broadcast_arrays(radii * np.cos(angles), radii * np.sin(angles), points[:, 2:])
-    camera = _new_camera(scene)
-    aim(camera, np.stack(swept, axis=-1).reshape(-1, 3), _picture_size(scene), **view)
+    camera = _new_camera(scene, np.stack(swept, axis=-1).reshape(-1, 3), view)
 
     pivot: Any = bpy.data.objects.new("Stonewright Turntable", None)
     scene.collection.objects.link(pivot)
@@ -82,7 +78,7 @@ def turntable(
     return camera
 
 
-def subject(scene: Any, objects: Iterable[bpy.types.Object] | None) -> Floats:
+def _subject(scene: Any, objects: Iterable[bpy.types.Object] | None) -> Floats:
     """World points round what the objects show. Level sheets, such as water, are left out."""
     wanted = None if objects is None else _checked_objects(objects)
     layer = bpy.context.view_layer if bpy.context.scene == scene else scene.view_layers[0]
@@ -102,9 +98,7 @@ def subject(scene: Any, objects: Iterable[bpy.types.Object] | None) -> Floats:
     if not places:
         raise StonewrightError("There is nothing to frame. Build or select something first.")
     placed = [_placed(shapes[key], np.array(matrices)) for key, matrices in places.items()]
-    standing = [
-        points for points in placed if np.ptp(points[:, 2]) > _LEVEL * np.ptp(points, axis=0).max()
-    ]
+    standing = [each for each in placed if np.ptp(each[:, 2]) > _LEVEL * np.ptp(each, axis=0).max()]
     return np.concatenate(standing or placed)
 
 
@@ -123,7 +117,7 @@ def _placed(points: Floats, matrices: Floats) -> Floats:
     return (points @ turns + shifts).reshape(-1, 3)
 
 
-def _new_camera(scene: bpy.types.Scene) -> bpy.types.Object:
+def _new_camera(scene: Any, points: Floats, view: CameraView) -> bpy.types.Object:
     """A camera in place of the look's last one. The user's own cameras stay as they are."""
     settings = LookSettings.of(scene)
     for old in (settings.camera, settings.turntable):
@@ -134,20 +128,10 @@ def _new_camera(scene: bpy.types.Scene) -> bpy.types.Object:
     camera = bpy.data.objects.new(name, bpy.data.cameras.new(name))
     scene.collection.objects.link(camera)
     scene.camera = settings.camera = camera
-    return camera
-
-
-def _picture_size(scene: Any) -> tuple[float, float]:
     render = scene.render
-    return render.resolution_x * render.pixel_aspect_x, render.resolution_y * render.pixel_aspect_y
-
-
-def _checked_view(bearing: Any, tilt: Any, lens: Any) -> dict[str, float]:
-    return {
-        "bearing": in_range(bearing, "bearing in radians", -100, 100),
-        "tilt": in_range(tilt, "tilt in radians", -1.571, 1.571),
-        "lens": in_range(lens, "lens in millimeters", 1, 5000),
-    }
+    size = render.resolution_x * render.pixel_aspect_x, render.resolution_y * render.pixel_aspect_y
+    aim(camera, points, size, view)
+    return camera
 
 
 def _checked_objects(objects: Any) -> set[bpy.types.Object]:

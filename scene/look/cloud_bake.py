@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from ...geometry.clouds.march import Clouds, march, panorama_rays
 from ...geometry.core.arrays import Floats
 from ...shaders.clouds import CloudPrograms
-from ...shaders.sky import CLOUDS_NODE, build_sky
-from ..common.compat import node_tree_of
+from ...shaders.sky import build_sky
+from ..common.compat import node_tree_of, nodes_of
 from ..store.events import on
 from ..store.look import LookSettings
 
@@ -23,7 +23,7 @@ _PAUSE = 0.4  # seconds without a change, after which a dragged slider has come 
 
 
 def baked_image(world: Any) -> bpy.types.Image | None:
-    images = (node.image for node in world.node_tree.nodes if node.bl_idname == CLOUDS_NODE)
+    images = (node.image for node in nodes_of(world, "TEX_IMAGE"))
     return next((image for image in images if image and _BAKED in image), None)
 
 

@@ -38,7 +38,7 @@ def install(scene: bpy.types.Scene) -> None:
         layer.update_render_passes()
     if look.outline_group is None:
         look.outline_group = bpy.data.node_groups.new("Stonewright Outlines", "CompositorNodeTree")
-        outlines.add_sockets(look.outline_group)
+        outlines.add_interface(look.outline_group)
     tree = compat.compositor_of(scene)
     if not _outline_nodes(scene):
         _uninstall_nodes(tree)

@@ -34,7 +34,7 @@ def new_world() -> bpy.types.World:
     for field in Daylight._fields:
         world[PREFIX + field] = getattr(MOMENTS[NOON], field)
         _follow_hour(world, world, f'["{PREFIX}{field}"]', moment_values(field))
-    build_sky(node_tree_of(world), clouds=None)
+    build_sky(node_tree_of(world), clouds=None, sky_image=None)
     _follow_hour(world, world, "color", moment_values("deep"))  # for Solid mode
     world.cycles.sampling_method = "NONE"  # its light is even
     world.sun_threshold = 0  # or EEVEE would make a second sun of the disc

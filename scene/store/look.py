@@ -6,6 +6,7 @@ the extension is not installed.
 
 import json
 from collections.abc import Mapping
+from functools import partial
 from math import radians
 from typing import Any
 
@@ -15,7 +16,7 @@ from ...geometry.clouds.march import Clouds
 from ...geometry.core.palette import Color
 from .schema import Items, Schema, Signal, Versioned, field, hidden
 
-OUTLINE_ITEMS = [
+_OUTLINE_ITEMS = [
     ("OFF", "Off", "No lines", 0),
     ("ON", "On", "Thin lines over the picture", 1),
     ("ONLY", "Only", "An ink drawing on paper", 2),
@@ -27,16 +28,14 @@ clouds_changed: Signal["LookSettings"] = Signal()
 sky_image_changed: Signal["LookSettings"] = Signal()
 lines_changed: Signal["LookSettings"] = Signal()
 
+_light = partial(field, update=light_changed)
+_line = partial(field, update=lines_changed)
+_color = partial(_line, subtype="COLOR", min=0, max=1)
+
 
 def _factor(name: str, description: str, default: float, **options: Any) -> Any:
     options = {"min": 0, "max": 1, "update": clouds_changed, **options}
     return field(name, description, subtype="FACTOR", default=default, **options)
-
-
-def _color(name: str, description: str, default: Color) -> Any:
-    return field(
-        name, description, subtype="COLOR", min=0, max=1, default=default, update=lines_changed
-    )
 
 
 class UserValue(Schema):
@@ -77,14 +76,13 @@ class LookSettings(Versioned):
         set=lambda self, text: self.write_user_values(json.loads(text or "{}")),
     )
 
-    sun_turn: float = field(
+    sun_turn: float = _light(
         "Sun Direction",
         "Turn the sun's whole path about the scene",
         subtype="ANGLE",
         default=radians(-45),
         step=100,
         precision=0,
-        update=light_changed,
     )
     sky_image: bpy.types.Image | None = field(
         "Sky Image",
@@ -103,7 +101,7 @@ class LookSettings(Versioned):
     cloud_size: float = _factor("Size", "How large the puffs are", Clouds.size, min=0.6, max=2)
     cloud_softness: float = _factor("Softness", "From crisp edges to misty ones", Clouds.softness)
     cloud_seed: int = field("Seed", "Other clouds", update=clouds_changed)
-    wind: float = field(
+    wind: float = _light(
         "Wind",
         "How far the clouds drift round the scene in a second of the animation",
         subtype="ANGLE",
@@ -111,29 +109,23 @@ class LookSettings(Versioned):
         soft_min=radians(-10),
         soft_max=radians(10),
         step=10,
-        update=light_changed,
     )
-    outlines: str = field(
-        "Outlines",
-        "Ink lines along edges and silhouettes",
-        items=OUTLINE_ITEMS,
-        default="ON",
-        update=lines_changed,
+    outlines: str = _line(
+        "Outlines", "Ink lines along edges and silhouettes", items=_OUTLINE_ITEMS, default="ON"
     )
-    line_width: float = field(
+    line_width: float = _line(
         "Width",
         "In pixels of a picture 1920 wide. Other sizes get lines to scale",
         default=1.6,
         min=0.1,
         max=12,
         soft_max=5,
-        update=lines_changed,
     )
     line_color: Color = _color(
-        "Color", "The ink. It tints the color that lies under a line", (0.16, 0.09, 0.15)
+        "Color", "The ink. It tints the color that lies under a line", default=(0.16, 0.09, 0.15)
     )
-    paper_color: Color = _color("Paper", "The paper of an ink drawing", (0.93, 0.89, 0.8))
-    line_fade: float = field(
+    paper_color: Color = _color("Paper", "The paper of an ink drawing", default=(0.93, 0.89, 0.8))
+    line_fade: float = _line(
         "Fade",
         "The distance at which lines are half as strong",
         subtype="DISTANCE",
@@ -141,7 +133,6 @@ class LookSettings(Versioned):
         min=0.01,
         step=1000,
         precision=0,
-        update=lines_changed,
     )
     vignette: float = _factor(
         "Vignette", "How much the picture's corners darken", 0.45, update=lines_changed
