@@ -72,6 +72,5 @@ class STONEWRIGHT_OT_new_tree_rules(Operator):
         for area in getattr(context.screen, "areas", ()):
             if area.type == "TEXT_EDITOR":
                 area.spaces.active.text = text
-        self.report(
-            {"INFO"}, f'Edit "{text.name}" in the Text Editor, then add a tree of Own Rules'
-        )
+        advice = f'Edit "{text.name}" in the Text Editor, then add a tree of Own Rules'
+        self.report({"INFO"}, advice)

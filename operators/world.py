@@ -34,9 +34,8 @@ class STONEWRIGHT_OT_settle(BuildingOperator):
 
     @classmethod
     def disabled_reason(cls, context: bpy.types.Context) -> str | None:
-        if current_terrain(context) is None:
-            return "Add a terrain first"
-        return super().disabled_reason(context)
+        has_terrain = current_terrain(context) is not None
+        return super().disabled_reason(context) if has_terrain else "Add a terrain first"
 
     def run(self, context: bpy.types.Context) -> None:
         current_terrain(context).settle(self.building(context))

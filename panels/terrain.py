@@ -3,9 +3,13 @@
 import bpy
 from bpy.types import UILayout
 
+from ..geometry.terrain.loops import steps_of
 from ..geometry.terrain.splat import LAYERS
+from ..operators.ride.render import duration, progress
 from ..operators.terrain.base import TerrainOperator, current_terrain
 from ..scene.look import Look, has_look
+from ..scene.ride.camera import is_stale
+from ..scene.store.ride import RideSettings
 from ..scene.store.terrain import TerrainSettings
 from ..scene.terrain import Terrain
 from ..scene.world.landscapes import LANDSCAPES
@@ -145,6 +149,37 @@ class STONEWRIGHT_PT_terrain_forest(TerrainSection):
         column.prop(settings, "rules", text="", placeholder="Own Rules")
         if settings.has_forest and terrain.tree_count < settings.tree_count:
             paragraph(layout, context, f"There is room for only {terrain.tree_count:,} trees.")
+
+
+class STONEWRIGHT_PT_ride(TerrainSection):
+    bl_idname = "STONEWRIGHT_PT_ride"
+    bl_label = "Ride"
+    bl_order = 90
+
+    def draw_section(self, layout: UILayout, context: bpy.types.Context, terrain: Terrain) -> None:
+        settings = RideSettings.of(context.scene)
+        row = layout.row()
+        row.scale_y = 1.4
+        row.operator("stonewright.ride", icon="PLAY")
+        column = layout.column()
+        column.use_property_split, column.use_property_decorate = True, False
+        for name in ("speed", "eye_height", "dog"):
+            column.prop(settings, name)
+        if not len(terrain.road):
+            paragraph(layout, context, "Give the terrain a road to ride.")
+        else:
+            seconds = steps_of(terrain.road).sum() / settings.pace
+            paragraph(layout, context, f"A lap takes {duration(seconds)}.")
+            if is_stale(terrain):
+                paragraph(layout, context, "The road has changed. Bake the camera again.")
+        column = layout.column(align=True)
+        column.operator("stonewright.bake_ride", icon="CAMERA_DATA")
+        column.operator("stonewright.render_ride", text="Render Ride...", icon="RENDER_ANIMATION")
+        if progress.video:
+            share = progress.video.done / progress.video.frames
+            layout.progress(factor=share, text=progress.text())
+        elif progress.outcome:
+            paragraph(layout, context, progress.outcome)
 
 
 class STONEWRIGHT_MT_add_terrain(bpy.types.Menu):

@@ -95,13 +95,8 @@ def _cover(tree: Tree, soft: Socket, hard: Socket) -> dict[str, Socket]:
 def _layer(tree: Tree, place: Socket, layer: GroundLayer, pattern: Socket) -> Socket:
     if layer.image is None:
         return pattern * layer.color[:3]
-    return tree.add(
-        "ShaderNodeTexImage",
-        image=layer.image,
-        projection="BOX",
-        projection_blend=0.3,
-        Vector=place / layer.tile,
-    )["Color"]
+    options: dict[str, Any] = {"image": layer.image, "projection": "BOX", "projection_blend": 0.3}
+    return tree.add("ShaderNodeTexImage", Vector=place / layer.tile, **options)["Color"]
 
 
 def _turf(tree: Tree, place: Socket, soft: Socket) -> dict[str, Socket]:

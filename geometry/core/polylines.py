@@ -29,6 +29,26 @@ def signed_area(ring: Floats) -> float:
     return ring_area(to_points(ring))
 
 
+def box_of(points: Floats) -> tuple[Floats, Floats]:
+    """The center and the size of the box round (n, 2) points."""
+    low, high = points.min(axis=0), points.max(axis=0)
+    return (low + high) / 2, high - low
+
+
+def size_of(points: Floats) -> float:
+    """The longer side of the box round (n, 2) points, or 1 if they all coincide."""
+    return float(np.ptp(points, axis=0).max()) or 1.0
+
+
+def kd_tree(points: Floats) -> KDTree:
+    """A search tree of (n, 2) or (n, 3) points, seen from above."""
+    tree = KDTree(len(points))
+    for index, (x, y) in enumerate(points[:, :2].tolist()):
+        tree.insert((x, y, 0), index)
+    tree.balance()
+    return tree
+
+
 def offsets_from_segments(points: Floats, starts: Floats, ends: Floats) -> tuple[Floats, Floats]:
     """The (..., d) vectors to points from their segments, and how far along, 0..1, each starts."""
     steps, offsets = ends - starts, points - starts
@@ -49,9 +69,8 @@ def joined(lines: list[Polyline]) -> list[Polyline]:
     if not pieces:
         return result
     everything = np.concatenate(pieces)
-    size = np.ptp(everything, axis=0).max() or 1.0
     ends = np.concatenate([piece[[0, -1]] for piece in pieces])
-    meetings = _meetings((ends - everything.min(axis=0)) / size)
+    meetings = _meetings((ends - everything.min(axis=0)) / size_of(everything))
     for starts, closed in _chains(meetings.reshape(-1, 2)):
         parts = [pieces[start // 2][:: -1 if start % 2 else 1] for start in starts]
         points = np.concatenate([*(part[:-1] for part in parts), parts[-1][-1:]])
@@ -104,11 +123,7 @@ def _is_shape(line: Polyline) -> bool:
 
 def _meetings(ends: Floats) -> Ints:
     """(n,): the index of the first point that each of (n, 2) points in the unit square meets."""
-    tree = KDTree(len(ends))
-    for index, (x, y) in enumerate(ends):
-        tree.insert((x, y, 0), index)
-    tree.balance()
-    meetings = np.full(len(ends), -1)
+    tree, meetings = kd_tree(ends), np.full(len(ends), -1)
     for index, (x, y) in enumerate(ends):
         if meetings[index] < 0:
             meetings[[near for _, near, _ in tree.find_range((x, y, 0), JOIN_DISTANCE)]] = index
@@ -116,18 +131,23 @@ def _meetings(ends: Floats) -> Ints:
 
 
 def _chains(edges: Ints) -> Iterator[tuple[list[int], bool]]:
-    """Runs of edges and whether each is closed. A run lists the end by which it enters each edge.
-
-    The ends of edge e are numbered 2e and 2e + 1, so `end ^ 1` is the other one.
-    """
+    """The `runs_of` (m, 2) edges, which pass through each vertex where exactly two meet."""
     vertices = edges.ravel()
     by_vertex = np.argsort(vertices, kind="stable")
     passing = np.bincount(vertices)[vertices] == 2
     first, second = by_vertex[passing[by_vertex]].reshape(-1, 2).T
     partners = np.full(len(vertices), -1)
     partners[first], partners[second] = second, first
-    partner, used = partners.tolist(), [False] * len(edges)
-    for end in [*np.flatnonzero(~passing).tolist(), *range(0, len(vertices), 2)]:
+    return runs_of(partners)
+
+
+def runs_of(partners: Ints) -> Iterator[tuple[list[int], bool]]:
+    """Runs of pieces and whether each is closed. A run lists the end by which it enters each piece.
+
+    The ends of piece p are 2p and 2p + 1. `partners` has the end that each one meets, or -1.
+    """
+    partner, used = partners.tolist(), [False] * (len(partners) // 2)
+    for end in [*np.flatnonzero(partners < 0).tolist(), *range(0, len(partners), 2)]:
         run = []
         while end >= 0 and not used[end // 2]:
             used[end // 2] = True

@@ -55,12 +55,8 @@ class Adjacency:
         ring[place], spokes[place], fan[place] = tips[order], order // 2, beside.ravel()[order]
 
         tables = (ring, spokes, fan, edges, wings, wing_edges, triangles, sides)
-        return Adjacency(
-            _padded(np.arange(count), -1),
-            _padded(xy, 0),
-            _padded(degree, 1),
-            *(_padded(table, -1) for table in tables),
-        )
+        of_vertices = _padded(np.arange(count), -1), _padded(xy, 0), _padded(degree, 1)
+        return Adjacency(*of_vertices, *(_padded(table, -1) for table in tables))
 
     def around(self, vertices: Ints, rings: int) -> Ints:
         """The vertices, and all that are within a number of edges of them, sorted."""

@@ -38,12 +38,7 @@ def build_grid(
     land = ScaledOutline(outline, edge_length)
     limits.check_area(land.area * edge_length * edge_length, edge_length)
     shore = Shore(land)
-
-    def attempt(number: int) -> Attempt:
-        rng = np.random.default_rng([seed % 2**64, number])
-        return Attempt(shore, irregularity, SCALES[number], rng, is_recorded=record is not None)
-
-    best = _best_attempt(attempt, land)
+    best = _best_attempt(shore, irregularity, seed, is_recorded=record is not None)
     if len(best.triangles) == 0:
         raise StonewrightError(
             f"The outline is too small or thin for an edge length of {edge_length:g}: there is no "
@@ -53,20 +48,20 @@ def build_grid(
         for stage in best.stages:
             record(stage)
     notes = describe_losses(shore, best.points, best.triangles, best.outer)
-    vertices = to_xy(land.to_world(best.points))
-    return Grid(
-        vertices, best.triangles, best.outer, edge_length, notes, outline, irregularity, seed
-    )
+    mesh = to_xy(land.to_world(best.points)), best.triangles, best.outer
+    return Grid(*mesh, edge_length, notes, outline, irregularity, seed)
 
 
-def _best_attempt(attempt: Callable[[int], Attempt], land: ScaledOutline) -> Attempt:
-    affordable = RETRY_TRIANGLES * IDEAL_AREA / max(land.area, IDEAL_AREA)
-    best = attempt(0)
+def _best_attempt(shore: Shore, irregularity: float, seed: int, *, is_recorded: bool) -> Attempt:
+    rngs = (np.random.default_rng([seed % 2**64, number]) for number in range(len(SCALES)))
+    attempts = (Attempt(shore, irregularity, scale, next(rngs), is_recorded) for scale in SCALES)
+    limit = RETRY_TRIANGLES * IDEAL_AREA / max(shore.land.area, IDEAL_AREA)
+    best = next(attempts)
     for number in range(1, len(SCALES)):
         if best.is_sound and best.area_error < MAX_AREA_ERROR:
             break
-        owed = not best.is_sound and len(best.triangles) > 0 and number < MIN_ATTEMPTS_IF_UNSOUND
-        if number >= affordable and not owed:
+        is_unsound = len(best.triangles) > 0 and not best.is_sound
+        if number >= max(limit, MIN_ATTEMPTS_IF_UNSOUND if is_unsound else 0):
             break
-        best = min(best, attempt(number), key=Attempt.badness)
+        best = min(best, next(attempts), key=Attempt.badness)
     return best

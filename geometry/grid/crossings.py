@@ -1,9 +1,8 @@
 """Where edges meet: for a tool that draws an outline, and for rings that arrive whole."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -31,11 +30,9 @@ def would_cross(
     line, end = from_pairs(polyline), from_pairs([point])
     start = line[-1:] if len(line) else end
     closes = len(line) >= 3 and line[0] == end[0]
-    if len(line) and start[0] == end[0]:
-        return True
-    if len(line) >= 2 and _folds_back(line[-2:-1], start, end):
-        return True
-    if closes and _folds_back(start, end, line[1:2]):
+    stays = len(line) > 0 and start[0] == end[0]
+    turns_back = len(line) >= 2 and _folds_back(line[-2:-1], start, end)
+    if stays or turns_back or (closes and _folds_back(start, end, line[1:2])):
         return True
     apart = line[int(closes) : -1]  # the edges that share no end with the new one
     edges = [(apart[:-1], apart[1:])]
@@ -78,8 +75,7 @@ def _meeting_edges(starts: Points, ends: Points, near: complex) -> tuple[Ints, I
     return i[keep], j[keep]
 
 
-@dataclass(frozen=True)
-class Tangle:
+class Tangle(NamedTuple):
     """The part of a ring that is wound backwards, or twice, because the ring crosses itself."""
 
     area: float
@@ -118,9 +114,8 @@ def _main_crossing(starts: Points, ends: Points, near: complex) -> complex:
 
 
 def _folds_back(before: Points, corner: Points, after: Points) -> bool:
-    return bool(
-        _side(before, corner, after)[0] == 0 and dot(before - corner, after - corner)[0] > 0
-    )
+    is_in_line = _side(before, corner, after)[0] == 0
+    return bool(is_in_line and dot(before - corner, after - corner)[0] > 0)
 
 
 def _side(a: Points, b: Points, c: Points) -> Floats:
@@ -129,9 +124,8 @@ def _side(a: Points, b: Points, c: Points) -> Floats:
     side = np.sign(left - right)
     unsure = np.abs(left - right) < SIGN_ERROR * (np.abs(left) + np.abs(right))
     for k in np.flatnonzero(unsure & (c != b)):
-        (ax, ay), (bx, by), (cx, cy) = (
-            (Fraction(p[k].real), Fraction(p[k].imag)) for p in (a, b, c)
-        )
+        ax, bx, cx = (Fraction(p[k].real) for p in (a, b, c))
+        ay, by, cy = (Fraction(p[k].imag) for p in (a, b, c))
         exact = (bx - ax) * (cy - ay) - (by - ay) * (cx - ax)
         side[k] = (exact > 0) - (exact < 0)
     return side

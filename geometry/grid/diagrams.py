@@ -4,17 +4,8 @@ import numpy as np
 
 from ..core.arrays import Bools, Floats, Ints
 from ..core.plane import to_points
-from .quality import (
-    IDEAL_ANGLE,
-    IDEAL_AREA,
-    MIN_ANGLE,
-    NEXT,
-    PREVIOUS,
-    areas,
-    inner_edges,
-    sides_of,
-    smallest_angles,
-)
+from . import quality
+from .quality import IDEAL_ANGLE, IDEAL_AREA, MIN_ANGLE, NEXT, PREVIOUS
 
 
 def deformation(vertices: Floats, triangles: Ints, edge_length: float) -> tuple[Floats, Floats]:
@@ -22,9 +13,9 @@ def deformation(vertices: Floats, triangles: Ints, edge_length: float) -> tuple[
 
     They reach 1 at half or twice the ideal area, and at the smallest angle that a grid may have.
     """
-    sides = sides_of(to_points(vertices) / edge_length, triangles)
-    by_area = np.abs(np.log2(np.clip(areas(sides) / IDEAL_AREA, 0.5, 2)))
-    by_angle = (IDEAL_ANGLE - smallest_angles(sides)) / (IDEAL_ANGLE - MIN_ANGLE)
+    sides = quality.sides_of(to_points(vertices) / edge_length, triangles)
+    by_area = np.abs(np.log2(np.clip(quality.areas(sides) / IDEAL_AREA, 0.5, 2)))
+    by_angle = (IDEAL_ANGLE - quality.smallest_angles(sides)) / (IDEAL_ANGLE - MIN_ANGLE)
     return by_area, by_angle.clip(0, 1)
 
 
@@ -39,7 +30,7 @@ def marching_triangles(vertices: Floats, triangles: Ints, filled: Bools) -> Floa
 
 def shell_edges(vertices: Floats, triangles: Ints) -> Floats:
     """(k, 2, 2) segments of the polygons through the triangle centers round each inner vertex."""
-    quads = inner_edges(triangles, len(vertices))
+    quads = quality.inner_edges(triangles, len(vertices))
     fans = np.bincount(triangles.ravel(), minlength=len(vertices))
     inner = np.bincount(quads[:2].ravel(), minlength=len(vertices)) == fans
     start, end, left, right = vertices[quads[:, inner[quads[:2]].any(axis=0)]]

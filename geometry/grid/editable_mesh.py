@@ -60,9 +60,6 @@ class EditableMesh:
         first, second = self.verts[a], self.verts[b]
         return self.bm.edges.get((first, second)) if first.is_valid and second.is_valid else None
 
-    def face(self, corners: Sequence[int]) -> BMFace:
-        return self.bm.faces.get([self.verts[index] for index in corners])
-
     def add_vertex(self, point: complex) -> int:
         vert = self.bm.verts.new()
         vert.index = len(self.verts)

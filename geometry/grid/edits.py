@@ -8,12 +8,12 @@ from bmesh.types import BMEdge, BMVert
 from .editable_mesh import EditableMesh
 from .quality import MAX_NEIGHBORS, MIN_NEIGHBORS, MIN_OUTER_NEIGHBORS
 
-# No edit may leave a triangle flatter than this, on the scale of `quality`.
+# No edit may leave a triangle flatter than this, on the scale of `quality_of`.
 MIN_QUALITY = 0.1
 ROOT_3 = sqrt(3)
 
 
-def quality(a: Any, b: Any, c: Any) -> Any:
+def quality_of(a: Any, b: Any, c: Any) -> Any:
     """A triangle's quality: 1 if equilateral, 0 if flat, and negative if it is turned over.
 
     The corners are complex numbers, or arrays of them.
@@ -56,7 +56,7 @@ class EdgeFlip:
         c, _, d = self._new[0]
         if self.mesh.edge(c, d):
             return -1
-        return min(quality(*map(self.mesh.points.item, corners)) for corners in self._new)
+        return min(quality_of(*map(self.mesh.points.item, corners)) for corners in self._new)
 
     def apply(self) -> None:
         self.mesh.replace_edge(self.edge, self._new)
@@ -90,7 +90,7 @@ class EdgeCollapse:
         if shared.difference(vert.index for vert in self._across):
             return -1
         at = self.mesh.points.item
-        return min([quality(self.place, at(a), at(b)) for a, b in kept + dropped], default=-1)
+        return min([quality_of(self.place, at(a), at(b)) for a, b in kept + dropped], default=-1)
 
     def apply(self) -> None:
         keep = self.keep.index

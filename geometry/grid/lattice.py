@@ -1,5 +1,7 @@
 """Equilateral triangles over the land."""
 
+from math import ceil, floor
+
 import numpy as np
 
 from ..core.arrays import Ints
@@ -26,10 +28,8 @@ def lattice_on_land(land: ScaledOutline, side: float, shift: complex) -> tuple[P
 def lattice_in_box(land: ScaledOutline, side: float, shift: complex) -> tuple[Points, Ints] | None:
     """The same lattice over the outline's bounding box, to look at; None if that is vast."""
     local = (land.starts - shift) / side
-    columns, levels = (
-        range(int(np.floor(values.min())) - 1, int(np.ceil(values.max())) + 2)
-        for values in (local.real * 2, local.imag * 3 / ROW_HEIGHT)
-    )
+    across, up = local.real * 2, local.imag * 3 / ROW_HEIGHT
+    columns, levels = (range(floor(at.min()) - 1, ceil(at.max()) + 2) for at in (across, up))
     if len(columns) * len(levels) > MAX_BOX_PLACES:
         return None
     return _triangles(np.add.outer(1j * np.array(levels), columns).ravel(), side, shift)

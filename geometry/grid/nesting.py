@@ -28,10 +28,8 @@ def nesting_depths(rings: list[Points]) -> Ints:
                 "Delete the inner ones."
             )
         (x0, y0), (x1, y1) = to_xy(ring).min(axis=0), to_xy(ring).max(axis=0)
-        boxed = np.flatnonzero(
-            (areas < area) & (left > x0) & (right < x1) & (bottom > y0) & (top < y1)
-        )
-        if len(boxed):
+        is_in_box = (left > x0) & (right < x1) & (bottom > y0) & (top < y1)
+        if len(boxed := np.flatnonzero(is_in_box & (areas < area))):
             depths[boxed] += _encloses(ring, probes[boxed].ravel()).reshape(-1, PROBES).all(axis=1)
     return depths
 

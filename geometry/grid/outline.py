@@ -89,9 +89,8 @@ def _listed(rings: Iterable[Any], name: str) -> list[Any]:
 
 def _read(ring: Any, name: str) -> Points:
     """A ring's points, without repeats."""
-    malformed = (
-        f"{name} is not a list of points. Give (x, y) pairs, as in [(0, 0), (9, 0), (0, 9)]."
-    )
+    example = "[(0, 0), (9, 0), (0, 9)]"
+    malformed = f"{name} is not a list of points. Give (x, y) pairs, as in {example}."
     try:
         xy = np.array(ring if isinstance(ring, np.ndarray) else list(ring), dtype=float)
     except (TypeError, ValueError, OverflowError):

@@ -1,6 +1,6 @@
 """The removal of what no edit can put right. A mesh only shrinks here, so every loop ends."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 from bmesh.types import BMFace, BMVert
@@ -20,7 +20,8 @@ def remove_faults(mesh: EditableMesh) -> bool:
     punctured = False
     while len(found := faults(mesh.points, mesh.triangles, outer := mesh.outer())):
         punctured |= not outer[found].any(axis=1).all()
-        _clean(mesh, mesh.delete([mesh.face(corners) for corners in found.tolist()]), ears=True)
+        faces = [mesh.bm.faces.get([mesh.verts[i] for i in corners]) for corners in found.tolist()]
+        _clean(mesh, mesh.delete(faces), ears=True)
     return punctured
 
 
@@ -45,9 +46,8 @@ def remove_unbuildable_islands(mesh: EditableMesh) -> None:
             mesh.delete(list({f.index: f for vert in stretch for f in vert.link_faces}.values()))
 
 
-def _clean(mesh: EditableMesh, verts: Sequence[BMVert], *, ears: bool) -> None:
+def _clean(mesh: EditableMesh, pending: list[BMVert], *, ears: bool) -> None:
     """Remove the pinch points, and ears too if asked, at these vertices and wherever that leads."""
-    pending = list(verts)
     while pending:
         vert = pending.pop()
         if not vert.is_valid:

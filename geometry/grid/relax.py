@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..core.arrays import Bools, Ints
 from ..core.noise import perlin
 from ..core.plane import Points, dot, sum_by, to_points, to_xy, unit
 from .editable_mesh import EditableMesh
@@ -99,9 +98,8 @@ def relax(boundary: Boundary, edge: float, push: Points, iterations: int) -> Ite
     push = np.pad(push, (0, len(share) - len(push)))
     tangents = boundary.tangents() * ~boundary.pinned
     for _ in range(iterations):
-        moves = (
-            sum_by(corners.ravel(), pulls(mesh.points[corners], edge).ravel(), len(share)) * share
-        )
+        pulled = pulls(mesh.points[corners], edge)
+        moves = sum_by(corners.ravel(), pulled.ravel(), len(share)) * share
         slides = tangents * dot(moves[outer], tangents).clip(-MAX_SLIDE, MAX_SLIDE)
         moves += push
         moves[outer] = slides
@@ -113,8 +111,7 @@ def polish(mesh: EditableMesh) -> None:
     """Nudge the triangles that are near or past a bound, and no others, until none is."""
     mobility = POLISH_STEP * np.where(mesh.outer(), POLISH_OUTER_MOBILITY, 1)
     everywhere = np.ascontiguousarray(mesh.triangles.T)
-    watched: Ints = mesh.triangles
-    known: Bools = np.zeros(len(mobility), dtype=bool)
+    watched, known = mesh.triangles, np.zeros(len(mobility), dtype=bool)
     for _ in range(POLISH_ITERATIONS):
         poor = watched[deformed(sides_of(mesh.points, watched), POLISH_MARGIN)].T
         if poor.size == 0:

@@ -5,22 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 from bmesh.types import BMEdge, BMVert
 
-from ..core.arrays import Bools, Floats, Ints
+from ..core.arrays import Bools, Floats
+from . import quality
 from .editable_mesh import EditableMesh
-from .edits import MIN_QUALITY, EdgeCollapse, EdgeFlip, quality, split, valence_error
-from .quality import (
-    IDEAL_NEIGHBORS,
-    MAX_NEIGHBORS,
-    MIN_NEIGHBORS,
-    MIN_OUTER_NEIGHBORS,
-    NEXT,
-    PREVIOUS,
-    areas,
-    bad_valences,
-    boundary_edges,
-    inner_edges,
-    sides_of,
-)
+from .edits import MIN_QUALITY, EdgeCollapse, EdgeFlip, quality_of, split, valence_error
+from .quality import MAX_NEIGHBORS, MIN_NEIGHBORS, MIN_OUTER_NEIGHBORS, NEXT, PREVIOUS
 
 # In edge lengths.
 SHORT_EDGE = 0.58
@@ -29,7 +18,7 @@ LONG_OUTER_EDGE = 1.45
 MIN_SPIT_WIDTH = 0.66
 MIN_RANDOM_COLLAPSE_QUALITY = 0.35
 MIN_FLIPPED_QUALITY = 0.3
-EVENING_WORTH = 0.2  # in quality, for one step towards even numbers of neighbors
+BALANCE_WORTH = 0.2  # in quality, for one step towards even numbers of neighbors
 VALENCE_PASSES = 4
 
 
@@ -54,7 +43,7 @@ def collapse_at_random(mesh: EditableMesh, count: int, rng: np.random.Generator)
 
 
 def collapse_short_edges(mesh: EditableMesh, *, outer_only: bool = False) -> None:
-    lengths = np.abs(sides_of(mesh.points, mesh.triangles))
+    lengths = np.abs(quality.sides_of(mesh.points, mesh.triangles))
     for edge in _edges(mesh, lengths < SHORT_EDGE, lengths):
         if _length(mesh, edge) < SHORT_EDGE and (edge.is_boundary or not outer_only):
             collapse = EdgeCollapse(mesh, edge)
@@ -63,7 +52,7 @@ def collapse_short_edges(mesh: EditableMesh, *, outer_only: bool = False) -> Non
 
 
 def split_long_edges(mesh: EditableMesh) -> None:
-    lengths = np.abs(sides_of(mesh.points, mesh.triangles))
+    lengths = np.abs(quality.sides_of(mesh.points, mesh.triangles))
     for edge in _edges(mesh, lengths > LONG_OUTER_EDGE, -lengths):
         if edge.is_boundary or _length(mesh, edge) > LONG_EDGE:
             split(mesh, edge)
@@ -74,16 +63,16 @@ def flip_edges(mesh: EditableMesh) -> None:
 
     The second clears the knots that collapses leave, so that rows bend instead of breaking.
     """
-    quads, outer = inner_edges(mesh.triangles, len(mesh.points)), mesh.outer()
+    quads, outer = quality.inner_edges(mesh.triangles, len(mesh.points)), mesh.outer()
     counts = mesh.fan_sizes() + outer
     spare = counts > np.where(outer, MIN_OUTER_NEIGHBORS, MIN_NEIGHBORS)
     quads = quads[:, spare[quads[:2]].all(axis=0) & (counts[quads[2:]] < MAX_NEIGHBORS).all(axis=0)]
     a, b, c, d = mesh.points[quads]
-    before = np.minimum(quality(a, b, c), quality(b, a, d))
-    after = np.minimum(quality(c, a, d), quality(d, b, c))
+    before = np.minimum(quality_of(a, b, c), quality_of(b, a, d))
+    after = np.minimum(quality_of(c, a, d), quality_of(d, b, c))
     # Half of what the sum of the four squared counts would fall by.
-    evening = counts[quads[:2]].sum(axis=0) - counts[quads[2:]].sum(axis=0) - 2
-    gain = after - before + EVENING_WORTH * evening * ~outer[quads].any(axis=0)
+    balance = counts[quads[:2]].sum(axis=0) - counts[quads[2:]].sum(axis=0) - 2
+    gain = after - before + BALANCE_WORTH * balance * ~outer[quads].any(axis=0)
     chosen = np.flatnonzero((gain > 0) & (after > np.clip(before, 0, MIN_FLIPPED_QUALITY)))
     changed: set[int] = set()
     for quad in quads.T[chosen[np.argsort(-gain[chosen], kind="stable")]].tolist():
@@ -96,7 +85,7 @@ def flip_edges(mesh: EditableMesh) -> None:
 
 def fill_pinholes(mesh: EditableMesh) -> None:
     """Close the holes that have shrunk to a single triangle."""
-    start, end = boundary_edges(mesh.triangles, mesh.outer())
+    start, end = quality.boundary_edges(mesh.triangles, mesh.outer())
     following = np.zeros(len(mesh.points), dtype=np.int64)
     following[start] = end
     third = following[end]
@@ -108,8 +97,7 @@ def fill_pinholes(mesh: EditableMesh) -> None:
 def fix_valences(mesh: EditableMesh) -> None:
     """Give every vertex a fit number of neighbors, as far as flips and collapses can."""
     for _ in range(VALENCE_PASSES):
-        found = bad_valences(mesh.fan_sizes(), mesh.outer())
-        if len(found) == 0:
+        if not len(found := quality.bad_valences(mesh.fan_sizes(), mesh.outer())):
             return
         for index in found.tolist():
             vert = mesh.verts[index]
@@ -119,7 +107,7 @@ def fix_valences(mesh: EditableMesh) -> None:
 
 def _fix_valence(mesh: EditableMesh, vert: BMVert) -> None:
     """Make the edit that helps a vertex most. One that passes the error on is the last choice."""
-    crowded = len(vert.link_edges) > IDEAL_NEIGHBORS
+    crowded = len(vert.link_edges) > quality.IDEAL_NEIGHBORS
     rim = [loop.link_loop_next.edge for loop in vert.link_loops]
     flipped, collapsed = (vert.link_edges, rim) if crowded else (rim, vert.link_edges)
     edits: list[EdgeFlip | EdgeCollapse]
@@ -137,8 +125,8 @@ def _fix_valence(mesh: EditableMesh, vert: BMVert) -> None:
 def _blunt_ear(mesh: EditableMesh, base: BMEdge, tip: BMVert) -> None:
     """Cut off an ear. That only bares another at the end of a spit, so a wide one is split."""
     behind = [mesh.corners[face.index] for face in base.link_faces if tip not in face.verts]
-    sides = sides_of(mesh.points, np.array(behind, dtype=int).reshape(-1, 3))
-    if not behind or 2 * areas(sides)[0] < MIN_SPIT_WIDTH * np.abs(sides).max():
+    sides = quality.sides_of(mesh.points, np.array(behind, dtype=int).reshape(-1, 3))
+    if not behind or 2 * quality.areas(sides)[0] < MIN_SPIT_WIDTH * np.abs(sides).max():
         mesh.delete(list(tip.link_faces))
     else:
         split(mesh, base)
@@ -147,8 +135,7 @@ def _blunt_ear(mesh: EditableMesh, base: BMEdge, tip: BMVert) -> None:
 def _edges(mesh: EditableMesh, chosen: Bools, rank: Floats) -> Iterator[BMEdge]:
     """The chosen of the (3, m) triangle sides, lowest rank first, skipping those edited away."""
     order = np.argsort(rank[chosen], kind="stable")
-    corners: Ints = mesh.triangles.T
-    start, end = corners[chosen][order], corners[NEXT][chosen][order]
+    start, end = mesh.triangles.T[chosen][order], mesh.triangles.T[NEXT][chosen][order]
     for a, b in zip(start.tolist(), end.tolist(), strict=True):
         if edge := mesh.edge(a, b):
             yield edge

@@ -4,9 +4,10 @@ import numpy as np
 
 from ..core.arrays import Floats, Ints, owners, ranges
 from ..core.plane import Points, dot, to_points, unit
+from ..core.polylines import box_of
 from .neighbors import PointIndex
 from .outline import Outline
-from .scan import scan
+from .scan import Scan, scan
 
 # All lengths are in edge lengths.
 MIN_GAP = 0.4  # narrower water counts as land
@@ -24,8 +25,7 @@ class ScaledOutline:
 
     def __init__(self, outline: Outline, edge_length: float) -> None:
         rings = [to_points(ring) for ring in outline.all_rings]
-        land = np.concatenate(outline.rings)
-        self.origin = complex(*(land.min(axis=0) + land.max(axis=0)) / 2)
+        self.origin = complex(*box_of(np.concatenate(outline.rings))[0])
         self.edge_length = edge_length
         self.rings = [(ring - self.origin) / edge_length for ring in rings]
         self.starts = np.concatenate(self.rings)
@@ -42,15 +42,19 @@ class ScaledOutline:
     def spans(self, pitch: float, direction: complex, shift: complex = 0) -> "Spans":
         """The stretches of land on parallel lines, one of which passes through `shift`."""
         starts, ends = (self.starts - shift) / direction, (self.ends - shift) / direction
-        return Spans(starts, ends, pitch, self.weights)
+        return Spans(scan(starts, ends, pitch, self.weights), pitch)
 
 
 class Spans:
-    """Stretches of land along the lines y = row * pitch."""
+    """Stretches of land along the lines y = row * pitch, joined across narrow water."""
 
-    def __init__(self, starts: Points, ends: Points, pitch: float, weights: Ints) -> None:
-        lines = scan(starts, ends, pitch, weights)
-        first, last = lines.spans(MIN_GAP)
+    def __init__(self, lines: Scan, pitch: float) -> None:
+        changes = np.flatnonzero(np.diff(lines.winding > 0, prepend=False))
+        first, last = changes[::2], changes[1::2]  # the crossings that start and end each stretch
+        if len(first):
+            apart = lines.row[first[1:]] != lines.row[last[:-1]]
+            apart |= lines.x[first[1:]] - lines.x[last[:-1]] >= MIN_GAP
+            first, last = first[np.r_[True, apart]], last[np.r_[apart, True]]
         self.row = lines.row[first]
         self.left, self.right = lines.x[first], lines.x[last]
         self.edges = np.r_[lines.edge[first], lines.edge[last]]
@@ -98,9 +102,8 @@ class Shore:
         sharp = np.flatnonzero(turn > MIN_CORNER_TURN)
         sharp = sharp[np.argsort(-turn[sharp], kind="stable")]
         # One candidate to a small square, so that a finely sampled corner costs no more.
-        sharp = sharp[
-            np.sort(np.unique(np.round(land.starts[sharp] / SAMPLE_PITCH), return_index=True)[1])
-        ]
+        squares = np.round(land.starts[sharp] / SAMPLE_PITCH)
+        sharp = sharp[np.sort(np.unique(squares, return_index=True)[1])]
         sharp = sharp[self._index.has_within(land.starts[sharp], 2 * SAMPLE_PITCH)]
         corner, rival = PointIndex(land.starts[sharp], CORNER_SPACING).pairs(land.starts[sharp])
         sharp = np.delete(sharp, corner[rival < corner])
@@ -121,8 +124,6 @@ def _arms(ring: Points) -> Points:
     """(2, n): the ring's way into and out of each of its points, over `CORNER_ARM` each."""
     closed = np.r_[ring, ring[0]]
     along = np.r_[0, np.cumsum(np.abs(np.diff(closed)))]
-    before, after = (
-        np.interp((along[:-1] + arm) % along[-1], along, closed)
-        for arm in (-CORNER_ARM, CORNER_ARM)
-    )
+    places = (along[:-1] + np.array([[-CORNER_ARM], [CORNER_ARM]])) % along[-1]
+    before, after = np.interp(places, along, closed)
     return np.array([ring - before, after - ring])

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.random import Generator
 
 from ..core.arrays import Floats, Ints
 from ..core.plane import Points, to_xy
@@ -18,7 +19,7 @@ SURPLUS = 0.3
 COLLAPSE_ROUNDS = 2
 # At full irregularity, eddies push a vertex about this many edge lengths in an iteration.
 STIR = 0.052
-STIR_BY_ROUND = (1.0, 1.0, 1.0, 1.0, 0.5, 0.3)
+STIR_BY_ROUND = (1.0, 1.0, 1.0, 1.0, 0.5, 0.3, 0.3)
 ITERATIONS_PER_ROUND = 6
 REPAIR_ROUNDS = 5
 MIN_IRREGULAR_SHARE = 0.1  # of inner vertices that do not have six neighbors, at irregularity 1
@@ -37,12 +38,7 @@ class Attempt:
     """One run through the steps. However it goes, the triangles that it leaves have no faults."""
 
     def __init__(
-        self,
-        shore: Shore,
-        irregularity: float,
-        scale: float,
-        rng: np.random.Generator,
-        is_recorded: bool,
+        self, shore: Shore, irregularity: float, scale: float, rng: Generator, is_recorded: bool
     ) -> None:
         """`scale` is the edge length aimed for; below one, it fits more into a cramped outline."""
         self._shore, self._rng, self._scale, self._is_recorded = shore, rng, scale, is_recorded
@@ -101,14 +97,11 @@ class Attempt:
 
     def _relax(self, stir: float) -> None:
         push = stir * curl_noise(self._mesh.points, int(self._rng.integers(2**32)))
-        for strength in STIR_BY_ROUND:
-            self._relax_round(push * strength)
-            self._remesh()
-        self._relax_round(push * STIR_BY_ROUND[-1])
-
-    def _relax_round(self, push: Points) -> None:
-        for _ in relax(self._snap(), self._scale, push, ITERATIONS_PER_ROUND):
-            self._record("Relax")
+        for number, strength in enumerate(STIR_BY_ROUND):
+            if number:
+                self._remesh()
+            for _ in relax(self._snap(), self._scale, push * strength, ITERATIONS_PER_ROUND):
+                self._record("Relax")
 
     def _repair(self) -> None:
         self._snap()

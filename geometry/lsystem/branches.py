@@ -35,12 +35,9 @@ def bark(segments: Sequence[Segment], height: float, *, sides: int, roots: bool)
             path, widths, shades = _with_foot(path, widths, ROOT_DEPTH * height * roots)
         around = max(3, round(sides * share))
         paint = segments[limb[0]].paint
-        yield smooth_mesh(
-            _tube(path, widths, around),
-            spindle_faces(len(path), around),
-            WOOD if paint is None else paint,
-            np.append(np.repeat(shades, around), shades[[0, -1]]),
-        )
+        points, faces = _tube(path, widths, around), spindle_faces(len(path), around)
+        shades = np.append(np.repeat(shades, around), shades[[0, -1]])
+        yield smooth_mesh(points, faces, WOOD if paint is None else paint, shades)
 
 
 def _radii(segments: Sequence[Segment], height: float) -> Floats:

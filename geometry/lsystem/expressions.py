@@ -10,6 +10,7 @@ from .scanner import Scanner
 
 # A function of the values of a rule's parameters, and of a random generator.
 Expression: TypeAlias = Callable[[Sequence[float], Random], float]
+Constants: TypeAlias = Mapping[str, float]
 
 MAX_TERMS = 200
 NAME = r"[^\W\d]\w*"
@@ -49,11 +50,9 @@ _FUNCTIONS: dict[str, tuple[int, Callable[..., float]]] = {
 }
 
 
-def read_expression(
-    scanner: Scanner, parameters: Sequence[str], constants: Mapping[str, float]
-) -> Expression:
-    """The expression at the scanner's cursor."""
-    return _ExpressionParser(scanner, parameters, constants).parse(0)
+def read_expression(scanner: Scanner, names: Sequence[str], constants: Constants) -> Expression:
+    """The expression at the scanner's cursor. `names` are those of the rule's parameters."""
+    return _ExpressionParser(scanner, names, constants).parse(0)
 
 
 def value_of(expression: Expression, values: Sequence[float], rng: Random) -> float:
@@ -74,10 +73,8 @@ def error_message(fault: Exception) -> str:
 
 
 class _ExpressionParser:
-    def __init__(
-        self, scanner: Scanner, parameters: Sequence[str], constants: Mapping[str, float]
-    ) -> None:
-        self._scanner, self._parameters, self._constants = scanner, parameters, constants
+    def __init__(self, scanner: Scanner, names: Sequence[str], constants: Constants) -> None:
+        self._scanner, self._parameters, self._constants = scanner, names, constants
         self._terms = 0
 
     def parse(self, floor: int) -> Expression:
@@ -104,7 +101,8 @@ class _ExpressionParser:
             scanner.expect(r"\)", '")"')
             return inner
         if digits := scanner.take(NUMBER):
-            return _constant(float(digits))
+            number = float(digits)
+            return lambda values, rng: number
         start = scanner.here
         name = scanner.expect(NAME, "a number or a name")
         if scanner.take(r"\("):
@@ -113,7 +111,8 @@ class _ExpressionParser:
             index = self._parameters.index(name)
             return lambda values, rng: values[index]
         if name in self._constants:
-            return _constant(self._constants[name])
+            number = self._constants[name]
+            return lambda values, rng: number
         raise scanner.error(
             f'"{name:.40}" is neither a parameter nor a constant. Check its spelling, or add '
             f'"#define {name:.40} 1".',
@@ -137,10 +136,6 @@ class _ExpressionParser:
             return lambda values, rng: rng.uniform(low(values, rng), high(values, rng))
         function = _FUNCTIONS[name][1]
         return lambda values, rng: function(*[argument(values, rng) for argument in arguments])
-
-
-def _constant(number: float) -> Expression:
-    return lambda values, rng: number
 
 
 def _joined(function: Callable[[Any, Any], Any], left: Expression, right: Expression) -> Expression:

@@ -2,13 +2,14 @@
 
 import re
 from collections import ChainMap
-from collections.abc import Mapping, MutableMapping, Sequence
+from collections.abc import Sequence
 from random import Random
 from typing import NamedTuple
 
-from .expressions import NAME, NUMBER, Expression, error_message, read_expression, value_of
+from .expressions import NAME, NUMBER, Constants, error_message, read_expression, value_of
 from .rules import Production, Signature, Template
 from .scanner import Scanner
+from .turtle import COLOR_NAMES
 
 _SYMBOL = r"[^\s(),:<>=*→](?:_[^\W_])?"  # one character, with a subscript if need be: F, F_l
 _ARROW = re.compile(r"->|→")
@@ -24,12 +25,10 @@ class Grammar(NamedTuple):
     rules: list[Production]
 
 
-def read_grammar(
-    text: Scanner, given: Mapping[str, float], built_in: Mapping[str, float], *, has_axiom: bool
-) -> Grammar:
-    """A text's grammar. `given` constants overrule its own, which overrule the built-in ones."""
+def read_grammar(text: Scanner, given: Constants, *, has_axiom: bool) -> Grammar:
+    """A text's grammar. `given` constants overrule its own, which overrule the colors."""
     own: dict[str, float] = {}
-    constants = ChainMap(dict(given), own, dict(built_in))
+    constants = ChainMap(dict(given), own, dict(COLOR_NAMES))
     axiom, ignored, rule_lines = None, set(), []
     for line in _statements(text):
         if line.take(r"#ignore\s*:?"):
@@ -46,7 +45,7 @@ def read_grammar(
     return Grammar(axiom, {**own, **given}, frozenset(ignored), rules)
 
 
-def read_axiom(scanner: Scanner, constants: Mapping[str, float]) -> tuple[Template, ...]:
+def read_axiom(scanner: Scanner, constants: Constants) -> tuple[Template, ...]:
     if scanner.is_done:
         raise scanner.error('The axiom is empty. Give the symbols to start from, such as "F".')
     word = _read_word(scanner, (), constants)
@@ -70,17 +69,14 @@ def _statements(text: Scanner) -> list[Scanner]:
 
 def _arrow_in(line: Scanner) -> tuple[int, int] | None:
     """The span of a line's arrow, which may have a long shaft: "-->"."""
-    arrows = list(_ARROW.finditer(line.text, line.position, line.end))
-    if not arrows:
+    if not (arrows := list(_ARROW.finditer(line.text, line.position, line.end))):
         return None
     start, end = arrows[-1].span()  # the last, since a context can look like one: "F<->F"
     head = line.text[line.position : start]
     return (start - 1 if head.endswith("-") and head[:-1].strip() else start), end
 
 
-def _read_constants(
-    line: Scanner, known: Mapping[str, float], own: MutableMapping[str, float]
-) -> None:
+def _read_constants(line: Scanner, known: Constants, own: dict[str, float]) -> None:
     """Read a line such as `#define r 0.9` or `n = 5, δ = 25`."""
     line.take("#define")
     while True:
@@ -99,25 +95,23 @@ def _read_constants(
             return line.expect_end()
 
 
-def _starts_number(line: Scanner, known: Mapping[str, float]) -> bool:
+def _starts_number(line: Scanner, known: Constants) -> bool:
     name = line.peek(NAME)
     return name[0] in known if name else bool(line.peek(r"[-+(]*[0-9.]"))
 
 
-def _read_rule(line: Scanner, constants: Mapping[str, float]) -> Production:
+def _read_rule(line: Scanner, constants: Constants) -> Production:
     line.take(_RULE_LABEL)
     arrow = _arrow_in(line)
     assert arrow is not None
     head, body = line.part(line.here, arrow[0]), line.part(arrow[1], line.end)
     names: list[str] = []
     left: tuple[Signature, ...] = ()
-    right: tuple[Signature, ...] = ()
     if head.peek(r"[^:]*<"):
         left = _read_context(head, names)
         head.expect("<", '"<"')
     signature = _read_signature(head, names)
-    if head.take(">"):
-        right = _read_context(head, names)
+    right = _read_context(head, names) if head.take(">") else ()
     condition = weight = None
     if head.take(":") and not head.take(r"\*"):
         condition = read_expression(head, names, constants)
@@ -157,7 +151,7 @@ def _read_signature(scanner: Scanner, names: list[str]) -> Signature:
 
 
 def _read_word(
-    scanner: Scanner, names: Sequence[str], constants: Mapping[str, float]
+    scanner: Scanner, names: Sequence[str], constants: Constants
 ) -> tuple[Template, ...]:
     word, opened = [], []
     while symbol := scanner.take(_SYMBOL):
@@ -168,9 +162,10 @@ def _read_word(
             raise scanner.error('This "]" closes no branch. Remove it, or add a "[".', at)
         elif symbol == "]":
             opened.pop()
-        arguments: list[Expression] = []
+        arguments = []
         if scanner.take(r"\("):
-            while not arguments or scanner.take(","):
+            arguments.append(read_expression(scanner, names, constants))
+            while scanner.take(","):
                 arguments.append(read_expression(scanner, names, constants))
             scanner.expect(r"\)", '"," or ")"')
         word.append((symbol, tuple(arguments)))

@@ -40,13 +40,6 @@ def evaluated(templates: Sequence[Template], values: Sequence[float], rng: Rando
     ]
 
 
-def word_text(word: Sequence[Module]) -> str:
-    return "".join(
-        f"{symbol}({','.join(f'{value + 0.0:.12g}' for value in values)})" if values else symbol
-        for symbol, values in word
-    )
-
-
 def pruned(word: Sequence[Module]) -> list[Module]:
     """A word without what follows each "%" in its branch."""
     kept: list[Module] = []
@@ -67,8 +60,8 @@ class Contexts:
 
     def __init__(self, word: Sequence[Module], ignored: frozenset[str]) -> None:
         self._word = word
-        self._before = self._links(range(len(word)), ignored, "[", inherits=True)
-        self._after = self._links(range(len(word))[::-1], ignored, "]", inherits=False)
+        self._before = self._links(range(len(word)), ignored, "[")
+        self._after = self._links(range(len(word))[::-1], ignored, "]")
 
     def values_for(self, rule: Production, index: int) -> tuple[float, ...] | None:
         """The parameters of a module and its context, from left to right; None if they differ."""
@@ -87,16 +80,13 @@ class Contexts:
             run.append(index)
         return run
 
-    def _links(
-        self, order: range, ignored: frozenset[str], opening: str, *, inherits: bool
-    ) -> list[int]:
-        links, last = [-1] * len(order), -1
-        stack = []
+    def _links(self, order: range, ignored: frozenset[str], opening: str) -> list[int]:
+        links, last, stack = [-1] * len(order), -1, []
         for index in order:
             symbol, links[index] = self._word[index][0], last
             if symbol == opening:
                 stack.append(last)
-                last = last if inherits else -1
+                last = last if opening == "[" else -1  # a branch has no right context beyond it
             elif symbol in "[]":
                 last = stack.pop()
             elif symbol not in ignored:

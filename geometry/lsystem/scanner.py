@@ -64,23 +64,21 @@ class Scanner:
 
     def take(self, pattern: str) -> str:
         """The next piece if it fits a pattern, or else an empty string."""
-        found = self.peek(pattern)
-        if found is None:
+        if not (found := self.peek(pattern)):
             return ""
         self.position = found.end()
         return found[0]
 
     def expect(self, pattern: str, wanted: str) -> str:
-        piece = self.take(pattern)
-        if not piece:
-            raise self.unexpected(wanted)
+        if not (piece := self.take(pattern)):
+            raise self._unexpected(wanted)
         return piece
 
     def expect_end(self, wanted: str = "the end of the line") -> None:
         if not self.is_done:
-            raise self.unexpected(wanted)
+            raise self._unexpected(wanted)
 
-    def unexpected(self, wanted: str) -> StonewrightError:
+    def _unexpected(self, wanted: str) -> StonewrightError:
         if self.is_done:
             return self.error(f"Something is missing. Add {wanted}.", self.position)
         return self.error(f'Found "{self.text[self.here]}" where {wanted} should be.')

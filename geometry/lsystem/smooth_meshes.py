@@ -8,7 +8,7 @@ from ..core.arrays import Floats, Ints
 from ..core.mesh import Mesh
 
 
-def smooth_mesh(points: Floats, faces: Ints, paint: int, shades: ArrayLike = 0.0) -> Mesh:
+def smooth_mesh(points: Floats, faces: Ints, paint: int, shades: ArrayLike) -> Mesh:
     """A mesh of (f, k) faces. Each of its (n, 3) points is `shades` steps lighter than `paint`."""
     used, corners = np.unique(faces.ravel(), return_inverse=True)
     uvs = np.tile(palette.uvs_of(paint), (len(corners), 1))

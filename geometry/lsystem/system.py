@@ -3,17 +3,18 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import reduce
 from numbers import Integral, Real
 from operator import and_
 from random import Random
 
 from ..core.errors import StonewrightError
-from .colors import COLOR_NAMES
-from .expressions import error_message, value_of
+from .expressions import Constants, error_message, value_of
 from .notation import Grammar, read_axiom, read_grammar
-from .rules import Contexts, Module, Production, Signature, Template, evaluated, pruned, word_text
+from .rules import Contexts, Module, Production, Signature, Template, evaluated, pruned
 from .scanner import Scanner
+from .turtle import COLOR_NAMES
 
 MAX_STEPS = 1000
 MAX_LENGTH = 500_000  # modules in a word
@@ -27,21 +28,17 @@ class LSystem:
     """
 
     def __init__(
-        self,
-        axiom: str,
-        rules: str | Iterable[str],
-        *,
-        constants: Mapping[str, float] | None = None,
+        self, axiom: str, rules: str | Iterable[str], *, constants: Constants | None = None
     ) -> None:
         text = Scanner.of(_lines(rules, "rules"), "Rules")
-        grammar = read_grammar(text, _numbers(constants), COLOR_NAMES, has_axiom=False)
+        grammar = read_grammar(text, _numbers(constants), has_axiom=False)
         self._load(Scanner.of(_lines(axiom, "axiom"), "Axiom"), grammar, text)
 
     @classmethod
     def from_text(cls, text: str, *, title: str = "Rules") -> "LSystem":
         """A system from a whole grammar, with an "axiom:" line. Messages start with `title`."""
         scanner = Scanner.of(_lines(text, "rules"), title)
-        grammar = read_grammar(scanner, {}, COLOR_NAMES, has_axiom=True)
+        grammar = read_grammar(scanner, {}, has_axiom=True)
         if grammar.axiom is None:
             raise scanner.error('There is no axiom. Add a line such as "axiom: F".', 0)
         system = cls.__new__(cls)
@@ -50,7 +47,10 @@ class LSystem:
 
     def expand(self, steps: int, seed: int = 0) -> str:
         """The word after some steps. The same seed gives the same word."""
-        return word_text(self.derive(steps, seed))
+        return "".join(
+            f"{symbol}({','.join(f'{each + 0.0:.12g}' for each in values)})" if values else symbol
+            for symbol, values in self.derive(steps, seed)
+        )
 
     def derive(self, steps: int, seed: int = 0) -> list[Module]:
         """The same word as (symbol, parameters) pairs."""
@@ -118,8 +118,7 @@ class LSystem:
         contexts = Contexts(word, self._ignored) if self._has_context else None
         result: list[Module] = []
         for index, module in enumerate(word):
-            rules = self._rules.get((module[0], len(module[1])))
-            if rules:
+            if rules := self._rules.get((module[0], len(module[1]))):
                 result += _successor(module, index, rules, contexts, rng)
                 _check_size(len(result), 0, step)
             else:
@@ -177,16 +176,14 @@ def _lines(text: str | Iterable[str], what: str) -> str:
     return "\n".join(str(line).rstrip("\r\n") for line in lines)
 
 
-def _numbers(constants: Mapping[str, float] | None) -> dict[str, float]:
+def _numbers(constants: Constants | None) -> dict[str, float]:
     constants = {} if constants is None else constants
-    try:
+    with suppress(AttributeError, OverflowError):
         if all(
             isinstance(name, str) and isinstance(value, Real) and math.isfinite(value)
             for name, value in constants.items()
         ):
             return {name: float(value) for name, value in constants.items()}
-    except (AttributeError, OverflowError):
-        pass
     raise StonewrightError(
         f'The constants are {constants!r:.60}. Give names with finite numbers, as in {{"r": 0.9}}.'
     )

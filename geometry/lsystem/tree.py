@@ -1,7 +1,5 @@
 """A whole tree from an L-system. Some of the system's constants are settings for it."""
 
-from typing import NamedTuple
-
 import numpy as np
 from mathutils import Quaternion
 
@@ -17,19 +15,13 @@ MAX_PARTS = 20_000  # segments, leaves and polygons in one tree
 MAX_PUFFS = 1000
 TIP_PUFFS = 30  # about as many as a tree gets whose rules draw no foliage
 
-
-class TreeSetting(NamedTuple):
-    default: float
-    low: float
-    high: float
-
-
+# Each setting's default, least and greatest value.
 SETTINGS = {
-    "steps": TreeSetting(4, 0, MAX_STEPS),
-    "angle": TreeSetting(25, -360, 360),
-    "height": TreeSetting(8, 0.01, 1000),
-    "tropism": TreeSetting(0, -10, 10),
-    "leaves": TreeSetting(1, 0, 10),
+    "steps": (4, 0, MAX_STEPS),
+    "angle": (25, -360, 360),
+    "height": (8, 0.01, 1000),
+    "tropism": (0, -10, 10),
+    "leaves": (1, 0, 10),
 }
 
 

@@ -7,12 +7,29 @@ from typing import Any, NamedTuple
 
 from mathutils import Matrix, Quaternion, Vector
 
+from ..core import palette
 from ..core.errors import StonewrightError
-from .colors import paint_of
 from .rules import Module
 
 SHAPES = ("P", "C", "L")  # puff, cone, leaf
 THINNING = 0.707  # of the width, at a "!" with no number
+
+# The colors that a grammar can name. All come from the towns' palette.
+PAINTS = {
+    "WOOD": palette.WOOD,
+    "GREEN": palette.LEAVES,
+    "DARK": palette.LEAVES - 2,
+    "MOSS": palette.LAWN - 1,
+    "SPRING": palette.LAWN + 1,
+    "BLOSSOM": palette.BLOSSOM,
+    "GOLD": palette.GOLD,
+    "AMBER": int(palette.hue_of(palette.WALL, 1)),
+    "RUST": palette.CLAY,
+    "WHITE": palette.FRAME,
+    "BLACK": palette.IRON,
+}
+COLOR_NAMES = {name: float(number) for number, name in enumerate(PAINTS)}
+_BY_NUMBER = tuple(PAINTS.values())
 
 # In the turtle's own frame it heads along z, with x to its left and y above its back.
 _TURNS = {
@@ -94,9 +111,8 @@ def walk(word: Sequence[Module], *, angle: float, tropism: float = 0.0) -> Turtl
             elif symbol == "f":
                 turtle.segment = -1
             elif turtle.position != start:
-                drawing.segments.append(
-                    Segment(turtle.segment, start, turtle.position, turtle.width, turtle.paint)
-                )
+                new = Segment(turtle.segment, start, turtle.position, turtle.width, turtle.paint)
+                drawing.segments.append(new)
                 turtle.segment = len(drawing.segments) - 1
                 turtle.turn = _bent(turtle.turn, tropism)
         elif symbol == "[":
@@ -131,7 +147,7 @@ def _adjust(turtle: _Turtle, symbol: str, values: Sequence[float], angle: float)
     elif symbol == "!":
         turtle.width = abs(values[0]) if values else turtle.width and turtle.width * THINNING
     elif symbol == "'" and values:
-        turtle.paint = paint_of(values[0])
+        turtle.paint = _BY_NUMBER[round(values[0]) % len(_BY_NUMBER)]
 
 
 def _bent(turn: Quaternion, tropism: float) -> Quaternion:

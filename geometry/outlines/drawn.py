@@ -28,9 +28,8 @@ class DrawnOutline:
 
         A mouse never hits a vertex exactly, so passing within `clearance` counts as touching.
         """
-        if self.path and (
-            would_cross(self.path, point, self.loops) or self._grazes(point, clearance)
-        ):
+        path = self.path
+        if path and (would_cross(path, point, self.loops) or self._grazes(point, clearance)):
             return CROSSING
         if self.loops and not self._is_on_land(point):
             return OFF_LAND
@@ -63,10 +62,8 @@ class DrawnOutline:
         return shore - sum(holes)
 
     def _is_on_land(self, point: Point) -> bool:
-        on_shore, *in_holes = (
-            winds_round(from_pairs(loop), complex(*point)) for loop in self.loops
-        )
-        return on_shore and not any(in_holes)
+        shore, *holes = (winds_round(from_pairs(ring), complex(*point)) for ring in self.loops)
+        return shore and not any(holes)
 
     def _grazes(self, point: Point, clearance: float) -> bool:
         """Whether the next edge passes close to a vertex, or ends close to an edge."""

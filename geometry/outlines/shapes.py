@@ -1,12 +1,12 @@
 """Ready-made outlines, and the sizing of any outline so that a town fits in it."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
 
 from ..core.arrays import Floats
 from ..core.plane import ring_area, ring_length, to_points
+from ..core.polylines import box_of
 from ..grid import MAX_TRIANGLES, Outline
 
 CELL_AREA = 3**0.5 / 2  # in square edge lengths
@@ -35,9 +35,8 @@ def ready_made(name: str, size: float, seed: int = 0) -> Outline:
 
 def bounds(outline: Outline) -> tuple[Floats, float]:
     """The center of the box round an outline, and the length of the box's longer side."""
-    points = np.concatenate(outline.rings)
-    low, high = points.min(axis=0), points.max(axis=0)
-    return (low + high) / 2, float(np.max(high - low))
+    center, size = box_of(np.concatenate(outline.rings))
+    return center, float(size.max())
 
 
 def centered(outline: Outline, size: float | None = None) -> Outline:
@@ -47,7 +46,7 @@ def centered(outline: Outline, size: float | None = None) -> Outline:
     return Outline(
         tuple((ring - center) * scale for ring in outline.rings),
         tuple((ring - center) * scale for ring in outline.holes),
-        tuple(replace(tangle, area=tangle.area * scale**2) for tangle in outline.tangles),
+        tuple(tangle._replace(area=tangle.area * scale**2) for tangle in outline.tangles),
     )
 
 

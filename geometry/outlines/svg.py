@@ -3,7 +3,6 @@
 import io
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 from xml.etree import ElementTree
@@ -12,7 +11,7 @@ import numpy as np
 
 from ..core.arrays import Bools, Floats, lengths, owners, ranges
 from ..core.errors import StonewrightError
-from ..core.polylines import Polyline, offsets_from_segments, signed_area
+from ..core.polylines import Polyline, box_of, offsets_from_segments, signed_area, size_of
 from ..grid.outline import MAX_COORDINATE, MAX_POINTS
 from . import svg_file
 
@@ -25,8 +24,7 @@ NOT_PATH_DATA = re.compile(r"[^MmZzLlHhVvCcSsQqTtAa0-9eE+\-.,\s]")
 PARSE_ERRORS = (ValueError, TypeError, AttributeError, LookupError, ArithmeticError)
 
 
-@dataclass(frozen=True)
-class SvgPage:
+class SvgPage(NamedTuple):
     """Lines on a page that is centered on the origin, with its top edge towards +Y."""
 
     lines: list[Polyline]  # each subpath; one that is filled counts as closed
@@ -63,12 +61,11 @@ def read_svg(path: Path) -> SvgPage:
             "and trace pictures."
         )
     controls = np.concatenate([subpath.cubics for subpath in subpaths]).reshape(-1, 2)
-    size = float(np.ptp(controls, axis=0).max()) or 1.0
-    lines = _flattened(subpaths, TOLERANCE * size, path.name)
+    tolerance = TOLERANCE * size_of(controls)
+    lines = _flattened(subpaths, tolerance, path.name)
     if page is None:
-        points = np.concatenate([line.points for line in lines])
-        center = (points.min(axis=0) + points.max(axis=0)) / 2
-        page = np.maximum(np.ptp(points, axis=0), TOLERANCE * size)
+        center, extent = box_of(np.concatenate([line.points for line in lines]))
+        page = np.maximum(extent, tolerance)
     else:
         center = page / 2
     foreground = [
@@ -77,7 +74,7 @@ def read_svg(path: Path) -> SvgPage:
         if not (subpath.is_whole_shape and _covers_page(line.points - center, page))
     ] or list(range(len(lines)))
     placed = [Polyline((lines[k].points - center) * (1, -1), lines[k].closed) for k in foreground]
-    curved = [not _are_straight(subpaths[k].cubics, TOLERANCE * size).all() for k in foreground]
+    curved = [not _are_straight(subpaths[k].cubics, tolerance).all() for k in foreground]
     return SvgPage(placed, page, curved)
 
 

@@ -39,8 +39,7 @@ def _parse(path: Path) -> Element:
     try:
         if not path.is_file():
             raise StonewrightError(f"There is no file at {path}. Check the path of the SVG.")
-        size = path.stat().st_size
-        if size == 0:
+        if (size := path.stat().st_size) == 0:
             raise StonewrightError(f"{path.name} is empty. {SAVE_AGAIN}")
         if size > MAX_BYTES:
             raise _too_large(path.name, f"{MAX_BYTES:,} bytes")

@@ -21,7 +21,7 @@ _MAX_PASSES = 30
 class RidePath:
     """The line of the eye above an (n, 3) loop of evenly spaced points."""
 
-    def __init__(self, floor: Floats, eye_height: float = EYE_HEIGHT) -> None:
+    def __init__(self, floor: Floats, eye_height: float) -> None:
         self.eye_height = eye_height
         self._eyes = floor + np.array([0, 0, eye_height])
         steps = steps_of(self._eyes)
@@ -52,8 +52,7 @@ class RidePath:
 
     def lap(self, step: float) -> Floats:
         """Distances from 0 to `length` whose points are about `step` apart, corners included."""
-        distances = np.array([0, self.length])
-        travelled = distances
+        distances = travelled = np.array([0, self.length])
         for attempt in range(_MAX_PASSES):
             if attempt < _MAX_PASSES // 2:
                 count = max(round(travelled[-1] / step), 3)
@@ -65,7 +64,5 @@ class RidePath:
         return distances
 
     def _along(self, loop: Floats, distances: ArrayLike) -> Floats:
-        places = np.asarray(distances, float)
-        return np.column_stack(
-            [np.interp(places, self._distances, column, period=self.length) for column in loop.T]
-        )
+        places, known = np.asarray(distances, float), self._distances
+        return np.column_stack([np.interp(places, known, c, period=self.length) for c in loop.T])

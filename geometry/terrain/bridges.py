@@ -38,13 +38,13 @@ _RING_FACES, _PARAPET_FACES = slice(1, 3), slice(7, None)
 def bridges(road: Road, ground: Heightfield, water: float, lamp: Mesh) -> Iterator[Mesh]:
     """The parts of every bridge. `lamp` is the model for the top of a pier."""
     lamp = place_copies(lamp, placements_at(np.array([(0.6, 0, _POST_TOP + 0.07)]), 0.0, 0.8))
-    for stretch in _stretches(road):
-        bays = max(1, round(len(stretch) * road.spacing / road.width / _BAY))
-        yield from _walls(road, ground, water, stretch, bays)
-        yield from _piers(road, ground, water, stretch, bays, lamp)
+    for run in _runs(road):
+        bays = max(1, round(len(run) * road.spacing / road.width / _BAY))
+        yield from _walls(road, ground, water, run, bays)
+        yield from _piers(road, ground, water, run, bays, lamp)
 
 
-def _stretches(road: Road) -> list[Ints]:
+def _runs(road: Road) -> list[Ints]:
     """The indices of the road's points on each bridge, in order."""
     order = np.roll(np.arange(len(road.points)), -int(road.bridged.argmin()))
     if road.bridged.all():
@@ -53,17 +53,15 @@ def _stretches(road: Road) -> list[Ints]:
     return [run for run in runs if road.bridged[run[0]] and len(run) > 1]
 
 
-def _stations(road: Road, stretch: Ints, shares: Floats) -> tuple[Floats, Floats]:
+def _stations(road: Road, run: Ints, shares: Floats) -> tuple[Floats, Floats]:
     """The center line, and the direction to its left, at shares of the way along a bridge."""
-    values = np.hstack([road.points, lefts_of(road.points)])[stretch]
-    known = np.linspace(0, 1, len(stretch))
+    values = np.hstack([road.points, lefts_of(road.points)])[run]
+    known = np.linspace(0, 1, len(run))
     found = np.column_stack([np.interp(shares, known, column) for column in values.T])
     return found[:, :3], normalized(np.pad(found[:, 3:], ((0, 0), (0, 1))))
 
 
-def _walls(
-    road: Road, ground: Heightfield, water: float, stretch: Ints, bays: int
-) -> Iterator[Mesh]:
+def _walls(road: Road, ground: Heightfield, water: float, run: Ints, bays: int) -> Iterator[Mesh]:
     """A bridge's two faces, from the middle of the arches' underside up and over the parapets."""
     width = road.width
     angles = np.concatenate([[0], np.linspace(0, np.pi, _VOUSSOIRS + 1), [np.pi]])
@@ -75,7 +73,7 @@ def _walls(
     def per_station(values: np.ndarray) -> Floats:
         return np.pad(np.tile(values, bays), 1, mode="edge")
 
-    inner, outer = (_stations(road, stretch, along(0.5 - share * _PIER)) for share in (1, 0.45))
+    inner, outer = (_stations(road, run, along(0.5 - share * _PIER)) for share in (1, 0.45))
     deck, rise = inner[0][:, 2], per_station(np.sin(angles))
     is_foot = per_station(np.isin(np.arange(len(angles)), (0, len(angles) - 1))) > 0
     crown = deck - _CROWN * width
@@ -104,11 +102,11 @@ def _walls(
 
 
 def _piers(
-    road: Road, ground: Heightfield, water: float, stretch: Ints, bays: int, lamp: Mesh
+    road: Road, ground: Heightfield, water: float, run: Ints, bays: int, lamp: Mesh
 ) -> Iterator[Mesh]:
     """The piers between the arches and at the ends, some of them with a lamp."""
     width, lowest = road.width, min(0.0, float(ground.heights.min()))
-    centers, lefts = _stations(road, stretch, np.linspace(0, 1, bays + 1))
+    centers, lefts = _stations(road, run, np.linspace(0, 1, bays + 1))
     for side in (1, -1):
         outwards = lefts * side * width
         for index in np.flatnonzero(is_off_road(road, centers + 0.55 * outwards)):

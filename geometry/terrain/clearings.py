@@ -39,9 +39,8 @@ def levelled(ground: Heightfield, clearings: Iterable[Clearing]) -> Heightfield:
     for clearing in clearings:
         shoulder = max(clearing.shoulder, 1e-6)
         reach = clearing.radius + margin + shoulder
-        rows, columns = ground.window(
-            clearing.outline.min(axis=0) - reach, clearing.outline.max(axis=0) + reach
-        )
+        low, high = clearing.outline.min(axis=0), clearing.outline.max(axis=0)
+        rows, columns = ground.window(low - reach, high + reach)
         places = np.stack(np.meshgrid(ground.xs[columns], ground.ys[rows]), axis=-1)
         pull = smoothstep(clearing.distances(places), margin + shoulder, margin)
         rise = clearing.level - heights[rows, columns]

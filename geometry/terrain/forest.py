@@ -8,9 +8,10 @@ import numpy as np
 from ..core.arrays import Floats, Ints
 from ..core.hashing import hash01
 from ..core.noise import perlin
+from ..core.polylines import kd_tree
 from .clearings import Clearing
 from .heightfield import Heightfield
-from .loops import distances_to, kd_tree
+from .loops import distances_to
 from .road import VERGE, Road
 
 MAX_TREES = 100_000

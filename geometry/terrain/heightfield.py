@@ -67,9 +67,8 @@ class Heightfield:
             for across, up in ((0, 0), (1, 0), (1, 1), (0, 1))
         )
         usual = np.where(u >= v, a + u * (b - a) + v * (c - b), a + u * (c - d) + v * (d - a))
-        other = np.where(
-            u + v <= 1, a + u * (b - a) + v * (d - a), c + (1 - u) * (d - c) + (1 - v) * (b - c)
-        )
+        upper = c + (1 - u) * (d - c) + (1 - v) * (b - c)
+        other = np.where(u + v <= 1, a + u * (b - a) + v * (d - a), upper)
         # Blender splits a quad the other way if its halves would meet at an acute angle.
         width, depth = self.cell
         is_folded = (b - a) * (c - d) / width**2 + (c - b) * (d - a) / depth**2 < -1
@@ -82,18 +81,15 @@ class Heightfield:
 
     def window(self, low: Floats, high: Floats) -> tuple[slice, slice]:
         """The rows and columns of the vertices in a box."""
-        (left, right), (bottom, top) = (
-            np.searchsorted(places, (low[axis], high[axis]))
-            for axis, places in enumerate((self.xs, self.ys))
-        )
+        left, right = np.searchsorted(self.xs, (low[0], high[0]))
+        bottom, top = np.searchsorted(self.ys, (low[1], high[1]))
         return slice(bottom, top), slice(left, right)
 
     def raycast(self, origin: Floats, direction: Floats) -> float | None:
         """How many `direction`s along a ray it first passes into the ground; None on a miss."""
         margin = self.cell.min()
-        box = np.array(
-            [[*-self.half, self.heights.min() - margin], [*self.half, self.heights.max() + margin]]
-        )
+        lowest, highest = self.heights.min() - margin, self.heights.max() + margin
+        box = np.array([[*-self.half, lowest], [*self.half, highest]])
         walls = np.sort((box - origin) / np.where(direction == 0, 1e-30, direction), axis=0)
         near, far = max(walls[0].max(), 0.0), walls[1].min()
         if near >= far:

@@ -41,12 +41,11 @@ def from_raw(data: bytes, name: str) -> Floats:
             f"{name} has {len(data):,} bytes, which is no square of 16-bit heights. Export it "
             "again as square 16-bit RAW, or as PNG."
         )
-    little, big = (
-        np.frombuffer(data, order).reshape(side, side).astype(np.float32)
-        for order in ("<u2", ">u2")
-    )
+    raw = np.frombuffer(data, "<u2").reshape(side, side)
+    little, big = raw.astype(np.float32), raw.byteswap().astype(np.float32)
     # Read in the wrong order, any landscape is noise.
-    is_big = _roughness(little) > _SWAPPED_ROUGHNESS * _roughness(big)
+    as_little, as_big = (float(np.abs(np.diff(levels)).mean()) for levels in (little, big))
+    is_big = as_little > _SWAPPED_ROUGHNESS * as_big
     return (big if is_big else little) / np.float32(65535)
 
 
@@ -115,7 +114,3 @@ def _decoded(pixels: Floats, name: str) -> Floats:
     if pixels.shape[2] < 3:
         raise StonewrightError(f"{name} has no colors to decode. Turn Terrain-RGB off.")
     return np.round(pixels * 255.0) @ np.array([65536.0, 256.0, 1.0]) * 0.1 - 10000
-
-
-def _roughness(levels: Floats) -> float:
-    return float(np.abs(np.diff(levels)).mean())

@@ -1,9 +1,9 @@
 """Closed lines: smoothing them, spacing their points evenly, and finding points near them."""
 
 import numpy as np
-from mathutils.kdtree import KDTree
 
 from ..core.arrays import Floats, lengths, normalized
+from ..core.polylines import kd_tree
 
 _SPLINE_POINTS = 4000  # to aim for in a whole loop
 _EVEN_ENOUGH = 0.01
@@ -77,14 +77,6 @@ def blurred(values: Floats, reach: float) -> Floats:
     waves = 2 * np.pi * np.fft.rfftfreq(len(values))
     damping = np.exp(reach * reach * (np.cos(waves) - 1))
     return np.fft.irfft(np.fft.rfft(values.T) * damping, len(values)).T
-
-
-def kd_tree(xy: Floats) -> KDTree:
-    tree = KDTree(len(xy))
-    for index, (x, y) in enumerate(xy[:, :2].tolist()):
-        tree.insert((x, y, 0), index)
-    tree.balance()
-    return tree
 
 
 def distances_to(points: Floats, xy: Floats) -> Floats:

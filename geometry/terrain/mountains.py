@@ -1,6 +1,6 @@
 """Heights from noise alone: flat valleys with hollows for lakes, between ridged mountains."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,8 +17,7 @@ _REFERENCE = 97  # vertices along a side of the grid that sets the scale, whatev
 _BAND = 24_000  # vertices at a time, which stay in the processor's cache
 
 
-@dataclass(frozen=True)
-class Mountains:
+class Mountains(NamedTuple):
     seed: int
     ranges: float  # about how many massifs stand along a side
     detail: int
@@ -28,15 +27,11 @@ class Mountains:
 
     def levels(self, vertices: int) -> Floats:
         """(vertices, vertices) heights in 0..1, of which the greatest is 1."""
-        reference, noise, everything = (
-            _MountainNoise(self, _REFERENCE),
-            _MountainNoise(self, vertices),
-            slice(None),
-        )
+        reference, noise = _MountainNoise(self, _REFERENCE), _MountainNoise(self, vertices)
+        everything = slice(None)
         foot = float(reference.massifs(everything).mean()) + 0.75 * self.contrast - 0.55
-        top = max(
-            float(reference.peaks(everything, reference.uplift(everything) - foot).max()), 1e-6
-        )
+        peaks = reference.peaks(everything, reference.uplift(everything) - foot)
+        top = max(float(peaks.max()), 1e-6)
         levels = np.empty((vertices, vertices), np.float32)
         step = max(_BAND // vertices, 1)
         for first in range(0, vertices, step):
@@ -67,8 +62,8 @@ class _MountainNoise:
         return self._broad[0][rows] + 0.4 * self._broad[1][rows]
 
     def uplift(self, rows: slice) -> Floats:
-        rim = self._recipe.rim
-        return self.massifs(rows) + rim * (0.7 if rim > 0 else 1.2) * (self._border(rows) - 0.35)
+        rim, border = self._recipe.rim, smoothstep(self._reach(rows) ** 2, 0.35, 1.0)
+        return self.massifs(rows) + rim * (0.7 if rim > 0 else 1.2) * (border - 0.35)
 
     def peaks(self, rows: slice, uplift: Floats) -> Floats:
         rise = np.maximum(uplift, 0)
@@ -91,9 +86,6 @@ class _MountainNoise:
             coast = smoothstep(reach - 0.3 * self.massifs(rows), 1.0, 0.7)
             land *= coast * smoothstep(reach, 1.0, 0.85)
         return land * (VALLEY_FLOOR + 0.012 * rolling + (1 - VALLEY_FLOOR) * peaks)
-
-    def _border(self, rows: slice) -> Floats:
-        return smoothstep(self._reach(rows) ** 2, 0.35, 1.0)
 
     def _reach(self, rows: slice) -> Floats:
         """The distance from the middle, which is 1 halfway along each edge."""

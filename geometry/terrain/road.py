@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Bools, Floats, Ints
+from ..core.polylines import kd_tree
 from .clearings import Clearing
 from .heightfield import Heightfield
-from .loops import blurred, evened, kd_tree, resampled, steps_of
+from .loops import blurred, evened, resampled, steps_of
 
 MAX_POINTS = 20_000
 VERGE = 0.2  # level ground on either side, in road widths
@@ -83,7 +84,7 @@ def widened(flags: Bools, reach: int) -> Bools:
     return counts[2 * reach + 1 :] > counts[: len(flags)]
 
 
-def close_pairs(plan: Floats, reach: float, stride: int = 1) -> tuple[Ints, Ints, Floats]:
+def _close_pairs(plan: Floats, reach: float, stride: int) -> tuple[Ints, Ints, Floats]:
     """Pairs of points that are within `reach` though far apart along the loop, and their gaps."""
     spacing, count = float(steps_of(plan).mean()), len(plan)
     tree = kd_tree(plan[::stride])
@@ -114,7 +115,7 @@ class _GradeLimits:
 
     def __init__(self, plan: Floats, spacing: float, grade: float, reach: float) -> None:
         self._ramp = np.arange(2 * len(plan)) * grade * spacing
-        here, there, gaps = close_pairs(plan, 4 * reach, max(1, int(reach / spacing / 2)))
+        here, there, gaps = _close_pairs(plan, 4 * reach, max(1, int(reach / spacing / 2)))
         steps = 0.1 * grade * gaps + BANK * np.maximum(gaps - 2 * reach, 0)
         self._here, self._there = np.append(here, there), np.append(there, here)
         self._steps = np.tile(steps, 2)

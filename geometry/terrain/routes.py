@@ -1,14 +1,14 @@
 """From what someone drew to the loops that a road could follow."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..core.arrays import Floats, lengths
+from ..core.arrays import Floats, Ints, lengths
 from ..core.errors import StonewrightError
-from ..core.polylines import Polyline
-from .loops import catmull_rom, kd_tree, steps_of
+from ..core.polylines import Polyline, kd_tree, runs_of, size_of
+from .loops import catmull_rom, steps_of
 
 MAX_POINTS = 100_000
 MAX_ROUTES = 32
@@ -55,11 +55,12 @@ def route_through(points: Any) -> Route:
 def routes_among(lines: Sequence[Polyline], curved: Sequence[bool]) -> list[Route]:
     """The loops in a drawing, the longest first. Those that are only corners are smoothed."""
     given = [_Stroke(*line, bent) for line, bent in zip(lines, curved, strict=True)]
-    found = [line for line in given if line.closed] + _joined([p for p in given if not p.closed])
+    found = [line for line in given if line.closed]
+    found += _joined([line for line in given if not line.closed])
     found.sort(key=lambda line: -line.length * (1 if line.closed else _MINOR_LOOP))
     routes = []
     for line in found[:MAX_ROUTES]:
-        points = line.points[steps_of(line.points) > _SAME_POINT * _size(line.points)]
+        points = line.points[steps_of(line.points) > _SAME_POINT * size_of(line.points)]
         if len(points) >= 3 and not _is_straight(points):
             smooth = points if line.curved else catmull_rom(points)
             routes.append(Route(smooth, points, not line.closed))
@@ -70,30 +71,18 @@ def routes_among(lines: Sequence[Polyline], curved: Sequence[bool]) -> list[Rout
     return routes
 
 
-def _joined(pieces: list[_Stroke]) -> list[_Stroke]:
-    """Open lines chained across small gaps. The ends of piece p are 2p and 2p + 1."""
-    if not pieces:
-        return []
-    partners = _partners(pieces)
-    used, chains = set(), []
-    for first in sorted(range(len(partners)), key=lambda end: partners[end] >= 0):
-        end, parts = first, []
-        while end >= 0 and end // 2 not in used:
-            used.add(end // 2)
-            piece = pieces[end // 2]
-            parts.append(piece._replace(points=piece.points[:: -1 if end % 2 else 1]))
-            end = partners[end ^ 1]
-        if parts:
-            points = np.concatenate([part.points for part in parts])
-            chains.append(_Stroke(points, end >= 0, any(part.curved for part in parts)))
-    return chains
+def _joined(pieces: list[_Stroke]) -> Iterator[_Stroke]:
+    """Open lines chained across small gaps."""
+    for ends, closed in runs_of(_partners(pieces)) if pieces else ():
+        parts = [pieces[end // 2].points[:: -1 if end % 2 else 1] for end in ends]
+        yield _Stroke(np.concatenate(parts), closed, any(pieces[end // 2].curved for end in ends))
 
 
-def _partners(pieces: list[_Stroke]) -> list[int]:
+def _partners(pieces: list[_Stroke]) -> Ints:
     """The end that each end meets, or -1. The narrowest gaps are closed first."""
     everything = np.concatenate([piece.points for piece in pieces])
     ends = np.concatenate([piece.points[[0, -1]] for piece in pieces])
-    size = _size(everything)
+    size = size_of(everything)
     ends = (ends - everything.min(axis=0)) / size
     tree = kd_tree(ends)
     gaps = sorted(
@@ -102,16 +91,12 @@ def _partners(pieces: list[_Stroke]) -> list[int]:
         for _, other, gap in tree.find_n((x, y, 0), _NEAREST_ENDS)
         if end < other and gap <= _SMALL_GAP
     )
-    partners = [-1] * len(ends)
+    partners = np.full(len(ends), -1)
     for gap, end, other in gaps:
         is_stub = other == end ^ 1 and 4 * gap * size > pieces[end // 2].length
         if partners[end] < 0 and partners[other] < 0 and not is_stub:
             partners[end], partners[other] = other, end
     return partners
-
-
-def _size(points: Floats) -> float:
-    return float(np.ptp(points, axis=0).max()) or 1.0
 
 
 def _is_straight(points: Floats) -> bool:

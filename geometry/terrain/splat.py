@@ -40,8 +40,7 @@ def coordinates(ground: Heightfield, zones: Zones) -> Floats:
     if zones.water is not None:
         shore = (zones.water - low) / relief
         del marks[0.0]
-        beach = {shore - _BEACH: 0.01, shore: WATERLINE, shore + 2 * _BEACH: 0.25}
-        marks = beach | marks
+        marks = {shore - _BEACH: 0.01, shore: WATERLINE, shore + 2 * _BEACH: 0.25} | marks
     values = np.empty((*ground.heights.shape, 2), np.float32)
     heights = low + relief * np.array(list(marks))
     values[..., 0] = np.interp(ground.heights, heights, list(marks.values()))

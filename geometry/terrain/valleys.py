@@ -21,13 +21,12 @@ def valley_loop(ground: Heightfield, water: float | None, seed: int) -> Floats:
     outward /= (outward**4).sum(axis=1, keepdims=True) ** 0.25  # into the corners
     reaches = np.linspace(*_REACH, _RINGS)
     places = outward[:, None] * reaches[:, None] * ground.half
-    heights = ground.height_at(places)
-    is_wet = heights < (-np.inf if water is None else water)
-    heights = np.maximum(heights, -np.inf if water is None else water)
+    natural = ground.height_at(places)
+    heights = np.maximum(natural, -np.inf if water is None else water)
     rates = (
         1
         + _HEIGHT * (heights - heights.min()) / max(np.ptp(heights), 0.05 * ground.size)
-        + _WATER * is_wet
+        + _WATER * (heights > natural)
         + _NOISE * np.abs(perlin(places / ground.size * 7, seed=seed))  # cheap along winding lines
         + _SHORT_CUT * (1 - reaches) ** 2
     )

@@ -74,7 +74,7 @@ class STONEWRIGHT_OT_view_grid(ModalOperator):
             self._replay.move(settings, 1)
             settings.playing = settings.progress < 1
         elif is_ours and event.value == "PRESS":
-            self._press(context, event.type)
+            self._press(settings, event.type)
         self._run_timer(context, settings.playing)
         return None if is_ours and event.type != "TIMER" else {"PASS_THROUGH"}
 
@@ -96,8 +96,7 @@ class STONEWRIGHT_OT_view_grid(ModalOperator):
         town = current_town(context)
         return town.object if town and town.object.session_uid == self._town_id else None
 
-    def _press(self, context: bpy.types.Context, key: str) -> None:
-        settings = settings_of(context)
+    def _press(self, settings: GridViewSettings, key: str) -> None:
         if key in STEP_KEYS:
             self._replay.step(settings, STEP_KEYS[key])
         elif key in SWITCH_KEYS:

@@ -15,8 +15,7 @@ from ...shaders import overlay
 from ..common.base import Result
 from ..common.modal import Hint, ModalOperator
 from ..common.viewport import view_region
-from ..terrain.base import current_terrain
-from .bake import RideOperator
+from ..terrain.base import RideOperator, current_terrain
 
 TICK = 1 / 60
 LONGEST_TICK = 0.5  # seconds. A viewport that stalls for longer does not leap ahead.
@@ -25,11 +24,8 @@ NOTCH = 1.15  # what one notch of the wheel multiplies the speed by
 SWIPE = 40  # trackpad pixels that count as a notch
 NOTCHES = {"WHEELUPMOUSE": 1, "UP_ARROW": 1, "WHEELDOWNMOUSE": -1, "DOWN_ARROW": -1}
 PIVOT = 1.0  # meters from the eye to the point that the view turns about
-SUNNY_SOLID = {
-    "color_type": "TEXTURE",
-    "background_type": "VIEWPORT",
-    "background_color": (0.3, 0.56, 0.95),
-}
+SKY = (0.3, 0.56, 0.95)
+SUNNY_SOLID = {"color_type": "TEXTURE", "background_type": "VIEWPORT", "background_color": SKY}
 HINTS = (
     Hint("Dog", ("EVENT_SPACEKEY",)),
     Hint("Speed", ("MOUSE_MMB_SCROLL",)),

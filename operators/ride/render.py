@@ -1,4 +1,4 @@
-"""Render Ride: Blender renders in the background, and a timer shows how far it has come."""
+"""Baking the ride, and rendering it in the background while a timer shows how far it has come."""
 
 from pathlib import Path
 
@@ -10,8 +10,7 @@ from ...scene.store.events import on
 from ...scene.store.ride import RideSettings
 from ...scene.store.schema import field, hidden
 from ..common.base import Result
-from ..terrain.base import current_terrain
-from .bake import RideOperator
+from ..terrain.base import RideOperator, current_terrain
 
 POLLING = 0.25  # seconds
 
@@ -29,6 +28,20 @@ class RenderProgress:
 
 
 progress = RenderProgress()
+
+
+class STONEWRIGHT_OT_bake_ride(RideOperator):
+    """Animate a camera round the road, and set the frame range to one lap"""
+
+    bl_idname = "stonewright.bake_ride"
+    bl_label = "Bake Camera"
+
+    def run(self, context: bpy.types.Context) -> None:
+        current_terrain(context).ride(**RideSettings.of(context.scene).arguments())
+        space = context.space_data
+        if isinstance(space, bpy.types.SpaceView3D):
+            space.region_3d.view_perspective = "CAMERA"
+        self.report({"INFO"}, f"Baked {context.scene.frame_end} frames. Play the animation to ride")
 
 
 class STONEWRIGHT_OT_render_ride(RideOperator):
@@ -68,9 +81,8 @@ class STONEWRIGHT_OT_render_ride(RideOperator):
         return self.filepath != typed
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout = self.layout
-        layout.prop(self, "whole_lap")
-        row = layout.row()
+        self.layout.prop(self, "whole_lap")
+        row = self.layout.row()
         row.active = not self.whole_lap
         row.prop(self, "seconds")
 

@@ -1,4 +1,4 @@
-"""Which terrain the panels and operators speak of."""
+"""The current terrain, and the bases of the operators that need one."""
 
 import bpy
 
@@ -12,21 +12,28 @@ def current_terrain(context: bpy.types.Context) -> Terrain | None:
 
 
 class TerrainOperator(Operator):
-    """An operator that changes the current terrain in `change`."""
+    """An operator that changes the current terrain."""
 
     is_slow = True
 
     @classmethod
     def disabled_reason(cls, context: bpy.types.Context) -> str | None:
-        terrain = current_terrain(context)
-        if terrain is None:
+        if (terrain := current_terrain(context)) is None:
             return "Add a terrain first"
         if not terrain.object.is_editable or terrain.object.override_library:
             return "The terrain is linked from another file. Make it local to change it"
         return super().disabled_reason(context)
 
-    def change(self, context: bpy.types.Context, terrain: Terrain) -> None:
-        raise NotImplementedError
 
-    def run(self, context: bpy.types.Context) -> None:
-        self.change(context, current_terrain(context))
+class RideOperator(Operator):
+    """An operator that needs a terrain with a road."""
+
+    @classmethod
+    def disabled_reason(cls, context: bpy.types.Context) -> str | None:
+        if (terrain := current_terrain(context)) is None:
+            return "Add a terrain first"
+        if not len(terrain.road):
+            return "Give the terrain a road first"
+        if bpy.app.is_job_running("RENDER"):
+            return "Wait for the render to end, or stop it with Esc"
+        return super().disabled_reason(context)

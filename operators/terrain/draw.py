@@ -10,7 +10,6 @@ from ...geometry.core.errors import StonewrightError
 from ...geometry.terrain.loops import lefts_of, resampled, steps_of
 from ...geometry.terrain.routes import route_through
 from ...scene.store.schema import Items, Schema, field
-from ...scene.terrain import Terrain
 from ...shaders import overlay
 from ...shaders.overlay import GOLD, WHITE, with_alpha
 from ..common.base import Result
@@ -45,7 +44,8 @@ class STONEWRIGHT_OT_draw_road(PenOperator, TerrainOperator):
         "Points", "The points that the road passes, in order", options={"HIDDEN", "SKIP_SAVE"}
     )
 
-    def change(self, context: bpy.types.Context, terrain: Terrain) -> None:
+    def run(self, context: bpy.types.Context) -> None:
+        terrain = current_terrain(context)
         terrain.set_road([point.co for point in self.points], width=terrain.settings.road_width)
 
     def start(self, context: bpy.types.Context, event: bpy.types.Event) -> Result | None:
@@ -116,8 +116,8 @@ class STONEWRIGHT_OT_draw_road(PenOperator, TerrainOperator):
         return len(self._path) >= FEWEST and self.is_near(context, self._path[0], SNAP)
 
     def _next_point(self, context: bpy.types.Context) -> Floats | None:
-        rests = bool(self._path) and self.is_near(context, self._path[-1], SNAP / 2)
-        return None if rests or self._closes(context) else self._ground(context)
+        is_at_last = bool(self._path) and self.is_near(context, self._path[-1], SNAP / 2)
+        return None if is_at_last or self._closes(context) else self._ground(context)
 
     def _points_ahead(self, context: bpy.types.Context) -> list[Floats]:
         point = self._next_point(context)

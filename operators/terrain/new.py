@@ -14,7 +14,6 @@ from ...scene.world.visible import visible_buildings
 from ..building.tool import dress_view
 from ..common import framing
 from ..common.base import Operator, Result, select_only
-from .base import TerrainOperator
 
 DESCRIPTIONS = {
     "VALLEY": "Lakes and meadows in a ring of mountains",
@@ -95,13 +94,3 @@ class STONEWRIGHT_OT_terrain_from_file(_NewTerrainOperator):
         if not self.filepath:
             raise StonewrightError("No file was chosen. Choose a heightmap.")
         self.show(context, place(Terrain.create(self.filepath, terrain_rgb=self.terrain_rgb)))
-
-
-class STONEWRIGHT_OT_refresh_terrain(TerrainOperator):
-    """Read the heightmap again, as after painting on it, and rebuild the road and the forest"""
-
-    bl_idname = "stonewright.refresh_terrain"
-    bl_label = "Refresh Terrain"
-
-    def change(self, context: bpy.types.Context, terrain: Terrain) -> None:
-        terrain.refresh()

@@ -20,9 +20,5 @@ def make_grid(
     The outline and each hole is a sequence of (x, y), a curve, text or flat mesh object, or the
     path of an SVG, whose page is centered on the origin and `svg_size` along its longer side.
     """
-    return build_grid(
-        read_outline(outline, holes, svg_size=svg_size),
-        edge_length=edge_length,
-        irregularity=irregularity,
-        seed=seed,
-    )
+    shore = read_outline(outline, holes, svg_size=svg_size)
+    return build_grid(shore, edge_length=edge_length, irregularity=irregularity, seed=seed)

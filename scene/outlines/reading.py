@@ -16,7 +16,7 @@ from ...geometry.core.errors import StonewrightError
 from ...geometry.core.polylines import lines_along, rings_around, rings_of, signed_area, untangled
 from ...geometry.grid import Outline
 from ...geometry.outlines.svg import read_svg
-from ..common.meshes import read_attribute
+from ..common.meshes import read_attribute, read_triangles
 
 Source: TypeAlias = (
     Outline | bpy.types.Object | str | os.PathLike[str] | Floats | Iterable[Sequence[float]]
@@ -148,9 +148,7 @@ def _check_flat(points: Floats) -> None:
 
 def _top_triangles(mesh: bpy.types.Mesh, xy: Floats) -> Ints:
     """The triangles of a sheet, or those on one side of a slab."""
-    flat = np.empty(3 * len(mesh.loop_triangles), np.int32)
-    mesh.loop_triangles.foreach_get("vertices", flat)
-    triangles = flat.reshape(-1, 3)
+    triangles = read_triangles(mesh)[1]
     if (np.bincount(read_attribute(mesh, ".corner_edge")) == 1).any():
         return triangles
     a, b, c = xy[triangles.T]

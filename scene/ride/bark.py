@@ -1,8 +1,7 @@
 """The dog's bark as a packed sound, along the timeline or through the speakers."""
 
 import wave
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from math import ceil
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -26,7 +25,8 @@ def add_bark_strips(scene: Any) -> None:
     period = ceil(SECONDS * scene.render.fps / scene.render.fps_base)
     packed = next((sound for sound in bpy.data.sounds if _is_bark(sound)), None)
     spare = []
-    with _bark_file() as path:
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        _write_bark(path := Path(folder) / "bark.wav")
         for start in range(scene.frame_start, scene.frame_end + 1, period)[:MAX_STRIPS]:
             # Blender makes a strip only from a file, and gives each a new sound.
             strip = strips.new_sound("Bark", str(path), channel, start)
@@ -49,9 +49,8 @@ def remove_bark_strips(scene: Any) -> None:
 class BarkPlayer:
     """A player that barks while it is on. With no sound device it is silent."""
 
-    def __init__(self) -> None:
-        self._device: Any = None
-        self._playing: Any = None
+    _device: Any = None
+    _playing: Any = None
 
     def switch(self, on: bool) -> None:
         with suppress(aud.error):  # type: ignore[arg-type]
@@ -68,13 +67,7 @@ def _is_bark(sound: bpy.types.Sound | None) -> bool:
     return bool(sound and sound.get(_MARK) and sound.packed_file)
 
 
-@contextmanager
-def _bark_file() -> Iterator[Path]:
-    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        path = Path(folder) / "bark.wav"
-        with wave.open(str(path), "wb") as file:
-            file.setnchannels(1)
-            file.setsampwidth(2)
-            file.setframerate(RATE)
-            file.writeframes((bark_samples() * 32767).astype(np.int16).tobytes())
-        yield path
+def _write_bark(path: Path) -> None:
+    with wave.open(str(path), "wb") as file:
+        file.setparams((1, 2, RATE, 0, "NONE", ""))  # one channel of 16 bits, not compressed
+        file.writeframes((bark_samples() * 32767).astype(np.int16).tobytes())

@@ -31,7 +31,7 @@ class HasRoad(Protocol):
     def height_at(self, xy: Floats) -> Floats: ...
 
 
-def ride_path(terrain: HasRoad, eye_height: float = EYE_HEIGHT) -> RidePath:
+def ride_path(terrain: HasRoad, eye_height: float) -> RidePath:
     """The eye's line in world space, above the road or the ground, whichever is higher."""
     eye_height = arguments.in_range(eye_height, "eye height", *EYE_HEIGHTS)
     if not len(terrain.road):

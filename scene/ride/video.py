@@ -44,6 +44,19 @@ class VideoRender:
         elapsed = monotonic() - self._began
         return elapsed * (self.frames - self.done) / self.done if self.done else None
 
+    def run(self) -> Path:
+        """Render every frame, close, and give the video's path."""
+        cause = "Rendering stopped early."
+        try:
+            bpy.ops.render.render(animation=True)
+        except RuntimeError as fault:
+            cause = str(fault).strip()
+        finally:
+            is_whole = self.close()
+        if not is_whole:
+            raise StonewrightError(f'"{self.path.name}" was not written. {cause}')
+        return self.path
+
     def close(self) -> bool:
         """Restore the scene's settings. Gives whether the video is whole, and so in its place."""
         self._undo.close()
@@ -69,10 +82,8 @@ class VideoRender:
         render = scene.render
         strips = scene.sequence_editor.strips if scene.sequence_editor else ()
         # H.264 needs even sides.
-        width, height = (
-            max(side * render.resolution_percentage // 200 * 2, 4)
-            for side in (render.resolution_x, render.resolution_y)
-        )
+        sides = render.resolution_x, render.resolution_y
+        width, height = (max(side * render.resolution_percentage // 200 * 2, 4) for side in sides)
         return {
             **VIDEO_FORMAT,
             "render.ffmpeg.format": "MPEG4",
@@ -94,23 +105,6 @@ class VideoRender:
             "frame_end": self.frames,
             "frame_step": 1,
         }
-
-
-def render_ride(
-    terrain: HasRoad, path: str | Path, *, seconds: float | None = None, **ride: Any
-) -> Path:
-    """Bake the ride and write its first `seconds`, or else the whole lap, to an mp4."""
-    video = VideoRender(terrain, path, seconds, **ride)
-    cause = "Rendering stopped early."
-    try:
-        bpy.ops.render.render(animation=True)
-    except RuntimeError as fault:
-        cause = str(fault).strip()
-    finally:
-        is_whole = video.close()
-    if not is_whole:
-        raise StonewrightError(f'"{video.path.name}" was not written. {cause}')
-    return video.path
 
 
 def _video_path(path: object) -> Path:

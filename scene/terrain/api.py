@@ -21,7 +21,7 @@ from ...geometry.terrain.valleys import valley_loop
 from ..building.api import Building, Point
 from ..common import arguments
 from ..ride.camera import bake_ride
-from ..ride.video import render_ride
+from ..ride.video import VideoRender
 from ..store.root import RootSettings
 from ..store.terrain import TerrainSettings
 from ..store.wrapper import Root, kind_of, link_to_scene, new_root
@@ -65,7 +65,7 @@ class Terrain(Root):
         resolution: int = 256,
         seed: int = 0,
         name: str = "Terrain",
-        **settings: Any,
+        **settings: object,
     ) -> Terrain:
         """A new terrain from a file, a Blender image or an array, or else from noise.
 
@@ -88,7 +88,7 @@ class Terrain(Root):
         """Everything that the Terrain panel shows. A change takes effect at once."""
         return TerrainSettings.of(self._root_settings.id_data)
 
-    def change(self, **settings: Any) -> None:
+    def change(self, **settings: object) -> None:
         """Change several settings in one rebuild. `heightmap` takes whatever `create` does."""
         with heightmap_from(settings.get("heightmap")) as image, self._changing():
             changes.assign(self.settings, **settings | ({"heightmap": image} if image else {}))
@@ -101,7 +101,7 @@ class Terrain(Root):
     @property
     def ground(self) -> Heightfield:
         """The mesh's heights, in the terrain's own space."""
-        if (ground := self._display().ground()) is None:
+        if (ground := TerrainDisplay(self.settings).ground()) is None:
             self.refresh()
             return self.ground
         return ground
@@ -214,13 +214,10 @@ class Terrain(Root):
     def replant(self) -> None:
         """Replace the forest by the one that `settings` describes."""
         settings = self.settings
-        species = [name for name in SPECIES if name.upper() in settings.species]
-        self.plant_trees(
-            settings.tree_count,
-            species=[*species, settings.rules] if settings.rules else species,
-            seed=settings.tree_seed,
-            near_road=settings.spread == "ROAD",
-        )
+        names = [name for name in SPECIES if name.upper() in settings.species]
+        species = [*names, settings.rules] if settings.rules else names
+        seed, near_road = settings.tree_seed, settings.spread == "ROAD"
+        self.plant_trees(settings.tree_count, species=species, seed=seed, near_road=near_road)
 
     def remove_trees(self) -> None:
         ground = self.ground
@@ -230,12 +227,12 @@ class Terrain(Root):
 
     @property
     def tree_count(self) -> int:
-        return self._display().tree_count()
+        return TerrainDisplay(self.settings).tree_count()
 
     @property
     def trees(self) -> Floats:
         """(n, 3) feet of the trees."""
-        return self._to_world(self._display().tree_positions())
+        return self._to_world(TerrainDisplay(self.settings).tree_positions())
 
     def ride(
         self, *, speed: float = 10.0, dog: bool = False, eye_height: float = EYE_HEIGHT
@@ -245,7 +242,7 @@ class Terrain(Root):
 
     def render_ride(self, path: str | Path, *, seconds: float | None = None, **ride: Any) -> Path:
         """Write the lap, or its first `seconds`, to an mp4. Other arguments are those of `ride`."""
-        return render_ride(self, path, seconds=seconds, **ride)
+        return VideoRender(self, path, seconds, **ride).run()
 
     @property
     def clearings(self) -> dict[str, Clearing]:
@@ -301,7 +298,7 @@ class Terrain(Root):
     def repaint(self) -> None:
         """Bring the materials in line with the layers and the palette, without a rebuild."""
         self._require_editable()
-        self._display().paint()
+        TerrainDisplay(self.settings).paint()
 
     def _set_clearings(self, clearings: dict[str, Clearing]) -> None:
         with self._changing():
@@ -320,9 +317,6 @@ class Terrain(Root):
     def _changing(self) -> AbstractContextManager[None]:
         self._require_editable()
         return changes.all_or_nothing(self.settings)
-
-    def _display(self) -> TerrainDisplay:
-        return TerrainDisplay(self.settings)
 
     def _to_world(self, points: Floats) -> Floats:
         return transformed(points, self.matrix)

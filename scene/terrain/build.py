@@ -1,6 +1,5 @@
 """From a terrain's stored state to what it shows. Everything is computed before it is written."""
 
-from dataclasses import fields
 from functools import cache
 
 import bpy
@@ -30,7 +29,7 @@ _prop = cache(make_prop)
 def natural_ground(settings: TerrainSettings) -> Heightfield:
     """The ground before any road or clearing."""
     if settings.heightmap is None:
-        recipe = Mountains(*(getattr(settings, field.name) for field in fields(Mountains)))
+        recipe = Mountains(*(getattr(settings, name) for name in Mountains._fields))
         levels = recipe.levels(settings.resolution + 1)
     else:
         levels = read_levels(settings.heightmap, terrain_rgb=settings.terrain_rgb)

@@ -14,12 +14,8 @@ from ...geometry.core.errors import StonewrightError
 from ..common import arguments
 from ..store.terrain import TerrainSettings
 
-_changing: list[TerrainSettings] = []
-
-
-def is_changing() -> bool:
-    """Whether settings are being set by the API, which rebuilds once when all are set."""
-    return bool(_changing)
+# The settings that the API is setting. It rebuilds once when all are set, so updates wait.
+changing: list[TerrainSettings] = []
 
 
 @contextmanager
@@ -27,7 +23,7 @@ def all_or_nothing(settings: TerrainSettings) -> Iterator[None]:
     """Hold back the settings' updates, and restore the settings if the block fails."""
     values = {name: _copied(getattr(settings, name)) for name in _editable(settings)}
     routes, clearings = [each.points for each in settings.stored_routes], settings.read_clearings()
-    _changing.append(settings)
+    changing.append(settings)
     try:
         yield
         settings.problem = ""
@@ -38,7 +34,7 @@ def all_or_nothing(settings: TerrainSettings) -> Iterator[None]:
         settings.write_clearings(clearings)
         raise
     finally:
-        _changing.pop()
+        changing.pop()
 
 
 def assign(settings: TerrainSettings, /, **values: object) -> None:

@@ -55,15 +55,15 @@ def _pack(image: Any) -> None:
 def read_levels(image: bpy.types.Image, *, terrain_rgb: bool) -> Floats:
     """An image's heights in 0..1, with row 0 at the bottom. The image is not changed."""
     name = f'"{image.name}"'
-    # Blender would take a 16-bit or float file for sRGB, and bend its values as it reads it.
-    is_bent = image.is_float and not image.colorspace_settings.is_data
-    if is_bent and image.source == "FILE" and not image.is_dirty:
-        twin = image.copy()
+    # Blender would take a 16-bit or float file for sRGB, and convert its values as it reads it.
+    is_srgb = image.is_float and not image.colorspace_settings.is_data
+    if is_srgb and image.source == "FILE" and not image.is_dirty:
+        copy = image.copy()
         try:
-            _take_as_data(twin)
-            pixels = _pixels(twin, name)
+            _take_as_data(copy)
+            pixels = _pixels(copy, name)
         finally:
-            bpy.data.images.remove(twin)
+            bpy.data.images.remove(copy)
     else:
         pixels = _pixels(image, name)
     if image.file_format == "TIFF" and (white := signed_white(_file_bytes(image))):

@@ -19,18 +19,9 @@ _CHART_SIZE = 96
 
 
 def ground_material(settings: TerrainSettings) -> bpy.types.Material:
-    layers = {
-        name: GroundLayer(
-            (*linear(np.array(getattr(settings, f"{name}_color"))).tolist(), 1.0),
-            getattr(settings, f"{name}_image"),
-            settings.tile_size,
-        )
-        for name in splat.LAYERS
-    }
-    described = [
-        (color, image and (image.name_full, tile)) for color, image, tile in layers.values()
-    ]
-    key = f"{zlib.crc32(repr(described).encode()):x}"
+    layers = {name: _layer(settings, name) for name in splat.LAYERS}
+    facts = [(color, image and (image.name_full, tile)) for color, image, tile in layers.values()]
+    key = f"{zlib.crc32(repr(facts).encode()):x}"
     if found := find_material(MaterialKind.GROUND, key):
         return found
     build = partial(build_ground, layers=layers, chart=_chart(settings))
@@ -45,6 +36,11 @@ def discard_unused() -> None:
         bpy.data.materials.remove(material)
     for image in [each for each in bpy.data.images if each.get(_CHART) and not each.users]:
         bpy.data.images.remove(image)
+
+
+def _layer(settings: TerrainSettings, name: str) -> GroundLayer:
+    color = linear(np.array(getattr(settings, f"{name}_color"))).tolist()
+    return GroundLayer((*color, 1.0), getattr(settings, f"{name}_image"), settings.tile_size)
 
 
 def _chart(settings: TerrainSettings) -> bpy.types.Image:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...geometry.core.arrays import Floats, transformed
 from ...geometry.core.errors import StonewrightError
-from ...geometry.core.polylines import lines_along
+from ...geometry.core.polylines import box_of, lines_along
 from ...geometry.outlines.svg import read_svg
 from ...geometry.terrain.heightfield import Heightfield
 from ...geometry.terrain.routes import MAX_POINTS, Route, route_through, routes_among
@@ -31,14 +31,12 @@ def read_routes(
         drawing = read_svg(user_path(source)).fitted(*ground.extent)
         return routes_among(drawing.lines, drawing.curved)
     routes = _of_object(source) if isinstance(source, bpy.types.ID) else [route_through(source)]
-    return [
-        Route(to_local(route.points), to_local(route.drawn), route.was_open) for route in routes
-    ]
+    return [Route(to_local(points), to_local(drawn), is_open) for points, drawn, is_open in routes]
 
 
 def fitted(routes: list[Route], ground: Heightfield) -> list[Route]:
     """The loops, centered on the ground and as large as fits with a margin."""
-    middle, size = _box(np.concatenate([route.points for route in routes]))
+    middle, size = box_of(np.concatenate([route.points for route in routes]))
     return _moved(routes, middle, np.zeros(2), _FITTED * (ground.extent / size).min())
 
 
@@ -46,7 +44,7 @@ def moved_onto_ground(routes: list[Route], number: int, ground: Heightfield) -> 
     """The loops, moved so that the chosen one is on the ground. None if it is there already."""
     if number > len(routes) or (stray := _stray_point(routes[number - 1], ground)) is None:
         return None
-    middle, size = _box(routes[number - 1].points)
+    middle, size = box_of(routes[number - 1].points)
     largest = (ground.extent / size).min()
     if (np.abs(stray) - ground.half).max() > _SLIP * ground.size:
         return _moved(routes, middle, np.zeros(2), _FITTED * largest)
@@ -69,12 +67,6 @@ def choose(routes: list[Route], number: int, ground: Heightfield) -> tuple[list[
     usable = [index for index, stray in enumerate(strays) if stray is None]
     loops = [routes[index].points for index in usable]
     return loops, usable.index(number - 1) + 1, routes[number - 1].was_open
-
-
-def _box(points: Floats) -> tuple[Floats, Floats]:
-    """The middle and the size of the points' bounds."""
-    low, high = points.min(axis=0), points.max(axis=0)
-    return (low + high) / 2, high - low
 
 
 def _moved(routes: list[Route], start: Floats, end: Floats, scale: float) -> list[Route]:
@@ -109,7 +101,6 @@ def _of_object(obj: Any) -> list[Route]:
 
 
 def _is_curved(spline: Any) -> bool:
-    handles = {
-        side for p in spline.bezier_points for side in (p.handle_left_type, p.handle_right_type)
-    }
+    points = spline.bezier_points
+    handles = {side for p in points for side in (p.handle_left_type, p.handle_right_type)}
     return spline.type == "NURBS" or bool(handles - {"VECTOR"})

@@ -54,13 +54,12 @@ def plan_clearing(
         raise StonewrightError(
             f'"{building.object.name}" is tilted against the terrain. Turn it only about Z.'
         )
-    others = {
-        each.settings.clearing for each in buildings_on(settings) if each.object != building.object
-    }
+    others = [each for each in buildings_on(settings) if each.object != building.object]
+    used = {each.settings.clearing for each in others}
     clearings = {
         name: clearing
         for name, clearing in settings.read_clearings().items()
-        if name in others or not name.startswith(_PREFIX)
+        if name in used or not name.startswith(_PREFIX)
     }
     ground = levelled(natural_ground(settings), clearings.values())
     if isinstance(building, Town):
@@ -81,7 +80,7 @@ def attach(building: Building, name: str, rise: Floats) -> None:
     building.settings.clearing = name
     if isinstance(building, Town):
         building.settings.water = "NONE"
-    matrix = building.matrix.copy()
+    matrix = building.matrix
     matrix[:3, 3] += rise
     building.object.matrix_world = Matrix(matrix.tolist())
 

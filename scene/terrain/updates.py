@@ -8,7 +8,7 @@ from ...geometry.core.errors import StonewrightError, StonewrightWarning
 from ..store.root import RootSettings, colors_changed
 from ..store.terrain import TerrainSettings, forest_changed, ground_changed, layers_changed
 from .api import Terrain, is_terrain
-from .changes import is_changing
+from .changes import changing
 
 
 @colors_changed.connect
@@ -18,7 +18,7 @@ def _follow_palette(settings: RootSettings) -> None:
 
 
 def _update(action: Callable[[Terrain], None], settings: TerrainSettings) -> None:
-    if is_changing() or not is_terrain(settings.id_data):
+    if changing or not is_terrain(settings.id_data):
         return
     # Blender lets nothing be reported from here, so the panel shows what went wrong.
     try:

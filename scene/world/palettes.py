@@ -1,7 +1,5 @@
 """One palette for everything in a scene."""
 
-from typing import Any
-
 import bpy
 
 from ...geometry.core.errors import StonewrightError
@@ -19,8 +17,7 @@ def share_palette(source: Building) -> None:
     colors = theirs.colors()
     for obj in bpy.context.scene.objects:
         if obj != source.object and obj.is_editable and (is_building(obj) or is_terrain(obj)):
-            thing: Any = building_of(obj) if is_building(obj) else Terrain(obj)
-            ours = RootSettings.of(obj).palette
-            ours.set_quietly(preset=theirs.get("preset", 0), **colors)
+            thing = building_of(obj) if is_building(obj) else Terrain(obj)
+            RootSettings.of(obj).palette.set_quietly(preset=theirs.get("preset", 0), **colors)
             thing.repaint()
     paint_trees(colors)

@@ -42,9 +42,8 @@ def add_town(
         shore, at = read_outline(shapes.ready_made(outline, size or SHAPE_SIZE, seed), holes), None
     else:
         shore = read_outline(outline, holes)
-        is_file, z = isinstance(outline, str | os.PathLike), 0.0
-        if isinstance(outline, bpy.types.Object):
-            z = outline.matrix_world.translation.z
+        is_file = isinstance(outline, str | os.PathLike)
+        z = outline.matrix_world.translation.z if isinstance(outline, bpy.types.Object) else 0.0
         if size is None and (is_file or isinstance(outline, bpy.types.Object)):
             # In single precision, as the redo panel will pass it, so that the grid stays the same.
             size = float(np.float32(shapes.roomy_size(shore, edge_length)))

@@ -1,10 +1,9 @@
-"""Roads from the valleys, from a curve and from an SVG file."""
+"""The buttons that change the current terrain: its road, its forest and its ground."""
 
 import bpy
 
 from ...geometry.core.errors import StonewrightError
 from ...scene.store.schema import field, hidden
-from ...scene.terrain import Terrain
 from ..common.base import Result
 from .base import TerrainOperator, current_terrain
 
@@ -22,7 +21,8 @@ class STONEWRIGHT_OT_find_road(TerrainOperator):
             self.seed += 1
         return self.execute(context)
 
-    def change(self, context: bpy.types.Context, terrain: Terrain) -> None:
+    def run(self, context: bpy.types.Context) -> None:
+        terrain = current_terrain(context)
         terrain.set_road(width=terrain.settings.road_width, seed=self.seed)
 
 
@@ -37,7 +37,8 @@ class STONEWRIGHT_OT_road_from_curve(TerrainOperator):
         is_curve = context.active_object is not None and context.active_object.type == "CURVE"
         return super().disabled_reason(context) or (None if is_curve else "Select a curve first")
 
-    def change(self, context: bpy.types.Context, terrain: Terrain) -> None:
+    def run(self, context: bpy.types.Context) -> None:
+        terrain = current_terrain(context)
         terrain.set_road(context.active_object, width=terrain.settings.road_width)
 
 
@@ -60,9 +61,10 @@ class STONEWRIGHT_OT_road_from_svg(TerrainOperator):
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 
-    def change(self, context: bpy.types.Context, terrain: Terrain) -> None:
+    def run(self, context: bpy.types.Context) -> None:
         if not self.filepath:
             raise StonewrightError("No file was chosen. Choose an SVG file.")
+        terrain = current_terrain(context)
         terrain.set_road(self.filepath, width=terrain.settings.road_width, fit=self.fit)
 
 
@@ -74,9 +76,44 @@ class STONEWRIGHT_OT_remove_road(TerrainOperator):
 
     @classmethod
     def disabled_reason(cls, context: bpy.types.Context) -> str | None:
-        return super().disabled_reason(context) or (
-            None if len(current_terrain(context).road) else "There is no road"
-        )
+        reason = super().disabled_reason(context)
+        return reason or (None if len(current_terrain(context).road) else "There is no road")
 
-    def change(self, context: bpy.types.Context, terrain: Terrain) -> None:
-        terrain.remove_road()
+    def run(self, context: bpy.types.Context) -> None:
+        current_terrain(context).remove_road()
+
+
+class STONEWRIGHT_OT_plant_trees(TerrainOperator):
+    """Plant the trees that are set here, in place of any that stand"""
+
+    bl_idname = "stonewright.plant_trees"
+    bl_label = "Plant Trees"
+
+    def run(self, context: bpy.types.Context) -> None:
+        current_terrain(context).replant()
+
+
+class STONEWRIGHT_OT_remove_trees(TerrainOperator):
+    """Take the whole forest away"""
+
+    bl_idname = "stonewright.remove_trees"
+    bl_label = "Remove Trees"
+
+    @classmethod
+    def disabled_reason(cls, context: bpy.types.Context) -> str | None:
+        if reason := super().disabled_reason(context):
+            return reason
+        return None if current_terrain(context).settings.has_forest else "There are no trees"
+
+    def run(self, context: bpy.types.Context) -> None:
+        current_terrain(context).remove_trees()
+
+
+class STONEWRIGHT_OT_refresh_terrain(TerrainOperator):
+    """Read the heightmap again, as after painting on it, and rebuild the road and the forest"""
+
+    bl_idname = "stonewright.refresh_terrain"
+    bl_label = "Refresh Terrain"
+
+    def run(self, context: bpy.types.Context) -> None:
+        current_terrain(context).refresh()
