@@ -26,7 +26,7 @@ class Route(NamedTuple):
     was_open: bool
 
 
-class _Stroke(NamedTuple):
+class _DrawnLine(NamedTuple):
     points: Floats
     closed: bool
     curved: bool
@@ -54,7 +54,7 @@ def route_through(points: Any) -> Route:
 
 def routes_among(lines: Sequence[Polyline], curved: Sequence[bool]) -> list[Route]:
     """The loops in a drawing, the longest first. Those that are only corners are smoothed."""
-    given = [_Stroke(*line, bent) for line, bent in zip(lines, curved, strict=True)]
+    given = [_DrawnLine(*line, bent) for line, bent in zip(lines, curved, strict=True)]
     found = [line for line in given if line.closed]
     found += _joined([line for line in given if not line.closed])
     found.sort(key=lambda line: -line.length * (1 if line.closed else _MINOR_LOOP))
@@ -71,14 +71,16 @@ def routes_among(lines: Sequence[Polyline], curved: Sequence[bool]) -> list[Rout
     return routes
 
 
-def _joined(pieces: list[_Stroke]) -> Iterator[_Stroke]:
+def _joined(pieces: list[_DrawnLine]) -> Iterator[_DrawnLine]:
     """Open lines chained across small gaps."""
     for ends, closed in runs_of(_partners(pieces)) if pieces else ():
         parts = [pieces[end // 2].points[:: -1 if end % 2 else 1] for end in ends]
-        yield _Stroke(np.concatenate(parts), closed, any(pieces[end // 2].curved for end in ends))
+        yield _DrawnLine(
+            np.concatenate(parts), closed, any(pieces[end // 2].curved for end in ends)
+        )
 
 
-def _partners(pieces: list[_Stroke]) -> Ints:
+def _partners(pieces: list[_DrawnLine]) -> Ints:
     """The end that each end meets, or -1. The narrowest gaps are closed first."""
     everything = np.concatenate([piece.points for piece in pieces])
     ends = np.concatenate([piece.points[[0, -1]] for piece in pieces])
