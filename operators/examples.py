@@ -28,7 +28,6 @@ _LEAST_SHARE = 0.3  # of the viewport's width
 class STONEWRIGHT_OT_open_example(Operator):
     """Build an example in a new scene. Yours stays in the top bar's list of scenes"""
 
-    bl_idname = "stonewright.open_example"
     bl_label = "Open Example"
     bl_options = {"UNDO"}
     is_slow = True

@@ -14,20 +14,20 @@ from ..scene.world.visible import visible_buildings
 from ..shaders.overlay import redraw_viewports
 from .building import effects, preview
 from .building.aim import nearest_hit
+from .building.base import RayOperator
 from .building.current import current_house
 from .building.tool import activate_build_tool
 from .common import framing
-from .common.base import Operator, Result, select_only
-from .common.viewport import Ray, mouse_ray, view_region
+from .common.base import FACTOR, Operator, Result, SeededOperator, select_only
+from .common.viewport import Ray, in_viewport, mouse_ray, view_region
 
 VIEW_TILT = np.radians(66)  # low enough to click on walls
 VIEW_RADIUS = 3.6  # cells
 
 
-class STONEWRIGHT_OT_new_house(Operator):
+class STONEWRIGHT_OT_new_house(SeededOperator):
     """Start a wobbly house at the 3D cursor"""
 
-    bl_idname = "stonewright.new_house"
     bl_label = "New House"
 
     floors: int = field(
@@ -47,28 +47,16 @@ class STONEWRIGHT_OT_new_house(Operator):
         min=MIN_CELL_SIZE,
         max=MAX_CELL_SIZE,
     )
-    wobble: float = field(
-        "Wobble",
-        "How crooked and top-heavy the house is",
-        subtype="FACTOR",
-        default=0.5,
-        min=0,
-        max=1,
-    )
-
-    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Result:
-        if not self.properties.is_property_set("seed", ghost=False):
-            self.seed += 1  # from the last press, so that each press gives another house
-        return self.execute(context)
+    wobble: float = field("Wobble", "How crooked and top-heavy the house is", default=0.5, **FACTOR)
 
     def run(self, context: bpy.types.Context) -> None:
         size, floors = self.cell_size, self.floors
         house = House.create(cell_size=size, wobble=self.wobble, seed=self.seed, floors=floors)
         select_only(context, place(house).object)
-        if context.area is None or context.area.type != "VIEW_3D":
+        if not in_viewport(context):
             return
         if framing.hide_default_cube(context):
-            self.report({"INFO"}, "The default cube is hidden. Show it again in the Outliner.")
+            self.report({"INFO"}, framing.CUBE_IS_HIDDEN)
         if not self.options.is_repeat:
             height = (max(floors, 3) + 1) * size
             radius = max(VIEW_RADIUS * size, height * 0.8)
@@ -82,8 +70,7 @@ class STONEWRIGHT_OT_new_house(Operator):
 class _HouseOperator(Operator):
     @classmethod
     def disabled_reason(cls, context: bpy.types.Context) -> str | None:
-        house = current_house(context)
-        if house is None:
+        if (house := current_house(context)) is None:
             return "Start a house first"
         return super().disabled_reason(context) if house.cells else "Build something first"
 
@@ -91,7 +78,6 @@ class _HouseOperator(Operator):
 class STONEWRIGHT_OT_reroll_house(_HouseOperator):
     """Choose all the windows, doors and roofs anew, apart from pinned ones. The cells stay"""
 
-    bl_idname = "stonewright.reroll_house"
     bl_label = "Reroll House"
 
     def run(self, context: bpy.types.Context) -> None:
@@ -103,7 +89,6 @@ class STONEWRIGHT_OT_reroll_house(_HouseOperator):
 class STONEWRIGHT_OT_unpin_all(_HouseOperator):
     """Let every piece of the house be replaced again"""
 
-    bl_idname = "stonewright.unpin_all"
     bl_label = "Unpin All"
 
     @classmethod
@@ -117,27 +102,13 @@ class STONEWRIGHT_OT_unpin_all(_HouseOperator):
         redraw_viewports()
 
 
-class _HoveredPieceOperator(Operator):
-    """Works on the piece under the mouse. Elsewhere its key keeps its usual meaning."""
+class _HoveredPieceOperator(RayOperator):
+    """An operator for the piece under the mouse. Elsewhere its key keeps its usual meaning."""
 
     bl_options = {"UNDO"}
 
-    origin: Vector = field(
-        "Origin",
-        "For scripts: where the ray to the piece starts",
-        subtype="XYZ",
-        options={"HIDDEN", "SKIP_SAVE"},
-    )
-    direction: Vector = field(
-        "Direction",
-        "For scripts: where the ray to the piece points",
-        subtype="XYZ",
-        default=(0.0, 0.0, -1.0),
-        options={"HIDDEN", "SKIP_SAVE"},
-    )
-
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Result:
-        if context.area is None or context.area.type != "VIEW_3D":
+        if not in_viewport(context):
             return {"PASS_THROUGH"}
         self.origin, self.direction = mouse_ray(context, event)
         if self._pointed_at(context) is None:
@@ -148,8 +119,7 @@ class _HoveredPieceOperator(Operator):
 
     def run(self, context: bpy.types.Context) -> None:
         context.view_layer.update()
-        found = self._pointed_at(context)
-        if found is None:
+        if (found := self._pointed_at(context)) is None:
             raise StonewrightError("The ray meets no piece. Aim it at a house.")
         self.change(*found)
 
@@ -164,7 +134,6 @@ class _HoveredPieceOperator(Operator):
 class STONEWRIGHT_OT_reroll_piece(_HoveredPieceOperator):
     """Put another piece in the place of the one under the mouse"""
 
-    bl_idname = "stonewright.reroll_piece"
     bl_label = "Reroll Piece"
 
     def change(self, house: House, hit: Hit) -> None:
@@ -177,7 +146,6 @@ class STONEWRIGHT_OT_reroll_piece(_HoveredPieceOperator):
 class STONEWRIGHT_OT_pin_piece(_HoveredPieceOperator):
     """Keep the piece under the mouse for as long as it fits, or let a pinned one go"""
 
-    bl_idname = "stonewright.pin_piece"
     bl_label = "Pin Piece"
 
     def change(self, house: House, hit: Hit) -> None:

@@ -1,6 +1,5 @@
 """What the Town and House panels both show of the thing that is being built."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import bpy
@@ -10,11 +9,14 @@ from ..operators.building.current import current_building, hidden_root
 from ..operators.building.effects import draw_switches
 from ..operators.building.preview import is_tool_active
 from ..scene.building.api import Building
+from ..scene.store.wrapper import kind_of
+from ..scene.world.visible import why_locked
 from .base import paragraph
 
 LARGE = 1.5  # height of the button that is the next step
 SWATCHES_A_ROW = 5
 CONTROLS = (("Click", "Add"), ("Ctrl Click", "Remove"), ("Shift Click", "Paint"), ("Drag", "Many"))
+PIECE_KEYS = (("R", "Reroll Piece"), ("P", "Pin Piece"))
 RESULTS: dict[str, Any] = {
     "settle": "RNDCURVE",
     "bake_timelapse": "RENDER_ANIMATION",
@@ -29,11 +31,7 @@ def is_current(context: bpy.types.Context, kind: str) -> bool:
 
 
 def draw_build(
-    layout: bpy.types.UILayout,
-    context: bpy.types.Context,
-    building: Building,
-    advice: str | None,
-    controls: Sequence[tuple[str, str]] = CONTROLS,
+    layout: bpy.types.UILayout, context: bpy.types.Context, building: Building, advice: str | None
 ) -> None:
     """Draw a building's name, the Build button, and the tool's colors, keys and `advice`."""
     count = len(building.cells)
@@ -58,7 +56,7 @@ def draw_build(
     if is_building:
         column = layout.box().column(align=True)
         column.scale_y = 0.9
-        for keys, effect in controls:
+        for keys, effect in CONTROLS + PIECE_KEYS * (building.KIND == "HOUSE"):
             row = column.split(factor=0.5)
             row.label(text=keys)
             row.label(text=effect)
@@ -72,7 +70,11 @@ def draw_results(layout: bpy.types.UILayout, building: Building) -> None:
         column.operator(f"stonewright.{name}", icon=icon).kind = building.KIND
 
 
-def draw_hidden(layout: bpy.types.UILayout, context: bpy.types.Context, kind: str) -> None:
+def draw_notices(layout: bpy.types.UILayout, context: bpy.types.Context, kind: str) -> bool:
+    """Offer to show a hidden building. If the active one is locked, say why, and return True."""
     if root := hidden_root(context, kind):
         text = f'Show "{root.name}" Again'
         layout.operator("stonewright.reveal", text=text, icon="HIDE_OFF").kind = kind
+    if reason := kind_of(context.active_object) == kind and why_locked(context.active_object):
+        paragraph(layout, context, reason)
+    return bool(reason)

@@ -7,7 +7,6 @@ from .base import SidebarPanel, paragraph
 
 
 class STONEWRIGHT_PT_examples(SidebarPanel):
-    bl_idname = "STONEWRIGHT_PT_examples"
     bl_label = "Examples"
     bl_order = 70
     ICON = "SCENE_DATA"

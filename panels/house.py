@@ -3,14 +3,12 @@
 import bpy
 
 from ..operators.building.current import current_house
-from ..scene.house.api import House, is_house
-from ..scene.world.visible import why_locked
+from ..scene.house.api import House
 from .base import SidebarPanel, paragraph
-from .building import CONTROLS, LARGE, draw_build, draw_hidden, draw_results
+from .building import LARGE, draw_build, draw_notices, draw_results
 from .town_style import draw_palette
 
 READY_MADE_FLOORS = 5
-PIECE_KEYS = (("R", "Reroll Piece"), ("P", "Pin Piece"))
 
 
 class STONEWRIGHT_PT_house(SidebarPanel):
@@ -22,11 +20,9 @@ class STONEWRIGHT_PT_house(SidebarPanel):
 
     def draw(self, context: bpy.types.Context) -> None:
         layout = self.layout
-        active = context.active_object
-        draw_hidden(layout, context, House.KIND)
-        if is_house(active) and (reason := why_locked(active)):
-            paragraph(layout, context, reason)
-        elif house := current_house(context):
+        if draw_notices(layout, context, House.KIND):
+            return
+        if house := current_house(context):
             _draw_house(layout, context, house)
         else:
             paragraph(layout, context, "Stack up rooms, and a crooked house grows to fit them.")
@@ -55,11 +51,10 @@ class STONEWRIGHT_PT_house_details(_HouseSubPanel):
     bl_label = "Details"
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout = self.layout
-        house = current_house(context)
+        layout, settings = self.layout, current_house(context).settings
         layout.use_property_split, layout.use_property_decorate = True, False
         for name in ("seed", "cell_size", "glow"):
-            layout.prop(house.settings, name)
+            layout.prop(settings, name)
 
 
 def _draw_new(layout: bpy.types.UILayout) -> None:
@@ -74,7 +69,7 @@ def _draw_house(layout: bpy.types.UILayout, context: bpy.types.Context, house: H
         advice = "Click on the grid to lay the first room."
     elif not any(cell[2] for cell in house.cells):
         advice = "Click on a roof to go up, and on a wall to go out."
-    draw_build(layout, context, house, advice, (*CONTROLS, *PIECE_KEYS))
+    draw_build(layout, context, house, advice)
     column = layout.column(align=True)
     column.prop(house.settings, "wobble")
     column.prop(house.settings, "wobble_scale", text="Wobble Scale")

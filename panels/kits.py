@@ -7,7 +7,7 @@ from ..operators.building.current import current_building
 from ..operators.kits.base import current_kit, kit_of_active_piece
 from ..operators.kits.marks import KINDS
 from ..scene.kits.in_use import kit_warnings
-from ..scene.store.kits import KitPart, KitProblem, KitSettings
+from ..scene.store.kits import KitPart, KitSettings
 from .base import SidebarPanel, paragraph
 from .building import LARGE, is_current
 from .house import STONEWRIGHT_PT_house
@@ -46,7 +46,10 @@ class _KitPanel(SidebarPanel):
             row.operator("stonewright.back_to_town", text=self.KIND.title(), icon="HOME")
             _draw_kit(layout, context, self.KIND)
             problems = [line for line in kit.settings.problems if line.message not in warnings]
-            _draw_problems(layout, context, problems)
+            for problem in problems[:PROBLEMS_SHOWN]:
+                _draw_problem(layout, context, problem.message, problem.name)
+            if len(problems) > PROBLEMS_SHOWN:
+                layout.label(text=f"And {len(problems) - PROBLEMS_SHOWN} more")
             if self.KIND == "TOWN":
                 _draw_rules(layout, context, kit.settings)
 
@@ -85,8 +88,8 @@ def _draw_piece(layout: UILayout, context: bpy.types.Context, part: KitPart, kin
     if kind == "HOUSE":
         column.label(text="Mark Cells")
         buttons = column.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
-        for mark, (label, _) in KINDS.items():
-            buttons.operator("stonewright.mark_cells", text=label).kind = mark
+        for mark in KINDS:
+            buttons.operator("stonewright.mark_cells", text=mark.title()).kind = mark
         column.separator()
     else:
         row = column.split(factor=0.6, align=True)
@@ -98,23 +101,14 @@ def _draw_piece(layout: UILayout, context: bpy.types.Context, part: KitPart, kin
         column.operator("stonewright.paint_kit_faces", icon="COLOR")
 
 
-def _draw_problems(
-    layout: UILayout, context: bpy.types.Context, problems: list[KitProblem]
-) -> None:
-    for problem in problems[:PROBLEMS_SHOWN]:
-        box = _draw_problem(layout, context, problem.message)
-        if problem.name:
-            box.operator("stonewright.show_kit_problem", icon="ERROR").object_name = problem.name
-    if len(problems) > PROBLEMS_SHOWN:
-        layout.label(text=f"And {len(problems) - PROBLEMS_SHOWN} more")
-
-
-def _draw_problem(layout: UILayout, context: bpy.types.Context, message: str) -> UILayout:
+def _draw_problem(layout: UILayout, context: bpy.types.Context, text: str, name: str = "") -> None:
+    """Draw a problem in red, with a button that shows the named object."""
     box = layout.box()
     words = box.column()
     words.alert = True
-    paragraph(words, context, message)
-    return box
+    paragraph(words, context, text)
+    if name:
+        box.operator("stonewright.show_kit_problem", icon="ERROR").object_name = name
 
 
 def _draw_rules(layout: UILayout, context: bpy.types.Context, settings: KitSettings) -> None:

@@ -4,10 +4,9 @@ import bpy
 
 from ..operators.building.current import current_town
 from ..operators.town.sources import SHAPES
-from ..scene.town.api import Town, is_town
-from ..scene.world.visible import why_locked
+from ..scene.town.api import Town
 from .base import SidebarPanel, paragraph
-from .building import LARGE, draw_build, draw_hidden, draw_results
+from .building import LARGE, draw_build, draw_notices, draw_results
 
 
 class STONEWRIGHT_PT_town(SidebarPanel):
@@ -18,11 +17,9 @@ class STONEWRIGHT_PT_town(SidebarPanel):
 
     def draw(self, context: bpy.types.Context) -> None:
         layout = self.layout
-        active = context.active_object
-        draw_hidden(layout, context, Town.KIND)
-        if is_town(active) and (reason := why_locked(active)):
-            paragraph(layout, context, reason)
-        elif town := current_town(context):
+        if draw_notices(layout, context, Town.KIND):
+            return
+        if town := current_town(context):
             _draw_building(layout, context, town)
         else:
             _draw_start(layout, context)

@@ -96,12 +96,7 @@ class CollapseAttempt:
             weighted = others or weighted
         if len(weighted) < 2:
             return (weighted or options)[0]
-        draw = self._random.random() * sum(option.weight for option in weighted)
-        for option in weighted:
-            draw -= option.weight
-            if draw < 0:
-                break
-        return option
+        return self._random.choices(weighted, [option.weight for option in weighted])[0]
 
     def _make_room(self, gap: int, option: Option, source: int, may_evict: bool) -> bool:
         """Evict what is in the way of a larger piece, if all of it may go."""

@@ -19,7 +19,7 @@ _CLOTH_STEP = 5  # from a wall's color to its cloth's, half way round the palett
 
 
 class CompiledHouseKit:
-    """Each of its tables has a row for each pose."""
+    """Rules and models, in tables with a row for each pose."""
 
     def __init__(self, pieces: Sequence[PieceType]) -> None:
         self.rules = PieceRules(pieces)

@@ -3,7 +3,7 @@
 from random import Random
 
 from ..core.palette import BRIGHT_WALLS, WALL_COLORS
-from ..kits.marks import Triple
+from ..kits.pieces import Triple
 
 _DIRECTIONS = ((1, 0), (0, 1), (-1, 0), (0, -1))
 _PALE = WALL_COLORS - 1  # the palest color, which parts the others

@@ -100,9 +100,8 @@ def occupancy(cells: Cells, keys: Ints) -> Ints:
 def need_pieces(cells: Cells, assets: Ints) -> Bools:
     """Whether asset cells lie on the surface: between a filled cell and an empty one."""
     around = occupancy(cells, assets[:, None] + TOUCHING[parities(assets)])
-    return (around == Occupancy.FILLED.value).any(axis=1) & (around == Occupancy.EMPTY.value).any(
-        axis=1
-    )
+    has_filled = (around == Occupancy.FILLED.value).any(axis=1)
+    return has_filled & (around == Occupancy.EMPTY.value).any(axis=1)
 
 
 def turned(vectors: ArrayLike, rotation: int) -> np.ndarray:

@@ -71,6 +71,5 @@ class PieceLayout:
         kept[self.rows_of(removed)] = False
         order, old = np.argsort(assets), self.assets[kept]
         places = np.searchsorted(old, assets[order])
-        return PieceLayout(
-            np.insert(old, places, assets[order]), np.insert(self.codes[kept], places, codes[order])
-        )
+        codes = np.insert(self.codes[kept], places, codes[order])
+        return PieceLayout(np.insert(old, places, assets[order]), codes)

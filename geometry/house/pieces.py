@@ -8,7 +8,7 @@ import numpy as np
 from ..core.arrays import Ints
 from ..core.errors import StonewrightError
 from ..core.mesh import Mesh
-from ..kits.marks import Marks, Triple
+from ..kits.pieces import Marks, Triple
 from .lattice import Occupancy
 
 REACH = 6  # cells from an edit beyond which no piece changes

@@ -9,7 +9,7 @@ import numpy as np
 from ..cells.table import Cells
 from ..core.arrays import Ints, owners, ranges, starts_of
 from ..core.errors import StonewrightError
-from ..kits.marks import Triple
+from ..kits.pieces import Triple
 from . import lattice
 from .lattice import Occupancy, steps, turned
 from .layout import MAX_POSES, PieceLayout, Placed, codes_of
@@ -57,11 +57,8 @@ class PieceRules:
         tested = [2 * steps(turned(list(piece.conditions()), turn)) for piece, turn in poses]
         wanted = [[int(state) for state in piece.conditions().values()] for piece, _ in poses]
         self.cover_lists = [tuple(keys.tolist()) for keys in covers]
-        self.covers, self._tested, self._wanted = (
-            RaggedArray(covers),
-            RaggedArray(tested),
-            RaggedArray(wanted),
-        )
+        self._covers = RaggedArray(covers)
+        self._tested, self._wanted = RaggedArray(tested), RaggedArray(wanted)
         self.weights = np.array([piece.weight for piece, _ in poses])
         self.hulls = np.sort([turned(piece.hull(), turn) for piece, turn in poses], axis=1)
         # From a cell to the anchor of any piece that tests it.
@@ -105,7 +102,7 @@ class PieceRules:
 
     def covered(self, placed: Placed) -> tuple[Ints, Ints]:
         """The asset cells that the pieces cover, and the piece of each."""
-        covers, owner = self.covers.of(placed.poses)
+        covers, owner = self._covers.of(placed.poses)
         return covers + placed.cells[owner], owner
 
     def entries(self, placed: Placed) -> tuple[Ints, Ints]:
@@ -116,7 +113,7 @@ class PieceRules:
 
     def anchors(self, placed: Placed) -> Ints:
         """The first asset cell that each piece covers, which no other piece shares."""
-        return placed.cells + self.covers.first[placed.poses]
+        return placed.cells + self._covers.first[placed.poses]
 
     def anchored(self, layout: PieceLayout, rows: Ints | slice = slice(None)) -> Placed:
         """The pieces whose anchors are among these rows."""

@@ -38,9 +38,6 @@ def shell(cells: Cells) -> Mesh:
     beside = cells.has(owner[:, None] + 2 * outward * lattice.steps(SIDES[:3]))
     is_pinched = (np.abs(outward).sum(axis=1) == 2) & ~(beside & (outward != 0)).any(axis=1)
     is_pinched &= cells.has(owner + 2 * lattice.steps(outward))
-    faces = len(points) // 4
-    paints = palette.hue_of(palette.WALL, np.repeat(cells.colors[row], STEPS**2 * 4))
-    model = Mesh.painted(
-        points / STEPS, np.arange(len(points)), np.full(faces, 4), palette.uvs_of(paints)
-    )
+    uvs = palette.uvs_of(palette.hue_of(palette.WALL, np.repeat(cells.colors[row], STEPS**2 * 4)))
+    model = Mesh.painted(points / STEPS, np.arange(len(points)), np.full(len(points) // 4, 4), uvs)
     return model.welded(np.column_stack([points, owner * is_pinched]))

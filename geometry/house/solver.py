@@ -24,7 +24,7 @@ class Solution(NamedTuple):
 
 
 class Solver:
-    """Chooses pieces for `cells`. The same `seed` makes the same choices."""
+    """A solver chooses pieces for `cells`. The same `seed` makes the same choices."""
 
     def __init__(self, rules: PieceRules, cells: Cells, seed: str) -> None:
         self._rules, self._cells, self._seed = rules, cells, seed

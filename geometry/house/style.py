@@ -8,8 +8,7 @@ import numpy as np
 
 from ..cells.table import Cells
 from ..core.patterns import Patterns
-from ..kits.marks import Marks
-from ..kits.pieces import Design, Designs, KitPiece
+from ..kits.pieces import Design, Designs, KitPiece, Marks
 from . import lattice
 from .compiled_kit import CompiledHouseKit
 from .pieces import PieceType

@@ -7,7 +7,7 @@ import numpy as np
 from ..cells.table import Cells
 from ..core.arrays import Floats
 from ..core.wobble import Wobble, values_of
-from ..kits.marks import Triple
+from ..kits.pieces import Triple
 from . import lattice
 from .wall_offsets import WallOffsets
 
@@ -37,8 +37,7 @@ class HouseWobble:
         shifted = self.wobble.unbend(point[None] / self.cell_size)
         if not lattice.in_bounds(np.trunc(shifted - np.sign(shifted) * 0.5)).all():
             return None
-        cell = np.floor(
-            WallOffsets.around(self.cells, shifted, self.wobble.strength).undo(shifted)[0]
-        )
+        offsets = WallOffsets.around(self.cells, shifted, self.wobble.strength)
+        cell = np.floor(offsets.undo(shifted)[0])
         x, y, z = map(int, cell)
         return (x, y, z) if lattice.in_bounds(cell) else None

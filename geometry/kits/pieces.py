@@ -3,7 +3,7 @@
 Here a piece's points are x, y, z in its own frame, in units of the thing that it builds.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -12,14 +12,38 @@ from ..core import palette
 from ..core.arrays import Bools, Floats
 from ..core.errors import StonewrightError
 from ..core.mesh import GLOW_SLOT, PALETTE_SLOT, Mesh
-from .marks import Marks
 
+Triple: TypeAlias = tuple[int, int, int]
+
+COVERS = "covers"
 MAX_FACES = 20_000  # in one piece
 MAX_FACES_BUILT = 10_000_000  # by all the copies of an artist's pieces in one town
 GUIDE_MARGIN = np.array([1.0, 1.0, 2.5])  # how far a piece may stand out of its guide, by axis
 
 _DOT_RADIUS = 0.04
 _DOT_SEGMENTS = 10
+
+
+class Marks(NamedTuple):
+    """Where a house's piece fits: steps from its own cell, in cells, but `covers` in half cells."""
+
+    filled: tuple[Triple, ...]
+    empty: tuple[Triple, ...]
+    ground: tuple[Triple, ...]  # cells that must be below the ground
+    covers: tuple[Triple, ...]
+
+    @classmethod
+    def of(cls, *lists: Iterable[Sequence[int]]) -> "Marks":
+        """Marks that are sorted and distinct, so that equal ones compare equal."""
+        return cls(*(tuple(sorted({(x, y, z) for x, y, z in steps})) for steps in lists))
+
+    def toggled(self, kind: str, step: Triple) -> "Marks":
+        """The marks with one set or taken off. A cell is only one of filled, empty and ground."""
+        lists = {name: set(steps) for name, steps in self._asdict().items()}
+        for name in () if kind == COVERS else lists.keys() - {kind, COVERS}:
+            lists[name].discard(step)
+        lists[kind] ^= {step}
+        return Marks.of(*lists.values())
 
 
 class KitPiece(NamedTuple):

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..core.arrays import Bools, Floats, lengths
 from ..core.mesh import Mesh
+from ..core.polylines import offsets_from_segments
 from ..core.sketch import Sketch
 
 TOLERANCE = 1e-3  # in cells: 4 mm by default
@@ -65,7 +66,5 @@ def gap_bars(lines: Floats) -> Mesh:
 
 def _distances(points: Floats, lines: Floats) -> Floats:
     """The distance from each point to the nearest of the lines."""
-    along, offsets = lines[:, 1] - lines[:, 0], points[:, None] - lines[:, 0]
-    squares = np.maximum((along**2).sum(axis=1), np.finfo(float).tiny)
-    shares = np.clip(np.einsum("pld,ld->pl", offsets, along) / squares, 0, 1)
-    return lengths(offsets - shares[..., None] * along).min(axis=1)
+    offsets, _ = offsets_from_segments(points[:, None], lines[:, 0], lines[:, 1])
+    return lengths(offsets).min(axis=1)

@@ -1,11 +1,15 @@
-"""What the buttons share that work on a town or a house alike."""
+"""What the operators share that work on a town or a house alike."""
 
 import bpy
+from mathutils import Vector
 
 from ...geometry.core.errors import StonewrightError
 from ...scene.building.api import Building
-from ..common.base import KindOperator
+from ...scene.store.schema import field
+from ..common.base import KindOperator, Operator
 from .current import current_building
+
+_RAY = {"subtype": "XYZ", "options": {"HIDDEN", "SKIP_SAVE"}}
 
 
 class BuildingOperator(KindOperator):
@@ -19,3 +23,12 @@ class BuildingOperator(KindOperator):
         if (building := current_building(context, self.kind)) is None:
             raise StonewrightError("No town or house is in sight. Reveal one, or build one first.")
         return building
+
+
+class RayOperator(Operator):
+    """An operator that works under the mouse, or along a ray that a script gives."""
+
+    origin: Vector = field("Origin", "For scripts: where the ray starts", **_RAY)
+    direction: Vector = field(
+        "Direction", "For scripts: where the ray points", default=(0.0, 0.0, -1.0), **_RAY
+    )

@@ -14,6 +14,7 @@ from ..common.modal import Hint, ModalOperator
 from ..common.viewport import Ray, mouse_position, ray_through
 from . import preview
 from .aim import Action, AimedCell, aim
+from .base import RayOperator
 from .colors import chosen_color
 from .current import make_current
 from .stroke import Stroke
@@ -28,10 +29,9 @@ ACTIONS = (
 NO_TOWN = "There is no town or house to build on. Make one in the Add menu or the Stonewright tab."
 
 
-class STONEWRIGHT_OT_build(ModalOperator):
+class STONEWRIGHT_OT_build(ModalOperator, RayOperator):
     """Add, remove or paint the cell under the mouse. Drag to do many"""
 
-    bl_idname = "stonewright.build"
     bl_label = "Build"
     bl_options = {"UNDO"}
     cancel_keys = frozenset({"ESC", "RIGHTMOUSE"})
@@ -43,19 +43,6 @@ class STONEWRIGHT_OT_build(ModalOperator):
         default=-1,
         min=-1,
         options={"SKIP_SAVE"},
-    )
-    origin: Vector = field(
-        "Origin",
-        "For scripts: where the ray of the click starts",
-        subtype="XYZ",
-        options={"HIDDEN", "SKIP_SAVE"},
-    )
-    direction: Vector = field(
-        "Direction",
-        "For scripts: where the ray of the click points",
-        subtype="XYZ",
-        default=(0.0, 0.0, -1.0),
-        options={"HIDDEN", "SKIP_SAVE"},
     )
 
     _stroke: Stroke | None = None
@@ -82,13 +69,8 @@ class STONEWRIGHT_OT_build(ModalOperator):
         self._stroke = Stroke(start, ray, Action(self.action), self._color(context))
         self.origin, self.direction = ray  # so that Repeat Last clicks here again
         preview.hide_cell()
-        self.show_hints(
-            context,
-            [
-                Hint(f"{self.action.title()} More", ("MOUSE_LMB_DRAG",)),
-                Hint("Cancel", ("EVENT_ESC",)),
-            ],
-        )
+        more = Hint(f"{self.action.title()} More", ("MOUSE_LMB_DRAG",))
+        self.show_hints(context, [more, Hint("Cancel", ("EVENT_ESC",))])
         return None
 
     def handle(self, context: bpy.types.Context, event: bpy.types.Event) -> Result | None:

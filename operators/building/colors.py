@@ -17,6 +17,7 @@ from ..common.viewport import mouse_ray
 from .aim import Action, aim
 
 NUMBER_KEYS = ("ONE", "TWO", "THREE", "FOUR", "FIVE", "SIX", "SEVEN", "EIGHT", "NINE", "ZERO")
+LAST_COLOR = len(NUMBER_KEYS) - 1
 SWATCH_PIXELS = 32
 SWATCH_ROUNDNESS = 5  # exponent of the superellipse: 2 is a disc, and more is squarer
 
@@ -34,23 +35,19 @@ def draw_swatches(
     layout: bpy.types.UILayout, context: bpy.types.Context, palette: Sequence[Sequence[float]]
 ) -> None:
     """Draw a button for each color of a palette."""
-    for index, color in enumerate(palette):
-        layout.operator(
-            STONEWRIGHT_OT_choose_color.bl_idname,
-            text="",
-            icon_value=_swatch(color),
-            depress=index == chosen_color(context),
-        ).color = index
+    chosen = chosen_color(context)
+    for index, icon in enumerate(map(_swatch, palette)):
+        look: Any = {"text": "", "icon_value": icon, "depress": index == chosen}
+        layout.operator("stonewright.choose_color", **look).color = index
 
 
 class STONEWRIGHT_OT_choose_color(Operator):
     """Build and paint with this wall color"""
 
-    bl_idname = "stonewright.choose_color"
     bl_label = "Wall Color"
     bl_options = {"INTERNAL"}
 
-    color: int = field("Color", "Index into the palette", min=0, max=len(NUMBER_KEYS) - 1)
+    color: int = field("Color", "Index into the palette", min=0, max=LAST_COLOR)
 
     @classmethod
     def description(cls, context: bpy.types.Context, properties: Any) -> str:
@@ -63,7 +60,6 @@ class STONEWRIGHT_OT_choose_color(Operator):
 class STONEWRIGHT_OT_sample_color(Operator):
     """Build and paint with the color of the cell under the mouse"""
 
-    bl_idname = "stonewright.sample_color"
     bl_label = "Sample Wall Color"
     bl_options = {"INTERNAL"}
 
@@ -100,11 +96,7 @@ def _swatch(color: Sequence[float]) -> int:
 def register(undo: ExitStack) -> None:
     _previews.append(bpy.utils.previews.new())
     undo.callback(lambda: bpy.utils.previews.remove(_previews.pop()))
-    chosen = bpy.props.IntProperty(
-        name="Wall Color",
-        description="Palette index that the Build tool adds and paints with",
-        min=0,
-        max=len(NUMBER_KEYS) - 1,
-    )
+    tip = "Palette index that the Build tool adds and paints with"
+    chosen = bpy.props.IntProperty(name="Wall Color", description=tip, min=0, max=LAST_COLOR)
     setattr(bpy.types.WindowManager, _CHOSEN, chosen)
     undo.callback(delattr, bpy.types.WindowManager, _CHOSEN)

@@ -41,7 +41,6 @@ class CopyOperator(BuildingOperator):
 class STONEWRIGHT_OT_convert_to_mesh(CopyOperator):
     """Make one ordinary mesh of the town or house, to edit or export. The original is kept"""
 
-    bl_idname = "stonewright.convert_to_mesh"
     bl_label = "Convert to Mesh"
     is_slow = True
 
@@ -61,7 +60,6 @@ class STONEWRIGHT_OT_convert_to_mesh(CopyOperator):
 class STONEWRIGHT_OT_bake_timelapse(CopyOperator):
     """Make an animated copy that grows in the order of building. It renders without Stonewright"""
 
-    bl_idname = "stonewright.bake_timelapse"
     bl_label = "Bake Time-lapse"
 
     frames: int = field(

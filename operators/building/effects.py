@@ -47,10 +47,8 @@ def play(building: Building, cells: Sequence[Cell], *, removed: bool = False) ->
         return
     root, switches = building.object.session_uid, EffectSettings.of(bpy.context.scene)
     # In a drag, a new ring waits until the oldest can run out before it is needed again.
-    is_crowded = sum(effect.center is not None for effect in _effects) >= RINGS or any(
-        effect.center is not None and effect.age < 0.5 / RINGS for effect in _effects
-    )
-    is_rippling = switches.ripples and not is_crowded
+    ages = [effect.age for effect in _effects if effect.center is not None]
+    is_rippling = switches.ripples and len(ages) < RINGS and min(ages, default=1) >= 0.5 / RINGS
     center = building.cell_centers(cells[-1:])[0] if is_rippling else None
     dust = _dust(building, cells[:MOST_PUFFING]) if removed and switches.puffs else None
     if center is None and dust is None:
@@ -78,12 +76,12 @@ def _dust(building: Building, cells: Sequence[Cell]) -> Burst:
 def _tick() -> float | None:
     now = time.monotonic()
     step, _last_tick[0] = min(now - _last_tick[0], LONGEST_STEP), now
-    rippled, was_playing = _rings().keys(), is_playing()
+    rippled = _rings().keys()
+    if _effects:
+        overlay.redraw_viewports()
     for effect in _effects:
         effect.age += step / SECONDS
     _effects[:] = [effect for effect in _effects if effect.age < 1]
-    if was_playing:
-        overlay.redraw_viewports()
     if bpy.app.is_job_running("RENDER"):  # which reads the chunks' modifiers from another thread
         return 1 / RATE
     if not _effects:

@@ -49,7 +49,6 @@ _state = _PreviewState()
 class STONEWRIGHT_OT_build_hover(Operator):
     """Show the cell that a click would change"""
 
-    bl_idname = "stonewright.build_hover"
     bl_label = "Preview Cell"
     bl_options = {"INTERNAL"}
 
@@ -77,13 +76,11 @@ def hide_cell() -> None:
 
 
 def previewed_cell(context: bpy.types.Context) -> tuple[Building, Cell] | None:
-    """The building and the cell that are being previewed."""
     found = _state.ray and aim(visible_buildings(context), _state.ray, _state.action)
     return (found.building, found.cell) if found and found.cell is not None else None
 
 
 def is_tool_active(context: bpy.types.Context) -> bool:
-    """Whether the Build tool is the active tool."""
     tool = context.mode == "OBJECT" and context.workspace.tools.from_space_view3d_mode("OBJECT")
     return bool(tool and tool.idname == TOOL_ID)
 
@@ -132,9 +129,8 @@ def _draw(context: bpy.types.Context) -> None:
         else:
             drawn = shapes.grid_on_water(town.grid)
         land = LAND_OVER_WATER * town.cell_size * bool(len(town.settings.foundation.ground))
-        overlay.draw(
-            drawn, town.object.matrix_world @ Matrix.Translation((0, 0, land)), on_top=False
-        )
+        matrix = town.object.matrix_world @ Matrix.Translation((0, 0, land))
+        overlay.draw(drawn, matrix, on_top=False)
     if house := current_house(context):
         low, high = map(tuple, plot_of(house).tolist())
         matrix = house.object.matrix_world
@@ -145,8 +141,7 @@ def _draw(context: bpy.types.Context) -> None:
         color, edges = building.palette[chosen_color(context)], overlay.WHITE
         if _state.action is Action.REMOVE:
             color, edges = overlay.SHADOW[:3], overlay.RED  # dark, since a wall may be red too
-        cell_preview = shapes.cell_preview(building.cell_prism(cell), building.bend, color, edges)
-        overlay.draw(cell_preview, building.object.matrix_world)
+        overlay.draw(shapes.cell_box(building, cell, color, edges), building.object.matrix_world)
 
 
 def register(undo: ExitStack) -> None:

@@ -1,12 +1,13 @@
 """The lines and faces of the Build tool's preview, in a building's local space."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
 
 from ...geometry.core.arrays import Floats, Ints
 from ...geometry.grid import Grid, GridStage
+from ...scene.building.api import Building, Cell
 from ...scene.store.cache import Cache
 from ...shaders import overlay
 from ...shaders.overlay import WHITE, Color, Shape, with_alpha
@@ -57,25 +58,18 @@ def plot(low: tuple[int, int], high: tuple[int, int], cell_size: float) -> list[
 
 
 def pins(places: Floats) -> list[Shape]:
-    return [
-        overlay.points(places, overlay.SHADOW, PIN_SIZE + 3),
-        overlay.points(places, overlay.GOLD, PIN_SIZE),
-    ]
+    shadows = overlay.points(places, overlay.SHADOW, PIN_SIZE + 3)
+    return [shadows, overlay.points(places, overlay.GOLD, PIN_SIZE)]
 
 
-def cell_preview(
-    prism: tuple[Floats, float, float],
-    bend: Callable[[Floats], Floats],
-    color: Sequence[float],
-    edges: Color,
-) -> list[Shape]:
-    """A translucent cell, from its outline, bottom and top, above the water and bent."""
-    polygon, bottom, top = prism
+def cell_box(building: Building, cell: Cell, color: Sequence[float], edges: Color) -> list[Shape]:
+    """A translucent cell, above the water and bent."""
+    polygon, bottom, top = building.cell_prism(cell)
     shares = np.arange(CELL_STEPS)[:, None] / CELL_STEPS
     outline = polygon[:, None] + (np.roll(polygon, -1, axis=0) - polygon)[:, None] * shares
     heights = np.linspace(max(bottom, 0.0), top, CELL_STEPS + 1)
     straight = np.concatenate([_at(outline.reshape(-1, 2), z) for z in heights])
-    rings = bend(straight).reshape(len(heights), -1, 3)
+    rings = building.bend(straight).reshape(len(heights), -1, 3)
     following = np.roll(rings, -1, axis=1)
     low, high, low_next, high_next = rings[:-1], rings[1:], following[:-1], following[1:]
     sides = [np.stack([low, low_next, high_next], 2), np.stack([low, high_next, high], 2)]

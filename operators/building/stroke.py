@@ -24,7 +24,8 @@ class Stroke:
 
     def __init__(self, start: AimedCell, ray: Ray, action: Action, color: int) -> None:
         self.building, self.action, self.color = start.building, action, color
-        self.before, self._restore = self.building.cells, self.building.bookmark()
+        self.before = self.building.cells
+        self.roll_back = self.building.bookmark()  # leaves the building as the stroke found it
         self.changed: set[Cell] = set()
         self._ray = ray
         self._to_world = self.building.object.matrix_world.copy()
@@ -56,11 +57,6 @@ class Stroke:
             passed.update(between(*near, *far, HALVINGS))
         self._apply(passed)
 
-    def roll_back(self) -> None:
-        """Leave the building as the stroke found it."""
-        self._restore()
-        self.changed = set()
-
     def _apply(self, cells: set[Cell | None]) -> None:
         fresh = [cell for cell in cells - self.changed if cell and self._would_change(cell)]
         if not fresh:
@@ -83,26 +79,23 @@ class Stroke:
         if self.action is Action.PAINT:
             hit = self.building.raycast(*ray)
             return hit.cell if hit else None
+        ray = ray.transformed(self._to_local)
         if self.action is Action.ADD:
             return self._cell_at_height(ray, self._grabbed_at)
         # The first cell that the ray met in this layer before the stroke began.
-        shares = SLAB_SAMPLES if self._local(ray).direction.z < 0 else SLAB_SAMPLES[::-1]
+        shares = SLAB_SAMPLES if ray.direction.z < 0 else SLAB_SAMPLES[::-1]
         heights = (self._bottom + share * (self._top - self._bottom) for share in shares)
         cells = (self._cell_at_height(ray, height) for height in heights)
         return next((cell for cell in cells if cell in self.before), None)
 
     def _cell_at_height(self, ray: Ray, height: float) -> Cell | None:
-        """The cell of the stroke's layer that is above or below the ray at a local height."""
-        point = self._local(ray).hit_plane((0.0, 0.0, height), (0.0, 0.0, 1.0))
+        """The cell of the stroke's layer that is above or below a local ray at a height."""
+        point = ray.hit_plane((0.0, 0.0, height), (0.0, 0.0, 1.0))
         if point is None:
             return None
         middle = Vector((point.x, point.y, (self._bottom + self._top) / 2))
         cell = self.building.cell_at(self._to_world @ middle)
         return cell and (*cell[:-1], self._layer)  # A wobbly layer sags out of its plane.
-
-    def _local(self, ray: Ray) -> Ray:
-        direction = self._to_local.to_3x3() @ ray.direction
-        return Ray(self._to_local @ ray.origin, direction.normalized())
 
     def _layer_of(self, start: AimedCell) -> tuple[int, float, float]:
         # A drag that begins on open water removes from the layer that lies there.

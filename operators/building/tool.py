@@ -26,13 +26,8 @@ HOUSE_RADIUS = 20.0  # cells
 OPEN_SEA = (0.024, 0.185, 0.21)  # linear; the water as Solid shading shows it
 MEADOW = (0.16, 0.24, 0.15)  # behind a house that stands in no town
 SHADOW = 0.35
-MODIFIER_KEYS = ("LEFT_CTRL", "RIGHT_CTRL", "LEFT_SHIFT", "RIGHT_SHIFT", "OSKEY")
-CLICKS: tuple[tuple[str, dict[str, bool]], ...] = (
-    ("ADD", {}),
-    ("REMOVE", {"ctrl": True}),
-    ("REMOVE", {"oskey": True}),
-    ("PAINT", {"shift": True}),
-)
+HOVERS = ("MOUSEMOVE", "LEFT_CTRL", "RIGHT_CTRL", "LEFT_SHIFT", "RIGHT_SHIFT", "OSKEY")
+HELD = {"ctrl": "REMOVE", "oskey": "REMOVE", "shift": "PAINT"}  # a click's action, by modifier key
 HINTS = (
     Hint("Add", ("MOUSE_LMB",)),
     Hint("Remove", ("EVENT_CTRL", "MOUSE_LMB")),
@@ -76,11 +71,9 @@ class BuildTool(bpy.types.WorkSpaceTool):
     )
     bl_icon = str(Path(__file__).with_name("icon"))  # Blender adds ".dat".
     bl_keymap = (
-        *(_binding("build", {"type": "LEFTMOUSE", **keys}, action=name) for name, keys in CLICKS),
-        *(
-            _binding("build_hover", {"type": key, "value": "ANY", "any": True})
-            for key in ("MOUSEMOVE", *MODIFIER_KEYS)
-        ),
+        _binding("build", {"type": "LEFTMOUSE"}, action="ADD"),
+        *(_binding("build", {"type": "LEFTMOUSE", key: True}, action=HELD[key]) for key in HELD),
+        *(_binding("build_hover", {"type": key, "value": "ANY", "any": True}) for key in HOVERS),
         *(_binding("choose_color", {"type": key}, color=i) for i, key in enumerate(NUMBER_KEYS)),
         _binding("sample_color", {"type": "E"}),
         _binding("reroll_piece", {"type": "R"}),
@@ -99,7 +92,6 @@ class BuildTool(bpy.types.WorkSpaceTool):
 class STONEWRIGHT_OT_start_building(KindOperator):
     """Take up the Build tool, and show the palette's colors in this viewport"""
 
-    bl_idname = "stonewright.start_building"
     bl_label = "Build"
     bl_options = {"INTERNAL"}
 
@@ -107,22 +99,20 @@ class STONEWRIGHT_OT_start_building(KindOperator):
     def disabled_reason(cls, context: bpy.types.Context) -> str | None:
         if not in_viewport(context):
             return "The Build tool works in the 3D Viewport"
-        return (
-            super().disabled_reason(context) if current_building(context) else "Start a town first"
-        )
+        building = current_building(context)
+        return super().disabled_reason(context) if building else "Start a town first"
 
     def run(self, context: bpy.types.Context) -> None:
-        activate_build_tool(
-            context, current_building(context, self.kind) or current_building(context)
-        )
+        building = current_building(context, self.kind) or current_building(context)
+        activate_build_tool(context, building)
 
 
 def activate_build_tool(context: bpy.types.Context, building: Building) -> None:
     """Make Build the active tool, in a viewport that suits the building."""
     scale, size = building.object.matrix_world.median_scale, building.cell_size
-    radius = (
-        abs(building.grid.vertices).max() if isinstance(building, Town) else HOUSE_RADIUS * size
-    )
+    radius = HOUSE_RADIUS * size
+    if isinstance(building, Town):
+        radius = abs(building.grid.vertices).max()
     space: Any = context.space_data
     space.show_region_tool_header = True  # the swatches are there
     dress_view(space, radius * scale, size * scale, OPEN_SEA if visible_towns(context) else MEADOW)

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable
+from contextlib import ExitStack
 from typing import Any, TypeAlias
 
 import bpy
@@ -11,12 +12,22 @@ from ...scene.store.schema import HasFields, field
 
 Result: TypeAlias = set[Any]
 
+FACTOR = {"subtype": "FACTOR", "min": 0, "max": 1}  # the options of a slider from 0 to 1
+
 
 class Operator(HasFields, bpy.types.Operator):
-    """An operator that does its work in `run`, as one undo step."""
+    """An operator that does its work in `run`, as one undo step.
+
+    A subclass named `STONEWRIGHT_OT_build` is `bpy.ops.stonewright.build`.
+    """
 
     bl_options = {"REGISTER", "UNDO"}
     is_slow = False  # whether the pointer shows that Blender is busy during `run`
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        if name := cls.__name__.partition("_OT_")[2]:
+            cls.bl_idname = f"stonewright.{name}"
 
     @classmethod
     def disabled_reason(cls, context: bpy.types.Context) -> str | None:
@@ -31,8 +42,7 @@ class Operator(HasFields, bpy.types.Operator):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        reason = cls.disabled_reason(context)
-        if reason:
+        if reason := cls.disabled_reason(context):
             cls.poll_message_set(reason)
         return not reason
 
@@ -41,14 +51,11 @@ class Operator(HasFields, bpy.types.Operator):
             self.run(context)
             return {"FINISHED"}
 
-        window = context.window if self.is_slow else None
-        if window:
-            window.cursor_modal_set("WAIT")
-        try:
+        with ExitStack() as restore:
+            if self.is_slow and context.window:
+                context.window.cursor_modal_set("WAIT")
+                restore.callback(context.window.cursor_modal_restore)
             return self.reporting(finish)
-        finally:
-            if window:
-                window.cursor_modal_restore()
 
     def reporting(self, action: Callable[[], Result]) -> Result:
         """The result of an action, or CANCELLED if it is refused. Warnings become reports too."""
@@ -69,6 +76,17 @@ class KindOperator(Operator):
     """An operator that a panel can aim at its own `kind` of building, active or not."""
 
     kind: str = field(options={"HIDDEN", "SKIP_SAVE"})
+
+
+class SeededOperator(Operator):
+    """An operator whose `seed` counts on from the last press, so that each gives another result."""
+
+    seed: int
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Result:
+        if not self.properties.is_property_set("seed", ghost=False):
+            self.seed += 1
+        return self.execute(context)
 
 
 def select_only(context: bpy.types.Context, obj: bpy.types.Object) -> None:

@@ -17,6 +17,7 @@ SENSOR_WIDTH = 72.0  # millimeters; with the lens, it gives a viewport's field o
 FRAME_MARGIN = 1.15
 SMALLEST_SHARE = 0.15  # of the view's width or height; what looks smaller is not well framed
 CUBE_CORNERS = 8
+CUBE_IS_HIDDEN = "The default cube is hidden. Show it again in the Outliner."
 
 
 def frame(context: bpy.types.Context, center: Vector, radius: float) -> None:

@@ -12,9 +12,8 @@ from .base import Operator, Result
 from .viewport import in_viewport, is_navigation
 
 # Some keys' icons are wider than the room that a layout gives them.
-ICON_OVERHANG = {"EVENT_SPACEKEY": 3.0} | dict.fromkeys(
-    ("EVENT_ESC", "EVENT_CTRL", "EVENT_ALT", "EVENT_BACKSPACE", "EVENT_TAB"), 1.5
-)
+_WIDE_KEYS = ("EVENT_ESC", "EVENT_CTRL", "EVENT_ALT", "EVENT_BACKSPACE", "EVENT_TAB")
+ICON_OVERHANG = {"EVENT_SPACEKEY": 3.0} | dict.fromkeys(_WIDE_KEYS, 1.5)
 
 _running: list[ExitStack] = []
 

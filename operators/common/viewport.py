@@ -5,15 +5,13 @@ from typing import Any, NamedTuple
 
 import bpy
 from bpy_extras import view3d_utils
-from mathutils import Vector
+from mathutils import Matrix, Vector
 
 GRAZING = 1e-4  # sine of the angle under which a ray counts as parallel to a plane
 GIZMO_MARGIN = 20  # pixels around the navigation gizmo's axes
 GIZMO_BUTTONS = (40, 150)  # width and height of the zoom, pan and camera buttons under the axes
 NAVIGATION_EVENTS = ("MIDDLEMOUSE", "WHEEL", "TRACKPAD", "MOUSEROTATE", "MOUSESMARTZOOM", "NDOF")
-NAVIGATION_OPERATORS = tuple(
-    f"view3d.{name}" for name in ("rotate", "move", "zoom", "dolly", "view_")
-)
+NAVIGATION_OPERATORS = tuple(f"view3d.{op}" for op in ("rotate", "move", "zoom", "dolly", "view_"))
 
 
 class Ray(NamedTuple):
@@ -21,6 +19,9 @@ class Ray(NamedTuple):
 
     origin: Vector
     direction: Vector
+
+    def transformed(self, matrix: Matrix) -> "Ray":
+        return Ray(matrix @ self.origin, (matrix.to_3x3() @ self.direction).normalized())
 
     def hit_plane(self, point: Sequence[float], normal: Sequence[float]) -> Vector | None:
         """Where the ray meets a plane, or None if it points past it."""
@@ -53,13 +54,11 @@ def mouse_position(context: bpy.types.Context, event: bpy.types.Event) -> Vector
 def ray_through(context: bpy.types.Context, pixel: Any) -> Ray:
     """The ray under a pixel of `view_region`, in perspective, orthographic and camera views."""
     region = view_region(context)
-    view = region.data
-    origin = view3d_utils.region_2d_to_origin_3d(region, view, pixel)
-    return Ray(origin, view3d_utils.region_2d_to_vector_3d(region, view, pixel))
+    origin = view3d_utils.region_2d_to_origin_3d(region, region.data, pixel)
+    return Ray(origin, view3d_utils.region_2d_to_vector_3d(region, region.data, pixel))
 
 
 def mouse_ray(context: bpy.types.Context, event: bpy.types.Event) -> Ray:
-    """The ray under the mouse."""
     return ray_through(context, mouse_position(context, event))
 
 
@@ -75,14 +74,12 @@ def is_over_view(context: bpy.types.Context, event: bpy.types.Event) -> bool:
 
 
 def is_over_gizmo(context: bpy.types.Context, event: bpy.types.Event) -> bool:
-    """Whether the mouse is over the navigation gizmo."""
     # Blender does not tell a modal operator that a gizmo is highlighted, so this goes by place.
     space: Any = context.space_data
     if not (space.show_gizmo and space.show_gizmo_navigate and _is_clear_of_bars(context, event)):
         return False
-    area, preferences = context.area, context.preferences
-    view = view_region(context)
-    bars = [region for region in area.regions if region.width > 1 and region.height > 1]
+    view, preferences = view_region(context), context.preferences
+    bars = [region for region in context.area.regions if region.width > 1 and region.height > 1]
     right = min([view.x + view.width] + [bar.x for bar in bars if bar.alignment == "RIGHT"])
     top = min([view.y + view.height] + [bar.y for bar in bars if bar.alignment == "TOP"])
     scale = preferences.system.ui_scale

@@ -15,7 +15,7 @@ from ...scene.store.kits import kit_kind, role_of
 from ..building.current import current_building
 from ..common.base import Operator, select_only
 from ..common.framing import frame
-from ..common.viewport import view_region
+from ..common.viewport import in_viewport, view_region
 
 TILT = radians(40)
 OBLIQUE = (radians(58), 0, radians(28))
@@ -50,12 +50,11 @@ def _wrapped(collection: bpy.types.Collection | None) -> Kit | None:
 
 
 class KitOperator(Operator):
-    """Works on the current kit, in any mode."""
+    """An operator that works on the current kit, in any mode."""
 
     @classmethod
     def disabled_reason(cls, context: bpy.types.Context) -> str | None:
-        kit = current_kit(context)
-        if kit is None:
+        if (kit := current_kit(context)) is None:
             return "Press Edit Kit first"
         return None if kit.collection.is_editable else "The kit is linked from another file"
 
@@ -73,7 +72,7 @@ def leave_edit_mode(context: bpy.types.Context) -> None:
 
 def show_whole(context: bpy.types.Context, kit: Kit) -> None:
     """Frame a kit from the front, so that its labels can be read."""
-    if _has_view(context):
+    if in_viewport(context):
         corners = extent_of(kit.collection.all_objects[:])
         low, high = corners.min(axis=0), corners.max(axis=0)
         view = view_region(context).data
@@ -92,16 +91,12 @@ def show_piece(context: bpy.types.Context, kit: Kit, obj: bpy.types.Object) -> N
     if obj.name in context.view_layer.objects:
         obj.hide_set(False)
         select_only(context, obj)
-    if _has_view(context):
+    if in_viewport(context):
         radius = CLOSE_UP * kit.settings.unit
         if marks_of(obj, kit.settings.kind):  # which hide each other when seen from the front
             view_region(context).data.view_rotation = Euler(OBLIQUE).to_quaternion()
             radius *= 2
         _frame(context, extent_of([obj.parent or obj]).mean(axis=0), radius)
-
-
-def _has_view(context: bpy.types.Context) -> bool:
-    return context.area is not None and context.area.type == "VIEW_3D"
 
 
 def _frame(context: bpy.types.Context, center: Floats, radius: float) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 from mathutils import Matrix
 
 from ...geometry.house.lattice import CELL_EDGES, CELL_SIDES
-from ...geometry.kits.marks import COVERS, Marks, Triple
+from ...geometry.kits.pieces import COVERS, Marks, Triple
 from ...scene.kits.parts import marks_of
 from ...scene.store.schema import field
 from ...shaders import overlay
@@ -21,13 +21,10 @@ from .base import KitOperator, kit_of_active_piece
 
 RADIUS = 3  # cells from the piece's own that can be clicked
 KINDS = {
-    "filled": ("Filled", "Green cells must be filled for the piece to fit"),
-    "empty": ("Empty", "Blue cells must be empty for the piece to fit"),
-    "ground": ("Ground", "Brown cells must be below the ground for the piece to fit"),
-    COVERS: (
-        "Covers",
-        "Gold squares are the faces, edges and corners that the piece takes for itself",
-    ),
+    "filled": "Green cells must be filled for the piece to fit",
+    "empty": "Blue cells must be empty for the piece to fit",
+    "ground": "Brown cells must be below the ground for the piece to fit",
+    COVERS: "Gold squares are the faces, edges and corners that the piece takes for itself",
 }
 _COLORS: dict[str, Color] = {
     "filled": (0.35, 0.95, 0.4, 1.0),
@@ -41,7 +38,7 @@ _BOX, _TINT = 0.9, 0.04  # a marked cell's size, and the opacity of its sides
 _HINTS = (
     Hint("Mark or Unmark", ("MOUSE_LMB",)),
     Hint("Level", ("EVENT_UP_ARROW", "EVENT_DOWN_ARROW")),
-    *(Hint(KINDS[kind][0], (f"EVENT_{key}",)) for key, kind in _KEYS.items()),
+    *(Hint(kind.title(), (f"EVENT_{key}",)) for key, kind in _KEYS.items()),
     Hint("Done", ("EVENT_RETURN",)),
     Hint("Cancel", ("EVENT_ESC",)),
 )
@@ -50,13 +47,14 @@ _HINTS = (
 class STONEWRIGHT_OT_mark_cells(ModalOperator):
     """Click cells to say where the active piece fits, and what it covers"""
 
-    bl_idname = "stonewright.mark_cells"
     bl_label = "Mark Cells"
     bl_options = {"UNDO"}
     cursor = "CROSSHAIR"
 
     kind: str = field(
-        "Mark", "What a click marks", items=[(kind, *words) for kind, words in KINDS.items()]
+        "Mark",
+        "What a click marks",
+        items=[(kind, kind.title(), tip) for kind, tip in KINDS.items()],
     )
     cell: Triple = field(
         "Cell",
@@ -75,8 +73,7 @@ class STONEWRIGHT_OT_mark_cells(ModalOperator):
         return KitOperator.disabled_reason(context)
 
     def run(self, context: bpy.types.Context) -> None:
-        x, y, z = self.cell
-        _toggle(context, self.kind, (x, y, z))
+        _toggle(context, self.kind, self.cell[:])
 
     def start(self, context: bpy.types.Context, event: bpy.types.Event) -> Result | None:
         self._before = _active_marks(context)
@@ -113,7 +110,7 @@ class STONEWRIGHT_OT_mark_cells(ModalOperator):
         overlay.draw(shapes, _cell_matrix(context))
 
     def draw_screen(self, context: bpy.types.Context) -> None:
-        words = f"{KINDS[self.kind][1]}. Level {self._level / 2:g}"
+        words = f"{KINDS[self.kind]}. Level {self._level / 2:g}"
         overlay.text(words, (context.region.width / 2, 40), _COLORS[self.kind], centered=True)
 
     @property
@@ -126,8 +123,7 @@ class STONEWRIGHT_OT_mark_cells(ModalOperator):
         self._level = -2 if kind == "ground" else self._level // self._stride * self._stride
 
     def _step_under(self, context: bpy.types.Context, ray: Ray) -> Triple | None:
-        inverse = _cell_matrix(context).inverted_safe()
-        local = Ray(inverse @ ray.origin, (inverse.to_3x3() @ ray.direction).normalized())
+        local = ray.transformed(_cell_matrix(context).inverted_safe())
         point = local.hit_plane((0, 0, self._level / 2), (0, 0, 1))
         if point is None or max(abs(point.x), abs(point.y)) > RADIUS + self._stride / 4:
             return None
@@ -158,10 +154,8 @@ def _shapes(kind: str, steps: tuple[Triple, ...], color: Color) -> list[Shape]:
         centers = places / 2
         return [overlay.points(centers, overlay.SHADOW, 14), overlay.points(centers, color, 11)]
     sides = CELL_SIDES[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3, 3)
-    return [
-        overlay.faces(places + sides * _BOX, with_alpha(color, _TINT)),
-        overlay.lines(places + CELL_EDGES * _BOX, color),
-    ]
+    faces = overlay.faces(places + sides * _BOX, with_alpha(color, _TINT))
+    return [faces, overlay.lines(places + CELL_EDGES * _BOX, color)]
 
 
 def _draw(context: bpy.types.Context) -> None:

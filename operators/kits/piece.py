@@ -34,7 +34,6 @@ def _piece_items(_operator: object, context: bpy.types.Context) -> list[tuple[st
 class STONEWRIGHT_OT_find_kit_piece(KitOperator):
     """Search for a piece by name, select it and frame it"""
 
-    bl_idname = "stonewright.find_kit_piece"
     bl_label = "Find Piece"
     bl_options = {"UNDO"}
     bl_property = "piece"
@@ -62,7 +61,6 @@ class _ActivePieceOperator(KitOperator):
 class STONEWRIGHT_OT_add_kit_variant(_ActivePieceOperator):
     """Copy the active piece into a guide of its own. Variants are picked by weight"""
 
-    bl_idname = "stonewright.add_kit_variant"
     bl_label = "Add Variant"
 
     def run_on(self, context: bpy.types.Context, kit: Kit) -> None:
@@ -73,7 +71,6 @@ class STONEWRIGHT_OT_add_kit_variant(_ActivePieceOperator):
 class STONEWRIGHT_OT_reset_kit_piece(_ActivePieceOperator):
     """Replace the active piece and all its variants by the built-in one"""
 
-    bl_idname = "stonewright.reset_kit_piece"
     bl_label = "Reset"
 
     def run_on(self, context: bpy.types.Context, kit: Kit) -> None:
@@ -104,7 +101,6 @@ class _FaceOperator(_ActivePieceOperator):
 class STONEWRIGHT_OT_mark_grass(_FaceOperator):
     """Say whether grass and flowers grow on the selected faces of a module"""
 
-    bl_idname = "stonewright.mark_grass"
     bl_label = "Mark Grass"
 
     grows: bool = field(
@@ -118,7 +114,6 @@ class STONEWRIGHT_OT_mark_grass(_FaceOperator):
 class STONEWRIGHT_OT_paint_kit_faces(_FaceOperator):
     """Give the selected faces a color of the palette"""
 
-    bl_idname = "stonewright.paint_kit_faces"
     bl_label = "Paint Faces"
 
     color: str = field("Color", "The color of the palette", items=COLOR_ITEMS)

@@ -7,20 +7,20 @@ from mathutils import Vector
 from ...geometry.core.errors import StonewrightError
 from ...scene.kits import Kit
 from ...scene.kits.api import users_of
-from ...scene.kits.placing import footprint
+from ...scene.kits.layout import footprint
 from ...scene.store.schema import hidden
 from ...scene.world.visible import visible_buildings
 from ..building.current import current_building
 from ..building.tool import activate_build_tool
 from ..common.base import Operator
 from ..common.framing import frame
+from ..common.viewport import in_viewport
 from .base import KitOperator, current_kit, leave_edit_mode, show_piece, show_whole
 
 
 class STONEWRIGHT_OT_edit_kit(KitOperator):
     """Lay out the pieces that it is built from, to change with Blender's own tools"""
 
-    bl_idname = "stonewright.edit_kit"
     bl_label = "Edit Kit"
 
     @classmethod
@@ -41,7 +41,6 @@ class STONEWRIGHT_OT_edit_kit(KitOperator):
 class STONEWRIGHT_OT_apply_kit(KitOperator):
     """Rebuild all that uses the kit, with its pieces as they stand now"""
 
-    bl_idname = "stonewright.apply_kit"
     bl_label = "Apply Kit"
 
     def run_on(self, context: bpy.types.Context, kit: Kit) -> None:
@@ -54,7 +53,6 @@ class STONEWRIGHT_OT_apply_kit(KitOperator):
 class STONEWRIGHT_OT_check_kit(KitOperator):
     """Find a town's open seams and mark them in red, or the pieces that a house's kit lacks"""
 
-    bl_idname = "stonewright.check_kit"
     bl_label = "Check Kit"
 
     def run_on(self, context: bpy.types.Context, kit: Kit) -> None:
@@ -71,7 +69,6 @@ class STONEWRIGHT_OT_check_kit(KitOperator):
 class STONEWRIGHT_OT_show_kit_problem(KitOperator):
     """Select the object at fault, and frame it"""
 
-    bl_idname = "stonewright.show_kit_problem"
     bl_label = "Show"
     bl_options = {"INTERNAL", "UNDO"}
 
@@ -87,13 +84,12 @@ class STONEWRIGHT_OT_show_kit_problem(KitOperator):
 class STONEWRIGHT_OT_back_to_town(Operator):
     """Frame the town or house, and take up the Build tool again"""
 
-    bl_idname = "stonewright.back_to_town"
     bl_label = "Back to Town"
     bl_options = {"INTERNAL", "UNDO"}
 
     @classmethod
     def disabled_reason(cls, context: bpy.types.Context) -> str | None:
-        if context.area is None or context.area.type != "VIEW_3D":
+        if not in_viewport(context):
             return "Works in the 3D Viewport"
         return None if current_building(context) else "No town or house is in sight"
 
@@ -113,7 +109,6 @@ class STONEWRIGHT_OT_back_to_town(Operator):
 class STONEWRIGHT_OT_use_built_in_kit(Operator):
     """Forget the kit, and build with the built-in pieces"""
 
-    bl_idname = "stonewright.use_built_in_kit"
     bl_label = "Use Built-in Kit"
 
     @classmethod

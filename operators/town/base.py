@@ -11,8 +11,10 @@ from ...scene.world.towns import add_town
 from ..building import preview
 from ..building.tool import activate_build_tool
 from ..common import framing
-from ..common.base import Operator, select_only
+from ..common.base import FACTOR, Operator, select_only
 from ..common.viewport import in_viewport
+
+TOWN_FIELDS = ("edge_length", "irregularity", "seed", "generate")  # named as in `add_town`
 
 
 class NewTownOperator(Operator):
@@ -30,12 +32,7 @@ class NewTownOperator(Operator):
         soft_max=20.0,
     )
     irregularity: float = field(
-        "Irregularity",
-        "From straight streets at 0 to crooked ones at 1",
-        subtype="FACTOR",
-        default=0.5,
-        min=0.0,
-        max=1.0,
+        "Irregularity", "From straight streets at 0 to crooked ones at 1", default=0.5, **FACTOR
     )
     seed: int = field("Seed", "Another number gives another grid", min=0)
     generate: bool = field(
@@ -43,28 +40,19 @@ class NewTownOperator(Operator):
     )
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout = self.layout
-        layout.use_property_split = True
-        layout.use_property_decorate = False
-        for name in (*self.SOURCE_FIELDS, "edge_length", "irregularity", "seed", "generate"):
-            layout.prop(self, name)
+        self.layout.use_property_split, self.layout.use_property_decorate = True, False
+        for name in (*self.SOURCE_FIELDS, *TOWN_FIELDS):
+            self.layout.prop(self, name)
 
     def add_town(
         self, context: bpy.types.Context, outline: Source, size: float | None = None
     ) -> Town:
         """Make the town, select it and show it."""
-        town = add_town(
-            outline,
-            size=size,
-            edge_length=self.edge_length,
-            irregularity=self.irregularity,
-            seed=self.seed,
-            generate=self.generate,
-        )
+        town = add_town(outline, size=size, **{name: getattr(self, name) for name in TOWN_FIELDS})
         select_only(context, town.object)
         if in_viewport(context):
             if framing.hide_default_cube(context):
-                self.report({"INFO"}, "The default cube is hidden. Show it again in the Outliner.")
+                self.report({"INFO"}, framing.CUBE_IS_HIDDEN)
             if not self.options.is_repeat:
                 _show(context, town)
         return town

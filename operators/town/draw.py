@@ -13,7 +13,7 @@ from ...shaders.overlay import ui_scale
 from ..common import framing
 from ..common.base import Result
 from ..common.modal import Hint
-from ..common.pen import ENTER, SNAP, PenOperator
+from ..common.pen import ENTER, SNAP, PenOperator, draw_banner, draw_caption
 from ..common.viewport import mouse_position, ray_through
 from . import outline_view
 from .base import NewTownOperator
@@ -43,7 +43,6 @@ class StonewrightOutlinePoint(Schema):
 class STONEWRIGHT_OT_draw_outline(PenOperator, NewTownOperator):
     """Click the corners of a shore on the ground, and start a town inside it"""
 
-    bl_idname = "stonewright.draw_outline"
     bl_label = "Draw Outline"
 
     points: Items[StonewrightOutlinePoint] = field(
@@ -85,7 +84,10 @@ class STONEWRIGHT_OT_draw_outline(PenOperator, NewTownOperator):
 
     def draw_screen(self, context: bpy.types.Context) -> None:
         pen = self._pen(context)
-        outline_view.draw_screen(context, self._drawn, pen, self.edge_length, self._refusal)
+        if pen.point:
+            words = pen.refusal or outline_view.caption(context, self._drawn, pen, self.edge_length)
+            draw_caption(context, pen.point, words, alert=bool(pen.refusal))
+        draw_banner(context, outline_view.advice(self._drawn), self._refusal)
 
     def click(self, context: bpy.types.Context, event: bpy.types.Event) -> Result | None:
         pen = self._pen(context)

@@ -5,24 +5,18 @@ import bpy
 from ...scene.store.schema import field
 from ...scene.town.api import MAX_GENERATED_HEIGHT
 from ..building.current import current_town
-from ..common.base import Operator, Result
+from ..common.base import FACTOR, SeededOperator
 
 
-class STONEWRIGHT_OT_generate_town(Operator):
+class STONEWRIGHT_OT_generate_town(SeededOperator):
     """Replace what is built by quays, streets, squares, rows, towers and bridges"""
 
-    bl_idname = "stonewright.generate_town"
     bl_label = "Generate Town"
     is_slow = True
 
     seed: int = field("Seed", "Another number gives another town")
     density: float = field(
-        "Density",
-        "From bare quays at 0 to a warren of alleys at 1",
-        subtype="FACTOR",
-        default=0.6,
-        min=0,
-        max=1,
+        "Density", "From bare quays at 0 to a warren of alleys at 1", default=0.6, **FACTOR
     )
     height: int = field(
         "Height",
@@ -38,11 +32,6 @@ class STONEWRIGHT_OT_generate_town(Operator):
         if current_town(context) is None:
             return "Make or select a town first"
         return super().disabled_reason(context)
-
-    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Result:
-        if not self.properties.is_property_set("seed", ghost=False):
-            self.seed += 1  # from the last press, so that each press gives another town
-        return self.execute(context)
 
     def run(self, context: bpy.types.Context) -> None:
         current_town(context).generate(seed=self.seed, density=self.density, height=self.height)

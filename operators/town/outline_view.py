@@ -11,7 +11,6 @@ from ...geometry.outlines.drawn import CROSSING, DrawnOutline, Point
 from ...geometry.outlines.shapes import CRAMPED_CELLS, cell_count
 from ...shaders import overlay
 from ...shaders.overlay import GOLD, RED, WHITE, Shape, with_alpha
-from ..common.pen import draw_banner, draw_caption
 
 LAND = (0.33, 0.76, 0.74, 0.3)
 FAINT = 0.35
@@ -53,21 +52,7 @@ def draw_view(drawn: DrawnOutline, pen: Pen, edge_length: float) -> None:
     overlay.draw(shapes)
 
 
-def draw_screen(
-    context: bpy.types.Context,
-    drawn: DrawnOutline,
-    pen: Pen,
-    edge_length: float,
-    refusal: str | None,
-) -> None:
-    """Draw a caption at the pen, and the next step or the last refusal at the view's foot."""
-    if pen.point:
-        caption = pen.refusal or _caption(context, drawn, pen, edge_length)
-        draw_caption(context, pen.point, caption, alert=bool(pen.refusal))
-    draw_banner(context, _advice(drawn), refusal)
-
-
-def _caption(context: bpy.types.Context, drawn: DrawnOutline, pen: Pen, edge_length: float) -> str:
+def caption(context: bpy.types.Context, drawn: DrawnOutline, pen: Pen, edge_length: float) -> str:
     if pen.closes:
         return "Click to finish"
     cells = cell_count(drawn.area(pen.next_point), edge_length)
@@ -77,7 +62,7 @@ def _caption(context: bpy.types.Context, drawn: DrawnOutline, pen: Pen, edge_len
     return f"About {cells:,.0f} cells" + (", go wider" if cells < CRAMPED_CELLS else "")
 
 
-def _advice(drawn: DrawnOutline) -> str:
+def advice(drawn: DrawnOutline) -> str:
     if drawn.loops and len(drawn.path) < 3:
         return "Click round a hole" + ("" if drawn.path else ", or press Enter to finish")
     if len(drawn.path) < 3:

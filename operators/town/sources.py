@@ -50,7 +50,6 @@ class SizedTownOperator(NewTownOperator):
 class STONEWRIGHT_OT_town_from_shape(SizedTownOperator):
     """Start a town on a ready-made shape, at the 3D cursor"""
 
-    bl_idname = "stonewright.town_from_shape"
     bl_label = "New Town"
     SOURCE_FIELDS = ("shape", "size")
 
@@ -68,7 +67,6 @@ class STONEWRIGHT_OT_town_from_shape(SizedTownOperator):
 class STONEWRIGHT_OT_town_from_object(SizedTownOperator):
     """Start a town in the shape of the active curve, text or flat mesh, as seen from above"""
 
-    bl_idname = "stonewright.town_from_object"
     bl_label = "Town from Object"
     SOURCE_FIELDS = ("hide_source", "size")
 
@@ -95,7 +93,6 @@ class STONEWRIGHT_OT_town_from_object(SizedTownOperator):
 class STONEWRIGHT_OT_town_from_svg(SizedTownOperator):
     """Start a town in the shape of an SVG drawing, at the 3D cursor"""
 
-    bl_idname = "stonewright.town_from_svg"
     bl_label = "Town from SVG"
 
     filepath: str = field("File", "The SVG file to read", subtype="FILE_PATH")
@@ -110,7 +107,6 @@ class STONEWRIGHT_OT_browse_svg(Operator):
     """Choose an SVG drawing, and start a town in its shape at the 3D cursor"""
 
     # Apart from town_from_svg, since an operator that opens the file browser gets no redo panel.
-    bl_idname = "stonewright.browse_svg"
     bl_label = "Town from SVG"
     bl_options = {"INTERNAL"}
 

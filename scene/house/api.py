@@ -16,7 +16,7 @@ from ...geometry.house.layout import PieceLayout, Placed
 from ...geometry.house.picking import cells_at
 from ...geometry.house.rules import ROTATIONS
 from ...geometry.house.wobble import HouseWobble
-from ...geometry.kits.marks import Triple
+from ...geometry.kits.pieces import Triple
 from ...geometry.styles.crooked import CROOKED
 from ..building.api import Building, Cell
 from ..building.display import Display
@@ -68,8 +68,7 @@ class House(Building):
         root.empty_display_size = cell_size / 4
         settings = RootSettings.of(root)
         settings.set_quietly(cell_size=cell_size, wobble=wobble, seed=seed, wobble_seed=seed)
-        state = HouseState(CROOKED.built_in.rules, Cells.of(), PieceLayout(), seed, 0)
-        write_state(settings, state)
+        write_state(settings, HouseState(CROOKED.built_in.rules, Cells.of(), PieceLayout(), seed))
         house = cls(root)
         house.refresh()
         if floors:

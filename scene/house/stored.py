@@ -23,7 +23,7 @@ class HouseState:
     cells: Cells
     layout: PieceLayout
     seed: int
-    solver_runs: int  # so that each run draws anew
+    solver_runs: int = 0  # so that each run draws anew
     revision: str = field(default_factory=lambda: secrets.token_hex(8))  # new for every state
     # What differs from the state that this one was made from.
     changed: Placed = field(default_factory=Placed.of)

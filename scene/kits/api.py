@@ -14,8 +14,7 @@ from bpy.types import Object
 
 from ...geometry.core.errors import StonewrightError
 from ...geometry.house.pieces import REACH
-from ...geometry.kits.marks import Marks
-from ...geometry.kits.pieces import require_buildable
+from ...geometry.kits.pieces import Marks, require_buildable
 from ...geometry.kits.seams import gap_bars
 from ..common import arguments
 from ..common.materials import PaletteMaterials
@@ -28,9 +27,8 @@ from . import faces as face_edits
 from .in_use import warn_of
 from .inspection import KitInspection, Problem
 from .kinds import KIT_KINDS
+from .layout import free_place
 from .parts import VARIANT, KitParts, marks_of
-from .placing import free_place, show_in_scene
-from .snapshot import lost_materials, read_snapshot, write_snapshot
 
 
 class Kit:
@@ -129,7 +127,7 @@ class Kit:
             materials.set_numbers(parts.unit, 0)
         parts.lay_out()
         parts.restore_materials()
-        show_in_scene(self.collection)
+        parts.show_in_scene()
 
     def apply(self) -> None:
         """Take a snapshot of the kit as it stands, and rebuild every town that uses it.
@@ -144,8 +142,8 @@ class Kit:
         for root in users_of(self.collection) if inspection.designs else ():
             copies = KIT_KINDS[kind_of(root)].copies(RootSettings.of(root), inspection.designs)
             require_buildable(inspection.designs, copies, root.name)
-        problems = [*map(Problem, lost_materials(self.settings)), *inspection.problems]
-        write_snapshot(self.settings, inspection.designs, inspection.materials)
+        problems = [*map(Problem, self.settings.lost_materials()), *inspection.problems]
+        self.settings.write_snapshot(inspection.designs, inspection.materials)
         self._store_problems(problems)
         parts.show_gaps([])
         _refresh_users(self.settings)
@@ -157,7 +155,7 @@ class Kit:
         inspection = KitInspection(parts)
         gaps = [(inspection.gap_problem(gap), gap.lines) for gap in kind.gaps(inspection.designs)]
         parts.show_gaps([(problem.object, gap_bars(lines)) for problem, lines in gaps])
-        lost = map(Problem, lost_materials(self.settings))
+        lost = map(Problem, self.settings.lost_materials())
         blocking = inspection.refusals or map(Problem, kind.shortages(inspection.designs))
         problems = [*lost, *blocking, *inspection.problems, *(problem for problem, _ in gaps)]
         problems += inspection.loose_model_problems()
@@ -281,17 +279,15 @@ def set_kit(settings: RootSettings, kit: Kit | bpy.types.Collection | None) -> N
         raise StonewrightError(
             f'"{collection.name}" is a kit for a {kit_kind(collection).lower()}. Choose another.'
         )
-    designs = read_snapshot(KitSettings.of(collection)) if collection else {}
+    designs = KitSettings.of(collection).read_snapshot() if collection else {}
     if designs:
         KIT_KINDS[settings.kind].copies(settings, designs)  # which refuses before anything changes
     settings.kit = collection
 
 
-def users_of(collection: bpy.types.Collection) -> list[Object]:
+def users_of(kit: bpy.types.Collection) -> list[Object]:
     """The roots that build with a kit."""
-    return [
-        obj for obj in bpy.data.objects if kind_of(obj) and RootSettings.of(obj).kit == collection
-    ]
+    return [obj for obj in filter(kind_of, bpy.data.objects) if RootSettings.of(obj).kit == kit]
 
 
 @rules_changed.connect

@@ -22,10 +22,8 @@ CELL_COLORS = {
     "accent": palette.ACCENT,
     "cloth": palette.CLOTH,
 }
-COLORS = {
-    **CELL_COLORS,
-    **{role: paint for role, paint in palette.ROLES.items() if not role[-1].isdigit()},
-}
+_FIXED_COLORS = {role: paint for role, paint in palette.ROLES.items() if not role[-1].isdigit()}
+COLORS = CELL_COLORS | _FIXED_COLORS
 
 
 def mark_grass(obj: bpy.types.Object, indices: Iterable[int] | None, grows: bool) -> None:

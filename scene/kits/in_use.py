@@ -15,7 +15,6 @@ from ..store.kits import KitSettings, kit_kind
 from ..store.migrations import require_readable
 from ..store.root import RootSettings
 from .kinds import KIT_KINDS, CompiledKit
-from .snapshot import lost_materials, read_snapshot
 
 K = TypeVar("K", bound=CompiledKit)
 
@@ -62,7 +61,7 @@ def kit_warnings(settings: RootSettings) -> tuple[str, ...]:
     """A message for each part of its kit that a root has to do without."""
     if reason := _why_unusable(settings):
         return (f'"{settings.id_data.name}" builds with the built-in kit, since {reason}.',)
-    return tuple(lost_materials(KitSettings.of(settings.kit))) if settings.kit else ()
+    return tuple(KitSettings.of(settings.kit).lost_materials()) if settings.kit else ()
 
 
 def _why_unusable(settings: RootSettings) -> str | None:
@@ -84,5 +83,5 @@ def _compile(kit: KitSettings, lost_slots: list[int]) -> CompiledKit:
         model = model and in_wall_paint(model, np.isin(model.slots, lost_slots))
         return design._replace(model=model)
 
-    designs = {name: list(map(repainted, each)) for name, each in read_snapshot(kit).items()}
+    designs = {name: list(map(repainted, each)) for name, each in kit.read_snapshot().items()}
     return KIT_KINDS[kit.kind].compiled(designs)

@@ -1,4 +1,4 @@
-"""Where a kit's pieces stand, and the guides and labels that are drawn round them."""
+"""Where a kit and its pieces stand, and the guides and labels that are drawn round them."""
 
 from collections.abc import Iterable, Iterator
 from itertools import groupby
@@ -10,8 +10,14 @@ import numpy as np
 from ...geometry.core.arrays import Floats
 from ...geometry.kits.pieces import KitPiece
 from ..common.meshes import read_triangles, write_polygons
+from ..store.kits import KitSettings, kit_kind
+from ..store.root import RootSettings
+from ..store.wrapper import kind_of
+from .kinds import KIT_KINDS
 
 _LABEL_SIZE, _HEADING_SIZE = 0.14, 0.42
+_CLEARANCE = 6.0  # units from a root's edge to its kit, which leaves room for a pool
+_ABOVE_WATER = 0.6  # units, so that a sea does not hide the modules' undersides
 
 
 class _Block(NamedTuple):
@@ -71,8 +77,25 @@ def _lift(piece: KitPiece) -> tuple[float, float, float]:
     return (low[0] + high[0]) / 2, high[1] - 0.5, -low[2]  # It is turned to face the artist.
 
 
-def width(pieces: Iterable[KitPiece]) -> float:
-    return max(x for x, _, _ in arrange(pieces)[0].values()) + _MODULES.across
+def free_place(root: bpy.types.Object, unit: float) -> tuple[float, float, float]:
+    """A world point east of the root, of all others in its scene, and of their kits."""
+    bpy.context.view_layer.update()
+    scene = bpy.context.scene
+    roots = {root, *(obj for obj in scene.objects if kind_of(obj) in KIT_KINDS)}
+    ends = [footprint(obj)[:, 0].max() for obj in roots]
+    for collection in scene.collection.children_recursive:
+        if kind := KIT_KINDS.get(kit_kind(collection)):
+            kit = KitSettings.of(collection)
+            last = max(x for x, _, _ in arrange(kind.pieces().values())[0].values())
+            ends.append(kit.origin[0] + (last + _MODULES.across) * kit.unit)
+    _, north, height = footprint(root).max(axis=0)
+    return max(ends) + _CLEARANCE * unit, north, height + _ABOVE_WATER * unit
+
+
+def footprint(root: bpy.types.Object) -> Floats:
+    """The (n, 3) world points round the ground that a root can build on."""
+    matrix = np.array(root.matrix_world)
+    return KIT_KINDS[kind_of(root)].ground(RootSettings.of(root)) @ matrix[:3, :2].T + matrix[:3, 3]
 
 
 def write_wires(mesh: bpy.types.Mesh, wires: Floats) -> None:
@@ -94,8 +117,7 @@ def _label_triangles(labels: Iterable[Label]) -> Iterator[Floats]:
     obj = bpy.data.objects.new("Label", text)
     text.resolution_u = 2
     for words, x, y, size, is_heading in labels:
-        text.body = words
-        text.size = size
+        text.body, text.size = words, size
         text.align_x = "LEFT" if is_heading else "CENTER"
         points, triangles = read_triangles(obj.to_mesh())
         yield points[triangles] + (x, y, 0)

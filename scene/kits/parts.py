@@ -15,17 +15,15 @@ from mathutils import Matrix, Vector
 
 from ...geometry.core.arrays import Floats
 from ...geometry.core.mesh import Mesh
-from ...geometry.kits.marks import Marks
-from ...geometry.kits.pieces import KitPiece
+from ...geometry.kits.pieces import KitPiece, Marks
 from ..common.materials import GLASS, MASONRY, PaletteMaterials
 from ..common.meshes import write_attribute
 from ..common.model_meshes import Materials, write_model
-from ..store.kits import KitPart, KitSettings, role_of
+from ..store.kits import KitPart, KitSettings, digest_of, role_of
 from ..store.migrations import FORMAT_VERSION
 from . import layout
 from .kinds import KIT_KINDS
 from .reading import GRASS, MODELLED_TYPES, MaterialSlots, read_models
-from .snapshot import digest_of
 
 VARIANT, GUIDE, LABELS, GAPS = "VARIANT", "GUIDE", "LABELS", "GAPS"
 
@@ -90,6 +88,17 @@ class KitParts:
             text = self._new_annotation(LABELS)
             text.location = origin
             layout.write_labels(text.data, labels, self.unit)
+
+    def show_in_scene(self) -> None:
+        scene, collection = bpy.context.scene, self._collection
+        if collection not in scene.collection.children_recursive:
+            scene.collection.children.link(collection)
+        collection.hide_viewport = False
+        layers = [bpy.context.view_layer.layer_collection]
+        for layer in layers:
+            if layer.collection == collection:
+                layer.exclude = layer.hide_viewport = False
+            layers += layer.children
 
     def restore_materials(self) -> None:
         """Put the palette materials back in the slots that deleting them has emptied."""

@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 
 from ...geometry.core import palette
-from ...geometry.core.arrays import Bools, Floats, starts_of, transformed
+from ...geometry.core.arrays import Bools, Floats, starts_of
 from ...geometry.core.mesh import FIRST_ARTIST_SLOT, GLOW_SLOT, PALETTE_SLOT, Mesh
 from ...geometry.core.sketch import Sketch
 from ...geometry.kits.pieces import in_wall_paint, palette_slots
@@ -23,7 +23,7 @@ _NO_MATERIAL = -1
 
 
 class MaterialSlots:
-    """Numbers the artist's materials as they turn up. Any town's palette materials are known."""
+    """A slot for each material: the palette's two of any town, then the artist's as they come."""
 
     def __init__(self) -> None:
         self.materials: list[bpy.types.Material] = []
@@ -103,10 +103,8 @@ def _read(obj: Any, slots: MaterialSlots) -> Mesh:
     used, indices = np.unique(model.slots, return_inverse=True)
     numbers = np.array([slots.of(materials[min(index, len(materials) - 1)]) for index in used])
     model = _painted(model.with_values(slots=numbers[indices], grassy=_grass_marks(mesh)))
-    matrix = _in_parent(obj)
     with np.errstate(invalid="ignore"):
-        model = model.at(transformed(model.points, matrix))
-        return model.flipped() if np.linalg.det(matrix) < 0 else model
+        return model.moved(_in_parent(obj))
 
 
 def _grass_marks(mesh: Any) -> Bools:

@@ -1,5 +1,6 @@
 """What a kit stores on its collection, and on each of the objects in it."""
 
+import hashlib
 import json
 
 import bpy
@@ -7,8 +8,7 @@ import numpy as np
 
 from ...geometry.core.arrays import Bools, Floats, Ints
 from ...geometry.core.mesh import Mesh
-from ...geometry.kits.marks import Marks
-from ...geometry.kits.pieces import Design
+from ...geometry.kits.pieces import Design, Designs, Marks
 from .rules import RULE_ITEMS, RuleSwitches
 from .schema import HasFields, Items, Schema, Signal, Versioned, array, field, hidden
 
@@ -96,6 +96,36 @@ class KitSettings(Versioned, RuleSwitches):
         update=rules_changed,
     )
 
+    def write_snapshot(self, designs: Designs, materials: list[bpy.types.Material]) -> None:
+        self.designs.clear()
+        self.materials.clear()
+        digest = hashlib.blake2b(digest_size=16)
+        for name, variants in designs.items():
+            for design in variants:
+                stored, model = self.designs.add(), design.model and digest_of(design.model)
+                stored.name = name
+                stored.write(design)
+                digest.update(f"{name} {design.weight} {model}{stored.marks}".encode())
+        for material in materials:
+            slot = self.materials.add()
+            slot.name, slot.material = material.name, material
+        self.digest = digest.hexdigest() if designs else ""
+
+    def read_snapshot(self) -> Designs:
+        designs: dict[str, list[Design]] = {}
+        for stored in self.designs:
+            designs.setdefault(stored.name, []).append(stored.read())
+        return designs
+
+    def lost_materials(self) -> list[str]:
+        """A message for each of the snapshot's materials that has been deleted."""
+        return [
+            f'The material "{stored.name}" of the kit "{self.id_data.name}" was deleted, so its '
+            "faces are built as walls. Give them another material, and apply the kit."
+            for stored in self.materials
+            if stored.material is None
+        ]
+
 
 class KitPart(Versioned, HasMarks):
     """What an object is to a kit."""
@@ -113,6 +143,15 @@ class KitPart(Versioned, HasMarks):
         soft_min=0,
         soft_max=10,
     )
+
+
+def digest_of(model: Mesh) -> str:
+    """A digest that is equal for models that a mesh would store alike."""
+    digest = hashlib.blake2b(digest_size=12)
+    for name in MODEL_ARRAYS:
+        # Adding zero turns -0.0 into 0.0.
+        digest.update((getattr(model, name).astype(np.float32) + np.float32(0)).tobytes())
+    return digest.hexdigest()
 
 
 def kit_kind(collection: bpy.types.Collection | None) -> str:

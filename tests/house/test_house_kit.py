@@ -8,7 +8,6 @@ import stonewright as sw
 from house_checks import assert_house_solved, is_whole
 from kit_checks import add_block, editing
 from stonewright.geometry.styles.crooked import CROOKED
-from stonewright.scene.kits.snapshot import read_snapshot
 from towns import shown
 
 TOWER = [(0, 0, z) for z in range(4)]
@@ -67,7 +66,7 @@ def test_a_new_piece_goes_only_where_its_marks_allow_and_survives_reopening(hous
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "kit.blend"))
     house = sw.House(bpy.data.objects["House"])
     house.add((0, 1, 1))
-    assert_house_solved(house, CROOKED.compiled(read_snapshot(house.kit.settings)).rules.pieces)
+    assert_house_solved(house, CROOKED.compiled(house.kit.settings.read_snapshot()).rules.pieces)
     house.kit = None
     assert_house_solved(house)
     assert is_whole(house)

@@ -4,7 +4,6 @@ import bpy
 import pytest
 import stonewright as sw
 from releases import PROMISES
-from stonewright.scene.kits.snapshot import read_snapshot
 from stonewright.scene.store.migrations import FORMAT_VERSION
 
 PATH = str(PROMISES / "0.1" / "workshop.blend")
@@ -16,7 +15,7 @@ pytestmark = pytest.mark.filterwarnings('ignore:.*its kit "Lost" was deleted')
 def test_the_snapshot_keeps_its_marks_and_applies_to_the_same_digest(scene):
     bpy.ops.wm.open_mainfile(filepath=PATH)
     kit = sw.Kit(bpy.data.collections["Portholes"])
-    first, second = read_snapshot(kit.settings)["round window"]
+    first, second = kit.settings.read_snapshot()["round window"]
     assert first.marks is None and second.marks.empty == UNDER_A_ROOF
     digest = kit.settings.digest
     kit.apply()

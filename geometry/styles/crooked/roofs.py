@@ -2,23 +2,11 @@
 
 import numpy as np
 
-from ...core.palette import (
-    ACCENT,
-    CLOTH,
-    FRAME,
-    GOLD,
-    IRON,
-    LAWN,
-    LEAVES,
-    PAVING,
-    ROOF,
-    TRIM,
-    WALL,
-    WOOD,
-)
+from ...core import palette
+from ...core.palette import ACCENT, CLOTH, FRAME, GOLD, IRON, ROOF, TRIM, WALL, WOOD
 from ...core.sketch import Point, disc
 from ...house.pieces import STEPS
-from ...kits.marks import Triple
+from ...kits.pieces import Triple
 from ..harbor.props import plants, roofs, streets
 from .openings import door, keyhole, window
 from .sketch import BACK, FRONT, HERE, LEFT, RIGHT, UP, PieceGroup, PieceSketch, arc, curl
@@ -116,7 +104,8 @@ def _saddle(sketch: PieceSketch, length: int, width: int, height: float) -> None
                     window(sketch, disc(0.09, 0, 8), 0.0, border=0.035)
 
 
-def _railing(sketch: PieceSketch) -> None:
+def _railed_platform(sketch: PieceSketch) -> None:
+    _platform(sketch, palette.PAVING + 2)
     ring = arc(np.linspace(0, 2 * np.pi, 13) + np.pi / 12)
     sketch.tube(ring * 0.47 + (0, 0, 0.42), 0.02, TRIM, 3)
     for way in ring[:-1]:
@@ -177,8 +166,7 @@ def stacked_spire(sketch: PieceSketch) -> None:
 @PIECES(0.22, **_LOW)
 def terrace(sketch: PieceSketch) -> None:
     with sketch.placed(TOP):
-        _platform(sketch, PAVING + 2)
-        _railing(sketch)
+        _railed_platform(sketch)
         sketch.prop(streets.parasol, (0, 0, 0.22), 1.4)
 
 
@@ -186,10 +174,10 @@ def terrace(sketch: PieceSketch) -> None:
 def tufted_tree(sketch: PieceSketch) -> None:
     trunk = [(0, 0, 0.2), (0.05, 0, 0.45), (-0.03, 0.03, 0.7), (-0.1, 0, 0.9), (-0.05, 0, 1.1)]
     with sketch.placed(TOP):
-        _platform(sketch, LAWN)
+        _platform(sketch, palette.LAWN)
         sketch.tube(trunk, 0.03, [WOOD, FRAME])
-        sketch.ball(trunk[-1], 0.25, LEAVES + 1, stretch=0.85)
-        sketch.ball((0.02, 0, 1.4), 0.13, LEAVES + 1)
+        sketch.ball(trunk[-1], 0.25, palette.LEAVES + 1, stretch=0.85)
+        sketch.ball((0.02, 0, 1.4), 0.13, palette.LEAVES + 1)
         sketch.prop(roofs.gull, (0.25, 0.2, 0.23), 1.8)
 
 
@@ -240,6 +228,5 @@ def roof_terrace_with_door(sketch: PieceSketch) -> None:
     with sketch.on_wall(np.add(BACK, UP)):
         door(sketch, keyhole(0.15, -0.28, 0.28))
     with sketch.placed(TOP):
-        _platform(sketch, PAVING + 2)
-        _railing(sketch)
+        _railed_platform(sketch)
         sketch.prop(plants.pot, (0.15, 0.05, 0.22), 1.5)

@@ -11,14 +11,13 @@ from ...core.arrays import Floats, normalized
 from ...core.palette import WALL
 from ...core.sketch import Point, Sketch
 from ...house.pieces import STEPS, PieceType
-from ...kits.marks import Marks, Triple
+from ...kits.pieces import Marks, Triple
 
 # As cells these are a piece's neighbors; as covers, its faces.
 HERE, FRONT, BACK = (0, 0, 0), (0, 1, 0), (0, -1, 0)
 RIGHT, LEFT, UP, DOWN = (1, 0, 0), (-1, 0, 0), (0, 0, 1), (0, 0, -1)
-# Faces to either side of the cell in front. Two pieces that cover them cannot be neighbors.
-SIDE_FACES = ((1, 2, 0), (-1, 2, 0))
-SIDE_CELLS = ((1, 1, 0), (-1, 1, 0))  # the cells beyond those faces, which must be empty
+
+Profile: TypeAlias = Sequence[tuple[float, ...]]
 
 ACROSS = np.linspace(-0.5, 0.5, STEPS + 1)
 
@@ -35,10 +34,8 @@ class PieceSketch(Sketch):
         rotation = np.array([(cos, sin, 0), (-sin, cos, 0), (0, 0, 1)])
         self._points[first:] = [points * scale @ rotation + at for points in self._points[first:]]
 
-    def prop(
-        self, draw: Callable[[Sketch], None], at: Point, scale: float, turn: float = 0
-    ) -> None:
-        with self.placed(at, scale=scale, turn=turn):
+    def prop(self, draw: Callable[[Sketch], None], at: Point, scale: float) -> None:
+        with self.placed(at, scale=scale):
             draw(self)
 
     def wall(self, cell: Point = HERE, turn: int = 0) -> None:
@@ -52,10 +49,6 @@ class PieceSketch(Sketch):
         self.wall(cell, turn)
         with self.placed(cell, turn=turn), self.placed((0, 0.5, 0)):
             yield
-
-    def floor(self, z: float, paint: int, *, up: bool = True, x: float = 0) -> None:
-        rows = [[(x + (a if up else -a), y, z) for a in ACROSS] for y in ACROSS]
-        self.loft(rows, paint, closed=False)
 
     def tube(
         self,
@@ -86,8 +79,8 @@ class PieceSketch(Sketch):
         end = int(np.min(paints))
         self.loft(rings, paints, closed=False, caps=(end, end))
 
-    def mitre(self, section: ArrayLike, paints: ArrayLike, lift: float = 0.0) -> None:
-        """Take a moulding round the corner at x = y = 0.5. Its tip may be lifted."""
+    def mitre(self, section: ArrayLike, paints: ArrayLike, lift: float) -> None:
+        """Take a moulding round the corner at x = y = 0.5. Its tip rises by `lift`."""
         y, z = np.asarray(section, float).T
         out, edge = np.maximum(y - 0.5, 0), np.minimum(y, 0.5)
         tip = out / out.max()
@@ -99,12 +92,7 @@ class PieceSketch(Sketch):
         self.loft(rings, paints, closed=False)
 
     def hat(
-        self,
-        profile: Sequence[tuple[float, ...]],
-        paints: ArrayLike,
-        *,
-        twist: float = 0.0,
-        capped: bool = True,
+        self, profile: Profile, paints: ArrayLike, *, twist: float = 0.0, capped: bool = True
     ) -> Floats:
         """A roof from rows of (radius, squareness, rise, lean). Gives its tip.
 

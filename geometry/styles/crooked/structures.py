@@ -9,20 +9,8 @@ from ...core.sketch import disc
 from ..harbor.props import streets
 from .openings import door, framed, keyhole, window
 from .roofs import witch_cone
-from .sketch import (
-    BACK,
-    DOWN,
-    FRONT,
-    HERE,
-    LEFT,
-    RIGHT,
-    SIDE_CELLS,
-    SIDE_FACES,
-    UP,
-    PieceGroup,
-    PieceSketch,
-    arc,
-)
+from .sketch import ACROSS, BACK, DOWN, FRONT, HERE, LEFT, RIGHT, UP, PieceGroup, PieceSketch, arc
+from .walls import SIDE_CELLS, SIDE_FACES
 
 PIECES = PieceGroup()
 
@@ -31,7 +19,7 @@ MAX_STILTS = 4  # cells
 
 @PIECES(1, empty=[DOWN], covers=[DOWN])
 def soffit(sketch: PieceSketch) -> None:
-    sketch.floor(-0.5, FRAME - 1, up=False)
+    sketch.loft([[(-x, y, -0.5) for x in ACROSS] for y in ACROSS], FRAME - 1, closed=False)
 
 
 @PIECES(0.6, empty=[DOWN, (0, 0, -2), (0, 1, -1), (1, 0, -1)], covers=[DOWN, (0, 0, -2)])
@@ -56,13 +44,10 @@ def _stilts(sketch: PieceSketch, height: int) -> None:
 
 
 for _height in range(1, MAX_STILTS + 1):
-    PIECES(
-        2.5,
-        f"stilts {_height}",
-        empty=[FRONT, *((0, 0, -z - 1) for z in range(_height))],
-        ground=[(0, 0, -_height - 1)],
-        covers=[DOWN, *((0, 0, -2 * z - 2) for z in range(_height))],
-    )(partial(_stilts, height=_height))
+    _empty = [FRONT, *((0, 0, -z - 1) for z in range(_height))]
+    _covers = [DOWN, *((0, 0, -2 * z - 2) for z in range(_height))]
+    _marks = {"empty": _empty, "ground": [(0, 0, -_height - 1)], "covers": _covers}
+    PIECES(2.5, f"stilts {_height}", **_marks)(partial(_stilts, height=_height))
 
 
 def _arch(sketch: PieceSketch, span: int) -> None:
@@ -80,20 +65,15 @@ def _arch(sketch: PieceSketch, span: int) -> None:
     for y in (-0.44, 0.44):
         sketch.tube(ring(y, z), 0.055, [FRAME, TRIM], 4)
     for cell in range(span):
-        sketch.floor(-0.5, FRAME - 1, up=False, x=cell)
+        with sketch.placed((cell, 0, 0)):
+            soffit(sketch)
 
 
 for _span, _name in ((1, "arch"), (2, "wide arch"), (3, "great arch")):
-    PIECES(
-        30,
-        _name,
-        filled=[*((x, 0, 0) for x in range(_span)), (-1, 0, -1), (_span, 0, -1)],
-        empty=[(x, 0, -1) for x in range(_span)],
-        covers=[
-            *((x, 0, -1) for x in range(-1, 2 * _span)),
-            *((2 * x, 0, -2) for x in range(_span)),
-        ],
-    )(partial(_arch, span=_span))
+    _filled = [*((x, 0, 0) for x in range(_span)), (-1, 0, -1), (_span, 0, -1)]
+    _empty = [(x, 0, -1) for x in range(_span)]
+    _covers = [(x, 0, -1) for x in range(-1, 2 * _span)] + [(2 * x, 0, -2) for x in range(_span)]
+    PIECES(30, _name, filled=_filled, empty=_empty, covers=_covers)(partial(_arch, span=_span))
 
 
 @PIECES(
@@ -163,10 +143,7 @@ def barrel_room(sketch: PieceSketch) -> None:
 
 
 @PIECES(
-    3,
-    filled=[HERE, (0, 2, 0)],
-    empty=[FRONT, (0, 1, -1)],
-    covers=[FRONT, (0, 2, 0), (0, 3, 0)],
+    3, filled=[HERE, (0, 2, 0)], empty=[FRONT, (0, 1, -1)], covers=[FRONT, (0, 2, 0), (0, 3, 0)]
 )
 def washing_line(sketch: PieceSketch) -> None:
     for cell, turn in ((HERE, 0), ((0, 2, 0), 2)):

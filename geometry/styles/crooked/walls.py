@@ -6,21 +6,13 @@ from ...core.palette import ACCENT, ASHLAR, CLOTH, FRAME, GLASS, GOLD, IRON, LAM
 from ...core.sketch import disc, rectangle
 from ..harbor.props import plants, streets, walls
 from .openings import SUNK, awning, door, doorstep, flower_box, framed, keyhole, window
-from .sketch import (
-    DOWN,
-    FRONT,
-    HERE,
-    SIDE_CELLS,
-    SIDE_FACES,
-    UP,
-    PieceGroup,
-    PieceSketch,
-    arc,
-    curl,
-)
+from .sketch import DOWN, FRONT, HERE, UP, PieceGroup, PieceSketch, arc, curl
 
 PIECES = PieceGroup()
 
+# Faces to either side of the cell in front. Two pieces that cover them cannot be neighbors.
+SIDE_FACES = ((1, 2, 0), (-1, 2, 0))
+SIDE_CELLS = ((1, 1, 0), (-1, 1, 0))  # the cells beyond those faces, which must be empty
 _FLAT = {"empty": [FRONT], "covers": [FRONT]}
 _ON_GROUND = {**_FLAT, "ground": [DOWN]}
 # These stand out from the wall, so they keep other pieces out of the cell in front.
