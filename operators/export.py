@@ -33,7 +33,6 @@ def chosen_objects(context: bpy.types.Context) -> list[bpy.types.Object]:
 class STONEWRIGHT_OT_export(Operator):
     """Write a file for a game engine or a 3D printer, with colors that arrive as they look here"""
 
-    bl_idname = "stonewright.export"
     bl_label = "Export"
     bl_options = set()
     is_slow = True

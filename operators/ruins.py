@@ -13,7 +13,6 @@ BLOW = 0.7  # cells across
 class STONEWRIGHT_OT_make_ruin(CopyOperator):
     """Make a weathered copy that can be carved, with masonry inside. The original is kept"""
 
-    bl_idname = "stonewright.make_ruin"
     bl_label = "Make Ruin"
     is_slow = True
 

@@ -19,7 +19,6 @@ OWN = ("TEXT", "Own Rules", "Grow the L-system in a text block", 0)
 class STONEWRIGHT_OT_add_tree(Operator):
     """Grow one tree at the 3D cursor, of a built-in species or from your own rules"""
 
-    bl_idname = "stonewright.add_tree"
     bl_label = "Add Tree"
 
     species: str = field("Species", "What to grow", items=[*BUILT_IN, OWN], default="OAK")
@@ -62,7 +61,6 @@ class STONEWRIGHT_OT_add_tree(Operator):
 class STONEWRIGHT_OT_new_tree_rules(Operator):
     """Copy a species' rules into a new text block, to change them in the Text Editor"""
 
-    bl_idname = "stonewright.new_tree_rules"
     bl_label = "New Tree Rules"
 
     species: str = field("Species", "The species to start from", items=BUILT_IN, default="OAK")

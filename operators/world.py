@@ -12,7 +12,6 @@ from .terrain.base import current_terrain
 class STONEWRIGHT_OT_reveal(KindOperator):
     """Show the town or house that a ruin, a time-lapse or a mesh was made from, to build on it"""
 
-    bl_idname = "stonewright.reveal"
     bl_label = "Show Original"
 
     @classmethod
@@ -28,7 +27,6 @@ class STONEWRIGHT_OT_reveal(KindOperator):
 class STONEWRIGHT_OT_settle(BuildingOperator):
     """Set this down on the terrain under it. Trees keep clear, and a road gets gates"""
 
-    bl_idname = "stonewright.settle"
     bl_label = "Stand on Terrain"
     is_slow = True
 
@@ -44,7 +42,6 @@ class STONEWRIGHT_OT_settle(BuildingOperator):
 class STONEWRIGHT_OT_share_palette(BuildingOperator):
     """Give these colors to every town, house, terrain and tree in the scene"""
 
-    bl_idname = "stonewright.share_palette"
     bl_label = "Use Everywhere"
 
     def run(self, context: bpy.types.Context) -> None:

@@ -14,7 +14,6 @@ from .base import BossOperator, boss_object, why_locked
 class STONEWRIGHT_OT_add_golem(Operator):
     """Add the marble golem at the 3D cursor, ready to fight"""
 
-    bl_idname = "stonewright.add_golem"
     bl_label = "Golem"
     is_slow = True
 
@@ -29,7 +28,6 @@ class STONEWRIGHT_OT_add_golem(Operator):
 class STONEWRIGHT_OT_make_boss(Operator):
     """Make a boss of the active mesh. Its vertex groups become its parts"""
 
-    bl_idname = "stonewright.make_boss"
     bl_label = "Make Boss"
 
     @classmethod
@@ -48,7 +46,6 @@ class STONEWRIGHT_OT_make_boss(Operator):
 class STONEWRIGHT_OT_reset_boss(BossOperator):
     """Bring the whole boss back and forget the fight. A bake is kept, but hidden"""
 
-    bl_idname = "stonewright.reset_boss"
     bl_label = "Reset"
 
     def run(self, context: bpy.types.Context) -> None:
@@ -59,7 +56,6 @@ class STONEWRIGHT_OT_reset_boss(BossOperator):
 class STONEWRIGHT_OT_bake_fight(BossOperator):
     """Turn the fight into an ordinary animation that can be scrubbed, rendered and exported"""
 
-    bl_idname = "stonewright.bake_fight"
     bl_label = "Bake Fight"
     is_slow = True
 

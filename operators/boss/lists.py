@@ -25,7 +25,6 @@ CHANGES = {
 class STONEWRIGHT_OT_edit_boss_list(BossOperator):
     """Change one of the boss's lists"""
 
-    bl_idname = "stonewright.edit_boss_list"
     bl_label = "Edit Boss"
     bl_options = {"UNDO", "INTERNAL"}
 

@@ -38,7 +38,6 @@ TRAIL = 0.12  # health a second
 class STONEWRIGHT_OT_fight(BossOperator, ModalOperator):
     """Fight the boss in the viewport: click to strike, drag to slash, W A S D to walk"""
 
-    bl_idname = "stonewright.fight"
     bl_label = "Fight"
     bl_options = {"UNDO"}
     cursor = "CROSSHAIR"

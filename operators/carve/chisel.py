@@ -34,7 +34,6 @@ class CarveBlow(Schema):
 class STONEWRIGHT_OT_chisel(CarveOperator):
     """Chip the mesh under the mouse. Drag to strike along a path"""
 
-    bl_idname = "stonewright.chisel"
     bl_label = "Chisel"
     from_settings = ("brush", "pieces", "chips")
     in_redo_panel = ("brush", "size", "seed", "pieces", "chips")
@@ -135,7 +134,6 @@ class STONEWRIGHT_OT_chisel(CarveOperator):
 class STONEWRIGHT_OT_chisel_size(ModalOperator):
     """Move the mouse sideways to size the Chisel's brush"""
 
-    bl_idname = "stonewright.chisel_size"
     bl_label = "Size Brush"
     bl_options = {"INTERNAL"}
     cancel_keys = frozenset({"ESC", "RIGHTMOUSE"})

@@ -39,7 +39,6 @@ _hover = _Hover()
 class STONEWRIGHT_OT_chisel_hover(Operator):
     """Show where a blow would land"""
 
-    bl_idname = "stonewright.chisel_hover"
     bl_label = "Preview Brush"
     bl_options = {"INTERNAL"}
 

@@ -18,7 +18,6 @@ from .line import LineOperator, plane_normal, targets_under
 class STONEWRIGHT_OT_slice(LineOperator):
     """Slice meshes right through, along a dragged line"""
 
-    bl_idname = "stonewright.slice"
     bl_label = "Slice"
     from_settings = ("in_two", "pieces")
     in_redo_panel = ("point", "normal", "gap", "in_two", "pieces")

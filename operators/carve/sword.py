@@ -28,7 +28,6 @@ CHIP_LIFT = 1.5  # depths
 class STONEWRIGHT_OT_sword(LineOperator):
     """Cut a wedge out of a mesh along a dragged line"""
 
-    bl_idname = "stonewright.sword"
     bl_label = "Sword"
     from_settings = ("angle", "pieces", "chips")
     in_redo_panel = ("depth", "angle", "length", "pieces", "chips")

@@ -41,7 +41,6 @@ def open_replay() -> Replay | None:
 class STONEWRIGHT_OT_view_grid(ModalOperator):
     """Replay the making of this town's grid, stage by stage. The town is not changed"""
 
-    bl_idname = "stonewright.view_grid"
     bl_label = "Show Stages"
     bl_options = set()
 
@@ -125,7 +124,6 @@ class _ViewControl(Operator):
 class STONEWRIGHT_OT_step_grid_view(_ViewControl):
     """Show the stage before or after this one"""
 
-    bl_idname = "stonewright.step_grid_view"
     bl_label = "Step"
 
     stages: int = field("Stages", "How far to go. Below zero goes back", default=1)
@@ -137,7 +135,6 @@ class STONEWRIGHT_OT_step_grid_view(_ViewControl):
 class STONEWRIGHT_OT_close_grid_view(_ViewControl):
     """Stop showing the stages"""
 
-    bl_idname = "stonewright.close_grid_view"
     bl_label = "Close"
 
     def run(self, context: bpy.types.Context) -> None:

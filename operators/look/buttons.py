@@ -18,7 +18,6 @@ _PRESET_ITEMS = [(name, name.title(), preset.description) for name, preset in PR
 class STONEWRIGHT_OT_apply_look(Operator):
     """Give the scene a sky, a sun, clouds and outlines. Remove Look brings your own back"""
 
-    bl_idname = "stonewright.apply_look"
     bl_label = "Apply Look"
     is_slow = True
 
@@ -49,7 +48,6 @@ class _LookOperator(Operator):
 class STONEWRIGHT_OT_remove_look(_LookOperator):
     """Bring back the scene's own world, suns, compositor and color settings"""
 
-    bl_idname = "stonewright.remove_look"
     bl_label = "Remove Look"
 
     def run(self, context: bpy.types.Context) -> None:
@@ -59,7 +57,6 @@ class STONEWRIGHT_OT_remove_look(_LookOperator):
 class STONEWRIGHT_OT_look_preset(_LookOperator):
     """Set the hour, the clouds and the outlines at once"""
 
-    bl_idname = "stonewright.look_preset"
     bl_label = "Look Preset"
 
     preset: str = field("Preset", "The mood of the picture", items=_PRESET_ITEMS)
@@ -113,7 +110,6 @@ class _CameraOperator(_LookOperator):
 class STONEWRIGHT_OT_frame_camera(_CameraOperator):
     """Aim a camera so that the scene just fills the picture"""
 
-    bl_idname = "stonewright.frame_camera"
     bl_label = "Frame Camera"
     add_camera = staticmethod(Look.frame_camera)
 
@@ -121,7 +117,6 @@ class STONEWRIGHT_OT_frame_camera(_CameraOperator):
 class STONEWRIGHT_OT_turntable(_CameraOperator):
     """Send a camera once round the scene, as a loop, and set the frame range to fit"""
 
-    bl_idname = "stonewright.turntable"
     bl_label = "Turntable"
     add_camera = staticmethod(Look.turntable)
 

@@ -36,7 +36,6 @@ HINTS = (
 class STONEWRIGHT_OT_ride(RideOperator, ModalOperator):
     """Ride the road in this viewport. Space for the dog, the wheel for speed, Esc to leave"""
 
-    bl_idname = "stonewright.ride"
     bl_label = "Ride"
     bl_options = set()
     cancel_keys = frozenset({"ESC", "RIGHTMOUSE"})

@@ -33,7 +33,6 @@ progress = RenderProgress()
 class STONEWRIGHT_OT_bake_ride(RideOperator):
     """Animate a camera round the road, and set the frame range to one lap"""
 
-    bl_idname = "stonewright.bake_ride"
     bl_label = "Bake Camera"
 
     def run(self, context: bpy.types.Context) -> None:
@@ -47,7 +46,6 @@ class STONEWRIGHT_OT_bake_ride(RideOperator):
 class STONEWRIGHT_OT_render_ride(RideOperator):
     """Bake the ride and render it to an mp4 video, with the scene's render engine and size"""
 
-    bl_idname = "stonewright.render_ride"
     bl_label = "Render Ride"
     bl_options = set()
 

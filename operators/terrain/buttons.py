@@ -11,7 +11,6 @@ from .base import TerrainOperator, current_terrain
 class STONEWRIGHT_OT_find_road(TerrainOperator):
     """Lay the road along a loop through the valleys. Press again for another loop"""
 
-    bl_idname = "stonewright.find_road"
     bl_label = "Find a Road"
 
     seed: int = field("Seed", "Another number gives another loop")
@@ -29,7 +28,6 @@ class STONEWRIGHT_OT_find_road(TerrainOperator):
 class STONEWRIGHT_OT_road_from_curve(TerrainOperator):
     """Lay the road along the active curve, as it is seen from above"""
 
-    bl_idname = "stonewright.road_from_curve"
     bl_label = "Road from Curve"
 
     @classmethod
@@ -45,7 +43,6 @@ class STONEWRIGHT_OT_road_from_curve(TerrainOperator):
 class STONEWRIGHT_OT_road_from_svg(TerrainOperator):
     """Lay the road along the longest path of an SVG, whose page is spread over the terrain"""
 
-    bl_idname = "stonewright.road_from_svg"
     bl_label = "Road from SVG"
     bl_options = {"UNDO"}
 
@@ -71,7 +68,6 @@ class STONEWRIGHT_OT_road_from_svg(TerrainOperator):
 class STONEWRIGHT_OT_remove_road(TerrainOperator):
     """Take the road away, and bring back the ground that it was cut into"""
 
-    bl_idname = "stonewright.remove_road"
     bl_label = "Remove Road"
 
     @classmethod
@@ -86,7 +82,6 @@ class STONEWRIGHT_OT_remove_road(TerrainOperator):
 class STONEWRIGHT_OT_plant_trees(TerrainOperator):
     """Plant the trees that are set here, in place of any that stand"""
 
-    bl_idname = "stonewright.plant_trees"
     bl_label = "Plant Trees"
 
     def run(self, context: bpy.types.Context) -> None:
@@ -96,7 +91,6 @@ class STONEWRIGHT_OT_plant_trees(TerrainOperator):
 class STONEWRIGHT_OT_remove_trees(TerrainOperator):
     """Take the whole forest away"""
 
-    bl_idname = "stonewright.remove_trees"
     bl_label = "Remove Trees"
 
     @classmethod
@@ -112,7 +106,6 @@ class STONEWRIGHT_OT_remove_trees(TerrainOperator):
 class STONEWRIGHT_OT_refresh_terrain(TerrainOperator):
     """Read the heightmap again, as after painting on it, and rebuild the road and the forest"""
 
-    bl_idname = "stonewright.refresh_terrain"
     bl_label = "Refresh Terrain"
 
     def run(self, context: bpy.types.Context) -> None:

@@ -37,7 +37,6 @@ class RoadPoint(Schema):
 class STONEWRIGHT_OT_draw_road(PenOperator, TerrainOperator):
     """Click a loop on the terrain, and a smooth road is cut along it"""
 
-    bl_idname = "stonewright.draw_road"
     bl_label = "Draw Road"
 
     points: Items[RoadPoint] = field(

@@ -50,7 +50,6 @@ class _NewTerrainOperator(Operator):
 class STONEWRIGHT_OT_add_terrain(_NewTerrainOperator):
     """Make a landscape from noise, with a road and a forest"""
 
-    bl_idname = "stonewright.add_terrain"
     bl_label = "Add Terrain"
 
     landscape: str = field(
@@ -74,7 +73,6 @@ class STONEWRIGHT_OT_add_terrain(_NewTerrainOperator):
 class STONEWRIGHT_OT_terrain_from_file(_NewTerrainOperator):
     """Make a terrain from a gray image or a 16-bit RAW file: black is low and white is high"""
 
-    bl_idname = "stonewright.terrain_from_file"
     bl_label = "Terrain from Heightmap"
     bl_options = {"UNDO"}
 
