@@ -17,7 +17,7 @@ _SHIFT = 31
 
 
 def gather(values: NDArray[Any], indices: Ints) -> NDArray[Any]:
-    """The same as `values[indices]`, and several times faster for arrays of short rows."""
+    """The rows `values[indices]`, found several times faster where rows are short."""
     return values.take(indices, axis=0)
 
 

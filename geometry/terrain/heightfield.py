@@ -86,7 +86,7 @@ class Heightfield:
         return slice(bottom, top), slice(left, right)
 
     def raycast(self, origin: Floats, direction: Floats) -> float | None:
-        """How many `direction`s along a ray it first passes into the ground; None on a miss."""
+        """The distance, in `direction`s, at which a ray first enters the ground. None on a miss."""
         margin = self.cell.min()
         lowest, highest = self.heights.min() - margin, self.heights.max() + margin
         box = np.array([[*-self.half, lowest], [*self.half, highest]])

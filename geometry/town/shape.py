@@ -16,7 +16,7 @@ _BLUNTEST_MITRE = 0.5
 
 
 class SiteShape:
-    """At first, walls run straight between the midpoints of edges, and no roof is lifted."""
+    """The controls. At first, walls run between the midpoints of edges, and no roof is lifted."""
 
     def __init__(self, site: Site) -> None:
         self._site = site

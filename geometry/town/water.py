@@ -17,7 +17,7 @@ _SEA_MARGINS = (30.0, 150.0, 700.0, 3000.0)  # one vast face would be too imprec
 
 
 def make_water(grid: Grid, *, endless: bool) -> Mesh:
-    """At z = 0: a rounded pool that holds the grid, or a sea that reaches the horizon.
+    """Water at z = 0: a rounded pool that holds the grid, or a sea that reaches the horizon.
 
     A pool's rim sinks by a hair, which tells the water's material to melt into the backdrop.
     """

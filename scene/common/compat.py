@@ -68,7 +68,7 @@ def set_compositor(scene: Any, tree: Any) -> None:
 
 
 def interpolate_bilinearly(node: Any) -> None:
-    """For the compositor's Translate node."""
+    """Make a Translate node of the compositor blend between pixels."""
     if _FIVE:
         next(s for s in node.inputs if s.identifier == "Interpolation").default_value = "Bilinear"
     else:
