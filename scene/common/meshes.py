@@ -13,7 +13,7 @@ from ...geometry.core.errors import StonewrightError
 from ...geometry.core.mesh import Mesh
 
 # How Blender hands over each type of attribute: the field, its dtype and its width.
-_LAYOUTS: dict[str, tuple[str, type, int]] = {
+LAYOUTS: dict[str, tuple[str, type, int]] = {
     "FLOAT": ("value", np.float32, 1),
     "INT": ("value", np.int32, 1),
     "INT8": ("value", np.int8, 1),
@@ -46,9 +46,9 @@ def read_attribute(mesh: bpy.types.Mesh, name: str) -> NDArray[Any]:
     attribute: Any = mesh.attributes[name]
     if (kind := attribute.data_type) == "STRING":
         return np.array([item.value for item in attribute.data], bytes)
-    if kind not in _LAYOUTS:
+    if kind not in LAYOUTS:
         raise StonewrightError(f"The attribute '{name}' has the unknown type {kind}. Remove it.")
-    field, dtype, width = _LAYOUTS[kind]
+    field, dtype, width = LAYOUTS[kind]
     values: NDArray[Any] = np.empty(len(attribute.data) * width, dtype)
     _items(mesh, attribute).foreach_get(field, values)
     return values.reshape(-1, width) if width > 1 else values
@@ -63,7 +63,7 @@ def write_attribute(
         for item, text in zip(attribute.data, np.asarray(values).tolist(), strict=True):
             item.value = text
         return
-    field, dtype, _ = _LAYOUTS[data_type]
+    field, dtype, _ = LAYOUTS[data_type]
     _items(mesh, attribute).foreach_set(field, np.ascontiguousarray(values, dtype).ravel())
 
 
