@@ -53,7 +53,7 @@ def test_linear_values_stay_linear():
 @pytest.mark.parametrize("domain", ["POINT", "FACE", "CORNER"])
 def test_every_type_of_attribute_is_carried(domain):
     obj = add("cube")
-    for kind, (_, dtype, width) in LAYOUTS.items():
+    for kind, (*_, width) in LAYOUTS.items():
         count = len(obj.data.attributes.new(kind, kind, domain).data)
         write_attribute(obj.data, kind, kind, domain, np.full((count, width), 1))
     write_attribute(obj.data, "QUATERNION", "QUATERNION", domain, np.tile([0, 1, 0, 0], count))
