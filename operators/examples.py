@@ -7,7 +7,7 @@ import bpy
 
 from ..demos import DEMOS, rendering
 from ..scene.store.schema import field
-from .building.tool import dress_view
+from .building.tool import configure_viewport
 from .common.base import Operator
 from .common.viewport import in_viewport
 
@@ -64,7 +64,7 @@ class STONEWRIGHT_OT_open_example(Operator):
 def _look_through_camera(area: Any) -> None:
     """Show the camera's frame, so that it fills the width between the toolbar and the sidebar."""
     space = area.spaces.active
-    dress_view(space, _VIEW_RADIUS, _VIEW_UNIT)
+    configure_viewport(space, _VIEW_RADIUS, _VIEW_UNIT)
     space.overlay.show_relationship_lines = False
     space.use_local_camera = False
     widths = {region.type: region.width for region in area.regions}

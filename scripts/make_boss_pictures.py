@@ -48,7 +48,7 @@ def renders(wanted: list[str]) -> None:
 def scenario(ui: Any) -> Iterator[None]:
     """Runs inside Blender."""
     from stonewright.demos import boss, rendering
-    from stonewright.operators.building.tool import dress_view
+    from stonewright.operators.building.tool import configure_viewport
 
     with ui.in_viewport():
         bpy.ops.screen.screen_full_area()
@@ -56,7 +56,7 @@ def scenario(ui: Any) -> Iterator[None]:
     golem = sw.Boss.create_golem(location=(3, 6, boss.square()))
     rendering.prepare_render(draft=True)
     bpy.context.scene.view_settings.view_transform = "Standard"
-    dress_view(ui.area.spaces.active, radius=40, unit=4)
+    configure_viewport(ui.area.spaces.active, radius=40, unit=4)
     yield from ui.move(ui.center)
     with ui.in_viewport():
         bpy.ops.stonewright.fight("INVOKE_DEFAULT")

@@ -43,11 +43,11 @@ def generated() -> sw.Town:
 
 
 def random() -> sw.Town:
-    town, luck = sea_town(52), np.random.default_rng(1)
+    town, random = sea_town(52), np.random.default_rng(1)
     for vertex in np.flatnonzero(~town.grid.outer).tolist():
-        storeys = luck.integers(1, 6) if luck.random() < 0.6 else 0
-        layers = [layer for layer in range(storeys + 1) if not layer or luck.random() < 0.9]
-        town.fill([(vertex, layer) for layer in layers], int(luck.integers(10)))
+        storeys = random.integers(1, 6) if random.random() < 0.6 else 0
+        layers = [layer for layer in range(storeys + 1) if not layer or random.random() < 0.9]
+        town.fill([(vertex, layer) for layer in layers], int(random.integers(10)))
     return town
 
 

@@ -11,7 +11,6 @@ from ..core.noise import fractal
 from ..core.solids import extruded, lattice_triangles
 from .columns import Column
 
-COURSE = 0.1125  # as the masonry's
 _BLOCK = 0.2
 _RISER = 0.006  # a step leans by this much, so that the surface never folds
 _MOST_BLOCKS = 60_000  # past this they grow, to keep the brush small
@@ -23,18 +22,23 @@ _CONTRAST = 2.6
 
 
 def fallen(
-    columns: Sequence[Column], roofed: Sequence[Column], weathering: float, seed: int, sky: float
+    columns: Sequence[Column],
+    roofed: Sequence[Column],
+    weathering: float,
+    seed: int,
+    sky: float,
+    course: float,
 ) -> Mesh:
-    """The air between the skyline and `sky`. What still has its roof is spared."""
+    """The air between `sky` and the skyline, which steps by courses. Roofed columns are spared."""
     centers = np.array([column.center for column in columns])
     axes = [_blocks(along, _BLOCK) for along in centers.T]
     if (excess := len(axes[0]) * len(axes[1]) / _MOST_BLOCKS) > 1:
         axes = [_blocks(along, _BLOCK * np.sqrt(excess)) for along in centers.T]
     middles: list[Floats] = [(axis[1:] + axis[:-1]) / 2 for axis in axes]
-    heights = np.minimum(_heights(columns, middles, weathering, seed), sky - COURSE)
+    heights = np.minimum(_heights(columns, middles, weathering, seed, course), sky - course)
     for column in roofed:
         window, away = _around(column, middles, _SHELTER)
-        heights[window][away < _SHELTER] = sky - COURSE
+        heights[window][away < _SHELTER] = sky - course
 
     x, y = (np.column_stack([axis[:-1] + _RISER, axis[1:]]).ravel() for axis in axes)
     rings = np.empty((2, len(y), len(x), 3))
@@ -61,7 +65,9 @@ def _around(column: Column, axes: list[Floats], radius: float) -> tuple[tuple[sl
     return window, np.hypot(x[:, None], y)
 
 
-def _heights(columns: Sequence[Column], axes: list[Floats], weathering: float, seed: int) -> Floats:
+def _heights(
+    columns: Sequence[Column], axes: list[Floats], weathering: float, seed: int, course: float
+) -> Floats:
     places = np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1)
     ground = min(column.floor for column in columns)
     built = np.zeros(places.shape[:2])
@@ -73,6 +79,6 @@ def _heights(columns: Sequence[Column], axes: list[Floats], weathering: float, s
     standing = 1.3 - 1.25 * np.sqrt(weathering) * (decay.clip(0, 1.2) + 0.35 * weathering)
     standing = np.minimum(standing, 1.5 - 1.1 * min(weathering, 0.5) - 0.15 * decay)
     chips = hash01(seed, "chip", np.arange(built.size).reshape(built.shape)) * 1.6
-    courses = np.maximum((ground + built * standing) / COURSE, ground / COURSE + 1.2) + chips
+    courses = np.maximum((ground + built * standing) / course, ground / course + 1.2) + chips
     # Just below a joint, and so never level with a floor or a sill.
-    return (np.floor(courses) - 0.07) * COURSE
+    return (np.floor(courses) - 0.07) * course

@@ -8,12 +8,12 @@ from mathutils.kdtree import KDTree
 
 from ..core.arrays import Floats, cross_2d, lengths
 from .cells import Cell
+from .generator import GeneratorSettings
 from .grid_cache import GridCache
 
 ARCH_LAYER = 2  # the lowest that a rider passes under
-_TOWER_STOREYS = 4
 _LONGEST_ARCH = 4  # cells
-_VERGE = 0.1  # grid edges between the road and a wall, for coping and for gables that slide
+_VERGE = 0.1  # grid edges between the road and a wall, for trim and for walls that rules move
 _STEP = 0.1  # grid edges between the points at which the road is looked at
 _STRETCH_GAP = 4.0  # edges of road without a quay beside it, after which a town is entered anew
 _GATES_APART = 4.0  # edges
@@ -55,15 +55,18 @@ class RoadCorridor:
         self.vertices = {*edges.ravel().tolist(), *np.flatnonzero(distances < half).tolist()}
 
     def way_through(
-        self, cells: Mapping[Cell, int], gate_color: int
+        self, cells: Mapping[Cell, int], settings: GeneratorSettings
     ) -> tuple[set[Cell], dict[Cell, int]]:
         """The cells that are in the road's way, and the gates' cells with their colors."""
         blocked = {v for v, layer in cells if v in self.vertices and layer < ARCH_LAYER}
         gates: dict[Cell, int] = {}
         for left, *arch, right in self._gates(cells, blocked):
             for tower in (left, right):
-                gates |= {(tower, layer): gate_color for layer in range(_TOWER_STOREYS + 1)}
-            gates |= {(vertex, ARCH_LAYER): gate_color for vertex in arch}
+                gates |= {
+                    (tower, layer): settings.tower_color
+                    for layer in range(settings.gate_storeys + 1)
+                }
+            gates |= {(vertex, ARCH_LAYER): settings.tower_color for vertex in arch}
         return {cell for cell in cells if cell[0] in blocked}, gates
 
     def _gates(self, cells: Mapping[Cell, int], blocked: set[int]) -> Iterator[list[int]]:

@@ -45,6 +45,7 @@ class GeneratorSettings(NamedTuple):
 
     quarters: Sequence[Sequence[float]] = ((1,) * WALL_COLORS,) * 3  # each wall color's weight
     tower_color: int = 0  # of gates, and of half the towers
+    gate_storeys: int = 4
     on_piers: Landmark | None = None
     on_the_shore: Landmark | None = None
 
@@ -82,8 +83,8 @@ class _Generator:
         self.places = (xy[:, 0] + 1j * xy[:, 1]).tolist()
         self.bays = perlin(xy / _BAY_WIDTH + 0.37, seed=seed).tolist()
         self.hills = perlin(xy / _HILL_WIDTH + 0.61, seed=seed + 1).tolist()
-        mood = perlin(xy / _QUARTER_WIDTH + 0.23, seed=seed + 2)
-        self.quarters = np.digitize(mood, _QUARTER_BORDERS).tolist()
+        quarter_noise = perlin(xy / _QUARTER_WIDTH + 0.23, seed=seed + 2)
+        self.quarters = np.digitize(quarter_noise, _QUARTER_BORDERS).tolist()
         self.inner = set(np.flatnonzero(~cache.grid.outer).tolist())
         self.quay = set(self.inner)
         self.depth = self._depths()

@@ -56,4 +56,7 @@ class PropTable:
     def pick(self, draws: Floats, chances: Mapping[str, float]) -> Ints:
         """A prop for each draw in [0, 1). What the chances leave over is NO_PROP."""
         numbers = np.array([*map(self.__getitem__, chances), NO_PROP])
-        return numbers[np.searchsorted(np.cumsum(list(chances.values())), draws, side="right")]
+        ends = np.cumsum(list(chances.values()))
+        if ends[-1] > 1 + 1e-9:
+            raise ValueError(f"The chances of {', '.join(chances)} add up to more than 1.")
+        return numbers[np.searchsorted(ends, draws, side="right")]

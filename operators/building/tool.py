@@ -115,12 +115,14 @@ def activate_build_tool(context: bpy.types.Context, building: Building) -> None:
         radius = abs(building.grid.vertices).max()
     space: Any = context.space_data
     space.show_region_tool_header = True  # the swatches are there
-    dress_view(space, radius * scale, size * scale, OPEN_SEA if visible_towns(context) else MEADOW)
+    configure_viewport(
+        space, radius * scale, size * scale, OPEN_SEA if visible_towns(context) else MEADOW
+    )
     make_current(context, building)
     bpy.ops.wm.tool_set_by_id(name=TOOL_ID)
 
 
-def dress_view(
+def configure_viewport(
     space: Any, radius: float, unit: float, backdrop: tuple[float, ...] = OPEN_SEA
 ) -> None:
     """Make Solid shading show the palette, with shadows and crisp edges."""

@@ -11,7 +11,7 @@ from ...scene.terrain import Terrain
 from ...scene.world.landscapes import add_terrain
 from ...scene.world.placement import place
 from ...scene.world.visible import visible_buildings
-from ..building.tool import dress_view
+from ..building.tool import configure_viewport
 from ..common import framing
 from ..common.base import Operator, Result, select_only
 
@@ -44,7 +44,7 @@ class _NewTerrainOperator(Operator):
             apply_look(context.scene)
         if not self.options.is_repeat:
             framing.frame(context, terrain.object.location, 0.6 * terrain.size)
-            dress_view(context.space_data, terrain.size / 2, _VIEW_UNIT * terrain.size)
+            configure_viewport(context.space_data, terrain.size / 2, _VIEW_UNIT * terrain.size)
 
 
 class STONEWRIGHT_OT_add_terrain(_NewTerrainOperator):

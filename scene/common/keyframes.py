@@ -54,7 +54,7 @@ class Keys:
         self._rows: dict[str, list[tuple[float, ...]]] = defaultdict(list)
 
     def add(self, frame: float, path: str, values: Any, *, jumps: bool = False) -> None:
-        """With `jumps`, the value before holds until this frame. A frame's last value counts."""
+        """Add a key, in place of any on its frame. With `jumps`, the one before holds till then."""
         rows = self._rows[path]
         if rows and rows[-1][0] == frame:
             jumps |= bool(rows.pop()[1])

@@ -86,7 +86,8 @@ def weathered(
         report(_STEPS // 5)
         carver.cut([bent(opening) for opening in Rooms(floor_plan.columns).openings(seed)])
         report(_STEPS * 2 // 5)
-        carver.cut([fallen(floor_plan.columns, roofed, weathering, seed, sky)])
+        course = building._display().patterns.bricks.height
+        carver.cut([fallen(floor_plan.columns, roofed, weathering, seed, sky, course)])
         report(_STEPS * 4 // 5)
         write_mesh(mesh, carver.mesh)
         model = _repainted(mesh, rooms)

@@ -96,15 +96,14 @@ class Town(Building):
         generator = style_of(self.settings).generator
         cells = generate_cells(read_grid_cache(self.settings), generator, seed, density, height)
         if corridor := read_corridor(self.settings):
-            blocked, gates = corridor.way_through(cells, generator.tower_color)
+            blocked, gates = corridor.way_through(cells, generator)
             cells = {cell: color for cell, color in cells.items() if cell not in blocked} | gates
         self._replace_all(table_of(cells), progress)
 
     def make_way(self) -> None:
         """Clear the cells that stand on a terrain's road, and build gates over it."""
         if corridor := read_corridor(self.settings):
-            color = style_of(self.settings).generator.tower_color
-            blocked, gates = corridor.way_through(self.cells, color)
+            blocked, gates = corridor.way_through(self.cells, style_of(self.settings).generator)
             self._edit(table_of(gates), self._keys_of(sorted(blocked - gates.keys())))
 
     def cell_prism(self, cell: Cell) -> tuple[Floats, float, float]:

@@ -4,7 +4,7 @@ from typing import Any
 
 from ...geometry.core.errors import StonewrightError
 from ..terrain import Terrain
-from .placement import place
+from .placement import place, removed_on_refusal
 
 _HILLS = {"height": 36, "contrast": 0.35, "detail": 2, "ledges": 0, "rim": 0.2, "snow_line": 1.5}
 LANDSCAPES: dict[str, dict[str, Any]] = {
@@ -23,8 +23,9 @@ def add_terrain(
         raise StonewrightError(f"There is no landscape {landscape!r:.60}. Give one of {known}.")
     options: dict[str, Any] = {"spread": "ALL", **preset, **settings}
     terrain = Terrain.create(**options)
-    if road:
-        terrain.set_road(width=terrain.settings.road_width, seed=terrain.settings.seed)
-    if trees:
-        terrain.replant()
-    return place(terrain)
+    with removed_on_refusal(terrain):
+        if road:
+            terrain.set_road(width=terrain.settings.road_width, seed=terrain.settings.seed)
+        if trees:
+            terrain.replant()
+        return place(terrain)

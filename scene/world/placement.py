@@ -1,6 +1,7 @@
 """Where a new town, house, terrain or boss goes in a scene that already has some."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from math import pi, sqrt
 from typing import TypeVar
 
@@ -14,6 +15,7 @@ from ..boss import Boss
 from ..boss.health import feet_and_height
 from ..building.api import Building, Point
 from ..common import arguments
+from ..common.chunks import Chunks
 from ..house.api import House
 from ..store.boss import is_boss
 from ..terrain import Terrain
@@ -171,3 +173,15 @@ def _dry_height(ground: Town | Terrain, xy: Floats) -> float | None:
     water = ground.water_level
     is_wet = water is not None and point[2] < transformed(np.array([0, 0, water]), ground.matrix)[2]
     return None if is_wet else float(point[2])
+
+
+@contextmanager
+def removed_on_refusal(new: Town | Terrain) -> Iterator[None]:
+    """Delete a thing that has just been made, with its chunks, if finishing it is refused."""
+    try:
+        yield
+    except StonewrightError:
+        chunks, collection = Chunks(new.object), new.object.instance_collection
+        chunks.remove(list(chunks))
+        bpy.data.batch_remove([new.object, collection])
+        raise

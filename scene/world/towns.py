@@ -3,6 +3,7 @@
 import os
 import warnings
 from collections.abc import Iterable
+from pathlib import Path
 
 import bpy
 import numpy as np
@@ -15,7 +16,7 @@ from ..common import arguments
 from ..grid.stages import build_recorded
 from ..outlines.reading import Source, read_outline
 from ..town.api import Town
-from .placement import place
+from .placement import place, removed_on_refusal
 
 SHAPE_SIZE, MIN_SIZE = 80.0, 0.001  # meters
 
@@ -38,8 +39,13 @@ def add_town(
     limits.check_settings(edge_length, irregularity, seed)
     if size is not None:
         size = arguments.in_range(size, "size", MIN_SIZE, MAX_COORDINATE)
-    if isinstance(outline, str) and outline in shapes.SHAPES:
-        shore, at = read_outline(shapes.ready_made(outline, size or SHAPE_SIZE, seed), holes), None
+    if isinstance(outline, str) and outline.isalpha() and not Path(outline).is_file():
+        if (shape := outline.upper()) not in shapes.SHAPES:
+            known = ", ".join(shapes.SHAPES)
+            raise StonewrightError(
+                f'There is no shape or file "{outline:.60}". Give one of {known}.'
+            )
+        shore, at = read_outline(shapes.ready_made(shape, size or SHAPE_SIZE, seed), holes), None
     else:
         shore = read_outline(outline, holes)
         is_file = isinstance(outline, str | os.PathLike)
@@ -50,13 +56,10 @@ def add_town(
         shore, at = shapes.centered(shore, size), None if is_file else (*shapes.bounds(shore)[0], z)
     grid, _ = build_recorded(shore, edge_length, irregularity, seed)
     town = Town.create(grid, seed=seed)
-    try:
+    with removed_on_refusal(town):
         if generate:
             town.generate()
         place(town, at)
-    except StonewrightError:
-        bpy.data.objects.remove(town.object)
-        raise
     for note in grid.notes:
         warnings.warn(note, StonewrightWarning, stacklevel=2)
     return town

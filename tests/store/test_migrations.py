@@ -90,3 +90,18 @@ def test_the_quays_of_an_old_town_become_streets():
     assert any(at_the_water) and not all(at_the_water)
     expected = np.where(at_the_water, CellKind.STREET, CellKind.HOUSE)
     assert np.array_equal(town.settings.cell_table.kinds, expected)
+
+
+def test_a_towns_material_is_still_its_own_after_the_user_has_changed_its_nodes(tmp_path):
+    sw.unregister()
+    try:
+        bpy.ops.wm.open_mainfile(filepath=TOWN)
+        nodes = bpy.data.materials["Port Glass"].node_tree.nodes
+        for node in [node for node in nodes if node.type == "ATTRIBUTE"]:
+            nodes.remove(node)
+        (glow,) = (node for node in nodes if node.type == "VALUE")
+        glow.label = "Mine"
+    finally:
+        sw.register()
+    sw.Town(bpy.data.objects["Port"]).settings.glow = 3
+    assert glow.outputs[0].default_value == 3

@@ -111,3 +111,9 @@ def test_an_artists_kit_lays_out_its_pieces():
     pieces = town_pieces(FLAT)
     assert [name for name, piece in pieces.items() if not piece.is_module] == ["door"]
     assert pieces["land-roof-roof-roof"].model.points[:, 2] == pytest.approx(0.5 * 0.7)
+
+
+def test_chances_that_would_leave_a_prop_out_are_refused():
+    props = PropTable({"Doors": {"door": Prop(draw_door), "gate": Prop(draw_door)}})
+    with pytest.raises(ValueError, match="more than 1"):
+        props.pick(np.zeros(1), {"door": 1, "gate": 0.1})

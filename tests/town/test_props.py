@@ -179,7 +179,9 @@ def test_windows_are_set_into_real_holes(sample):
     model = sample.builder.whole()
     tree = tree_of(model.at(model.points / sample.builder.cache.grid.edge_length))
     paints = model.paints()
-    windows = list(sample.each({name for name, prop in PROPS.items() if prop.hole.half_width}))
+    windows = list(
+        sample.each({name for name, prop in HARBOR.props.by_name.items() if prop.hole.half_width})
+    )
     for _, _, origin, facing, _ in windows:
         assert origin.z / LAYER_HEIGHT == pytest.approx(round(origin.z / LAYER_HEIGHT), abs=1e-4)
         start = origin + facing.cross(UP) * 0.028 + UP * 0.025 + facing * 0.02

@@ -131,3 +131,9 @@ def test_a_refused_add_town_leaves_nothing(scene, arguments):
     with pytest.raises(sw.StonewrightError):
         sw.add_town(**arguments)
     assert not bpy.data.objects
+
+
+def test_a_shape_may_be_in_any_case_and_an_unknown_one_is_refused(scene):
+    with pytest.raises(sw.StonewrightError, match=r"no shape or file.*STAR"):
+        sw.add_town("triangle")
+    assert sw.add_town("star", size=40).outline

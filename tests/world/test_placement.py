@@ -103,3 +103,9 @@ def test_a_thing_with_a_parent_is_placed_in_world_space(scene):
     house, parent = sw.House.create(), sw.House.create().object
     house.object.parent, parent.location = parent, (9, 0, 0)
     assert sw.place(house, (1, 2, 3)).matrix[:3, 3] == pytest.approx((1, 2, 3))
+
+
+def test_a_terrain_whose_forest_is_refused_leaves_no_object_behind(scene):
+    with pytest.raises(sw.StonewrightError):
+        sw.add_terrain(resolution=32, species=set())
+    assert not bpy.data.objects and not bpy.data.collections

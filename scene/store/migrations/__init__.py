@@ -41,12 +41,15 @@ MIGRATIONS = (
 )
 FORMAT_VERSION = MIGRATIONS[-1].version
 
+_migrated: set[int] = set()  # the versions that anything in the open file was migrated to
+
 
 def migrate(owner: bpy.types.ID) -> None:
     """Bring whatever a data-block stores up to the present format."""
     due = [each for each in MIGRATIONS if 0 < _version(each, owner) < each.version]
     for migration in due:
         migration.apply(owner)
+        _migrated.add(migration.version)
     for migration in due:
         migration.schema.of(owner).format_version = migration.version
 
@@ -72,13 +75,24 @@ def _version(migration: Migration, owner: bpy.types.ID) -> int:
     return version or int(bool(finds and finds(owner)))
 
 
-# Panels may not write, so things are migrated as they arrive: opened, appended, linked, or brought
-# back by an undo step from before the extension was enabled.
-@on("load_post", "blend_import_post", "undo_post", "redo_post")
+# Panels may not write, so things are migrated as they arrive: opened, appended or linked.
+@on("load_post", "blend_import_post")
 def _migrate_file(*_: object) -> None:
     data = bpy.data
     for owner in (*data.objects, *data.collections, *data.materials, *data.scenes):
         migrate(owner)
+
+
+@on("undo_post", "redo_post")
+def _migrate_again(*_: object) -> None:
+    """An undo step from before a migration brings the old format back."""
+    if _migrated:
+        _migrate_file()
+
+
+@on("load_pre")
+def _forget(*_: object) -> None:
+    _migrated.clear()
 
 
 def register(undo: ExitStack) -> None:

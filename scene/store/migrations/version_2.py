@@ -126,6 +126,13 @@ def migrate_palette(collection: Any) -> None:
     values = _taken(collection, "palette", "masonry", "glass", "water", is_bent="bent")
     for name, value in values.items():
         collection.stonewright_palette[name] = value
+    # Here their roles say what the materials are, however the user has changed their nodes.
+    for role in ("masonry", "glass", "water"):
+        if material := values.get(role):
+            nodes = material.node_tree.nodes if material.node_tree else ()
+            number = next((node.name for node in nodes if node.type == "VALUE"), "")
+            mark = {"kind": role.upper(), "number_node": number, "patterns": _PATTERNS}
+            _write_mark(material, mark | {"format_version": 2})
 
 
 def is_our_material(material: Any) -> bool:
@@ -133,13 +140,17 @@ def is_our_material(material: Any) -> bool:
 
 
 def migrate_material(material: Any) -> None:
-    for name, value in _mark(material).items():
+    _write_mark(material, _mark(material))
+
+
+def _write_mark(material: Any, mark: dict[str, Any]) -> None:
+    for name, value in mark.items():
         material.stonewright_mark[name] = value
     _taken(material, *_TAGS)
 
 
 def _mark(material: Any) -> dict[str, Any]:
-    """Empty for a user's own material."""
+    """The fields of a material's mark. A user's own material has none."""
     nodes = material.node_tree.nodes if material.node_tree else ()
     unit, is_foliage, layers, is_marble, paint = map(material.get, _TAGS)
     if unit is not None:
