@@ -100,8 +100,8 @@ def test_pip_installs_the_same_from_a_wheel_and_from_git(sites, package_files):
 
 def test_the_demo_runs_outside_the_checkout(sites, tmp_path):
     site = shutil.copytree(sites[0], tmp_path / "site")
-    with (site / "stonewright/demos/stage.py").open("a") as stage:
-        print(f"DRAFT = {SMALL_DRAFT}", file=stage)
+    with (site / "stonewright/demos/rendering.py").open("a") as module:
+        print(f"DRAFT = {SMALL_DRAFT}", file=module)
     demo = [sys.executable, "-m", "stonewright", "demo", "--out", "new/folder", "--draft"]
     run(*demo, folder=tmp_path, PYTHONPATH=site, DISPLAY="", WAYLAND_DISPLAY="")
     assert (tmp_path / "new/folder/town.blend").stat().st_size
