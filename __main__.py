@@ -52,7 +52,10 @@ def run_demo(name: str, folder: Path, *, draft: bool) -> None:
     bpy.ops.wm.save_as_mainfile(filepath=str(folder / f"{name}.blend"), compress=True)
     listeners: Any = bpy.app.handlers.render_stats
     listeners.append(say_progress)
-    rendering.render(folder / f"{name}.png")
+    try:
+        rendering.render(folder / f"{name}.png")
+    finally:
+        listeners.remove(say_progress)  # The bpy 4.5 module would hang at exit.
     say(f"Wrote {folder / name}.blend and {folder / name}.png")
 
 

@@ -64,9 +64,13 @@ def test_nothing_to_export(scene, tmp_path, suffix):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="limits the size of files as Unix does")
 @pytest.mark.parametrize("suffix", FORMATS)
-def test_a_write_that_stops_halfway_leaves_the_old_file(scene, tmp_path, suffix, capfd):
+def test_a_write_that_stops_halfway_leaves_the_old_file(
+    scene, tmp_path, suffix, capfd, monkeypatch
+):
     import resource
 
+    # An exporter's first import would leave its bytecode cut short too, for every later Python.
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
     town, path = small_town(), tmp_path / f"town{suffix}"
     path.write_text("old")
     before, limits = state_of_file(), resource.getrlimit(resource.RLIMIT_FSIZE)
