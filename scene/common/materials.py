@@ -13,7 +13,14 @@ from ...geometry.core.errors import StonewrightWarning
 from ...geometry.core.patterns import Patterns
 from ...shaders import golem, masonry, water
 from ...shaders.marble import WHITE, build_marble
-from ..store.materials import MaterialKind, MaterialMark, StoredPalette, find_material
+from ..store.materials import (
+    TAGS,
+    MaterialKind,
+    MaterialMark,
+    StoredPalette,
+    can_mark,
+    find_material,
+)
 from ..store.migrations import FORMAT_VERSION, require_readable
 from .compat import node_tree_of, nodes_of
 
@@ -126,6 +133,8 @@ def new_material(
     material.roughness = 0.9
     # The faint self-light is no light source; sampling it would only add noise.
     material.cycles.emission_sampling = "NONE"
+    if not can_mark():
+        return material
     mark, nodes = MaterialMark.of(material), material.node_tree.nodes
     mark.unit, mark.number_node = unit, next((n.name for n in nodes if n.type == "VALUE"), "")
     if patterns:
@@ -157,6 +166,9 @@ def golem_material(name: str) -> bpy.types.Material:
 def _new_marked(name: str, build: BuildNodes, kind: str, key: str = "") -> bpy.types.Material:
     material = bpy.data.materials.new(name)
     build(node_tree_of(material))
-    mark = MaterialMark.of(material)
-    mark.format_version, mark.kind, mark.key = FORMAT_VERSION, kind, key
+    if can_mark():
+        mark = MaterialMark.of(material)
+        mark.format_version, mark.kind, mark.key = FORMAT_VERSION, kind, key
+    else:
+        material[TAGS[kind]] = True
     return material

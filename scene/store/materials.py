@@ -95,6 +95,17 @@ class StoredPalette(Versioned):
     is_bent: bool = hidden()  # as a house is, which has no water
 
 
+# Carving and trees work before `register()`. Their materials then get a tag, which is migrated.
+TAGS: dict[str, str] = {
+    MaterialKind.MARBLE: "stonewright_marble",
+    MaterialKind.FOLIAGE: "stonewright_tree",
+}
+
+
+def can_mark() -> bool:
+    return hasattr(bpy.types.Material, "stonewright_mark")
+
+
 def material_kind(material: Any) -> str:
     """The `MaterialKind` of one of our materials; empty for anything else."""
     return MaterialMark.of(material).kind if MaterialMark.is_on(material) else ""
@@ -102,5 +113,8 @@ def material_kind(material: Any) -> str:
 
 def find_material(kind: MaterialKind, key: str = "") -> bpy.types.Material | None:
     """The file's own material of a kind, whatever it has been renamed to."""
+    if not can_mark():
+        tagged = (each for each in bpy.data.materials if each.get(TAGS[kind]) and not each.library)
+        return next(tagged, None)
     ours = (each for each in bpy.data.materials if material_kind(each) == kind and not each.library)
     return next((each for each in ours if MaterialMark.of(each).key == key), None)

@@ -105,3 +105,19 @@ def test_a_towns_material_is_still_its_own_after_the_user_has_changed_its_nodes(
         sw.register()
     sw.Town(bpy.data.objects["Port"]).settings.glow = 3
     assert glow.outputs[0].default_value == 3
+
+
+def test_carving_and_trees_work_before_registering_and_keep_their_materials(scene):
+    sw.unregister()
+    try:
+        sw.add_tree()
+        bpy.ops.mesh.primitive_cube_add()
+        cube = bpy.context.object
+        for side in (1, -1):
+            assert sw.carve_dent(cube, (0, 0, side), (0, 0, -side), 0.3).removed_volume > 0
+    finally:
+        sw.register()
+    sw.carve_dent(cube, (1, 0, 0), (-1, 0, 0), 0.3)
+    sw.add_tree(seed=1)
+    assert [material.name for material in bpy.data.materials] == ["Marble", "Tree Foliage"]
+    assert versions() == {FORMAT_VERSION}
