@@ -4,25 +4,18 @@ Run it with `python3 scripts/dev.py bench town`. Times are processor time, with 
 the view layer's update included.
 """
 
-import time
 import tracemalloc
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 from statistics import median
 
 import bpy
 import numpy as np
 import stonewright as sw
+from peers import timed
 
 CLICKS = 300
 CELLS_PER_SQUARE_METER = 0.15  # of a generated town, a little under
-
-
-def timed(action: Callable[[], object]) -> float:
-    started = time.process_time()
-    action()
-    bpy.context.view_layer.update()
-    return (time.process_time() - started) * 1000
 
 
 def planned_town(count: int) -> tuple[sw.Town, dict[tuple[int, int], int]]:
