@@ -1,6 +1,6 @@
-"""Building a town chunk by chunk, and finding which chunks an edit can reach."""
+"""Building a town chunk by chunk."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import cached_property, partial
 from typing import NamedTuple
 
@@ -14,17 +14,16 @@ from ..core.instancing import matrices_of, placements_at
 from ..core.mesh import Mesh
 from ..core.palette import LAWN, TINTS
 from .assembly import assemble_prisms, weld_keys
-from .cells import MAX_LAYERS, Cell, CellArrays
+from .cells import MAX_LAYERS
 from .compiled_kit import CompiledTownKit
 from .grid_cache import GridCache
 from .meadow import BARE, Meadow, scatter_grass
 from .options import TownOptions
-from .plan import Plan, make_plan
+from .plan import Plan
+from .planner import TownPlanner
 
-REACH = 3  # no rule looks farther than this many edges from what it builds, patches apart
 CHUNK_LAYERS = 8
 CHUNKS_PER_PLOT = MAX_LAYERS // CHUNK_LAYERS + 1
-_PLOTS_PER_BATCH = 32
 
 
 class ChunkGeometry(NamedTuple):
@@ -42,19 +41,13 @@ class TownBuilder:
     ) -> None:
         self.cache, self.cells, self.kit, self.options = cache, cells, kit, options
         self.style = kit.style
-        self._arrays = CellArrays.of(cells, len(cache.adjacency.ids))
+        self.planner = TownPlanner(cache, cells, kit, options)
 
     def plots_in_use(self) -> Ints:
-        return self._plots_near(self.cells.keys // MAX_LAYERS, 1)
+        return self.planner.plots_in_use()
 
     def plots_changed_since(self, before: Cells) -> Ints:
-        """The plots whose chunks may differ from what they were with the earlier cells."""
-        arrays = CellArrays.of(before, len(self.cache.adjacency.ids))
-        edited = self._arrays.vertices_unlike(arrays)
-        near = self.cache.adjacency.around(edited, 1)
-        then, now = (self._patches(each, near).items() for each in (arrays, self._arrays))
-        relabeled = np.array([vertex for (vertex, _), _ in then ^ now], np.int64)
-        return self._plots_near(np.append(edited, relabeled), REACH)
+        return self.planner.plots_changed_since(before)
 
     def keys_on(self, plots: Ints) -> Iterator[str]:
         """The key of every chunk that these plots could have."""
@@ -63,7 +56,7 @@ class TownBuilder:
 
     def chunks(self, plots: Ints) -> Iterator[tuple[int, Chunk]]:
         """Every chunk on these plots that shows anything, with the count of plots before it."""
-        for plan in self._plans(plots):
+        for plan in self.planner.plans(plots):
             prisms, props = plan
             numbers = (
                 self._chunk_numbers(prisms.vertices[:, 0], prisms.layer),
@@ -87,22 +80,22 @@ class TownBuilder:
 
     def plan(self) -> Plan:
         """The whole town's prisms and props. No mesh is built for it."""
-        return Plan.join(list(self._all_plans()))
+        return Plan.join(list(self.planner.all_plans()))
 
     def shell(self) -> Mesh:
         """The bare modules, welded."""
-        prisms = [plan.prisms for plan in self._all_plans(details=False)]
+        prisms = [plan.prisms for plan in self.planner.all_plans(details=False)]
         mesh = Mesh.join([assemble_prisms(each, self.kit) for each in prisms])
         keys = np.concatenate([weld_keys(each, self.kit) for each in prisms])
         return self._in_meters(mesh.welded(keys))
 
     def whole(self) -> Mesh:
         """Everything in one mesh, with the grass and flowers made real."""
-        return Mesh.join([self.realized(self._build(plan)) for plan in self._all_plans()])
+        return Mesh.join([self.realized(self._build(plan)) for plan in self.planner.all_plans()])
 
     def apart(self) -> tuple[Mesh, list[tuple[str, Mesh, Floats]]]:
         """The town without props or plants, and each of those with its copies' (n, 4, 4) places."""
-        plans = list(self._all_plans())
+        plans = list(self.planner.all_plans())
         shell = Mesh.join([assemble_prisms(plan.prisms, self.kit) for plan in plans])
         props = Plan.join(plans).props
         looks = np.column_stack([props.prop, props.model, props.paints])
@@ -139,25 +132,6 @@ class TownBuilder:
         models = self.kit.prop_choices.pick(props, np.zeros(len(props)))
         return self.kit.props.place(models, placements, np.tile(TINTS, (len(props), 1)))
 
-    def _all_plans(self, *, details: bool = True) -> Iterator[Plan]:
-        # An empty town still needs one plan, to give an empty mesh.
-        return self._plans(np.union1d(self.plots_in_use(), [0]), details=details)
-
-    def _plans(self, plots: Ints, *, details: bool = True) -> Iterator[Plan]:
-        """Plans for these plots, a batch at a time so that the tables stay small."""
-        adjacency = self.cache.adjacency
-        for first in range(0, len(plots), _PLOTS_PER_BATCH):
-            owned = self.cache.plots.vertices(plots[first : first + _PLOTS_PER_BATCH])
-            vertices = adjacency.around(owned, REACH)
-            patches = self._patches(self._arrays, vertices)
-            site = self.style.site(adjacency.part(vertices), self._arrays, patches, self.options)
-            is_owned = np.zeros(len(vertices) + 1, bool)
-            is_owned[np.searchsorted(vertices, owned)] = True
-            yield make_plan(site, is_owned, self.kit, details=details)
-
-    def _patches(self, arrays: CellArrays, vertices: Ints) -> Mapping[Cell, int]:
-        return self.style.label_patches(self.cache, arrays, vertices, self.options)
-
     def _build_rows(self, plan: Plan, prisms: Ints, props: Ints) -> ChunkGeometry:
         return self._build(plan.take(prisms, props))
 
@@ -178,6 +152,3 @@ class TownBuilder:
 
     def _chunk_numbers(self, vertices: Ints, layers: Ints) -> Ints:
         return self.cache.plots.of_vertex[vertices] * CHUNKS_PER_PLOT + layers // CHUNK_LAYERS
-
-    def _plots_near(self, vertices: Ints, edges: int) -> Ints:
-        return np.unique(self.cache.plots.of_vertex[self.cache.adjacency.around(vertices, edges)])

@@ -26,7 +26,7 @@ LabelPatches: TypeAlias = Callable[[GridCache, CellArrays, Ints, TownOptions], M
 
 
 class Rule(NamedTuple):
-    """One step of planning. It may look `builder.REACH` edges from what it changes, no farther."""
+    """One step of planning. It may look `planner.REACH` edges from what it changes, no farther."""
 
     apply: Callable[[PlacementContext[Any]], None]
     switch: str | None = None  # the name under which a user turns it off

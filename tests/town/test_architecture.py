@@ -11,7 +11,7 @@ from mathutils.bvhtree import BVHTree
 from stonewright.geometry.core import palette
 from stonewright.geometry.styles.harbor import HARBOR
 from stonewright.geometry.styles.harbor.site import WHITE
-from stonewright.geometry.town.builder import REACH
+from stonewright.geometry.town.planner import REACH
 from towns import (
     builder_of,
     column_cells,
