@@ -2,14 +2,23 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import TypeVar
 
 import bpy
 
 from ...geometry.core.errors import StonewrightError
+from ...geometry.core.steps import Steps, finish
 
+T = TypeVar("T")
 Progress = Callable[[float], object]
 
 _PARTS_WORTH_A_PROGRESS_BAR = 64
+
+
+def run_steps(steps: Steps[T], progress: Progress | None = None) -> T:
+    """The result of long work, which the user sees and can stop. `progress` hears of each step."""
+    with progress_bar(1, progress):
+        return finish(steps, progress or (lambda share: None))
 
 
 @contextmanager
