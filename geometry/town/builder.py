@@ -10,10 +10,10 @@ from ..cells.chunks import Chunk
 from ..cells.table import Cells
 from ..core.arrays import Floats, Ints
 from ..core.hashing import row_hashes
-from ..core.instancing import matrices_of, placements_at
+from ..core.instancing import placements_at
 from ..core.mesh import Mesh
 from ..core.palette import LAWN, TINTS
-from .assembly import assemble_prisms, weld_keys
+from .assembly import assemble_prisms
 from .cells import MAX_LAYERS
 from .compiled_kit import CompiledTownKit
 from .grid_cache import GridCache
@@ -82,39 +82,6 @@ class TownBuilder:
         """The whole town's prisms and props. No mesh is built for it."""
         return Plan.join(list(self.planner.all_plans()))
 
-    def shell(self) -> Mesh:
-        """The bare modules, welded."""
-        prisms = [plan.prisms for plan in self.planner.all_plans(details=False)]
-        mesh = Mesh.join([assemble_prisms(each, self.kit) for each in prisms])
-        keys = np.concatenate([weld_keys(each, self.kit) for each in prisms])
-        return self._in_meters(mesh.welded(keys))
-
-    def whole(self) -> Mesh:
-        """Everything in one mesh, with the grass and flowers made real."""
-        return Mesh.join([self.realized(self._build(plan)) for plan in self.planner.all_plans()])
-
-    def apart(self) -> tuple[Mesh, list[tuple[str, Mesh, Floats]]]:
-        """The town without props or plants, and each of those with its copies' (n, 4, 4) places."""
-        plans = list(self.planner.all_plans())
-        shell = Mesh.join([assemble_prisms(plan.prisms, self.kit) for plan in plans])
-        props = Plan.join(plans).props
-        looks = np.column_stack([props.prop, props.model, props.paints])
-        copies: dict[int, tuple[str, Mesh, list[Floats]]] = {}
-        for look in np.unique(looks, axis=0):
-            model = self._in_meters(self.kit.props.copy(look[1:2], look[None, 2:]).mesh)
-            name = self.style.props.names[look[0]]
-            places = copies.setdefault(model.checksum(), (name, model, []))[2]
-            places.append(props.placements[(looks == look).all(axis=1)])
-        meadow = self._meadow_on(shell)
-        for index, name in enumerate(self.style.plants or ()):
-            if (chosen := meadow.flowers == index).any():
-                plant = self._in_meters(self.plants[index])
-                copies[-1 - index] = name, plant, [meadow.placements[chosen]]
-        return self._in_meters(shell), [
-            (name, model, matrices_of(np.concatenate(places), self.cache.grid.edge_length))
-            for name, model, places in copies.values()
-        ]
-
     def realized(self, chunk: ChunkGeometry) -> Mesh:
         """A chunk in one mesh, with its grass and flowers."""
         mesh, meadow = chunk
@@ -139,14 +106,14 @@ class TownBuilder:
         props, scale = plan.props, self.cache.grid.edge_length
         shell = assemble_prisms(plan.prisms, self.kit)
         mesh = Mesh.join([shell, self.kit.props.place(props.model, props.placements, props.paints)])
-        meadow = self._meadow_on(shell)
+        meadow = self.meadow_on(shell)
         meadow = meadow._replace(positions=meadow.positions * scale, sizes=meadow.sizes * scale)
-        return ChunkGeometry(self._in_meters(mesh), meadow)
+        return ChunkGeometry(self.in_meters(mesh), meadow)
 
-    def _meadow_on(self, shell: Mesh) -> Meadow:
+    def meadow_on(self, shell: Mesh) -> Meadow:
         return scatter_grass(shell, self.options) if self.style.plants else BARE
 
-    def _in_meters(self, mesh: Mesh) -> Mesh:
+    def in_meters(self, mesh: Mesh) -> Mesh:
         mesh = self.options.foundation.lowered(mesh, self.style.measures)
         return mesh.at(mesh.points * self.cache.grid.edge_length)
 

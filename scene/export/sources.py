@@ -10,6 +10,7 @@ import numpy as np
 
 from ...geometry.core.arrays import Floats
 from ...geometry.core.mesh import Mesh
+from ...geometry.town.whole import apart
 from ..building.api import Building, building_of, is_building
 from ..common.chunks import Chunks
 from ..common.model_meshes import Materials, set_materials, write_model
@@ -87,7 +88,7 @@ def _building(building: Building, scratch: ScratchData, options: ExportOptions) 
         display = TownDisplay(building.object, building.settings)
         # The wobble bends each prop in its own way.
         if details and options.instances and not read_town_wobble(building.settings):
-            fixed, props = display.builder(building.settings.cell_table.read()).apart()
+            fixed, props = apart(display.builder(building.settings.cell_table.read()))
             slots = display.materials()
             parts = [MeshPart("", new_mesh(scratch, fixed, slots))]
             for name, model, places in props:

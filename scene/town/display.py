@@ -13,6 +13,7 @@ from ...geometry.town.builder import ChunkGeometry, TownBuilder
 from ...geometry.town.compiled_kit import CompiledTownKit
 from ...geometry.town.meadow import Meadow
 from ...geometry.town.water import make_wash, make_water
+from ...geometry.town.whole import shell_of, whole_of
 from ..building.display import Display, Work
 from ..common.chunks import WASH
 from ..common.instancing import Instances, has_lost_its_nodes, write_instances
@@ -69,7 +70,7 @@ class TownDisplay(Display):
 
     def whole(self, state: Cells, *, details: bool) -> Mesh:
         builder = self.builder(state)
-        model = builder.whole() if details else builder.shell()
+        model = whole_of(builder) if details else shell_of(builder)
         return model.at(self._wobble.bend(model.points))
 
     def scenery(self) -> list[tuple[Mesh, bpy.types.Material]]:

@@ -11,7 +11,12 @@ from mathutils.bvhtree import BVHTree
 from stonewright.geometry.core import palette
 from stonewright.geometry.styles.harbor import HARBOR
 from stonewright.geometry.styles.harbor.site import WHITE
+<<<<<<< HEAD
 from stonewright.geometry.town.planner import REACH
+=======
+from stonewright.geometry.town.builder import REACH
+from stonewright.geometry.town.whole import shell_of
+>>>>>>> 97b100f (Move a town's whole meshes out of its builder)
 from towns import (
     builder_of,
     column_cells,
@@ -63,7 +68,7 @@ def test_a_row_ends_in_a_gable_whatever_its_neighbors(degree):
     ]
     assert ends
     for back in neighbors(grid, end := ends[0]):
-        points = builder_of(grid, columns((end, back), 1)).shell().points
+        points = shell_of(builder_of(grid, columns((end, back), 1))).points
         along = grid.vertices[end] - grid.vertices[back]
         beyond = (points[:, :2] - grid.vertices[end]) @ along / np.hypot(*along)
         on_the_ridge = points[:, 2] > points[:, 2].max() - 1e-3
@@ -73,14 +78,14 @@ def test_a_row_ends_in_a_gable_whatever_its_neighbors(degree):
 
 def test_a_wide_roof_rises_to_its_middle():
     near = [v for v in inner(GRID) if np.hypot(*GRID.vertices[v]) < 14]
-    shell = builder_of(GRID, columns(near, 1)).shell()
+    shell = shell_of(builder_of(GRID, columns(near, 1)))
     heights = [height_over(shell, (x, 0)) for x in (0, 8, 11.5)]
     assert heights[0] > heights[1] > heights[2] > 1.4 and heights[0] > 2.5
 
 
 def test_a_lone_tower_tapers_to_a_cone_with_something_on_top():
     cells = QUAY | column(MIDDLE, 6)
-    points = builder_of(GRID, cells).shell().points
+    points = shell_of(builder_of(GRID, cells)).points
     radii = np.hypot(*(points[:, :2] - GRID.vertices[MIDDLE]).T)
     low, high = (radii[np.isclose(points[:, 2], layer * LAYER)].mean() for layer in (1, 6))
     assert 0.7 < high / low < 0.9
@@ -91,7 +96,7 @@ def test_a_lone_tower_tapers_to_a_cone_with_something_on_top():
 def test_a_span_is_an_arch_and_needs_no_stilts():
     left, right = RING[0], RING[len(RING) // 2]
     cells = columns((left, right), 2) | {(MIDDLE, 2): 0}
-    shell = builder_of(GRID, cells).shell()
+    shell = shell_of(builder_of(GRID, cells))
     toward = GRID.vertices[left] - GRID.vertices[MIDDLE]
     heights = [
         height_over(shell, GRID.vertices[MIDDLE] + toward * s, True) for s in (0, 0.25, 0.45)
@@ -109,7 +114,7 @@ def test_a_tall_lone_tower_by_the_water_is_a_striped_lighthouse():
     assert props_of(column(MIDDLE, 5))["lantern"] == 1
     assert not props_of(column(MIDDLE, 4))["lantern"]
     assert not props_of(QUAY | column(MIDDLE, 5))["lantern"]
-    paints = set(builder_of(GRID, column(MIDDLE, 5)).shell().paints())
+    paints = set(shell_of(builder_of(GRID, column(MIDDLE, 5))).paints())
     assert {palette.WALL, int(palette.hue_of(palette.WALL, WHITE))} <= paints
 
 
@@ -120,10 +125,10 @@ def test_a_white_tower_is_a_windmill():
 
 def test_a_courtyard_is_a_garden_only_while_it_is_closed():
     closed = QUAY | columns(RING, 1)
-    assert palette.LAWN in builder_of(GRID, closed).shell().paints()
+    assert palette.LAWN in shell_of(builder_of(GRID, closed)).paints()
     assert {"tree", "blossom tree"} <= set(over_seeds(closed))
     del closed[RING[0], 1]
-    assert palette.LAWN not in builder_of(GRID, closed).shell().paints()
+    assert palette.LAWN not in shell_of(builder_of(GRID, closed)).paints()
 
 
 def test_opening_a_large_garden_at_one_end_paves_the_other(scene):
@@ -182,7 +187,7 @@ def test_grass_and_flowers_stand_on_the_lawn_and_follow_their_settings(scene):
 def test_a_low_wing_can_be_a_terrace_with_a_door_and_stairs():
     cells = QUAY | column(MIDDLE, 3) | columns(RING[:2], 1)
     heights = {
-        round(height_over(builder_of(GRID, cells, seed=seed).shell(), GRID.vertices[RING[0]]), 2)
+        round(height_over(shell_of(builder_of(GRID, cells, seed=seed)), GRID.vertices[RING[0]]), 2)
         for seed in range(8)
     }
     assert heights == {1.42, 1.86}

@@ -11,6 +11,7 @@ from stonewright.geometry.town.placement import PropRole
 from stonewright.geometry.town.props import Prop, PropTable
 from stonewright.geometry.town.style import Rule, Style
 from stonewright.geometry.town.sweeps import rings_along
+from stonewright.geometry.town.whole import apart, shell_of, whole_of
 from towns import (
     builder_of,
     generated_cells,
@@ -77,15 +78,15 @@ def solid_of(mesh):
 def test_any_cells_give_a_closed_town(style, share):
     cells = scattered_cells(GRID, 1, share)
     builder = builder_of(GRID, cells, style)
-    assert is_closed_and_manifold(builder.shell())
+    assert is_closed_and_manifold(shell_of(builder))
     cell_volume = 3**0.5 / 2 * GRID.edge_length**2 * LAYER
-    assert 0.6 < solid_of(builder.shell()).volume() / (len(cells) * cell_volume) < 1.3
-    assert (len(builder.whole().sizes) > len(builder.shell().sizes)) == (style is FLAT)
+    assert 0.6 < solid_of(shell_of(builder)).volume() / (len(cells) * cell_volume) < 1.3
+    assert (len(whole_of(builder).sizes) > len(shell_of(builder).sizes)) == (style is FLAT)
 
 
 def test_a_generated_town_has_flat_roofs_at_the_styles_heights():
     cells = generated_cells(GRID, 2, FLAT)
-    shell = builder_of(GRID, cells, FLAT).shell()
+    shell = shell_of(builder_of(GRID, cells, FLAT))
     assert is_closed_and_manifold(shell) and LAWN not in shell.paints()
     tree, tops = tree_of(shell), dict(sorted(cells))
     assert max(tops.values()) > 2
@@ -98,13 +99,13 @@ def test_a_generated_town_has_flat_roofs_at_the_styles_heights():
 def test_its_own_rule_places_its_own_prop():
     house = GRID.nearest((0, 0))
     cells = {(vertex, 0): 0 for vertex in inner(GRID)} | {(house, 1): 0, (house, 2): 0}
-    ((name, _, (matrix,)),) = builder_of(GRID, cells, FLAT).apart()[1]
+    ((name, _, (matrix,)),) = apart(builder_of(GRID, cells, FLAT))[1]
     assert name == "door" and matrix[2, 3] == pytest.approx(0.3 * LAYER)
     assert (
-        tree_of(builder_of(GRID, cells, FLAT).shell()).find_nearest(matrix[:3, 3] + (0, 0, 1))[3]
+        tree_of(shell_of(builder_of(GRID, cells, FLAT))).find_nearest(matrix[:3, 3] + (0, 0, 1))[3]
         < 1e-4
     )
-    assert not builder_of(GRID, cells, FLAT, skipped_rules=frozenset({"OPENINGS"})).apart()[1]
+    assert not apart(builder_of(GRID, cells, FLAT, skipped_rules=frozenset({"OPENINGS"})))[1]
 
 
 def test_an_artists_kit_lays_out_its_pieces():

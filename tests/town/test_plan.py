@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from stonewright.geometry.core.instancing import POSITION, MeshLibrary
+from stonewright.geometry.town.whole import shell_of
 from towns import builder_of, column_cells, generated_cells, round_grid, scattered_cells
 
 GRID = round_grid(45.0, irregularity=1.0)
@@ -58,4 +59,4 @@ def test_reading_the_plan_builds_no_mesh(monkeypatch):
     prisms, props = builder.plan()
     assert len(prisms.layer) and len(props.ids)
     with pytest.raises(AttributeError):
-        builder.shell()
+        shell_of(builder)

@@ -13,6 +13,7 @@ from stonewright.geometry.core import palette
 from stonewright.geometry.core.arrays import owners
 from stonewright.geometry.styles.harbor import HARBOR
 from stonewright.geometry.styles.harbor.props.walls import RECESS
+from stonewright.geometry.town.whole import shell_of, whole_of
 from towns import builder_of, column_cells, generated_cells, round_grid, scattered_cells, tree_of
 
 PROPS, LAYER_HEIGHT = HARBOR.props.names, HARBOR.measures.layer_height
@@ -38,7 +39,7 @@ class Sample:
             "scattered": lambda: scattered_cells(grid, seed, 0.3),
         }[layout]()
         self.builder = builder_of(grid, cells, seed=seed, grass_density=0)
-        shell = self.builder.shell()
+        shell = shell_of(self.builder)
         self.shell = shell.at(shell.points / grid.edge_length)
         self.tree = tree_of(self.shell)
         self.plan = self.builder.plan().props
@@ -158,7 +159,7 @@ def test_no_prop_straddles_a_color_seam(sample):
 
 def test_no_faces_flicker(sample):
     """No two visible faces lie in one plane, on top of each other and facing the same way."""
-    model = sample.builder.whole()
+    model = whole_of(sample.builder)
     model = model.at(model.points / sample.builder.cache.grid.edge_length)
     tree, flickering = tree_of(model), []
     corners = model.points[model.corners]
@@ -176,7 +177,7 @@ def test_no_faces_flicker(sample):
 
 
 def test_windows_are_set_into_real_holes(sample):
-    model = sample.builder.whole()
+    model = whole_of(sample.builder)
     tree = tree_of(model.at(model.points / sample.builder.cache.grid.edge_length))
     paints = model.paints()
     windows = list(
@@ -192,7 +193,7 @@ def test_windows_are_set_into_real_holes(sample):
 
 def test_every_face_in_sight_is_seen_from_its_front(sample):
     """Game engines do not draw the backs of faces."""
-    model = sample.builder.whole()
+    model = whole_of(sample.builder)
     tree, paints, backs = tree_of(model), model.paints(), Counter()
     random = np.random.default_rng(0)
     for target, way in zip(

@@ -7,6 +7,7 @@ import pytest
 import stonewright as sw
 from stonewright.geometry.styles.harbor import HARBOR
 from stonewright.geometry.town.cases import CASES, CLASSES
+from stonewright.geometry.town.whole import shell_of
 from towns import (
     builder_of,
     column_cells,
@@ -38,7 +39,7 @@ def test_every_pair_of_prisms_that_share_a_side_closes(lowest):
                 places = product(four, (lowest, lowest + 1))
                 cells |= {cell: 0 for cell, on in zip(places, patterns.pop(), strict=True) if on}
                 used |= near
-        assert is_closed_and_manifold(builder_of(grid, cells).shell())
+        assert is_closed_and_manifold(shell_of(builder_of(grid, cells)))
         cells, used = {}, set()
 
 
@@ -68,7 +69,7 @@ def test_random_cells_give_a_solid(scene, seed, share):
 def test_the_shell_does_not_cut_through_itself(seed):
     grid = round_grid(irregularity=1.0, seed=seed)
     cells = scattered_cells(grid, seed, 0.35) if seed % 2 else column_cells(grid, seed)
-    model = builder_of(grid, cells).shell()
+    model = shell_of(builder_of(grid, cells))
     faces = [face.tolist() for face in np.split(model.corners, np.cumsum(model.sizes)[:-1])]
     tree = tree_of(model)
     assert not [(a, b) for a, b in tree.overlap(tree) if not set(faces[a]) & set(faces[b])]
@@ -79,15 +80,15 @@ def test_the_shell_closes_with_any_rule_off_and_with_all_off(rule):
     grid = round_grid()
     cells = column_cells(grid, 5) | scattered_cells(grid, 5, 0.1, layers=7)
     skipped = frozenset([rule] if rule else HARBOR.switches)
-    assert is_closed_and_manifold(builder_of(grid, cells, skipped_rules=skipped).shell())
+    assert is_closed_and_manifold(shell_of(builder_of(grid, cells, skipped_rules=skipped)))
 
 
 def test_with_no_rules_walls_run_between_the_midpoints_of_edges():
     grid = round_grid()
     vertex = grid.nearest((0, 0))
-    points = (
-        builder_of(grid, {(vertex, 0): 0}, skipped_rules=frozenset(HARBOR.switches)).shell().points
-    )
+    points = shell_of(
+        builder_of(grid, {(vertex, 0): 0}, skipped_rules=frozenset(HARBOR.switches))
+    ).points
     ring = np.setdiff1d(grid.triangles[(grid.triangles == vertex).any(axis=1)], [vertex])
     for midpoint in (grid.vertices[ring] + grid.vertices[vertex]) / 2:
         heights = points[np.hypot(*(points[:, :2] - midpoint).T) < 1e-4, 2]
@@ -96,7 +97,7 @@ def test_with_no_rules_walls_run_between_the_midpoints_of_edges():
 
 def test_a_town_of_several_batches_welds_across_them():
     grid = round_grid(75.0)
-    assert is_closed_and_manifold(builder_of(grid, {(v, 0): 0 for v in inner(grid)}).shell())
+    assert is_closed_and_manifold(shell_of(builder_of(grid, {(v, 0): 0 for v in inner(grid)})))
 
 
 def test_an_empty_town_gives_an_empty_mesh(scene):
