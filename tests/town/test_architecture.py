@@ -11,12 +11,8 @@ from mathutils.bvhtree import BVHTree
 from stonewright.geometry.core import palette
 from stonewright.geometry.styles.harbor import HARBOR
 from stonewright.geometry.styles.harbor.site import WHITE
-<<<<<<< HEAD
 from stonewright.geometry.town.planner import REACH
-=======
-from stonewright.geometry.town.builder import REACH
 from stonewright.geometry.town.whole import shell_of
->>>>>>> 97b100f (Move a town's whole meshes out of its builder)
 from towns import (
     builder_of,
     column_cells,
