@@ -67,7 +67,7 @@ def _draw_house(layout: bpy.types.UILayout, context: bpy.types.Context, house: H
     advice = None
     if not house.cells:
         advice = "Click on the grid to lay the first room."
-    elif not any(cell[2] for cell in house.cells):
+    elif not house.top_layer:
         advice = "Click on a roof to go up, and on a wall to go out."
     draw_build(layout, context, house, advice)
     column = layout.column(align=True)

@@ -73,6 +73,6 @@ def _draw_building(layout: bpy.types.UILayout, context: bpy.types.Context, town:
 def _advice(town: Town) -> str | None:
     if not town.cells:
         return "Click on the grid to lay a quay."
-    if not any(cell[-1] for cell in town.cells):
+    if not town.top_layer:
         return "Click on top of the quay to raise a house, and on its roof for a tower."
     return None

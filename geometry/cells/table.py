@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from enum import IntEnum
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..core.arrays import Bools, Ints
-from ..core.hashing import checksum_of
+from ..core.hashing import scrambled
+from .sorted_rows import find, spliced
 
 
 class CellKind(IntEnum):
@@ -27,48 +27,56 @@ class Cells:
     keys: Ints  # sorted and distinct; a town and a house each have their own way to number cells
     colors: Ints  # indices into the palette's wall colors
     kinds: Ints
+    known_checksum: int | None = None  # which an edit brings up to date from its own rows
 
     @staticmethod
     def of(keys: ArrayLike = (), colors: ArrayLike = 0, kinds: ArrayLike = CellKind.HOUSE) -> Cells:
         """A table from keys in any order. A column may be one value. A key's first row counts."""
         listed = np.asarray(keys, np.int64)
         distinct, rows = np.unique(listed, return_index=True)
-        columns = (np.full(len(listed), column, np.int64)[rows] for column in (colors, kinds))
-        return Cells(distinct, *columns)
+        colors, kinds = (np.full(len(listed), each, np.int64)[rows] for each in (colors, kinds))
+        return Cells(distinct, colors, kinds)
 
     def __len__(self) -> int:
         return len(self.keys)
 
-    def columns(self) -> Iterator[Ints]:
-        return (getattr(self, column.name) for column in fields(self))
+    def columns(self) -> tuple[Ints, Ints, Ints]:
+        return self.keys, self.colors, self.kinds
 
     def checksum(self) -> int:
-        return checksum_of(self.columns())
+        """The sum of a hash of each row, in 64 bits."""
+        if self.known_checksum is not None:
+            return self.known_checksum
+        hashes = np.ones(len(self), np.uint64)
+        for column in self.columns():
+            hashes = scrambled(hashes + column.astype(np.uint64))
+        return int(hashes.sum())
 
     def has(self, keys: Ints) -> Bools:
         """Whether each of some cells is filled."""
-        return self._find(keys)[1]
+        return find(self.keys, keys)[1]
 
     def at(self, keys: Ints) -> Cells:
         """The rows of filled cells, in the shape of `keys`."""
         return self.take(np.searchsorted(self.keys, keys))
 
     def take(self, rows: Ints | Bools) -> Cells:
-        return Cells(*(column[rows] for column in self.columns()))
+        return Cells(self.keys[rows], self.colors[rows], self.kinds[rows])
+
+    def edited(self, filled: Cells, emptied: Ints) -> Cells:
+        """The table with some cells emptied, and another's rows added or put in place."""
+        keys, colors, kinds = spliced(self.columns(), emptied, filled.columns())
+        if self.known_checksum is None:
+            return Cells(keys, colors, kinds)
+        touched = np.union1d(filled.keys, emptied)
+        change = filled.checksum() - self.at(touched[self.has(touched)]).checksum()
+        return Cells(keys, colors, kinds, (self.known_checksum + change) % 2**64)
 
     def without(self, keys: Ints) -> Cells:
-        """The table with some cells emptied."""
-        rows, found = self._find(keys)
-        if not found.any():
-            return self
-        return Cells(*(np.delete(column, rows[found]) for column in self.columns()))
+        return self.edited(Cells.of(), keys)
 
     def with_rows(self, other: Cells) -> Cells:
-        """The table with another's rows added, or put in place of those with the same keys."""
-        kept = self.without(other.keys)
-        rows = np.searchsorted(kept.keys, other.keys)
-        pairs = zip(kept.columns(), other.columns(), strict=True)
-        return Cells(*(np.insert(ours, rows, theirs) for ours, theirs in pairs))
+        return self.edited(other, other.keys[:0])
 
     def unlike(self, other: Cells) -> Cells:
         """The rows that another table lacks, or has with other values."""
@@ -77,9 +85,3 @@ class Cells:
         twins = other.take(np.minimum(np.searchsorted(other.keys, self.keys), len(other) - 1))
         pairs = zip(self.columns(), twins.columns(), strict=True)
         return self.take(np.logical_or.reduce([ours != theirs for ours, theirs in pairs]))
-
-    def _find(self, keys: Ints) -> tuple[Ints, Bools]:
-        rows = np.searchsorted(self.keys, keys)
-        if not len(self):
-            return rows, np.zeros(np.shape(keys), bool)
-        return rows, self.keys.take(rows, mode="clip") == keys

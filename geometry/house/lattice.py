@@ -59,6 +59,16 @@ def cells_of(keys: ArrayLike) -> Ints:
     return assets_of(keys) >> 1
 
 
+def layers_of(keys: Ints) -> Ints:
+    return (keys & _MASKS[2]) - _ZERO[2] >> 1
+
+
+def footprint(keys: Ints) -> Ints:
+    """The (2, 2) lowest and highest (x, y) of the cells with these sorted keys."""
+    ys = keys & _STRIDES[0] - 1
+    return np.column_stack([cells_of(keys[[0, -1]])[:, 0], cells_of([ys.min(), ys.max()])[:, 1]])
+
+
 def in_bounds(cells: Ints) -> Bools:
     inside = (np.abs(cells[..., :2]) <= MAX_SPREAD).all(axis=-1)
     return inside & (cells[..., 2] >= 0) & (cells[..., 2] < MAX_HEIGHT)

@@ -101,7 +101,7 @@ class STONEWRIGHT_OT_back_to_town(Operator):
         ground = footprint(building.object)
         center = ground.mean(axis=0)
         radius = float(np.linalg.norm(ground - center, axis=1).max()) + building.cell_size
-        height = building.cell_size * max((cell[-1] for cell in building.cells), default=0)
+        height = building.cell_size * building.top_layer
         frame(context, Vector(center) + Vector((0, 0, height / 3)), radius + height / 2)
         activate_build_tool(context, building)
 

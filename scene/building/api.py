@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import partial
 from types import MappingProxyType
 from typing import Any, TypeAlias
 
@@ -22,10 +22,12 @@ from ..common import arguments
 from ..common.model_meshes import write_model
 from ..common.progress import Progress
 from ..kits import Kit, kit_of, set_kit
+from ..store.cache import Cache
 from ..store.root import RootSettings
 from ..store.schema import Signal
 from ..store.wrapper import Root, acts_in_own_scene, kind_of, link_to_scene
 from . import timelapse
+from .cell_colors import CellColors
 from .display import Display
 
 Cell: TypeAlias = tuple[int, ...]  # whose last number is its layer
@@ -35,6 +37,7 @@ MAX_CELLS = 250_000
 _NO_KEYS = np.zeros(0, np.int64)
 
 refreshed: Signal[Building] = Signal()
+_mappings: Cache[CellColors] = Cache(4)  # by the kind of building and its cells' checksum
 
 
 @dataclass(frozen=True)
@@ -59,8 +62,14 @@ class Building(Root, ABC):
     @property
     def cells(self) -> Mapping[Any, int]:
         """The color of every filled cell, as it is now."""
-        cells = self.settings.cell_table.read()
-        return _as_mapping(self._cells_of, cells.keys.tobytes(), cells.colors.tobytes())
+        table = self.settings.cell_table.read()
+        make = partial(CellColors, table, self._cells_of, self._key_of)
+        return MappingProxyType(_mappings.get((self.KIND, table.checksum()), make))
+
+    @property
+    def top_layer(self) -> int:
+        """The layer of the highest cell, or 0 if there is none."""
+        return int(self._layers(self.settings.cell_table.read().keys).max(initial=0))
 
     @property
     def palette(self) -> list[Color]:
@@ -214,6 +223,15 @@ class Building(Root, ABC):
     def _cells_of(keys: Ints) -> Ints:
         """The (n, 2 or 3) cells that keys stand for."""
 
+    @staticmethod
+    @abstractmethod
+    def _key_of(cell: Cell) -> Ints:
+        """A cell's key, with no check that it is a place to build on."""
+
+    @staticmethod
+    @abstractmethod
+    def _layers(keys: Ints) -> Ints: ...
+
     @abstractmethod
     def _keys_of(self, cells: Any) -> Ints:
         """The keys of cells that a script has passed, which must be places to build on."""
@@ -256,16 +274,13 @@ class Building(Root, ABC):
     def _reseed(self) -> None:
         self._redraw()
 
-    def _layers(self, keys: Ints) -> Ints:
-        return self._cells_of(keys)[:, -1]
-
     def _from_the_ground_up(self, keys: Ints) -> Ints:
         return keys[np.argsort(self._layers(keys), kind="stable")]
 
     def _order(self) -> Ints:
         """The cells' keys in the order of building."""
         stored = self.settings.cell_table
-        keys, order = stored.cell_keys, stored.order
+        keys, order = stored.read().keys, stored.order
         return order if len(order) == len(keys) else self._from_the_ground_up(keys)
 
     def _rows_of(self, cells: Any, color: Any) -> Cells:
@@ -281,14 +296,13 @@ class Building(Root, ABC):
     def _edit_by_hand(
         self, filled: Cells, emptied: Ints = _NO_KEYS, progress: Progress | None = None
     ) -> None:
-        before = self.settings.cell_table.read()
-        self._edit(filled, emptied, progress)
-        if len(filled.unlike(before)) or before.has(emptied).any():
+        if self._edit(filled, emptied, progress) and self.settings.cell_table.is_generated:
             self.settings.cell_table.is_generated = False
 
     def _edit(
         self, filled: Cells, emptied: Ints = _NO_KEYS, progress: Progress | None = None
-    ) -> None:
+    ) -> bool:
+        """Fill and empty cells, and tell whether that changed any."""
         self._require_editable()
         cells = self.settings.cell_table.read()
         added, emptied = filled.keys[~cells.has(filled.keys)], emptied[cells.has(emptied)]
@@ -299,11 +313,13 @@ class Building(Root, ABC):
                 f"one {noun}. Build a second {noun} beside it."
             )
         display, order = self._display(), self._order()
-        before = self._state(display)
-        after = self._edited(display, before, filled.unlike(cells), emptied)
-        self._commit(display, after, before, progress)
-        kept = order[~np.isin(order, emptied)]
-        self.settings.cell_table.order = np.append(kept, self._from_the_ground_up(added))
+        before, filled = self._state(display), filled.unlike(cells)
+        self._commit(display, self._edited(display, before, filled, emptied), before, progress)
+        if len(emptied):
+            order = order[~np.isin(order, emptied.astype(order.dtype), kind="sort")]
+        added = self._from_the_ground_up(added)
+        self.settings.cell_table.order = np.concatenate([order, added], dtype=order.dtype)
+        return bool(len(filled) or len(emptied))
 
     def _commit(
         self, display: Display, state: Any, before: Any = None, progress: Progress | None = None
@@ -342,11 +358,3 @@ def building_of(root: Any) -> Building:
 
 def _wrappers() -> dict[str, Callable[[bpy.types.Object], Building]]:
     return {wrapper.KIND: wrapper for wrapper in Building.__subclasses__()}
-
-
-@lru_cache(maxsize=4)
-def _as_mapping(cells_of: Callable[[Ints], Ints], keys: bytes, colors: bytes) -> Mapping[Any, int]:
-    places = zip(*cells_of(np.frombuffer(keys, np.int64)).T.tolist(), strict=True)
-    return MappingProxyType(
-        dict(zip(places, np.frombuffer(colors, np.int64).tolist(), strict=True))
-    )

@@ -129,14 +129,19 @@ class House(Building):
 
     def footprint(self) -> Ints:
         """The (2, 2) lowest and highest (x, y) of the cells, or zeros if there are none."""
-        plan = lattice.cells_of(self.settings.cell_table.read().keys)[:, :2]
-        return np.stack([plan.min(0), plan.max(0)]) if len(plan) else np.zeros((2, 2), int)
+        keys = self.settings.cell_table.read().keys
+        return lattice.footprint(keys) if len(keys) else np.zeros((2, 2), int)
 
     def cell_prism(self, cell: Cell) -> tuple[Floats, float, float]:
         (x, y, z), size = lattice.cells_of(self._keys_of([cell]))[0].tolist(), self.cell_size
         return (_SQUARE + (x, y)) * size, z * size, (z + 1) * size
 
     _cells_of = staticmethod(lattice.cells_of)
+    _layers = staticmethod(lattice.layers_of)
+
+    @staticmethod
+    def _key_of(cell: Cell) -> Ints:
+        return lattice.cell_keys(cell)
 
     def _keys_of(self, cells: Any) -> Ints:
         listed = arguments.cell_rows(cells, ("x", "y", "z"), "house")
@@ -188,7 +193,7 @@ class House(Building):
             return state
         is_painted = state.cells.has(filled.keys)
         edited = np.union1d(filled.keys[~is_painted], emptied)
-        cells = state.cells.without(emptied).with_rows(filled)
+        cells = state.cells.edited(filled, emptied)
         state = HouseState(state.rules, cells, state.layout, state.seed, state.solver_runs)
         if len(edited):
             state = state.after(state.solver.after_edit(state.layout, edited))

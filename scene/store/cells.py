@@ -1,10 +1,15 @@
 """The stored cells of a town or a house."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ...geometry.cells.table import Cells
 from ...geometry.core.arrays import Ints
-from .schema import Schema, array, hidden
+from .cache import Cache
+from .schema import Schema, array, exact, hidden
+
+_tables: Cache[Cells] = Cache(16)  # by their checksums
 
 
 class StoredCells(Schema):
@@ -13,11 +18,21 @@ class StoredCells(Schema):
     cell_keys: Ints = array(np.int64)
     colors: Ints = array(np.int64)
     kinds: Ints = array(np.int64)
-    order: Ints = array(np.int64, optional=True)
+    checksum: str = exact(str)  # of the columns; an older release stored none
+    order: Ints = array(np.int32, optional=True)
     is_generated: bool = hidden()  # by Generate Town, with no edit since
 
     def read(self) -> Cells:
-        return Cells(self.cell_keys, self.colors, self.kinds)
+        def load() -> Cells:
+            known = int(self.checksum) if self.checksum else None
+            return Cells(self.cell_keys, self.colors, self.kinds, known)
+
+        return _tables.get(self.checksum, load) if self.checksum else load()
 
     def write(self, cells: Cells) -> None:
-        self.cell_keys, self.colors, self.kinds = cells.keys, cells.colors, cells.kinds
+        checksum = cells.checksum()
+        if str(checksum) != self.checksum:
+            _tables.pop(self.checksum)
+            self.cell_keys, self.colors, self.kinds = cells.columns()
+            self.checksum = str(checksum)
+            _tables.put(self.checksum, replace(cells, known_checksum=checksum))

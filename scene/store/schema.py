@@ -158,7 +158,7 @@ def array(dtype: type, *row: int, optional: bool = False) -> Any:
 
 
 def exact(kind: type) -> Any:
-    """A `float` in double precision, a `list` of strings, or a `tuple` of whole numbers."""
+    """A `float` in double precision, a `str`, a `list` of those, or a `tuple` of integers."""
     return _Exact(kind, kind, kind())
 
 

@@ -135,6 +135,14 @@ class Town(Building):
 
     _cells_of = staticmethod(cells_of)
 
+    @staticmethod
+    def _key_of(cell: Cell) -> Ints:
+        return keys_of(*cell)
+
+    @staticmethod
+    def _layers(keys: Ints) -> Ints:
+        return keys & MAX_LAYERS - 1
+
     def _open_lane(self, cells: Cells, lane: Lane, progress: Progress | None = None) -> None:
         if corridor := read_corridor(self.settings):
             cells, lane = lane.open(cells, corridor, style_of(self.settings).generator)
@@ -188,7 +196,7 @@ class Town(Building):
         return self.settings.cell_table.read()
 
     def _edited(self, display: Display, state: Cells, filled: Cells, emptied: Ints) -> Cells:
-        return state.without(emptied).with_rows(filled)
+        return state.edited(filled, emptied)
 
     def _store(self, state: Cells) -> None:
         self.settings.cell_table.write(state)

@@ -1,5 +1,7 @@
 """The table of cells, against a dictionary."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from stonewright.geometry.cells.table import CellKind, Cells
@@ -31,6 +33,10 @@ def test_edits_and_comparisons_agree_with_a_dictionary(seed):
         assert as_dict(merged) == a | b and (np.diff(merged.keys) > 0).all()
         assert as_dict(first.without(second.keys)) == {k: a[k] for k in a.keys() - b.keys()}
         assert as_dict(first.unlike(second)) == dict(a.items() - b.items())
+        edited = replace(first, known_checksum=first.checksum()).edited(second, first.keys[::2])
+        assert as_dict(edited) == dict(list(a.items())[1::2]) | b
+        assert edited.checksum() == Cells(*edited.columns()).checksum()
+        assert (edited.checksum() == first.checksum()) == (as_dict(edited) == a)
         assert set(everywhere[first.has(everywhere)].tolist()) == a.keys()
         differing = CellArrays.of(first, 6).vertices_unlike(CellArrays.of(second, 6))
         assert set(differing.tolist()) == {key // 256 for key, _ in a.items() ^ b.items()}

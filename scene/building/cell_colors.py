@@ -1,0 +1,65 @@
+"""A building's cells as the mapping that scripts read."""
+
+from collections.abc import Callable, ItemsView, Iterator, KeysView, Mapping, ValuesView
+from contextlib import suppress
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ...geometry.cells.table import Cells
+from ...geometry.core.arrays import Ints
+
+
+class CellColors(Mapping[Any, int]):
+    """A table that reads like `{cell: color}`. Only going through it all builds that dictionary."""
+
+    def __init__(
+        self, table: Cells, cells_of: Callable[[Ints], Ints], key_of: Callable[[Any], Any]
+    ) -> None:
+        self._table, self._cells_of, self._key_of = table, cells_of, key_of
+
+    def __len__(self) -> int:
+        return len(self._table)
+
+    def __getitem__(self, cell: Any) -> int:
+        if "_dictionary" in vars(self):
+            return self._dictionary[cell]
+        with suppress(TypeError, ValueError, OverflowError):
+            keys = np.array([self._key_of(cell)], np.int64)
+            # A cell out of bounds may have the key of another.
+            if self._table.has(keys)[0] and tuple(self._cells_of(keys)[0].tolist()) == cell:
+                return int(self._table.at(keys).colors[0])
+        raise KeyError(cell)
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._dictionary)
+
+    def __reversed__(self) -> Iterator[Any]:
+        return reversed(self._dictionary)
+
+    def __or__(self, other: Any) -> Any:
+        return self._dictionary | other
+
+    def __ror__(self, other: Any) -> Any:
+        return other | self._dictionary
+
+    def __repr__(self) -> str:
+        return repr(self._dictionary)
+
+    def keys(self) -> KeysView[Any]:
+        return self._dictionary.keys()
+
+    def values(self) -> ValuesView[int]:
+        return self._dictionary.values()
+
+    def items(self) -> ItemsView[Any, int]:
+        return self._dictionary.items()
+
+    def copy(self) -> dict[Any, int]:
+        return self._dictionary.copy()
+
+    @cached_property
+    def _dictionary(self) -> dict[Any, int]:
+        cells = zip(*self._cells_of(self._table.keys).T.tolist(), strict=True)
+        return dict(zip(cells, self._table.colors.tolist(), strict=True))
