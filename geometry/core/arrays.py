@@ -35,6 +35,19 @@ def cross_2d(a: Floats, b: Floats) -> Floats:
     return a[..., 0] * b[..., 1] - a[..., 1] * b[..., 0]
 
 
+def dot_2d(a: Floats, b: Floats) -> Floats:
+    """The dot product of (..., 2) vectors."""
+    products = a * b
+    return products[..., 0] + products[..., 1]
+
+
+def to_the_right(vectors: Floats) -> Floats:
+    """(..., 2) vectors turned clockwise by a right angle."""
+    turned = np.empty_like(vectors)
+    turned[..., 0], turned[..., 1] = vectors[..., 1], -vectors[..., 0]
+    return turned
+
+
 def lengths(vectors: Floats) -> Floats:
     """The length of (..., d) vectors."""
     return np.sqrt(np.einsum("...i,...i->...", vectors, vectors))

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -58,44 +61,58 @@ class Adjacency:
         of_vertices = _padded(np.arange(count), -1), _padded(xy, 0), _padded(degree, 1)
         return Adjacency(*of_vertices, *(_padded(table, -1) for table in tables))
 
+    def xy_of(self, vertices: Ints) -> Floats:
+        return self.xy.take(vertices, axis=0)
+
+    def ring_of(self, vertices: Ints) -> Ints:
+        """The (slots, n) neighbors of some vertices."""
+        return self.ring.take(vertices, axis=0).T
+
     def around(self, vertices: Ints, rings: int) -> Ints:
         """The vertices, and all that are within a number of edges of them, sorted."""
         reached = np.zeros(len(self.ids), bool)
         reached[vertices] = True
         for _ in range(rings):
-            reached[self.ring[np.flatnonzero(reached)]] = True
-        return np.flatnonzero(reached[:-1])
+            reached[self.ring.take(reached.nonzero()[0], axis=0)] = True
+        return reached[:-1].nonzero()[0]
 
     def part(self, vertices: Ints) -> Adjacency:
-        """The adjacency of some vertices, numbered afresh. The rest of the grid is "none"."""
+        """The adjacency among some sorted vertices, numbered afresh. All else is "none"."""
         vertices = np.append(vertices, -1)
-        edges, edge_of = _renumbered(self.spokes[vertices], len(self.edges))
-        triangles, triangle_of = _renumbered(self.fan[vertices], len(self.triangles))
-        _, vertex_of = _renumbered(vertices, len(self.ids))
-        return Adjacency(
-            ids=self.ids[vertices],
-            xy=self.xy[vertices],
-            degree=self.degree[vertices],
-            ring=vertex_of[self.ring[vertices]],
-            spokes=edge_of[self.spokes[vertices]],
-            fan=triangle_of[self.fan[vertices]],
-            edges=vertex_of[self.edges[edges]],
-            wings=vertex_of[self.wings[edges]],
-            wing_edges=edge_of[self.wing_edges[edges]],
-            triangles=vertex_of[self.triangles[triangles]],
-            sides=edge_of[self.sides[triangles]],
-        )
+        spokes, fan = self.spokes.take(vertices, axis=0), self.fan.take(vertices, axis=0)
+        with self._numbered(vertices) as renumber:
+            ring = renumber(self.ring, vertices)
+            # Each edge and each triangle is taken from its first vertex.
+            edges = np.append(spokes[ring > np.arange(len(ring))[:, None]], -1)
+            triangles = np.sort(fan[self.triangles[:, 0][fan] == self.ids[vertices, None]])
+            corners = renumber(self.triangles, triangles)
+            whole = (corners[:, 0] | corners[:, 1] | corners[:, 2]) >= 0
+            triangles = np.append(triangles[whole], -1)
+            corners = renumber(self.triangles, triangles)
+            ends, wings = renumber(self.edges, edges), renumber(self.wings, edges)
+        with self._numbered(edges) as renumber:
+            spokes, sides = renumber(self.spokes, vertices), renumber(self.sides, triangles)
+            wing_edges = renumber(self.wing_edges, edges)
+        with self._numbered(triangles) as renumber:
+            fan = renumber(self.fan, vertices)
+        of_vertices = self.ids[vertices], self.xy_of(vertices), self.degree[vertices]
+        return Adjacency(*of_vertices, ring, spokes, fan, ends, wings, wing_edges, corners, sides)
+
+    @cached_property
+    def _numbers(self) -> Ints:
+        """A table that is -1 between uses. Making it anew would cost as much as the grid is large."""
+        return np.full(max(len(self.edges), len(self.ids)), -1, np.intp)
+
+    @contextmanager
+    def _numbered(self, rows: Ints) -> Iterator[Callable[[Ints, Ints], Ints]]:
+        """Gives a function that reads rows of a table, with entries as places in `rows`, or -1."""
+        numbers = self._numbers
+        try:
+            numbers[rows[:-1]] = np.arange(len(rows) - 1)
+            yield lambda table, which: numbers.take(table.take(which, axis=0))
+        finally:
+            numbers[rows] = -1
 
 
 def _padded(table: np.ndarray, value: int) -> np.ndarray:
     return np.concatenate([table, np.full((1, *table.shape[1:]), value, table.dtype)])
-
-
-def _renumbered(used: Ints, count: int) -> tuple[Ints, Ints]:
-    """The rows in use followed by "none", and the new number of every old row."""
-    kept = np.zeros(count, bool)
-    kept[used] = True
-    rows = np.flatnonzero(kept[:-1])
-    numbers = np.full(count, -1, np.int32)
-    numbers[rows] = np.arange(len(rows))
-    return np.append(rows, -1), numbers

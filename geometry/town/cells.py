@@ -1,13 +1,13 @@
 """How a town numbers its cells. A cell is a vertex of the grid and a layer."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..cells.table import CellKind, Cells
-from ..core.arrays import Bools, Ints
+from ..core.arrays import Bools, Ints, owners, ranges
 
 Cell: TypeAlias = tuple[int, int]
 
@@ -39,37 +39,43 @@ def table_of(colors: Mapping[Cell, int]) -> Cells:
     return new_cells(keys_of(*places.T), list(colors.values()))
 
 
+def edited_vertices(before: Cells, after: Cells) -> Ints:
+    """The vertices at which a cell is in only one of two tables, or has other values."""
+    # An edit leaves both ends of a table alone, and comparing is far quicker than searching.
+    head = _alike_rows(before.columns(), after.columns())
+    tail = _alike_rows(*([c[head:][::-1] for c in each.columns()] for each in (before, after)))
+    old, new = (each.take(np.arange(head, len(each) - tail)) for each in (before, after))
+    return np.append(old.unlike(new).keys, new.unlike(old).keys) // MAX_LAYERS
+
+
+def _alike_rows(ours: Iterable[Ints], theirs: Iterable[Ints]) -> int:
+    """How many rows two tables have in common before they first differ."""
+    pairs = list(zip(ours, theirs, strict=True))
+    count = min(map(len, pairs[0]))
+    for first, second in pairs:
+        differs = first[:count] != second[:count]
+        if differs.any():
+            count = int(differs.argmax())
+    return count
+
+
 class CellArrays(NamedTuple):
-    """The columns of a table as (vertices, layers) arrays, with empty layers on top."""
+    """The cells at some vertices as (vertices, layers) arrays, with empty layers on top."""
 
     filled: Bools
     colors: Ints  # -1 where there is no cell
     kinds: Ints  # likewise
 
     @staticmethod
-    def of(cells: Cells, vertex_count: int) -> "CellArrays":
-        vertices, layers = np.divmod(cells.keys, MAX_LAYERS)
-        shape = vertex_count, layers.max(initial=0) + 1 + HEADROOM
+    def of(cells: Cells, vertices: Ints) -> "CellArrays":
+        bottoms = keys_of(vertices, 0)
+        first = cells.keys.searchsorted(bottoms)
+        sizes = cells.keys.searchsorted(bottoms + MAX_LAYERS) - first
+        rows = cells.take(ranges(first, sizes))
+        layers = rows.keys % MAX_LAYERS
+        shape = len(vertices), layers.max(initial=0) + 1 + HEADROOM
         filled, (colors, kinds) = np.zeros(shape, bool), np.full((2, *shape), -1, np.int8)
-        places = vertices * shape[1] + layers
-        filled.flat[places], colors.flat[places], kinds.flat[places] = (
-            True,
-            cells.colors,
-            cells.kinds,
-        )
+        places = owners(sizes) * shape[1] + layers
+        for table, values in ((filled, True), (colors, rows.colors), (kinds, rows.kinds)):
+            table.ravel()[places] = values
         return CellArrays(filled, colors, kinds)
-
-    def vertices_unlike(self, other: "CellArrays") -> Ints:
-        """The vertices at which a cell is in only one of two tables, or has other values."""
-        height = min(self.filled.shape[1], other.filled.shape[1])
-        differs = np.zeros((len(self.filled), height), bool)
-        for ours, theirs in zip(self, other, strict=True):
-            differs |= ours[:, :height] != theirs[:, :height]
-        rest = (np.nonzero(each.filled[:, height:])[0] for each in (self, other))
-        return np.concatenate([np.flatnonzero(differs) // height, *rest])
-
-    def part(self, vertices: Ints) -> "CellArrays":
-        """The rows of some vertices, with no more layers than they need."""
-        used = np.flatnonzero(self.filled[vertices].any(axis=0))
-        height = used.max(initial=0) + 1 + HEADROOM
-        return CellArrays._make(column[vertices, :height] for column in self)

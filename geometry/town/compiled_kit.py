@@ -42,6 +42,7 @@ class Choices:
             [index + np.cumsum(group) / np.sum(group) for index, group in enumerate(weights)]
         )
         self._last = np.cumsum([len(group) for group in weights]) - 1
+        self.has_variants = len(self._ends) > len(weights)  # if not, each thing is its own variant
 
     def checksum(self) -> int:
         return zlib.crc32(self._ends.tobytes())

@@ -6,9 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.arrays import Bools, Floats, Ints, lengths, normalized
+from ..core.arrays import Bools, Floats, Ints, dot_2d, lengths, to_the_right
+from .cells import keys_of
 from .shape import SiteShape
 from .site import Site
+from .tables import at, true_places
 
 
 class Facets(NamedTuple):
@@ -26,42 +28,55 @@ class Facets(NamedTuple):
     pinch: Floats  # how fast the space in front narrows, at the sharper inside corner of its ends
 
     def take(self, which: Ints | Bools) -> Facets:
-        return Facets._make(column[which] for column in self)
+        rows = which.nonzero()[0] if which.dtype == bool else which
+        return Facets._make([column.take(rows, axis=0) for column in self])
 
     def both(self, table: Bools, layers_up: int = 0) -> Bools:
         """Whether a table of cells is True at both of each facet's other vertices."""
-        return table[self.left, self.layer + layers_up] & table[self.right, self.layer + layers_up]
+        layer = self.layer + layers_up
+        return table[self.left, layer] & table[self.right, layer]
 
     def either(self, table: Bools, layers_up: int = 0) -> Bools:
-        return table[self.left, self.layer + layers_up] | table[self.right, self.layer + layers_up]
+        layer = self.layer + layers_up
+        return table[self.left, layer] | table[self.right, layer]
+
+    def alignment(self, others: Ints) -> Floats:
+        """The cosine of the angle between each facet and the (..., n) facets at these indices."""
+        return dot_2d(self.normal.take(others, axis=0), self.normal)
 
     def best_of_each_cell(self, wanted: Bools, scores: Floats | Ints) -> Ints:
         """The index of the wanted facet with the highest score at each vertex and layer."""
-        order = np.flatnonzero(wanted)
-        order = order[np.lexsort((-scores[order], self.layer[order], self.vertex[order]))]
-        first = np.ones(len(order), bool)
-        first[1:] = (np.diff(self.vertex[order]) != 0) | (np.diff(self.layer[order]) != 0)
-        return order[first]
+        (rows,) = wanted.nonzero()
+        cells = keys_of(self.vertex[rows], self.layer[rows])
+        order = np.lexsort((-scores[rows], cells))
+        first, cells = np.ones(len(rows), bool), cells[order]
+        first[1:] = cells[1:] != cells[:-1]
+        return rows[order[first]]
 
 
 def find_facets(site: Site, shape: SiteShape, here: Bools, opposite: Bools, turn: int) -> Facets:
     """The facets between a cell in `here` and two in `opposite`. `turn` is 1 if `here` is solid."""
     grid = site.grid
-    cut_off = here[:, None] & opposite[grid.ring] & opposite[site.next_ring]
-    vertex, slot, layer = np.nonzero(cut_off & (grid.fan >= 0)[..., None])
-    ends = np.stack([grid.spokes[vertex, slot], site.next_spokes[vertex, slot]]), layer
-    start, end = shape.midpoints[ends]
-    along = normalized(end - start)
-    first, second = (shape.mitres[ends] * along).sum(axis=-1)
+    (places,) = (grid.fan.ravel() >= 0).nonzero()  # in the (vertices, slots) tables
+    hubs, slots = np.divmod(places, grid.fan.shape[1])
+    left, right = grid.ring.take(places), site.next_ring.take(places)
+    cut_off = here.take(hubs, axis=0) & opposite.take(left, axis=0) & opposite.take(right, axis=0)
+    row, layer = true_places(cut_off)
+    place = places[row]
+    ends = np.array([grid.spokes.take(place), site.next_spokes.take(place)])
+    start, end = at(shape.midpoints, ends, layer)
+    length = lengths(end - start)
+    along = (end - start) / length[:, None]
+    first, second = dot_2d(shape.mitres.take(at(shape.crossing_at, ends, layer), axis=0), along)
     return Facets(
-        vertex=vertex,
-        slot=slot,
+        vertex=hubs[row],
+        slot=slots[row],
         layer=layer,
-        left=grid.ring[vertex, slot],
-        right=site.next_ring[vertex, slot],
-        triangle=grid.fan[vertex, slot],
+        left=left[row],
+        right=right[row],
+        triangle=grid.fan.take(place),
         center=(start + end) / 2,
-        normal=along[:, ::-1] * (turn, -turn),
-        length=lengths(end - start),
+        normal=to_the_right(along) * turn,
+        length=length,
         pinch=np.maximum(first, -second),
     )

@@ -2,7 +2,7 @@
 
 from enum import IntEnum
 from functools import cached_property
-from typing import Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -69,7 +69,7 @@ class PlacementContext(Generic[SiteT]):
         self.cuttable = np.ones(per_wall, bool)  # an artist's wall may have no panel to cut
         self.holes = np.full(per_wall, NO_PROP)  # the prop whose hole is cut into each wall
         self.taken = np.zeros(site.filled.shape, bool)  # cell tops whose middle is in use
-        self._placed: list[tuple[ArrayLike, ...]] = []
+        self._placed: list[tuple[Any, ...]] = []
 
     @cached_property
     def convex_walls(self) -> Facets:
@@ -85,12 +85,11 @@ class PlacementContext(Generic[SiteT]):
     def walls_beside(self) -> Ints:
         """For each convex wall, the one on either side that continues it, or NO_FACET: (2, n)."""
         site, walls = self.site, self.convex_walls
-        index = np.full((*site.in_ring.shape, len(site.layers)), NO_FACET)
+        index = np.full((*site.in_ring.shape, len(site.layers)), NO_FACET, np.int32)
         index[walls.vertex, walls.slot, walls.layer] = np.arange(len(walls.slot))
         slots = [table[walls.vertex, walls.slot] for table in (site.previous_slot, site.next_slot)]
-        beside = index[walls.vertex, slots, walls.layer]
-        alike = (walls.normal[beside] * walls.normal).sum(axis=-1) > _SAME_WALL
-        return np.where(alike, beside, NO_FACET)
+        beside = index[walls.vertex, slots, walls.layer].astype(np.int64)
+        return np.where(walls.alignment(beside) > _SAME_WALL, beside, NO_FACET)
 
     def fits(self, prop: Ints | int, walls: Facets) -> Bools:
         """Whether there is room for a prop on or against each wall."""
@@ -110,7 +109,7 @@ class PlacementContext(Generic[SiteT]):
 
         NO_PROP gives none, and `scale` broadcasts to (n, 3).
         """
-        xy = self.site.grid.xy[cells[0]]
+        xy = self.site.grid.xy_of(cells[0])
         self._placed.append((role.value, prop, *cells, MIDDLE, xy, height, facing, scale))
 
     def put_on(
@@ -121,30 +120,31 @@ class PlacementContext(Generic[SiteT]):
         height: Floats | Ints,
         scale: ArrayLike = 1.0,
         *,
-        out: ArrayLike = 0.0,
+        out: ArrayLike | None = None,
     ) -> None:
         """Give each side a prop that faces along its normal, `out` grid edges from its center."""
-        xy = sides.center + sides.normal * np.reshape(out, (-1, 1))
+        xy = sides.center if out is None else sides.center + sides.normal * np.reshape(out, (-1, 1))
         place = sides.vertex, sides.layer, sides.slot
         self._placed.append((role.value, prop, *place, xy, height, sides.normal, scale))
 
-    def placed(self) -> PlacedProps:
-        count = sum(np.size(placed[2]) for placed in self._placed)
+    def placed(self, owned: Bools) -> PlacedProps:
+        """The props of the owned vertices."""
+        count = sum(len(placed[2]) for placed in self._placed)
         columns = np.empty((5, count), np.int64)
-        placements = np.empty((count, PLACEMENT_WIDTH), np.float32)
+        placements = np.empty((count, PLACEMENT_WIDTH), np.float32, order="F")
         rows = slice(0, 0)
         for *numbers, xy, height, facing, scale in self._placed:
-            rows = slice(rows.stop, rows.stop + np.size(numbers[2]))
-            for column, values in zip(columns, numbers, strict=True):
-                column[rows] = values
+            rows = slice(rows.stop, rows.stop + len(xy))
+            for index, values in enumerate(numbers):
+                columns[index, rows] = values
             placements[rows, :2], placements[rows, 2] = xy, height
             placements[rows, FACING], placements[rows, SCALE] = facing, scale
         placements[:, 2] *= self.measures.layer_height
-        real = columns[1] != NO_PROP
-        return PlacedProps._make([*columns[:, real], placements[real]])
+        (kept,) = ((columns[1] != NO_PROP) & owned[columns[2]]).nonzero()
+        return PlacedProps._make([*columns.take(kept, axis=1), placements.take(kept, axis=0)])
 
 
 def heading(draws: Floats) -> Floats:
     """A direction in plan for each draw in [0, 1)."""
     angles = draws * 2 * np.pi
-    return np.stack([np.cos(angles), np.sin(angles)], axis=1)
+    return np.array([np.cos(angles), np.sin(angles)]).T

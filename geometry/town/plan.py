@@ -13,8 +13,9 @@ from ..core.arrays import Bools, Floats, Ints
 from .cases import CASES
 from .cells import keys_of
 from .compiled_kit import NONE, CompiledTownKit
-from .placement import MIDDLE, PlacedProps, PlacementContext
+from .placement import MIDDLE, PlacementContext
 from .site import Site
+from .tables import above, true_places
 
 _HAS_SURFACE = np.array([case.has_surface for case in CASES])
 _SIDES, _ROLES = 64, 64  # the room that an id has for each
@@ -71,54 +72,63 @@ class Plan(NamedTuple):
 def make_plan(site: Site, owned: Bools, kit: CompiledTownKit, *, details: bool) -> Plan:
     """The plan of what belongs to the owned vertices of a site."""
     style, corners = kit.style, site.grid.triangles.T
-    columns = site.filled[:, :-1] + 2 * site.filled[:, 1:].astype(np.int16)
-    cases = columns[corners[0]] + 4 * columns[corners[1]] + 16 * columns[corners[2]]
+    columns = (site.filled + 2 * above(site.filled).view(np.uint8)).take(corners, axis=0)
+    cases = columns[0] + 4 * columns[1] + 16 * columns[2]
     cases[:, 0] += len(CASES) // 2
-    triangle, layer = np.nonzero(_HAS_SURFACE[cases])
-    cases = cases[triangle, layer]
-    draws = site.hash01("module", site.grid.triangles[triangle], layer[:, None]).sum(axis=1) % 1
-    modules = kit.module_choices.pick(cases, draws)
+    triangle, layer = true_places(_HAS_SURFACE.take(cases))
+    modules = cases = cases[triangle, layer].astype(np.int64)
+    if kit.module_choices.has_variants:
+        draws = site.hash01("module", corners.take(triangle, axis=1), layer).sum(axis=0) % 1
+        modules = kit.module_choices.pick(cases, draws)
 
     context = PlacementContext(site, style.measures, style.props)
     for side in (0, 1):
-        solid = kit.panels[modules, side, 0] == NONE
+        (solid,) = (kit.panels[:, side, 0] == NONE)[modules].nonzero()
         context.cuttable[triangle[solid], layer[solid] + side] = False
     for rule in (*style.shape_rules, *(style.prop_rules if details else ())):
         if site.obeys(rule.switch):
             rule.apply(context)
 
-    mine = owned[corners[0, triangle]]
+    (mine,) = owned[corners[0]][triangle].nonzero()
     triangle, layer = triangle[mine], layer[mine]
-    wanted = np.full((len(triangle), len(style.trims)), details)
+    wanted = np.empty((len(style.trims), len(triangle)), bool)
     chosen = style.choose_trims(context, triangle, layer) if details else {}
-    for column, name in enumerate(style.trims):
-        wanted[:, column] = chosen.get(name, details)
-    pieces = np.column_stack([modules[mine], np.where(wanted, kit.trims[cases[mine]], NONE)])
+    for row, name in enumerate(style.trims):
+        wanted[row] = chosen.get(name, details)
+    trims = np.where(wanted, kit.trims.T.take(cases[mine], axis=1), NONE)
+    pieces = np.vstack([modules[mine], trims]).T
     return Plan(_prisms(context, triangle, layer, pieces), _props(context, owned, kit))
 
 
 def _prisms(context: PlacementContext[Any], triangle: Ints, layer: Ints, pieces: Ints) -> Prisms:
     site: Site = context.site
-    vertices, lower = site.grid.triangles[triangle], layer[:, None]
-    walls = site.wall_paints[vertices, lower], site.wall_paints[vertices, lower + 1]
-    below, above = (context.props.holes[context.holes[triangle, layer + side]] for side in (0, 1))
+    vertices = site.grid.triangles.T.take(triangle, axis=1)
+    lower = vertices * len(site.layers) + layer
+    paints = (
+        site.wall_paints.take(lower),
+        site.wall_paints.take(lower + 1),
+        site.top_paints.take(lower),
+    )
+    # The lower layer's window reaches up into the prism, and the upper layer's down.
+    holes = np.empty((len(layer), 2, 2), np.float64)
+    holes[:, 0] = context.props.holes[:, [0, 2]].take(context.holes[triangle, layer], axis=0)
+    holes[:, 1] = (context.props.holes[:, :2] * (1, -1)).take(context.holes[triangle, layer + 1], 0)
     return Prisms(
-        vertices=site.grid.ids[vertices],
+        vertices=site.grid.ids[vertices].T,
         layer=layer,
         pieces=pieces,
         controls=context.shape.controls(triangle, layer),
         lifts=context.shape.lifts(triangle, layer),
-        paints=np.hstack([*walls, site.top_paints[vertices, lower]]),
-        # The lower layer's window reaches up into the prism, and the upper layer's down.
-        holes=np.stack([below[:, [0, 2]], above[:, :2] * (1, -1)], axis=1),
+        paints=np.concatenate(paints).T,
+        holes=holes,
     )
 
 
 def _props(context: PlacementContext[Any], owned: Bools, kit: CompiledTownKit) -> Props:
     site: Site = context.site
-    placed = context.placed()
-    mine = PlacedProps._make(column[owned[placed.vertex]] for column in placed)
-    role, prop, vertex, layer, side, placements = mine
-    model = kit.prop_choices.pick(prop, site.hash01("variant", vertex, layer))
+    role, prop, vertex, layer, side, placements = context.placed(owned)
+    model = prop
+    if kit.prop_choices.has_variants:
+        model = kit.prop_choices.pick(prop, site.hash01("variant", vertex, layer))
     paints = site.prop_paints(vertex, layer)
     return Props(role, site.grid.ids[vertex], layer, side, prop, model, placements, paints)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..cells.table import Cells
 from ..core.arrays import Ints
-from .cells import MAX_LAYERS, Cell, CellArrays
+from .cells import MAX_LAYERS, edited_vertices
 from .compiled_kit import CompiledTownKit
 from .grid_cache import GridCache
 from .options import TownOptions
@@ -24,18 +24,16 @@ class TownPlanner:
     ) -> None:
         self.cache, self.cells, self.kit, self.options = cache, cells, kit, options
         self.style = kit.style
-        self._arrays = CellArrays.of(cells, len(cache.adjacency.ids))
 
     def plots_in_use(self) -> Ints:
         return self._plots_near(self.cells.keys // MAX_LAYERS, 1)
 
     def plots_changed_since(self, before: Cells) -> Ints:
         """The plots whose chunks may differ from what they were with the earlier cells."""
-        arrays = CellArrays.of(before, len(self.cache.adjacency.ids))
-        edited = self._arrays.vertices_unlike(arrays)
+        edited = edited_vertices(before, self.cells)
         near = self.cache.adjacency.around(edited, 1)
-        then, now = (self._patches(each, near).items() for each in (arrays, self._arrays))
-        relabeled = np.array([vertex for (vertex, _), _ in then ^ now], np.int64)
+        then, now = (self._patches(cells, near).items() for cells in (before, self.cells))
+        relabeled = np.array([key // MAX_LAYERS for key, _ in then ^ now], np.int64)
         return self._plots_near(np.append(edited, relabeled), REACH)
 
     def all_plans(self, *, details: bool = True) -> Iterator[Plan]:
@@ -48,14 +46,14 @@ class TownPlanner:
         for first in range(0, len(plots), _PLOTS_PER_BATCH):
             owned = self.cache.plots.vertices(plots[first : first + _PLOTS_PER_BATCH])
             vertices = adjacency.around(owned, REACH)
-            patches = self._patches(self._arrays, vertices)
-            site = self.style.site(adjacency.part(vertices), self._arrays, patches, self.options)
+            grid, patches = adjacency.part(vertices), self._patches(self.cells, vertices)
+            site = self.style.site(grid, self.cells, patches, self.options)
             is_owned = np.zeros(len(vertices) + 1, bool)
             is_owned[np.searchsorted(vertices, owned)] = True
             yield make_plan(site, is_owned, self.kit, details=details)
 
-    def _patches(self, arrays: CellArrays, vertices: Ints) -> Mapping[Cell, int]:
-        return self.style.label_patches(self.cache, arrays, vertices, self.options)
+    def _patches(self, cells: Cells, vertices: Ints) -> Mapping[int, int]:
+        return self.style.label_patches(self.cache.adjacency, cells, vertices, self.options)
 
     def _plots_near(self, vertices: Ints, edges: int) -> Ints:
         return np.unique(self.cache.plots.of_vertex[self.cache.adjacency.around(vertices, edges)])

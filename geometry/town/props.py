@@ -1,6 +1,7 @@
 """The props of a style, with the space that a rule must find for each."""
 
 from collections.abc import Callable, Mapping
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -49,14 +50,19 @@ class PropTable:
         rows = [*self.by_name.values(), Prop(lambda _: None)]
         self.wall, self.depth, self.room = np.array([row[1:4] for row in rows]).T
         self.holes: Floats = np.array([row.hole for row in rows], np.float32)
+        self._intervals = cache(self._find_intervals)
 
     def __getitem__(self, name: str) -> int:
         return self._numbers[name]
 
     def pick(self, draws: Floats, chances: Mapping[str, float]) -> Ints:
         """A prop for each draw in [0, 1). What the chances leave over is NO_PROP."""
-        numbers = np.array([*map(self.__getitem__, chances), NO_PROP])
-        ends = np.cumsum(list(chances.values()))
+        numbers, ends = self._intervals(*chances.items())
+        return numbers[ends.searchsorted(draws, side="right")]
+
+    def _find_intervals(self, *chances: tuple[str, float]) -> tuple[Ints, Floats]:
+        names, shares = zip(*chances, strict=True)
+        ends = np.cumsum(shares)
         if ends[-1] > 1 + 1e-9:
-            raise ValueError(f"The chances of {', '.join(chances)} add up to more than 1.")
-        return numbers[np.searchsorted(ends, draws, side="right")]
+            raise ValueError(f"The chances of {', '.join(names)} add up to more than 1.")
+        return np.array([*map(self.__getitem__, names), NO_PROP]), ends

@@ -5,34 +5,15 @@ from functools import cached_property
 
 import numpy as np
 
-from ..cells.table import CellKind
+from ..cells.table import CellKind, Cells
 from ..core import palette
 from ..core.arrays import Bools, Floats, Ints
 from ..core.hashing import hash01
 from ..grid.adjacency import Adjacency
-from .cells import Cell, CellArrays, keys_of
+from .cells import MAX_LAYERS, CellArrays, keys_of
 from .foundation import ROAD, WATER
 from .options import TownOptions
-
-
-def above(table: Bools, layers: int = 1) -> Bools:
-    """The value some layers higher; below, if `layers` is negative. False past the ends."""
-    shifted = np.zeros_like(table)
-    if layers > 0:
-        shifted[:, :-layers] = table[:, layers:]
-    else:
-        shifted[:, -layers:] = table[:, :layers]
-    return shifted
-
-
-def run_start(table: Bools) -> Ints:
-    """The lowest layer of the unbroken run of True that each entry is in."""
-    return np.maximum.accumulate(np.where(table, 0, np.arange(1, table.shape[1] + 1)), axis=1)
-
-
-def run_end(table: Bools) -> Ints:
-    """The highest layer of the unbroken run of True that each entry is in."""
-    return table.shape[1] - 1 - run_start(table[:, ::-1])[:, ::-1]
+from .tables import above, at
 
 
 class Site:
@@ -42,11 +23,12 @@ class Site:
     """
 
     def __init__(
-        self, grid: Adjacency, cells: CellArrays, patches: Mapping[Cell, int], options: TownOptions
+        self, grid: Adjacency, cells: Cells, patches: Mapping[int, int], options: TownOptions
     ) -> None:
         self.grid = grid
         self.options = options
-        self.filled, self.colors, kinds = cells.part(grid.ids)
+        self._keys = keys_of(grid.ids, 0)
+        self.filled, self.colors, kinds = CellArrays.of(cells, grid.ids)
         self.house: Bools = kinds == CellKind.HOUSE.value
         self.street: Bools = kinds == CellKind.STREET.value
         self.layers = np.arange(self.filled.shape[1])
@@ -60,32 +42,42 @@ class Site:
         self.on_road: Bools = ground == ROAD
 
         # These are (vertices, slots), like `grid.ring`.
-        slots = np.arange(grid.ring.shape[1])
-        self.in_ring: Bools = slots < grid.degree[:, None]
-        self.next_slot = np.where(self.in_ring, (slots + 1) % grid.degree[:, None], slots)
-        self.previous_slot = np.where(self.in_ring, (slots - 1) % grid.degree[:, None], slots)
-        rows = np.arange(len(grid.ids))[:, None]
-        self.next_ring = grid.ring[rows, self.next_slot]
-        self.next_spokes = grid.spokes[rows, self.next_slot]
+        slots, degrees = np.arange(grid.ring.shape[1]), np.arange(grid.ring.shape[1] + 1)[:, None]
+        in_ring = slots < degrees
+        self.in_ring: Bools = in_ring.take(grid.degree, axis=0)
+        self.next_slot, self.previous_slot = (
+            np.where(in_ring, (slots + step) % np.maximum(degrees, 1), slots).take(grid.degree, 0)
+            for step in (1, -1)
+        )
+        following = np.arange(0, grid.ring.size, len(slots))[:, None] + self.next_slot
+        self.next_ring, self.next_spokes = grid.ring.take(following), grid.spokes.take(following)
 
     def obeys(self, switch: str | None) -> bool:
         return switch not in self.options.skipped_rules
 
+    def around(self, table: np.ndarray, vertices: Ints, layers: Ints) -> np.ndarray:
+        """The (slots, n) values of a table at the neighbors of some cells."""
+        return at(table, self.grid.ring_of(vertices), layers)
+
     def count_around(self, table: Bools) -> Ints:
         """For each cell, how many of its neighbors in the layer are True."""
-        return table[self.grid.ring.T].sum(axis=0, dtype=np.int8)
+        return table.view(np.int8).take(self.grid.ring.T, axis=0).sum(axis=0, dtype=np.int8)
 
     def all_around(self, table: Bools) -> Bools:
         return self.count_around(table) == self.grid.degree[:, None]
 
     def hash01(self, salt: str, vertices: Ints, detail: Ints | int = 0) -> Floats:
         """A number in [0, 1) that depends on the seed, the salt, the vertex and a small number."""
-        return hash01(self.options.seed, salt, keys_of(self.grid.ids[vertices], detail))
+        return hash01(self.options.seed, salt, self._keys[vertices] + detail)
 
     @cached_property
     def under_sky(self) -> Bools:
         """Whether nothing is built higher up in the column."""
         return ~above(np.logical_or.accumulate(self.filled[:, ::-1], axis=1)[:, ::-1])
+
+    @cached_property
+    def covered_neighbors(self) -> Ints:
+        return self.count_around(self.covered)
 
     @cached_property
     def beside_overhang(self) -> Bools:
@@ -102,16 +94,16 @@ class Site:
 
     def prop_paints(self, vertices: Ints, layers: Ints) -> Ints:
         """The (n, 4) paints that replace `palette.TINTS` on props that belong to these cells."""
-        paints = np.tile(palette.TINTS, (len(vertices), 1))
+        paints = np.full((len(vertices), len(palette.TINTS)), palette.TINTS)
         paints[:, 0] = self.wall_paints[vertices, layers]
         paints[:, 1] = self.top_paints[vertices, layers]
         return paints
 
-    def _table_of(self, values: Mapping[Cell, int]) -> Ints:
+    def _table_of(self, by_key: Mapping[int, int]) -> Ints:
+        keys, values = (np.fromiter(each, np.int64) for each in (by_key, by_key.values()))
+        vertices, layers = np.divmod(keys, MAX_LAYERS)
+        rows = self.grid.ids[:-1].searchsorted(vertices)
+        here = self.grid.ids[rows] == vertices
         table = np.zeros(self.filled.shape, np.int8)
-        if values:
-            vertices, layers = np.array(list(values)).T
-            rows = np.asarray(np.searchsorted(self.grid.ids[:-1], vertices))
-            here = self.grid.ids[rows] == vertices
-            table[rows[here], layers[here]] = np.array(list(values.values()))[here]
+        table[rows[here], layers[here]] = values[here]
         return table

@@ -6,13 +6,13 @@ from typing import Any, NamedTuple, TypeAlias
 
 from numpy.typing import ArrayLike
 
+from ..cells.table import Cells
 from ..core.arrays import Ints
 from ..core.mesh import Mesh
 from ..core.patterns import Patterns
 from ..core.sketch import Sketch
-from .cells import Cell, CellArrays
+from ..grid.adjacency import Adjacency
 from .generator import GeneratorSettings
-from .grid_cache import GridCache
 from .measures import MeasuredCase, Measures
 from .modules import plain_module
 from .options import TownOptions
@@ -22,7 +22,7 @@ from .site import Site
 
 DrawTrim: TypeAlias = Callable[[Sketch, MeasuredCase], None]
 ChooseTrims: TypeAlias = Callable[[PlacementContext[Any], Ints, Ints], Mapping[str, ArrayLike]]
-LabelPatches: TypeAlias = Callable[[GridCache, CellArrays, Ints, TownOptions], Mapping[Cell, int]]
+LabelPatches: TypeAlias = Callable[[Adjacency, Cells, Ints, TownOptions], Mapping[int, int]]
 
 
 class Rule(NamedTuple):
@@ -47,7 +47,7 @@ class Style:
     prop_rules: Sequence[Rule] = ()  # run after those, and not at all for the bare shell
     # For prisms on these triangles and layers, where each trim is wanted. Unnamed ones always are.
     choose_trims: ChooseTrims = lambda *_: {}
-    # A number for each cell of a patch that the rules treat as a whole, however far it reaches.
+    # A number for the key of each cell of a patch that the rules treat as a whole.
     label_patches: LabelPatches = lambda *_: {}
     switches: Mapping[str, str] = field(default_factory=dict)  # each with its description
 

@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.arrays import Bools, Floats, Ints, cross_2d, lengths, normalized
+from ...core.arrays import Bools, Floats, Ints, cross_2d, lengths, normalized, to_the_right
 from ...grid.adjacency import Adjacency
 from ...town.site import Site
+from ...town.tables import at, true_places
 
 _DEPTH = 0.42  # from the vertex to the end wall, in local edge lengths
 _HALF_WIDTH = 0.43
@@ -27,8 +28,8 @@ class Gables(NamedTuple):
     vertex: Ints
     layer: Ints
     apex: Ints  # in half slots
-    ends: Ints  # (g, 2), the edges whose midpoints are the ends of the wall
-    corners: Floats  # (g, 2, 2), where those midpoints go
+    ends: Ints  # (2, g), the edges whose midpoints are the ends of the wall
+    corners: Floats  # (2, g, 2), where those midpoints go
 
 
 def find_gables(site: Site, roofs: Bools, cottages: Bools) -> Gables:
@@ -37,30 +38,30 @@ def find_gables(site: Site, roofs: Bools, cottages: Bools) -> Gables:
     vertex, layer, back = _row_ends(site, roofs, cottages)
     degree = grid.degree[vertex]
     apex = (back + degree) % (2 * degree)
+    here, ring = grid.xy_of(vertex), grid.ring.take(vertex, axis=0)
 
-    def toward(half_slot: Ints) -> Floats:
-        pair = grid.ring[vertex, half_slot // 2], grid.ring[vertex, (half_slot + 1) // 2 % degree]
-        return normalized(grid.xy[pair[0]] + grid.xy[pair[1]] - 2 * grid.xy[vertex])
-
-    axis = normalized(toward(apex) - toward(back))
-    across = axis[:, ::-1] * (-1, 1)
-    slots = np.stack([(apex - 1) // 2, apex // 2 + 1], axis=1) % degree[:, None]
-    ends = grid.spokes[vertex[:, None], slots]
-    spans = lengths(grid.xy[grid.ring[vertex]] - grid.xy[vertex, None])
-    scale = (spans * site.in_ring[vertex]).sum(axis=1) / degree
-    wanted = _DEPTH * axis[:, None] + _HALF_WIDTH * across[:, None] * np.array([[-1], [1]])
-    corners = reachable(grid, ends, grid.xy[vertex, None] + wanted * scale[:, None, None])
+    half_slots = np.array([apex, back])
+    pairs = grid.xy_of(grid.ring[vertex, [half_slots // 2, (half_slots + 1) // 2 % degree]])
+    to_apex, to_back = normalized(pairs[0] + pairs[1] - 2 * here)
+    axis = normalized(to_apex - to_back)
+    ends = grid.spokes[vertex, np.array([(apex - 1) // 2, apex // 2 + 1]) % degree]
+    spans = lengths(grid.xy_of(ring) - here[:, None])
+    scale = (spans * site.in_ring.take(vertex, axis=0)).sum(axis=1) / degree
+    middle, across = _DEPTH * axis, _HALF_WIDTH * to_the_right(axis)
+    wanted = np.array([middle + across, middle - across])
+    corners = reachable(grid, ends, here + wanted * scale[:, None])
     return Gables(vertex, layer, apex, ends, corners)
 
 
 def reachable(grid: Adjacency, edges: Ints, targets: Floats) -> Floats:
     """The point that each edge's midpoint can reach on the way to its target."""
-    start, end = grid.xy[grid.edges[edges, 0]], grid.xy[grid.edges[edges, 1]]
+    start, end = grid.xy_of(grid.edges.T.take(edges, axis=1))
     middle, along = (start + end) / 2, end - start
     move = targets - middle
-    wing = grid.xy[grid.wings[edges, (cross_2d(along, move) < 0).astype(np.int64)]] - middle
+    leftward = cross_2d(along, move)
+    wing = grid.xy_of(grid.wings[edges, (leftward < 0).astype(np.int64)]) - middle
     area = np.maximum(np.abs(cross_2d(along, wing)), 1e-9)
-    slide, stray = np.abs(cross_2d(move, wing)) / area, np.abs(cross_2d(along, move)) / area
+    slide, stray = np.abs(cross_2d(move, wing)) / area, np.abs(leftward) / area
     excess = np.maximum(slide / _MOST_ALONG, stray / _MOST_ACROSS + 2 * slide)
     return middle + move / np.maximum(excess, 1)[..., None]
 
@@ -70,21 +71,19 @@ def _row_ends(site: Site, roofs: Bools, cottages: Bools) -> tuple[Ints, Ints, In
     grid = site.grid
     roomy = (grid.degree >= _FEWEST_NEIGHBORS)[:, None]
     ending = cottages | (site.neighbors == 1) | (site.neighbors == 2)
-    vertex, layer = np.nonzero(roofs & ending & roomy & ~site.beside_overhang)
-    ring = grid.ring[vertex], layer[:, None]
-    filled, count = site.filled[ring], site.neighbors[vertex, layer]
-    pairs = filled & site.filled[site.next_ring[vertex], layer[:, None]]
+    vertex, layer = true_places(roofs & ending & roomy & ~site.beside_overhang)
+    filled, count = site.around(site.filled, vertex, layer), site.neighbors[vertex, layer]
+    pairs = filled & at(site.filled, site.next_ring.T.take(vertex, axis=1), layer)
     draw = site.hash01("gable", vertex)
-    porch = site.covered[ring].sum(axis=1) == 2
-    wedge = pairs.any(axis=1) & (porch | (draw < _WEDGE_CHANCE))
+    porch = site.covered_neighbors[vertex, layer] == 2
+    wedge = pairs.any(axis=0) & (porch | (draw < _WEDGE_CHANCE))
 
     degree = grid.degree[vertex]
-    back = np.where(count == 2, 2 * pairs.argmax(axis=1) + 1, 2 * filled.argmax(axis=1))
+    back = np.where(count == 2, 2 * pairs.argmax(axis=0) + 1, 2 * filled.argmax(axis=0))
     back = np.where(count == 0, 2 * (draw * degree).astype(np.int64), back)
     # A cottage stands alone, with a gable at each end.
-    chosen = np.concatenate(
-        [np.flatnonzero((count < 2) | wedge), alone := np.flatnonzero(count == 0)]
-    )
+    (alone,) = (count == 0).nonzero()
+    chosen = np.append(((count < 2) | wedge).nonzero(), alone)
     back = back[chosen]
     back[len(chosen) - len(alone) :] += degree[alone]
     return vertex[chosen], layer[chosen], back % (2 * degree[chosen])

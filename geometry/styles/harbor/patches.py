@@ -1,9 +1,10 @@
 """Which courtyards are gardens, and which small roofs are terraces."""
 
-from ...core.arrays import Bools, Ints
+from ...cells.table import Cells
+from ...core.arrays import Ints
 from ...core.hashing import hash01
-from ...town.cells import Cell, CellArrays, keys_of
-from ...town.grid_cache import GridCache
+from ...grid.adjacency import Adjacency
+from ...town.cells import MAX_LAYERS
 from ...town.options import TownOptions
 from ...town.patches import CellPatch, small_patches
 
@@ -17,26 +18,25 @@ _TERRACE_CHANCES = {"leaning": 0.2, "low wing": 0.65, "tucked in": 0.55, "bridge
 
 
 def label_patches(
-    cache: GridCache, cells: CellArrays, vertices: Ints, options: TownOptions
-) -> dict[Cell, int]:
-    """TERRACE or GARDEN for the cells of every such patch that includes one of the vertices."""
+    grid: Adjacency, cells: Cells, vertices: Ints, options: TownOptions
+) -> dict[int, int]:
+    """TERRACE or GARDEN for the keys of every such patch that includes one of the vertices."""
     found = small_patches(
-        cache.rings,
-        cells.filled,
-        vertices,
-        largest_court=LARGEST_GARDEN,
-        largest_roof=LARGEST_TERRACE,
+        grid, cells, vertices, largest_court=LARGEST_GARDEN, largest_roof=LARGEST_TERRACE
     )
     patches = [patch for patch in found if patch.walls]
-    keys = keys_of([min(patch.vertices) for patch in patches], [patch.layer for patch in patches])
-    labels = {}
-    for patch, draw in zip(patches, hash01(options.seed, "terrace", keys).tolist(), strict=True):
-        if label := _label(patch, cells.filled, draw, options.skipped_rules):
-            labels.update({(vertex, patch.layer): label for vertex in patch.vertices})
-    return labels
+    names = [min(patch.vertices) * MAX_LAYERS + patch.layer for patch in patches]
+    return {
+        vertex * MAX_LAYERS + patch.layer: label
+        for patch, draw in zip(
+            patches, hash01(options.seed, "terrace", names).tolist(), strict=True
+        )
+        if (label := _label(patch, draw, options.skipped_rules))
+        for vertex in patch.vertices
+    }
 
 
-def _label(patch: CellPatch, filled: Bools, draw: float, skipped: frozenset[str]) -> int | None:
+def _label(patch: CellPatch, draw: float, skipped: frozenset[str]) -> int | None:
     if not patch.drops and "GARDENS" not in skipped:
         return GARDEN
     if patch.layer == 0 or "TERRACES" in skipped:
@@ -44,6 +44,6 @@ def _label(patch: CellPatch, filled: Bools, draw: float, skipped: frozenset[str]
     place = "tucked in" if patch.walls >= _TUCKED_IN * (patch.walls + patch.drops) else "leaning"
     if patch.layer == 1 and 2 <= len(patch.vertices) <= _LARGEST_WING:
         place = "low wing"
-    if patch.walls >= 2 and not filled[patch.vertices, patch.layer - 1].any():
+    if patch.walls >= 2 and patch.hangs:
         place = "bridge"
     return TERRACE if draw < _TERRACE_CHANCES[place] else None

@@ -6,13 +6,14 @@ from typing import TypeAlias
 
 import numpy as np
 
+from ...cells.table import Cells
 from ...core import palette
 from ...core.arrays import Bools, Ints
 from ...grid.adjacency import Adjacency
-from ...town.cells import Cell, CellArrays
 from ...town.options import TownOptions
 from ...town.placement import PlacementContext
-from ...town.site import Site, above, run_end, run_start
+from ...town.site import Site
+from ...town.tables import runs_of
 from .gables import Gables, find_gables
 from .patches import GARDEN
 
@@ -24,35 +25,40 @@ _COTTAGE_CHANCE = 0.8
 
 class HarborSite(Site):
     def __init__(
-        self, grid: Adjacency, cells: CellArrays, patches: Mapping[Cell, int], options: TownOptions
+        self, grid: Adjacency, cells: Cells, patches: Mapping[int, int], options: TownOptions
     ) -> None:
         super().__init__(grid, cells, patches, options)
-        lone = self.house & (self.neighbors == 0)
-        foot, top = run_start(lone), run_end(lone)
-        vertices = np.arange(len(lone))[:, None]
-        at_foot, at_top = ((vertices, np.where(lone, end, 0)) for end in (foot, top))
-        self.tower: Bools = lone & self.open[at_top]
-        self.storeys = np.where(self.tower, top - foot + 1, 0)  # of the whole tower
-        self.storey = np.where(self.tower, self.layers - foot, 0)  # within it, from 0
-        self.free_standing: Bools = self.tower & above(self.street, -1)[at_foot]
-
-        homely = (self.hash01("cottage", vertices) < _COTTAGE_CHANCE) & self.obeys("GABLES")
-        self.cottage: Bools = self.free_standing & (self.storeys <= 2) & homely
-        by_water = self.count_around(~self.filled[:, :1] & self.wet[:, None]) > 0
-        tall = (self.storeys >= LIGHTHOUSE_STOREYS) & self.obeys("LIFE")
-        self.lighthouse: Bools = self.free_standing & by_water & tall & self.under_sky[at_top]
-        stripe = self.lighthouse & (self.storey % 2 == 1)
-        self.colors = np.where(stripe, np.where(self.colors == WHITE, RED, WHITE), self.colors)
+        self.tower, self.free_standing, self.cottage, self.lighthouse = np.zeros(
+            (4, *self.filled.shape), bool
+        )
+        # The storeys of a cell's whole tower, and which of them it is, from 0.
+        self.storeys, self.storey = np.zeros((2, *self.filled.shape), np.int16)
+        self._find_towers()
 
         self.garden: Bools = self.patches == GARDEN
         self.flat: Bools = self.open & ((self.patches != 0) | self.street | self.lighthouse)
         self.pitched: Bools = self.open & ~self.flat
 
         # What one rule leaves for a later one, as (triangles, layers) tables of walls.
-        self.glazed = np.zeros(
-            (len(grid.triangles), len(self.layers)), bool
-        )  # concave, with a window
-        self.railing_gaps = np.zeros_like(self.glazed)  # where stairs arrive
+        per_wall = len(grid.triangles), len(self.layers)
+        self.glazed = np.zeros(per_wall, bool)  # concave, with a window
+        self.railing_gaps = np.zeros(per_wall, bool)  # where stairs arrive
+
+    def _find_towers(self) -> None:
+        lone = runs_of(self.house & (self.neighbors == 0))
+        vertex, layer, foot, top = np.array(lone).compress(self.open[lone.row, lone.top], axis=1)
+        cells, storey, storeys = (vertex, layer), layer - foot, top - foot + 1
+        self.tower[cells], self.storey[cells], self.storeys[cells] = True, storey, storeys
+        free = self.free_standing[cells] = self.street[vertex, foot - 1]
+
+        homely = (self.hash01("cottage", vertex) < _COTTAGE_CHANCE) & self.obeys("GABLES")
+        self.cottage[cells] = free & (storeys <= 2) & homely
+        by_water = (~self.filled[:, 0] & self.wet)[self.grid.ring_of(vertex)].any(axis=0)
+        tall = (storeys >= LIGHTHOUSE_STOREYS) & self.obeys("LIFE")
+        lit = self.lighthouse[cells] = free & by_water & tall & self.under_sky[vertex, top]
+        striped = lit & (storey % 2 == 1)
+        stripes = vertex[striped], layer[striped]
+        self.colors[stripes] = np.where(self.colors[stripes] == WHITE, RED, WHITE)
 
     @cached_property
     def gables(self) -> Gables:
@@ -63,7 +69,7 @@ class HarborSite(Site):
         """A fixed scatter of vertices, no two of them neighbors."""
         draws = self.hash01("spaced", np.arange(len(self.grid.ids)))
         draws[-1] = 0
-        return draws > draws[self.grid.ring].max(axis=1)
+        return draws > draws.take(self.grid.ring.T).max(axis=0)
 
     @cached_property
     def top_paints(self) -> Ints:

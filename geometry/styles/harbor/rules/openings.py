@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from ....core.arrays import Bools, Floats, Ints, lengths, normalized
+from ....core.arrays import Bools, Floats, Ints, dot_2d, lengths, normalized, to_the_right
 from ....town.placement import NO_FACET, PropRole, Sides
 from ....town.props import NO_PROP
+from ....town.tables import at
 from ..props.walls import RECESS
 from ..site import WHITE, WIND, Context
 
@@ -34,12 +35,13 @@ def place_openings(context: Context) -> None:
     free = context.fits(props["slit window"], walls) & ~walls.either(site.filled, 1)
     free[doors] = True
     beside = context.walls_beside
-    paired = (beside != NO_FACET) & ((walls.normal[beside] * walls.normal).sum(axis=-1) > _IN_LINE)
+    paired = (beside != NO_FACET) & (walls.alignment(beside) > _IN_LINE)
     rivals = (beside != NO_FACET) & ~paired
+    betters = rivals & (rank[beside] > rank)
     chosen = np.zeros_like(free)
     # The best of each wall first, and then the best of what is not next to those.
     for _ in range(2):
-        chosen |= free & ~(rivals & free[beside] & (rank[beside] > rank)).any(axis=0)
+        chosen |= free & ~(betters & free[beside]).any(axis=0)
         free &= ~(rivals & chosen[beside]).any(axis=0)
     chosen[doors] = False
     _place_windows(context, chosen, paired.any(axis=0)[chosen])
@@ -76,9 +78,9 @@ def _place_windows(context: Context, chosen: Bools, paired: Bools) -> None:
     belfry = (site.storeys[vertex, layer] >= _CLOCK_STOREYS) & site.pitched[vertex, layer]
     prop[belfry & (site.hash01("clock", vertex) < _CLOCK_CHANCE)] = props["clock"]
     mills = belfry & (site.colors[vertex, layer] == WHITE) & site.free_standing[vertex, layer]
-    prop[mills] = props["window"]
-    windward = walls.best_of_each_cell(mills, -(walls.normal * WIND).sum(axis=1))
-    prop[windward] = props["windmill sails"]
+    if mills.any():
+        prop[mills] = props["window"]
+        prop[walls.best_of_each_cell(mills, -dot_2d(walls.normal, WIND))] = props["windmill sails"]
     prop[site.lighthouse[vertex, layer]] = props["slit window"]
     for narrower in ("window", "slit window"):
         prop[~context.fits(prop, walls)] = props[narrower]
@@ -101,13 +103,13 @@ def _place_concave_windows(context: Context) -> None:
 
 def _place_attic_windows(context: Context) -> None:
     gables, grid, props = context.site.gables, context.site.grid, context.props
-    across = gables.corners[:, 1] - gables.corners[:, 0]
-    apex = context.shape.midpoints[grid.spokes[gables.vertex, gables.apex // 2], gables.layer]
-    center = gables.corners.mean(axis=1)
+    across = gables.corners[1] - gables.corners[0]
+    apex = at(context.shape.midpoints, grid.spokes[gables.vertex, gables.apex // 2], gables.layer)
+    center = (gables.corners[0] + gables.corners[1]) / 2
     flat = (gables.apex % 2 == 1) | (lengths(apex - center) < 0.008)
     wanted = flat & (lengths(across) > _SMALLEST_ATTIC_GABLE)
     prop = np.where(wanted, props["attic window"], NO_PROP)
-    normal = normalized(across)[:, ::-1] * (1, -1)
+    normal = to_the_right(normalized(across))
     sides = Sides(gables.vertex, gables.layer, gables.apex // 2, center, normal)
     height = gables.layer + (context.measures.eave + _ATTIC_HEIGHT)
     context.put_on(sides, PropRole.GABLE, prop, height)

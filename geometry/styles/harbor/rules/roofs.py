@@ -2,14 +2,15 @@
 
 import numpy as np
 
-from ....core.arrays import Bools, Ints
-from ....town.site import above
+from ....core.arrays import Ints
+from ....town.tables import above, at, true_places
 from ..measures import MEASURES
 from ..site import Context
 
 _EAVE, _RIDGE = MEASURES.eave, MEASURES.ridge
 # A roof's height by its distance from the eaves in half edges. Very wide roofs level off.
 _PROFILE = np.array([_EAVE, _RIDGE, 1.2, 1.46, 1.64, 1.74, 1.74])
+_CREASES = np.diff(_PROFILE) / 2
 _GUTTER = _EAVE + 0.19  # where the slopes of a gable pass the midpoints beside its ridge
 _CONE = 0.32
 _SPIRE = 0.85
@@ -21,46 +22,40 @@ def pitch_wide_roofs(context: Context) -> None:
     site, grid, shape = context.site, context.site.grid, context.shape
     inner = site.pitched & site.all_around(site.pitched) & ~above(site.filled, 2)
     depth = 2 * (site.pitched.astype(np.int8) + inner + (inner & site.all_around(inner))) - 1
-    from_ends = np.minimum(depth[grid.edges[:, 0]], depth[grid.edges[:, 1]]) + 1
-    from_wings = np.minimum(depth[grid.wings[:, 0]], depth[grid.wings[:, 1]]) + 2
+    from_ends = depth.take(grid.edges.T, axis=0).min(axis=0) + 1
+    from_wings = depth.take(grid.wings.T, axis=0).min(axis=0) + 2
     midpoint_depth = np.minimum(from_ends, from_wings)
-    lift_at = np.maximum(_PROFILE - _RIDGE, 0)
-    shape.corner_lifts += lift_at[np.maximum(depth, 0)]
-    shape.midpoint_lifts += lift_at[midpoint_depth]
+    for lifts, depths in ((shape.corner_lifts, depth), (shape.midpoint_lifts, midpoint_depth)):
+        raised = depths > 1
+        lifts[raised] += _PROFILE.take(depths[raised]) - _RIDGE
 
     # A corner that is level with both its midpoints would be flat: crease it upwards.
-    triangle, layer = np.nonzero(site.pitched[grid.triangles.T].all(axis=0))
-    here = depth[grid.triangles[triangle], layer[:, None]]
-    beside = midpoint_depth[grid.sides[triangle], layer[:, None]]
-    level = (beside[:, [1, 2, 0]] == here) & (beside[:, [2, 0, 1]] == here)
-    shape.peak_lifts[triangle, :, layer] = level * np.diff(_PROFILE)[here] / 2
+    triangle, layer = true_places(site.pitched.take(grid.triangles.T, axis=0).all(axis=0))
+    here = at(depth, grid.triangles.T.take(triangle, axis=1), layer)
+    beside = at(midpoint_depth, grid.sides.T.take(triangle, axis=1), layer)
+    level = (beside.take((1, 2, 0), axis=0) == here) & (beside.take((2, 0, 1), axis=0) == here)
+    shape.peak_lifts[triangle, layer] = (level * _CREASES.take(here)).T
 
 
 def sink_gutters(context: Context) -> None:
     """A ridge runs into a taller wall that it points at; a roof along a wall has a gutter."""
     site, grid = context.site, context.site.grid
-    vertex, layer = np.nonzero(site.pitched & (site.count_around(site.covered) > 0))
-    rows = np.arange(len(vertex))[:, None]
-    taller = site.covered[grid.ring[vertex], layer[:, None]]
-
-    def before(table: Bools) -> Bools:
-        return table[rows, site.previous_slot[vertex]]
-
-    def after(table: Bools) -> Bools:
-        return table[rows, site.next_slot[vertex]]
-
-    first, last = taller & ~before(taller), taller & ~after(taller)
+    vertex, layer = true_places(site.pitched & (site.covered_neighbors > 0))
+    taller = site.around(site.covered, vertex, layer).T
+    rows = np.arange(len(vertex))[:, None] * taller.shape[1]
+    before, after = (rows + each.take(vertex, 0) for each in (site.previous_slot, site.next_slot))
+    first, last = taller & ~taller.take(before), taller & ~taller.take(after)
     head_on = (site.count_around(site.pitched)[vertex, layer] <= 1)[:, None]
-    ridge = (first & last) | (head_on & taller & before(first) & after(last))
-    row, slot = np.nonzero(taller & ~ridge)
+    ridge = (first & last) | (head_on & taller & first.take(before) & last.take(after))
+    row, slot = true_places(taller & ~ridge)
     context.shape.midpoint_lifts[grid.spokes[vertex[row], slot], layer[row]] = _GUTTER - _RIDGE
-    row, slot = np.nonzero(head_on & first & after(last))
+    row, slot = true_places(head_on & first & last.take(after))
     _raise_peaks(context, vertex[row], slot, layer[row], _RIDGE - _GUTTER)
 
 
 def raise_cones(context: Context) -> None:
     site = context.site
-    vertex, layer = np.nonzero(site.tower & site.pitched & site.under_sky & ~site.cottage)
+    vertex, layer = true_places(site.tower & site.pitched & site.under_sky & ~site.cottage)
     tall = site.storeys[vertex, layer] >= _SPIRE_STOREYS
     spire = tall & (site.hash01("spire", vertex) < _SPIRE_CHANCE)
     context.shape.corner_lifts[vertex, layer] = np.where(spire, _SPIRE, _CONE)
@@ -70,7 +65,8 @@ def flatten_terraces(context: Context) -> None:
     site, shape, ends = context.site, context.shape, context.site.grid.edges.T
     terrace = site.flat & site.house
     shape.corner_lifts[terrace] = _EAVE - _RIDGE
-    shape.midpoint_lifts[terrace[ends].any(axis=0) & site.filled[ends].all(axis=0)] = _EAVE - _RIDGE
+    within = terrace.take(ends, axis=0).any(axis=0) & ~shape.walled
+    shape.midpoint_lifts[within] = _EAVE - _RIDGE
 
 
 def raise_gables(context: Context) -> None:
@@ -85,5 +81,5 @@ def raise_gables(context: Context) -> None:
 def _raise_peaks(context: Context, vertex: Ints, slot: Ints, layer: Ints, lift: float) -> None:
     grid = context.site.grid
     triangle = grid.fan[vertex, slot]
-    corner = (grid.triangles[triangle] == vertex[:, None]).argmax(axis=1)
-    context.shape.peak_lifts[triangle, corner, layer] = lift
+    corner = (grid.triangles.T.take(triangle, axis=1) == vertex).argmax(axis=0)
+    context.shape.peak_lifts[triangle, layer, corner] = lift

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from ....core.arrays import Bools, Floats, Ints, normalized
+from ....core.arrays import Bools, Floats, Ints, dot_2d, normalized
 from ....town.placement import NO_FACET, PropRole, heading
 from ....town.props import NO_PROP
+from ....town.tables import at, true_places
 from ..site import WIND, Context
 
 _DORMER_CHANCE = 0.45
@@ -21,18 +22,23 @@ def place_rooftops(context: Context) -> None:
     cones = site.tower & site.pitched & ~site.cottage
     _place_dormers(context, site.pitched & site.under_sky & ~cones & ~site.beside_overhang)
 
-    vertex, layer = np.nonzero(site.pitched & site.under_sky & ~context.taken)
+    vertex, layer = true_places(site.pitched & site.under_sky & ~context.taken)
     draw, on_cone = site.hash01("rooftop", vertex, layer), cones[vertex, layer]
     prop = np.where(on_cone, props.pick(draw, _ON_CONES), props.pick(draw, _ON_RIDGES))
-    prop[site.count_around(site.covered)[vertex, layer] > _MOST_WALLS_ROUND_A_CHIMNEY] = NO_PROP
+    prop[site.covered_neighbors[vertex, layer] > _MOST_WALLS_ROUND_A_CHIMNEY] = NO_PROP
     # Square to the ridge, where there is one.
-    along = site.filled[site.grid.ring[vertex], layer[:, None]].argmax(axis=1)
-    facing = normalized(site.grid.xy[site.grid.ring[vertex, along]] - site.grid.xy[vertex])
+    along = site.around(site.filled, vertex, layer).argmax(axis=0)
+    facing = normalized(site.grid.xy_of(site.grid.ring[vertex, along]) - site.grid.xy_of(vertex))
     facing[on_cone] = WIND
     height = _top_height(context, vertex, layer)
     context.put_in((vertex, layer), PropRole.ROOF, prop, height, facing)
+    if site.lighthouse.any():
+        _place_lanterns(context)
 
-    vertex, layer = np.nonzero(site.lighthouse & site.open)
+
+def _place_lanterns(context: Context) -> None:
+    site, props = context.site, context.props
+    vertex, layer = true_places(site.lighthouse & site.open)
     facing, height = heading(site.hash01("lantern", vertex)), context.measures.flat_top(layer)
     context.put_in((vertex, layer), PropRole.ROOF, props["lantern"], height, facing)
     context.taken[vertex, layer] = True
@@ -40,15 +46,14 @@ def place_rooftops(context: Context) -> None:
 
 def _place_dormers(context: Context, roofs: Bools) -> None:
     site, walls, props = context.site, context.convex_walls, context.props
-    cell = walls.vertex, walls.layer
     straight_eave = (context.walls_beside == NO_FACET).all(axis=0) & (walls.length > _DORMER_WALL)
-    no_gable = context.shape.peak_lifts[walls.triangle, :, walls.layer].max(axis=1) == 0
-    wanted = roofs[cell] & straight_eave & no_gable
-    wanted &= site.hash01("dormer", *cell) < _DORMER_CHANCE
+    walls = walls.take(roofs[walls.vertex, walls.layer] & straight_eave)
+    wanted = at(context.shape.peak_lifts, walls.triangle, walls.layer).max(axis=1) == 0  # no gable
+    wanted &= site.hash01("dormer", walls.vertex, walls.layer) < _DORMER_CHANCE
     rank = site.hash01("side", walls.vertex, walls.slot)
     dormers = walls.take(walls.best_of_each_cell(wanted, rank))
     vertex, layer = dormers.vertex, dormers.layer
-    depth = ((dormers.center - site.grid.xy[vertex]) * dormers.normal).sum(axis=1)
+    depth = dot_2d(dormers.center - site.grid.xy_of(vertex), dormers.normal)
     eave = layer + context.measures.eave
     height = eave + (_top_height(context, vertex, layer) - eave) * _DORMER_UP_THE_SLOPE
     out = -depth * _DORMER_UP_THE_SLOPE

@@ -4,7 +4,7 @@ import numpy as np
 
 from ....core.arrays import owners, ranges
 from ....town.placement import PropRole, heading
-from ....town.site import above, run_start
+from ....town.tables import above, true_places
 from ..site import Context
 
 TALLEST_STILTS = 12  # layers; a cell farther up simply flies
@@ -17,14 +17,17 @@ def place_stilts(context: Context) -> None:
     site, props = context.site, context.props
     resting = site.filled & above(site.filled, -1)
     hanging = site.house & ~resting
+    if not hanging.any():
+        return
     supports = site.count_around(resting)
     spanning = site.count_around(hanging & (supports > 0)) >= 2
     needed = (site.neighbors <= _MOST_NEIGHBORS_AT_A_CORNER) | site.spaced[:, None]
     stranded = hanging & (supports == 0) & ~(spanning & (site.neighbors == 2)) & needed
     cantilever = hanging & (supports == 1) & (site.neighbors == 1)
 
-    vertex, layer = np.nonzero(stranded | cantilever)
-    lowest = run_start(~site.filled)[vertex, layer - 1]
+    vertex, layer = true_places(stranded | cantilever)
+    under = site.filled.take(vertex, axis=0) & (site.layers < layer[:, None])
+    lowest = (under * (site.layers + 1)).max(axis=1)
     gap = layer - lowest
     propped = (gap <= _TALLEST_CANTILEVER_PROP) & (
         site.hash01("prop", vertex) < _PROPPED_CANTILEVERS

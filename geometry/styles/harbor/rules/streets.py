@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from ....core.arrays import Bools, Floats, Ints, lengths, normalized
+from ....core.arrays import Bools, Floats, Ints, dot_2d, lengths, normalized, to_the_right
 from ....town.facets import Facets
 from ....town.placement import PropRole, heading
 from ....town.props import NO_PROP
+from ....town.tables import at, true_places
 from ..props.streets import STAIR_RUN
 from ..site import Context, HarborSite
 
@@ -35,34 +36,36 @@ _ACROSS_ALLEYS = {"laundry": 0.7, "bunting": 0.3}
 
 def place_streets(context: Context) -> None:
     site = context.site
-    walls = context.concave_walls.take(context.concave_walls.layer > 0)
-    on_ground = site.flat[walls.vertex, walls.layer - 1]
-    by_walls = walls.take(on_ground)
+    walls = context.concave_walls
+    ground, upstairs = (walls.vertex, walls.layer - 1), walls.layer > 0
+    by_walls = walls.take(upstairs & site.flat[ground])
     _place_stairs(context, by_walls)
     _place_by_walls(context, by_walls)
     _place_in_the_open(context)
-    _place_laundry(context, walls.take(~site.filled[walls.vertex, walls.layer - 1]))
+    _place_laundry(context, walls.take(upstairs & ~site.filled[ground]))
 
 
 def _place_stairs(context: Context, walls: Facets) -> None:
     """Stairs lead from a terrace down to the cell in front, straight if they can be walked off."""
     site, grid, props = context.site, context.site.grid, context.props
     wanted = walls.both(site.flat) & site.under_sky[walls.vertex, walls.layer - 1]
+    if not wanted.any():
+        return
     # Of cells side by side, only the one with the highest draw gets stairs.
     claims = np.zeros(site.filled.shape)
     claimants = walls.vertex[wanted], walls.layer[wanted]
     claims[claimants] = site.hash01("stairs", *claimants)
-    rivals = claims[grid.ring[walls.vertex], walls.layer[:, None]]
-    wanted &= claims[walls.vertex, walls.layer] > rivals.max(axis=1)
+    rivals = site.around(claims, walls.vertex, walls.layer)
+    wanted &= claims[walls.vertex, walls.layer] > rivals.max(axis=0)
     wanted &= context.fits(props["spiral stairs"], walls)
     stairs = walls.take(walls.best_of_each_cell(wanted, walls.length))
     vertex, ground = stairs.vertex, stairs.layer - 1
 
-    ahead = ((grid.xy[grid.ring[vertex]] - stairs.center[:, None]) * stairs.normal[:, None]).sum(-1)
-    landing = site.in_ring[vertex] & (ahead > STAIR_RUN)
-    clear = (site.flat[grid.ring[vertex], ground[:, None]] | ~landing).all(axis=1)
+    ahead = dot_2d(grid.xy_of(grid.ring_of(vertex)) - stairs.center, stairs.normal)
+    landing = site.in_ring[vertex].T & (ahead > STAIR_RUN)
+    clear = (site.around(site.flat, vertex, ground) | ~landing).all(axis=0)
     # With other walls about, a straight flight could pass in front of a door.
-    straight = clear & landing.any(axis=1) & (site.neighbors[vertex, stairs.layer] == 2)
+    straight = clear & landing.any(axis=0) & (site.neighbors[vertex, stairs.layer] == 2)
     straight &= context.fits(props["stairs"], stairs)
     prop = np.where(straight, props["stairs"], props["spiral stairs"])
 
@@ -93,13 +96,15 @@ def _place_by_walls(context: Context, walls: Facets) -> None:
 
 def _place_in_the_open(context: Context) -> None:
     site, props = context.site, context.props
-    vertex, layer = np.nonzero(site.flat & site.under_sky & ~context.taken)
+    vertex, layer = true_places(site.flat & site.under_sky & ~context.taken)
     draw = site.hash01("open", vertex, layer)
     in_square, stands_out = (table[vertex] for table in _open_ground(site))
     cells = vertex, layer
-    places = site.garden[cells], site.house[cells], stands_out & in_square, stands_out
-    chances = _IN_GARDENS, _ON_TERRACES, _IN_SQUARES, _IN_STREETS
-    prop = np.select(places, [props.pick(draw, each) for each in chances], NO_PROP)
+    places = stands_out, stands_out & in_square, site.house[cells], site.garden[cells]
+    chances = _IN_STREETS, _IN_SQUARES, _ON_TERRACES, _IN_GARDENS  # the last that applies
+    prop = np.full(len(draw), NO_PROP)
+    for place, each in zip(places, chances, strict=True):
+        prop[place] = props.pick(draw[place], each)
     vertex, layer, prop = (column[prop != NO_PROP] for column in (vertex, layer, prop))
     size = 0.9 + 0.25 * site.hash01("size", vertex, layer)
     size = np.minimum(size, _room(context, vertex, layer) / props.room[prop])
@@ -111,26 +116,25 @@ def _place_in_the_open(context: Context) -> None:
 def _open_ground(site: HarborSite) -> tuple[Bools, Bools]:
     """Whether each quay cell has quay all round, and whether it is roomier than its neighbors."""
     paved = site.flat[:, 0]
-    paved_beside = paved[site.grid.ring].sum(axis=1) * paved
+    paved_beside = site.count_around(paved) * paved
     in_square = paved_beside == site.grid.degree
     score = (paved_beside >= _NARROWEST_PLANTED) * (
         1 + in_square + site.hash01("roomy", np.arange(len(paved)))
     )
-    return in_square, score > score[site.grid.ring].max(axis=1)
+    return in_square, score > score.take(site.grid.ring.T).max(axis=0)
 
 
 def _room(context: Context, vertex: Ints, layer: Ints) -> Floats:
     """The radius that is free of walls, railings and their furniture round each cell's middle."""
-    site, grid, midpoints = context.site, context.site.grid, context.shape.midpoints
-    layers, center = layer[:, None], grid.xy[vertex, None]
-    edged = ~(site.flat[grid.ring[vertex], layers] & site.flat[site.next_ring[vertex], layers])
-    ends = []
-    for spokes in (grid.spokes[vertex], site.next_spokes[vertex]):
-        ends.append(midpoints[spokes, layers + context.shape.walled[spokes, layers + 1]] - center)
-    along = ends[1] - ends[0]
-    share = -(ends[0] * along).sum(-1) / np.maximum((along * along).sum(-1), 1e-9)
-    distance = lengths(ends[0] + along * np.clip(share, 0, 1)[..., None])
-    return np.where(edged & site.in_ring[vertex], distance - _WALL_SIDE_DEPTH, 1).min(axis=1)
+    site, grid, shape = context.site, context.site.grid, context.shape
+    inner = site.around(site.flat, vertex, layer) & at(site.flat, site.next_ring[vertex].T, layer)
+    spokes = np.array([grid.spokes[vertex].T, site.next_spokes[vertex].T])
+    walled = at(shape.walled, spokes, layer + 1)
+    start, end = at(shape.midpoints, spokes, layer + walled) - grid.xy_of(vertex)
+    along = end - start
+    share = -dot_2d(start, along) / np.maximum(dot_2d(along, along), 1e-9)
+    distance = lengths(start + along * share.clip(0, 1)[..., None])
+    return np.where(~inner & site.in_ring[vertex].T, distance - _WALL_SIDE_DEPTH, 1).min(axis=0)
 
 
 def _place_laundry(context: Context, walls: Facets) -> None:
@@ -138,14 +142,16 @@ def _place_laundry(context: Context, walls: Facets) -> None:
     wanted = site.under_sky[walls.vertex, walls.layer] & walls.both(site.filled, -1)
     wanted &= ~site.glazed[walls.triangle, walls.layer]
     wanted &= site.hash01("laundry", walls.vertex, walls.layer) < _LAUNDRY_CHANCE
+    if not wanted.any():
+        return
     here = walls.take(walls.best_of_each_cell(wanted, -walls.slot))
     there = walls.take(walls.best_of_each_cell(wanted, walls.slot))
     start, end = (
-        wall.center + wall.normal[:, ::-1] * turn * wall.length[:, None] * _BESIDE_THE_SEAM
-        for wall, turn in ((here, (-1, 1)), (there, (1, -1)))
+        wall.center + to_the_right(wall.normal) * (turn * wall.length[:, None]) * _BESIDE_THE_SEAM
+        for wall, turn in ((here, -1), (there, 1))
     )
     across = normalized(end - start)
-    square = np.minimum((across * here.normal).sum(axis=1), -(across * there.normal).sum(axis=1))
+    square = np.minimum(dot_2d(across, here.normal), -dot_2d(across, there.normal))
     prop = props.pick(site.hash01("line", here.vertex, here.layer), _ACROSS_ALLEYS)
     prop[square < _FACING_EACH_OTHER] = NO_PROP
     scale = np.ones((len(prop), 3))

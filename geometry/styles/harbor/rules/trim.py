@@ -12,15 +12,17 @@ _BANDED_COLORS = 0.4  # of the wall colors, whose houses have a band over the gr
 
 def choose_trims(context: Context, triangle: Ints, layer: Ints) -> dict[str, ArrayLike]:
     site = context.site
-    vertices, lower = site.grid.triangles[triangle].T, layer
-    flat = site.flat[vertices, lower].any(axis=0)
-    colors = [site.colors[vertices, lower + side] for side in (0, 1)]
-    banded = (hash01(site.options.seed, "cornice", colors[0]) < _BANDED_COLORS) & (layer == 1)
+    vertices = site.grid.triangles.T.take(triangle, axis=1)
+    lower = vertices * len(site.layers) + layer
+    flat = site.flat.take(lower).any(axis=0)
+    pitched, colors = ~flat, [site.colors.take(lower), site.colors.take(lower + 1)]
+    has_band = hash01(site.options.seed, "cornice", site.colors[:, 1]) < _BANDED_COLORS
+    banded = has_band[vertices] & (layer == 1)
     cornices = (colors[0] != colors[1]) | banded | (layer == 0)
 
     wanted: dict[str, ArrayLike] = {
-        "eaves": ~flat,
-        "flashing": ~flat,
+        "eaves": pitched,
+        "flashing": pitched,
         "coping": flat,
         "railing": flat & ~site.railing_gaps[triangle, layer],
         "plinth": flat,
@@ -29,11 +31,11 @@ def choose_trims(context: Context, triangle: Ints, layer: Ints) -> dict[str, Arr
     }
     for index in range(3):
         wanted[f"cornice {index}"] = cornices[index]
-        wanted[f"roof strip {index}"] = ~flat & (colors[0][index - 1] != colors[0][index - 2])
+        wanted[f"roof strip {index}"] = pitched & (colors[0][index - 1] != colors[0][index - 2])
     for side, layer_colors in enumerate(colors):
-        # A wall with a seam has two filled corners, and the empty one sorts first.
-        in_order = np.sort(layer_colors, axis=0)
-        wanted[f"wall strip {side}"] = (in_order[1] != in_order[2]) & (layer + side > 0)
+        # A wall with a seam has two filled corners, of which only one has the highest color.
+        highest = (layer_colors == layer_colors.max(axis=0)).sum(axis=0, dtype=np.int8)
+        wanted[f"wall strip {side}"] = (highest == 1) & (layer + side > 0)
 
     if not site.obeys("TRIM"):
         wanted = dict.fromkeys(wanted, False)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ....town.cases import SOFT_SHARE
-from ....town.site import run_end
+from ....town.tables import at, runs_of
 from ..gables import reachable
 from ..site import Context
 
@@ -18,39 +18,42 @@ def square_gable_ends(context: Context) -> None:
     """Straighten the wall under each gable, all the way down."""
     grid, gables, shape = context.site.grid, context.site.gables, context.shape
     midpoints = shape.midpoints
-    midpoints[gables.ends, gables.layer[:, None]] = gables.corners
+    midpoints[gables.ends, gables.layer] = gables.corners
     on_edge = gables.apex % 2 == 0
     apexes = grid.spokes[gables.vertex[on_edge], gables.apex[on_edge] // 2]
-    middles = gables.corners[on_edge].mean(axis=1)
+    middles = ((gables.corners[0] + gables.corners[1]) / 2)[on_edge]
     midpoints[apexes, gables.layer[on_edge]] = reachable(grid, apexes, middles)
-    edge, layer = shape.crossings
-    midpoints[edge, layer] = midpoints[edge, run_end(shape.walled)[edge, layer]]
+    edge, layer, _, top = runs_of(shape.walled)
+    (under,) = (layer < top).nonzero()
+    edge, layer, top = edge[under], layer[under], top[under]
+    midpoints[edge, layer] = at(midpoints, edge, top)
 
 
 def taper_towers(context: Context) -> None:
     site, shape = context.site, context.shape
-    steps = np.minimum(site.storey, _TAPERING_STOREYS) * (site.storeys >= _SHORTEST_TAPERED)
-    inward = site.grid.xy[shape.inside] - shape.midpoints[shape.crossings]
-    shares = steps[shape.inside, shape.crossings[1]]
-    shape.midpoints[shape.crossings] += inward * _TAPER * shares[:, None]
+    (tapered,) = (site.storeys[shape.inside, shape.crossings[1]] >= _SHORTEST_TAPERED).nonzero()
+    vertex, edge, layer = (column[tapered] for column in (shape.inside, *shape.crossings))
+    steps = np.minimum(site.storey[vertex, layer], _TAPERING_STOREYS)
+    inward = site.grid.xy_of(vertex) - at(shape.midpoints, edge, layer)
+    shape.midpoints[edge, layer] += inward * _TAPER * steps[:, None]
 
 
 def soften_corners(context: Context) -> None:
     shape = context.shape
     back, ahead = shape.steps_along_walls()
-    shape.softening[shape.crossings] = (back + ahead) * (_SOFTNESS * SOFT_SHARE / 2)
+    shape.softening = (back + ahead) * (_SOFTNESS * SOFT_SHARE / 2)
 
 
 def widen_beaches(context: Context) -> None:
     """Give the shore an uneven width, and round its rim."""
     site, shape = context.site, context.shape
-    at_water = shape.crossings[1] == 0
+    (at_water,) = (shape.crossings[1] == 0).nonzero()
     edge, inside, outside = (
         each[at_water] for each in (shape.crossings[0], shape.inside, shape.outside)
     )
-    draws = site.hash01("beach", inside) * site.hash01("beach", outside)
+    draws = site.hash01("beach", np.array([inside, outside])).prod(axis=0)
     width = np.interp(draws, (0, 0.6), _BEACH)
-    shape.shore[edge] = (site.grid.xy[outside] - shape.midpoints[edge, 0]) * width[:, None]
+    shape.shore[edge] = (site.grid.xy_of(outside) - shape.midpoints[edge, 0]) * width[:, None]
     rim = shape.midpoints[:, 0] + shape.shore
-    back, ahead = (rim[other[at_water]] for other in shape.edges_beside)
+    back, ahead = (rim.take(other[at_water], axis=0) for other in shape.edges_beside)
     shape.shore_bend[edge] = (back + ahead - 2 * rim[edge]) / 8

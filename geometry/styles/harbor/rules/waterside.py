@@ -16,6 +16,8 @@ _BEHIND_THE_RAILING = 0.085
 def place_waterside(context: Context) -> None:
     site, props = context.site, context.props
     quays = context.concave_walls.take(context.concave_walls.layer == 0)
+    if not len(quays.vertex):
+        return
     vertex, layer = quays.vertex, quays.layer
     draw = site.hash01("waterside", vertex)
     walkable = quays.both(site.open) & ~site.filled[vertex, 1]
@@ -39,5 +41,5 @@ def _moorings(site: HarborSite) -> Bools:
     """Water by a quay with room for a boat: no two are neighbors, and none is in a canal."""
     shallows = ~site.filled[:, 0] & (site.neighbors[:, 0] > 0)
     draws = shallows * site.hash01("mooring", np.arange(len(shallows)))
-    beside = draws[site.grid.ring]
-    return (draws > beside.max(axis=1)) & ((beside > 0).sum(axis=1) <= 2)
+    beside = draws.take(site.grid.ring.T)
+    return (draws > beside.max(axis=0)) & ((beside > 0).sum(axis=0) <= 2)
