@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -79,39 +77,40 @@ class Adjacency:
     def part(self, vertices: Ints) -> Adjacency:
         """The adjacency among some sorted vertices, numbered afresh. All else is "none"."""
         vertices = np.append(vertices, -1)
-        spokes, fan = self.spokes.take(vertices, axis=0), self.fan.take(vertices, axis=0)
-        with self._numbered(vertices) as renumber:
-            ring = renumber(self.ring, vertices)
-            # Each edge and each triangle is taken from its first vertex.
-            edges = np.append(spokes[ring > np.arange(len(ring))[:, None]], -1)
-            triangles = np.sort(fan[self.triangles[:, 0][fan] == self.ids[vertices, None]])
-            corners = renumber(self.triangles, triangles)
-            whole = (corners[:, 0] | corners[:, 1] | corners[:, 2]) >= 0
-            triangles = np.append(triangles[whole], -1)
-            corners = renumber(self.triangles, triangles)
-            ends, wings = renumber(self.edges, edges), renumber(self.wings, edges)
-        with self._numbered(edges) as renumber:
-            spokes, sides = renumber(self.spokes, vertices), renumber(self.sides, triangles)
-            wing_edges = renumber(self.wing_edges, edges)
-        with self._numbered(triangles) as renumber:
-            fan = renumber(self.fan, vertices)
-        of_vertices = self.ids[vertices], self.xy_of(vertices), self.degree[vertices]
-        return Adjacency(*of_vertices, ring, spokes, fan, ends, wings, wing_edges, corners, sides)
+        ids, ring, spokes, fan = _rows(vertices, self.ids, self.ring, self.spokes, self.fan)
+        (ring,) = self._renumbered(vertices, ring)
+        # Each edge and each triangle is taken from its first vertex.
+        edges = np.append(spokes[ring > np.arange(len(ring))[:, None]], -1)
+        triangles = np.sort(fan[self.triangles[:, 0][fan] == ids[:, None]])
+        (corners,) = self._renumbered(vertices, self.triangles.take(triangles, axis=0).T)
+        triangles = np.append(triangles[corners.min(axis=0) >= 0], -1)
+
+        ends, wings, wing_edges = _rows(edges, self.edges, self.wings, self.wing_edges)
+        corners, sides = _rows(triangles, self.triangles, self.sides)
+        ends, wings, corners = self._renumbered(vertices, ends, wings, corners)
+        spokes, wing_edges, sides = self._renumbered(edges, spokes, wing_edges, sides)
+        (fan,) = self._renumbered(triangles, fan)
+        xy, degree = _rows(vertices, self.xy, self.degree)
+        return Adjacency(
+            ids, xy, degree, ring, spokes, fan, ends, wings, wing_edges, corners, sides
+        )
+
+    def _renumbered(self, kept: Ints, *tables: Ints) -> list[Ints]:
+        """Tables with each entry replaced by its place in `kept`, which ends in "none"."""
+        try:
+            self._places[kept[:-1]] = np.arange(len(kept) - 1)
+            return [self._places.take(table) for table in tables]
+        finally:
+            self._places[kept] = -1
 
     @cached_property
-    def _numbers(self) -> Ints:
-        """A table that is -1 between uses. Making it anew would cost as much as the grid is large."""
+    def _places(self) -> Ints:
+        """A table that is -1 between uses, and is kept so that a part costs only its own size."""
         return np.full(max(len(self.edges), len(self.ids)), -1, np.intp)
 
-    @contextmanager
-    def _numbered(self, rows: Ints) -> Iterator[Callable[[Ints, Ints], Ints]]:
-        """Gives a function that reads rows of a table, with entries as places in `rows`, or -1."""
-        numbers = self._numbers
-        try:
-            numbers[rows[:-1]] = np.arange(len(rows) - 1)
-            yield lambda table, which: numbers.take(table.take(which, axis=0))
-        finally:
-            numbers[rows] = -1
+
+def _rows(rows: Ints, *tables: np.ndarray) -> list[np.ndarray]:
+    return [table.take(rows, axis=0) for table in tables]
 
 
 def _padded(table: np.ndarray, value: int) -> np.ndarray:

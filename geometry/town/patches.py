@@ -4,7 +4,7 @@ A patch is followed only up to a size, which bounds how far an edit can be felt 
 """
 
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +13,7 @@ from ..cells.table import Cells
 from ..core.arrays import Ints
 from ..grid.adjacency import Adjacency
 from .cells import MAX_LAYERS, CellArrays
-from .tables import above, true_places
+from .tables import above
 
 # What is known of a cell. Once a search has reached an open one, it holds that search's number.
 _EMPTY, _OPEN, _COVERED, _FIRST_SEARCH = range(4)
@@ -24,7 +24,7 @@ class CellPatch(NamedTuple):
     vertices: list[int]
     walls: int  # border edges against a taller cell
     drops: int  # border edges against an empty one
-    hangs: bool  # whether no cell is right under it
+    rests: bool  # whether it has a cell right under it
 
 
 def small_patches(
@@ -32,48 +32,41 @@ def small_patches(
 ) -> Iterator[CellPatch]:
     """The patches at some vertices: closed courts at the water, and roofs, each up to a size."""
     filled = CellArrays.of(cells, vertices).filled
-    states = filled.astype(np.int8) + (filled & above(filled))
-    columns = _Columns(cells)
-    columns.update(zip(vertices.tolist(), states.tolist(), strict=True))
+    table = filled.astype(np.int8) + (filled & above(filled))
+    is_open, listed, keys = table == _OPEN, vertices.tolist(), cells.keys.data
     rings, degrees, slots = grid.ring.ravel().data, grid.degree.data, grid.ring.shape[1]
-    rows, layers = true_places(states == _OPEN)
-    starts = zip(vertices[rows].tolist(), layers.tolist(), strict=True)
-    for search, (first, layer) in enumerate(starts, _FIRST_SEARCH):
-        if columns[first][layer] != _OPEN:
-            continue
-        columns[first][layer] = search
+    for layer in np.flatnonzero(is_open.any(axis=0)).tolist():
         limit = largest_roof if layer else largest_court
-        members, walls, drops, endless = [first], 0, 0, False
-        for member in members:
-            for neighbor in rings[member * slots : member * slots + degrees[member]]:
-                state = columns[neighbor][layer]
-                if state == _EMPTY:
-                    drops += 1
-                elif state == _COVERED:
-                    walls += 1
-                elif state == _OPEN:
-                    columns[neighbor][layer] = search
-                    members.append(neighbor)
-                elif state != search:
-                    endless = True  # an earlier search gave up on this patch
-            if endless or len(members) > limit or (drops and layer == 0):
-                break
-        else:
-            hangs = not any(columns[member][layer - 1] for member in members)
-            yield CellPatch(layer, members, walls, drops, hangs)
+        states = dict(zip(listed, table[:, layer].tolist(), strict=True))  # others when reached
+        for search, first in enumerate(vertices[is_open[:, layer]].tolist(), _FIRST_SEARCH):
+            if states[first] != _OPEN:
+                continue
+            states[first] = search
+            members, walls, drops, endless = [first], 0, 0, False
+            for member in members:
+                for neighbor in rings[member * slots : member * slots + degrees[member]]:
+                    if (state := states.get(neighbor)) is None:
+                        state = states[neighbor] = _state(keys, neighbor, layer)
+                    if state == _EMPTY:
+                        drops += 1
+                    elif state == _COVERED:
+                        walls += 1
+                    elif state == _OPEN:
+                        states[neighbor] = search
+                        members.append(neighbor)
+                    elif state != search:
+                        endless = True  # an earlier search gave up on this patch
+                if endless or len(members) > limit or (drops and layer == 0):
+                    break
+            else:
+                rests = layer > 0 and any(_state(keys, each, layer - 1) for each in members)
+                yield CellPatch(layer, members, walls, drops, rests)
 
 
-class _Columns(dict[int, list[int]]):
-    """The states of the cells at each vertex. A vertex that is missing is read from the table."""
-
-    def __init__(self, cells: Cells) -> None:
-        self._keys = cells.keys.data
-
-    def __missing__(self, vertex: int) -> list[int]:
-        column = self[vertex] = [_EMPTY] * (MAX_LAYERS + 1)
-        keys, bottom = self._keys, vertex * MAX_LAYERS
-        for key in keys[bisect_left(keys, bottom) : bisect_left(keys, bottom + MAX_LAYERS)]:
-            column[key - bottom] = _OPEN
-            if column[key - bottom - 1]:
-                column[key - bottom - 1] = _COVERED
-        return column
+def _state(keys: Sequence[int], vertex: int, layer: int) -> int:
+    key = vertex * MAX_LAYERS + layer
+    row = bisect_left(keys, key)
+    if row == len(keys) or keys[row] != key:
+        return _EMPTY
+    is_covered = layer + 1 < MAX_LAYERS and row + 1 < len(keys) and keys[row + 1] == key + 1
+    return _COVERED if is_covered else _OPEN

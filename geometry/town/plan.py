@@ -104,22 +104,18 @@ def _prisms(context: PlacementContext[Any], triangle: Ints, layer: Ints, pieces:
     site: Site = context.site
     vertices = site.grid.triangles.T.take(triangle, axis=1)
     lower = vertices * len(site.layers) + layer
-    paints = (
-        site.wall_paints.take(lower),
-        site.wall_paints.take(lower + 1),
-        site.top_paints.take(lower),
-    )
+    walls = site.wall_paints.take(lower), site.wall_paints.take(lower + 1)
     # The lower layer's window reaches up into the prism, and the upper layer's down.
-    holes = np.empty((len(layer), 2, 2), np.float64)
-    holes[:, 0] = context.props.holes[:, [0, 2]].take(context.holes[triangle, layer], axis=0)
-    holes[:, 1] = (context.props.holes[:, :2] * (1, -1)).take(context.holes[triangle, layer + 1], 0)
+    sizes, holes = context.props.holes, np.empty((len(layer), 2, 2))
+    holes[:, 0] = sizes[:, [0, 2]].take(context.holes[triangle, layer], axis=0)
+    holes[:, 1] = (sizes[:, :2] * (1, -1)).take(context.holes[triangle, layer + 1], axis=0)
     return Prisms(
         vertices=site.grid.ids[vertices].T,
         layer=layer,
         pieces=pieces,
         controls=context.shape.controls(triangle, layer),
         lifts=context.shape.lifts(triangle, layer),
-        paints=np.concatenate(paints).T,
+        paints=np.concatenate([*walls, site.top_paints.take(lower)]).T,
         holes=holes,
     )
 

@@ -1,7 +1,7 @@
 """The props of a style, with the space that a rule must find for each."""
 
 from collections.abc import Callable, Mapping
-from functools import cache
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -50,7 +50,7 @@ class PropTable:
         rows = [*self.by_name.values(), Prop(lambda _: None)]
         self.wall, self.depth, self.room = np.array([row[1:4] for row in rows]).T
         self.holes: Floats = np.array([row.hole for row in rows], np.float32)
-        self._intervals = cache(self._find_intervals)
+        self._intervals = lru_cache(self._find_intervals)
 
     def __getitem__(self, name: str) -> int:
         return self._numbers[name]

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from stonewright.geometry.cells.table import CellKind, Cells
-from stonewright.geometry.town.cells import CellArrays, keys_of, table_of
+from stonewright.geometry.town.cells import CellArrays, edited_vertices, keys_of, table_of
 
 
 def as_dict(cells):
@@ -38,14 +38,14 @@ def test_edits_and_comparisons_agree_with_a_dictionary(seed):
         assert edited.checksum() == Cells(*edited.columns()).checksum()
         assert (edited.checksum() == first.checksum()) == (as_dict(edited) == a)
         assert set(everywhere[first.has(everywhere)].tolist()) == a.keys()
-        differing = CellArrays.of(first, 6).vertices_unlike(CellArrays.of(second, 6))
+        differing = edited_vertices(first, second)
         assert set(differing.tolist()) == {key // 256 for key, _ in a.items() ^ b.items()}
 
 
 def test_a_cell_is_filled_whatever_its_color():
     cells = Cells.of([5, 9], [-1, 0])
     assert cells.has(np.array([5, 7, 9])).tolist() == [True, False, True]
-    assert CellArrays.of(cells, 1).filled.sum() == 2
+    assert CellArrays.of(cells, np.array([0])).filled.sum() == 2
 
 
 def test_a_new_town_cell_is_a_street_at_the_water_and_a_house_above():

@@ -26,11 +26,10 @@ def label_patches(
     )
     patches = [patch for patch in found if patch.walls]
     names = [min(patch.vertices) * MAX_LAYERS + patch.layer for patch in patches]
+    draws = hash01(options.seed, "terrace", names).tolist()
     return {
         vertex * MAX_LAYERS + patch.layer: label
-        for patch, draw in zip(
-            patches, hash01(options.seed, "terrace", names).tolist(), strict=True
-        )
+        for patch, draw in zip(patches, draws, strict=True)
         if (label := _label(patch, draw, options.skipped_rules))
         for vertex in patch.vertices
     }
@@ -44,6 +43,6 @@ def _label(patch: CellPatch, draw: float, skipped: frozenset[str]) -> int | None
     place = "tucked in" if patch.walls >= _TUCKED_IN * (patch.walls + patch.drops) else "leaning"
     if patch.layer == 1 and 2 <= len(patch.vertices) <= _LARGEST_WING:
         place = "low wing"
-    if patch.walls >= 2 and patch.hangs:
+    if patch.walls >= 2 and not patch.rests:
         place = "bridge"
     return TERRACE if draw < _TERRACE_CHANCES[place] else None

@@ -30,7 +30,8 @@ def pitch_wide_roofs(context: Context) -> None:
         lifts[raised] += _PROFILE.take(depths[raised]) - _RIDGE
 
     # A corner that is level with both its midpoints would be flat: crease it upwards.
-    triangle, layer = true_places(site.pitched.take(grid.triangles.T, axis=0).all(axis=0))
+    first, second, third = site.pitched.take(grid.triangles.T, axis=0)
+    triangle, layer = true_places(first & second & third)
     here = at(depth, grid.triangles.T.take(triangle, axis=1), layer)
     beside = at(midpoint_depth, grid.sides.T.take(triangle, axis=1), layer)
     level = (beside.take((1, 2, 0), axis=0) == here) & (beside.take((2, 0, 1), axis=0) == here)
