@@ -1,24 +1,29 @@
-"""What a click and a fill cost in small and large houses, beside a Manifold Boolean.
+"""What a click, a fill and the wobble slider cost in a house, beside release 0.1.
 
-Run it with `python3 scripts/dev.py bench house`. Times are processor time, with the view layer's
-update included.
+Run it with `python3 scripts/dev.py bench house`, and add `large` for 100,000 cells as well. Times
+are processor time, with the view layer's update included.
 """
 
+import sys
 from collections.abc import Iterator
 from functools import partial
-from itertools import count, islice
+from itertools import count, islice, zip_longest
+from pathlib import Path
 from statistics import median
+from tempfile import TemporaryDirectory
 
 import bpy
 import numpy as np
+import peers
 import stonewright as sw
-from bench_town import CLICKS, booleans, timed
-from stonewright.scene.building import ripples
+from peers import timed
 
 Cell = tuple[int, int, int]
 
 WING, STOREYS = 3, (4, 10)  # a wing's width in cells, and its lowest and highest height
 LANES = 0.2  # the share of the wings that are left out
+PLACES = 60  # at which a cell is added and taken off again
+TARGETS = {"Click": 0.6, "Wobble slider": 1.0}  # ratios to release 0.1
 
 
 def rambling_cells(total: int) -> dict[Cell, int]:
@@ -34,28 +39,33 @@ def rambling_cells(total: int) -> dict[Cell, int]:
     raise AssertionError
 
 
-def new_house(total: int) -> sw.House:
-    bpy.context.window.scene = bpy.data.scenes.new(f"{total} cells")
-    return sw.House.create()
-
-
-def clicks(total: int) -> Iterator[tuple[float, float]]:
-    """Adds a cell on a roof and takes it off again. Also times the ray that finds the place."""
-    house, cells = new_house(total), rambling_cells(total)
-    house.fill(cells)
-    scene = bpy.context.scene
+def steps(total: int, path: str, has_ripples: bool) -> Iterator[tuple[str, float]]:
+    """The name and milliseconds of each step in the life of a house, which is saved at the end."""
+    house, cells = sw.House.create(), rambling_cells(total)
+    yield "Fill", timed(partial(house.fill, cells))
     tops = [(x, y, z + 1) for x, y, z in cells if (x, y, z + 1) not in cells]
-    for index in np.random.default_rng(0).integers(len(tops), size=CLICKS):
+    for index in np.random.default_rng(0).integers(len(tops), size=PLACES):
         eye = house.cell_centers([tops[index]])[0] + (20, 30, 40)
         for click in (house.add, house.remove):
-            bpy.context.window.scene = scene
-            bpy.context.view_layer.update()
-            hover = timed(lambda: house.raycast(eye, (-2, -3, -4)))  # noqa: B023
-            yield timed(lambda: click(tops[index])), hover  # noqa: B023
+            yield "Hover", timed(partial(house.raycast, eye, (-2, -3, -4)))
+            yield "Click", timed(partial(click, tops[index]))
+    yield "Wobble slider", timed(partial(setattr, house.settings, "wobble", 0.6))
+    bpy.ops.wm.save_as_mainfile(filepath=path, compress=False)
+    if has_ripples:
+        yield from zip(("Ripple's first frame", "Its later frames"), ripple(house), strict=True)
+
+
+def first_click(path: str) -> float:
+    """The first click of a run of Blender, which also compiles the kit."""
+    bpy.ops.wm.open_mainfile(filepath=path)
+    bpy.context.view_layer.update()
+    return timed(partial(sw.House(bpy.data.objects["House"]).add, (0, 0, STOREYS[1])))
 
 
 def ripple(house: sw.House) -> tuple[float, float]:
     """The first frame of a ring from the last cell, and the median of the others."""
+    from stonewright.scene.building import ripples  # which the release keeps elsewhere
+
     (center,) = house.cell_centers([list(house.cells)[-1]])
     rings = [ripples.Ring(center, age) for age in np.linspace(0.05, 0.95, 10).tolist()]
     ripples.show(house, rings[:1])  # The first in a file also makes the node group.
@@ -65,26 +75,36 @@ def ripple(house: sw.House) -> tuple[float, float]:
     return first, median(others)
 
 
+def measure(houses: list[tuple[int, bool]], folder: Path) -> dict[str, list[float]]:
+    """Each step's median in each house, given by its cells and whether release 0.1 builds it."""
+    paths = [str(folder / f"{index}.blend") for index in range(len(houses))]
+    runs = [
+        peers.rows(steps, total, path, not release, release=release)
+        for (total, release), path in zip(houses, paths, strict=True)
+    ]
+    times: dict[str, list[list[float]]] = {}
+    for row in zip_longest(*runs):  # in turns, so that a busy machine slows all alike
+        for column, (step, took) in enumerate(filter(None, row)):
+            times.setdefault(step, [[] for _ in filter(None, row)])[column].append(took)
+    times["First click after opening"] = [
+        [peers.result(first_click, path, release=release)]
+        for (_, release), path in zip(houses, paths, strict=True)
+    ]
+    return {step: list(map(median, columns)) for step, columns in times.items()}
+
+
 def main() -> None:
-    sw.register()
-    print(f"Blender {bpy.app.version_string}")
-    # In turns, so that a busy machine slows all three alike.
-    rounds = zip(clicks(500), clicks(10_000), booleans(), strict=False)
-    rows = [(*small, *large, boolean) for small, large, boolean in islice(rounds, CLICKS)]
-    small, small_ray, large, large_ray, boolean = map(median, zip(*rows, strict=True))
-    print(f"Click in 500 cells      {small:7.1f} ms")
-    print(f"Click in 10,000 cells   {large:7.1f} ms   {large / small:.2f} of 500 (target 1.5)")
-    print(f"Manifold Boolean        {boolean:7.1f} ms   click is {large / boolean:.2f} (target 1)")
-    print(f"Hover                   {small_ray:7.1f} ms and {large_ray:.1f} ms")
-    for total in (1_000, 10_000):
-        house, cells = new_house(total), rambling_cells(total)
-        fill = timed(lambda: house.fill(cells))  # noqa: B023
-        slide = timed(lambda: setattr(house.settings, "wobble", 0.6))  # noqa: B023
-        chunks = len(house.object.instance_collection.objects)
-        print(
-            f"Fill of {total:6,} cells    {fill:7.0f} ms   wobble {slide:.0f} ms   {chunks} chunks"
-        )
-        print("  a ripple's first frame {:.0f} ms, then {:.0f} ms".format(*ripple(house)))
+    totals = [500, 10_000, *[100_000] * ("large" in sys.argv)]
+    with TemporaryDirectory() as folder:
+        times = measure([*((total, False) for total in totals), (10_000, True)], Path(folder))
+    print(f"Blender {bpy.app.version_string}; milliseconds, and the ratio to 0.1 at 10,000 cells")
+    print(f"{'Cells':26}" + "".join(f"{total:10,}" for total in totals) + f"{'0.1':>10}")
+    for step, row in times.items():
+        ratio = f"{row[1] / row[-1]:8.2f}" if len(row) > len(totals) else ""
+        target = f" (target {TARGETS[step]})" if step in TARGETS else ""
+        print(f"{step:26}" + "".join(f"{took:10,.1f}" for took in row) + ratio + target)
+    growth = times["Click"][-2] / times["Click"][0]
+    print(f"A click in {totals[-1]:,} cells is {growth:.2f} of one in 500 (target 1.5)")
 
 
 if __name__ == "__main__":

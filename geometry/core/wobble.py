@@ -6,8 +6,10 @@ noise of x and y. None can fold space however strong it is, and each is undone b
 Coordinates travel as *jets*: (4, n) arrays of a value and its derivatives by the unbent x, y and z.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -31,33 +33,82 @@ class Wobble:
     sags: bool = True
 
     def bend(self, points: Floats) -> Floats:
-        return values_of(self.bend_jets(jets_of(np.asarray(points, float))))
+        x, y, z = np.asarray(points, float).T
+        rise = _rise(z)
+        x = x + rise * self._sway(0, y, z).values
+        y = y + rise * self._sway(1, x, z).values
+        return np.column_stack([x, y, z + rise * self._sag(x, y).values])
 
     def bend_jets(self, jets: Floats) -> Floats:
+        """Bend (3, 4, n) jets in place. Nothing may have moved their z."""
         x, y, z = jets
-        rise = _rise(z)
-        x = x + _product(rise, self._sway(0, y, z))
-        y = y + _product(rise, self._sway(1, x, z))
-        return np.stack([x, y, z + _product(rise, self._sag(x, y))])
+        rise, rise_slope = _rise(z[0]), _HALF_HEIGHT / (np.maximum(z[0], 0) + _HALF_HEIGHT) ** 2
+        for axis, (moved, across) in enumerate([(x, y), (y, x)]):
+            sway = self._sway(axis, across[0], z[0])
+            by_across, by_z = sway.slopes() * rise
+            moved[0] += rise * sway.values
+            moved[1:] += by_across * across[1:]
+            moved[3] += by_z + rise_slope * sway.values
+        sag = self._sag(x[0], y[0])
+        by_x, by_y = sag.slopes() * rise
+        z[0] += rise * sag.values
+        z[1:] += by_x * x[1:] + by_y * y[1:]
+        z[3] += rise_slope * sag.values
+        return jets
 
     def unbend(self, points: Floats) -> Floats:
-        x, y, z = jets_of(np.asarray(points, float))
+        x, y, height = np.asarray(points, float).T
         # The root of z + sag * z / (z + _HALF_HEIGHT) = height.
-        height = z[0].copy()
-        half = (height - _HALF_HEIGHT - self._sag(x, y)[0]) / 2
+        half = (height - _HALF_HEIGHT - self._sag(x, y).values) / 2
         above = half + np.sqrt(half**2 + _HALF_HEIGHT * np.maximum(height, 0))
-        z[0] = np.where(height > 0, above, height)
-        y = y - _product(_rise(z), self._sway(1, x, z))
-        x = x - _product(_rise(z), self._sway(0, y, z))
-        return values_of(np.stack([x, y, z]))
+        z = np.where(height > 0, above, height)
+        y = y - _rise(z) * self._sway(1, x, z).values
+        return np.column_stack([x - _rise(z) * self._sway(0, y, z).values, y, z])
 
-    def _sway(self, axis: int, across: Floats, z: Floats) -> Floats:
-        noise = _perlin(self.seed, axis, across / (self.scale * _ASPECT), z / self.scale)
-        return noise * (self.strength * _SWAY * self.scale)
+    def _sway(self, axis: int, across: Floats, z: Floats) -> "_Noise":
+        table = _table(self.seed, axis, self.strength * _SWAY * self.scale)
+        return _Noise(table, (across, z), (self.scale * _ASPECT, self.scale))
 
-    def _sag(self, x: Floats, y: Floats) -> Floats:
-        width = self.scale * _ASPECT
-        return _perlin(self.seed, 2, x / width, y / width) * (self.strength * _SAG * self.sags)
+    def _sag(self, x: Floats, y: Floats) -> "_Noise":
+        table = _table(self.seed, 2, self.strength * _SAG * self.sags)
+        return _Noise(table, (x, y), (self.scale * _ASPECT,) * 2)
+
+
+class _Table(NamedTuple):
+    """In a square, the noise is A + pB + qC + pqD, where p and q are the eased coordinates."""
+
+    planes: Floats  # (3, 4, squares): the constant and the two slopes of each of A to D
+    origin: Floats  # (2, 1)
+
+
+class _Noise:
+    """Perlin noise at some places, from a table: `noise.perlin` is too slow for a click."""
+
+    def __init__(self, table: _Table, places: Sequence[Floats], hill: Sequence[float]) -> None:
+        within = np.stack(places)
+        self._hill = np.array(hill, within.dtype)[:, None]
+        within /= self._hill
+        within += table.origin.astype(within.dtype)
+        square = np.floor(within)
+        within -= square
+        column, row = square.astype(np.intp) & _PERIOD - 1
+        planes = table.planes.take(column * _PERIOD + row, axis=2, mode="clip")
+        self._within, self._eased = within, within * within * (3 - 2 * within)
+        self._slopes = planes[1:]
+        self._terms = planes[0] + planes[1] * within[0] + planes[2] * within[1]
+        self.values = self._blend(self._terms)
+
+    def slopes(self) -> Floats:
+        """The (2, n) derivatives by the two coordinates."""
+        slopes = 6 * self._within * (1 - self._within)
+        slopes *= self._terms[1:3] + self._eased[::-1] * self._terms[3]
+        for slope, terms in zip(slopes, self._slopes, strict=True):
+            slope += self._blend(terms)
+        return slopes / self._hill
+
+    def _blend(self, terms: Floats) -> Floats:
+        (a, b, c, d), (p, q) = terms, self._eased
+        return a + p * b + q * (c + p * d)
 
 
 def jets_of(points: Floats) -> Floats:
@@ -69,67 +120,40 @@ def jets_of(points: Floats) -> Floats:
 
 
 def values_of(jets: Floats) -> Floats:
-    return np.ascontiguousarray(jets[:, 0].T)
+    return np.stack(list(jets[:, 0]), axis=1)
 
 
-def bent_normals(jets: Floats, normals: Floats, points: np.ndarray) -> Floats:
-    """Unit (c, 3) normals at these of the points, carried by the Jacobian's cofactors."""
-    rows = jets[:, 1:]
-    after, last = [1, 2, 0], [2, 0, 1]
-    first, second = rows[after], rows[last]
-    cofactors = first[:, after] * second[:, last] - first[:, last] * second[:, after]
-    x, y, z = np.ascontiguousarray(normals.T)
-    bent = np.stack(
-        [a.take(points) * x + b.take(points) * y + c.take(points) * z for a, b, c in cofactors]
-    )
-    bent /= np.maximum(np.sqrt(np.einsum("ij,ij->j", bent, bent)), 1e-12)
-    return bent.T
+def cofactors_of(jets: Floats) -> Floats:
+    """The (3, 3, n) cofactors of the Jacobian, which carry normals."""
+    rows, cofactors = jets[:, 1:], np.empty_like(jets[:, 1:])
+    for i, j in np.ndindex(3, 3):
+        np.multiply(rows[i - 2, j - 2], rows[i - 1, j - 1], out=cofactors[i, j])
+        cofactors[i, j] -= rows[i - 2, j - 1] * rows[i - 1, j - 2]
+    return cofactors
+
+
+def bent_normals(cofactors: Floats, normals: Floats, points: np.ndarray) -> Floats:
+    """The unit (c, 3) normals that (3, c) normals at these of the points are bent to."""
+    bent = np.einsum("ijc,jc->ic", cofactors.take(points, axis=2, mode="clip"), normals)
+    bent /= np.maximum(np.sqrt(np.einsum("ic,ic->c", bent, bent)), 1e-12)
+    return np.stack(list(bent), axis=1)
 
 
 def _rise(z: Floats) -> Floats:
     """The share of the bending at each height: 0 on the ground, rising towards 1."""
-    height = np.maximum(z[0], 0)
-    jet = z * (_HALF_HEIGHT / (height + _HALF_HEIGHT) ** 2)
-    jet[0] = height / (height + _HALF_HEIGHT)
-    return jet
-
-
-def _product(a: Floats, b: Floats) -> Floats:
-    jet = a * b[0]
-    jet[1:] += b[1:] * a[0]
-    return jet
-
-
-def _perlin(seed: int, channel: int, u: Floats, v: Floats) -> Floats:
-    """Noise with its derivatives, from a table: `noise.perlin` is too slow for a click."""
-    gradients, shift = _table(seed, channel)
-    s, t = u[0] + shift[0], v[0] + shift[1]
-    column, row = np.floor(s), np.floor(t)
-    s, t = s - column, t - row
-    square = (column.astype(np.intp) & _PERIOD - 1) * _PERIOD + (row.astype(np.intp) & _PERIOD - 1)
-    (ax, bx, cx, dx), (ay, by, cy, dy) = gradients.take(square, axis=2)
-    a, b = ax * s + ay * t, bx * (s - 1) + by * t
-    c, d = cx * s + cy * (t - 1), dx * (s - 1) + dy * (t - 1)
-    (p, dp), (q, dq) = _fade(s), _fade(t)
-    low, high = a + p * (b - a), c + p * (d - c)
-    low_s, high_s = ax + p * (bx - ax) + dp * (b - a), cx + p * (dx - cx) + dp * (d - c)
-    low_t, high_t = ay + p * (by - ay), cy + p * (dy - cy)
-    by_s, by_t = low_s + q * (high_s - low_s), low_t + q * (high_t - low_t) + dq * (high - low)
-    jet = u * by_s + v * by_t
-    jet[0] = low + q * (high - low)
-    return jet
-
-
-def _fade(t: Floats) -> tuple[Floats, Floats]:
-    return t * t * (3 - 2 * t), 6 * t * (1 - t)
+    height = np.maximum(z, 0)
+    return height / (height + _HALF_HEIGHT)
 
 
 @lru_cache(maxsize=48)
-def _table(seed: int, channel: int) -> tuple[Floats, list[float]]:
-    """The (2, 4, squares) gradients at each square's corners, and where the origin lies in them."""
+def _table(seed: int, channel: int, amplitude: float) -> _Table:
     squares = np.arange(_PERIOD**2).reshape(_PERIOD, -1)
     angles = 2 * np.pi * hash01(seed, f"wobble {channel}", squares)
-    shifts = ((0, 0), (-1, 0), (0, -1), (-1, -1))
-    corners = np.stack([np.roll(angles, shift, axis=(0, 1)).ravel() for shift in shifts])
-    gradients = np.stack([np.cos(corners), np.sin(corners)]).astype(np.float32)
-    return gradients, hash01(seed, f"origin {channel}", [0, 1]).tolist()
+    planes = []
+    for s, t in ((0, 0), (1, 0), (0, 1), (1, 1)):
+        angle = np.roll(angles, (-s, -t), axis=(0, 1)).ravel()
+        by_s, by_t = np.cos(angle), np.sin(angle)
+        planes.append(amplitude * np.stack([-s * by_s - t * by_t, by_s, by_t]))
+    a, b, c, d = planes
+    terms = np.stack([a, b - a, c - a, a - b - c + d], axis=1).astype(np.float32)
+    return _Table(terms, hash01(seed, f"origin {channel}", [[0], [1]]))

@@ -7,6 +7,7 @@ stays local: a larger piece goes in, or is evicted, only if it lies wholly withi
 
 import heapq
 from collections.abc import Mapping
+from math import hypot
 from random import Random
 from typing import TypeAlias
 
@@ -115,16 +116,16 @@ class CollapseAttempt:
 
     def _old_pieces(self, assets: list[int]) -> dict[Place, bool]:
         """The old pieces that still cover any of the asset cells, and whether each is pinned."""
-        if not len(self._old.assets):
-            return {}
-        old = self._old.placed(self._old.rows_of(np.array(assets)))
-        rows = zip(*(column.tolist() for column in old), strict=True)
-        return {(cell, pose): pin for cell, pose, pin in rows if (cell, pose) not in self.evicted}
+        pieces = filter(None, map(self._old.piece_at, assets))
+        return {(cell, pose): pin for cell, pose, pin in pieces if (cell, pose) not in self.evicted}
 
     def _in_reach(self, places: list[Place], source: int) -> bool:
         if source == ANYWHERE:
             return True
-        cells, poses = np.array(places).T
-        offsets = lattice.cells_of(cells) - lattice.cells_of(source)
-        farthest = np.abs(offsets[:, None] + self._rules.hulls[poses]).max(axis=1)
-        return bool(((farthest**2).sum(axis=1) <= REACH**2).all())
+        origin = lattice.cell_of(source)
+        for cell, pose in places:
+            axes = zip(lattice.cell_of(cell), origin, self._rules.hull_lists[pose], strict=True)
+            farthest = (max(start - at - low, at + high - start) for at, start, (low, high) in axes)
+            if hypot(*farthest) > REACH:
+                return False
+        return True

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..core import palette
-from ..core.arrays import Floats, Ints, normalized, owners, ranges, starts_of
+from ..core.arrays import Floats, Ints, normalized, owners, starts_of
 from ..core.instancing import MeshLibrary
 from ..core.mesh import UNTINTED, Mesh
 from .lattice import steps, turned
@@ -23,22 +23,25 @@ class CompiledHouseKit:
 
     def __init__(self, pieces: Sequence[PieceType]) -> None:
         self.rules = PieceRules(pieces)
-        models, normals, color_steps = [], [], []
+        models, color_steps = [], []
+        self._normals: list[Floats] = []
         for piece in pieces:
             model, cells = _tinted(piece)
             upright = _corner_normals(model)
             for turn in range(ROTATIONS):
                 models.append(model.at(turned(model.points, turn).astype(np.float32)))
-                normals.append(turned(upright, turn))
+                self._normals.append(np.array(turned(upright, turn).T, np.float32, order="C"))
                 color_steps.append(2 * steps(turned(cells, turn)))
         self.meshes = MeshLibrary(models)
         self._color_steps = np.array(color_steps)
+        self.point_counts = np.array([len(model.points) for model in models])
         self.face_counts = np.array([len(model.sizes) for model in models])
         # (poses, 2, 3): the lowest and highest cell that a model touches, and that it enters.
         self.bounds = np.array([_bounds(model, _SLACK) for model in models])
         self.inner_bounds = np.array([_bounds(model, -_SLACK) for model in models])
-        self._corner_counts = np.array([len(rows) for rows in normals])
-        self._normals = np.concatenate(normals).astype(np.float32)
+        # (2, 3): from a cell, the box of asset cells that holds the anchor of any piece it affects.
+        extents = np.concatenate([self.inner_bounds + [[-1], [1]], self.rules.hulls])
+        self.reach = np.stack([-2 * extents.max(axis=(0, 1)) - 1, 1 - 2 * extents.min(axis=(0, 1))])
         self.fingerprint = f"{self.rules.fingerprint}-{self.meshes.checksum():x}"
 
     def visible(self, placed: Placed) -> Placed:
@@ -49,9 +52,8 @@ class CompiledHouseKit:
         return placed.cells[:, None] + self._color_steps[placed.poses]
 
     def normals(self, poses: Ints) -> Floats:
-        """The (c, 3) normals at the corners of these poses' models, end to end."""
-        counts = self._corner_counts
-        return self._normals.take(ranges(starts_of(counts)[poses], counts[poses]), axis=0)
+        """The (3, c) normals at the corners of these poses' models, end to end."""
+        return np.concatenate([self._normals[pose] for pose in poses.tolist()], axis=1)
 
 
 def paints_for(colors: Ints) -> Ints:

@@ -11,6 +11,7 @@ from itertools import product
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..cells.sorted_rows import rows_before
 from ..cells.table import Cells
 from ..core.arrays import Bools, Ints, ranges
 
@@ -22,6 +23,7 @@ _SHIFTS = np.array([20, 9, 0], np.int64)
 _MASKS = np.array([2047, 2047, 511])
 _ZERO = np.array([1024, 1024, 16])
 _STRIDES = 1 << _SHIFTS
+_AXES = np.column_stack([_SHIFTS, _MASKS, _ZERO]).tolist()
 _ZERO_KEY = int(_ZERO @ _STRIDES)
 
 _RING = np.array([(0.5, -0.5, -0.5), (0.5, 0.5, -0.5), (0.5, 0.5, 0.5), (0.5, -0.5, 0.5)])
@@ -30,6 +32,7 @@ CELL_SIDES = np.array([np.roll(_RING, axis, axis=1) * way for axis in range(3) f
 CELL_EDGES = np.array(
     [np.roll([end, end * (-1, 1, 1)], axis, axis=1) for axis in range(3) for end in _RING]
 )
+_TURNS = [np.linalg.matrix_power([(0, 1, 0), (-1, 0, 0), (0, 0, 1)], turn) for turn in range(4)]
 
 
 class Occupancy(IntEnum):
@@ -59,6 +62,11 @@ def cells_of(keys: ArrayLike) -> Ints:
     return assets_of(keys) >> 1
 
 
+def cell_of(key: int) -> tuple[int, ...]:
+    """`cells_of` for one key, without numpy's cost for a call."""
+    return tuple((key >> shift & mask) - zero >> 1 for shift, mask, zero in _AXES)
+
+
 def layers_of(keys: Ints) -> Ints:
     return (keys & _MASKS[2]) - _ZERO[2] >> 1
 
@@ -85,21 +93,13 @@ AROUND = steps(list(product((-1, 0, 1), repeat=3)))  # from a cell to its 27 ass
 TOUCHING = steps((1 - _BITS[:, None]) * (2 * _BITS - 1))
 
 
-def find(keys: Ints, wanted: Ints) -> tuple[Ints, Bools]:
-    """Where each wanted key is among sorted keys, and whether it is there at all."""
-    if not len(keys):
-        return np.zeros(wanted.shape, np.int64), np.zeros(wanted.shape, bool)
-    places = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
-    return places, keys[places] == wanted
-
-
 def within(keys: Ints, low: Ints, high: Ints) -> Ints:
     """The places of the sorted keys in a box of asset cells, both corners included."""
     low, high = np.maximum(low, -_ZERO), np.minimum(high, _MASKS - _ZERO)
     xs, ys = (np.arange(low[axis], high[axis] + 1) * _STRIDES[axis] for axis in (0, 1))
     columns = (xs[:, None] + ys).ravel() + _ZERO_KEY
-    starts = np.searchsorted(keys, columns + low[2])
-    return ranges(starts, np.searchsorted(keys, columns + high[2], "right") - starts)
+    starts = rows_before(keys, columns + low[2])
+    return ranges(starts, rows_before(keys, columns + high[2] + 1) - starts)
 
 
 def occupancy(cells: Cells, keys: Ints) -> Ints:
@@ -116,7 +116,4 @@ def need_pieces(cells: Cells, assets: Ints) -> Bools:
 
 def turned(vectors: ArrayLike, rotation: int) -> np.ndarray:
     """The (n, 3) vectors after quarter turns anticlockwise about z."""
-    x, y, z = np.asarray(vectors).reshape(-1, 3).T
-    for _ in range(rotation):
-        x, y = -y, x
-    return np.stack([x, y, z], axis=1)
+    return np.asarray(vectors).reshape(-1, 3) @ _TURNS[rotation]

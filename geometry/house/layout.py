@@ -4,18 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from ..cells.sorted_rows import find, spliced
 from ..core.arrays import Bools, Ints
-from .lattice import assets_of, find, steps
+from .lattice import assets_of, steps
 
 # A code holds the pose, the pin, and the step from the piece's cell to this asset cell.
 _STEP_SHIFTS, _STEP_MASK, _STEP_ZERO = np.array([10, 5, 0]), 31, 16
 _PIN_SHIFT, _POSE_SHIFT = 15, 16
 PIN = 1 << _PIN_SHIFT
 MAX_POSES = 1 << (31 - _POSE_SHIFT)
+# What each step adds to a key.
+_KEY_STEPS = steps((np.arange(PIN)[:, None] >> _STEP_SHIFTS & _STEP_MASK) - _STEP_ZERO)
 
 
 class Placed(NamedTuple):
@@ -44,22 +48,32 @@ def codes_of(poses: Ints, pinned: Bools, cells: Ints, assets: Ints) -> Ints:
 class PieceLayout:
     """A table with one row for each covered asset cell, so that none can have two pieces."""
 
-    assets: Ints = field(default_factory=lambda: np.zeros(0, np.int64))  # sorted keys
-    codes: Ints = field(default_factory=lambda: np.zeros(0, np.int64))
+    # In the 32 bits that Blender stores, since every edit copies them.
+    assets: Ints = field(default_factory=lambda: np.zeros(0, np.int32))  # sorted keys
+    codes: Ints = field(default_factory=lambda: np.zeros(0, np.int32))
 
     def placed(self, rows: Ints | slice = slice(None)) -> Placed:
         """The piece in each of these rows."""
-        codes = self.codes[rows]
-        step = (codes[:, None] >> _STEP_SHIFTS & _STEP_MASK) - _STEP_ZERO
-        return Placed(self.assets[rows] - steps(step), codes >> _POSE_SHIFT, codes & PIN != 0)
+        codes = self.codes[rows].astype(np.int64)
+        cells = self.assets[rows] - _KEY_STEPS[codes & PIN - 1]
+        return Placed(cells, codes >> _POSE_SHIFT, codes & PIN != 0)
+
+    def piece_at(self, asset: int) -> tuple[int, int, bool] | None:
+        """The cell, pose and pin of the piece that covers one asset cell."""
+        row = self.assets.searchsorted(self.assets.dtype.type(asset))
+        if row == len(self.assets) or self.assets.item(row) != asset:
+            return None
+        code = self.codes.item(row)
+        return asset - _KEY_STEPS.item(code % PIN), code >> _POSE_SHIFT, bool(code & PIN)
 
     def rows_of(self, assets: Ints) -> Ints:
         """The rows of those of the asset cells that are covered."""
         places, found = find(self.assets, assets)
         return places[found]
 
+    @cached_property
     def pinned_rows(self) -> Ints:
-        return np.flatnonzero(self.codes & PIN)
+        return np.flatnonzero(self.codes & PIN != 0)
 
     def with_pins(self, rows: Ints | slice, pinned: bool) -> PieceLayout:
         codes = self.codes.copy()
@@ -67,9 +81,7 @@ class PieceLayout:
         return PieceLayout(self.assets, codes)
 
     def edited(self, removed: Ints, assets: Ints, codes: Ints) -> PieceLayout:
-        kept = np.ones(len(self.assets), bool)
-        kept[self.rows_of(removed)] = False
-        order, old = np.argsort(assets), self.assets[kept]
-        places = np.searchsorted(old, assets[order])
-        codes = np.insert(self.codes[kept], places, codes[order])
-        return PieceLayout(np.insert(old, places, assets[order]), codes)
+        order = np.argsort(assets)
+        return PieceLayout(
+            *spliced((self.assets, self.codes), removed, (assets[order], codes[order]))
+        )

@@ -16,7 +16,7 @@ from .layout import MAX_POSES, PieceLayout, Placed, codes_of
 from .pieces import PieceType
 
 ROTATIONS = 4
-_BATCH = 4096  # gaps, which bounds the memory of a large fill
+_BATCH_WORDS = 2**19  # which bounds the memory of a large fill
 
 
 class Option(NamedTuple):
@@ -61,6 +61,7 @@ class PieceRules:
         self._tested, self._wanted = RaggedArray(tested), RaggedArray(wanted)
         self.weights = np.array([piece.weight for piece, _ in poses])
         self.hulls = np.sort([turned(piece.hull(), turn) for piece, turn in poses], axis=1)
+        self.hull_lists = self.hulls.transpose(0, 2, 1).tolist()
         # From a cell to the anchor of any piece that tests it.
         to_anchors = [keys[0] - cells for keys, cells in zip(covers, tested, strict=True)]
         self.dependents = np.unique(np.concatenate(to_anchors))
@@ -70,7 +71,7 @@ class PieceRules:
             for key, parity in zip(keys.tolist(), kinds, strict=True):
                 option = Option(pose, -key, tuple((keys - key).tolist()), float(self.weights[pose]))
                 by_parity[parity].append(option)
-        self._filters = [_OptionFilter(options, tested, wanted) for options in by_parity]
+        self._filter = _OptionFilter(by_parity, tested, wanted)
         lists, is_drawn = [keys.tolist() for keys in tested], (self.weights > 0).tolist()
         text = repr((self.names, self.cover_lists, lists, wanted, is_drawn))
         self.fingerprint = f"{zlib.crc32(text.encode()):x}"
@@ -78,12 +79,10 @@ class PieceRules:
     def options(self, cells: Cells, gaps: Ints) -> dict[int, list[Option]]:
         """What the filled and empty cells allow in each gap."""
         found: dict[int, list[Option]] = {}
-        kinds = lattice.parities(gaps)
-        for parity, option_filter in enumerate(self._filters):
-            alike = gaps[kinds == parity]
-            for start in range(0, len(alike), _BATCH):
-                batch = alike[start : start + _BATCH]
-                found.update(zip(batch.tolist(), option_filter.fitting(cells, batch), strict=True))
+        gaps = gaps[np.argsort(lattice.parities(gaps), kind="stable")]  # a seed's draws follow this
+        for start in range(0, len(gaps), self._filter.batch_size):
+            batch = gaps[start : start + self._filter.batch_size]
+            found.update(zip(batch.tolist(), self._filter.fitting(cells, batch), strict=True))
         return found
 
     def conflicts(self, cells: Cells, placed: Placed) -> Ints:
@@ -122,23 +121,42 @@ class PieceRules:
 
 
 class _OptionFilter:
-    """The options for one kind of asset cell, and the occupancies that rule each out."""
+    """The options for each parity of asset cell, and the occupancies that rule each out."""
 
-    def __init__(self, options: list[Option], tested: list[Ints], wanted: list[list[int]]) -> None:
+    def __init__(
+        self, options: list[list[Option]], tested: list[Ints], wanted: list[list[int]]
+    ) -> None:
         self._options = options
-        cells = [tested[option.pose] + option.cell for option in options]
-        self._steps = np.unique(np.concatenate([np.zeros(0, np.int64), *cells]))
-        rules_out = np.zeros((len(self._steps), len(Occupancy), len(options)), np.float32)
-        for column, (option, keys) in enumerate(zip(options, cells, strict=True)):
-            rows = np.searchsorted(self._steps, keys)
-            rules_out[rows, :, column] = 1 - np.eye(len(Occupancy))[wanted[option.pose]]
-        self._rules_out = rules_out.reshape(len(self._steps) * len(Occupancy), len(options))
+        tests = [
+            (parity, column, key + option.cell, state)
+            for parity, listed in enumerate(options)
+            for column, option in enumerate(listed)
+            for key, state in zip(tested[option.pose].tolist(), wanted[option.pose], strict=True)
+        ]
+        parities, columns, keys, states = np.array(tests).T
+        lists = [np.unique(keys[parities == parity], return_inverse=True) for parity in range(8)]
+        # (tests, parities): steps from a gap to the cells that are tested. Short lists are padded.
+        self._steps = np.zeros((max(len(cells) for cells, _ in lists), len(options)), np.int64)
+        width = -(-max(map(len, options)) // 64) * 64
+        allowed = np.zeros((*self._steps.shape, len(Occupancy), width), bool)
+        for parity, (cells, rows) in enumerate(lists):
+            self._steps[: len(cells), parity] = cells
+            allowed[:, parity, :, : len(options[parity])] = True
+            ours = parities == parity
+            allowed[rows, parity, :, columns[ours]] = np.eye(len(Occupancy))[states[ours]]
+        # (tests * parities * occupancies, words): a bit for each option that is allowed.
+        self._allowed = np.packbits(allowed.reshape(-1, width), axis=1).view(np.uint64)
+        self._rows = np.arange(self._steps.size).reshape(self._steps.shape) * len(Occupancy)
+        self.batch_size = max(1, _BATCH_WORDS * 64 // (len(self._steps) * width))
 
     def fitting(self, cells: Cells, gaps: Ints) -> list[list[Option]]:
-        around = lattice.occupancy(cells, gaps[:, None] + self._steps)
-        seen = np.eye(len(Occupancy), dtype=np.float32)[around]  # (gaps, steps, occupancies)
-        fits = seen.reshape(len(gaps), -1) @ self._rules_out == 0
-        flat = [self._options[column] for column in np.nonzero(fits)[1].tolist()]
+        parities = lattice.parities(gaps)
+        around = lattice.occupancy(cells, gaps + self._steps[:, parities])
+        words = np.bitwise_and.reduce(self._allowed.take(self._rows[:, parities] + around, axis=0))
+        fits = np.unpackbits(words.view(np.uint8), axis=1).view(bool)
+        rows, columns = np.nonzero(fits)
+        pairs = zip(parities[rows].tolist(), columns.tolist(), strict=True)
+        flat = [self._options[parity][column] for parity, column in pairs]
         ends = np.cumsum(fits.sum(axis=1)).tolist()
         return [flat[start:end] for start, end in zip([0, *ends], ends, strict=False)]
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..cells.sorted_rows import find
 from ..cells.table import Cells
 from ..core.arrays import Ints
 from ..core.errors import StonewrightError
@@ -66,7 +67,7 @@ class Solver:
         placed = Placed(cells, poses, pinned).take(rows)
         placed = placed.take(self._rules.anchors(placed) == old.assets[rows])
         assets, owner = self._rules.covered(placed)
-        places, found = lattice.find(old.assets, assets)
+        places, found = find(old.assets, assets)
         same = found & (cells[places] == placed.cells[owner])
         same &= poses[places] == placed.poses[owner]
         stays = placed.pinned | (self._rules.weights[placed.poses] > 0)
@@ -92,7 +93,7 @@ class Solver:
         self, old: PieceLayout, gone: Placed, gaps: dict[int, int], avoided: int | None = None
     ) -> Solution:
         rules, keys = self._rules, np.array(list(gaps), np.int64)
-        is_open = ~lattice.find(old.assets, keys)[1] | np.isin(keys, rules.covered(gone)[0])
+        is_open = ~find(old.assets, keys)[1] | np.isin(keys, rules.covered(gone)[0])
         gaps = {gap: gaps[gap] for gap in keys[is_open].tolist()}
         for attempt in range(ATTEMPTS):
             random = Random(f"{self._seed} {attempt}")

@@ -40,6 +40,10 @@ class WallOffsets:
         low, high = (np.floor(end).astype(np.int64) for end in (points.min(0), points.max(0)))
         return cls(cells, low - 1, high + 1, strength)
 
+    def shifts_in(self, low: Ints, high: Ints) -> Floats:
+        """The part of `shifts` for a smaller box of cells."""
+        return self.shifts[:, *map(slice, low - self._low, high - self._low + 2)]
+
     def jets(self, points: Floats) -> Floats:
         """The shifted (n, 3) points, as `Wobble.bend_jets` takes them."""
         jets = jets_of(points)
@@ -48,7 +52,7 @@ class WallOffsets:
         i, j, k = whole.astype(np.intp) - self._low[:, None]
         terms = self._terms()
         index = (i * terms.shape[-2] + j) * terms.shape[-1] + k
-        flat, by_x = terms.reshape(2, 2, 2, 2, -1).take(index, axis=-1)
+        flat, by_x = terms.reshape(2, 2, 2, 2, -1).take(index, axis=-1, mode="clip")
         by_z = flat[:, 1] + x * by_x[:, 1]
         flat, by_x = flat[:, 0] + z * flat[:, 1], by_x[:, 0] + z * by_x[:, 1]
         by_y = flat[1] + x * by_x[1]

@@ -124,7 +124,7 @@ class House(Building):
     def pin_places(self) -> Floats:
         """The (n, 3) local points, one on each pinned piece."""
         state = self._state(self._display())
-        placed = state.rules.anchored(state.layout, state.layout.pinned_rows())
+        placed = state.rules.anchored(state.layout, state.layout.pinned_rows)
         return self._wobble().bend(lattice.assets_of(state.rules.anchors(placed)) / 2)
 
     def footprint(self) -> Ints:
@@ -178,7 +178,8 @@ class House(Building):
         if not len(placed.poses):
             return None
         filled, beyond = cells_at(state.cells, hit.rest, state.rules.filled(placed))
-        return hit.distance, _cell(filled), beyond and _cell(beyond), _pieces(state, placed)[0]
+        adjacent = beyond and lattice.cell_of(beyond)
+        return hit.distance, lattice.cell_of(filled), adjacent, _pieces(state, placed)[0]
 
     def _display(self) -> HouseDisplay:
         return HouseDisplay(self.object, self.settings)
@@ -220,10 +221,6 @@ class House(Building):
             f'{piece!r:.90} is not in "{self.object.name}". Take a piece from house.pieces, or '
             "from a hit."
         )
-
-
-def _cell(key: int) -> Cell:
-    return tuple(lattice.cells_of(key).tolist())
 
 
 def _pieces(state: HouseState, placed: Placed) -> list[Piece]:

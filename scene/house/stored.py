@@ -42,7 +42,7 @@ class HouseState:
 def read_state(settings: RootSettings, rules: PieceRules) -> HouseState:
     """The stored state. Pieces that came from other rules, and no longer fit, are replaced."""
     stored, cells = settings.house_pieces, settings.cell_table.read()
-    layout = PieceLayout(stored.assets, stored.codes)
+    layout = stored.read()
     state = HouseState(rules, cells, layout, settings.seed, stored.solver_runs, stored.revision)
     if stored.rules == rules.fingerprint:
         return state
@@ -52,9 +52,11 @@ def read_state(settings: RootSettings, rules: PieceRules) -> HouseState:
 def write_state(settings: RootSettings, state: HouseState) -> None:
     settings.cell_table.write(state.cells)
     stored = settings.house_pieces
-    stored.assets, stored.codes = state.layout.assets, state.layout.codes
-    stored.solver_runs, stored.revision = state.solver_runs, state.revision
-    stored.rules, stored.names = state.rules.fingerprint, list(state.rules.names)
+    stored.write(state.layout)
+    # Quietly, or Blender would copy the root with all its arrays to evaluate it.
+    stored.set_quietly(solver_runs=state.solver_runs, revision=state.revision)
+    if stored.rules != state.rules.fingerprint:
+        stored.rules, stored.names = state.rules.fingerprint, list(state.rules.names)
 
 
 def ground_points(settings: RootSettings) -> Floats:

@@ -221,8 +221,8 @@ class Schema(HasFields, bpy.types.PropertyGroup):
         assert cls.STORED_AS
         return isinstance(owner, cls.STORED_AS[0]) and owner.is_property_set(cls.STORED_AS[1])
 
-    def set_quietly(self, **values: float | tuple[float, ...]) -> None:
-        """Set numbers and colors without the update that each field would start."""
+    def set_quietly(self, **values: float | str | tuple[float, ...]) -> None:
+        """Set numbers, text and colors without the update that each field would start."""
         for name, value in values.items():
             self.pop(name, None)
             self[name] = np.array(value, np.float32) if isinstance(value, tuple) else value

@@ -5,7 +5,13 @@ import numpy as np
 import pytest
 from house_checks import random_cell
 from stonewright.geometry.cells.table import Cells
-from stonewright.geometry.core.wobble import MAX_SCALE, MIN_SCALE, Wobble, bent_normals
+from stonewright.geometry.core.wobble import (
+    MAX_SCALE,
+    MIN_SCALE,
+    Wobble,
+    bent_normals,
+    cofactors_of,
+)
 from stonewright.geometry.house import lattice
 from stonewright.geometry.house.shell import shell
 from stonewright.geometry.house.wall_offsets import WallOffsets
@@ -46,7 +52,7 @@ def test_normals_follow_the_jacobian():
     expected = np.linalg.solve(jacobians(wobble).transpose(0, 2, 1), normals[..., None])[..., 0]
     expected /= np.linalg.norm(expected, axis=1, keepdims=True)
     np.testing.assert_allclose(
-        bent_normals(jets, normals, np.arange(len(POINTS))), expected, atol=1e-4
+        bent_normals(cofactors_of(jets), normals.T, np.arange(len(POINTS))), expected, atol=1e-4
     )
 
 
