@@ -4,7 +4,7 @@ import numpy as np
 
 from ..cells.table import Cells
 from ..core import palette
-from ..core.arrays import Ints
+from ..core.arrays import Bools, Ints
 from ..core.mesh import Mesh
 from . import lattice
 from .pieces import STEPS
@@ -28,8 +28,7 @@ _QUADS = np.stack(
 
 def shell(cells: Cells) -> Mesh:
     """A mesh in which every edge joins two faces, even where cells touch only along an edge."""
-    is_open = ~cells.has(cells.keys[:, None] + 2 * lattice.steps(SIDES))
-    row, side = np.nonzero(is_open)
+    row, side = np.nonzero(_open_sides(cells))
     owner = np.repeat(cells.keys[row], STEPS**2 * 4)
     local = _QUADS[side].reshape(-1, 3)
     points = lattice.cells_of(owner) * STEPS + local
@@ -41,3 +40,11 @@ def shell(cells: Cells) -> Mesh:
     uvs = palette.uvs_of(palette.hue_of(palette.WALL, np.repeat(cells.colors[row], STEPS**2 * 4)))
     model = Mesh.painted(points / STEPS, np.arange(len(points)), np.full(len(points) // 4, 4), uvs)
     return model.welded(np.column_stack([points, owner * is_pinched]))
+
+
+def count_triangles(cells: Cells) -> int:
+    return int(_open_sides(cells).sum()) * 2 * STEPS**2
+
+
+def _open_sides(cells: Cells) -> Bools:
+    return ~cells.has(cells.keys[:, None] + 2 * lattice.steps(SIDES))

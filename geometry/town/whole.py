@@ -1,50 +1,173 @@
-"""A town as a whole, for converting and exporting it."""
+"""A town as a whole, for converting and exporting it. Its meshes are in meters, and not bent."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 
-from ..core.arrays import Floats
-from ..core.instancing import matrices_of
+from ..core.arrays import Floats, Ints
+from ..core.batches import Batches, joined, sample_of, triangles_in
+from ..core.instancing import SCALE
 from ..core.mesh import Mesh
+from ..core.palette import TINTS
+from ..core.steps import Steps, finish
+from ..core.transforms import fit_transforms
 from .assembly import assemble_prisms, weld_keys
 from .builder import TownBuilder
-from .plan import Plan
+from .plan import Plan, Prisms
+
+_PLOTS_AT_ONCE = 8
+_PRISMS_IN_A_BATCH = 800
+_CLOSE_ENOUGH = 0.008  # in grid edges, which is less than a window's frame is wide
 
 
-def shell_of(builder: TownBuilder) -> Mesh:
-    """The bare modules, welded."""
-    prisms = [plan.prisms for plan in builder.planner.all_plans(details=False)]
-    mesh = Mesh.join([assemble_prisms(each, builder.kit) for each in prisms])
-    keys = np.concatenate([weld_keys(each, builder.kit) for each in prisms])
-    return builder.in_meters(mesh.welded(keys))
+class PropCopies(NamedTuple):
+    """A prop or a plant in one set of colors, wherever it stands."""
+
+    name: str
+    model: Mesh
+    places: Floats  # (n, 4, 4)
+
+
+class _Standing(NamedTuple):
+    """A row for each prop and plant."""
+
+    prop: Ints
+    model: Ints
+    paints: Ints
+    placements: Floats
+
+    def take(self, rows: Ints) -> "_Standing":
+        return _Standing._make(column[rows] for column in self)
+
+
+def batches_of(builder: TownBuilder) -> Batches:
+    """Everything, with the grass and flowers made real."""
+    for share, plan in _small_plans(builder):
+        yield share, _built(builder, plan)
 
 
 def whole_of(builder: TownBuilder) -> Mesh:
-    """Everything in one mesh, with the grass and flowers made real."""
-    meshes = [
-        builder.realized(chunk.build())
-        for _, chunk in builder.chunks(builder.planner.plots_in_use())
-    ]
-    return Mesh.join(meshes) if meshes else shell_of(builder)
+    return finish(joined(batches_of(builder)))
 
 
-def apart(builder: TownBuilder) -> tuple[Mesh, list[tuple[str, Mesh, Floats]]]:
-    """The town without props or plants, and each of those with its copies' (n, 4, 4) places."""
-    plans, kit, style = list(builder.planner.all_plans()), builder.kit, builder.style
-    shell = Mesh.join([assemble_prisms(plan.prisms, kit) for plan in plans])
-    props = Plan.join(plans).props
-    looks = np.column_stack([props.prop, props.model, props.paints])
-    copies: dict[int, tuple[str, Mesh, list[Floats]]] = {}
-    for look in np.unique(looks, axis=0):
-        model = builder.in_meters(kit.props.copy(look[1:2], look[None, 2:]).mesh)
-        name = style.props.names[look[0]]
-        places = copies.setdefault(model.checksum(), (name, model, []))[2]
-        places.append(props.placements[(looks == look).all(axis=1)])
-    meadow = builder.meadow_on(shell)
-    for index, name in enumerate(style.plants or ()):
-        if (chosen := meadow.flowers == index).any():
-            plant = builder.in_meters(builder.plants[index])
-            copies[-1 - index] = name, plant, [meadow.placements[chosen]]
-    return builder.in_meters(shell), [
-        (name, model, matrices_of(np.concatenate(places), builder.cache.grid.edge_length))
-        for name, model, places in copies.values()
+def shell_steps(builder: TownBuilder) -> Steps[Mesh]:
+    """The bare modules, welded."""
+    keys = []
+
+    def batches() -> Batches:
+        for share, (prisms, _) in _small_plans(builder, details=False):
+            keys.append(weld_keys(prisms, builder.kit))
+            yield share, builder.in_meters(assemble_prisms(prisms, builder.kit))
+
+    mesh = yield from joined(batches())
+    return mesh.welded(np.concatenate(keys))
+
+
+def shell_of(builder: TownBuilder) -> Mesh:
+    return finish(shell_steps(builder))
+
+
+def estimate_triangles(builder: TownBuilder, *, details: bool) -> float:
+    """About how many triangles a town has, from a few of its plots."""
+    plots, weight = sample_of(builder.planner.plots_in_use())
+    plans = (
+        small for plan in builder.planner.plans(plots, details=details) for small in _cut(plan)
+    )
+    build = _built if details else lambda _, plan: assemble_prisms(plan.prisms, builder.kit)
+    return weight * sum(triangles_in([build(builder, plan)]) for plan in plans)
+
+
+def apart(
+    builder: TownBuilder, bend: Callable[[Floats], Floats] = lambda points: points
+) -> Steps[tuple[Batches, list[PropCopies]]]:
+    """The props and plants that a transform takes close to their bent shape, and all the rest."""
+    rest, fitted, places = [], [], []
+    for share, plan in _small_plans(builder):
+        standing = _standing(builder, plan, assemble_prisms(plan.prisms, builder.kit))
+        rows, matrices, unfit = _fitted(builder, standing, bend)
+        rest.append((share, plan.prisms, standing.take(unfit)))
+        fitted.append(np.column_stack(standing.take(rows)[:3]))
+        places.append(matrices)
+        yield share
+    return _without_copies(builder, rest), _by_look(builder, np.vstack(fitted), np.vstack(places))
+
+
+def _small_plans(builder: TownBuilder, *, details: bool = True) -> Iterator[tuple[float, Plan]]:
+    """The town's plan in parts, each with the share that is done after it."""
+    # An empty town still needs one plan, to give an empty mesh.
+    plots = np.union1d(builder.planner.plots_in_use(), [0])
+    for first in range(0, len(plots), _PLOTS_AT_ONCE):
+        some = plots[first : first + _PLOTS_AT_ONCE]
+        parts = _cut(Plan.join(list(builder.planner.plans(some, details=details))))
+        for done, part in enumerate(parts, 1):
+            yield (first + len(some) * done / len(parts)) / len(plots), part
+
+
+def _cut(plan: Plan) -> list[Plan]:
+    count = len(plan.prisms.layer) // _PRISMS_IN_A_BATCH + 1
+    rows = (np.array_split(np.arange(len(table.layer)), count) for table in plan)
+    return [plan.take(*each) for each in zip(*rows, strict=True)]
+
+
+def _built(builder: TownBuilder, plan: Plan) -> Mesh:
+    fixed = assemble_prisms(plan.prisms, builder.kit)
+    return _with_props(builder, fixed, _standing(builder, plan, fixed))
+
+
+def _with_props(builder: TownBuilder, fixed: Mesh, props: _Standing) -> Mesh:
+    placed = builder.kit.props.place(props.model, props.placements, props.paints)
+    return builder.in_meters(Mesh.join([fixed, placed]))
+
+
+def _without_copies(builder: TownBuilder, rest: list[tuple[float, Prisms, _Standing]]) -> Batches:
+    for share, prisms, props in rest:
+        yield share, _with_props(builder, assemble_prisms(prisms, builder.kit), props)
+
+
+def _standing(builder: TownBuilder, plan: Plan, fixed: Mesh) -> _Standing:
+    """A plan's props, and the plants on the mesh of its prisms."""
+    style, props, meadow = builder.style, plan.props, builder.meadow_on(fixed)
+    kinds = np.array([style.props[name] for name in style.plants or ()], int)
+    plants = kinds[meadow.flowers.astype(int)]
+    return _Standing(
+        np.append(props.prop, plants),
+        np.append(props.model, builder.kit.prop_choices.pick(plants, np.zeros(len(plants)))),
+        np.vstack([props.paints, np.tile(TINTS, (len(plants), 1))]),
+        np.vstack([props.placements, meadow.placements]),
+    )
+
+
+def _fitted(
+    builder: TownBuilder, props: _Standing, bend: Callable[[Floats], Floats]
+) -> tuple[Ints, Floats, Ints]:
+    """The rows that a transform fits, their (n, 4, 4) transforms, and the rows that none does."""
+    library, unit = builder.kit.props, builder.cache.grid.edge_length
+    models, owner, _ = library.copy(props.model, props.paints)
+    rows, copy_of_point = np.unique(owner, return_inverse=True)  # An artist's may be empty.
+    if not len(rows):
+        return rows, np.zeros((0, 4, 4)), rows
+    scales = props.placements[:, SCALE]
+    shown = builder.in_meters(library.place(props.model, props.placements, props.paints))
+    points = models.points * scales[owner] * unit
+    matrices, misses = fit_transforms(points, bend(shown.points), copy_of_point)
+    matrices[:, :3, :3] *= scales[rows, None]
+    fits = misses <= _CLOSE_ENOUGH * unit
+    return rows[fits], matrices[fits], rows[~fits]
+
+
+def _by_look(builder: TownBuilder, looks: Ints, places: Floats) -> list[PropCopies]:
+    """Copies by their (n, 6) prop, model and paints. Paints that a model lacks do not count."""
+    found: dict[int, tuple[str, Mesh, list[Floats]]] = {}
+    order = np.lexsort(looks.T[::-1])
+    changes = np.flatnonzero(np.diff(looks[order], axis=0, prepend=-1).any(axis=1))
+    for rows in np.split(order, changes)[1:]:
+        look = looks[rows[0]]
+        model = builder.kit.props.copy(look[1:2], look[None, 2:]).mesh
+        name = builder.style.props.names[look[0]]
+        found.setdefault(model.checksum(), (name, model, []))[2].append(places[rows])
+    unit = builder.cache.grid.edge_length
+    return [
+        PropCopies(name, model.at(model.points * unit), np.vstack(places))
+        for name, model, places in found.values()
     ]

@@ -19,8 +19,9 @@ from ...geometry.core.arrays import Floats, Ints, normalized
 from ...geometry.core.errors import StonewrightError
 from ...geometry.core.palette import WALL_ROLES, Color
 from ..common import arguments
+from ..common.chunks import Chunks
 from ..common.model_meshes import write_model
-from ..common.progress import Progress
+from ..common.progress import Progress, run_steps
 from ..kits import Kit, kit_of, set_kit
 from ..store.cache import Cache
 from ..store.root import RootSettings
@@ -29,6 +30,7 @@ from ..store.wrapper import Root, acts_in_own_scene, kind_of, link_to_scene
 from . import timelapse
 from .cell_colors import CellColors
 from .display import Display
+from .whole import WholeBuilding
 
 Cell: TypeAlias = tuple[int, ...]  # whose last number is its layer
 Point: TypeAlias = Sequence[float] | Vector | Floats
@@ -155,17 +157,18 @@ class Building(Root, ABC):
         return Hit(Vector((start + heading * hit[0]).tolist()), *hit) if hit else None
 
     @acts_in_own_scene
-    def to_mesh(self, *, details: bool = True) -> bpy.types.Object:
+    def to_mesh(
+        self, *, details: bool = True, progress: Progress | None = None
+    ) -> bpy.types.Object:
         """A new object with everything as one mesh, where it stands, without a town's water.
 
-        Without details it is the bare shell: welded, closed and facing outward.
+        Without details it is the bare shell: welded, closed and facing outward. `progress` is
+        called with the share of the work that is done.
         """
-        display = self._fresh_display()
-        whole, materials = (
-            display.whole(self._state(display), details=details),
-            display.materials(),
-        )
-        return self._new_object("Mesh", lambda mesh: write_model(mesh, whole, materials))
+        whole = whole_building(self)
+        model = run_steps(whole.mesh(details=details), progress)
+        materials = whole.display.materials()
+        return self._new_object("Mesh", lambda mesh: write_model(mesh, model, materials))
 
     @acts_in_own_scene
     def bake_timelapse(
@@ -334,7 +337,9 @@ class Building(Root, ABC):
             yield (state := self._edited(display, state, Cells.of(), np.sort(batch)))
 
     def _fresh_display(self) -> Display:
-        if self.object.is_editable and not self.object.override_library:
+        """A display that has its materials. Chunks are rebuilt only if those were deleted."""
+        can_write = self.object.is_editable and not self.object.override_library
+        if can_write and not Chunks(self.object).is_painted:
             self._redraw()
         return self._display()
 
@@ -354,6 +359,11 @@ def is_building(obj: object) -> bool:
 
 def building_of(root: Any) -> Building:
     return _wrappers()[kind_of(root)](root)
+
+
+def whole_building(building: Building) -> WholeBuilding:
+    display, count = building._fresh_display(), len(building.cells)
+    return WholeBuilding(building.object.name, count, display, building._state(display))
 
 
 def _wrappers() -> dict[str, Callable[[bpy.types.Object], Building]]:

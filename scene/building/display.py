@@ -8,8 +8,10 @@ from typing import Any, NamedTuple
 import bpy
 
 from ...geometry.cells.chunks import Chunk
+from ...geometry.core.batches import Batches
 from ...geometry.core.mesh import Mesh
 from ...geometry.core.patterns import Patterns
+from ...geometry.core.steps import Steps
 from ..common.chunks import Chunks
 from ..common.materials import GLASS, MASONRY
 from ..common.model_meshes import Materials
@@ -55,7 +57,14 @@ class Display(ABC):
         """A built chunk as one mesh. Slots past those of `materials` are the scenery's."""
 
     @abstractmethod
-    def whole(self, state: Any, *, details: bool) -> Mesh: ...
+    def batches(self, state: Any) -> Batches:
+        """All of a state but the scenery, in at least one batch."""
+
+    @abstractmethod
+    def shell(self, state: Any) -> Steps[Mesh]: ...
+
+    @abstractmethod
+    def estimate_triangles(self, state: Any, *, details: bool) -> float: ...
 
     @abstractmethod
     def _write(self, key: str, fingerprint: str, built: Any) -> None: ...

@@ -10,23 +10,31 @@ import numpy as np
 
 from ...geometry.core.arrays import scalar_of
 from ...geometry.core.errors import StonewrightError
+from ...geometry.core.steps import Steps, between
 from ..boss import Boss
 from ..carve.transforms import current_matrix
 from ..common import arguments
+from ..common.progress import Progress, run_steps
 from ..ruins.api import WATER_MARK, is_ruin
 from ..store.boss import BossSettings
 from ..store.migrations import require_readable
 from ..store.root import RootSettings
 from ..store.wrapper import Root, kind_of, require_registered
 from .copies import ObjectCopier
-from .files import atomic_write, write
+from .fbx import write_fbx
+from .files import atomic_write
+from .gltf import write_gltf
+from .limits import require_room
+from .obj import write_obj
 from .options import ANIMATED, GLTF, PALETTE, VERTEX, ExportOptions, destination
-from .printing import add_print
+from .printing import solids_of
 from .scratch import ScratchData
 from .sources import WITH_SURFACE
+from .stl import write_stl
 
 MIN_PRINT, MAX_PRINT = 0.01, 100_000.0
 _NOTHING = "There is nothing to export"
+_WRITERS = {".glb": write_gltf, ".gltf": write_gltf, ".fbx": write_fbx, ".obj": write_obj}
 
 
 def export(
@@ -42,6 +50,7 @@ def export(
     center: bool = False,
     base: bool = False,
     size: float | None = None,
+    progress: Progress | None = None,
 ) -> list[Path]:
     """Write .glb, .gltf, .fbx, .obj or .stl. Gives the files written, with `path` first.
 
@@ -56,6 +65,7 @@ def export(
     center: move everything, so that the first object's origin is the file's.
     base: a base plate in STL, even under a building that is one piece without it.
     size: the longest side of an STL, in millimeters. None makes a meter a millimeter.
+    progress: called with the share of the work that is done.
     """
     require_registered()
     target, sources = destination(path), _sources(objects)
@@ -73,23 +83,34 @@ def export(
     )
     if suffix == ".stl" or not water:
         sources = [obj for obj in sources if WATER_MARK not in obj] or sources
+    return run_steps(_export_steps(sources, target, options, center=bool(center)), progress)
+
+
+def _export_steps(
+    sources: list[Any], target: Path, options: ExportOptions, *, center: bool
+) -> Steps[list[Path]]:
     with atomic_write(target) as (draft, written), ScratchData(draft) as scratch:
+        require_room(sources, options)
         shift = np.eye(4)
         if center:
             shift[:3, 3] = -current_matrix(sources[0])[:3, 3]
-        if suffix == ".stl":
-            add_print(sources, shift, scratch, options)
+        if options.format == ".stl":
+            solids = yield from between(0, 0.9, solids_of(sources, shift, scratch, options))
+            _require_faces(solids, sources)
+            yield from between(0.9, 1, write_stl(solids, draft, options.size))
         else:
-            ObjectCopier(scratch, options, shift).add_all(sources)
-        if not scratch.collection.objects:
-            names = ", ".join(f'"{source.name}"' for source in sources[:3])
-            raise StonewrightError(
-                f"{_NOTHING}: no faces in {names}. Build something first, or choose other objects."
-            )
-        scratch.make_missing_poses()
-        with scratch.requested_names():
-            write(scratch.collection, draft, options)
+            yield from between(0, 0.2, ObjectCopier(scratch, options, shift).add_all(sources))
+            _require_faces(scratch.collection.objects, sources)
+            yield from between(0.2, 1, _WRITERS[options.format](scratch, draft, options))
     return written
+
+
+def _require_faces(found: Any, sources: list[Any]) -> None:
+    if not found:
+        names = ", ".join(f'"{source.name}"' for source in sources[:3])
+        raise StonewrightError(
+            f"{_NOTHING}: no faces in {names}. Build something first, or choose other objects."
+        )
 
 
 def is_exportable(obj: Any) -> bool:

@@ -1,5 +1,6 @@
 """The objects that an engine receives: one for each thing, with its parts as children."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -9,6 +10,7 @@ from mathutils import Matrix
 from ...geometry.core.arrays import Floats, normalized
 from ...geometry.core.instancing import MeshLibrary
 from ...geometry.core.mesh import NORMALS, Attribute
+from ...geometry.core.steps import Steps, between
 from ..boss.rig import rig_of
 from ..building.api import building_of, is_building
 from ..carve.transforms import world_matrix
@@ -18,8 +20,8 @@ from ..terrain import is_terrain
 from . import motion
 from .materials import ExportMaterials
 from .options import ANIMATED, GLTF, ExportOptions
-from .scratch import ScratchData
-from .sources import MeshPart, building_mesh, is_plain, new_mesh, parts_of, rest_mesh
+from .scratch import Repeats, ScratchData
+from .sources import MeshPart, is_plain, new_mesh, parts_of, rest_mesh, shell_part
 
 COLLISION_SUFFIX = "-colonly"  # which Godot turns into a static body
 _SMALL_FACES = 64  # Copies of a mesh as small as a tuft are cheaper merged than as objects.
@@ -34,20 +36,24 @@ class ObjectCopier:
         self._materials = ExportMaterials(scratch, options)
         self._shared: dict[Any, Any] = {}  # the copy of each mesh that several objects may show
 
-    def add_all(self, sources: list[Any]) -> None:
+    def add_all(self, sources: list[Any]) -> Steps[None]:
         options = self._options
         sources = [obj for obj in sources if obj.type != "CAMERA" or options.format in ANIMATED]
         from_zero = options.format in GLTF
         motions = motion.record(sources, from_zero=from_zero) if options.animation else {}
-        # Movers first: glTF renumbers the nodes after an instance, but not their animation.
-        for source, recorded in motions.items():
-            if recorded.poses:
-                self._add_skinned(source, recorded)
-            elif root := self._add(source, np.eye(4), moves=True):
-                motion.write(root, recorded, self._shift, self._scratch)
-        for source in sources:
-            if source not in motions and not motion.is_keyed_hidden(source):
-                self._add(source, self._shift @ world_matrix(source))
+        for done, source in enumerate(sources):
+            steps = self._add_source(source, motions.get(source))
+            yield from between(done / len(sources), (done + 1) / len(sources), steps)
+
+    def _add_source(self, source: Any, recorded: motion.RecordedMotion | None) -> Steps[None]:
+        yield 0
+        if recorded is None:
+            if not motion.is_keyed_hidden(source):
+                yield from self._add(source, self._shift @ world_matrix(source))
+        elif recorded.poses:
+            self._add_skinned(source, recorded)
+        elif root := (yield from self._add(source, np.eye(4))):
+            motion.write(root, recorded, self._shift, self._scratch)
 
     def _add_skinned(self, source: Any, recorded: motion.RecordedMotion) -> None:
         mesh = rest_mesh(source, self._scratch)
@@ -57,7 +63,7 @@ class ObjectCopier:
             root = self._root(source, mesh, Matrix())
             motion.write_skinned(root, source, recorded, self._shift, self._scratch)
 
-    def _add(self, source: Any, world: Floats, *, moves: bool = False) -> Any:
+    def _add(self, source: Any, world: Floats) -> Steps[Any]:
         """Gives the copy, or None if the object shows nothing."""
         scratch, options = self._scratch, self._options
         placement, shear = _without_shear(world)
@@ -68,42 +74,66 @@ class ObjectCopier:
         key = (source.data, *(slot.material for slot in source.material_slots))
         if can_share and key in self._shared:
             return self._root(source, self._shared[key], placement)
-        most_faces = (np.inf if moves else 0) if options.instances else _SMALL_FACES
-        parts = [_merged(part, most_faces, scratch) for part in parts_of(source, scratch, options)]
+        parts = yield from between(0, 0.7, parts_of(source, scratch, options))
         if not parts:
             return None
-        solids = _collision_meshes(source, parts, scratch) if options.collision else []
-        for part in parts:
-            self._materials.replace(part.mesh)
-        for part in solids:
-            set_materials(part.mesh, [self._materials.collision()])
+        if not options.instances:
+            parts = [_merged(part, scratch) for part in parts]
+        solids = []
+        if options.collision:
+            solids = yield from between(0.7, 1, _collision_parts(source, parts, scratch, options))
         body = next((part for part in parts if not part.name and len(part.places) == 1), None)
         root = self._root(source, body and body.mesh, placement)
-        for part in (*parts, *solids):
-            name, places = f"{source.name} {part.name}".strip(), shear @ part.places
-            scratch.request_name(part.mesh, name)
-            if len(places) == 1 and not part.is_scattered:
-                _transform(part.mesh, places[0])
-                places = np.eye(4)[None]
-            if part is not body:
-                _add_copies(name, part.mesh, places, root, scratch)
+        for group, paint in ((parts, self._materials.replace), (solids, self._make_solid)):
+            for part in group:
+                name, places = f"{source.name} {part.name}".strip(), shear @ part.places
+                scratch.request_name(part.mesh, name)
+                matrix = np.eye(4)
+                if len(places) == 1 and not part.is_scattered:
+                    matrix, places = places[0], matrix[None]
+                self._finish(part, paint, matrix)
+                if part is not body:
+                    self._add_copies(name, part.mesh, places, root)
         if can_share:
             self._shared[key] = root.data
         return root
+
+    def _finish(self, part: MeshPart, paint: Callable[[Any], None], matrix: Floats) -> None:
+        """Paint and move a part's mesh: now, or each of its batches as it comes."""
+
+        def finished(share: float) -> float:
+            paint(part.mesh)
+            _transform(part.mesh, matrix)
+            return share
+
+        if part.stream:
+            self._scratch.streams[part.mesh] = map(finished, part.stream)
+        else:
+            finished(1)
+
+    def _make_solid(self, mesh: Any) -> None:
+        # Without UVs and hard edges, an exporter has no reason to split a vertex.
+        for name in [a.name for a in mesh.attributes if not (a.is_required or a.is_internal)]:
+            mesh.attributes.remove(mesh.attributes[name])
+        set_materials(mesh, [self._materials.collision()])
+
+    def _add_copies(self, name: str, mesh: Any, places: Floats, root: Any) -> None:
+        """Add one object for all places. Copies that are not instances go under an empty."""
+        scratch = self._scratch
+        if len(places) == 1:
+            scratch.add(name, mesh, root).matrix_basis = Matrix(places[0].tolist())
+        elif self._options.instances:
+            scratch.copies[scratch.add(name, mesh, root)] = Repeats(name, places)
+        else:
+            first = scratch.add(f"{name} 1", mesh, scratch.add(name, None, root))
+            first.matrix_basis = Matrix(places[0].tolist())
+            scratch.copies[first] = Repeats(name, places)
 
     def _root(self, source: Any, data: Any, placement: Matrix) -> Any:
         root = self._scratch.add(source.name, data)
         root.matrix_basis = placement
         self._scratch.request_name(root, source.name)
         return root
-
-
-def _add_copies(name: str, mesh: Any, places: Floats, root: Any, scratch: ScratchData) -> None:
-    """Add an object for each place. Several go under an empty, which glTF can instance."""
-    parent = root if len(places) == 1 else scratch.add(name, None, root)
-    for index, place in enumerate(places.tolist()):
-        copy = scratch.add(name if parent == root else f"{name} {index + 1}", mesh, parent)
-        copy.matrix_basis = Matrix(place)
 
 
 def _transform(mesh: Any, matrix: Floats) -> None:
@@ -121,10 +151,10 @@ def _without_shear(world: Floats) -> tuple[Matrix, Floats]:
     return placement, shear if is_sheared else np.eye(4)
 
 
-def _merged(part: MeshPart, most_faces: float, scratch: ScratchData) -> MeshPart:
+def _merged(part: MeshPart, scratch: ScratchData) -> MeshPart:
     """The copies of a small enough part as one mesh."""
     count = len(part.places)
-    if count == 1 or len(part.mesh.polygons) > most_faces:
+    if count == 1 or len(part.mesh.polygons) > _SMALL_FACES:
         return part
     model = read_model(part.mesh)
     copies = MeshLibrary([model]).copy(np.zeros(count, int), np.zeros((count, 1), int)).mesh
@@ -136,16 +166,13 @@ def _merged(part: MeshPart, most_faces: float, scratch: ScratchData) -> MeshPart
     return MeshPart(part.name, new_mesh(scratch, merged, list(part.mesh.materials)))
 
 
-def _collision_meshes(source: Any, parts: list[MeshPart], scratch: ScratchData) -> list[MeshPart]:
+def _collision_parts(
+    source: Any, parts: list[MeshPart], scratch: ScratchData, options: ExportOptions
+) -> Steps[list[MeshPart]]:
     """A building's bare shell, a terrain's ground and road, and anything else as it is."""
     if is_building(source):
-        solids = [MeshPart("", building_mesh(building_of(source), scratch, details=False))]
+        solids = [(yield from shell_part(building_of(source), scratch, options))]
     else:
         wanted = ("", "Road") if is_terrain(source) else ("",)
         solids = [replace(p, mesh=scratch.own(p.mesh.copy())) for p in parts if p.name in wanted]
-    for part in solids:
-        part.name = f"{part.name} Collision{COLLISION_SUFFIX}".strip()
-        # Without UVs and hard edges, an exporter has no reason to split a vertex.
-        for name in [a.name for a in part.mesh.attributes if not (a.is_required or a.is_internal)]:
-            part.mesh.attributes.remove(part.mesh.attributes[name])
-    return solids
+    return [replace(p, name=f"{p.name} Collision{COLLISION_SUFFIX}".strip()) for p in solids]

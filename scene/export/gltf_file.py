@@ -4,7 +4,6 @@ import json
 import struct
 from pathlib import Path
 from typing import Any, NamedTuple
-from urllib.parse import quote, unquote
 
 from numpy.typing import NDArray
 
@@ -54,10 +53,8 @@ class GltfFile:
             (length,) = struct.unpack_from("<I", data, 12)
             self.json, buffer = json.loads(data[20 : 20 + length]), data[28 + length :]
         else:
-            self.json, buffer = json.loads(data), b""
-            for entry in self.json.get("buffers", ()):
-                buffer = (old := path.with_name(unquote(entry["uri"]))).read_bytes()
-                old.unlink()
+            self.json = json.loads(data)
+            buffer = path.with_suffix(".bin").read_bytes() if "buffers" in self.json else b""
         offset = spool.append(_padded(buffer))
         for view in self.json.get("bufferViews", ()):
             view["byteOffset"] = view.get("byteOffset", 0) + offset
@@ -77,7 +74,7 @@ class GltfFile:
         if size:
             self.json["buffers"] = [{"byteLength": size}]
         if size and self.path.suffix == ".gltf":
-            self.json["buffers"][0]["uri"] = quote(beside.name)
+            self.json["buffers"][0]["uri"] = beside.as_uri().rpartition("/")[2]
             self.spool.path.replace(beside)
         text = _padded(json.dumps(self.json, separators=(",", ":")).encode(), b" ")
         if self.path.suffix == ".gltf":

@@ -1,6 +1,6 @@
 """Plain materials that every engine can show, in place of node trees that none can."""
 
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import bpy
@@ -26,6 +26,16 @@ PAINT = "Paint"  # the color attribute
 _GLOSSY = len(Pattern)  # one more finish after the patterns
 _GLOSSY_ROUGHNESS = 0.3
 _SWATCH = 8  # pixels, so that neither filtering nor compression mixes two paints
+
+_READS = "stonewright_reads"  # on the materials that are made here
+
+
+def reads_uvs(material: Any) -> bool:
+    return material is not None and UV_MAP in material.get(_READS, UV_MAP)
+
+
+def reads_paint(material: Any) -> bool:
+    return material is not None and PAINT in material.get(_READS, "")
 
 
 class ExportMaterials:
@@ -72,6 +82,7 @@ class ExportMaterials:
                 paints = linear(source.pixels)[texels(uvs[corners])]
                 colors[corners, :3] = np.minimum(paints * gain, 1)
             if has_patterns:
+                corners, shown = corners[shown > 0], shown[shown > 0]
                 points = model.points / source.unit if rest is None else rest
                 bearings = STRAIGHT if rest is None else BENT
                 places, facing = points[model.corners[corners]], normals[face_of[corners]]
@@ -82,7 +93,7 @@ class ExportMaterials:
         if has_palette:
             write_attribute(mesh, rendered_uv_map(mesh) or UV_MAP, "FLOAT2", "CORNER", uvs)
         if has_palette and self._by_vertex:
-            write_attribute(mesh, PAINT, "BYTE_COLOR", "CORNER", colors)
+            write_attribute(mesh, PAINT, "FLOAT_COLOR", "CORNER", colors)
             mesh.attributes.active_color_name = mesh.attributes.default_color_name = PAINT
 
     def collision(self) -> bpy.types.Material:
@@ -106,7 +117,7 @@ class ExportMaterials:
         )
 
     def _draw_pattern(self, patterns: Patterns, pattern: Pattern) -> bpy.types.Image:
-        gray = srgb(patterns.image(pattern))
+        gray = _pattern_grays(patterns, pattern)
         return self._image(pattern.name.title(), gray[..., None].repeat(3, axis=2))
 
     def _substitute(self, original: Any, mesh: Any) -> Any:
@@ -163,6 +174,7 @@ class ExportMaterials:
         material: Any = self._scratch.own(bpy.data.materials.new(name))
         self._scratch.request_name(material, name)
         self._made[key] = material
+        material[_READS] = f"{UV_MAP * bool(image)} {PAINT * by_vertex}"
         with Tree(node_tree_of(material)) as tree:
             base: Any = (*color, 1.0)
             if image:
@@ -173,3 +185,8 @@ class ExportMaterials:
             emission = {"Emission_Color": LAMPLIGHT, "Emission_Strength": glow}
             tree.output(tree.bsdf(Base_Color=base, Roughness=roughness, Alpha=alpha, **emission))
         return material
+
+
+@lru_cache(maxsize=len(Pattern))
+def _pattern_grays(patterns: Patterns, pattern: Pattern) -> Floats:
+    return srgb(patterns.image(pattern)).astype(np.float32)

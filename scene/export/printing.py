@@ -10,13 +10,15 @@ from mathutils import Vector, geometry
 
 from ...geometry.core import solids
 from ...geometry.core.arrays import Floats
+from ...geometry.core.batches import Batches, joined
 from ...geometry.core.errors import StonewrightWarning
 from ...geometry.core.mesh import Mesh
 from ...geometry.core.sketch import disc
 from ...geometry.core.solids import extruded, fan, spaced_apart
+from ...geometry.core.steps import Steps, between
 from ...geometry.core.triangles import areas_of
 from ...geometry.terrain import lattice
-from ..building.api import Building, building_of, is_building
+from ..building.api import Building, building_of, is_building, whole_building
 from ..carve.transforms import world_matrix
 from ..common.meshes import read_triangulated, write_polygons
 from ..terrain import Terrain, is_terrain
@@ -24,7 +26,7 @@ from ..town.api import Town
 from .motion import is_keyed_hidden
 from .options import ExportOptions
 from .scratch import ScratchData
-from .sources import building_mesh, parts_of
+from .sources import parts_of
 
 # In cells. The plate is a town's water and a house's ground, and lies just off their own levels.
 _PLATE_MARGIN, _PLATE_BELOW, _PLATE_ABOVE = 0.7, 0.13, 0.013
@@ -35,32 +37,38 @@ _THINNEST = 1 / 40
 _TERRAIN_BASE = 0.02  # of its size
 
 
-def add_print(
+def solids_of(
     sources: list[Any], shift: Floats, scratch: ScratchData, options: ExportOptions
-) -> None:
-    """Add the objects' solids as one object, of the size that was asked for."""
-    placed = [
-        solid.moved(shift @ world_matrix(source))
-        for source in sources
-        if not (source.type == "CAMERA" or is_keyed_hidden(source))
-        and (solid := _solid_of(source, scratch, options))
-    ]
-    if placed:
-        joined = Mesh.join(placed)
-        scale = options.size / np.ptp(joined.points, axis=0).max() if options.size else 1
-        _new_object("Print", joined.at(joined.points * scale), scratch)
+) -> Steps[list[Mesh]]:
+    """The solid of each object that has one, where it stands."""
+    shown = [obj for obj in sources if not (obj.type == "CAMERA" or is_keyed_hidden(obj))]
+    placed = []
+    for done, obj in enumerate(shown):
+        steps = _solid_of(obj, scratch, options)
+        if solid := (yield from between(done / len(shown), (done + 1) / len(shown), steps)):
+            placed.append(solid.moved(shift @ world_matrix(obj)))
+    return placed
 
 
-def _solid_of(obj: Any, scratch: ScratchData, options: ExportOptions) -> Mesh | None:
+def _solid_of(obj: Any, scratch: ScratchData, options: ExportOptions) -> Steps[Mesh | None]:
     """An object's solid, in its own space. A mesh of the user's is left as it is."""
+    yield 0
     if is_building(obj):
         building = building_of(obj)
-        return _building(building, scratch, options) if building.cells else None
+        return (yield from _building(building, scratch, options)) if building.cells else None
     if is_terrain(obj):
         return _terrain(Terrain(obj))
-    parts = parts_of(obj, scratch, options)
+    parts = yield from parts_of(obj, scratch, options)
     meshes = [read_triangulated(part.mesh).moved(place) for part in parts for place in part.places]
     return Mesh.join(meshes) if meshes else None
+
+
+def _triangulated(batches: Batches, scratch: ScratchData) -> Batches:
+    mesh = scratch.own(bpy.data.meshes.new("Solid"))
+    for share, batch in batches:
+        write_polygons(mesh, batch.points, batch.corners, batch.sizes)
+        yield share, read_triangulated(mesh)
+    mesh.clear_geometry()
 
 
 def _new_object(name: str, solid: Mesh, scratch: ScratchData) -> Any:
@@ -69,13 +77,15 @@ def _new_object(name: str, solid: Mesh, scratch: ScratchData) -> Any:
     return scratch.add(name, mesh)
 
 
-def _building(building: Building, scratch: ScratchData, options: ExportOptions) -> Mesh:
+def _building(building: Building, scratch: ScratchData, options: ExportOptions) -> Steps[Mesh]:
     # A house's bare shell is only its cubes, with no roof.
     details = not isinstance(building, Town) if options.details is None else options.details
-    unit = building.cell_size
-    shell = read_triangulated(building_mesh(building, scratch, details=False))
+    unit, whole = building.cell_size, whole_building(building)
+    shell = yield from between(0, 0.3, whole.mesh(details=False))
+    shell = yield from between(0.3, 0.4, joined(_triangulated(iter([(1.0, shell)]), scratch)))
     # A cavity has a negative volume.
     bodies = [body for body in solids.split_shells(shell) if solids.volume_of(body) > 0]
+    yield 0.5
     area = areas_of(shell.points[shell.triangles]).sum()
     area += 2 * np.ptp(shell.points[:, :2], axis=0).prod()  # the plate's
     voxel = max(_FINEST_VOXEL * unit, np.sqrt(area / _MOST_VOXELS))
@@ -85,10 +95,14 @@ def _building(building: Building, scratch: ScratchData, options: ExportOptions) 
         details = False
     if len(bodies) == 1 and not (details or options.base):
         return solids.with_distinct_points(bodies[0])
-    whole = read_triangulated(building_mesh(building, scratch, details=True)) if details else shell
+    shown = shell
+    if details:
+        shown = yield from between(0.5, 0.6, joined(_triangulated(whole.batches(), scratch)))
     bottom = min(0.0, float(shell.points[:, 2].min())) - _PLATE_BELOW * unit
-    parts = [_plate(whole.points, bottom, unit), *bodies, *_posts(building, bodies)]
-    fused = _remeshed([whole, *parts], voxel, unit, scratch) if details else _united(parts, scratch)
+    parts = [_plate(shown.points, bottom, unit), *bodies, *_posts(building, bodies)]
+    yield 0.6
+    fused = _remeshed([shown, *parts], voxel, unit, scratch) if details else _united(parts, scratch)
+    yield 0.9
     return solids.with_distinct_points(max(solids.split_shells(fused), key=solids.volume_of))
 
 

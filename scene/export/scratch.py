@@ -4,26 +4,44 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from itertools import count
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import bpy
 
+from ...geometry.core.arrays import Floats
 from ..common.ownership import delete_temporary
+from .spool import Spool
 
 Block = TypeVar("Block", bound=bpy.types.ID)
 
 _LISTS = {"OBJECT": "objects", "MESH": "meshes", "MATERIAL": "materials"}
 
 
+class Repeats(NamedTuple):
+    """Where an object is repeated in the file."""
+
+    name: str
+    places: Floats  # (n, 4, 4), in its parent
+
+
 class ScratchData:
-    """An export's temporary data. Exporters write `collection`, and images go in `folder`."""
+    """An export's temporary data. Exporters write `collection`, and other files go in `folder`.
+
+    What would be too heavy for Blender is only listed, and added to the file by us. A mesh in
+    `streams` holds one batch at a time: each step of its stream puts in the next. An object in
+    `copies` stands for all of them.
+    """
 
     def __init__(self, draft: Path) -> None:
-        self.folder, self._stem = draft.parent / "images", draft.stem
+        self.folder, self._stem = draft.parent / "scratch", draft.stem
         self.folder.mkdir()
+        self.streams: dict[Any, Iterator[float]] = {}
+        self.copies: dict[Any, Repeats] = {}
+        self._spools = count()
         self._blocks: dict[Any, None] = {}
-        self._names: list[tuple[Any, str]] = []
+        self._names: dict[Any, str] = {}
         self._files: Counter[str] = Counter()
         self.collection = self.own(bpy.data.collections.new(draft.stem))
 
@@ -57,7 +75,14 @@ class ScratchData:
 
     def request_name(self, block: Any, name: str) -> None:
         """Ask for a name that an original may hold."""
-        self._names.append((block, name))
+        self._names[block] = name
+
+    def name_of(self, block: Any) -> str:
+        """The name that a block should have in the file."""
+        return self._names.get(block, block.name)
+
+    def new_spool(self) -> Spool:
+        return Spool(self.folder / f"{next(self._spools)}.spool")
 
     def save_image(self, image: Any, name: str, file_format: Any = "PNG") -> bpy.types.Image:
         """Save an image's pixels as a file, which every exporter can take along."""
@@ -73,7 +98,7 @@ class ScratchData:
     def requested_names(self) -> Iterator[None]:
         """Swap names between the copies and their originals, for a while."""
         with ExitStack() as undo:
-            for block, name in self._names:
+            for block, name in self._names.items():
                 holder = getattr(bpy.data, _LISTS[block.id_type]).get((name, None))
                 if holder is None:
                     block.name = name

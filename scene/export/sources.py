@@ -9,18 +9,16 @@ import bpy
 import numpy as np
 
 from ...geometry.core.arrays import Floats
+from ...geometry.core.batches import Batches, split
 from ...geometry.core.mesh import Mesh
-from ...geometry.town.whole import apart
-from ..building.api import Building, building_of, is_building
+from ...geometry.core.steps import Steps
+from ..building.api import Building, building_of, is_building, whole_building
 from ..common.chunks import Chunks
 from ..common.model_meshes import Materials, set_materials, write_model
-from ..common.ownership import delete_temporary
 from ..terrain import is_terrain
 from ..terrain.display import FOREST, GROUND, ROADSIDE
-from ..town.api import Town
 from ..town.display import TownDisplay
-from ..town.stored import read_town_wobble
-from .options import ExportOptions
+from .options import GLTF, ExportOptions
 from .scratch import ScratchData
 
 WITH_SURFACE = {"MESH", "CURVE", "SURFACE", "FONT", "META"}
@@ -32,13 +30,14 @@ class MeshPart:
     mesh: Any
     places: Floats = field(default_factory=lambda: np.eye(4)[None])  # (n, 4, 4), in the object
     is_scattered: bool = False  # a tree or a prop, and not the thing itself
+    stream: Iterator[float] | None = None  # of a mesh that holds one batch at a time
 
 
-def parts_of(obj: Any, scratch: ScratchData, options: ExportOptions) -> list[MeshPart]:
-    """An object's parts. Each mesh is the export's own, and has faces."""
+def parts_of(obj: Any, scratch: ScratchData, options: ExportOptions) -> Steps[list[MeshPart]]:
+    """An object's parts. Each mesh is the export's own, and has faces or a stream."""
     if is_building(obj):
-        parts = _building(building_of(obj), scratch, options)
-    elif is_terrain(obj):
+        return (yield from _building(building_of(obj), scratch, options))
+    if is_terrain(obj):
         parts = _terrain(obj, scratch, options)
     elif is_plain(obj):
         parts = [MeshPart("", _own_mesh(obj, scratch))]
@@ -66,11 +65,12 @@ def rest_mesh(obj: Any, scratch: ScratchData) -> bpy.types.Mesh:
     return scratch.own(mesh)
 
 
-def building_mesh(building: Building, scratch: ScratchData, *, details: bool) -> bpy.types.Mesh:
-    obj: Any = building.to_mesh(details=details)
-    mesh = scratch.own(obj.data)
-    delete_temporary(obj)
-    return mesh
+def shell_part(building: Building, scratch: ScratchData, options: ExportOptions) -> Steps[MeshPart]:
+    whole = whole_building(building)
+    shell = yield from whole.mesh(details=False)
+    # Only glTF has no use for a welded mesh.
+    batches = split(shell) if options.format in GLTF else iter([(1.0, shell)])
+    return _streamed("", batches, whole.display.materials(), scratch)
 
 
 def new_mesh(scratch: ScratchData, model: Mesh, materials: Materials) -> bpy.types.Mesh:
@@ -79,22 +79,37 @@ def new_mesh(scratch: ScratchData, model: Mesh, materials: Materials) -> bpy.typ
     return mesh
 
 
-def _building(building: Building, scratch: ScratchData, options: ExportOptions) -> list[MeshPart]:
+def _streamed(name: str, batches: Batches, materials: Materials, scratch: ScratchData) -> MeshPart:
+    mesh = scratch.own(bpy.data.meshes.new("Export"))
+
+    def stream() -> Iterator[float]:
+        for share, batch in batches:
+            if len(batch.sizes):
+                write_model(mesh, batch, materials)
+                yield share
+
+    return MeshPart(name, mesh, stream=stream())
+
+
+def _building(
+    building: Building, scratch: ScratchData, options: ExportOptions
+) -> Steps[list[MeshPart]]:
     if not building.cells:
         return []
-    details = options.details is not False
-    parts = [MeshPart("", building_mesh(building, scratch, details=details))]
-    if isinstance(building, Town):
-        display = TownDisplay(building.object, building.settings)
-        # The wobble bends each prop in its own way.
-        if details and options.instances and not read_town_wobble(building.settings):
-            fixed, props = apart(display.builder(building.settings.cell_table.read()))
-            slots = display.materials()
-            parts = [MeshPart("", new_mesh(scratch, fixed, slots))]
-            for name, model, places in props:
-                parts.append(MeshPart(name.title(), new_mesh(scratch, model, slots), places, True))
-        for model, material in display.scenery() if options.water else ():
-            parts.append(MeshPart("Water", new_mesh(scratch, model, [material])))
+    whole = whole_building(building)
+    display, materials = whole.display, whole.display.materials()
+    if options.details is False:
+        parts = [(yield from shell_part(building, scratch, options))]
+    elif options.instances and isinstance(display, TownDisplay):
+        rest, props = yield from display.apart(whole.state)
+        parts = [_streamed("", rest, materials, scratch)]
+        for name, model, places in props:
+            part = _streamed(name.title(), iter([(1.0, model)]), materials, scratch)
+            parts.append(replace(part, places=places, is_scattered=True))
+    else:
+        parts = [_streamed("", whole.batches(), materials, scratch)]
+    for model, material in display.scenery() if options.water else ():
+        parts.append(MeshPart("Water", new_mesh(scratch, model, [material])))
     return parts
 
 

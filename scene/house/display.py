@@ -7,13 +7,15 @@ import bpy
 import numpy as np
 
 from ...geometry.core.arrays import Floats
+from ...geometry.core.batches import Batches, sample_of, triangles_in
 from ...geometry.core.mesh import REST, Attribute, Mesh
 from ...geometry.core.rays import box_spans
 from ...geometry.core.sketch import Sketch
+from ...geometry.core.steps import Steps
 from ...geometry.house.builder import PIECE, HouseBuilder
 from ...geometry.house.compiled_kit import CompiledHouseKit
 from ...geometry.house.picking import first_hit
-from ...geometry.house.shell import shell
+from ...geometry.house.shell import count_triangles, shell
 from ...geometry.house.wobble import HouseWobble
 from ...geometry.styles.crooked import CROOKED
 from ..building.display import Display, Work
@@ -39,8 +41,7 @@ class HouseDisplay(Display):
         return self._settings.cell_size
 
     def work(self, state: HouseState, before: HouseState | None = None) -> Work:
-        wobble = self._settings.read_wobble()
-        builder = HouseBuilder(self.kit.compiled, state.cells, state.layout, wobble, self.unit)
+        builder = self._builder(state)
         if before is None:
             keys = builder.chunks_in_use()
         else:
@@ -50,14 +51,26 @@ class HouseDisplay(Display):
     def flattened(self, built: Mesh) -> Mesh:
         return built.without(PIECE)
 
-    def whole(self, state: HouseState, *, details: bool) -> Mesh:
+    def batches(self, state: HouseState) -> Batches:
+        work, model = self.work(state), None
+        for done, chunk in work.chunks:
+            yield (done + 1) / work.parts, (model := self.flattened(chunk.build()))
+        if model is None:
+            yield 1, Sketch().model()
+
+    def shell(self, state: HouseState) -> Steps[Mesh]:
+        model = shell(state.cells)
+        yield 0.5
+        wobble = HouseWobble(state.cells, self._settings.read_wobble(), self.unit)
+        rest = Attribute("POINT", "FLOAT_VECTOR", model.points)
+        return model.at(wobble.bend(model.points)).with_attributes({REST: rest})
+
+    def estimate_triangles(self, state: HouseState, *, details: bool) -> float:
         if not details:
-            model = shell(state.cells)
-            wobble = HouseWobble(state.cells, self._settings.read_wobble(), self.unit)
-            rest = Attribute("POINT", "FLOAT_VECTOR", model.points)
-            return model.at(wobble.bend(model.points)).with_attributes({REST: rest})
-        meshes = [self.flattened(chunk.build()) for _, chunk in self.work(state).chunks]
-        return Mesh.join(meshes) if meshes else Sketch().model()
+            return count_triangles(state.cells)
+        builder = self._builder(state)
+        keys, weight = sample_of(builder.chunks_in_use())
+        return weight * triangles_in([chunk.build() for chunk in builder.chunks(keys)])
 
     def cast(self, origin: Floats, direction: Floats) -> MeshHit | None:
         """The first face that a local ray meets, among those that are shown."""
@@ -70,6 +83,10 @@ class HouseDisplay(Display):
             if hit and (best is None or hit.distance < best.distance):
                 best = hit
         return best
+
+    def _builder(self, state: HouseState) -> HouseBuilder:
+        wobble = self._settings.read_wobble()
+        return HouseBuilder(self.kit.compiled, state.cells, state.layout, wobble, self.unit)
 
     def _write(self, key: str, fingerprint: str, built: Mesh) -> None:
         fill = partial(write_model, model=built, materials=self.materials())

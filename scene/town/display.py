@@ -7,13 +7,15 @@ import bpy
 
 from ...geometry.cells.chunks import Chunk
 from ...geometry.cells.table import Cells
+from ...geometry.core.batches import Batches
 from ...geometry.core.hashing import checksum_of
 from ...geometry.core.mesh import Mesh
+from ...geometry.core.steps import Steps
+from ...geometry.town import whole
 from ...geometry.town.builder import ChunkGeometry, TownBuilder
 from ...geometry.town.compiled_kit import CompiledTownKit
 from ...geometry.town.meadow import Meadow
 from ...geometry.town.water import make_wash, make_water
-from ...geometry.town.whole import shell_of, whole_of
 from ..building.display import Display, Work
 from ..common.chunks import WASH
 from ..common.instancing import Instances, has_lost_its_nodes, write_instances
@@ -68,10 +70,23 @@ class TownDisplay(Display):
         water_slot = len(self.materials())  # the scenery's materials follow the building's
         return Mesh.join([model, wash.with_values(slots=wash.slots * 0 + water_slot)])
 
-    def whole(self, state: Cells, *, details: bool) -> Mesh:
-        builder = self.builder(state)
-        model = whole_of(builder) if details else shell_of(builder)
+    def batches(self, state: Cells) -> Batches:
+        return self._bent_batches(whole.batches_of(self.builder(state)))
+
+    def apart(self, state: Cells) -> Steps[tuple[Batches, list[whole.PropCopies]]]:
+        """What cannot be shown as copies of a model, and what can."""
+        rest, copies = yield from whole.apart(self.builder(state), self._wobble.bend)
+        return self._bent_batches(rest), copies
+
+    def shell(self, state: Cells) -> Steps[Mesh]:
+        model = yield from whole.shell_steps(self.builder(state))
         return model.at(self._wobble.bend(model.points))
+
+    def estimate_triangles(self, state: Cells, *, details: bool) -> float:
+        return whole.estimate_triangles(self.builder(state), details=details)
+
+    def _bent_batches(self, batches: Batches) -> Batches:
+        return ((share, mesh.at(self._wobble.bend(mesh.points))) for share, mesh in batches)
 
     def scenery(self) -> list[tuple[Mesh, bpy.types.Material]]:
         kind = self._settings.water

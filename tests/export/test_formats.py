@@ -53,7 +53,7 @@ def test_a_wall_arrives_in_its_color(scene, tmp_path, name):
     if name == "town.glb":
         (bricks,) = (mesh for mesh in meshes if mesh.visual.material.name == "Bricks")
         pattern = linear(np.array(bricks.visual.material.baseColorTexture)[..., 0] / 255).mean()
-        colors = bricks.visual.vertex_attributes["color"][:, :3] * pattern
+        colors = bricks.visual.vertex_attributes["color"][:, :3] / 255 * pattern
     else:
         colors = linear(np.vstack([m.visual.to_color().vertex_colors for m in meshes]) / 255)
     assert np.abs(colors[:, :3] / linear(np.array([0.2, 0.4, 0.8])) - 1).max(axis=1).min() < 0.05

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from stonewright.geometry.core.palette import LAWN, STONE, WOOD, Material
 from stonewright.geometry.core.patterns import Flagstones, Patterns, RunningBond
+from stonewright.geometry.core.steps import finish
 from stonewright.geometry.town.kit import town_pieces
 from stonewright.geometry.town.measures import Measures
 from stonewright.geometry.town.placement import PropRole
@@ -99,13 +100,15 @@ def test_a_generated_town_has_flat_roofs_at_the_styles_heights():
 def test_its_own_rule_places_its_own_prop():
     house = GRID.nearest((0, 0))
     cells = {(vertex, 0): 0 for vertex in inner(GRID)} | {(house, 1): 0, (house, 2): 0}
-    ((name, _, (matrix,)),) = apart(builder_of(GRID, cells, FLAT))[1]
+    ((name, _, (matrix,)),) = finish(apart(builder_of(GRID, cells, FLAT)))[1]
     assert name == "door" and matrix[2, 3] == pytest.approx(0.3 * LAYER)
     assert (
         tree_of(shell_of(builder_of(GRID, cells, FLAT))).find_nearest(matrix[:3, 3] + (0, 0, 1))[3]
         < 1e-4
     )
-    assert not apart(builder_of(GRID, cells, FLAT, skipped_rules=frozenset({"OPENINGS"})))[1]
+    assert not finish(apart(builder_of(GRID, cells, FLAT, skipped_rules=frozenset({"OPENINGS"}))))[
+        1
+    ]
 
 
 def test_an_artists_kit_lays_out_its_pieces():

@@ -1,0 +1,143 @@
+"""Writing FBX. Blender writes the scene and its materials, and we add what is heavy."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from math import degrees
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+from mathutils import Matrix
+
+from ...geometry.core.arrays import Floats, Ints
+from ...geometry.core.palette import srgb
+from ...geometry.core.steps import Steps, between
+from .fbx_file import FbxFile, Record, SpooledArray, encoded
+from .files import run_exporter
+from .options import ExportOptions
+from .scratch import Repeats, ScratchData
+from .streams import Batch, distinct_rows, each_stream, make_stand_in
+
+# A value for each corner: the record that holds it, and those of its table and its indices.
+_NORMALS = b"LayerElementNormal", b"Normals", b"NormalsIndex"
+_UVS = b"LayerElementUV", b"UV", b"UVIndex"
+_COLORS = b"LayerElementColor", b"Colors", b"ColorIndex"
+_POSE = b"Lcl Translation", b"Lcl Rotation", b"Lcl Scaling"
+_ROWS_AT_ONCE = 300_000
+
+
+class _Geometry:
+    """The arrays of a streamed mesh."""
+
+    def __init__(self, scratch: ScratchData) -> None:
+        def array(dtype: type) -> SpooledArray:
+            return SpooledArray(scratch.new_spool(), dtype)
+
+        self._points, self._corners = array(np.float64), array(np.int32)
+        self._layers = {key: (array(float), array(np.int32)) for key in (_NORMALS, _UVS, _COLORS)}
+        self._slots: list[Ints] = []
+        self.materials: dict[Any, int] = {}
+
+    def add(self, batch: Batch) -> Iterator[None]:
+        model = batch.model
+        corners = model.corners + self._points.count // 3
+        corners[np.cumsum(model.sizes) - 1] ^= -1  # which marks the end of a face
+        slots = [self.materials.setdefault(each, len(self.materials)) for each in batch.materials]
+        self._slots.append(np.array(slots, np.int16)[model.slots])
+        for first in range(0, max(len(corners), len(model.points)), _ROWS_AT_ONCE):
+            rows = slice(first, first + _ROWS_AT_ONCE)
+            self._points.extend(model.points[rows])
+            self._corners.extend(corners[rows])
+            for key, values in (
+                (_NORMALS, batch.normals),
+                (_UVS, model.uvs),
+                (_COLORS, batch.colors),
+            ):
+                (table, indices), (firsts, places) = self._layers[key], distinct_rows(values[rows])
+                indices.extend(places + table.count // values.shape[1])
+                table.extend(srgb(values[rows][firsts]) if key == _COLORS else values[rows][firsts])
+            yield
+
+    def fill(self, stand_in: Record) -> None:
+        stand_in.children = [each for each in stand_in.children if each.name != b"Edges"]
+        stand_in.replace(self._points.record(b"Vertices"))
+        stand_in.replace(self._corners.record(b"PolygonVertexIndex"))
+        for (name, *names), arrays in self._layers.items():
+            if layer := stand_in.find(name):
+                for array_name, array in zip(names, arrays, strict=True):
+                    layer.replace(array.record(array_name))
+        layer = stand_in.find(b"LayerElementMaterial")
+        if layer and len(numbers := layer.find(b"Materials")[0]) > 1:
+            layer.replace(Record.of(b"Materials", numbers[np.concatenate(self._slots)]))
+
+
+def write_fbx(scratch: ScratchData, path: Path, options: ExportOptions) -> Steps[None]:
+    spooled = partial(_spooled, scratch=scratch)
+    streamed = yield from between(0, 0.8, each_stream(scratch, spooled))
+    objects = [obj for obj in scratch.collection.objects if obj.data in streamed]
+    scratch.make_missing_poses()
+    with scratch.requested_names():
+        _run_exporter(scratch.collection, path)
+        file = FbxFile(path)
+        models = {obj: file.models[obj.name] for obj in (*objects, *scratch.copies)}
+    geometries = {each[0]: each for each in file.objects.children if each.name == b"Geometry"}
+    shown = {c[2]: geometries[c[1]] for c in file.connections.children if c[1] in geometries}
+    for obj in objects:
+        streamed[obj.data].fill(shown[models[obj][0]])
+    links = [each for each in file.connections.children if each[0] == b"OO"]
+    for obj, copies in scratch.copies.items():
+        yield from between(0.8, 0.8, _add_models(file, models[obj], links, copies))
+    yield from between(0.8, 1, file.save())
+
+
+def _run_exporter(collection: Any, path: Path) -> None:
+    run_exporter(
+        bpy.ops.export_scene.fbx,
+        collection,
+        path,
+        apply_scale_options="FBX_SCALE_ALL",
+        path_mode="COPY",
+        embed_textures=True,
+        bake_anim=any(obj.animation_data for obj in collection.objects),
+        bake_anim_use_all_actions=False,
+        bake_anim_use_nla_strips=False,
+        bake_anim_simplify_factor=0.0,
+    )
+
+
+def _spooled(mesh: Any, stream: Iterator[float], scratch: ScratchData) -> Steps[_Geometry]:
+    """Spool a mesh's batches, and leave it as their stand-in."""
+    geometry = _Geometry(scratch)
+    for share in stream:
+        for _ in geometry.add(Batch.read(mesh)):
+            yield share
+    make_stand_in(mesh, list(geometry.materials), has_uvs=bool(mesh.uv_layers))
+    return geometry
+
+
+def _add_models(file: FbxFile, first: Record, links: list[Record], copies: Repeats) -> Steps[None]:
+    """Repeat a model, with its parent, its mesh and its materials."""
+    own_id, properties = first.values[0], first.find(b"Properties70")
+    links = [link for link in links if own_id in link.values]
+    others = [each for each in properties.children if each[0] not in _POSE]
+    heads = [Record.of(b"P", name, name, b"", b"A").values for name in _POSE]
+    for number, place in enumerate(copies.places[1:], 2):
+        new_id, name = encoded(file.new_id()), encoded(f"{copies.name} {number}\0\1Model".encode())
+        model = replace(first, values=[new_id, name, first.values[2]])
+        pose = [Record(b"P", h + row) for h, row in zip(heads, _pose(place), strict=True)]
+        model.replace(replace(properties, children=pose + others))
+        file.objects.children.append(model)
+        for link in links:
+            values = [new_id if value == own_id else value for value in link.values]
+            file.connections.children.append(Record(link.name, values))
+        if not number % 5000:
+            yield number / len(copies.places)
+
+
+def _pose(place: Floats) -> list[list[bytes]]:
+    location, turn, scale = Matrix(place.tolist()).decompose()
+    return [
+        list(map(encoded, row)) for row in (location[:], map(degrees, turn.to_euler()[:]), scale[:])
+    ]

@@ -1,0 +1,176 @@
+"""Writing glTF. Blender writes the scene and its materials, and we add what is heavy."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import bpy
+import numpy as np
+from numpy.typing import NDArray
+
+from ...geometry.core.arrays import Floats, Ints, lengths, starts_of
+from ...geometry.core.steps import Steps, between
+from ...geometry.core.transforms import decomposed, quaternions_of
+from .files import run_exporter
+from .gltf_file import INDICES, VERTICES, GltfFile, StoredArray, store
+from .materials import reads_paint, reads_uvs
+from .options import ExportOptions
+from .scratch import Repeats, ScratchData
+from .spool import Spool
+from .streams import Y_UP, Batch, distinct_rows, each_stream, make_stand_in, triangles_by_material
+
+_INSTANCING = "EXT_mesh_gpu_instancing"
+# A primitive with fewer vertices has indices of 16 bits. Godot takes 256 primitives in a mesh.
+_SHORT, _SHORT_PRIMITIVES, _LONG = 2**16 - 1, 128, 2**21
+_NORMAL_STEPS, _UV_STEPS = 200, 2048  # within which two corners share their vertex
+
+
+class _Vertices(NamedTuple):
+    attributes: dict[str, NDArray[Any]]
+    indices: Ints
+
+    @property
+    def length(self) -> int:
+        return len(self.attributes["POSITION"])
+
+
+class _Primitive(NamedTuple):
+    material: Any
+    attributes: dict[str, StoredArray]
+    indices: StoredArray
+
+
+def write_gltf(scratch: ScratchData, path: Path, options: ExportOptions) -> Steps[None]:
+    spool = scratch.new_spool()
+    streamed = yield from between(0, 0.9, each_stream(scratch, partial(_primitives, spool=spool)))
+    mesh_of = {obj: obj.data for obj in scratch.collection.objects if obj.data in streamed}
+    materials = list(dict.fromkeys(p.material for each in streamed.values() for p in each))
+    stand_in = scratch.own(bpy.data.meshes.new("Stand-in"))
+    make_stand_in(stand_in, materials)
+    for obj in mesh_of:
+        obj.data = stand_in
+    scratch.make_missing_poses()
+    with scratch.requested_names():
+        _run_exporter(scratch.collection, path)
+        file = GltfFile(path, spool)
+        nodes = {obj: file.nodes[obj.name] for obj in (*mesh_of, *scratch.copies)}
+        parents = {obj: file.nodes[obj.parent.name] for obj in scratch.copies}
+    meshes = [(nodes[obj], scratch.name_of(mesh), streamed[mesh]) for obj, mesh in mesh_of.items()]
+    _add_meshes(file, meshes, materials)
+    for obj, copies in scratch.copies.items():
+        yield 0.9
+        if options.instances:
+            _add_instances(file, nodes[obj], copies)
+        else:
+            _add_nodes(file, nodes[obj], parents[obj], copies)
+    yield from between(0.9, 1, file.save())
+
+
+def _run_exporter(collection: Any, path: Path) -> None:
+    run_exporter(
+        bpy.ops.export_scene.gltf,
+        collection,
+        path,
+        export_format="GLB" if path.suffix == ".glb" else "GLTF_SEPARATE",
+        use_active_scene=True,
+        export_cameras=True,
+        export_all_vertex_colors=False,
+        export_current_frame=True,
+        export_animations=any(obj.animation_data for obj in collection.objects),
+        export_animation_mode="ACTIVE_ACTIONS",
+        export_force_sampling=False,
+    )
+
+
+def _primitives(mesh: Any, stream: Iterator[float], spool: Spool) -> Steps[list[_Primitive]]:
+    """Spool a mesh's batches. Those of one material are gathered until they fill a primitive."""
+    primitives: list[_Primitive] = []
+    waiting: defaultdict[Any, list[_Vertices]] = defaultdict(list)
+    for share in stream:
+        batch = Batch.read(mesh)
+        for material, triangles in triangles_by_material(mesh, batch):
+            new, old = _vertices(batch, triangles.ravel(), material), waiting[material]
+            room = _SHORT if len(primitives) < _SHORT_PRIMITIVES else _LONG
+            if old and sum(each.length for each in old) + new.length > room:
+                primitives.append(_stored(material, waiting.pop(material), spool))
+            waiting[material].append(new)
+        yield share
+    return primitives + [_stored(material, each, spool) for material, each in waiting.items()]
+
+
+def _vertices(batch: Batch, corners: Ints, material: Any) -> _Vertices:
+    """The distinct vertices of some corners, with only what their material reads."""
+    model, y_up = batch.model, Y_UP[:3, :3].T
+    normals = batch.normals.take(corners, axis=0)
+    normals[lengths(normals) < 0.5] = (0, 0, 1)  # A face without area has none.
+    points = model.points.take(model.corners[corners], axis=0)
+    columns, keys = {"POSITION": points, "NORMAL": normals}, [np.rint(normals * _NORMAL_STEPS)]
+    if reads_uvs(material):
+        columns["TEXCOORD_0"] = uvs = model.uvs.take(corners, axis=0)
+        uvs[:, 1] = 1 - uvs[:, 1]
+        keys.append(np.rint(uvs * _UV_STEPS))
+    if reads_paint(material):
+        columns["COLOR_0"] = np.rint(batch.colors.take(corners, axis=0) * 255).astype(np.uint8)
+        keys.append(columns["COLOR_0"])
+    firsts, indices = distinct_rows(points, *keys)
+    attributes = {name: values.take(firsts, axis=0) for name, values in columns.items()}
+    attributes |= {name: attributes[name] @ y_up for name in ("POSITION", "NORMAL")}
+    return _Vertices(attributes, indices)
+
+
+def _stored(material: Any, parts: list[_Vertices], spool: Spool) -> _Primitive:
+    counts = np.array([part.length for part in parts])
+    indices = np.concatenate([p.indices + n for p, n in zip(parts, starts_of(counts), strict=True)])
+    attributes = {}
+    for name in parts[0].attributes:
+        values = np.concatenate([part.attributes[name] for part in parts])
+        attributes[name] = store(spool, values, VERTICES, bounds=name == "POSITION")
+    width = np.uint16 if counts.sum() <= _SHORT else np.uint32
+    return _Primitive(material, attributes, store(spool, indices.astype(width), INDICES))
+
+
+def _add_meshes(
+    file: GltfFile, meshes: list[tuple[Any, str, list[_Primitive]]], materials: list[Any]
+) -> None:
+    """Give nodes their named meshes, in place of the stand-in, whose materials those take."""
+    if not materials:
+        return
+    place = meshes[0][0]["mesh"]
+    written = dict(zip(materials, file.json["meshes"][place]["primitives"], strict=True))
+    for number, (node, name, primitives) in enumerate(meshes):
+        entries = [
+            written[material]
+            | {
+                "attributes": {key: file.add_accessor(each) for key, each in attributes.items()},
+                "indices": file.add_accessor(indices),
+            }
+            for material, attributes, indices in primitives
+        ]
+        if number:
+            node["mesh"] = file.add("meshes", {})
+        file.json["meshes"][node["mesh"]] = {"name": name, "primitives": entries}
+
+
+def _poses(places: Floats) -> dict[str, Floats]:
+    locations, turns, scales = decomposed(Y_UP @ places @ Y_UP.T)
+    return {"translation": locations, "rotation": quaternions_of(turns), "scale": scales}
+
+
+def _add_instances(file: GltfFile, node: Any, copies: Repeats) -> None:
+    attributes = {
+        name.upper(): file.add_accessor(store(file.spool, values.astype(np.float32)))
+        for name, values in _poses(copies.places).items()
+    }
+    node["extensions"] = {_INSTANCING: {"attributes": attributes}}
+    if _INSTANCING not in file.json.get("extensionsUsed", ()):
+        file.add("extensionsUsed", _INSTANCING)
+
+
+def _add_nodes(file: GltfFile, first: Any, parent: Any, copies: Repeats) -> None:
+    poses = _poses(copies.places[1:])
+    rows = zip(*(values.round(7).tolist() for values in poses.values()), strict=True)
+    for number, row in enumerate(rows, 2):
+        node = {"name": f"{copies.name} {number}", "mesh": first["mesh"]}
+        parent["children"].append(file.add("nodes", node | dict(zip(poses, row, strict=True))))

@@ -1,0 +1,43 @@
+"""What is too large for a format, refused before any work."""
+
+from typing import Any
+
+from ..building.api import building_of, is_building, whole_building
+from ..building.whole import require_at_most
+from .options import ExportOptions
+from .scratch import ScratchData
+
+# In triangles. A triangle takes up to 70 bytes of a .glb, which ends at 4 GB.
+MAX_GLB, MAX_FBX, MAX_OBJ, MAX_PRINT = 60_000_000, 100_000_000, 100_000_000, 8_000_000
+MAX_OWN_MESH = 10_000_000  # Blender's exporters take it whole.
+_LEFT_BY_INSTANCES = 0.55  # of a building's triangles
+
+
+def require_room(sources: list[Any], options: ExportOptions) -> None:
+    buildings = [whole_building(building_of(obj)) for obj in sources if is_building(obj)]
+    for obj in (obj for obj in sources if obj.type == "MESH"):
+        advice = "Export the town or house that it was made from, or separate it into parts"
+        require_at_most(_triangles(obj.data), MAX_OWN_MESH, f'"{obj.name}"', "a mesh", advice)
+    if options.format == ".stl":
+        for whole in buildings:
+            whole.require_at_most(MAX_PRINT, "a print", "Print a part of it", details=False)
+    elif limit := {".glb": MAX_GLB, ".fbx": MAX_FBX, ".obj": MAX_OBJ}.get(options.format):
+        triangles = sum(
+            whole.triangles(details=options.details is not False) for whole in buildings
+        )
+        triangles *= _LEFT_BY_INSTANCES if options.instances else 1
+        if options.collision:
+            triangles += sum(whole.triangles(details=False) for whole in buildings)
+        advice = "Export .gltf, which has no limit, or turn Details off"
+        require_at_most(triangles, limit, "This export", options.format, advice)
+
+
+def require_room_in_obj(scratch: ScratchData) -> None:
+    """OBJ has every copy in full."""
+    triangles = sum(_triangles(obj.data) * len(each.places) for obj, each in scratch.copies.items())
+    advice = "Export glTF or FBX, which hold each tree once, or turn Details off"
+    require_at_most(triangles, MAX_OBJ, "This export", ".obj", advice)
+
+
+def _triangles(mesh: Any) -> int:
+    return len(mesh.loops) - 2 * len(mesh.polygons)
