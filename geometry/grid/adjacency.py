@@ -49,7 +49,8 @@ class Adjacency:
         wing_edges[sides, backward, 1 - backward] = sides[:, [1, 2, 0]]
 
         hubs, tips = edges.ravel(), edges[:, ::-1].ravel()
-        order = np.lexsort((np.arctan2(*(xy[tips] - xy[hubs]).T[::-1]), hubs))
+        x, y = (xy.take(tips, axis=0) - xy.take(hubs, axis=0)).T
+        order = np.argsort(hubs * 8 + np.arctan2(y, x), kind="stable")  # by hub, then by angle
         degree = np.bincount(hubs, minlength=count)
         place = hubs[order], np.arange(len(order)) - starts_of(degree)[hubs[order]]
         ring, spokes, fan = np.full((3, count, degree.max()), -1)

@@ -1,6 +1,6 @@
 """How a town numbers its cells. A cell is a vertex of the grid and a layer."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -24,10 +24,6 @@ def cells_of(keys: Ints) -> Ints:
     return np.column_stack(np.divmod(keys, MAX_LAYERS))
 
 
-def top_layer(cells: Cells) -> int:
-    return int((cells.keys % MAX_LAYERS).max(initial=0))
-
-
 def new_cells(keys: Ints, colors: ArrayLike) -> Cells:
     """Rows for cells that are a street in layer 0 and a house above it."""
     return Cells.of(keys, colors, np.where(keys % MAX_LAYERS, CellKind.HOUSE, CellKind.STREET))
@@ -42,21 +38,16 @@ def table_of(colors: Mapping[Cell, int]) -> Cells:
 def edited_vertices(before: Cells, after: Cells) -> Ints:
     """The vertices at which a cell is in only one of two tables, or has other values."""
     # An edit leaves both ends of a table alone, and comparing is far quicker than searching.
-    head = _alike_rows(before.columns(), after.columns())
-    tail = _alike_rows(*([c[head:][::-1] for c in each.columns()] for each in (before, after)))
-    old, new = (each.take(np.arange(head, len(each) - tail)) for each in (before, after))
-    return np.append(old.unlike(new).keys, new.unlike(old).keys) // MAX_LAYERS
-
-
-def _alike_rows(ours: Iterable[Ints], theirs: Iterable[Ints]) -> int:
-    """How many rows two tables have in common before they first differ."""
-    pairs = list(zip(ours, theirs, strict=True))
-    count = min(map(len, pairs[0]))
-    for first, second in pairs:
-        differs = first[:count] != second[:count]
-        if differs.any():
-            count = int(differs.argmax())
-    return count
+    head = shorter = min(len(before), len(after))
+    for old, new in zip(before.columns(), after.columns(), strict=True):
+        differs = old[:head] != new[:head]
+        head = int(differs.argmax()) if differs.any() else head
+    tail = shorter - head
+    for old, new in zip(before.columns(), after.columns(), strict=True):
+        (rows,) = (old[len(old) - tail :] != new[len(new) - tail :]).nonzero()
+        tail -= int(rows[-1]) + 1 if len(rows) else 0
+    then, now = (each.take(np.arange(head, len(each) - tail)) for each in (before, after))
+    return np.append(then.unlike(now).keys, now.unlike(then).keys) // MAX_LAYERS
 
 
 class CellArrays(NamedTuple):

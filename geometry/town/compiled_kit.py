@@ -137,7 +137,7 @@ def _tinted(model: Mesh, case: MeasuredCase, points: Floats) -> Mesh:
     is_upper = (centers[:, 3] > case.floor) & upper.any() | ~lower.any()
     walls = np.where(is_upper, UPPER_WALLS + nearest(upper), LOWER_WALLS + nearest(lower))
     paints = model.paints()
-    is_top = np.isin(paints, (palette.ROOF, palette.PAVING)) & (columns == BELOW).any()
+    is_top = ((paints == palette.ROOF) | (paints == palette.PAVING)) & (columns == BELOW).any()
     tints = np.where(is_top, TOPS + nearest(columns == BELOW), UNTINTED)
     return model.with_values(tints=np.where(paints == palette.WALL, walls, tints))
 

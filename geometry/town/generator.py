@@ -4,7 +4,7 @@ It only chooses cells and colors, as someone clicking would. The rules make the 
 """
 
 from collections.abc import Callable, Collection, Iterable, Sequence
-from itertools import groupby
+from itertools import accumulate, groupby
 from math import ceil
 from random import Random
 from typing import NamedTuple
@@ -13,6 +13,7 @@ import numpy as np
 
 from ..core.noise import perlin
 from ..core.palette import WALL_COLORS
+from ..core.steps import Steps, between, finish
 from .cells import Cell
 from .grid_cache import GridCache
 
@@ -53,21 +54,32 @@ class GeneratorSettings(NamedTuple):
 def generate_cells(
     cache: GridCache, settings: GeneratorSettings, seed: int, density: float, height: int
 ) -> dict[Cell, int]:
+    return finish(generation_steps(cache, settings, seed, density, height))
+
+
+def generation_steps(
+    cache: GridCache, settings: GeneratorSettings, seed: int, density: float, height: int
+) -> Steps[dict[Cell, int]]:
     generator = _Generator(cache, settings, seed, density, height)
-    for step in (
-        generator.dig_bays,
-        generator.dig_canals,
-        generator.build_piers,
-        generator.build_courtyards,
-        generator.clear_squares,
-        generator.build_shore_landmarks,
-        generator.build_rows,
-        generator.build_annexes,
-        generator.raise_towers,
-        generator.build_bridges,
-        generator.build_on_stilts,
+    for stage, done in (
+        (generator.dig_bays, 0.2),
+        (generator.dig_canals, 0.22),
+        (generator.build_piers, 0.23),
+        (generator.build_courtyards, 0.35),
+        (generator.clear_squares, 0.37),
+        (generator.build_shore_landmarks, 0.38),
     ):
-        step()
+        stage()
+        yield done
+    yield from between(0.38, 0.82, generator.build_rows())
+    for stage, done in (
+        (generator.build_annexes, 0.88),
+        (generator.raise_towers, 0.9),
+        (generator.build_bridges, 0.96),
+        (generator.build_on_stilts, 0.97),
+    ):
+        stage()
+        yield done
     return generator.cells()
 
 
@@ -140,8 +152,10 @@ class _Generator:
         wanted = ceil(len(self.quay) / _PER_COURTYARD * self.density)
         for center in self._shuffled(inland):
             garden = {center, *self.rings[center][: self.random.randint(3, 6)]}
+            if not wanted or not self._is_vacant(center):
+                continue
             border = {v for member in garden for v in self.rings[member]} - garden
-            if wanted and all(self._is_vacant(v) for v in garden | border):
+            if all(self._is_vacant(v) for v in garden | border):
                 wanted -= 1
                 self._keep_open(garden)
                 middle = self.places[center]
@@ -163,7 +177,7 @@ class _Generator:
             if not self._among(vertex, self.houses):
                 self._raise_landmark(vertex, landmark)
 
-    def build_rows(self) -> None:
+    def build_rows(self) -> Steps[None]:
         """Build rows from the middle outwards. The denser the town, the more of the rows touch."""
         wanted = self.density * 0.72 * len(self.quay)
         for _ in range(2):
@@ -172,6 +186,7 @@ class _Generator:
                     row = self._row_through(start)
                     self._build(row, 1.0 if len(row) > 1 else 0.4)
                     self._open_streets(row, leaving=0.45 * self.density**2)
+                    yield min(len(self.houses) / wanted, 1)
             if self.density > 0.7:
                 streets = sorted(self.reserved - self.squares)
                 self.reserved -= {vertex for vertex in streets if self._is_dead_end(vertex)}
@@ -206,13 +221,9 @@ class _Generator:
         gaps = self._shuffled(self.inner - self.houses.keys() - self.squares)
         for vertex in sorted(gaps, key=self.quay.__contains__):
             tall = [v for v in self._among(vertex, self.houses) if self.houses[v][0] >= 2]
-            banks = [v for v in tall if self._ahead(v, vertex, tall.__contains__) is not None]
-            if (
-                len(bridged) < wanted
-                and banks
-                and len(tall) <= 4
-                and not self._among(vertex, bridged)
-            ):
+            if len(bridged) >= wanted or len(tall) > 4 or self._among(vertex, bridged):
+                continue
+            if any(self._ahead(v, vertex, tall.__contains__) is not None for v in tall):
                 bridged.add(vertex)
                 storeys, color = min(self.houses[v] for v in tall)
                 self.spans[vertex, min(storeys, 3)] = color
@@ -238,16 +249,18 @@ class _Generator:
         for second in filter(self._is_vacant, self.rings[start]):
             half = self._walk([start, second], length // 2 + 1, self._is_vacant)
             rows.append(self._walk(half[::-1], length, self._is_vacant))
-        return max(
-            rows, key=lambda row: len(row) - 0.8 * np.ptp([self.depth.get(v, 0) for v in row])
-        )
+        return max(rows, key=lambda row: len(row) - 0.8 * self._change_of_depth(row))
+
+    def _change_of_depth(self, row: list[int]) -> int:
+        depths = [self.depth.get(v, 0) for v in row]
+        return max(depths) - min(depths)
 
     def _build(self, row: list[int], tallness: float) -> None:
         """Build houses of one or two cells, under a roofline that steps now and then."""
         depth = sum(self.depth.get(v, 1) for v in row) / len(row)
         rise = min(1.0, max(0.0, (depth - 0.8) / _DEPTH_OF_FULL_HEIGHT + 0.9 * self.hills[row[0]]))
         storeys = round(1 + (self.height - 1) * (0.15 + 0.85 * rise) * tallness)
-        numbers = np.cumsum([self.random.random() < 0.7 for _ in row])
+        numbers = list(accumulate(int(self.random.random() < 0.7) for _ in row))
         color = -1
         for _, house in groupby(zip(numbers, row, strict=True), key=lambda pair: pair[0]):
             vertices = [vertex for _, vertex in house]

@@ -10,14 +10,18 @@ from typing import NamedTuple
 import numpy as np
 
 from ..cells.table import Cells
-from ..core.arrays import Floats, Ints, cross_2d
+from ..core.arrays import Floats, Ints, cross_2d, lengths, to_the_right
+from ..core.rays import box_spans
 from ..grid import Grid
 from ..grid.adjacency import Adjacency
-from .cells import MAX_LAYERS, Cell, keys_of, top_layer
+from .cells import MAX_LAYERS, Cell, keys_of
+from .plots import Plots
+from .tables import at, true_places
 
 OFF_GRID = -1
 _SIDESTEP = 1.37e-9  # grid edges; keeps a line from passing exactly through a shell's corner
 _VERTICAL = 1e-12
+_EAST = np.array([1.0, 0.0])
 
 
 class ShellHit(NamedTuple):
@@ -29,34 +33,25 @@ class ShellHit(NamedTuple):
 class PickingShells:
     """The shells of a grid. Points and `layer_height` are in meters."""
 
-    def __init__(self, grid: Grid, adjacency: Adjacency) -> None:
-        self._topology = adjacency
-        self._edge_length = grid.edge_length
-        self._centers = grid.vertices[grid.triangles].mean(axis=1)
-        # One wall for each edge with a triangle on both sides: from the right one to the left.
-        hub, slot = np.nonzero(adjacency.fan >= 0)
-        tip, left = adjacency.ring[hub, slot], adjacency.fan[hub, slot]
-        right = adjacency.fan[hub, (slot - 1) % adjacency.degree[hub]]
-        wall = (hub < tip) & (right >= 0)
-        inner = np.where(grid.outer, OFF_GRID, np.arange(len(grid.outer)))
-        self._ends = np.stack([right[wall], left[wall]])
-        self._between = inner[np.stack([hub[wall], tip[wall]])]
+    def __init__(self, grid: Grid, adjacency: Adjacency, plots: Plots) -> None:
+        self._grid, self._adjacency, self._plots = grid, adjacency, plots
+        self._centers = grid.vertices.take(grid.triangles.T, axis=0).mean(axis=0)
+        start, end = grid.vertices.take(adjacency.edges[:-1].T, axis=0)
+        self._radius = lengths(end - start).max() * 2 / 3  # no shell reaches farther
 
     def outline(self, vertex: int) -> Floats:
         """The corners of an inner vertex's shell, counter-clockwise."""
-        return self._centers[self._topology.fan[vertex, : self._topology.degree[vertex]]]
+        return self._centers[self._adjacency.fan[vertex, : self._adjacency.degree[vertex]]]
 
     def cell_at(self, point: Floats, layer_height: float) -> Cell | None:
-        distances, vertices = self._crossings(point[:2], np.array([1.0, 0.0]))
+        distances, vertices = self._crossings(point[:2], _EAST)
         return _cell(vertices[np.searchsorted(distances, 0)], _layer_at(point[2] / layer_height))
 
     def raycast(
         self, origin: Floats, direction: Floats, cells: Cells, layer_height: float
     ) -> ShellHit | None:
         """The first filled cell that the ray enters, or the water if that comes first."""
-        breaks, vertices, layers = self._stretches(
-            origin, direction, top_layer(cells), layer_height
-        )
+        breaks, vertices, layers = self._stretches(origin, direction, layer_height)
         on_grid = (vertices != OFF_GRID) & (layers >= 0) & (layers < MAX_LAYERS)
         filled = on_grid & cells.has(keys_of(vertices, np.where(on_grid, layers, 0)))
         entries = np.flatnonzero(filled[1:] & ~filled[:-1]) + 1
@@ -73,20 +68,40 @@ class PickingShells:
                 return ShellHit(float(to_water), None, (int(vertices[stretch]), 0))
         return hit
 
+    def spans_near(
+        self, origin: Floats, direction: Floats, cells: Cells, layer_height: float, margin: float
+    ) -> tuple[Floats, Floats]:
+        """The distances between which a ray could hit something if it strayed `margin` in plan."""
+        margin += self._radius
+        heading = direction[:2] if direction[:2].any() else _EAST
+        vertices = self._along(origin[:2], heading, margin * np.sqrt(2))
+        first, stop = cells.keys.searchsorted(keys_of(vertices, [[0], [MAX_LAYERS]]))
+        built = first < stop
+        layers = cells.keys[[first[built], stop[built] - 1]] % MAX_LAYERS
+        columns = np.empty((2, layers.shape[1], 3))
+        columns[..., :2] = self._grid.vertices[vertices[built]]
+        columns[..., 2] = (layers + [[-0.5], [0.5]]) * layer_height
+        land = self._plots.centers.T * self._grid.edge_length
+        half = Plots.RADIUS * self._grid.edge_length
+        water = [(*land.min(axis=1) - half, 0), (*land.max(axis=1) + half, 0)]
+        boxes = np.vstack([columns.swapaxes(0, 1), [water]]) + np.outer(
+            (-1, 1), (margin, margin, 0)
+        )
+        entry, leave = box_spans(origin, direction, boxes)
+        return entry[entry <= leave], leave[entry <= leave]
+
     def _stretches(
-        self, origin: Floats, direction: Floats, top: int, layer_height: float
+        self, origin: Floats, direction: Floats, layer_height: float
     ) -> tuple[Floats, Ints, Ints]:
         """The distance at which each stretch of the ray begins, and its vertex and layer."""
         vertical = np.hypot(*direction[:2]) <= _VERTICAL * abs(direction[2])
-        walls, vertices = self._crossings(
-            origin[:2], np.array([1.0, 0]) if vertical else direction[:2]
-        )
+        walls, vertices = self._crossings(origin[:2], _EAST if vertical else direction[:2])
         breaks = [np.zeros(1), np.zeros(0) if vertical else walls]
         if direction[2]:
-            floors = (np.arange(top + 3) - 0.5) * layer_height
+            floors = (np.arange(MAX_LAYERS + 2) - 0.5) * layer_height
             breaks.append((floors - origin[2]) / direction[2])
         starts = np.unique(np.maximum(np.concatenate(breaks), 0))
-        past_the_end = starts[-1] + self._edge_length / np.abs(direction).max() / 2
+        past_the_end = starts[-1] + self._grid.edge_length / np.abs(direction).max() / 2
         middles = (starts + np.append(starts[1:], past_the_end)) / 2
         along = np.searchsorted(walls, middles * (not vertical))
         return (
@@ -97,17 +112,30 @@ class PickingShells:
 
     def _crossings(self, point: Floats, heading: Floats) -> tuple[Floats, Ints]:
         """The sorted distances at which a line crosses walls, and the vertices between them."""
-        offsets = self._centers - point
-        side = cross_2d(heading, offsets) - _SIDESTEP * self._edge_length * np.hypot(*heading)
-        on_left = side > 0
-        crossed = np.flatnonzero(on_left[self._ends[0]] != on_left[self._ends[1]])
-        right, left = self._ends[:, crossed]
-        share = side[right] / (side[right] - side[left])
-        places = offsets[right] + (offsets[left] - offsets[right]) * share[:, None]
-        distances = (places * heading).sum(axis=1) / (heading**2).sum()
-        entered = self._between[on_left[left].astype(np.int64), crossed]
+        vertices = self._along(point, heading, self._radius)
+        fan, degree = self._adjacency.fan.take(vertices, axis=0), self._adjacency.degree[vertices]
+        offsets = self._centers.take(fan, axis=0) - point
+        side = cross_2d(heading, offsets) - _SIDESTEP * self._grid.edge_length * np.hypot(*heading)
+        # The line enters a shell where its outline passes from the line's left to its right.
+        row, slot = true_places((side <= 0) & (fan >= 0))
+        before = (slot - 1) % degree[row]
+        enters = (side[row, before] > 0) & (fan[row, before] >= 0)
+        row, slot, before = row[enters], slot[enters], before[enters]
+        share = side[row, before] / (side[row, before] - side[row, slot])
+        start, end = at(offsets, row, np.array([before, slot]))
+        distances = (start + (end - start) * share[:, None]) @ heading / (heading @ heading)
+        entered = np.where(self._grid.outer[vertices[row]], OFF_GRID, vertices[row])
         order = np.argsort(distances)
         return distances[order], np.append(OFF_GRID, entered[order])
+
+    def _along(self, point: Floats, heading: Floats, distance: float) -> Ints:
+        """The vertices within a distance of a line."""
+        across, unit = to_the_right(heading) / np.hypot(*heading), self._grid.edge_length
+        line = point @ across
+        apart = np.abs(self._plots.centers @ (across * unit) - line)
+        vertices = self._plots.vertices(np.flatnonzero(apart <= distance + Plots.RADIUS * unit))
+        apart = np.abs(self._grid.vertices.take(vertices, axis=0) @ across - line)
+        return vertices[apart <= distance]
 
 
 def _layer_at(heights: Floats) -> Ints:

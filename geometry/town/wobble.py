@@ -7,11 +7,9 @@ from functools import cached_property
 import numpy as np
 
 from ..cells.table import Cells
-from ..core.arrays import Floats
-from ..core.rays import box_spans
+from ..core.arrays import Floats, ranges
 from ..core.wobble import Wobble
 from .builder import ChunkGeometry
-from .cells import top_layer
 from .grid_cache import GridCache
 from .measures import Measures
 from .picking import ShellHit
@@ -47,16 +45,17 @@ class TownWobble:
         layer_height = self.edge_length * self.measures.layer_height
         if not self:
             return cache.shells.raycast(origin, direction, cells, layer_height)
-        margin = (2 + self._field.scale) * self.edge_length
-        top = (top_layer(cells) + 2) * layer_height
-        plan = cache.grid.vertices
-        box = [(*plan.min(axis=0) - margin, -self.edge_length), (*plan.max(axis=0) + margin, top)]
-        entry, leave = map(float, box_spans(origin, direction, np.array(box)))
+        margin = self._field.strength * self._field.scale * self.edge_length  # no bend is wider
+        entry, leave = cache.shells.spans_near(origin, direction, cells, layer_height, margin)
+        if not len(entry):
+            return None
         step = _CHORD * self.edge_length / np.linalg.norm(direction)
-        distances = np.arange(entry, leave + step, step) if np.isfinite(entry) else np.zeros(0)
-        path = self.unbend(origin + distances[:, None] * direction)
-        for distance, start, chord in zip(distances, path, np.diff(path, axis=0), strict=False):
-            hit = cache.shells.raycast(start, chord, cells, layer_height)
+        start = max(entry.min() - step / 2, 0)
+        first, last = ((np.array([entry, leave]) - start) // step).astype(np.int64)
+        distances = start + np.unique(ranges(first, last - first + 1)) * step
+        ends = origin + np.append(distances, distances + step)[:, None] * direction
+        for distance, tail, head in zip(distances, *np.split(self.unbend(ends), 2), strict=True):
+            hit = cache.shells.raycast(tail, head - tail, cells, layer_height)
             if hit and hit.distance <= 1:
                 return hit._replace(distance=float(distance + hit.distance * step))
         return None
