@@ -28,6 +28,7 @@ class Cells:
     colors: Ints  # indices into the palette's wall colors
     kinds: Ints
     known_checksum: int | None = None  # which an edit brings up to date from its own rows
+    last_edit: tuple[int, Ints] | None = None  # the checksum before it, and the keys it touched
 
     @staticmethod
     def of(keys: ArrayLike = (), colors: ArrayLike = 0, kinds: ArrayLike = CellKind.HOUSE) -> Cells:
@@ -70,7 +71,14 @@ class Cells:
             return Cells(keys, colors, kinds)
         touched = np.union1d(filled.keys, emptied)
         change = filled.checksum() - self.at(touched[self.has(touched)]).checksum()
-        return Cells(keys, colors, kinds, (self.known_checksum + change) % 2**64)
+        checksum = (self.known_checksum + change) % 2**64
+        return Cells(keys, colors, kinds, checksum, (self.known_checksum, touched))
+
+    def keys_changed_since(self, before: Cells) -> Ints:
+        """The keys whose rows may be unlike another table's. After one edit it costs nothing."""
+        if self.last_edit and self.last_edit[0] == before.known_checksum:
+            return self.last_edit[1]
+        return np.union1d(self.unlike(before).keys, before.unlike(self).keys)
 
     def without(self, keys: Ints) -> Cells:
         return self.edited(Cells.of(), keys)

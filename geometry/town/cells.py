@@ -35,21 +35,6 @@ def table_of(colors: Mapping[Cell, int]) -> Cells:
     return new_cells(keys_of(*places.T), list(colors.values()))
 
 
-def edited_vertices(before: Cells, after: Cells) -> Ints:
-    """The vertices at which a cell is in only one of two tables, or has other values."""
-    # An edit leaves both ends of a table alone, and comparing is far quicker than searching.
-    head = shorter = min(len(before), len(after))
-    for old, new in zip(before.columns(), after.columns(), strict=True):
-        differs = old[:head] != new[:head]
-        head = int(differs.argmax()) if differs.any() else head
-    tail = shorter - head
-    for old, new in zip(before.columns(), after.columns(), strict=True):
-        (rows,) = (old[len(old) - tail :] != new[len(new) - tail :]).nonzero()
-        tail -= int(rows[-1]) + 1 if len(rows) else 0
-    then, now = (each.take(np.arange(head, len(each) - tail)) for each in (before, after))
-    return np.append(then.unlike(now).keys, now.unlike(then).keys) // MAX_LAYERS
-
-
 class CellArrays(NamedTuple):
     """The cells at some vertices as (vertices, layers) arrays, with empty layers on top."""
 

@@ -84,9 +84,8 @@ class PickingShells:
         land = self._plots.centers.T * self._grid.edge_length
         half = Plots.RADIUS * self._grid.edge_length
         water = [(*land.min(axis=1) - half, 0), (*land.max(axis=1) + half, 0)]
-        boxes = np.vstack([columns.swapaxes(0, 1), [water]]) + np.outer(
-            (-1, 1), (margin, margin, 0)
-        )
+        boxes = np.vstack([columns.swapaxes(0, 1), [water]])
+        boxes[..., :2] += [[-margin], [margin]]
         entry, leave = box_spans(origin, direction, boxes)
         return entry[entry <= leave], leave[entry <= leave]
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..cells.table import Cells
 from ..core.arrays import Ints
-from .cells import MAX_LAYERS, edited_vertices
+from .cells import MAX_LAYERS
 from .compiled_kit import CompiledTownKit
 from .grid_cache import GridCache
 from .options import TownOptions
@@ -30,7 +30,7 @@ class TownPlanner:
 
     def plots_changed_since(self, before: Cells) -> Ints:
         """The plots whose chunks may differ from what they were with the earlier cells."""
-        edited = edited_vertices(before, self.cells)
+        edited = self.cells.keys_changed_since(before) // MAX_LAYERS
         near = self.cache.adjacency.around(edited, 1)
         then, now = (self._patches(cells, near).items() for cells in (before, self.cells))
         relabeled = np.array([key // MAX_LAYERS for key, _ in then ^ now], np.int64)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from stonewright.geometry.cells.table import CellKind, Cells
-from stonewright.geometry.town.cells import CellArrays, edited_vertices, keys_of, table_of
+from stonewright.geometry.town.cells import CellArrays, keys_of, table_of
 
 
 def as_dict(cells):
@@ -38,8 +38,12 @@ def test_edits_and_comparisons_agree_with_a_dictionary(seed):
         assert edited.checksum() == Cells(*edited.columns()).checksum()
         assert (edited.checksum() == first.checksum()) == (as_dict(edited) == a)
         assert set(everywhere[first.has(everywhere)].tolist()) == a.keys()
-        differing = edited_vertices(first, second)
-        assert set(differing.tolist()) == {key // 256 for key, _ in a.items() ^ b.items()}
+        changed = {key for key, _ in a.items() ^ b.items()}
+        assert set(first.keys_changed_since(second).tolist()) == changed
+        stored = replace(first, known_checksum=first.checksum())
+        edited = stored.edited(second.unlike(first), first.without(second.keys).keys)
+        assert set(edited.keys_changed_since(stored).tolist()) == changed
+        assert not len(edited.keys_changed_since(second))
 
 
 def test_a_cell_is_filled_whatever_its_color():

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import stonewright as sw
 from house_checks import is_whole
+from stonewright.geometry.town.picking import PickingShells
 from towns import inner, round_grid, shown
 
 
@@ -27,6 +28,16 @@ def test_it_is_off_at_first_and_leaves_quays_and_heights_alone(town):
     town.remove((inner(town.grid)[0], 7))
     town.settings.wobble = 0
     assert np.array_equal(shown(town), straight)
+
+
+def test_a_ray_is_followed_only_where_it_could_hit(town, monkeypatch):
+    town.settings.wobble = 1
+    tower, *_, free = inner(town.grid)
+    town.add((tower, 255))
+    chords, raycast = [], PickingShells.raycast
+    monkeypatch.setattr(PickingShells, "raycast", lambda *ray: chords.append(1) or raycast(*ray))
+    assert town.raycast((*town.grid.vertices[free], 2000), (0, 0, -1)).adjacent == (free, 0)
+    assert len(chords) <= 2
 
 
 def test_picking_follows_the_bent_cells(town):

@@ -1,10 +1,16 @@
 """The plan can be read without a mesh, and its props have ids that stay put."""
 
+import tracemalloc
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from stonewright.geometry.core.instancing import POSITION, MeshLibrary
+from stonewright.geometry.town.cells import keys_of, new_cells
+from stonewright.geometry.town.plan import Plan
+from stonewright.geometry.town.planner import TownPlanner
 from stonewright.geometry.town.whole import shell_of
-from towns import builder_of, column_cells, generated_cells, round_grid, scattered_cells
+from towns import builder_of, column_cells, generated_cells, inner, round_grid, scattered_cells
 
 GRID = round_grid(45.0, irregularity=1.0)
 LAYOUTS = {
@@ -60,3 +66,31 @@ def test_reading_the_plan_builds_no_mesh(monkeypatch):
     assert len(prisms.layer) and len(props.ids)
     with pytest.raises(AttributeError):
         shell_of(builder)
+
+
+@pytest.mark.parametrize("layout", ["columns", "scattered"])
+def test_a_plot_has_the_same_plan_alone_as_with_the_whole_town(layout):
+    planner = builder_of(GRID, LAYOUTS[layout]()).planner
+    whole, plot_of = Plan.join(list(planner.all_plans())), planner.cache.plots.of_vertex
+    for plot in planner.plots_in_use()[::3]:
+        (alone,) = planner.plans(np.array([plot]))
+        share = whole.take(
+            plot_of[whole.prisms.vertices[:, 0]] == plot, plot_of[whole.props.vertex] == plot
+        )
+        pairs = zip([*alone.prisms, *alone.props], [*share.prisms, *share.props], strict=True)
+        assert all(np.array_equal(*pair) for pair in pairs)
+
+
+def test_planning_a_click_takes_no_more_memory_for_what_is_built_far_away():
+    near = {cell: 1 for cell in column_cells(GRID, 7) if GRID.vertices[cell[0], 0] < -30}
+    far = [vertex for vertex in inner(GRID) if GRID.vertices[vertex, 0] > 24]
+    click, peaks = new_cells(keys_of([GRID.nearest((-42, 0))], 5), 2), []
+    for layers in (0, 256):
+        town = builder_of(GRID, near | {(v, layer): 1 for v in far for layer in range(layers)})
+        before = replace(town.cells, known_checksum=town.cells.checksum())
+        planner = TownPlanner(town.cache, before.with_rows(click), town.kit, town.options)
+        tracemalloc.start()
+        assert len(list(planner.plans(planner.plots_changed_since(before)))) == 1
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    assert peaks[1] < 1.1 * peaks[0]
