@@ -2,6 +2,7 @@
 
 from .registry import register, unregister  # isort: skip  (first: bpy provides bmesh and mathutils)
 from .geometry.core.errors import StonewrightError, StonewrightWarning
+from .geometry.core.memory import guard_names as _guard_names
 from .geometry.grid import Grid
 from .geometry.lsystem import LSystem
 from .scene.boss import Boss, Fight
@@ -54,3 +55,5 @@ __all__ = [
     "species_text",
     "unregister",
 ]
+
+_guard_names(globals(), __all__)

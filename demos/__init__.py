@@ -1,10 +1,9 @@
 """Example scenes, written with the public API. Each fills the current, empty scene."""
 
-from collections.abc import Callable
-
+from ..geometry.core.steps import stepwise
 from . import boss, house, ride, statue, town, world
 
-DEMOS: dict[str, Callable[[], None]] = {
+DEMOS: dict[str, stepwise[[], None]] = {
     "town": town.build,
     "house": house.build,
     "statue": statue.build,

@@ -8,6 +8,7 @@ import bpy
 import numpy as np
 from mathutils import Vector
 
+from ..geometry.core.steps import Steps, stepwise
 from ..geometry.outlines.shapes import ready_made
 from ..scene.boss import Boss, Fight
 from ..scene.grid.api import make_grid
@@ -25,18 +26,23 @@ OPENING = (
 SHUTTER = 0.33  # seconds after the arm is cut
 
 
-def build() -> None:
+@stepwise
+def build() -> Steps[None]:
     boss = Boss.create_golem(location=(-4, 7, square()))
     boss.rig.scale, boss.rig.rotation_euler.z = (SCALE, SCALE, SCALE), radians(-6)
+    yield 0.2
     with Fight(boss) as fight:
         open_fight(fight)
+        yield 0.5
         moment = fight.frame + round(SHUTTER * fight.duel.world.fps)
         _wait(fight, lambda: fight.frame >= moment)
         feet, mason = fight.duel.boss.place.copy(), fight.duel.mason.place.copy()
         height, heading = fight.duel.world.height, fight.duel.boss.heading
         _wait(fight, lambda: fight.frame >= moment + 50)
     bpy.context.scene.frame_end = fight.frame
+    yield 0.7
     boss.bake()
+    yield 0.9
     bpy.context.scene.frame_set(moment)
     add_daylight(sun_bearing=radians(-30))
     framed = [feet + Vector((x, 0, z)) * height for x in (-0.6, 0.8) for z in (-0.03, 1.2)]

@@ -4,6 +4,7 @@ from math import radians
 
 import numpy as np
 
+from ..geometry.core.steps import Steps, stepwise
 from ..scene.grid.api import make_grid
 from ..scene.house.api import House
 from ..scene.town.api import Town
@@ -28,13 +29,15 @@ BEND = 75.0  # the radius of the street's curve
 SETBACK = 1.0  # from the street's houses to the middle of the quay
 
 
-def build() -> None:
+@stepwise
+def build() -> Steps[None]:
     height = paving_height(_quay())
     plans = [cells_of(drawing) for drawing in HOUSES]
     widths = np.array([max(x for x, _, _ in cells) + 1 for cells in plans])
     middles = np.cumsum(widths + LANE) - (widths + LANE) / 2 - (widths + LANE).sum() / 2
     in_view = []
     for seed, (cells, middle, width) in enumerate(zip(plans, middles, widths, strict=True)):
+        yield (seed + 1) / (len(plans) + 2)
         house = House.create(wobble=0.62, seed=seed + 1)
         house.fill({(x - width // 2, y, z): color for (x, y, z), color in cells.items()})
         _stand(house, (middle - width % 2 / 2) * house.cell_size, height)

@@ -3,6 +3,7 @@
 import bpy
 import numpy as np
 
+from ..geometry.core.steps import Steps, stepwise
 from ..scene.terrain import Terrain
 from .rendering import add_daylight
 
@@ -23,8 +24,10 @@ def landscape() -> Terrain:
     return terrain
 
 
-def build() -> None:
+@stepwise
+def build() -> Steps[None]:
     terrain, scene = landscape(), bpy.context.scene
+    yield 0.8
     scene.camera = terrain.ride(eye_height=3.2)
     share = np.hypot(*(terrain.road[:, :2] - VIEWPOINT).T).argmin() / len(terrain.road)
     scene.frame_set(round(scene.frame_start + share * (scene.frame_end - scene.frame_start)))

@@ -8,10 +8,10 @@ import numpy as np
 from mathutils import Euler, Vector
 from mathutils.bvhtree import BVHTree
 
+from ..geometry.core.steps import Steps, stepwise
 from ..scene.carve import carve_brush, carve_dent, slice_plane
 from ..scene.carve.debris import discard
 from ..scene.common.materials import marble
-from ..scene.common.progress import progress_bar
 from . import statue_models as models
 from .rendering import add_camera, add_daylight
 
@@ -29,7 +29,8 @@ CHIP_SCALE = (0.4, 0.85)  # Chips break as they land.
 LEAST_CHIP = 0.0008  # cubic meters, before scaling
 
 
-def build() -> None:
+@stepwise
+def build() -> Steps[None]:
     random = np.random.default_rng(3)
     block = models.box("Statue", BLOCK, marble())
     figure = models.hare()
@@ -37,10 +38,10 @@ def build() -> None:
     _free(block, figure)
     chips: list[bpy.types.Object] = []
     blows = [(brush, width, reach) for brush, width, count, reach in PASSES for _ in range(count)]
-    with progress_bar(len(blows)) as report:
-        for done, (brush, width, reach) in enumerate(blows):
-            chips += _strike(block, skin, brush, width, reach, random)
-            report(done)
+    for done, (brush, width, reach) in enumerate(blows):
+        yield 0.7 * done / len(blows)
+        chips += _strike(block, skin, brush, width, reach, random)
+    yield 0.7
     _scatter(chips, random)
     yard = [block, *chips, models.face(), *models.workshop()]
 

@@ -2,14 +2,17 @@
 
 import numpy as np
 
+from ..geometry.core.steps import Steps, stepwise
 from ..geometry.outlines.shapes import ready_made
 from ..scene.grid.api import make_grid
 from ..scene.town.api import Town
 from .rendering import add_camera, add_daylight
 
 
-def build() -> None:
+@stepwise
+def build() -> Steps[None]:
     town = harbor()
+    yield 0.7
     add_daylight()
     add_camera(skyline(town), margin=1.04)
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from mathutils import Vector
 
+from ..geometry.core.steps import Steps, stepwise
 from ..scene.boss import Boss
 from ..scene.common.ownership import delete_temporary
 from ..scene.grid.api import make_grid
@@ -26,29 +27,36 @@ ROAD = [
 ]
 
 
-def build() -> None:
+@stepwise
+def build() -> Steps[None]:
     terrain = Terrain.create(_coast(), size=SIZE, height=HEIGHT, resolution=280, water="SEA")
     terrain.water_level = SEA_LEVEL
     terrain.change(snow_line=0.72, heath_line=0.35)
+    yield 0.1
 
     town = Town.create(make_grid(_oval(46, 34), seed=4), name="Harbor", seed=4)
     town.object.location.xy = HARBOR
     town.generate(seed=21, density=0.55, height=3)
     terrain.settle(town)
-    for x, y, storeys, seed, color in HOUSES:
+    for done, (x, y, storeys, seed, color) in enumerate(HOUSES):
+        yield 0.2 + 0.2 * done / len(HOUSES)
         house = House.create(wobble=0.6, seed=seed)
         house.generate(floors=storeys)
         house.fill([cell for cell, paint in house.cells.items() if paint != WHITE], color)
         house.object.location.xy, house.object.rotation_euler.z = (x, y), seed
         terrain.settle(house)
+    yield 0.4
     _ruined_castle(terrain)
+    yield 0.6
 
     ground = terrain.set_clearing("Headland", [HEADLAND], radius=15, shoulder=6)
     golem: Any = Boss.create_golem(location=(*HEADLAND, ground))
     golem.rig.scale, golem.rig.rotation_euler.z = (1.9,) * 3, radians(-30)
 
     terrain.set_clearing("Beach", [BEACH], radius=9, shoulder=4)  # for a view of the bridge
+    yield 0.7
     terrain.set_road(ROAD)
+    yield 0.8
     terrain.plant_trees(3200, near_road=False)
     add_daylight(hour=15, sun_bearing=radians(-42))
     camera: Any = add_camera([(0, 0, 0), (1, 1, 1)], lens=33)

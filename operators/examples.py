@@ -6,7 +6,9 @@ from typing import Any
 import bpy
 
 from ..demos import DEMOS, rendering
-from ..scene.common.ownership import delete_temporary
+from ..geometry.core.steps import Steps
+from ..scene.common.ownership import deleted_on_failure
+from ..scene.common.progress import run_steps
 from ..scene.store.schema import field
 from .building.tool import configure_viewport
 from .common.base import Operator
@@ -48,18 +50,24 @@ class STONEWRIGHT_OT_open_example(Operator):
         return super().disabled_reason(context) if context.window else "An example needs a window"
 
     def run(self, context: bpy.types.Context) -> None:
-        window, before = context.window, context.window.scene
-        scene = window.scene = bpy.data.scenes.new(f"{EXAMPLES[self.example][0]} Example")
-        try:
-            DEMOS[self.example]()
-        except Exception:
-            window.scene = before
-            delete_temporary(scene)
-            raise
+        before = run_steps(self._built(context.window))
+        scene = context.window.scene
         (scene.render.resolution_x, scene.render.resolution_y), _ = rendering.FINAL
         if in_viewport(context):
             _look_through_camera(context.area)
         self.report({"INFO"}, f'"{before.name}" is still in the list of scenes, at the top right')
+
+    def _built(self, window: bpy.types.Window) -> Steps[bpy.types.Scene]:
+        """Build the example in the window, and give the scene that was there before."""
+        before = window.scene
+        with deleted_on_failure():
+            window.scene = bpy.data.scenes.new(f"{EXAMPLES[self.example][0]} Example")
+            try:
+                yield from DEMOS[self.example].steps()
+            except BaseException:
+                window.scene = before
+                raise
+        return before
 
 
 def _look_through_camera(area: Any) -> None:

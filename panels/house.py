@@ -3,6 +3,7 @@
 import bpy
 
 from ..operators.building.current import current_house
+from ..operators.common.long_changes import shown
 from ..scene.house.api import House
 from .base import SidebarPanel, paragraph
 from .building import LARGE, draw_build, draw_notices, draw_results
@@ -51,7 +52,7 @@ class STONEWRIGHT_PT_house_details(_HouseSubPanel):
     bl_label = "Details"
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout, settings = self.layout, current_house(context).settings
+        layout, settings = self.layout, shown(current_house(context).settings)
         layout.use_property_split, layout.use_property_decorate = True, False
         for name in ("seed", "cell_size", "glow"):
             layout.prop(settings, name)
@@ -71,7 +72,7 @@ def _draw_house(layout: bpy.types.UILayout, context: bpy.types.Context, house: H
         advice = "Click on a roof to go up, and on a wall to go out."
     draw_build(layout, context, house, advice)
     column = layout.column(align=True)
-    column.prop(house.settings, "wobble")
+    column.prop(shown(house.settings), "wobble")
     column.prop(house.settings, "wobble_scale", text="Wobble Scale")
     column.prop(house.settings, "wobble_seed", text="Wobble Seed")
     row = layout.row(align=True)

@@ -4,6 +4,7 @@ import bpy
 from bpy.types import UILayout
 
 from ..operators.building.current import current_building
+from ..operators.common.long_changes import shown
 from ..operators.kits.base import current_kit, kit_of_active_piece
 from ..operators.kits.marks import KINDS
 from ..scene.kits.in_use import kit_warnings
@@ -37,7 +38,7 @@ class _KitPanel(SidebarPanel):
         if kit is None and warnings:
             layout.operator("stonewright.use_built_in_kit")
         if building:
-            layout.prop(building.settings, "kit", text="", placeholder="Built-in Kit")
+            layout.prop(shown(building.settings), "kit", text="", placeholder="Built-in Kit")
             if refusal := building.settings.kit_refusal:
                 _draw_problem(layout, context, refusal)
         row = layout.row(align=True)
@@ -51,7 +52,7 @@ class _KitPanel(SidebarPanel):
             if len(problems) > PROBLEMS_SHOWN:
                 layout.label(text=f"And {len(problems) - PROBLEMS_SHOWN} more")
             if self.KIND == "TOWN":
-                _draw_rules(layout, context, kit.settings)
+                _draw_rules(layout, context, shown(kit.settings))
 
 
 class STONEWRIGHT_PT_kit(_KitPanel):

@@ -6,6 +6,7 @@ from bpy.types import UILayout
 from ..geometry.terrain.heightmaps.facts import facts_of
 from ..geometry.terrain.loops import steps_of
 from ..geometry.terrain.splat import LAYERS
+from ..operators.common.long_changes import shown
 from ..operators.ride.render import duration, progress
 from ..operators.terrain.base import TerrainOperator, current_terrain
 from ..scene.look import Look, has_look
@@ -68,7 +69,7 @@ class STONEWRIGHT_PT_terrain_ground(TerrainSection):
     bl_label = "Ground"
 
     def draw_section(self, layout: UILayout, context: bpy.types.Context, terrain: Terrain) -> None:
-        settings = terrain.settings
+        settings = shown(terrain.settings)
         _draw_fields(layout, settings, "size", "height", "resolution")
         row = layout.row(align=True)
         row.prop(settings, "heightmap", text="", placeholder="Heightmap, or else noise")
@@ -93,7 +94,7 @@ class STONEWRIGHT_PT_terrain_surface(TerrainSection):
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw_section(self, layout: UILayout, context: bpy.types.Context, terrain: Terrain) -> None:
-        settings = terrain.settings
+        settings = shown(terrain.settings)
         column = layout.column(align=True)
         for name in reversed(LAYERS):
             row = column.split(factor=0.25, align=True)
@@ -119,7 +120,7 @@ class STONEWRIGHT_PT_terrain_road(TerrainSection):
     bl_label = "Road"
 
     def draw_section(self, layout: UILayout, context: bpy.types.Context, terrain: Terrain) -> None:
-        settings = terrain.settings
+        settings = shown(terrain.settings)
         column = layout.column(align=True)
         row = column.row(align=True)
         row.scale_y = LARGE
@@ -144,7 +145,7 @@ class STONEWRIGHT_PT_terrain_forest(TerrainSection):
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw_section(self, layout: UILayout, context: bpy.types.Context, terrain: Terrain) -> None:
-        settings = terrain.settings
+        settings = shown(terrain.settings)
         row = layout.row(align=True)
         row.scale_y = LARGE
         row.operator("stonewright.plant_trees", icon="STRANDS")

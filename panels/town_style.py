@@ -4,6 +4,7 @@ import bpy
 
 from ..geometry.core.palette import ROLES
 from ..operators.building.current import current_town
+from ..operators.common.long_changes import shown
 from ..scene.store.root import PaletteSettings
 from ..scene.store.rules import RULE_ITEMS, RuleSwitches
 from .base import SidebarPanel
@@ -32,7 +33,7 @@ class STONEWRIGHT_PT_details(TownSubPanel):
     bl_label = "Details"
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout, settings = self.layout, current_town(context).settings
+        layout, settings = self.layout, shown(current_town(context).settings)
         layout.use_property_split, layout.use_property_decorate = True, False
         for name in ("seed", "water", "glow", "grass_density", "flower_share", "wobble"):
             layout.prop(settings, name)
@@ -45,7 +46,7 @@ class STONEWRIGHT_PT_rules(TownSubPanel):
     bl_label = "Rules"
 
     def draw(self, context: bpy.types.Context) -> None:
-        draw_rules(self.layout, current_town(context).settings)
+        draw_rules(self.layout, shown(current_town(context).settings))
 
 
 def draw_rules(layout: bpy.types.UILayout, settings: RuleSwitches) -> None:

@@ -6,8 +6,10 @@ that is stopped gets `GeneratorExit` at a `yield`, so it cleans up in `finally` 
 
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
-from typing import TypeAlias, TypeVar
+from functools import update_wrapper
+from typing import Generic, ParamSpec, TypeAlias, TypeVar
 
+Arguments = ParamSpec("Arguments")
 Item = TypeVar("Item")
 T = TypeVar("T")
 
@@ -23,6 +25,17 @@ def finish(steps: Steps[T], report: Callable[[float], object] = lambda share: No
             except StopIteration as end:
                 return end.value
             report(share)
+
+
+class stepwise(Generic[Arguments, T]):
+    """Makes a plain function of a generator of steps. Its `steps` is that generator."""
+
+    def __init__(self, steps: Callable[Arguments, Steps[T]]) -> None:
+        update_wrapper(self, steps)
+        self.steps = steps
+
+    def __call__(self, *arguments: Arguments.args, **options: Arguments.kwargs) -> T:
+        return finish(self.steps(*arguments, **options))
 
 
 def between(start: float, end: float, steps: Steps[T]) -> Steps[T]:

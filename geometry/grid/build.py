@@ -6,6 +6,7 @@ import numpy as np
 
 from ..core.errors import StonewrightError
 from ..core.plane import to_xy
+from ..core.steps import Steps, stepwise
 from ..maps.frames import DEGREES_ADVICE, looks_like_degrees
 from . import limits
 from .grid import Grid
@@ -24,6 +25,7 @@ RETRY_TRIANGLES = 3000
 MIN_ATTEMPTS_IF_UNSOUND = 3
 
 
+@stepwise
 def build_grid(
     outline: Outline,
     *,
@@ -31,15 +33,18 @@ def build_grid(
     irregularity: float,
     seed: int,
     record: Callable[[GridStage], object] | None = None,
-) -> Grid:
+) -> Steps[Grid]:
     """Fill an outline with triangles. `record` is called with each stage on the way."""
     limits.check_settings(edge_length, irregularity, seed)
     edge_length, irregularity, seed = float(edge_length), float(irregularity), int(seed)
     limits.check_outline(outline, edge_length)
+    yield 0
     land = ScaledOutline(outline, edge_length)
     limits.check_area(land.area * edge_length * edge_length, edge_length)
+    yield 0
     shore = Shore(land)
-    best = _best_attempt(shore, irregularity, seed, is_recorded=record is not None)
+    yield 0
+    best = yield from _best_attempt(shore, irregularity, seed, is_recorded=record is not None)
     if len(best.triangles) == 0:
         is_degrees = outline.frame is None and looks_like_degrees(np.concatenate(outline.rings))
         advice = DEGREES_ADVICE if is_degrees else "Use a shorter edge length, or a larger outline."
@@ -55,16 +60,18 @@ def build_grid(
     return Grid(*mesh, edge_length, notes, outline, irregularity, seed)
 
 
-def _best_attempt(shore: Shore, irregularity: float, seed: int, *, is_recorded: bool) -> Attempt:
+def _best_attempt(
+    shore: Shore, irregularity: float, seed: int, *, is_recorded: bool
+) -> Steps[Attempt]:
     rngs = (np.random.default_rng([seed % 2**64, number]) for number in range(len(SCALES)))
     attempts = (Attempt(shore, irregularity, scale, next(rngs), is_recorded) for scale in SCALES)
     limit = RETRY_TRIANGLES * IDEAL_AREA / max(shore.land.area, IDEAL_AREA)
-    best = next(attempts)
+    best = yield from next(attempts).run()
     for number in range(1, len(SCALES)):
         if best.is_sound and best.area_error < MAX_AREA_ERROR:
             break
         is_unsound = len(best.triangles) > 0 and not best.is_sound
         if number >= max(limit, MIN_ATTEMPTS_IF_UNSOUND if is_unsound else 0):
             break
-        best = min(best, next(attempts), key=Attempt.badness)
+        best = min(best, (yield from next(attempts).run()), key=Attempt.badness)
     return best

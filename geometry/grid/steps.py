@@ -1,12 +1,14 @@
 """The steps from an outline to a finished mesh, in order."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from numpy.random import Generator
 
 from ..core.arrays import Floats, Ints
 from ..core.plane import Points, to_xy
+from ..core.steps import Steps, between
 from . import pruning, remeshing
 from .editable_mesh import EditableMesh
 from .lattice import lattice_in_box, lattice_on_land
@@ -42,14 +44,20 @@ class Attempt:
     ) -> None:
         """`scale` is the edge length aimed for; below one, it fits more into a cramped outline."""
         self._shore, self._rng, self._scale, self._is_recorded = shore, rng, scale, is_recorded
+        self._irregularity = irregularity
         self.stages: list[GridStage] = []
+
+    def run(self) -> Steps[Self]:
+        shore, irregularity, scale = self._shore, self._irregularity, self._scale
         # At low irregularity the rows mostly bend; at high, they break as well.
         surplus = SURPLUS * irregularity**1.5
         self._mesh = self._lay_lattice(scale / np.sqrt(1 + surplus))
+        yield 0.05
         self._fit_to_outline()
+        yield 0.1
         self._collapse_at_random(surplus / (1 + surplus))
-        self._relax(STIR * np.sqrt(irregularity))
-        self._repair()
+        yield from between(0.2, 0.85, self._relax(STIR * np.sqrt(irregularity)))
+        yield from between(0.85, 1, self._repair())
         is_punctured = pruning.remove_faults(self._mesh)
         pruning.remove_unbuildable_islands(self._mesh)
         self._record("Finish")
@@ -60,6 +68,7 @@ class Attempt:
         self.is_sound = bool(len(self.triangles) and is_irregular and not is_punctured)
         area = float(areas(sides_of(self.points, self.triangles)).sum())
         self.area_error = abs(area - shore.land.area) / max(shore.land.area, IDEAL_AREA)
+        return self
 
     def badness(self) -> tuple[bool, bool, float]:
         """A key that sorts the better of two attempts first."""
@@ -95,17 +104,21 @@ class Attempt:
         remeshing.fix_valences(self._mesh)
         self._record("Remove Problems")
 
-    def _relax(self, stir: float) -> None:
+    def _relax(self, stir: float) -> Steps[None]:
         push = stir * curl_noise(self._mesh.points, int(self._rng.integers(2**32)))
         for number, strength in enumerate(STIR_BY_ROUND):
+            yield (share := number / len(STIR_BY_ROUND))
             if number:
                 self._remesh()
+                yield share
             for _ in relax(self._snap(), self._scale, push * strength, ITERATIONS_PER_ROUND):
                 self._record("Relax")
+                yield share
 
-    def _repair(self) -> None:
+    def _repair(self) -> Steps[None]:
         self._snap()
-        for _ in range(REPAIR_ROUNDS):
+        for number in range(REPAIR_ROUNDS):
+            yield number / REPAIR_ROUNDS
             polish(self._mesh)
             if len(faults(self._mesh.points, self._mesh.triangles, self._mesh.outer())) == 0:
                 return

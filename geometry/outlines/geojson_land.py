@@ -5,14 +5,17 @@ from typing import Any
 from ..core.errors import StonewrightError
 from ..core.overlay import FilledRings, union
 from ..core.polylines import joined, rings_of
+from ..core.steps import Steps, stepwise
 from ..grid import Outline
 from ..grid.outline import MAX_RINGS
 from ..maps.geojson import name_of, read_geojson
 
 
-def read_geojson_land(source: Any) -> Outline:
+@stepwise
+def read_geojson_land(source: Any) -> Steps[Outline]:
     """An outline in true meters about its middle. Parcels that touch or overlap are joined."""
     shapes, name = read_geojson(source), name_of(source)
+    yield 0.5
     groups, notes = shapes.groups, shapes.notes
     if not shapes.are_polygons:
         lines = joined(shapes.lines())

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.errors import StonewrightError
+from ..core.steps import Steps, stepwise
 from ..grid import Outline
 from ..grid.outline import MAX_COORDINATE, MAX_RINGS
 from .svg import SvgLines, read_lines
@@ -31,7 +32,8 @@ class SvgLand(NamedTuple):
     notes: tuple[str, ...]  # for the user
 
 
-def read_svg_land(path: Path, size: float, land: str = "AUTO") -> SvgLand:
+@stepwise
+def read_svg_land(path: Path, size: float, land: str = "AUTO") -> Steps[SvgLand]:
     """A file's land, on a page that is centered on the origin and `size` along its longer side."""
     if not isinstance(land, str) or land not in LAND_CHOICES:
         raise StonewrightError(
@@ -42,10 +44,12 @@ def read_svg_land(path: Path, size: float, land: str = "AUTO") -> SvgLand:
             f"The SVG size is {size!r}. Give a length above zero and below {MAX_COORDINATE:g}."
         )
     drawing = read_lines(path, whole=False)
+    yield 0.4
     try:
         faces = SvgFaces(drawing)
     except StonewrightError as error:
         raise StonewrightError(f"{path.name} is too intricate. {error}") from None
+    yield 0.8
     reading = LandAndWater(faces, float(drawing.page.prod()), land)
     rings = faces.overlay.rings(reading.is_land)
     notes = [*_omissions(drawing), *reading.notes]

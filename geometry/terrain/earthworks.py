@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..core.arrays import Floats
+from ..core.steps import Steps, stepwise
 from .heightfield import Heightfield
 from .loops import lefts_of
 from .road import BANK, Road, level_reach
@@ -13,7 +14,8 @@ _EMBANKMENT = 0.42  # of a cutting's steepness
 _SOFTNESS = 0.6  # road widths over which a bank rounds off, at its foot and at its top
 
 
-def cut_in(ground: Heightfield, road: Road) -> Heightfield:
+@stepwise
+def cut_in(ground: Heightfield, road: Road) -> Steps[Heightfield]:
     """The ground, level under the road and banked beside it. Under a bridge it is only cut."""
     level, soft = level_reach(ground, road.width), _SOFTNESS * road.width
     heights = ground.heights
@@ -24,7 +26,9 @@ def cut_in(ground: Heightfield, road: Road) -> Heightfield:
     starts = road.points[::stride] - (0, 0, BED * road.width)
     relief = float(heights.min()), float(heights.max())
     ends = np.roll(starts, -1, axis=0)
-    for start, end, is_bridge in zip(starts, ends, road.bridged[::stride], strict=True):
+    stretches = zip(starts, ends, road.bridged[::stride], strict=True)
+    for done, (start, end, is_bridge) in enumerate(stretches):
+        yield done / len(starts)
         window = _window(ground, start, end, relief, level + 4 * soft)
         distances, levels = _beside(ground, window, start, end)
         beyond = np.maximum(distances - level, 0)

@@ -9,6 +9,7 @@ from ..core.arrays import Floats, Ints
 from ..core.hashing import hash01
 from ..core.noise import perlin
 from ..core.polylines import kd_tree
+from ..core.steps import Steps, between, stepwise
 from .clearings import Clearing
 from .heightfield import Heightfield
 from .loops import distances_to
@@ -58,9 +59,10 @@ class Forest(NamedTuple):
     models: Ints  # (n,), indices into the list of models
 
 
+@stepwise
 def plant(
     site: ForestSite, models: Sequence[TreeModel], count: int, *, near_road: bool, seed: int
-) -> Forest:
+) -> Steps[Forest]:
     """`count` trees, or as many as there is room for."""
     ground, tries = site.ground, np.arange(_TRIES * count + 2000)
 
@@ -79,10 +81,12 @@ def plant(
     heights, slopes = ground.height_at(xy), ground.slope_at(xy)
     lowest = float(ground.heights.min())
     altitudes = (heights - lowest) / max(site.tree_line - lowest, 1e-6)
+    yield 0.05
     chosen = _choose_models(xy, altitudes, models, draw("variant"), seed)
     sizes = np.interp(draw("size"), (0, 1), _SIZES)
     radii = np.array([model.radius for model in models])[chosen] * sizes
 
+    yield 0.2
     fit = ground.holds(xy, 1.0) & (slopes < _STEEPEST) & (altitudes < 1)
     if site.water is not None:
         fit &= heights > site.water + 0.5
@@ -100,7 +104,7 @@ def plant(
             score -= 2.0 * (is_on_shore & (distances < 1.3 * _OPEN_SHORE))
 
     best = np.flatnonzero(fit)[np.argsort(-score[fit], kind="stable")]
-    best = best[_spaced(xy[best], radii[best], count)]
+    best = best[(yield from between(0.4, 1, _spaced(xy[best], radii[best], count)))]
     feet = heights[best] - slopes[best] * _TRUNK * radii[best]
     turns = draw("turn")[best] * 2 * np.pi
     return Forest(np.column_stack([xy[best], feet]), turns, sizes[best], chosen[best])
@@ -127,8 +131,9 @@ def _choose_models(
     return chosen
 
 
-def _spaced(xy: Floats, radii: Floats, count: int) -> Ints:
+def _spaced(xy: Floats, radii: Floats, count: int) -> Steps[Ints]:
     """The first `count` places that do not crowd one that was taken before."""
+    yield 0
     tree, places, reaches = kd_tree(xy), xy.tolist(), radii.tolist()
     widest = max(reaches, default=0.0)
     taken: list[int] = []
@@ -138,6 +143,7 @@ def _spaced(xy: Floats, radii: Floats, count: int) -> Ints:
             if len(taken) == count:
                 break
             if is_free[index]:
+                yield len(taken) / count
                 taken.append(index)
                 reach = crowding * (reaches[index] + widest)
                 for _, other, gap in tree.find_range((x, y, 0), reach):

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..core.arrays import Floats, smoothstep
 from ..core.noise import PerlinGrid
+from ..core.steps import Steps
 
 MAX_DETAIL = 8
 VALLEY_FLOOR = 0.1  # of the height. Only the hollows lie lower.
@@ -25,7 +26,7 @@ class Mountains(NamedTuple):
     ledges: float
     rim: float  # raises the border, or sinks it if negative
 
-    def levels(self, vertices: int) -> Floats:
+    def levels(self, vertices: int) -> Steps[Floats]:
         """(vertices, vertices) heights in 0..1, of which the greatest is 1."""
         reference, noise = _MountainNoise(self, _REFERENCE), _MountainNoise(self, vertices)
         everything = slice(None)
@@ -37,6 +38,7 @@ class Mountains(NamedTuple):
         for first in range(0, vertices, step):
             rows = slice(first, first + step)
             levels[rows] = noise.levels(rows, foot, top)
+            yield first / vertices
         levels /= max(float(levels.max()), 0.9)
         return levels
 

@@ -8,7 +8,10 @@ from typing import Any, TypeAlias
 import bpy
 
 from ...geometry.core.errors import StonewrightError, StonewrightWarning
+from ...geometry.core.jobs import Job, at_once
+from ...geometry.core.memory import within_memory
 from ...scene.store.schema import HasFields, field, require_finite
+from . import waiting
 
 Result: TypeAlias = set[Any]
 
@@ -25,6 +28,9 @@ class Operator(HasFields, bpy.types.Operator):
 
     bl_options = {"REGISTER", "UNDO"}
     is_slow = False  # whether the pointer shows that Blender is busy during `run`
+
+    _wait: waiting.Wait | None = None
+    _warned: frozenset[str] = frozenset()
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
@@ -60,7 +66,31 @@ class Operator(HasFields, bpy.types.Operator):
             if self.is_slow and context.window:
                 context.window.cursor_modal_set("WAIT")
                 restore.callback(context.window.cursor_modal_restore)
-            return self.reporting(finish)
+            result = self.reporting(lambda: self.work(context, finish))
+        if self._wait and "RUNNING_MODAL" in result:
+            if self.options.is_repeat:  # Blender lets no redo keep running.
+                self._wait.hand_over()
+                return {"FINISHED"}
+            context.window_manager.modal_handler_add(self)
+        return result
+
+    def modal(self, context: bpy.types.Context, event: bpy.types.Event) -> Result:
+        return self.reporting(lambda: self._wait.handle(event) if self._wait else {"CANCELLED"})
+
+    def cancel(self, context: bpy.types.Context) -> None:
+        if self._wait:
+            self._wait.end()
+
+    def work(self, context: bpy.types.Context, action: Callable[[], Result]) -> Result:
+        """The result of an action, or RUNNING_MODAL if it is long and goes on in `modal`."""
+        if not waiting.is_from_user():
+            with at_once():
+                return action()
+        job = Job(action)
+        if job.advance(waiting.FIRST_SECONDS):
+            return job.result
+        self._wait = waiting.Wait(context, self.bl_label, job)
+        return {"RUNNING_MODAL"}
 
     def reporting(self, action: Callable[[], Result]) -> Result:
         """The result of an action, or CANCELLED if it is refused. Warnings become reports too."""
@@ -68,7 +98,7 @@ class Operator(HasFields, bpy.types.Operator):
             warnings.simplefilter("always", StonewrightWarning)
             _running.append(self)
             try:
-                result = action()
+                result = within_memory(self.bl_label, action)()
             except StonewrightError as refusal:
                 self.report({"ERROR"}, str(refusal))
                 return {"CANCELLED"}
@@ -76,6 +106,9 @@ class Operator(HasFields, bpy.types.Operator):
                 _running.pop()
         ours = (each for each in caught if issubclass(each.category, StonewrightWarning))
         for message in dict.fromkeys(str(warning.message) for warning in ours):
+            if self._wait and message in self._warned:  # A job repeats the start of its call.
+                continue
+            self._warned |= {message}
             # Blender does not show the reports of an operator that another one called.
             (*_running, self)[0].report({"WARNING"}, message)
         return result

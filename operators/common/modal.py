@@ -15,6 +15,7 @@ from .hints import Hint, draw_hints
 from .keymap import NAVIGATION, SAVING, Shortcuts
 from .toolbar import ToolKeys
 from .viewport import in_viewport
+from .waiting import Wait
 
 _running: list[ExitStack] = []
 
@@ -57,7 +58,8 @@ class ModalOperator(Operator):
         controls = [entry for entry in listed if isinstance(entry, Control)]
         self.bindings = Bindings(controls, self.navigation.keys, self.ignored_modifiers)
         hints = [each if isinstance(each, Hint) else self.bindings.hint(each) for each in listed]
-        context.workspace.status_text_set(lambda header, _: draw_hints(header.layout, hints))
+        self._hints = hints
+        self._show_hints(context)
 
     def refuse(self, context: bpy.types.Context, event: bpy.types.Event, reason: str) -> None:
         """Say why an event did nothing, and what to do."""
@@ -103,9 +105,27 @@ class ModalOperator(Operator):
 
     def cancel(self, context: bpy.types.Context) -> None:
         # Blender is closing the window or the file, so there is nothing to roll back.
+        super().cancel(context)
         _close(self._exit)
 
+    def _show_hints(self, context: bpy.types.Context) -> None:
+        hints = self._hints
+        context.workspace.status_text_set(lambda header, _: draw_hints(header.layout, hints))
+
+    def _go_on(self, context: bpy.types.Context, event: bpy.types.Event, wait: Wait) -> Result:
+        """Pass an event to the tool's long `work`. If that is stopped, the tool is not."""
+        result = wait.handle(event)
+        if not wait.is_over or "FINISHED" in result:
+            return result
+        self._wait = None
+        self._show_hints(context)
+        if self.cursor:
+            context.window.cursor_modal_set(self.cursor)
+        return {"RUNNING_MODAL"}
+
     def _dispatch(self, context: bpy.types.Context, event: bpy.types.Event) -> Result | None:
+        if self._wait:
+            return self._go_on(context, event, self._wait)
         if not in_viewport(context):
             return {"CANCELLED"}  # The viewport was closed or turned into another editor.
         if event.type.startswith("TIMER"):  # All but the plain one are Blender's own.

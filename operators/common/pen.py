@@ -1,11 +1,13 @@
 """The base of the tools with which one clicks a line, point by point."""
 
 import textwrap
+from collections.abc import Callable
 from typing import Any
 
 import bpy
 from mathutils import Vector
 
+from ...geometry.core.errors import StonewrightError
 from ...shaders import overlay
 from .base import Result
 from .controls import CANCEL_OR_RIGHT_CLICK, Control
@@ -59,6 +61,25 @@ class PenOperator(ModalOperator):
             self.step_back()
             return None
         return self.press(context, event)
+
+    def finish(
+        self,
+        context: bpy.types.Context,
+        event: bpy.types.Event,
+        on_refusal: Callable[[], object] = lambda: None,
+    ) -> Result:
+        """Run with what is drawn. If that is refused or stopped, the drawing is kept."""
+
+        def attempt() -> Result:
+            try:
+                self.run(context)
+            except StonewrightError as refusal:
+                on_refusal()
+                self.refuse(context, event, str(refusal))
+                return {"RUNNING_MODAL"}
+            return {"FINISHED"}
+
+        return self.work(context, attempt)
 
     def refuse(self, context: bpy.types.Context, event: bpy.types.Event, reason: str) -> None:
         """Say why in the banner, until the next key, and go on drawing."""

@@ -99,14 +99,10 @@ class STONEWRIGHT_OT_draw_road(PenOperator, TerrainOperator):
         self.points.clear()
         for point in self._path:
             self.points.add().co = point[0], point[1]
-        try:
-            if len(self._path) < FEWEST:
-                raise StonewrightError("A loop needs three points")
-            self.run(context)
-        except StonewrightError as refusal:
-            self.refuse(context, event, str(refusal))
+        if len(self._path) < FEWEST:
+            self.refuse(context, event, "A loop needs three points")
             return None
-        return {"FINISHED"}
+        return self.finish(context, event)
 
     def _ground(self, context: bpy.types.Context) -> Floats | None:
         terrain = current_terrain(context)

@@ -6,7 +6,6 @@ from typing import Any
 import bpy
 from mathutils import Vector
 
-from ...geometry.core.errors import StonewrightError
 from ...geometry.grid import Outline
 from ...geometry.outlines.drawn import DrawnOutline, Point
 from ...scene.store.schema import Items, Schema, field
@@ -127,15 +126,7 @@ class STONEWRIGHT_OT_draw_outline(PenOperator, NewTownOperator):
         if not finish:
             return None
         self._fill_in()
-        try:
-            self.run(context)
-        except StonewrightError as error:
-            # The drawing is kept, so that the artist can mend it or change the cell size.
-            if closes_path:
-                drawn.step_back()
-            self.refuse(context, event, str(error))
-            return None
-        return {"FINISHED"}
+        return self.finish(context, event, drawn.step_back if closes_path else lambda: None)
 
     def _fill_in(self) -> None:
         """Set the properties from the drawing, so that the redo panel can replay it."""

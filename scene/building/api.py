@@ -25,7 +25,7 @@ from ..common.progress import Progress, run_steps
 from ..kits import Kit, kit_of, set_kit
 from ..store.cache import Cache
 from ..store.root import RootSettings
-from ..store.schema import Signal
+from ..store.updates import Signal
 from ..store.wrapper import Root, acts_in_own_scene, kind_of, link_to_scene
 from . import timelapse
 from .cell_colors import CellColors

@@ -38,9 +38,13 @@ def _take_kit(settings: RootSettings) -> None:
         _refresh(settings)
     except StonewrightError as refusal:  # A kit that was chosen in the panel cannot fill the house.
         if settings.kit is None or before == settings.kit_name:
+            settings.kit_name = before
             raise
         settings.kit = bpy.data.collections.get(before)
         settings.kit_refusal = str(refusal)
+    except BaseException:
+        settings.kit_name = before
+        raise
     else:
         settings.kit_refusal = ""
 

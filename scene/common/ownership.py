@@ -5,7 +5,8 @@ module deletes a data-block.
 """
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import bpy
@@ -17,6 +18,18 @@ from .fingerprints import fingerprint, tree_fingerprint
 
 _NODES = "stonewright_nodes"  # on a material or a world: its tree's fingerprint as it was built
 _INTERFACE = bpy.types.Screen, bpy.types.WindowManager, bpy.types.WorkSpace
+_MADE = [
+    "actions",
+    "armatures",
+    "cameras",
+    "collections",
+    "curves",
+    "images",
+    "lights",
+    "materials",
+    "meshes",
+]
+_MADE += ["node_groups", "objects", "scenes", "sounds", "worlds"]
 
 
 def record(holder: Any, *blocks: Any) -> None:
@@ -98,6 +111,21 @@ def delete_temporary(*blocks: Any) -> None:
     """Delete blocks that the running call or tool made, which no user can have seen or kept."""
     if blocks:
         bpy.data.batch_remove(blocks)
+
+
+@contextmanager
+def deleted_on_failure() -> Iterator[None]:
+    """Delete all the data that a block has made, if it fails or is stopped."""
+
+    def blocks() -> dict[int, Any]:
+        return {each.session_uid: each for kind in _MADE for each in getattr(bpy.data, kind)}
+
+    old = set(blocks())
+    try:
+        yield
+    except BaseException:
+        delete_temporary(*(block for uid, block in blocks().items() if uid not in old))
+        raise
 
 
 def keep(block: Any, message: str) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from ...geometry.grid import Grid, build_grid
+from ..common.progress import run_steps
 from ..outlines.reading import SVG_SIZE, Source, read_outline
 
 
@@ -23,4 +24,5 @@ def make_grid(
     the origin and `svg_size` along its longer side, and `land` says which of its shapes are land.
     """
     shore = read_outline(outline, holes, svg_size=svg_size, land=land)
-    return build_grid(shore, edge_length=edge_length, irregularity=irregularity, seed=seed)
+    steps = build_grid.steps(shore, edge_length=edge_length, irregularity=irregularity, seed=seed)
+    return run_steps(steps)

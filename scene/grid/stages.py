@@ -1,5 +1,6 @@
 """The stages of a grid's making, which the viewport plays back."""
 
+from ...geometry.core.steps import Steps, stepwise
 from ...geometry.grid import Grid, GridStage, Outline, build_grid
 from ..store.cache import Cache
 
@@ -8,12 +9,13 @@ MAX_KEPT_TRIANGLES = 30_000
 _stages: Cache[list[GridStage]] = Cache(1)  # by the grid's vertices
 
 
+@stepwise
 def build_recorded(
     outline: Outline, edge_length: float, irregularity: float, seed: int
-) -> tuple[Grid, list[GridStage]]:
+) -> Steps[tuple[Grid, list[GridStage]]]:
     """A grid and its stages. Those of a small one are kept, so that playing them costs nothing."""
     stages: list[GridStage] = []
-    grid = build_grid(
+    grid = yield from build_grid.steps(
         outline, edge_length=edge_length, irregularity=irregularity, seed=seed, record=stages.append
     )
     if len(grid.triangles) <= MAX_KEPT_TRIANGLES:

@@ -10,6 +10,7 @@ import numpy as np
 from ...geometry.cells.table import Cells
 from ...geometry.core.arrays import Floats, Ints
 from ...geometry.core.errors import StonewrightError
+from ...geometry.core.jobs import at_once
 from ...geometry.house import lattice
 from ...geometry.house.generator import generate_cells
 from ...geometry.house.layout import PieceLayout, Placed
@@ -21,6 +22,7 @@ from ...geometry.styles.crooked import CROOKED
 from ..building.api import Building, Cell
 from ..building.display import Display
 from ..common import arguments
+from ..common.ownership import deleted_on_failure
 from ..store.root import MAX_CELL_SIZE, MIN_CELL_SIZE, RootSettings
 from ..store.wrapper import kind_of, link_to_scene, new_root
 from .display import HouseDisplay
@@ -64,15 +66,17 @@ class House(Building):
         cell_size = arguments.in_range(cell_size, "cell size", MIN_CELL_SIZE, MAX_CELL_SIZE)
         wobble, seed = arguments.in_range(wobble, "wobble", 0, 1), arguments.seed(seed)
         floors = round(arguments.in_range(floors, "number of floors", 0, MAX_GENERATED_FLOORS))
-        root = new_root(cls.KIND, str(name))
-        root.empty_display_size = cell_size / 4
-        settings = RootSettings.of(root)
-        settings.set_quietly(cell_size=cell_size, wobble=wobble, seed=seed, wobble_seed=seed)
-        write_state(settings, HouseState(CROOKED.built_in.rules, Cells.of(), PieceLayout(), seed))
-        house = cls(root)
-        house._redraw()
-        if floors:
-            house.generate(floors=floors)
+        with at_once(), deleted_on_failure():
+            root = new_root(cls.KIND, str(name))
+            root.empty_display_size = cell_size / 4
+            settings = RootSettings.of(root)
+            settings.set_quietly(cell_size=cell_size, wobble=wobble, seed=seed, wobble_seed=seed)
+            empty = HouseState(CROOKED.built_in.rules, Cells.of(), PieceLayout(), seed)
+            write_state(settings, empty)
+            house = cls(root)
+            house._redraw()
+            if floors:
+                house.generate(floors=floors)
         link_to_scene(root)
         return house
 

@@ -15,15 +15,19 @@ from bpy.types import Object
 
 from ...geometry.core.arrays import scalar_of
 from ...geometry.core.errors import StonewrightError
+from ...geometry.core.jobs import as_steps, at_once
+from ...geometry.core.steps import Steps
 from ...geometry.house.pieces import REACH
 from ...geometry.kits.pieces import Marks, require_buildable
 from ...geometry.kits.seams import gap_bars
 from ..common import arguments
 from ..common.materials import PaletteMaterials
+from ..common.progress import long_work
 from ..store.kits import KitPart, KitSettings, kit_kind, rules_changed
 from ..store.migrations import FORMAT_VERSION, require_readable
 from ..store.root import RootSettings
 from ..store.rules import RULE_ITEMS
+from ..store.updates import Setting
 from ..store.wrapper import Root, in_own_scene, kind_of, require_registered, scene_of
 from . import faces as face_edits
 from .in_use import warn_of
@@ -71,7 +75,8 @@ class Kit:
         with in_own_scene(town.object):
             settings.origin = free_place(town.object, settings.unit)
         kit = cls(collection)
-        town._root_settings.kit = collection
+        with at_once():
+            town._root_settings.kit = collection
         kit.edit()
         return kit
 
@@ -139,7 +144,8 @@ class Kit:
         with in_own_scene(users[0]) if is_elsewhere else nullcontext():
             parts.show_in_scene()
 
-    def apply(self) -> None:
+    @long_work
+    def apply(self) -> Steps[None]:
         """Take a snapshot of the kit as it stands, and rebuild every town that uses it.
 
         A piece that cannot be used gets a `StonewrightWarning`, and the built-in one in its place.
@@ -153,10 +159,10 @@ class Kit:
             copies = KIT_KINDS[kind_of(root)].copies(RootSettings.of(root), inspection.designs)
             require_buildable(inspection.designs, copies, root.name)
         problems = [*map(Problem, self.settings.lost_materials()), *inspection.problems]
-        self.settings.write_snapshot(inspection.designs, inspection.materials)
+        with self.settings.snapshot_on_trial(inspection.designs, inspection.materials):
+            yield from as_steps(lambda: _refresh_users(self.settings))
         self._store_problems(problems)
         parts.show_gaps([])
-        _refresh_users(self.settings)
         warn_of(map(str, problems))
 
     def check(self) -> list[Problem]:
@@ -307,7 +313,7 @@ def users_of(kit: bpy.types.Collection) -> list[Object]:
 def _refresh_users(kit: KitSettings) -> None:
     for root in users_of(kit.id_data):
         if root.is_editable and not root.override_library:
-            RootSettings.of(root).kit = kit.id_data  # whose update rebuilds any kind of root
+            Setting(RootSettings.of(root), "kit").send()  # which rebuilds any kind of root
 
 
 def _weight(value: object) -> float:

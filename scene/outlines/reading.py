@@ -14,6 +14,7 @@ import numpy as np
 from ...geometry.core.arrays import Floats, scalar_of
 from ...geometry.core.errors import StonewrightError
 from ...geometry.core.polylines import signed_area
+from ...geometry.core.steps import Steps, stepwise
 from ...geometry.grid import Outline
 from ...geometry.maps.anchors import MapAnchor
 from ...geometry.maps.frames import UNMOVED, is_far
@@ -45,16 +46,20 @@ Source: TypeAlias = (
 SVG_SIZE = 200.0
 
 
+@stepwise
 def read_outline(
     source: Source, holes: Iterable[Source] = (), *, svg_size: float = SVG_SIZE, land: str = "AUTO"
-) -> Outline:
+) -> Steps[Outline]:
     """A source's outline in world space, seen from above, with other sources cut out of it.
 
     That of a map is centered on the origin, and has a `frame`.
     """
     if not (isinstance(svg_size, Real) and 0 < svg_size < math.inf):
         raise StonewrightError(f"The SVG size is {svg_size!r}. Give a length above zero.")
-    outline = Outline.from_points(source) if _is_points(source) else _read(source, svg_size, land)
+    if _is_points(source):
+        outline = Outline.from_points(source)
+    else:
+        outline = yield from _read.steps(source, svg_size, land)
     listed: Any = () if holes is None else holes if _is_points(holes) else [holes]
     listed = list(listed) if isinstance(scalar_of(listed), Iterable) else listed
     others = [hole for hole in listed if not _is_points(hole)] if isinstance(listed, list) else []
@@ -83,14 +88,15 @@ def _is_points(source: object) -> bool:
     return not (is_other or is_geojson(source))
 
 
-def _read(source: Any, svg_size: float, land: str) -> Outline:
+@stepwise
+def _read(source: Any, svg_size: float, land: str) -> Steps[Outline]:
     if isinstance(source, Outline):
         return source
     if isinstance(source, bpy.types.ID):
         return outline_of_object(source)
     if is_geojson(source):
-        return read_geojson_land(geojson_source(source))
-    outline, notes = read_svg_land(user_path(source), svg_size, land)
+        return (yield from read_geojson_land.steps(geojson_source(source)))
+    outline, notes = yield from read_svg_land.steps(user_path(source), svg_size, land)
     return replace(outline, notes=notes)
 
 

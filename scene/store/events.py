@@ -5,6 +5,8 @@ from typing import TypeVar
 
 import bpy
 
+from ...geometry.core.jobs import at_once
+
 Handler = TypeVar("Handler", bound=Callable[..., None])
 
 HANDLERS: list[tuple[str, Callable[..., None]]] = []  # in the order of definition
@@ -14,7 +16,8 @@ def on(*events: str) -> Callable[[Handler], Handler]:
     """Call a function on some events of `bpy.app.handlers`, or on "unregister"."""
 
     def add(handler: Handler) -> Handler:
-        HANDLERS.extend((event, bpy.app.handlers.persistent(handler)) for event in events)
+        guarded = bpy.app.handlers.persistent(at_once()(handler))
+        HANDLERS.extend((event, guarded) for event in events)
         return handler
 
     return add

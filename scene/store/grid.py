@@ -4,7 +4,8 @@ from functools import partial
 
 import bpy
 
-from .schema import Schema, Signal, field
+from .schema import Schema, field
+from .updates import Signal
 
 view_changed: Signal["GridViewSettings"] = Signal()
 _view = partial(field, update=view_changed)

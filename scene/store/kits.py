@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import bpy
 import numpy as np
@@ -10,7 +12,8 @@ from ...geometry.core.arrays import Bools, Floats, Ints
 from ...geometry.core.mesh import Mesh
 from ...geometry.kits.pieces import Design, Designs, Marks
 from .rules import RULE_ITEMS, RuleSwitches
-from .schema import HasFields, Items, Schema, Signal, Versioned, array, field, hidden
+from .schema import HasFields, Items, Schema, Versioned, array, field, hidden
+from .updates import Signal
 
 # The arrays of a stored model. Digests in files depend on their order.
 MODEL_ARRAYS = ("points", "corners", "uvs", "sizes", "slots", "smooth", "grassy")
@@ -111,6 +114,24 @@ class KitSettings(Versioned, RuleSwitches):
             slot = self.materials.add()
             slot.name, slot.material = material.name, material
         self.digest = digest.hexdigest() if designs else ""
+
+    @contextmanager
+    def snapshot_on_trial(
+        self, designs: Designs, materials: list[bpy.types.Material]
+    ) -> Iterator[None]:
+        """Write a snapshot, and put the old one back if the block fails."""
+        old, digest = self.read_snapshot(), self.digest
+        slots = [(slot.name, slot.material) for slot in self.materials]
+        self.write_snapshot(designs, materials)
+        try:
+            yield
+        except BaseException:
+            self.write_snapshot(old, [])
+            self.digest = digest
+            for name, material in slots:
+                slot = self.materials.add()
+                slot.name, slot.material = name, material
+            raise
 
     def read_snapshot(self) -> Designs:
         designs: dict[str, list[Design]] = {}

@@ -14,7 +14,8 @@ import bpy
 
 from ...geometry.clouds.march import Clouds
 from ...geometry.core.palette import Color
-from .schema import Items, Schema, Signal, Versioned, field, hidden
+from .schema import Items, Schema, Versioned, field, hidden
+from .updates import Signal
 
 _OUTLINE_ITEMS = [
     ("OFF", "Off", "No lines", 0),

@@ -7,7 +7,8 @@ remaps it when the holder is copied with its contents, or appended.
 import bpy
 
 from ...geometry.core.arrays import Floats
-from .schema import Items, Schema, Signal, array, hidden
+from .schema import Items, Schema, array, hidden
+from .updates import Signal
 
 # A migration lists what an older release made for an object, but cannot take its fingerprints.
 listed_by_migration: Signal[bpy.types.Object] = Signal()

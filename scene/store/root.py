@@ -12,9 +12,10 @@ from .cells import StoredCells
 from .house import StoredPieces
 from .kits import kit_kind
 from .rules import RULE_ITEMS, RuleSwitches
-from .schema import Schema, Signal, Versioned, field, hidden
+from .schema import Schema, Versioned, field, hidden
 from .town import StoredFoundation, StoredGrid, StoredLane
 from .transforms import StoredStand, StoredTransform
+from .updates import Signal
 
 MIN_CELL_SIZE, MAX_CELL_SIZE = 0.001, 1000.0
 WATER_ITEMS = [

@@ -4,6 +4,7 @@ from typing import Any
 
 from ...geometry.styles.harbor import HARBOR
 from .schema import HasFields, field
+from .updates import Setting, update
 
 # Files store each rule as this bit, so a number is never changed or used again.
 _BITS = {
@@ -27,7 +28,9 @@ RULE_ITEMS = [
 
 def _switch(rule: str, label: str, description: str) -> Any:
     def turn(settings: "RuleSwitches", on: bool) -> None:
-        settings.skipped_rules = settings.skipped_rules - {rule} | (set() if on else {rule})
+        rules = Setting(settings, "skipped_rules")
+        rules.write(rules.read() - {rule} | (set() if on else {rule}))
+        update(rules)
 
     return field(
         label, description, get=lambda settings: rule not in settings.skipped_rules, set=turn

@@ -12,13 +12,16 @@ import inspect
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from types import UnionType
-from typing import Any, ClassVar, Generic, NamedTuple, Protocol, Self, TypeVar, get_args, get_origin
+from typing import Any, ClassVar, NamedTuple, Protocol, Self, TypeVar, get_args, get_origin
 
 import bpy
 import numpy as np
 from bpy import props
 
 from ...geometry.core.errors import StonewrightError, StonewrightWarning
+from ...geometry.core.jobs import at_once
+from ...geometry.core.memory import within_memory
+from .updates import Setting, Signal, update
 
 T = TypeVar("T")
 
@@ -48,26 +51,15 @@ class Items(Protocol[T]):
     def clear(self) -> None: ...
 
 
-class Signal(Generic[T]):
-    """A field's `update`. Features connect to it, so that a schema imports none of them."""
-
-    def __init__(self) -> None:
-        self._handlers: list[Callable[[T], None]] = []
-
-    def connect(self, handler: Callable[[T], None]) -> Callable[[T], None]:
-        self._handlers.append(handler)
-        return handler
-
-    def send(self, settings: T) -> None:
-        for handler in self._handlers:
-            handler(settings)
-
-
 class _Field(NamedTuple):
     options: dict[str, Any]
 
     def as_property(self, name: str, annotation: Any) -> Any:
         options = self.options
+        if isinstance(options.get("update"), Signal):
+            options = options | {"update": lambda settings, _: update(Setting(settings, name))}
+        elif "update" in options:
+            options = options | {"update": _called_by_blender(name, options["update"])}
         if isinstance(annotation, UnionType):  # a pointer that may be None
             annotation = get_args(annotation)[0]
         if get_origin(annotation) is set:
@@ -84,9 +76,14 @@ class _Field(NamedTuple):
             raise TypeError(f"The annotation {annotation!r} of a field is text, not a type.")
         if int in get_args(annotation):
             return props.IntVectorProperty(**options)
-        if update := options.get("update"):
-            options = options | {"update": _finite_first(name, update)}
+        if "update" in options:
+            options = options | {"update": _finite_first(name, options["update"])}
         return props.FloatVectorProperty(**options)
+
+
+def _called_by_blender(name: str, update: Callable[[Any, Any], None]) -> Callable[[Any, Any], None]:
+    guarded = at_once()(within_memory(f"this change of {name}", update))
+    return lambda owner, context: guarded(owner, context)  # Blender counts the arguments.
 
 
 def _finite_first(name: str, update: Callable[[Any, Any], None]) -> Callable[[Any, Any], None]:
@@ -108,8 +105,6 @@ def field(name: str = "", description: str = "", **options: Any) -> Any:
 
     It cannot be keyframed unless `options` says so: nothing may rebuild a mesh during a render.
     """
-    if isinstance(signal := options.get("update"), Signal):
-        options["update"] = lambda settings, _context: signal.send(settings)
     label = {"name": name} if name else {}
     return _Field({"description": description, "options": set(), **label, **options})
 
@@ -177,6 +172,7 @@ class HasFields:
 
     # Fields that are made in a loop, each with its annotation.
     MORE_FIELDS: ClassVar[Mapping[str, tuple[object, Any]]]
+    SIGNALS: ClassVar[Mapping[str, Signal[Any]]] = {}  # of the fields that have one, by name
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
@@ -186,7 +182,10 @@ class HasFields:
             annotations[name] = each.as_property(name, annotations[name])
             delattr(cls, name)
         for name, (annotation, each) in vars(cls).get("MORE_FIELDS", {}).items():
-            annotations[name] = each.as_property(name, annotation)
+            annotations[name], fields[name] = each.as_property(name, annotation), each
+        updates = {name: each.options.get("update") for name, each in fields.items()}
+        signals = {name: each for name, each in updates.items() if isinstance(each, Signal)}
+        cls.SIGNALS = {**cls.SIGNALS, **signals}
         cls.__annotations__ = annotations
 
 
@@ -203,7 +202,10 @@ class Schema(HasFields, bpy.types.PropertyGroup):
     def __setattr__(self, name: str, value: Any) -> None:
         if (prop := self.bl_rna.properties.get(name)) and prop.type == "FLOAT":
             require_finite(prop, value)
-        super().__setattr__(name, value)
+        if name in self.SIGNALS:
+            Setting(self, name).assign(value)
+        else:
+            super().__setattr__(name, value)
 
     @classmethod
     def attach(cls) -> None:

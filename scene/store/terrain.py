@@ -19,7 +19,8 @@ from ...geometry.terrain.routes import MAX_ROUTES
 from ...geometry.terrain.splat import Zones
 from .heightmaps import StoredReading
 from .ride import StoredRide
-from .schema import Items, Schema, Signal, array, exact, field, hidden
+from .schema import Items, Schema, array, exact, field, hidden
+from .updates import Signal
 
 MAX_RESOLUTION = 4096
 MAX_LENGTH = 1e6  # of a side, and of the height
@@ -270,7 +271,7 @@ class TerrainSettings(Schema):
         """The species and the object of each of the forest's models that still exists."""
         return [(each.species, each.tree) for each in self.nursery if each.tree]
 
-    def write_trees(self, trees: Iterable[tuple[str, bpy.types.Object]]) -> None:
+    def write_trees(self, trees: Iterable[tuple[str, bpy.types.Object | None]]) -> None:
         self.nursery.clear()
         for species, tree in trees:
             new = self.nursery.add()

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from ...geometry.core.arrays import Floats, transformed
 from ...geometry.core.errors import StonewrightError, StonewrightWarning
+from ...geometry.core.steps import Steps, between
 from ...geometry.ride.path import EYE_HEIGHT
 from ...geometry.terrain import splat
 from ...geometry.terrain.clearings import Clearing
@@ -23,7 +24,8 @@ from ...geometry.terrain.heightmaps.raw import RawLayout
 from ...geometry.terrain.valleys import valley_loop
 from ..building.api import Building, Point
 from ..common import arguments
-from ..common.ownership import delete_temporary
+from ..common.ownership import deleted_on_failure
+from ..common.progress import long_work, run_steps
 from ..ride.camera import bake_ride
 from ..ride.video import VideoRender
 from ..store.map_frames import write_map_frame
@@ -61,6 +63,7 @@ class Terrain(Root):
     resolution = _setting("resolution")
 
     @classmethod
+    @long_work
     def create(
         cls,
         heightmap: Any = None,
@@ -71,21 +74,19 @@ class Terrain(Root):
         seed: int = 0,
         name: str = "Terrain",
         **settings: object,
-    ) -> Terrain:
+    ) -> Steps[Terrain]:
         """A new terrain from a file, a Blender image or an array, or else from noise.
 
         Any of its other `settings` can be given too, such as `true_size`, `contrast` or `water`,
         and a RAW file's `raw_width`, `raw_bits`, `raw_signed` and `raw_byte_order`.
         """
-        root = new_root(cls.KIND, str(name))
-        try:
+        with deleted_on_failure():
+            root = new_root(cls.KIND, str(name))
             RootSettings.of(root).palette.set_quietly(paving=_COBBLES)
             terrain = cls(root)
             sizes = {"size": size, "height": height, "resolution": resolution}
-            terrain.change(heightmap=heightmap, **sizes, seed=arguments.seed(seed), **settings)
-        except BaseException:
-            delete_temporary(root)
-            raise
+            seed = arguments.seed(seed)
+            yield from terrain._change(heightmap=heightmap, **sizes, seed=seed, **settings)
         link_to_scene(root)
         return terrain
 
@@ -96,16 +97,20 @@ class Terrain(Root):
 
     def change(self, **settings: Any) -> None:
         """Change several settings in one rebuild. `heightmap` takes whatever `create` does."""
+        run_steps(self._change(**settings))
+
+    def _change(self, **settings: Any) -> Steps[None]:
         layout = RawLayout(*(settings.pop(f"raw_{name}", None) for name in RawLayout._fields))
         if settings.keys() & {"size", "height"}:
             settings.setdefault("true_size", False)
         told = heightmaps.warnings_on(self.settings)
         with heightmap_from(settings.get("heightmap"), layout) as image, self._changing():
             changes.assign(self.settings, **settings | ({"heightmap": image} if image else {}))
+            yield 0
             heightmap = heightmaps.heightmap_for(self.settings)
             if heightmap and self.settings.true_size:
                 heightmaps.take_true_size(self.settings, heightmap.reading)
-            self._build()
+            yield from self._build()
             heightmaps.store_reading(self.settings, heightmap.reading if heightmap else None)
         for message in heightmaps.warnings_on(self.settings):
             if message not in told:
@@ -169,6 +174,7 @@ class Terrain(Root):
         road = self.settings.read_road()
         return np.zeros((0, 3)) if road is None else self._to_world(road.points)
 
+    @long_work
     def set_road(
         self,
         path: Any = None,
@@ -177,7 +183,7 @@ class Terrain(Root):
         route: int = 1,
         fit: bool = False,
         seed: int = 0,
-    ) -> None:
+    ) -> Steps[None]:
         """Lay the road along an SVG, GeoJSON, a curve or (x, y) points, in place of any other.
 
         Of several loops, `route` 1 is the longest. `fit` centers the drawing and scales it to the
@@ -188,14 +194,14 @@ class Terrain(Root):
             settings = self.settings
             changes.assign(settings, road_width=width, route=route)
             if path is None:
-                ground = natural_ground(settings)
+                ground = yield from between(0, 0, natural_ground.steps(settings))
                 loops = [valley_loop(ground, self.water_level, arguments.seed(seed))]
                 settings.route = 1
             else:
                 found = roads.read_routes(path, self, route, fit=fit)
                 loops, settings.route, was_open = roads.choose(found.routes, route, self.ground)
             settings.write_routes(loop / settings.size for loop in loops)
-            self._build(make_way=True)
+            yield from self._build(make_way=True)
         write_map_frame(self.object, found.frame, self.size)
         for note in found.notes:
             warnings.warn(note, StonewrightWarning, stacklevel=2)
@@ -203,21 +209,23 @@ class Terrain(Root):
             message = "The road's path is open, so its two ends were joined to make a loop."
             warnings.warn(message, StonewrightWarning, stacklevel=2)
 
-    def remove_road(self) -> None:
+    @long_work
+    def remove_road(self) -> Steps[None]:
         with self._changing():
             self.settings.write_routes([])
-            self._build()
+            yield from self._build()
 
+    @long_work
     def plant_trees(
         self, count: int = 500, *, species: Any = None, seed: int = 0, near_road: bool = True
-    ) -> None:
+    ) -> Steps[None]:
         """Replace the forest. `species` is a name, a text block, an LSystem, or a list of them."""
         listed = species if isinstance(species, list | tuple) else [species]
         listed = list(SPECIES) if species is None else listed
         if not listed:
             raise StonewrightError("No species is chosen. Choose at least one.")
         ground, spread = self.ground, "ROAD" if near_road else "ALL"
-        with self._changing():
+        with deleted_on_failure(), self._changing():
             settings = self.settings
             seed = arguments.seed(seed)
             changes.assign(settings, tree_count=count, tree_seed=seed, spread=spread)
@@ -230,7 +238,7 @@ class Terrain(Root):
             settings.species = {each.upper() for each in listed if isinstance(each, str)}
             settings.rules = next(texts, None)
             settings.write_trees(trees)
-            build_forest(settings, ground)
+            yield from build_forest(settings, ground)
         if (planted := self.tree_count) < count:
             message = f"There is room for only {planted:,} of {count:,} trees."
             warnings.warn(message, StonewrightWarning, stacklevel=2)
@@ -243,11 +251,12 @@ class Terrain(Root):
         seed, near_road = settings.tree_seed, settings.spread == "ROAD"
         self.plant_trees(settings.tree_count, species=species, seed=seed, near_road=near_road)
 
-    def remove_trees(self) -> None:
+    @long_work
+    def remove_trees(self) -> Steps[None]:
         ground = self.ground
         with self._changing():
             self.settings.write_trees([])
-            build_forest(self.settings, ground)
+            yield from build_forest(self.settings, ground)
 
     @property
     def tree_count(self) -> int:
@@ -305,7 +314,8 @@ class Terrain(Root):
     def remove_clearing(self, name: str) -> None:
         self._set_clearings({key: each for key, each in self.clearings.items() if key != name})
 
-    def settle(self, dweller: Building) -> None:
+    @long_work
+    def settle(self, dweller: Building) -> Steps[None]:
         """Stand a town or a house on the ground where it is, moving it only up or down.
 
         It follows the terrain's changes until it is moved away. A town opens a lane for the road.
@@ -313,21 +323,22 @@ class Terrain(Root):
         if not isinstance(dweller, Building):
             raise StonewrightError(f"Only a Town or a House can settle, not {dweller!r:.60}.")
         self._require_editable()
-        settling.settle(self, dweller)
+        yield from settling.settle(self, dweller)
 
     def repaint(self) -> None:
         """Bring the materials in line with the layers and the palette, without a rebuild."""
         self._require_editable()
         TerrainDisplay(self.settings).paint()
 
-    def _set_clearings(self, clearings: dict[str, Clearing]) -> None:
+    @long_work
+    def _set_clearings(self, clearings: dict[str, Clearing]) -> Steps[None]:
         with self._changing():
             self.settings.write_clearings(clearings)
-            self._build()
+            yield from self._build()
 
-    def _build(self, *, make_way: bool = False) -> None:
+    def _build(self, *, make_way: bool = False) -> Steps[None]:
         tree_models.regrow_deleted(self.settings)
-        settling.rebuild(self, make_way=make_way)
+        yield from settling.rebuild(self, make_way=make_way)
 
     def _changing(self) -> AbstractContextManager[None]:
         self._require_editable()

@@ -6,6 +6,7 @@ import bpy
 import numpy as np
 
 from ...geometry.core.mesh import Mesh
+from ...geometry.core.steps import Steps, between, stepwise
 from ...geometry.styles.harbor.props import make_prop
 from ...geometry.terrain import splat
 from ...geometry.terrain.bridges import bridges
@@ -27,21 +28,23 @@ _SMALLEST_TREE = 0.01
 _prop = cache(make_prop)
 
 
-def natural_ground(settings: TerrainSettings) -> Heightfield:
+@stepwise
+def natural_ground(settings: TerrainSettings) -> Steps[Heightfield]:
     """The ground before any road or clearing."""
     if heightmap := heightmap_for(settings):
         levels = heightmap.levels[::-1]
         proportions = heightmap.reading.proportions(exact=settings.true_size)
     else:
         recipe = Mountains(*(getattr(settings, name) for name in Mountains._fields))
-        levels, proportions = recipe.levels(settings.resolution + 1), (1, 1)
+        levels, proportions = (yield from recipe.levels(settings.resolution + 1)), (1, 1)
+    yield 1
     ground = flat_heightfield(proportions, settings.size, settings.resolution)
     if levels.shape != ground.heights.shape:
         levels = resampled(levels, ground.heights.shape)
     return ground.with_heights(levels * np.float32(settings.height))
 
 
-def build_terrain(settings: TerrainSettings, ground: Heightfield) -> None:
+def build_terrain(settings: TerrainSettings, ground: Heightfield) -> Steps[None]:
     """Build everything on the natural ground."""
     water = settings.water_level
     if clearings := list(settings.read_clearings().values()):
@@ -50,12 +53,15 @@ def build_terrain(settings: TerrainSettings, ground: Heightfield) -> None:
     if (route := settings.read_route()) is not None:
         width, grade = settings.built_road_width, settings.grade / 100
         road = lay_road(route, ground, width=width, grade=grade, water=water, clearings=clearings)
-        ground = cut_in(ground, road)
+        ground = yield from between(0.1, 0.5, cut_in.steps(ground, road))
+        yield 0.5
         stonework = () if water is None else bridges(road, ground, water, _prop("lamp"))
         surface = Mesh.join([pave(road), *stonework])
+        yield 0.55
         if settings.roadside:
             verges = Mesh.join(list(Roadside(road, ground, water, clearings).models(_prop)))
-    forest = _forest(settings, ground, road)
+    yield 0.6
+    forest = yield from between(0.6, 1, _forest(settings, ground, road))
 
     display = TerrainDisplay(settings)
     display.show_ground(ground)
@@ -64,18 +70,22 @@ def build_terrain(settings: TerrainSettings, ground: Heightfield) -> None:
     settings.write_road(road)
 
 
-def build_forest(settings: TerrainSettings, ground: Heightfield) -> None:
-    TerrainDisplay(settings).show_forest(_forest(settings, ground, settings.read_road()))
+def build_forest(settings: TerrainSettings, ground: Heightfield) -> Steps[None]:
+    forest = yield from _forest(settings, ground, settings.read_road())
+    TerrainDisplay(settings).show_forest(forest)
 
 
-def _forest(settings: TerrainSettings, ground: Heightfield, road: Road | None) -> Forest | None:
+def _forest(
+    settings: TerrainSettings, ground: Heightfield, road: Road | None
+) -> Steps[Forest | None]:
     models = [TreeModel(species, _crown_radius(tree)) for species, tree in settings.read_trees()]
     if not (models and settings.tree_count):
         return None
     zones, clearings = settings.read_zones(), list(settings.read_clearings().values())
     site = ForestSite(ground, road, zones.water, clearings, splat.tree_line(ground, zones))
     near_road = settings.spread == "ROAD"
-    return plant(site, models, settings.tree_count, near_road=near_road, seed=settings.tree_seed)
+    count, seed = settings.tree_count, settings.tree_seed
+    return (yield from plant.steps(site, models, count, near_road=near_road, seed=seed))
 
 
 def _crown_radius(tree: bpy.types.Object) -> float:

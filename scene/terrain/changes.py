@@ -23,6 +23,7 @@ def all_or_nothing(settings: TerrainSettings) -> Iterator[None]:
     """Hold back the settings' updates, and restore the settings if the block fails."""
     values = {name: _copied(getattr(settings, name)) for name in _editable(settings)}
     routes, clearings = [each.points for each in settings.stored_routes], settings.read_clearings()
+    trees = [(each.species, each.tree) for each in settings.nursery]
     changing.append(settings)
     try:
         yield
@@ -32,6 +33,7 @@ def all_or_nothing(settings: TerrainSettings) -> Iterator[None]:
             setattr(settings, name, value)
         settings.write_routes(routes)
         settings.write_clearings(clearings)
+        settings.write_trees(trees)
         raise
     finally:
         changing.pop()

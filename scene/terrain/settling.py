@@ -11,6 +11,7 @@ from mathutils.geometry import convex_hull_2d
 from ...geometry.core.arrays import Floats, transformed
 from ...geometry.core.errors import StonewrightError, StonewrightWarning
 from ...geometry.core.polylines import rings_around, signed_area
+from ...geometry.core.steps import Steps, between
 from ...geometry.terrain.clearings import Clearing, levelled
 from ...geometry.terrain.heightfield import Heightfield
 from ...geometry.town.foundation import ROAD, WATER
@@ -30,6 +31,7 @@ LAND_OVER_WATER = 0.2  # a town's ground, between its water line and the top of 
 _HIGHEST_HARBOR = 3.0  # a town whose land is higher than this over a lake stays on its hill
 _SHALLOWEST = 0.08  # water that floats a boat
 _YARD, _SHOULDER, _BURIED = 1.2, 3.5, 0.3
+_NATURAL_SHARE = 0.2  # of the work, which goes to the natural ground
 
 
 class Stand(NamedTuple):
@@ -40,7 +42,7 @@ class Stand(NamedTuple):
     on_terrain: Floats  # the matrix from the building's space to the terrain's
 
 
-def settle(terrain: "Terrain", building: Building) -> None:
+def settle(terrain: "Terrain", building: Building) -> Steps[None]:
     scenes = [set(each.object.users_scene) for each in (terrain, building)]
     if all(scenes) and not set.intersection(*scenes):
         raise StonewrightError(
@@ -61,7 +63,8 @@ def settle(terrain: "Terrain", building: Building) -> None:
         for name, clearing in settings.read_clearings().items()
         if name in used or not name.startswith(residents.PREFIX)
     }
-    natural, outline = natural_ground(settings), _outline(building, on_terrain)
+    natural = yield from between(0, _NATURAL_SHARE, natural_ground.steps(settings))
+    outline = _outline(building, on_terrain)
     if not natural.holds(outline, 0).any():
         raise StonewrightError(
             f'"{building.object.name}" is off the terrain. Move it over the ground first.'
@@ -70,7 +73,7 @@ def settle(terrain: "Terrain", building: Building) -> None:
     name = residents.new_clearing_name()
     with terrain._changing():
         settings.write_clearings(clearings | {name: stand.clearing})
-        _build(terrain, natural, others, make_way=False)
+        yield from _build(terrain, natural, others, make_way=False)
     building.settings.clearing = name
     if isinstance(building, Town):
         building.settings.water = "NONE"
@@ -78,10 +81,11 @@ def settle(terrain: "Terrain", building: Building) -> None:
     _fit(terrain, building, make_way=True)
 
 
-def rebuild(terrain: "Terrain", *, make_way: bool) -> None:
+def rebuild(terrain: "Terrain", *, make_way: bool) -> Steps[None]:
     """Build a terrain, and suit the buildings on it to the new ground."""
     buildings = residents.buildings_on(terrain.object)
-    _build(terrain, natural_ground(terrain.settings), buildings, make_way=make_way)
+    natural = yield from between(0, _NATURAL_SHARE, natural_ground.steps(terrain.settings))
+    yield from _build(terrain, natural, buildings, make_way=make_way)
     residents.rename_shared_clearings(terrain.object)
 
 
@@ -98,7 +102,7 @@ def refit(town: Town, terrain: "Terrain | None") -> None:
 
 def _build(
     terrain: "Terrain", natural: Heightfield, buildings: list[Building], *, make_way: bool
-) -> None:
+) -> Steps[None]:
     """Level the clearings anew for the buildings that follow the ground, build, and move those."""
     buildings = [each for each in buildings if not is_made_real(each.object)]
     clearings, stands = terrain.clearings, []
@@ -112,7 +116,7 @@ def _build(
                 stands.append(_plan(terrain, building, outline, ground))
                 clearings[name] = stands[-1].clearing
     terrain.settings.write_clearings(clearings)
-    build_terrain(terrain.settings, natural)
+    yield from between(_NATURAL_SHARE, 1, build_terrain(terrain.settings, natural))
     # A parent takes its children along, so it goes first.
     for stand in sorted(stands, key=lambda each: -len(each.building.object.children_recursive)):
         _move(terrain, stand, key)

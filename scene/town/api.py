@@ -11,6 +11,8 @@ from numpy.typing import ArrayLike
 from ...geometry.cells.table import Cells
 from ...geometry.core.arrays import Floats, Ints
 from ...geometry.core.errors import StonewrightError
+from ...geometry.core.jobs import as_steps, at_once
+from ...geometry.core.steps import Steps
 from ...geometry.grid import Grid, Outline
 from ...geometry.town.cells import MAX_LAYERS, cells_of, keys_of, new_cells, table_of
 from ...geometry.town.generator import generate_cells
@@ -18,7 +20,8 @@ from ...geometry.town.lane import Lane
 from ..building.api import Building, Cell
 from ..building.display import Display
 from ..common import arguments
-from ..common.progress import Progress
+from ..common.ownership import deleted_on_failure
+from ..common.progress import Progress, long_work
 from ..store.map_frames import read_map_frame, write_map_frame
 from ..store.root import RootSettings
 from ..store.wrapper import kind_of, link_to_scene, new_root
@@ -49,17 +52,18 @@ class Town(Building):
             )
         seed = arguments.seed(seed)
         grid, offset = grid.near_origin()
-        root = new_root(cls.KIND, str(name))
-        root.location = (*offset, 0)
-        if grid.frame:
-            write_map_frame(root, grid.frame)
-        root.empty_display_size = grid.edge_length / 4
-        settings = RootSettings.of(root)
-        settings.set_quietly(seed=seed)
-        settings.town_grid.write(grid)
-        settings.cell_table.write(Cells.of())
-        town = cls(root)
-        town._redraw()
+        with at_once(), deleted_on_failure():
+            root = new_root(cls.KIND, str(name))
+            root.location = (*offset, 0)
+            if grid.frame:
+                write_map_frame(root, grid.frame)
+            root.empty_display_size = grid.edge_length / 4
+            settings = RootSettings.of(root)
+            settings.set_quietly(seed=seed)
+            settings.town_grid.write(grid)
+            settings.cell_table.write(Cells.of())
+            town = cls(root)
+            town._redraw()
         link_to_scene(root)
         return town
 
@@ -95,6 +99,7 @@ class Town(Building):
         """Whether `generate` would lose anything that was built, painted or removed by hand."""
         return bool(self.cells) and not self.settings.cell_table.is_generated
 
+    @long_work
     def generate(
         self,
         *,
@@ -102,7 +107,7 @@ class Town(Building):
         density: float = 0.6,
         height: int = 4,
         progress: Progress | None = None,
-    ) -> None:
+    ) -> Steps[None]:
         """Replace all cells by a laid-out town, which can be edited like any other.
 
         `density` runs from bare quays at 0 to a warren at 1, and `height` is the most storeys that
@@ -113,7 +118,8 @@ class Town(Building):
         height = round(arguments.in_range(height, "height", 1, MAX_GENERATED_HEIGHT))
         generator = style_of(self.settings).generator
         cells = generate_cells(read_grid_cache(self.settings), generator, seed, density, height)
-        self._open_lane(table_of(cells), Lane(), progress)
+        table = table_of(cells)
+        yield from as_steps(lambda: self._open_lane(table, Lane(), progress))
         self.settings.cell_table.is_generated = True
 
     def make_way(self) -> None:

@@ -66,7 +66,7 @@ def _move(thing: Town | House | Terrain | Boss, obj: bpy.types.Object, at: Point
             obj.location = point - obj.delta_location
         if isinstance(thing, Building):
             _stand_on_terrain(thing, np.array(point.xy))
-    except StonewrightError:
+    except BaseException:
         obj.location = before
         raise
     finally:
@@ -184,10 +184,10 @@ def _dry_height(ground: Town | Terrain, xy: Floats) -> float | None:
 
 @contextmanager
 def removed_on_refusal(new: Town | Terrain) -> Iterator[None]:
-    """Delete a thing that has just been made, with its chunks, if finishing it is refused."""
+    """Delete a thing that has just been made, with its chunks, if finishing it fails."""
     try:
         yield
-    except StonewrightError:
+    except BaseException:
         chunks, collection = Chunks(new.object), new.object.instance_collection
         chunks.remove(list(chunks))
         delete_temporary(new.object, collection)

@@ -44,7 +44,10 @@ def play(file, name, setup):
     with setups.set_up(setup):
         user = User(setup)
         yield from user.move(user.center)
-        yield from runpy.run_path(file)[name](user)
+        for _ in runpy.run_path(file)[name](user):
+            yield
+            while user.is_patient and user.is_waiting:
+                yield
         yield from user.wait()  # a last redraw, in which a draw handler may still fail
 
 

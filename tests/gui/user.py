@@ -33,6 +33,7 @@ class User:
         self.setup = setup
         self.mouse = self.center
         self.held = set()
+        self.is_patient = True  # whether the scenario goes on only once a long job has ended
 
     @property
     def window(self):
@@ -54,6 +55,11 @@ class User:
     @property
     def running_operators(self):
         return [operator.bl_idname for operator in self.window.modal_operators]
+
+    @property
+    def is_waiting(self):
+        waiting = sys.modules.get("stonewright.operators.common.waiting")
+        return bool(waiting and waiting.current_wait())
 
     def region(self, kind="WINDOW"):
         return next(region for region in self.area.regions if region.type == kind)

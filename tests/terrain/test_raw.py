@@ -7,11 +7,14 @@ import numpy as np
 import pytest
 import stonewright as sw
 from heightmap_checks import HILL, VOIDS, create, is_close, levels, stretched
+from stonewright.geometry.core.steps import finish
 from stonewright.geometry.terrain.heightmaps.levels import heightmap_of
 from stonewright.geometry.terrain.heightmaps.raw import RawLayout, read_raw
 from stonewright.geometry.terrain.mountains import Mountains
 
-CRAGS = Mountains(seed=1, ranges=3.6, detail=4, contrast=0.6, ledges=0.7, rim=0.4).levels(129)
+CRAGS = finish(
+    Mountains(seed=1, ranges=3.6, detail=4, contrast=0.6, ledges=0.7, rim=0.4).levels(129)
+)
 ROWS, COLUMNS = np.mgrid[:129, :129] / 128
 GROUNDS = {
     "crags": CRAGS,
