@@ -10,7 +10,7 @@ import numpy as np
 from ..core.arrays import Bools, Floats, Ints
 
 # Up to this many pairs, comparing every box with every other beats dividing them further.
-ALL_AGAINST_ALL = 1 << 20
+ALL_AGAINST_ALL = 1 << 18
 BYTE_STEPS = 254
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from mathutils.bvhtree import BVHTree
 
 from ..core import triangles as tri
-from ..core.arrays import Floats, Ints, normalized, transformed
+from ..core.arrays import Floats, Ints, normalized, ranges, starts_of, transformed
 from ..core.errors import StonewrightError
 from .bodies import OFF_CENTER, find_bodies
 from .rays import windings
@@ -111,7 +111,7 @@ class Brush:
         corners = tri.gather(self.points, self.triangles)
         return bool((windings(self.points[roots] + inwards, corners) > 1).any())
 
-    @property
+    @cached_property
     def tree(self) -> SpanningTree:
         return _spanning_tree(self.triangles.astype(np.int64).tobytes())
 
@@ -120,21 +120,18 @@ class Brush:
 def _spanning_tree(triangle_bytes: bytes) -> SpanningTree:
     starts, ends = tri.sides_of(np.frombuffer(triangle_bytes, np.int64).reshape(-1, 3))
     count = int(starts.max()) + 1
-    leaving: list[list[tuple[int, int]]] = [[] for _ in range(count)]
-    for side, (start, end) in enumerate(zip(starts.tolist(), ends.tolist(), strict=True)):
-        leaving[start].append((side, end))
-    sides, parents = [-1] * count, [-1] * count
-    for root in range(count):
-        if parents[root] >= 0:
-            continue
-        parents[root] = root
-        queue = [root]
-        for vertex in queue:
-            for side, end in leaving[vertex]:
-                if parents[end] < 0:
-                    sides[end], parents[end] = side, vertex
-                    queue.append(end)
-    jumps = [np.array(parents)]
+    by_start, degrees = np.argsort(starts, kind="stable"), np.bincount(starts)
+    firsts, sides = starts_of(degrees), np.full(count, -1)
+    parents = tri.components(count, starts, ends)
+    is_reached = parents == np.arange(count)
+    front = np.flatnonzero(is_reached)
+    while len(front):
+        leaving = by_start[ranges(firsts[front], degrees[front])]
+        leaving = leaving[~is_reached[ends[leaving]]]
+        front, chosen = np.unique(ends[leaving], return_index=True)
+        is_reached[front], sides[front] = True, leaving[chosen]
+        parents[front] = starts[sides[front]]
+    jumps = [parents]
     while not np.array_equal(further := jumps[-1][jumps[-1]], jumps[-1]):
         jumps.append(further)
-    return SpanningTree(np.array(sides), jumps, jumps[-1])
+    return SpanningTree(sides, jumps, jumps[-1])

@@ -1,9 +1,9 @@
-"""Tells inside from outside by counting the faces that a ray leaves and enters."""
+"""Many rays at once: what they hit first, and how often they leave and enter a surface."""
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints
-from ..core.triangles import NEXT, PREVIOUS, all_three, dot, gather
+from ..core.arrays import Floats, Ints, normalized
+from ..core.triangles import NEXT, PREVIOUS, all_three, cross, dot, gather, normals_of
 from .boxes import boxes_around, boxes_of, overlapping_pairs
 
 
@@ -28,3 +28,21 @@ def windings(points: Floats, corners: Floats) -> Ints:
     """How many times a closed surface wraps each point: 1 inside and 0 outside."""
     point, _, leaving, distances = line_hits(points, corners)
     return np.bincount(point, leaving * (distances > 0), len(points)).astype(int)
+
+
+def first_hits(starts: Floats, ends: Floats, corners: Floats) -> tuple[Floats, Floats]:
+    """Where (n, 3) segments first meet a triangle, and its unit normal. NaN for a miss."""
+    boxes = boxes_of(np.stack([starts, ends, ends], axis=1))
+    ray, triangle = overlapping_pairs(boxes, boxes_of(corners))
+    relative, steps = gather(corners, triangle) - starts[ray, None], gather(ends - starts, ray)
+    sides = np.einsum("nkd,nd->nk", cross(relative, relative[:, NEXT]), steps)
+    through = np.flatnonzero(all_three(sides > 0) | all_three(sides < 0))
+    ray, relative, steps = ray[through], relative[through], steps[through]
+    normals = normals_of(relative)
+    shares = dot(relative[:, 0], normals) / sides[through].sum(axis=1)
+    within = np.flatnonzero((shares >= 0) & (shares <= 1))
+    nearest_first = within[np.argsort(shares[within], kind="stable")]
+    hit, firsts = np.unique(ray[nearest_first], return_index=True)
+    first, found = nearest_first[firsts], np.full((2, len(starts), 3), np.nan)
+    found[:, hit] = starts[hit] + steps[first] * shares[first, None], normalized(normals[first])
+    return found[0], found[1]

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..core.arrays import Bools, Floats, Ints, lengths
+from ..core.arrays import Bools, Floats, Ints, lengths, starts_of
 from ..core.triangles import NEXT, blend, gather
 from .boxes import boxes_around, overlapping_pairs, touching
 from .brush import Brush
@@ -104,44 +104,55 @@ def _depths(
     copies = np.searchsorted(crossed, region.bodies[crossings.target[rows]])
     sides = 3 * crossings.brush[rows] + crossings.side[rows]
     np.add.at(changes, (copies, sides), np.where(crossings.leaving[rows], -1, 1))
-    tree = brush.tree
-    depths = dict(zip(crossed.tolist(), tree.sums(changes), strict=True))
+    relative = brush.tree.sums(changes)  # (crossed, brush vertices), up to a constant per shell
 
-    for root in np.flatnonzero(tree.sides < 0).tolist():
-        shell = np.flatnonzero(tree.roots == root)
-        # Holes mislead a ray least at the vertex that is furthest out of the body.
-        probes = {body: int(shell[depths[body][shell].argmin()]) for body in crossed.tolist()}
-        probed = sorted(set(probes.values()) or {root})
-        found = {vertex: _windings_by_body(solid, points[vertex]) for vertex in probed}
-        for body, probe in probes.items():
-            depths[body][shell] += found[probe].get(body, 0) - depths[body][probe]
-        grazed = region.bodies[crossings.target]
-        for body, depth in next(iter(found.values())).items():
-            if body not in probes and body not in grazed:
-                depths.setdefault(body, np.zeros(len(points), int))[shell] = depth
-    bodies = sorted(depths)
-    table = np.array([depths[body] for body in bodies], int).reshape(-1, len(points))
-    return np.array(bodies, int), table
+    roots, shells = np.unique(brush.tree.roots, return_inverse=True)
+    # Holes mislead a ray least at the vertex of each shell that is furthest out of the body.
+    by_depth = np.argsort(shells * (2 * len(rows) + 1) + relative, kind="stable")
+    probes = by_depth[:, starts_of(np.bincount(shells))]  # (crossed, shells)
+    firsts = probes.min(axis=0) if len(crossed) else roots
+    probed = np.union1d(probes, firsts)
+    bodies, found = _windings_by_body(solid, points[probed], crossed)
+    depths = found[:, np.searchsorted(probed, firsts)][:, shells]
+    depths[np.isin(bodies, region.bodies[crossings.target])] = 0  # grazed, unless crossed
+    at = np.searchsorted(bodies, crossed)
+    constants = found[at[:, None], np.searchsorted(probed, probes)]
+    depths[at] = relative + (constants - np.take_along_axis(relative, probes, 1))[:, shells]
+    kept = np.union1d(at, np.flatnonzero(depths.any(axis=1)))
+    return bodies[kept], depths[kept]
 
 
-def _windings_by_body(solid: Solid, point: Floats) -> dict[int, int]:
-    """How many times each body wraps a point. Where holes make two rays disagree, six vote."""
-    votes = _ray_counts(solid, point, 2)
-    if not np.array_equal(*votes):
-        votes = np.vstack([votes, _ray_counts(solid, point, 0), _ray_counts(solid, point, 1)])
-    depths = np.trunc(np.median(votes, axis=0) if len(votes) > 2 else votes[0]).astype(int)
-    depths[solid.sheets] = 0
-    return {body: depths[body] for body in np.flatnonzero(depths).tolist()}
+def _windings_by_body(solid: Solid, points: Floats, wanted: Ints) -> tuple[Ints, Ints]:
+    """The wanted bodies and any that wrap a point, and their (bodies, points) winding numbers.
+
+    Where holes make the two rays along z disagree, six rays vote.
+    """
+    hits = [_ray_hits(solid, points, np.arange(len(points)), 2)]
+    bodies, votes = _counted(hits, wanted, len(points))
+    depths, doubtful = votes[4], np.flatnonzero((votes[4] != votes[5]).any(axis=0))
+    if len(doubtful):
+        hits += [_ray_hits(solid, points, doubtful, axis) for axis in (0, 1)]
+        bodies, votes = _counted(hits, wanted, len(points))
+        depths = votes[4]
+        depths[:, doubtful] = np.trunc(np.median(votes[..., doubtful], axis=0))
+    depths[np.isin(bodies, np.flatnonzero(solid.sheets))] = 0
+    return bodies, depths
 
 
-def _ray_counts(solid: Solid, point: Floats, axis: int) -> Ints:
-    """The (2, bodies) winding numbers for the rays from a point up and down an axis."""
-    line = np.array([point, point])
-    line[:, axis] = -np.inf, np.inf
-    triangles = solid.surface(solid.near(line))
-    _, hit, leaving, distances = line_hits(point[None], solid.corners(triangles), axis)
-    counts = np.zeros((2, len(solid.sheets)), int)
-    behind = distances <= 0
-    bodies = solid.bodies.values[triangles[hit]]
-    np.add.at(counts, (behind.astype(int), bodies), np.where(behind, -leaving, leaving))
-    return counts
+def _ray_hits(solid: Solid, points: Floats, chosen: Ints, axis: int) -> Ints:
+    """The hits of the rays up and down an axis, as (4, n) rays, bodies, points and windings."""
+    box = np.array([points[chosen].min(axis=0), points[chosen].max(axis=0)])
+    box[:, axis] = -np.inf, np.inf
+    triangles = solid.surface(solid.near(box))
+    point, hit, leaving, distances = line_hits(points[chosen], solid.corners(triangles), axis)
+    behind, bodies = distances <= 0, solid.bodies.values[triangles[hit]]
+    return np.array([2 * axis + behind, bodies, chosen[point], np.where(behind, -leaving, leaving)])
+
+
+def _counted(hits: list[Ints], wanted: Ints, point_count: int) -> tuple[Ints, Ints]:
+    """The bodies that are wanted or hit, and the (6 rays, bodies, points) winding numbers."""
+    rays, hit, points, windings = np.hstack(hits)
+    bodies = np.union1d(wanted, hit)
+    votes = np.zeros((6, len(bodies), point_count), int)
+    np.add.at(votes, (rays, np.searchsorted(bodies, hit), points), windings)
+    return bodies, votes

@@ -1,12 +1,15 @@
 """Making and measuring closed triangle meshes."""
 
+from collections import defaultdict
+from itertools import product
+from math import dist
 from typing import Any
 
 import numpy as np
 from mathutils.bvhtree import BVHTree
 
 from . import triangles as tri
-from .arrays import Floats, Ints, lengths, normalized
+from .arrays import Floats, Ints, normalized
 from .mesh import Mesh
 
 _WELD_GAP = 2e-5  # of a mesh's size: well above a float32's step, and far below a printer's
@@ -83,11 +86,11 @@ def split_pinched_vertices(triangles: Ints) -> tuple[Ints, Ints]:
 def spaced_apart(points: Floats, distance: float) -> Ints:
     """The indices of points at least `distance` apart. Of two that are nearer, the first stays."""
     kept: list[int] = []
-    by_square: dict[tuple[int, int], list[int]] = {}
-    for index, (x, y) in enumerate((points[:, :2] // distance).astype(int).tolist()):
-        squares = ((x + i, y + j) for i in (-1, 0, 1) for j in (-1, 0, 1))
-        near = [other for square in squares for other in by_square.get(square, ())]
-        if not near or lengths(points[near] - points[index]).min() >= distance:
-            by_square.setdefault((x, y), []).append(index)
+    by_square: defaultdict[tuple[int, int], list[list[float]]] = defaultdict(list)
+    squares = (points[:, :2] // distance).astype(int).tolist()
+    for index, (point, (x, y)) in enumerate(zip(points.tolist(), squares, strict=True)):
+        if all(dist(point, other) >= distance for other in by_square[x, y]):
             kept.append(index)
+            for square in product((x - 1, x, x + 1), (y - 1, y, y + 1)):
+                by_square[square].append(point)
     return np.array(kept, np.int64)

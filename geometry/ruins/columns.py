@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..core.arrays import Bools, Floats, Ints, lengths
+from ..core.mesh import Mesh
+from ..core.solids import bvh_of
 from ..grid.adjacency import Adjacency
 
 # How far a room's wall stands inside the column, where the neighbor is lower, level or higher.
@@ -40,14 +42,16 @@ class Column(NamedTuple):
 
 
 def town_columns(
-    adjacency: Adjacency, cells: Mapping[Any, int], shell: Any, heights: tuple[float, float, float]
+    adjacency: Adjacency, cells: Mapping[Any, int], shell: Mesh, heights: tuple[float, float, float]
 ) -> Iterator[Column]:
-    """A town's columns. The BVH tree `shell` tells where gables and tapering moved the walls.
+    """A town's columns. The triangles of `shell` tell where gables and tapering moved the walls.
 
     `heights` are a layer's, and the tops of a quay and of an arch in layers above a cell's middle.
     """
     layer_height, quay, crown = heights
     storeys = dict(_lowest_runs({cell: color for cell, color in cells.items() if cell[1]}))
+    layers = np.floor(shell.points[:, 2] / layer_height)[shell.triangles]
+    walls = bvh_of(shell.only(layers.min(axis=1) < layers.max(axis=1)))
     ranks = np.full(len(adjacency.xy), _NOTHING)
     for (vertex,), run in storeys.items():
         ranks[vertex] = run.rank
@@ -66,7 +70,7 @@ def town_columns(
         yield Column(
             storeys=run,
             center=center,
-            outline=_within(shell, center, outline, run.last * layer_height),
+            outline=_within(walls, center, outline, run.last * layer_height),
             names=np.column_stack([2 * edges, 2 * triangles + 1]).ravel(),
             thickness=_THICKNESS[np.sign(beside - run.rank) + 1],
             floor=sills[0] + (_SLAB / 3 if (vertex, run.first - 1) in cells else vault),
@@ -115,11 +119,11 @@ def _meetings(corners: Floats, is_highest: Bools) -> Floats:
     return np.einsum("nk,nkd->nd", weights, corners)
 
 
-def _within(shell: Any, center: Floats, outline: Floats, height: float) -> Floats:
+def _within(walls: Any, center: Floats, outline: Floats, height: float) -> Floats:
     spokes = outline - center
-    reaches = lengths(spokes)
+    origin, reaches = (*center.tolist(), height), lengths(spokes)
     hits = [
-        shell.ray_cast((*center, height), (*spoke, 0), reach)[3] or reach
-        for spoke, reach in zip(spokes, reaches, strict=True)
+        walls.ray_cast(origin, (*spoke, 0), reach)[3] or reach
+        for spoke, reach in zip(spokes.tolist(), reaches.tolist(), strict=True)
     ]
     return center + spokes * np.maximum(hits / reaches, 0.6)[:, None]

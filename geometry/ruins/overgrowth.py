@@ -2,116 +2,143 @@
 
 from collections.abc import Callable, Iterator
 from functools import cache, partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from mathutils import Euler, Vector
+from mathutils import Euler
 
-from ..core.arrays import Floats
+from ..carve.rays import first_hits
+from ..carve.solid import Solid
+from ..core.arrays import Bools, Floats, normalized, owners
 from ..core.instancing import MeshLibrary
 from ..core.mesh import Mesh
 from ..core.palette import ASHLAR, BLOSSOM, LAWN, LEAVES, STONE, WOOD
 from ..core.sketch import Sketch
 from ..core.solids import spaced_apart
+from ..core.triangles import dot, normals_of
 from .rooms import Rooms
+from .tiles import by_tile
 
 _VARIANTS = 6
-_DOWN = Vector((0, 0, -1))
+_UP = np.array([0, 0, 1])
 _LEVEL = 0.9  # the least z of a normal on which something can lie
+_UPRIGHT = 0.4  # the most z of a wall's normal
 _IVY_CHANCE, _BUSH_CHANCE, _TREE_CHANCE = 0.12, 0.12, 0.18
 _HEAP_CHANCE = 0.45
+_IVY_RISES = np.arange(0.03, 2.4, 0.075)
+_ALL_ROUND = np.array([(0, 0, 0), (1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0)])
 
-Placement = tuple[str, Any, Any, float]  # what, where, facing which way, how large
+
+class _Placed(NamedTuple):
+    """Copies of one kind of model. One at NaN has found no place."""
+
+    kind: str
+    positions: Floats  # (n, 3)
+    facings: Floats  # (n, 2)
+    sizes: Floats
 
 
 class Overgrowth:
-    """Scatters over a ruin, given as a BVH tree. `ground` is the height of the land, if any."""
+    """Scatters over a ruin. `ground` is the height of the land, if any."""
 
-    def __init__(self, ruin: Any, ground: float | None, weathering: float, seed: int) -> None:
+    def __init__(self, ruin: Solid, ground: float | None, weathering: float, seed: int) -> None:
         self._ruin, self._ground, self._weathering = ruin, ground, weathering
         self._random = np.random.default_rng(seed % 2**32)
 
-    def model(self, rooms: Rooms, bend: Callable[[Floats], Floats]) -> Mesh:
-        """Closed bodies, which overlap the ruin and each other."""
-        feet = bend(np.column_stack([rooms.points, rooms.floors]))
-        outward = np.pad(rooms.outward, ((0, 0), (0, 1)))
-        placed = [
-            placement
-            for point in rooms.walls
-            for grow in (self._rubble, self._ivy, self._bush)
-            for placement in grow(Vector(feet[point]), Vector(outward[point]))
-        ]
+    def models(self, rooms: Rooms, bend: Callable[[Floats], Floats]) -> Iterator[Mesh]:
+        """Closed bodies, which overlap the ruin and each other, for one tile at a time."""
+        feet = bend(np.column_stack([rooms.points, rooms.floors])[rooms.walls])
+        outward = np.pad(rooms.outward[rooms.walls], ((0, 0), (0, 1)))
         centers = bend(np.array([(*column.center, column.floor) for column in rooms.columns]))
-        placed += self._trees(centers)
-        if not placed:
-            return Sketch().model()
+        centers = centers[self._chosen(centers, _TREE_CHANCE * (0.4 + self._weathering))]
+        trees = centers[spaced_apart(centers, 1.6)]
+        places = np.vstack([feet, trees])
+        for rows in by_tile(places):
+            walls, trunks = rows[rows < len(feet)], trees[rows[rows >= len(feet)] - len(feet)]
+            self._look_around(places[rows])
+            placed = [self._turned("tree", self._landings(trunks, room=0.1), 1.3, 1.8)]
+            for grow in (self._rubble, self._ivy, self._bushes):
+                placed += grow(feet[walls], outward[walls])
+            yield self._model(placed)
+
+    def _look_around(self, places: Floats) -> None:
+        """Gather the triangles near some places: those that can be landed on, and the walls."""
+        box = np.array([places.min(axis=0) - (1, 1, 0.3), places.max(axis=0) + (1, 1, np.inf)])
+        corners = self._ruin.corners(self._ruin.near(box))
+        is_wall = np.abs(normalized(normals_of(corners))[:, 2]) < _UPRIGHT
+        self._tops, self._walls = corners[~is_wall], corners[is_wall]
+
+    def _model(self, placed: list[_Placed]) -> Mesh:
         kinds, library = _library()
-        models = np.array([kinds.index(kind) * _VARIANTS for kind, *_ in placed])
-        models += self._random.integers(_VARIANTS, size=len(placed))
-        rows = np.array([(*at, *facing[:2], *[size] * 3) for _, at, facing, size in placed])
-        return library.place(models, rows, np.zeros((len(rows), 4), np.int64))
+        models = np.concatenate(
+            [np.full(len(each.sizes), kinds.index(each.kind)) for each in placed]
+        )
+        models = models * _VARIANTS + self._random.integers(_VARIANTS, size=len(models))
+        rows = np.vstack(
+            [np.column_stack([at, facings, *[sizes] * 3]) for _, at, facings, sizes in placed]
+        )
+        kept = ~np.isnan(rows[:, 0])
+        return library.place(
+            models[kept], rows[kept].astype(np.float32), np.zeros((kept.sum(), 4), np.int64)
+        )
 
-    def _rubble(self, foot: Vector, outward: Vector) -> Iterator[Placement]:
+    def _rubble(self, feet: Floats, outward: Floats) -> Iterator[_Placed]:
         random = self._random
-        if random.random() < _HEAP_CHANCE * self._weathering:
-            side = random.choice((-0.14, 0.26))
-            if at := self._landing(foot + outward * side, room=0.1):
-                yield "heap", at, self._heading(), random.uniform(0.8, 1.4)
-        for _ in range(random.poisson(2.2 * self._weathering)):
-            away = Vector((*random.normal(0, 0.27, 2), 0)) + outward * 0.08
-            if at := self._landing(foot + away, room=0.03):
-                yield "block", at, self._heading(), random.uniform(0.6, 1.2)
+        heaps = feet + outward * random.choice((-0.14, 0.26), (len(feet), 1))
+        heaps = heaps[self._chosen(heaps, _HEAP_CHANCE * self._weathering)]
+        yield self._turned("heap", self._landings(heaps, room=0.1), 0.8, 1.4)
+        blocks = (feet + outward * 0.08)[owners(random.poisson(2.2 * self._weathering, len(feet)))]
+        blocks[:, :2] += random.normal(0, 0.27, (len(blocks), 2))
+        yield self._turned("block", self._landings(blocks, room=0.03), 0.6, 1.2)
 
-    def _ivy(self, foot: Vector, outward: Vector) -> Iterator[Placement]:
+    def _ivy(self, feet: Floats, outward: Floats) -> Iterator[_Placed]:
         """Ivy that climbs the wall's outside from its foot, for as long as it finds wall."""
         random = self._random
-        if random.random() > _IVY_CHANCE * (0.5 + self._weathering):
-            return
-        along, drift = outward.cross(_DOWN), 0.0
-        rises = np.arange(0.03, random.uniform(0.6, 2.4), 0.075)
-        for rise in rises:
-            drift += random.normal(0, 0.03)
-            vigour, misses = 1.15 - 0.75 * rise / rises[-1], 0
-            for aside in random.normal(drift, 0.11 * vigour, 2):
-                origin = foot + outward * 0.32 + along * aside - _DOWN * rise
-                at, normal, *_ = self._ruin.ray_cast(origin, -outward, 0.42)
-                if at and normal.dot(outward) > 0.5:
-                    yield "ivy", at, normal.xy.normalized(), vigour * random.uniform(0.8, 1.2)
-                else:
-                    misses += 1
-            if misses == 2 and random.random() < 0.4:
-                return
+        chosen = self._chosen(feet, _IVY_CHANCE * (0.5 + self._weathering))
+        feet, outward = feet[chosen, None, None], outward[chosen, None, None]
+        shape = len(feet), len(_IVY_RISES), 2  # two cushions at each rise of each vine
+        shares = _IVY_RISES[:, None] / random.uniform(0.6, 2.4, (len(feet), 1, 1))
+        vigour = np.broadcast_to(1.15 - 0.75 * shares.clip(0, 1), shape)
+        drift = np.cumsum(random.normal(0, 0.03, shares.shape), axis=1)
+        aside = np.cross(_UP, outward) * random.normal(drift, 0.11 * vigour)[..., None]
+        starts = feet + outward * 0.32 + aside + _IVY_RISES[:, None, None] * _UP
+        ends = starts - outward * 0.42
+        grows, (at, normals) = np.broadcast_to(shares < 1, shape), np.zeros((2, *shape, 3))
+        at[grows], normals[grows] = first_hits(starts[grows], ends[grows], self._walls)
+        holds = dot(normals, outward) > 0.5
+        stops = ~holds.any(axis=2) & (random.random(shape[:2]) < 0.4)
+        holds &= stops.cumsum(axis=1)[..., None] == 0
+        sizes = vigour * random.uniform(0.8, 1.2, shape)
+        yield _Placed("ivy", at[holds], normalized(normals[holds][:, :2]), sizes[holds])
 
-    def _bush(self, foot: Vector, outward: Vector) -> Iterator[Placement]:
-        """Bushes on top of the wall, or inside it at its foot."""
-        random = self._random
-        if random.random() < _BUSH_CHANCE:
-            at, normal, *_ = self._ruin.ray_cast(foot + outward * 0.05 - _DOWN * 300, _DOWN)
-            if at and normal.z > _LEVEL:
-                yield "bush", at, self._heading(), random.uniform(0.5, 0.9)
-        if random.random() < _BUSH_CHANCE and (at := self._landing(foot - outward * 0.1, room=0)):
-            yield "bush", at, self._heading(), random.uniform(0.9, 1.5)
+    def _bushes(self, feet: Floats, outward: Floats) -> Iterator[_Placed]:
+        """Bushes on top of the wall, and inside it at its foot."""
+        walls = (feet + outward * 0.05)[self._chosen(feet, _BUSH_CHANCE)]
+        tops, normals = first_hits(walls + _UP * 300, walls, self._tops)
+        yield self._turned("bush", tops[normals[:, 2] > _LEVEL], 0.5, 0.9)
+        inside = (feet - outward * 0.1)[self._chosen(feet, _BUSH_CHANCE)]
+        yield self._turned("bush", self._landings(inside, room=0), 0.9, 1.5)
 
-    def _trees(self, centers: Floats) -> Iterator[Placement]:
-        random = self._random
-        centers = centers[random.random(len(centers)) < _TREE_CHANCE * (0.4 + self._weathering)]
-        for center in centers[spaced_apart(centers, 1.6)]:
-            if at := self._landing(Vector(center), room=0.1):
-                yield "tree", at, self._heading(), random.uniform(1.3, 1.8)
+    def _landings(self, places: Floats, room: float) -> Floats:
+        """The floor near the height of each place, if it is there for `room` all round, or NaN."""
+        probes = (places[:, None] + _ALL_ROUND * room).reshape(-1, 3)
+        at, normals = first_hits(probes + _UP * 0.1, probes - _UP * 0.25, self._tops)
+        if self._ground is not None:
+            on_land = np.isnan(at[:, 0]) & (probes[:, 2] - 0.25 < self._ground)
+            at[on_land], normals[on_land] = probes[on_land], _UP
+            at[on_land, 2] = self._ground
+        is_floor = normals[:, 2].reshape(-1, len(_ALL_ROUND)) > _LEVEL
+        lies = is_floor[:, 0] & ((~is_floor).sum(axis=1) <= 1)
+        return np.where(lies[:, None], at[:: len(_ALL_ROUND)], np.nan)
 
-    def _landing(self, place: Vector, room: float) -> Vector | None:
-        """The floor near the height of a place, if it is there for `room` all round."""
-        found = []
-        for x, y in ((0, 0), (room, 0), (-room, 0), (0, room), (0, -room)):
-            at, normal, *_ = self._ruin.ray_cast(place + Vector((x, y, 0.1)), _DOWN)
-            if at is None and self._ground is not None:
-                at, normal = Vector((place.x, place.y, self._ground)), -_DOWN
-            found.append(at if at and normal.z > _LEVEL and at.z > place.z - 0.25 else None)
-        return found[0] if sum(at is None for at in found) <= 1 else None
+    def _chosen(self, places: Floats, chance: float) -> Bools:
+        return self._random.random(len(places)) < chance
 
-    def _heading(self) -> tuple[float, float]:
-        angle = self._random.uniform(0, 2 * np.pi)
-        return np.cos(angle), np.sin(angle)
+    def _turned(self, kind: str, positions: Floats, smallest: float, largest: float) -> _Placed:
+        """Copies that face any way."""
+        angles = self._random.uniform(0, 2 * np.pi, len(positions))
+        sizes = self._random.uniform(smallest, largest, len(positions))
+        return _Placed(kind, positions, np.column_stack([np.cos(angles), np.sin(angles)]), sizes)
 
 
 @cache

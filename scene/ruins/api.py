@@ -5,9 +5,9 @@ from typing import Any
 
 import bpy
 import numpy as np
-from mathutils import Matrix
 
 from ...geometry.core.errors import StonewrightError
+from ...geometry.ruins.carver import INSIDE, OUTSIDE
 from ...shaders.ruin import build_ruin
 from ..building.api import Building, building_of, is_building
 from ..carve.cut import INTERIOR
@@ -15,12 +15,12 @@ from ..common import arguments
 from ..common.chunks import Chunks
 from ..common.materials import IMAGE, new_material
 from ..common.model_meshes import write_model
-from ..common.ownership import delete_temporary
+from ..common.progress import Progress, run_steps
 from ..store.materials import MaterialKind, material_kind
 from ..store.wrapper import in_own_scene, link_to_scene
 from ..town.api import Town
 from ..town.display import TownDisplay
-from .weathering import INSIDE, OUTSIDE, weathered
+from .weathering import weathered
 
 MAX_CELLS = 10_000
 WATER_MARK = "stonewright_ruin_water"
@@ -33,29 +33,22 @@ def make_ruin(
     seed: int = 0,
     overgrowth: bool = True,
     water: bool = False,
+    progress: Progress | None = None,
 ) -> bpy.types.Object:
     """A new mesh object where the building stands, which shows masonry wherever it is carved.
 
     `weathering` runs from the whole shell at 0 to stumps at 1. `overgrowth` adds rubble, ivy and
     trees, as closed bodies in the same mesh. `water` gives the ruin of a town a copy of the town's
-    water, as a child object.
+    water, as a child object. `progress` is called with the share of the work that is done.
     """
     source = _building(building)
     weathering, seed = arguments.in_range(weathering, "weathering", 0, 1), arguments.seed(seed)
-    ruin: Any = source.to_mesh(details=False)
-    mesh, unit = ruin.data, source.cell_size
-    try:
-        mesh.transform(Matrix.Scale(1 / unit, 4))
-        model = weathered(source, mesh, weathering, seed, overgrowth)
-    except BaseException:
-        delete_temporary(ruin, mesh)
-        raise
-    materials = [_material(source, is_interior=bool(slot)) for slot in (OUTSIDE, INSIDE)]
-    write_model(mesh, model.at(model.points * unit), materials)
-    ruin.name = mesh.name = f"{source.object.name} Ruin"
-    ruin[INTERIOR] = materials[INSIDE]
-    if water and isinstance(source, Town):
-        with in_own_scene(source.object):
+    model = run_steps(weathered(source, weathering, seed, overgrowth), progress)
+    with in_own_scene(source.object):
+        materials = [_material(source, is_interior=bool(slot)) for slot in (OUTSIDE, INSIDE)]
+        ruin = source._new_object("Ruin", partial(write_model, model=model, materials=materials))
+        ruin[INTERIOR] = materials[INSIDE]
+        if water and isinstance(source, Town):
             _add_water(ruin, source)
     return ruin
 
