@@ -1,9 +1,11 @@
+import bmesh
 import bpy
 import manifold3d
 import numpy as np
 import pytest
 import stonewright as sw
 from export_checks import as_manifold, as_trimesh, small_town, state_of_file
+from kit_checks import editing
 from stonewright.scene.ruins import api
 from towns import inner, round_grid, scattered_cells
 
@@ -19,6 +21,12 @@ def hall():
     house = sw.House.create()
     house.fill([(x, y, z) for x in range(3) for y in range(2) for z in range(2)])
     return house
+
+
+def dent(module):
+    """Push in the middle of each face, which leaves the seams as they are."""
+    with editing(module) as mesh:
+        bmesh.ops.poke(mesh, faces=mesh.faces[:], offset=-0.01)
 
 
 def wobbly_town():
@@ -90,6 +98,43 @@ def test_bare_quays_and_a_lone_flying_cell(scene):
         town = sw.Town.create(grid)
         town.add((inner(grid)[0], layer))
         assert solid_of(sw.make_ruin(town)).volume() > 0
+
+
+def test_an_artists_walls_are_ruined_as_they_stand(scene):
+    grid = round_grid(13.0)
+    town = sw.Town.create(grid)
+    town.fill([(vertex, layer) for vertex in inner(grid)[:3] for layer in range(3)])
+    built_in = solid_of(town.to_mesh(details=False))
+    kit = sw.Kit.create(town)
+    for name, (module, *_) in kit.modules.items():
+        module.data.materials[0] = bpy.data.materials.new(name)
+        dent(module)
+    kit.apply()
+    town.settings.wobble = 0.5
+    shell = solid_of(town.to_mesh(details=False))
+    assert shell.num_tri() > built_in.num_tri()
+    ruin = sw.make_ruin(town, overgrowth=False)
+    solid = solid_of(ruin)
+    assert 0 < solid.volume() < 0.9 * shell.volume()
+    assert (solid - shell).volume() < 1e-3 * solid.volume()
+    assert {face.material_index for face in ruin.data.polygons} == {0, 1}
+
+
+def test_progress_rises_and_stopping_changes_nothing(scene):
+    house = sw.House.create()
+    house.fill([(0, 0, 0), (0, 0, 1)])
+    shares = []
+    sw.make_ruin(house, progress=shares.append)
+    assert shares == sorted(shares) and shares[-1] == 1 and len(set(shares)) > 5
+    before = state_of_file()
+
+    def stop(share):
+        if share > 0.5:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        sw.make_ruin(house, progress=stop)
+    assert state_of_file() == before
 
 
 def test_refusals_change_nothing(scene, monkeypatch):
