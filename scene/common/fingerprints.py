@@ -6,7 +6,8 @@ unique, the selection, and layers that hold only zeros.
 
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from typing import Any
 
 import bpy
@@ -17,12 +18,18 @@ from .keyframes import curves_of
 from .meshes import read_attribute
 
 _OURS = "stonewright"  # how the names of our custom properties and NLA tracks begin
-_NUMBER = re.compile(r"\.\d{3,}$")
+NUMBER = re.compile(r"\.\d{3,}$")  # by which Blender makes a name unique
 
 
 def fingerprint(block: Any) -> str:
     """A block's fingerprint. An object's covers its data and action, and a camera's its place."""
-    return _digest(*_facts(block))
+    return fingerprints([block])[0]
+
+
+def fingerprints(blocks: Iterable[Any]) -> list[str]:
+    """The fingerprint of each block. A mesh that several share is read once."""
+    of_mesh = cache(mesh_fingerprint)
+    return [_digest(*_facts(block, of_mesh)) for block in blocks]
 
 
 def mesh_fingerprint(mesh: Any) -> str:
@@ -43,15 +50,15 @@ def tree_fingerprint(tree: Any) -> str:
     return _digest(sorted(node.bl_idname for node in tree.nodes))
 
 
-def _facts(block: Any) -> Iterator[object]:
-    yield _NUMBER.sub("", block.name)
+def _facts(block: Any, of_mesh: Callable[[Any], str]) -> Iterator[object]:
+    yield NUMBER.sub("", block.name)
     yield sorted(key for key in block.keys() if _is_users_property(block, key))  # noqa: SIM118
     if animation := getattr(block, "animation_data", None):
         tracks = [each.name for each in animation.nla_tracks if not _is_ours(each.name)]
         if animation.action or animation.drivers or tracks:
             yield animation.action and fingerprint(animation.action), len(animation.drivers), tracks
     if isinstance(block, bpy.types.Object):
-        yield from _object_facts(block)
+        yield from _object_facts(block, of_mesh)
     elif isinstance(block, bpy.types.Action):
         yield [(each.data_path, _keys(each), len(each.modifiers)) for each in curves_of(block)]
     elif isinstance(block, bpy.types.Camera):
@@ -61,11 +68,11 @@ def _facts(block: Any) -> Iterator[object]:
         yield _rounded([block.energy, block.angle])
 
 
-def _object_facts(obj: Any) -> Iterator[object]:
+def _object_facts(obj: Any, of_mesh: Callable[[Any], str]) -> Iterator[object]:
     yield bool(obj.parent), bool(obj.rigid_body)
     yield [each.type for each in (*obj.modifiers, *obj.constraints)]
     if obj.type == "MESH":
-        yield obj.mode == "EDIT" or mesh_fingerprint(obj.data)
+        yield obj.mode == "EDIT" or of_mesh(obj.data)
     elif obj.data:
         yield fingerprint(obj.data)
     if obj.type == "CAMERA":

@@ -14,7 +14,7 @@ import numpy as np
 
 from ...geometry.core.errors import StonewrightWarning
 from ..store.ownership import MadeBlock, MadeBlocks
-from .fingerprints import fingerprint, tree_fingerprint
+from .fingerprints import fingerprints, tree_fingerprint
 
 _NODES = "stonewright_nodes"  # on a material or a world: its tree's fingerprint as it was built
 _INTERFACE = bpy.types.Screen, bpy.types.WindowManager, bpy.types.WorkSpace
@@ -35,9 +35,9 @@ _MADE += ["node_groups", "objects", "scenes", "sounds", "worlds"]
 def record(holder: Any, *blocks: Any) -> None:
     """List blocks as made for a holder, such as their collection or scene, as they now stand."""
     release(holder, blocks)
-    for block in blocks:
+    for block, fingerprint in zip(blocks, fingerprints(blocks), strict=True):
         entry = MadeBlocks.of(holder).blocks.add()
-        entry.block, entry.fingerprint = block, fingerprint(block)
+        entry.block, entry.fingerprint = block, fingerprint
         for material in _materials(block):
             entry.materials.add().material = material
 
@@ -56,7 +56,8 @@ def recorded(holder: Any) -> list[Any]:
 def untouched(holder: Any, blocks: Iterable[Any] | None = None) -> list[Any]:
     """Those of some blocks, or of all, that were made for a holder and are not the user's now."""
     entries = _entries(holder, blocks)
-    return used_only_by([holder], [block for block in entries if _is_unchanged(entries[block])])
+    now = zip(entries.items(), fingerprints(entries), strict=True)
+    return used_only_by([holder], [block for (block, was), found in now if _is_as(was, found)])
 
 
 def used_only_by(holders: Iterable[Any], blocks: list[Any]) -> list[Any]:
@@ -156,11 +157,12 @@ def _entries(holder: Any, blocks: Iterable[Any] | None = None) -> dict[Any, Made
     )
 
 
-def _is_unchanged(entry: MadeBlock) -> bool:
+def _is_as(entry: MadeBlock, fingerprint: str) -> bool:
+    """Whether a block, which has this fingerprint now, is as it was listed."""
     if len(entry.place) and not np.allclose(entry.place, entry.block.matrix_basis, atol=1e-4):
         return False
     has_materials = _materials(entry.block) == [each.material for each in entry.materials]
-    return has_materials and fingerprint(entry.block) == entry.fingerprint
+    return has_materials and fingerprint == entry.fingerprint
 
 
 def _materials(block: Any) -> list[Any]:
