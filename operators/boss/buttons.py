@@ -67,6 +67,6 @@ class STONEWRIGHT_OT_bake_fight(BossOperator):
         return None if stages else "Land a blow in a fight first"
 
     def run(self, context: bpy.types.Context) -> None:
-        collection = self.boss(context).bake()
+        collection = self.boss(context).bake(joined=True)
         context.scene.frame_set(context.scene.frame_start)
         self.report({"INFO"}, f"Baked into '{collection.name}'. Play the animation to see it.")

@@ -15,6 +15,7 @@ from ..carve.checks import check_target
 from ..common import arguments
 from ..common.materials import golem_material
 from ..common.meshes import make_single_user
+from ..common.progress import Progress, run_steps
 from ..store.boss import KIND, BossSettings, is_boss
 from ..store.kits import role_of
 from ..store.wrapper import acts_in_own_scene, make_root, require_registered
@@ -171,10 +172,15 @@ class Boss(StateMachineEditor):
         return state_machine.listen(self.object, listener)
 
     @acts_in_own_scene
-    def bake(self) -> bpy.types.Collection:
-        """Turn the recorded hits into an ordinary animation, which stands in for the boss."""
+    def bake(
+        self, *, joined: bool = False, progress: Progress | None = None
+    ) -> bpy.types.Collection:
+        """Turn the recorded hits into an ordinary animation, which stands in for the boss.
+
+        Each stage of the damage is an object with its own rig. With `joined`, one shows them all.
+        """
         check_target(self.object)
-        baked = bake(self.object)
+        baked = run_steps(bake(self.object, joined=bool(joined)), progress)
         bpy.context.view_layer.update()  # Until then its armatures have no pose.
         return baked
 

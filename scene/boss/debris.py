@@ -44,7 +44,8 @@ class ObjectPool:
     def take(self) -> Any:
         if len(self.objects) >= self._most:
             obj = self.objects[next(self._turns) % self._most]
-            if ownership.untouched(self._collection, [obj]):
+            # A bake in the making is in no scene, so the user cannot have touched it.
+            if not self._collection.users or ownership.untouched(self._collection, [obj]):
                 return obj
             ownership.release(self._collection, [obj])
             self.objects.remove(obj)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 from math import ceil
 from random import Random
 from typing import Any
@@ -21,8 +22,10 @@ from . import debris, health, playback, resetting, state_machine, user_edits
 from .blows import Blow
 from .posed_cut import PosedCut
 from .rig import animated_object, at_frame, check_rig, frame_rate, is_animated
+from .stages import compact
 
 MAX_RECORDED_FACES = 30_000_000
+MAX_STAGES = 2_000
 MAX_FRAMES = 30_000
 # In boss heights a second, and in radians a second.
 KNOCK, SCATTER, TOSS, TUMBLE = 0.25, 0.42, 0.45, 3.0
@@ -85,10 +88,11 @@ class FightRecorder:
         obj, settings = self._obj, self._settings
         if self.is_over:
             return Cut()
-        if self._records and settings.recorded_faces > MAX_RECORDED_FACES:
+        is_full = len(settings.stages) >= MAX_STAGES or settings.recorded_faces > MAX_RECORDED_FACES
+        if self._records and is_full:
             raise StonewrightError(
-                f"The recording is full, at {MAX_RECORDED_FACES:,} faces over all hits. Bake it or "
-                "reset the boss; a lighter mesh allows more hits."
+                f"The recording is full: it holds hits in {MAX_STAGES:,} frames, and "
+                f"{MAX_RECORDED_FACES:,} faces over all hits. Bake it, or reset the boss."
             )
         frame = self.frame if frame is None else frame
         with self._changing(frame):
@@ -159,6 +163,8 @@ class FightRecorder:
                         stage = stages.add()
                         stage.until, stage.mesh = frame, before
                         settings.recorded_faces += len(before.polygons)
+                        # More than one, to catch up with whole stages; few, to keep a hit quick.
+                        list(islice(compact(settings), 2))
             finally:
                 ownership.delete_unused(before)
 

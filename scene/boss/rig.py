@@ -9,7 +9,9 @@ import numpy as np
 
 from ...geometry.core.arrays import Floats, Ints
 from ...geometry.core.errors import StonewrightError
+from ...shaders.stage_nodes import is_stage_group
 from ..common.meshes import read_attribute
+from ..common.ownership import delete_temporary
 
 POSING = ("ARMATURE", "LATTICE")
 
@@ -17,6 +19,12 @@ POSING = ("ARMATURE", "LATTICE")
 def rig_of(obj: Any) -> Any:
     """The armature object, or None for a boss without one."""
     return next((each.object for each in obj.modifiers if each.type == "ARMATURE"), None)
+
+
+def stage_modifier(obj: Any) -> Any:
+    """The modifier that picks which stage of a baked fight an object shows, or None."""
+    nodes = (each for each in obj.modifiers if each.type == "NODES")
+    return next((each for each in nodes if is_stage_group(each.node_group)), None)
 
 
 def check_rig(obj: Any) -> None:
@@ -41,6 +49,14 @@ def ancestry(obj: Any) -> Iterator[Any]:
     while obj:
         yield obj
         obj = obj.parent
+
+
+def pose_basis(rig: Any, bone: Any) -> Any:
+    """The matrix that would give a bone its present pose, if it only followed its parent fully."""
+    pose, rest = rig.pose.bones[bone.name], bone.matrix_local
+    if bone.parent:
+        rest = pose.parent.matrix @ bone.parent.matrix_local.inverted() @ rest
+    return rest.inverted_safe() @ pose.matrix
 
 
 def posed_points(obj: Any) -> Floats | None:
@@ -85,6 +101,26 @@ def is_animated(obj: bpy.types.Object) -> bool:
     return bool(obj.modifiers or obj.data.shape_keys) or any(
         each.animation_data or each.constraints for each in movers
     )
+
+
+@contextmanager
+def editing_bones(skeleton: bpy.types.Armature) -> Iterator[Any]:
+    """An armature's edit bones, in a scene that leaves the user's mode and selection alone."""
+    scene, rig = bpy.data.scenes.new("Bones"), bpy.data.objects.new("Bones", skeleton)
+    try:
+        scene.collection.objects.link(rig)
+        layer = scene.view_layers[0]
+        layer.objects.active = rig
+        with bpy.context.temp_override(
+            scene=scene, view_layer=layer, active_object=rig, object=rig
+        ):
+            bpy.ops.object.mode_set(mode="EDIT")
+            try:
+                yield skeleton.edit_bones
+            finally:
+                bpy.ops.object.mode_set(mode="OBJECT")
+    finally:
+        delete_temporary(rig, scene)
 
 
 @contextmanager

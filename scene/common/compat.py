@@ -54,6 +54,13 @@ def set_inputs(modifier: Any, values: Mapping[str, Any]) -> None:
     modifier.id_data.update_tag()
 
 
+def input_path(modifier: Any, name: str) -> str:
+    """The data path, from its object, of an input of a Geometry Nodes modifier."""
+    identifier = modifier.node_group.interface.items_tree[name].identifier
+    form = ".properties.inputs.{}.value" if hasattr(modifier, "properties") else '["{}"]'
+    return modifier.path_from_id() + form.format(identifier)
+
+
 def node_tree_of(owner: bpy.types.Material | bpy.types.World) -> bpy.types.NodeTree:
     """The shader tree of a material or a world, which Blender 4.5 makes only on request."""
     if not _FIVE:

@@ -11,7 +11,7 @@ from ...geometry.core.arrays import Floats
 
 TRANSFORM_PATHS = ("location", "rotation_quaternion", "scale")  # as `Matrix.decompose` gives them
 TOLERANCE = 1e-6  # Values that differ by less need no key.
-_CONSTANT, _LINEAR = 0, 1  # as Blender numbers a key's interpolation
+CONSTANT, LINEAR = 0, 1  # as Blender numbers a key's interpolation
 
 
 def assign_new_action(owner: Any, name: str) -> bpy.types.Action:
@@ -33,7 +33,7 @@ def curves_of(action: Any) -> list[Any]:
 def write_curve(curve: Any, frames: ArrayLike, values: ArrayLike, holds: ArrayLike = False) -> None:
     """Replace a curve's keys by (n,) values. A key is linear, or constant where `holds` is true."""
     places = np.column_stack([frames, values]).astype(np.float32)
-    interpolations = np.where(np.broadcast_to(holds, len(places)), _CONSTANT, _LINEAR)
+    interpolations = np.where(np.broadcast_to(holds, len(places)), CONSTANT, LINEAR)
     keys = curve.keyframe_points
     keys.clear()
     keys.add(len(places))

@@ -3,10 +3,11 @@
 from functools import partial
 
 import bpy
+import numpy as np
 from mathutils import Matrix, Vector
 
 from ...geometry.boss.machine import MAX_HITS, MAX_SECONDS, MAX_SPEED
-from ...geometry.core.arrays import Floats
+from ...geometry.core.arrays import Floats, Ints
 from .carve import interior_field
 from .schema import Items, Schema, array, field, hidden
 from .wrapper import kind_of
@@ -93,10 +94,13 @@ class BossAttack(Schema):
 
 
 class BossStage(Schema):
-    """The boss as it was until a frame."""
+    """The boss as it was until a frame. `geometry/boss/stages.py` explains origins."""
 
     until: int = hidden()
     mesh: bpy.types.Mesh | None = hidden()
+    is_partial: bool = hidden()  # whether the mesh has only the faces that the next stage lacks
+    point_origins: Ints = array(np.int32, 2, optional=True)
+    face_origins: Ints = array(np.int32, 2, optional=True)
 
 
 class BossEvent(Schema):
