@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -18,8 +19,9 @@ from ..common.meshes import read_vectors
 from ..common.model_meshes import read_model, set_materials
 from ..terrain import is_terrain
 from . import motion
+from .fights import BakedBody, bodies_to_join
 from .materials import ExportMaterials
-from .options import ANIMATED, GLTF, ExportOptions
+from .options import ANIMATED, ExportOptions
 from .scratch import Repeats, ScratchData
 from .sources import MeshPart, is_plain, new_mesh, parts_of, rest_mesh, shell_part
 
@@ -39,18 +41,31 @@ class ObjectCopier:
     def add_all(self, sources: list[Any]) -> Steps[None]:
         options = self._options
         sources = [obj for obj in sources if obj.type != "CAMERA" or options.format in ANIMATED]
-        from_zero = options.format in GLTF
-        motions = motion.record(sources, from_zero=from_zero) if options.animation else {}
-        for done, source in enumerate(sources):
-            steps = self._add_source(source, motions.get(source))
-            yield from between(done / len(sources), (done + 1) / len(sources), steps)
+        motions = (yield from between(0, 0.3, motion.record(sources))) if options.animation else {}
+        bodies = bodies_to_join(motions)
+        joined = {obj for body in bodies for obj in body.objects}
+        work = [self._add_body(body) for body in bodies]
+        work += [self._add_source(obj, motions.get(obj)) for obj in sources if obj not in joined]
+        ends = np.cumsum([0, *[len(sources)] * len(bodies), *[1] * (len(work) - len(bodies))])
+        shares = np.interp(ends, (0, ends[-1] or 1), (0.3 * bool(motions), 1)).tolist()
+        for steps, (start, end) in zip(work, pairwise(shares), strict=True):
+            yield from between(start, end, steps)
+
+    def _add_body(self, body: BakedBody) -> Steps[None]:
+        mesh, joints = yield from between(0, 0.8, body.skin(self._scratch))
+        if mesh:
+            self._materials.replace(mesh)
+            _transform(mesh, body.in_rig)
+            root = self._root(body.objects[0], mesh, Matrix())
+            self._scratch.request_name(mesh, body.objects[0].name)
+            yield from between(0.8, 1, body.add_rig(root, joints, self._shift, self._scratch))
 
     def _add_source(self, source: Any, recorded: motion.RecordedMotion | None) -> Steps[None]:
         yield 0
         if recorded is None:
             if not motion.is_keyed_hidden(source):
                 yield from self._add(source, self._shift @ world_matrix(source))
-        elif recorded.poses:
+        elif rig_of(source):
             self._add_skinned(source, recorded)
         elif root := (yield from self._add(source, np.eye(4))):
             motion.write(root, recorded, self._shift, self._scratch)

@@ -15,6 +15,7 @@ from ...geometry.core.arrays import Floats, Ints
 from ...geometry.core.palette import srgb
 from ...geometry.core.steps import Steps, between
 from .fbx_file import FbxFile, Record, SpooledArray, encoded
+from .fbx_take import add_take
 from .files import run_exporter
 from .options import ExportOptions
 from .scratch import Repeats, ScratchData
@@ -81,6 +82,7 @@ def write_fbx(scratch: ScratchData, path: Path, options: ExportOptions) -> Steps
     with scratch.requested_names():
         _run_exporter(scratch.collection, path)
         file = FbxFile(path)
+        movers = {track.obj: track.obj.name for track in scratch.tracks}
         models = {obj: file.models[obj.name] for obj in (*objects, *scratch.copies)}
     geometries = {each[0]: each for each in file.objects.children if each.name == b"Geometry"}
     shown = {c[2]: geometries[c[1]] for c in file.connections.children if c[1] in geometries}
@@ -89,7 +91,8 @@ def write_fbx(scratch: ScratchData, path: Path, options: ExportOptions) -> Steps
     links = [each for each in file.connections.children if each[0] == b"OO"]
     for obj, copies in scratch.copies.items():
         yield from between(0.8, 0.8, _add_models(file, models[obj], links, copies))
-    yield from between(0.8, 1, file.save())
+    yield from between(0.8, 0.9, add_take(file, scratch.tracks, movers))
+    yield from between(0.9, 1, file.save())
 
 
 def _run_exporter(collection: Any, path: Path) -> None:
@@ -100,10 +103,8 @@ def _run_exporter(collection: Any, path: Path) -> None:
         apply_scale_options="FBX_SCALE_ALL",
         path_mode="COPY",
         embed_textures=True,
-        bake_anim=any(obj.animation_data for obj in collection.objects),
-        bake_anim_use_all_actions=False,
-        bake_anim_use_nla_strips=False,
-        bake_anim_simplify_factor=0.0,
+        add_leaf_bones=False,
+        bake_anim=False,
     )
 
 

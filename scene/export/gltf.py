@@ -14,6 +14,7 @@ from ...geometry.core.arrays import Floats, Ints, lengths, starts_of
 from ...geometry.core.steps import Steps, between
 from ...geometry.core.transforms import decomposed, quaternions_of
 from .files import run_exporter
+from .gltf_animation import add_animation
 from .gltf_file import INDICES, VERTICES, GltfFile, StoredArray, store
 from .materials import reads_paint, reads_uvs
 from .options import ExportOptions
@@ -56,6 +57,7 @@ def write_gltf(scratch: ScratchData, path: Path, options: ExportOptions) -> Step
         _run_exporter(scratch.collection, path)
         file = GltfFile(path, spool)
         nodes = {obj: file.nodes[obj.name] for obj in (*mesh_of, *scratch.copies)}
+        movers = {track.obj: track.obj.name for track in scratch.tracks}
         parents = {obj: file.nodes[obj.parent.name] for obj in scratch.copies}
     meshes = [(nodes[obj], scratch.name_of(mesh), streamed[mesh]) for obj, mesh in mesh_of.items()]
     _add_meshes(file, meshes, materials)
@@ -65,7 +67,8 @@ def write_gltf(scratch: ScratchData, path: Path, options: ExportOptions) -> Step
             _add_instances(file, nodes[obj], copies)
         else:
             _add_nodes(file, nodes[obj], parents[obj], copies)
-    yield from between(0.9, 1, file.save())
+    yield from between(0.9, 0.95, add_animation(file, scratch.tracks, movers))
+    yield from between(0.95, 1, file.save())
 
 
 def _run_exporter(collection: Any, path: Path) -> None:
@@ -78,9 +81,7 @@ def _run_exporter(collection: Any, path: Path) -> None:
         export_cameras=True,
         export_all_vertex_colors=False,
         export_current_frame=True,
-        export_animations=any(obj.animation_data for obj in collection.objects),
-        export_animation_mode="ACTIVE_ACTIONS",
-        export_force_sampling=False,
+        export_animations=False,
     )
 
 

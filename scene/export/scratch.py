@@ -13,6 +13,7 @@ import bpy
 from ...geometry.core.arrays import Floats
 from ..common.ownership import delete_temporary
 from .spool import Spool
+from .tracks import Track
 
 Block = TypeVar("Block", bound=bpy.types.ID)
 
@@ -43,6 +44,7 @@ class ScratchData:
         self._blocks: dict[Any, None] = {}
         self._names: dict[Any, str] = {}
         self._files: Counter[str] = Counter()
+        self.tracks: list[Track] = []  # the animation, which is added to the written file
         self.collection = self.own(bpy.data.collections.new(draft.stem))
 
     def __enter__(self) -> "ScratchData":
