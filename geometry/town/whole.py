@@ -7,7 +7,7 @@ import numpy as np
 
 from ..core.arrays import Floats, Ints
 from ..core.batches import Batches, joined, sample_of, triangles_in
-from ..core.instancing import SCALE
+from ..core.instancing import SCALE, matrices_of
 from ..core.mesh import Mesh
 from ..core.palette import TINTS
 from ..core.steps import Steps, finish
@@ -17,7 +17,7 @@ from .builder import TownBuilder
 from .plan import Plan, Prisms
 
 _PLOTS_AT_ONCE = 8
-_PRISMS_IN_A_BATCH = 800
+_PRISMS_IN_A_BATCH, _PRISMS_IN_A_SAMPLE = 800, 1500
 _CLOSE_ENOUGH = 0.008  # in grid edges, which is less than a window's frame is wide
 
 
@@ -69,17 +69,17 @@ def shell_of(builder: TownBuilder) -> Mesh:
 
 
 def estimate_triangles(builder: TownBuilder, *, details: bool) -> float:
-    """About how many triangles a town has, from a few of its plots."""
+    """About how many triangles a town has, from some prisms and props on a few of its plots."""
     plots, weight = sample_of(builder.planner.plots_in_use())
-    plans = (
-        small for plan in builder.planner.plans(plots, details=details) for small in _cut(plan)
-    )
-    build = _built if details else lambda _, plan: assemble_prisms(plan.prisms, builder.kit)
-    return weight * sum(triangles_in([build(builder, plan)]) for plan in plans)
+    plan = Plan.join(list(builder.planner.plans(plots, details=details)))
+    stride, random = len(plan.prisms.layer) // _PRISMS_IN_A_SAMPLE + 1, np.random.default_rng(0)
+    some = plan.take(*(np.sort(random.permutation(len(table.layer))[::stride]) for table in plan))
+    mesh = _built(builder, some) if details else assemble_prisms(some.prisms, builder.kit)
+    return weight * stride * triangles_in([mesh])
 
 
 def apart(
-    builder: TownBuilder, bend: Callable[[Floats], Floats] = lambda points: points
+    builder: TownBuilder, bend: Callable[[Floats], Floats] | None
 ) -> Steps[tuple[Batches, list[PropCopies]]]:
     """The props and plants that a transform takes close to their bent shape, and all the rest."""
     rest, fitted, places = [], [], []
@@ -90,7 +90,8 @@ def apart(
         fitted.append(np.column_stack(standing.take(rows)[:3]))
         places.append(matrices)
         yield share
-    return _without_copies(builder, rest), _by_look(builder, np.vstack(fitted), np.vstack(places))
+    copies = _by_look(builder, np.vstack(fitted), np.vstack(places))
+    return _without_copies(builder, rest), copies
 
 
 def _small_plans(builder: TownBuilder, *, details: bool = True) -> Iterator[tuple[float, Plan]]:
@@ -139,10 +140,13 @@ def _standing(builder: TownBuilder, plan: Plan, fixed: Mesh) -> _Standing:
 
 
 def _fitted(
-    builder: TownBuilder, props: _Standing, bend: Callable[[Floats], Floats]
+    builder: TownBuilder, props: _Standing, bend: Callable[[Floats], Floats] | None
 ) -> tuple[Ints, Floats, Ints]:
     """The rows that a transform fits, their (n, 4, 4) transforms, and the rows that none does."""
     library, unit = builder.kit.props, builder.cache.grid.edge_length
+    if not (bend or builder.options.foundation.footing):
+        rows = np.arange(len(props.model))
+        return rows, matrices_of(props.placements, unit), rows[:0]
     models, owner, _ = library.copy(props.model, props.paints)
     rows, copy_of_point = np.unique(owner, return_inverse=True)  # An artist's may be empty.
     if not len(rows):
@@ -150,7 +154,8 @@ def _fitted(
     scales = props.placements[:, SCALE]
     shown = builder.in_meters(library.place(props.model, props.placements, props.paints))
     points = models.points * scales[owner] * unit
-    matrices, misses = fit_transforms(points, bend(shown.points), copy_of_point)
+    targets = bend(shown.points) if bend else shown.points
+    matrices, misses = fit_transforms(points, targets, copy_of_point)
     matrices[:, :3, :3] *= scales[rows, None]
     fits = misses <= _CLOSE_ENOUGH * unit
     return rows[fits], matrices[fits], rows[~fits]
@@ -159,15 +164,20 @@ def _fitted(
 def _by_look(builder: TownBuilder, looks: Ints, places: Floats) -> list[PropCopies]:
     """Copies by their (n, 6) prop, model and paints. Paints that a model lacks do not count."""
     found: dict[int, tuple[str, Mesh, list[Floats]]] = {}
+    library, slots = builder.kit.props, np.arange(looks.shape[1] - 2)
+    for number in np.unique(looks[:, 1]):
+        tints = library.copy(np.array([number]), slots[None]).mesh.tints
+        looks[looks[:, 1] == number, 2:] *= np.isin(slots, tints)
     order = np.lexsort(looks.T[::-1])
     changes = np.flatnonzero(np.diff(looks[order], axis=0, prepend=-1).any(axis=1))
     for rows in np.split(order, changes)[1:]:
         look = looks[rows[0]]
-        model = builder.kit.props.copy(look[1:2], look[None, 2:]).mesh
+        model = library.copy(look[1:2], look[None, 2:]).mesh
         name = builder.style.props.names[look[0]]
         found.setdefault(model.checksum(), (name, model, []))[2].append(places[rows])
     unit = builder.cache.grid.edge_length
     return [
         PropCopies(name, model.at(model.points * unit), np.vstack(places))
         for name, model, places in found.values()
+        if len(model.sizes)
     ]

@@ -28,7 +28,7 @@ class WholeBuilding:
         """Everything in one mesh, or else the bare shell: welded, closed and facing outward."""
         advice = "Turn Details off, or export it as glTF" if details else "Build it in two parts"
         self.require_at_most(MAX_MESH_TRIANGLES, "one mesh", advice, details=details)
-        return joined(self.batches()) if details else self.display.shell(self.state)
+        return (yield from joined(self.batches()) if details else self.display.shell(self.state))
 
     def triangles(self, *, details: bool) -> float:
         """About how many triangles it has; 0 if it is small."""
@@ -44,5 +44,5 @@ def require_at_most(triangles: float, limit: int, subject: str, target: str, adv
     if triangles > limit:
         raise StonewrightError(
             f"{subject} has about {triangles / 1e6:,.1f} million triangles, past the limit of "
-            f"{limit / 1e6:,.0f} million for {target}. {advice}."
+            f"{limit / 1e6:g} million for {target}. {advice}."
         )

@@ -4,12 +4,15 @@ from typing import Any
 
 from ..building.api import building_of, is_building, whole_building
 from ..building.whole import require_at_most
+from ..common.chunks import Chunks
+from ..terrain import is_terrain
+from ..terrain.display import GROUND
 from .options import ExportOptions
 from .scratch import ScratchData
 
 # In triangles. A triangle takes up to 70 bytes of a .glb, which ends at 4 GB.
 MAX_GLB, MAX_FBX, MAX_OBJ, MAX_PRINT = 60_000_000, 100_000_000, 100_000_000, 8_000_000
-MAX_OWN_MESH = 10_000_000  # Blender's exporters take it whole.
+MAX_OWN_MESH = 8_400_000  # Blender's exporters take it whole. It is a terrain of 2,048 a side.
 _LEFT_BY_INSTANCES = 0.55  # of a building's triangles
 
 
@@ -18,6 +21,10 @@ def require_room(sources: list[Any], options: ExportOptions) -> None:
     for obj in (obj for obj in sources if obj.type == "MESH"):
         advice = "Export the town or house that it was made from, or separate it into parts"
         require_at_most(_triangles(obj.data), MAX_OWN_MESH, f'"{obj.name}"', "a mesh", advice)
+    for obj in filter(is_terrain, sources):
+        if ground := Chunks(obj).part(GROUND):
+            triangles, advice = _triangles(ground.data), "Lower its Resolution to 2,048"
+            require_at_most(triangles, MAX_OWN_MESH, f'"{obj.name}"', "a terrain's export", advice)
     if options.format == ".stl":
         for whole in buildings:
             whole.require_at_most(MAX_PRINT, "a print", "Print a part of it", details=False)

@@ -75,7 +75,8 @@ class TownDisplay(Display):
 
     def apart(self, state: Cells) -> Steps[tuple[Batches, list[whole.PropCopies]]]:
         """What cannot be shown as copies of a model, and what can."""
-        rest, copies = yield from whole.apart(self.builder(state), self._wobble.bend)
+        bend = self._wobble.bend if self._wobble else None
+        rest, copies = yield from whole.apart(self.builder(state), bend)
         return self._bent_batches(rest), copies
 
     def shell(self, state: Cells) -> Steps[Mesh]:
