@@ -23,8 +23,8 @@ def require_room(sources: list[Any], options: ExportOptions) -> None:
         require_at_most(_triangles(obj.data), MAX_OWN_MESH, f'"{obj.name}"', "a mesh", advice)
     for obj in filter(is_terrain, sources):
         if ground := Chunks(obj).part(GROUND):
-            triangles, advice = _triangles(ground.data), "Lower its Resolution to 2,048"
-            require_at_most(triangles, MAX_OWN_MESH, f'"{obj.name}"', "a terrain's export", advice)
+            name, advice = f'"{obj.name}"', "Lower its Resolution to 2,048"
+            require_at_most(_triangles(ground.data), MAX_OWN_MESH, name, "an export", advice)
     if options.format == ".stl":
         for whole in buildings:
             whole.require_at_most(MAX_PRINT, "a print", "Print a part of it", details=False)
