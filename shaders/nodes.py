@@ -12,7 +12,7 @@ import bpy
 
 COLUMN_WIDTH = 220
 ROW_HEIGHT = 200
-_GROUP_TAG = "stonewright_shader"
+_GROUP_TAG, _GEOMETRY_TAG = "stonewright_shader", "stonewright_group"
 _KINDS = {"VALUE": "Float", "VECTOR": "Vector", "RGBA": "Color"}
 
 Sockets = dict[str, "Socket"]
@@ -135,6 +135,12 @@ class Tree:
     def attribute(self, name: str, data_type: str = "FLOAT") -> Socket:
         return self.add("GeometryNodeInputNamedAttribute", data_type=data_type, Name=name).out
 
+    def join(self, *geometries: Socket) -> Socket:
+        joined = self.add("GeometryNodeJoinGeometry")
+        for each in reversed(geometries):  # A new link goes first.
+            self.tree.links.new(each.socket, joined.node.inputs[0])
+        return joined.out
+
     def smoothstep(self, value: Any, low: Any, high: Any, start: Any = 0, end: Any = 1) -> Socket:
         """A value that eases from `start` to `end` as `value` goes from `low` to `high`."""
         inputs = dict(enumerate((value, low, high, start, end)))
@@ -170,6 +176,20 @@ def new_geometry_group(name: str, inputs: Mapping[str, str], build: Callable[...
     with Tree(group) as tree:
         given = tree.add("NodeGroupInput")
         tree.add("NodeGroupOutput", {0: build(tree, *(given[i] for i in range(1 + len(inputs))))})
+    return group
+
+
+def shared_geometry_group(
+    name: str, inputs: Mapping[str, str], build: Callable[..., Socket]
+) -> Any:
+    """The file's geometry group of this name. It is made on first use, and again if emptied."""
+    group: Any = find_group(_GEOMETRY_TAG, name)
+    if group and not group.links:
+        del group[_GEOMETRY_TAG]
+        return shared_geometry_group(name, inputs, build)
+    if not group:
+        group = new_geometry_group(name, inputs, build)
+        group[_GEOMETRY_TAG] = name
     return group
 
 

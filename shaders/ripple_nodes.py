@@ -1,18 +1,16 @@
 """The node groups that send rings through a building: while it is built, and in a time-lapse."""
 
-from collections.abc import Callable
 from math import pi
 from typing import Any
 
 from ..geometry.cells.lifetimes import BIRTH, DEATH
-from .nodes import Socket, Tree, find_group, new_geometry_group
+from .nodes import Socket, Tree, shared_geometry_group
 
 RINGS = 4  # that can overlap
 SECONDS = 0.9
 REACH = 4.5  # cells that a ring travels before it is gone
 WIDTH = 1.1  # cells from a ring's crest to its edge
 _HEIGHT = 0.24  # cells
-_TAG = "stonewright_group"
 
 
 def live_group() -> Any:
@@ -26,7 +24,7 @@ def live_group() -> Any:
         safe = tree.math("MAXIMUM", size, 1e-6)
         return _rippled(tree, mesh, safe, list(zip(rings[::2], rings[1::2], strict=True)))
 
-    return _group("Stonewright Ripple", inputs, build)
+    return shared_geometry_group("Stonewright Ripple", inputs, build)
 
 
 def timelapse_group() -> Any:
@@ -53,7 +51,7 @@ def timelapse_group() -> Any:
             rings.append((center, (time - cause) * pace / span + tree.math("LESS_THAN", cause, 0)))
         return _rippled(tree, kept, size, rings, strength)
 
-    return _group("Stonewright Time-lapse", dict.fromkeys(names, "Float"), build)
+    return shared_geometry_group("Stonewright Time-lapse", dict.fromkeys(names, "Float"), build)
 
 
 def _rippled(
@@ -73,11 +71,3 @@ def _rippled(
     grounded = tree.vector(1, 1, tree.smoothstep(position.xyz()[2] / size, 0, 0.7))
     offset = sum(pushes[1:], pushes[0]) * grounded * strength
     return tree.add("GeometryNodeSetPosition", Geometry=mesh, Offset=offset).out
-
-
-def _group(name: str, inputs: dict[str, str], build: Callable[..., Socket]) -> Any:
-    """The file's group of this name, made on first use."""
-    if not (group := find_group(_TAG, name)):
-        group = new_geometry_group(name, inputs, build)
-        group[_TAG] = name
-    return group

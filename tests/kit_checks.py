@@ -8,6 +8,7 @@ import bpy
 import numpy as np
 import stonewright as sw
 from mathutils import Matrix
+from towns import shown_meshes
 
 TOWER = "land-wall-air-air"  # the wall of a lone tower
 CONE = "land-roof-air-air"  # and its roof
@@ -44,22 +45,19 @@ def add_block(obj, material=None, at=(0, 0, 1.5)):
             face.material_index = len(obj.data.materials) - 1 if material else 0
 
 
-def meshes(town):
-    """What the town shows."""
-    return [obj.data for obj in town.object.instance_collection.objects if obj.type == "MESH"]
-
-
 def faces_by_material(town):
     return Counter(
         getattr(mesh.materials[face.material_index], "name", None)
-        for mesh in meshes(town)
+        for mesh in shown_meshes(town)
         for face in mesh.polygons
     )
 
 
 def shape(town):
     """Equal for towns that show the same points."""
-    return sorted(tuple(np.round(v.co, 3).tolist()) for mesh in meshes(town) for v in mesh.vertices)
+    return sorted(
+        tuple(np.round(v.co, 3).tolist()) for mesh in shown_meshes(town) for v in mesh.vertices
+    )
 
 
 def shell(town):

@@ -1,11 +1,13 @@
 """Towns to test on, and ways to read back what they show."""
 
+import math
 from functools import cache
 
 import bpy
 import numpy as np
 import stonewright as sw
 from mathutils.bvhtree import BVHTree
+from mathutils.kdtree import KDTree
 from stonewright.geometry.styles.harbor import HARBOR
 from stonewright.geometry.town.builder import TownBuilder
 from stonewright.geometry.town.cells import table_of
@@ -92,6 +94,40 @@ def shown(town):
             rows.append(faces_of(instance.object.data))
     rows = np.concatenate(rows)
     return rows[np.lexsort(rows.T)]
+
+
+def are_same_faces(ours, theirs):
+    """Whether two arrays from `faces_of` hold the same faces, to a millimeter."""
+    tree = KDTree(len(theirs))
+    for row, center in enumerate(theirs[:, :3].tolist()):
+        tree.insert(center, row)
+    tree.balance()
+    unmatched = dict(enumerate(theirs[:, 3:].tolist()))
+    for face in ours.tolist():
+        near = (row for _, row, _ in tree.find_range(face[:3], 1e-3) if row in unmatched)
+        unmatched.pop(next((r for r in near if math.dist(unmatched[r], face[3:]) < 1e-3), -1), 0)
+    return len(ours) == len(theirs) and not unmatched
+
+
+def chunk_objects(building):
+    """The objects that a building shows, without the hidden one that has its models."""
+    return [obj for obj in building.object.instance_collection.objects if not obj.hide_render]
+
+
+def shown_meshes(building):
+    depsgraph = bpy.context.evaluated_depsgraph_get()
+    return [obj.evaluated_get(depsgraph).data for obj in chunk_objects(building)]
+
+
+def plants_of(town):
+    """The positions of the grass and of the flowers, as the points that name their models."""
+    kit, found = town._display().kit.compiled, {}
+    models = kit.prop_choices.pick(np.array([HARBOR.props[n] for n in HARBOR.plants]), np.zeros(2))
+    numbers = np.cumsum(kit.shared.point_counts > 0)[models].tolist()
+    for mesh in (obj.data for obj in chunk_objects(town) if obj.modifiers):
+        for model, vertex in zip(mesh.attributes["model"].data, mesh.vertices, strict=True):
+            found.setdefault(model.value, []).append(vertex.co.copy())
+    return [found[number] for number in numbers if number in found]
 
 
 def rebuilt(town):

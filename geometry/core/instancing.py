@@ -4,14 +4,15 @@ A *placement* is a row of eight numbers: a position, the (x, y) that the model's
 scale along each of the model's axes.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from . import palette
-from .arrays import Floats, Ints, owners, ranges, starts_of
+from .arrays import Bools, Floats, Ints, owners, ranges, starts_of
 from .mesh import UNTINTED, Mesh
 
 POSITION, FACING, SCALE = slice(0, 3), slice(3, 5), slice(5, 8)
@@ -26,20 +27,54 @@ class Copies(NamedTuple):
     first_corners: Ints  # (copies,), where each copy's corners begin
 
 
+class Placed(NamedTuple):
+    """Copies of a library's models as a table, with a row for each. It holds no faces."""
+
+    models: Ints
+    placements: Floats  # (n, PLACEMENT_WIDTH)
+    paints: Ints  # (n, k), that replace the tints of a model's faces
+    offsets: Floats = np.zeros((0, 3), np.float32)  # added to the copies' first points, in order
+
+    @staticmethod
+    def join(tables: Sequence["Placed"]) -> "Placed":
+        """One table of all, of which only the first may have offsets."""
+        return Placed._make(map(np.concatenate, zip(*tables, strict=True)))
+
+    def scaled(self, factor: float) -> "Placed":
+        """The copies scaled about the origin."""
+        placements = self.placements * factor
+        placements[:, FACING] = self.placements[:, FACING]
+        return self._replace(placements=placements, offsets=self.offsets * factor)
+
+    def take(self, rows: Ints | Bools) -> "Placed":
+        """Some rows, which must begin with all those that have offsets."""
+        return Placed(self.models[rows], self.placements[rows], self.paints[rows], self.offsets)
+
+
 class MeshLibrary:
     """Painted models stored end to end, so that any list of them is copied without a loop."""
 
     def __init__(self, models: Sequence[Mesh]) -> None:
-        self._joined = Mesh.join(models)
+        self.joined = Mesh.join(models)
         self._counts = np.array([[len(m.points), len(m.corners), len(m.sizes)] for m in models])
         self._starts = np.cumsum(self._counts, axis=0) - self._counts
+        self.point_counts: Ints = self._counts[:, 0]
 
     def checksum(self) -> int:
-        return self._joined.checksum()
+        return self._checksum
+
+    @cached_property
+    def _checksum(self) -> int:
+        return self.joined.checksum()
+
+    def points_of(self, models: Ints) -> Floats:
+        """The points of a copy of each numbered model, end to end."""
+        rows = ranges(self._starts[models, 0], self.point_counts[models])
+        return self.joined.points.take(rows, axis=0)
 
     def copy(self, models: Ints, paints: Ints) -> Copies:
         """A copy of each numbered model. Row i of `paints` tints copy i."""
-        joined, counts, starts = self._joined, self._counts[models], self._starts[models]
+        joined, counts, starts = self.joined, self._counts[models], self._starts[models]
         firsts = np.cumsum(counts, axis=0) - counts
         points, corners, faces = (ranges(starts[:, i], counts[:, i]) for i in range(3))
         mesh = Mesh(
@@ -49,19 +84,38 @@ class MeshLibrary:
             joined.attributes_at(POINT=points, CORNER=corners, FACE=faces),
         )
         tinted = np.flatnonzero(mesh.tints != UNTINTED)
-        hues = palette.uvs_of(paints)[..., 0][owners(counts[:, 2])[tinted], mesh.tints[tinted]]
+        hues = palette.uvs_of(paints[owners(counts[:, 2])[tinted], mesh.tints[tinted]])[:, 0]
         sizes = mesh.sizes[tinted]
         mesh.uvs[ranges(starts_of(mesh.sizes)[tinted], sizes), 0] = np.repeat(hues, sizes)
         return Copies(mesh, owners(counts[:, 0]), firsts[:, 1])
 
     def place(self, models: Ints, placements: Floats, paints: Ints) -> Mesh:
         """A tinted copy of each numbered model, at its placement."""
-        copies = self.copy(models, paints)
-        rows = placements.take(copies.copy_of_point, axis=0)
-        x, y, z = (copies.mesh.points * rows[:, SCALE]).T
-        east, north = rows[:, FACING].T
-        points = np.stack([x * north + y * east, y * north - x * east, z], axis=1)
-        return copies.mesh.at(points + rows[:, POSITION])
+        mesh = self.copy(models, paints).mesh
+        return mesh.at(self._at(mesh.points, models, placements))
+
+    def realized(self, placed: Placed) -> Mesh:
+        """A table of copies as one mesh."""
+        mesh = self.place(placed.models, placed.placements, placed.paints)
+        mesh.points[: len(placed.offsets)] += placed.offsets
+        return mesh
+
+    def deformed(self, placed: Placed, move: Callable[[Floats], Floats]) -> Placed:
+        """A table with offsets that move the copies' points. Unmoved copies need none."""
+        rigid = self._at(self.points_of(placed.models), placed.models, placed.placements)
+        points = rigid.copy()
+        points[: len(placed.offsets)] += placed.offsets
+        offsets, copy_of_point = move(points) - rigid, owners(self.point_counts[placed.models])
+        is_rigid = np.ones(len(placed.models), bool)
+        is_rigid[copy_of_point[np.flatnonzero(offsets) // 3]] = False
+        kept = offsets.compress(~is_rigid[copy_of_point], axis=0)
+        return placed.take(np.argsort(is_rigid, kind="stable"))._replace(offsets=kept)
+
+    def _at(self, points: Floats, models: Ints, placements: Floats) -> Floats:
+        rows = np.repeat(placements.T, self.point_counts[models], axis=1)
+        (x, y, z), (east, north) = points.T * rows[SCALE], rows[FACING]
+        turned = np.stack([x * north + y * east, y * north - x * east, z])
+        return np.ascontiguousarray((turned + rows[POSITION]).T)
 
 
 def place_copies(model: Mesh, placements: Floats, paints: ArrayLike = 0) -> Mesh:
@@ -75,6 +129,12 @@ def placements_at(positions: Floats, turns: ArrayLike = 0.0, sizes: ArrayLike = 
     """Placements at (n, 3) positions, turned anticlockwise by angles and scaled evenly."""
     turn, size = (np.broadcast_to(each, len(positions)) for each in (turns, sizes))
     return np.column_stack([positions, -np.sin(turn), np.cos(turn), size, size, size])
+
+
+def turns_of(placements: Floats) -> Floats:
+    """The angles by which placements are turned anticlockwise."""
+    east, north = placements[:, FACING].T
+    return np.arctan2(-east, north) % (2 * np.pi)
 
 
 def matrices_of(placements: Floats, unit: float) -> Floats:

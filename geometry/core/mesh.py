@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import palette
 from .arrays import Bools, Floats, Ints, owners, ranges, starts_of, transformed
 from .hashing import checksum_of
+from .triangles import edge_keys, key_ends
 
 PALETTE_SLOT = 0
 GLOW_SLOT = 1
@@ -220,6 +221,12 @@ class Mesh:
         following = np.arange(1, len(self.corners) + 1)
         following[np.cumsum(self.sizes) - 1] = starts_of(self.sizes)
         return following
+
+    def find_edges(self) -> tuple[Ints, Ints]:
+        """The (e, 2) points of each edge, and the edge from each corner to the next."""
+        keys = edge_keys(self.corners, self.corners[self.next_corners()])
+        distinct, corner_edges = np.unique(keys, return_inverse=True)
+        return key_ends(distinct), corner_edges
 
     def paints(self, faces: Ints | slice = slice(None)) -> Ints:
         """Each face's paint at full intensity; -1 where it has an artist's material."""

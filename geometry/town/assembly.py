@@ -15,14 +15,35 @@ _WELD_STEPS = 1 << 12  # points of modules are told apart to this share of a pri
 
 def assemble_prisms(prisms: Prisms, kit: CompiledTownKit) -> Mesh:
     """Modules and trim, mapped onto their prisms, with holes cut for windows."""
-    prism, column = np.nonzero(prisms.pieces != NONE)
-    pieces = prisms.pieces[prism, column]
+    trim = assemble_pieces(prisms, *trims_of(prisms), kit).mesh
+    return Mesh.join([assemble_shell(prisms, kit), trim])
+
+
+def assemble_shell(prisms: Prisms, kit: CompiledTownKit) -> Mesh:
+    """Modules alone, with holes cut for windows."""
+    modules = prisms.pieces[:, 0]
+    copies = assemble_pieces(prisms, np.arange(len(modules)), modules, kit)
+    return _notched(copies, kit.panels[modules], prisms.holes)
+
+
+def trims_of(prisms: Prisms) -> tuple[Ints, Ints]:
+    """The prism and the piece of every trim."""
+    prism, column = np.nonzero(prisms.pieces[:, 1:] != NONE)
+    return prism, prisms.pieces[prism, column + 1]
+
+
+def assemble_pieces(prisms: Prisms, prism: Ints, pieces: Ints, kit: CompiledTownKit) -> Copies:
+    """Pieces of the kit, each mapped onto the prism that is listed with it."""
     copies = kit.pieces.copy(pieces, prisms.paints[prism])
-    of_point = prism[copies.copy_of_point]
-    points = mapping.mapped(copies.mesh.points, of_point, prisms.controls, prisms.lifts)
+    return copies._replace(mesh=copies.mesh.at(mapped_points(prisms, prism, pieces, kit)))
+
+
+def mapped_points(prisms: Prisms, prism: Ints, pieces: Ints, kit: CompiledTownKit) -> Floats:
+    """The points of `assemble_pieces`, with no faces made."""
+    of_point = np.repeat(prism, kit.pieces.point_counts[pieces])
+    points = mapping.mapped(kit.pieces.points_of(pieces), of_point, prisms.controls, prisms.lifts)
     points[:, 2] = (points[:, 2] + prisms.layer[of_point]) * kit.style.measures.layer_height
-    holes = prisms.holes[prism] * (column == 0)[:, None, None]
-    return _notched(copies._replace(mesh=copies.mesh.at(points)), kit.panels[pieces], holes)
+    return points
 
 
 def weld_keys(prisms: Prisms, kit: CompiledTownKit) -> Ints:

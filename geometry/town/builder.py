@@ -1,8 +1,7 @@
 """Building a town chunk by chunk."""
 
 from collections.abc import Iterator
-from functools import cached_property, partial
-from typing import NamedTuple
+from functools import partial
 
 import numpy as np
 
@@ -10,27 +9,25 @@ from ..cells.chunks import Chunk
 from ..cells.table import Cells
 from ..core.arrays import Floats, Ints
 from ..core.hashing import row_hashes
-from ..core.instancing import placements_at
+from ..core.instancing import Placed, placements_at
 from ..core.mesh import Mesh
 from ..core.palette import LAWN, TINTS
-from .assembly import assemble_prisms
+from ..core.sketch import Sketch
+from .assembly import assemble_pieces, assemble_shell, mapped_points, trims_of
 from .cells import MAX_LAYERS
-from .compiled_kit import CompiledTownKit
+from .chunk import ChunkGeometry
+from .compiled_kit import NONE, PRISM_PAINTS, CompiledTownKit
 from .grid_cache import GridCache
 from .meadow import BARE, Meadow, scatter_grass
 from .options import TownOptions
-from .plan import Plan
+from .plan import Plan, Prisms
 from .planner import TownPlanner
+from .water import make_wash
 
 CHUNK_LAYERS = 8
 CHUNKS_PER_PLOT = MAX_LAYERS // CHUNK_LAYERS + 1
-
-
-class ChunkGeometry(NamedTuple):
-    """A chunk's geometry, in meters."""
-
-    model: Mesh
-    meadow: Meadow
+_AT_ORIGIN = placements_at(np.zeros((1, 3))).astype(np.float32)
+_NO_WASH = Sketch().model()
 
 
 class TownBuilder:
@@ -82,33 +79,50 @@ class TownBuilder:
         """The whole town's prisms and props. No mesh is built for it."""
         return Plan.join(list(self.planner.all_plans()))
 
-    def realized(self, chunk: ChunkGeometry) -> Mesh:
-        """A chunk in one mesh, with its grass and flowers."""
-        mesh, meadow = chunk
-        return Mesh.join([mesh, self._planted(meadow.flowers.astype(int), meadow.placements)])
+    def _plants(self, plants: Ints, placements: Floats) -> Placed:
+        props = np.array([self.style.props[name] for name in self.style.plants or ()], int)
+        models = self.kit.prop_choices.pick(props, np.zeros(len(props)))[plants]
+        return self._placed(models, placements, np.array([TINTS]))
 
-    @cached_property
-    def plants(self) -> list[Mesh]:
-        """A tuft of grass and a flower, at the origin and in grid edges."""
-        return [
-            self._planted(np.array([plant]), placements_at(np.zeros((1, 3)))) for plant in (0, 1)
-        ]
-
-    def _planted(self, plants: Ints, placements: Floats) -> Mesh:
-        props = np.array([self.style.props[name] for name in self.style.plants or ()], int)[plants]
-        models = self.kit.prop_choices.pick(props, np.zeros(len(props)))
-        return self.kit.props.place(models, placements, np.tile(TINTS, (len(props), 1)))
+    def _placed(self, models: Ints, placements: Floats, tints: Ints) -> Placed:
+        """Copies of props, with as many paints as a prism has."""
+        paints = np.zeros((len(models), PRISM_PAINTS), np.int64)
+        paints[:, : len(TINTS)] = tints
+        return Placed(models, placements.astype(np.float32), paints)
 
     def _build_rows(self, plan: Plan, prisms: Ints, props: Ints) -> ChunkGeometry:
         return self._build(plan.take(prisms, props))
 
     def _build(self, plan: Plan) -> ChunkGeometry:
-        props, scale = plan.props, self.cache.grid.edge_length
-        shell = assemble_prisms(plan.prisms, self.kit)
-        mesh = Mesh.join([shell, self.kit.props.place(props.model, props.placements, props.paints)])
+        (prisms, props), kit, scale = plan, self.kit, self.cache.grid.edge_length
+        shell = assemble_shell(prisms, kit)
+        prism, pieces = trims_of(prisms)
+        trim = Placed(
+            kit.shared_of_piece[pieces],
+            np.tile(_AT_ORIGIN, (len(pieces), 1)),
+            prisms.paints[prism],
+            mapped_points(prisms, prism, pieces, kit),
+        )
+        details = Placed.join([trim, self._placed(props.model, props.placements, props.paints)])
         meadow = self.meadow_on(shell)
-        meadow = meadow._replace(positions=meadow.positions * scale, sizes=meadow.sizes * scale)
-        return ChunkGeometry(self.in_meters(mesh), meadow)
+        plants = self._plants(meadow.flowers.astype(int), meadow.placements)
+        chunk = ChunkGeometry(
+            shell.at(shell.points * scale),
+            details.scaled(scale),
+            plants.scaled(scale),
+            self._wash(prisms),
+            kit.shared,
+        )
+        foundation = self.options.foundation
+        lower = partial(foundation.lowered_points, measures=self.style.measures, unit=scale)
+        return chunk.deformed(lower) if foundation.footing else chunk
+
+    def _wash(self, prisms: Prisms) -> Mesh:
+        prism, column = np.nonzero(self.kit.has_foam[prisms.pieces] & (prisms.pieces != NONE))
+        if not len(prism):
+            return _NO_WASH
+        shore = assemble_pieces(prisms, prism, prisms.pieces[prism, column], self.kit).mesh
+        return make_wash(self.in_meters(shore), self.cache.grid.edge_length)
 
     def meadow_on(self, shell: Mesh) -> Meadow:
         return scatter_grass(shell, self.options) if self.style.plants else BARE

@@ -22,7 +22,7 @@ from .style import Style
 NONE = -1
 
 # A prism's paints: the walls of its three lower and three upper cells, then the lower cells' tops.
-LOWER_WALLS, UPPER_WALLS, TOPS = 0, 3, 6
+LOWER_WALLS, UPPER_WALLS, TOPS, PRISM_PAINTS = 0, 3, 6, 9
 
 _PANEL_TOLERANCE = 1e-4
 
@@ -81,6 +81,7 @@ class CompiledTownKit:
         # (pieces, 2 layers, 2 corners): the edge along which a window can be cut, or NONE.
         panels = [[_panel(model, case, layer) for layer in (0, 1)] for case, model in placed]
         self.panels = np.array(panels + [[(NONE, NONE)] * 2] * len(trims))
+        self.has_foam = np.array([(m.paints() == palette.FOAM).any() for m in (*weighted, *trims)])
         self.always_grassy = np.array(
             [(m.grassy & (m.paints() != palette.PAVING)).any() for _, m in placed]
         )
@@ -91,7 +92,14 @@ class CompiledTownKit:
         ]
         by_name.append([Variant(Sketch().model())])  # so that a style may have no props
         self.prop_choices = Choices([[v.weight for v in variants] for variants in by_name])
-        self.props = MeshLibrary([_tinted_prop(v.model) for variants in by_name for v in variants])
+        prop_models = [_tinted_prop(v.model) for variants in by_name for v in variants]
+        self.props = MeshLibrary(prop_models)
+        # What chunks share: the props, and then the faces of the trims, which have few forms.
+        forms, form_of_trim = _forms(trims)
+        self.shared = MeshLibrary([*prop_models, *forms])
+        self.shared_of_piece = np.append(
+            np.full(len(placed), NONE), form_of_trim + len(prop_models)
+        )
         parts = self.pieces, self.props, self.module_choices, self.prop_choices
         self.fingerprint = "-".join(f"{part.checksum():x}" for part in parts)
 
@@ -146,6 +154,14 @@ def _tinted_prop(model: Mesh) -> Mesh:
     matches = model.paints()[:, None] == palette.TINTS
     tints = np.where(matches.any(axis=1), matches.argmax(axis=1), UNTINTED)
     return model.at(model.points.astype(np.float32)).with_values(tints=tints)
+
+
+def _forms(models: Sequence[Mesh]) -> tuple[list[Mesh], Ints]:
+    """The distinct models once all their points are at the origin, and which each of them is."""
+    collapsed = [each.at(np.zeros((len(each.points), 3), np.float32)) for each in models]
+    checksums = [each.checksum() for each in collapsed]
+    _, firsts, numbers = np.unique(checksums, return_index=True, return_inverse=True)
+    return [collapsed[first] for first in firsts], numbers
 
 
 def _panel(model: Mesh, case: MeasuredCase, layer: int) -> tuple[int, int]:

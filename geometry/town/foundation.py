@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..core.arrays import Ints
+from ..core.arrays import Floats, Ints
 from ..core.mesh import Mesh
 from .measures import Measures
 
@@ -31,8 +31,11 @@ class Foundation:
 
     def lowered(self, model: Mesh, measures: Measures) -> Mesh:
         """A model in grid edges, with the feet of its walls and stilts let down to the footing."""
-        if not self.footing:
-            return model
-        points = model.points.copy()
-        points[points[:, 2] < measures.keel * measures.layer_height + 1e-3, 2] -= self.footing
-        return model.at(points)
+        return model.at(self.lowered_points(model.points, measures)) if self.footing else model
+
+    def lowered_points(self, points: Floats, measures: Measures, unit: float = 1.0) -> Floats:
+        """The same for (n, 3) points, in which a grid edge is `unit` long."""
+        is_foot = points[:, 2] < (measures.keel * measures.layer_height + 1e-3) * unit
+        lowered = points.copy()
+        lowered[is_foot, 2] -= self.footing * unit
+        return lowered

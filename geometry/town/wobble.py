@@ -9,7 +9,6 @@ import numpy as np
 from ..cells.table import Cells
 from ..core.arrays import Floats, ranges
 from ..core.wobble import Wobble
-from .builder import ChunkGeometry
 from .grid_cache import GridCache
 from .measures import Measures
 from .picking import ShellHit
@@ -33,10 +32,6 @@ class TownWobble:
 
     def unbend(self, points: Floats) -> Floats:
         return self._moved(points, self._field.unbend) if self else points
-
-    def bent(self, built: ChunkGeometry) -> ChunkGeometry:
-        meadow = built.meadow._replace(positions=self.bend(built.meadow.positions))
-        return built._replace(model=built.model.at(self.bend(built.model.points)), meadow=meadow)
 
     def raycast(
         self, cache: GridCache, cells: Cells, origin: Floats, direction: Floats

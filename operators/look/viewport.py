@@ -5,10 +5,11 @@ from typing import Any
 import numpy as np
 
 from ...geometry.core import palette
+from ...geometry.core.arrays import Ints
 from ...geometry.core.mesh import FIRST_ARTIST_SLOT
-from ...scene.common.chunks import Chunks, is_water
-from ...scene.common.materials import IMAGE, WATER
-from ...scene.common.meshes import read_attribute, read_face_sizes, read_tessellation
+from ...scene.common.chunks import Chunks
+from ...scene.common.materials import IMAGE, WATER, water_slots
+from ...scene.common.meshes import read_attribute, read_tessellation, read_triangle_slots
 from ...scene.common.model_meshes import UV_MAP
 from ...scene.look import Look, cloud_bake
 from ...scene.store.look import LookSettings
@@ -73,36 +74,51 @@ class WaterView:
         known, self._batches = self._batches, {}
         if not _is_solid(space):
             return
+        depsgraph = context.view_layer.depsgraph
         for root in context.visible_objects:
             if root.instance_collection and is_town(root) and root.visible_get(viewport=space):
                 chunks = Chunks(root)
                 if WATER in chunks and chunks.is_intact:
                     to_screen = context.region_data.perspective_matrix @ root.matrix_world
-                    town = self._town_batches(Town(root), chunks, known)
+                    town = self._town_batches(Town(root), chunks, known, depsgraph)
                     self._mirror.draw(town, to_screen, look.daylight, look.seconds)
 
-    def _town_batches(self, town: Town, chunks: Chunks, known: dict[Any, Any]) -> TownBatches:
-        def batch(key: str) -> Any:
-            mesh = chunks.mesh(key)
-            name = mesh.session_uid, chunks.fingerprint(key)
-            self._batches[name] = known.get(name) or self._batch(mesh)
+    def _town_batches(
+        self, town: Town, chunks: Chunks, known: dict[Any, Any], depsgraph: Any
+    ) -> TownBatches:
+        def batches(key: str) -> Any:
+            name = chunks.mesh(key).session_uid, chunks.fingerprint(key)
+            self._batches[name] = known.get(name) or self._dry_and_wet(
+                chunks.part(key).evaluated_get(depsgraph).data
+            )
             return self._batches[name]
 
+        dry, wet = ([*filter(None, each)] for each in zip(*map(batches, chunks), strict=True))
         return TownBatches(
-            buildings=[batch(key) for key in chunks if key.isdigit() and chunks.mesh(key).polygons],
-            waters=[batch(key) for key in chunks if is_water(chunks.part(key))],
+            buildings=dry,
+            waters=wet,
             palette=chunks.materials[IMAGE],
             color=chunks.materials[WATER].diffuse_color[:],
             edge_length=town.grid.edge_length,
         )
 
-    def _batch(self, mesh: Any) -> Any:
+    def _dry_and_wet(self, mesh: Any) -> tuple[Any, Any]:
+        """A batch of a mesh's water, after one of the rest. None stands for an empty one."""
+        if not mesh.polygons or UV_MAP not in mesh.attributes:
+            return None, None
         places = read_attribute(mesh, "position")[read_attribute(mesh, ".corner_vert")]
-        uvs = read_attribute(mesh, UV_MAP)
+        uvs, triangles = read_attribute(mesh, UV_MAP), read_tessellation(mesh)
+        slots = read_triangle_slots(mesh)
+        is_wet = np.isin(slots, water_slots(mesh))
         # The mirror knows only the palette, so an artist's own material is shown as stone.
-        is_artists = read_attribute(mesh, "material_index") >= FIRST_ARTIST_SLOT
-        uvs[np.repeat(is_artists, read_face_sizes(mesh))] = palette.uvs_of(palette.ASHLAR)
-        return self._mirror.batch(places, uvs, read_tessellation(mesh))
+        uvs[triangles[(slots >= FIRST_ARTIST_SLOT) & ~is_wet]] = palette.uvs_of(palette.ASHLAR)
+
+        def batch(corners: Ints) -> Any:
+            used, renumbered = np.unique(corners.ravel(), return_inverse=True)
+            faces = renumbered.reshape(-1, 3)
+            return self._mirror.batch(places[used], uvs[used], faces) if len(used) else None
+
+        return batch(triangles[~is_wet]), batch(triangles[is_wet])
 
 
 def _is_solid(space: Any) -> bool:

@@ -14,8 +14,8 @@ from ...geometry.boss.physics import UP, BodyFrame, GroundCollider, PhysicsWorld
 from ...geometry.core.arrays import Bools, Floats, lengths, transformed
 from ...geometry.core.triangles import normals_of
 from ..common import ownership
-from ..common.chunks import is_water
-from ..common.meshes import read_attribute, read_triangles, shown_mesh
+from ..common.materials import water_slots
+from ..common.meshes import read_attribute, read_triangle_slots, read_triangles, shown_mesh
 from ..store.boss import BossEvent, is_boss
 from .debris import ROLE, ObjectPool, chip_pool
 from .rig import frame_rate
@@ -41,7 +41,7 @@ def world_around(
     low, high = places.min(axis=0) - reach, places.max(axis=0) + reach
     found: list[Floats] = [np.empty((0, 3, 3))]
     wet = [np.empty(0, bool)]
-    known: dict[int, Floats] = {}
+    known: dict[int, tuple[Floats, Bools]] = {}
     instance: Any
     for instance in bpy.context.evaluated_depsgraph_get().object_instances:
         obj = instance.object
@@ -50,13 +50,17 @@ def world_around(
         if (key := obj.data.as_pointer()) not in known:
             with shown_mesh(obj) as mesh:
                 points, triangles = read_triangles(mesh)
-            known[key] = points[triangles]
-        matrix, corners = np.array(instance.matrix_world), known[key]
+                known[key] = (
+                    points[triangles],
+                    np.isin(read_triangle_slots(mesh), water_slots(mesh)),
+                )
+        matrix, (corners, is_wet) = np.array(instance.matrix_world), known[key]
         box = transformed(np.array(obj.bound_box), matrix)
         if _overlap(box[None], low, high)[0] and np.ptp(box, axis=0).max() > SMALLEST * height:
             corners = transformed(corners, matrix)
-            found.append(corners[_overlap(corners, low, high)])
-            wet.append(np.full(len(found[-1]), is_water(obj.original)))
+            is_near = _overlap(corners, low, high)
+            found.append(corners[is_near])
+            wet.append(is_wet[is_near])
     corners = np.vstack(found)
     largest = np.argsort(-lengths(normals_of(corners)), kind="stable")[:MAX_TRIANGLES]
     ground = GroundCollider(floor, corners[largest], np.concatenate(wet)[largest])

@@ -1,6 +1,5 @@
 """Keeping what a town or a house shows in step with what it stores."""
 
-import secrets
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from typing import Any, NamedTuple
@@ -13,14 +12,14 @@ from ...geometry.core.mesh import Mesh
 from ...geometry.core.patterns import Patterns
 from ...geometry.core.steps import Steps
 from ..common.chunks import Chunks
-from ..common.materials import GLASS, MASONRY
+from ..common.materials import GLASS, MASONRY, WATER
 from ..common.model_meshes import Materials
-from ..common.progress import Progress, progress_bar
+from ..common.progress import Progress, run_steps
 from ..kits import kit_in_use
 from ..store.root import RootSettings
 
-# A file's chunks may come from another release, so each run of Blender checks them all once.
-_THIS_RUN = secrets.token_hex(4)
+# Another release may build the same plan in another way, so its chunks count as out of date.
+RELEASE = "0.2.0"
 
 
 class Work(NamedTuple):
@@ -83,8 +82,8 @@ class Display(ABC):
     def _is_shown(self, key: str, fingerprint: str) -> bool:
         return self.chunks.fingerprint(key) == fingerprint
 
-    def _remove(self, keys: set[str]) -> None:
-        self.chunks.remove(list(keys))
+    def _is_intact(self) -> bool:
+        return self.chunks.is_intact
 
     def materials(self) -> Materials:
         """The materials for the slots of the building's models."""
@@ -93,20 +92,21 @@ class Display(ABC):
 
     def show(self, state: Any, *, before: Any = None, progress: Progress | None = None) -> None:
         """Show a state. If the chunks show `before`, look only near what differs from it."""
-        chunks, intact = self.chunks, self.chunks.is_intact
-        is_local = before is not None and chunks.is_of(self._state_key(before))
+        run_steps(self.show_steps(state, before), progress)
+
+    def show_steps(self, state: Any, before: Any = None) -> Steps[None]:
+        """The steps of `show`. Only the last one writes anything."""
+        chunks, intact = self.chunks, self._is_intact()
+        is_local = intact and before is not None and chunks.is_of(self._state_key(before))
         work = self.work(state, before if is_local else None)
-        stale = {
-            key for key in (work.keys if is_local else chunks) if key.isdigit() and key in chunks
-        }
-        fresh = {}
-        with progress_bar(work.parts, progress) as report:
-            for done, chunk in work.chunks:
-                fingerprint = f"{chunk.fingerprint} {self.kit.fingerprint}"
-                stale.discard(chunk.key)
-                if not intact or not self._is_shown(chunk.key, fingerprint):
-                    fresh[chunk.key] = fingerprint, chunk.build()
-                report(done)
+        stale = set(work.keys) if is_local else set(chunks) - {WATER}
+        fresh, made_with = {}, f"{self.kit.fingerprint} {RELEASE}"
+        for done, chunk in work.chunks:
+            fingerprint = f"{chunk.fingerprint} {made_with}"
+            stale.discard(chunk.key)
+            if not intact or not self._is_shown(chunk.key, fingerprint):
+                fresh[chunk.key] = fingerprint, chunk.build()
+            yield done / work.parts
 
         chunks.claim()
         if not intact:
@@ -116,9 +116,9 @@ class Display(ABC):
             chunks.materials.complete(self._root.name, self.patterns, bent=self.IS_BENT)
             self._paint()
             self.write_scenery()
-        self._remove(stale)
         for key, (fingerprint, built) in fresh.items():
             self._write(key, fingerprint, built)
+        chunks.remove(stale)
         chunks.record_state(self._state_key(state))
         if not is_local:
             self.kit.warn()
@@ -134,4 +134,4 @@ class Display(ABC):
         self.chunks.materials.set_numbers(self.unit, self._settings.glow)
 
     def _state_key(self, state: Any) -> str:
-        return f"{_THIS_RUN} {self.kit.fingerprint} {self._describe(state)}"
+        return f"{RELEASE} {self.kit.fingerprint} {self._describe(state)}"

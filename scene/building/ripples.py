@@ -16,6 +16,8 @@ from ..common.compat import set_inputs
 from .api import Building
 
 MODIFIER = "Stonewright Ripple"
+# A new modifier makes Blender go over every object, which in a larger building delays each click.
+MOST_CHUNKS = 600
 
 
 class Ring(NamedTuple):
@@ -29,12 +31,18 @@ def show(building: Building, rings: Sequence[Ring]) -> None:
     inputs: dict[str, Any] = {"Cell Size": size} | {f"Age {slot}": 1.0 for slot in range(RINGS)}
     for slot, (center, age) in enumerate(rings):
         inputs |= {f"Center {slot}": center.tolist(), f"Age {slot}": age}
-    chunks, boxes = Chunks(building.object).boxes()
+    chunks = Chunks(building.object)
+    numbers, boxes = chunks.boxes()
+    if len(numbers) > MOST_CHUNKS:
+        return
+    parts = {key: chunks.part(key) for key in chunks}
     centers = np.array([ring.center for ring in rings])[:, None]
     gaps = np.linalg.norm(np.clip(centers, boxes[:, 0], boxes[:, 1]) - centers, axis=2) / size
     fronts = np.array([[ring.age * REACH + WIDTH] for ring in rings])
     is_near, is_reached = (gaps < REACH + WIDTH).any(axis=0), (gaps < fronts).any(axis=0)
-    for chunk, near, reached in zip(chunks, is_near, is_reached, strict=True):
+    for number, near, reached in zip(numbers, is_near, is_reached, strict=True):
+        if not (chunk := parts.get(str(number))):
+            continue
         modifier = chunk.modifiers.get(MODIFIER)
         # All at the start, since each new modifier makes Blender rebuild its dependency graph.
         if modifier is None and near:

@@ -5,21 +5,22 @@ edited, and it is made anew if it goes missing. It lists its chunks by key, so t
 user puts into it, not even a copy of a chunk, is taken for one.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import Any
 
 import bpy
 import numpy as np
 
-from ...geometry.core.arrays import Floats
-from .materials import WATER, PaletteMaterials
+from ...geometry.core.arrays import Floats, Ints
+from .copies import models_of, show_copies
+from .materials import PaletteMaterials
 from .ownership import delete_unused
 
 _KEY, _FINGERPRINT, _BOX = "stonewright_key", "stonewright_fingerprint", "stonewright_box"
 _STATE, _COUNT, _LIST = "stonewright_state", "stonewright_count", "stonewright_chunks"
-_OWN_USERS = 2  # of a chunk: the collection, and its list
-WASH = " wash"  # after the key of the chunk along whose shore it lies
+_BOXES, _MODELS = "stonewright_boxes", "stonewright_models"
+_OWN_USERS = 2  # of a chunk or the models: the collection, and its list
 
 
 class Chunks:
@@ -29,10 +30,17 @@ class Chunks:
         self._root = root
         collection: Any = root.instance_collection
         self._collection: Any = collection if collection and _STATE in collection else None
+        self._found: dict[str, Any] = {}  # the chunks that were asked for; None for a missing one
+        self._new_boxes: dict[int, list[float]] = {}
 
     @property
     def materials(self) -> PaletteMaterials:
         return PaletteMaterials(self._collection)
+
+    @property
+    def models(self) -> Any:
+        """The object with the models that the chunks show copies of, if there is one."""
+        return self._collection and self._collection.get(_MODELS)
 
     @property
     def is_painted(self) -> bool:
@@ -40,31 +48,45 @@ class Chunks:
 
     @property
     def is_intact(self) -> bool:
-        """Whether no chunk and no material has been deleted since the state was recorded."""
-        return self.is_painted and self._collection.get(_COUNT) == len(self._objects)
+        """Whether no chunk, model or material has been deleted since the state was recorded."""
+        if not self.is_painted or (_MODELS in self._collection and not self.models):
+            return False
+        count = self._collection.get(_COUNT)
+        linked = len(self._collection.objects) - bool(self.models)
+        return count == linked or count == len(self._all())
 
     def is_of(self, state: str) -> bool:
         return self.is_intact and self._collection[_STATE] == state
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._objects)
+        return iter(self._all())
 
     def __contains__(self, key: str) -> bool:
-        return key in self._objects
-
-    def mesh(self, key: str) -> bpy.types.Mesh:
-        return self._objects[key].data
-
-    def boxes(self) -> tuple[list[Any], Floats]:
-        """The chunks that were written with their points, and the (n, 2, 3) boxes round those."""
-        boxes = {obj: box.to_list() for obj in self._objects.values() if (box := obj.get(_BOX))}
-        return list(boxes), np.array(list(boxes.values())).reshape(-1, 2, 3)
+        return self.part(key) is not None
 
     def part(self, key: str) -> Any:
-        return self._objects.get(key)
+        """A chunk's object, or None. Unlike iterating, this does not go over the others."""
+        if key not in self._found and key in self._keys:
+            obj = self._list[key]
+            is_linked = obj and self._collection.objects.get(obj.name) == obj
+            self._found[key] = obj if is_linked else None
+        return self._found.get(key)
+
+    def mesh(self, key: str) -> bpy.types.Mesh:
+        return self.part(key).data
 
     def fingerprint(self, key: str) -> str | None:
-        return self._objects[key].get(_FINGERPRINT) if key in self._objects else None
+        return self.part(key).get(_FINGERPRINT) if key in self else None
+
+    def boxes(self) -> tuple[Ints, Floats]:
+        """The numbers of the chunks that were written with points, and their (n, 2, 3) boxes."""
+        if self._collection and _BOXES in self._collection:
+            rows = np.array(self._collection[_BOXES])
+        else:  # An older release kept each box on its chunk.
+            numbered = ((key, obj) for key, obj in self._all().items() if key.isdigit())
+            rows = np.array([(int(key), *obj[_BOX]) for key, obj in numbered if _BOX in obj])
+        rows = rows.reshape(-1, 7)
+        return rows[:, 0].astype(np.int64), rows[:, 1:].reshape(-1, 2, 3)
 
     def claim(self) -> None:
         """Give the root a collection that no other root shows."""
@@ -73,13 +95,14 @@ class Chunks:
             root.instance_type = "COLLECTION"
         if old is not None and old.users <= 1 + old.use_fake_user and not old.library:
             if _LIST not in old:
-                old[_LIST] = self._objects
+                old[_LIST] = self._all()
             return
-        originals, self._objects = self._objects, {}
+        originals = self._all()
         name = f"{root.name} Chunks"
         new = bpy.data.collections.new(name) if old is None else old.copy()
         new.name, new[_STATE], new[_LIST] = name, new.get(_STATE, ""), {}
         self._collection = root.instance_collection = new
+        self._found, self._keys = {}, set()
         for key, obj in originals.items():
             new.objects.unlink(obj)
             self._add(key, obj.copy())
@@ -88,15 +111,31 @@ class Chunks:
 
     def claim_materials(self) -> None:
         """Give a claimed collection materials that can be painted without recoloring others."""
-        if self.materials.is_shared(self._root):
-            copies = self.materials.detach()
-            for mesh in map(self.own_mesh, list(self)):
-                for slot, material in enumerate(mesh.materials):
-                    mesh.materials[slot] = copies.get(material, material)
+        if not self.materials.is_shared(self._root):
+            return
+        copies, meshes = self.materials.detach(), list(map(self.own_mesh, list(self)))
+        if self.models:
+            models = self.models.copy()
+            models.data = models.data.copy()
+            meshes.append(models.data)
+            self.set_models(models)
+        for mesh in meshes:
+            for slot, material in enumerate(mesh.materials):
+                mesh.materials[slot] = copies.get(material, material)
+
+    def set_models(self, models: bpy.types.Object) -> None:
+        """Put other models in place of those that the chunks show."""
+        old, self._collection[_MODELS] = self.models, models
+        self._collection.objects.link(models)  # Append would put an unlinked one into the scene.
+        if old:
+            for key in list(self):
+                if models_of(self.part(key)) == old:
+                    show_copies(self.own_part(key), models)
+            self._discard(old)
 
     def own_part(self, key: str) -> Any:
         """A chunk's object, to be changed. One that a user has linked elsewhere is left to them."""
-        obj = self._objects[key]
+        obj = self.part(key)
         if obj.users > _OWN_USERS or obj.library:
             self._collection.objects.unlink(obj)
             obj = self._add(key, obj.copy())
@@ -119,51 +158,81 @@ class Chunks:
         points: Floats | None = None,
     ) -> Any:
         """Fill a chunk's mesh, and give its object."""
-        if key not in self._objects:
+        if key not in self:
             name = f".{self._collection.name} {key}"
             self._add(key, bpy.data.objects.new(name, bpy.data.meshes.new(name)))[_KEY] = key
         fill(self.own_mesh(key))
-        obj = self._objects[key]
+        obj = self.part(key)
         obj[_FINGERPRINT] = fingerprint
         if points is not None and len(points):
             axes = np.ascontiguousarray(points.T)  # which is several times quicker to reduce
-            obj[_BOX] = [*axes.min(axis=1).tolist(), *axes.max(axis=1).tolist()]
+            self._new_boxes[int(key)] = [*axes.min(axis=1).tolist(), *axes.max(axis=1).tolist()]
         return obj
 
     def invalidate(self) -> None:
         """Make every chunk count as out of date."""
-        for obj in self._objects.values():
+        self._collection[_LIST] = present = self._all()
+        self._found, self._keys = present, set(present)
+        for obj in present.values():
             obj[_FINGERPRINT] = ""
 
-    def remove(self, keys: list[str]) -> None:
-        objects = {key: self._objects.pop(key) for key in keys if key in self._objects}
+    def remove(self, keys: Iterable[str]) -> None:
+        objects = {key: obj for key in keys if (obj := self.part(key))}
         for key, obj in objects.items():
-            self._collection.get(_LIST, {}).pop(key, None)
+            self._list.pop(key, None)
             self._collection.objects.unlink(obj)
+            self._found[key] = None
         delete_unused(*objects.values())
+        if objects and (models := self.models) and models.users <= _OWN_USERS:
+            del self._collection[_MODELS]
+            self._discard(models)
 
     def record_state(self, state: str) -> None:
         """Record which state of the root the chunks now show."""
-        self._collection[_STATE], self._collection[_COUNT] = state, len(self._objects)
+        numbers, boxes = self.boxes()
+        gone = [int(key) for key, obj in self._found.items() if not obj and key.isdigit()]
+        kept = np.column_stack([numbers, boxes.reshape(-1, 6)])[
+            ~np.isin(numbers, [*gone, *self._new_boxes])
+        ]
+        new = [(number, *box) for number, box in self._new_boxes.items()]
+        if _BOXES in self._collection:
+            del self._collection[_BOXES]  # Blender corrupts an array that changes its length.
+        self._collection[_BOXES] = np.append(kept, new)
+        count = len(self._keys) - sum(obj is None for obj in self._found.values())
+        self._collection[_STATE], self._collection[_COUNT] = state, count
 
     def _add(self, key: str, obj: Any) -> Any:
         self._collection.objects.link(obj)
-        self._objects[key] = self._collection[_LIST][key] = obj
+        self._found[key] = self._collection[_LIST][key] = obj
+        self._keys.add(key)
         return obj
 
+    def _discard(self, models: Any) -> None:
+        if self._collection.objects.get(models.name) == models:
+            self._collection.objects.unlink(models)
+        delete_unused(models)
+
+    def _all(self) -> dict[str, Any]:
+        if len(self._found) < len(self._keys):
+            linked = set(self._collection.objects)
+            listed = {key: obj if obj in linked else None for key, obj in self._list.items()}
+            self._found = listed | self._found
+        return {key: obj for key, obj in self._found.items() if obj}
+
     @cached_property
-    def _objects(self) -> dict[str, Any]:
+    def _keys(self) -> set[str]:
+        """The keys that are or were listed."""
+        return set(self._list.keys())
+
+    @property
+    def _list(self) -> Any:
         if self._collection is None:
             return {}
-        objects = self._collection.objects[:]
-        if (listed := self._collection.get(_LIST)) is None:
-            # An older release kept no list. A copy comes after its original.
-            keyed = ((obj.get(_KEY), obj) for obj in reversed(objects) if _KEY in obj)
-            return dict(reversed(dict(keyed).items()))
-        linked = set(objects)
-        return {key: obj for key, obj in listed.items() if obj in linked}
+        listed = self._collection.get(_LIST)
+        return self._unlisted if listed is None else listed
 
-
-def is_water(obj: bpy.types.Object) -> bool:
-    """Whether an object is the water of a town or a terrain, or the wash along a shore."""
-    return str(obj.get(_KEY, "")).endswith((WATER, WASH))
+    @cached_property
+    def _unlisted(self) -> dict[str, Any]:
+        """The chunks of an older release, which kept no list. A copy comes after its original."""
+        objects = reversed(self._collection.objects[:])
+        return dict(reversed({obj[_KEY]: obj for obj in objects if _KEY in obj}.items()))

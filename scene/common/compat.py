@@ -42,6 +42,15 @@ def set_light_sampling(owner: Any, on: bool) -> None:
         owner.update_tag()
 
 
+def get_input(modifier: Any, name: str) -> Any:
+    """An input of a Geometry Nodes modifier, by its name in the group. None if it has none."""
+    if not (socket := modifier.node_group.interface.items_tree.get(name)):
+        return None
+    if hasattr(modifier, "properties"):
+        return getattr(modifier.properties.inputs, socket.identifier).value
+    return modifier.get(socket.identifier)
+
+
 def set_inputs(modifier: Any, values: Mapping[str, Any]) -> None:
     """Set inputs of a Geometry Nodes modifier, by the names in its group."""
     for socket in modifier.node_group.interface.items_tree:

@@ -20,6 +20,7 @@ from ..store.materials import (
     StoredPalette,
     can_mark,
     find_material,
+    material_kind,
 )
 from ..store.migrations import FORMAT_VERSION, require_readable
 from .compat import node_tree_of, nodes_of, set_light_sampling
@@ -200,3 +201,9 @@ def _new_marked(name: str, build: BuildNodes, kind: str, key: str = "") -> bpy.t
     else:
         material[TAGS[kind]] = True
     return material
+
+
+def water_slots(mesh: bpy.types.Mesh) -> list[int]:
+    """The slots of a mesh, evaluated or not, that hold the water of a town or a terrain."""
+    kinds = (material and material_kind(material.original) for material in mesh.materials)
+    return [slot for slot, kind in enumerate(kinds) if kind == MaterialKind.WATER]

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ...geometry.core.arrays import Floats, Ints, starts_of
 from ...geometry.core.errors import StonewrightError
-from ...geometry.core.mesh import Mesh
+from ...geometry.core.mesh import CORNER_EDGES, EDGES, Mesh
 
 # How Blender hands over each type of attribute: the field, its dtype and its width.
 LAYOUTS: dict[str, tuple[str, type, int]] = {
@@ -70,10 +70,16 @@ def write_attribute(
 def write_polygons(mesh: bpy.types.Mesh, vertices: Floats, corners: Ints, sizes: Ints) -> None:
     """Replace a mesh's geometry. `corners` lists each face's vertices, `sizes` their counts."""
     mesh.clear_geometry()
-    if len(sizes):
-        mesh.vertices.add(len(vertices))
-        add_faces(mesh, vertices, corners, starts_of(sizes))
-        mesh.update(calc_edges=True)
+    if not len(vertices):
+        return
+    # `mesh.update` could find the edges, but it makes Blender go over every object in the file.
+    edges, corner_edges = Mesh(vertices, corners, sizes).find_edges()
+    mesh.vertices.add(len(vertices))
+    mesh.edges.add(len(edges))
+    add_faces(mesh, vertices, corners, starts_of(sizes))
+    if len(edges):
+        write_attribute(mesh, EDGES, "INT32_2D", "EDGE", edges)
+        write_attribute(mesh, CORNER_EDGES, "INT", "CORNER", corner_edges)
 
 
 def add_faces(mesh: bpy.types.Mesh, vertices: Floats, corners: Ints, starts: Ints) -> None:
@@ -96,6 +102,13 @@ def read_face_sizes(mesh: bpy.types.Mesh) -> Ints:
     if len(mesh.loops) == 3 * len(mesh.polygons):
         return np.full(len(mesh.polygons), 3, np.int32)
     return np.diff(read_face_starts(mesh), append=np.int32(len(mesh.loops)))
+
+
+def read_triangle_slots(mesh: bpy.types.Mesh) -> Ints:
+    """The material slot of each triangle that Blender draws."""
+    sizes = read_face_sizes(mesh)
+    has_slots = "material_index" in mesh.attributes
+    return np.repeat(read_attribute(mesh, "material_index") if has_slots else 0 * sizes, sizes - 2)
 
 
 def write_face_starts(mesh: bpy.types.Mesh, starts: Ints) -> None:

@@ -21,8 +21,11 @@ def write_model(mesh: bpy.types.Mesh, model: Mesh, materials: Materials) -> None
         write_attribute(mesh, "material_index", "INT", "FACE", model.slots)
         write_attribute(mesh, "sharp_face", "BOOLEAN", "FACE", ~model.smooth)
         write_attribute(mesh, UV_MAP, "FLOAT2", "CORNER", model.uvs)
-        mesh.uv_layers.active = mesh.uv_layers[0]
-        mesh.uv_layers[0].active_render = True
+        if mesh.uv_layers.active is None:
+            mesh.uv_layers.active = mesh.uv_layers[0]
+        if not mesh.uv_layers[0].active_render:
+            mesh.uv_layers[0].active_render = True
+    if len(model.points):
         others = model.without(*PAINT_ATTRIBUTES).attributes
         for name, (domain, data_type, values) in others.items():
             write_attribute(mesh, name, data_type, domain, values)

@@ -74,12 +74,13 @@ class HouseDisplay(Display):
 
     def cast(self, origin: Floats, direction: Floats) -> MeshHit | None:
         """The first face that a local ray meets, among those that are shown."""
-        objects, boxes = self.chunks.boxes()
+        numbers, boxes = self.chunks.boxes()
         entries, best = box_spans(origin, direction, boxes)[0], None
         for index in np.argsort(entries):
             if entries[index] >= (best.distance if best else np.inf):
                 break
-            hit = _cast(objects[index].data, origin, direction)
+            chunk = self.chunks.part(str(numbers[index]))
+            hit = chunk and _cast(chunk.data, origin, direction)
             if hit and (best is None or hit.distance < best.distance):
                 best = hit
         return best

@@ -102,7 +102,7 @@ class TerrainDisplay:
         if self._chunks.is_painted:
             self._paint_masonry()
         if FOREST in self._chunks:
-            set_models(self._chunks.own_part(FOREST), 0, self._painted_trees())
+            set_models(self._chunks.own_part(FOREST), self._painted_trees())
 
     def _painted_trees(self) -> list[bpy.types.Object]:
         tree_models.paint_models(self._settings)

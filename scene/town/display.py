@@ -1,38 +1,35 @@
-"""A town's chunks, with its meadows and its water."""
+"""A town's chunks and its water."""
 
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 
 import bpy
+import numpy as np
 
 from ...geometry.cells.chunks import Chunk
 from ...geometry.cells.table import Cells
 from ...geometry.core.batches import Batches
-from ...geometry.core.hashing import checksum_of
+from ...geometry.core.instancing import POSITION
 from ...geometry.core.mesh import Mesh
 from ...geometry.core.steps import Steps
 from ...geometry.town import whole
-from ...geometry.town.builder import ChunkGeometry, TownBuilder
+from ...geometry.town.builder import TownBuilder
+from ...geometry.town.chunk import ChunkGeometry
 from ...geometry.town.compiled_kit import CompiledTownKit
-from ...geometry.town.meadow import Meadow
-from ...geometry.town.water import make_wash, make_water
+from ...geometry.town.water import make_water
 from ..building.display import Display, Work
-from ..common.chunks import WASH
-from ..common.instancing import Instances, has_lost_its_nodes, write_instances
+from ..common.copies import has_models, models_of, new_models, show_copies, with_copies
 from ..common.materials import WATER
-from ..common.model_meshes import write_model
+from ..common.model_meshes import Materials, write_model
 from ..kits.in_use import KitInUse
 from ..store.root import RootSettings
 from .stored import read_grid_cache, read_options, read_town_wobble, style_of
-
-_MEADOW = " meadow"  # after the key of the chunk that it belongs to
 
 
 class TownDisplay(Display):
     """A town's state is its cells."""
 
     kit: KitInUse[CompiledTownKit]
-    _builder: TownBuilder  # of the latest work
 
     def __init__(self, root: bpy.types.Object, settings: RootSettings) -> None:
         super().__init__(root, settings)
@@ -53,7 +50,7 @@ class TownDisplay(Display):
         return TownBuilder(self._cache, cells, self.kit.compiled, self._options)
 
     def work(self, state: Cells, before: Cells | None = None) -> Work:
-        builder = self._builder = self.builder(state)
+        builder = self.builder(state)
         plots = builder.plots_in_use() if before is None else builder.plots_changed_since(before)
         dry = "" if self._has_wash else " dry"
         chunks = (
@@ -63,12 +60,8 @@ class TownDisplay(Display):
         return Work(chunks, len(plots), builder.keys_on(plots))
 
     def flattened(self, built: ChunkGeometry) -> Mesh:
-        model = self._builder.realized(built)
-        if self._settings.water == "NONE":
-            return model
-        wash = make_wash(built.model, self.unit)
-        water_slot = len(self.materials())  # the scenery's materials follow the building's
-        return Mesh.join([model, wash.with_values(slots=wash.slots * 0 + water_slot)])
+        model = built.realized()
+        return model if self._settings.water == "NONE" else self._with_wash(model, built.wash)
 
     def batches(self, state: Cells) -> Batches:
         return self._bent_batches(whole.batches_of(self.builder(state)))
@@ -100,7 +93,7 @@ class TownDisplay(Display):
             return chunk
         return chunk._replace(
             fingerprint=f"{chunk.fingerprint} {self._wobble}",
-            build=lambda: self._wobble.bent(chunk.build()),
+            build=lambda: chunk.build().deformed(self._wobble.bend),
         )
 
     def write_scenery(self) -> None:
@@ -111,37 +104,47 @@ class TownDisplay(Display):
             ((water, material),) = self.scenery()
             chunks.write(WATER, kind, partial(write_model, model=water, materials=[material]))
 
-    def _is_shown(self, key: str, fingerprint: str) -> bool:
-        is_bare = has_lost_its_nodes(self.chunks, key + _MEADOW)
-        return super()._is_shown(key, fingerprint) and not is_bare
+    def _is_intact(self) -> bool:
+        models = self.chunks.models
+        return super()._is_intact() and (models is None or self._is_up_to_date(models))
 
-    def _remove(self, keys: set[str]) -> None:
-        self.chunks.remove([key + part for key in keys for part in ("", _MEADOW, WASH)])
+    def _is_shown(self, key: str, fingerprint: str) -> bool:
+        has_copies = key in self.chunks and (models := models_of(self.chunks.part(key)))
+        return (
+            bool(has_copies)
+            and models == self.chunks.models
+            and super()._is_shown(key, fingerprint)
+        )
 
     def _write(self, key: str, fingerprint: str, built: ChunkGeometry) -> None:
-        fill = partial(write_model, model=built.model, materials=self.materials())
-        self.chunks.write(key, fingerprint, fill, built.model.points)
-        self._write_wash(key + WASH, built.model)
-        self._write_meadow(key + _MEADOW, built.meadow)
+        own = self._with_wash(built.shell, built.wash) if self._has_wash else built.shell
+        copies = built.copies()
+        model = with_copies(own, copies, built.models)
+        fill = partial(write_model, model=model, materials=self._slots)
+        places = copies.placements[:, POSITION]
+        outline = np.concatenate([built.shell.points, places[places.any(axis=1)]])
+        show_copies(self.chunks.write(key, fingerprint, fill, outline), self._models)
 
-    def _write_wash(self, key: str, shore: Mesh) -> None:
-        chunks, wash = self.chunks, make_wash(shore, self.unit)
-        if not self._has_wash or not len(wash.sizes):
-            chunks.remove([key])
-        elif chunks.fingerprint(key) != (fingerprint := str(wash.checksum())):
-            fill = partial(write_model, model=wash, materials=[chunks.materials[WATER]])
-            chunks.write(key, fingerprint, fill)
+    @cached_property
+    def _models(self) -> bpy.types.Object:
+        """The object with the kit's shared models, made if the town's own is out of date."""
+        if not (self.chunks.models and self._is_up_to_date(self.chunks.models)):
+            name = f".{self._root.name} Models"
+            self.chunks.set_models(new_models(name, self.kit.compiled.shared, self._slots))
+        return self.chunks.models
 
-    def _write_meadow(self, key: str, meadow: Meadow) -> None:
-        chunks = self.chunks
-        if not len(meadow.turns):
-            chunks.remove([key])
-            return
-        fingerprint = f"{checksum_of(meadow)} {self.kit.fingerprint}"
-        if chunks.fingerprint(key) != fingerprint or has_lost_its_nodes(chunks, key):
-            models, plants = meadow.flowers.astype(int), self._builder.plants
-            instances = Instances(models, meadow.placements, plants, self.materials())
-            write_instances(chunks, key, fingerprint, instances)
+    def _is_up_to_date(self, models: bpy.types.Object) -> bool:
+        return has_models(models, self.kit.compiled.shared, self._slots)
+
+    @property
+    def _slots(self) -> Materials:
+        return [*self.materials(), self.chunks.materials[WATER]]
+
+    def _with_wash(self, model: Mesh, wash: Mesh) -> Mesh:
+        if not len(wash.sizes):
+            return model
+        water_slot = len(self.materials())  # the scenery's materials follow the building's
+        return Mesh.join([model, wash.with_values(slots=wash.slots * 0 + water_slot)])
 
     def _describe(self, state: Cells) -> str:
         settings = self._settings.town_grid.digest, self._settings.water, self._options.key

@@ -12,6 +12,7 @@ from ...geometry.core.arrays import Floats, transformed
 from ...geometry.core.errors import StonewrightError, StonewrightWarning
 from ..building.api import is_building
 from ..carve.debris import CHIP_MARK
+from ..common.materials import water_slots
 from ..store.boss import is_boss
 from ..store.materials import MaterialKind, material_kind
 from ..terrain import Terrain, is_terrain
@@ -49,9 +50,10 @@ def raycast(objects: Iterable[bpy.types.Object], origin: Vector, way: Vector) ->
     for obj in objects:
         for part, to_world in _meshes(obj, Matrix(), depsgraph):
             to_local = to_world.inverted_safe()
-            is_hit, point, *_ = part.ray_cast(to_local @ origin, to_local.to_3x3() @ way)
+            is_hit, point, _, face = part.ray_cast(to_local @ origin, to_local.to_3x3() @ way)
             if is_hit:
-                hits.append(GroundHit(obj, to_world @ point, _is_made_of(part, MaterialKind.WATER)))
+                is_water = part.data.polygons[face].material_index in water_slots(part.data)
+                hits.append(GroundHit(obj, to_world @ point, is_water))
     return min(hits, key=lambda hit: (hit.point - origin).length, default=None)
 
 

@@ -4,6 +4,7 @@ import bmesh
 import bpy
 import numpy as np
 import stonewright as sw
+from towns import shown_meshes
 
 TIMEOUT = 300
 TOWER = "land-wall-air-air"
@@ -14,8 +15,7 @@ def town():
 
 
 def faces_shown():
-    chunks = town().object.instance_collection.objects
-    return sum(len(obj.data.polygons) for obj in chunks if obj.type == "MESH")
+    return sum(len(mesh.polygons) for mesh in shown_meshes(town()))
 
 
 def press_button(ui, name, **properties):

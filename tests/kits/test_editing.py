@@ -12,7 +12,6 @@ from kit_checks import (
     blocks_in,
     editing,
     faces_by_material,
-    meshes,
     open_edges,
     shape,
     shell,
@@ -21,6 +20,7 @@ from kit_checks import (
 from stonewright.geometry.core import palette
 from stonewright.geometry.styles.harbor.props import PROPS
 from stonewright.geometry.town.cases import CLASSES
+from towns import chunk_objects, plants_of, shown_meshes
 
 
 def select(*objects):
@@ -52,8 +52,8 @@ def test_every_piece_is_laid_out_apart_from_the_others_and_the_town(town, kit):
 
 
 def test_applying_an_untouched_kit_rewrites_nothing(town):
-    for mesh in meshes(town):
-        mesh.attributes.new("witness", "INT", "POINT")
+    for chunk in chunk_objects(town):
+        chunk.data.attributes.new("witness", "INT", "POINT")
     kit = sw.Kit.create(town)
     select(*kit.modules[TOWER], *kit.props["tree"])
     bpy.ops.object.mode_set(mode="EDIT")
@@ -62,7 +62,7 @@ def test_applying_an_untouched_kit_rewrites_nothing(town):
     kit.add_variant("window")
     kit.apply()
     assert kit.changed == []
-    assert all("witness" in mesh.attributes for mesh in meshes(town) if mesh.materials[1:])
+    assert all("witness" in chunk.data.attributes for chunk in chunk_objects(town))
 
 
 def test_only_applied_edits_reach_every_town_that_uses_the_kit(town, kit, copper):
@@ -100,10 +100,10 @@ def test_the_artists_uvs_and_materials_are_kept_and_follow_a_swap(town, kit, cop
     kit.apply()
     uvs = {
         mesh.uv_layers[0].uv[corner].vector[:]
-        for mesh in meshes(town)
+        for mesh in shown_meshes(town)
         for face in mesh.polygons
         for corner in face.loop_indices
-        if mesh.materials[face.material_index] == copper
+        if getattr(mesh.materials[face.material_index], "original", None) == copper
     }
     assert uvs == {(2.25, -0.5)}
     obj.material_slots[0].link = "OBJECT"
@@ -262,7 +262,7 @@ def test_a_kit_turns_rules_off(town, kit):
 
 def test_marked_faces_grow_grass(town, kit):
     def plants():
-        return sum(len(mesh.vertices) for mesh in meshes(town) if "part" in mesh.attributes)
+        return sum(map(len, plants_of(town)))
 
     before = plants()
     (obj,) = kit.modules[CONE]
@@ -294,8 +294,8 @@ def test_sharp_edges_stay_sharp(town, kit, copper):
     kit.apply()
     agreement = [
         mesh.corner_normals[face.loop_start].vector.dot(face.normal)
-        for mesh in meshes(town)
+        for mesh in shown_meshes(town)
         for face in mesh.polygons
-        if mesh.materials[face.material_index] == copper
+        if getattr(mesh.materials[face.material_index], "original", None) == copper
     ]
     assert min(agreement) > 0.9

@@ -8,6 +8,7 @@ from importlib.util import resolve_name
 
 import pytest
 from root_package import ROOT
+from stonewright.scene.building.display import RELEASE
 
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
 MANIFEST = tomllib.loads((ROOT / "blender_manifest.toml").read_text(encoding="utf-8"))
@@ -102,7 +103,7 @@ def test_the_listed_packages_match_the_tree():
 
 
 def test_the_manifest_agrees_with_the_project():
-    assert MANIFEST["version"] == PROJECT["project"]["version"]
+    assert MANIFEST["version"] == PROJECT["project"]["version"] == RELEASE
     assert MANIFEST["license"] == [f"SPDX:{PROJECT['project']['license']}"]
     for wheel in MANIFEST["wheels"]:
         name, version = wheel.rpartition("/")[2].split("-")[:2]

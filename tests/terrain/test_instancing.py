@@ -1,15 +1,12 @@
-"""The node group that shows the trees of a forest and the grass of a town."""
+"""The node group that shows the trees of a forest."""
 
 import bpy
 import numpy as np
-import pytest
 import stonewright as sw
 from releases import PROMISES
-from stonewright.geometry.core.arrays import transformed
 from stonewright.geometry.core.instancing import matrices_of, placements_at
 from stonewright.scene.common.chunks import Chunks
 from stonewright.scene.common.instancing import Instances, write_instances
-from stonewright.scene.common.model_meshes import read_model
 
 
 def copies(root):
@@ -18,15 +15,6 @@ def copies(root):
         (len(each.object.data.polygons), np.array(each.matrix_world), material_of(each.object))
         for each in bpy.context.evaluated_depsgraph_get().object_instances
         if each.is_instance and each.parent.original == root and each.persistent_id[1] < 2**31 - 1
-    ]
-
-
-def meadows(root):
-    """The face count and the first material of each of a town's meadows."""
-    return [
-        (len(each.object.data.polygons), material_of(each.object))
-        for each in bpy.context.evaluated_depsgraph_get().object_instances
-        if each.is_instance and each.parent.original == root and each.object.modifiers
     ]
 
 
@@ -49,7 +37,7 @@ def assert_same_copies(found, expected):
 
 def test_any_models_are_shown_at_their_placements(scene):
     bpy.ops.mesh.primitive_plane_add()
-    plane = read_model(bpy.context.object.data)
+    plane = bpy.context.object
     bpy.ops.mesh.primitive_cube_add()
     cube, root = bpy.context.object, bpy.data.objects.new("Root", None)
     scene.collection.objects.link(root)
@@ -57,12 +45,9 @@ def test_any_models_are_shown_at_their_placements(scene):
     placements[:, -1] = 1, 2, 3, 4
     models, chunks = np.array([1, 0, 1, 1]), Chunks(root)
     chunks.claim()
-    write_instances(chunks, "props", "", Instances(models, placements, [plane], objects=[cube]))
-    matrices = matrices_of(placements, 1)
-    expected = [(6, each, None) for each in matrices[models == 1]]
-    assert_same_copies(sorted(copies(root), key=lambda each: each[1][0, 3]), expected)
-    joined = chunks.part("props").evaluated_get(bpy.context.evaluated_depsgraph_get()).data
-    assert np.allclose(read_model(joined).points, transformed(plane.points, matrices[1]), atol=1e-5)
+    write_instances(chunks, "props", "", Instances(models, placements, [plane, cube]))
+    expected = zip([6, 1, 6, 6], matrices_of(placements, 1), [None] * 4, strict=True)
+    assert_same_copies(sorted(copies(root), key=lambda each: each[1][0, 3]), list(expected))
 
 
 def test_a_forest_of_the_first_release_is_rebuilt_with_the_new_group():
@@ -72,27 +57,3 @@ def test_a_forest_of_the_first_release_is_rebuilt_with_the_new_group():
     sw.Terrain(root).refresh()
     assert_same_copies(copies(root), before)
     assert group_names() == ["Stonewright Instances"]
-
-
-def test_grass_of_the_first_release_can_be_edited():
-    open_old("kit")
-    town = sw.Town(bpy.data.objects["Town"])
-    before, density = meadows(town.object), town.settings.grass_density
-    town.settings.grass_density = 3 * density
-    more = sum(faces for faces, _ in meadows(town.object))
-    assert more == pytest.approx(3 * sum(faces for faces, _ in before), rel=0.2) and more
-    town.settings.grass_density = density
-    assert meadows(town.object) == before
-    assert group_names() == ["Stonewright Instances"]
-
-
-def test_the_grass_of_a_copy_has_the_materials_of_the_copy():
-    open_old("kit")
-    town = sw.Town(bpy.data.objects["Town"])
-    town.settings.grass_density = 2
-    twin = town.object.copy()
-    bpy.context.scene.collection.objects.link(twin)
-    sw.Town(twin).settings.palette.preset = "FJORD"
-    materials = [{each[1] for each in meadows(root)} for root in (town.object, twin)]
-    assert materials == [{Chunks(root).materials["masonry"]} for root in (town.object, twin)]
-    assert materials[0] != materials[1]

@@ -20,6 +20,7 @@ from towns import (
     inner,
     is_whole,
     neighbors,
+    plants_of,
     round_grid,
     tree_of,
 )
@@ -136,33 +137,18 @@ def test_opening_a_large_garden_at_one_end_paves_the_other(scene):
     town.fill(QUAY | columns(walls, 1))
     gate = min(walls, key=lambda v: GRID.vertices[v, 0]), 1
     assert np.ptp(GRID.vertices[list(garden), 0]) > 3 * REACH * GRID.edge_length
-    assert plants(town)
+    assert plants_of(town)
     town.remove(gate)
-    assert not plants(town) and is_whole(town)
+    assert not plants_of(town) and is_whole(town)
     town.add(gate)
     assert is_whole(town)
-
-
-def plants(town):
-    """The positions of the grass and of the flowers, each of which must be shown once."""
-    found, depsgraph = {}, bpy.context.evaluated_depsgraph_get()
-    for meadow in (obj for obj in town.object.instance_collection.objects if obj.modifiers):
-        mesh = meadow.data
-        parts = [round(each.value) for each in mesh.attributes["part"].data]
-        faces = Counter(parts[face.vertices[0]] - 2 for face in mesh.polygons)
-        shown = sum(faces[part] for part in parts if part < 2)
-        assert len(meadow.evaluated_get(depsgraph).data.polygons) == shown > 0
-        for part, vertex in zip(parts, mesh.vertices, strict=True):
-            if part < 2:
-                found.setdefault(part, []).append(vertex.co.copy())
-    return [found[part] for part in sorted(found)]
 
 
 def test_grass_and_flowers_stand_on_the_lawn_and_follow_their_settings(scene):
     garden = {MIDDLE, *RING}
     town = sw.Town.create(GRID)
     town.fill(QUAY | columns({n for v in garden for n in neighbors(GRID, v)} - garden, 1))
-    grass, flowers = plants(town)
+    grass, flowers = plants_of(town)
     assert len(flowers) / len(grass + flowers) == pytest.approx(0.15, abs=0.04)
     shell = town.to_mesh(details=False)
     tree = BVHTree.FromObject(shell, bpy.context.evaluated_depsgraph_get())
@@ -173,11 +159,11 @@ def test_grass_and_flowers_stand_on_the_lawn_and_follow_their_settings(scene):
         )
         assert town.cell_at(position - Vector((0, 0, 1))) in QUAY
     town.settings.grass_density, town.settings.flower_share = 2, 0.5
-    assert [len(kind) for kind in plants(town)] == pytest.approx(
+    assert [len(kind) for kind in plants_of(town)] == pytest.approx(
         [len(grass + flowers)] * 2, rel=0.12
     )
     town.settings.grass_density = 0
-    assert not plants(town)
+    assert not plants_of(town)
 
 
 def test_a_low_wing_can_be_a_terrace_with_a_door_and_stairs():

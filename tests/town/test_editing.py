@@ -3,7 +3,17 @@ import numpy as np
 import pytest
 import stonewright as sw
 from stonewright.geometry.core import palette
-from towns import column_cells, faces_of, inner, is_whole, round_grid, scattered_cells, shown
+from towns import (
+    are_same_faces,
+    chunk_objects,
+    column_cells,
+    faces_of,
+    inner,
+    is_whole,
+    round_grid,
+    scattered_cells,
+    shown,
+)
 
 
 @pytest.fixture
@@ -51,13 +61,13 @@ def test_a_click_rewrites_only_chunks_near_it(scene):
     grid = round_grid(60.0)
     town = sw.Town.create(grid)
     town.fill(column_cells(grid, 0, built=0.3, tallest=2))
-    chunks = town.object.instance_collection.objects
+    chunks = chunk_objects(town)
     for chunk in chunks:
         chunk.data.attributes.new("untouched", "BOOLEAN", "POINT")
     vertex = grid.nearest((20, 10))
     town.fill([(vertex, layer) for layer in range(4)], color=2)
     rewritten = [chunk for chunk in chunks if "untouched" not in chunk.data.attributes]
-    assert 1 <= len(rewritten) <= 6 < len(chunks) / 8
+    assert 1 <= len(rewritten) <= 3 < len(chunks) / 8
     for chunk in rewritten:
         nearest = np.hypot(*(faces_of(chunk.data)[:, :2] - grid.vertices[vertex]).T).min()
         assert nearest < 3 * grid.edge_length
@@ -80,8 +90,7 @@ def test_to_mesh_is_one_valid_mesh_where_the_town_stands(town):
     assert obj.name in bpy.context.scene.objects and not obj.select_get()
     assert (tuple(obj.location), tuple(obj.scale)) == ((5, 6, 7), (2, 2, 2))
     assert not obj.data.validate()
-    faces = faces_of(obj.data)
-    assert np.array_equal(faces[np.lexsort(faces.T)], shown(town))
+    assert are_same_faces(faces_of(obj.data), shown(town))
 
 
 @pytest.mark.parametrize("color", [0, 4, 9])
