@@ -44,12 +44,15 @@ def split(mesh: Mesh) -> Batches:
     """A mesh's faces in batches, each with the points that it uses."""
     firsts = np.searchsorted(mesh.starts, range(0, len(mesh.corners), BATCH_CORNERS))
     for first, end in pairwise(np.union1d(firsts, len(mesh.sizes)).tolist()):
-        faces = np.arange(first, end)
-        corners = mesh.corners_of(faces)
-        points, renumbered = np.unique(mesh.corners[corners], return_inverse=True)
-        attributes = mesh.attributes_at(POINT=points, CORNER=corners, FACE=faces)
-        batch = Mesh(mesh.points[points], renumbered, mesh.sizes[faces], attributes)
-        yield end / len(mesh.sizes), batch
+        yield end / len(mesh.sizes), part_of(mesh, np.arange(first, end))
+
+
+def part_of(mesh: Mesh, faces: Ints) -> Mesh:
+    """Some of a mesh's faces, with the points that they use."""
+    corners = mesh.corners_of(faces)
+    points, renumbered = np.unique(mesh.corners[corners], return_inverse=True)
+    attributes = mesh.attributes_at(POINT=points, CORNER=corners, FACE=faces)
+    return Mesh(mesh.points[points], renumbered, mesh.sizes[faces], attributes)
 
 
 def sample_of(places: Ints) -> tuple[Ints, float]:

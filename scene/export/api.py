@@ -20,6 +20,7 @@ from ..store.boss import BossSettings
 from ..store.migrations import require_readable
 from ..store.root import RootSettings
 from ..store.wrapper import Root, kind_of, require_registered
+from ..terrain import is_terrain
 from .copies import ObjectCopier
 from .fbx import write_fbx
 from .files import atomic_write
@@ -99,9 +100,10 @@ def _export_steps(
             _require_faces(solids, sources)
             yield from between(0.9, 1, write_stl(solids, draft, options.size))
         else:
-            yield from between(0, 0.2, ObjectCopier(scratch, options, shift).add_all(sources))
+            share = 0.6 if any(map(is_terrain, sources)) else 0.2  # Its colors are baked first.
+            yield from between(0, share, ObjectCopier(scratch, options, shift).add_all(sources))
             _require_faces(scratch.collection.objects, sources)
-            yield from between(0.2, 1, _WRITERS[options.format](scratch, draft, options))
+            yield from between(share, 1, _WRITERS[options.format](scratch, draft, options))
     return written
 
 

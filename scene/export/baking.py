@@ -6,12 +6,17 @@ import bpy
 import numpy as np
 
 from ...geometry.core.arrays import Floats
+from ...geometry.core.batches import part_of
+from ...geometry.core.mesh import Attribute, Mesh
+from ...geometry.core.steps import Steps
 from ..common.compat import nodes_of, use_cycles
 from ..common.meshes import read_attribute, read_vectors, write_attribute
+from ..common.model_meshes import UV_MAP, read_model, rendered_uv_map, write_model
 from .scratch import ScratchData
 
 _MOST_PIXELS = 2048
 _PIXELS_A_QUAD = 8
+_PIXELS_AT_ONCE = 2**18
 _UPRIGHT = 1e-3
 _PLAN = "Plan"  # the baked UV map
 _GENERATORS = {"TEX_NOISE", "TEX_VORONOI", "TEX_WAVE", "TEX_BRICK", "TEX_MAGIC", "TEX_CHECKER"}
@@ -30,17 +35,39 @@ def is_procedural(material: Any) -> bool:
     return bool(kinds & _GENERATORS) and "TEX_IMAGE" not in kinds
 
 
-def bake_ground(mesh: Any, scratch: ScratchData) -> bpy.types.Image:
-    """An image of a mesh's ground material. The mesh's UV map is changed to fit it."""
+def bake_ground(mesh: Any, material: Any, scratch: ScratchData) -> Steps[bpy.types.Image]:
+    """An image of a ground material on a mesh, strip by strip. The mesh's UVs are made to fit."""
     uvs, (width, height) = _unwrapped(mesh)
-    image = scratch.own(bpy.data.images.new("Ground", width, height))
-    flat = scratch.own(mesh.copy())
-    write_attribute(flat, _PLAN, "FLOAT2", "CORNER", uvs)
-    flat.uv_layers.active = flat.uv_layers[_PLAN]
-    flat.materials[0] = _emitting(scratch.own(mesh.materials[0].copy()), image)
-    _bake(scratch.own(bpy.data.objects.new("Ground", flat)), scratch)
-    write_attribute(mesh, mesh.uv_layers[0].name, "FLOAT2", "CORNER", uvs)
+    rows = min(_PIXELS_AT_ONCE // width, height)
+    strip: Any = scratch.own(bpy.data.images.new("Strip", width, rows))
+    materials = [_emitting(scratch.own(material.copy()), strip)]
+    obj: Any = scratch.own(bpy.data.objects.new("Strip", scratch.own(bpy.data.meshes.new("Strip"))))
+    scene, model = _bake_scene(obj, scratch), _with_colors(mesh)
+    lows, highs = (end.reduceat(uvs[:, 1] * height, model.starts) for end in (np.fmin, np.fmax))
+    pixels = np.ones((height + rows, width, 4), np.float32)
+    for first in range(0, height, rows):
+        yield first / height
+        faces = np.flatnonzero((highs >= first) & (lows <= first + rows))
+        if len(faces):
+            write_model(obj.data, part_of(model, faces), materials)
+            on_strip = (uvs[model.corners_of(faces)] * (1, height) - (0, first)) / (1, rows)
+            write_attribute(obj.data, _PLAN, "FLOAT2", "CORNER", on_strip)
+            _bake(obj, scene)
+            strip.pixels.foreach_get(pixels[first : first + rows].ravel())
+    image: Any = scratch.own(bpy.data.images.new("Ground", width, height))
+    image.pixels.foreach_set(pixels[:height].ravel())
+    write_attribute(mesh, rendered_uv_map(mesh) or UV_MAP, "FLOAT2", "CORNER", uvs)
     return scratch.save_image(image, "ground", "JPEG")
+
+
+def _with_colors(mesh: Any) -> Mesh:
+    """A mesh as a model, with any colors that the user has painted for their own nodes."""
+    colors = {
+        each.name: Attribute(each.domain, each.data_type, read_attribute(mesh, each.name))
+        for each in mesh.color_attributes
+    }
+    model = read_model(mesh)
+    return model.with_values(slots=np.zeros_like(model.slots)).with_attributes(colors)
 
 
 def _unwrapped(mesh: Any) -> tuple[Floats, list[int]]:
@@ -85,11 +112,16 @@ def _emitting(material: Any, image: bpy.types.Image) -> bpy.types.Material:
     return material
 
 
-def _bake(obj: bpy.types.Object, scratch: ScratchData) -> None:
+def _bake_scene(obj: Any, scratch: ScratchData) -> Any:
     scene: Any = scratch.own(bpy.data.scenes.new("Bake"))
     use_cycles(scene, "Baking a terrain's colors for export")
     scene.cycles.samples, scene.cycles.use_denoising = 1, False
     scene.collection.objects.link(obj)
+    return scene
+
+
+def _bake(obj: Any, scene: Any) -> None:
+    obj.data.uv_layers.active = obj.data.uv_layers[_PLAN]
     layer = scene.view_layers[0]
     layer.update()
     chosen: Any = {"selected_objects": [obj], "selected_editable_objects": [obj], "object": obj}

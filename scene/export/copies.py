@@ -89,14 +89,16 @@ class ObjectCopier:
         key = (source.data, *(slot.material for slot in source.material_slots))
         if can_share and key in self._shared:
             return self._root(source, self._shared[key], placement)
-        parts = yield from between(0, 0.7, parts_of(source, scratch, options))
+        parts = yield from between(0, 0.3, parts_of(source, scratch, options))
         if not parts:
             return None
         if not options.instances:
             parts = [_merged(part, scratch) for part in parts]
         solids = []
         if options.collision:
-            solids = yield from between(0.7, 1, _collision_parts(source, parts, scratch, options))
+            solids = yield from between(0.3, 0.4, _collision_parts(source, parts, scratch, options))
+        for done, part in enumerate(parts):  # The first is a terrain's ground, and the most work.
+            yield from between(*(0.9, 0.9) if done else (0.4, 0.9), self._materials.bake(part.mesh))
         body = next((part for part in parts if not part.name and len(part.places) == 1), None)
         root = self._root(source, body and body.mesh, placement)
         for group, paint in ((parts, self._materials.replace), (solids, self._make_solid)):

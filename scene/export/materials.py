@@ -10,6 +10,7 @@ from ...geometry.core.arrays import Floats, Ints, owners, starts_of
 from ...geometry.core.mesh import REST
 from ...geometry.core.palette import linear, srgb
 from ...geometry.core.patterns import BENT, HEADROOM, STRAIGHT, Pattern, Patterns
+from ...geometry.core.steps import Steps
 from ...shaders.masonry import LAMPLIGHT
 from ...shaders.nodes import Tree
 from ..common.compat import node_tree_of, nodes_of
@@ -49,6 +50,13 @@ class ExportMaterials:
         self._read, self._pattern_image = cache(read_palette_material), cache(self._draw_pattern)
         self._made: dict[Any, Any] = {}
 
+    def bake(self, mesh: Any) -> Steps[None]:
+        """Replace a terrain's material by an image of it. It comes before `replace`."""
+        for slot, original in enumerate(mesh.materials):
+            if original and material_kind(original) == MaterialKind.GROUND:
+                image = yield from baking.bake_ground(mesh, original, self._scratch)
+                mesh.materials[slot] = self._material(original.name, image=image)
+
     def replace(self, mesh: Any) -> None:
         """Replace a mesh's materials, and give it the UVs and colors that the new ones read."""
         originals, model = list(mesh.materials) or [None], read_model(mesh)
@@ -66,7 +74,7 @@ class ExportMaterials:
             is_in_slot = old_slots == slot
             faces, corners = np.flatnonzero(is_in_slot), np.flatnonzero(is_in_slot[face_of])
             if (source := self._read(originals[slot])) is None:
-                assign(faces, self._substitute(originals[slot], mesh))
+                assign(faces, self._substitute(originals[slot]))
                 continue
             has_palette, has_patterns = True, self._has_patterns and bool(source.unit)
             if source.uv is not None:
@@ -120,12 +128,10 @@ class ExportMaterials:
         gray = _pattern_grays(patterns, pattern)
         return self._image(pattern.name.title(), gray[..., None].repeat(3, axis=2))
 
-    def _substitute(self, original: Any, mesh: Any) -> Any:
+    def _substitute(self, original: Any) -> Any:
         """What stands in for a material that reads no palette: most often, itself."""
         if original is None:
             return None
-        if material_kind(original) == MaterialKind.GROUND:
-            return self._material(original.name, image=baking.bake_ground(mesh, self._scratch))
         if baking.is_procedural(original):
             color = original.diffuse_color[:3]
             return self._material(original.name, color, roughness=original.roughness)

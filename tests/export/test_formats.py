@@ -8,6 +8,7 @@ import trimesh
 from export_checks import Glb, as_trimesh, errors_in, read_back, small_town, state_of_file
 from mathutils import Matrix
 from stonewright.geometry.core.palette import linear
+from stonewright.scene.export import baking
 
 
 def placed_town():
@@ -97,7 +98,8 @@ def test_instances_stand_where_the_props_do(scene, tmp_path):
     assert errors_in(path) == []
 
 
-def test_a_terrain_brings_its_splatting_road_and_trees(scene, tmp_path):
+def test_a_terrain_brings_its_splatting_road_and_trees(scene, tmp_path, monkeypatch):
+    monkeypatch.setattr(baking, "_PIXELS_AT_ONCE", 256 * 100)  # so that it is baked in strips
     terrain = sw.Terrain.create(size=200, height=60, resolution=32, seed=1)
     terrain.set_road()
     terrain.plant_trees(12, species="pine")
