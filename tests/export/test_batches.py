@@ -122,7 +122,8 @@ def test_an_artists_material_is_on_the_same_faces_in_every_format(town, tmp_path
     area = sum(face.area for face in mesh.polygons if face.material_index == slot)
     assert area > 0
     paths = [sw.export(town, tmp_path / f"town{suffix}")[0] for suffix in (".fbx", ".obj")]
-    for path in (*paths, *sw.export(town, tmp_path / "town.glb", instances=True)):
+    paths += sw.export(town, tmp_path / "town.glb", colors="palette", instances=True)
+    for path in paths:
         imported(path)
         areas = [
             face.area * each.matrix_world.median_scale**2
