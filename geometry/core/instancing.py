@@ -60,6 +60,10 @@ class MeshLibrary:
         self._starts = np.cumsum(self._counts, axis=0) - self._counts
         self.point_counts: Ints = self._counts[:, 0]
 
+    @property
+    def face_counts(self) -> Ints:
+        return self._counts[:, 2]
+
     def checksum(self) -> int:
         return self._checksum
 

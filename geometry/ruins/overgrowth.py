@@ -29,7 +29,7 @@ _IVY_RISES = np.arange(0.03, 2.4, 0.075)
 _ALL_ROUND = np.array([(0, 0, 0), (1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0)])
 
 
-class _Placed(NamedTuple):
+class _Scattered(NamedTuple):
     """Copies of one kind of model. One at NaN has found no place."""
 
     kind: str
@@ -68,7 +68,7 @@ class Overgrowth:
         is_wall = np.abs(normalized(normals_of(corners))[:, 2]) < _UPRIGHT
         self._tops, self._walls = corners[~is_wall], corners[is_wall]
 
-    def _model(self, placed: list[_Placed]) -> Mesh:
+    def _model(self, placed: list[_Scattered]) -> Mesh:
         kinds, library = _library()
         models = np.concatenate(
             [np.full(len(each.sizes), kinds.index(each.kind)) for each in placed]
@@ -82,7 +82,7 @@ class Overgrowth:
             models[kept], rows[kept].astype(np.float32), np.zeros((kept.sum(), 4), np.int64)
         )
 
-    def _rubble(self, feet: Floats, outward: Floats) -> Iterator[_Placed]:
+    def _rubble(self, feet: Floats, outward: Floats) -> Iterator[_Scattered]:
         random = self._random
         heaps = feet + outward * random.choice((-0.14, 0.26), (len(feet), 1))
         heaps = heaps[self._chosen(heaps, _HEAP_CHANCE * self._weathering)]
@@ -91,7 +91,7 @@ class Overgrowth:
         blocks[:, :2] += random.normal(0, 0.27, (len(blocks), 2))
         yield self._turned("block", self._landings(blocks, room=0.03), 0.6, 1.2)
 
-    def _ivy(self, feet: Floats, outward: Floats) -> Iterator[_Placed]:
+    def _ivy(self, feet: Floats, outward: Floats) -> Iterator[_Scattered]:
         """Ivy that climbs the wall's outside from its foot, for as long as it finds wall."""
         random = self._random
         chosen = self._chosen(feet, _IVY_CHANCE * (0.5 + self._weathering))
@@ -109,9 +109,9 @@ class Overgrowth:
         stops = ~holds.any(axis=2) & (random.random(shape[:2]) < 0.4)
         holds &= stops.cumsum(axis=1)[..., None] == 0
         sizes = vigour * random.uniform(0.8, 1.2, shape)
-        yield _Placed("ivy", at[holds], normalized(normals[holds][:, :2]), sizes[holds])
+        yield _Scattered("ivy", at[holds], normalized(normals[holds][:, :2]), sizes[holds])
 
-    def _bushes(self, feet: Floats, outward: Floats) -> Iterator[_Placed]:
+    def _bushes(self, feet: Floats, outward: Floats) -> Iterator[_Scattered]:
         """Bushes on top of the wall, and inside it at its foot."""
         walls = (feet + outward * 0.05)[self._chosen(feet, _BUSH_CHANCE)]
         tops, normals = first_hits(walls + _UP * 300, walls, self._tops)
@@ -134,11 +134,11 @@ class Overgrowth:
     def _chosen(self, places: Floats, chance: float) -> Bools:
         return self._random.random(len(places)) < chance
 
-    def _turned(self, kind: str, positions: Floats, smallest: float, largest: float) -> _Placed:
+    def _turned(self, kind: str, positions: Floats, smallest: float, largest: float) -> _Scattered:
         """Copies that face any way."""
         angles = self._random.uniform(0, 2 * np.pi, len(positions))
         sizes = self._random.uniform(smallest, largest, len(positions))
-        return _Placed(kind, positions, np.column_stack([np.cos(angles), np.sin(angles)]), sizes)
+        return _Scattered(kind, positions, np.column_stack([np.cos(angles), np.sin(angles)]), sizes)
 
 
 @cache

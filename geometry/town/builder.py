@@ -79,7 +79,8 @@ class TownBuilder:
         """The whole town's prisms and props. No mesh is built for it."""
         return Plan.join(list(self.planner.all_plans()))
 
-    def _plants(self, plants: Ints, placements: Floats) -> Placed:
+    def plants_at(self, plants: Ints, placements: Floats) -> Placed:
+        """Copies of grass for each 0, and of a flower for each 1."""
         props = np.array([self.style.props[name] for name in self.style.plants or ()], int)
         models = self.kit.prop_choices.pick(props, np.zeros(len(props)))[plants]
         return self._placed(models, placements, np.array([TINTS]))
@@ -105,7 +106,7 @@ class TownBuilder:
         )
         details = Placed.join([trim, self._placed(props.model, props.placements, props.paints)])
         meadow = self.meadow_on(shell)
-        plants = self._plants(meadow.flowers.astype(int), meadow.placements)
+        plants = self.plants_at(meadow.flowers.astype(int), meadow.placements)
         chunk = ChunkGeometry(
             shell.at(shell.points * scale),
             details.scaled(scale),

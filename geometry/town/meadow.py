@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core import palette
-from ..core.arrays import Bools, Floats, lengths, owners, ranges, starts_of
+from ..core.arrays import Bools, Floats, Ints, lengths, owners, ranges, starts_of
 from ..core.hashing import hash01, row_hashes
 from ..core.instancing import placements_at
 from ..core.mesh import Mesh
@@ -23,18 +23,19 @@ class Meadow(NamedTuple):
     turns: Floats
     sizes: Floats
     flowers: Bools
+    faces: Ints  # that they grow on
 
     @property
     def placements(self) -> Floats:
         return placements_at(self.positions, self.turns, self.sizes)
 
 
-BARE = Meadow(np.zeros((0, 3)), np.zeros(0), np.zeros(0), np.zeros(0, bool))
+BARE = Meadow(np.zeros((0, 3)), np.zeros(0), np.zeros(0), np.zeros(0, bool), np.zeros(0, int))
 
 
 def scatter_grass(model: Mesh, options: TownOptions) -> Meadow:
     """Plants on the marked faces that are not paved over."""
-    triangles = _grassy_triangles(model)
+    triangles, faces = _grassy_triangles(model)
     if len(triangles) == 0:
         return BARE
     origins, sides = triangles[:, 0], triangles[:, 1:] - triangles[:, :1]
@@ -57,12 +58,15 @@ def scatter_grass(model: Mesh, options: TownOptions) -> Meadow:
         turns=draws[:, 3] * 2 * np.pi,
         sizes=np.interp(draws[:, 4], (0, 1), _SIZES),
         flowers=draws[:, 5] < options.flower_share,
+        faces=faces[triangle],
     )
 
 
-def _grassy_triangles(model: Mesh) -> Floats:
+def _grassy_triangles(model: Mesh) -> tuple[Floats, Ints]:
+    """The (n, 3, 3) triangles that can grow plants, and their faces."""
     marked = np.flatnonzero(model.grassy)
     marked = marked[model.paints(marked) != palette.PAVING]
     starts, counts = starts_of(model.sizes)[marked], model.sizes[marked] - 2
     second = ranges(starts + 1, counts)
-    return model.points[model.corners[np.stack([np.repeat(starts, counts), second, second + 1], 1)]]
+    corners = np.stack([np.repeat(starts, counts), second, second + 1], 1)
+    return model.points[model.corners[corners]], np.repeat(marked, counts)

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..core.arrays import normalized, starts_of
-from ..core.mesh import PALETTE_SLOT, Mesh
+from ..core.arrays import normalized
+from ..core.mesh import PAINT_ATTRIBUTES, PALETTE_SLOT, Mesh
 from ..core.palette import FOAM, WATER, paints_at, uvs_of
 from ..core.sketch import Sketch
 from ..grid import Grid
@@ -40,11 +40,11 @@ def make_wash(model: Mesh, edge_length: float) -> Mesh:
     """A skirt of water that slopes from the rim of a model's foam down to z = 0.
 
     Its height tells the water's material how near the shore is. Where two skirts overlap, the one
-    of the nearer shore lies on top.
+    of the nearer shore lies on top. Each face has any further face attributes of its foam.
     """
-    firsts = starts_of(model.sizes)[(model.sizes == 4) & (model.slots == PALETTE_SLOT)]
-    foam = firsts[paints_at(model.uvs.take(firsts, axis=0)) == FOAM]
-    quads = model.points[model.corners[foam[:, None] + np.arange(4)]]
+    foam = np.flatnonzero((model.sizes == 4) & (model.slots == PALETTE_SLOT))
+    foam = foam[paints_at(model.uvs.take(model.starts[foam], axis=0)) == FOAM]
+    quads = model.points[model.corners[model.starts[foam, None] + np.arange(4)]]
     on_rim = np.abs(quads[..., 2] / edge_length - FOAM_RIM) < FOAM_RIM / 20
     face, first = np.nonzero(on_rim & np.roll(on_rim, -1, axis=1))
     rim, inland = (quads[face[:, None], (first[:, None] + two) % 4] for two in ([1, 0], [2, 3]))
@@ -53,4 +53,5 @@ def make_wash(model: Mesh, edge_length: float) -> Mesh:
     count = len(face)
     points = np.concatenate([rim, offshore[:, ::-1]], axis=1).reshape(-1, 3)
     uvs = uvs_of(np.full(4 * count, WATER))
-    return Mesh.painted(points, np.arange(4 * count), np.full(count, 4), uvs)
+    wash = Mesh.painted(points, np.arange(4 * count), np.full(count, 4), uvs)
+    return wash.with_attributes(model.without(*PAINT_ATTRIBUTES).attributes_at(FACE=foam[face]))

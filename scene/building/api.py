@@ -17,7 +17,9 @@ from numpy.typing import ArrayLike
 from ...geometry.cells.table import Cells
 from ...geometry.core.arrays import Floats, Ints, normalized
 from ...geometry.core.errors import StonewrightError
+from ...geometry.core.mesh import Mesh
 from ...geometry.core.palette import WALL_ROLES, Color
+from ...geometry.core.steps import Steps
 from ..common import arguments
 from ..common.chunks import Chunks
 from ..common.model_meshes import write_model
@@ -172,11 +174,17 @@ class Building(Root, ABC):
 
     @acts_in_own_scene
     def bake_timelapse(
-        self, *, frames: int | None = None, start: int = 1, ripples: bool = True
+        self,
+        *,
+        frames: int | None = None,
+        start: int = 1,
+        ripples: bool = True,
+        progress: Progress | None = None,
     ) -> bpy.types.Object:
         """A new object that grows in the order of building, and sets the scene's frame range.
 
-        The building takes `frames` from `start`; None suits the number of cells.
+        The building takes `frames` from `start`; None suits the number of cells. `progress` is
+        called with the share of the work that is done.
         """
         if not self.cells:
             raise StonewrightError(f'"{self.object.name}" has no cells. Build something first.')
@@ -184,9 +192,10 @@ class Building(Root, ABC):
         pace = timelapse.plan(len(order), frames, start)
         batches = np.array_split(order, pace.steps)
         centers = self._centers(np.array([batch[len(batch) // 2] for batch in batches]))
-        display = self._fresh_display()
-        fill = timelapse.record(display, self._rewound(display, batches), centers)
-        obj = self._new_object("Time-lapse", fill)
+        model = run_steps(self._recorded(batches, centers), progress)
+        obj = self._new_object(
+            "Time-lapse", lambda mesh: timelapse.write(mesh, model, self._display())
+        )
         timelapse.play(obj, pace, self.cell_size, ripples=bool(ripples))
         return obj
 
@@ -329,6 +338,10 @@ class Building(Root, ABC):
     ) -> None:
         display.show(state, before=before, progress=progress)
         self._store(state)
+
+    def _recorded(self, batches: list[Ints], centers: Floats) -> Steps[Mesh]:
+        display = self._fresh_display()
+        return (yield from timelapse.record(display, self._rewound(display, batches), centers))
 
     def _rewound(self, display: Display, batches: list[Ints]) -> Iterator[Any]:
         """The present state, then each that is left as the batches are taken away, last first."""

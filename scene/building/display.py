@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import bpy
 
 from ...geometry.cells.chunks import Chunk
+from ...geometry.cells.lifetimes import Growth
 from ...geometry.core.batches import Batches
 from ...geometry.core.mesh import Mesh
 from ...geometry.core.patterns import Patterns
@@ -52,10 +53,6 @@ class Display(ABC):
         """Every chunk of a state, or only those that may differ from the state before it."""
 
     @abstractmethod
-    def flattened(self, built: Any) -> Mesh:
-        """A built chunk as one mesh. Slots past those of `materials` are the scenery's."""
-
-    @abstractmethod
     def batches(self, state: Any) -> Batches:
         """All of a state but the scenery, in at least one batch."""
 
@@ -64,6 +61,10 @@ class Display(ABC):
 
     @abstractmethod
     def estimate_triangles(self, state: Any, *, details: bool) -> float: ...
+
+    @abstractmethod
+    def growth(self) -> Growth:
+        """A new record for a time-lapse."""
 
     @abstractmethod
     def _write(self, key: str, fingerprint: str, built: Any) -> None: ...

@@ -1,24 +1,28 @@
 """Baking the growth of a town or a house into one mesh, which a node group plays."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from math import ceil
 from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
 
-from ...geometry.cells.lifetimes import NEVER, Lifetimes, with_lifetimes
+from ...geometry.cells.lifetimes import NEVER, Growth, with_lifetimes
 from ...geometry.core.arrays import Floats
+from ...geometry.core.batches import Batches, joined
+from ...geometry.core.errors import StonewrightError
 from ...geometry.core.mesh import Mesh
+from ...geometry.core.steps import Steps, between
 from ...shaders import ripple_nodes
 from ..common import arguments
 from ..common.compat import set_inputs
 from ..common.model_meshes import write_model
-from ..common.progress import progress_bar
 from .display import Display
 
 MAX_STEPS = 120  # Past this many cells, a step adds several.
 MAX_FRAMES = 100_000
+MAX_CELLS, MAX_FACES = 25_000, 12_000_000  # what fits in 8 GB
+_REWINDING = 0.7  # its share of the work
 _SECONDS_A_CELL, _MOST_SECONDS = 0.25, 12.0
 _HOLD_SECONDS = 1.5  # after the last cell
 
@@ -30,6 +34,11 @@ class Pace(NamedTuple):
 
 
 def plan(cell_count: int, frames: int | None, start: int) -> Pace:
+    if cell_count > MAX_CELLS:
+        raise StonewrightError(
+            f"There are {cell_count:,} cells, past the limit of {MAX_CELLS:,} for one time-lapse. "
+            "Duplicate the town or house, and clear a part of each copy."
+        )
     if frames is None:
         frames = ceil(min(cell_count * _SECONDS_A_CELL, _MOST_SECONDS) * _frame_rate())
     frames = round(arguments.in_range(frames, "number of frames", 1, MAX_FRAMES))
@@ -37,32 +46,19 @@ def plan(cell_count: int, frames: int | None, start: int) -> Pace:
     return Pace(start, frames, min(cell_count, frames, MAX_STEPS))
 
 
-def record(
-    display: Display, rewound: Iterator[Any], centers: Floats
-) -> Callable[[bpy.types.Mesh], None]:
-    """Gather every face of every state, from the last to the empty one. Gives their writer."""
-    lifetimes, later, steps = Lifetimes(), None, len(centers)
-    fingerprints: dict[str, str] = {}
-    with progress_bar(steps) as report:
-        for done, state in enumerate(rewound):
-            step, work = steps - done if done else NEVER, display.work(state, later)
-            emptied = fingerprints.keys() & set(work.keys)
-            for _, chunk in work.chunks:
-                emptied.discard(chunk.key)
-                if fingerprints.get(chunk.key) != chunk.fingerprint:
-                    fingerprints[chunk.key] = chunk.fingerprint
-                    lifetimes.rewind(chunk.key, display.flattened(chunk.build()), step)
-            for key in sorted(emptied):
-                del fingerprints[key]
-                lifetimes.rewind(key, None, step)
-            later = state
-            report(done)
-    whole, materials = lifetimes.mesh(), [*display.materials()]
-    for model, material in display.scenery():
-        model = model.with_values(slots=np.full(len(model.sizes), len(materials)))
-        whole = Mesh.join([whole, with_lifetimes(model, -NEVER, NEVER)])
-        materials.append(material)
-    return lambda mesh: write_model(mesh, _with_loose_points(centers, whole), materials)
+def record(display: Display, rewound: Iterator[Any], centers: Floats) -> Steps[Mesh]:
+    """Every face of every state, from the last to the empty one, after a point for each step."""
+    growth, steps = display.growth(), len(centers)
+    for done, state in enumerate(rewound):
+        start, end = (_REWINDING * part / (steps + 1) for part in (done, done + 1))
+        yield from between(start, end, growth.rewind(state, steps - done if done else NEVER))
+        yield end
+    return (yield from between(_REWINDING, 1, joined(_batches(display, growth, centers))))
+
+
+def write(mesh: bpy.types.Mesh, model: Mesh, display: Display) -> None:
+    scenery = [material for _, material in display.scenery()]
+    write_model(mesh, model, [*display.materials(), *scenery])
 
 
 def play(obj: bpy.types.Object, pace: Pace, cell_size: float, *, ripples: bool) -> None:
@@ -83,19 +79,32 @@ def play(obj: bpy.types.Object, pace: Pace, cell_size: float, *, ripples: bool) 
     scene.frame_end = pace.start + pace.frames + ceil(_HOLD_SECONDS * _frame_rate())
 
 
-def _with_loose_points(points: Floats, whole: Mesh) -> Mesh:
-    """A mesh with loose points before its own."""
-    padded = {
-        name: np.vstack([0 * points, values])
-        for name, (domain, _, values) in whole.attributes.items()
+def _batches(display: Display, growth: Growth, centers: Floats) -> Batches:
+    faces = 0
+    for number, (share, batch) in enumerate(growth.batches()):
+        if not number:
+            yield 0, _loose_points(centers, like=batch)
+        faces += len(batch.sizes)
+        if faces > MAX_FACES:
+            raise StonewrightError(
+                f"The time-lapse would pass the limit of {MAX_FACES:,} faces. Give it fewer frames "
+                f"than {MAX_STEPS}, or turn off some details."
+            )
+        yield share, batch
+    for slot, (model, _) in enumerate(display.scenery(), len(display.materials())):
+        slots = np.full(len(model.sizes), slot)
+        yield 1, with_lifetimes(model.with_values(slots=slots), -NEVER, NEVER)
+
+
+def _loose_points(points: Floats, like: Mesh) -> Mesh:
+    """A mesh without faces that has another's attributes."""
+    empty = like.only(np.zeros(len(like.sizes), bool))
+    zeros = {
+        name: np.zeros((len(points), *values.shape[1:]), values.dtype)
+        for name, (domain, _, values) in like.attributes.items()
         if domain == "POINT"
     }
-    return Mesh(
-        np.vstack([points, whole.points]),
-        whole.corners + len(points),
-        whole.sizes,
-        whole.attributes,
-    ).with_values(**padded)
+    return empty.at(points).with_values(**zeros)
 
 
 def _frame_rate() -> float:

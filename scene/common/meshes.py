@@ -27,6 +27,7 @@ LAYOUTS: dict[str, tuple[str, type, int]] = {
     "QUATERNION": ("value", np.float32, 4),
     "FLOAT4X4": ("value", np.float32, 16),
 }
+_MANY_CORNERS = 500_000
 
 
 @contextmanager
@@ -72,12 +73,14 @@ def write_polygons(mesh: bpy.types.Mesh, vertices: Floats, corners: Ints, sizes:
     mesh.clear_geometry()
     if not len(vertices):
         return
-    # `mesh.update` could find the edges, but it makes Blender go over every object in the file.
-    edges, corner_edges = Mesh(vertices, corners, sizes).find_edges()
     mesh.vertices.add(len(vertices))
-    mesh.edges.add(len(edges))
     add_faces(mesh, vertices, corners, starts_of(sizes))
-    if len(edges):
+    # Blender finds edges more quickly and in less memory, but then goes over every object.
+    if len(corners) > _MANY_CORNERS:
+        mesh.update(calc_edges=True)
+    elif len(corners):
+        edges, corner_edges = Mesh(vertices, corners, sizes).find_edges()
+        mesh.edges.add(len(edges))
         write_attribute(mesh, EDGES, "INT32_2D", "EDGE", edges)
         write_attribute(mesh, CORNER_EDGES, "INT", "CORNER", corner_edges)
 

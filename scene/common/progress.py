@@ -1,8 +1,7 @@
 """Showing how far long work has come."""
 
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import wraps
 from typing import ParamSpec, TypeVar
 
@@ -17,7 +16,6 @@ T = TypeVar("T")
 Progress = Callable[[float], object]
 
 _UNSHOWN_SECONDS = 0.5
-_PARTS_WORTH_A_PROGRESS_BAR = 64
 
 
 def run_steps(steps: Steps[T], progress: Progress | None = None) -> T:
@@ -56,28 +54,3 @@ def long_work(steps: Callable[Arguments, Steps[T]]) -> Callable[Arguments, T]:
         return run_steps(steps(*arguments, **options))
 
     return run
-
-
-@contextmanager
-def progress_bar(parts: int, progress: Progress | None = None) -> Iterator[Callable[[int], None]]:
-    """Show long work at the cursor, and tell the caller's own `progress` of any."""
-    if not (callable(progress) or any(progress is off for off in (None, False))):
-        raise StonewrightError(
-            f"The progress is {progress!r:.60}. Give a function of the share that is done, or None."
-        )
-    windows = bpy.context.window_manager if parts >= _PARTS_WORTH_A_PROGRESS_BAR else None
-
-    def report(done: int) -> None:
-        if windows:
-            windows.progress_update(done / parts)
-        if progress:
-            progress(done / max(parts, 1))
-
-    if windows:
-        windows.progress_begin(0, 1)
-    try:
-        yield report
-        report(max(parts, 1))
-    finally:
-        if windows:
-            windows.progress_end()

@@ -22,6 +22,7 @@ from ..building.display import Display, Work
 from ..common.meshes import read_attribute, read_face_starts, read_tessellation
 from ..common.model_meshes import write_model
 from ..kits.in_use import KitInUse
+from .growth import HouseGrowth
 from .stored import HouseState
 
 
@@ -48,13 +49,10 @@ class HouseDisplay(Display):
             keys = builder.chunks_changed(state.changed, state.edited, state.painted)
         return Work(enumerate(builder.chunks(keys)), len(keys), map(str, keys.tolist()))
 
-    def flattened(self, built: Mesh) -> Mesh:
-        return built.without(PIECE)
-
     def batches(self, state: HouseState) -> Batches:
         work, model = self.work(state), None
         for done, chunk in work.chunks:
-            yield (done + 1) / work.parts, (model := self.flattened(chunk.build()))
+            yield (done + 1) / work.parts, (model := chunk.build().without(PIECE))
         if model is None:
             yield 1, Sketch().model()
 
@@ -71,6 +69,9 @@ class HouseDisplay(Display):
         builder = self._builder(state)
         keys, weight = sample_of(builder.chunks_in_use())
         return weight * triangles_in([chunk.build() for chunk in builder.chunks(keys)])
+
+    def growth(self) -> HouseGrowth:
+        return HouseGrowth(self.work)
 
     def cast(self, origin: Floats, direction: Floats) -> MeshHit | None:
         """The first face that a local ray meets, among those that are shown."""

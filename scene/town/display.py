@@ -16,6 +16,7 @@ from ...geometry.town import whole
 from ...geometry.town.builder import TownBuilder
 from ...geometry.town.chunk import ChunkGeometry
 from ...geometry.town.compiled_kit import CompiledTownKit
+from ...geometry.town.growth import TownGrowth
 from ...geometry.town.water import make_water
 from ..building.display import Display, Work
 from ..common.copies import has_models, models_of, new_models, show_copies, with_copies
@@ -59,10 +60,6 @@ class TownDisplay(Display):
         )
         return Work(chunks, len(plots), builder.keys_on(plots))
 
-    def flattened(self, built: ChunkGeometry) -> Mesh:
-        model = built.realized()
-        return model if self._settings.water == "NONE" else self._with_wash(model, built.wash)
-
     def batches(self, state: Cells) -> Batches:
         return self._bent_batches(whole.batches_of(self.builder(state)))
 
@@ -81,6 +78,10 @@ class TownDisplay(Display):
 
     def _bent_batches(self, batches: Batches) -> Batches:
         return ((share, mesh.at(self._wobble.bend(mesh.points))) for share, mesh in batches)
+
+    def growth(self) -> TownGrowth:
+        water_slot = None if self._settings.water == "NONE" else len(self.materials())
+        return TownGrowth(self.builder(Cells.of()), self._wobble, water_slot)
 
     def scenery(self) -> list[tuple[Mesh, bpy.types.Material]]:
         kind = self._settings.water

@@ -2,13 +2,24 @@ import bpy
 import numpy as np
 import pytest
 import stonewright as sw
-from towns import faces_of, inner, round_grid, shown
+from export_checks import state_of_file
+from kit_checks import add_block
+from stonewright.geometry.town import growth
+from stonewright.scene.building import timelapse
+from towns import faces_of, inner, neighbors, round_grid, shown
 
 
 def at_frame(obj, frame):
     bpy.context.scene.frame_set(frame)
     faces = faces_of(obj.evaluated_get(bpy.context.evaluated_depsgraph_get()).data)
     return faces[np.lexsort(faces.T)]
+
+
+def assert_same_faces(faces, expected):
+    """Rounding may change the order of nearly equal faces, so compare them along some axes."""
+    axes = np.random.default_rng(0).normal(size=(6, 8))
+    axes /= np.linalg.norm(axes, axis=0)
+    np.testing.assert_allclose(np.sort(faces @ axes, 0), np.sort(expected @ axes, 0), atol=2e-4)
 
 
 def test_a_town_passes_through_the_states_that_it_was_built_in(scene):
@@ -22,8 +33,42 @@ def test_a_town_passes_through_the_states_that_it_was_built_in(scene):
         states.append(shown(town))
     obj = town.bake_timelapse(frames=40, start=5, ripples=False)
     for step, faces in enumerate(states):
-        np.testing.assert_allclose(at_frame(obj, 5 + 10 * step), faces, atol=1e-4)
+        assert_same_faces(at_frame(obj, 5 + 10 * step), faces)
     assert scene.frame_start == 5 and scene.frame_end > 45
+
+
+def town_round_a_court():
+    grid = round_grid()
+    town = sw.Town.create(grid)
+    court = grid.nearest((0, 0))
+    town.fill([(vertex, 0) for vertex in inner(grid)[::2] + [court]], 1)
+    town.fill([(vertex, k) for vertex in neighbors(grid, court) for k in range(3)], 4)
+    town.add((inner(grid)[0], 9))
+    return town, "land-wall-air-air"
+
+
+def house_with_a_tower():
+    house = sw.House.create(seed=1)
+    house.fill([*np.ndindex(5, 1, 2), *((0, 0, z) for z in range(2, 6))])
+    return house, "round window"
+
+
+@pytest.mark.parametrize("build", [town_round_a_court, house_with_a_tower])
+def test_steps_show_what_is_left_when_cells_are_cleared_last_first(scene, monkeypatch, build):
+    monkeypatch.setattr(growth, "_ROWS_A_BATCH", 100)
+    building, piece = build()
+    kit = sw.Kit.create(building)
+    add_block(kit.modules[piece][0], bpy.data.materials.new("Copper"))
+    kit.apply()
+    building.settings.wobble = 0.8
+    cells = building._cells_of(building._order())
+    obj = building.bake_timelapse(frames=4, ripples=False)
+    assert not obj.data.validate()
+    assert "Copper" in obj.data.materials
+    for step, batch in reversed(list(enumerate(np.array_split(cells, 4)))):
+        assert_same_faces(at_frame(obj, 2 + step), shown(building))
+        building.clear(list(map(tuple, batch.tolist())))
+    assert_same_faces(at_frame(obj, 1), shown(building))
 
 
 def test_a_filled_house_grows_from_the_ground_ripples_and_ends_as_it_is(scene):
@@ -54,6 +99,26 @@ def test_it_plays_without_the_extension(scene, tmp_path):
             assert np.array_equal(at_frame(bpy.data.objects[name], frame), faces)
     finally:
         sw.register()
+
+
+def test_stopping_and_passing_a_limit_change_nothing(scene, monkeypatch):
+    house, shares = sw.House.create(), []
+    house.fill([(0, 0, z) for z in range(3)])
+    before = state_of_file(), scene.frame_end
+
+    def stop(share):
+        shares.append(share)
+        if share > 0.8:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        house.bake_timelapse(progress=stop)
+    assert shares == sorted(shares) and len(set(shares)) > 3
+    for name, limit, unit in (("MAX_FACES", 100, "faces"), ("MAX_CELLS", 2, "cells")):
+        monkeypatch.setattr(timelapse, name, limit)
+        with pytest.raises(sw.StonewrightError, match=f"(?=.*{unit}).*limit of {limit}"):
+            house.bake_timelapse()
+    assert (state_of_file(), scene.frame_end) == before
 
 
 def test_nothing_to_bake_is_refused(scene):
