@@ -34,6 +34,7 @@ class Job(Generic[T]):
         self.share, self.is_done = 0.0, False
         self._call = call
         self._steps: Steps[Any] | None = None  # while they last
+        self._name = ""  # of the steps' generator
         self._outcome: tuple[Any, Exception | None] | None = None  # once they have ended
         self._deadline = 0.0
         self._may_pause = False  # true from the start of the call to its first steps
@@ -58,8 +59,10 @@ class Job(Generic[T]):
 
     def _take(self, steps: Steps[Any]) -> Any:
         self._may_pause = False
-        if self._outcome is None:
-            self._steps = steps
+        # The call may go another way the second time, if the steps have mended something.
+        name = getattr(steps, "__qualname__", "")
+        if self._outcome is None or name != self._name:
+            self._steps, self._name, self._outcome = steps, name, None
             self._go_on()
         assert self._outcome
         (result, error), self._outcome = self._outcome, None

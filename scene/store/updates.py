@@ -6,8 +6,9 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 import bpy
 
-from ...geometry.core.jobs import at_once
+from ...geometry.core.jobs import as_steps, at_once, take_steps
 from ...geometry.core.memory import within_memory
+from ...geometry.core.steps import Steps
 
 T = TypeVar("T")
 
@@ -60,10 +61,13 @@ class Setting(NamedTuple):
 
     def assign(self, value: Any) -> None:
         """Set the value for a script. Blender would only print what its own update raises."""
+        take_steps(self._assigned(value), lambda share: None)
+
+    def _assigned(self, value: Any) -> Steps[None]:
         before = self.read()
         self.write(value)
         try:
-            self.send()
+            yield from as_steps(self.send)
         except BaseException:
             self.write(before)
             raise

@@ -31,6 +31,20 @@ def test_only_the_first_steps_of_a_call_pause():
     assert turns(Job(at_once()(lambda: squares([])))) == 0
 
 
+def test_a_call_that_goes_another_way_does_not_get_the_result_of_other_steps():
+    def mend():
+        yield 0
+        log.append("mended")
+
+    def call():
+        if not log:
+            take_steps(mend(), lambda _: None)
+        return squares(log)
+
+    log = []
+    assert turns(job := Job(call)) == 4 and job.result == [0, 1, 4]
+
+
 def test_steps_pause_within_each_of_their_calls():
     def both():
         first = yield from as_steps(lambda: squares(log, 2))
