@@ -60,8 +60,8 @@ def _(folder: Path) -> Action:
 
 @trial("Grid: a shore of 200,000 edges")
 def _(folder: Path) -> Action:
-    tooth = np.array([(0, 0), (0, 4380), (4, 4380), (4, 0)])
-    comb = np.concatenate([tooth + (8 * number, 0) for number in range(90)])
+    tooth = np.array([(0, 0), (0, 5000), (4, 5000), (4, 0)])
+    comb = np.concatenate([tooth + (8 * number, 0) for number in range(66)])
     return lambda: sw.add_town([*comb, (comb[-1, 0], -40), (0, -40)])
 
 
@@ -209,7 +209,8 @@ def _(folder: Path) -> Action:
 @trial("Tree: 20,000 twigs and 1,000 puffs")
 def _(folder: Path) -> Action:
     twig = "F(0.2) ^(3) " * 19
-    rules = f"steps = 999\naxiom: A\nA -> /(137) [&(60) {twig} ~P(0.5)] f(0.01) A"
+    stem = "steps = 999\naxiom: A\nA -> /(137) B f(0.01) A"
+    rules = f"{stem}\ninterpretation:\nB -> [&(60) {twig} ~P(0.5)]"
     return lambda: sw.add_tree(sw.LSystem.from_text(rules))
 
 

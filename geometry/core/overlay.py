@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,7 @@ from .plane import Points, cross, ring_area, ring_length, to_points, to_xy
 from .polylines import box_of
 from .slabs import edges_below
 from .snapping import MAX_PIXEL, snapped
+from .steps import Steps, between, stepwise
 from .triangles import components
 
 # The limit on faces, each counted once for every polygon that covers it.
@@ -28,9 +29,10 @@ class FilledRings(NamedTuple):
     even_odd: bool = False  # the fill rule; otherwise it is nonzero
 
 
-def union(polygons: Sequence[FilledRings]) -> list[Floats]:
+@stepwise
+def union(polygons: Sequence[FilledRings]) -> Steps[list[Floats]]:
     """The rings round all that any polygon covers, as `PolygonOverlay.rings` gives them."""
-    overlay = PolygonOverlay(polygons)
+    overlay = yield from PolygonOverlay().cut(polygons)
     return overlay.rings([bool(cover) for cover in overlay.covers])
 
 
@@ -41,9 +43,10 @@ class PolygonOverlay:
     area. Face 0 is the outside. `neighbors` is the (n, 2) faces that share an edge.
     """
 
-    def __init__(self, polygons: Sequence[FilledRings]) -> None:
+    def cut(self, polygons: Sequence[FilledRings]) -> Steps[Self]:
         starts, ends, polygon = self._in_pixels(polygons)
-        self._vertices, self._tails, windings = _arrangement(starts, ends, polygon)
+        self._vertices, self._tails, windings = yield from _arrangement(starts, ends, polygon)
+        yield 0.6
         # Half-edges 2k and 2k + 1 run along edge k, in turn rightwards and back.
         tails, heads = self._vertices[self._tails], self._vertices[_twins(self._tails)]
         self._by_angle = np.lexsort((np.angle(heads - tails), self._tails))
@@ -53,7 +56,12 @@ class PolygonOverlay:
         sides = self._faces.reshape(-1, 2)
         _, edges = np.unique(to_points(sides.astype(float)), return_index=True)
         self.neighbors = sides[edges]
-        self.covers = _covers(len(self.areas), self.neighbors, windings.of(edges), polygons)
+        yield 0.7
+        changes = windings.of(edges)
+        self.covers = yield from between(
+            0.8, 1, _covers(len(self.areas), self.neighbors, changes, polygons)
+        )
+        return self
 
     def rings(self, chosen: Sequence[bool] | Bools) -> list[Floats]:
         """The border of the chosen faces: shores counter-clockwise, and lakes clockwise.
@@ -116,12 +124,16 @@ class _Windings(NamedTuple):
         return [pairs[start:end] for start, end in zip([0, *stops], stops, strict=False)]
 
 
-def _arrangement(starts: Points, ends: Points, polygon: Ints) -> tuple[Points, Ints, _Windings]:
+def _arrangement(
+    starts: Points, ends: Points, polygon: Ints
+) -> Steps[tuple[Points, Ints, _Windings]]:
     """Vertices, the vertex that each half-edge leaves, and windings, once no edges cross."""
     vertices, tails, windings = _merged(starts, ends, polygon, np.ones(len(starts), dtype=int))
     if not len(tails):
         return vertices, tails, windings
-    starts, ends, source = snapped(vertices[tails[::2]], vertices[tails[1::2]])
+    starts, ends, source = yield from between(
+        0, 0.5, snapped(vertices[tails[::2]], vertices[tails[1::2]])
+    )
     counts = np.bincount(source)
     pieces = ranges(starts_of(counts)[windings.edge], counts[windings.edge])
     rows = owners(counts[windings.edge])
@@ -165,7 +177,7 @@ def _covers(
     neighbors: Ints,
     changes: list[list[tuple[int, int]]],
     polygons: Sequence[FilledRings],
-) -> list[tuple[int, ...]]:
+) -> Steps[list[tuple[int, ...]]]:
     """The polygons over each face, found by walking in from the outside."""
     exits: list[list[tuple[int, int, list[tuple[int, int]]]]] = [[] for _ in range(count)]
     for (left, right), change in zip(neighbors.tolist(), changes, strict=True):
@@ -176,6 +188,8 @@ def _covers(
     pending: deque[tuple[int, dict[int, int]]] = deque([(0, {})])
     total = 0
     while pending:
+        if len(covers) % 1000 == 1:
+            yield len(covers) / count
         face, here = pending.popleft()
         for neighbor, sign, change in exits[face]:
             if neighbor in covers:

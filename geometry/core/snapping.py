@@ -12,6 +12,7 @@ from .arrays import Ints
 from .errors import StonewrightError
 from .plane import Points, cross, dot
 from .slabs import pairs_that_may_cross, pairs_within
+from .steps import Steps
 
 # Within this distance of the origin, cross products of whole numbers are exact.
 MAX_PIXEL = 2**24
@@ -21,12 +22,12 @@ MAX_PAIRS = 50_000_000
 PIXEL_SHIFT = 0.0137035999 + 0.0271828183j
 
 
-def snapped(starts: Points, ends: Points) -> tuple[Points, Points, Ints]:
+def snapped(starts: Points, ends: Points) -> Steps[tuple[Points, Points, Ints]]:
     """The starts and ends of the edges' pieces, and the ascending edge that each is part of.
 
     The edges run from left to right, or straight up.
     """
-    pixels = np.unique(np.r_[starts, ends, _crossings(starts, ends)])
+    pixels = np.unique(np.r_[starts, ends, (yield from _crossings(starts, ends))])
     steps = ends - starts
     is_steep = np.abs(steps.imag) > steps.real
     touches = []
@@ -37,7 +38,9 @@ def snapped(starts: Points, ends: Points) -> tuple[Points, Points, Ints]:
     ):
         edges = np.flatnonzero(chosen)
         near = pairs_within(pixels * turn, starts[edges] * turn, ends[edges] * turn, 1.1)
-        touches += [_touching(pixels, p, starts, ends, edges[e]) for p, e in _limited(near)]
+        for p, e in _limited(near):
+            touches.append(_touching(pixels, p, starts, ends, edges[e]))
+            yield 0.5
     pixel, edge = np.concatenate(touches, axis=1)
     # An edge never turns back in x or in y, so this is the order in which it meets its pixels.
     heading = np.sign(steps.real) + 1j * np.sign(steps.imag)
@@ -47,10 +50,11 @@ def snapped(starts: Points, ends: Points) -> tuple[Points, Points, Ints]:
     return points[:-1][goes_on], points[1:][goes_on], edge[1:][goes_on]
 
 
-def _crossings(starts: Points, ends: Points) -> Points:
+def _crossings(starts: Points, ends: Points) -> Steps[Points]:
     """The pixels in which edges cross."""
     steps, found, count = ends - starts, [np.zeros(0, dtype=complex)], 0
     for i, j in _limited(pairs_that_may_cross(starts, ends)):
+        yield 0
         a, u, v = starts[i], steps[i], steps[j]
         gap, turn = starts[j] - a, cross(u, v)
         along_u, along_v = cross(gap, v), cross(gap, u)

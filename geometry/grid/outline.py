@@ -9,6 +9,7 @@ import numpy as np
 from ..core.arrays import Floats, scalar_of
 from ..core.errors import StonewrightError
 from ..core.plane import Points, cross, describe, extent, ring_area, to_points, to_xy
+from ..core.steps import Steps, finish
 from ..maps.frames import MapFrame
 from .crossings import Tangle, find_tangle
 from .nesting import nesting_depths
@@ -38,8 +39,8 @@ class Outline:
     @classmethod
     def from_points(cls, outer: Any, holes: Iterable[Any] = ()) -> Self:
         """One ring and its holes, each a sequence of (x, y) or (x, y, z) in either direction."""
-        rings, tangles = _checked([_read(outer, "The outline")], ["The outline"])
-        return cls((to_xy(rings[0]),), (), tangles).with_holes(holes)
+        rings, tangles = finish(_checked([_read(outer, "The outline")], ["The outline"]))
+        return finish(cls((to_xy(rings[0]),), (), tangles).with_holes(holes))
 
     @classmethod
     def from_rings(cls, rings: Iterable[Any], *, may_cross: bool = False) -> Self:
@@ -53,17 +54,17 @@ class Outline:
         if not read:
             raise StonewrightError("The outline is empty. Give it at least one closed shape.")
         solid = [ring for ring in read if _has_area(ring)] or read
-        solid, tangles = _checked(solid, ["The outline"] * len(solid), may_cross)
+        solid, tangles = finish(_checked(solid, ["The outline"] * len(solid), may_cross))
         solid = list({np.sort(ring).tobytes(): ring for ring in solid}.values())
         directions = np.where(nesting_depths(solid) % 2, -1, 1)
         turned = (to_xy(ring[::step]) for ring, step in zip(solid, directions, strict=True))
         return cls(tuple(turned), (), tangles)
 
-    def with_holes(self, holes: Iterable[Any]) -> Self:
+    def with_holes(self, holes: Iterable[Any]) -> Steps[Self]:
         """This outline with more holes, which may overlap each other and cross the border."""
         listed = _listed(holes, "holes")
         names = [f"Hole {number + 1}" for number in range(len(listed))]
-        rings, tangles = _checked(list(map(_read, listed, names)), names)
+        rings, tangles = yield from _checked(list(map(_read, listed, names)), names)
         added = tuple(to_xy(ring[::-1]) for ring in rings)
         return replace(self, holes=self.holes + added, tangles=self.tangles + tangles)
 
@@ -135,7 +136,7 @@ def _has_area(ring: Points) -> bool:
 
 def _checked(
     rings: list[Points], names: list[str], may_cross: bool = False
-) -> tuple[list[Points], tuple[Tangle, ...]]:
+) -> Steps[tuple[list[Points], tuple[Tangle, ...]]]:
     """The rings turned counter-clockwise, and their small tangles. A non-shape is refused."""
     if (count := sum(map(len, rings))) > MAX_POINTS:
         raise StonewrightError(
@@ -143,6 +144,7 @@ def _checked(
         )
     turned, tangles = [], []
     for ring, name in zip(rings, names, strict=True):
+        yield len(turned) / len(rings)
         if len(ring) < 3:
             raise StonewrightError(
                 f"{name} has fewer than three different points. Add points to enclose an area."

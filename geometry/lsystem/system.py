@@ -13,6 +13,7 @@ from typing import TypeAlias
 
 from ..core.arrays import scalar_of
 from ..core.errors import StonewrightError
+from ..core.steps import Steps, finish
 from .constants import MAX_STEPS
 from .expressions import Constants, error_message, value_of
 from .notation import read_grammar
@@ -54,6 +55,9 @@ class LSystem:
 
     def derive(self, steps: int, seed: int = 0) -> list[Module]:
         """The same word as (symbol, parameters) pairs."""
+        return finish(self._derived(steps, seed))
+
+    def _derived(self, steps: int, seed: int) -> Steps[list[Module]]:
         if not isinstance(steps, Integral) or not 0 <= steps <= MAX_STEPS:
             raise StonewrightError(
                 f"The number of steps is {steps!r:.60}. Give a whole number from 0 to {MAX_STEPS}."
@@ -70,11 +74,12 @@ class LSystem:
             word = self._rewritten(pruned(word) if self._cuts else word, self._rules, rng, step)
             work += len(word)
             _check_size(len(word), work, step)
+            yield step / steps
         return word
 
-    def to_draw(self, steps: int, seed: int = 0) -> list[Module]:
+    def to_draw(self, steps: int, seed: int = 0) -> Steps[list[Module]]:
         """The word as the turtle gets it, with a warning of symbols in it that do nothing."""
-        word = pruned(self.derive(steps, seed))
+        word = pruned((yield from self._derived(steps, seed)))
         if self._interpretation:
             word = pruned(self._rewritten(word, self._interpretation, Random(int(seed)), steps))
         if idle := self._idle_symbols():

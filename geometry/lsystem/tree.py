@@ -5,6 +5,7 @@ from mathutils import Quaternion
 
 from ..core.errors import StonewrightError
 from ..core.mesh import Mesh
+from ..core.steps import Steps, between, stepwise
 from . import foliage
 from .branches import bark
 from .constants import SETTINGS
@@ -16,6 +17,7 @@ MAX_PUFFS = 1000
 TIP_PUFFS = 30  # about as many as a tree gets whose rules draw no foliage
 
 
+@stepwise
 def grow_tree(
     system: LSystem,
     seed: int = 0,
@@ -23,10 +25,12 @@ def grow_tree(
     height: float | None = None,
     detail: int = 4,
     roots: bool = True,
-) -> Mesh:
+) -> Steps[Mesh]:
     """A tree in meters with its foot at the origin. `detail`, from 2 up, is how round it is."""
     steps, angle, own_height, tropism, leaves = (_setting(system, name) for name in SETTINGS)
-    drawing = walk(system.to_draw(round(steps), seed), angle=angle, tropism=tropism)
+    word = yield from between(0, 0.5, system.to_draw(round(steps), seed))
+    drawing = walk(word, angle=angle, tropism=tropism)
+    yield 0.6
     size = _size(drawing)
     if leaves and not (drawing.shapes or drawing.polygons):
         drawing.shapes = _tip_puffs(drawing, size, leaves)

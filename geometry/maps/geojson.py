@@ -14,6 +14,7 @@ import numpy as np
 from ..core.arrays import Floats
 from ..core.errors import StonewrightError
 from ..core.polylines import Polyline
+from ..core.steps import Steps, between
 from . import projections
 from .frames import MapFrame, is_far
 from .projections import DEGREES, UNKNOWN, WebMercator
@@ -67,12 +68,12 @@ def name_of(source: object) -> str:
     return source.name if isinstance(source, Path) else "The GeoJSON"
 
 
-def read_geojson(source: Any, *, prefer_lines: bool = False) -> MapShapes:
+def read_geojson(source: Any, *, prefer_lines: bool = False) -> Steps[MapShapes]:
     """A source's polygons, or its lines if it has none. `prefer_lines` turns that round."""
     name = name_of(source)
     root = _load(source) if isinstance(source, Path) else _mapping(source)
     found = _Contents(name)
-    found.add(root)
+    yield from found.add(root)
     are_polygons = bool(found.polygons) and not (prefer_lines and found.lines)
     groups = found.polygons if are_polygons else [[line] for line in found.lines]
     if not groups:
@@ -134,7 +135,7 @@ class _Contents:
     _members: int = 0
     _points: int = 0
 
-    def add(self, member: Any, where: str = "", depth: int = 0) -> None:
+    def add(self, member: Any, where: str = "", depth: int = 0) -> Steps[None]:
         """Add a collection, a feature or a geometry. `where` names its feature in messages."""
         self._count(depth=depth)
         member = _mapping(member)
@@ -152,11 +153,14 @@ class _Contents:
                 raise self._fault(where, "its coordinate system is not that of the rest")
             self.crs = crs
         if kind in _MEMBERS:
-            for number, each in enumerate(self._list(member.get(_MEMBERS[kind]), where), 1):
-                self.add(each, where or f", feature {number}", depth + 1)
+            members = self._list(member.get(_MEMBERS[kind]), where)
+            for number, each in enumerate(members, 1):
+                yield (share := (number - 1) / len(members))
+                added = self.add(each, where or f", feature {number}", depth + 1)
+                yield from between(share, number / len(members), added)
         elif kind == "Feature":
             if member.get("geometry") is not None:
-                self.add(member["geometry"], where, depth + 1)
+                yield from self.add(member["geometry"], where, depth + 1)
         elif (single := kind.removeprefix("Multi")) in _KINDS:
             coordinates = self._list(member.get("coordinates"), where)
             for each in [coordinates] if single == kind else coordinates:

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..core.arrays import Floats
 from ..core.polylines import Polyline, box_of, size_of
+from ..core.steps import Steps, between, stepwise
 from .svg_drawing import TOLERANCE, FlatSubpath, SvgShape, are_off, covers_page, flattened
 
 
@@ -34,9 +35,10 @@ class SvgLines(NamedTuple):
     is_off_page: bool  # whether every shape is
 
 
-def read_svg(path: Path) -> SvgPage:
+@stepwise
+def read_svg(path: Path) -> Steps[SvgPage]:
     """The whole lines of a file's visible shapes, less any background, in CSS pixels."""
-    shapes, subpaths, page, *_ = read_lines(path, whole=True)
+    shapes, subpaths, page, *_ = yield from read_lines(path, whole=True)
     foreground = [shape for shape in shapes if not is_page_box(subpaths[shape], page)]
     lines, curved = [], []
     for shape in foreground or shapes:
@@ -48,17 +50,18 @@ def read_svg(path: Path) -> SvgPage:
     return SvgPage(lines, page, curved)
 
 
-def read_lines(path: Path, *, whole: bool) -> SvgLines:
+def read_lines(path: Path, *, whole: bool) -> Steps[SvgLines]:
     """A file's lines. Unless they are wanted `whole`, they are coarse off the page."""
     # Here, so that the extension starts quickly and works without the wheels.
     from .svg_elements import read_drawing
 
-    name, shapes, page, ignored = read_drawing(path)
+    name, shapes, page, ignored = yield from between(0, 0.9, read_drawing(path))
     curves = [subpath.cubics for shape in shapes for subpath in shape.subpaths]
     size = size_of(np.concatenate(curves).reshape(-1, 2))
     is_off_page = page is not None and all(are_off(each.reshape(-1, 2), page) for each in curves)
     window = None if whole or is_off_page else page
     tolerance = TOLERANCE * (size if window is None else min(size, window.max()))
+    yield 0.95
     every = shapes if whole else _with_clips(shapes)
     flat = dict(zip(every, flattened(every, tolerance, name, window), strict=True))
     if page is None:

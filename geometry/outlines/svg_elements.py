@@ -10,6 +10,7 @@ import numpy as np
 
 from ..core.errors import StonewrightError
 from ..core.polylines import size_of
+from ..core.steps import Steps, finish, stepwise
 from ..grid.outline import MAX_COORDINATE, MAX_POINTS
 from . import svg_file
 from .svg_clips import ClipReader, box_clip
@@ -41,13 +42,14 @@ MAX_VISITS = 4 * svg_file.MAX_ELEMENTS
 MAX_CURVES = 4 * MAX_POINTS
 
 
-def read_drawing(path: Path) -> SvgDrawing:
+def read_drawing(path: Path) -> Steps[SvgDrawing]:
     """A file's shapes. Unpainted ones count only if there is nothing else."""
     file = SvgFile(path)
+    yield 0
     try:
         with np.errstate(all="ignore"):  # coordinates are checked once they are on the page
             walk = _Walk(file)
-            shapes = [shape for shape in walk.shapes() if not shape.is_hidden]
+            shapes = [shape for shape in (yield from walk.shapes()) if not shape.is_hidden]
     except SvgValueError as error:
         raise StonewrightError(
             f"{file.name} has a path, size or transform that cannot be read ({error}). {SAVE_AGAIN}"
@@ -78,12 +80,13 @@ class _Walk:
         self._file = file
         self.ignored: dict[str, None] = {}
         self._cascade = Cascade(file, self._ignore)
-        self._clips = ClipReader(file, self._cascade, self._draw)
+        self._clips = ClipReader(file, self._cascade, stepwise(self._draw))
+        self._elements = sum(1 for _ in file.root.iter())
         self._visits = self._curves = 0
         self._path_subpaths = cache(path_subpaths)
         self.page = self._page()
 
-    def shapes(self) -> list[SvgShape]:
+    def shapes(self) -> Steps[list[SvgShape]]:
         root = self._file.root
         if any(element.tag in ANIMATIONS for element in root.iter()):
             self._ignore("animation and scripts")
@@ -106,11 +109,12 @@ class _Walk:
 
     def _draw(
         self, element: Element, outer: SvgState, use: SvgState | None = None
-    ) -> list[SvgShape]:
+    ) -> Steps[list[SvgShape]]:
         """The shapes of an element, placed and clipped. `use` is a clone that refers to it."""
         is_drawn = element.tag in DRAWN or (element.tag == "symbol" and use)
         if not is_drawn or not _conditions_hold(element):
             return []
+        yield min(self._visits / self._elements, 1)
         self._visits += 1
         if self._visits > MAX_VISITS:
             raise svg_file.too_large(
@@ -127,17 +131,19 @@ class _Walk:
 
         def bounds(x: float, y: float) -> SvgBox:
             alone = replace(state, matrix=translation(x, y))
-            return self._bounds(self._content(element, alone, use))
+            return self._bounds(finish(self._content(element, alone, use)))
 
         origin = "center" if element is self._file.root else "0 0"
         placed = state.transformed(partial(bounds, x, y), origin)
         placed = placed.moved(translation(x, y)) if x or y else placed
-        if shapes := self._content(element, placed, use):
+        if shapes := (yield from self._content(element, placed, use)):
             _note_effects(placed)
             _clip(shapes, self._clips.clips_of(placed, partial(bounds, 0, 0)))
         return shapes
 
-    def _content(self, element: Element, state: SvgState, use: SvgState | None) -> list[SvgShape]:
+    def _content(
+        self, element: Element, state: SvgState, use: SvgState | None
+    ) -> Steps[list[SvgShape]]:
         """The shapes of an element whose transform is in `state`, before its own clips."""
         if element.tag in SHAPES:
             return self._shape(element, state)
@@ -150,7 +156,7 @@ class _Walk:
             if (original := self._file.find(link := link_of(element))) is None:
                 self._ignore(f"a clone of {link!r:.40}, which is not in the file")
                 return []
-            return self._draw(original, replace(state, clone=state.properties), state)
+            return (yield from self._draw(original, replace(state, clone=state.properties), state))
         children = list(element)
         clips: tuple[SvgClip, ...] = ()
         if element.tag == "switch":
@@ -164,7 +170,7 @@ class _Walk:
             state = state.inside(element, box)
         shapes = []
         for child in children:
-            shapes += self._draw(child, state)
+            shapes += yield from self._draw(child, state)
         return _clip(shapes, clips)
 
     def _shape(self, element: Element, state: SvgState) -> list[SvgShape]:

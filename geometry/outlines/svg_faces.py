@@ -1,7 +1,7 @@
 """An SVG's page cut into faces, and what shows on each."""
 
 from collections import defaultdict
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from ..core.errors import StonewrightError
 from ..core.overlay import FilledRings, PolygonOverlay
 from ..core.plane import to_points
 from ..core.polylines import Polyline, is_shape, joined, signed_area
+from ..core.steps import Steps, between
 from ..grid.nesting import nesting_depths
 from ..grid.outline import MAX_RINGS
 from .svg import SvgLines, is_page_box
@@ -33,21 +34,22 @@ class SvgFaces:
     the loops round it. `signs` is 1 for a loop that is a shore, and -1 for a lake within one.
     """
 
-    def __init__(self, drawing: SvgLines) -> None:
+    def cut(self, drawing: SvgLines) -> Steps[Self]:
         subpaths, page = drawing.subpaths, drawing.page
         half = page * (np.inf if drawing.is_off_page else 0.5)
         filled = [shape for shape in subpaths if shape.fill]
         loops = _loops(drawing)
         polygons = [([each.line.points for each in subpaths[s]], s.even_odd) for s in filled]
         polygons += [([ring], False) for ring, _ in loops]
-        self.overlay = PolygonOverlay(
-            [FilledRings([_within(ring, half) for ring in rings], rule) for rings, rule in polygons]
-        )
+        yield 0
+        within = [FilledRings([_within(r, half) for r in rings], rule) for rings, rule in polygons]
+        self.overlay = yield from between(0.1, 0.8, PolygonOverlay().cut(within))
         self.fills = {
             index: SvgFill(shape.fill, shape.stroke_width > 0, is_page_box(subpaths[shape], page))
             for index, shape in enumerate(filled)
             if shape.fill
         }
+        yield 0.9
         self.signs = dict(enumerate(_signs([ring for ring, _ in loops]), len(filled)))
         self._clips = [shape.clips for shape in filled] + [clips for _, clips in loops]
         owners = {member: clip for clip in set().union(*self._clips) for member in clip.shapes}
@@ -55,6 +57,7 @@ class SvgFaces:
         shown = [self._shown(cover) for cover in self.overlay.covers]
         self.stacks = [[index for index in each if index in self.fills] for each in shown]
         self.enclosing = [[index for index in each if index in self.signs] for each in shown]
+        return self
 
     def _shown(self, cover: tuple[int, ...]) -> list[int]:
         """Those of the polygons over a face that are drawn there."""

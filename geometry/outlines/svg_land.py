@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.errors import StonewrightError
-from ..core.steps import Steps, stepwise
+from ..core.steps import Steps, between, stepwise
 from ..grid import Outline
 from ..grid.outline import MAX_COORDINATE, MAX_RINGS
 from .svg import SvgLines, read_lines
@@ -43,14 +43,13 @@ def read_svg_land(path: Path, size: float, land: str = "AUTO") -> Steps[SvgLand]
         raise StonewrightError(
             f"The SVG size is {size!r}. Give a length above zero and below {MAX_COORDINATE:g}."
         )
-    drawing = read_lines(path, whole=False)
-    yield 0.4
+    drawing = yield from between(0, 0.5, read_lines(path, whole=False))
     try:
-        faces = SvgFaces(drawing)
+        faces = yield from between(0.5, 0.8, SvgFaces().cut(drawing))
     except StonewrightError as error:
         raise StonewrightError(f"{path.name} is too intricate. {error}") from None
-    yield 0.8
     reading = LandAndWater(faces, float(drawing.page.prod()), land)
+    yield 0.95
     rings = faces.overlay.rings(reading.is_land)
     notes = [*_omissions(drawing), *reading.notes]
     if not rings:

@@ -52,13 +52,15 @@ class _ChangeWait(waiting.Wait):
     def __init__(self, job: Job[Result], setting: Setting, before: Any) -> None:
         super().__init__(bpy.context, f"Change {setting.label}", job)
         self._setting, self._before, self._after = setting, before, setting.read()
-        self._has_begun = False
         setting.write(before)
 
+    def handle(self, event: bpy.types.Event) -> Result:
+        if event.value == "RELEASE" and not self.is_over:  # A dragged slider makes its step now.
+            self._setting.write(self._before)
+        return super().handle(event)
+
     def take_turn(self) -> bool:
-        if not self._has_begun:
-            self._has_begun = True
-            self._setting.write(self._after)
+        self._setting.write(self._after)
         return super().take_turn()
 
     def end(self) -> None:

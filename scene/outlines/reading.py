@@ -14,7 +14,7 @@ import numpy as np
 from ...geometry.core.arrays import Floats, scalar_of
 from ...geometry.core.errors import StonewrightError
 from ...geometry.core.polylines import signed_area
-from ...geometry.core.steps import Steps, stepwise
+from ...geometry.core.steps import Steps, between, stepwise
 from ...geometry.grid import Outline
 from ...geometry.maps.anchors import MapAnchor
 from ...geometry.maps.frames import UNMOVED, is_far
@@ -64,7 +64,8 @@ def read_outline(
     listed = list(listed) if isinstance(scalar_of(listed), Iterable) else listed
     others = [hole for hole in listed if not _is_points(hole)] if isinstance(listed, list) else []
     points = list(filter(_is_points, listed)) if others else listed
-    cuts = [Outline(()).with_holes(points), *(_as_hole(each, svg_size, land) for each in others)]
+    drawn = yield from between(1, 1, Outline(()).with_holes(points))
+    cuts = [drawn, *(_as_hole(each, svg_size, land) for each in others)]
     return replace(
         outline,
         holes=outline.holes + tuple(ring for cut in cuts for ring in _holes_in(outline, cut)),

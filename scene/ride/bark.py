@@ -1,8 +1,8 @@
 """The dog's bark as a packed sound, along the timeline or through the speakers."""
 
 import wave
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from math import ceil
 from pathlib import Path
 from typing import Any
@@ -12,8 +12,9 @@ import bpy
 import numpy as np
 
 from ...geometry.core.errors import StonewrightError
+from ...geometry.core.steps import Steps
 from ...geometry.ride.bark import RATE, SECONDS, bark_samples
-from ..common.ownership import delete_temporary
+from ..common.ownership import delete_temporary, deleted_on_failure
 from ..common.paths import scratch_folder
 
 MAX_STRIPS = 2000  # over four hours of barking
@@ -22,18 +23,19 @@ _MARK = "stonewright_bark"  # the custom property by which the sound is found ag
 _PLACE = "stonewright_place"  # on a strip: its channel and name, which a user's copy changes
 
 
-def add_bark_strips(scene: Any) -> None:
-    """Fill the frame range with strips of the one packed sound, on a channel of their own."""
+def new_bark_strips(scene: Any, frames: int) -> Steps[list[Any]]:
+    """Strips of the one packed sound from frame 1 on, for `replace_bark_strips`."""
     strips = (scene.sequence_editor or scene.sequence_editor_create()).strips
-    channel = 1 + max((strip.channel for strip in strips), default=0)
+    channel = _free_channel(strips)
     period = ceil(SECONDS * scene.render.fps / scene.render.fps_base)
+    starts = range(1, frames + 1, period)[:MAX_STRIPS]
     packed = next((sound for sound in bpy.data.sounds if _is_bark(sound)), None)
-    spare = []
-    with _bark_file() as path:
-        for start in range(scene.frame_start, scene.frame_end + 1, period)[:MAX_STRIPS]:
+    made, spare = [], []
+    with deleted_on_failure(), _bark_file() as path, ExitStack() as undo:
+        for start in starts:
             # Blender makes a strip only from a file, and gives each a new sound.
-            strip = strips.new_sound("Bark", str(path), channel, start)
-            strip[_PLACE] = _place(strip)
+            made.append(strip := strips.new_sound("Bark", str(path), channel, start))
+            undo.callback(strips.remove, strip)
             if packed is None:
                 packed = strip.sound
                 packed.pack()
@@ -41,15 +43,24 @@ def add_bark_strips(scene: Any) -> None:
             else:
                 spare.append(strip.sound)
                 strip.sound = packed
+            yield len(made) / len(starts)
+        undo.pop_all()
     delete_temporary(*spare)
+    return made
 
 
-def remove_bark_strips(scene: Any) -> None:
-    """Remove the barks, apart from those that the user has copied or given another channel."""
+def replace_bark_strips(scene: Any, new: list[Any]) -> None:
+    """Remove the old barks, apart from those that the user has copied or given another channel."""
     strips: Any = scene.sequence_editor.strips if scene.sequence_editor else ()
+    names = {strip.name for strip in new}
     for strip in [strip for strip in strips if strip.type == "SOUND" and _is_bark(strip.sound)]:
-        if strip.get(_PLACE) in (None, _place(strip)):  # An older release noted no place.
+        # An older release noted no place.
+        if strip.name not in names and strip.get(_PLACE) in (None, _place(strip)):
             strips.remove(strip)
+    channel = _free_channel(strip for strip in strips if strip.name not in names)
+    for strip in new:
+        strip.channel = channel
+        strip[_PLACE] = _place(strip)
 
 
 class BarkPlayer:
@@ -67,6 +78,10 @@ class BarkPlayer:
                 self._device = self._device or aud.Device()
                 samples = bark_samples().astype(np.float32)[:, None]
                 self._playing = self._device.play(aud.Sound.buffer(samples, RATE).loop(-1))
+
+
+def _free_channel(strips: Iterable[Any]) -> int:
+    return 1 + max((strip.channel for strip in strips), default=0)
 
 
 def _place(strip: Any) -> str:

@@ -12,9 +12,10 @@ from ...geometry.ride.path import EYE_HEIGHT, EYE_HEIGHTS, SPEEDS, RidePath
 from ..common import arguments
 from ..common.keyframes import assign_new_action, write_keys
 from ..common.ownership import discard, keep, record, untouched
+from ..common.progress import run_steps
 from ..store.terrain import TerrainSettings
 from ..store.wrapper import in_own_scene, kind_of, link_to_scene, scene_of
-from .bark import add_bark_strips, remove_bark_strips
+from .bark import new_bark_strips, replace_bark_strips
 
 MIN_FRAMES, MAX_FRAMES = 12, 500_000
 LENS = 24.0
@@ -56,6 +57,7 @@ def bake_ride(
     if dog:
         bounds = max(path.length // path.bound_length(speed), 1)
         eyes[:, 2] += path.bobs(np.linspace(0, bounds, len(eyes)))
+    barks = run_steps(new_bark_strips(scene, len(eyes) - 1)) if dog else []
 
     camera: Any = _own_camera(terrain.object) or _new_camera()
     if camera.name not in scene.objects:
@@ -68,9 +70,7 @@ def bake_ride(
     # The key after the last frame repeats the first, so that the lap loops with no pause.
     _set_keys(camera, {"location": eyes, "rotation_euler": path.rotations(distances)})
     scene.camera, scene.frame_start, scene.frame_end = camera, 1, len(eyes) - 1
-    remove_bark_strips(scene)
-    if dog:
-        add_bark_strips(scene)
+    replace_bark_strips(scene, barks)
     scene.frame_set(min(max(scene.frame_current, 1), scene.frame_end))
     return camera
 

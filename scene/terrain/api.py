@@ -198,7 +198,7 @@ class Terrain(Root):
                 loops = [valley_loop(ground, self.water_level, arguments.seed(seed))]
                 settings.route = 1
             else:
-                found = roads.read_routes(path, self, route, fit=fit)
+                found = yield from between(0, 0, roads.read_routes(path, self, route, fit=fit))
                 loops, settings.route, was_open = roads.choose(found.routes, route, self.ground)
             settings.write_routes(loop / settings.size for loop in loops)
             yield from self._build(make_way=True)
@@ -229,16 +229,17 @@ class Terrain(Root):
             settings = self.settings
             seed = arguments.seed(seed)
             changes.assign(settings, tree_count=count, tree_seed=seed, spread=spread)
-            trees = [
-                (each.lower() if isinstance(each, str) else str(index), tree)
-                for index, each in enumerate(listed)
-                for tree in tree_variants(each)
-            ]
+            trees: list[tuple[str, bpy.types.Object]] = []
+            for index, each in enumerate(listed):
+                shares = index / len(listed) / 2, (index + 1) / len(listed) / 2
+                variants = yield from between(*shares, tree_variants.steps(each))
+                name = each.lower() if isinstance(each, str) else str(index)
+                trees += [(name, tree) for tree in variants]
             texts = (each for each in listed if isinstance(each, bpy.types.Text))
             settings.species = {each.upper() for each in listed if isinstance(each, str)}
             settings.rules = next(texts, None)
             settings.write_trees(trees)
-            yield from build_forest(settings, ground)
+            yield from between(0.5, 1, build_forest(settings, ground))
         if (planted := self.tree_count) < count:
             message = f"There is room for only {planted:,} of {count:,} trees."
             warnings.warn(message, StonewrightWarning, stacklevel=2)

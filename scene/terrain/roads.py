@@ -9,6 +9,7 @@ import numpy as np
 from ...geometry.core.arrays import Floats, transformed
 from ...geometry.core.errors import StonewrightError
 from ...geometry.core.polylines import box_of, lines_along
+from ...geometry.core.steps import Steps
 from ...geometry.maps.anchors import MapAnchor
 from ...geometry.maps.frames import DEGREES_ADVICE, MapFrame, is_far, looks_like_degrees
 from ...geometry.maps.geojson import is_geojson, name_of, read_geojson
@@ -40,12 +41,15 @@ class RoadSource(NamedTuple):
     notes: tuple[str, ...] = ()  # for the user
 
 
-def read_routes(source: Any, terrain: "Terrain", number: int, *, fit: bool) -> RoadSource:
+def read_routes(source: Any, terrain: "Terrain", number: int, *, fit: bool) -> Steps[RoadSource]:
     """A source's loops in a terrain's own space, of which the one with `number` is to be used."""
     ground = terrain.ground
     if is_path(source) and not is_geojson(source):
-        return _of_svg(source, ground, number, fit=fit)
-    routes, frame, notes = _of_geojson(source) if is_geojson(source) else _in_world(source, terrain)
+        return (yield from _of_svg(source, ground, number, fit=fit))
+    if is_geojson(source):
+        routes, frame, notes = yield from _of_geojson(source)
+    else:
+        routes, frame, notes = _in_world(source, terrain)
     if frame is None:
         if not fit and looks_like_degrees(routes[0].drawn):
             raise StonewrightError(f"The road is under a meter long. {DEGREES_ADVICE}")
@@ -58,8 +62,8 @@ def read_routes(source: Any, terrain: "Terrain", number: int, *, fit: bool) -> R
     return _placed_by_map(RoadSource(routes, frame, notes), terrain)
 
 
-def _of_svg(path: Any, ground: Heightfield, number: int, *, fit: bool) -> RoadSource:
-    drawing = read_svg(user_path(path)).fitted(*ground.extent)
+def _of_svg(path: Any, ground: Heightfield, number: int, *, fit: bool) -> Steps[RoadSource]:
+    drawing = (yield from read_svg.steps(user_path(path))).fitted(*ground.extent)
     found = RoadSource(routes_among(drawing.lines, drawing.curved))
     if fit:
         return _fitted(found, ground)
@@ -69,8 +73,8 @@ def _of_svg(path: Any, ground: Heightfield, number: int, *, fit: bool) -> RoadSo
     return found
 
 
-def _of_geojson(source: Any) -> RoadSource:
-    shapes = read_geojson(source := geojson_source(source), prefer_lines=True)
+def _of_geojson(source: Any) -> Steps[RoadSource]:
+    shapes = yield from read_geojson(source := geojson_source(source), prefer_lines=True)
     lines = shapes.lines()
     if sum(len(line.points) for line in lines) > MAX_POINTS:
         raise StonewrightError(

@@ -11,9 +11,11 @@ from ...geometry import lsystem
 from ...geometry.core.errors import StonewrightError
 from ...geometry.core.mesh import Mesh
 from ...geometry.core.palette_presets import DEFAULT_PRESET, PRESETS
+from ...geometry.core.steps import Steps, between, stepwise
 from ...geometry.lsystem import LSystem, grow_tree
 from ..common import arguments
 from ..common.model_meshes import write_model
+from ..common.progress import run_steps
 from ..store.materials import MaterialKind, find_material
 from ..store.root import RootSettings
 from ..store.wrapper import kind_of, link_to_scene
@@ -26,7 +28,8 @@ SPECIES = tuple(lsystem.SPECIES)
 VARIANTS = 3
 
 
-def tree_variants(species: Species) -> list[bpy.types.Object]:
+@stepwise
+def tree_variants(species: Species) -> Steps[list[bpy.types.Object]]:
     """A species' mesh objects, in no scene, in meters and with their feet at the origin.
 
     They are made once and found again. Rules that leave nothing to chance give just one.
@@ -40,7 +43,11 @@ def tree_variants(species: Species) -> list[bpy.types.Object]:
         for obj in bpy.data.objects
         if obj.get(MARK) and obj.library is None and not obj.users_scene
     }
-    grown = {mark: grow_tree(system, seed) for seed, mark in enumerate(marks) if mark not in found}
+    missing = [seed for seed, mark in enumerate(marks) if mark not in found]
+    grown = {}
+    for seed in missing:
+        shares = seed / len(marks), (seed + 1) / len(marks)
+        grown[marks[seed]] = yield from between(*shares, grow_tree.steps(system, seed))
     for mark, model in grown.items():
         found[mark] = _new_object(f"{name} {marks.index(mark) + 1}", model)
         found[mark][MARK] = mark
@@ -61,7 +68,8 @@ def add_tree(
     scale = arguments.in_range(scale, "scale", 0, inf)
     if height is not None:
         height = arguments.in_range(height, "height", 0.01, 1000)
-    tree = _new_object(name, grow_tree(system, arguments.seed(seed), height=height))
+    model = run_steps(grow_tree.steps(system, arguments.seed(seed), height=height))
+    tree = _new_object(name, model)
     tree.location, tree.scale = place.tolist(), (scale,) * 3
     link_to_scene(tree)
     return tree

@@ -5,6 +5,7 @@ import pytest
 import shapely
 import stonewright as sw
 from stonewright.geometry.core.overlay import FilledRings, PolygonOverlay, union
+from stonewright.geometry.core.steps import finish
 from stonewright.geometry.grid import Outline
 
 
@@ -54,7 +55,7 @@ def test_any_choice_of_faces_agrees_with_winding_numbers(kind, seeds=range(12)):
         ]
         points = random.uniform(0, 6, (300, 2))
         a, b, c = (covered(polygon, points) for polygon in polygons)
-        overlay = PolygonOverlay(polygons)
+        overlay = finish(PolygonOverlay().cut(polygons))
         chosen = [(0 in cover and 1 not in cover) or cover == (1, 2) for cover in overlay.covers]
         rings = overlay.rings(chosen)
         assert (windings(rings, points) == (a & ~b | ~a & b & c)).all(), seed

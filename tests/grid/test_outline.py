@@ -5,6 +5,7 @@ import pytest
 import shapely
 import stonewright as sw
 from grid_checks import assert_promises, footprint, overlap, polygon
+from stonewright.geometry.core.steps import finish
 from stonewright.geometry.grid import Outline, build_grid
 
 
@@ -76,7 +77,7 @@ def test_rings_that_overlap_or_abut_are_joined():
     assert overlap(grid, land) > 0.98
     assert footprint(grid).geom_type == "Polygon"
     assert grid.notes == ()
-    assert not footprint(fill(outline.with_holes([hole]))).contains(shapely.Point(11, 6.5))
+    assert not footprint(fill(finish(outline.with_holes([hole])))).contains(shapely.Point(11, 6.5))
 
 
 def test_deep_nesting_is_refused():

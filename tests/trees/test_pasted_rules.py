@@ -8,6 +8,7 @@ import bpy
 import numpy as np
 import pytest
 import stonewright as sw
+from stonewright.geometry.core.steps import finish
 from stonewright.geometry.lsystem import SPECIES, grow_tree
 
 pytestmark = pytest.mark.filterwarnings("error::stonewright.StonewrightWarning")
@@ -96,7 +97,7 @@ def test_symbols_that_do_nothing_are_named_when_a_tree_grows():
 
 @pytest.mark.parametrize("name", SPECIES)
 def test_built_in_species_need_no_note(name):
-    assert sw.LSystem.from_text(SPECIES[name]).to_draw(2)
+    assert finish(sw.LSystem.from_text(SPECIES[name]).to_draw(2))
 
 
 def test_words_are_symbols_and_their_letters_do_not_move_the_turtle():
@@ -135,7 +136,7 @@ def test_interpretation_rules_apply_only_to_the_drawing():
     text = "Axiom: A\nproduction:\nA --> I[+A]\ninterpretation:\nI --> F(2)"
     system = sw.LSystem.from_text(text)
     assert system.expand(2) == "I[+I[+A]]"
-    assert system.to_draw(2) == sw.LSystem("A", "A -> F(2)[+A]").derive(2)
+    assert finish(system.to_draw(2)) == sw.LSystem("A", "A -> F(2)[+A]").derive(2)
 
 
 @pytest.mark.parametrize(
