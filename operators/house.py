@@ -139,7 +139,7 @@ class STONEWRIGHT_OT_reroll_piece(_HoveredPieceOperator):
 
     def change(self, house: House, hit: Hit) -> None:
         house.reroll(hit.piece)
-        if hit.piece in house.pieces:
+        if house.has_piece(hit.piece):
             self.report({"INFO"}, f"No other piece fits in place of the {hit.piece.name}")
         effects.play(house, [hit.cell])
 

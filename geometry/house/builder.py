@@ -18,7 +18,8 @@ from .compiled_kit import CompiledHouseKit, paints_for
 from .layout import PieceLayout, Placed
 from .wall_offsets import WallOffsets
 
-CHUNK = np.array([8, 8, 8])  # asset cells
+# Asset cells. Chunks are tall, since every object in the file adds to the time of every click.
+CHUNK = np.array([8, 8, 32])
 _CHUNK_START = np.array([1, 1, 0])
 # Chunks are bent in batches, since a single one has too few points to keep numpy busy.
 _BATCH_CHUNKS, _BATCH_SPAN = 12, 6

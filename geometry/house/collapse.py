@@ -14,6 +14,7 @@ from typing import TypeAlias
 import numpy as np
 
 from ..cells.table import Cells
+from ..core.steps import Steps, between
 from . import lattice
 from .layout import PieceLayout
 from .pieces import REACH
@@ -23,6 +24,8 @@ Place: TypeAlias = tuple[int, int]  # a cell's key and a pose
 Gaps: TypeAlias = Mapping[int, int]  # for each asset cell, the edited cell that opened it
 
 ANYWHERE = -1  # in place of an edited cell, when the whole house is being chosen
+_GAPS_A_STEP = 2048
+_LISTING = 0.25  # the share of the work that it takes to list the gaps' options
 
 
 class DeadEndError(Exception):
@@ -45,13 +48,18 @@ class CollapseAttempt:
         self.placed: list[Place] = []
         self.evicted: set[Place] = set()
 
-    def run(self, gaps: Gaps) -> None:
-        self._fill(gaps, may_evict=True)
-        self._fill(self._freed, may_evict=False)
+    def run(self, gaps: Gaps) -> Steps[None]:
+        yield from self._fill(gaps, may_evict=True)
+        yield from between(1, 1, self._fill(self._freed, may_evict=False))
 
-    def _fill(self, gaps: Gaps, *, may_evict: bool) -> None:
+    def _fill(self, gaps: Gaps, *, may_evict: bool) -> Steps[None]:
         keys = np.array([gap for gap in gaps if gap not in self._taken], np.int64)
-        options = self._rules.options(self._cells, keys[lattice.need_pieces(self._cells, keys)])
+        keys = keys[np.argsort(lattice.parities(keys), kind="stable")]  # a seed's draws follow this
+        options: dict[int, list[Option]] = {}
+        for start in range(0, len(keys), _GAPS_A_STEP):
+            some = keys[start : start + _GAPS_A_STEP]
+            options |= self._rules.options(self._cells, some[lattice.need_pieces(self._cells, some)])
+            yield _LISTING * start / len(keys)
         counts = {gap: len(fitting) for gap, fitting in options.items()}
         queue = [(count, self._random.random(), gap) for gap, count in counts.items()]
         heapq.heapify(queue)
@@ -65,6 +73,8 @@ class CollapseAttempt:
             self._taken.update(covered)
             for other in self._narrow(covered, options, counts):
                 heapq.heappush(queue, (counts[other], self._random.random(), other))
+            if not len(self.placed) % _GAPS_A_STEP:
+                yield _LISTING + (1 - _LISTING) * min(len(self._taken) / len(options), 1)
 
     def _narrow(
         self, covered: list[int], options: dict[int, list[Option]], counts: dict[int, int]

@@ -75,6 +75,12 @@ class PieceLayout:
     def pinned_rows(self) -> Ints:
         return np.flatnonzero(self.codes & PIN != 0)
 
+    def unshared(self, other: PieceLayout) -> Placed:
+        """The piece in each row that only one of two layouts has."""
+        ours, theirs = (each.assets.astype(np.int64) << 32 | each.codes for each in (self, other))
+        rows = np.setxor1d(ours, theirs, assume_unique=True)
+        return PieceLayout(rows >> 32, rows & 2**32 - 1).placed()
+
     def with_pins(self, rows: Ints | slice, pinned: bool) -> PieceLayout:
         codes = self.codes.copy()
         codes[rows] = codes[rows] & ~PIN | PIN * pinned

@@ -79,7 +79,6 @@ class PieceRules:
     def options(self, cells: Cells, gaps: Ints) -> dict[int, list[Option]]:
         """What the filled and empty cells allow in each gap."""
         found: dict[int, list[Option]] = {}
-        gaps = gaps[np.argsort(lattice.parities(gaps), kind="stable")]  # a seed's draws follow this
         for start in range(0, len(gaps), self._filter.batch_size):
             batch = gaps[start : start + self._filter.batch_size]
             found.update(zip(batch.tolist(), self._filter.fitting(cells, batch), strict=True))

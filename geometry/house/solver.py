@@ -10,6 +10,7 @@ from ..cells.sorted_rows import find
 from ..cells.table import Cells
 from ..core.arrays import Ints
 from ..core.errors import StonewrightError
+from ..core.steps import Steps
 from . import lattice
 from .collapse import ANYWHERE, CollapseAttempt, DeadEndError
 from .lattice import Occupancy
@@ -30,7 +31,7 @@ class Solver:
     def __init__(self, rules: PieceRules, cells: Cells, seed: str) -> None:
         self._rules, self._cells, self._seed = rules, cells, seed
 
-    def after_edit(self, old: PieceLayout, edited: Ints) -> Solution:
+    def after_edit(self, old: PieceLayout, edited: Ints) -> Steps[Solution]:
         """The pieces after these cells were filled or emptied."""
         touched = (edited[:, None] + lattice.AROUND).ravel()
         sources = np.repeat(edited, len(lattice.AROUND))
@@ -48,16 +49,16 @@ class Solver:
         gaps.update(zip(assets[broken].tolist(), conflicts[owner][broken].tolist(), strict=True))
         return self._solve(old, near.take((conflicts >= 0) | is_last_resort | ~is_needed), gaps)
 
-    def reroll(self, old: PieceLayout, piece: Placed) -> Solution:
+    def reroll(self, old: PieceLayout, piece: Placed) -> Steps[Solution]:
         """The layout with another piece in place of one, if any other fits."""
         gaps = dict.fromkeys(self._rules.covered(piece)[0].tolist(), int(piece.cells[0]))
         return self._solve(old, piece, gaps, avoided=int(piece.poses[0]) // ROTATIONS)
 
-    def reroll_all(self, old: PieceLayout) -> Solution:
+    def reroll_all(self, old: PieceLayout) -> Steps[Solution]:
         placed = self._rules.anchored(old)
         return self._solve(old, placed.take(~placed.pinned), self._everywhere())
 
-    def from_other_kit(self, old: PieceLayout, old_names: Sequence[str]) -> Solution:
+    def from_other_kit(self, old: PieceLayout, old_names: Sequence[str]) -> Steps[Solution]:
         """Another kit's layout in this kit. Pieces stay that have a namesake here which fits."""
         numbers = {name: number for number, name in enumerate(self._rules.names)}
         renumbered = np.array([numbers.get(name, -1) for name in old_names], np.int64)
@@ -91,7 +92,7 @@ class Solver:
 
     def _solve(
         self, old: PieceLayout, gone: Placed, gaps: dict[int, int], avoided: int | None = None
-    ) -> Solution:
+    ) -> Steps[Solution]:
         rules, keys = self._rules, np.array(list(gaps), np.int64)
         is_open = ~find(old.assets, keys)[1] | np.isin(keys, rules.covered(gone)[0])
         gaps = {gap: gaps[gap] for gap in keys[is_open].tolist()}
@@ -100,7 +101,7 @@ class Solver:
             collapse = CollapseAttempt(rules, self._cells, old, random, avoided)
             collapse.evicted.update(zip(gone.cells.tolist(), gone.poses.tolist(), strict=True))
             try:
-                collapse.run(gaps)
+                yield from collapse.run(gaps)
                 break
             except DeadEndError as dead_end:
                 if dead_end.has_no_options or attempt == ATTEMPTS - 1:

@@ -206,10 +206,12 @@ class Building(Root, ABC):
 
         def go_back() -> None:
             self._require_editable()
+            display = self._display()
+            shown = self._state(display)
             self._store(state)
             self.settings.cell_table.order = order
             self.settings.cell_table.is_generated = was_generated
-            self._redraw()
+            self._commit(display, self._state_after(display, shown), shown)
 
         return go_back
 
@@ -326,22 +328,30 @@ class Building(Root, ABC):
             )
         display, order = self._display(), self._order()
         before, filled = self._state(display), filled.unlike(cells)
-        self._commit(display, self._edited(display, before, filled, emptied), before, progress)
+        self._store(run_steps(self._show_edit(display, before, filled, emptied), progress))
         if len(emptied):
             order = order[~np.isin(order, emptied.astype(order.dtype), kind="sort")]
         added = self._from_the_ground_up(added)
         self.settings.cell_table.order = np.concatenate([order, added], dtype=order.dtype)
         return bool(len(filled) or len(emptied))
 
-    def _commit(
-        self, display: Display, state: Any, before: Any = None, progress: Progress | None = None
-    ) -> None:
-        display.show(state, before=before, progress=progress)
+    def _show_edit(self, display: Display, before: Any, filled: Cells, emptied: Ints) -> Steps[Any]:
+        """Show the state after an edit, and give it."""
+        after = self._edited(display, before, filled, emptied)
+        yield from display.show_steps(after, before)
+        return after
+
+    def _commit(self, display: Display, state: Any, before: Any = None) -> None:
+        display.show(state, before=before)
         self._store(state)
 
     def _recorded(self, batches: list[Ints], centers: Floats) -> Steps[Mesh]:
         display = self._fresh_display()
         return (yield from timelapse.record(display, self._rewound(display, batches), centers))
+
+    def _state_after(self, display: Display, before: Any) -> Any:
+        """The stored state, ready to be shown in place of another."""
+        return self._state(display)
 
     def _rewound(self, display: Display, batches: list[Ints]) -> Iterator[Any]:
         """The present state, then each that is left as the batches are taken away, last first."""

@@ -11,6 +11,7 @@ from ...geometry.cells.table import Cells
 from ...geometry.core.arrays import Floats, Ints
 from ...geometry.core.errors import StonewrightError
 from ...geometry.core.jobs import at_once
+from ...geometry.core.steps import Steps, between, finish
 from ...geometry.house import lattice
 from ...geometry.house.generator import generate_cells
 from ...geometry.house.layout import PieceLayout, Placed
@@ -23,13 +24,16 @@ from ..building.api import Building, Cell
 from ..building.display import Display
 from ..common import arguments
 from ..common.ownership import deleted_on_failure
+from ..common.progress import run_steps
 from ..store.root import MAX_CELL_SIZE, MIN_CELL_SIZE, RootSettings
 from ..store.wrapper import kind_of, link_to_scene, new_root
 from .display import HouseDisplay
+from .limits import require_surface_in_limit
 from .stored import HouseState, read_state, write_state
 
 MAX_GENERATED_FLOORS = 40
 
+_SOLVING = 0.5  # the share of a large edit's time that goes into choosing pieces
 _SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
 
 
@@ -103,12 +107,16 @@ class House(Building):
         display = self._display()
         before = self._state(display)
         if piece is None:
-            solution = before.solver.reroll_all(before.layout)
+            solving = before.solver.reroll_all(before.layout)
         elif (placed := self._find(before, piece)).pinned.any():
             raise StonewrightError(f'The piece "{piece.name}" is pinned. Unpin it to reroll it.')
         else:
-            solution = before.solver.reroll(before.layout, placed)
-        self._commit(display, before.after(solution), before)
+            solving = before.solver.reroll(before.layout, placed)
+        self._store(run_steps(_show(display, before, before.after(solving))))
+
+    def has_piece(self, piece: Piece) -> bool:
+        """Whether a piece is in `pieces`, without listing them all."""
+        return self._place_of(self._state(self._display()), piece) is not None
 
     def pin(self, piece: Piece, pinned: bool = True) -> None:
         """Keep a piece through edits and rerolls, for as long as it fits."""
@@ -127,6 +135,8 @@ class House(Building):
 
     def pin_places(self) -> Floats:
         """The (n, 3) local points, one on each pinned piece."""
+        if not len(self.settings.house_pieces.read().pinned_rows):
+            return np.zeros((0, 3))  # The panel asks at every redraw.
         state = self._state(self._display())
         placed = state.rules.anchored(state.layout, state.layout.pinned_rows)
         return self._wobble().bend(lattice.assets_of(state.rules.anchors(placed)) / 2)
@@ -194,15 +204,17 @@ class House(Building):
     def _edited(
         self, display: Display, state: HouseState, filled: Cells, emptied: Ints
     ) -> HouseState:
-        if not len(filled) and not len(emptied):
-            return state
-        is_painted = state.cells.has(filled.keys)
-        edited = np.union1d(filled.keys[~is_painted], emptied)
-        cells = state.cells.edited(filled, emptied)
-        state = HouseState(state.rules, cells, state.layout, state.seed, state.solver_runs)
-        if len(edited):
-            state = state.after(state.solver.after_edit(state.layout, edited))
-        return replace(state, edited=edited, painted=filled.keys[is_painted])
+        return finish(state.with_cells(state.cells.edited(filled, emptied), filled.keys, emptied))
+
+    def _show_edit(
+        self, display: Display, before: HouseState, filled: Cells, emptied: Ints
+    ) -> Steps[HouseState]:
+        cells = before.cells.edited(filled, emptied)
+        require_surface_in_limit(before.cells, cells, np.append(filled.keys, emptied))
+        return _show(display, before, before.with_cells(cells, filled.keys, emptied))
+
+    def _state_after(self, display: Display, before: HouseState) -> HouseState:
+        return self._state(display).compared_with(before)
 
     def _reseed(self) -> None:
         self.settings.house_pieces.solver_runs = 0  # so that a seed always gives the same pieces
@@ -215,16 +227,27 @@ class House(Building):
         settings = self.settings
         return HouseWobble(settings.cell_table.read(), settings.read_wobble(), settings.cell_size)
 
+    def _place_of(self, state: HouseState, piece: Piece) -> Placed | None:
+        if not isinstance(piece, Piece):
+            return None
+        rows = state.layout.rows_of(self._keys_of([piece.cell]) + lattice.AROUND)
+        near = state.rules.anchored(state.layout, rows)
+        listed = _pieces(state, near)
+        return near.take(np.array([listed.index(piece)])) if piece in listed else None
+
     def _find(self, state: HouseState, piece: Piece) -> Placed:
-        if isinstance(piece, Piece):
-            rows = state.layout.rows_of(self._keys_of([piece.cell]) + lattice.AROUND)
-            near = state.rules.anchored(state.layout, rows)
-            if piece in (listed := _pieces(state, near)):
-                return near.take(np.array([listed.index(piece)]))
+        if placed := self._place_of(state, piece):
+            return placed
         raise StonewrightError(
             f'{piece!r:.90} is not in "{self.object.name}". Take a piece from house.pieces, or '
             "from a hit."
         )
+
+
+def _show(display: Display, before: HouseState, solving: Steps[HouseState]) -> Steps[HouseState]:
+    after = yield from between(0, _SOLVING, solving)
+    yield from between(_SOLVING, 1, display.show_steps(after, before))
+    return after
 
 
 def _pieces(state: HouseState, placed: Placed) -> list[Piece]:

@@ -8,13 +8,16 @@ import numpy as np
 
 from ...geometry.cells.table import Cells
 from ...geometry.core.arrays import Floats, Ints
+from ...geometry.core.steps import Steps, finish
 from ...geometry.house import lattice
 from ...geometry.house.layout import PieceLayout, Placed
 from ...geometry.house.rules import ROTATIONS, PieceRules
 from ...geometry.house.solver import Solution, Solver
+from ..store.cache import Cache
 from ..store.root import RootSettings
 
 _NO_CELLS = np.zeros(0, np.int64)
+_refitted: Cache["HouseState"] = Cache(2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,9 +37,28 @@ class HouseState:
     def solver(self) -> Solver:
         return Solver(self.rules, self.cells, f"{self.seed} {self.solver_runs}")
 
-    def after(self, solution: Solution) -> "HouseState":
-        state = HouseState(self.rules, self.cells, solution.layout, self.seed, self.solver_runs + 1)
-        return replace(state, changed=solution.changed)
+    def after(self, solving: Steps[Solution]) -> Steps["HouseState"]:
+        """The state with the pieces that a run of its solver chooses."""
+        layout, changed = yield from solving
+        runs = self.solver_runs + 1
+        return HouseState(self.rules, self.cells, layout, self.seed, runs, changed=changed)
+
+    def with_cells(self, cells: Cells, filled: Ints, emptied: Ints) -> Steps["HouseState"]:
+        """The state with cells in which some keys were filled or painted, and others emptied."""
+        if not len(filled) and not len(emptied):
+            return self
+        is_painted = self.cells.has(filled)
+        edited = np.union1d(filled[~is_painted], emptied)
+        state = HouseState(self.rules, cells, self.layout, self.seed, self.solver_runs)
+        if len(edited):
+            state = yield from state.after(state.solver.after_edit(self.layout, edited))
+        return replace(state, edited=edited, painted=filled[is_painted])
+
+    def compared_with(self, other: "HouseState") -> "HouseState":
+        """The state, with what differs from any other that has the same rules."""
+        edited = np.setxor1d(self.cells.keys, other.cells.keys, assume_unique=True)
+        painted = np.setdiff1d(self.cells.unlike(other.cells).keys, edited)
+        return replace(self, changed=self.layout.unshared(other.layout), edited=edited, painted=painted)
 
 
 def read_state(settings: RootSettings, rules: PieceRules) -> HouseState:
@@ -46,7 +68,11 @@ def read_state(settings: RootSettings, rules: PieceRules) -> HouseState:
     state = HouseState(rules, cells, layout, settings.seed, stored.solver_runs, stored.revision)
     if stored.rules == rules.fingerprint:
         return state
-    return state.after(state.solver.from_other_kit(layout, stored.names))
+    # The panel and the Build tool ask at every redraw, until an edit stores the answer.
+    key = layout, cells.checksum(), rules, state.seed, state.solver_runs
+    return _refitted.get(
+        key, lambda: finish(state.after(state.solver.from_other_kit(layout, stored.names)))
+    )
 
 
 def write_state(settings: RootSettings, state: HouseState) -> None:

@@ -8,6 +8,7 @@ import pytest
 from house_checks import assert_solved, random_cell
 from stonewright import StonewrightError
 from stonewright.geometry.cells.table import Cells
+from stonewright.geometry.core.steps import finish
 from stonewright.geometry.house import lattice
 from stonewright.geometry.house.collapse import ANYWHERE, CollapseAttempt
 from stonewright.geometry.house.layout import PieceLayout
@@ -27,8 +28,12 @@ def listed(rules, layout):
     return {(rules.names[pose // 4], tuple(cell), pose % 4) for cell, pose in rows}
 
 
+def edited(rules, cells, layout, changes, seed=""):
+    return finish(Solver(rules, table(cells), seed).after_edit(layout, table(changes).keys)).layout
+
+
 def solved(rules, cells, seed=""):
-    return Solver(rules, table(cells), seed).after_edit(PieceLayout(), table(cells).keys).layout
+    return edited(rules, cells, PieceLayout(), cells, seed)
 
 
 def kit_piece(name):
@@ -48,9 +53,7 @@ def test_random_edits_keep_every_promise_and_use_most_pieces():
         for turn in range(edits):
             cell = random_cell(random, size)
             cells ^= {cell}
-            layout = (
-                Solver(rules, table(cells), str(turn)).after_edit(layout, table([cell]).keys).layout
-            )
+            layout = edited(rules, cells, layout, [cell], str(turn))
             pieces = listed(rules, layout)
             assert all(dist(place, cell) <= 6 for _, place, _ in pieces ^ before)
             if turn % 10 == 0:
@@ -100,9 +103,7 @@ def test_long_pieces_cannot_carry_a_change_out_of_reach():
     for turn in range(60):
         cell, before = (random.randrange(30), 0, 1), listed(rules, layout)
         cells ^= {cell}
-        layout = (
-            Solver(rules, table(cells), str(turn)).after_edit(layout, table([cell]).keys).layout
-        )
+        layout = edited(rules, cells, layout, [cell], str(turn))
         assert all(dist(place, cell) <= 6 for _, place, _ in listed(rules, layout) ^ before)
     assert_solved(cells, listed(rules, layout), kit)
 
@@ -113,11 +114,9 @@ def test_a_new_piece_evicts_an_old_one_that_still_fits():
         for piece in CROOKED.pieces
     ]
     rules, cells = PieceRules(kit), {(0, 0, 0), (1, 0, 0)}
-    layout = Solver(rules, table(cells), "").after_edit(
-        solved(rules, {(0, 0, 0)}), table([(1, 0, 0)]).keys
-    )
-    assert "long roof" in {name for name, _, _ in listed(rules, layout.layout)}
-    assert_solved(cells, listed(rules, layout.layout), kit)
+    layout = edited(rules, cells, solved(rules, {(0, 0, 0)}), [(1, 0, 0)])
+    assert "long roof" in {name for name, _, _ in listed(rules, layout)}
+    assert_solved(cells, listed(rules, layout), kit)
 
 
 def test_the_gap_with_the_fewest_options_goes_first():
@@ -125,7 +124,7 @@ def test_the_gap_with_the_fewest_options_goes_first():
     gaps = np.unique(cells.keys[:, None] + lattice.AROUND)
     options = rules.options(cells, gaps[lattice.need_pieces(cells, gaps)])
     collapse = CollapseAttempt(rules, cells, PieceLayout(), Random(0), None)
-    collapse.run(dict.fromkeys(options, ANYWHERE))
+    finish(collapse.run(dict.fromkeys(options, ANYWHERE)))
     cell, pose = collapse.placed[0]
     counts = [len(options[cell + step]) for step in rules.cover_lists[pose]]
     assert min(counts) == min(map(len, options.values()))
