@@ -22,7 +22,7 @@ UNTINTED = -1
 
 REST = "rest"  # of a bent mesh's points: where they were before bending, in cells
 NORMALS = "custom_normal"  # of corners; Blender shades with an attribute of this name
-# The edges of a mesh that is carved, named as in Blender. Only carving keeps their numbers true.
+# The edges of a carved mesh or a house's chunk, named as in Blender. No method keeps them true.
 EDGES, CORNER_EDGES = ".edge_verts", ".corner_edge"
 # The attributes of a painted mesh. `Mesh` has a property for each.
 PAINT_ATTRIBUTES = ("uvs", "slots", "smooth", "grassy", "tints")

@@ -1,19 +1,21 @@
 """Building bent meshes from a house's pieces, a few chunks at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache, partial
 from itertools import pairwise
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from ..cells.chunks import Chunk
 from ..cells.table import Cells
-from ..core.arrays import Ints
+from ..core.arrays import Bools, Floats, Ints
 from ..core.hashing import checksum_of
-from ..core.mesh import NORMALS, REST, Attribute, Mesh
+from ..core.mesh import CORNER_EDGES, EDGES, NORMALS, REST, Attribute, Mesh
 from ..core.wobble import Wobble, bent_normals, cofactors_of, values_of
 from . import lattice
+from .collapse import Place
 from .compiled_kit import CompiledHouseKit, paints_for
 from .layout import PieceLayout, Placed
 from .wall_offsets import WallOffsets
@@ -25,6 +27,18 @@ _CHUNK_START = np.array([1, 1, 0])
 _BATCH_CHUNKS, _BATCH_SPAN = 12, 6
 _MAX_LOCAL_EDIT = 200  # edited cells, past which it is quicker to look at every chunk
 PIECE = "piece"  # a face attribute: the anchor of the piece that the face belongs to
+CHUNK_ONLY = PIECE, EDGES, CORNER_EDGES  # attributes that meshes made from chunks leave out
+
+
+Bent: TypeAlias = tuple[Floats, Floats]  # (n, 3) points and (c, 3) normals at the corners
+
+
+class Shown(NamedTuple):
+    """The chunks before an edit. Most of their pieces stay as they are, and are not bent again."""
+
+    layout: PieceLayout
+    read: Callable[[str], Bent | None]  # a chunk, unless it has changed since it was built
+    edited: Ints
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +48,7 @@ class HouseBuilder:
     layout: PieceLayout
     wobble: Wobble
     cell_size: float
+    shown: Shown | None = None
 
     def chunks_in_use(self) -> Ints:
         return np.unique(self._chunk_keys(self.kit.visible(self.kit.rules.anchored(self.layout))))
@@ -45,12 +60,10 @@ class HouseBuilder:
         if len(edited) + len(painted) > _MAX_LOCAL_EDIT:
             return np.union1d(keys[0], self.chunks_in_use())
         for key in [*edited.tolist(), *painted.tolist()]:
-            near = self._pieces_in(*lattice.assets_of(key) + kit.reach)
+            near = self._pieces_in(self.layout, *lattice.assets_of(key) + kit.reach)
             affected = (kit.color_cells(near) == key).any(axis=1)
             if key in edited:
-                cell = lattice.cells_of(key) - lattice.cells_of(near.cells)
-                low, high = kit.inner_bounds[near.poses].transpose(1, 0, 2)
-                affected |= ((low <= cell + 1) & (high >= cell - 1)).all(axis=1)
+                affected |= self._are_shifted(near, np.array([key]))
             keys.append(self._chunk_keys(near.take(affected)))
         return np.unique(np.concatenate(keys))
 
@@ -58,62 +71,97 @@ class HouseBuilder:
         """The chunks with these sorted keys, leaving out those that show nothing."""
         if not len(keys):
             return
-        corners = lattice.assets_of(keys)
-        low, high = corners.min(axis=0), corners.max(axis=0) + CHUNK - 1
-        if len(keys) > _BATCH_CHUNKS or (high - low > _BATCH_SPAN * CHUNK).any():
+        span = np.ptp(lattice.assets_of(keys), axis=0)
+        if len(keys) > _BATCH_CHUNKS or (span >= _BATCH_SPAN * CHUNK).any():
             for half in np.array_split(keys, 2):
                 yield from self.chunks(half)
         else:
-            near = self._pieces_in(low, high)
-            rows = np.nonzero(keys[:, None] == self._chunk_keys(near))[1]
-            if len(rows):
-                yield from self._batch(near.take(rows))
+            placed = self._pieces_of(self.layout, keys)
+            if len(placed.poses):
+                yield from self._batch(placed)
 
     def _batch(self, placed: Placed) -> Iterator[Chunk]:
-        """The chunks of some pieces, which are sorted by chunk. To build one builds them all."""
-        keys, starts = np.unique(self._chunk_keys(placed), return_index=True)
-        parts = [slice(*ends) for ends in pairwise([*starts.tolist(), None])]
+        """The chunks of some pieces, which are sorted by chunk. To build one bends them all."""
+        keys, starts, parts = self._parts(placed)
         colors = self.cells.at(self.kit.color_cells(placed)).colors
         bounds = self.kit.bounds[placed.poses] + lattice.cells_of(placed.cells)[:, None]
         lows = np.minimum.reduceat(bounds[:, 0], starts)
         highs = np.maximum.reduceat(bounds[:, 1], starts)
         offsets = WallOffsets(self.cells, lows.min(axis=0), highs.max(axis=0), self.wobble.strength)
-        built = cache(partial(self._build, placed, parts, colors, offsets))
+        bent = cache(partial(self._bent_pieces, placed, keys, offsets))
         for index, part in enumerate(parts):
             shifts = offsets.shifts_in(lows[index], highs[index])
             checksum = checksum_of((placed.cells[part], placed.poses[part], colors[part], shifts))
             fingerprint = f"{checksum:x} {self.wobble} {self.cell_size}"
-            yield Chunk(str(keys[index]), fingerprint, partial(lambda at: built()[at], index))
+            build = partial(self._build, placed.take(part), colors[part], bent)
+            yield Chunk(str(keys[index]), fingerprint, build)
 
-    def _build(
-        self, placed: Placed, parts: list[slice], colors: Ints, offsets: WallOffsets
-    ) -> list[Mesh]:
-        kit, poses, paints = self.kit, placed.poses, paints_for(colors)
-        models = [kit.meshes.copy(poses[part], paints[part]).mesh for part in parts]
+    def _build(self, placed: Placed, colors: Ints, bent: Callable[[], dict[Place, Bent]]) -> Mesh:
+        meshes, poses = self.kit.meshes, placed.poses
+        model = meshes.joined(poses, paints_for(colors))
+        points, normals = zip(*map(bent().__getitem__, placed.places()), strict=True)
+        anchors = self.kit.rules.anchors(placed)
+        attributes = {
+            REST: Attribute("POINT", "FLOAT_VECTOR", self._in_place(model.points, placed)),
+            NORMALS: Attribute("CORNER", "FLOAT_VECTOR", np.concatenate(normals)),
+            PIECE: Attribute("FACE", "INT", anchors.repeat(meshes.face_counts[poses])),
+        }
+        return model.at(np.concatenate(points)).with_attributes(attributes)
+
+    def _bent_pieces(self, placed: Placed, keys: Ints, offsets: WallOffsets) -> dict[Place, Bent]:
+        """The pieces of the chunks with these keys, and perhaps others."""
+        known: dict[Place, Bent] = {}
+        if (shown := self.shown) and len(shown.edited) <= _MAX_LOCAL_EDIT:
+            old = self._pieces_of(shown.layout, keys)
+            for key, _, part in zip(*self._parts(old), strict=True):
+                if chunk := shown.read(str(key)):
+                    known |= self._by_piece(old.take(part), *chunk)
+            is_new = np.array([place not in known for place in placed.places()])
+            placed = placed.take(is_new | self._are_shifted(placed, shown.edited))
+        if len(placed.poses):
+            points, corners, normals = self.kit.meshes.shapes(placed.poses)
+            jets = self.wobble.bend_jets(offsets.jets(self._in_place(points, placed)))
+            normals = bent_normals(cofactors_of(jets), normals, corners)
+            known |= self._by_piece(placed, values_of(jets) * self.cell_size, normals)
+        return known
+
+    def _by_piece(self, placed: Placed, points: Floats, normals: Floats) -> dict[Place, Bent]:
+        meshes, poses = self.kit.meshes, placed.poses
+        parts = _cut(points, meshes.point_counts[poses]), _cut(normals, meshes.corner_counts[poses])
+        return dict(zip(placed.places(), zip(*parts, strict=True), strict=True))
+
+    def _in_place(self, points: Floats, placed: Placed) -> Floats:
+        """The points of pieces' models, moved to the pieces' cells."""
         centers = (lattice.cells_of(placed.cells) + 0.5).astype(np.float32)
-        rest = np.concatenate([model.points for model in models])
-        rest += centers.repeat(kit.point_counts[poses], axis=0)
-        jets = self.wobble.bend_jets(offsets.jets(rest))
-        points, cofactors = values_of(jets) * self.cell_size, cofactors_of(jets)
-        anchors, face_counts = kit.rules.anchors(placed), kit.face_counts[poses]
-        meshes, start = [], 0
-        for model, part in zip(models, parts, strict=True):
-            rows = slice(start, start := start + len(model.points))
-            normals = bent_normals(cofactors, kit.normals(poses[part]), model.corners + rows.start)
-            attributes = {
-                REST: Attribute("POINT", "FLOAT_VECTOR", rest[rows]),
-                NORMALS: Attribute("CORNER", "FLOAT_VECTOR", normals),
-                PIECE: Attribute("FACE", "INT", anchors[part].repeat(face_counts[part])),
-            }
-            meshes.append(model.at(points[rows]).with_attributes(attributes))
-        return meshes
+        return points + centers.repeat(self.kit.meshes.point_counts[placed.poses], axis=0)
 
-    def _pieces_in(self, low: Ints, high: Ints) -> Placed:
+    def _are_shifted(self, placed: Placed, edited: Ints) -> Bools:
+        """Whether each piece enters a cell whose wall offsets follow an edited one."""
+        cells = lattice.cells_of(edited)[:, None] - lattice.cells_of(placed.cells)
+        low, high = self.kit.inner_bounds[placed.poses].transpose(1, 0, 2)
+        return ((low <= cells + 1) & (high >= cells - 1)).all(axis=2).any(axis=0)
+
+    def _pieces_in(self, layout: PieceLayout, low: Ints, high: Ints) -> Placed:
         """The visible pieces whose anchors lie in a box of asset cells."""
-        rows = lattice.within(self.layout.assets, low, high)
-        return self.kit.visible(self.kit.rules.anchored(self.layout, rows))
+        rows = lattice.within(layout.assets, low, high)
+        return self.kit.visible(self.kit.rules.anchored(layout, rows))
+
+    def _pieces_of(self, layout: PieceLayout, keys: Ints) -> Placed:
+        """The visible pieces of a few chunks, sorted by chunk."""
+        corners = lattice.assets_of(keys)
+        near = self._pieces_in(layout, corners.min(axis=0), corners.max(axis=0) + CHUNK - 1)
+        return near.take(np.nonzero(keys[:, None] == self._chunk_keys(near))[1])
+
+    def _parts(self, placed: Placed) -> tuple[Ints, Ints, list[slice]]:
+        """The key, the first row and all rows of each chunk, among pieces sorted by chunk."""
+        keys, starts = np.unique(self._chunk_keys(placed), return_index=True)
+        return keys, starts, [slice(*ends) for ends in pairwise([*starts.tolist(), None])]
 
     def _chunk_keys(self, placed: Placed) -> Ints:
         """The chunk of each piece."""
         anchors = lattice.assets_of(self.kit.rules.anchors(placed))
         return lattice.asset_keys(anchors - (anchors - _CHUNK_START) % CHUNK)
+
+
+def _cut(values: Floats, sizes: Ints) -> list[Floats]:
+    return [values[start:end] for start, end in pairwise([0, *np.cumsum(sizes).tolist()])]

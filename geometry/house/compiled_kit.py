@@ -5,12 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..core import palette
-from ..core.arrays import Floats, Ints, normalized, owners, starts_of
-from ..core.instancing import MeshLibrary
+from ..core.arrays import Floats, Ints, starts_of
+from ..core.hashing import checksum_of
 from ..core.mesh import UNTINTED, Mesh
 from .lattice import steps, turned
 from .layout import Placed
 from .pieces import PieceType
+from .pose_meshes import PoseMeshes
 from .rules import ROTATIONS, PieceRules
 
 COLOR_CELLS = 4  # the most cells that give one piece their colors
@@ -23,37 +24,27 @@ class CompiledHouseKit:
 
     def __init__(self, pieces: Sequence[PieceType]) -> None:
         self.rules = PieceRules(pieces)
-        models, color_steps = [], []
-        self._normals: list[Floats] = []
-        for piece in pieces:
-            model, cells = _tinted(piece)
-            upright = _corner_normals(model)
-            for turn in range(ROTATIONS):
-                models.append(model.at(turned(model.points, turn).astype(np.float32)))
-                self._normals.append(np.array(turned(upright, turn).T, np.float32, order="C"))
-                color_steps.append(2 * steps(turned(cells, turn)))
-        self.meshes = MeshLibrary(models)
-        self._color_steps = np.array(color_steps)
-        self.point_counts = np.array([len(model.points) for model in models])
-        self.face_counts = np.array([len(model.sizes) for model in models])
+        models, color_cells = zip(*map(_tinted, pieces), strict=True)
+        self.meshes = PoseMeshes(models)
+        self._color_steps = np.array(
+            [2 * steps(turned(cells, turn)) for cells in color_cells for turn in range(ROTATIONS)]
+        )
         # (poses, 2, 3): the lowest and highest cell that a model touches, and that it enters.
-        self.bounds = np.array([_bounds(model, _SLACK) for model in models])
-        self.inner_bounds = np.array([_bounds(model, -_SLACK) for model in models])
+        ends = np.array([_ends(points) for points in self.meshes.points]) + 0.5
+        self.bounds = np.floor(ends + [[-_SLACK], [_SLACK]]).astype(int)
+        self.inner_bounds = np.floor(ends + [[_SLACK], [-_SLACK]]).astype(int)
         # (2, 3): from a cell, the box of asset cells that holds the anchor of any piece it affects.
         extents = np.concatenate([self.inner_bounds + [[-1], [1]], self.rules.hulls])
         self.reach = np.stack([-2 * extents.max(axis=(0, 1)) - 1, 1 - 2 * extents.min(axis=(0, 1))])
-        self.fingerprint = f"{self.rules.fingerprint}-{self.meshes.checksum():x}"
+        checksums = np.array([model.checksum() for model in models], np.int64)
+        self.fingerprint = f"{self.rules.fingerprint}-{checksum_of([checksums]):x}"
 
     def visible(self, placed: Placed) -> Placed:
-        return placed.take(self.face_counts[placed.poses] > 0)
+        return placed.take(self.meshes.face_counts[placed.poses] > 0)
 
     def color_cells(self, placed: Placed) -> Ints:
         """The (n, COLOR_CELLS) keys of the cells that give each piece their colors."""
         return placed.cells[:, None] + self._color_steps[placed.poses]
-
-    def normals(self, poses: Ints) -> Floats:
-        """The (3, c) normals at the corners of these poses' models, end to end."""
-        return np.concatenate([self._normals[pose] for pose in poses.tolist()], axis=1)
 
 
 def paints_for(colors: Ints) -> Ints:
@@ -84,18 +75,5 @@ def _tinted(piece: PieceType) -> tuple[Mesh, Ints]:
     return model.with_values(tints=np.where(matches.any(axis=1), tints, UNTINTED)), cells
 
 
-def _corner_normals(model: Mesh) -> Floats:
-    if not len(model.sizes):
-        return np.zeros((0, 3))
-    places, face = model.points[model.corners], owners(model.sizes)
-    areas = np.add.reduceat(np.cross(places, places[model.next_corners()]), starts_of(model.sizes))
-    flat, smooth = normalized(areas.astype(float))[face], model.smooth[face]
-    shared = np.zeros(model.points.shape)
-    np.add.at(shared, model.corners[smooth], flat[smooth])
-    return np.where(smooth[:, None], normalized(shared)[model.corners], flat)
-
-
-def _bounds(model: Mesh, slack: float) -> Ints:
-    points = model.points if len(model.points) else np.zeros((1, 3))
-    ends = [points.min(axis=0) + 0.5 - slack, points.max(axis=0) + 0.5 + slack]
-    return np.floor(ends).astype(int)
+def _ends(points: Floats) -> Floats:
+    return np.array([points.min(axis=0), points.max(axis=0)]) if len(points) else np.zeros((2, 3))

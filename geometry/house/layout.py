@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -35,7 +35,11 @@ class Placed(NamedTuple):
         cells, poses = np.array(list(places), np.int64).reshape(-1, 2).T
         return Placed(cells, poses, np.zeros(len(cells), bool))
 
-    def take(self, rows: Ints | Bools) -> Placed:
+    def places(self) -> Iterator[tuple[int, int]]:
+        """Each piece's cell and pose."""
+        return zip(self.cells.tolist(), self.poses.tolist(), strict=True)
+
+    def take(self, rows: Ints | Bools | slice) -> Placed:
         return Placed(self.cells[rows], self.poses[rows], self.pinned[rows])
 
 

@@ -1,5 +1,6 @@
 """Casting rays at a house's bent triangles, and telling which cell a hit belongs to."""
 
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -23,16 +24,17 @@ def first_hit(
     origin: Floats, direction: Floats, points: Floats, triangles: Ints
 ) -> TriangleHit | None:
     """The nearest that faces the ray, of (t, 3) triangles that index (n, 3) points."""
-    right = normalized(np.cross(direction, np.eye(3)[np.abs(direction).argmin()]))
-    up = np.cross(right, normalized(direction))
-    axes = np.stack([right, up, direction / (direction @ direction)])
-    seen = (points - origin) @ axes.T
+    aside = np.eye(3)[np.abs(direction).argmin()]
+    forward = direction / (direction @ direction)
+    right = normalized(aside - forward * (aside @ direction))
+    axes = np.stack([right, np.cross(right, normalized(direction)), forward])
     # A bit for each side of the ray. Few triangles have corners on all four.
-    x, y = seen[:, 0], seen[:, 1]
-    sides = (x >= 0) | (x <= 0) << 1 | (y >= 0) << 2 | (y <= 0) << 3
+    x, y = axes[:2] @ points.T - (axes[:2] @ origin)[:, None]
+    bits = (x >= 0, x <= 0, y >= 0, y <= 0)
+    sides = reduce(lambda high, low: high + high + low, (each.view(np.uint8) for each in bits))
     a, b, c = sides.take(triangles).T
     near = np.flatnonzero(a | b | c == 0b1111)
-    corners = seen[triangles[near]]
+    corners = (points[triangles[near]] - origin) @ axes.T
     areas = cross_2d(corners[:, [1, 2, 0]], corners[:, [2, 0, 1]])
     whole = areas.sum(axis=1, keepdims=True)
     weights = areas / np.where(whole > 0, whole, np.nan)

@@ -68,7 +68,13 @@ def write_attribute(
     _items(mesh, attribute).foreach_set(field, np.ascontiguousarray(values, dtype).ravel())
 
 
-def write_polygons(mesh: bpy.types.Mesh, vertices: Floats, corners: Ints, sizes: Ints) -> None:
+def write_polygons(
+    mesh: bpy.types.Mesh,
+    vertices: Floats,
+    corners: Ints,
+    sizes: Ints,
+    known_edges: tuple[Ints, Ints] | None = None,
+) -> None:
     """Replace a mesh's geometry. `corners` lists each face's vertices, `sizes` their counts."""
     mesh.clear_geometry()
     if not len(vertices):
@@ -76,10 +82,10 @@ def write_polygons(mesh: bpy.types.Mesh, vertices: Floats, corners: Ints, sizes:
     mesh.vertices.add(len(vertices))
     add_faces(mesh, vertices, corners, starts_of(sizes))
     # Blender finds edges more quickly and in less memory, but then goes over every object.
-    if len(corners) > _MANY_CORNERS:
+    if len(corners) > _MANY_CORNERS and not known_edges:
         mesh.update(calc_edges=True)
     elif len(corners):
-        edges, corner_edges = Mesh(vertices, corners, sizes).find_edges()
+        edges, corner_edges = known_edges or Mesh(vertices, corners, sizes).find_edges()
         mesh.edges.add(len(edges))
         write_attribute(mesh, EDGES, "INT32_2D", "EDGE", edges)
         write_attribute(mesh, CORNER_EDGES, "INT", "CORNER", corner_edges)

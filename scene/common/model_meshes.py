@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import bpy
 import numpy as np
 
-from ...geometry.core.mesh import PAINT_ATTRIBUTES, Mesh
+from ...geometry.core.mesh import CORNER_EDGES, EDGES, PAINT_ATTRIBUTES, Mesh
 from .meshes import read_attribute, read_face_starts, write_attribute, write_polygons
 
 UV_MAP = "UVMap"
@@ -16,7 +16,8 @@ Materials = Sequence[bpy.types.Material | None]
 def write_model(mesh: bpy.types.Mesh, model: Mesh, materials: Materials) -> None:
     """Replace a mesh's content. `materials` are for the model's slots."""
     set_materials(mesh, materials)
-    write_polygons(mesh, model.points, model.corners, model.sizes)
+    edges = (model.edges, model.corner_edges) if EDGES in model.attributes else None
+    write_polygons(mesh, model.points, model.corners, model.sizes, edges)
     if len(model.sizes):
         write_attribute(mesh, "material_index", "INT", "FACE", model.slots)
         write_attribute(mesh, "sharp_face", "BOOLEAN", "FACE", ~model.smooth)
@@ -26,7 +27,7 @@ def write_model(mesh: bpy.types.Mesh, model: Mesh, materials: Materials) -> None
         if not mesh.uv_layers[0].active_render:
             mesh.uv_layers[0].active_render = True
     if len(model.points):
-        others = model.without(*PAINT_ATTRIBUTES).attributes
+        others = model.without(*PAINT_ATTRIBUTES, EDGES, CORNER_EDGES).attributes
         for name, (domain, data_type, values) in others.items():
             write_attribute(mesh, name, data_type, domain, values)
 

@@ -1,5 +1,6 @@
 """A house's chunks: writing them, and casting rays at them."""
 
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -8,11 +9,12 @@ import numpy as np
 
 from ...geometry.core.arrays import Floats
 from ...geometry.core.batches import Batches, sample_of, triangles_in
-from ...geometry.core.mesh import REST, Attribute, Mesh
+from ...geometry.core.hashing import checksum_of
+from ...geometry.core.mesh import NORMALS, REST, Attribute, Mesh
 from ...geometry.core.rays import box_spans
 from ...geometry.core.sketch import Sketch
 from ...geometry.core.steps import Steps
-from ...geometry.house.builder import PIECE, HouseBuilder
+from ...geometry.house.builder import CHUNK_ONLY, PIECE, Bent, HouseBuilder, Shown
 from ...geometry.house.compiled_kit import CompiledHouseKit
 from ...geometry.house.picking import first_hit
 from ...geometry.house.shell import count_triangles, shell
@@ -24,6 +26,8 @@ from ..common.model_meshes import write_model
 from ..kits.in_use import KitInUse
 from .growth import HouseGrowth
 from .stored import HouseState
+
+_CHECKSUM = "stonewright_checksum"  # of a chunk's points and its number of corners, as written
 
 
 class MeshHit(NamedTuple):
@@ -47,12 +51,14 @@ class HouseDisplay(Display):
             keys = builder.chunks_in_use()
         else:
             keys = builder.chunks_changed(state.changed, state.edited, state.painted)
+            if self.chunks.is_of(self._state_key(before)):
+                builder = replace(builder, shown=Shown(before.layout, self._read, state.edited))
         return Work(enumerate(builder.chunks(keys)), len(keys), map(str, keys.tolist()))
 
     def batches(self, state: HouseState) -> Batches:
         work, model = self.work(state), None
         for done, chunk in work.chunks:
-            yield (done + 1) / work.parts, (model := chunk.build().without(PIECE))
+            yield (done + 1) / work.parts, (model := chunk.build().without(*CHUNK_ONLY))
         if model is None:
             yield 1, Sketch().model()
 
@@ -92,10 +98,22 @@ class HouseDisplay(Display):
 
     def _write(self, key: str, fingerprint: str, built: Mesh) -> None:
         fill = partial(write_model, model=built, materials=self.materials())
-        self.chunks.write(key, fingerprint, fill, built.points)
+        chunk = self.chunks.write(key, fingerprint, fill, built.points)
+        chunk[_CHECKSUM] = _checksum(built.points, built[NORMALS])
+
+    def _read(self, key: str) -> Bent | None:
+        chunk = self.chunks.part(key)
+        if chunk is None or NORMALS not in chunk.data.attributes:
+            return None
+        bent = read_attribute(chunk.data, "position"), read_attribute(chunk.data, NORMALS)
+        return bent if chunk.get(_CHECKSUM) == _checksum(*bent) else None
 
     def _describe(self, state: HouseState) -> str:
         return f"{state.revision} {self._settings.read_wobble()} {self.unit}"
+
+
+def _checksum(points: Floats, normals: Floats) -> str:
+    return f"{checksum_of([points]):x} {normals.shape}"
 
 
 def _cast(mesh: bpy.types.Mesh, origin: Floats, direction: Floats) -> MeshHit | None:

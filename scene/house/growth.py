@@ -6,7 +6,7 @@ from ...geometry.cells.lifetimes import NO_HASHES, Lifetimes, face_hashes, with_
 from ...geometry.core.batches import Batches
 from ...geometry.core.mesh import Mesh
 from ...geometry.core.steps import Steps
-from ...geometry.house.builder import PIECE
+from ...geometry.house.builder import CHUNK_ONLY
 from ..building.display import Work
 from .stored import HouseState
 
@@ -28,7 +28,7 @@ class HouseGrowth:
             emptied.discard(chunk.key)
             if self._fingerprints.get(chunk.key) != chunk.fingerprint:
                 self._fingerprints[chunk.key] = chunk.fingerprint
-                mesh = chunk.build().without(PIECE)
+                mesh = chunk.build().without(*CHUNK_ONLY)
                 is_new = self._faces.rewind(chunk.key, face_hashes(mesh), step)
                 self._meshes.append(mesh.only(is_new))
             yield done / work.parts

@@ -1,0 +1,114 @@
+"""The model of each pose, in the form that Blender stores, so that many are quickly joined."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..core import palette
+from ..core.arrays import Bools, Floats, Ints, normalized, owners, starts_of
+from ..core.mesh import CORNER_EDGES, EDGES, UNTINTED, Attribute, Mesh
+from .lattice import turned
+from .rules import ROTATIONS
+
+
+class _Shape(NamedTuple):
+    """What bending reads."""
+
+    points: Floats  # (n, 3)
+    corners: Ints
+    normals: Floats  # (3, c)
+
+
+class _Faces(NamedTuple):
+    """What is the same in every rotation."""
+
+    corners: Ints
+    sizes: Ints
+    edges: Ints
+    corner_edges: Ints
+    uvs: Floats  # with a u of 0 where a tint gives it
+    tints: Ints  # of each corner, counted from 1; 0 is none
+    slots: Ints
+    smooth: Bools
+
+
+class PoseMeshes:
+    """Tables with a row for each pose. Every method needs at least one pose."""
+
+    def __init__(self, models: Sequence[Mesh]) -> None:
+        self._faces = [faces for model in models for faces in [_faces_of(model)] * ROTATIONS]
+        self._shapes = [shape for model in models for shape in _shapes_of(model)]
+        self.points = [shape.points for shape in self._shapes]
+        self.point_counts = np.array([len(points) for points in self.points])
+        self.corner_counts, self.face_counts, self._edge_counts = np.array(
+            [list(map(len, faces[:3])) for faces in self._faces]
+        ).T
+
+    def shapes(self, poses: Ints) -> tuple[Floats, Ints, Floats]:
+        """The (n, 3) points, each corner's point and the (3, c) normals of poses, end to end."""
+        points, corners, normals = zip(*map(self._shapes.__getitem__, poses.tolist()), strict=True)
+        firsts = starts_of(self.point_counts[poses]).repeat(self.corner_counts[poses])
+        return np.concatenate(points), firsts + np.concatenate(corners), np.concatenate(normals, 1)
+
+    def joined(self, poses: Ints, paints: Ints) -> Mesh:
+        """One mesh of the poses' models, with its edges. Row i of `paints` tints model i."""
+        listed = poses.tolist()
+        columns = zip(*map(self._faces.__getitem__, listed), strict=True)
+        faces = _Faces._make(map(np.concatenate, columns))
+        corners, edges, corner_edges, uvs = faces.corners, faces.edges, faces.corner_edges, faces.uvs
+        owner, edge_counts = owners(self.corner_counts[poses]), self._edge_counts[poses]
+        first_points = starts_of(self.point_counts[poses]).astype(np.int32)
+        corners += first_points.take(owner)
+        edges += first_points.repeat(2 * edge_counts).reshape(-1, 2)
+        corner_edges += starts_of(edge_counts).astype(np.int32).take(owner)
+        hues = np.zeros((len(paints), 1 + paints.shape[1]), np.float32)
+        hues[:, 1:] = palette.uvs_of(paints)[..., 0]
+        uvs[:, 0] += hues.take(owner * hues.shape[1] + faces.tints)
+        points = np.concatenate([self.points[pose] for pose in listed])
+        mesh = Mesh.painted(points, corners, faces.sizes, uvs, slots=faces.slots, smooth=faces.smooth)
+        return mesh.with_attributes(
+            {
+                EDGES: Attribute("EDGE", "INT32_2D", edges),
+                CORNER_EDGES: Attribute("CORNER", "INT", corner_edges),
+            }
+        )
+
+
+def _faces_of(model: Mesh) -> _Faces:
+    edges, corner_edges = model.find_edges()
+    tints, uvs = model.tints.repeat(model.sizes), model.uvs.astype(np.float32)
+    uvs[tints != UNTINTED, 0] = 0
+    return _Faces(
+        corners=model.corners.astype(np.int32),
+        sizes=model.sizes,
+        edges=edges.astype(np.int32),
+        corner_edges=corner_edges.astype(np.int32),
+        uvs=uvs,
+        tints=(tints - UNTINTED).astype(np.int8),
+        slots=model.slots,
+        smooth=model.smooth,
+    )
+
+
+def _shapes_of(model: Mesh) -> list[_Shape]:
+    normals = _corner_normals(model)
+    return [
+        _Shape(
+            turned(model.points, turn).astype(np.float32),
+            model.corners,
+            np.array(turned(normals, turn).T, np.float32, order="C"),
+        )
+        for turn in range(ROTATIONS)
+    ]
+
+
+def _corner_normals(model: Mesh) -> Floats:
+    if not len(model.sizes):
+        return np.zeros((0, 3))
+    places, face = model.points[model.corners], owners(model.sizes)
+    areas = np.add.reduceat(np.cross(places, places[model.next_corners()]), starts_of(model.sizes))
+    flat, smooth = normalized(areas.astype(float))[face], model.smooth[face]
+    shared = np.zeros(model.points.shape)
+    np.add.at(shared, model.corners[smooth], flat[smooth])
+    return np.where(smooth[:, None], normalized(shared)[model.corners], flat)
