@@ -67,7 +67,7 @@ def draw_results(layout: bpy.types.UILayout, building: Building) -> None:
     column.context_pointer_set("active_object", building.object)  # which decides what is grayed
     for name, icon in RESULTS.items():
         column.operator(f"stonewright.{name}", icon=icon).kind = building.KIND
-    if building.settings.lane.vertices:
+    if not building.settings.lane.is_empty:
         column.operator("stonewright.update_lane", icon="FILE_REFRESH").kind = building.KIND
 
 

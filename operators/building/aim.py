@@ -50,7 +50,7 @@ def plot_of(house: House) -> Ints:
 
 def land_height(town: Town) -> float:
     """How far above a town's origin its grid is drawn, in its own space."""
-    return LAND_OVER_WATER * town.cell_size * bool(len(town.settings.foundation.ground))
+    return LAND_OVER_WATER * town.cell_size * (not town.settings.foundation.is_empty)
 
 
 def nearest_hit(buildings: list[Building], ray: Ray) -> tuple[Building, Hit] | None:

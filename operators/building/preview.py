@@ -127,7 +127,7 @@ def _draw(context: bpy.types.Context) -> None:
         if town.object.session_uid == _state.playing:
             drawn = shapes.grid_in_making(_state.stages, town.grid, min(_progress(), 1.0))
         else:
-            drawn = shapes.grid_on_water(town.grid)
+            drawn = shapes.grid_on_water(town)
         matrix = town.object.matrix_world @ Matrix.Translation((0, 0, land_height(town)))
         overlay.draw(drawn, matrix, on_top=False)
     if house := current_house(context):

@@ -9,6 +9,7 @@ from ...geometry.core.arrays import Floats, Ints
 from ...geometry.grid import Grid, GridStage
 from ...scene.building.api import Building, Cell
 from ...scene.store.cache import Cache
+from ...scene.town.api import Town
 from ...shaders import overlay
 from ...shaders.overlay import WHITE, Color, Shape, with_alpha
 
@@ -19,18 +20,19 @@ CELL_STEPS = 4  # along each edge, so that it bends as the walls do
 PIN_SIZE = 9.0
 SETTLED = 0.75  # the share of the animation after which the finished grid fades to its soft look
 
-_on_water: Cache[list[Shape]] = Cache(16)  # by grid, which never changes
+_on_water: Cache[list[Shape]] = Cache(16)  # by the grid's digest
 
 
-def grid_on_water(grid: Grid) -> list[Shape]:
+def grid_on_water(town: Town) -> list[Shape]:
     """A grid's soft lines, with a dot wherever a tower can stand."""
 
     def make() -> list[Shape]:
+        grid = town.grid
         lift = LIFT * grid.edge_length
         dots = overlay.points(_at(grid.vertices[~grid.outer], lift), with_alpha(WHITE, SHORE), 3.0)
         return [_edges(grid.vertices, grid.triangles, lift, SOFT), dots]
 
-    return _on_water.get(grid, make)
+    return _on_water.get(town.settings.town_grid.digest, make)
 
 
 def grid_in_making(stages: Sequence[GridStage], grid: Grid, progress: float) -> list[Shape]:

@@ -42,6 +42,7 @@ _NO_KEYS = np.zeros(0, np.int64)
 
 refreshed: Signal[Building] = Signal()
 _mappings: Cache[CellColors] = Cache(4)  # by the kind of building and its cells' checksum
+_top_layers: Cache[int] = Cache(4)  # likewise, since every redraw asks
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,9 @@ class Building(Root, ABC):
     @property
     def top_layer(self) -> int:
         """The layer of the highest cell, or 0 if there is none."""
-        return int(self._layers(self.settings.cell_table.read().keys).max(initial=0))
+        table = self.settings.cell_table.read()
+        key = self.KIND, table.checksum()
+        return _top_layers.get(key, lambda: int(self._layers(table.keys).max(initial=0)))
 
     @property
     def palette(self) -> list[Color]:

@@ -25,16 +25,19 @@ from ..building.display import Display
 from ..common import arguments
 from ..common.ownership import deleted_on_failure
 from ..common.progress import run_steps
+from ..store.cache import Cache
 from ..store.root import MAX_CELL_SIZE, MIN_CELL_SIZE, RootSettings
 from ..store.wrapper import kind_of, link_to_scene, new_root
 from .display import HouseDisplay
 from .limits import require_surface_in_limit
-from .stored import HouseState, read_state, write_state
+from .stored import HouseState, read_state, state_steps, write_state
 
 MAX_GENERATED_FLOORS = 40
 
 _SOLVING = 0.5  # the share of a large edit's time that goes into choosing pieces
 _SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
+
+_footprints: Cache[Ints] = Cache(4)  # by the cells' checksum, since every redraw asks
 
 
 @dataclass(frozen=True)
@@ -143,8 +146,9 @@ class House(Building):
 
     def footprint(self) -> Ints:
         """The (2, 2) lowest and highest (x, y) of the cells, or zeros if there are none."""
-        keys = self.settings.cell_table.read().keys
-        return lattice.footprint(keys) if len(keys) else np.zeros((2, 2), int)
+        if not len(cells := self.settings.cell_table.read()):
+            return np.zeros((2, 2), int)
+        return _footprints.get(cells.checksum(), lambda: lattice.footprint(cells.keys)).copy()
 
     def cell_prism(self, cell: Cell) -> tuple[Floats, float, float]:
         (x, y, z), size = lattice.cells_of(self._keys_of([cell]))[0].tolist(), self.cell_size
@@ -217,8 +221,20 @@ class House(Building):
         return self._state(display).compared_with(before)
 
     def _reseed(self) -> None:
-        self.settings.house_pieces.solver_runs = 0  # so that a seed always gives the same pieces
-        self.reroll()
+        self._require_editable()
+        display = self._display()
+        before = replace(self._state(display), solver_runs=0)  # A seed always gives the same pieces.
+        solving = before.after(before.solver.reroll_all(before.layout))
+        self._store(run_steps(_show(display, before, solving)))
+
+    def _redraw(self) -> None:
+        self._require_editable()
+        display = self._display()
+        rules = display.kit.compiled.rules
+        if self.settings.house_pieces.rules == rules.fingerprint:
+            super()._redraw()
+        else:
+            self._store(run_steps(_show(display, None, state_steps(self.settings, rules))))
 
     def _store(self, state: HouseState) -> None:
         write_state(self.settings, state)
@@ -244,7 +260,7 @@ class House(Building):
         )
 
 
-def _show(display: Display, before: HouseState, solving: Steps[HouseState]) -> Steps[HouseState]:
+def _show(display: Display, before: HouseState | None, solving: Steps[HouseState]) -> Steps[HouseState]:
     after = yield from between(0, _SOLVING, solving)
     yield from between(_SOLVING, 1, display.show_steps(after, before))
     return after

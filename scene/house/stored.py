@@ -62,7 +62,11 @@ class HouseState:
 
 
 def read_state(settings: RootSettings, rules: PieceRules) -> HouseState:
-    """The stored state. Pieces that came from other rules, and no longer fit, are replaced."""
+    """The stored state. If it was made with another kit, its pieces are fitted to this one."""
+    return finish(state_steps(settings, rules))
+
+
+def state_steps(settings: RootSettings, rules: PieceRules) -> Steps[HouseState]:
     stored, cells = settings.house_pieces, settings.cell_table.read()
     layout = stored.read()
     state = HouseState(rules, cells, layout, settings.seed, stored.solver_runs, stored.revision)
@@ -70,9 +74,10 @@ def read_state(settings: RootSettings, rules: PieceRules) -> HouseState:
         return state
     # The panel and the Build tool ask at every redraw, until an edit stores the answer.
     key = layout, cells.checksum(), rules, state.seed, state.solver_runs
-    return _refitted.get(
-        key, lambda: finish(state.after(state.solver.from_other_kit(layout, stored.names)))
-    )
+    if (refitted := _refitted.pop(key)) is None:
+        refitted = yield from state.after(state.solver.from_other_kit(layout, stored.names))
+    _refitted.put(key, refitted)
+    return refitted
 
 
 def write_state(settings: RootSettings, state: HouseState) -> None:

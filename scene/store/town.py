@@ -58,6 +58,10 @@ class StoredFoundation(Schema):
     road_points: Floats = array(float, 2, optional=True)  # of a road that crosses the grid
     road_width: float = exact(float)
 
+    @property
+    def is_empty(self) -> bool:
+        return not len(self.get("ground", ()))
+
 
 class StoredLane(Schema):
     """The fields of a `Lane`. It is empty while no road has cleared anything."""
@@ -66,8 +70,12 @@ class StoredLane(Schema):
     cleared: StoredCells = hidden()
     gates: StoredCells = hidden()
 
+    @property
+    def is_empty(self) -> bool:
+        return not len(self.get("vertices", ()))
+
     def read(self) -> Lane:
-        if not self.vertices:
+        if self.is_empty:
             return Lane()
         return Lane(self.vertices, self.cleared.read(), self.gates.read())
 

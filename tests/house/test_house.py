@@ -9,6 +9,9 @@ import stonewright as sw
 from house_checks import assert_house_solved, is_whole, random_cell, toggle
 from mathutils import Vector
 from mathutils.bvhtree import BVHTree
+from stonewright.geometry.core.jobs import Job
+from stonewright.geometry.core.wobble import Wobble
+from stonewright.scene.house import limits
 from towns import faces_of, shown
 
 COTTAGE = [(x, y, z) for x in range(3) for y in range(2) for z in range(2)] + [(0, 0, 2), (0, 0, 3)]
@@ -264,3 +267,75 @@ def test_the_buttons_make_reroll_pin_and_bake_a_house(scene):
         ops.build(action="ADD", origin=(0, 300, 50))
     ops.bake_timelapse(frames=10)
     assert house.object.hide_render and bpy.context.active_object.modifiers
+
+
+def test_a_click_bends_only_the_pieces_near_it(scene, monkeypatch):
+    house = sw.House.create()
+    house.fill(list(np.ndindex(5, 5, 12)))
+    counts, bend = [], Wobble.bend_jets
+    monkeypatch.setattr(
+        Wobble, "bend_jets", lambda self, jets: counts.append(jets.shape[2]) or bend(self, jets)
+    )
+    house.add((2, 2, 12))
+    clicked = sum(counts)
+    assert is_whole(house) and 0 < clicked < (sum(counts) - clicked) / 4
+
+
+def test_a_chunk_that_was_changed_by_hand_is_built_anew_by_a_click(house):
+    for chunk in house.object.instance_collection.objects:
+        chunk.data.vertices[0].co.z += 1
+    house.fill(COTTAGE, 5)
+    assert is_whole(house)
+
+
+def test_chunks_have_the_edges_that_blender_finds(house):
+    edit_at_random(house, 4, 5)
+    for chunk in house.object.instance_collection.objects:
+        found = chunk.data.copy()
+        assert not found.validate()
+        found.update(calc_edges=True)
+        assert sorted(found.edge_keys) == sorted(edge.key for edge in chunk.data.edges)
+
+
+def test_going_back_to_a_bookmark_shows_the_house_as_it_was(house):
+    pieces, faces, go_back = house.pieces, shown(house), house.bookmark()
+    edit_at_random(house, 5, 6)
+    house.paint(next(iter(house.cells)), 9)
+    go_back()
+    assert house.pieces == pieces and np.array_equal(shown(house), faces)
+
+
+def test_a_surface_past_the_limit_is_refused_and_can_be_reduced(scene, monkeypatch):
+    house = sw.House.create()
+    house.fill([(0, 0, 0), (0, 0, 1)])  # eight walls and a roof
+    monkeypatch.setattr(limits, "MAX_OPEN_SIDES", 13)
+    house.add((0, 0, 2))
+    pieces = house.pieces
+    with pytest.raises(sw.StonewrightError, match=r"16 open sides .* limit of 13"):
+        house.add((1, 0, 0))
+    assert house.pieces == pieces and len(house.cells) == 3
+    monkeypatch.setattr(limits, "MAX_OPEN_SIDES", 5)
+    house.paint((0, 0, 0), 3)
+    house.remove((0, 0, 1))
+    assert len(house.cells) == 2
+
+
+@pytest.mark.parametrize("change", ["fill", "reroll", "seed", "wobble"])
+def test_long_work_that_is_stopped_leaves_the_house_as_it_was(house, change):
+    calls = {
+        "fill": lambda: house.fill(list(np.ndindex(6, 6, 2))),
+        "reroll": house.reroll,
+        "seed": lambda: setattr(house.settings, "seed", 8),
+        "wobble": lambda: setattr(house.settings, "wobble", 1),
+    }
+    house.reroll()
+    before = house.pieces, house.settings.house_pieces.solver_runs, house.settings.seed
+    faces, job = shown(house), Job(calls[change])
+    assert not job.advance(0)
+    job.close()
+    assert before == (house.pieces, house.settings.house_pieces.solver_runs, house.settings.seed)
+    assert np.array_equal(shown(house), faces)
+    job = Job(calls[change])
+    while not job.advance(0):
+        pass
+    assert not np.array_equal(shown(house), faces) and is_whole(house)
