@@ -1,13 +1,14 @@
 """What a click, a fill and the wobble slider cost in a house, beside release 0.1.
 
-Run it with `python3 scripts/dev.py bench house`, and add `large` for 100,000 cells as well. Times
-are processor time, with the view layer's update included.
+Run it with `python3 scripts/dev.py bench house`; `--help` lists its options. Times are processor
+time, with the view layer's update included.
 """
 
-import sys
-from collections.abc import Iterator
+import argparse
+from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import count, islice, zip_longest
+from itertools import chain, count, islice, zip_longest
+from math import isqrt
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -23,7 +24,8 @@ Cell = tuple[int, int, int]
 WING, STOREYS = 3, (4, 10)  # a wing's width in cells, and its lowest and highest height
 LANES = 0.2  # the share of the wings that are left out
 PLACES = 60  # at which a cell is added and taken off again
-TARGETS = {"Click": 0.6, "Wobble slider": 1.0}  # ratios to release 0.1
+PEER_CELLS = 10_000  # at which release 0.1 is measured
+CLICK_TARGET, GROWTH_TARGET = 0.6, 1.5
 
 
 def rambling_cells(total: int) -> dict[Cell, int]:
@@ -93,18 +95,63 @@ def measure(houses: list[tuple[int, bool]], folder: Path) -> dict[str, list[floa
     return {step: list(map(median, columns)) for step, columns in times.items()}
 
 
-def main() -> None:
-    totals = [500, 10_000, *[100_000] * ("large" in sys.argv)]
+def at_limit(share: float) -> Iterator[tuple[str, float, float]]:
+    """Each step's seconds and the peak in gigabytes, for lone rooms: they have the most faces."""
+    from stonewright.scene.house.limits import MAX_OPEN_SIDES  # which the release lacks
+
+    house, total = sw.House.create(), int(MAX_OPEN_SIDES * share) // 5
+    cells = [(2 * x, 2 * y, 0) for x, y in islice(np.ndindex(total, isqrt(total)), total)]
+    for step, action in (
+        (f"Fill of {total:,} lone rooms", partial(house.fill, cells)),
+        ("Wobble slider", partial(setattr, house.settings, "wobble", 1)),
+        ("Reroll", house.reroll),
+    ):
+        yield step, timed(action) / 1000, peers.peak_megabytes() / 1000
+
+
+def print_table(heading: list[str], rows: Iterable[list[str]]) -> None:
+    for row in chain([heading, ["---"] * len(heading)], rows):
+        print("|", " | ".join(row), "|", flush=True)
+
+
+def compare(sizes: list[int]) -> None:
+    totals = sorted({*sizes, PEER_CELLS})
     with TemporaryDirectory() as folder:
-        times = measure([*((total, False) for total in totals), (10_000, True)], Path(folder))
-    print(f"Blender {bpy.app.version_string}; milliseconds, and the ratio to 0.1 at 10,000 cells")
-    print(f"{'Cells':26}" + "".join(f"{total:10,}" for total in totals) + f"{'0.1':>10}")
-    for step, row in times.items():
-        ratio = f"{row[1] / row[-1]:8.2f}" if len(row) > len(totals) else ""
-        target = f" (target {TARGETS[step]})" if step in TARGETS else ""
-        print(f"{step:26}" + "".join(f"{took:10,.1f}" for took in row) + ratio + target)
+        times = measure([*((total, False) for total in totals), (PEER_CELLS, True)], Path(folder))
+    ratios = {
+        step: row[totals.index(PEER_CELLS)] / row[-1]
+        for step, row in times.items()
+        if len(row) > len(totals)
+    }
+    print_table(
+        ["Milliseconds", *(f"{total:,} cells" for total in totals), "0.1 at 10,000", "Ratio"],
+        (
+            [step, *(f"{took:,.0f}" for took in row)]
+            + ([f"{ratios[step]:.2f}"] if step in ratios else ["", ""])
+            for step, row in times.items()
+        ),
+    )
     growth = times["Click"][-2] / times["Click"][0]
-    print(f"A click in {totals[-1]:,} cells is {growth:.2f} of one in 500 (target 1.5)")
+    print(f"\nA click is {ratios['Click']:.2f} of release 0.1's (target {CLICK_TARGET}).")
+    print(f"In {totals[-1]:,} cells it is {growth:.2f} of {totals[0]:,} (target {GROWTH_TARGET}).")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--cells", type=int, nargs="+", default=[500], help="besides 10,000")
+    parser.add_argument(
+        "--limit", type=float, nargs="?", const=1, help="try this share of the largest surface"
+    )
+    options = parser.parse_args()
+    print(f"Blender {bpy.app.version_string}\n")
+    if options.limit:
+        rows = peers.rows(at_limit, options.limit)
+        print_table(
+            ["Step", "Time", "Peak memory"],
+            ([step, f"{took:.0f} s", f"{peak:.1f} GB"] for step, took, peak in rows),
+        )
+    else:
+        compare(options.cells)
 
 
 if __name__ == "__main__":

@@ -100,7 +100,7 @@ class HouseBuilder:
         meshes, poses = self.kit.meshes, placed.poses
         model = meshes.joined(poses, paints_for(colors))
         points, normals = zip(*map(bent().__getitem__, placed.places()), strict=True)
-        anchors = self.kit.rules.anchors(placed)
+        anchors = self.kit.rules.anchors(placed).astype(np.int32)
         attributes = {
             REST: Attribute("POINT", "FLOAT_VECTOR", self._in_place(model.points, placed)),
             NORMALS: Attribute("CORNER", "FLOAT_VECTOR", np.concatenate(normals)),

@@ -81,7 +81,7 @@ def _faces_of(model: Mesh) -> _Faces:
     uvs[tints != UNTINTED, 0] = 0
     return _Faces(
         corners=model.corners.astype(np.int32),
-        sizes=model.sizes,
+        sizes=model.sizes.astype(np.int32),
         edges=edges.astype(np.int32),
         corner_edges=corner_edges.astype(np.int32),
         uvs=uvs,

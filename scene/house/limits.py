@@ -9,7 +9,7 @@ from ...geometry.house import lattice
 from ...geometry.house.shell import SIDES
 from ..store.cache import Cache
 
-MAX_OPEN_SIDES = 100_000
+MAX_OPEN_SIDES = 65_000
 
 _TO_NEIGHBORS = 2 * lattice.steps(SIDES)
 _counts: Cache[int] = Cache(8)  # by the cells' checksum
