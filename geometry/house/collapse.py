@@ -58,7 +58,9 @@ class CollapseAttempt:
         options: dict[int, list[Option]] = {}
         for start in range(0, len(keys), _GAPS_A_STEP):
             some = keys[start : start + _GAPS_A_STEP]
-            options |= self._rules.options(self._cells, some[lattice.need_pieces(self._cells, some)])
+            options |= self._rules.options(
+                self._cells, some[lattice.need_pieces(self._cells, some)]
+            )
             yield _LISTING * start / len(keys)
         counts = {gap: len(fitting) for gap, fitting in options.items()}
         queue = [(count, self._random.random(), gap) for gap, count in counts.items()]

@@ -56,7 +56,12 @@ class PoseMeshes:
         listed = poses.tolist()
         columns = zip(*map(self._faces.__getitem__, listed), strict=True)
         faces = _Faces._make(map(np.concatenate, columns))
-        corners, edges, corner_edges, uvs = faces.corners, faces.edges, faces.corner_edges, faces.uvs
+        corners, edges, corner_edges, uvs = (
+            faces.corners,
+            faces.edges,
+            faces.corner_edges,
+            faces.uvs,
+        )
         owner, edge_counts = owners(self.corner_counts[poses]), self._edge_counts[poses]
         first_points = starts_of(self.point_counts[poses]).astype(np.int32)
         corners += first_points.take(owner)
@@ -66,7 +71,9 @@ class PoseMeshes:
         hues[:, 1:] = palette.uvs_of(paints)[..., 0]
         uvs[:, 0] += hues.take(owner * hues.shape[1] + faces.tints)
         points = np.concatenate([self.points[pose] for pose in listed])
-        mesh = Mesh.painted(points, corners, faces.sizes, uvs, slots=faces.slots, smooth=faces.smooth)
+        mesh = Mesh.painted(
+            points, corners, faces.sizes, uvs, slots=faces.slots, smooth=faces.smooth
+        )
         return mesh.with_attributes(
             {
                 EDGES: Attribute("EDGE", "INT32_2D", edges),

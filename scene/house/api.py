@@ -223,7 +223,7 @@ class House(Building):
     def _reseed(self) -> None:
         self._require_editable()
         display = self._display()
-        before = replace(self._state(display), solver_runs=0)  # A seed always gives the same pieces.
+        before = replace(self._state(display), solver_runs=0)  # so a seed gives the same pieces
         solving = before.after(before.solver.reroll_all(before.layout))
         self._store(run_steps(_show(display, before, solving)))
 
@@ -260,7 +260,9 @@ class House(Building):
         )
 
 
-def _show(display: Display, before: HouseState | None, solving: Steps[HouseState]) -> Steps[HouseState]:
+def _show(
+    display: Display, before: HouseState | None, solving: Steps[HouseState]
+) -> Steps[HouseState]:
     after = yield from between(0, _SOLVING, solving)
     yield from between(_SOLVING, 1, display.show_steps(after, before))
     return after

@@ -58,7 +58,9 @@ class HouseState:
         """The state, with what differs from any other that has the same rules."""
         edited = np.setxor1d(self.cells.keys, other.cells.keys, assume_unique=True)
         painted = np.setdiff1d(self.cells.unlike(other.cells).keys, edited)
-        return replace(self, changed=self.layout.unshared(other.layout), edited=edited, painted=painted)
+        return replace(
+            self, changed=self.layout.unshared(other.layout), edited=edited, painted=painted
+        )
 
 
 def read_state(settings: RootSettings, rules: PieceRules) -> HouseState:
