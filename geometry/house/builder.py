@@ -15,8 +15,7 @@ from ..core.hashing import checksum_of
 from ..core.mesh import CORNER_EDGES, EDGES, NORMALS, REST, Attribute, Mesh
 from ..core.wobble import Wobble, bent_normals, cofactors_of, values_of
 from . import lattice
-from .collapse import Place
-from .compiled_kit import CompiledHouseKit, paints_for
+from .compiled_kit import CompiledHouseKit, hues_for
 from .layout import PieceLayout, Placed
 from .wall_offsets import WallOffsets
 
@@ -82,53 +81,64 @@ class HouseBuilder:
 
     def _batch(self, placed: Placed) -> Iterator[Chunk]:
         """The chunks of some pieces, which are sorted by chunk. To build one bends them all."""
-        keys, starts, parts = self._parts(placed)
+        keys, starts = np.unique(self._chunk_keys(placed), return_index=True)
+        parts = [slice(*ends) for ends in pairwise([*starts.tolist(), None])]
         colors = self.cells.at(self.kit.color_cells(placed)).colors
         bounds = self.kit.bounds[placed.poses] + lattice.cells_of(placed.cells)[:, None]
         lows = np.minimum.reduceat(bounds[:, 0], starts)
         highs = np.maximum.reduceat(bounds[:, 1], starts)
         offsets = WallOffsets(self.cells, lows.min(axis=0), highs.max(axis=0), self.wobble.strength)
-        bent = cache(partial(self._bent_pieces, placed, keys, offsets))
+        bent = cache(partial(self._bent, placed, keys, offsets))
         for index, part in enumerate(parts):
             shifts = offsets.shifts_in(lows[index], highs[index])
             checksum = checksum_of((placed.cells[part], placed.poses[part], colors[part], shifts))
             fingerprint = f"{checksum:x} {self.wobble} {self.cell_size}"
-            build = partial(self._build, placed.take(part), colors[part], bent)
+            build = partial(self._build, placed, colors, bent, part)
             yield Chunk(str(keys[index]), fingerprint, build)
 
-    def _build(self, placed: Placed, colors: Ints, bent: Callable[[], dict[Place, Bent]]) -> Mesh:
-        meshes, poses = self.kit.meshes, placed.poses
-        model = meshes.joined(poses, paints_for(colors))
-        points, normals = zip(*map(bent().__getitem__, placed.places()), strict=True)
-        anchors = self.kit.rules.anchors(placed).astype(np.int32)
+    def _build(self, placed: Placed, colors: Ints, bent: Callable[[], Bent], part: slice) -> Mesh:
+        """The chunk of some rows of a batch."""
+        meshes, ours = self.kit.meshes, placed.take(part)
+        model = meshes.joined(ours.poses, hues_for(colors[part]))
+        earlier = placed.poses[: part.start]
+        points = bent()[0][meshes.point_counts[earlier].sum() :][: len(model.points)]
+        normals = bent()[1][meshes.corner_counts[earlier].sum() :][: len(model.corners)]
+        anchors = self.kit.rules.anchors(ours).astype(np.int32)
         attributes = {
-            REST: Attribute("POINT", "FLOAT_VECTOR", self._in_place(model.points, placed)),
-            NORMALS: Attribute("CORNER", "FLOAT_VECTOR", np.concatenate(normals)),
-            PIECE: Attribute("FACE", "INT", anchors.repeat(meshes.face_counts[poses])),
+            REST: Attribute("POINT", "FLOAT_VECTOR", self._in_place(model.points, ours)),
+            NORMALS: Attribute("CORNER", "FLOAT_VECTOR", normals),
+            PIECE: Attribute("FACE", "INT", anchors.repeat(meshes.face_counts[ours.poses])),
         }
-        return model.at(np.concatenate(points)).with_attributes(attributes)
+        return model.at(points).with_attributes(attributes)
 
-    def _bent_pieces(self, placed: Placed, keys: Ints, offsets: WallOffsets) -> dict[Place, Bent]:
-        """The pieces of the chunks with these keys, and perhaps others."""
-        known: dict[Place, Bent] = {}
-        if (shown := self.shown) and len(shown.edited) <= _MAX_LOCAL_EDIT:
-            old = self._pieces_of(shown.layout, keys)
-            for key, _, part in zip(*self._parts(old), strict=True):
-                if chunk := shown.read(str(key)):
-                    known |= self._by_piece(old.take(part), *chunk)
-            is_new = np.array([place not in known for place in placed.places()])
-            placed = placed.take(is_new | self._are_shifted(placed, shown.edited))
-        if len(placed.poses):
-            points, corners, normals = self.kit.meshes.shapes(placed.poses)
-            jets = self.wobble.bend_jets(offsets.jets(self._in_place(points, placed)))
-            normals = bent_normals(cofactors_of(jets), normals, corners)
-            known |= self._by_piece(placed, values_of(jets) * self.cell_size, normals)
-        return known
+    def _bent(self, placed: Placed, keys: Ints, offsets: WallOffsets) -> Bent:
+        """The pieces of the chunks with these keys, end to end."""
+        if self.shown is None or len(self.shown.edited) > _MAX_LOCAL_EDIT:
+            return self._bend(placed, offsets)
+        old, sources = self._read(self.shown, keys)
+        rows, is_kept = old.rows_of(placed)
+        is_kept &= ~self._are_shifted(placed, self.shown.edited)
+        new = placed.take(~is_kept)
+        if len(new.poses):
+            sources.append(self._bend(new, offsets))
+        rows[~is_kept] = len(old.poses) + np.arange(len(new.poses))
+        meshes, poses = self.kit.meshes, np.append(old.poses, new.poses)
+        points, normals = map(np.concatenate, zip(*sources, strict=True))
+        return (
+            _gathered(points, meshes.point_counts[poses], rows),
+            _gathered(normals, meshes.corner_counts[poses], rows),
+        )
 
-    def _by_piece(self, placed: Placed, points: Floats, normals: Floats) -> dict[Place, Bent]:
-        meshes, poses = self.kit.meshes, placed.poses
-        parts = _cut(points, meshes.point_counts[poses]), _cut(normals, meshes.corner_counts[poses])
-        return dict(zip(placed.places(), zip(*parts, strict=True), strict=True))
+    def _read(self, shown: Shown, keys: Ints) -> tuple[Placed, list[Bent]]:
+        """The pieces and the meshes of those of some chunks that can be read."""
+        read = {key: chunk for key in keys.tolist() if (chunk := shown.read(str(key)))}
+        old = self._pieces_of(shown.layout, np.array(list(read))) if read else Placed.of()
+        return old, list(read.values())
+
+    def _bend(self, placed: Placed, offsets: WallOffsets) -> Bent:
+        points, corners, normals = self.kit.meshes.shapes(placed.poses)
+        jets = self.wobble.bend_jets(offsets.jets(self._in_place(points, placed)))
+        return values_of(jets) * self.cell_size, bent_normals(cofactors_of(jets), normals, corners)
 
     def _in_place(self, points: Floats, placed: Placed) -> Floats:
         """The points of pieces' models, moved to the pieces' cells."""
@@ -152,16 +162,14 @@ class HouseBuilder:
         near = self._pieces_in(layout, corners.min(axis=0), corners.max(axis=0) + CHUNK - 1)
         return near.take(np.nonzero(keys[:, None] == self._chunk_keys(near))[1])
 
-    def _parts(self, placed: Placed) -> tuple[Ints, Ints, list[slice]]:
-        """The key, the first row and all rows of each chunk, among pieces sorted by chunk."""
-        keys, starts = np.unique(self._chunk_keys(placed), return_index=True)
-        return keys, starts, [slice(*ends) for ends in pairwise([*starts.tolist(), None])]
-
     def _chunk_keys(self, placed: Placed) -> Ints:
         """The chunk of each piece."""
         anchors = lattice.assets_of(self.kit.rules.anchors(placed))
         return lattice.asset_keys(anchors - (anchors - _CHUNK_START) % CHUNK)
 
 
-def _cut(values: Floats, sizes: Ints) -> list[Floats]:
-    return [values[start:end] for start, end in pairwise([0, *np.cumsum(sizes).tolist()])]
+def _gathered(values: Floats, sizes: Ints, lists: Ints) -> Floats:
+    """Some of the lists that lie end to end in `values`. Runs of them are copied in one piece."""
+    ends, is_last = np.cumsum(sizes), np.append(np.diff(lists) != 1, True)
+    spans = (ends - sizes)[lists[np.roll(is_last, 1)]].tolist(), ends[lists[is_last]].tolist()
+    return np.concatenate([values[start:end] for start, end in zip(*spans, strict=True)])

@@ -1,6 +1,7 @@
 """A house kit made ready for building: its rules, and a model for each pose."""
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 
@@ -47,8 +48,15 @@ class CompiledHouseKit:
         return placed.cells[:, None] + self._color_steps[placed.poses]
 
 
-def paints_for(colors: Ints) -> Ints:
-    """A row of tints for each piece, from the (n, COLOR_CELLS) wall colors of its cells."""
+def hues_for(colors: Ints) -> Floats:
+    """The u of each tint of each piece, from the (n, COLOR_CELLS) wall colors of its cells."""
+    return _hues().take(colors, axis=0).reshape(len(colors), -1)
+
+
+@cache
+def _hues() -> Floats:
+    """The (wall colors, tints) table of u."""
+    colors = np.arange(palette.HUES)
     hues = (
         colors,
         colors % palette.ROOF_COLORS,
@@ -56,7 +64,7 @@ def paints_for(colors: Ints) -> Ints:
         (colors + _CLOTH_STEP) % palette.BRIGHT_WALLS,
     )
     paints = [palette.hue_of(first, hue) for first, hue in zip(palette.TINTS, hues, strict=True)]
-    return np.stack(paints, axis=2).reshape(len(colors), COLOR_CELLS * len(palette.TINTS))
+    return palette.uvs_of(np.stack(paints, axis=1))[..., 0]
 
 
 def _tinted(piece: PieceType) -> tuple[Mesh, Ints]:

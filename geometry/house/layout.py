@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -35,9 +35,12 @@ class Placed(NamedTuple):
         cells, poses = np.array(list(places), np.int64).reshape(-1, 2).T
         return Placed(cells, poses, np.zeros(len(cells), bool))
 
-    def places(self) -> Iterator[tuple[int, int]]:
-        """Each piece's cell and pose."""
-        return zip(self.cells.tolist(), self.poses.tolist(), strict=True)
+    def rows_of(self, others: Placed) -> tuple[Ints, Bools]:
+        """The row of each of some other pieces, and whether it is among these at all."""
+        ours, theirs = (each.cells * MAX_POSES + each.poses for each in (self, others))
+        order = np.argsort(ours)
+        rows, found = find(ours[order], theirs)
+        return order[rows] if len(order) else rows, found
 
     def take(self, rows: Ints | Bools | slice) -> Placed:
         return Placed(self.cells[rows], self.poses[rows], self.pinned[rows])

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core import palette
 from ..core.arrays import Bools, Floats, Ints, normalized, owners, starts_of
 from ..core.mesh import CORNER_EDGES, EDGES, UNTINTED, Attribute, Mesh
 from .lattice import turned
@@ -51,8 +50,8 @@ class PoseMeshes:
         firsts = starts_of(self.point_counts[poses]).repeat(self.corner_counts[poses])
         return np.concatenate(points), firsts + np.concatenate(corners), np.concatenate(normals, 1)
 
-    def joined(self, poses: Ints, paints: Ints) -> Mesh:
-        """One mesh of the poses' models, with its edges. Row i of `paints` tints model i."""
+    def joined(self, poses: Ints, hues: Floats) -> Mesh:
+        """One mesh of the poses' models, with its edges. Row i of `hues` tints model i."""
         listed = poses.tolist()
         columns = zip(*map(self._faces.__getitem__, listed), strict=True)
         faces = _Faces._make(map(np.concatenate, columns))
@@ -67,8 +66,7 @@ class PoseMeshes:
         corners += first_points.take(owner)
         edges += first_points.repeat(2 * edge_counts).reshape(-1, 2)
         corner_edges += starts_of(edge_counts).astype(np.int32).take(owner)
-        hues = np.zeros((len(paints), 1 + paints.shape[1]), np.float32)
-        hues[:, 1:] = palette.uvs_of(paints)[..., 0]
+        hues = np.hstack([np.zeros((len(hues), 1), np.float32), hues])
         uvs[:, 0] += hues.take(owner * hues.shape[1] + faces.tints)
         points = np.concatenate([self.points[pose] for pose in listed])
         mesh = Mesh.painted(

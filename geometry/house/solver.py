@@ -99,7 +99,7 @@ class Solver:
         for attempt in range(ATTEMPTS):
             random = Random(f"{self._seed} {attempt}")
             collapse = CollapseAttempt(rules, self._cells, old, random, avoided)
-            collapse.evicted.update(gone.places())
+            collapse.evicted.update(zip(gone.cells.tolist(), gone.poses.tolist(), strict=True))
             try:
                 yield from collapse.run(gaps)
                 break
