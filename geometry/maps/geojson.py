@@ -85,9 +85,11 @@ def read_geojson(source: Any, *, prefer_lines: bool = False) -> Steps[MapShapes]
     points = np.concatenate([part for group in groups for part in group])
     epsg, note = _system_of(points, found.crs or getattr(source, "crs", None), source)
     notes += [note] if note else []
+    yield 1
     frame = None
     if epsg != UNKNOWN or is_far(points):
         points, frame = _centered(points, epsg, name)
+    yield 1
     sizes = [len(part) for group in groups for part in group]
     parts = iter(np.split(points, np.cumsum(sizes)[:-1]))
     groups = [[next(parts) for _ in group] for group in groups]

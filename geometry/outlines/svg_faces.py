@@ -10,7 +10,7 @@ from ..core.errors import StonewrightError
 from ..core.overlay import FilledRings, PolygonOverlay
 from ..core.plane import to_points
 from ..core.polylines import Polyline, is_shape, joined, signed_area
-from ..core.steps import Steps, between
+from ..core.steps import Steps, between, map_steps
 from ..grid.nesting import nesting_depths
 from ..grid.outline import MAX_RINGS
 from .svg import SvgLines, is_page_box
@@ -54,7 +54,7 @@ class SvgFaces:
         self._clips = [shape.clips for shape in filled] + [clips for _, clips in loops]
         owners = {member: clip for clip in set().union(*self._clips) for member in clip.shapes}
         self._owners = [owners.get(shape) for shape in filled] + [None] * len(loops)
-        shown = [self._shown(cover) for cover in self.overlay.covers]
+        shown = yield from between(0.9, 1, map_steps(self._shown, self.overlay.covers))
         self.stacks = [[index for index in each if index in self.fills] for each in shown]
         self.enclosing = [[index for index in each if index in self.signs] for each in shown]
         return self

@@ -48,8 +48,8 @@ def read_svg_land(path: Path, size: float, land: str = "AUTO") -> Steps[SvgLand]
         faces = yield from between(0.5, 0.8, SvgFaces().cut(drawing))
     except StonewrightError as error:
         raise StonewrightError(f"{path.name} is too intricate. {error}") from None
-    reading = LandAndWater(faces, float(drawing.page.prod()), land)
-    yield 0.95
+    telling = LandAndWater().tell(faces, float(drawing.page.prod()), land)
+    reading = yield from between(0.8, 0.95, telling)
     rings = faces.overlay.rings(reading.is_land)
     notes = [*_omissions(drawing), *reading.notes]
     if not rings:

@@ -1,10 +1,12 @@
 """Which faces of a drawing are land, by its colors and by what lies on what."""
 
 from collections import Counter, defaultdict
+from typing import Self
 
 import numpy as np
 
 from ..core.arrays import Bools
+from ..core.steps import Steps, map_steps
 from .svg_colors import WHITE, Rgba
 from .svg_drawing import BACKGROUND_COVER
 from .svg_faces import SvgFaces
@@ -35,14 +37,14 @@ LOOPS_LEFT_OUT = "Lines round its filled shapes were left out. Fill any that are
 class LandAndWater:
     """The faces that are land, for one of `LAND_CHOICES`, and `notes` on what was left open."""
 
-    def __init__(self, faces: SvgFaces, page_area: float, choice: str) -> None:
+    def tell(self, faces: SvgFaces, page_area: float, choice: str) -> Steps[Self]:
         self._faces, self._choice = faces, choice
         self._areas = faces.overlay.areas
         self.notes: dict[str, None] = {}
         self._colors = {index: fill.color for index, fill in faces.fills.items()}
         self._is_looped = self._within_loops(set(faces.signs))
         self._backgrounds = self._find_backgrounds(page_area)
-        self._stacks = [self._telling(stack) for stack in faces.stacks]
+        self._stacks = yield from map_steps(self._telling, faces.stacks)
         # For each fill, its area on each fill directly below it, or on the bare page (-1).
         self._below: dict[int, Counter[int]] = defaultdict(Counter)
         self._shown: Counter[int] = Counter()
@@ -51,6 +53,7 @@ class LandAndWater:
                 self._below[index][under] += area
             self._shown[stack[-1] if stack else -1] += area
         del self._shown[-1]
+        yield 1
         self._unders = {index: self._under(index) for index in self._below}
         self._carriers = {*self._unders.values(), *self._backgrounds}
         self._papers = {WHITE, *(self._colors[index] for index in self._backgrounds)}
@@ -60,6 +63,7 @@ class LandAndWater:
         for index in sorted(self._below):
             self._is_water[index] = choice != "ALL" and self._decide(index)
         self.is_land = self._with_loops()
+        return self
 
     def _find_backgrounds(self, page_area: float) -> set[int]:
         """The boxes that fill the page behind other shapes, or that tint all of it."""

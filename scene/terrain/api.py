@@ -104,13 +104,15 @@ class Terrain(Root):
         if settings.keys() & {"size", "height"}:
             settings.setdefault("true_size", False)
         told = heightmaps.warnings_on(self.settings)
-        with heightmap_from(settings.get("heightmap"), layout) as image, self._changing():
+        read = 0 if (source := settings.get("heightmap")) is None else 0.5  # of the work
+        block = yield from between(0, read, heightmap_from(source, layout))
+        with block as image, self._changing():
             changes.assign(self.settings, **settings | ({"heightmap": image} if image else {}))
-            yield 0
+            yield read
             heightmap = heightmaps.heightmap_for(self.settings)
             if heightmap and self.settings.true_size:
                 heightmaps.take_true_size(self.settings, heightmap.reading)
-            yield from self._build()
+            yield from between(read, 1, self._build())
             heightmaps.store_reading(self.settings, heightmap.reading if heightmap else None)
         for message in heightmaps.warnings_on(self.settings):
             if message not in told:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, TypeGuard
 
@@ -10,6 +10,7 @@ import bpy
 import numpy as np
 
 from ...geometry.core.errors import StonewrightError
+from ...geometry.core.steps import Steps
 from ...geometry.terrain.heightmaps.files import is_raw, read_grid_file
 from ...geometry.terrain.heightmaps.levels import as_raster, heightmap_of
 from ...geometry.terrain.heightmaps.packing import packed
@@ -25,9 +26,8 @@ def is_path(source: object) -> TypeGuard[str | os.PathLike[str]]:
     return isinstance(source, str | os.PathLike)
 
 
-@contextmanager
-def heightmap_from(source: object, layout: RawLayout) -> Iterator[bpy.types.Image | None]:
-    """The image for whatever a user gave. If the block fails, the file is left as it was."""
+def heightmap_from(source: object, layout: RawLayout) -> Steps[AbstractContextManager[Any]]:
+    """A block that has the image for whatever a user gave, if any."""
     layout.check()
     if layout != RawLayout() and not (is_path(source) and is_raw(user_path(source))):
         raise StonewrightError(
@@ -35,18 +35,23 @@ def heightmap_from(source: object, layout: RawLayout) -> Iterator[bpy.types.Imag
             "with the path of a .raw, .r16 or .r32 file."
         )
     if source is None:
-        yield None
-    elif isinstance(source, bpy.types.Image):
-        yield source
-        _pack(source)
-    else:
-        image = _load(user_path(source), layout) if is_path(source) else _of_array(source)
-        try:
-            yield image
-        except BaseException:
+        return nullcontext()
+    if isinstance(source, bpy.types.Image):
+        return _packed_afterwards(source, is_new=False)
+    image = (yield from _load(user_path(source), layout)) if is_path(source) else _of_array(source)
+    return _packed_afterwards(image, is_new=True)
+
+
+@contextmanager
+def _packed_afterwards(image: bpy.types.Image, *, is_new: bool) -> Iterator[bpy.types.Image]:
+    """Pack an image after a block. If that fails, the file is left as it was."""
+    try:
+        yield image
+    except BaseException:
+        if is_new:
             delete_temporary(image)
-            raise
-        _pack(image)
+        raise
+    _pack(image)
 
 
 def _pack(image: Any) -> None:
@@ -61,9 +66,11 @@ def _pack(image: Any) -> None:
             image.pack()
 
 
-def _load(path: Path, layout: RawLayout) -> bpy.types.Image:
-    if grid := read_grid_file(path, layout):
+def _load(path: Path, layout: RawLayout) -> Steps[bpy.types.Image]:
+    if grid := (yield from read_grid_file.steps(path, layout)):
+        yield 1
         raster = as_raster(heightmap_of(grid, path.name), grid.header.notes)
+        yield 1
         data = packed(raster.values)
         image: Any = bpy.data.images.new(path.name, 1, 1)
         image.pack(data=data, data_len=len(data))

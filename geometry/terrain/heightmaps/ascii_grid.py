@@ -10,6 +10,7 @@ import numpy as np
 
 from ...core.arrays import Floats
 from ...core.errors import StonewrightError
+from ...core.steps import Steps
 from .georeference import FOOT, Georeference, looks_like_degrees
 from .raster import (
     DEGREES_NOTE,
@@ -36,12 +37,12 @@ def is_ascii_grid(start: bytes) -> bool:
     return bool(_START.match(start))
 
 
-def read_ascii_grid(path: Path, name: str) -> Raster:
+def read_ascii_grid(path: Path, name: str) -> Steps[Raster]:
     with path.open(encoding="utf-8-sig", errors="replace") as file:
         lines = _lines(iter(lambda: file.readline(_PIECE), ""))
         fields, first = _fields(lines, name)
         shape = _shape(fields, name)
-        heights = _heights(chain([first], lines), shape, name)
+        heights = yield from _heights(chain([first], lines), shape, name)
     return Raster(heights, _header(fields, shape, _projection(path)))
 
 
@@ -88,7 +89,7 @@ def _shape(fields: dict[str, float], name: str) -> tuple[int, int]:
     return rows, columns
 
 
-def _heights(lines: Iterator[Line], shape: tuple[int, int], name: str) -> Floats:
+def _heights(lines: Iterator[Line], shape: tuple[int, int], name: str) -> Steps[Floats]:
     heights, count = np.empty(math.prod(shape)), 0
     promise = f"the {shape[1]:,} by {shape[0]:,} heights that its header promises"
     unclear, has_decimal_commas = "", False
@@ -105,6 +106,7 @@ def _heights(lines: Iterator[Line], shape: tuple[int, int], name: str) -> Floats
                 elif "," in word:
                     has_decimal_commas = True
         count += len(words)
+        yield count / len(heights)
     if count < len(heights):
         raise StonewrightError(
             f"{name} is cut off: it has {count:,} of {promise}. Save or download it again."

@@ -5,6 +5,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ...core.errors import StonewrightError
+from ...core.steps import Steps, stepwise
 from .ascii_grid import is_ascii_grid, read_ascii_grid
 from .geotiff import is_tiff, read_tiff
 from .hgt import read_hgt
@@ -20,7 +21,8 @@ def is_raw(path: Path) -> bool:
     return path.suffix.lower() in RAW_SUFFIXES
 
 
-def read_grid_file(path: Path, layout: RawLayout) -> Raster | None:
+@stepwise
+def read_grid_file(path: Path, layout: RawLayout) -> Steps[Raster | None]:
     """The raster of a RAW file, an .hgt or an .asc, which Blender cannot open. None for others."""
     with _opened(path) as start:
         if is_raw(path):
@@ -28,7 +30,7 @@ def read_grid_file(path: Path, layout: RawLayout) -> Raster | None:
         if path.suffix.lower() == ".hgt":
             return read_hgt(path, path.name)
         if path.suffix.lower() == ".asc" or is_ascii_grid(start):
-            return read_ascii_grid(path, path.name)
+            return (yield from read_ascii_grid(path, path.name))
     return None
 
 
