@@ -1,92 +1,114 @@
-"""What a click and a fill cost in small and large towns, beside a Manifold Boolean.
+"""What it costs to fill, save, open and click a town, beside release 0.1.
 
-Run it with `python3 scripts/dev.py bench town`. Times are processor time, with all details on and
-the view layer's update included.
+Run it with `python3 scripts/dev.py bench town`. Each town has processes of its own, under a cap of
+8 GB. Times are processor time, with all details on and the view layer's update included.
 """
 
-import tracemalloc
+import argparse
+import tempfile
 from collections.abc import Iterator
-from itertools import islice
+from functools import partial
+from pathlib import Path
 from statistics import median
+from typing import NamedTuple
 
 import bpy
 import numpy as np
 import stonewright as sw
-from peers import timed
+from peers import peak_megabytes, result, rows, timed
 
-CLICKS = 300
+PLACES = 100  # each is clicked twice
+SMALL, USUAL = 500, 10_000
 CELLS_PER_SQUARE_METER = 0.15  # of a generated town, a little under
 
+CellColors = dict[tuple[int, int], int]
 
-def planned_town(count: int) -> tuple[sw.Town, dict[tuple[int, int], int]]:
-    """An empty town in a scene of its own, and the `count` generated cells nearest its middle."""
-    bpy.context.window.scene = bpy.data.scenes.new(f"{count} cells")
+
+class Cost(NamedTuple):
+    """Times in milliseconds, and sizes in megabytes."""
+
+    fill: float
+    peak: float
+    size: float
+    opening: float
+    first_click: float
+    click: float
+
+
+def empty_town(count: int) -> sw.Town:
+    """A town in an empty file, with room for some generated cells."""
+    bpy.ops.wm.read_homefile(use_empty=True)
     half = (count / CELLS_PER_SQUARE_METER) ** 0.5 / 2 + 12
-    town = sw.Town.create(sw.make_grid(np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) * half))
+    return sw.Town.create(sw.make_grid(np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) * half))
+
+
+def generated_town(count: int) -> sw.Town:
+    """A town of the generated cells that are nearest its middle."""
+    town = empty_town(count)
     town.generate(density=0.7)
-    cells, reach = town.cells, np.abs(town.grid.vertices).max(axis=1)
-    town.clear(cells)
-    nearest = sorted(cells, key=lambda cell: (reach[cell[0]], cell))[:count]
-    assert len(nearest) == count
-    return town, {cell: cells[cell] for cell in nearest}
+    reach = np.abs(town.grid.vertices).max(axis=1)
+    town.clear(sorted(town.cells, key=lambda cell: (reach[cell[0]], cell))[count:])
+    assert len(town.cells) == count
+    return town
 
 
-def clicks(count: int) -> Iterator[float]:
-    """Adds a cell on top of a column and takes it off again, at places all over a town."""
-    town, cells = planned_town(count)
-    town.fill(cells)
-    scene = bpy.context.scene
+def generated_cells(count: int) -> CellColors:
+    return dict(generated_town(count).cells)
+
+
+def fill_and_save(cells: CellColors, path: Path) -> tuple[float, float, float]:
+    took, peak = timed(partial(empty_town(len(cells)).fill, cells)), peak_megabytes()
+    bpy.ops.wm.save_as_mainfile(filepath=str(path), compress=True)
+    return took, peak, path.stat().st_size / 1e6
+
+
+def open_and_click(cells: CellColors, path: Path) -> Iterator[float]:
+    """The time to open a town, and then to add and remove a cell on columns all over it."""
+    yield timed(partial(bpy.ops.wm.open_mainfile, filepath=str(path)))
+    town = sw.Town(bpy.data.objects["Town"])
     tops = [(vertex, layer + 1) for vertex, layer in cells if (vertex, layer + 1) not in cells]
-    for index in np.random.default_rng(0).integers(len(tops), size=CLICKS):
+    for index in np.random.default_rng(0).integers(len(tops), size=PLACES):
         for click in (town.add, town.remove):
-            bpy.context.window.scene = scene
-            bpy.context.view_layer.update()
-            yield timed(lambda: click(tops[index]))  # noqa: B023
+            yield timed(partial(click, tops[index]))
 
 
-def booleans() -> Iterator[float]:
-    """A brush of 320 triangles out of a sphere of 20,480."""
-    scene = bpy.context.window.scene = bpy.data.scenes.new("Boolean")
-    bpy.ops.mesh.primitive_ico_sphere_add(subdivisions=3, radius=0.1)
-    brush = bpy.context.object
-    bpy.ops.mesh.primitive_ico_sphere_add(subdivisions=6)
-    modifier = bpy.context.object.modifiers.new("Cut", "BOOLEAN")
-    modifier.solver, modifier.object = "MANIFOLD", brush
-    for place in np.random.default_rng(0).normal(size=(CLICKS, 3)):
-        bpy.context.window.scene = scene
-        bpy.context.view_layer.update()
-        yield timed(lambda: setattr(brush, "location", place / np.linalg.norm(place)))  # noqa: B023
-
-
-def fill_cost(count: int) -> tuple[float, float, int]:
-    """Milliseconds, the peak of Python's and numpy's memory in megabytes, and triangles."""
-    town, cells = planned_town(count)
-    took = timed(lambda: town.fill(cells))
-    meshes = [chunk.data for chunk in town.object.instance_collection.objects]
-    triangles = sum(len(mesh.loops) - 2 * len(mesh.polygons) for mesh in meshes)
-    town.clear(cells)
-    tracemalloc.start()
-    town.fill(cells)
-    peak = tracemalloc.get_traced_memory()[1] / 1e6
-    tracemalloc.stop()
-    return took, peak, triangles
+def measure(counts: list[int], folder: Path) -> dict[tuple[int, bool], Cost]:
+    """The cost of each count, and of the usual one in the release."""
+    fills, clicks = {}, []
+    for count in counts:
+        cells = result(generated_cells, count)
+        for release in (False, True) if count == USUAL else (False,):
+            path = folder / f"{count}-{release}.blend"
+            fills[count, release] = result(fill_and_save, cells, path, release=release)
+            clicks.append(rows(open_and_click, cells, path, release=release))
+    columns = zip(*zip(*clicks, strict=True), strict=True)  # in turns, so that all are slowed alike
+    return {
+        key: Cost(*fill, *times[:2], median(times[2:]))
+        for (key, fill), times in zip(fills.items(), columns, strict=True)
+    }
 
 
 def main() -> None:
-    sw.register()
-    print(f"Blender {bpy.app.version_string}")
-    # In turns, so that a busy machine slows all three alike.
-    rounds = list(islice(zip(clicks(500), clicks(10_000), booleans(), strict=False), CLICKS))
-    small, large, boolean = (median(column) for column in zip(*rounds, strict=True))
-    print(f"Click in 500 cells      {small:7.1f} ms")
-    print(f"Click in 10,000 cells   {large:7.1f} ms   {large / small:.2f} of 500 (target 1.5)")
-    print(f"Manifold Boolean        {boolean:7.1f} ms   click is {large / boolean:.2f} (target 1)")
-    for count in (1_000, 10_000):
-        took, peak, triangles = fill_cost(count)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--cells", type=int, nargs="*", default=[100_000], help="of large towns")
+    large = parser.parse_args().cells
+    with tempfile.TemporaryDirectory() as folder:
+        costs = measure([SMALL, USUAL, *large], Path(folder))
+    print(f"Blender {bpy.app.version_string}\n")
+    print("| Cells | Click | First click | `fill` | Peak memory | `.blend` | Opening |")
+    print("|---" * 7 + "|")
+    for (count, release), cost in costs.items():
         print(
-            f"Fill of {count:6,} cells    {took:7.0f} ms   {peak:4.0f} MB   "
-            f"{triangles / count:.0f} triangles a cell"
+            f"| {count:,}{' in release 0.1' * release} | {cost.click:.0f} ms "
+            f"| {cost.first_click:.0f} ms | {cost.fill / 1000:.1f} s | {cost.peak / 1000:.1f} GB "
+            f"| {cost.size:.1f} MB | {cost.opening / 1000:.1f} s |"
         )
+    ours, theirs = costs[USUAL, False], costs[USUAL, True]
+    print(f"\nA click is {ours.click / theirs.click:.2f} of the release's (target 0.6)")
+    print(f"The file is {ours.size / theirs.size:.2f} of the release's (target 0.4)")
+    for count in large:
+        ratio = costs[count, False].click / costs[SMALL, False].click
+        print(f"A click in {count:,} cells is {ratio:.2f} of one in {SMALL} (target 1.5)")
 
 
 if __name__ == "__main__":

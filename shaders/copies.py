@@ -55,15 +55,15 @@ def copies_group(uv_map: str) -> Any:
 
     def build(tree: Tree, mesh: Socket, models: Socket) -> Socket:
         model = tree.attribute(MODEL, "INT")
-        copies = _painted(tree, _placed(tree, mesh, model, models), uv_map)
         own = tree.add("GeometryNodeDeleteGeometry", {0: mesh, 1: tree.math("ABSOLUTE", model)})
-        return tree.join(_without(tree, own.out, MODEL, TURN, SIZE, PAINTS), copies)
+        own_faces = _without(tree, own.out, MODEL, TURN, SIZE, PAINTS)
+        return _painted(tree, _realized(tree, mesh, model, models, own_faces), uv_map)
 
     return shared_geometry_group("Stonewright Copies", {MODELS: "Object"}, build)
 
 
-def _placed(tree: Tree, mesh: Socket, model: Socket, models: Socket) -> Socket:
-    """The copies as one mesh, with `paints` on their vertices."""
+def _realized(tree: Tree, mesh: Socket, model: Socket, models: Socket, rest: Socket) -> Socket:
+    """The copies, with `paints` on their vertices, and then the rest, as one mesh."""
 
     def count(comparison: str) -> Socket:
         inputs = {"Geometry": mesh, "Attribute": tree.math(comparison, model, 0)}
@@ -91,9 +91,11 @@ def _placed(tree: Tree, mesh: Socket, model: Socket, models: Socket) -> Socket:
         Scale=of_copy(SIZE),
     ).out
     instances = _with(tree, instances, PAINTS, "FLOAT_VECTOR", "INSTANCE", Value=of_copy(PAINTS))
+    # As one more instance, since joining it afterward would copy everything again.
+    everything = tree.join(instances, tree.add("GeometryNodeGeometryToInstance", {0: rest}).out)
     return tree.add(
         "GeometryNodeSetPosition",
-        Geometry=tree.add("GeometryNodeRealizeInstances", {0: instances}).out,
+        Geometry=tree.add("GeometryNodeRealizeInstances", {0: everything}).out,
         Selection=tree.math("LESS_THAN", index, count("LESS_THAN")),
         Offset=stored(position, "FLOAT_VECTOR", index + copies),
     ).out
