@@ -122,7 +122,8 @@ def _(folder: Path) -> Action:
 
 @trial("GeoJSON: 200,000 features, shapes and rings")
 def _(folder: Path) -> Action:
-    path = geojson(folder, [ring(4, 2.3, center) for center in places(258, 2)])
+    square = np.array([(0, 0), (2, 0), (2, 2), (0, 2)])
+    path = geojson(folder, [square + (each.real, each.imag) for each in places(258, 2)])
     return lambda: sw.add_town(path)
 
 

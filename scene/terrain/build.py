@@ -1,6 +1,8 @@
 """From a terrain's stored state to what it shows. Everything is computed before it is written."""
 
+from collections.abc import Iterable
 from functools import cache
+from itertools import chain
 
 import bpy
 import numpy as np
@@ -56,10 +58,9 @@ def build_terrain(settings: TerrainSettings, ground: Heightfield) -> Steps[None]
         ground = yield from between(0.1, 0.5, cut_in.steps(ground, road))
         yield 0.5
         stonework = () if water is None else bridges(road, ground, water, _prop("lamp"))
-        surface = Mesh.join([pave(road), *stonework])
-        yield 0.55
+        surface = yield from _joined(chain([pave(road)], stonework), 0.5)
         if settings.roadside:
-            verges = Mesh.join(list(Roadside(road, ground, water, clearings).models(_prop)))
+            verges = yield from _joined(Roadside(road, ground, water, clearings).models(_prop), 0.55)
     yield 0.6
     forest = yield from between(0.6, 1, _forest(settings, ground, road))
 
@@ -68,6 +69,15 @@ def build_terrain(settings: TerrainSettings, ground: Heightfield) -> Steps[None]
     display.show_road(surface, verges)
     display.show_forest(forest)
     settings.write_road(road)
+
+
+def _joined(parts: Iterable[Mesh], share: float) -> Steps[Mesh]:
+    """One mesh, with a step for each part. Their number is not known, so the share stands."""
+    made = []
+    for part in parts:
+        made.append(part)
+        yield share
+    return Mesh.join(made)
 
 
 def build_forest(settings: TerrainSettings, ground: Heightfield) -> Steps[None]:

@@ -10,7 +10,7 @@ import bpy
 import numpy as np
 
 from ...geometry.core.errors import StonewrightError
-from ...geometry.core.steps import Steps
+from ...geometry.core.steps import Steps, between
 from ...geometry.terrain.heightmaps.files import is_raw, read_grid_file
 from ...geometry.terrain.heightmaps.levels import as_raster, heightmap_of
 from ...geometry.terrain.heightmaps.packing import packed
@@ -67,11 +67,10 @@ def _pack(image: Any) -> None:
 
 
 def _load(path: Path, layout: RawLayout) -> Steps[bpy.types.Image]:
-    if grid := (yield from read_grid_file.steps(path, layout)):
-        yield 1
+    if grid := (yield from between(0, 0.4, read_grid_file.steps(path, layout))):
+        yield 0.4
         raster = as_raster(heightmap_of(grid, path.name), grid.header.notes)
-        yield 1
-        data = packed(raster.values)
+        data = yield from between(0.5, 1, packed(raster.values))
         image: Any = bpy.data.images.new(path.name, 1, 1)
         image.pack(data=data, data_len=len(data))
         image.source, image.use_half_precision = "FILE", False

@@ -1,0 +1,80 @@
+"""Long work that is stopped, or runs out of memory, leaves the file as it was."""
+
+from contextlib import closing
+
+import bpy
+import numpy as np
+import pytest
+import stonewright as sw
+from stonewright.geometry.core.jobs import Job
+from stonewright.scene.common.fingerprints import fingerprint
+from towns import round_grid
+
+KINDS = "objects", "meshes", "materials", "collections", "images", "node_groups", "sounds"
+
+
+def contents(folder):
+    editor = bpy.context.scene.sequence_editor
+    return (
+        {kind: sorted(getattr(bpy.data, kind).keys()) for kind in KINDS},
+        {obj.name: fingerprint(obj) for obj in bpy.data.objects},
+        editor.strips.keys() if editor else [],
+        sorted(folder.iterdir()),
+    )
+
+
+def stop_each(calls, folder, state):
+    before = contents(folder), state()
+    for name, call in calls.items():
+        for share in (0, 0.5):
+            with closing(Job(call)) as job:
+                while not job.advance(0) and job.share < share:
+                    pass
+                assert not job.is_done, f"{name} cannot be stopped"
+            assert (contents(folder), state()) == before, f"{name} has left a change"
+
+
+def test_a_towns_work_can_be_stopped(scene, tmp_path):
+    town = sw.Town.create(round_grid(14.0))
+    town.generate(height=2)
+    drawing = tmp_path / "land.svg"
+    drawing.write_text('<svg xmlns="http://www.w3.org/2000/svg"><circle r="9"/></svg>')
+    calls = {
+        "add_town": lambda: sw.add_town(drawing, size=24, generate=True),
+        "generate": lambda: town.generate(seed=5),
+        "a new seed": lambda: setattr(town.settings, "seed", 7),
+        "refresh": town.refresh,
+        "to_mesh": town.to_mesh,
+        "bake_timelapse": town.bake_timelapse,
+        "make_ruin": lambda: sw.make_ruin(town),
+        "export": lambda: sw.export([town], tmp_path / "town.glb"),
+    }
+    stop_each(calls, tmp_path, lambda: (dict(town.cells), town.settings.seed))
+
+
+def test_a_terrains_work_can_be_stopped(scene, tmp_path):
+    terrain = sw.Terrain.create(resolution=32, roadside=False)
+    terrain.set_road()
+    terrain.ride(speed=50, dog=True)
+    survey = tmp_path / "land.asc"
+    survey.write_text("ncols 2\nnrows 3\ncellsize 1\n1 2\n3 4\n5 6\n")
+    calls = {
+        "add_terrain": lambda: sw.add_terrain(resolution=32),
+        "change": lambda: terrain.change(heightmap=survey),
+        "a new height": lambda: setattr(terrain.settings, "height", 9),
+        "remove_road": terrain.remove_road,
+        "plant_trees": lambda: terrain.plant_trees(9, species="pine"),
+        "add_tree": sw.add_tree,
+        "ride": lambda: terrain.ride(speed=40, dog=True),
+    }
+    stop_each(calls, tmp_path, lambda: (terrain.height, terrain.road.tolist(), scene.frame_end))
+
+
+def test_too_little_memory_is_a_refusal(scene, tmp_path):
+    vast = np.broadcast_to([1.0, 2.0], (2**55, 2))
+    terrain = sw.Terrain.create(resolution=8)
+    before = contents(tmp_path)
+    for call in (sw.make_grid, terrain.height_at, terrain.set_road):
+        with pytest.raises(sw.StonewrightError, match=f"not enough memory for .*{call.__name__}"):
+            call(vast)
+    assert contents(tmp_path) == before
