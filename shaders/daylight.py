@@ -40,4 +40,4 @@ def mark_as_beach(tree: Tree, beach: Socket) -> None:
 
 
 def _of_scene(tree: Tree, path: str) -> Node:
-    return tree.add("ShaderNodeAttribute", attribute_type="VIEW_LAYER", attribute_name=path)
+    return tree.share("ShaderNodeAttribute", attribute_type="VIEW_LAYER", attribute_name=path)

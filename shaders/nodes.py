@@ -25,7 +25,7 @@ class Socket:
         self.tree, self.socket = tree, socket
 
     def __add__(self, other: Any) -> Socket:
-        return self.tree.math("ADD", self, other)
+        return self if other == 0 else self.tree.math("ADD", self, other)  # `sum` starts from 0
 
     def __sub__(self, other: Any) -> Socket:
         return self.tree.math("SUBTRACT", self, other)
@@ -43,7 +43,7 @@ class Socket:
     __rmul__ = __mul__
 
     def xyz(self) -> tuple[Socket, Socket, Socket]:
-        parts = self.tree.add("ShaderNodeSeparateXYZ", Vector=self)
+        parts = self.tree.share("ShaderNodeSeparateXYZ", Vector=self)
         return parts["X"], parts["Y"], parts["Z"]
 
 
@@ -66,6 +66,7 @@ class Tree:
 
     def __init__(self, tree: bpy.types.NodeTree) -> None:
         self.tree = tree
+        self._shared: dict[tuple[Any, ...], Node] = {}
         tree.nodes.clear()
 
     def __enter__(self) -> Tree:
@@ -107,18 +108,29 @@ class Tree:
                 target.default_value = value
         return Node(self, node)
 
+    def share(self, kind: str, inputs: Mapping[Any, Any] | None = None, /, **values: Any) -> Node:
+        """As `add`, but equal calls give one node, which must therefore stay as it is.
+
+        Blender checks a whole tree at each edit, so the time goes with the square of its nodes.
+        """
+        given = {**(inputs or {}), **values}.items()
+        key = (kind, *((name, getattr(value, "socket", value)) for name, value in given))
+        if key not in self._shared:
+            self._shared[key] = self.add(kind, inputs, **values)
+        return self._shared[key]
+
     def math(self, operation: str, *operands: Any) -> Socket:
         """A Math node, or a Vector Math node when an operand is a vector or a color."""
         kind = "ShaderNodeVectorMath" if any(map(_is_vector, operands)) else "ShaderNodeMath"
-        return self.add(kind, dict(enumerate(operands)), operation=operation).out
+        return self.share(kind, dict(enumerate(operands)), operation=operation).out
 
     def vector(self, x: Any, y: Any, z: Any = 0.0) -> Socket:
-        return self.add("ShaderNodeCombineXYZ", X=x, Y=y, Z=z).out
+        return self.share("ShaderNodeCombineXYZ", X=x, Y=y, Z=z).out
 
     def mix(self, factor: Any, start: Any, end: Any, **options: str) -> Socket:
         """A blend of two colors."""
         inputs = {"Factor_Float": factor, "A_Color": start, "B_Color": end}
-        return self.add("ShaderNodeMix", inputs, data_type="RGBA", **options)["Result_Color"]
+        return self.share("ShaderNodeMix", inputs, data_type="RGBA", **options)["Result_Color"]
 
     def mix_shaders(self, factor: Socket | float, start: Socket, end: Socket) -> Socket:
         return self.add("ShaderNodeMixShader", {0: factor, 1: start, 2: end}).out
@@ -144,12 +156,12 @@ class Tree:
     def smoothstep(self, value: Any, low: Any, high: Any, start: Any = 0, end: Any = 1) -> Socket:
         """A value that eases from `start` to `end` as `value` goes from `low` to `high`."""
         inputs = dict(enumerate((value, low, high, start, end)))
-        return self.add("ShaderNodeMapRange", inputs, interpolation_type="SMOOTHSTEP").out
+        return self.share("ShaderNodeMapRange", inputs, interpolation_type="SMOOTHSTEP").out
 
     def group(self, name: str, build: Callable[..., Sockets], **inputs: Socket) -> Node:
         """A node for the file's shader group of this name, which `build` fills on first use.
 
-        Blender checks a whole tree at each edit, so several small ones are made much sooner.
+        Several small trees are made much sooner than one large one.
         """
         group = find_group(_GROUP_TAG, name) or _new_shader_group(name, build, inputs)
         return self.add("ShaderNodeGroup", dict(enumerate(inputs.values())), node_tree=group)
