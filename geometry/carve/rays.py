@@ -15,13 +15,14 @@ def line_hits(points: Floats, corners: Floats, axis: int = 2) -> tuple[Ints, Int
     """
     flat = [(axis + 1) % 3, (axis + 2) % 3]
     point, triangle = overlapping_pairs(boxes_around(points[:, flat]), boxes_of(corners)[:, flat])
-    relative = gather(corners, triangle) - points[point, None]
-    x, y = relative[..., flat[0]], relative[..., flat[1]]
-    weights = x[:, NEXT] * y[:, PREVIOUS] - x[:, PREVIOUS] * y[:, NEXT]
+    # (3, pairs) each: the triangle's corners, seen along the line from the point.
+    x, y = (corners[..., k].T.take(triangle, axis=1) - points[:, k].take(point) for k in flat)
+    weights = np.array([x[a] * y[b] - x[b] * y[a] for a, b in zip(NEXT, PREVIOUS, strict=True)]).T
     hit = np.flatnonzero(all_three(weights > 0) | all_three(weights < 0))
-    weights = weights[hit]
-    distances = dot(weights, relative[hit, :, axis]) / weights.sum(axis=1)
-    return point[hit], triangle[hit], np.where(weights[:, 0] > 0, 1, -1), distances
+    point, triangle, weights = point[hit], triangle[hit], weights[hit]
+    ahead = gather(corners[..., axis], triangle) - points[point, axis, None]
+    distances = dot(weights, ahead) / weights.sum(axis=1)
+    return point, triangle, np.where(weights[:, 0] > 0, 1, -1), distances
 
 
 def windings(points: Floats, corners: Floats) -> Ints:

@@ -1,5 +1,8 @@
 """Builds the golem: one closed mesh, its rig, and its actions."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
 from math import radians
 from typing import Any
 
@@ -8,9 +11,10 @@ import numpy as np
 from mathutils import Euler, Vector
 
 from ...geometry.boss import figures, moves
+from ...geometry.core.arrays import Floats, Ints
 from ...shaders.golem import GRAIN
 from ..common.keyframes import Keys
-from ..common.meshes import read_attribute, write_attribute
+from ..common.meshes import read_attribute, write_attribute, write_polygons
 from ..common.ownership import delete_temporary
 from ..store.wrapper import link_to_scene
 from .rig import frame_rate
@@ -22,16 +26,16 @@ KEYS_A_SECOND = 16
 
 def build(name: str) -> Any:
     """The golem's mesh object, a child of its rig."""
-    scene = bpy.data.scenes.new(name)  # so that the user's mode and selection stay as they are
-    try:
-        mesh, rig = _fused(name, scene), _rig(f"{name} Rig", scene)
-    finally:
-        delete_temporary(scene)
+    points, corners, stone_of_face = _surface()
+    with _scratch_scene() as scene:
+        rig = _rig(f"{name} Rig", scene)
+    mesh = bpy.data.meshes.new(name)
+    write_polygons(mesh, points, corners, np.full(len(stone_of_face), 3))
+    mesh.shade_flat()
     obj = bpy.data.objects.new(name, mesh)
-    stone_of_face = read_attribute(mesh, STONE)
     _weigh(obj, stone_of_face)
     color_stones(mesh, figures.GOLEM, stone_of_face)
-    write_attribute(mesh, GRAIN, "FLOAT_VECTOR", "POINT", read_attribute(mesh, "position"))
+    write_attribute(mesh, GRAIN, "FLOAT_VECTOR", "POINT", points)
     modifier: Any = obj.modifiers.new("Armature", "ARMATURE")
     modifier.object = obj.parent = rig
     link_to_scene(rig)
@@ -47,8 +51,28 @@ def actions(rig: bpy.types.Object) -> dict[str, Any]:
     }
 
 
+@contextmanager
+def _scratch_scene() -> Iterator[Any]:
+    """A scene to work in, so that the user's mode and selection stay as they are."""
+    scene = bpy.data.scenes.new("Golem")
+    try:
+        yield scene
+    finally:
+        delete_temporary(scene)
+
+
+@cache  # The Boolean takes seconds, and every golem is the same.
+def _surface() -> tuple[Floats, Ints, Ints]:
+    """The points, the triangles' corners and each triangle's stone."""
+    with _scratch_scene() as scene:
+        mesh = _fused("Golem", scene)
+    points, corners, stones = (read_attribute(mesh, a) for a in ("position", ".corner_vert", STONE))
+    delete_temporary(mesh)
+    return points, corners, stones
+
+
 def _fused(name: str, scene: Any) -> Any:
-    """The one surface around all the stones."""
+    """A mesh of the one surface around all the stones."""
     meshes = [hulls(name, [outline]) for outline in figures.outlines(figures.GOLEM)]
     stones = [bpy.data.objects.new(name, mesh) for mesh in meshes]
     others = bpy.data.collections.new(name)
@@ -62,12 +86,9 @@ def _fused(name: str, scene: Any) -> Any:
         stones[0].modifiers.new("Triangles", "TRIANGULATE")
         layer = scene.view_layers[0]
         layer.update()
-        fused = bpy.data.meshes.new_from_object(stones[0].evaluated_get(layer.depsgraph))
+        return bpy.data.meshes.new_from_object(stones[0].evaluated_get(layer.depsgraph))
     finally:
         delete_temporary(*stones, *meshes, others)
-    fused.name = name
-    fused.shade_flat()
-    return fused
 
 
 def _rig(name: str, scene: Any) -> Any:

@@ -46,12 +46,12 @@ def color_stones(mesh: bpy.types.Mesh, stones: list[figures.Stone], stone_of_fac
         mesh.materials.append(golem_material(name))
     slots = np.array([names.index(stone.color) for stone in stones])
     write_attribute(mesh, "material_index", "INT", "FACE", slots[stone_of_face])
-    mesh.attributes.remove(mesh.attributes[STONE])
 
 
 def mason_mesh() -> Any:
     mesh = hulls("Mason", list(figures.outlines(figures.MASON)))
     color_stones(mesh, figures.MASON, [each.value for each in mesh.attributes[STONE].data])
+    mesh.attributes.remove(mesh.attributes[STONE])
     return mesh
 
 
