@@ -1,3 +1,4 @@
+import gc
 import runpy
 import subprocess
 import sys
@@ -10,6 +11,10 @@ from plugins.skips import SAMPLES
 from root_package import ROOT
 
 
+def pytest_collection_finish():
+    gc.freeze()  # Or each full collection would go through all the modules and tests again.
+
+
 @pytest.fixture(scope="session", autouse=True)
 def registered():
     sw.register()
@@ -17,10 +22,19 @@ def registered():
     sw.unregister()
 
 
-@pytest.fixture
-def scene():
-    """A new, empty file's scene."""
+@pytest.fixture(scope="session")
+def empty_file(tmp_path_factory):
+    """Blender's empty file as this version saves it, which it reads three times as fast."""
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    path = str(tmp_path_factory.mktemp("empty") / "empty.blend")
+    bpy.ops.wm.save_as_mainfile(filepath=path, compress=False)
+    return path
+
+
+@pytest.fixture
+def scene(empty_file):
+    """A new, empty file's scene."""
+    bpy.ops.wm.read_homefile(filepath=empty_file)
     return bpy.context.scene
 
 
