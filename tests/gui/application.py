@@ -7,7 +7,7 @@ import subprocess
 import time
 from pathlib import Path
 
-from gui.setups import DEFAULT, VULKAN
+from gui.setups import DEFAULT, NO_PIXELS, VULKAN
 from root_package import ROOT
 
 DRIVER = Path(__file__).with_name("driver.py")
@@ -43,14 +43,14 @@ class Application:
         self.process = None
         self.log = None
         self.start_failure = None
-        self.backend = []  # the options that choose it
+        self.uses_vulkan, self.has_pixels = False, True
 
-    def play(self, file, name, timeout, setup=DEFAULT):
+    def play(self, file, name, timeout, setup=DEFAULT, has_pixels=True):
         """Run a scenario. Gives why it failed (None if it passed) and what Blender printed."""
-        backend = ["--gpu-backend", "vulkan"] if setup == VULKAN else []
-        if backend != self.backend:
+        graphics = (setup == VULKAN, has_pixels)
+        if graphics != (self.uses_vulkan, self.has_pixels):
             self.stop()
-            self.backend, self.start_failure = backend, None
+            (self.uses_vulkan, self.has_pixels), self.start_failure = graphics, None
         if self.process is None and not self.start_failure:
             failure, output = self._start()
             if failure:
@@ -75,15 +75,19 @@ class Application:
         profile.mkdir()
         (self.folder / "job.json").unlink(missing_ok=True)
         window = ["--window-geometry", "0", "0", *map(str, self.size)]
-        options = ["--factory-startup", "--enable-event-simulate", *self.backend, *window]
+        backend = ["--gpu-backend", "vulkan"] if self.uses_vulkan else []
+        options = ["--factory-startup", "--enable-event-simulate", *backend, *window]
         log = self.folder / "blender.log"
         # Two versions of Mesa that share a shader cache, as bpy's and this one may, can crash.
         folders = {"BLENDER_USER_RESOURCES": profile, "MESA_SHADER_CACHE_DIR": self.folder}
+        variables = {name: str(path) for name, path in folders.items()}
+        if not self.has_pixels:
+            variables[NO_PIXELS] = "1"
         with log.open("w") as output:
             self.process = subprocess.Popen(
                 [self.blender, *options, "--python", DRIVER, "--", self.archive, self.folder],
                 cwd=ROOT,
-                env=os.environ | {name: str(path) for name, path in folders.items()},
+                env=os.environ | variables,
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=subprocess.STDOUT,

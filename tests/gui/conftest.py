@@ -20,9 +20,11 @@ or other development packages. Any traceback that Blender prints fails the scena
 running longer than the file's `TIMEOUT` in seconds. All scenarios share one Blender process.
 
 `@under(DEFAULT, INDUSTRY)`, from setups.py, plays a scenario under other preferences too.
+`@needs_pixels` is for one that reads a screenshot or selects with a click: CI fills no other's.
 """
 
 import inspect
+import os
 import sys
 
 import pytest
@@ -31,6 +33,7 @@ from gui.setups import DEFAULT, VULKAN
 
 DEFAULT_TIMEOUT = 240
 WINDOW_SIZE = (960, 600)  # Without a graphics card, a redraw's time goes with its pixels.
+_GRAPHICS = pytest.StashKey()
 
 
 @pytest.fixture(scope="session")
@@ -48,22 +51,26 @@ def pytest_pycollect_makeitem(collector, name, obj):
     if not (name.startswith("test_") and inspect.isgeneratorfunction(obj)):
         return None
 
-    return [_scenario(collector, name, setup) for setup in getattr(obj, "setups", [DEFAULT])]
+    has_pixels = hasattr(obj, "needs_pixels") or not os.environ.get("CI")
+    setups = getattr(obj, "setups", [DEFAULT])
+    return [_scenario(collector, name, setup, has_pixels) for setup in setups]
 
 
 def pytest_collection_modifyitems(items):
-    items.sort(key=lambda item: item.name.endswith(f"[{VULKAN}]"))  # so that Blender restarts once
+    items.sort(key=lambda item: item.stash.get(_GRAPHICS, ()))  # since a change restarts Blender
 
 
-def _scenario(collector, name, setup):
+def _scenario(collector, name, setup, has_pixels):
     @pytest.mark.gui
     @pytest.mark.skipif(setup == VULKAN and sys.platform == "darwin", reason="macOS has no Vulkan")
     def run(application):
         timeout = getattr(collector.module, "TIMEOUT", DEFAULT_TIMEOUT)
-        failure, output = application.play(collector.path, name, timeout, setup)
+        failure, output = application.play(collector.path, name, timeout, setup, has_pixels)
         print(output)
         if failure:
             pytest.fail(failure, pytrace=False)
 
     label = name if setup == DEFAULT else f"{name}[{setup}]"
-    return pytest.Function.from_parent(collector, name=label, callobj=run)
+    item = pytest.Function.from_parent(collector, name=label, callobj=run)
+    item.stash[_GRAPHICS] = (setup == VULKAN, has_pixels)
+    return item

@@ -1,4 +1,4 @@
-"""Ways in which people set Blender up, and the decorator that plays a scenario under them."""
+"""Ways in which people set Blender up, and the decorators that say how a scenario is played."""
 
 from contextlib import contextmanager
 
@@ -11,6 +11,9 @@ THREE_BUTTONS = "emulate_3_buttons"
 RIGHT_SELECT = "right_click_select"
 VULKAN = "vulkan"  # which needs another start of Blender
 
+# With this variable, Mesa's software driver runs every call of a redraw but fills no pixel.
+NO_PIXELS = "LP_NO_RAST"
+
 
 def under(*names):
     """Play a scenario once under each of these set-ups, instead of only under the default one."""
@@ -20,6 +23,12 @@ def under(*names):
         return scenario
 
     return mark
+
+
+def needs_pixels(scenario):
+    """Have a scenario's pixels filled in CI too: it reads a screenshot, or selects with a click."""
+    scenario.needs_pixels = True
+    return scenario
 
 
 @contextmanager

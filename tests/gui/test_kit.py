@@ -4,6 +4,7 @@ import bmesh
 import bpy
 import numpy as np
 import stonewright as sw
+from gui.setups import needs_pixels
 from towns import shown_meshes
 
 TIMEOUT = 300
@@ -51,6 +52,7 @@ def magenta_pixels(path):
     return int(((red > 0.4) & (blue > 0.4) & (green < 0.2)).sum())
 
 
+@needs_pixels
 def test_a_changed_module_changes_the_town(ui):
     yield from start(ui)
     yield from ui.screenshot("kit_laid_out")

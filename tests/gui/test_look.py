@@ -5,7 +5,7 @@ import time
 import bpy
 import numpy as np
 import stonewright as sw
-from gui.setups import DEFAULT, VULKAN, under
+from gui.setups import DEFAULT, VULKAN, needs_pixels, under
 from stonewright.operators.look import live
 from stonewright.scene.look import cloud_bake
 from stonewright.shaders import programs
@@ -44,6 +44,7 @@ def marches():
 
 
 @under(DEFAULT, VULKAN)
+@needs_pixels
 def test_solid_mode_shows_clouds_behind_the_town_and_the_town_in_the_water(ui):
     town, (x, y) = yield from red_tower(ui)
     look = sw.apply_look(bpy.context.scene)
@@ -77,6 +78,7 @@ def test_solid_mode_shows_clouds_behind_the_town_and_the_town_in_the_water(ui):
 
 
 @under(DEFAULT, VULKAN)
+@needs_pixels
 def test_a_shader_that_fails_is_reported_and_turned_off(ui):
     yield from red_tower(ui)
     switches, folder = bpy.context.window_manager.stonewright_look_view, programs.FOLDER
@@ -95,6 +97,7 @@ def test_a_shader_that_fails_is_reported_and_turned_off(ui):
 
 
 @under(DEFAULT, VULKAN)
+@needs_pixels
 def test_apply_look_shows_outlines_in_material_preview_and_can_be_undone(ui):
     with ui.in_viewport():
         bpy.ops.mesh.primitive_cube_add(size=8)

@@ -2,6 +2,7 @@
 
 import bpy
 import stonewright as sw
+from gui.setups import needs_pixels
 
 
 def test_the_extension_is_the_installed_one(ui):
@@ -9,6 +10,7 @@ def test_the_extension_is_the_installed_one(ui):
     assert sw.__name__ == "bl_ext.user_default.stonewright"
 
 
+@needs_pixels
 def test_clicks_drags_and_keys_arrive(ui):
     with ui.in_viewport():
         bpy.ops.mesh.primitive_cube_add(location=(4, 0, 0))

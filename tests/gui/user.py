@@ -4,6 +4,7 @@ A place is a world point (x, y, z), or a `Pixel` of the window. Keys and buttons
 event names, and modifiers are keywords: `ui.press("Z", ctrl=True)`.
 """
 
+import os
 import shutil
 import subprocess
 import sys
@@ -13,7 +14,7 @@ from typing import NamedTuple
 
 import bpy
 from bpy_extras.view3d_utils import location_3d_to_region_2d
-from gui.setups import DEFAULT, INDUSTRY, THREE_BUTTONS
+from gui.setups import DEFAULT, INDUSTRY, NO_PIXELS, THREE_BUTTONS
 from mathutils import Euler, Vector
 
 SCREENSHOTS = Path(__file__).resolve().parents[2] / "out" / "gui"
@@ -190,8 +191,10 @@ class User:
         yield from self.wait()
 
     def screenshot(self, name):
-        """Save the window as out/gui/NAME.png or NAME_SETUP.png, and return that path."""
+        """Save the window as out/gui/NAME.png or NAME_SETUP.png. Gives the path, if it has pixels."""
         yield from self.redraw()
+        if NO_PIXELS in os.environ:
+            return None
         SCREENSHOTS.mkdir(parents=True, exist_ok=True)
         suffix = "" if self.setup == DEFAULT else f"_{self.setup}"
         path = SCREENSHOTS / f"{name}{suffix}.png"
