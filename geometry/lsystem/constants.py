@@ -6,6 +6,7 @@ from difflib import get_close_matches
 from itertools import islice
 from random import Random
 
+from ..core.errors import StonewrightError
 from .expressions import FUNCTION_NAMES, NAME, error_message, read_expression, value_of
 from .scanner import MAX_NOTES, Scanner
 from .turtle import COLOR_NAMES
@@ -59,8 +60,8 @@ class ConstantTable(Mapping[str, float]):
         return len(self._own | self._given)
 
     def is_defined_by(self, line: Scanner) -> bool:
-        """Whether "a = b" defines a constant. If not it is a rule, as Houdini writes them."""
-        found = line.peek(rf"(?s)({NAME}(?: {NAME})*)\s*=[\s(+-]*(({NAME})?(\()?.*)")
+        """Whether "a = b" or "a: b" defines a constant. If not, it is meant as a rule."""
+        found = line.peek(rf"(?s)({NAME}(?: {NAME})*)\s*[:=][\s(+-]*(({NAME})?(\()?.*)")
         assert found
         name, value, first, is_call = found.groups()
         if re.match(r"[0-9]|\.[0-9]", value):
@@ -71,7 +72,15 @@ class ConstantTable(Mapping[str, float]):
 
     def define(self, line: Scanner) -> None:
         """Read the rest of a line such as `#define r 0.9`, `n = 5` or `Angle: 25 degrees`."""
-        self._define_one(line)
+        start = line.part(line.here, line.end)
+        try:
+            self._define_one(line)
+        except StonewrightError:
+            if start.peek(rf"{NAME}\s*:") and not self.is_defined_by(start):
+                raise start.error(
+                    'A rule needs an arrow in place of this colon. Write it like "F -> F[+F]F".'
+                ) from None
+            raise
         while line.take(","):
             self._define_one(line)
 
