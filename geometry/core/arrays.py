@@ -1,5 +1,6 @@
 """Array types, and the index arithmetic of ragged arrays (many lists stored end to end)."""
 
+from collections.abc import Iterable
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -13,6 +14,11 @@ Bools: TypeAlias = NDArray[np.bool_]
 def scalar_of(value: Any) -> Any:
     """The number in an array of no dimensions. Anything else stays as it is."""
     return value[()] if isinstance(value, np.ndarray) and not value.ndim else value
+
+
+def is_listing(value: Any) -> bool:
+    """Whether a value has items to go through. Text and an array of no dimensions count as one."""
+    return isinstance(scalar_of(value), Iterable) and not isinstance(value, str)
 
 
 def starts_of(sizes: Ints) -> Ints:

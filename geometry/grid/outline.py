@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..core.arrays import Floats, scalar_of
+from ..core.arrays import Floats, is_listing
 from ..core.errors import StonewrightError
 from ..core.plane import Points, cross, describe, extent, ring_area, to_points, to_xy
 from ..core.steps import Steps, finish
@@ -92,7 +92,7 @@ def crossing_error(name: str, tangle: Tangle) -> StonewrightError:
 
 
 def _listed(rings: Iterable[Any], name: str) -> list[Any]:
-    if not isinstance(scalar_of(rings), Iterable) or isinstance(rings, str):
+    if not is_listing(rings):
         raise StonewrightError(f"The {name} are not a list. Give a list of lists of (x, y) points.")
     listed = list(rings)
     if len(listed) > MAX_RINGS:

@@ -11,7 +11,7 @@ from operator import and_
 from random import Random
 from typing import TypeAlias
 
-from ..core.arrays import scalar_of
+from ..core.arrays import is_listing
 from ..core.errors import StonewrightError
 from ..core.steps import Steps, finish
 from .constants import MAX_STEPS
@@ -214,7 +214,7 @@ def _check_size(length: int, work: int, step: int) -> None:
 
 
 def _lines(text: str | Iterable[str], what: str) -> str:
-    is_list = isinstance(scalar_of(text), Iterable) and not isinstance(text, str | Mapping)
+    is_list = is_listing(text) and not isinstance(text, Mapping)
     lines = list(text) if is_list else [text]
     if not all(isinstance(line, str) for line in lines):
         raise StonewrightError(

@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 
 from ...geometry.boss import moves, presets
-from ...geometry.core.arrays import scalar_of
+from ...geometry.core.arrays import is_listing
 from ...geometry.core.errors import StonewrightError
 from ..carve import Cut
 from ..carve.checks import check_target
@@ -204,11 +204,7 @@ def _part_names(obj: Any, parts: Any) -> list[str]:
     groups = obj.vertex_groups.keys()
     if parts is None:
         return groups
-    names = (
-        list(parts)
-        if isinstance(scalar_of(parts), Iterable) and not isinstance(parts, str)
-        else [parts]
-    )
+    names = list(parts) if is_listing(parts) else [parts]
     for name in names:
         if name not in groups:
             known = f"Use its vertex groups: {', '.join(groups)}" if groups else "It has no groups"

@@ -7,7 +7,7 @@ import bpy
 
 from ...geometry.boss.machine import ANY, MAX_HITS, MAX_SECONDS, MAX_SPEED, Condition, Transition
 from ...geometry.boss.presets import Behavior
-from ...geometry.core.arrays import scalar_of
+from ...geometry.core.arrays import is_listing
 from ...geometry.core.errors import StonewrightError
 from ..common.arguments import in_range
 from ..store.boss import BossAttack, BossSettings, BossState, BossTransition
@@ -82,13 +82,13 @@ class StateMachineEditor(Root):
         Healths are upper bounds. `hits` and `seconds` count from when the state was entered.
         """
         self._require_editable()
-        if not isinstance(part_health or {}, Mapping) or not isinstance(scalar_of(lost), Iterable):
+        lost = [lost] if isinstance(lost, str) else lost
+        if not isinstance(part_health or {}, Mapping) or not is_listing(lost):
             raise StonewrightError("Give part_health as {part: share}, and lost as names of parts.")
         conditions = [
             Condition("PART_HEALTH", in_range(share, "part's health", 0, 1), str(part))
             for part, share in (part_health or {}).items()
         ]
-        lost = [lost] if isinstance(lost, str) else lost
         conditions += [Condition("LOST", 0, str(part)) for part in lost]
         if health is not None:
             conditions.append(Condition("HEALTH", in_range(health, "health", 0, 1)))

@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 from mathutils import Vector
 
-from ...geometry.core.arrays import scalar_of
+from ...geometry.core.arrays import is_listing
 from ..common.ownership import delete_temporary
 from ..store.wrapper import in_own_scene
 from .checks import check_mesh_object
@@ -27,8 +27,8 @@ def let_fall(
 
     They bounce off `against` and off the meshes straight below it, such as a plinth and a floor.
     """
-    given = scalar_of(objects)
-    falling = list(given) if isinstance(given, Iterable) else [given]
+    given: Any = objects
+    falling = list(given) if is_listing(given) else [given]
     for obj in falling:
         check_mesh_object(obj, "falling object")
     if against is not None:

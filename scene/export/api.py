@@ -1,14 +1,13 @@
 """`export`, which writes objects to a file."""
 
 import os
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import bpy
 import numpy as np
 
-from ...geometry.core.arrays import scalar_of
+from ...geometry.core.arrays import is_listing
 from ...geometry.core.errors import StonewrightError
 from ...geometry.core.steps import Steps, between
 from ..boss import Boss
@@ -128,10 +127,10 @@ def baked_fight(obj: Any) -> bpy.types.Collection | None:
 def _sources(things: Any) -> list[Any]:
     if bpy.context.mode != "OBJECT":
         raise StonewrightError("An object is being edited. Switch to Object Mode to export.")
-    is_list = isinstance(scalar_of(things), Iterable | bpy.types.bpy_prop_collection)
+    is_list = is_listing(things) or isinstance(things, bpy.types.bpy_prop_collection)
     found: list[Any] = []
     try:
-        for thing in things if is_list and not isinstance(things, str) else [things]:
+        for thing in things if is_list else [things]:
             if isinstance(thing, bpy.types.Collection):
                 found += thing.all_objects
             elif isinstance(thing, Root | bpy.types.Object):

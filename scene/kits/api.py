@@ -13,7 +13,7 @@ import bpy
 import numpy as np
 from bpy.types import Object
 
-from ...geometry.core.arrays import scalar_of
+from ...geometry.core.arrays import is_listing
 from ...geometry.core.errors import StonewrightError
 from ...geometry.core.jobs import as_steps, at_once
 from ...geometry.core.steps import Steps
@@ -119,11 +119,7 @@ class Kit:
     def skipped_rules(self, rules: Iterable[str]) -> None:
         self._require_editable()
         known = [name for name, *_ in RULE_ITEMS]
-        listed = (
-            list(rules)
-            if isinstance(scalar_of(rules), Iterable) and not isinstance(rules, str)
-            else None
-        )
+        listed = list(rules) if is_listing(rules) else None
         if listed is None or not all(isinstance(rule, str) and rule in known for rule in listed):
             raise StonewrightError(
                 f"{rules!r:.60} is not a set of rules. Choose from: {', '.join(known)}."

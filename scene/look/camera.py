@@ -9,7 +9,7 @@ import bpy
 import numpy as np
 from mathutils import Euler, Vector
 
-from ...geometry.core.arrays import Floats, normalized, scalar_of
+from ...geometry.core.arrays import Floats, is_listing, normalized
 from ...geometry.core.errors import StonewrightError
 from ..common.arguments import in_range
 from ..common.keyframes import assign_new_action, curve_of, write_curve
@@ -145,7 +145,7 @@ def aim_again(scene: Any, camera: Any, points: Floats, view: CameraView) -> None
 
 
 def _checked_objects(objects: Any) -> set[bpy.types.Object]:
-    listed = list(objects) if isinstance(scalar_of(objects), Iterable) else [objects]
+    listed = list(objects) if is_listing(objects) else [objects]
     for obj in listed:
         if not isinstance(obj, bpy.types.Object):
             raise StonewrightError(f"{obj!r:.60} is not an object. Give one such as town.object.")

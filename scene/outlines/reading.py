@@ -11,7 +11,7 @@ from typing import Any, Protocol, TypeAlias
 import bpy
 import numpy as np
 
-from ...geometry.core.arrays import Floats, scalar_of
+from ...geometry.core.arrays import Floats, is_listing
 from ...geometry.core.errors import StonewrightError
 from ...geometry.core.polylines import signed_area
 from ...geometry.core.steps import Steps, between, stepwise
@@ -61,7 +61,7 @@ def read_outline(
     else:
         outline = yield from _read.steps(source, svg_size, land)
     listed: Any = () if holes is None else holes if _is_points(holes) else [holes]
-    listed = list(listed) if isinstance(scalar_of(listed), Iterable) else listed
+    listed = list(listed) if is_listing(listed) else listed
     others = [hole for hole in listed if not _is_points(hole)] if isinstance(listed, list) else []
     points = list(filter(_is_points, listed)) if others else listed
     drawn = yield from between(1, 1, Outline(()).with_holes(points))
