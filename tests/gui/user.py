@@ -191,7 +191,7 @@ class User:
         yield from self.wait()
 
     def screenshot(self, name):
-        """Save the window as out/gui/NAME.png or NAME_SETUP.png. Gives the path, if it has pixels."""
+        """Save a window that has pixels as out/gui/NAME.png or NAME_SETUP.png. Gives the path."""
         yield from self.redraw()
         if NO_PIXELS in os.environ:
             return None
