@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .arrays import Ints
-from .mesh import Mesh
+from .mesh import CORNER_EDGES, EDGES, Mesh
 from .steps import Steps
 
 Batches: TypeAlias = Iterator[tuple[float, Mesh]]  # each with the share that is done after it
@@ -21,13 +21,14 @@ _SAMPLE = 24
 def joined(batches: Batches) -> Steps[Mesh]:
     """One mesh of at least one batch, in little more memory than it takes itself."""
     buffers: defaultdict[str, bytearray] = defaultdict(bytearray)
-    points = 0
+    points = edges = 0
     for share, mesh in batches:
         columns = {"points": mesh.points, "corners": mesh.corners + points, "sizes": mesh.sizes}
-        columns = {
-            name: _in_32_bits(values)
-            for name, values in (columns | {name: mesh[name] for name in mesh.attributes}).items()
-        }
+        columns |= {name: mesh[name] for name in mesh.attributes}
+        if EDGES in columns:
+            columns |= {EDGES: mesh.edges + points, CORNER_EDGES: mesh.corner_edges + edges}
+            edges += len(mesh.edges)
+        columns = {name: _in_32_bits(values) for name, values in columns.items()}
         for name, values in columns.items():
             buffers[name] += values.tobytes()
         points += len(mesh.points)

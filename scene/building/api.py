@@ -22,7 +22,6 @@ from ...geometry.core.palette import WALL_ROLES, Color
 from ...geometry.core.steps import Steps
 from ..common import arguments
 from ..common.chunks import Chunks
-from ..common.model_meshes import write_model
 from ..common.progress import Progress, run_steps
 from ..kits import Kit, kit_of, set_kit
 from ..store.cache import Cache
@@ -170,10 +169,9 @@ class Building(Root, ABC):
         Without details it is the bare shell: welded, closed and facing outward. `progress` is
         called with the share of the work that is done.
         """
-        whole = whole_building(self)
-        model = run_steps(whole.mesh(details=details), progress)
-        materials = whole.display.materials()
-        return self._new_object("Mesh", lambda mesh: write_model(mesh, model, materials))
+        name = f"{self.object.name} Mesh"
+        steps = whole_building(self).to_mesh(name, details=details)
+        return self._placed(name, run_steps(steps, progress))
 
     @acts_in_own_scene
     def bake_timelapse(
@@ -370,10 +368,13 @@ class Building(Root, ABC):
         return self._display()
 
     def _new_object(self, suffix: str, fill: Callable[[bpy.types.Mesh], None]) -> bpy.types.Object:
-        name, matrix = f"{self.object.name} {suffix}", Matrix(self.matrix.tolist())
-        mesh = bpy.data.meshes.new(name)
-        fill(mesh)
-        obj = bpy.data.objects.new(name, mesh)
+        name = f"{self.object.name} {suffix}"
+        fill(mesh := bpy.data.meshes.new(name))
+        return self._placed(name, mesh)
+
+    def _placed(self, name: str, mesh: bpy.types.Mesh) -> bpy.types.Object:
+        """A new object where the building stands."""
+        matrix, obj = Matrix(self.matrix.tolist()), bpy.data.objects.new(name, mesh)
         obj.matrix_world = matrix
         link_to_scene(obj)
         return obj

@@ -3,13 +3,17 @@
 from dataclasses import dataclass
 from typing import Any
 
-from ...geometry.core.batches import Batches, joined
+import bpy
+
+from ...geometry.core.batches import Batches
 from ...geometry.core.errors import StonewrightError
 from ...geometry.core.mesh import Mesh
-from ...geometry.core.steps import Steps
+from ...geometry.core.steps import Steps, between
+from ..common.model_meshes import write_batches
+from ..common.ownership import deleted_on_failure
 from .display import Display
 
-MAX_MESH_TRIANGLES = 40_000_000
+MAX_MESH_TRIANGLES, MAX_SHELL_TRIANGLES = 40_000_000, 20_000_000
 _FEW_CELLS = 5_000  # which come near no limit, and are not worth an estimate
 
 
@@ -24,11 +28,23 @@ class WholeBuilding:
         """Everything but the scenery."""
         return self.display.batches(self.state)
 
-    def mesh(self, *, details: bool) -> Steps[Mesh]:
-        """Everything in one mesh, or else the bare shell: welded, closed and facing outward."""
-        advice = "Turn Details off, or export it as glTF" if details else "Build it in two parts"
-        self.require_at_most(MAX_MESH_TRIANGLES, "one mesh", advice, details=details)
-        return (yield from joined(self.batches()) if details else self.display.shell(self.state))
+    def shell(self) -> Steps[Mesh]:
+        """The bare shell: welded, closed and facing outward."""
+        self.require_at_most(MAX_SHELL_TRIANGLES, "a shell", "Build it in two parts", details=False)
+        return (yield from self.display.shell(self.state))
+
+    def to_mesh(self, name: str, *, details: bool) -> Steps[bpy.types.Mesh]:
+        """A new mesh of everything but the scenery, or else of the shell."""
+        if details:
+            advice = "Turn Details off, or export it as glTF"
+            self.require_at_most(MAX_MESH_TRIANGLES, "one mesh", advice, details=True)
+            start, batches = 0.0, self.batches()
+        else:
+            start, batches = 0.7, iter([(1.0, (yield from between(0, 0.7, self.shell())))])
+        with deleted_on_failure():
+            mesh = bpy.data.meshes.new(name)
+            yield from between(start, 1, write_batches(mesh, batches, self.display.materials()))
+        return mesh
 
     def triangles(self, *, details: bool) -> float:
         """About how many triangles it has; 0 if it is small."""

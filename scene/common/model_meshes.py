@@ -1,12 +1,21 @@
 """Writing painted models into Blender meshes, and reading them back."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import bpy
 import numpy as np
 
-from ...geometry.core.mesh import CORNER_EDGES, EDGES, PAINT_ATTRIBUTES, Mesh
-from .meshes import read_attribute, read_face_starts, write_attribute, write_polygons
+from ...geometry.core.batches import Batches, joined
+from ...geometry.core.mesh import CORNER_EDGES, EDGES, PAINT_ATTRIBUTES, Attribute, Mesh
+from ...geometry.core.steps import Steps, between
+from .meshes import (
+    read_attribute,
+    read_face_starts,
+    write_attribute,
+    write_face_starts,
+    write_polygons,
+)
 
 UV_MAP = "UVMap"
 
@@ -17,19 +26,68 @@ def write_model(mesh: bpy.types.Mesh, model: Mesh, materials: Materials) -> None
     """Replace a mesh's content. `materials` are for the model's slots."""
     set_materials(mesh, materials)
     edges = (model.edges, model.corner_edges) if EDGES in model.attributes else None
+    model = model.without(EDGES, CORNER_EDGES)
     write_polygons(mesh, model.points, model.corners, model.sizes, edges)
-    if len(model.sizes):
-        write_attribute(mesh, "material_index", "INT", "FACE", model.slots)
-        write_attribute(mesh, "sharp_face", "BOOLEAN", "FACE", ~model.smooth)
-        write_attribute(mesh, UV_MAP, "FLOAT2", "CORNER", model.uvs)
-        if mesh.uv_layers.active is None:
-            mesh.uv_layers.active = mesh.uv_layers[0]
-        if not mesh.uv_layers[0].active_render:
-            mesh.uv_layers[0].active_render = True
     if len(model.points):
-        others = model.without(*PAINT_ATTRIBUTES, EDGES, CORNER_EDGES).attributes
-        for name, (domain, data_type, values) in others.items():
+        unpainted = model.without(*PAINT_ATTRIBUTES).attributes
+        attributes = _as_in_blender(model) if len(model.sizes) else unpainted
+        for name, (domain, data_type, values) in attributes.items():
             write_attribute(mesh, name, data_type, domain, values)
+        _use_uvs(mesh)
+
+
+def write_batches(mesh: Any, batches: Batches, materials: Materials) -> Steps[None]:
+    """Fill a new mesh, in little more memory than it takes itself. It is not valid meanwhile."""
+    model = yield from between(0, 0.9, joined((done, _with_edges(each)) for done, each in batches))
+    set_materials(mesh, materials)
+    if not len(model.sizes):
+        return
+    starts, arrays = model.starts.astype(np.uint32), dict(model.attributes)
+    arrays["position"] = Attribute("POINT", "FLOAT_VECTOR", model.points)
+    arrays[".corner_vert"] = Attribute("CORNER", "INT", model.corners)
+    del model  # so that each array is freed once it is written
+    # Where memory is short, this raises an error. Blender would crash.
+    np.empty(max(each.values.nbytes for each in arrays.values()) * 5 // 4, np.uint8)
+    lists = {
+        "POINT": mesh.vertices,
+        "EDGE": mesh.edges,
+        "CORNER": mesh.loops,
+        "FACE": mesh.polygons,
+    }
+    for domain, items in lists.items():
+        names = [name for name in reversed(arrays) if arrays[name].domain == domain]
+        items.add(len(arrays[names[0]].values))
+        for name in names:
+            yield 0.9 + 0.1 / (len(arrays) + 1)
+            write_attribute(mesh, name, arrays[name].data_type, domain, arrays.pop(name).values)
+    write_face_starts(mesh, starts)
+    _use_uvs(mesh)
+
+
+def _with_edges(model: Mesh) -> Mesh:
+    edges, corner_edges = model.find_edges()
+    attributes = _as_in_blender(model) | {
+        EDGES: Attribute("EDGE", "INT32_2D", edges),
+        CORNER_EDGES: Attribute("CORNER", "INT", corner_edges),
+    }
+    return Mesh(model.points, model.corners, model.sizes, attributes)
+
+
+def _as_in_blender(model: Mesh) -> dict[str, Attribute]:
+    """A model's attributes, by Blender's names."""
+    return {
+        "material_index": Attribute("FACE", "INT", model.slots),
+        "sharp_face": Attribute("FACE", "BOOLEAN", ~model.smooth),
+        UV_MAP: Attribute("CORNER", "FLOAT2", model.uvs),
+        **model.without(*PAINT_ATTRIBUTES).attributes,
+    }
+
+
+def _use_uvs(mesh: bpy.types.Mesh) -> None:
+    if mesh.uv_layers and mesh.uv_layers.active is None:
+        mesh.uv_layers.active = mesh.uv_layers[0]
+    if mesh.uv_layers and not mesh.uv_layers[0].active_render:
+        mesh.uv_layers[0].active_render = True
 
 
 def read_model(mesh: bpy.types.Mesh) -> Mesh:

@@ -81,7 +81,7 @@ def _building(building: Building, scratch: ScratchData, options: ExportOptions) 
     # A house's bare shell is only its cubes, with no roof.
     details = not isinstance(building, Town) if options.details is None else options.details
     unit, whole = building.cell_size, whole_building(building)
-    shell = yield from between(0, 0.3, whole.mesh(details=False))
+    shell = yield from between(0, 0.3, whole.shell())
     shell = yield from between(0.3, 0.4, joined(_triangulated(iter([(1.0, shell)]), scratch)))
     # A cavity has a negative volume.
     bodies = [body for body in solids.split_shells(shell) if solids.volume_of(body) > 0]

@@ -67,7 +67,7 @@ def rest_mesh(obj: Any, scratch: ScratchData) -> bpy.types.Mesh:
 
 def shell_part(building: Building, scratch: ScratchData, options: ExportOptions) -> Steps[MeshPart]:
     whole = whole_building(building)
-    shell = yield from whole.mesh(details=False)
+    shell = yield from whole.shell()
     # Only glTF has no use for a welded mesh.
     batches = split(shell) if options.format in GLTF else iter([(1.0, shell)])
     return _streamed("", batches, whole.display.materials(), scratch)

@@ -1,5 +1,7 @@
 """What is written in batches arrives whole, can be stopped at any step, and has its limits."""
 
+from itertools import count
+
 import bpy
 import numpy as np
 import pytest
@@ -77,7 +79,7 @@ def imported(path):
 
 def test_to_mesh_has_what_the_chunks_show(town):
     expected, shares = drawn(), []
-    town.to_mesh(progress=shares.append)
+    assert not town.to_mesh(progress=shares.append).data.validate()
     bpy.data.objects.remove(town.object)
     assert_same_triangles(drawn(), expected, 1e-3)
     assert len(shares) > 4 and shares == sorted(shares) and shares[-1] == 1
@@ -153,6 +155,27 @@ class Stop(BaseException):
     pass
 
 
+def stopping_at(step):
+    steps = count()
+
+    def progress(share):
+        if next(steps) == step:
+            raise Stop
+
+    return progress
+
+
+@pytest.mark.parametrize("details", [True, False])
+def test_a_stopped_conversion_leaves_nothing(town, details):
+    shares = []
+    town.to_mesh(details=details, progress=shares.append)
+    before = state_of_file()
+    for last in (1, len(shares) - 4):
+        with pytest.raises(Stop):
+            town.to_mesh(details=details, progress=stopping_at(last))
+        assert state_of_file() == before
+
+
 @pytest.mark.parametrize("suffix", FORMATS)
 def test_a_stopped_export_leaves_the_old_files_and_nothing_else(town, tmp_path, suffix):
     options = {"instances": True, "collision": True} if suffix == ".glb" else {}
@@ -162,14 +185,8 @@ def test_a_stopped_export_leaves_the_old_files_and_nothing_else(town, tmp_path, 
     assert len(shares) > 5 and shares == sorted(shares) and shares[-1] == 1
     files, before = set(tmp_path.iterdir()), state_of_file()
     for last in (2, len(shares) // 2, len(shares) - 2):
-        steps = iter(range(len(shares)))
-
-        def stop(share, steps=steps, last=last):
-            if next(steps) == last:
-                raise Stop
-
         with pytest.raises(Stop):
-            sw.export(town, path, progress=stop, **options)
+            sw.export(town, path, progress=stopping_at(last), **options)
         assert set(tmp_path.iterdir()) == files and {file.read_text() for file in files} == {"old"}
         assert state_of_file() == before
 
