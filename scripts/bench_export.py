@@ -15,9 +15,9 @@ from typing import Any, NamedTuple
 import bpy
 import numpy as np
 import stonewright as sw
+from bench_town import generated_town
 from peers import peak_megabytes, result, timed
 
-CELLS_PER_SQUARE_METER = 0.15  # of a generated town, a little under
 PLAIN, INSTANCED = "`.glb`", "`.glb` with instances"
 # Each row's extension and options. Without an extension it is `to_mesh`.
 TOWN_ROWS: dict[str, tuple[str, dict[str, bool]]] = {
@@ -38,21 +38,12 @@ class Cost(NamedTuple):
     longest_step: float  # the seconds for which Esc may have to wait
 
 
-def make_town(count: int) -> None:
-    half = (count / CELLS_PER_SQUARE_METER) ** 0.5 / 2 + 12
-    town = sw.Town.create(sw.make_grid(np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) * half))
-    town.generate(density=0.7)
-    reach = np.abs(town.grid.vertices).max(axis=1)
-    town.clear(sorted(town.cells, key=lambda cell: (reach[cell[0]], cell))[count:])
-    assert len(town.cells) == count
-
-
 def make_forest(count: int) -> None:
     terrain = sw.Terrain.create(size=16 * count**0.5, height=200)
     terrain.plant_trees(count, near_road=False)
 
 
-def save(make: Callable[[int], None], count: int, path: Path) -> bool:
+def save(make: Callable[[int], object], count: int, path: Path) -> bool:
     bpy.ops.wm.read_homefile(use_empty=True)
     make(count)
     return bpy.ops.wm.save_as_mainfile(filepath=str(path), compress=False) == {"FINISHED"}
@@ -114,11 +105,11 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "saved.blend")
         for count in arguments.cells:
-            assert result(save, make_town, count, path)
+            assert result(save, generated_town, count, path)
             head(f"{count:,} cells")
             costs = {name: row(name, path, job) for name, job in TOWN_ROWS.items()}
             if count <= 20_000:  # Much past this, the release runs out of memory.
-                assert result(save, make_town, count, path, release=True)
+                assert result(save, generated_town, count, path, release=True)
                 theirs = row("`.glb` of release 0.1", path, TOWN_ROWS[PLAIN], release=True)
                 compare(costs[INSTANCED], theirs)
         for count in arguments.trees:

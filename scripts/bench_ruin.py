@@ -11,16 +11,15 @@ from typing import Any
 import bpy
 import stonewright as sw
 from bench_house import rambling_cells
-from bench_town import planned_town
+from bench_town import empty_town, generated_cells
 from peers import peak_megabytes, result, timed
 
 TARGET = 0.33  # of the release's time, for a town of 10,000 cells
 
 
-def cost(make: Callable[[Any], Any], kind: str, count: int) -> tuple[float, float, int]:
+def cost(make: Callable[[Any], Any], kind: str, cells: Any) -> tuple[float, float, int]:
     """Seconds to make an object of a building with all details, peak megabytes, and faces."""
-    is_town, made = kind == "Town", []
-    building, cells = planned_town(count) if is_town else (sw.House.create(), rambling_cells(count))
+    building, made = empty_town(len(cells)) if kind == "Town" else sw.House.create(), []
     building.fill(cells)
     bpy.context.view_layer.update()
     took = timed(lambda: made.append(make(building)))
@@ -33,8 +32,9 @@ def compare(make: Callable[[Any], Any]) -> None:
     print("| Building | Cells | Time | Of 0.1's | Peak memory | Faces |\n|---|---|---|---|---|---|")
     for kind in ("Town", "House"):
         for count in [int(each) for each in sys.argv[1:]] or [1_000]:
-            took, peak, faces = result(cost, make, kind, count)
-            old = result(cost, make, kind, count, release=True) or [float("nan")] * 3
+            cells = result(generated_cells, count) if kind == "Town" else rambling_cells(count)
+            took, peak, faces = result(cost, make, kind, cells)
+            old = result(cost, make, kind, cells, release=True) or [float("nan")] * 3
             print(
                 f"| {kind} | {count:,} | {took:.1f} s ({old[0]:.1f}) | {took / old[0]:.2f} "
                 f"| {peak / 1000:.1f} GB ({old[1] / 1000:.1f}) | {faces:,} ({old[2]:,}) |",

@@ -143,8 +143,8 @@ def _checked(
             f"The outline has {count:,} points, and the limit is {MAX_POINTS:,}. Simplify it."
         )
     turned, tangles = [], []
-    for ring, name in zip(rings, names, strict=True):
-        yield len(turned) / len(rings)
+    for done, (ring, name) in enumerate(zip(rings, names, strict=True)):
+        yield done / len(rings)
         if len(ring) < 3:
             raise StonewrightError(
                 f"{name} has fewer than three different points. Add points to enclose an area."

@@ -60,7 +60,9 @@ def build_terrain(settings: TerrainSettings, ground: Heightfield) -> Steps[None]
         stonework = () if water is None else bridges(road, ground, water, _prop("lamp"))
         surface = yield from _joined(chain([pave(road)], stonework), 0.5)
         if settings.roadside:
-            verges = yield from _joined(Roadside(road, ground, water, clearings).models(_prop), 0.55)
+            verges = yield from _joined(
+                Roadside(road, ground, water, clearings).models(_prop), 0.55
+            )
     yield 0.6
     forest = yield from between(0.6, 1, _forest(settings, ground, road))
 
