@@ -1,6 +1,7 @@
 """A fight with the golem, played in a real window."""
 
 import time
+from contextlib import contextmanager
 from math import degrees
 
 import bpy
@@ -37,6 +38,14 @@ def until(fight, condition, seconds=20):
     assert condition()
 
 
+@contextmanager
+def paused(fight):
+    """Otherwise the boss moves during a stroke, and the more so on a slow machine."""
+    fight.step = lambda *_, **__: None
+    yield
+    del fight.step
+
+
 def on(boss, bone, share=0.5):
     bpy.context.view_layer.update()
     pose = boss.rig.pose.bones[bone]
@@ -70,11 +79,11 @@ def test_a_fight_is_won_baked_and_undone(ui):
         fight.duel.hearts = 5
         fight.duel.interrupt()
         until(fight, lambda: fight.duel.progress > 0.3)
-        yield from ui.look_at(
-            on(boss, "Chest"), 20, tilt=85, turn=degrees(fight.duel.boss.heading) + 90
-        )
-        elbow = ui.pixel(on(boss, "Fist.L", 0))
-        yield from ui.drag(ui.beside(elbow, -35), ui.beside(elbow, 35), steps=1)
+        with paused(fight):
+            turn = degrees(fight.duel.boss.heading) + 90
+            yield from ui.look_at(on(boss, "Chest"), 20, tilt=85, turn=turn)
+            elbow = ui.pixel(on(boss, "Fist.L", 0))
+            yield from ui.drag(ui.beside(elbow, -35), ui.beside(elbow, 35), steps=1)
         if boss.lost_parts:
             break
     assert boss.lost_parts

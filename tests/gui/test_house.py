@@ -9,8 +9,10 @@ import stonewright as sw
 from gui.setups import DEFAULT, INDUSTRY, NUMPAD, under
 from mathutils import Vector
 from stonewright.operators.building import effects, preview
+from stonewright.scene.building.api import building_of
 from stonewright.scene.store.effects import EffectSettings
 from stonewright.shaders import overlay
+from towns import shown_meshes
 
 
 def house():
@@ -39,14 +41,13 @@ def stored(root):
     return np.concatenate([points_of(obj.data) for obj in root.instance_collection.objects])
 
 
+def shown(root):
+    return np.concatenate([points_of(mesh) for mesh in shown_meshes(building_of(root))])
+
+
 def displacement(root):
-    """How far the farthest point is shown from where it is stored."""
-    graph = bpy.context.evaluated_depsgraph_get()
-    return max(
-        np.abs(points_of(obj.evaluated_get(graph).data) - points_of(obj.data)).max()
-        for obj in root.instance_collection.objects
-        if "meadow" not in obj.name
-    )
+    """How far the farthest point of a house is shown from where it is stored."""
+    return np.abs(shown(root) - stored(root)).max()
 
 
 def rippling_chunks():
@@ -54,12 +55,12 @@ def rippling_chunks():
 
 
 def watch(root):
-    """Wait for the effects to end, and give the largest displacement meanwhile."""
-    largest = 0
+    """Wait for the effects to end, and give how far any point was from its place meanwhile."""
+    seen = []
     while effects.is_playing():
-        largest = max(largest, displacement(root))
+        seen.append(shown(root))
         yield
-    return largest
+    return np.abs(np.array(seen) - shown(root)).max()
 
 
 def test_clicks_build_a_house_and_each_ripples_for_a_moment(ui):
@@ -153,7 +154,7 @@ def test_a_town_beside_a_house_ripples_too(ui):
     yield from ui.click((32, 0, 0))
     assert len(town.cells) == 1 and not house().cells
     assert (yield from watch(town.object)) > 0.1
-    assert displacement(town.object) == 0
+    assert not rippling_chunks()
 
 
 @under(DEFAULT, INDUSTRY, NUMPAD)
