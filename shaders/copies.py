@@ -105,7 +105,9 @@ def _painted(tree: Tree, copies: Socket, uv_map: str) -> Socket:
     paints, tint, uv = (tree.attribute(name, "FLOAT_VECTOR") for name in (PAINTS, TINT, uv_map))
     digits = tree.math("FLOOR", tree.math("DOT_PRODUCT", paints, tint))
     u = (tree.math("MODULO", digits, palette.WIDTH) + 0.5) / palette.WIDTH
-    values = {"Selection": tint, "Value": tree.vector(u, uv.xyz()[1])}
+    # Found on faces, since spreading a vector over all the corners takes longer than the rest.
+    tinted = tree.add("GeometryNodeFieldOnDomain", {0: tint}, domain="FACE", data_type="BOOLEAN")
+    values = {"Selection": tinted.out, "Value": tree.vector(u, uv.xyz()[1])}
     return _without(tree, _with(tree, copies, uv_map, "FLOAT2", "CORNER", **values), PAINTS, TINT)
 
 

@@ -23,17 +23,18 @@ def is_listing(value: Any) -> bool:
 
 def starts_of(sizes: Ints) -> Ints:
     """The index at which each list begins: [2, 3, 1] gives [0, 2, 5]."""
-    return np.cumsum(sizes) - sizes
+    return sizes.cumsum() - sizes
 
 
 def ranges(starts: Ints, sizes: Ints) -> Ints:
     """All of range(start, start + size), end to end."""
-    return np.repeat(starts - starts_of(sizes), sizes) + np.arange(int(np.sum(sizes)))
+    offsets = (starts - starts_of(sizes)).repeat(sizes)
+    return offsets + np.arange(len(offsets))
 
 
 def owners(sizes: Ints) -> Ints:
     """The list that each item belongs to: [2, 0, 1] gives [0, 0, 2]."""
-    return np.repeat(np.arange(len(sizes)), sizes)
+    return np.arange(len(sizes)).repeat(sizes)
 
 
 def cross_2d(a: Floats, b: Floats) -> Floats:

@@ -27,7 +27,7 @@ class Copies(NamedTuple):
     first_corners: Ints  # (copies,), where each copy's corners begin
 
 
-class Placed(NamedTuple):
+class CopyTable(NamedTuple):
     """Copies of a library's models as a table, with a row for each. It holds no faces."""
 
     models: Ints
@@ -36,19 +36,19 @@ class Placed(NamedTuple):
     offsets: Floats = np.zeros((0, 3), np.float32)  # added to the copies' first points, in order
 
     @staticmethod
-    def join(tables: Sequence["Placed"]) -> "Placed":
+    def join(tables: Sequence["CopyTable"]) -> "CopyTable":
         """One table of all, of which only the first may have offsets."""
-        return Placed._make(map(np.concatenate, zip(*tables, strict=True)))
+        return CopyTable._make(map(np.concatenate, zip(*tables, strict=True)))
 
-    def scaled(self, factor: float) -> "Placed":
+    def scaled(self, factor: float) -> "CopyTable":
         """The copies scaled about the origin."""
         placements = self.placements * factor
         placements[:, FACING] = self.placements[:, FACING]
         return self._replace(placements=placements, offsets=self.offsets * factor)
 
-    def take(self, rows: Ints | Bools) -> "Placed":
+    def take(self, rows: Ints | Bools) -> "CopyTable":
         """Some rows, which must begin with all those that have offsets."""
-        return Placed(self.models[rows], self.placements[rows], self.paints[rows], self.offsets)
+        return CopyTable(self.models[rows], self.placements[rows], self.paints[rows], self.offsets)
 
 
 class MeshLibrary:
@@ -98,13 +98,13 @@ class MeshLibrary:
         mesh = self.copy(models, paints).mesh
         return mesh.at(self._at(mesh.points, models, placements))
 
-    def realized(self, placed: Placed) -> Mesh:
+    def realized(self, placed: CopyTable) -> Mesh:
         """A table of copies as one mesh."""
         mesh = self.place(placed.models, placed.placements, placed.paints)
         mesh.points[: len(placed.offsets)] += placed.offsets
         return mesh
 
-    def deformed(self, placed: Placed, move: Callable[[Floats], Floats]) -> Placed:
+    def deformed(self, placed: CopyTable, move: Callable[[Floats], Floats]) -> CopyTable:
         """A table with offsets that move the copies' points. Unmoved copies need none."""
         rigid = self._at(self.points_of(placed.models), placed.models, placed.placements)
         points = rigid.copy()

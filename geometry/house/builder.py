@@ -136,7 +136,7 @@ class HouseBuilder:
         return old, list(read.values())
 
     def _bend(self, placed: Placed, offsets: WallOffsets) -> Bent:
-        points, corners, normals = self.kit.meshes.shapes(placed.poses)
+        points, corners, normals = self.kit.meshes.surfaces(placed.poses)
         jets = self.wobble.bend_jets(offsets.jets(self._in_place(points, placed)))
         return values_of(jets) * self.cell_size, bent_normals(cofactors_of(jets), normals, corners)
 

@@ -11,7 +11,7 @@ from .lattice import turned
 from .rules import ROTATIONS
 
 
-class _Shape(NamedTuple):
+class _PoseSurface(NamedTuple):
     """What bending reads."""
 
     points: Floats  # (n, 3)
@@ -37,16 +37,18 @@ class PoseMeshes:
 
     def __init__(self, models: Sequence[Mesh]) -> None:
         self._faces = [faces for model in models for faces in [_faces_of(model)] * ROTATIONS]
-        self._shapes = [shape for model in models for shape in _shapes_of(model)]
-        self.points = [shape.points for shape in self._shapes]
+        self._surfaces = [each for model in models for each in _surfaces_of(model)]
+        self.points = [each.points for each in self._surfaces]
         self.point_counts = np.array([len(points) for points in self.points])
         self.corner_counts, self.face_counts, self._edge_counts = np.array(
             [list(map(len, faces[:3])) for faces in self._faces]
         ).T
 
-    def shapes(self, poses: Ints) -> tuple[Floats, Ints, Floats]:
+    def surfaces(self, poses: Ints) -> tuple[Floats, Ints, Floats]:
         """The (n, 3) points, each corner's point and the (3, c) normals of poses, end to end."""
-        points, corners, normals = zip(*map(self._shapes.__getitem__, poses.tolist()), strict=True)
+        points, corners, normals = zip(
+            *map(self._surfaces.__getitem__, poses.tolist()), strict=True
+        )
         firsts = starts_of(self.point_counts[poses]).repeat(self.corner_counts[poses])
         return np.concatenate(points), firsts + np.concatenate(corners), np.concatenate(normals, 1)
 
@@ -96,10 +98,10 @@ def _faces_of(model: Mesh) -> _Faces:
     )
 
 
-def _shapes_of(model: Mesh) -> list[_Shape]:
+def _surfaces_of(model: Mesh) -> list[_PoseSurface]:
     normals = _corner_normals(model)
     return [
-        _Shape(
+        _PoseSurface(
             turned(model.points, turn).astype(np.float32),
             model.corners,
             np.array(turned(normals, turn).T, np.float32, order="C"),

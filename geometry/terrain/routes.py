@@ -1,6 +1,7 @@
 """From what someone drew to the loops that a road could follow."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -39,7 +40,7 @@ class _DrawnLine(NamedTuple):
 def route_through(points: Any) -> Route:
     """The smooth loop through a sequence of (x, y). A z is ignored."""
     try:
-        corners = np.array([tuple(point) for point in points], float)
+        corners = np.array([tuple(point) for point in islice(points, MAX_POINTS + 1)], float)
     except (TypeError, ValueError):
         corners = np.zeros(0)
     if corners.ndim != 2 or corners.shape[1] not in (2, 3) or not (np.abs(corners) < 1e15).all():

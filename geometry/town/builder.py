@@ -9,7 +9,7 @@ from ..cells.chunks import Chunk
 from ..cells.table import Cells
 from ..core.arrays import Floats, Ints
 from ..core.hashing import row_hashes
-from ..core.instancing import Placed, placements_at
+from ..core.instancing import CopyTable, placements_at
 from ..core.mesh import Mesh
 from ..core.palette import LAWN, TINTS
 from ..core.sketch import Sketch
@@ -79,17 +79,17 @@ class TownBuilder:
         """The whole town's prisms and props. No mesh is built for it."""
         return Plan.join(list(self.planner.all_plans()))
 
-    def plants_at(self, plants: Ints, placements: Floats) -> Placed:
+    def plants_at(self, plants: Ints, placements: Floats) -> CopyTable:
         """Copies of grass for each 0, and of a flower for each 1."""
         props = np.array([self.style.props[name] for name in self.style.plants or ()], int)
         models = self.kit.prop_choices.pick(props, np.zeros(len(props)))[plants]
         return self._placed(models, placements, np.array([TINTS]))
 
-    def _placed(self, models: Ints, placements: Floats, tints: Ints) -> Placed:
+    def _placed(self, models: Ints, placements: Floats, tints: Ints) -> CopyTable:
         """Copies of props, with as many paints as a prism has."""
         paints = np.zeros((len(models), PRISM_PAINTS), np.int64)
         paints[:, : len(TINTS)] = tints
-        return Placed(models, placements.astype(np.float32), paints)
+        return CopyTable(models, placements.astype(np.float32), paints)
 
     def _build_rows(self, plan: Plan, prisms: Ints, props: Ints) -> ChunkGeometry:
         return self._build(plan.take(prisms, props))
@@ -98,13 +98,13 @@ class TownBuilder:
         (prisms, props), kit, scale = plan, self.kit, self.cache.grid.edge_length
         shell = assemble_shell(prisms, kit)
         prism, pieces = trims_of(prisms)
-        trim = Placed(
+        trim = CopyTable(
             kit.shared_of_piece[pieces],
             np.tile(_AT_ORIGIN, (len(pieces), 1)),
             prisms.paints[prism],
             mapped_points(prisms, prism, pieces, kit),
         )
-        details = Placed.join([trim, self._placed(props.model, props.placements, props.paints)])
+        details = CopyTable.join([trim, self._placed(props.model, props.placements, props.paints)])
         meadow = self.meadow_on(shell)
         plants = self.plants_at(meadow.flowers.astype(int), meadow.placements)
         chunk = ChunkGeometry(

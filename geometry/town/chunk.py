@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from ..core.arrays import Floats
-from ..core.instancing import POSITION, MeshLibrary, Placed
+from ..core.instancing import POSITION, CopyTable, MeshLibrary
 from ..core.mesh import Mesh
 
 
@@ -12,13 +12,13 @@ class ChunkGeometry(NamedTuple):
     """A chunk's geometry, in meters."""
 
     shell: Mesh
-    details: Placed  # trim and props
-    plants: Placed
+    details: CopyTable  # trim and props
+    plants: CopyTable
     wash: Mesh
     models: MeshLibrary  # that the copies name
 
-    def copies(self) -> Placed:
-        return Placed.join([self.details, self.plants])
+    def copies(self) -> CopyTable:
+        return CopyTable.join([self.details, self.plants])
 
     def realized(self) -> Mesh:
         """Everything but the wash in one mesh."""

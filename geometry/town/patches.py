@@ -30,7 +30,7 @@ class CellPatch(NamedTuple):
 def small_patches(
     grid: Adjacency, cells: Cells, vertices: Ints, *, largest_court: int, largest_roof: int
 ) -> Iterator[CellPatch]:
-    """The patches at some vertices: closed courts at the water, and roofs, each up to a size."""
+    """The patches against a wall at some vertices: closed courts at the water, and roofs."""
     filled = CellArrays.of(cells, vertices).filled
     table = filled.astype(np.int8) + (filled & above(filled))
     is_open, listed, keys = table == _OPEN, vertices.tolist(), cells.keys.data
@@ -59,6 +59,8 @@ def small_patches(
                 if endless or len(members) > limit or (drops and layer == 0):
                     break
             else:
+                if not walls:
+                    continue
                 rests = layer > 0 and any(_state(keys, each, layer - 1) for each in members)
                 yield CellPatch(layer, members, walls, drops, rests)
 

@@ -79,7 +79,7 @@ def estimate_triangles(builder: TownBuilder, *, details: bool) -> float:
 
 
 def apart(
-    builder: TownBuilder, bend: Callable[[Floats], Floats] | None
+    builder: TownBuilder, bend: Callable[[Floats], Floats] | None = None
 ) -> Steps[tuple[Batches, list[PropCopies]]]:
     """The props and plants that a transform takes close to their bent shape, and all the rest."""
     rest, fitted, places = [], [], []

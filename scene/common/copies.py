@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 
 from ...geometry.core.arrays import owners
-from ...geometry.core.instancing import POSITION, SCALE, MeshLibrary, Placed, turns_of
+from ...geometry.core.instancing import POSITION, SCALE, CopyTable, MeshLibrary, turns_of
 from ...geometry.core.mesh import Attribute, Mesh
 from ...shaders import copies
 from ...shaders.instancing import SIZE, TURN
@@ -24,7 +24,7 @@ def new_models(name: str, library: MeshLibrary, materials: Materials) -> bpy.typ
         copies.TINT: Attribute("FACE", "FLOAT_VECTOR", copies.packed_tints(joined.tints)),
     }
     obj: Any = bpy.data.objects.new(name, bpy.data.meshes.new(name))
-    write_model(obj.data, joined.with_attributes(attributes), materials)
+    _write_unselected(obj.data, joined.with_attributes(attributes), materials)
     obj.modifiers.new(_MODIFIER, "NODES").node_group = copies.models_group()
     obj[_CHECKSUM] = str(library.checksum())
     obj.hide_viewport = obj.hide_render = True
@@ -37,8 +37,10 @@ def has_models(obj: Any, library: MeshLibrary, materials: Materials) -> bool:
     return bool(is_same) and obj.data.materials[:] == list(materials)
 
 
-def with_copies(own: Mesh, placed: Placed, library: MeshLibrary) -> Mesh:
-    """A mesh with the loose points that stand for some copies."""
+def write_with_copies(
+    mesh: bpy.types.Mesh, own: Mesh, placed: CopyTable, library: MeshLibrary, materials: Materials
+) -> None:
+    """Fill a mesh with its own faces, and the loose points that stand for some copies."""
     is_stored = library.point_counts > 0
     models, placements, paints, offsets = placed.take(is_stored[placed.models])
     points = np.concatenate([placements[:, POSITION], offsets, own.points], dtype=np.float32)
@@ -55,7 +57,8 @@ def with_copies(own: Mesh, placed: Placed, library: MeshLibrary) -> Mesh:
         SIZE: column("FLOAT_VECTOR", placements[:, SCALE]),
         copies.PAINTS: column("FLOAT_VECTOR", copies.packed_paints(paints)),
     }
-    return Mesh(points, own.corners + len(numbers), own.sizes, {**own.attributes, **attributes})
+    model = Mesh(points, own.corners + len(numbers), own.sizes, {**own.attributes, **attributes})
+    _write_unselected(mesh, model, materials)
 
 
 def models_of(obj: Any) -> bpy.types.Object | None:
@@ -74,6 +77,14 @@ def show_copies(obj: Any, models: bpy.types.Object) -> None:
     obj.modifiers.move(len(obj.modifiers) - 1, 0)
     modifier.node_group = copies.copies_group(UV_MAP)
     set_inputs(modifier, {copies.MODELS: models})
+
+
+def _write_unselected(mesh: bpy.types.Mesh, model: Mesh, materials: Materials) -> None:
+    """New elements are selected, and the nodes would hand that on to every copy."""
+    write_model(mesh, model, materials)
+    for name in (".select_vert", ".select_edge", ".select_poly"):
+        if attribute := mesh.attributes.get(name):
+            mesh.attributes.remove(attribute)
 
 
 def _modifier_of(obj: Any) -> Any:

@@ -19,7 +19,7 @@ from ...geometry.town.compiled_kit import CompiledTownKit
 from ...geometry.town.growth import TownGrowth
 from ...geometry.town.water import make_water
 from ..building.display import Display, Work
-from ..common.copies import has_models, models_of, new_models, show_copies, with_copies
+from ..common.copies import has_models, models_of, new_models, show_copies, write_with_copies
 from ..common.materials import WATER
 from ..common.model_meshes import Materials, write_model
 from ..kits.in_use import KitInUse
@@ -120,8 +120,9 @@ class TownDisplay(Display):
     def _write(self, key: str, fingerprint: str, built: ChunkGeometry) -> None:
         own = self._with_wash(built.shell, built.wash) if self._has_wash else built.shell
         copies = built.copies()
-        model = with_copies(own, copies, built.models)
-        fill = partial(write_model, model=model, materials=self._slots)
+        fill = partial(
+            write_with_copies, own=own, placed=copies, library=built.models, materials=self._slots
+        )
         places = copies.placements[:, POSITION]
         outline = np.concatenate([built.shell.points, places[places.any(axis=1)]])
         show_copies(self.chunks.write(key, fingerprint, fill, outline), self._models)

@@ -106,9 +106,8 @@ def test_its_own_rule_places_its_own_prop():
         tree_of(shell_of(builder_of(GRID, cells, FLAT))).find_nearest(matrix[:3, 3] + (0, 0, 1))[3]
         < 1e-4
     )
-    assert not finish(apart(builder_of(GRID, cells, FLAT, skipped_rules=frozenset({"OPENINGS"}))))[
-        1
-    ]
+    bare = builder_of(GRID, cells, FLAT, skipped_rules=frozenset({"OPENINGS"}))
+    assert not finish(apart(bare))[1]
 
 
 def test_an_artists_kit_lays_out_its_pieces():

@@ -74,7 +74,9 @@ def test_too_little_memory_is_a_refusal(scene, tmp_path):
     vast = np.broadcast_to([1.0, 2.0], (2**55, 2))
     terrain = sw.Terrain.create(resolution=8)
     before = contents(tmp_path)
-    for call in (sw.make_grid, terrain.height_at, terrain.set_road):
+    for call in (sw.make_grid, terrain.height_at):
         with pytest.raises(sw.StonewrightError, match=f"not enough memory for .*{call.__name__}"):
             call(vast)
+    with pytest.raises(sw.StonewrightError, match="more than 100,000 points"):
+        terrain.set_road(vast)
     assert contents(tmp_path) == before

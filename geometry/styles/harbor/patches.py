@@ -21,10 +21,8 @@ def label_patches(
     grid: Adjacency, cells: Cells, vertices: Ints, options: TownOptions
 ) -> dict[int, int]:
     """TERRACE or GARDEN for the keys of every such patch that includes one of the vertices."""
-    found = small_patches(
-        grid, cells, vertices, largest_court=LARGEST_GARDEN, largest_roof=LARGEST_TERRACE
-    )
-    patches = [patch for patch in found if patch.walls]
+    limits = {"largest_court": LARGEST_GARDEN, "largest_roof": LARGEST_TERRACE}
+    patches = list(small_patches(grid, cells, vertices, **limits))
     names = [min(patch.vertices) * MAX_LAYERS + patch.layer for patch in patches]
     draws = hash01(options.seed, "terrace", names).tolist()
     return {
