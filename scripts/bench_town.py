@@ -1,7 +1,8 @@
 """What it costs to fill, save, open and click a town, beside release 0.1.
 
 Run it with `python3 scripts/dev.py bench town`. Each town has processes of its own, under a cap of
-8 GB. Times are processor time, with all details on and the view layer's update included.
+8 GB. All details are on, and the view layer's update is included. A click is timed by the clock, so
+keep the machine idle; the other times are processor time.
 """
 
 import argparse
@@ -9,13 +10,12 @@ import tempfile
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from statistics import median
 from typing import NamedTuple
 
 import bpy
 import numpy as np
 import stonewright as sw
-from peers import peak_megabytes, result, rows, timed
+from peers import peak_megabytes, result, rows, timed, waited
 
 PLACES = 100  # each is clicked twice
 SMALL, USUAL = 500, 10_000
@@ -33,6 +33,7 @@ class Cost(NamedTuple):
     opening: float
     first_click: float
     click: float
+    click_on_all_cores: float
 
 
 def empty_town(count: int) -> sw.Town:
@@ -62,14 +63,14 @@ def fill_and_save(cells: CellColors, path: Path) -> tuple[float, float, float]:
     return took, peak, path.stat().st_size / 1e6
 
 
-def open_and_click(cells: CellColors, path: Path) -> Iterator[float]:
+def open_and_click(cells: CellColors, path: Path) -> Iterator[tuple[float, float]]:
     """The time to open a town, and then to add and remove a cell on columns all over it."""
-    yield timed(partial(bpy.ops.wm.open_mainfile, filepath=str(path)))
+    yield waited(partial(bpy.ops.wm.open_mainfile, filepath=str(path)))
     town = sw.Town(bpy.data.objects["Town"])
     tops = [(vertex, layer + 1) for vertex, layer in cells if (vertex, layer + 1) not in cells]
     for index in np.random.default_rng(0).integers(len(tops), size=PLACES):
         for click in (town.add, town.remove):
-            yield timed(partial(click, tops[index]))
+            yield waited(partial(click, tops[index]))
 
 
 def measure(counts: list[int], folder: Path) -> dict[tuple[int, bool], Cost]:
@@ -83,7 +84,7 @@ def measure(counts: list[int], folder: Path) -> dict[tuple[int, bool], Cost]:
             clicks.append(rows(open_and_click, cells, path, release=release))
     columns = zip(*zip(*clicks, strict=True), strict=True)  # in turns, so that all are slowed alike
     return {
-        key: Cost(*fill, *times[:2], median(times[2:]))
+        key: Cost(*fill, times[0][1], times[1][0], *np.median(times[2:], axis=0))
         for (key, fill), times in zip(fills.items(), columns, strict=True)
     }
 
@@ -105,6 +106,8 @@ def main() -> None:
         )
     ours, theirs = costs[USUAL, False], costs[USUAL, True]
     print(f"\nA click is {ours.click / theirs.click:.2f} of the release's (target 0.6)")
+    used = ours.click_on_all_cores / theirs.click_on_all_cores
+    print(f"It takes {used:.2f} of the release's processor time")
     print(f"The file is {ours.size / theirs.size:.2f} of the release's (target 0.4)")
     for count in large:
         ratio = costs[count, False].click / costs[SMALL, False].click

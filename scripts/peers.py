@@ -30,6 +30,13 @@ def timed(action: Callable[[], object]) -> float:
     return (time.process_time() - started) * 1000
 
 
+def waited(action: Callable[[], object]) -> tuple[float, float]:
+    """The milliseconds that an action takes by the clock, and of processor time on all cores."""
+    started = time.perf_counter()
+    used = timed(action)
+    return (time.perf_counter() - started) * 1000, used
+
+
 def peak_megabytes() -> float:
     """The most memory that this process has held."""
     status = Path("/proc/self/status").read_text()
