@@ -1,6 +1,7 @@
 """What is left to do after Make Instances Real on a root.
 
 Blender makes an object of each tree, and also copies the forest, which would show them all again.
+A town's chunks become plain meshes, since joining or carving them would scatter their copies.
 """
 
 from typing import Any
@@ -10,6 +11,7 @@ import numpy as np
 
 from ..store.events import on
 from ..store.wrapper import kind_of
+from .copies import models_of
 from .instancing import instancing_modifier
 
 
@@ -19,19 +21,37 @@ def is_made_real(root: bpy.types.Object) -> bool:
 
 
 @on("depsgraph_update_post")
-def _empty_copied_forests(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
+def _finish_real_objects(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
     updates: Any = depsgraph.updates
-    for obj in [each.id.original for each in updates if each.is_updated_geometry]:
-        if _is_forest(obj) and obj.users_scene and _lies_on_real_terrain(obj, scene):
-            obj.modifiers.remove(instancing_modifier(obj))
+    changed = (each.id.original for each in updates if each.is_updated_geometry)
+    objects = [obj for obj in changed if _is_mesh(obj)]
+    for obj in _on_real_roots(list(filter(_is_forest, objects)), "TERRAIN", scene):
+        obj.modifiers.remove(instancing_modifier(obj))
+    for obj in _on_real_roots(list(filter(_shows_only_copies, objects)), "TOWN", scene):
+        obj.data = bpy.data.meshes.new_from_object(obj.evaluated_get(depsgraph))
+        obj.modifiers.clear()
+
+
+def _is_mesh(obj: Any) -> bool:
+    return isinstance(obj, bpy.types.Object) and obj.type == "MESH" and obj.is_editable
 
 
 def _is_forest(obj: Any) -> bool:
-    is_mesh = isinstance(obj, bpy.types.Object) and obj.type == "MESH" and obj.is_editable
-    return bool(is_mesh and instancing_modifier(obj) and not obj.data.polygons)
+    return bool(instancing_modifier(obj) and not obj.data.polygons)
 
 
-def _lies_on_real_terrain(forest: Any, scene: bpy.types.Scene) -> bool:
-    roots = (obj for obj in scene.objects if kind_of(obj) == "TERRAIN" and is_made_real(obj))
-    place = np.array(forest.matrix_world)
-    return any(np.allclose(np.array(root.matrix_world), place, atol=1e-3) for root in roots)
+def _shows_only_copies(obj: Any) -> bool:
+    return len(obj.modifiers) == 1 and bool(models_of(obj))
+
+
+def _on_real_roots(objects: list[Any], kind: str, scene: bpy.types.Scene) -> list[Any]:
+    """Those of some objects that are in the scene, just where a root was made real."""
+    in_scene = set(scene.objects) if objects else set()
+    if in_scene.isdisjoint(objects):
+        return []
+    places = [obj.matrix_world for obj in in_scene if kind_of(obj) == kind and is_made_real(obj)]
+    return [
+        obj
+        for obj in objects
+        if obj in in_scene and any(np.allclose(p, obj.matrix_world, atol=1e-3) for p in places)
+    ]

@@ -175,6 +175,19 @@ def test_real_instances_are_the_same_picture_and_outlast_edits(world):
     assert Picture(*real) == before
 
 
+def test_a_real_town_can_be_moved_and_joined_like_any_meshes(world):
+    real, _ = make_real(world.town.object)
+    chunks = [obj for obj in real if obj.type == "MESH"]
+    assert not any(obj.modifiers for obj in chunks)
+    for obj in chunks:
+        obj.location.x += 5
+    before = Picture(*chunks)
+    select(*chunks)
+    bpy.ops.object.transform_apply()
+    bpy.ops.object.join()
+    assert Picture(bpy.context.object) == before
+
+
 @pytest.mark.parametrize(("file", "name"), [("kit", "Town"), ("terrain", "Terrain")])
 def test_the_instances_of_the_first_release_can_be_made_real(file, name):
     bpy.ops.wm.open_mainfile(filepath=str(PROMISES / "0.1" / f"{file}.blend"))
