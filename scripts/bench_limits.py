@@ -15,6 +15,7 @@ from pathlib import Path
 import bpy
 import numpy as np
 import stonewright as sw
+from bench_town import empty_town, generated_town
 from peers import peak_megabytes, result, timed
 from stonewright.geometry.core.jobs import Job
 
@@ -63,6 +64,43 @@ def _(folder: Path) -> Action:
     tooth = np.array([(0, 0), (0, 5000), (4, 5000), (4, 0)])
     comb = np.concatenate([tooth + (8 * number, 0) for number in range(66)])
     return lambda: sw.add_town([*comb, (comb[-1, 0], -40), (0, -40)])
+
+
+@trial("Town: 250,000 cells in one block")
+def _(folder: Path) -> Action:
+    town = empty_town(100_000)
+    columns = np.flatnonzero(~town.grid.outer)[:25_000].tolist()
+    return lambda: town.fill([(vertex, layer) for vertex in columns for layer in range(10)])
+
+
+@trial("Town: 50 million triangles, generated")
+def _(folder: Path) -> Action:
+    town = empty_town(130_000)
+    return lambda: town.generate(density=0.7)
+
+
+@trial("Town: 50 million triangles, given a wobble")
+def _(folder: Path) -> Action:
+    town = empty_town(130_000)
+    town.generate(density=0.7)
+    bpy.context.view_layer.update()
+    return lambda: setattr(town.settings, "wobble", 1)
+
+
+@trial("Town: Convert to Mesh, 40 million triangles")
+def _(folder: Path) -> Action:
+    return generated_town(120_000).to_mesh
+
+
+@trial("Town: a print of 8 million triangles")
+def _(folder: Path) -> Action:
+    town = generated_town(120_000)
+    return lambda: sw.export(town, folder / "town.stl")
+
+
+@trial("Town: a time-lapse of 25,000 cells")
+def _(folder: Path) -> Action:
+    return generated_town(25_000).bake_timelapse
 
 
 @trial("Outline: 1,000,000 points")

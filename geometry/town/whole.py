@@ -70,6 +70,8 @@ def shell_of(builder: TownBuilder) -> Mesh:
 
 def estimate_triangles(builder: TownBuilder, *, details: bool) -> float:
     """About how many triangles a town has, from some prisms and props on a few of its plots."""
+    if not len(builder.cells):
+        return 0
     plots, weight = sample_of(builder.planner.plots_in_use())
     plan = Plan.join(list(builder.planner.plans(plots, details=details)))
     stride, random = len(plan.prisms.layer) // _PRISMS_IN_A_SAMPLE + 1, np.random.default_rng(0)

@@ -49,7 +49,8 @@ def _on_real_roots(objects: list[Any], kind: str, scene: bpy.types.Scene) -> lis
     in_scene = set(scene.objects) if objects else set()
     if in_scene.isdisjoint(objects):
         return []
-    places = [obj.matrix_world for obj in in_scene if kind_of(obj) == kind and is_made_real(obj)]
+    roots = (obj for obj in in_scene if kind_of(obj) == kind and is_made_real(obj))
+    places = [np.array(root.matrix_world) for root in roots]
     return [
         obj
         for obj in objects

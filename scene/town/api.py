@@ -19,6 +19,7 @@ from ...geometry.town.generator import generate_cells
 from ...geometry.town.lane import Lane
 from ..building.api import Building, Cell
 from ..building.display import Display
+from ..building.whole import require_at_most
 from ..common import arguments
 from ..common.ownership import deleted_on_failure
 from ..common.progress import Progress, long_work
@@ -29,6 +30,8 @@ from .display import TownDisplay
 from .stored import read_corridor, read_grid_cache, read_town_wobble, style_of
 
 MAX_GENERATED_HEIGHT = 64
+MAX_TRIANGLES = 50_000_000  # Where memory runs out while it places the props, Blender crashes.
+_FEW_EDITS, _FEW_CELLS = 100, 15_000  # which are not worth an estimate of the triangles
 
 
 def is_town(obj: object) -> bool:
@@ -202,7 +205,16 @@ class Town(Building):
         return self.settings.cell_table.read()
 
     def _edited(self, display: Display, state: Cells, filled: Cells, emptied: Ints) -> Cells:
-        return state.edited(filled, emptied)
+        after = state.edited(filled, emptied)
+        if len(filled) + len(emptied) > _FEW_EDITS and len(after) > _FEW_CELLS:
+            triangles = display.estimate_triangles(after, details=True)
+            # A town from an older release may be past the limit, and can still be made smaller.
+            if triangles > MAX_TRIANGLES and triangles > display.estimate_triangles(
+                state, details=True
+            ):
+                advice = "Build a second town beside it"
+                require_at_most(triangles, MAX_TRIANGLES, "That town", "one town", advice)
+        return after
 
     def _store(self, state: Cells) -> None:
         self.settings.cell_table.write(state)

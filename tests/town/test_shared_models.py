@@ -10,6 +10,7 @@ import stonewright as sw
 from kit_checks import add_block, small_town
 from releases import PROMISES
 from stonewright.scene.common.chunks import Chunks
+from stonewright.scene.town import api
 from towns import (
     are_same_faces,
     chunk_objects,
@@ -123,6 +124,19 @@ def test_a_recolored_copy_shows_its_own_materials_on_its_props(town, scene):
         for meshes in map(shown_meshes, (town, sw.Town(twin)))
     ]
     assert len(used[0]) == len(used[1]) == 2 and not used[0] & used[1]
+
+
+def test_too_many_triangles_are_refused_but_can_be_cleared(town, monkeypatch):
+    cells, before, free = dict(town.cells), shown(town), sw.Town.create(town.grid)
+    monkeypatch.setattr(api, "_FEW_EDITS", 0)
+    monkeypatch.setattr(api, "_FEW_CELLS", 0)
+    monkeypatch.setattr(api, "MAX_TRIANGLES", 100)
+    for each in (town, free):
+        with pytest.raises(sw.StonewrightError, match=r"past the limit.*second town"):
+            each.fill(column_cells(town.grid, 9))
+    assert town.cells == cells and not free.cells and are_same_faces(shown(town), before)
+    town.clear([cell for cell in cells if cell[1]])
+    assert 0 < len(town.cells) < len(cells)
 
 
 def test_an_emptied_town_keeps_no_models(town):
