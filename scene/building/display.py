@@ -117,8 +117,8 @@ class Display(ABC):
             chunks.materials.complete(self._root.name, self.patterns, bent=self.IS_BENT)
             self._paint()
             self.write_scenery()
-        for key, (fingerprint, built) in fresh.items():
-            self._write(key, fingerprint, built)
+        for key in list(fresh):
+            self._write(key, *fresh.pop(key))  # which frees each chunk as Blender takes its copy
         chunks.remove(stale)
         chunks.record_state(self._state_key(state))
         if not is_local:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -207,11 +208,9 @@ class Town(Building):
     def _edited(self, display: Display, state: Cells, filled: Cells, emptied: Ints) -> Cells:
         after = state.edited(filled, emptied)
         if len(filled) + len(emptied) > _FEW_EDITS and len(after) > _FEW_CELLS:
-            triangles = display.estimate_triangles(after, details=True)
+            estimate = partial(display.estimate_triangles, details=True)
             # A town from an older release may be past the limit, and can still be made smaller.
-            if triangles > MAX_TRIANGLES and triangles > display.estimate_triangles(
-                state, details=True
-            ):
+            if (triangles := estimate(after)) > MAX_TRIANGLES and triangles > estimate(state):
                 advice = "Build a second town beside it"
                 require_at_most(triangles, MAX_TRIANGLES, "That town", "one town", advice)
         return after
