@@ -15,9 +15,6 @@ import numpy as np
 import stonewright as sw
 from mathutils import Matrix
 from peers import peak_megabytes, result, timed
-from stonewright.geometry.boss import weapons
-from stonewright.geometry.carve import shapes
-from stonewright.geometry.core.arrays import Floats
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 from boss_checks import any_spot
@@ -31,6 +28,9 @@ COLUMNS = ("bake, s", ".blend, MB", "glTF, s", "glTF, MB", "FBX, s", "FBX, MB", 
 
 def run() -> tuple[list[float], list[float]]:
     """Two golems in turn: one is hit in a new pose each time, and one is carved as it stands."""
+    from stonewright.geometry.boss import weapons  # not at the top, which the release imports too
+    from stonewright.geometry.carve import shapes
+
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     boss, twin = sw.Boss.create_golem(), sw.Boss.create_golem(location=(12, 0, 0))
     twin.rig.animation_data_clear()
@@ -78,7 +78,7 @@ def costs(path: Path) -> list[float]:
     return [*found, peak_megabytes()]
 
 
-def costs_by_hits(counts: list[int], *, release: bool = False) -> dict[int, Floats]:
+def costs_by_hits(counts: list[int], *, release: bool = False) -> dict[int, np.ndarray]:
     with tempfile.TemporaryDirectory() as name:
         result(record_fights, counts, Path(name), release=release)
         found = {n: result(costs, Path(name, f"{n}.blend"), release=release) for n in counts}

@@ -5,7 +5,6 @@ own, under a cap of 8 GB. Times are processor time, and the peak includes Blende
 """
 
 import argparse
-import os
 import tempfile
 import time
 from collections.abc import Callable
@@ -51,7 +50,6 @@ def save(make: Callable[[int], object], count: int, path: Path) -> bool:
 
 def measure(path: Path, suffix: str, options: dict[str, Any], is_release: bool) -> Any:
     """The numbers of one row's `Cost`, or the words with which it is refused."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Blender's exporters print their logs.
     bpy.ops.wm.open_mainfile(filepath=str(path))
     (root,) = bpy.context.scene.objects
     if is_release:

@@ -5,6 +5,7 @@ The function may use only what both have, and its arguments and results must be 
 
 import io
 import multiprocessing
+import os
 import resource
 import subprocess
 import sys
@@ -78,6 +79,7 @@ def _called(function: Callable[..., Any], *arguments: Any) -> Iterator[Any]:
 
 def _serve(pipe: Any, generator: Callable[..., Iterator[Any]], arguments: tuple[Any, ...]) -> None:
     resource.setrlimit(resource.RLIMIT_AS, (MEMORY_CAP, MEMORY_CAP))
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Blender's logs would break up the tables.
     sw.register()
     made = generator(*arguments)
     while pipe.recv():

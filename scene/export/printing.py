@@ -8,19 +8,19 @@ import bpy
 import numpy as np
 from mathutils import Vector, geometry
 
-from ...geometry.core import solids
-from ...geometry.core.arrays import Floats
+from ...geometry.core import lids, solids
+from ...geometry.core.arrays import Floats, Ints
 from ...geometry.core.batches import Batches, joined
 from ...geometry.core.errors import StonewrightWarning
 from ...geometry.core.mesh import Mesh
 from ...geometry.core.sketch import disc
 from ...geometry.core.solids import extruded, fan, spaced_apart
 from ...geometry.core.steps import Steps, between
-from ...geometry.core.triangles import areas_of
+from ...geometry.core.triangles import all_three, areas_of
 from ...geometry.terrain import lattice
 from ..building.api import Building, building_of, is_building, whole_building
 from ..carve.transforms import world_matrix
-from ..common.meshes import read_triangulated, write_polygons
+from ..common.meshes import read_attribute, read_triangulated, write_attribute, write_polygons
 from ..terrain import Terrain, is_terrain
 from ..town.api import Town
 from .motion import is_keyed_hidden
@@ -31,10 +31,13 @@ from .sources import parts_of
 # In cells. The plate is a town's water and a house's ground, and lies just off their own levels.
 _PLATE_MARGIN, _PLATE_BELOW, _PLATE_ABOVE = 0.7, 0.13, 0.013
 _POST_RADIUS, _POST_GAP = 0.17, 1.3
+_POST_REACH = 2.0  # Triangles with no corner this near a post keep clear of it, and so do lids.
+_AROUND = np.array([(x, y, 0) for x in (-1, 0, 1) for y in (-1, 0, 1)])
 _FINEST_VOXEL, _COARSEST_VOXEL = 1 / 45, 1 / 7
 _MOST_VOXELS = 600_000  # on the surface
 _THINNEST = 1 / 40
 _TERRAIN_BASE = 0.02  # of its size
+_SOURCE = "source"
 
 
 def solids_of(
@@ -99,11 +102,17 @@ def _building(building: Building, scratch: ScratchData, options: ExportOptions) 
     if details:
         shown = yield from between(0.5, 0.6, joined(_triangulated(whole.batches(), scratch)))
     bottom = min(0.0, float(shell.points[:, 2].min())) - _PLATE_BELOW * unit
-    parts = [_plate(shown.points, bottom, unit), *bodies, *_posts(building, bodies)]
+    plate, posts = _plate(shown.points, bottom, unit), list(_posts(building, bodies))
     yield 0.6
-    fused = _remeshed([shown, *parts], voxel, unit, scratch) if details else _united(parts, scratch)
+    if details:
+        fused = _remeshed([shown, plate, *bodies, *posts], voxel, unit, scratch)
+    else:
+        fused = _on_plate(Mesh.join(bodies), plate, posts, unit, scratch)
+    del shell, shown, bodies
+    yield 0.7
+    largest = max(solids.split_shells(fused), key=solids.volume_of)
     yield 0.9
-    return solids.with_distinct_points(max(solids.split_shells(fused), key=solids.volume_of))
+    return solids.with_distinct_points(largest)
 
 
 def _plate(points: Floats, bottom: float, unit: float) -> Mesh:
@@ -137,14 +146,31 @@ def _upright(plan: Floats, bottom: float, top: float) -> Mesh:
     return solid if solids.volume_of(solid) > 0 else extruded(rings[:, ::-1], fan(len(plan)))
 
 
-def _united(parts: list[Mesh], scratch: ScratchData) -> Mesh:
-    first, *others = (_new_object("Solid", solid, scratch) for solid in parts)
+def _on_plate(
+    solid: Mesh, plate: Mesh, posts: list[Mesh], unit: float, scratch: ScratchData
+) -> Mesh:
+    """The union of all. The Boolean takes much memory, so it gets only what they can touch."""
+    centers = np.reshape([post.points[0] for post in posts], (-1, 1, 3))
+    around = _squares(centers + _AROUND * _POST_REACH * unit, unit)
+    is_near = np.isin(_squares(solid.points, unit), around)
+    is_near |= solid.points[:, 2] < 2 * _PLATE_ABOVE * unit
+    chosen = ~all_three(~is_near[solid.triangles])
+    part, sources = lids.lidded(solid, chosen, unit)
+    first, *others = (_new_object("Solid", each, scratch) for each in (part, plate, *posts))
+    write_attribute(first.data, _SOURCE, "INT", "POINT", sources - lids.NEW)  # New points get 0.
     union = first.modifiers.new("Union", "BOOLEAN")
     union.operation, union.solver, union.operand_type = "UNION", "MANIFOLD", "COLLECTION"
     union.collection = scratch.own(bpy.data.collections.new("Solids"))
     for other in others:
         union.collection.objects.link(other)
-    return _result([first, *others], scratch)
+    sources = read_attribute(_evaluated(first), _SOURCE) + lids.NEW
+    return lids.put_back(solid, chosen, _result([first, *others], scratch), sources)
+
+
+def _squares(points: Floats, unit: float) -> Ints:
+    """A key for the square of the plan that each point is in."""
+    x, y = (np.floor(points[..., k] / (_POST_REACH * unit)).astype(np.int64) for k in (0, 1))
+    return (x << 32) + y
 
 
 def _remeshed(parts: list[Mesh], voxel: float, unit: float, scratch: ScratchData) -> Mesh:
@@ -157,9 +183,12 @@ def _remeshed(parts: list[Mesh], voxel: float, unit: float, scratch: ScratchData
     return _result([obj], scratch)
 
 
+def _evaluated(obj: Any) -> Any:
+    return obj.evaluated_get(bpy.context.evaluated_depsgraph_get()).data
+
+
 def _result(objects: list[Any], scratch: ScratchData) -> Mesh:
-    evaluated = objects[0].evaluated_get(bpy.context.evaluated_depsgraph_get())
-    solid = read_triangulated(evaluated.data)
+    solid = read_triangulated(_evaluated(objects[0]))
     for obj in objects:
         scratch.collection.objects.unlink(obj)
     return solid

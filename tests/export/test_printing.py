@@ -43,6 +43,21 @@ def test_islands_and_floating_cells_are_joined_and_none_is_lost(scene, tmp_path,
     assert all(holds(solid, center) for center in town.cell_centers(town.cells)[:40])
 
 
+@pytest.mark.every_version
+@pytest.mark.parametrize("wobble", [0, 1])
+def test_a_plate_and_a_post_add_only_themselves(scene, tmp_path, wobble):
+    town = sw.Town.create(round_grid(30.0))
+    town.generate(seed=2)
+    town.add((town.grid.nearest((3, 4)), 20))
+    town.settings.wobble = wobble
+    _, solid = one_solid(*sw.export(town, tmp_path / "town.stl"))
+    shell = as_manifold(as_trimesh(town.to_mesh(details=False)))
+    assert (shell - solid).volume() < 1e-5 * shell.volume()
+    added = (solid - shell).trim_by_plane((0, 0, 1), 0.1).volume()
+    post = np.pi * (0.2 * town.cell_size) ** 2 * 20 * town.layer_height
+    assert 0.3 * post < added < post
+
+
 @pytest.mark.parametrize("details", [False, None])
 def test_cells_that_touch_at_an_edge_or_not_at_all(scene, tmp_path, details):
     house = sw.House.create()
