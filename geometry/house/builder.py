@@ -12,10 +12,10 @@ from ..cells.chunks import Chunk
 from ..cells.table import Cells
 from ..core.arrays import Bools, Floats, Ints
 from ..core.hashing import checksum_of
-from ..core.mesh import CORNER_EDGES, EDGES, NORMALS, REST, Attribute, Mesh
 from ..core.wobble import Wobble, bent_normals, cofactors_of, values_of
 from . import lattice
-from .compiled_kit import CompiledHouseKit, hues_for
+from .bent_pieces import BentPieces
+from .compiled_kit import CompiledHouseKit
 from .layout import PieceLayout, Placed
 from .wall_offsets import WallOffsets
 
@@ -24,10 +24,9 @@ CHUNK = np.array([8, 8, 32])
 _CHUNK_START = np.array([1, 1, 0])
 # Chunks are bent in batches, since a single one has too few points to keep numpy busy.
 _BATCH_CHUNKS, _BATCH_SPAN = 12, 6
+_BLOCK = 64  # asset cells along the side of a cube whose pieces or edits are handled together
+_BATCH_POINTS = 20_000  # bent at once within such a cube
 _MAX_LOCAL_EDIT = 200  # edited cells, past which it is quicker to look at every chunk
-PIECE = "piece"  # a face attribute: the anchor of the piece that the face belongs to
-CHUNK_ONLY = PIECE, EDGES, CORNER_EDGES  # attributes that meshes made from chunks leave out
-
 
 Bent: TypeAlias = tuple[Floats, Floats]  # (n, 3) points and (c, 3) normals at the corners
 
@@ -79,6 +78,27 @@ class HouseBuilder:
             if len(placed.poses):
                 yield from self._batch(placed)
 
+    def shifted_by(self, edited: Ints) -> Ints:
+        """The anchors of the visible pieces whose wall offsets follow some edited cells."""
+        anchors = [edited[:0]]
+        for rows in _in_blocks(edited, _BLOCK // 4):
+            assets, (low, high) = lattice.assets_of(edited[rows]), self.kit.reach
+            near = self._pieces_in(self.layout, assets.min(axis=0) + low, assets.max(axis=0) + high)
+            anchors.append(self.kit.rules.anchors(near)[self._are_shifted(near, edited[rows])])
+        return np.concatenate(anchors)
+
+    def bent_pieces(self, placed: Placed) -> Iterator[BentPieces]:
+        """Some visible pieces in batches, whatever their chunks."""
+        kit = self.kit
+        for block in map(placed.take, _in_blocks(placed.cells, _BLOCK)):
+            bounds = kit.bounds[block.poses] + lattice.cells_of(block.cells)[:, None]
+            low, high = bounds[:, 0].min(axis=0), bounds[:, 1].max(axis=0)
+            offsets = WallOffsets(self.cells, low, high, self.wobble.strength)
+            batches = kit.meshes.point_counts[block.poses].cumsum() // _BATCH_POINTS
+            for batch in map(block.take, _groups(batches)):
+                colors = self.cells.at(kit.color_cells(batch)).colors
+                yield BentPieces(kit, batch, colors, *self._bend(batch, offsets))
+
     def _batch(self, placed: Placed) -> Iterator[Chunk]:
         """The chunks of some pieces, which are sorted by chunk. To build one bends them all."""
         keys, starts = np.unique(self._chunk_keys(placed), return_index=True)
@@ -96,20 +116,15 @@ class HouseBuilder:
             build = partial(self._build, placed, colors, bent, part)
             yield Chunk(str(keys[index]), fingerprint, build)
 
-    def _build(self, placed: Placed, colors: Ints, bent: Callable[[], Bent], part: slice) -> Mesh:
+    def _build(
+        self, placed: Placed, colors: Ints, bent: Callable[[], Bent], part: slice
+    ) -> BentPieces:
         """The chunk of some rows of a batch."""
-        meshes, ours = self.kit.meshes, placed.take(part)
-        model = meshes.joined(ours.poses, hues_for(colors[part]))
-        earlier = placed.poses[: part.start]
-        points = bent()[0][meshes.point_counts[earlier].sum() :][: len(model.points)]
-        normals = bent()[1][meshes.corner_counts[earlier].sum() :][: len(model.corners)]
-        anchors = self.kit.rules.anchors(ours).astype(np.int32)
-        attributes = {
-            REST: Attribute("POINT", "FLOAT_VECTOR", self._in_place(model.points, ours)),
-            NORMALS: Attribute("CORNER", "FLOAT_VECTOR", normals),
-            PIECE: Attribute("FACE", "INT", anchors.repeat(meshes.face_counts[ours.poses])),
-        }
-        return model.at(points).with_attributes(attributes)
+        meshes, (points, normals) = self.kit.meshes, bent()
+        earlier, through = placed.poses[: part.start], placed.poses[: part.stop]
+        points = points[meshes.point_counts[earlier].sum() : meshes.point_counts[through].sum()]
+        normals = normals[meshes.corner_counts[earlier].sum() : meshes.corner_counts[through].sum()]
+        return BentPieces(self.kit, placed.take(part), colors[part], points, normals)
 
     def _bent(self, placed: Placed, keys: Ints, offsets: WallOffsets) -> Bent:
         """The pieces of the chunks with these keys, end to end."""
@@ -137,13 +152,8 @@ class HouseBuilder:
 
     def _bend(self, placed: Placed, offsets: WallOffsets) -> Bent:
         points, corners, normals = self.kit.meshes.surfaces(placed.poses)
-        jets = self.wobble.bend_jets(offsets.jets(self._in_place(points, placed)))
+        jets = self.wobble.bend_jets(offsets.jets(self.kit.in_place(points, placed)))
         return values_of(jets) * self.cell_size, bent_normals(cofactors_of(jets), normals, corners)
-
-    def _in_place(self, points: Floats, placed: Placed) -> Floats:
-        """The points of pieces' models, moved to the pieces' cells."""
-        centers = (lattice.cells_of(placed.cells) + 0.5).astype(np.float32)
-        return points + centers.repeat(self.kit.meshes.point_counts[placed.poses], axis=0)
 
     def _are_shifted(self, placed: Placed, edited: Ints) -> Bools:
         """Whether each piece enters a cell whose wall offsets follow an edited one."""
@@ -166,6 +176,17 @@ class HouseBuilder:
         """The chunk of each piece."""
         anchors = lattice.assets_of(self.kit.rules.anchors(placed))
         return lattice.asset_keys(anchors - (anchors - _CHUNK_START) % CHUNK)
+
+
+def _in_blocks(keys: Ints, size: int) -> list[Ints]:
+    """The rows of the keys in each cube of some asset cells."""
+    return _groups(lattice.asset_keys(lattice.assets_of(keys) // size))
+
+
+def _groups(numbers: Ints) -> list[Ints]:
+    """The rows that have each number."""
+    ends = np.unique(numbers, return_counts=True)[1].cumsum()
+    return [*np.split(np.argsort(numbers, kind="stable"), ends)[:-1]]
 
 
 def _gathered(values: Floats, sizes: Ints, lists: Ints) -> Floats:

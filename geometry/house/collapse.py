@@ -18,7 +18,7 @@ from ..core.steps import Steps, between
 from . import lattice
 from .layout import PieceLayout
 from .pieces import REACH
-from .rules import ROTATIONS, Option, PieceRules
+from .rules import ROTATIONS, Fitting, Option, PieceRules
 
 Place: TypeAlias = tuple[int, int]  # a cell's key and a pose
 Gaps: TypeAlias = Mapping[int, int]  # for each asset cell, the edited cell that opened it
@@ -43,7 +43,7 @@ class CollapseAttempt:
         self._rules, self._cells, self._old, self._random = rules, cells, old, random
         self._avoided = avoided  # a piece to take only if there is no other
         self._taken: set[int] = set()
-        self._blocked: set[Place] = set()
+        self._blocked: set[int] = set()  # footprints
         self._freed: dict[int, int] = {}
         self.placed: list[Place] = []
         self.evicted: set[Place] = set()
@@ -55,21 +55,21 @@ class CollapseAttempt:
     def _fill(self, gaps: Gaps, *, may_evict: bool) -> Steps[None]:
         keys = np.array([gap for gap in gaps if gap not in self._taken], np.int64)
         keys = keys[np.argsort(lattice.parities(keys), kind="stable")]  # a seed's draws follow this
-        options: dict[int, list[Option]] = {}
+        options: dict[int, Fitting] = {}
         for start in range(0, len(keys), _GAPS_A_STEP):
             some = keys[start : start + _GAPS_A_STEP]
             options |= self._rules.options(
                 self._cells, some[lattice.need_pieces(self._cells, some)]
             )
             yield _LISTING * start / len(keys)
-        counts = {gap: len(fitting) for gap, fitting in options.items()}
+        counts = {gap: len(fitting.options) for gap, fitting in options.items()}
         queue = [(count, self._random.random(), gap) for gap, count in counts.items()]
         heapq.heapify(queue)
         while queue:
             gap = heapq.heappop(queue)[2]
             if gap in self._taken:
                 continue
-            option = self._choose(gap, options[gap], gaps[gap], may_evict)
+            option = self._choose(gap, options[gap].options, gaps[gap], may_evict)
             self.placed.append((gap + option.cell, option.pose))
             covered = [gap + step for step in option.covers]
             self._taken.update(covered)
@@ -79,22 +79,22 @@ class CollapseAttempt:
                 yield _LISTING + (1 - _LISTING) * min(len(self._taken) / len(options), 1)
 
     def _narrow(
-        self, covered: list[int], options: dict[int, list[Option]], counts: dict[int, int]
+        self, covered: list[int], options: dict[int, Fitting], counts: dict[int, int]
     ) -> list[int]:
         """Strike out larger pieces that would overlap a new one. Gives the gaps that lose any."""
         narrowed = set()
-        for asset in covered:
-            for pose, cell, covers, _ in options.get(asset, ()):
-                if len(covers) > 1 and (place := (asset + cell, pose)) not in self._blocked:
-                    self._blocked.add(place)
+        for asset in filter(options.__contains__, covered):
+            for footprint, covers, count in options[asset].larger:
+                if asset + footprint not in self._blocked:
+                    self._blocked.add(asset + footprint)
                     for step in covers:
-                        if asset + step in counts:
-                            counts[asset + step] -= 1
-                            narrowed.add(asset + step)
+                        if (other := asset + step) in counts:
+                            counts[other] -= count
+                            narrowed.add(other)
         return sorted(narrowed - self._taken)
 
     def _choose(self, gap: int, fitting: list[Option], source: int, may_evict: bool) -> Option:
-        open_ = [each for each in fitting if (gap + each.cell, each.pose) not in self._blocked]
+        open_ = [each for each in fitting if gap + each.footprint not in self._blocked]
         while open_:
             option = self._draw(open_)
             if len(option.covers) == 1 or self._make_room(gap, option, source, may_evict):

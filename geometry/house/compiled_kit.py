@@ -9,7 +9,7 @@ from ..core import palette
 from ..core.arrays import Floats, Ints, starts_of
 from ..core.hashing import checksum_of
 from ..core.mesh import UNTINTED, Mesh
-from .lattice import steps, turned
+from .lattice import cells_of, steps, turned
 from .layout import Placed
 from .pieces import PieceType
 from .pose_meshes import PoseMeshes
@@ -42,6 +42,11 @@ class CompiledHouseKit:
 
     def visible(self, placed: Placed) -> Placed:
         return placed.take(self.meshes.face_counts[placed.poses] > 0)
+
+    def in_place(self, points: Floats, placed: Placed) -> Floats:
+        """The points of pieces' models, moved to the pieces' cells."""
+        centers = (cells_of(placed.cells) + 0.5).astype(np.float32)
+        return points + centers.repeat(self.meshes.point_counts[placed.poses], axis=0)
 
     def color_cells(self, placed: Placed) -> Ints:
         """The (n, COLOR_CELLS) keys of the cells that give each piece their colors."""

@@ -1,7 +1,9 @@
 """A kit's conditions as tables, to find what fits in many gaps at once."""
 
 import zlib
+from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +18,8 @@ from .layout import MAX_POSES, PieceLayout, Placed, codes_of
 from .pieces import PieceType
 
 ROTATIONS = 4
+_KEY_BITS = 32
+_KEPT_FITTINGS = 4096
 _BATCH_WORDS = 2**19  # which bounds the memory of a large fill
 
 
@@ -26,6 +30,15 @@ class Option(NamedTuple):
     cell: int
     covers: tuple[int, ...]
     weight: float
+    footprint: int  # with the gap's key added, equal for options that cover the same asset cells
+
+
+class Fitting(NamedTuple):
+    """The options for a gap."""
+
+    options: list[Option]
+    # For each footprint of several asset cells: itself, its covers and its number of options.
+    larger: list[tuple[int, tuple[int, ...], int]]
 
 
 class RaggedArray:
@@ -66,19 +79,22 @@ class PieceRules:
         to_anchors = [keys[0] - cells for keys, cells in zip(covers, tested, strict=True)]
         self.dependents = np.unique(np.concatenate(to_anchors))
         by_parity: list[list[Option]] = [[] for _ in lattice.TOUCHING]
+        shapes: dict[bytes, int] = {}
         for pose, keys in enumerate(covers):
             kinds = lattice.parities(lattice.cell_keys((0, 0, 0)) + keys)
+            first, weight = int(keys.min()), float(self.weights[pose])
+            shape = shapes.setdefault(np.sort(keys - first).tobytes(), len(shapes)) << _KEY_BITS
             for key, parity in zip(keys.tolist(), kinds, strict=True):
-                option = Option(pose, -key, tuple((keys - key).tolist()), float(self.weights[pose]))
-                by_parity[parity].append(option)
+                covered = tuple((keys - key).tolist())
+                by_parity[parity].append(Option(pose, -key, covered, weight, shape + first - key))
         self._filter = _OptionFilter(by_parity, tested, wanted)
         lists, is_drawn = [keys.tolist() for keys in tested], (self.weights > 0).tolist()
         text = repr((self.names, self.cover_lists, lists, wanted, is_drawn))
         self.fingerprint = f"{zlib.crc32(text.encode()):x}"
 
-    def options(self, cells: Cells, gaps: Ints) -> dict[int, list[Option]]:
+    def options(self, cells: Cells, gaps: Ints) -> dict[int, Fitting]:
         """What the filled and empty cells allow in each gap."""
-        found: dict[int, list[Option]] = {}
+        found: dict[int, Fitting] = {}
         for start in range(0, len(gaps), self._filter.batch_size):
             batch = gaps[start : start + self._filter.batch_size]
             found.update(zip(batch.tolist(), self._filter.fitting(cells, batch), strict=True))
@@ -126,6 +142,7 @@ class _OptionFilter:
         self, options: list[list[Option]], tested: list[Ints], wanted: list[list[int]]
     ) -> None:
         self._options = options
+        self._listed = lru_cache(_KEPT_FITTINGS)(self._list)  # since most gaps are like many others
         tests = [
             (parity, column, key + option.cell, state)
             for parity, listed in enumerate(options)
@@ -148,16 +165,18 @@ class _OptionFilter:
         self._rows = np.arange(self._steps.size).reshape(self._steps.shape) * len(Occupancy)
         self.batch_size = max(1, _BATCH_WORDS * 64 // (len(self._steps) * width))
 
-    def fitting(self, cells: Cells, gaps: Ints) -> list[list[Option]]:
+    def fitting(self, cells: Cells, gaps: Ints) -> list[Fitting]:
         parities = lattice.parities(gaps)
         around = lattice.occupancy(cells, gaps + self._steps[:, parities])
         words = np.bitwise_and.reduce(self._allowed.take(self._rows[:, parities] + around, axis=0))
-        fits = np.unpackbits(words.view(np.uint8), axis=1).view(bool)
-        rows, columns = np.nonzero(fits)
-        pairs = zip(parities[rows].tolist(), columns.tolist(), strict=True)
-        flat = [self._options[parity][column] for parity, column in pairs]
-        ends = np.cumsum(fits.sum(axis=1)).tolist()
-        return [flat[start:end] for start, end in zip([0, *ends], ends, strict=False)]
+        return list(map(self._listed, parities.tolist(), map(np.ndarray.tobytes, words)))
+
+    def _list(self, parity: int, bits: bytes) -> Fitting:
+        columns = np.flatnonzero(np.unpackbits(np.frombuffer(bits, np.uint8)))
+        options = [self._options[parity][column] for column in columns.tolist()]
+        covers = {each.footprint: each.covers for each in options if len(each.covers) > 1}
+        counts = Counter(each.footprint for each in options)
+        return Fitting(options, [(key, steps, counts[key]) for key, steps in covers.items()])
 
 
 def _own_first(piece: PieceType) -> list[Triple]:

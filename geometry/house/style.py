@@ -58,7 +58,7 @@ class HouseStyle:
         gaps = assets[lattice.need_pieces(cells, assets)]
         parts = {
             part_at(cells, gap, compass=False)
-            for gap, options in self.compiled(designs).rules.options(cells, gaps).items()
+            for gap, (options, _) in self.compiled(designs).rules.options(cells, gaps).items()
             if not any(len(option.covers) == 1 for option in options)
         }
         return [

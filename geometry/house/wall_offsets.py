@@ -4,6 +4,8 @@ Each corner of the occupancy grid is shifted sideways by the eight cells round i
 between follows. No shift reaches a quarter of a cell, so nothing can fold.
 """
 
+from functools import cached_property
+
 import numpy as np
 
 from ..cells.table import Cells
@@ -50,7 +52,7 @@ class WallOffsets:
         whole = np.floor(jets[:, 0])
         x, y, z = jets[:, 0] - whole
         i, j, k = whole.astype(np.intp) - self._low[:, None]
-        terms = self._terms()
+        terms = self._terms
         index = (i * terms.shape[-2] + j) * terms.shape[-1] + k
         flat, by_x = terms.reshape(2, 2, 2, 2, -1).take(index, axis=-1, mode="clip")
         by_z = flat[:, 1] + x * by_x[:, 1]
@@ -68,6 +70,7 @@ class WallOffsets:
             guess = guess + points - values_of(self.jets(guess))
         return guess
 
+    @cached_property
     def _terms(self) -> Floats:
         """The (2, 2, 2, 2, x, y, z) trilinear terms, by power of x, y and z, axis and cell."""
         terms = self.shifts

@@ -98,13 +98,14 @@ def _batches(display: Display, growth: Growth, centers: Floats) -> Batches:
 
 def _loose_points(points: Floats, like: Mesh) -> Mesh:
     """A mesh without faces that has another's attributes."""
-    empty = like.only(np.zeros(len(like.sizes), bool))
+    none = np.zeros(0, np.int32)
+    empty = Mesh(points, none, none, like.attributes_at(EDGE=none, CORNER=none, FACE=none))
     zeros = {
         name: np.zeros((len(points), *values.shape[1:]), values.dtype)
         for name, (domain, _, values) in like.attributes.items()
         if domain == "POINT"
     }
-    return empty.at(points).with_values(**zeros)
+    return empty.with_values(**zeros)
 
 
 def _frame_rate() -> float:

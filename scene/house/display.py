@@ -14,7 +14,8 @@ from ...geometry.core.mesh import NORMALS, REST, Attribute, Mesh
 from ...geometry.core.rays import box_spans
 from ...geometry.core.sketch import Sketch
 from ...geometry.core.steps import Steps
-from ...geometry.house.builder import CHUNK_ONLY, PIECE, Bent, HouseBuilder, Shown
+from ...geometry.house.bent_pieces import CHUNK_ONLY, PIECE, BentPieces
+from ...geometry.house.builder import Bent, HouseBuilder, Shown
 from ...geometry.house.compiled_kit import CompiledHouseKit
 from ...geometry.house.picking import first_hit
 from ...geometry.house.shell import count_triangles, shell
@@ -58,7 +59,7 @@ class HouseDisplay(Display):
     def batches(self, state: HouseState) -> Batches:
         work, model = self.work(state), None
         for done, chunk in work.chunks:
-            yield (done + 1) / work.parts, (model := chunk.build().without(*CHUNK_ONLY))
+            yield (done + 1) / work.parts, (model := chunk.build().mesh().without(*CHUNK_ONLY))
         if model is None:
             yield 1, Sketch().model()
 
@@ -74,10 +75,10 @@ class HouseDisplay(Display):
             return count_triangles(state.cells)
         builder = self._builder(state)
         keys, weight = sample_of(builder.chunks_in_use())
-        return weight * triangles_in([chunk.build() for chunk in builder.chunks(keys)])
+        return weight * triangles_in([chunk.build().mesh() for chunk in builder.chunks(keys)])
 
     def growth(self) -> HouseGrowth:
-        return HouseGrowth(self.work)
+        return HouseGrowth(self._builder)
 
     def cast(self, origin: Floats, direction: Floats) -> MeshHit | None:
         """The first face that a local ray meets, among those that are shown."""
@@ -96,10 +97,10 @@ class HouseDisplay(Display):
         wobble = self._settings.read_wobble()
         return HouseBuilder(self.kit.compiled, state.cells, state.layout, wobble, self.unit)
 
-    def _write(self, key: str, fingerprint: str, built: Mesh) -> None:
-        fill = partial(write_model, model=built, materials=self.materials())
+    def _write(self, key: str, fingerprint: str, built: BentPieces) -> None:
+        fill = partial(write_model, model=built.mesh(), materials=self.materials())
         chunk = self.chunks.write(key, fingerprint, fill, built.points)
-        chunk[_CHECKSUM] = _checksum(built.points, built[NORMALS])
+        chunk[_CHECKSUM] = _checksum(built.points, built.normals)
 
     def _read(self, key: str) -> Bent | None:
         chunk = self.chunks.part(key)

@@ -1,3 +1,4 @@
+import tracemalloc
 from math import dist
 from random import Random
 
@@ -339,3 +340,17 @@ def test_long_work_that_is_stopped_leaves_the_house_as_it_was(house, change):
     while not job.advance(0):
         pass
     assert not np.array_equal(shown(house), faces) and is_whole(house)
+
+
+def test_chunks_that_wait_to_be_written_take_far_less_memory_than_their_meshes(scene):
+    house, held = sw.House.create(floors=1), []
+    tracemalloc.start()
+    try:
+        house.fill(
+            [(2 * x, 2 * y, 0) for x, y in np.ndindex(20, 20)],
+            progress=lambda share: share < 1 and held.append(tracemalloc.get_traced_memory()[0]),
+        )
+    finally:
+        tracemalloc.stop()
+    corners = sum(len(chunk.data.loops) for chunk in house.object.instance_collection.objects)
+    assert held[-1] < 30 * corners  # A mesh takes about 50 bytes for each.

@@ -126,8 +126,8 @@ def test_the_gap_with_the_fewest_options_goes_first():
     collapse = CollapseAttempt(rules, cells, PieceLayout(), Random(0), None)
     finish(collapse.run(dict.fromkeys(options, ANYWHERE)))
     cell, pose = collapse.placed[0]
-    counts = [len(options[cell + step]) for step in rules.cover_lists[pose]]
-    assert min(counts) == min(map(len, options.values()))
+    counts = [len(options[cell + step].options) for step in rules.cover_lists[pose]]
+    assert min(counts) == min(len(fitting.options) for fitting in options.values())
 
 
 def test_weights_set_how_often_a_piece_is_used():
