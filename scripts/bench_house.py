@@ -1,7 +1,7 @@
 """What a click, a fill and the wobble slider cost in a house, beside release 0.1.
 
 Run it with `python3 scripts/dev.py bench house`; `--help` lists its options. Times are processor
-time, with the view layer's update included.
+time unless their row says otherwise, with the view layer's update included.
 """
 
 import argparse
@@ -17,14 +17,16 @@ import bpy
 import numpy as np
 import peers
 import stonewright as sw
-from peers import timed
+from peers import timed, waited
 
 Cell = tuple[int, int, int]
 
 WING, STOREYS = 3, (4, 10)  # a wing's width in cells, and its lowest and highest height
 LANES = 0.2  # the share of the wings that are left out
 PLACES = 60  # at which a cell is added and taken off again
+SOLID = 100, 100, 25  # a block with the most cells that a house may have
 PEER_CELLS = 10_000  # at which release 0.1 is measured
+CLICKS = "Click, by the clock", "Click"
 CLICK_TARGET, GROWTH_TARGET = 0.6, 1.5
 
 
@@ -50,7 +52,7 @@ def steps(total: int, path: str, has_ripples: bool) -> Iterator[tuple[str, float
         eye = house.cell_centers([tops[index]])[0] + (20, 30, 40)
         for click in (house.add, house.remove):
             yield "Hover", timed(partial(house.raycast, eye, (-2, -3, -4)))
-            yield "Click", timed(partial(click, tops[index]))
+            yield from zip(CLICKS, waited(partial(click, tops[index])), strict=True)
     yield "Wobble slider", timed(partial(setattr, house.settings, "wobble", 0.6))
     bpy.ops.wm.save_as_mainfile(filepath=path, compress=False)
     if has_ripples:
@@ -95,14 +97,17 @@ def measure(houses: list[tuple[int, bool]], folder: Path) -> dict[str, list[floa
     return {step: list(map(median, columns)) for step, columns in times.items()}
 
 
-def at_limit(share: float) -> Iterator[tuple[str, float, float]]:
-    """Each step's seconds and the peak in gigabytes, for lone rooms: they have the most faces."""
+def at_limit(share: float, is_solid: bool) -> Iterator[tuple[str, float, float]]:
+    """Each step's seconds and the peak in gigabytes. Lone rooms have the most faces for a side."""
     from stonewright.scene.house.limits import MAX_OPEN_SIDES  # which the release lacks
 
     house, total = sw.House.create(), int(MAX_OPEN_SIDES * share) // 5
     cells = [(2 * x, 2 * y, 0) for x, y in islice(np.ndindex(total, isqrt(total)), total)]
+    if is_solid:
+        cells = [(x, y, z) for x, y, z in np.ndindex(SOLID[0], SOLID[1], int(SOLID[2] * share))]
+    kind = "cells in a block" if is_solid else "lone rooms"
     for step, action in (
-        (f"Fill of {total:,} lone rooms", partial(house.fill, cells)),
+        (f"Fill of {len(cells):,} {kind}", partial(house.fill, cells)),
         ("Wobble slider", partial(setattr, house.settings, "wobble", 1)),
         ("Reroll", house.reroll),
     ):
@@ -131,21 +136,24 @@ def compare(sizes: list[int]) -> None:
             for step, row in times.items()
         ),
     )
-    growth = times["Click"][-2] / times["Click"][0]
-    print(f"\nA click is {ratios['Click']:.2f} of release 0.1's (target {CLICK_TARGET}).")
-    print(f"In {totals[-1]:,} cells it is {growth:.2f} of {totals[0]:,} (target {GROWTH_TARGET}).")
+    for step in CLICKS:
+        print(
+            f"\n{step}: {ratios[step]:.2f} of release 0.1's (target {CLICK_TARGET}). "
+            f"In {totals[-1]:,} cells, {times[step][-2] / times[step][0]:.2f} of {totals[0]:,} "
+            f"(target {GROWTH_TARGET})."
+        )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cells", type=int, nargs="+", default=[500], help="besides 10,000")
     parser.add_argument(
-        "--limit", type=float, nargs="?", const=1, help="try this share of the largest surface"
+        "--limit", type=float, nargs="?", const=1, help="try this share of the limits"
     )
     options = parser.parse_args()
     print(f"Blender {bpy.app.version_string}\n")
     if options.limit:
-        rows = peers.rows(at_limit, options.limit)
+        rows = chain(*(peers.rows(at_limit, options.limit, is_solid) for is_solid in (False, True)))
         print_table(
             ["Step", "Time", "Peak memory"],
             ([step, f"{took:.0f} s", f"{peak:.1f} GB"] for step, took, peak in rows),

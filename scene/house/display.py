@@ -29,6 +29,7 @@ from .growth import HouseGrowth
 from .stored import HouseState
 
 _CHECKSUM = "stonewright_checksum"  # of a chunk's points and its number of corners, as written
+_MOST_REPLACED = 2_000_000  # points, after which Blender is made to free their old meshes
 
 
 class MeshHit(NamedTuple):
@@ -41,6 +42,7 @@ class HouseDisplay(Display):
     IS_BENT = True
     patterns = CROOKED.patterns
     kit: KitInUse[CompiledHouseKit]
+    _replaced = 0  # points
 
     @property
     def unit(self) -> float:
@@ -98,9 +100,13 @@ class HouseDisplay(Display):
         return HouseBuilder(self.kit.compiled, state.cells, state.layout, wobble, self.unit)
 
     def _write(self, key: str, fingerprint: str, built: BentPieces) -> None:
+        self._replaced += len(built.points) * (key in self.chunks)
         fill = partial(write_model, model=built.mesh(), materials=self.materials())
         chunk = self.chunks.write(key, fingerprint, fill, built.points)
         chunk[_CHECKSUM] = _checksum(built.points, built.normals)
+        if self._replaced > _MOST_REPLACED:
+            bpy.context.view_layer.update()  # Until then, its evaluated copies keep the old meshes.
+            self._replaced = 0
 
     def _read(self, key: str) -> Bent | None:
         chunk = self.chunks.part(key)

@@ -12,7 +12,7 @@ from mathutils import Vector
 from mathutils.bvhtree import BVHTree
 from stonewright.geometry.core.jobs import Job
 from stonewright.geometry.core.wobble import Wobble
-from stonewright.scene.house import limits
+from stonewright.scene.house import display, limits
 from towns import faces_of, shown
 
 COTTAGE = [(x, y, z) for x in range(3) for y in range(2) for z in range(2)] + [(0, 0, 2), (0, 0, 3)]
@@ -354,3 +354,16 @@ def test_chunks_that_wait_to_be_written_take_far_less_memory_than_their_meshes(s
         tracemalloc.stop()
     corners = sum(len(chunk.data.loops) for chunk in house.object.instance_collection.objects)
     assert held[-1] < 30 * corners  # A mesh takes about 50 bytes for each.
+
+
+def test_blender_frees_old_meshes_while_many_are_replaced(scene, monkeypatch):
+    monkeypatch.setattr(display, "_MOST_REPLACED", 1)
+    house, updates = sw.House.create(), []
+    house.fill([(0, 0, 0), (20, 0, 0)])
+    bpy.context.view_layer.update()
+    bpy.app.handlers.depsgraph_update_post.append(note := lambda *_: updates.append(1))
+    try:
+        house.settings.wobble = 1
+    finally:
+        bpy.app.handlers.depsgraph_update_post.remove(note)
+    assert len(updates) > 1 and is_whole(house)
