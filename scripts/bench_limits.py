@@ -18,6 +18,7 @@ import stonewright as sw
 from bench_town import empty_town, generated_town
 from peers import peak_megabytes, result, timed
 from stonewright.geometry.core.jobs import Job
+from stonewright.scene.common.meshes import write_polygons
 
 Action = Callable[[], object]
 TRIALS: dict[str, Callable[[Path], Action]] = {}  # Each sets up, and gives what is measured.
@@ -265,10 +266,18 @@ def _(folder: Path) -> Action:
     return kit.apply
 
 
-@trial("Carving: a cut through 5,000,000 triangles")
+@trial("Carving: a cut through 6,000,000 triangles")
 def _(folder: Path) -> Action:
-    bpy.ops.mesh.primitive_ico_sphere_add(subdivisions=10)
-    return lambda: sw.slice_plane(bpy.context.object, (0, 0, 0.1), (0.1, 0.2, 1))
+    around, across = np.mgrid[:2000, :1500]
+    turn, tube = np.exp(2j * np.pi * around / 2000), np.exp(2j * np.pi * across / 1500)
+    flat = (2 + tube.real) * turn
+    points = np.dstack([flat.real, flat.imag, tube.imag]).reshape(-1, 3)
+    shifts = (0, 0), (-1, 0), (-1, -1), (0, -1)
+    quads = np.dstack([np.roll(around * 1500 + across, shift, (0, 1)) for shift in shifts])
+    mesh = bpy.data.meshes.new("Torus")
+    write_polygons(mesh, points, quads.ravel(), np.full(len(points), 4))
+    bpy.context.scene.collection.objects.link(torus := bpy.data.objects.new("Torus", mesh))
+    return lambda: sw.slice_plane(torus, (0, 0, 0.1), (0.1, 0.2, 1))
 
 
 @trial("Look: full cloud, baked without a graphics card")

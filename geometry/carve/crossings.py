@@ -1,16 +1,19 @@
 """Where two sets of triangles pass through each other."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from ..core.arrays import Bools, Floats, Ints, lengths
+from ..core.steps import Steps, map_steps
 from ..core.triangles import NEXT, all_three, blend, cross, dot, gather, mixed, normals_of
 from .boxes import boxes_of, overlapping_pairs
 
 # Where two crossings of one edge coincide, leaving comes before entering.
 LEAVE_FIRST = 1e-11
 NO_AREA = 1e-13
+TRIANGLES_A_STEP = 200_000
 
 
 class TieError(Exception):
@@ -39,9 +42,11 @@ class Crossings(NamedTuple):
 
 def find_crossings(
     points: Floats, triangles: Ints, brush_points: Floats, brush_triangles: Ints
-) -> Crossings:
+) -> Steps[Crossings]:
     target_corners, brush_corners = gather(points, triangles), gather(brush_points, brush_triangles)
-    i, j, heights = _straddling_pairs(target_corners, brush_corners)
+    firsts = range(0, len(triangles) or 1, TRIANGLES_A_STEP)
+    pairs = yield from map_steps(partial(_straddling_pairs, target_corners, brush_corners), firsts)
+    i, j, heights = map(np.concatenate, zip(*pairs, strict=True))
     volumes = _side_volumes(gather(target_corners, i), gather(brush_corners, j))
     volumes = np.concatenate([volumes, volumes.transpose(0, 2, 1)], axis=1)
     above = heights > 0
@@ -107,15 +112,19 @@ def node_points(
         return np.where((lengths(true - nudged) <= reach)[:, None], true, nudged)
 
 
-def _straddling_pairs(target: Floats, brush: Floats) -> tuple[Ints, Ints, Floats]:
-    """Pairs that each reach both sides of the other's plane, and their six corners' heights."""
+def _straddling_pairs(target: Floats, brush: Floats, first: int) -> tuple[Ints, Ints, Floats]:
+    """Pairs that each reach both sides of the other's plane, and their six corners' heights.
+
+    It looks at one step's worth of the target's triangles, from `first` on.
+    """
+    target = target[first : first + TRIANGLES_A_STEP]
     i, j = overlapping_pairs(boxes_of(target), boxes_of(brush))
     target_heights = _heights(gather(target, i), brush, j)
     kept = np.flatnonzero(mixed(target_heights > 0))
     i, j = i[kept], j[kept]
     brush_heights = _heights(gather(brush, j), target, i)
     both = np.flatnonzero(mixed(brush_heights > 0) | (brush_heights[:, 0] == 0))
-    return i[both], j[both], np.hstack([target_heights[kept[both]], brush_heights[both]])
+    return first + i[both], j[both], np.hstack([target_heights[kept[both]], brush_heights[both]])
 
 
 def _heights(corners: Floats, triangles: Floats, chosen: Ints) -> Floats:

@@ -1,6 +1,6 @@
 """The kernel's entry points: plan a cut, then apply it to the mesh's arrays.
 
-    solid = Solid(mesh, tessellation)
+    solid = solid_of(mesh, tessellation)
     plan = plan_carve(solid, brush)                  # changes nothing; None for a miss
     result = apply_cut(mesh, solid, plan, interior)  # `solid` now describes `result.mesh`
 
@@ -9,12 +9,14 @@ pose, make the solid from the posed points and carry the rest positions as a sha
 """
 
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from ..core.arrays import Bools, Floats, Ints
 from ..core.mesh import Mesh
+from ..core.steps import Steps, between, map_steps, stepwise
 from .brush import Brush
 from .fragments import Fragment, chips, remainder, remaining_fragments, split_bodies
 from .mesh_patch import Interior, VertexBlends
@@ -81,21 +83,23 @@ class CutResult(NamedTuple):
     chips: list[FragmentMesh]
 
 
-def plan_carve(solid: Solid, brush: Brush, *, with_chips: bool = False) -> CutPlan | None:
+@stepwise
+def plan_carve(solid: Solid, brush: Brush, *, with_chips: bool = False) -> Steps[CutPlan | None]:
     """Take a brush away. Of each body that falls apart, the largest fragment stays."""
-    difference = subtract(solid, brush)
+    difference = yield from between(0, 0.8, subtract.steps(solid, brush))
     if difference is None:
         return None
     remains = remaining_fragments(solid, difference, split_bodies(solid, difference))
     detached = [fragment for fragments in remains for fragment in fragments[1:]]
     pieces = [fragment for fragment in detached if not fragment.is_film]
+    yield 0.9
     cut_out = chips(solid, difference) if with_chips else []
     return CutPlan(difference, removed_volume(solid, difference), detached, pieces, cut_out)
 
 
 def plan_slice(
     solid: Solid, point: Floats, normal: Floats, *, in_two: bool = False
-) -> CutPlan | None:
+) -> Steps[CutPlan | None]:
     """Part the bodies that a plane passes through. The side with the largest fragment stays.
 
     Each side is cut on its own, so faces that lie in the plane go with the solid behind them.
@@ -105,14 +109,18 @@ def plan_slice(
         return None
     points = solid.points.values
     box = np.array([points.min(axis=0), points.max(axis=0)])
-    behind = subtract(solid, half_space(point, normal, box))
-    ahead = behind and subtract(solid, half_space(point, -normal, box))
-    if behind is None or ahead is None:
+    behind = yield from between(0, 0.4, subtract.steps(solid, half_space(point, normal, box)))
+    if behind is None:
         return None
+    ahead = yield from between(0.4, 0.8, subtract.steps(solid, half_space(point, -normal, box)))
+    if ahead is None:
+        return None
+    yield 0.8
     if in_two:
         return _plan_halves(solid, behind, ahead)
     bodies = np.intersect1d(solid.bodies.values[behind.removed], solid.bodies.values[ahead.removed])
-    rear, front = (remaining_fragments(solid, side, bodies) for side in (behind, ahead))
+    left_of = partial(remaining_fragments, solid, bodies=bodies)
+    rear, front = yield from between(0.8, 1, map_steps(left_of, (behind, ahead)))
     pairs = zip(rear, front, strict=True)
     halves = [pair for pair in pairs if all(half and not half[0].is_film for half in pair)]
     if not halves:
@@ -136,15 +144,16 @@ def _plan_halves(solid: Solid, behind: Difference, ahead: Difference) -> CutPlan
     return CutPlan(behind, 0.0, [], [front])
 
 
-def apply_cut(mesh: Mesh, solid: Solid, plan: CutPlan, interior: Interior) -> CutResult:
+@stepwise
+def apply_cut(mesh: Mesh, solid: Solid, plan: CutPlan, interior: Interior) -> Steps[CutResult]:
     """The new mesh and what came off it. The solid is brought up to date; the mesh is not."""
 
     def built(fragment: Fragment) -> FragmentMesh:
         patch = fragment.patch.only(fragment.added).compacted()
         return FragmentMesh(*extract(mesh, solid, fragment.whole, patch, interior), fragment.center)
 
-    def largest_first(fragments: list[Fragment]) -> list[FragmentMesh]:
-        return list(map(built, sorted(fragments, key=lambda each: each.size, reverse=True)))
+    def largest_first(fragments: list[Fragment]) -> Steps[list[FragmentMesh]]:
+        return map_steps(built, sorted(fragments, key=lambda each: each.size, reverse=True))
 
     difference, removed, staying = plan.difference, plan.removed, plan.staying
     if plan.bodies is not None:
@@ -153,6 +162,8 @@ def apply_cut(mesh: Mesh, solid: Solid, plan: CutPlan, interior: Interior) -> Cu
     patch = difference.patch.only(staying)
     spliced, blends = splice(mesh, solid, removed, patch, difference.section.region, interior)
     reshaped = spliced.corners[len(spliced.corners) - patch.triangles.size :]
-    pieces, cut_out = largest_first(plan.pieces), largest_first(plan.chips)
+    yield 0.4
+    pieces = yield from between(0.4, 0.8, largest_first(plan.pieces))
+    cut_out = yield from between(0.8, 1, largest_first(plan.chips))
     solid.replace(removed, patch)
     return CutResult(spliced, blends, reshaped, pieces, cut_out)

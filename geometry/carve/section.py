@@ -6,6 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from ..core.arrays import Bools, Floats, Ints, lengths, starts_of
+from ..core.steps import Steps, between
 from ..core.triangles import NEXT, blend, gather
 from .boxes import boxes_around, overlapping_pairs, touching
 from .brush import Brush
@@ -34,19 +35,22 @@ class Section:
 
 def find_section(
     solid: Solid, region: Region, brush: Brush, seed: int, growth: float = 1.0
-) -> Section:
+) -> Steps[Section]:
     """The section with the brush grown by `growth` nudges. A tie raises TieError."""
     moves = growth * brush.growth + _jitter(len(brush.points), seed)
     points = brush.points - region.origin + region.nudge * moves
-    crossings = find_crossings(region.points, region.triangles, points, brush.triangles)
+    crossing = find_crossings(region.points, region.triangles, points, brush.triangles)
+    crossings = yield from between(0, 0.6, crossing)
     open_rows = _open_rows(region, crossings)
     if len(open_rows):
         triangles, sides = crossings.target[open_rows], crossings.side[open_rows]
         edges = region.triangles[triangles[:, None], np.column_stack([sides, NEXT[sides]])]
         region = region.with_lids(solid, np.unique(region.bodies[triangles]), edges)
-        crossings = find_crossings(region.points, region.triangles, points, brush.triangles)
+        crossing = find_crossings(region.points, region.triangles, points, brush.triangles)
+        crossings = yield from between(0.6, 0.6, crossing)
     region = _with_fins(solid, region, crossings)
     inside = _inside(region, gather(points, brush.triangles))
+    yield 0.9
     bodies, depths = _depths(solid, region, brush, points + region.origin, crossings)
     return Section(region, brush, points, crossings, inside, bodies, depths, len(open_rows) > 0)
 

@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints, owners, ranges
+from ..core.arrays import Bools, Floats, Ints, owners, ranges
 from ..core.mesh import Mesh
+from ..core.steps import Steps, stepwise
 from ..core.triangles import areas_of, distinct, gather
-from .bodies import find_bodies
+from .bodies import Bodies, find_bodies
 from .boxes import boxes_of, touching
 from .growable import GrowableArray
 from .hash_grid import HashGrid
@@ -23,16 +24,21 @@ class Solid:
     for each body, and the other arrays one for each triangle.
     """
 
-    def __init__(self, mesh: Mesh, tessellation: Ints) -> None:
-        """`tessellation` is each triangle's three corners, face by face."""
+    def __init__(
+        self,
+        mesh: Mesh,
+        tessellation: Ints,
+        repaired: tuple[Ints, Bools, Bools],
+        bodies: Bodies,
+        grid: HashGrid,
+    ) -> None:
+        """`solid_of` works out the last three."""
         faces = owners(mesh.sizes - 2)
         offsets = tessellation - mesh.starts[faces, None]
-        points = mesh.points.astype(float)
-        triangles, flipped, extra = repair(points, mesh.corners[tessellation].astype(int))
-        bodies = find_bodies(points, turned(triangles, flipped), ~extra)
+        points, (triangles, flipped, extra) = mesh.points.astype(float), repaired
         flipped = flipped ^ ((bodies.volumes < 0) & ~bodies.sheets)[bodies.labels]
-        corners = gather(points, triangles)
-        flipped_areas = np.bincount(bodies.labels, areas_of(corners) * flipped)
+        areas = areas_of(gather(points, triangles[flipped]))
+        flipped_areas = np.bincount(bodies.labels[flipped], areas, len(bodies.areas))
 
         self.has_wires = not np.bincount(mesh.corner_edges, minlength=len(mesh.edges)).all()
         self.sheets = bodies.sheets
@@ -44,8 +50,7 @@ class Solid:
         self.flipped = GrowableArray(flipped)
         self.extra = GrowableArray(extra)
         self.alive = GrowableArray(np.ones(len(faces), bool))
-        self.grid = HashGrid()
-        self.grid.add(boxes_of(corners))
+        self.grid = grid
         self._faces = GrowableArray(faces)
         self._dead_faces = np.empty(0, int)
 
@@ -96,3 +101,16 @@ class Solid:
         self.alive.extend(np.ones(count, bool))
         self._faces.extend(self._faces.values[-1] + 1 + np.arange(count))
         self.grid.add(boxes_of(gather(patch.points, patch.triangles)))
+
+
+@stepwise
+def solid_of(mesh: Mesh, tessellation: Ints) -> Steps[Solid]:
+    """A mesh's solid. `tessellation` is each triangle's three corners, face by face."""
+    points, grid = mesh.points.astype(float), HashGrid()
+    triangles, flipped, extra = repair(points, mesh.corners[tessellation].astype(int))
+    yield 0.3
+    bodies = find_bodies(points, turned(triangles, flipped), ~extra)
+    yield 0.6
+    grid.add(boxes_of(gather(points, triangles)))
+    yield 0.9
+    return Solid(mesh, tessellation, (triangles, flipped, extra), bodies, grid)

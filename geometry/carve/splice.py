@@ -64,11 +64,11 @@ def extract(
     """A mesh of just the faces of some triangles, and a patch."""
     faces = distinct(solid.faces_of(np.sort(whole)))
     parents = solid.faces_of(patch.parents[~patch.caps])
-    new = MeshPatch(mesh, solid, patch, np.union1d(faces, parents), faces)
+    new = MeshPatch(mesh, solid, patch, _union(faces, parents), faces)
     corners = mesh.corners_of(faces)
 
     def used(references: Ints, of_patch: Ints, count: int, added: int) -> KeptRows:
-        return KeptRows(count, np.union1d(references[corners], of_patch[of_patch < count]), added)
+        return KeptRows(count, _union(references[corners], of_patch[of_patch < count]), added)
 
     selections = {
         "POINT": used(mesh.corners, new.corners, len(mesh.points), len(new.points)),
@@ -77,6 +77,11 @@ def extract(
         "CORNER": KeptRows(len(mesh.corners), corners),
     }
     return _build(mesh, new, patch, selections, interior)
+
+
+def _union(first: Ints, second: Ints) -> Ints:
+    """`np.union1d`, which takes seconds for millions."""
+    return distinct(np.sort(np.append(first, second)))
 
 
 def _widened(mesh: Mesh, near: Ints, crossed: Ints) -> Ints:

@@ -7,6 +7,7 @@ import numpy as np
 from ..core import triangles as tri
 from ..core.arrays import Floats, Ints
 from ..core.errors import StonewrightError
+from ..core.steps import Steps, between, finish, stepwise
 from .brush import Brush
 from .crossings import TieError
 from .patch import CutPatch
@@ -41,18 +42,21 @@ class Difference:
         return np.append(self.crossed, self.enclosed)
 
 
-def subtract(solid: Solid, brush: Brush) -> Difference | None:
+@stepwise
+def subtract(solid: Solid, brush: Brush) -> Steps[Difference | None]:
     """The solid without the brush; None if the brush misses it or only touches it."""
     region = Region.around(solid, brush)
     candidates: list[tuple[int, Difference]] = []
     for seed in range(MAX_NUDGES):
+        yield 0.15
         try:
-            section = find_section(solid, region, brush, seed)
+            section = yield from between(0.15, 0.8, find_section(solid, region, brush, seed))
             if _misses(section):
                 return None
             stitcher = Stitcher(solid, section)
             for merge in (True, False):
                 difference = _difference(solid, stitcher, merge)
+                yield 0.9
                 if merge and _only_touches(solid, region, difference, seed):
                     return None
                 if _is_closed(solid, difference):
@@ -118,7 +122,8 @@ def _only_touches(solid: Solid, region: Region, difference: Difference, seed: in
     is_deep = abs(difference.volume) > TOUCH_DEPTH * region.nudge * area
     if is_deep and not difference.section.is_open:
         return False
-    return _misses(find_section(solid, region, difference.section.brush, seed, growth=-TOUCH_DEPTH))
+    smaller = find_section(solid, region, difference.section.brush, seed, growth=-TOUCH_DEPTH)
+    return _misses(finish(smaller))
 
 
 def _is_closed(solid: Solid, difference: Difference) -> bool:

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..carve.brush import Brush
 from ..carve.growable import GrowableArray
-from ..carve.solid import Solid
+from ..carve.solid import solid_of
 from ..carve.subtract import subtract
 from ..core import palette
 from ..core import triangles as tri
@@ -24,7 +24,7 @@ class Carver:
 
     def __init__(self, shell: Mesh, tessellation: Ints, uvs: Floats, stone: int) -> None:
         """`uvs` are those of the shell's corners, and `stone` is the paint of cut faces."""
-        self.solid, self._stone = Solid(shell, tessellation), stone
+        self.solid, self._stone = solid_of(shell, tessellation), stone
         corners = shell.starts[owners(shell.sizes - 2), None] + self.solid.offsets.values
         self._uvs = GrowableArray(tri.gather(uvs, corners))  # (triangles, 3, 2)
         self._slots = GrowableArray(np.full(len(corners), OUTSIDE, np.int8))

@@ -32,6 +32,7 @@ class CarveOperator(ModalOperator):
 
     cancel_control = CANCEL_OR_RIGHT_CLICK
     ignored_modifiers = MODIFIERS
+    ends_with_stopped_work = True
     from_settings: tuple[str, ...] = ("pieces",)
     in_redo_panel: tuple[str, ...] = ()
 
@@ -56,7 +57,7 @@ class CarveOperator(ModalOperator):
         found = [context.scene.objects.get(item.name) for item in self.targets] or [context.object]
         if not all(found):
             raise StonewrightError("There is nothing to cut. Select a mesh first.")
-        return [obj for obj in found if obj]
+        return [obj for obj in dict.fromkeys(found) if obj]
 
     def collect(self, obj: bpy.types.Object, cut: Cut, lift: Vector | None = None) -> Outcome:
         """Deal with a cut's debris. Chips move by `lift`, since they would hide the mark."""

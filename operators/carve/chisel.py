@@ -51,6 +51,7 @@ class STONEWRIGHT_OT_chisel(CarveOperator):
     chips: str = chips_field(options=NOT_SAVED)
 
     _backup: Any = None
+    _button, _is_released = "", False
 
     def run(self, context: bpy.types.Context) -> None:
         self.adopt_settings(context)
@@ -74,16 +75,23 @@ class STONEWRIGHT_OT_chisel(CarveOperator):
         self._mesh, self._backup = self._obj.data, self._obj.data.copy()
         self._outcomes: list[Outcome] = []
         self._surface: FrozenSurface | None = None
-        self._add_blow(context, spot)
         self.bind(context, Hint("Chip More", (Key(event.type),), drag=True))
-        return None
+        return self._add_blow(context, spot)
+
+    def modal(self, context: bpy.types.Context, event: bpy.types.Event) -> Result:
+        # Noted here, since `handle` gets no events during a long blow.
+        self._is_released |= event.type == self._button and event.value == "RELEASE"
+        self._is_released |= event.type == "WINDOW_DEACTIVATE"
+        return super().modal(context, event)
 
     def handle(self, context: bpy.types.Context, event: bpy.types.Event) -> Result | None:
         if event.type == "MOUSEMOVE":
             self._follow(context, mouse_position(context, event))
-        is_released = event.type == self._button and event.value == "RELEASE"
-        if not (is_released or event.type == "WINDOW_DEACTIVATE"):
-            return None
+        return self._end_if_released(context)
+
+    def _end_if_released(self, context: bpy.types.Context) -> Result:
+        if not self._is_released:
+            return {"RUNNING_MODAL"}
         delete_temporary(self._backup)
         self._backup = None
         select_only(context, self._obj)
@@ -115,11 +123,17 @@ class STONEWRIGHT_OT_chisel(CarveOperator):
                 self._surface = self._surface or FrozenSurface(context, self._obj)
                 if spot := self._surface.spot_under(ray):
                     self._add_blow(context, spot)
+            if self._wait:
+                return
 
-    def _add_blow(self, context: bpy.types.Context, spot: SurfaceHit) -> None:
+    def _add_blow(self, context: bpy.types.Context, spot: SurfaceHit) -> Result:
+        def strike() -> Result:
+            self._outcomes.append(self._strike(context, spot.obj, len(self.blows) - 1))
+            return self._end_if_released(context)
+
         blow = self.blows.add()
         blow.point, blow.direction = spot.point, spot.direction
-        self._outcomes.append(self._strike(context, spot.obj, len(self.blows) - 1))
+        return self.work(context, strike)
 
     def _strike(self, context: bpy.types.Context, obj: bpy.types.Object, index: int) -> Outcome:
         blow = self.blows[index]

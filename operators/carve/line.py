@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from functools import partial
 from typing import Any
 
 import bpy
@@ -59,6 +60,9 @@ class LineOperator(CarveOperator):
             reason = not spots and why_no_spot(context, (rays[step] for step in from_the_middle))
             self.refuse(context, event, reason or "Drag a line across a mesh to cut it.")
             return {"CANCELLED"}
+        return self.work(context, partial(self._cut, context))
+
+    def _cut(self, context: bpy.types.Context) -> Result:
         self.run(context)
         return {"FINISHED"}
 

@@ -1,12 +1,10 @@
 """Slice: a plane through a dragged line."""
 
-from functools import partial
-
 import bpy
 from mathutils import Vector
 
-from ...scene.carve import slice_plane
-from ...scene.carve.checks import check_target
+from ...scene.carve.api import slice_each
+from ...scene.common.progress import run_steps
 from ...scene.store.carve import CarveSettings, in_two_field
 from ..common.base import select_only
 from ..common.viewport import Ray
@@ -32,10 +30,10 @@ class STONEWRIGHT_OT_slice(LineOperator):
     def run(self, context: bpy.types.Context) -> None:
         self.adopt_settings(context)
         targets, interior = self.target_objects(context), CarveSettings.of(context.scene).interior
-        for obj in targets:
-            check_target(obj)
-        cut_up = partial(slice_plane, in_two=self.in_two, gap=self.gap, interior=interior)
-        outcomes = [self.collect(obj, cut_up(obj, self.point, self.normal)) for obj in targets]
+        steps = slice_each(
+            targets, self.point, self.normal, in_two=self.in_two, gap=self.gap, interior=interior
+        )
+        outcomes = list(map(self.collect, targets, run_steps(steps)))
         # Their outlines show the cut, and the next slice goes through them all.
         select_only(context, targets[0])
         for obj, cut in outcomes:

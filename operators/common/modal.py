@@ -34,6 +34,7 @@ class ModalOperator(Operator):
     ignored_modifiers: tuple[str, ...] = ()  # With any other down, a key is not the tool's.
     replaced_navigation: tuple[str, ...] = ()  # operators whose work the tool does itself
     allows_saving = False  # whether the file is whole while the tool runs
+    ends_with_stopped_work = False  # whether the Esc that stops long `work` cancels the tool too
 
     def start(self, context: bpy.types.Context, event: bpy.types.Event) -> Result | None:
         """Set up. Return None to keep running, or a result to end at once."""
@@ -113,9 +114,11 @@ class ModalOperator(Operator):
         context.workspace.status_text_set(lambda header, _: draw_hints(header.layout, hints))
 
     def _go_on(self, context: bpy.types.Context, event: bpy.types.Event, wait: Wait) -> Result:
-        """Pass an event to the tool's long `work`. If that is stopped, the tool is not."""
+        """Pass an event to the tool's long `work`, after which the tool may go on."""
         result = wait.handle(event)
         if not wait.is_over or "FINISHED" in result:
+            return result
+        if "CANCELLED" in result and self.ends_with_stopped_work:
             return result
         self._wait = None
         self._show_hints(context)

@@ -13,6 +13,7 @@ from mathutils import Matrix, Vector
 from ...geometry.boss.particles import random_direction
 from ...geometry.core.arrays import lengths
 from ...geometry.core.errors import StonewrightError, StonewrightWarning
+from ...geometry.core.jobs import at_once
 from ...geometry.core.mesh import Mesh
 from ...geometry.core.triangles import normals_of
 from ...shaders.marble import GRAIN_OFFSET
@@ -180,7 +181,8 @@ def _halve(piece: Any, interior: Any, random: Random) -> list[Any]:
     points = read_attribute(piece.data, "position")
     middle = piece.matrix_basis @ Vector((points.min(axis=0) + points.max(axis=0)) / 2)
     longest = piece.matrix_basis.col[int(np.ptp(points, axis=0).argmax())].xyz.normalized()
-    with suppress(StonewrightError), warnings.catch_warnings():
+    # The boss has changed by now, so this cut must not be paused.
+    with at_once(), suppress(StonewrightError), warnings.catch_warnings():
         warnings.simplefilter("ignore", StonewrightWarning)
         normal = longest + random_direction(random) * 0.6
         return slice_plane(piece, middle, normal, interior=interior).pieces

@@ -10,6 +10,7 @@ from ...geometry.carve.brush import Brush
 from ...geometry.carve.cuts import CutPlan, plan_carve
 from ...geometry.carve.solid import Solid
 from ...geometry.core.arrays import Floats, Ints
+from ...geometry.core.steps import Steps, finish
 from ...geometry.core.triangles import gather
 from ..carve.cut import Cut, ObjectCut
 from ..store.boss import BossSettings
@@ -31,7 +32,8 @@ class PosedCut(ObjectCut):
         placed = brush.placed(np.linalg.solve(self._to_world, brush_to_world))
         is_known = settings.is_measured(obj.data)
         is_untouched = is_known and not settings.hits
-        cut = self._cut(lambda solid: self._plan(solid, placed, is_untouched))
+        write = finish(self._prepare(lambda solid: self._plan(solid, placed, is_untouched)))
+        cut = write()
         if cut.changed:
             if is_untouched:  # It may have been reshaped, or had its scale applied.
                 settings.volume, settings.box = self._before
@@ -42,12 +44,12 @@ class PosedCut(ObjectCut):
             self.parts = {settings.parts[k].name for k in np.flatnonzero(self._losses[1:]).tolist()}
         return cut
 
-    def _plan(self, solid: Solid, brush: Brush, is_untouched: bool) -> CutPlan | None:
+    def _plan(self, solid: Solid, brush: Brush, is_untouched: bool) -> Steps[CutPlan | None]:
         mesh = self._mesh
         assert mesh
         vertices = mesh_vertices(mesh, solid)
         posed = self._posed(solid, vertices)
-        plan = plan_carve(posed, brush)
+        plan = yield from plan_carve.steps(posed, brush)
         if plan is None:
             return None
         drop_unsupported(posed, plan)

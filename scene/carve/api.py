@@ -1,6 +1,7 @@
 """The public cuts. Each changes its object in place, and leaves the largest piece in it."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import bpy
@@ -8,13 +9,16 @@ from mathutils import Vector
 
 from ...geometry.carve import shapes
 from ...geometry.core.errors import StonewrightError
+from ...geometry.core.steps import Steps, between
 from ..common import arguments
+from ..common.progress import long_work
 from . import checks
 from .brushes import brush_of, dent_brush
 from .cut import Cut, ObjectCut
 from .transforms import world_matrix
 
 
+@long_work
 def slice_plane(
     obj: bpy.types.Object,
     point: Any,
@@ -23,34 +27,54 @@ def slice_plane(
     in_two: bool = False,
     gap: float = 0.0,
     interior: bpy.types.Material | None = None,
-) -> Cut:
+) -> Steps[Cut]:
     """Part `obj` along a plane, keeping both sides. On a tie, `obj` is the side behind it.
 
     With `in_two`, each side is one object, so that eyes go with their head and windows with their
     wall. Otherwise each loose fragment is one, and parts that the plane misses stay in `obj`.
     The pieces are moved `gap` away from the plane.
     """
+    cuts = yield from slice_each([obj], point, normal, in_two=in_two, gap=gap, interior=interior)
+    return cuts[0]
+
+
+def slice_each(
+    objects: Sequence[bpy.types.Object],
+    point: Any,
+    normal: Any,
+    *,
+    in_two: bool,
+    gap: float,
+    interior: bpy.types.Material | None,
+) -> Steps[list[Cut]]:
+    """`slice_plane` for several objects, none of which changes until all cuts are worked out."""
     point, normal = checks.vector("point", point), checks.direction("normal", normal)
     step = Vector((normal * checks.positive("gap", gap, or_zero=True)).tolist())
-    cut = ObjectCut(obj, interior).slice(point, normal, in_two=in_two)
-    for piece in cut.pieces if gap else ():
+    writes = []
+    for index, target in enumerate([ObjectCut(obj, interior) for obj in objects]):
+        steps = target.prepare_slice(point, normal, in_two=in_two)
+        writes.append((yield from between(index / len(objects), (index + 1) / len(objects), steps)))
+    cuts = [write() for write in writes]
+    for piece in (piece for cut in cuts for piece in cut.pieces if gap):
         is_ahead = (piece.matrix_world.translation[:] - point) @ normal > 0
         piece.matrix_world.translation += step if is_ahead else -step
-    return cut
+    return cuts
 
 
+@long_work
 def carve_brush(
     obj: bpy.types.Object,
     brush: bpy.types.Object,
     *,
     chips: bool = False,
     interior: bpy.types.Material | None = None,
-) -> Cut:
+) -> Steps[Cut]:
     """Take the shape of `brush`, a closed mesh object, out of `obj`."""
     target = ObjectCut(obj, interior)
-    return target.carve(brush_of(brush, obj), world_matrix(brush), chips=chips)
+    return (yield from target.carve(brush_of(brush, obj), world_matrix(brush), chips=chips))
 
 
+@long_work
 def carve_dent(
     obj: bpy.types.Object,
     point: Any,
@@ -61,7 +85,7 @@ def carve_dent(
     seed: int = 0,
     chips: bool = False,
     interior: bpy.types.Material | None = None,
-) -> Cut:
+) -> Steps[Cut]:
     """Strike `obj` at `point` with a brush `size` across, turned about `direction` by `seed`.
 
     `brush` is "hammer", "chisel", "pick", "shard", "sphere" or a closed mesh object, which strikes
@@ -72,9 +96,14 @@ def carve_dent(
     seed = arguments.seed(seed)
     target = ObjectCut(obj, interior)
     shape = dent_brush(brush, obj, seed)
-    return target.carve(shape, shapes.blow_matrix(point, direction, radius, seed), chips=chips)
+    return (
+        yield from target.carve(
+            shape, shapes.blow_matrix(point, direction, radius, seed), chips=chips
+        )
+    )
 
 
+@long_work
 def carve_wedge(
     obj: bpy.types.Object,
     point: Any,
@@ -87,7 +116,7 @@ def carve_wedge(
     reach: float | None = None,
     chips: bool = False,
     interior: bpy.types.Material | None = None,
-) -> Cut:
+) -> Steps[Cut]:
     """Cut a wedge whose edge runs along `edge` through `point + depth * direction`.
 
     It opens by `angle` back towards the attacker, and ends `reach` before `point` (None: as far as
@@ -105,4 +134,4 @@ def carve_wedge(
     if length is None:
         length = 2 * (target.farthest_from(point) + height)
     blade = shapes.wedge(depth * direction, direction, edge, height, angle, length)
-    return target.carve(blade, shapes.translation(point), chips=chips)
+    return (yield from target.carve(blade, shapes.translation(point), chips=chips))

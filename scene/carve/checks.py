@@ -12,6 +12,7 @@ from ..common import arguments
 # Sine of the least angle between a blade's edge and its direction.
 MIN_EDGE_SINE = 1e-4
 MAX_NUMBER = 1e15
+MAX_TRIANGLES = 6_000_000  # A cut through so many fits in 8 GB.
 
 
 def check_mesh_object(obj: Any, role: str) -> None:
@@ -41,6 +42,11 @@ def check_target(obj: Any) -> None:
     if any(modifier.type == "MULTIRES" and modifier.total_levels for modifier in obj.modifiers):
         raise StonewrightError(
             f"'{obj.name}' has Multiresolution detail, which a cut would lose. Apply it first."
+        )
+    if (triangles := len(obj.data.loops) - 2 * len(obj.data.polygons)) > MAX_TRIANGLES:
+        raise StonewrightError(
+            f"'{obj.name}' has {triangles:,} triangles, and carving takes up to {MAX_TRIANGLES:,}. "
+            "Apply a Decimate modifier, or separate the part that you want to carve."
         )
 
 

@@ -4,6 +4,7 @@ import re
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import bpy
@@ -11,12 +12,20 @@ import numpy as np
 from mathutils import Matrix, Vector
 
 from ...geometry.carve.brush import Brush
-from ...geometry.carve.cuts import CutPlan, FragmentMesh, apply_cut, plan_carve, plan_slice
+from ...geometry.carve.cuts import (
+    CutPlan,
+    CutResult,
+    FragmentMesh,
+    apply_cut,
+    plan_carve,
+    plan_slice,
+)
 from ...geometry.carve.mesh_patch import SHAPE_KEY, Interior, VertexBlends
-from ...geometry.carve.solid import Solid
+from ...geometry.carve.solid import Solid, solid_of
 from ...geometry.core.arrays import Floats, lengths, transformed
 from ...geometry.core.errors import StonewrightError, StonewrightWarning
 from ...geometry.core.mesh import Attribute, Mesh
+from ...geometry.core.steps import Steps, between, stepwise
 from ...shaders.marble import GRAIN_OFFSET
 from ..common.materials import find_marble, marble
 from ..common.meshes import make_single_user, read_tessellation
@@ -54,6 +63,9 @@ class Cut:
     """The rim from crossing to crossing, in world space."""
 
 
+WriteCut = Callable[[], Cut]  # puts a cut that has been worked out into the scene
+
+
 class ObjectCut:
     """One cut of an object. It reads the mesh when it is made, so it cannot be used twice."""
 
@@ -76,25 +88,27 @@ class ObjectCut:
         radius *= np.linalg.norm(self._to_world[:3, :3], 2)
         return float(lengths(self._in_world(middle) - point) + radius)
 
-    def carve(self, brush: Brush, brush_to_world: Floats, *, chips: bool) -> Cut:
+    def carve(self, brush: Brush, brush_to_world: Floats, *, chips: bool) -> Steps[Cut]:
         placed = brush.placed(np.linalg.solve(self._to_world, brush_to_world))
-        cut = self._cut(lambda solid: plan_carve(solid, placed, with_chips=chips))
-        return replace(cut, used_solver=brush.used_solver)
+        write = yield from self._prepare(partial(plan_carve.steps, brush=placed, with_chips=chips))
+        return replace(write(), used_solver=brush.used_solver)
 
-    def slice(self, point: Floats, normal: Floats, *, in_two: bool) -> Cut:
+    def prepare_slice(self, point: Floats, normal: Floats, *, in_two: bool) -> Steps[WriteCut]:
         local = np.linalg.solve(self._to_world, np.append(point, 1))[:3]
         facing = normal @ self._to_world[:3, :3]
-        return self._cut(lambda solid: plan_slice(solid, local, facing, in_two=in_two))
+        return self._prepare(partial(plan_slice, point=local, normal=facing, in_two=in_two))
 
-    def _cut(self, make_plan: Callable[[Solid], CutPlan | None]) -> Cut:
+    def _prepare(self, make_plan: Callable[[Solid], Steps[CutPlan | None]]) -> Steps[WriteCut]:
+        """Work out the cut, and change nothing."""
         obj, mesh = self._obj, self._mesh
         if mesh is None:
-            return Cut()
-        solid = take_solid(obj.data, mesh)
-        plan = make_plan(solid)
+            return Cut
+        yield 0
+        solid = yield from between(0, 0.25, take_solid.steps(obj.data, mesh))
+        plan = yield from between(0.25, 0.85, make_plan(solid))
         if plan is None:
             keep_solid(obj.data, mesh, solid)
-            return Cut()
+            return Cut
         cut = Cut(
             removed_volume=plan.removed_volume * abs(float(np.linalg.det(self._to_world))),
             changed=True,
@@ -107,7 +121,13 @@ class ObjectCut:
             blank = np.zeros((len(mesh.corners), 2), np.float32)
             mesh = mesh.with_attributes({"UVMap": Attribute("CORNER", "FLOAT2", blank)})
         slot = self._interior_slot()
-        result = apply_cut(mesh, solid, plan, Interior(slot, self._to_world[:3, :3]))
+        interior = Interior(slot, self._to_world[:3, :3])
+        result = yield from between(0.85, 0.95, apply_cut.steps(mesh, solid, plan, interior))
+        yield 0.95
+        return partial(self._finish, cut, result, solid, slot)
+
+    def _finish(self, cut: Cut, result: CutResult, solid: Solid, slot: int) -> Cut:
+        obj = self._obj
         pack_normals(result.mesh, result.reshaped)
         weights = self._weights(result.blends)
 
@@ -173,14 +193,15 @@ def _write(obj: Any, mesh: Mesh, blends: VertexBlends, weights: Weights, old: Ke
     write_weights(obj, blends, weights)
 
 
-def take_solid(data: bpy.types.Mesh, mesh: Mesh) -> Solid:
+@stepwise
+def take_solid(data: bpy.types.Mesh, mesh: Mesh) -> Steps[Solid]:
     """The solid of a mesh that has just been read. It leaves the cache until it is kept again."""
     known = _solids.pop(data.session_uid)
     if known and all(map(np.array_equal, known[0], _shape_of(mesh))):
         return known[1]
     if not np.isfinite(mesh.points).all():
         raise StonewrightError(f"'{data.name}' has a vertex at NaN or infinity. Delete the vertex.")
-    return Solid(mesh, read_tessellation(data))
+    return (yield from solid_of.steps(mesh, read_tessellation(data)))
 
 
 def keep_solid(data: bpy.types.Mesh, mesh: Mesh, solid: Solid) -> None:

@@ -10,7 +10,7 @@ from stonewright.geometry.carve.boxes import overlapping_pairs
 from stonewright.geometry.carve.cuts import apply_cut, plan_carve
 from stonewright.geometry.carve.mesh_patch import SHAPE_KEY, Interior
 from stonewright.geometry.carve.polygons import ring_neighbors, triangulate, turn
-from stonewright.geometry.carve.solid import Solid
+from stonewright.geometry.carve.solid import solid_of
 from stonewright.geometry.core.mesh import Attribute
 from stonewright.geometry.core.triangles import boundary
 from stonewright.scene.carve.mesh_data import read_mesh
@@ -62,7 +62,7 @@ def test_a_mesh_is_cut_in_a_pose_and_keeps_its_rest_positions(scene):
     mesh = read_mesh(obj.data)
     mesh = mesh.with_attributes({SHAPE_KEY: Attribute("POINT", "FLOAT_VECTOR", mesh.points)})
     mesh = mesh.at((triangles(obj)[0] + (5, 0, 0)).astype(np.float32))
-    solid = Solid(mesh, read_tessellation(obj.data))
+    solid = solid_of(mesh, read_tessellation(obj.data))
     for seed in range(3):
         blow = shapes.blow_matrix(np.array([5, 0.2 * seed, 1]), np.array([0, 0, -1.0]), 0.4, seed)
         plan = plan_carve(solid, shapes.named_brush("shard", seed).placed(blow))

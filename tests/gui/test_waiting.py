@@ -101,3 +101,25 @@ def test_esc_stops_a_sliders_change(ui):
     yield from ui.press("Z", ctrl=True)
     assert state() == before
     bpy.utils.unregister_class(TEST_PT_seed)
+
+
+def test_esc_stops_a_cut(ui):
+    def state():
+        return contents(), len(bpy.data.objects["Icosphere"].data.polygons)
+
+    with ui.in_viewport():
+        bpy.ops.mesh.primitive_ico_sphere_add(subdivisions=4)
+    before = state()
+    yield from ui.checkpoint()
+    yield from ui.look_at((0, 0, 0), distance=8, tilt=65)
+    for tool in ("slice", "sword", "chisel"):
+        yield from ui.pick_tool(f"stonewright.{tool}")
+        with watching(ui):
+            for is_stopped in (True, False):
+                waiting.TURN_SECONDS = 0
+                yield from ui.drag((-0.5, -0.8, 0.2), (0.5, -0.8, 0.2), steps=1)
+                assert ui.is_waiting, tool
+                yield from ui.press("ESC") if is_stopped else to_the_end(ui)
+                assert not ui.running_operators and (state() == before) == is_stopped, tool
+        yield from ui.press("Z", ctrl=True)
+        assert state() == before

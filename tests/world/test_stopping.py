@@ -7,7 +7,10 @@ import numpy as np
 import pytest
 import stonewright as sw
 from stonewright.geometry.core.jobs import Job
+from stonewright.scene.carve import checks
+from stonewright.scene.carve.api import slice_each
 from stonewright.scene.common.fingerprints import fingerprint
+from stonewright.scene.common.progress import run_steps
 from towns import round_grid
 
 KINDS = "objects", "meshes", "materials", "collections", "images", "node_groups", "sounds"
@@ -23,10 +26,10 @@ def contents(folder):
     )
 
 
-def stop_each(calls, folder, state):
+def stop_each(calls, folder, state, shares=(0, 0.5)):
     before = contents(folder), state()
     for name, call in calls.items():
-        for share in (0, 0.5):
+        for share in shares:
             with closing(Job(call)) as job:
                 while not job.advance(0) and job.share < share:
                     pass
@@ -68,6 +71,33 @@ def test_a_terrains_work_can_be_stopped(scene, tmp_path):
         "ride": lambda: terrain.ride(speed=40, dog=True),
     }
     stop_each(calls, tmp_path, lambda: (terrain.height, terrain.road.tolist(), scene.frame_end))
+
+
+def test_a_cut_can_be_stopped(scene, tmp_path):
+    bpy.ops.mesh.primitive_cube_add(location=(1, 1, 1))
+    brush = bpy.context.object
+    bpy.ops.mesh.primitive_cube_add()
+    block, top, down = bpy.context.object, (0, 0, 1), (0, 0, -1)
+    options = {"in_two": False, "gap": 0, "interior": None}
+    calls = {
+        "slice_plane": lambda: sw.slice_plane(block, (0, 0, 0.5), down),
+        "two slices": lambda: run_steps(slice_each([block, brush], (0, 0, 0.5), down, **options)),
+        "carve_brush": lambda: sw.carve_brush(block, brush, chips=True),
+        "carve_dent": lambda: sw.carve_dent(block, top, down, 0.5),
+        "carve_wedge": lambda: sw.carve_wedge(block, top, down, (1, 0, 0), 0.5),
+    }
+    stop_each(calls, tmp_path, lambda: len(block.data.polygons), shares=(0, 0.5, 0.95))
+    job = Job(calls["carve_brush"])
+    while not job.advance(0):
+        pass
+    assert job.result.removed_volume == pytest.approx(1) and len(scene.objects) == 3
+
+
+def test_a_mesh_too_large_to_carve_is_refused(scene, monkeypatch):
+    monkeypatch.setattr(checks, "MAX_TRIANGLES", 11)
+    bpy.ops.mesh.primitive_cube_add()
+    with pytest.raises(sw.StonewrightError, match="has 12 triangles, and carving takes up to 11"):
+        sw.slice_plane(bpy.context.object, (0, 0, 0), (0, 0, 1))
 
 
 def test_too_little_memory_is_a_refusal(scene, tmp_path):
