@@ -61,7 +61,7 @@ def routes_among(lines: Sequence[Polyline], curved: Sequence[bool]) -> list[Rout
     found.sort(key=lambda line: -line.length * (1 if line.closed else _MINOR_LOOP))
     routes = []
     for line in found[:MAX_ROUTES]:
-        points = line.points[steps_of(line.points) > _SAME_POINT * size_of(line.points)]
+        points = _thinned(line.points)
         if len(points) >= 3 and not _is_straight(points):
             smooth = points if line.curved else catmull_rom(points)
             routes.append(Route(smooth, points, not line.closed))
@@ -70,6 +70,17 @@ def routes_among(lines: Sequence[Polyline], curved: Sequence[bool]) -> list[Rout
             "The road makes no loop. Give it at least three points that are not in one line."
         )
     return routes
+
+
+def _thinned(loop: Floats) -> Floats:
+    """A loop without each point that is next to the one kept after it. A dense run keeps some."""
+    least = _SAME_POINT * size_of(loop)
+    places = (loop[:, 0] + 1j * loop[:, 1]).tolist()
+    kept, after = np.zeros(len(loop), bool), places[0]
+    for index in reversed(range(len(loop))):
+        if abs(places[index] - after) > least:
+            kept[index], after = True, places[index]
+    return loop[kept]
 
 
 def _joined(pieces: list[_DrawnLine]) -> Iterator[_DrawnLine]:

@@ -92,6 +92,14 @@ def test_fit_brings_points_onto_the_terrain(terrain):
     assert np.abs(terrain.road[:, :2]).max() == pytest.approx(212.5, abs=1)
 
 
+@pytest.mark.parametrize("dense_share", [1, 0.5])
+def test_dense_points_keep_their_shape(terrain, dense_share):
+    turns = np.append(np.linspace(0, dense_share, 90_000), np.linspace(dense_share, 1, 20))
+    points = 150 * np.exp(2j * np.pi * turns)
+    terrain.set_road(np.column_stack([points.real, points.imag]))
+    assert np.allclose(np.hypot(*terrain.road[:, :2].T), 150, atol=1)
+
+
 def test_pieces_are_joined_and_another_loop_can_be_chosen(terrain, tmp_path):
     pieces = ("M31 20H70", "M70 60A20 20 0 0 0 70 20", "M70 60H30A20 20 0 0 1 30 20")
     body = '<circle cx="50" cy="80" r="10"/>' + "".join(f'<path d="{d}"/>' for d in pieces)
