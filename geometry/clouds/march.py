@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Floats, normalized
+from ..core.steps import Steps, stepwise
 from .volume import FLOOR, THICKNESS, TILE, VOXELS_PER_UNIT, cloud_volume
 
 MOST_STEPS = 96
@@ -67,12 +68,14 @@ def panorama_rays(width: int, height: int) -> Floats:
     return np.stack(np.broadcast_arrays(np.cos(around) * level, np.sin(around) * level, up), -1)
 
 
-def march(clouds: Clouds, rays: Floats) -> Floats:
+@stepwise
+def march(clouds: Clouds, rays: Floats) -> Steps[Floats]:
     """The (..., 4) result of (..., 3) unit rays: each sun's light times opacity, and opacity."""
     flat = rays.reshape(-1, 3).astype(np.float32)
     seen = np.zeros((len(flat), 4), np.float32)
     field = _DepthField(clouds)
     for first in range(0, len(flat), _RAYS_AT_ONCE):
+        yield first / len(flat)
         batch = slice(first, first + _RAYS_AT_ONCE)
         seen[batch] = _march(field, np.ascontiguousarray(flat[batch].T)).T
     return seen.reshape(*rays.shape[:-1], 4)

@@ -25,16 +25,12 @@ class STONEWRIGHT_OT_apply_look(Operator):
     def disabled_reason(cls, context: bpy.types.Context) -> str | None:
         return None if context.scene.is_editable else "The scene is linked. Make it local first"
 
-    def run(self, context: bpy.types.Context) -> None:
+    def run(self, context: Any) -> None:
         apply_look(context.scene)
-
-    def invoke(self, context: Any, event: bpy.types.Event) -> Result:
-        result = self.execute(context)
-        if "FINISHED" in result and _in_viewport(context):
+        if self.options.is_invoke and _in_viewport(context):
             shading = context.space_data.shading
             if shading.type != "RENDERED":
                 shading.type = "MATERIAL"
-        return result
 
 
 class _LookOperator(Operator):

@@ -8,9 +8,11 @@ import bpy
 
 from ...geometry.core.arrays import scalar_of
 from ...geometry.core.errors import StonewrightError
+from ...geometry.core.jobs import at_once
 from ...geometry.look.daylight import HOURS, Daylight, daylight_at
 from ..common import ownership
 from ..common.arguments import in_range
+from ..common.progress import run_steps
 from ..store.look import LookSettings
 from ..store.migrations import FORMAT_VERSION, require_readable
 from ..store.wrapper import require_registered
@@ -143,6 +145,7 @@ def apply_look(
         clouds = _number(clouds, "cloud coverage", 1, "0 (a clear sky) to 1 (overcast)")
     if outlines is not None and not (isinstance(outlines, str) and outlines in _OUTLINE_MODES):
         raise StonewrightError(f'The outline mode is {outlines!r:.60}. Give "off", "on" or "only".')
+    run_steps(cloud_bake.prepare(settings.world, settings.read_clouds(clouds)))
 
     is_first_time = not settings.user_values
     save_user_settings(scene)
@@ -179,7 +182,8 @@ def remove_look(scene: bpy.types.Scene) -> None:
 def make_single_user(scene: bpy.types.Scene) -> None:
     """A copied scene shares its look's data until it is first changed. Then it gets its own."""
     if _is_shared(scene):
-        apply_look(scene)
+        with at_once():
+            apply_look(scene)
 
 
 def _is_shared(scene: bpy.types.Scene) -> bool:

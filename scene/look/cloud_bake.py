@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from ...geometry.clouds.march import Clouds, march, panorama_rays
 from ...geometry.core.arrays import Floats
+from ...geometry.core.steps import Steps, finish
 from ...shaders.clouds import CloudPrograms
 from ..common.compat import nodes_of
 from ..common.ownership import delete_unused
@@ -33,6 +34,13 @@ def is_baked(settings: LookSettings) -> bool:
     if not clouds.coverage:
         return image is None
     return image is not None and image[_BAKED] == repr(clouds)
+
+
+def prepare(world: Any, clouds: Clouds) -> Steps[None]:
+    """Do the long part of baking some clouds beforehand, and change nothing."""
+    image = world and baked_image(world)
+    if clouds.coverage and not (image and image[_BAKED] == repr(clouds)):
+        yield from _panorama(clouds)
 
 
 def bake(settings: LookSettings) -> None:
@@ -91,7 +99,7 @@ def _bake_when_idle() -> float | None:
 
 
 def _new_image(clouds: Clouds) -> bpy.types.Image:
-    pixels = _panorama(clouds)
+    pixels = finish(_panorama(clouds))
     image: Any = bpy.data.images.new("Clouds", *PANORAMA, alpha=True, is_data=True)
     image.alpha_mode = "CHANNEL_PACKED"
     image.pixels.foreach_set(pixels.ravel() / np.float32(255))
@@ -100,14 +108,21 @@ def _new_image(clouds: Clouds) -> bpy.types.Image:
     return image
 
 
+def _panorama(clouds: Clouds) -> Steps[NDArray[np.uint8]]:
+    if not (kept := _kept(clouds)):
+        kept.append(np.round((yield from _marched(clouds)) * 255).astype(np.uint8))
+    return kept[0]
+
+
 @lru_cache(maxsize=3)
-def _panorama(clouds: Clouds) -> NDArray[np.uint8]:
-    return np.round(_marched(clouds) * 255).astype(np.uint8)
+def _kept(clouds: Clouds) -> list[NDArray[np.uint8]]:
+    """The place for some clouds' panorama. Unlike a `Cache`, it outlasts opening another file."""
+    return []
 
 
-def _marched(clouds: Clouds) -> Floats:
+def _marched(clouds: Clouds) -> Steps[Floats]:
     # Without a window there may be no graphics driver, and asking for one crashes Blender.
     if not bpy.app.background:
         with suppress(Exception):  # drivers fail in their own ways, and the same clouds follow
             return CloudPrograms().panorama(clouds, PANORAMA)
-    return march(clouds, panorama_rays(*PANORAMA))
+    return (yield from march.steps(clouds, panorama_rays(*PANORAMA)))

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable
 from typing import Any, Generic, TypeVar
 
+from ...geometry.core.steps import Steps
 from .events import on
 
 T = TypeVar("T")
@@ -24,6 +25,11 @@ class Cache(Generic[T]):
 
     def get(self, key: Hashable, make: Callable[[], T]) -> T:
         value = self._values[key] if key in self._values else make()
+        self.put(key, value)
+        return value
+
+    def get_in_steps(self, key: Hashable, make: Steps[T]) -> Steps[T]:
+        value = self._values[key] if key in self._values else (yield from make)
         self.put(key, value)
         return value
 

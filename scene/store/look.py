@@ -140,8 +140,10 @@ class LookSettings(Versioned):
         "Vignette", "How much the picture's corners darken", 0.45, update=lines_changed
     )
 
-    def read_clouds(self) -> Clouds:
-        factors = self.cloud_coverage, self.cloud_height, self.cloud_size, self.cloud_softness
+    def read_clouds(self, coverage: float | None = None) -> Clouds:
+        """The clouds as they are, or as they would be with another coverage."""
+        coverage = self.cloud_coverage if coverage is None else coverage
+        factors = coverage, self.cloud_height, self.cloud_size, self.cloud_softness
         coverage, height, size, softness = (round(factor, 4) for factor in factors)
         return Clouds(coverage, height, size, softness, self.cloud_seed)
 

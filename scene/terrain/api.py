@@ -105,11 +105,12 @@ class Terrain(Root):
             settings.setdefault("true_size", False)
         told = heightmaps.warnings_on(self.settings)
         read = 0 if (source := settings.get("heightmap")) is None else 0.5  # of the work
-        block = yield from between(0, read, heightmap_from(source, layout))
+        block = yield from between(0, read / 2, heightmap_from(source, layout))
         with block as image, self._changing():
             changes.assign(self.settings, **settings | ({"heightmap": image} if image else {}))
+            yield read / 2
+            heightmap = yield from between(read / 2, read, heightmaps.heightmap_for(self.settings))
             yield read
-            heightmap = heightmaps.heightmap_for(self.settings)
             if heightmap and self.settings.true_size:
                 heightmaps.take_true_size(self.settings, heightmap.reading)
             yield from between(read, 1, self._build())

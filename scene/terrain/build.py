@@ -33,7 +33,7 @@ _prop = cache(make_prop)
 @stepwise
 def natural_ground(settings: TerrainSettings) -> Steps[Heightfield]:
     """The ground before any road or clearing."""
-    if heightmap := heightmap_for(settings):
+    if heightmap := (yield from heightmap_for(settings)):
         levels = heightmap.levels[::-1]
         proportions = heightmap.reading.proportions(exact=settings.true_size)
     else:

@@ -1,6 +1,7 @@
 """A terrain's heightmap: its heights, its true size, and what the user is told about it."""
 
 from ...geometry.core.errors import StonewrightError
+from ...geometry.core.steps import Steps
 from ...geometry.terrain.heightmaps.levels import Heightmap, Reading
 from ..store.terrain import MAX_LENGTH, TerrainSettings
 from .rasters import is_from_file, read_as_first_release, read_heightmap
@@ -8,12 +9,13 @@ from .rasters import is_from_file, read_as_first_release, read_heightmap
 _MIN_SIZE = 1
 
 
-def heightmap_for(settings: TerrainSettings) -> Heightmap | None:
+def heightmap_for(settings: TerrainSettings) -> Steps[Heightmap | None]:
     """The heights of a terrain's image; None if it is made from noise."""
     if (image := settings.heightmap) is None:
         return None
-    read = read_as_first_release if image == settings.first_release_heightmap else read_heightmap
-    return read(image, terrain_rgb=settings.terrain_rgb)
+    if image == settings.first_release_heightmap:
+        return read_as_first_release(image, terrain_rgb=settings.terrain_rgb)
+    return (yield from read_heightmap(image, terrain_rgb=settings.terrain_rgb))
 
 
 def take_true_size(settings: TerrainSettings, reading: Reading) -> None:

@@ -69,7 +69,8 @@ def _pack(image: Any) -> None:
 def _load(path: Path, layout: RawLayout) -> Steps[bpy.types.Image]:
     if grid := (yield from between(0, 0.4, read_grid_file.steps(path, layout))):
         yield 0.4
-        raster = as_raster(heightmap_of(grid, path.name), grid.header.notes)
+        heightmap = yield from between(0.4, 0.5, heightmap_of.steps(grid, path.name))
+        raster = as_raster(heightmap, grid.header.notes)
         data = yield from between(0.5, 1, packed(raster.values))
         image: Any = bpy.data.images.new(path.name, 1, 1)
         image.pack(data=data, data_len=len(data))

@@ -11,6 +11,7 @@ import numpy as np
 
 from ...geometry.core.arrays import Floats
 from ...geometry.core.errors import StonewrightError
+from ...geometry.core.steps import Steps, between
 from ...geometry.terrain.heightmaps.files import MAX_BYTES, read_image_file
 from ...geometry.terrain.heightmaps.geotiff import is_tiff, signed_white
 from ...geometry.terrain.heightmaps.levels import Heightmap, first_release_heightmap, heightmap_of
@@ -26,29 +27,33 @@ _surveys: Cache[Heightmap | None] = Cache(2)  # by their files' bytes; None for 
 _pictures: Cache[Heightmap] = Cache(1)  # by their pixels
 
 
-def read_heightmap(image: bpy.types.Image, *, terrain_rgb: bool) -> Heightmap:
+def read_heightmap(image: bpy.types.Image, *, terrain_rgb: bool) -> Steps[Heightmap]:
     """An image's heights. The image is not changed."""
     name = f'"{image.name}"'
 
-    def of_file() -> Heightmap | None:
+    def of_file() -> Steps[Heightmap | None]:
+        yield 0
         if stored and is_tiff(data) and (levels := unpacked(data, name)) is not None:
             raster: Raster | None = Raster(levels, stored.read(levels.shape) or Header())
         else:
             raster = _survey(image, data, name)
-        return raster and heightmap_of(raster, name, terrain_rgb=terrain_rgb)
+        yield 0
+        return raster and (yield from heightmap_of.steps(raster, name, terrain_rgb=terrain_rgb))
 
     data = b"" if image.is_dirty else _file_bytes(image)
     stored = StoredHeader.of(image) if StoredHeader.is_on(image) else None
     # A packed picture proved whole before it was packed.
     is_worth_reading = is_tiff(data) or is_exr(data) or (data and not image.packed_file)
     file_key = _digest(data), repr(stored and stored.read(stored.shape)), terrain_rgb
-    if is_worth_reading and (survey := _surveys.get(file_key, of_file)):
+    if is_worth_reading and (survey := (yield from _surveys.get_in_steps(file_key, of_file()))):
         return survey
     pixels = _pixels(image, name)
+    yield 0.1
     header = (stored and stored.read(pixels.shape[:2])) or painted_header(image) or Header()
     raster = Raster(pixels[::-1], header)
     key = _digest(pixels.data), pixels.shape, repr(header), terrain_rgb
-    return _pictures.get(key, partial(heightmap_of, raster, name, terrain_rgb=terrain_rgb))
+    reading = heightmap_of.steps(raster, name, terrain_rgb=terrain_rgb)
+    return (yield from _pictures.get_in_steps(key, between(0.1, 1, reading)))
 
 
 def read_as_first_release(image: bpy.types.Image, *, terrain_rgb: bool) -> Heightmap:

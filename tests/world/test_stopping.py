@@ -6,6 +6,7 @@ import bpy
 import numpy as np
 import pytest
 import stonewright as sw
+import tifffile
 from stonewright.geometry.core.jobs import Job
 from stonewright.scene.carve import checks
 from stonewright.scene.carve.api import slice_each
@@ -71,6 +72,23 @@ def test_a_terrains_work_can_be_stopped(scene, tmp_path):
         "ride": lambda: terrain.ride(speed=40, dog=True),
     }
     stop_each(calls, tmp_path, lambda: (terrain.height, terrain.road.tolist(), scene.frame_end))
+
+
+def test_reading_a_heightmap_can_be_stopped(scene, tmp_path):
+    terrain = sw.Terrain.create(resolution=8)
+    heights = np.random.default_rng(0).random((40, 40), np.float32)
+    heights[10:20, 10:20] = np.nan
+    tifffile.imwrite(survey := tmp_path / "land.tif", heights)
+    calls = {
+        "an array": lambda: terrain.change(heightmap=heights),
+        "a TIFF": lambda: terrain.change(heightmap=survey),
+    }
+    stop_each(calls, tmp_path, lambda: terrain.reading, shares=(0.26, 0.35, 0.45))
+
+
+def test_baking_the_clouds_can_be_stopped(scene, tmp_path):
+    calls = {"apply_look": lambda: sw.apply_look(scene, clouds=0.07)}
+    stop_each(calls, tmp_path, lambda: (scene.world, scene.view_settings.view_transform))
 
 
 def test_a_cut_can_be_stopped(scene, tmp_path):

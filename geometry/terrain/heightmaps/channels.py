@@ -4,6 +4,7 @@ import numpy as np
 
 from ...core.arrays import Bools, Floats
 from ...core.errors import StonewrightError
+from ...core.steps import Steps
 
 _COLORS = ("red", "green", "blue")
 _TINT = 0.04  # by which a gray pixel's channels may differ, as in a JPEG
@@ -21,13 +22,14 @@ def opaque(pixels: Floats) -> Bools:
     return np.ones(pixels.shape[:2], bool)
 
 
-def height_channel(pixels: Floats, known: Bools, name: str) -> tuple[Floats, str]:
+def height_channel(pixels: Floats, known: Bools, name: str) -> Steps[tuple[Floats, str]]:
     """The (rows, columns) heights, and the name of their channel unless the picture is gray."""
     if pixels.shape[2] == 1:
         return pixels[..., 0], ""
     colors = [pixels[..., channel] for channel in range(3)]
     lows = [float(np.min(each, where=known, initial=np.inf)) for each in colors]
     highs = [float(np.max(each, where=known, initial=-np.inf)) for each in colors]
+    yield 0.5
     varying = [channel for channel in range(3) if lows[channel] < highs[channel]]
     blank = [channel for channel in range(3) if lows[channel] == highs[channel] in (0, 1)]
     if len(varying) == 1 and len(blank) == 2:

@@ -7,6 +7,7 @@ import numpy as np
 
 from ...core.arrays import Bools, Floats
 from ...core.errors import StonewrightError
+from ...core.steps import Steps, between, stepwise
 from . import channels, voids
 from .georeference import Georeference
 from .raster import FEET, METERS, NUMBERS, PICTURE, Header, Raster
@@ -56,12 +57,14 @@ class Heightmap(NamedTuple):
     reading: Reading
 
 
-def heightmap_of(raster: Raster, name: str, *, terrain_rgb: bool = False) -> Heightmap:
+@stepwise
+def heightmap_of(raster: Raster, name: str, *, terrain_rgb: bool = False) -> Steps[Heightmap]:
     """A picture's heights keep their place between black and white. All others span 0..1."""
-    heights, gaps, header = _heights(raster, name, terrain_rgb)
+    heights, gaps, header = yield from between(0, 0.6, _heights(raster, name, terrain_rgb))
     _require_heights(~gaps, name)
     place, notes = header.georeference, [*header.notes, *_doubts(heights[~gaps], header)]
-    heights = voids.filled(heights, gaps)
+    yield 0.6
+    heights = yield from between(0.6, 1, voids.filled.steps(heights, gaps))
     if place:
         heights, place = place.north_up(heights)
         if place.turn > _TURNED:
@@ -97,10 +100,11 @@ def as_raster(heightmap: Heightmap, notes: tuple[str, ...]) -> Raster:
     return Raster(levels, Header(unit, scale, offset, math.nan, place, count, notes))
 
 
-def _heights(raster: Raster, name: str, terrain_rgb: bool) -> tuple[Floats, Bools, Header]:
+def _heights(raster: Raster, name: str, terrain_rgb: bool) -> Steps[tuple[Floats, Bools, Header]]:
     """The (rows, columns) numbers, which of them are voids, and what the others mean."""
     values, header = np.atleast_3d(raster.values), raster.header
-    known = np.asarray(~_is_no_data(values[..., :3], header.no_data).all(axis=2))
+    known = ~_is_no_data(values[..., :3], header.no_data)
+    yield 0.2
     if raster.masked is not None:
         known &= ~raster.masked
     with np.errstate(over="ignore"):
@@ -109,17 +113,20 @@ def _heights(raster: Raster, name: str, terrain_rgb: bool) -> tuple[Floats, Bool
         known &= np.isfinite(pixels[..., channel])
     seen = known & channels.opaque(pixels)
     _require_heights(seen, name)
+    yield 0.4
     if terrain_rgb:
         if header.unit != PICTURE or pixels.shape[2] < 3:
             raise StonewrightError(f"{name} has no colors to decode. Turn Terrain-RGB off.")
         heights, header = channels.tile_heights(pixels, seen), header._replace(unit=METERS)
     else:
-        heights, channel_name = channels.height_channel(pixels, seen, name)
+        choice = channels.height_channel(pixels, seen, name)
+        heights, channel_name = yield from between(0.4, 0.9, choice)
         if channel_name:
             note = f"has heights only in its {channel_name} channel, so that was read."
             header = header._replace(notes=(*header.notes, note))
         if channel_name == "alpha":
             seen = known
+    yield 0.9
     return heights, voids.marked(heights, seen, is_survey=header.unit != PICTURE), header
 
 
@@ -137,10 +144,10 @@ def _doubts(heights: Floats, header: Header) -> list[str]:
 
 def _is_no_data(values: Floats, mark: float) -> Bools:
     if not abs(mark) <= float(np.finfo(np.float32).max):  # what is larger is a void in any case
-        return np.zeros(values.shape, bool)
+        return np.zeros(values.shape[:2], bool)
     slack = abs(mark) * _SAME if values.dtype.kind == "f" else 0
     with np.errstate(over="ignore"):
-        return (values >= mark - slack) & (values <= mark + slack)
+        return np.asarray(((values >= mark - slack) & (values <= mark + slack)).all(axis=2))
 
 
 def _require_heights(known: Bools, name: str) -> None:

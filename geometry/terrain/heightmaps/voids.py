@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...core.arrays import Bools, Floats
+from ...core.steps import Steps, between, stepwise
 
 # What surveys write where they have no height, even when they do not declare it.
 _LOW_MARKS = (-999999, -99999, -32768, -32767, -9999, -999)
@@ -38,7 +39,8 @@ def suspected_mark(heights: Floats, gap: float) -> float | None:
     return None
 
 
-def filled(heights: Floats, voids: Bools) -> Floats:
+@stepwise
+def filled(heights: Floats, voids: Bools) -> Steps[Floats]:
     """The heights with a smooth skin over each void, which stays between those of the rims.
 
     The skin solves Laplace's equation, first on grids that are halved until no void is left.
@@ -51,10 +53,12 @@ def filled(heights: Floats, voids: Bools) -> Floats:
     # On a coarser grid, each neighbor of a void holds some of the rim, and takes that part's mean.
     counts = _halved(rim.astype(np.float32))
     means = _halved(np.where(rim, heights, np.float32(0))) / np.maximum(counts, 1)
-    coarse = filled(means, _halved((~voids).astype(np.uint8)) == 0)
+    yield 0.2
+    coarse_voids = _halved((~voids).astype(np.uint8)) == 0
+    coarse = yield from between(0.2, 0.5, filled.steps(means, coarse_voids))
     rows, columns = heights.shape
     guess = coarse.repeat(2, axis=0).repeat(2, axis=1)[:rows, :columns]
-    return _relaxed(np.where(voids, guess, heights), voids)
+    return (yield from between(0.5, 1, _relaxed(np.where(voids, guess, heights), voids)))
 
 
 def _extreme(heights: Floats, voids: Bools, sign: int) -> float:
@@ -69,14 +73,16 @@ def _halved(values: Floats) -> Floats:
     return pairs[:, ::2] + pairs[:, 1::2]
 
 
-def _relaxed(heights: Floats, voids: Bools) -> Floats:
+def _relaxed(heights: Floats, voids: Bools) -> Steps[Floats]:
     """The heights, after each void has often taken the mean of its four neighbors."""
     padded = np.pad(heights, 1)
     flat, width = padded.ravel(), padded.shape[1]
     rows, columns = np.nonzero(voids)
     above, is_odd = rows * width + columns + 1, (rows + columns) % 2 == 1
     halves = above[is_odd], above[~is_odd]  # as on a chessboard, so that none are neighbors
-    for _ in range(np.clip(min(_WORK // len(above), len(above)), *_SWEEPS)):
+    sweeps = int(np.clip(min(_WORK // len(above), len(above)), *_SWEEPS))
+    for sweep in range(sweeps):
+        yield sweep / sweeps
         for half in halves:
             padded[0], padded[-1] = padded[1], padded[-2]
             padded[:, 0], padded[:, -1] = padded[:, 1], padded[:, -2]
