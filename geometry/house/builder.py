@@ -19,11 +19,11 @@ from .compiled_kit import CompiledHouseKit
 from .layout import PieceLayout, Placed
 from .wall_offsets import WallOffsets
 
-# Asset cells. Chunks are tall, since every object in the file adds to the time of every click.
-CHUNK = np.array([8, 8, 32])
+# Asset cells. A click writes a few whole chunks, but every object in the file adds to its time.
+CHUNK = np.array([14, 14, 32])
 _CHUNK_START = np.array([1, 1, 0])
 # Chunks are bent in batches, since a single one has too few points to keep numpy busy.
-_BATCH_CHUNKS, _BATCH_SPAN = 12, 6
+_BATCH_CHUNKS, _BATCH_SPAN = 6, 4
 _BLOCK = 64  # asset cells along the side of a cube whose pieces or edits are handled together
 _BATCH_POINTS = 20_000  # bent at once within such a cube
 _MAX_LOCAL_EDIT = 200  # edited cells, past which it is quicker to look at every chunk

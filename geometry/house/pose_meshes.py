@@ -32,17 +32,31 @@ class _Faces(NamedTuple):
     smooth: Bools
 
 
+class _Column:
+    """An array for each pose, as bytes: Python joins many short ones faster than numpy."""
+
+    def __init__(self, arrays: Sequence[np.ndarray]) -> None:
+        self._dtype, self._row = arrays[0].dtype, arrays[0].shape[1:]
+        self._bytes = [each.astype(self._dtype).tobytes() for each in arrays]
+
+    def joined(self, poses: list[int]) -> np.ndarray:
+        values = bytearray().join([self._bytes[pose] for pose in poses])
+        return np.frombuffer(values, self._dtype).reshape(-1, *self._row)
+
+
 class PoseMeshes:
     """Tables with a row for each pose. Every method needs at least one pose."""
 
     def __init__(self, models: Sequence[Mesh]) -> None:
-        self._faces = [faces for model in models for faces in [_faces_of(model)] * ROTATIONS]
+        faces = [faces for model in models for faces in [_faces_of(model)] * ROTATIONS]
         self._surfaces = [each for model in models for each in _surfaces_of(model)]
         self.points = [each.points for each in self._surfaces]
         self.point_counts = np.array([len(points) for points in self.points])
         self.corner_counts, self.face_counts, self._edge_counts = np.array(
-            [list(map(len, faces[:3])) for faces in self._faces]
+            [list(map(len, each[:3])) for each in faces]
         ).T
+        self._faces = list(map(_Column, zip(*faces, strict=True)))
+        self._points = _Column(self.points)
 
     def surfaces(self, poses: Ints) -> tuple[Floats, Ints, Floats]:
         """The (n, 3) points, each corner's point and the (3, c) normals of poses, end to end."""
@@ -55,25 +69,17 @@ class PoseMeshes:
     def joined(self, poses: Ints, hues: Floats) -> Mesh:
         """One mesh of the poses' models, with its edges. Row i of `hues` tints model i."""
         listed = poses.tolist()
-        columns = zip(*map(self._faces.__getitem__, listed), strict=True)
-        faces = _Faces._make(map(np.concatenate, columns))
-        corners, edges, corner_edges, uvs = (
-            faces.corners,
-            faces.edges,
-            faces.corner_edges,
-            faces.uvs,
-        )
-        owner, edge_counts = owners(self.corner_counts[poses]), self._edge_counts[poses]
+        columns = (column.joined(listed) for column in self._faces)
+        corners, sizes, edges, corner_edges, uvs, tints, slots, smooth = columns
+        corner_counts, edge_counts = self.corner_counts[poses], self._edge_counts[poses]
         first_points = starts_of(self.point_counts[poses]).astype(np.int32)
-        corners += first_points.take(owner)
+        corners += first_points.repeat(corner_counts)
         edges += first_points.repeat(2 * edge_counts).reshape(-1, 2)
-        corner_edges += starts_of(edge_counts).astype(np.int32).take(owner)
+        corner_edges += starts_of(edge_counts).astype(np.int32).repeat(corner_counts)
         hues = np.hstack([np.zeros((len(hues), 1), np.float32), hues])
-        uvs[:, 0] += hues.take(owner * hues.shape[1] + faces.tints)
-        points = np.concatenate([self.points[pose] for pose in listed])
-        mesh = Mesh.painted(
-            points, corners, faces.sizes, uvs, slots=faces.slots, smooth=faces.smooth
-        )
+        uvs[:, 0] += hues.take(np.arange(0, hues.size, hues.shape[1]).repeat(corner_counts) + tints)
+        points = self._points.joined(listed)
+        mesh = Mesh.painted(points, corners, sizes, uvs, slots=slots, smooth=smooth)
         return mesh.with_attributes(
             {
                 EDGES: Attribute("EDGE", "INT32_2D", edges),

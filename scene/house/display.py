@@ -54,8 +54,7 @@ class HouseDisplay(Display):
             keys = builder.chunks_in_use()
         else:
             keys = builder.chunks_changed(state.changed, state.edited, state.painted)
-            if self.chunks.is_of(self._state_key(before)):
-                builder = replace(builder, shown=Shown(before.layout, self._read, state.edited))
+            builder = replace(builder, shown=Shown(before.layout, self._read, state.edited))
         return Work(enumerate(builder.chunks(keys)), len(keys), map(str, keys.tolist()))
 
     def batches(self, state: HouseState) -> Batches:
