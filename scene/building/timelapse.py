@@ -46,6 +46,14 @@ def plan(cell_count: int, frames: int | None, start: int) -> Pace:
     return Pace(start, frames, min(cell_count, frames, MAX_STEPS))
 
 
+def require_faces_in_limit(faces: int, limit: int) -> None:
+    if faces > limit:
+        raise StonewrightError(
+            f"The time-lapse would pass the limit of {limit:,} faces. Give it fewer frames "
+            f"than {MAX_STEPS}, fewer cells or fewer details."
+        )
+
+
 def record(display: Display, rewound: Iterator[Any], centers: Floats) -> Steps[Mesh]:
     """Every face of every state, from the last to the empty one, after a point for each step."""
     growth, steps = display.growth(), len(centers)
@@ -85,11 +93,7 @@ def _batches(display: Display, growth: Growth, centers: Floats) -> Batches:
         if not number:
             yield 0, _loose_points(centers, like=batch)
         faces += len(batch.sizes)
-        if faces > MAX_FACES:
-            raise StonewrightError(
-                f"The time-lapse would pass the limit of {MAX_FACES:,} faces. Give it fewer frames "
-                f"than {MAX_STEPS}, or turn off some details."
-            )
+        require_faces_in_limit(faces, MAX_FACES)
         yield share, batch
     for slot, (model, _) in enumerate(display.scenery(), len(display.materials())):
         slots = np.full(len(model.sizes), slot)

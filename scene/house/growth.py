@@ -16,6 +16,8 @@ from ...geometry.core.mesh import CORNER_EDGES, EDGES, Mesh
 from ...geometry.core.steps import Steps
 from ...geometry.house.bent_pieces import PIECE
 from ...geometry.house.builder import HouseBuilder
+from ..building.timelapse import require_faces_in_limit
+from .limits import MAX_TIMELAPSE_FACES
 from .stored import HouseState
 
 _NO_FACES = np.zeros((0, 2), np.int64)
@@ -47,6 +49,7 @@ class HouseGrowth:
             faces = self._numbered(face_hashes(mesh).view(np.int64), hashes, numbers)
             is_new = faces[:, 1] >= self._count
             self._count += int(is_new.sum())
+            require_faces_in_limit(self._count, MAX_TIMELAPSE_FACES)
             self._meshes.append((_only(mesh, is_new), step))
             ends = builder.kit.meshes.face_counts[pieces.placed.poses].cumsum().tolist()
             lists = map(faces.__getitem__, map(slice, [0, *ends], ends))

@@ -6,6 +6,7 @@ from export_checks import state_of_file
 from kit_checks import add_block
 from stonewright.geometry.town import growth
 from stonewright.scene.building import timelapse
+from stonewright.scene.house import growth as house_growth
 from towns import faces_of, inner, neighbors, round_grid, shown
 
 
@@ -53,7 +54,13 @@ def house_with_a_tower():
     return house, "round window"
 
 
-@pytest.mark.parametrize("build", [town_round_a_court, house_with_a_tower])
+def house_round_the_origin():
+    house = sw.House.create(seed=2)
+    house.fill([(x - 2, y - 2, z) for x, y, z in np.ndindex(4, 4, 3) if (x + y + z) % 5])
+    return house, "round window"
+
+
+@pytest.mark.parametrize("build", [town_round_a_court, house_with_a_tower, house_round_the_origin])
 def test_steps_show_what_is_left_when_cells_are_cleared_last_first(scene, monkeypatch, build):
     monkeypatch.setattr(growth, "_ROWS_A_BATCH", 100)
     building, piece = build()
@@ -119,6 +126,14 @@ def test_stopping_and_passing_a_limit_change_nothing(scene, monkeypatch):
         with pytest.raises(sw.StonewrightError, match=f"(?=.*{unit}).*limit of {limit}"):
             house.bake_timelapse()
     assert (state_of_file(), scene.frame_end) == before
+
+
+def test_a_house_with_too_many_faces_is_refused_before_all_are_built(scene, monkeypatch):
+    house, shares = sw.House.create(floors=5), []
+    monkeypatch.setattr(house_growth, "MAX_TIMELAPSE_FACES", 100)
+    with pytest.raises(sw.StonewrightError, match="limit of 100 faces"):
+        house.bake_timelapse(progress=shares.append)
+    assert max(shares, default=0) < 0.1
 
 
 def test_nothing_to_bake_is_refused(scene):
