@@ -10,7 +10,7 @@ from ...geometry.house.shell import SIDES
 from ..store.cache import Cache
 
 MAX_OPEN_SIDES = 65_000
-MAX_TIMELAPSE_FACES = 9_000_000  # fewer than a town's, since each also has a normal at every corner
+MAX_TIMELAPSE_FACES = 8_600_000  # what fits in 8 GB beside the house itself
 
 _TO_NEIGHBORS = 2 * lattice.steps(SIDES)
 _counts: Cache[int] = Cache(8)  # by the cells' checksum
