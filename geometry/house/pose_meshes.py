@@ -32,7 +32,7 @@ class _Faces(NamedTuple):
     smooth: Bools
 
 
-class _Column:
+class _PoseBytes:
     """An array for each pose, as bytes: Python joins many short ones faster than numpy."""
 
     def __init__(self, arrays: Sequence[np.ndarray]) -> None:
@@ -55,8 +55,8 @@ class PoseMeshes:
         self.corner_counts, self.face_counts, self._edge_counts = np.array(
             [list(map(len, each[:3])) for each in faces]
         ).T
-        self._faces = list(map(_Column, zip(*faces, strict=True)))
-        self._points = _Column(self.points)
+        self._faces = list(map(_PoseBytes, zip(*faces, strict=True)))
+        self._points = _PoseBytes(self.points)
 
     def surfaces(self, poses: Ints) -> tuple[Floats, Ints, Floats]:
         """The (n, 3) points, each corner's point and the (3, c) normals of poses, end to end."""
