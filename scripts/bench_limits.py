@@ -90,7 +90,7 @@ def _(folder: Path) -> Action:
 
 @trial("Town: Convert to Mesh, 40 million triangles")
 def _(folder: Path) -> Action:
-    return generated_town(120_000).to_mesh
+    return generated_town(116_000).to_mesh
 
 
 @trial("Town: a print of 8 million triangles")

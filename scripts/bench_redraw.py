@@ -2,6 +2,8 @@
 
 Run it with `python3 scripts/dev.py bench redraw`. It needs the window that the GUI tests use. The
 last row leaves the copies as instances, uncolored and unbent, so it is the least that they cost.
+The second table is with a driver of Mesa's that draws nothing. It is Blender's own share, which a
+graphics card does not shorten.
 """
 
 import argparse
@@ -16,7 +18,8 @@ from typing import Any
 import bpy
 
 FOLDER = "STONEWRIGHT_BENCH_FOLDER"  # the variable that tells the window where the towns are
-FRAMES, ROUNDS, TIMEOUT = 5, 2, 1500
+NO_DRAWING = "GALLIUM_NOOP"
+ROUNDS, TIMEOUT = 3, 1500
 ROWS = {"Release 0.1": "release", "Realized": "ours", "Instances": "ours"}
 
 
@@ -32,16 +35,15 @@ def scenario(ui: Any) -> Iterator[None]:
         yield
         reach = max(bpy.data.objects["Town"].instance_collection.objects[0].dimensions)
         yield from ui.look_at((0, 0, 0), distance=1.2 * reach, tilt=55, turn=20)
-        for _ in range(FRAMES):
+        for _ in range(100 if NO_DRAWING in os.environ else 5):
             started = time.process_time()
             with ui.in_viewport():
                 bpy.ops.wm.redraw_timer(type="DRAW_SWAP", iterations=1)
             times[name].append(time.process_time() - started)
             yield
-        yield from ui.screenshot(f"redraw {name}")
     release = median(times["Release 0.1"])
     lines = [
-        f"| {name} | {median(each) * 1000:.0f} ms | {median(each) / release:.2f} |"
+        f"| {name} | {median(each) * 1000:.1f} ms | {median(each) / release:.2f} |"
         for name, each in times.items()
     ]
     (folder / "table").write_text("\n".join(lines))
@@ -59,9 +61,11 @@ def main() -> None:
         os.environ[FOLDER] = folder
         for file in ("release", "ours"):
             result(fill_and_save, cells, Path(folder, f"{file}.blend"), release=file == "release")
-        play(__file__, TIMEOUT)
-        print("| Props and trim | A redraw | Of the release's (target 1) |\n|---|---|---|")
-        print(Path(folder, "table").read_text())
+        for title, variables in (("A redraw", {}), ("Blender's own share", {NO_DRAWING: "1"})):
+            os.environ.update(variables)
+            play(__file__, TIMEOUT)
+            print(f"\n| Props and trim | {title} | Of the release's (target 1) |\n|---|---|---|")
+            print(Path(folder, "table").read_text())
 
 
 if __name__ == "__main__":
