@@ -3,6 +3,7 @@
 import bpy
 
 from ...scene.boss import Boss
+from ...scene.boss.stages import is_long
 from ...scene.store.boss import BossSettings, is_boss
 from ...scene.world.placement import place
 from ..common.base import Operator, select_only
@@ -67,6 +68,7 @@ class STONEWRIGHT_OT_bake_fight(BossOperator):
         return None if stages else "Land a blow in a fight first"
 
     def run(self, context: bpy.types.Context) -> None:
-        collection = self.boss(context).bake(joined=True)
+        boss = self.boss(context)
+        collection = boss.bake(joined=is_long(boss.settings))
         context.scene.frame_set(context.scene.frame_start)
         self.report({"INFO"}, f"Baked into '{collection.name}'. Play the animation to see it.")

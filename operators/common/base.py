@@ -75,7 +75,16 @@ class Operator(HasFields, bpy.types.Operator):
         return result
 
     def modal(self, context: bpy.types.Context, event: bpy.types.Event) -> Result:
-        return self.reporting(lambda: self._wait.handle(event) if self._wait else {"CANCELLED"})
+        return self.reporting(lambda: self.wait_on(event))
+
+    def wait_on(self, event: bpy.types.Event) -> Result:
+        """Pass an event to the long `work` that is going on."""
+        if not self._wait:
+            return {"CANCELLED"}
+        result = self._wait.handle(event)
+        if event.type == "ESC" and "CANCELLED" in result:
+            self.report({"INFO"}, f"{self._wait.name} was stopped.")
+        return result
 
     def cancel(self, context: bpy.types.Context) -> None:
         if self._wait:

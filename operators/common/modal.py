@@ -115,7 +115,7 @@ class ModalOperator(Operator):
 
     def _go_on(self, context: bpy.types.Context, event: bpy.types.Event, wait: Wait) -> Result:
         """Pass an event to the tool's long `work`, after which the tool may go on."""
-        result = wait.handle(event)
+        result = self.wait_on(event)
         if not wait.is_over or "FINISHED" in result:
             return result
         if "CANCELLED" in result and self.ends_with_stopped_work:

@@ -33,7 +33,9 @@ class ExportSettings(Schema):
     scope: str = field("Objects", "What to export", items=_SCOPES)
     colors: str = field("Colors", "How towns, houses and trees are colored", items=_COLORS)
     details: bool = field("Details", "Include trim, windows, props and trees", default=True)
-    instances: bool = field("Instances", "Store each prop, tuft and tree once, as GPU instances")
+    instances: bool = field(
+        "Instances", "Store each prop, tuft and tree once, as GPU instances, which Godot lacks"
+    )
     collision: bool = field("Collision", "Add a plain, unseen mesh for physics to each object")
     water: bool = field("Town Water", "Include the pool or sea around a town")
     animation: bool = field(
