@@ -26,6 +26,16 @@ def watching(ui):
         waiting.FIRST_SECONDS, waiting.TURN_SECONDS = before
 
 
+@contextmanager
+def held_after_first_step():
+    """Otherwise work of a few steps may end while the keys are still being pressed."""
+    take_turn, waiting.Wait.take_turn = waiting.Wait.take_turn, lambda wait: False
+    try:
+        yield
+    finally:
+        waiting.Wait.take_turn = take_turn
+
+
 def until(share):
     while waiting.current_wait().job.share < share:
         yield
@@ -116,10 +126,12 @@ def test_esc_stops_a_cut(ui):
         yield from ui.pick_tool(f"stonewright.{tool}")
         with watching(ui):
             for is_stopped in (True, False):
-                waiting.TURN_SECONDS = 0
-                yield from ui.drag((-0.5, -0.8, 0.2), (0.5, -0.8, 0.2), steps=1)
-                assert ui.is_waiting, tool
-                yield from ui.press("ESC") if is_stopped else to_the_end(ui)
+                with held_after_first_step():
+                    yield from ui.drag((-0.5, -0.8, 0.2), (0.5, -0.8, 0.2), steps=1)
+                    assert ui.is_waiting, tool
+                    if is_stopped:
+                        yield from ui.press("ESC")
+                yield from to_the_end(ui)
                 assert not ui.running_operators and (state() == before) == is_stopped, tool
         yield from ui.press("Z", ctrl=True)
         assert state() == before
