@@ -10,11 +10,13 @@ import sys
 import tempfile
 import warnings
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import bpy
 import numpy as np
 import stonewright as sw
+from bench_boss import any_spot
 from bench_town import empty_town, generated_town
 from peers import peak_megabytes, result, timed
 from stonewright.geometry.core.jobs import Job
@@ -278,6 +280,31 @@ def _(folder: Path) -> Action:
     write_polygons(mesh, points, quads.ravel(), np.full(len(points), 4))
     bpy.context.scene.collection.objects.link(torus := bpy.data.objects.new("Torus", mesh))
     return lambda: sw.slice_plane(torus, (0, 0, 0.1), (0.1, 0.2, 1))
+
+
+def fought(hits: int) -> sw.Boss:
+    boss, random = sw.Boss.create_golem(), np.random.default_rng(0)
+    for frame in range(14, 14 * hits + 1, 14):
+        bpy.context.scene.frame_set(frame)
+        boss.hit(*any_spot(boss.object, random), size=0.25, frame=frame)
+    return boss
+
+
+@trial("Boss: a bake of 2,000 hits in 28,000 frames")
+def _(folder: Path) -> Action:
+    return partial(fought(2000).bake, joined=True)
+
+
+@trial("Export: a fight of 500 stages")
+def _(folder: Path) -> Action:
+    (boss := fought(499)).bake(joined=True)
+    return lambda: sw.export(boss, folder / "fight.glb")
+
+
+@trial("Export: a terrain of resolution 2,048")
+def _(folder: Path) -> Action:
+    terrain = sw.Terrain.create(resolution=2048)
+    return lambda: sw.export(terrain, folder / "land.glb")
 
 
 @trial("Look: full cloud, baked without a graphics card")

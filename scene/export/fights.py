@@ -9,6 +9,7 @@ from mathutils import Matrix
 
 from ...geometry.boss.joints import RIG, Joint, skinned
 from ...geometry.core.arrays import Bools, Floats, Ints, ranges
+from ...geometry.core.errors import StonewrightError
 from ...geometry.core.steps import Steps, between
 from ..boss.debris import ROLE
 from ..boss.rig import editing_bones, rig_of
@@ -20,6 +21,8 @@ from .motion import RecordedMotion, add_rig
 from .scratch import ScratchData
 from .tracks import REST, tracks_of
 
+# Blender's glTF exporter searches all the joints for each triangle, which then takes minutes.
+MAX_STAGES = 500
 _SAME_PLACE = 1e-4
 
 
@@ -55,6 +58,11 @@ class BakedBody:
     def skin(self, scratch: ScratchData) -> Steps[tuple[Any, list[Joint]]]:
         """Its mesh, or None if it has no face, and the joint that each vertex group stands for."""
         bones, starts = self.rig.data.bones if self.rig else [], self._starts()
+        if len(starts) > MAX_STAGES:
+            raise StonewrightError(
+                f"The fight has {len(starts):,} stages, past the limit of {MAX_STAGES:,} for one "
+                "export. Shorten the scene's frame range, and export it in parts."
+            )
         numbers = {bone.name: number for number, bone in enumerate(bones)}
         deforming = {bone.name: numbers[bone.name] for bone in bones if bone.use_deform}
         shown = [(self.objects[self._owners[k]], int(self._motion.stages[k])) for k in starts]

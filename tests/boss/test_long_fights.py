@@ -302,6 +302,17 @@ def test_a_full_record_refuses_a_hit(monkeypatch):
     assert boss.health == health
 
 
+def test_a_fight_of_too_many_stages_is_exported_in_parts(scene, tmp_path, monkeypatch):
+    monkeypatch.setattr("stonewright.scene.export.fights.MAX_STAGES", HITS - 2)
+    objects = bodies(fought(ball())[0].bake(joined=True))
+    before = state_of_file()
+    with pytest.raises(sw.StonewrightError, match=f"{HITS + 1} stages.*frame range"):
+        sw.export(objects, tmp_path / "fight.glb")
+    assert state_of_file() == before and not list(tmp_path.iterdir())
+    scene.frame_end = FRAMES[len(FRAMES) // 2]
+    assert not errors_in(*sw.export(objects, tmp_path / "fight.glb"))
+
+
 def test_blocks_make_up_any_run_of_stages():
     for count in range(1, 20):
         runs = [range(start, stop) for stop in range(count + 1) for start in range(stop)]
