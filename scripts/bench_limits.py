@@ -2,7 +2,7 @@
 
 python3 scripts/dev.py bench limits [WORD]...
 
-It takes some minutes. With words, only the trials that have one in their name are run.
+It takes a quarter of an hour. With words, only the trials that have one in their name are run.
 """
 
 import json
