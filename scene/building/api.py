@@ -273,6 +273,10 @@ class Building(Root, ABC):
         """A state with new or changed rows, and without some filled cells. Nothing is stored."""
 
     @abstractmethod
+    def _show_edit(self, display: Display, before: Any, filled: Cells, emptied: Ints) -> Steps[Any]:
+        """Show the state after an edit, and give it. One past a limit is refused."""
+
+    @abstractmethod
     def _store(self, state: Any) -> None: ...
 
     @abstractmethod
@@ -335,12 +339,6 @@ class Building(Root, ABC):
         added = self._from_the_ground_up(added)
         self.settings.cell_table.order = np.concatenate([order, added], dtype=order.dtype)
         return bool(len(filled) or len(emptied))
-
-    def _show_edit(self, display: Display, before: Any, filled: Cells, emptied: Ints) -> Steps[Any]:
-        """Show the state after an edit, and give it."""
-        after = self._edited(display, before, filled, emptied)
-        yield from display.show_steps(after, before)
-        return after
 
     def _commit(self, display: Display, state: Any, before: Any = None) -> None:
         display.show(state, before=before)

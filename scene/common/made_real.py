@@ -41,7 +41,8 @@ def _is_forest(obj: Any) -> bool:
 
 
 def _shows_only_copies(obj: Any) -> bool:
-    return len(obj.modifiers) == 1 and bool(models_of(obj))
+    # A town's own chunks are in no view layer, so a click never goes over the scene's objects.
+    return len(obj.modifiers) == 1 and bool(models_of(obj)) and obj.visible_get()
 
 
 def _on_real_roots(objects: list[Any], kind: str, scene: bpy.types.Scene) -> list[Any]:

@@ -206,13 +206,19 @@ class Town(Building):
         return self.settings.cell_table.read()
 
     def _edited(self, display: Display, state: Cells, filled: Cells, emptied: Ints) -> Cells:
-        after = state.edited(filled, emptied)
+        return state.edited(filled, emptied)
+
+    def _show_edit(
+        self, display: Display, before: Cells, filled: Cells, emptied: Ints
+    ) -> Steps[Cells]:
+        after = before.edited(filled, emptied)
         if len(filled) + len(emptied) > _FEW_EDITS and len(after) > _FEW_CELLS:
             estimate = partial(display.estimate_triangles, details=True)
             # A town from an older release may be past the limit, and can still be made smaller.
-            if (triangles := estimate(after)) > MAX_TRIANGLES and triangles > estimate(state):
+            if (triangles := estimate(after)) > MAX_TRIANGLES and triangles > estimate(before):
                 advice = "Build a second town beside it"
                 require_at_most(triangles, MAX_TRIANGLES, "That town", "one town", advice)
+        yield from display.show_steps(after, before)
         return after
 
     def _store(self, state: Cells) -> None:
