@@ -14,6 +14,7 @@ from ..core.batches import Batches
 from ..core.hashing import Hashes, row_hashes, scrambled
 from ..core.mesh import Attribute, Mesh
 from ..core.steps import Steps
+from .sorted_rows import find
 
 BIRTH, DEATH = "birth", "death"  # face attributes: the first step with the face, and without it
 NEVER = 2**30
@@ -46,7 +47,7 @@ class Lifetimes:
     def rewind(self, key: Hashable, hashes: Hashes, step: int) -> Bools:
         """Note what a group held just before `step`, from NEVER down. Tells which items are new."""
         later, items = self._shown.get(key, (NO_HASHES, np.zeros(0, np.int64)))
-        is_new, stays = ~_among(hashes, later), _among(later, np.sort(hashes))
+        is_new, stays = ~find(later, hashes)[1], find(np.sort(hashes), later)[1]
         added = np.arange(self._count, self._count + is_new.sum())
         self._count += len(added)
         self._births.append((items[~stays], step))
@@ -93,9 +94,3 @@ def face_hashes(mesh: Mesh) -> Hashes:
     uvs = np.ascontiguousarray(mesh.uvs, np.float32).view(np.uint64).ravel()
     edges = scrambled(places + (places[mesh.next_corners()] << np.uint64(1)) + uvs)
     return np.add.reduceat(edges, starts_of(mesh.sizes)) + mesh.slots.astype(np.uint64)
-
-
-def _among(hashes: Hashes, ascending: Hashes) -> Bools:
-    if not len(ascending):
-        return np.zeros(len(hashes), bool)
-    return ascending.take(np.searchsorted(ascending, hashes), mode="clip") == hashes

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..core.arrays import Floats, Ints, lengths
 from ..core.errors import StonewrightError
+from ..core.plane import to_points
 from ..core.polylines import Polyline, kd_tree, runs_of, size_of
 from .loops import catmull_rom, steps_of
 
@@ -75,7 +76,7 @@ def routes_among(lines: Sequence[Polyline], curved: Sequence[bool]) -> list[Rout
 def _thinned(loop: Floats) -> Floats:
     """A loop without each point that is next to the one kept after it. A dense run keeps some."""
     least = _SAME_POINT * size_of(loop)
-    places = (loop[:, 0] + 1j * loop[:, 1]).tolist()
+    places = to_points(loop).tolist()
     kept, after = np.zeros(len(loop), bool), places[0]
     for index in reversed(range(len(loop))):
         if abs(places[index] - after) > least:

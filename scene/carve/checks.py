@@ -8,6 +8,7 @@ import numpy as np
 from ...geometry.core.arrays import Floats, lengths, normalized
 from ...geometry.core.errors import StonewrightError
 from ..common import arguments
+from ..common.meshes import triangle_count
 
 # Sine of the least angle between a blade's edge and its direction.
 MIN_EDGE_SINE = 1e-4
@@ -43,7 +44,7 @@ def check_target(obj: Any) -> None:
         raise StonewrightError(
             f"'{obj.name}' has Multiresolution detail, which a cut would lose. Apply it first."
         )
-    if (triangles := len(obj.data.loops) - 2 * len(obj.data.polygons)) > MAX_TRIANGLES:
+    if (triangles := triangle_count(obj.data)) > MAX_TRIANGLES:
         raise StonewrightError(
             f"'{obj.name}' has {triangles:,} triangles, and carving takes up to {MAX_TRIANGLES:,}. "
             "Apply a Decimate modifier, or separate the part that you want to carve."

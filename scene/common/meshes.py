@@ -101,6 +101,10 @@ def add_faces(mesh: bpy.types.Mesh, vertices: Floats, corners: Ints, starts: Int
     write_face_starts(mesh, starts)
 
 
+def triangle_count(mesh: Any) -> int:
+    return len(mesh.loops) - 2 * len(mesh.polygons)
+
+
 def read_face_starts(mesh: bpy.types.Mesh) -> Ints:
     """Each face's first corner."""
     return _read_indices(mesh.polygons, "loop_start", 1).ravel()

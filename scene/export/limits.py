@@ -5,6 +5,7 @@ from typing import Any
 from ..building.api import building_of, is_building, whole_building
 from ..building.whole import require_at_most
 from ..common.chunks import Chunks
+from ..common.meshes import triangle_count
 from ..terrain import is_terrain
 from ..terrain.display import GROUND
 from .options import ExportOptions
@@ -20,11 +21,11 @@ def require_room(sources: list[Any], options: ExportOptions) -> None:
     buildings = [whole_building(building_of(obj)) for obj in sources if is_building(obj)]
     for obj in (obj for obj in sources if obj.type == "MESH"):
         advice = "Export the town or house that it was made from, or separate it into parts"
-        require_at_most(_triangles(obj.data), MAX_OWN_MESH, f'"{obj.name}"', "a mesh", advice)
+        require_at_most(triangle_count(obj.data), MAX_OWN_MESH, f'"{obj.name}"', "a mesh", advice)
     for obj in filter(is_terrain, sources):
         if ground := Chunks(obj).part(GROUND):
             name, advice = f'"{obj.name}"', "Lower its Resolution to 2,048"
-            require_at_most(_triangles(ground.data), MAX_OWN_MESH, name, "an export", advice)
+            require_at_most(triangle_count(ground.data), MAX_OWN_MESH, name, "an export", advice)
     if options.format == ".stl":
         for whole in buildings:
             whole.require_at_most(MAX_PRINT, "a print", "Print a part of it", details=False)
@@ -41,10 +42,8 @@ def require_room(sources: list[Any], options: ExportOptions) -> None:
 
 def require_room_in_obj(scratch: ScratchData) -> None:
     """OBJ has every copy in full."""
-    triangles = sum(_triangles(obj.data) * len(each.places) for obj, each in scratch.copies.items())
+    triangles = sum(
+        triangle_count(obj.data) * len(each.places) for obj, each in scratch.copies.items()
+    )
     advice = "Export glTF or FBX, which hold each tree once, or turn Details off"
     require_at_most(triangles, MAX_OBJ, "This export", ".obj", advice)
-
-
-def _triangles(mesh: Any) -> int:
-    return len(mesh.loops) - 2 * len(mesh.polygons)

@@ -21,8 +21,11 @@ def label_patches(
     grid: Adjacency, cells: Cells, vertices: Ints, options: TownOptions
 ) -> dict[int, int]:
     """TERRACE or GARDEN for the keys of every such patch that includes one of the vertices."""
-    limits = {"largest_court": LARGEST_GARDEN, "largest_roof": LARGEST_TERRACE}
-    patches = list(small_patches(grid, cells, vertices, **limits))
+    patches = list(
+        small_patches(
+            grid, cells, vertices, largest_court=LARGEST_GARDEN, largest_roof=LARGEST_TERRACE
+        )
+    )
     names = [min(patch.vertices) * MAX_LAYERS + patch.layer for patch in patches]
     draws = hash01(options.seed, "terrace", names).tolist()
     return {
