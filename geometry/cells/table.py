@@ -18,6 +18,13 @@ class CellKind(IntEnum):
 
     HOUSE = 0
     STREET = 1  # at the water, the quay
+    GARDEN = 2
+    ROCK = 3
+    RAMPART = 4
+    HALL = 5
+
+
+NO_KIND = -1  # of an empty cell
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +67,13 @@ class Cells:
     def at(self, keys: Ints) -> Cells:
         """The rows of filled cells, in the shape of `keys`."""
         return self.take(np.searchsorted(self.keys, keys))
+
+    def kinds_at(self, keys: Ints) -> Ints:
+        """The kind of each of some cells, or NO_KIND."""
+        rows, filled = find(self.keys, keys)
+        kinds = np.full(keys.shape, NO_KIND)
+        kinds[filled] = self.kinds[rows[filled]]
+        return kinds
 
     def take(self, rows: Ints | Bools) -> Cells:
         return Cells(self.keys[rows], self.colors[rows], self.kinds[rows])

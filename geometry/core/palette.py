@@ -49,6 +49,7 @@ def hue_of(first: int, index: ArrayLike) -> Ints:
 # Saved meshes point at these texels, so a paint never moves.
 WALL = _paint(Material.WALL)
 ROOF = _paint(Material.ROOF)
+SLATE = _paint(Material.ROOF, ROOF_COLORS)
 TRIM = _paint(Material.TRIM)
 WOOD = _paint(Material.TRIM, 1)
 CLAY = _paint(Material.TRIM, 2)
@@ -62,12 +63,14 @@ GOLD = _paint(Material.IRON, 1)
 STONE = _paint(Material.STONE)
 PAVING = _paint(Material.STONE, 1)
 ASHLAR = _paint(Material.STONE, 2)
+RUBBLE = _paint(Material.STONE, 3)
 WATER = _paint(Material.NATURE)
 FOAM = _paint(Material.NATURE, 1)
 SAND = _paint(Material.NATURE, 2)
 LAWN = _paint(Material.NATURE, 3)
 LEAVES = _paint(Material.NATURE, 4)
 BLOSSOM = _paint(Material.NATURE, 5)
+ROCK = _paint(Material.NATURE, 6)
 
 # A model's faces in these paints are repainted for the cell that each copy belongs to.
 TINTS = (WALL, ROOF, ACCENT, CLOTH)
@@ -100,6 +103,9 @@ ROLES = {
     "lawn": LAWN,
     "leaves": LEAVES,
     "blossom": BLOSSOM,
+    "slate": SLATE,
+    "rubble": RUBBLE,
+    "rock": ROCK,
 }
 
 

@@ -35,14 +35,14 @@ def trims_of(prisms: Prisms) -> tuple[Ints, Ints]:
 def assemble_pieces(prisms: Prisms, prism: Ints, pieces: Ints, kit: CompiledTownKit) -> Copies:
     """Pieces of the kit, each mapped onto the prism that is listed with it."""
     copies = kit.pieces.copy(pieces, prisms.paints[prism])
-    points = _mapped(copies.mesh.points, prism[copies.copy_of_point], prisms, kit)
+    points = map_onto(copies.mesh.points, prism[copies.copy_of_point], prisms, kit)
     return copies._replace(mesh=copies.mesh.at(points))
 
 
 def mapped_points(prisms: Prisms, prism: Ints, pieces: Ints, kit: CompiledTownKit) -> Floats:
     """The points of `assemble_pieces`, with no faces made."""
     of_point = np.repeat(prism, kit.pieces.point_counts[pieces])
-    return _mapped(kit.pieces.points_of(pieces), of_point, prisms, kit)
+    return map_onto(kit.pieces.points_of(pieces), of_point, prisms, kit)
 
 
 def weld_keys(prisms: Prisms, kit: CompiledTownKit) -> Ints:
@@ -58,7 +58,8 @@ def weld_keys(prisms: Prisms, kit: CompiledTownKit) -> Ints:
     return np.column_stack([np.sort(shares, axis=1), heights])
 
 
-def _mapped(rows: Floats, prism_of_row: Ints, prisms: Prisms, kit: CompiledTownKit) -> Floats:
+def map_onto(rows: Floats, prism_of_row: Ints, prisms: Prisms, kit: CompiledTownKit) -> Floats:
+    """The points of rows of weights, each in its prism."""
     points = mapping.mapped(rows, prism_of_row, prisms.controls, prisms.lifts)
     points[:, 2] = (points[:, 2] + prisms.layer[prism_of_row]) * kit.style.measures.layer_height
     return points

@@ -101,7 +101,7 @@ class TownBuilder:
         trim = CopyTable(
             kit.shared_of_piece[pieces],
             np.tile(_AT_ORIGIN, (len(pieces), 1)),
-            prisms.paints[prism],
+            prisms.paints[prism, :PRISM_PAINTS],
             mapped_points(prisms, prism, pieces, kit),
         )
         details = CopyTable.join([trim, self._placed(props.model, props.placements, props.paints)])

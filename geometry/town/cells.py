@@ -14,6 +14,9 @@ Cell: TypeAlias = tuple[int, int]
 MAX_LAYERS = 256
 HEADROOM = 2  # empty layers that the rules may look at above the highest cell
 
+BUILT_KINDS = (CellKind.HOUSE, CellKind.RAMPART, CellKind.HALL)  # the others are ground
+FLOOR_KINDS = (CellKind.STREET, CellKind.GARDEN, CellKind.RAMPART)  # whose tops are walked on
+
 
 def keys_of(vertices: ArrayLike, layers: ArrayLike) -> Ints:
     return np.asarray(vertices, np.int64) * MAX_LAYERS + np.asarray(layers, np.int64)
@@ -24,9 +27,17 @@ def cells_of(keys: Ints) -> Ints:
     return np.column_stack(np.divmod(keys, MAX_LAYERS))
 
 
-def new_cells(keys: Ints, colors: ArrayLike) -> Cells:
-    """Rows for cells that are a street in layer 0 and a house above it."""
-    return Cells.of(keys, colors, np.where(keys % MAX_LAYERS, CellKind.HOUSE, CellKind.STREET))
+def new_cells(keys: Ints, colors: ArrayLike, levels: ArrayLike = 0) -> Cells:
+    """Rows for cells that are a street up to the ground's level, and a house above it."""
+    is_street = keys % MAX_LAYERS <= np.asarray(levels)
+    return Cells.of(keys, colors, np.where(is_street, CellKind.STREET, CellKind.HOUSE))
+
+
+def rows_at(cells: Cells, vertices: Ints) -> tuple[Ints, Ints]:
+    """The first row of each vertex's cells, and their number."""
+    bottoms = keys_of(vertices, 0)
+    first = cells.keys.searchsorted(bottoms)
+    return first, cells.keys.searchsorted(bottoms + MAX_LAYERS) - first
 
 
 def table_of(colors: Mapping[Cell, int]) -> Cells:
@@ -44,9 +55,7 @@ class CellArrays(NamedTuple):
 
     @staticmethod
     def of(cells: Cells, vertices: Ints) -> "CellArrays":
-        bottoms = keys_of(vertices, 0)
-        first = cells.keys.searchsorted(bottoms)
-        sizes = cells.keys.searchsorted(bottoms + MAX_LAYERS) - first
+        first, sizes = rows_at(cells, vertices)
         rows = cells.take(ranges(first, sizes))
         layers = rows.keys % MAX_LAYERS
         shape = len(vertices), layers.max(initial=0) + 1 + HEADROOM

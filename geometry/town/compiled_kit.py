@@ -22,7 +22,9 @@ from .style import Style
 NONE = -1
 
 # A prism's paints: the walls of its three lower and three upper cells, then the lower cells' tops.
+# Trim can take those. A module also has the tops' paints for its center, nearest to each corner.
 LOWER_WALLS, UPPER_WALLS, TOPS, PRISM_PAINTS = 0, 3, 6, 9
+CENTERS = PRISM_PAINTS
 
 _PANEL_TOLERANCE = 1e-4
 
@@ -69,6 +71,7 @@ class CompiledTownKit:
         by_case = {style.measures.of(case): by_class[case.canonical()[0]] for case in CASES}
         placed = [(case, _turned(each.model, case)) for case in by_case for each in by_case[case]]
         self.module_choices = Choices([[v.weight for v in each] for each in by_case.values()])
+        self.case_of_module = np.array([case.index for case, _ in placed])
 
         # This library holds the modules and then the trims, all as rows of weights.
         trims, trim_numbers = _trims(style)
@@ -125,10 +128,10 @@ def _turned(model: Mesh, case: MeasuredCase) -> Mesh:
     model = model.at(model.points[:, [*order, 3]])
     if is_mirror(order):
         model = model.flipped()
-    return _tinted(model, case, model.points)
+    return _tinted(model, case, model.points, CENTERS)
 
 
-def _tinted(model: Mesh, case: MeasuredCase, points: Floats) -> Mesh:
+def _tinted(model: Mesh, case: MeasuredCase, points: Floats, center: int = TOPS) -> Mesh:
     """Walls take the color of the nearest filled corner, and tops that of the nearest open one."""
     if len(model.sizes) == 0:
         return model
@@ -146,8 +149,10 @@ def _tinted(model: Mesh, case: MeasuredCase, points: Floats) -> Mesh:
     walls = np.where(is_upper, UPPER_WALLS + nearest(upper), LOWER_WALLS + nearest(lower))
     paints = model.paints()
     is_top = ((paints == palette.ROOF) | (paints == palette.PAVING)) & (columns == BELOW).any()
-    tints = np.where(is_top, TOPS + nearest(columns == BELOW), UNTINTED)
-    return model.with_values(tints=np.where(paints == palette.WALL, walls, tints))
+    in_center = np.maximum.reduceat(at_corners[:, :3].max(axis=1), starts) < 0.5 + _PANEL_TOLERANCE
+    tops = np.where(in_center, center, TOPS) + nearest(columns == BELOW)
+    is_wall = (paints == palette.WALL) | (paints == palette.STONE) & case.water & ~is_upper
+    return model.with_values(tints=np.where(is_wall, walls, np.where(is_top, tops, UNTINTED)))
 
 
 def _tinted_prop(model: Mesh) -> Mesh:

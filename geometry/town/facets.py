@@ -40,6 +40,14 @@ class Facets(NamedTuple):
         layer = self.layer + layers_up
         return table[self.left, layer] | table[self.right, layer]
 
+    def touches(self, table: Bools, layers_up: int = 0) -> Bools:
+        """Whether a table of cells is True at any of each facet's three vertices."""
+        return self.either(table, layers_up) | table[self.vertex, self.layer + layers_up]
+
+    def ground(self, heights: Floats) -> Floats:
+        """The height under each facet's center, from those of the vertices."""
+        return heights[self.vertex] / 2 + (heights[self.left] + heights[self.right]) / 4
+
     def alignment(self, others: Ints) -> Floats:
         """The cosine of the angle between each facet and the (..., n) facets at these indices."""
         return dot_2d(self.normal.take(others, axis=0), self.normal)

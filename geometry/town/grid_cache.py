@@ -20,5 +20,10 @@ class GridCache:
         return [[n for n in ring if n >= 0] for ring in self.adjacency.ring.tolist()]
 
     @cached_property
+    def places(self) -> list[complex]:
+        """Each vertex's place in grid edges, as x + yj."""
+        return (self.adjacency.xy[:-1] @ (1, 1j)).tolist()
+
+    @cached_property
     def shells(self) -> PickingShells:
         return PickingShells(self.grid, self.adjacency, self.plots)

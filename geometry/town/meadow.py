@@ -9,6 +9,7 @@ from ..core.arrays import Bools, Floats, Ints, lengths, owners, ranges, starts_o
 from ..core.hashing import hash01, row_hashes
 from ..core.instancing import placements_at
 from ..core.mesh import Mesh
+from .compiled_kit import TOPS
 from .options import TownOptions
 
 _SPACING = 0.085  # between tufts at a density of 1, in grid edges
@@ -34,7 +35,7 @@ BARE = Meadow(np.zeros((0, 3)), np.zeros(0), np.zeros(0), np.zeros(0, bool), np.
 
 
 def scatter_grass(model: Mesh, options: TownOptions) -> Meadow:
-    """Plants on the marked faces that are not paved over."""
+    """Plants on lawns, and on the marked faces that are not paved over."""
     triangles, faces = _grassy_triangles(model)
     if len(triangles) == 0:
         return BARE
@@ -64,8 +65,9 @@ def scatter_grass(model: Mesh, options: TownOptions) -> Meadow:
 
 def _grassy_triangles(model: Mesh) -> tuple[Floats, Ints]:
     """The (n, 3, 3) triangles that can grow plants, and their faces."""
-    marked = np.flatnonzero(model.grassy)
-    marked = marked[model.paints(marked) != palette.PAVING]
+    marked = np.flatnonzero(model.grassy | (model.tints >= TOPS))
+    paints = model.paints(marked)
+    marked = marked[(paints == palette.LAWN) | model.grassy[marked] & (paints != palette.PAVING)]
     starts, counts = starts_of(model.sizes)[marked], model.sizes[marked] - 2
     second = ranges(starts + 1, counts)
     corners = np.stack([np.repeat(starts, counts), second, second + 1], 1)

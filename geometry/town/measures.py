@@ -31,6 +31,10 @@ class Measures:
         """The height, in layers above the water, of flat tops of cells in these layers."""
         return np.where(layers == 0, self.quay, layers + self.eave)
 
+    def tops(self, lower: int, upper: int) -> list[float]:
+        """The same for one layer, a higher one, and all between."""
+        return [layer + self.eave if layer else self.quay for layer in range(lower, upper + 1)]
+
     def of(self, case: Case) -> "MeasuredCase":
         return MeasuredCase(case.columns, case.water, self)
 

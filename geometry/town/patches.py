@@ -9,66 +9,72 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..cells.table import Cells
+from ..cells.table import NO_KIND, CellKind, Cells
 from ..core.arrays import Ints
 from ..grid.adjacency import Adjacency
 from .cells import MAX_LAYERS, CellArrays
-from .tables import above
 
 # What is known of a cell. Once a search has reached an open one, it holds that search's number.
-_EMPTY, _OPEN, _COVERED, _FIRST_SEARCH = range(4)
+# _WAY_OUT is an empty cell, an open one of another kind, or the wall of a higher street.
+_WAY_OUT, _COVERED, _ROOF, _STREET, _FIRST_SEARCH = range(5)
+# The state by whether a cell is above layer 0, its kind, and the kind over it. NO_KIND is last.
+_STATES = np.full((2, len(CellKind) + 1, len(CellKind) + 1), _WAY_OUT, np.int8)
+_STATES[:, :-1, :-1] = _COVERED
+_STATES[:, :, CellKind.STREET] = _WAY_OUT
+_STATES[:, CellKind.STREET, NO_KIND] = _STREET
+_STATES[:, CellKind.HOUSE, NO_KIND] = _STREET, _ROOF
 
 
 class CellPatch(NamedTuple):
     layer: int
     vertices: list[int]
+    is_roof: bool  # or else it is street
     walls: int  # border edges against a taller cell
-    drops: int  # border edges against an empty one
-    rests: bool  # whether it has a cell right under it
+    drops: int  # the other border edges
+    under: set[int]  # the kinds of the cells right under a roof
 
 
 def small_patches(
     grid: Adjacency, cells: Cells, vertices: Ints, *, largest_court: int, largest_roof: int
 ) -> Iterator[CellPatch]:
-    """The patches against a wall at some vertices: closed courts at the water, and roofs."""
-    filled = CellArrays.of(cells, vertices).filled
-    table = filled.astype(np.int8) + (filled & above(filled))
-    is_open, listed, keys = table == _OPEN, vertices.tolist(), cells.keys.data
+    """The patches against a wall at some vertices: closed courts of street, and houses' roofs."""
+    kinds = CellArrays.of(cells, vertices).kinds
+    table = _STATES[np.minimum(np.arange(kinds.shape[1] - 1), 1), kinds[:, :-1], kinds[:, 1:]]
+    is_open, listed = table >= _ROOF, vertices.tolist()
     rings, degrees, slots = grid.ring.ravel().data, grid.degree.data, grid.ring.shape[1]
+    rows = cells.keys.data, cells.kinds.data
     for layer in np.flatnonzero(is_open.any(axis=0)).tolist():
-        limit = largest_roof if layer else largest_court
         states = dict(zip(listed, table[:, layer].tolist(), strict=True))  # others when reached
+        searched: dict[int, int] = {}  # the state that each search has followed
         for search, first in enumerate(vertices[is_open[:, layer]].tolist(), _FIRST_SEARCH):
-            if states[first] != _OPEN:
+            if (wanted := states[first]) >= _FIRST_SEARCH:
                 continue
-            states[first] = search
+            states[first], searched[search], is_roof = search, wanted, wanted == _ROOF
+            limit = largest_roof if is_roof else largest_court
             members, walls, drops, endless = [first], 0, 0, False
             for member in members:
                 for neighbor in rings[member * slots : member * slots + degrees[member]]:
                     if (state := states.get(neighbor)) is None:
-                        state = states[neighbor] = _state(keys, neighbor, layer)
-                    if state == _EMPTY:
-                        drops += 1
-                    elif state == _COVERED:
+                        here, over = (_kind(*rows, neighbor, layer + k) for k in (0, 1))
+                        state = states[neighbor] = int(_STATES[min(layer, 1), here, over])
+                    if state == _COVERED:
                         walls += 1
-                    elif state == _OPEN:
+                    elif state == wanted:
                         states[neighbor] = search
                         members.append(neighbor)
+                    elif searched.get(state) != wanted:
+                        drops += 1
                     elif state != search:
                         endless = True  # an earlier search gave up on this patch
-                if endless or len(members) > limit or (drops and layer == 0):
+                if endless or len(members) > limit or (drops and not is_roof):
                     break
             else:
-                if not walls:
-                    continue
-                rests = layer > 0 and any(_state(keys, each, layer - 1) for each in members)
-                yield CellPatch(layer, members, walls, drops, rests)
+                if walls:
+                    under = {_kind(*rows, each, layer - 1) for each in members if is_roof}
+                    yield CellPatch(layer, members, is_roof, walls, drops, under - {NO_KIND})
 
 
-def _state(keys: Sequence[int], vertex: int, layer: int) -> int:
+def _kind(keys: Sequence[int], kinds: Sequence[int], vertex: int, layer: int) -> int:
     key = vertex * MAX_LAYERS + layer
     row = bisect_left(keys, key)
-    if row == len(keys) or keys[row] != key:
-        return _EMPTY
-    is_covered = layer + 1 < MAX_LAYERS and row + 1 < len(keys) and keys[row + 1] == key + 1
-    return _COVERED if is_covered else _OPEN
+    return kinds[row] if layer < MAX_LAYERS and row < len(keys) and keys[row] == key else NO_KIND

@@ -38,6 +38,10 @@ class PropRole(IntEnum):
     OVERHEAD = 6
     WATER = 7
     QUAYSIDE = 8
+    PARAPET = 9  # on the edge of a floor
+    LANDING = 10  # at the head of stairs
+    STAIR_PARAPET = 11  # Its side only counts the pieces that one cell's stairs have.
+    PORCH = 12
 
 
 class Sides(NamedTuple):
@@ -80,6 +84,15 @@ class PlacementContext(Generic[SiteT]):
     def concave_walls(self) -> Facets:
         """The facets that two cells share. Their `vertex` is the empty one in front."""
         return find_facets(self.site, self.shape, ~self.site.filled, self.site.filled, -1)
+
+    @cached_property
+    def floor_edges(self) -> Facets:
+        """The facets at which a floor ends in a drop, a roof or rock. They face away from it."""
+        site, inside = self.site, self.site.floor | self.site.covered
+        convex = find_facets(site, self.shape, site.floor, ~inside, 1)
+        concave = find_facets(site, self.shape, ~inside, inside, -1)
+        both = zip(convex, concave.take(concave.either(site.floor)), strict=True)
+        return Facets._make(map(np.concatenate, both))
 
     @cached_property
     def walls_beside(self) -> Ints:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..cells.table import NO_KIND
 from ..core.arrays import Bools, Floats, Ints
 from .cases import CASES
 from .cells import keys_of
@@ -29,7 +30,7 @@ class Prisms(NamedTuple):
     pieces: Ints  # (p, 1 + trims): the module and each trim in the kit's library, or NONE
     controls: Floats  # (p, 2, PLAN_CONTROLS)
     lifts: Floats  # (p, LIFT_CONTROLS)
-    paints: Ints  # (p, 9), in the order that `compiled_kit` gives
+    paints: Ints  # (p, 12), in the order that `compiled_kit` gives
     holes: Floats  # (p, 2 layers, 2): the half width and the depth of the cut for a window
 
 
@@ -105,6 +106,7 @@ def _prisms(context: PlacementContext[Any], triangle: Ints, layer: Ints, pieces:
     vertices = site.grid.triangles.T.take(triangle, axis=1)
     lower = vertices * len(site.layers) + layer
     walls = site.wall_paints.take(lower), site.wall_paints.take(lower + 1)
+    tops = site.top_paints.take(lower)
     # The lower layer's window reaches up into the prism, and the upper layer's down.
     sizes, holes = context.props.holes, np.empty((len(layer), 2, 2))
     holes[:, 0] = sizes[:, [0, 2]].take(context.holes[triangle, layer], axis=0)
@@ -115,9 +117,27 @@ def _prisms(context: PlacementContext[Any], triangle: Ints, layer: Ints, pieces:
         pieces=pieces,
         controls=context.shape.controls(triangle, layer),
         lifts=context.shape.lifts(triangle, layer),
-        paints=np.concatenate([*walls, site.top_paints.take(lower)]).T,
+        paints=np.concatenate([*walls, tops, _center_paints(site, lower, tops)]).T,
         holes=holes,
     )
+
+
+def _center_paints(site: Site, lower: Ints, tops: Ints) -> Ints:
+    """Where two kinds of top meet, the center is of the one that has two corners.
+
+    Their border then runs as a wall would, under the parapet between them.
+    """
+    kinds = np.where(site.open, site.kinds, NO_KIND).take(lower)
+    following, last = kinds.take((1, 2, 0), axis=0), kinds.take((2, 0, 1), axis=0)
+    is_odd = (following == last) & (following != kinds) & (following != NO_KIND)
+    centers = np.where(is_odd, tops.take((1, 2, 0), axis=0), tops)
+    # Beside a wall, a floor has the center. Beside a drop, it has only its corner.
+    floor = site.floor.take(lower)
+    (mixed,) = (floor.any(axis=0) & ((kinds != NO_KIND) & ~floor).any(axis=0)).nonzero()
+    floor, is_open = floor[:, mixed], kinds[:, mixed] != NO_KIND
+    is_floor = (floor | site.covered.take(lower[:, mixed])).sum(axis=0) >= 2
+    centers[:, mixed] = tops[(is_open & (floor == is_floor)).argmax(axis=0), mixed]
+    return centers
 
 
 def _props(context: PlacementContext[Any], owned: Bools, kit: CompiledTownKit) -> Props:

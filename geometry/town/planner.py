@@ -1,18 +1,20 @@
 """Planning a town plot by plot, and finding which plots an edit can reach."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 import numpy as np
 
 from ..cells.table import Cells
-from ..core.arrays import Ints
+from ..core.arrays import Bools, Ints
 from .cells import MAX_LAYERS
 from .compiled_kit import CompiledTownKit
 from .grid_cache import GridCache
 from .options import TownOptions
 from .plan import Plan, make_plan
+from .site import Site
+from .survey import Surveyor
 
-REACH = 3  # no rule looks farther than this many edges from what it builds, patches apart
+REACH = 3  # no rule looks farther than this many edges from what it builds, its survey apart
 _PLOTS_PER_BATCH = 32
 
 
@@ -24,6 +26,7 @@ class TownPlanner:
     ) -> None:
         self.cache, self.cells, self.kit, self.options = cache, cells, kit, options
         self.style = kit.style
+        self._surveyor = Surveyor(cache, self.style.measures, self.style.label_patches, options)
 
     def plots_in_use(self) -> Ints:
         return self._plots_near(self.cells.keys // MAX_LAYERS, 1)
@@ -31,29 +34,26 @@ class TownPlanner:
     def plots_changed_since(self, before: Cells) -> Ints:
         """The plots whose chunks may differ from what they were with the earlier cells."""
         edited = self.cells.keys_changed_since(before) // MAX_LAYERS
-        near = self.cache.adjacency.around(edited, 1)
-        then, now = (self._patches(cells, near).items() for cells in (before, self.cells))
-        relabeled = np.array([key // MAX_LAYERS for key, _ in then ^ now], np.int64)
-        return self._plots_near(np.append(edited, relabeled), REACH)
+        changed = self._surveyor.vertices_changed(before, self.cells, edited)
+        return self._plots_near(changed, REACH)
 
     def all_plans(self, *, details: bool = True) -> Iterator[Plan]:
         # An empty town still needs one plan, to give an empty mesh.
         return self.plans(np.union1d(self.plots_in_use(), [0]), details=details)
 
     def plans(self, plots: Ints, *, details: bool = True) -> Iterator[Plan]:
-        """Plans for these plots, a batch at a time so that the tables stay small."""
+        return (make_plan(*each, self.kit, details=details) for each in self.sites(plots))
+
+    def sites(self, plots: Ints) -> Iterator[tuple[Site, Bools]]:
+        """Sites for these plots, each small, and with the vertices that it owns."""
         adjacency = self.cache.adjacency
         for first in range(0, len(plots), _PLOTS_PER_BATCH):
             owned = self.cache.plots.vertices(plots[first : first + _PLOTS_PER_BATCH])
             vertices = adjacency.around(owned, REACH)
-            grid, patches = adjacency.part(vertices), self._patches(self.cells, vertices)
-            site = self.style.site(grid, self.cells, patches, self.options)
+            survey = self._surveyor.survey(self.cells, vertices)
             is_owned = np.zeros(len(vertices) + 1, bool)
             is_owned[np.searchsorted(vertices, owned)] = True
-            yield make_plan(site, is_owned, self.kit, details=details)
-
-    def _patches(self, cells: Cells, vertices: Ints) -> Mapping[int, int]:
-        return self.style.label_patches(self.cache.adjacency, cells, vertices, self.options)
+            yield self.style.site(adjacency.part(vertices), survey, self.options), is_owned
 
     def _plots_near(self, vertices: Ints, edges: int) -> Ints:
         return np.unique(self.cache.plots.of_vertex[self.cache.adjacency.around(vertices, edges)])

@@ -29,6 +29,7 @@ class Prop(NamedTuple):
     depth: float = 0.0  # how far it stands out from that facet
     room: float = 0.0  # the radius that it takes up when it stands free
     hole: Hole = Hole()
+    collider: Callable[[Sketch], None] | None = None  # closed solids that a game gets in its place
 
     def model(self) -> Mesh:
         sketch = Sketch()

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..cells.table import CellKind, Cells
+from ..cells.table import CellKind
 from ..core import palette
 from ..core.arrays import Bools, Floats, Ints
 from ..core.hashing import hash01
@@ -13,7 +13,11 @@ from ..grid.adjacency import Adjacency
 from .cells import MAX_LAYERS, CellArrays, keys_of
 from .foundation import ROAD, WATER
 from .options import TownOptions
+from .site_stairs import SiteStairs
+from .survey import Survey
 from .tables import above, at
+
+_KINDS = np.array(list(CellKind), np.int8)[:, None, None]
 
 
 class Site:
@@ -22,24 +26,33 @@ class Site:
     A style subclasses it to add tables of its own and to choose paints.
     """
 
-    def __init__(
-        self, grid: Adjacency, cells: Cells, patches: Mapping[int, int], options: TownOptions
-    ) -> None:
+    def __init__(self, grid: Adjacency, survey: Survey, options: TownOptions) -> None:
         self.grid = grid
         self.options = options
         self._keys = keys_of(grid.ids, 0)
-        self.filled, self.colors, kinds = CellArrays.of(cells, grid.ids)
-        self.house: Bools = kinds == CellKind.HOUSE.value
-        self.street: Bools = kinds == CellKind.STREET.value
+        cells = options.foundation.footed(CellArrays.of(survey.cells, grid.ids), grid)
+        self.filled, self.colors, self.kinds = cells
+        # Layer 0 has no roof and no storey, so a house or a hall is only its quay there.
+        lowest = self.kinds[:, 0]
+        lowest[(lowest == CellKind.HOUSE.value) | (lowest == CellKind.HALL.value)] = CellKind.STREET
+        self.house, self.street, self.garden, self.rock, self.rampart, self.hall = (
+            self.kinds == _KINDS
+        )
         self.layers = np.arange(self.filled.shape[1])
         self.covered: Bools = self.filled & above(self.filled)
         self.open: Bools = self.filled & ~self.covered  # cells whose top shows
         self.neighbors = self.count_around(self.filled)
-        self.patches = self._table_of(patches)  # the style's label, or 0
+        self.patches = self._table_of(survey.patches)  # the style's label, or 0
+        self.terrace: Bools = self.open & self.house & (self.patches != 0)
+        self.floor: Bools = self.terrace | self.open & (self.street | self.garden)  # walked on
+        if self.rampart.any():  # but not the top of a tower
+            self.floor |= self.open & self.rampart & (self.neighbors > 0)
+        self.stairs = SiteStairs(grid, survey.stairs, len(self.layers))
 
         ground = options.foundation.ground_at(grid.ids)
         self.wet: Bools = (ground == WATER) & (grid.ids >= 0)  # (vertices,), like `on_road`
         self.on_road: Bools = ground == ROAD
+        self.terrain = options.foundation.heights_at(grid.ids)  # in layers
 
         # These are (vertices, slots), like `grid.ring`.
         slots, degrees = np.arange(grid.ring.shape[1]), np.arange(grid.ring.shape[1] + 1)[:, None]
@@ -76,6 +89,14 @@ class Site:
         return ~above(np.logical_or.accumulate(self.filled[:, ::-1], axis=1)[:, ::-1])
 
     @cached_property
+    def is_spare(self) -> Bools:
+        """Whether the floors round a cell stay joined when it is blocked."""
+        first, second = (
+            self.floor.take(each.T, axis=0) for each in (self.grid.ring, self.next_ring)
+        )
+        return (first & ~second).sum(axis=0, dtype=np.int8) <= 1
+
+    @cached_property
     def covered_neighbors(self) -> Ints:
         return self.count_around(self.covered)
 
@@ -86,11 +107,12 @@ class Site:
 
     @cached_property
     def wall_paints(self) -> Ints:
-        return palette.hue_of(palette.WALL, np.maximum(self.colors, 0))
+        plaster = palette.hue_of(palette.WALL, np.maximum(self.colors, 0))
+        return np.where(self.house | ~self.filled, plaster, palette.STONE)
 
     @cached_property
     def top_paints(self) -> Ints:
-        return np.where(self.street, palette.PAVING, palette.ROOF)
+        return np.where(self.house | self.hall, palette.ROOF, palette.PAVING)
 
     def prop_paints(self, vertices: Ints, layers: Ints) -> Ints:
         """The (n, 4) paints that replace `palette.TINTS` on props that belong to these cells."""

@@ -6,23 +6,20 @@ from typing import Any, NamedTuple, TypeAlias
 
 from numpy.typing import ArrayLike
 
-from ..cells.table import Cells
 from ..core.arrays import Ints
 from ..core.mesh import Mesh
 from ..core.patterns import Patterns
 from ..core.sketch import Sketch
-from ..grid.adjacency import Adjacency
 from .generator import GeneratorSettings
 from .measures import MeasuredCase, Measures
 from .modules import plain_module
-from .options import TownOptions
 from .placement import PlacementContext
 from .props import PropTable
 from .site import Site
+from .survey import LabelPatches
 
 DrawTrim: TypeAlias = Callable[[Sketch, MeasuredCase], None]
 ChooseTrims: TypeAlias = Callable[[PlacementContext[Any], Ints, Ints], Mapping[str, ArrayLike]]
-LabelPatches: TypeAlias = Callable[[Adjacency, Cells, Ints, TownOptions], Mapping[int, int]]
 
 
 class Rule(NamedTuple):
@@ -39,6 +36,7 @@ class Style:
     # A case's share of the shell, in barycentric coordinates and heights.
     module: Callable[[MeasuredCase], Mesh] = plain_module
     trims: Mapping[str, DrawTrim] = field(default_factory=dict)
+    trim_colliders: Mapping[str, DrawTrim] = field(default_factory=dict)  # by the trim's name
     props: PropTable = field(default_factory=lambda: PropTable({}))
     plants: tuple[str, str] | None = None  # the props that are a lawn's grass and flowers
 
@@ -47,7 +45,8 @@ class Style:
     prop_rules: Sequence[Rule] = ()  # run after those, and not at all for the bare shell
     # For prisms on these triangles and layers, where each trim is wanted. Unnamed ones always are.
     choose_trims: ChooseTrims = lambda *_: {}
-    # A number for the key of each cell of a patch that the rules treat as a whole.
+    # A number for the key of each cell of a patch that the rules treat as a whole. The roofs
+    # among them are terraces, which are flat and get stairs.
     label_patches: LabelPatches = lambda *_: {}
     switches: Mapping[str, str] = field(default_factory=dict)  # each with its description
 

@@ -43,7 +43,7 @@ class _Standing(NamedTuple):
 
 def batches_of(builder: TownBuilder) -> Batches:
     """Everything, with the grass and flowers made real."""
-    for share, plan in _small_plans(builder):
+    for share, plan in small_plans(builder):
         yield share, _built(builder, plan)
 
 
@@ -56,7 +56,7 @@ def shell_steps(builder: TownBuilder) -> Steps[Mesh]:
     keys = []
 
     def batches() -> Batches:
-        for share, (prisms, _) in _small_plans(builder, details=False):
+        for share, (prisms, _) in small_plans(builder, details=False):
             keys.append(weld_keys(prisms, builder.kit))
             yield share, builder.in_meters(assemble_prisms(prisms, builder.kit))
 
@@ -85,7 +85,7 @@ def apart(
 ) -> Steps[tuple[Batches, list[PropCopies]]]:
     """The props and plants that a transform takes close to their bent shape, and all the rest."""
     rest, fitted, places = [], [], []
-    for share, plan in _small_plans(builder):
+    for share, plan in small_plans(builder):
         standing = _standing(builder, plan, assemble_prisms(plan.prisms, builder.kit))
         rows, matrices, unfit = _fitted(builder, standing, bend)
         rest.append((share, plan.prisms, standing.take(unfit)))
@@ -96,7 +96,7 @@ def apart(
     return _without_copies(builder, rest), copies
 
 
-def _small_plans(builder: TownBuilder, *, details: bool = True) -> Iterator[tuple[float, Plan]]:
+def small_plans(builder: TownBuilder, *, details: bool = True) -> Iterator[tuple[float, Plan]]:
     """The town's plan in parts, each with the share that is done after it."""
     # An empty town still needs one plan, to give an empty mesh.
     plots = np.union1d(builder.planner.plots_in_use(), [0])

@@ -29,7 +29,7 @@ from ..store.root import RootSettings
 from ..store.updates import Signal
 from ..store.wrapper import Root, acts_in_own_scene, kind_of, link_to_scene
 from . import timelapse
-from .cell_colors import CellColors
+from .cell_values import CellValues
 from .display import Display
 from .whole import WholeBuilding
 
@@ -40,8 +40,8 @@ MAX_CELLS = 250_000
 _NO_KEYS = np.zeros(0, np.int64)
 
 refreshed: Signal[Building] = Signal()
-_mappings: Cache[CellColors] = Cache(4)  # by the kind of building and its cells' checksum
-_top_layers: Cache[int] = Cache(4)  # likewise, since every redraw asks
+_mappings: Cache[CellValues] = Cache(8)  # by the kind of building, the column and the checksum
+_top_layers: Cache[int] = Cache(4)  # since every redraw asks
 
 
 @dataclass(frozen=True)
@@ -66,9 +66,7 @@ class Building(Root, ABC):
     @property
     def cells(self) -> Mapping[Any, int]:
         """The color of every filled cell, as it is now."""
-        table = self.settings.cell_table.read()
-        make = partial(CellColors, table, self._cells_of, self._key_of)
-        return MappingProxyType(_mappings.get((self.KIND, table.checksum()), make))
+        return self._mapping("colors", lambda rows: rows.colors.tolist())
 
     @property
     def top_layer(self) -> int:
@@ -286,6 +284,11 @@ class Building(Root, ABC):
         self._require_editable()
         display = self._display()
         self._commit(display, self._state(display))
+
+    def _mapping(self, column: str, values_of: Callable[[Cells], list[Any]]) -> Mapping[Any, Any]:
+        table = self.settings.cell_table.read()
+        make = partial(CellValues, table, values_of, self._cells_of, self._key_of)
+        return MappingProxyType(_mappings.get((self.KIND, column, table.checksum()), make))
 
     def _new_rows(self, keys: Ints, colors: ArrayLike) -> Cells:
         return Cells.of(keys, colors)

@@ -77,6 +77,10 @@ class Display(ABC):
         """The meshes that are there before any cell, with their materials."""
         return []
 
+    def colliders(self, state: Any) -> Batches:
+        """What a game collides with besides the shell."""
+        return iter(())
+
     def write_scenery(self) -> None:  # noqa: B027
         """Show the scenery."""
 

@@ -186,9 +186,10 @@ def _merged(part: MeshPart, scratch: ScratchData) -> MeshPart:
 def _collision_parts(
     source: Any, parts: list[MeshPart], scratch: ScratchData, options: ExportOptions
 ) -> Steps[list[MeshPart]]:
-    """A building's bare shell, a terrain's ground and road, and anything else as it is."""
+    """A building's shell and colliders, a terrain's ground and road, and anything else as is."""
     if is_building(source):
-        solids = [(yield from shell_part(building_of(source), scratch, options))]
+        building, colliders = building_of(source), options.details is not False
+        solids = [(yield from shell_part(building, scratch, options, colliders=colliders))]
     else:
         wanted = ("", "Road") if is_terrain(source) else ("",)
         solids = [replace(p, mesh=scratch.own(p.mesh.copy())) for p in parts if p.name in wanted]

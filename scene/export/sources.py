@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import Any
 
 import bpy
@@ -65,11 +66,15 @@ def rest_mesh(obj: Any, scratch: ScratchData) -> bpy.types.Mesh:
     return scratch.own(mesh)
 
 
-def shell_part(building: Building, scratch: ScratchData, options: ExportOptions) -> Steps[MeshPart]:
+def shell_part(
+    building: Building, scratch: ScratchData, options: ExportOptions, *, colliders: bool = False
+) -> Steps[MeshPart]:
     whole = whole_building(building)
     shell = yield from whole.shell()
     # Only glTF has no use for a welded mesh.
     batches = split(shell) if options.format in GLTF else iter([(1.0, shell)])
+    if colliders:
+        batches = chain(batches, ((1.0, mesh) for _, mesh in whole.display.colliders(whole.state)))
     return _streamed("", batches, whole.display.materials(), scratch)
 
 

@@ -19,6 +19,7 @@ _BITS = {
     "OPENINGS": 8,
     "STILTS": 9,
     "LIFE": 10,
+    "STAIRS": 11,
 }
 RULE_ITEMS = [
     (name, name.replace("_", " ").title(), description, 1 << _BITS[name])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -9,8 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...geometry.cells.table import Cells
-from ...geometry.core.arrays import Floats, Ints
+from ...geometry.cells.table import NO_KIND, CellKind, Cells
+from ...geometry.core.arrays import Floats, Ints, transformed
 from ...geometry.core.errors import StonewrightError
 from ...geometry.core.jobs import as_steps, at_once
 from ...geometry.core.steps import Steps
@@ -18,18 +19,20 @@ from ...geometry.grid import Grid, Outline
 from ...geometry.town.cells import MAX_LAYERS, cells_of, keys_of, new_cells, table_of
 from ...geometry.town.generator import generate_cells
 from ...geometry.town.lane import Lane
+from ...geometry.town.walks import WalkGraph, walk_graph
 from ..building.api import Building, Cell
 from ..building.display import Display
 from ..building.whole import require_at_most
 from ..common import arguments
 from ..common.ownership import deleted_on_failure
-from ..common.progress import Progress, long_work
+from ..common.progress import Progress, long_work, run_steps
 from ..store.map_frames import read_map_frame, write_map_frame
 from ..store.root import RootSettings
 from ..store.wrapper import kind_of, link_to_scene, new_root
 from .display import TownDisplay
-from .stored import read_corridor, read_grid_cache, read_town_wobble, style_of
+from .stored import read_corridor, read_foundation, read_grid_cache, read_town_wobble, style_of
 
+KINDS = tuple(kind.name.lower() for kind in CellKind)
 MAX_GENERATED_HEIGHT = 64
 MAX_TRIANGLES = 50_000_000  # Where memory runs out while it places the props, Blender crashes.
 _FEW_EDITS, _FEW_CELLS = 100, 15_000  # which are not worth an estimate of the triangles
@@ -103,6 +106,37 @@ class Town(Building):
         """Whether `generate` would lose anything that was built, painted or removed by hand."""
         return bool(self.cells) and not self.settings.cell_table.is_generated
 
+    @property
+    def kinds(self) -> Mapping[Any, str]:
+        """The kind of every filled cell, as it is now."""
+        return self._mapping("kinds", lambda rows: np.take(KINDS, rows.kinds).tolist())
+
+    def add(self, cell: Cell, color: int = 0, *, kind: str | None = None) -> None:
+        """Fill a cell. One that is filled already takes the color, and the kind if one is given."""
+        self.fill([cell], color, kind=kind)
+
+    def fill(
+        self,
+        cells: Iterable[Cell] | Mapping[Any, int],
+        color: int = 0,
+        *,
+        kind: str | Mapping[Any, str] | None = None,
+        progress: Progress | None = None,
+    ) -> None:
+        """Fill many cells in one rebuild. A mapping gives each its own color, or its own kind.
+
+        Without a kind, a filled cell keeps its own, and a new one is a street at the ground and a
+        house above. `progress` is called with the share of the work that is done.
+        """
+        rows = self._rows_of(cells, color)
+        if isinstance(kind, Mapping):
+            named = Cells.of(self._keys_of(kind), 0, [_kind(each) for each in kind.values()])
+            kinds = np.where(named.has(rows.keys), named.kinds_at(rows.keys), rows.kinds)
+            rows = replace(rows, kinds=kinds)
+        elif kind is not None:
+            rows = Cells.of(rows.keys, rows.colors, _kind(kind))
+        self._edit_by_hand(rows, progress=progress)
+
     @long_work
     def generate(
         self,
@@ -125,6 +159,12 @@ class Town(Building):
         table = table_of(cells)
         yield from as_steps(lambda: self._open_lane(table, Lane(), progress))
         self.settings.cell_table.is_generated = True
+
+    def walk_graph(self, *, progress: Progress | None = None) -> WalkGraph:
+        """The streets, terraces, wall-walks and stairs as a graph, with points in world space."""
+        planner = self._display().builder(self.settings.cell_table.read()).planner
+        graph = run_steps(walk_graph(planner), progress)
+        return graph._replace(points=transformed(self._bend(graph.points), self.matrix))
 
     def make_way(self) -> None:
         """Clear the cells that stand on a terrain's road, and build gates over it.
@@ -162,7 +202,10 @@ class Town(Building):
         self.settings.lane.write(lane)
 
     def _new_rows(self, keys: Ints, colors: ArrayLike) -> Cells:
-        return new_cells(keys, colors)
+        levels = read_foundation(self.settings).levels_at(keys // MAX_LAYERS)
+        rows = new_cells(keys, colors, levels)
+        kinds = self.settings.cell_table.read().kinds_at(rows.keys)
+        return replace(rows, kinds=np.where(kinds == NO_KIND, rows.kinds, kinds))
 
     def _keys_of(self, cells: Any) -> Ints:
         outer, listed = self.grid.outer, arguments.cell_rows(cells, ("vertex", "layer"), "town")
@@ -223,3 +266,9 @@ class Town(Building):
 
     def _store(self, state: Cells) -> None:
         self.settings.cell_table.write(state)
+
+
+def _kind(name: Any) -> int:
+    if not (isinstance(name, str) and name.lower() in KINDS):
+        raise StonewrightError(f"The kind is {name!r:.60}. Give one of {', '.join(KINDS)}.")
+    return KINDS.index(name.lower())

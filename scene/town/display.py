@@ -15,6 +15,7 @@ from ...geometry.core.steps import Steps
 from ...geometry.town import whole
 from ...geometry.town.builder import TownBuilder
 from ...geometry.town.chunk import ChunkGeometry
+from ...geometry.town.collision import collider_batches
 from ...geometry.town.compiled_kit import CompiledTownKit
 from ...geometry.town.growth import TownGrowth
 from ...geometry.town.water import make_water
@@ -72,6 +73,9 @@ class TownDisplay(Display):
     def shell(self, state: Cells) -> Steps[Mesh]:
         model = yield from whole.shell_steps(self.builder(state))
         return model.at(self._wobble.bend(model.points))
+
+    def colliders(self, state: Cells) -> Batches:
+        return self._bent_batches(collider_batches(self.builder(state)))
 
     def estimate_triangles(self, state: Cells, *, details: bool) -> float:
         return whole.estimate_triangles(self.builder(state), details=details)

@@ -21,14 +21,18 @@ def style_of(settings: RootSettings) -> Style:
     return HARBOR
 
 
-def read_options(settings: RootSettings) -> TownOptions:
+def read_foundation(settings: RootSettings) -> Foundation:
     stored = settings.foundation
+    return Foundation(stored.ground.tobytes(), stored.footing)
+
+
+def read_options(settings: RootSettings) -> TownOptions:
     return TownOptions(
         seed=settings.seed,
         skipped_rules=frozenset(settings.skipped_rules),
         grass_density=settings.grass_density,
         flower_share=settings.flower_share,
-        foundation=Foundation(stored.ground.tobytes(), stored.footing),
+        foundation=read_foundation(settings),
     )
 
 

@@ -80,7 +80,9 @@ def test_origins_names_and_collision(scene, tmp_path):
     assert nodes["Town"]["translation"] == [30, 2, 8]
     solid = trimesh.load_scene(path).geometry["Town Collision-colonly"]
     assert solid.is_watertight
-    assert solid.volume * 4.5 == pytest.approx(as_trimesh(town.to_mesh(details=False)).volume, 1e-4)
+    shell = as_trimesh(town.to_mesh(details=False))
+    assert max(body.volume for body in solid.split()) * 4.5 == pytest.approx(shell.volume, 1e-4)
+    assert solid.volume * 4.5 > 1.001 * shell.volume  # with walls where the railings are
     assert "translation" not in Glb(*sw.export(town, path, center=True)).nodes["Town"]
 
 

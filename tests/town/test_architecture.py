@@ -186,7 +186,8 @@ def test_generated_towns_use_every_prop():
     seen = Counter()
     for seed in range(3):
         seen += props_of(generated_cells(round_grid(60.0), seed), round_grid(60.0), seed=seed)
-    assert set(HARBOR.props.names) - set(seen) <= {"grass", "flower", "stairs", "well"}
+    of_flat_towns = {name for group in list(HARBOR.props.groups.values())[:3] for name in group}
+    assert of_flat_towns - set(seen) <= {"well"}
 
 
 @pytest.mark.parametrize("rule", ["OPENINGS", "LIFE", "TRIM", "GABLES"])

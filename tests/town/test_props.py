@@ -22,6 +22,8 @@ ON_WALLS = {name for name in PROPS if "window" in name} | DOORS
 ON_WALLS |= {"balcony", "clock", "windmill sails", "ivy"}
 ON_QUAY_WALLS = {"ladder", "water steps", "rowing boat", "sailing boat"}
 ON_ROOFS = {"chimney", "twin chimney", "dormer", "gull", "finial", "weathervane", "pennant"}
+# Masonry that is built into the walls beside it, and into the next piece.
+MASONRY = set(HARBOR.props.groups["Stairs and parapets"]) - {"water steps"}
 LINES = {"laundry", "bunting"}
 UP = Vector((0, 0, 1))
 ASLANT = Vector((0.43, 0.27, 1))
@@ -80,7 +82,7 @@ def sample(request):
 
 def test_no_prop_floats(sample):
     gaps = []
-    for _, name, origin, facing, scale in sample.each():
+    for _, name, origin, facing, scale in sample.each(set(PROPS) - MASONRY):
         if name in ON_WALLS | ON_QUAY_WALLS | LINES:
             back = origin - facing * RECESS * (name == "window")
             gaps.append((name, max(sample.gap(back + UP * 0.05, -facing), 0)))
@@ -101,9 +103,9 @@ def test_no_prop_floats(sample):
 
 def test_no_prop_sinks_into_a_wall(sample):
     own, sunk = sample.copies.mesh.points, Counter()
-    for index, name, *_ in sample.each(set(PROPS) - {"trestle"}):
+    for index, name, *_ in sample.each(set(PROPS) - MASONRY - {"trestle"}):
         shows = sample.copies.copy_of_point == index
-        if name in ON_WALLS | ON_QUAY_WALLS | {"stairs", "spiral stairs"}:
+        if name in ON_WALLS | ON_QUAY_WALLS | {"porch"}:
             shows &= own[:, 1] > 0.005
         if name in ON_ROOFS:
             shows &= (own[:, 2] > 0.05) & (own[:, 1] > -0.1)
@@ -122,7 +124,7 @@ def test_props_keep_clear_of_each_other(sample):
     tree = tree_of(sample.placed)
     pairs = np.unique(prop_of_face[np.array(tree.overlap(tree))], axis=0)
     clashes = Counter((sample.names[a], sample.names[b]) for a, b in pairs if a < b)
-    assert not set(clashes) - {("trestle", "trestle")}
+    assert not {pair for pair in clashes if not set(pair) <= MASONRY} - {("trestle", "trestle")}
 
 
 def test_nothing_blocks_a_door(sample):

@@ -2,13 +2,26 @@
 
 from ...town.generator import GeneratorSettings, Landmark
 from ...town.style import Rule, Style
+from ...town.survey import STAIRS
 from .measures import MEASURES
 from .patches import label_patches
 from .patterns import PATTERNS
 from .props import PROPS
-from .rules import openings, roofs, rooftops, stilts, streets, trim, walls, waterside
+from .rules import (
+    doors,
+    openings,
+    parapets,
+    roofs,
+    rooftops,
+    stairs,
+    stilts,
+    streets,
+    trim,
+    walls,
+    waterside,
+)
 from .site import LIGHTHOUSE_STOREYS, RED, WHITE, HarborSite
-from .trims import TRIMS
+from .trims import TRIMS, railing_collider
 
 HARBOR = Style(
     measures=MEASURES,
@@ -29,12 +42,16 @@ HARBOR = Style(
         Rule(roofs.raise_gables, "GABLES"),
     ),
     prop_rules=(
+        Rule(stairs.place_stairs),
+        Rule(parapets.place_parapets, "TRIM"),
+        Rule(doors.place_doors, "OPENINGS"),
         Rule(openings.place_openings, "OPENINGS"),
         Rule(stilts.place_stilts, "STILTS"),
         Rule(rooftops.place_rooftops, "LIFE"),
         Rule(streets.place_streets, "LIFE"),
         Rule(waterside.place_waterside, "LIFE"),
     ),
+    trim_colliders={"railing": railing_collider},
     choose_trims=trim.choose_trims,
     label_patches=label_patches,
     switches={
@@ -44,11 +61,12 @@ HARBOR = Style(
         "TAPER": "Narrow lone towers as they rise",
         "TERRACES": "Flatten some small roofs into terraces and footbridges",
         "GARDENS": "Plant enclosed courtyards",
-        "TRIM": "Add eaves, flashing, coping, railings, cornices and arch stones",
+        "TRIM": "Add eaves, flashing, coping, railings, parapets, cornices and arch stones",
         "BEACHES": "Lay sand and foam round quays",
         "OPENINGS": "Add windows, doors and balconies",
         "STILTS": "Prop up cells that hang in the air",
-        "LIFE": "Add chimneys, stairs, trees, lamps, laundry, boats and lighthouses",
+        "LIFE": "Add chimneys, trees, lamps, laundry, boats and lighthouses",
+        STAIRS: "Join streets, terraces and wall-walks by stairs",
     },
     generator=GeneratorSettings(
         # A warm, a pale and a cool quarter. Kindred colors look calm.

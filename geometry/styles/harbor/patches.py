@@ -1,6 +1,6 @@
 """Which courtyards are gardens, and which small roofs are terraces."""
 
-from ...cells.table import Cells
+from ...cells.table import CellKind, Cells
 from ...core.arrays import Ints
 from ...core.hashing import hash01
 from ...grid.adjacency import Adjacency
@@ -39,11 +39,12 @@ def label_patches(
 def _label(patch: CellPatch, draw: float, skipped: frozenset[str]) -> int | None:
     if not patch.drops and "GARDENS" not in skipped:
         return GARDEN
-    if patch.layer == 0 or "TERRACES" in skipped:
+    if not patch.is_roof or "TERRACES" in skipped:
         return None
     place = "tucked in" if patch.walls >= _TUCKED_IN * (patch.walls + patch.drops) else "leaning"
-    if patch.layer == 1 and 2 <= len(patch.vertices) <= _LARGEST_WING:
+    on_the_ground = patch.under and CellKind.HOUSE not in patch.under
+    if on_the_ground and 2 <= len(patch.vertices) <= _LARGEST_WING:
         place = "low wing"
-    if patch.walls >= 2 and not patch.rests:
+    if patch.walls >= 2 and not patch.under:
         place = "bridge"
     return TERRACE if draw < _TERRACE_CHANCES[place] else None

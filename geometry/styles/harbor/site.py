@@ -1,18 +1,18 @@
 """What Harbor makes of a site's cells: towers, cottages, lighthouses, gardens and their paints."""
 
-from collections.abc import Mapping
 from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
 
-from ...cells.table import Cells
 from ...core import palette
 from ...core.arrays import Bools, Ints
 from ...grid.adjacency import Adjacency
+from ...town.foundation import FAR_DOWN
 from ...town.options import TownOptions
 from ...town.placement import PlacementContext
 from ...town.site import Site
+from ...town.survey import Survey
 from ...town.tables import runs_of
 from .gables import Gables, find_gables
 from .patches import GARDEN
@@ -21,13 +21,15 @@ LIGHTHOUSE_STOREYS = 5
 RED, WHITE = 0, 9  # in the default palette
 WIND = np.array([-0.35, 0.937])  # which way flags are turned; windmills face into it
 _COTTAGE_CHANCE = 0.8
+# By kind: house, street, garden, rock, rampart and hall.
+_WALL_PAINTS = np.array(
+    [palette.WALL, palette.STONE, palette.RUBBLE, palette.ROCK, palette.RUBBLE, palette.ASHLAR]
+)
 
 
 class HarborSite(Site):
-    def __init__(
-        self, grid: Adjacency, cells: Cells, patches: Mapping[int, int], options: TownOptions
-    ) -> None:
-        super().__init__(grid, cells, patches, options)
+    def __init__(self, grid: Adjacency, survey: Survey, options: TownOptions) -> None:
+        super().__init__(grid, survey, options)
         self.tower, self.free_standing, self.cottage, self.lighthouse = np.zeros(
             (4, *self.filled.shape), bool
         )
@@ -35,21 +37,28 @@ class HarborSite(Site):
         self.storeys, self.storey = np.zeros((2, *self.filled.shape), np.int16)
         self._find_towers()
 
-        self.garden: Bools = self.patches == GARDEN
-        self.flat: Bools = self.open & ((self.patches != 0) | self.street | self.lighthouse)
-        self.pitched: Bools = self.open & ~self.flat
+        self.garden |= self.patches == GARDEN
+        self.pitched: Bools = self.open & (
+            self.hall | self.house & ~self.terrace & ~self.lighthouse
+        )
+        self.flat: Bools = self.open & ~self.pitched
+        # The tops with an iron railing. Other floors have a parapet of stone.
+        self.railed: Bools = self.flat & self.house
+        on_a_slope = (self.terrain > FAR_DOWN) & ~self.wet & ~self.wet[grid.ring].any(axis=1)
+        self.railed[:, 0] = self.floor[:, 0] & ~self.rampart[:, 0] & ~on_a_slope
 
         # What one rule leaves for a later one, as (triangles, layers) tables of walls.
         per_wall = len(grid.triangles), len(self.layers)
         self.glazed = np.zeros(per_wall, bool)  # concave, with a window
-        self.railing_gaps = np.zeros(per_wall, bool)  # where stairs arrive
+        self.doors = np.zeros(per_wall, bool)  # with a door in it, or a porch at its end
+        self.railing_gaps = self.stairs.opened.copy()  # where stairs arrive
 
     def _find_towers(self) -> None:
         lone = runs_of(self.house & (self.neighbors == 0))
         vertex, layer, foot, top = np.array(lone).compress(self.open[lone.row, lone.top], axis=1)
         cells, storey, storeys = (vertex, layer), layer - foot, top - foot + 1
         self.tower[cells], self.storey[cells], self.storeys[cells] = True, storey, storeys
-        free = self.free_standing[cells] = self.street[vertex, foot - 1]
+        free = self.free_standing[cells] = (self.filled & ~self.house)[vertex, foot - 1]
 
         homely = (self.hash01("cottage", vertex) < _COTTAGE_CHANCE) & self.obeys("GABLES")
         self.cottage[cells] = free & (storeys <= 2) & homely
@@ -75,7 +84,13 @@ class HarborSite(Site):
     def top_paints(self) -> Ints:
         """Each cell's tiles, paving or lawn. Cells of one color and height share their tiles."""
         tiles = palette.hue_of(palette.ROOF, (self.colors + self.layers) % palette.ROOF_COLORS)
-        return np.where(self.garden, palette.LAWN, np.where(self.flat, palette.PAVING, tiles))
+        tops = np.where(self.flat, palette.PAVING, np.where(self.hall, palette.SLATE, tiles))
+        return np.where(self.garden | self.rock, palette.LAWN, tops)
+
+    @cached_property
+    def wall_paints(self) -> Ints:
+        plaster = palette.hue_of(palette.WALL, np.maximum(self.colors, 0))
+        return np.where(self.house | ~self.filled, plaster, _WALL_PAINTS.take(self.kinds))
 
     def prop_paints(self, vertices: Ints, layers: Ints) -> Ints:
         """Each column of cells has an accent and a cloth of its own."""

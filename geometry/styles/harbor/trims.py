@@ -25,6 +25,7 @@ from ...town.cases import (
     SOFT_SHARE,
     Wall,
 )
+from ...town.colliders import GAP, GUARD_HEIGHT
 from ...town.measures import MeasuredCase
 from ...town.style import DrawTrim
 from ...town.sweeps import rings_along
@@ -86,6 +87,13 @@ def _railing(sketch: Sketch, case: MeasuredCase) -> None:
             near, far = stand((share - 0.012, share + 0.012), profile=section)
             foot, head = ([near[i], near[o], far[o], far[i]] for i, o in ((3, 2), (0, 1)))
             sketch.loft([foot, head], IRON)
+
+
+def railing_collider(sketch: Sketch, case: MeasuredCase) -> None:
+    profile = [(-0.04, GUARD_HEIGHT), (0, GUARD_HEIGHT), (0, GAP), (-0.04, GAP)]
+    for wall in (wall for wall in case.walls() if wall.has_eave):
+        rings = rings_along(case, wall, (GAP, 1), [case.floor] * 2, profile, layer=0, soft=False)
+        sketch.loft(rings, IRON, caps=(IRON, IRON))
 
 
 def _along_roof(sketch: Sketch, case: MeasuredCase, profile: Sequence[Span], paint: int) -> None:

@@ -1,8 +1,11 @@
 """Harbor's props, and the space that the rules must find for each."""
 
 from ....core.mesh import Mesh
+from ....town.colliders import post
 from ....town.props import Prop, PropTable
 from . import plants, roofs, streets, walls
+from .parapets import PARAPETS
+from .stairs import STAIRS
 from .walls import BALCONY_HOLE, SLIT_HOLE, WINDOW_HOLE
 
 # An artist's kit refers to props by these names.
@@ -19,6 +22,7 @@ _ON_WALLS = {
     "door": Prop(walls.door, wall=0.35, depth=0.14),
     "door with lantern": Prop(walls.door_with_lantern, wall=0.44, depth=0.14),
     "shop door": Prop(walls.shop_door, wall=0.44, depth=0.17),
+    "porch": Prop(walls.porch),
 }
 _ON_ROOFS = {
     "chimney": Prop(roofs.chimney),
@@ -32,19 +36,16 @@ _ON_ROOFS = {
     "trestle": Prop(roofs.trestle),
 }
 _IN_THE_STREETS = {
-    "stairs": Prop(streets.stairs, wall=0.42, depth=0.2),
-    "spiral stairs": Prop(streets.spiral_stairs, wall=0.36, depth=0.2),
-    "water steps": Prop(streets.water_steps, wall=0.42, depth=0.2),
     "ladder": Prop(streets.ladder, wall=0.25),
     "lamp": Prop(streets.lamp, wall=0.25),
     "bollards": Prop(streets.bollards, wall=0.36),
     "bench": Prop(streets.bench, wall=0.46, depth=0.13),
     "barrels": Prop(streets.barrels, wall=0.47, depth=0.13),
     "cat": Prop(streets.cat, wall=0.33, depth=0.1),
-    "fountain": Prop(streets.fountain, room=0.31),
-    "statue": Prop(streets.statue, room=0.2),
-    "well": Prop(streets.well, room=0.19),
-    "market stall": Prop(streets.market_stall, room=0.29),
+    "fountain": Prop(streets.fountain, room=0.31, collider=post(0.3)),
+    "statue": Prop(streets.statue, room=0.2, collider=post(0.14)),
+    "well": Prop(streets.well, room=0.19, collider=post(0.13)),
+    "market stall": Prop(streets.market_stall, room=0.29, collider=post(0.21)),
     "parasol": Prop(streets.parasol, room=0.24),
     "pergola": Prop(plants.pergola, room=0.29),
     "laundry": Prop(streets.laundry),
@@ -53,11 +54,11 @@ _IN_THE_STREETS = {
     "sailing boat": Prop(streets.sailing_boat, wall=0.35, depth=0.25),
 }
 _PLANTS = {
-    "tree": Prop(plants.tree, room=0.28),
-    "blossom tree": Prop(plants.blossom_tree, room=0.28),
-    "street tree": Prop(plants.street_tree, room=0.28),
-    "cypress": Prop(plants.cypress, room=0.14),
-    "potted tree": Prop(plants.potted_tree, room=0.15),
+    "tree": Prop(plants.tree, room=0.28, collider=post(0.05)),
+    "blossom tree": Prop(plants.blossom_tree, room=0.28, collider=post(0.05)),
+    "street tree": Prop(plants.street_tree, room=0.28, collider=post(0.05)),
+    "cypress": Prop(plants.cypress, room=0.14, collider=post(0.09)),
+    "potted tree": Prop(plants.potted_tree, room=0.15, collider=post(0.09)),
     "ivy": Prop(plants.ivy, wall=0.42, depth=0.05),
     "pot": Prop(plants.pot, wall=0.24, depth=0.16),
     "planter": Prop(plants.planter, wall=0.44, depth=0.13),
@@ -71,6 +72,7 @@ PROPS = PropTable(
         "Props on walls": _ON_WALLS,
         "Props on roofs": _ON_ROOFS,
         "Props in the streets": _IN_THE_STREETS,
+        "Stairs and parapets": STAIRS | PARAPETS,
         "Plants": _PLANTS,
     }
 )

@@ -1,4 +1,4 @@
-"""Street furniture, stairs and boats. Those that back onto a wall have it at y = 0."""
+"""Street furniture and boats. Those that back onto a wall have it at y = 0."""
 
 import numpy as np
 
@@ -20,62 +20,9 @@ from ....core.palette import (
 from ....core.sketch import Sketch, rectangle
 from ..measures import MEASURES
 
-_LAYER, _QUAY = MEASURES.layer_height, MEASURES.quay * MEASURES.layer_height  # in grid edges
-STAIR_RUN = 0.72
+_QUAY = MEASURES.quay * MEASURES.layer_height  # in grid edges
 _MOORING = 0.62  # from the quay wall to a boat's keel
 _WASHING = (FRAME, CLOTH + 5 * SHADES, FRAME, CLOTH + 7 * SHADES, CLOTH + 2 * SHADES)
-
-
-def _flight(sketch: Sketch, top: float, foot: float, run: float, steps: int) -> None:
-    """Steps that come down from a wall, between two sloping parapets."""
-    ys, zs = np.linspace(0, run, steps + 1), np.linspace(top, foot, steps + 1)
-    section = [(-0.03, foot), (run, foot)]
-    for step in reversed(range(steps)):
-        section += [
-            (ys[step + 1], zs[step] - 0.004),
-            (ys[step] if step else -0.03, zs[step] - 0.004),
-        ]
-    paints = [STONE, *[STONE, ASHLAR] * steps, STONE]
-    sketch.loft([[(x, y, z) for y, z in section] for x in (-0.15, 0.15)], paints)
-    parapet = [(-0.05, foot), (run + 0.02, foot), (run + 0.02, foot + 0.16), (0.04, top + 0.1)]
-    parapet += [(-0.05, top + 0.1)]
-    for across in ((-0.195, -0.145), (0.145, 0.195)):
-        rings = [[(x, y, z) for y, z in parapet] for x in across]
-        sketch.loft(rings, [STONE, STONE, TRIM, TRIM, STONE], caps=(STONE + 1, STONE + 1))
-
-
-def stairs(sketch: Sketch) -> None:
-    _flight(sketch, _LAYER, 0, STAIR_RUN, 11)
-
-
-def spiral_stairs(sketch: Sketch) -> None:
-    """A turn and a half of iron treads, whose last one meets the wall."""
-    hub, radius, steps = np.array([0, 0.21, 0]), 0.185, 14
-    angles = np.linspace(-3.3 * np.pi, -0.5 * np.pi, steps + 1) + 0.3
-    rim = radius * np.stack([np.cos(angles), np.sin(angles), np.zeros(steps + 1)], axis=1) + hub
-    heights = np.outer(np.linspace(0, _LAYER, steps + 1), (0, 0, 1))
-    for step in range(steps):
-        tread = np.array([hub, rim[step], rim[step + 1]]) + heights[step + 1]
-        sketch.loft([tread - (0, 0, 0.022), tread], WOOD, caps=(WOOD - 1, WOOD + 1))
-    for foot in (rim + heights)[:-1:2]:
-        sketch.beam([foot, foot + (0, 0, 0.22)], 0.011, IRON)
-    sketch.beam((rim + heights)[:-1] + (0, 0, 0.22), 0.017, IRON)
-    sketch.lathe(
-        [
-            (0.022, 0),
-            (0.022, _LAYER + 0.22),
-            (0.036, _LAYER + 0.25),
-            (0.01, _LAYER + 0.28),
-        ],
-        IRON,
-        sides=6,
-        at=hub,
-    )
-    sketch.box((-0.1, 0.1), (-0.02, 0.06), (_LAYER - 0.02, _LAYER + 0.028), WOOD + 1)
-
-
-def water_steps(sketch: Sketch) -> None:
-    _flight(sketch, _QUAY + 0.03, -0.07, 0.48, 7)
 
 
 def ladder(sketch: Sketch) -> None:

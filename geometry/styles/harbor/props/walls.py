@@ -17,8 +17,10 @@ from ....core.palette import (
     IRON,
     LAMP,
     LEAVES,
+    ROOF,
     STONE,
     TRIM,
+    WALL,
     WOOD,
 )
 from ....core.sketch import Sketch, arched, disc, facing, rectangle
@@ -165,3 +167,16 @@ def shop_door(sketch: Sketch) -> None:
     rings = [[(x, y, z) for y, z in section] for x in np.linspace(-0.185, 0.185, 8)]
     stripes = [[CLOTH if stripe % 2 == 0 else FRAME] for stripe in range(7)]
     sketch.loft(rings, stripes, caps=(CLOTH - 1, CLOTH - 1))
+
+
+def porch(sketch: Sketch) -> None:
+    """A door under a small roof, which stands out from a corner that has no room for one."""
+    half, eave, ridge, back = 0.14, 0.54, 0.64, -0.2
+    gable = [(-half, 0), (half, 0), (half, eave), (0, ridge), (-half, eave)]
+    sketch.plate(gable, (back, 0), WALL)
+    low = (half + 0.02, eave - 0.014)
+    roof = [low, (low[0], low[1] + 0.026), (0, ridge + 0.028), (-low[0], low[1] + 0.026)]
+    roof += [(-low[0], low[1]), (0, ridge)]
+    paints = [TRIM, ROOF, ROOF, TRIM, TRIM, TRIM]
+    sketch.loft([facing(roof, y) for y in (back, 0.045)], paints, caps=(None, TRIM))
+    door(sketch)

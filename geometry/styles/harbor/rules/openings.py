@@ -1,25 +1,25 @@
-"""Doors and windows. They keep off color seams, and line up from storey to storey."""
+"""Windows. They keep off color seams, and line up from storey to storey."""
 
 import numpy as np
 
-from ....core.arrays import Bools, Floats, Ints, dot_2d, lengths, normalized, to_the_right
+from ....core.arrays import Bools, dot_2d, lengths, normalized, to_the_right
+from ....town.facets import Facets
 from ....town.placement import NO_FACET, PropRole, Sides
 from ....town.props import NO_PROP
 from ....town.tables import at
 from ..props.walls import RECESS
 from ..site import WHITE, WIND, Context
 
-_DOOR_CHANCE = 0.9
 _BALCONY_CHANCE = 0.13
 _CLOCK_CHANCE = 0.5
 _CLOCK_STOREYS = 3
 _UNCUT = RECESS + 0.002  # how far out a window stands where no hole can be cut for it
+_SILL = 0.2  # in layers below the middle of a storey
 _BEND = 0.3  # as a facet's pinch
 _IN_LINE = 0.97  # the cosine of the angle within which two walls are the halves of a gable end
 _ATTIC_HEIGHT = 0.06  # above the eaves
 _SMALLEST_ATTIC_GABLE = 0.62
 
-_DOORS = {"door": 0.45, "door with lantern": 0.37, "shop door": 0.18}
 _WINDOWS = {"window": 0.3, "shuttered window": 0.45, "arched window": 0.25}
 
 
@@ -29,10 +29,11 @@ def place_openings(context: Context) -> None:
     # Round a tower they alternate instead, so that no side of it is blank.
     in_turn = (walls.slot + walls.layer) % 2
     rank = np.where(site.tower[walls.vertex, walls.layer], (rank + in_turn) / 2, rank)
-    doors = _place_doors(context, rank)
+    doors = site.doors[walls.triangle, walls.layer]
     rank[doors] += 1
     # An arch springs from just above the middle of the wall.
     free = context.fits(props["slit window"], walls) & ~walls.either(site.filled, 1)
+    free &= ~is_hidden(context, walls)
     free[doors] = True
     beside = context.walls_beside
     paired = (beside != NO_FACET) & (walls.alignment(beside) > _IN_LINE)
@@ -49,20 +50,11 @@ def place_openings(context: Context) -> None:
     _place_attic_windows(context)
 
 
-def _place_doors(context: Context, rank: Floats) -> Ints:
-    site, walls, props = context.site, context.convex_walls, context.props
-    walkable = walls.both(site.flat, -1) & site.filled[walls.vertex, walls.layer - 1]
-    wanted = walkable & context.fits(props["door"], walls)
-    wanted &= site.hash01("has door", walls.vertex, walls.layer) < _DOOR_CHANCE
-    chosen = walls.best_of_each_cell(wanted, rank)
-    doors = walls.take(chosen)
-    prop = props.pick(site.hash01("door", doors.vertex, doors.layer), _DOORS)
-    cramped = ~context.fits(prop, doors) | doors.either(site.filled, 1)
-    in_garden = (prop == props["shop door"]) & doors.either(site.garden, -1)
-    prop[cramped | in_garden] = props["door"]
-    floor = context.measures.flat_top(doors.layer - 1)
-    context.put_on(doors, PropRole.OPENING, prop, floor)
-    return chosen
+def is_hidden(context: Context, walls: Facets) -> Bools:
+    """Whether stairs or the terrain stand in front of each wall."""
+    site = context.site
+    buried = walls.ground(site.terrain) > walls.layer - _SILL
+    return buried | site.stairs.covered[walls.triangle, walls.layer]
 
 
 def _place_windows(context: Context, chosen: Bools, paired: Bools) -> None:
@@ -74,6 +66,7 @@ def _place_windows(context: Context, chosen: Bools, paired: Bools) -> None:
     solid_below = site.filled[vertex, layer - 1] & ~walls.either(site.pitched, -1)
     prop[solid_below & (prop == props["shuttered window"]) & (draw > 0.55)] = props["flower window"]
     upstairs = solid_below & site.house[vertex, layer - 1] & ~walls.either(site.filled, -1)
+    upstairs &= ~is_hidden(context, walls._replace(layer=layer - 1))
     prop[upstairs & ~paired & (draw < _BALCONY_CHANCE)] = props["balcony"]
     belfry = (site.storeys[vertex, layer] >= _CLOCK_STOREYS) & site.pitched[vertex, layer]
     prop[belfry & (site.hash01("clock", vertex) < _CLOCK_CHANCE)] = props["clock"]
@@ -94,6 +87,7 @@ def _place_concave_windows(context: Context) -> None:
     site, walls, props = context.site, context.concave_walls, context.props
     vertex, layer = walls.vertex, walls.layer
     one_color = site.colors[walls.left, layer] == site.colors[walls.right, layer]
+    one_color &= walls.both(site.house) & ~is_hidden(context, walls)
     in_the_open = ~site.filled[vertex, layer - 1] & ~site.filled[vertex, layer + 1] & (layer > 0)
     in_a_bend = (walls.pinch > _BEND) & (site.neighbors[vertex, layer] >= 3) & (walls.slot % 2 == 0)
     walls = walls.take(one_color & in_the_open & in_a_bend & context.fits(props["window"], walls))
@@ -107,7 +101,8 @@ def _place_attic_windows(context: Context) -> None:
     apex = at(context.shape.midpoints, grid.spokes[gables.vertex, gables.apex // 2], gables.layer)
     center = (gables.corners[0] + gables.corners[1]) / 2
     flat = (gables.apex % 2 == 1) | (lengths(apex - center) < 0.008)
-    wanted = flat & (lengths(across) > _SMALLEST_ATTIC_GABLE)
+    wanted = context.site.house[gables.vertex, gables.layer] & flat
+    wanted &= lengths(across) > _SMALLEST_ATTIC_GABLE
     prop = np.where(wanted, props["attic window"], NO_PROP)
     normal = to_the_right(normalized(across))
     sides = Sides(gables.vertex, gables.layer, gables.apex // 2, center, normal)

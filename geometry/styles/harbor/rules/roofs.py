@@ -64,10 +64,13 @@ def raise_cones(context: Context) -> None:
 
 def flatten_terraces(context: Context) -> None:
     site, shape, ends = context.site, context.shape, context.site.grid.edges.T
-    terrace = site.flat & site.house
+    terrace = site.flat & (site.layers > 0)
     shape.corner_lifts[terrace] = _EAVE - _RIDGE
-    within = terrace.take(ends, axis=0).any(axis=0) & ~shape.walled
-    shape.midpoint_lifts[within] = _EAVE - _RIDGE
+    within = terrace.take(ends, axis=0).any(axis=0)
+    # A floor reaches to the wall between it and a roof.
+    by_wall = site.covered.take(ends, axis=0).any(axis=0)
+    within |= by_wall & terrace.take(site.grid.wings.T, axis=0).any(axis=0)
+    shape.midpoint_lifts[within & ~shape.walled] = _EAVE - _RIDGE
 
 
 def raise_gables(context: Context) -> None:

@@ -1,4 +1,4 @@
-"""Life where people walk: stairs, squares, gardens, terraces, and washing across alleys."""
+"""Life where people walk: squares, gardens, terraces, and washing across alleys."""
 
 import numpy as np
 
@@ -7,14 +7,15 @@ from ....town.facets import Facets
 from ....town.placement import PropRole, heading
 from ....town.props import NO_PROP
 from ....town.tables import at, true_places
-from ..props.streets import STAIR_RUN
 from ..site import Context, HarborSite
+from .openings import is_hidden
 
 _LAUNDRY_CHANCE = 0.6
 _FACING_EACH_OTHER = 0.75  # the cosine within which a washing line meets its walls squarely
 _BESIDE_THE_SEAM = 0.2  # of a wall's length
 _LAUNDRY_HEIGHT = 0.2
 _WALL_SIDE_DEPTH = 0.12
+_NARROWEST_LANE = 0.45
 _NARROWEST_PLANTED = 3  # open neighbors
 _SMALLEST_SCALE = 0.7
 
@@ -38,43 +39,10 @@ def place_streets(context: Context) -> None:
     site = context.site
     walls = context.concave_walls
     ground, upstairs = (walls.vertex, walls.layer - 1), walls.layer > 0
-    by_walls = walls.take(upstairs & site.flat[ground])
-    _place_stairs(context, by_walls)
+    by_walls = walls.take(upstairs & site.floor[ground] & ~site.doors[walls.triangle, walls.layer])
     _place_by_walls(context, by_walls)
     _place_in_the_open(context)
     _place_laundry(context, walls.take(upstairs & ~site.filled[ground]))
-
-
-def _place_stairs(context: Context, walls: Facets) -> None:
-    """Stairs lead from a terrace down to the cell in front, straight if they can be walked off."""
-    site, grid, props = context.site, context.site.grid, context.props
-    wanted = walls.both(site.flat) & site.under_sky[walls.vertex, walls.layer - 1]
-    if not wanted.any():
-        return
-    # Of cells side by side, only the one with the highest draw gets stairs.
-    claims = np.zeros(site.filled.shape)
-    claimants = walls.vertex[wanted], walls.layer[wanted]
-    claims[claimants] = site.hash01("stairs", *claimants)
-    rivals = site.around(claims, walls.vertex, walls.layer)
-    wanted &= claims[walls.vertex, walls.layer] > rivals.max(axis=0)
-    wanted &= context.fits(props["spiral stairs"], walls)
-    stairs = walls.take(walls.best_of_each_cell(wanted, walls.length))
-    vertex, ground = stairs.vertex, stairs.layer - 1
-
-    ahead = dot_2d(grid.xy_of(grid.ring_of(vertex)) - stairs.center, stairs.normal)
-    landing = site.in_ring[vertex].T & (ahead > STAIR_RUN)
-    clear = (site.around(site.flat, vertex, ground) | ~landing).all(axis=0)
-    # With other walls about, a straight flight could pass in front of a door.
-    straight = clear & landing.any(axis=0) & (site.neighbors[vertex, stairs.layer] == 2)
-    straight &= context.fits(props["stairs"], stairs)
-    prop = np.where(straight, props["stairs"], props["spiral stairs"])
-
-    foot = context.measures.flat_top(ground)
-    scale = np.ones((len(foot), 3))
-    scale[:, 2] = context.measures.flat_top(stairs.layer) - foot
-    context.put_on(stairs._replace(layer=ground), PropRole.STAIRS, prop, foot, scale)
-    site.railing_gaps[stairs.triangle, stairs.layer] = True
-    context.taken[vertex, ground] = True
 
 
 def _place_by_walls(context: Context, walls: Facets) -> None:
@@ -89,16 +57,24 @@ def _place_by_walls(context: Context, walls: Facets) -> None:
     cramped = ~context.fits(prop, walls)
     prop[cramped] = np.where(in_garden, props["bush"], props["pot"])[cramped]
     standing = walls.both(site.filled, -1) & context.fits(prop, walls)
-    prop[~standing | context.taken[vertex, ground]] = NO_PROP
+    in_the_way = _width_left(site, walls) - props.depth[prop] < _NARROWEST_LANE
+    prop[~standing | context.taken[vertex, ground] | in_the_way] = NO_PROP
     floor = context.measures.flat_top(ground)
     context.put_on(walls._replace(layer=ground), PropRole.FLOOR, prop, floor)
 
 
+def _width_left(site: HarborSite, walls: Facets) -> Floats:
+    """The width of the way past each wall, if its lane's other side is cluttered too."""
+    depth = dot_2d(site.grid.xy_of(walls.vertex) - walls.center, walls.normal)
+    return np.where(site.is_spare[walls.vertex, walls.layer - 1], 1, 2 * depth - _WALL_SIDE_DEPTH)
+
+
 def _place_in_the_open(context: Context) -> None:
     site, props = context.site, context.props
-    vertex, layer = true_places(site.flat & site.under_sky & ~context.taken)
+    is_free = site.floor & ~site.rampart & site.under_sky & ~context.taken & ~site.on_road[:, None]
+    vertex, layer = true_places(is_free & (site.is_spare | ~site.street | site.garden))
     draw = site.hash01("open", vertex, layer)
-    in_square, stands_out = (table[vertex] for table in _open_ground(site))
+    in_square, stands_out = (table[vertex, layer] for table in _open_ground(site))
     cells = vertex, layer
     places = stands_out, stands_out & in_square, site.house[cells], site.garden[cells]
     chances = _IN_STREETS, _IN_SQUARES, _ON_TERRACES, _IN_GARDENS  # the last that applies
@@ -114,14 +90,13 @@ def _place_in_the_open(context: Context) -> None:
 
 
 def _open_ground(site: HarborSite) -> tuple[Bools, Bools]:
-    """Whether each quay cell has quay all round, and whether it is roomier than its neighbors."""
-    paved = site.flat[:, 0]
+    """Whether each street cell has street all round, and is roomier than its neighbors."""
+    paved = site.floor & site.street
     paved_beside = site.count_around(paved) * paved
-    in_square = paved_beside == site.grid.degree
-    score = (paved_beside >= _NARROWEST_PLANTED) * (
-        1 + in_square + site.hash01("roomy", np.arange(len(paved)))
-    )
-    return in_square, score > score.take(site.grid.ring.T).max(axis=0)
+    in_square = paved_beside == site.grid.degree[:, None]
+    draws = site.hash01("roomy", np.arange(len(paved))).astype(np.float32)
+    score = (paved_beside >= _NARROWEST_PLANTED) * (draws[:, None] + 1 + in_square)
+    return in_square, score > score.take(site.grid.ring.T, axis=0).max(axis=0)
 
 
 def _room(context: Context, vertex: Ints, layer: Ints) -> Floats:
@@ -140,6 +115,7 @@ def _room(context: Context, vertex: Ints, layer: Ints) -> Floats:
 def _place_laundry(context: Context, walls: Facets) -> None:
     site, props = context.site, context.props
     wanted = site.under_sky[walls.vertex, walls.layer] & walls.both(site.filled, -1)
+    wanted &= walls.both(site.house) & ~is_hidden(context, walls._replace(layer=walls.layer - 1))
     wanted &= ~site.glazed[walls.triangle, walls.layer]
     wanted &= site.hash01("laundry", walls.vertex, walls.layer) < _LAUNDRY_CHANCE
     if not wanted.any():

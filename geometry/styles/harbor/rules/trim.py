@@ -15,16 +15,20 @@ def choose_trims(context: Context, triangle: Ints, layer: Ints) -> dict[str, Arr
     vertices = site.grid.triangles.T.take(triangle, axis=1)
     lower = vertices * len(site.layers) + layer
     flat = site.flat.take(lower).any(axis=0)
-    pitched, colors = ~flat, [site.colors.take(lower), site.colors.take(lower + 1)]
-    has_band = hash01(site.options.seed, "cornice", site.colors[:, 1]) < _BANDED_COLORS
-    banded = has_band[vertices] & (layer == 1)
-    cornices = (colors[0] != colors[1]) | banded | (layer == 0)
+    railed, pitched = site.railed.take(lower).any(axis=0), ~flat
+    plaster = np.where(site.house, site.colors, -1)
+    colors = [plaster.take(lower), plaster.take(lower + 1)]
+    on_ground = (colors[0] >= 0) & ~site.house.take(lower - 1)
+    banded = on_ground & (hash01(site.options.seed, "cornice", colors[0]) < _BANDED_COLORS)
+    cornices = (colors[0] != colors[1]) | banded
 
     wanted: dict[str, ArrayLike] = {
         "eaves": pitched,
         "flashing": pitched,
-        "coping": flat,
-        "railing": flat & ~site.railing_gaps[triangle, layer],
+        "coping": railed | flat & site.pitched.take(lower).any(axis=0),
+        "railing": railed
+        & ~site.pitched.take(lower).any(axis=0)
+        & ~site.railing_gaps[triangle, layer],
         "plinth": flat,
         "arch": True,
         "corbels": True,
@@ -35,7 +39,7 @@ def choose_trims(context: Context, triangle: Ints, layer: Ints) -> dict[str, Arr
     for side, layer_colors in enumerate(colors):
         # A wall with a seam has two filled corners, of which only one has the highest color.
         highest = (layer_colors == layer_colors.max(axis=0)).sum(axis=0, dtype=np.int8)
-        wanted[f"wall strip {side}"] = (highest == 1) & (layer + side > 0)
+        wanted[f"wall strip {side}"] = highest == 1
 
     if not site.obeys("TRIM"):
         wanted = dict.fromkeys(wanted, False)

@@ -5,6 +5,7 @@ import numpy as np
 from ....core.arrays import Bools
 from ....town.placement import PropRole
 from ....town.props import NO_PROP
+from ..props.stairs import WATER_STEPS_SCALE
 from ..site import Context, HarborSite
 
 _BOATS = {"rowing boat": 0.42, "sailing boat": 0.33}
@@ -20,14 +21,16 @@ def place_waterside(context: Context) -> None:
         return
     vertex, layer = quays.vertex, quays.layer
     draw = site.hash01("waterside", vertex)
-    walkable = quays.both(site.open) & ~site.filled[vertex, 1]
+    walkable = quays.both(site.railed) & ~site.filled[vertex, 1]
     open_water = site.wet[vertex] & (site.neighbors[vertex, 0] == 2) & site.under_sky[vertex, 0]
 
     prop = np.where(walkable, props.pick(draw, _ON_THE_WALL), NO_PROP)
     prop = np.where(_moorings(site)[vertex], props.pick(draw, _BOATS), prop)
     prop[~open_water | ~context.fits(prop, quays)] = NO_PROP
-    context.put_on(quays, PropRole.WATER, prop, layer)
+    prop[(prop == props["water steps"]) & quays.either(context.taken)] = NO_PROP
     steps = prop == props["water steps"]
+    scale = np.where(steps[:, None], WATER_STEPS_SCALE, 1)
+    context.put_on(quays, PropRole.WATER, prop, layer, scale)
     site.railing_gaps[quays.triangle[steps], 0] = True
 
     furniture = props.pick(site.hash01("quayside", vertex, quays.slot), _ON_THE_EDGE)

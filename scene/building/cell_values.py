@@ -1,4 +1,4 @@
-"""A building's cells as the mapping that scripts read."""
+"""A building's cells as the mappings that scripts read."""
 
 from collections.abc import Callable, ItemsView, Iterator, KeysView, Mapping, ValuesView
 from contextlib import suppress
@@ -11,25 +11,30 @@ from ...geometry.cells.table import Cells
 from ...geometry.core.arrays import Ints
 
 
-class CellColors(Mapping[Any, int]):
-    """A table that reads like `{cell: color}`. Only going through it all builds that dictionary."""
+class CellValues(Mapping[Any, Any]):
+    """A table that reads like `{cell: value}`. Only going through it all builds that dictionary."""
 
     def __init__(
-        self, table: Cells, cells_of: Callable[[Ints], Ints], key_of: Callable[[Any], Any]
+        self,
+        table: Cells,
+        values_of: Callable[[Cells], list[Any]],
+        cells_of: Callable[[Ints], Ints],
+        key_of: Callable[[Any], Any],
     ) -> None:
-        self._table, self._cells_of, self._key_of = table, cells_of, key_of
+        self._table, self._values_of = table, values_of
+        self._cells_of, self._key_of = cells_of, key_of
 
     def __len__(self) -> int:
         return len(self._table)
 
-    def __getitem__(self, cell: Any) -> int:
+    def __getitem__(self, cell: Any) -> Any:
         if "_dictionary" in vars(self):
             return self._dictionary[cell]
         with suppress(TypeError, ValueError, OverflowError):
             keys = np.array([self._key_of(cell)], np.int64)
             # A cell out of bounds may have the key of another.
             if self._table.has(keys)[0] and tuple(self._cells_of(keys)[0].tolist()) == cell:
-                return int(self._table.at(keys).colors[0])
+                return self._values_of(self._table.at(keys))[0]
         raise KeyError(cell)
 
     def __iter__(self) -> Iterator[Any]:
@@ -50,16 +55,16 @@ class CellColors(Mapping[Any, int]):
     def keys(self) -> KeysView[Any]:
         return self._dictionary.keys()
 
-    def values(self) -> ValuesView[int]:
+    def values(self) -> ValuesView[Any]:
         return self._dictionary.values()
 
-    def items(self) -> ItemsView[Any, int]:
+    def items(self) -> ItemsView[Any, Any]:
         return self._dictionary.items()
 
-    def copy(self) -> dict[Any, int]:
+    def copy(self) -> dict[Any, Any]:
         return self._dictionary.copy()
 
     @cached_property
-    def _dictionary(self) -> dict[Any, int]:
+    def _dictionary(self) -> dict[Any, Any]:
         cells = zip(*self._cells_of(self._table.keys).T.tolist(), strict=True)
-        return dict(zip(cells, self._table.colors.tolist(), strict=True))
+        return dict(zip(cells, self._values_of(self._table), strict=True))

@@ -1,0 +1,49 @@
+"""A town's cells, read one vertex at a time by the searches that follow them."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+
+from ..cells.table import CellKind, Cells
+from .cells import FLOOR_KINDS, MAX_LAYERS
+
+NO_TOP = -1
+
+
+class Columns(dict[int, dict[int, int]]):
+    """For a vertex, the kind of the cell in each filled layer. It is looked up when read."""
+
+    def __init__(self, cells: Cells, rings: Sequence[Sequence[int]]) -> None:
+        self._keys, self._kinds, self.rings = cells.keys.data, cells.kinds.data, rings
+
+    def __missing__(self, vertex: int) -> dict[int, int]:
+        bottom = vertex * MAX_LAYERS
+        first = bisect_left(self._keys, bottom)
+        rows = range(first, bisect_left(self._keys, bottom + MAX_LAYERS, first))
+        column = self[vertex] = {self._keys[row] - bottom: self._kinds[row] for row in rows}
+        if column.get(0) in (CellKind.HOUSE, CellKind.HALL):
+            column[0] = CellKind.STREET
+        return column
+
+    def top(self, vertex: int) -> int:
+        """The highest filled layer, or NO_TOP."""
+        return next(reversed(self[vertex]), NO_TOP)
+
+    def is_floor(self, vertex: int, layer: int) -> bool:
+        """Whether a cell's top is open and is walked on. Terraces are not known here."""
+        column = self[vertex]
+        return column.get(layer) in FLOOR_KINDS and layer + 1 not in column
+
+    def is_tower(self, vertex: int) -> bool:
+        """Whether a column ends in a rampart that has no neighbor."""
+        top = self.top(vertex)
+        is_rampart = self[vertex].get(top) == CellKind.RAMPART
+        return is_rampart and not any(top in self[each] for each in self.rings[vertex])
+
+    def floors_near(self, vertex: int, layer: int, edges: int) -> set[int]:
+        """The vertices that a few steps on one floor lead to."""
+        reached = front = {vertex}
+        for _ in range(edges):
+            beside = {each for member in front for each in self.rings[member]} - reached
+            front = {each for each in beside if self.is_floor(each, layer)}
+            reached = reached | front
+        return reached

@@ -1,0 +1,55 @@
+"""The stairs on a site, and the tables by which other things keep out of their way."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..grid.adjacency import Adjacency
+from .stairs import Stairs
+
+
+class SiteStairs:
+    """`built` has the stairs that no better ones are in the way of, with the site's vertices."""
+
+    def __init__(self, grid: Adjacency, found: list[Stairs], layers: int) -> None:
+        # (triangles, layers): the walls that any of those found would hide, and the parapets that
+        # the built ones open.
+        self.covered, self.opened = np.zeros((2, len(grid.triangles), layers), bool)
+        self.taken = np.zeros((len(grid.ids), layers), bool)  # the floors that they lie on
+        self.built: list[Stairs] = []
+        if not found:
+            return
+        numbers = dict(zip(grid.ids.tolist(), range(len(grid.ids)), strict=True))
+        here = [_renumbered(each, numbers) for each in found if each.vertex in numbers]
+        at_vertex = defaultdict(list)
+        for stairs in here:
+            for vertex in {stairs.upper, *stairs.taken, *grid.ring[stairs.vertex].tolist()} - {-1}:
+                at_vertex[vertex].append(stairs)
+        for stairs in here:
+            fan, storeys = grid.fan[stairs.vertex], slice(stairs.layer + 1, stairs.upper_layer + 1)
+            self.covered[fan[list(stairs.covered)], storeys] = True
+            near = (other for each in (stairs.upper, *stairs.taken) for other in at_vertex[each])
+            if not any(o.rank > stairs.rank and _clash(stairs, o, grid) for o in near):
+                self.built.append(stairs)
+                self.opened[fan[list(stairs.opened)], min(stairs.upper_layer, layers - 1)] = True
+                self.taken[list(stairs.taken), stairs.layer] = True
+        self.covered[-1] = self.opened[-1] = self.taken[-1] = False
+
+    def __iter__(self) -> Iterator[Stairs]:
+        return iter(self.built)
+
+
+def _renumbered(stairs: Stairs, numbers: dict[int, int]) -> Stairs:
+    vertex, upper, foot, *taken = (
+        numbers.get(each, -1) for each in (stairs.vertex, stairs.upper, stairs.foot, *stairs.taken)
+    )
+    return stairs._replace(vertex=vertex, upper=upper, foot=foot, taken=tuple(taken))
+
+
+def _clash(first: Stairs, second: Stairs, grid: Adjacency) -> bool:
+    """Whether two stairs overlap, or one blocks the other's head or the way round it."""
+    if first.layer != second.layer:
+        return any(a.upper == b.vertex and b.blocks for a, b in ((first, second), (second, first)))
+    overlap = set(first.taken) & set(second.taken) - {-1}
+    return bool(overlap) or second.vertex in grid.ring[first.vertex]

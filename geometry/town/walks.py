@@ -1,0 +1,129 @@
+"""The walk graph: who can get where, along floors and stairs."""
+
+from cmath import rect
+from collections.abc import Iterator
+from itertools import pairwise
+from math import tau
+from typing import NamedTuple
+
+import numpy as np
+
+from ..core.arrays import Bools, Floats, Ints
+from ..core.steps import Steps
+from ..core.triangles import components
+from .cells import cells_of, keys_of
+from .measures import Measures
+from .planner import TownPlanner
+from .site import Site
+from .stairs import Stairs
+from .tables import true_places
+
+_POINTS_A_CELL = 64  # A point's name is its cell's key times this, plus its place along stairs.
+_POINTS_A_TURN = 8
+_WALKING_LINE = 0.6  # of a spiral's radius
+_CLEARANCE = 0.12  # from a flight, in grid edges
+_HIGHEST_STEP = 0.15  # in layers, between the middles of a road and of a floor beside it
+
+
+class WalkGraph(NamedTuple):
+    """A point for each floor, and more along stairs."""
+
+    points: Floats  # (n, 3)
+    edges: Ints  # (m, 2), the points that a person can walk between
+    parts: Ints  # (n,), equal for points that are joined. The largest part is 0.
+    cells: Ints  # (n, 2), the vertex and the layer of the floor that each point is on or over
+
+
+class _Paths(NamedTuple):
+    names: Ints
+    points: Floats  # (n, 3), with heights in layers
+    edges: Ints  # (m, 2) names
+
+
+def walk_graph(planner: TownPlanner) -> Steps[WalkGraph]:
+    """A town's graph, in its own meters."""
+    measures, plots = planner.style.measures, planner.plots_in_use()
+    found = [_Paths(np.zeros(0, np.int64), np.zeros((0, 3)), np.zeros((0, 2), np.int64))]
+    for site, owned in planner.sites(plots):
+        found.append(_floors(site, owned, measures))
+        found += [_up(each, site, measures) for each in site.stairs if owned[each.vertex]]
+        plot = planner.cache.plots.of_vertex[site.grid.ids[owned.argmax()]]
+        yield plots.searchsorted(plot) / len(plots)
+    names, points, edges = map(np.concatenate, zip(*found, strict=True))
+    order = np.argsort(names)
+    names, points = names[order], points[order] * (1, 1, measures.layer_height)
+    edges = names.searchsorted(edges[np.isin(edges, names).all(axis=1)])
+    _, parts, sizes = np.unique(
+        components(len(names), *edges.T), return_inverse=True, return_counts=True
+    )
+    by_size = np.argsort(np.argsort(-sizes, kind="stable"))
+    points *= planner.cache.grid.edge_length
+    return WalkGraph(points, edges, by_size[parts], cells_of(names // _POINTS_A_CELL))
+
+
+def _floors(site: Site, owned: Bools, measures: Measures) -> _Paths:
+    """The floors, and a terrain's road where it runs between them. Stairs name their own cell."""
+    grid, walked = site.grid, site.floor.copy()
+    for stairs in site.stairs:
+        walked[stairs.vertex, stairs.layer] = not stairs.blocks
+    first, second = grid.edges.T
+    edge, layer = true_places(walked[first] & walked[second] & owned[first, None])
+    edges = _names(site, grid.edges[edge], layer[:, None])
+    for stairs in site.stairs:
+        walked[stairs.vertex, stairs.layer] = False
+    vertex, layer = true_places(walked & owned[:, None])
+    points = np.column_stack([grid.xy_of(vertex), measures.flat_top(layer)])
+    floors = _Paths(_names(site, vertex, layer), points, edges)
+    both = zip(floors, _road(site, owned, measures), strict=True)
+    return _Paths._make(map(np.concatenate, both))
+
+
+def _road(site: Site, owned: Bools, measures: Measures) -> _Paths:
+    """The stretches of road on a slope that are no street, since they climb between two layers."""
+    grid, tops = site.grid, measures.flat_top(site.layers)
+    level = np.abs(site.terrain[:, None] - tops).argmin(axis=1)
+    is_floor = site.floor[np.arange(len(level)), level]
+    is_bare = site.on_road & (site.terrain > 0) & ~site.filled[np.arange(len(level)), level]
+    is_flush = np.abs(site.terrain[:, None] - tops[level[grid.ring]]) < _HIGHEST_STEP
+    joined = is_bare[grid.ring] | is_floor[grid.ring] & is_flush
+    vertex, slot = true_places(joined & (is_bare & owned)[:, None])
+    ends = np.column_stack([vertex, grid.ring[vertex, slot]])
+    (bare,) = (is_bare & owned).nonzero()
+    points = np.column_stack([grid.xy_of(bare), site.terrain[bare]])
+    layers = np.where(is_bare, np.maximum(site.terrain, 0).astype(np.int64), level)
+    return _Paths(_names(site, bare, layers[bare]), points, _names(site, ends, layers[ends]))
+
+
+def _up(stairs: Stairs, site: Site, measures: Measures) -> _Paths:
+    """The point of the stairs' cell, and the way from their foot to the upper floor."""
+    tops = measures.tops(stairs.layer, stairs.upper_layer)
+    way = list(_round_a_spiral(stairs, tops) if stairs.turn else _up_a_flight(stairs, tops))
+    cells = np.array([stairs.vertex, stairs.foot, stairs.upper])
+    own, foot, upper = _names(site, cells, np.array([stairs.layer] * 2 + [stairs.upper_layer]))
+    names = own + np.arange(len(way))
+    edges = np.array(list(pairwise([foot, *names[not stairs.blocks :], upper])))
+    return _Paths(names, np.array([(xy.real, xy.imag, z) for xy, z in way]), edges)
+
+
+def _up_a_flight(stairs: Stairs, tops: list[float]) -> Iterator[tuple[complex, float]]:
+    middle, run = stairs.aside(sum(stairs.landing[1:]) / 2), stairs.down * stairs.run
+    if not stairs.blocks:  # The lane goes on beside it.
+        outer = max(stairs.sides, key=abs)
+        yield stairs.aside(outer + np.sign(outer) * 1.7 * _CLEARANCE) + run / 4, tops[0]
+        yield middle + run + stairs.down * _CLEARANCE, tops[0]
+    yield middle + run, tops[0]
+    yield middle + run / 2, sum(tops) / 2
+    yield middle, tops[1]
+    yield middle - stairs.down * stairs.landing[0] / 2, tops[1]
+
+
+def _round_a_spiral(stairs: Stairs, tops: list[float]) -> Iterator[tuple[complex, float]]:
+    start = (stairs.top - stairs.hub) * 2 * _WALKING_LINE
+    steps = np.arange(-1, _POINTS_A_TURN * (len(tops) - 1) + 1) / _POINTS_A_TURN
+    for turns, height in zip(steps, np.interp(steps, range(len(tops)), tops), strict=True):
+        yield stairs.hub + start * rect(1, stairs.turn * tau * turns), height
+    yield stairs.top - stairs.down * stairs.landing[0] / 2, tops[-1]
+
+
+def _names(site: Site, vertices: Ints, layers: Ints) -> Ints:
+    return keys_of(site.grid.ids[vertices], layers) * _POINTS_A_CELL
