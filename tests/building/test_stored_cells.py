@@ -4,7 +4,7 @@ import bpy
 import numpy as np
 import pytest
 import stonewright as sw
-from stonewright.scene.building.cell_colors import CellColors
+from stonewright.scene.building.cell_values import CellValues
 from stonewright.scene.store.cells import StoredCells
 
 ops = bpy.ops.stonewright
@@ -64,7 +64,7 @@ def test_clicks_neither_read_the_stored_columns_nor_list_the_cells(built, monkey
 
     with monkeypatch.context() as patch:
         patch.setattr(type(StoredCells.cell_keys), "__get__", read_order_only)
-        patch.setattr(CellColors, "_dictionary", None)
+        patch.setattr(CellValues, "_dictionary", None)
         ops.build(origin=origin, color=1)
         ops.build(origin=origin, action="PAINT", color=2)
         assert len(building.cells) == 3 and building.cells[above] == 2
