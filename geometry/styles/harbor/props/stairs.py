@@ -24,7 +24,7 @@ WATER_STEPS_SCALE = np.array([1.1, 1.55, 1])
 _HALF, _RUN, _RISE = (FLIGHT * (0.5, 1, 1)).tolist()
 _STEPS = 18
 _QUAY, _WATER_FOOT, _WATER_RUN = MEASURES.quay * _RISE, -0.07, 0.48
-_NEWEL = 0.02
+_NEWEL, _RAMP_RADIUS = 0.02, 0.092  # outside of which a spiral is no steeper than a flight
 
 
 def _prism(sketch: Sketch, x: Span, section: list[Span], paints: int | list[int]) -> None:
@@ -94,13 +94,17 @@ def _helix(turn: int, radius: float, count: int) -> Floats:
     return np.column_stack([x, y, shares * _RISE])
 
 
-def spiral_stairs(sketch: Sketch, turn: int) -> None:
-    """One turn of timber treads round a stone newel. A taller spiral is a stack of these."""
-    hub, rim = _helix(turn, _NEWEL / 2, _STEPS), _helix(turn, SPIRAL_RADIUS - 0.003, _STEPS)
-    for step in range(_STEPS):
+def _treads(sketch: Sketch, turn: int, radius: float, count: int, *, thickness: float) -> None:
+    hub, rim = _helix(turn, _NEWEL / 2, count), _helix(turn, radius, count)
+    for step in range(count):
         tread = np.array([hub[step], rim[step], rim[step + 1], hub[step + 1]])[::turn]
         tread[:, 2] = rim[step + 1, 2]
-        sketch.loft([tread - (0, 0, 0.045), tread], WOOD, caps=(WOOD - 1, WOOD + 1))
+        sketch.loft([tread - (0, 0, thickness), tread], WOOD, caps=(WOOD - 1, WOOD + 1))
+
+
+def spiral_stairs(sketch: Sketch, turn: int) -> None:
+    """One turn of timber treads round a stone newel. A taller spiral is a stack of these."""
+    _treads(sketch, turn, SPIRAL_RADIUS - 0.003, _STEPS, thickness=0.045)
     rail = _helix(turn, SPIRAL_RADIUS - 0.007, _STEPS)
     for foot in rail[1::2]:
         sketch.beam([foot, foot + (0, 0, 0.23)], 0.006, IRON)
@@ -109,12 +113,13 @@ def spiral_stairs(sketch: Sketch, turn: int) -> None:
 
 
 def _spiral_collider(sketch: Sketch, turn: int) -> None:
-    """A ramp with a wall on its rim. Narrow bands keep each face's slope true."""
-    radii = np.linspace(_NEWEL / 2, SPIRAL_RADIUS - 0.007, 6)
-    section = [(radius, 0) for radius in radii[::-1]] + [(radii[0], -0.02), (SPIRAL_RADIUS, -0.02)]
-    section += [(SPIRAL_RADIUS, GUARD_HEIGHT), (radii[-1], GUARD_HEIGHT)]
-    rings = np.stack([_helix(turn, radius, 36) + (0, 0, z) for radius, z in section], axis=1)
+    """A ramp with a wall on its rim. Near the newel, where that is too steep, it has steps."""
+    count, rim = 2 * _STEPS, SPIRAL_RADIUS - 0.003
+    section = [(rim, 0), (_RAMP_RADIUS, 0), (_RAMP_RADIUS, -0.02), (SPIRAL_RADIUS, -0.02)]
+    section += [(SPIRAL_RADIUS, GUARD_HEIGHT), (rim, GUARD_HEIGHT)]
+    rings = np.stack([_helix(turn, radius, count) + (0, 0, z) for radius, z in section], axis=1)
     sketch.loft(rings[:, ::-turn] * (1, 1, 1 - GAP), STONE, caps=(STONE, STONE))
+    _treads(sketch, turn, _RAMP_RADIUS + GAP, count, thickness=0.02)
     sketch.lathe([(_NEWEL, GAP), (_NEWEL, _RISE)], STONE, at=(0, SPIRAL_HUB, 0))
 
 
