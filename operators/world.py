@@ -2,6 +2,7 @@
 
 import bpy
 
+from ..scene.store.schema import field
 from ..scene.world.palettes import share_palette
 from .building.base import BuildingOperator
 from .building.current import hidden_root, set_hidden
@@ -25,10 +26,16 @@ class STONEWRIGHT_OT_reveal(KindOperator):
 
 
 class STONEWRIGHT_OT_settle(BuildingOperator):
-    """Set this down on the terrain under it. Trees keep clear, and a road gets gates"""
+    """Set this down on the terrain under it. Trees keep clear, and a road leads through"""
 
     bl_label = "Stand on Terrain"
     is_slow = True
+
+    follow: bool = field(
+        "Follow Slope",
+        "Step a town up the slope, which keeps its shape. Otherwise the ground is cut level for it",
+        default=True,
+    )
 
     @classmethod
     def disabled_reason(cls, context: bpy.types.Context) -> str | None:
@@ -36,7 +43,7 @@ class STONEWRIGHT_OT_settle(BuildingOperator):
         return super().disabled_reason(context) if has_terrain else "Add a terrain first"
 
     def run(self, context: bpy.types.Context) -> None:
-        current_terrain(context).settle(self.building(context))
+        current_terrain(context).settle(self.building(context), follow=self.follow)
 
 
 class STONEWRIGHT_OT_update_lane(BuildingOperator):

@@ -18,6 +18,8 @@ class Clearing(NamedTuple):
     level: float
     shoulder: float  # the width over which the ground returns to its own height
     fills: bool = True  # or else it only cuts, and lower ground stays
+    # The heights of the streets of a town that steps up the slope. With any, nothing is levelled.
+    floors: tuple[float, ...] = ()
 
     def distances(self, xy: Floats) -> Floats:
         """The distance from (..., 2) points to the clearing: zero inside it."""
@@ -36,7 +38,7 @@ def levelled(ground: Heightfield, clearings: Iterable[Clearing]) -> Heightfield:
     """The ground with its clearings. A later one prevails over an earlier one."""
     heights = ground.heights.copy()
     margin = float(lengths(ground.cell))  # so that every quad that a clearing touches is level
-    for clearing in clearings:
+    for clearing in (each for each in clearings if not each.floors):
         shoulder = max(clearing.shoulder, 1e-6)
         reach = clearing.radius + margin + shoulder
         low, high = clearing.outline.min(axis=0), clearing.outline.max(axis=0)

@@ -21,6 +21,9 @@ _CUT_SHARE = 0.7  # of a hill that is too steep, this much is cut away and the r
 _EASING = 2.0  # road widths over which the grade changes
 _MOST_STRAY = 0.004  # of the ground's size: how far a corner is rounded, or a road pushed inward
 _MOST_RELAXATIONS = 50
+UNDER_STREET = 0.015  # road widths by which a road lies under a street's top, to hide its curbs
+_RAMP_STEEPNESS, _STEEPEST_RAMP = 2.0, 0.4  # times the grade, and as rise over run
+_SHORTEST_LANDING = 2.0  # road widths
 
 
 class Road(NamedTuple):
@@ -53,7 +56,7 @@ def lay_road(
         bridged = widened(is_wet, round(_ABUTMENT * width / spacing))
         floor = water + width * np.where(is_wet, _BRIDGE_HEIGHT, _FREEBOARD)
     for clearing in clearings:
-        if water is None or clearing.level > water:
+        if not clearing.floors and (water is None or clearing.level > water):
             is_inside = clearing.distances(plan) == 0
             floor[is_inside] = ceiling[is_inside] = clearing.level
 
@@ -65,6 +68,14 @@ def lay_road(
         heights = _CUT_SHARE * limits.under(heights) - (1 - _CUT_SHARE) * limits.under(-heights)
         heights = np.minimum(np.maximum(heights, floor), ceiling)
     heights = blurred(heights, _EASING / 4 * width / spacing)
+    for town in (each for each in clearings if each.floors):
+        if (is_inside := (town.distances(plan) < width / 2) & ~bridged).any():
+            ramp = max(grade, min(_RAMP_STEEPNESS * grade, _STEEPEST_RAMP))
+            floors = np.array(town.floors) - UNDER_STREET * width
+            landings = _landings(heights, is_inside, floors, ramp * spacing, width / spacing)
+            limits = _GradeLimits(plan, spacing, ramp, level_reach(ground, width))
+            low, high = (np.nan_to_num(landings, nan=each) for each in (-np.inf, np.inf))
+            heights = np.minimum(np.maximum(heights, -limits.under(-low)), limits.under(high))
 
     line = np.column_stack([plan, heights])
     travelled = np.cumsum(steps_of(line))
@@ -82,6 +93,33 @@ def widened(flags: Bools, reach: int) -> Bools:
     reach = min(reach, len(flags))
     counts = np.cumsum(np.concatenate([[0], flags[len(flags) - reach :], flags, flags[:reach]]))
     return counts[2 * reach + 1 :] > counts[: len(flags)]
+
+
+def _landings(
+    heights: Floats, is_inside: Bools, floors: Floats, climb: float, width: float
+) -> Floats:
+    """The floor that each point of a loop lies on within a town. It is NaN outside, and on ramps.
+
+    A ramp rises by `climb` from point to point, and `width` is the road's, in points.
+    """
+    reach = int(np.ceil(np.diff(floors).max() / climb / 2))
+    shortest = reach + round(_SHORTEST_LANDING * width)
+    # The floor over the ground is that of the streets beside the road, so it runs in no ditch.
+    levels = np.where(is_inside, np.minimum(floors.searchsorted(heights), len(floors) - 1), -1)
+    start = int(np.argmax(levels != np.roll(levels, 1)))
+    levels = np.roll(levels, -start)
+    runs = np.split(levels, np.flatnonzero(np.diff(levels)) + 1)
+    for index in np.argsort([len(run) for run in runs], kind="stable"):
+        run, beside = runs[index], (runs[index - 1], runs[(index + 1) % len(runs)])
+        others = [each for each in beside if each[0] >= 0]
+        # A stretch with no room for a landing between its ramps joins the one beside it.
+        if run[0] >= 0 and len({each[0] for each in others}) == 1:
+            is_shorter = len(run) <= max(map(len, others))
+            if is_shorter and len(run) < shortest + reach * (len(others) - 1):
+                run[:] = others[0][0]
+    levels = np.roll(levels, start)
+    is_step = (levels != np.roll(levels, 1)) & is_inside & np.roll(is_inside, 1)
+    return np.where(is_inside & ~widened(is_step, reach), floors[levels], np.nan)
 
 
 def _close_pairs(plan: Floats, reach: float, stride: int) -> tuple[Ints, Ints, Floats]:

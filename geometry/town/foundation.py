@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints
+from ..cells.table import CellKind
+from ..core.arrays import Bools, Floats, Ints
 from ..core.mesh import Mesh
 from ..grid.adjacency import Adjacency
 from .cells import CellArrays
@@ -15,6 +16,10 @@ from .measures import Measures
 
 WATER, DRY, ROAD = range(3)
 FAR_DOWN = -1000.0
+
+# These are in layers, from the terrain up to the middle of a cell.
+_LOWEST_OVERHANG = 1.0  # under a lower cell, nobody could walk
+_LOWEST_STOREY = -0.1  # a lower cell is too deep in the ground for windows
 
 
 @dataclass(frozen=True)
@@ -46,9 +51,37 @@ class Foundation:
             return np.zeros(len(vertices), np.int64)
         return np.frombuffer(self.levels, np.uint8).take(vertices, mode="clip").astype(np.int64)
 
+    def is_footed(self, vertices: Ints, lowest: Ints) -> Bools:
+        """Whether columns that begin in these layers reach down into the terrain."""
+        is_near = lowest < self.heights_at(vertices) + _LOWEST_OVERHANG
+        return is_near | (lowest <= self.levels_at(vertices))
+
     def footed(self, cells: CellArrays, grid: Adjacency) -> CellArrays:
-        """The cells, with more under those that stand on a slope, down into the terrain."""
-        return cells
+        """The cells, with more under those that stand on a slope, down into the terrain.
+
+        A house goes on down to the ground, also through the one street cell that it stands on.
+        """
+        if not self.levels:
+            return cells
+        filled, colors, kinds = cells
+        rows, layers = np.arange(len(filled)), np.arange(filled.shape[1])
+        lowest = filled.argmax(axis=1)
+        stands = filled[rows, lowest] & self.is_footed(grid.ids, lowest)
+        footing = stands[:, None] & (layers < lowest[:, None])
+        base = kinds[rows, lowest]
+        is_building = (base == CellKind.HOUSE.value) | (base == CellKind.HALL.value)
+        below = np.where(is_building, np.int8(CellKind.STREET), base)
+
+        is_on_street = (base == CellKind.STREET.value) & (lowest <= self.levels_at(grid.ids))
+        first = lowest + is_on_street
+        is_house = stands & (kinds[rows, first] == CellKind.HOUSE.value)
+        shows = layers > self.heights_at(grid.ids)[:, None] + _LOWEST_STOREY
+        storeys = is_house[:, None] & shows & (layers > 0) & (layers < first[:, None])
+        return CellArrays(
+            filled | footing,
+            np.where(footing | storeys, colors[rows, first, None], colors),
+            np.where(storeys, np.int8(CellKind.HOUSE), np.where(footing, below[:, None], kinds)),
+        )
 
     def lowered(self, model: Mesh, measures: Measures) -> Mesh:
         """A model in grid edges, with the feet of its walls and stilts let down to the footing."""

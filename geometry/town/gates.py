@@ -1,12 +1,12 @@
 """Letting a road through a town: a corridor is cleared for it, with a gate at each end."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
 from mathutils.kdtree import KDTree
 
-from ..core.arrays import Floats, cross_2d, lengths
+from ..core.arrays import Floats, Ints, cross_2d, lengths
 from .cells import Cell
 from .generator import GeneratorSettings
 from .grid_cache import GridCache
@@ -17,6 +17,7 @@ _VERGE = 0.1  # grid edges between the road and a wall, for trim and for walls t
 _STEP = 0.1  # grid edges between the points at which the road is looked at
 _STRETCH_GAP = 4.0  # edges of road without a quay beside it, after which a town is entered anew
 _GATES_APART = 4.0  # edges
+_CELL_REACH = 6  # steps from a vertex to the end of its cell
 
 
 class RoadPath(NamedTuple):
@@ -24,6 +25,7 @@ class RoadPath(NamedTuple):
 
     points: Floats  # (n, 2)
     width: float
+    heights: Floats | None = None  # (n,), in layers
 
 
 class RoadCorridor:
@@ -31,7 +33,7 @@ class RoadCorridor:
 
     def __init__(self, cache: GridCache, road: RoadPath) -> None:
         self._cache, grid = cache, cache.adjacency
-        points, headings, self._along = _steps_near(road.points / cache.grid.edge_length, grid.xy)
+        points, headings, self._along, self._heights = _steps_near(road, cache)
         self.vertices: set[int] = set()
         if not len(points):
             return
@@ -46,7 +48,7 @@ class RoadCorridor:
 
         half = road.width / 2 / cache.grid.edge_length + _VERGE
         steps, distances = nearest(grid.xy[:-1])
-        self._along = self._along[steps]
+        self._steps, self._along = steps, self._along[steps]
         self._left = cross_2d(headings[steps], grid.xy[:-1] - points[steps]) > 0
         # A cell's walls stand at the midpoints of its edges.
         edges = grid.edges[:-1]
@@ -54,13 +56,19 @@ class RoadCorridor:
         edges = edges[nearest(grid.xy[edges].mean(axis=1))[1] < half] if len(edges) else edges
         self.vertices = {*edges.ravel().tolist(), *np.flatnonzero(distances < half).tolist()}
 
+    def heights_at(self, vertices: Ints) -> tuple[Floats, Floats]:
+        """The road's height beside each of some vertices, and its least along their cells."""
+        steps = self._steps[vertices] + np.arange(-_CELL_REACH, _CELL_REACH + 1)[:, None]
+        heights = self._heights.take(steps, mode="wrap")
+        return heights[_CELL_REACH], heights.min(axis=0)
+
     def way_through(
         self, cells: Mapping[Cell, int], settings: GeneratorSettings
     ) -> tuple[set[Cell], dict[Cell, int]]:
         """The cells that are in the road's way, and the gates' cells with their colors."""
         blocked = {v for v, layer in cells if v in self.vertices and layer < ARCH_LAYER}
         gates: dict[Cell, int] = {}
-        for left, *arch, right in self._gates(cells, blocked):
+        for left, *arch, right in self.crossings(cells, blocked):
             for tower in (left, right):
                 gates |= {
                     (tower, layer): settings.tower_color
@@ -69,7 +77,7 @@ class RoadCorridor:
             gates |= {(vertex, ARCH_LAYER): settings.tower_color for vertex in arch}
         return {cell for cell in cells if cell[0] in blocked}, gates
 
-    def _gates(self, cells: Mapping[Cell, int], blocked: set[int]) -> Iterator[list[int]]:
+    def crossings(self, cells: Collection[Cell], blocked: set[int]) -> Iterator[list[int]]:
         """The first and the last good crossing of each stretch that has just been cleared."""
         if not blocked:
             return
@@ -87,6 +95,10 @@ class RoadCorridor:
                 yield ways[stretch[len(stretch) // 2]]
             else:
                 yield from (ways[first], ways[last])
+
+    def is_near(self, way: list[int], vertices: Ints) -> bool:
+        """Whether any of some vertices is too close to a crossing for both to have gates."""
+        return bool((np.abs(self._along[vertices] - self._along[way].mean()) < _GATES_APART).any())
 
     def _crossing(self, start: int, banks: set[int]) -> list[int] | None:
         """The squarest of the shortest ways from a left bank, over the road, to a right one."""
@@ -110,9 +122,12 @@ class RoadCorridor:
         return None
 
 
-def _steps_near(road: Floats, xy: Floats) -> tuple[Floats, Floats, Floats]:
-    """Close points of a closed road near some vertices: their places, headings and distances."""
-    road = np.vstack([road, road[:1]])
+def _steps_near(path: RoadPath, cache: GridCache) -> tuple[Floats, Floats, Floats, Floats]:
+    """Close points of a road near a grid: their places, headings, distances and heights."""
+    road, xy = (
+        np.vstack([path.points, path.points[:1]]) / cache.grid.edge_length,
+        cache.adjacency.xy,
+    )
     run = np.append(0, np.cumsum(lengths(np.diff(road, axis=0))))
     along = np.arange(0, run[-1], _STEP)
     points = np.column_stack([np.interp(along, run, axis) for axis in road.T])
@@ -121,4 +136,6 @@ def _steps_near(road: Floats, xy: Floats) -> tuple[Floats, Floats, Floats]:
     near = ((points > low) & (points < high)).all(axis=1)
     # A road that starts in the town must not be cut in two there.
     start = along[np.argmin(near)]
-    return points[near], headings[near], (along[near] - start) % run[-1]
+    known = np.zeros(len(path.points)) if path.heights is None else path.heights
+    heights = np.interp(along[near], run, np.append(known, known[0]))
+    return points[near], headings[near], (along[near] - start) % run[-1], heights

@@ -9,6 +9,7 @@ from ..core.arrays import Ints
 from .cells import MAX_LAYERS, cells_of, table_of
 from .gates import ARCH_LAYER, RoadCorridor
 from .generator import GeneratorSettings
+from .road_street import RoadStreet
 
 
 @dataclass(frozen=True)
@@ -17,7 +18,7 @@ class Lane:
 
     vertices: tuple[int, ...] = ()  # of the corridor that it was opened for
     cleared: Cells = field(default_factory=Cells.of)  # what stood on the road, or where gates do
-    gates: Cells = field(default_factory=Cells.of)
+    gates: Cells = field(default_factory=Cells.of)  # and on a slope, the road's street cells
 
     def close(self, cells: Cells) -> Cells:
         """The cells without the gates, and with what was cleared wherever there is room."""
@@ -32,10 +33,13 @@ class Lane:
         lane, bridges = self, self._bridges(cells)
         if (vertices := tuple(sorted(corridor.vertices))) != self.vertices:
             cells, lane = self.close(cells), Lane()
-        places = map(tuple, cells_of(cells.keys).tolist())
-        in_the_way, built = corridor.way_through(dict.fromkeys(places, 0), settings)
-        blocked = table_of(dict.fromkeys(in_the_way, 0)).without(bridges).keys
-        gates = table_of(built).without(bridges)
+        if isinstance(corridor, RoadStreet):
+            blocked, gates = corridor.street_through(cells, settings)
+        else:
+            places = map(tuple, cells_of(cells.keys).tolist())
+            in_the_way, built = corridor.way_through(dict.fromkeys(places, 0), settings)
+            blocked = table_of(dict.fromkeys(in_the_way, 0)).without(bridges).keys
+            gates = table_of(built).without(bridges)
         own = lane._without_gates(cells)
         replaced = own.take(np.isin(own.keys, np.union1d(blocked, gates.keys)))
         cleared, all_gates = lane.cleared.with_rows(replaced), lane.gates.without(blocked)

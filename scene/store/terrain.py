@@ -6,6 +6,7 @@ from math import radians
 from typing import Any
 
 import bpy
+import numpy as np
 
 from ...geometry.core.arrays import Bools, Floats
 from ...geometry.core.palette import Color
@@ -81,6 +82,15 @@ class StoredClearing(Schema):
     level: float = exact(float)
     shoulder: float = exact(float)
     fills: bool = hidden()
+    floors: Floats = array(float, optional=True)
+
+    def read(self) -> Clearing:
+        floors = tuple(self.floors.tolist())
+        return Clearing(self.outline, self.radius, self.level, self.shoulder, self.fills, floors)
+
+    def write(self, clearing: Clearing) -> None:
+        self.outline, self.radius, self.level, self.shoulder, self.fills = clearing[:-1]
+        self.floors = np.array(clearing.floors)
 
 
 class StoredTree(Schema):
@@ -256,16 +266,14 @@ class TerrainSettings(Schema):
             self.stored_road.points, self.stored_road.bridged = road.points, road.bridged
 
     def read_clearings(self) -> dict[str, Clearing]:
-        return {
-            each.name: Clearing(each.outline, each.radius, each.level, each.shoulder, each.fills)
-            for each in self.stored_clearings
-        }
+        return {each.name: each.read() for each in self.stored_clearings}
 
     def write_clearings(self, clearings: Mapping[str, Clearing]) -> None:
         self.stored_clearings.clear()
         for name, clearing in clearings.items():
             new = self.stored_clearings.add()
-            new.name, (new.outline, new.radius, new.level, new.shoulder, new.fills) = name, clearing
+            new.name = name
+            new.write(clearing)
 
     def read_trees(self) -> list[tuple[str, bpy.types.Object]]:
         """The species and the object of each of the forest's models that still exists."""

@@ -57,6 +57,14 @@ class StoredFoundation(Schema):
     footing: float = exact(float)
     road_points: Floats = array(float, 2, optional=True)  # of a road that crosses the grid
     road_width: float = exact(float)
+    # For a town that follows a slope, as in `Foundation`.
+    heights: Floats = array(np.float32, optional=True)
+    levels: Ints = array(np.uint8, optional=True)
+    paved: Ints = array(np.int64, optional=True)  # the vertices where the road is a street
+
+    @property
+    def follows(self) -> bool:
+        return len(self.get("levels", ())) > 0
 
     @property
     def is_empty(self) -> bool:

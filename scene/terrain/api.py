@@ -319,15 +319,16 @@ class Terrain(Root):
         self._set_clearings({key: each for key, each in self.clearings.items() if key != name})
 
     @long_work
-    def settle(self, dweller: Building) -> Steps[None]:
+    def settle(self, dweller: Building, *, follow: bool = False) -> Steps[None]:
         """Stand a town or a house on the ground where it is, moving it only up or down.
 
-        It follows the terrain's changes until it is moved away. A town opens a lane for the road.
+        With `follow`, a town steps up the slope and nothing is levelled for it. Either keeps to
+        the ground when that changes, until it is moved away. A town lets the road through.
         """
         if not isinstance(dweller, Building):
             raise StonewrightError(f"Only a Town or a House can settle, not {dweller!r:.60}.")
         self._require_editable()
-        yield from settling.settle(self, dweller)
+        yield from settling.settle(self, dweller, follow=bool(follow))
 
     def repaint(self) -> None:
         """Bring the materials in line with the layers and the palette, without a rebuild."""

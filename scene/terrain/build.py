@@ -46,25 +46,31 @@ def natural_ground(settings: TerrainSettings) -> Steps[Heightfield]:
     return ground.with_heights(levels * np.float32(settings.height))
 
 
-def build_terrain(settings: TerrainSettings, ground: Heightfield) -> Steps[None]:
-    """Build everything on the natural ground."""
-    water = settings.water_level
+def shaped_ground(
+    settings: TerrainSettings, ground: Heightfield
+) -> Steps[tuple[Heightfield, Road | None]]:
+    """The natural ground with its clearings and its road's earthworks, and that road."""
     if clearings := list(settings.read_clearings().values()):
         ground = levelled(ground, clearings)
-    road = surface = verges = None
-    if (route := settings.read_route()) is not None:
-        width, grade = settings.built_road_width, settings.grade / 100
-        road = lay_road(route, ground, width=width, grade=grade, water=water, clearings=clearings)
-        ground = yield from between(0.1, 0.5, cut_in.steps(ground, road))
-        yield 0.5
+    if (route := settings.read_route()) is None:
+        return ground, None
+    width, grade, water = settings.built_road_width, settings.grade / 100, settings.water_level
+    road = lay_road(route, ground, width=width, grade=grade, water=water, clearings=clearings)
+    return (yield from between(0.2, 1, cut_in.steps(ground, road))), road
+
+
+def build_terrain(settings: TerrainSettings, ground: Heightfield, road: Road | None) -> Steps[None]:
+    """Build everything on the shaped ground."""
+    water, clearings = settings.water_level, list(settings.read_clearings().values())
+    surface = verges = None
+    if road is not None:
+        yield 0
         stonework = () if water is None else bridges(road, ground, water, _prop("lamp"))
-        surface = yield from _joined(chain([pave(road)], stonework), 0.5)
+        surface = yield from _joined(chain([pave(road)], stonework), 0)
         if settings.roadside:
-            verges = yield from _joined(
-                Roadside(road, ground, water, clearings).models(_prop), 0.55
-            )
-    yield 0.6
-    forest = yield from between(0.6, 1, _forest(settings, ground, road))
+            verges = yield from _joined(Roadside(road, ground, water, clearings).models(_prop), 0.1)
+    yield 0.2
+    forest = yield from between(0.2, 1, _forest(settings, ground, road))
 
     display = TerrainDisplay(settings)
     display.show_ground(ground)

@@ -14,14 +14,17 @@ from ...geometry.core.polylines import rings_around, signed_area
 from ...geometry.core.steps import Steps, between
 from ...geometry.terrain.clearings import Clearing, levelled
 from ...geometry.terrain.heightfield import Heightfield
+from ...geometry.terrain.road import UNDER_STREET, Road
+from ...geometry.town.cells import MAX_LAYERS
 from ...geometry.town.foundation import ROAD, WATER
 from ...geometry.town.gates import RoadPath
+from ...geometry.town.slope import Slope, dry_origin, highest_in_cells, survey_slope
 from ..building.api import Building
 from ..common.made_real import is_made_real
 from ..town.api import Town
-from ..town.stored import write_foundation
-from . import residents
-from .build import build_terrain, natural_ground
+from ..town.stored import read_grid_cache, style_of, write_foundation, write_slope
+from . import following, residents
+from .build import build_terrain, natural_ground, shaped_ground
 
 if TYPE_CHECKING:
     from .api import Terrain
@@ -31,7 +34,7 @@ LAND_OVER_WATER = 0.2  # a town's ground, between its water line and the top of 
 _HIGHEST_HARBOR = 3.0  # a town whose land is higher than this over a lake stays on its hill
 _SHALLOWEST = 0.08  # water that floats a boat
 _YARD, _SHOULDER, _BURIED = 1.2, 3.5, 0.3
-_NATURAL_SHARE = 0.2  # of the work, which goes to the natural ground
+_NATURAL_SHARE, _SHAPED_SHARE = 0.2, 0.6  # of the work, done when the ground is at that stage
 
 
 class Stand(NamedTuple):
@@ -42,7 +45,7 @@ class Stand(NamedTuple):
     on_terrain: Floats  # the matrix from the building's space to the terrain's
 
 
-def settle(terrain: "Terrain", building: Building) -> Steps[None]:
+def settle(terrain: "Terrain", building: Building, *, follow: bool) -> Steps[None]:
     scenes = [set(each.object.users_scene) for each in (terrain, building)]
     if all(scenes) and not set.intersection(*scenes):
         raise StonewrightError(
@@ -69,16 +72,16 @@ def settle(terrain: "Terrain", building: Building) -> Steps[None]:
         raise StonewrightError(
             f'"{building.object.name}" is off the terrain. Move it over the ground first.'
         )
-    stand = _plan(terrain, building, outline, levelled(natural, clearings.values()))
+    stand = _plan(terrain, building, outline, levelled(natural, clearings.values()), follow=follow)
     name = residents.new_clearing_name()
     with terrain._changing():
         settings.write_clearings(clearings | {name: stand.clearing})
-        yield from _build(terrain, natural, others, make_way=False)
+        yield from _build(terrain, natural, others, make_way=False, newcomer=stand)
     building.settings.clearing = name
     if isinstance(building, Town):
         building.settings.water = "NONE"
     _move(terrain, stand, _ground_key(terrain, natural))
-    _fit(terrain, building, make_way=True)
+    _fit(terrain, building, make_way=True, follow=follow)
 
 
 def rebuild(terrain: "Terrain", *, make_way: bool) -> Steps[None]:
@@ -97,11 +100,16 @@ def refit(town: Town, terrain: "Terrain | None") -> None:
             write_foundation(town.settings, foundation.ground == WATER, foundation.footing, None)
             town.make_way()
     elif not is_made_real(terrain.object):
-        _fit(terrain, town, make_way=False)
+        _fit(terrain, town, make_way=False, follow=_follows(town))
 
 
 def _build(
-    terrain: "Terrain", natural: Heightfield, buildings: list[Building], *, make_way: bool
+    terrain: "Terrain",
+    natural: Heightfield,
+    buildings: list[Building],
+    *,
+    make_way: bool,
+    newcomer: Stand | None = None,
 ) -> Steps[None]:
     """Level the clearings anew for the buildings that follow the ground, build, and move those."""
     buildings = [each for each in buildings if not is_made_real(each.object)]
@@ -113,15 +121,25 @@ def _build(
             outline = _outline_to_follow(terrain, building, old, key)
             if outline is not None and natural.holds(outline, 0).any():
                 ground = ground or levelled(natural, list(clearings.values())[:place])
-                stands.append(_plan(terrain, building, outline, ground))
+                stands.append(_plan(terrain, building, outline, ground, follow=_follows(building)))
                 clearings[name] = stands[-1].clearing
     terrain.settings.write_clearings(clearings)
-    yield from between(_NATURAL_SHARE, 1, build_terrain(terrain.settings, natural))
+    shaping = shaped_ground(terrain.settings, natural)
+    shaped, road = yield from between(_NATURAL_SHARE, _SHAPED_SHARE, shaping)
+    # A slope that is too steep is refused here, while nothing has been written.
+    places = {each.building.object: each.on_terrain for each in stands}
+    for town in buildings:
+        on_terrain = places.get(town.object, residents.to_terrain(town.object, terrain.object))
+        if isinstance(town, Town) and _follows(town) and _is_upright(on_terrain):
+            _slope(town, on_terrain, shaped, road)
+    if newcomer and newcomer.clearing.floors and isinstance(newcomer.building, Town):
+        _slope(newcomer.building, newcomer.on_terrain, shaped, road)
+    yield from between(_SHAPED_SHARE, 1, build_terrain(terrain.settings, shaped, road))
     # A parent takes its children along, so it goes first.
     for stand in sorted(stands, key=lambda each: -len(each.building.object.children_recursive)):
         _move(terrain, stand, key)
     for building in buildings:
-        _fit(terrain, building, make_way=make_way)
+        _fit(terrain, building, make_way=make_way, follow=_follows(building))
 
 
 def _outline_to_follow(
@@ -158,11 +176,24 @@ def _is_in(clearing: Clearing, building: Building, on_terrain: Floats) -> bool:
     return bool(abs(on_terrain[2, 3] + land - clearing.level) < 0.01 and offset < slack)
 
 
-def _plan(terrain: "Terrain", building: Building, outline: Floats, ground: Heightfield) -> Stand:
+def _plan(
+    terrain: "Terrain", building: Building, outline: Floats, ground: Heightfield, *, follow: bool
+) -> Stand:
     on_terrain, water = residents.to_terrain(building.object, terrain.object), terrain.water_level
     unit = _unit(building, on_terrain)
     land, shoulder = LAND_OVER_WATER * unit, _SHOULDER * unit
-    if isinstance(building, Town):
+    if isinstance(building, Town) and follow:
+        measures, cache = style_of(building.settings).measures, read_grid_cache(building.settings)
+        layer = unit * measures.layer_height
+        shore = ground.height_at(_in_plan(building.grid.vertices, on_terrain)).min() - land
+        if water is not None and shore < water:
+            origin = water
+        else:
+            highest = highest_in_cells(cache, lambda xy: ground.height_at(_in_plan(xy, on_terrain)))
+            origin = dry_origin(highest / layer, measures) * layer
+        floors = origin + measures.flat_top(np.arange(MAX_LAYERS)) * layer
+        clearing = Clearing(outline, 0, origin, 0, fills=False, floors=tuple(floors.tolist()))
+    elif isinstance(building, Town):
         heights = ground.height_at(_in_plan(building.grid.vertices, on_terrain))
         origin = float(np.median(heights)) - land
         if water is not None and heights.min() < water + land:
@@ -190,7 +221,7 @@ def _move(terrain: "Terrain", stand: Stand, key: str) -> None:
     stored.terrain_name, stored.ground = terrain.object.name, key
 
 
-def _fit(terrain: "Terrain", building: Building, *, make_way: bool) -> None:
+def _fit(terrain: "Terrain", building: Building, *, make_way: bool, follow: bool) -> None:
     """Suit a building to the ground as it now is. A town's lane follows the road.
 
     With `make_way`, a lane that stays where it was is cleared again.
@@ -211,18 +242,51 @@ def _fit(terrain: "Terrain", building: Building, *, make_way: bool) -> None:
     heights = terrain.ground.height_at(_in_plan(building.grid.vertices, on_terrain))
     depths = (on_terrain[2, 3] - heights) / unit
     is_harbor = water is not None and abs(water - on_terrain[2, 3]) < _SHALLOWEST * unit
-    way = None
-    if road:
-        width = road.width / float(np.linalg.norm(on_terrain[:3, 0]))
-        way = RoadPath(transformed(road.points, np.linalg.pinv(on_terrain))[:, :2], width)
+    slope = _slope(building, on_terrain, terrain.ground, road) if follow else None
     footing = max(0.0, float(np.ceil(depths.max() + _BURIED)))
-    foundation = building.settings.foundation
-    crossed = np.flatnonzero(foundation.ground == ROAD)
-    write_foundation(building.settings, is_harbor & (depths > _SHALLOWEST), footing, way)
-    if make_way or not np.array_equal(crossed, np.flatnonzero(foundation.ground == ROAD)):
+    lane, levels = _lane_key(building), following.read_levels(building)
+    wet = is_harbor & (depths > _SHALLOWEST)
+    write_foundation(building.settings, wet, footing, _road_path(building, on_terrain, road))
+    write_slope(building.settings, slope)
+    rises = following.read_levels(building) - levels
+    if rises.any() or lane[0] != follow or (follow and lane != _lane_key(building)):
+        following.move_cells(building, rises)
+    elif make_way or lane != _lane_key(building):
         building.make_way()
     else:
         building._redraw()
+
+
+def _follows(building: Building) -> bool:
+    return building.settings.foundation.follows
+
+
+def _lane_key(town: Town) -> tuple[bool, list[int], list[int]]:
+    """Whether a town follows a slope, and the vertices that a road crosses and that it paves."""
+    stored = town.settings.foundation
+    return stored.follows, np.flatnonzero(stored.ground == ROAD).tolist(), stored.paved.tolist()
+
+
+def _slope(town: Town, on_terrain: Floats, ground: Heightfield, road: Road | None) -> Slope:
+    """The slope under a town at a place. One that is too steep for it is refused."""
+
+    def height_at(xy: Floats) -> Floats:
+        rise = ground.height_at(_in_plan(xy, on_terrain)) - on_terrain[2, 3]
+        return rise / (town.layer_height * on_terrain[2, 2])
+
+    cache, measures = read_grid_cache(town.settings), style_of(town.settings).measures
+    slope = survey_slope(cache, measures, height_at, _road_path(town, on_terrain, road))
+    following.require_room(town, slope.levels)
+    return slope
+
+
+def _road_path(town: Town, on_terrain: Floats, road: Road | None) -> RoadPath | None:
+    if road is None:
+        return None
+    lift = np.array([0, 0, UNDER_STREET * road.width])
+    points = transformed(road.points + lift, np.linalg.pinv(on_terrain))
+    width = road.width / float(np.linalg.norm(on_terrain[:3, 0]))
+    return RoadPath(points[:, :2], width, points[:, 2] / town.layer_height)
 
 
 def _outline(building: Building, on_terrain: Floats) -> Floats:

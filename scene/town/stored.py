@@ -8,6 +8,8 @@ from ...geometry.town.foundation import DRY, ROAD, WATER, Foundation
 from ...geometry.town.gates import RoadCorridor, RoadPath
 from ...geometry.town.grid_cache import GridCache
 from ...geometry.town.options import TownOptions
+from ...geometry.town.road_street import RoadStreet
+from ...geometry.town.slope import NO_SLOPE, Slope
 from ...geometry.town.style import Style
 from ...geometry.town.wobble import TownWobble
 from ..store.cache import Cache
@@ -23,7 +25,8 @@ def style_of(settings: RootSettings) -> Style:
 
 def read_foundation(settings: RootSettings) -> Foundation:
     stored = settings.foundation
-    return Foundation(stored.ground.tobytes(), stored.footing)
+    slope = (stored.heights.tobytes(), stored.levels.tobytes()) if stored.follows else ()
+    return Foundation(stored.ground.tobytes(), stored.footing, *slope)
 
 
 def read_options(settings: RootSettings) -> TownOptions:
@@ -54,10 +57,21 @@ def write_foundation(
     crossed = list(RoadCorridor(read_grid_cache(settings), road).vertices) if road else []
     ground[crossed] = ROAD
     stored.ground, stored.footing = ground, footing
-    stored.road_points, stored.road_width = road if road and crossed else (np.zeros((0, 2)), 0.0)
+    stored.road_points, stored.road_width = road[:2] if road and crossed else (np.zeros((0, 2)), 0)
+
+
+def write_slope(settings: RootSettings, slope: Slope | None) -> None:
+    """Store the slope that a town follows, or that it follows none."""
+    stored = settings.foundation
+    stored.heights, stored.levels, stored.paved = slope or NO_SLOPE
 
 
 def read_corridor(settings: RootSettings) -> RoadCorridor | None:
     """The corridor of a terrain's road that crosses the grid, if there is one."""
-    road = RoadPath(settings.foundation.road_points, settings.foundation.road_width)
-    return RoadCorridor(read_grid_cache(settings), road) if road.width else None
+    stored, cache = settings.foundation, read_grid_cache(settings)
+    if not stored.road_width:
+        return None
+    road = RoadPath(stored.road_points, stored.road_width)
+    if stored.follows:
+        return RoadStreet(cache, road, read_foundation(settings), stored.paved)
+    return RoadCorridor(cache, road)

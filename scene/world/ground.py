@@ -75,10 +75,12 @@ def checked_ground(ground: Any) -> list[bpy.types.Object]:
     return listed
 
 
-def stand_on(town: Town, at: Sequence[float], grounds: Sequence[bpy.types.Object]) -> None:
+def stand_on(
+    town: Town, at: Sequence[float], grounds: Sequence[bpy.types.Object], *, follow: bool = False
+) -> None:
     """Put a new town at a place, and raise or lower it onto those grounds that are under it.
 
-    A terrain is leveled for it. Nothing else is changed, so there the town stands as high as the
+    It settles on a terrain. Nothing else is changed, so there the town stands as high as the
     highest point, on foundations that reach the lowest.
     """
     town.object.location = at
@@ -92,7 +94,7 @@ def stand_on(town: Town, at: Sequence[float], grounds: Sequence[bpy.types.Object
     shares = {obj: under.count(obj) / len(under) for obj in grounds}
     main = max(shares, key=shares.__getitem__)
     if _can_level(main, above):
-        Terrain(main).settle(town)
+        Terrain(main).settle(town, follow=follow)
         bpy.context.view_layer.update()
         return
     is_dry, least = not all(hit.is_water for hit in hits), min(_LEAST_SHARE, shares[main])

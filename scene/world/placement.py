@@ -36,10 +36,10 @@ _PLACES_TRIED, _SPACING = 1200, 0.45  # the spacing is a share of the room that 
 _GOLDEN_ANGLE = pi * (3 - sqrt(5))
 
 
-def place(thing: Thing, at: Point | None = None) -> Thing:
+def place(thing: Thing, at: Point | None = None, *, follow: bool = False) -> Thing:
     """Move a thing's origin to a free place near the 3D cursor, or to `at`, and return the thing.
 
-    A town or a house that lands over a terrain stands on it.
+    A town or a house that lands over a terrain stands on it; `follow` is as for `settle`.
     """
     if not isinstance(thing, Town | House | Terrain | Boss):
         raise StonewrightError(
@@ -51,11 +51,13 @@ def place(thing: Thing, at: Point | None = None) -> Thing:
             f'"{obj.name}" is linked from another file. Make it local to move it.'
         )
     with in_own_scene(obj):
-        _move(thing, obj, at)
+        _move(thing, obj, at, follow=follow)
     return thing
 
 
-def _move(thing: Town | House | Terrain | Boss, obj: bpy.types.Object, at: Point | None) -> None:
+def _move(
+    thing: Town | House | Terrain | Boss, obj: bpy.types.Object, at: Point | None, *, follow: bool
+) -> None:
     before = obj.location.copy()
     try:
         bpy.context.view_layer.update()
@@ -65,7 +67,7 @@ def _move(thing: Town | House | Terrain | Boss, obj: bpy.types.Object, at: Point
         else:
             obj.location = point - obj.delta_location
         if isinstance(thing, Building):
-            _stand_on_terrain(thing, np.array(point.xy))
+            _stand_on_terrain(thing, np.array(point.xy), follow=follow)
     except BaseException:
         obj.location = before
         raise
@@ -145,14 +147,14 @@ def _box_of(thing: Building | Terrain) -> Floats:
     return np.array([points.min(axis=0), points.max(axis=0)])
 
 
-def _stand_on_terrain(building: Building, xy: Floats) -> None:
+def _stand_on_terrain(building: Building, xy: Floats, *, follow: bool) -> None:
     """Settle a building on the terrain at `xy`, if there is one, which would otherwise bury it."""
     towns = [] if isinstance(building, Town) else visible_towns(bpy.context)
     if any(_dry_height(town, xy) is not None for town in towns):
         return  # A house on a quay stays there.
     for terrain in visible_terrains(bpy.context):
         if terrain.object.is_editable and terrain.raycast((*xy, _SKY), _DOWN) is not None:
-            terrain.settle(building)
+            terrain.settle(building, follow=follow)
             return
 
 

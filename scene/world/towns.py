@@ -37,13 +37,14 @@ def add_town(
     generate: bool = False,
     land: str = "AUTO",
     ground: Iterable[bpy.types.Object] = (),
+    follow: bool = False,
 ) -> Steps[Town]:
     """Start a town on a ready-made shape, or on any outline that `make_grid` takes.
 
     It lies where its points or its object do; a shape or an SVG goes to a free place. So does a
     map, unless a terrain or a town of that place is there. `size` is the outline's longer side.
     Without it, an object or a file is scaled if no town would fit. It stands on the objects in
-    `ground`, or else on a terrain that is under it.
+    `ground`, or else on a terrain that is under it, whose slope it steps up with `follow`.
     """
     limits.check_settings(edge_length, irregularity, seed)
     ground = checked_ground(ground)
@@ -59,9 +60,9 @@ def add_town(
             yield from between(meshed, 1, as_steps(town.generate))
     with removed_on_refusal(town):
         if ground:
-            stand_on(town, layout.at or bpy.context.scene.cursor.location[:], ground)
+            stand_on(town, layout.at or bpy.context.scene.cursor.location[:], ground, follow=follow)
         else:
-            place(town, layout.at)
+            place(town, layout.at, follow=follow)
     for note in grid.notes:
         warnings.warn(note, StonewrightWarning, stacklevel=2)
     return town

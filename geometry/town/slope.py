@@ -1,0 +1,86 @@
+"""Fitting a town to a slope: the layer of its streets at each vertex, and moving cells with it."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from ..cells.table import Cells
+from ..core.arrays import Floats, Ints
+from .cells import MAX_LAYERS
+from .gates import RoadCorridor, RoadPath
+from .grid_cache import GridCache
+from .measures import Measures
+
+_CLEARANCE = 0.005  # layers between the terrain and a street's top, so that they do not flicker
+_CURB = 0.03  # layers by which a street lies over flat land
+_OFFSETS_TRIED = 32
+_FLUSH = 0.01  # layers between a road and a street's top that count as none
+
+
+class Slope(NamedTuple):
+    """The ground under a town. Heights are in layers above the town's origin."""
+
+    heights: Floats  # (vertices,), of the terrain, or of a road's surface
+    levels: Ints  # (vertices,), the layer of a street there
+    paved: Ints  # the vertices at which a road is level with a street's top
+
+
+NO_SLOPE = Slope(np.zeros(0), np.zeros(0, np.int64), np.zeros(0, np.int64))
+
+
+def survey_slope(
+    cache: GridCache,
+    measures: Measures,
+    height_at: Callable[[Floats], Floats],
+    road: RoadPath | None,
+) -> Slope:
+    """The slope under a grid. `height_at` takes places in meters, and a road has heights."""
+    heights = height_at(cache.grid.vertices)
+    levels = levels_over(highest_in_cells(cache, height_at), measures)
+    corridor = road and RoadCorridor(cache, road)
+    if not (corridor and corridor.vertices):
+        return Slope(heights, levels, levels[:0])
+    crossed = np.array(sorted(corridor.vertices))
+    heights[crossed], lowest = corridor.heights_at(crossed)
+    levels[crossed] = levels_over(heights[crossed], measures, -_FLUSH)
+    # A street that reached out over a falling ramp would end in a step.
+    is_level = lowest > measures.flat_top(levels[crossed]) - _FLUSH
+    return Slope(heights, levels, crossed[is_level & ~cache.grid.outer[crossed]])
+
+
+def highest_in_cells(cache: GridCache, height_at: Callable[[Floats], Floats]) -> Floats:
+    """For each vertex, the ground's greatest height within its cell. Places are in meters."""
+    grid, edges = cache.grid, cache.adjacency.edges[:-1]
+    highest = height_at(grid.vertices)
+    np.maximum.at(highest, grid.triangles.T, height_at(grid.vertices[grid.triangles].mean(axis=1)))
+    for near, far in (edges.T, edges.T[::-1]):
+        for share in (0.25, 0.5):
+            places = grid.vertices[near] * (1 - share) + grid.vertices[far] * share
+            np.maximum.at(highest, near, height_at(places))
+    return highest
+
+
+def levels_over(heights: Floats, measures: Measures, clearance: float = _CLEARANCE) -> Ints:
+    """The lowest layers whose flat tops clear some heights, which are in layers."""
+    layers = np.maximum(np.ceil(heights + clearance - measures.eave), 1).astype(np.int64)
+    return np.where(heights + clearance <= measures.quay, 0, layers)
+
+
+def dry_origin(highest: Floats, measures: Measures) -> float:
+    """The height of a town's origin that lays its streets closest to the ground, in layers."""
+
+    def mean_gap(origin: float) -> float:
+        heights = highest - origin
+        return float((measures.flat_top(levels_over(heights, measures)) - heights).mean())
+
+    offsets = np.arange(_OFFSETS_TRIED) / _OFFSETS_TRIED
+    return min((highest.min() + _CURB - measures.quay + offsets).tolist(), key=mean_gap)
+
+
+def column_shifts(cells: Cells, rises: Ints) -> Ints:
+    """The layers by which each vertex's cells rise with the ground. None sinks below layer 0."""
+    vertices, layers = np.divmod(cells.keys, MAX_LAYERS)
+    shifts = rises.copy()
+    np.maximum.at(shifts, vertices, -layers)
+    return shifts
