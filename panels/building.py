@@ -7,6 +7,7 @@ import bpy
 from ..operators.building.colors import draw_swatches
 from ..operators.building.current import current_building, hidden_root
 from ..operators.building.effects import draw_switches
+from ..operators.building.kinds import draw_kinds
 from ..operators.building.preview import is_tool_active
 from ..operators.building.tool import build_hints
 from ..scene.building.api import Building
@@ -32,7 +33,7 @@ def is_current(context: bpy.types.Context, kind: str) -> bool:
 def draw_build(
     layout: bpy.types.UILayout, context: bpy.types.Context, building: Building, advice: str | None
 ) -> None:
-    """Draw a building's name, the Build button, and the tool's colors, keys and `advice`."""
+    """Draw a building's name, the Build button, and the tool's choices, keys and `advice`."""
     count = len(building.cells)
     heading = layout.row()
     heading.label(text=building.object.name, icon="HOME", translate=False)
@@ -49,6 +50,8 @@ def draw_build(
         advice = f"Press Build, then click on the {building.KIND.lower()}."
     if advice:
         paragraph(layout, context, advice)
+    if building.KIND == "TOWN":
+        draw_kinds(layout, context)
     swatches = layout.grid_flow(row_major=True, columns=SWATCHES_A_ROW, align=True)
     swatches.scale_x = SWATCHES_A_ROW  # Icon buttons do not stretch to fill a row by themselves.
     draw_swatches(swatches, context, building.palette)

@@ -1,9 +1,14 @@
 """The sidebar's way from an empty scene to a town, and the Add menu's Town entry."""
 
+from typing import Any
+
 import bpy
 
+from ..geometry.cells.table import CellKind
 from ..operators.building.current import current_town
+from ..operators.town import walks
 from ..operators.town.sources import SHAPES
+from ..operators.town.walk_shapes import NAMES
 from ..scene.town.api import Town
 from .base import SidebarPanel, paragraph
 from .building import LARGE, draw_build, draw_notices, draw_results
@@ -66,8 +71,28 @@ def _draw_building(layout: bpy.types.UILayout, context: bpy.types.Context, town:
     draw_build(layout, context, town, _advice(town))
     column = layout.column()
     column.operator("stonewright.generate_town", icon="SHADERFX")
+    _draw_walks(column, context, town)
     column.menu(STONEWRIGHT_MT_add_town.bl_idname, text="New Town", icon="ADD")
     draw_results(column, town)
+
+
+def _draw_walks(layout: bpy.types.UILayout, context: bpy.types.Context, town: Town) -> None:
+    column, is_shown = layout.column(align=True), walks.is_shown()
+    column.operator("stonewright.show_unreachable", icon="MOD_DYNAMICPAINT", depress=is_shown)
+    if not is_shown:
+        return
+    box, shapes = column.box().column(align=True), walks.shapes_on_show(town)
+    if not (shapes and shapes.tallies):
+        paragraph(box, context, "There is nothing to walk on." if shapes else "Looking...")
+        return
+    box.label(text="Cells that are cut off:")
+    for kind, (cut_off, floors) in shapes.tallies.items():
+        icon: Any = "STRIP_COLOR_01" if kind is CellKind.STREET else "STRIP_COLOR_03"
+        row = box.row()
+        row.label(text=NAMES[kind], icon=icon if cut_off else "CHECKMARK")
+        count = row.row()
+        count.alignment = "RIGHT"
+        count.label(text=f"{cut_off:,} of {floors:,}")
 
 
 def _advice(town: Town) -> str | None:

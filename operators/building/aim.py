@@ -41,6 +41,7 @@ class AimedCell(NamedTuple):
     building: Building
     cell: Cell | None
     position: Vector
+    clicked: Cell | None  # the filled cell that the ray meets
 
 
 def plot_of(house: House) -> Ints:
@@ -75,7 +76,8 @@ def aim(buildings: list[Building], ray: Ray, action: Action) -> AimedCell | None
     if (found := nearest_hit(buildings, ray)) is None:
         return None
     building, hit = found
-    return AimedCell(building, hit.adjacent if action is Action.ADD else hit.cell, hit.position)
+    cell = hit.adjacent if action is Action.ADD else hit.cell
+    return AimedCell(building, cell, hit.position, hit.cell)
 
 
 def obstacle(context: bpy.types.Context, ray: Ray, aimed: AimedCell) -> bpy.types.Object | None:
@@ -89,7 +91,7 @@ def obstacle(context: bpy.types.Context, ray: Ray, aimed: AimedCell) -> bpy.type
         return None
     root, gap = aimed.building.object, aimed.position - hit.point
     cell = aimed.building.cell_size * root.matrix_world.median_scale
-    is_on_grid = not _hit_of(aimed.building, ray).cell and abs(gap.z) < LEVEL * cell
+    is_on_grid = not aimed.clicked and abs(gap.z) < LEVEL * cell
     return hit.obj if gap.dot(ray.direction) > NEAR * cell and not is_on_grid else None
 
 

@@ -7,6 +7,7 @@ from mathutils import Vector
 
 from ...geometry.core.errors import StonewrightError
 from ...scene.building.api import is_building
+from ...scene.store.building import KIND_ITEMS
 from ...scene.store.schema import field
 from ...scene.world.visible import visible_buildings, visible_objects, why_locked
 from ..common.base import Result
@@ -20,6 +21,7 @@ from .aim import Action, AimedCell, aim, aim_in_view
 from .base import RayOperator
 from .colors import chosen_color
 from .current import make_current
+from .kinds import settings_of
 from .refusals import MAKE_ONE, why_no_building, why_no_change
 from .stroke import Stroke
 
@@ -28,8 +30,9 @@ JITTER = 6  # interface pixels that the mouse may slip before a click becomes a 
 ACTIONS = (
     ("ADD", "Add", "Fill the empty cell under the mouse"),
     ("REMOVE", "Remove", "Empty the filled cell under the mouse"),
-    ("PAINT", "Paint", "Give the filled cell under the mouse another color"),
+    ("PAINT", "Paint", "Give the filled cell under the mouse another color or kind"),
 )
+CHOSEN = ("CHOSEN", "Chosen", "The kind that the Build tool is set to", "NONE", len(KIND_ITEMS))
 NO_TOWN = f"There is no town or house to build on. {MAKE_ONE}"
 
 
@@ -49,6 +52,13 @@ class STONEWRIGHT_OT_build(ModalOperator, RayOperator):
         min=-1,
         options={"SKIP_SAVE"},
     )
+    kind: str = field(
+        "Kind",
+        "What to add to a town, or to paint its cell into",
+        items=[CHOSEN, *KIND_ITEMS],
+        default="CHOSEN",
+        options={"SKIP_SAVE"},
+    )
 
     _stroke: Stroke | None = None
 
@@ -60,7 +70,7 @@ class STONEWRIGHT_OT_build(ModalOperator, RayOperator):
             raise StonewrightError(
                 f"The ray meets no cell to {self.action.lower()}. Aim it at a town or a house."
             )
-        Stroke(start, ray, Action(self.action), self._color(context))
+        self._begin(context, start, ray)
 
     def start(self, context: bpy.types.Context, event: bpy.types.Event) -> Result | None:
         self._button = event.type
@@ -71,7 +81,7 @@ class STONEWRIGHT_OT_build(ModalOperator, RayOperator):
         if start is None:
             self.refuse(context, event, why_no_building(context, ray))
             return {"CANCELLED"}
-        self._stroke = Stroke(start, ray, Action(self.action), self._color(context))
+        self._stroke = self._begin(context, start, ray)
         self.origin, self.direction = ray  # so that Repeat Last clicks here again
         preview.hide_cell()
         self.bind(context, Hint(f"{self.action.title()} More", (Key(event.type),), drag=True))
@@ -86,7 +96,7 @@ class STONEWRIGHT_OT_build(ModalOperator, RayOperator):
             return None
         preview.point_with(context, event)
         if not stroke.changed:
-            self.refuse(context, event, why_no_change(self._start, stroke.action))
+            self.refuse(context, event, why_no_change(self._start, stroke.action, stroke.kind))
             return {"CANCELLED"}
         make_current(context, stroke.building)
         return {"FINISHED"}
@@ -108,5 +118,7 @@ class STONEWRIGHT_OT_build(ModalOperator, RayOperator):
             raise StonewrightError(next(locked, NO_TOWN))
         return aim(buildings, ray, Action(self.action))
 
-    def _color(self, context: bpy.types.Context) -> int:
-        return chosen_color(context) if self.color < 0 else self.color
+    def _begin(self, context: bpy.types.Context, start: AimedCell, ray: Ray) -> Stroke:
+        color = chosen_color(context) if self.color < 0 else self.color
+        kind = settings_of(context).kind if self.kind == "CHOSEN" else self.kind
+        return Stroke(start, ray, Action(self.action), color, kind)

@@ -10,6 +10,7 @@ import numpy as np
 
 from ...geometry.core.errors import StonewrightError
 from ...scene.store.schema import field
+from ...scene.town.api import Town
 from ...shaders.overlay import redraw_viewports
 from ..common import notice
 from ..common.base import Operator, Result
@@ -17,6 +18,7 @@ from ..common.keys import DIGITS
 from ..common.toolbar import ToolKeys
 from ..common.viewport import mouse_ray
 from .aim import Action, aim_in_view
+from .kinds import sample_kind
 
 LAST_COLOR = len(DIGITS) - 1
 SWATCH_PIXELS = 32
@@ -63,9 +65,9 @@ class STONEWRIGHT_OT_choose_color(Operator):
 
 
 class STONEWRIGHT_OT_sample_color(Operator):
-    """Build and paint with the color of the cell under the mouse"""
+    """Build and paint with the color and the kind of the cell under the mouse"""
 
-    bl_label = "Sample Wall Color"
+    bl_label = "Sample Cell"
     bl_options = {"INTERNAL"}
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Result:
@@ -75,6 +77,8 @@ class STONEWRIGHT_OT_sample_color(Operator):
         if found is None or found.cell is None:
             notice.show(context, event, "There is no cell here. Point at one to take its color.")
             return {"CANCELLED"}
+        if isinstance(found.building, Town):
+            sample_kind(context, found.building, found.cell)
         _choose(context, found.building.cells[found.cell])
         return {"FINISHED"}
 

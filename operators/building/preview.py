@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import bpy
-from mathutils import Matrix
+from mathutils import Matrix, Vector
 
 from ...geometry.grid import GridStage
 from ...scene.building.api import Building, Cell
@@ -19,16 +19,26 @@ from ...shaders import overlay
 from ..common.base import Operator, Result
 from ..common.modal import is_running
 from ..common.toolbar import is_in_hand
-from ..common.viewport import Ray, mouse_ray
+from ..common.viewport import Ray, mouse_ray, to_screen
 from . import shapes
-from .aim import Action, aim, aim_in_view, land_height, plot_of
+from .aim import Action, AimedCell, aim, aim_in_view, land_height, plot_of
 from .colors import chosen_color
 from .current import current_house
+from .kinds import kind_after, settings_of, stroke_kind
 
 TOOL_ID = "stonewright.build"
 PLAY_SECONDS = 2.0
 PLAY_RATE = 30  # frames a second
 MAX_PLAYED_TRIANGLES = 30_000  # A larger grid would stutter, and its triangles are specks.
+CAPTION_GAP = 8  # interface pixels over the cell
+# The kinds that do not take the wall color.
+KIND_COLORS: dict[str | None, tuple[float, float, float]] = {
+    "street": (0.8, 0.77, 0.7),
+    "garden": (0.4, 0.7, 0.3),
+    "rock": (0.42, 0.4, 0.4),
+    "rampart": (0.66, 0.58, 0.46),
+    "hall": (0.92, 0.86, 0.72),
+}
 
 
 @dataclass
@@ -38,6 +48,7 @@ class _PreviewState:
     ray: Ray | None = None
     action: Action = Action.ADD
     target: object = None  # what was last pointed at, to redraw only when that changes
+    caption: tuple[str, tuple[float, float]] | None = None  # and its pixel, in the view being drawn
     playing: int | None = None  # the session_uid of the town whose grid is being made
     stages: Sequence[GridStage] = ()
     started: float = 0.0
@@ -77,8 +88,25 @@ def hide_cell() -> None:
 
 
 def previewed_cell(context: bpy.types.Context) -> tuple[Building, Cell] | None:
+    found = _aimed(context)
+    return found and (found.building, found.cell)
+
+
+def previewed_kind(context: bpy.types.Context) -> str | None:
+    """The kind of cell that a click would add, paint or remove. A house has none."""
+    return _kind_of(context, found) if (found := _aimed(context)) else None
+
+
+def _aimed(context: bpy.types.Context) -> AimedCell | None:
     found = _state.ray and aim(visible_buildings(context), _state.ray, _state.action)
-    return (found.building, found.cell) if found and found.cell is not None else None
+    return found if found and found.cell is not None else None
+
+
+def _kind_of(context: bpy.types.Context, aimed: AimedCell) -> str | None:
+    if not isinstance(aimed.building, Town):
+        return None
+    kind = stroke_kind(aimed, _state.action, settings_of(context).kind)
+    return kind_after(aimed.building, aimed.cell, kind)
 
 
 def is_tool_active(context: bpy.types.Context) -> bool:
@@ -121,6 +149,7 @@ def _stop(*_: object) -> None:
 
 def _draw(context: bpy.types.Context) -> None:
     space: Any = context.space_data
+    _state.caption = None
     if not (is_tool_active(context) and space.overlay.show_overlays):
         return
     for town in visible_towns(context):
@@ -135,13 +164,29 @@ def _draw(context: bpy.types.Context) -> None:
         matrix = house.object.matrix_world
         overlay.draw(shapes.plot(low, high, house.cell_size), matrix, on_top=False)
         overlay.draw(shapes.pins(house.pin_places()), matrix)
-    if not is_running() and (previewed := previewed_cell(context)):
-        building, cell = previewed
-        color, edges = building.palette[chosen_color(context)], overlay.WHITE
-        if _state.action is Action.REMOVE:
-            color, edges = overlay.SHADOW[:3], overlay.RED  # dark, since a wall may be red too
-        overlay.draw(shapes.cell_box(building, cell, color, edges), building.object.matrix_world)
+    if not is_running() and (aimed := _aimed(context)):
+        _draw_cell(context, aimed)
+
+
+def _draw_cell(context: bpy.types.Context, aimed: AimedCell) -> None:
+    building, kind = aimed.building, _kind_of(context, aimed)
+    color, edges = KIND_COLORS.get(kind, building.palette[chosen_color(context)]), overlay.WHITE
+    if _state.action is Action.REMOVE:
+        color, edges = overlay.SHADOW[:3], overlay.RED  # dark, since a wall may be red too
+    box, matrix = shapes.cell_box(building, aimed.cell, color, edges), building.object.matrix_world
+    overlay.draw(box, matrix)
+    if kind:
+        pixels = [to_screen(context, matrix @ Vector(point)) for point in box[-1].positions[::4]]
+        if None not in pixels:
+            xs, ys = zip(*pixels, strict=True)
+            above = max(ys) + CAPTION_GAP * overlay.ui_scale()
+            _state.caption = kind.title(), ((min(xs) + max(xs)) / 2, above)
+
+
+def _draw_caption(context: bpy.types.Context) -> None:
+    if _state.caption:
+        overlay.text(*_state.caption, centered=True)
 
 
 def register(undo: ExitStack) -> None:
-    undo.callback(overlay.Overlay(_draw).remove)
+    undo.callback(overlay.Overlay(_draw, _draw_caption).remove)

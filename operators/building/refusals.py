@@ -4,6 +4,7 @@ import bpy
 
 from ...scene.building.api import is_building
 from ...scene.store.wrapper import kind_of
+from ...scene.town.api import Town
 from ...scene.world.visible import visible_buildings, why_locked
 from ..common.picking import describe, seen_under
 from ..common.viewport import Ray
@@ -32,12 +33,16 @@ def why_no_building(context: bpy.types.Context, ray: Ray) -> str:
     return why_locked(seen) or f'That is off the grid of "{seen.name}". Click on one of its dots.'
 
 
-def why_no_change(start: AimedCell, action: Action) -> str:
+def why_no_change(start: AimedCell, action: Action, kind: str | None) -> str:
     """Why a stroke that began on a building changed no cell."""
     if action is Action.ADD:
         return f"The {_noun(start)} cannot grow that way: its grid or its height ends there."
     if start.cell is None:
         return f"There is no cell here to {action.name.lower()}. Click on one that is built."
+    if kind and isinstance(town := start.building, Town):
+        if kind != town.kinds[start.cell]:
+            return f"A {kind} cannot stand in the water. Add one on top of this quay."
+        return "That cell has this color and kind already. Choose another swatch or kind."
     return "That cell has this color already. Choose another swatch."
 
 

@@ -7,9 +7,12 @@ import numpy as np
 from mathutils import Vector
 
 from ...scene.building.api import Cell
+from ...scene.store.building import AUTOMATIC
+from ...scene.town.api import Town
 from ..common.viewport import Ray
 from . import effects
 from .aim import Action, AimedCell
+from .kinds import kind_after, stroke_kind
 
 HALVINGS = 4  # of a step whose ends lie in different cells, to find the cells between them
 SLAB_SAMPLES = (0.98, 0.75, 0.5, 0.25, 0.02)  # heights through a layer, from its top down
@@ -22,8 +25,11 @@ class Stroke:
     would climb its own new cells towards the viewer, or drill away from them.
     """
 
-    def __init__(self, start: AimedCell, ray: Ray, action: Action, color: int) -> None:
+    def __init__(
+        self, start: AimedCell, ray: Ray, action: Action, color: int, kind: str = AUTOMATIC
+    ) -> None:
         self.building, self.action, self.color = start.building, action, color
+        self.kind = stroke_kind(start, action, kind)
         self.before = self.building.cells
         self.roll_back = self.building.bookmark()  # leaves the building as the stroke found it
         self.changed: set[Cell] = set()
@@ -63,6 +69,9 @@ class Stroke:
             return
         if self.action is Action.REMOVE:
             self.building.clear(fresh)
+        elif self.kind and isinstance(town := self.building, Town):
+            kinds = {cell: kind_after(town, cell, self.kind) for cell in fresh}
+            town.fill(fresh, self.color, kind=kinds)
         else:
             self.building.fill(fresh, self.color)
         self.changed.update(fresh)
@@ -72,8 +81,12 @@ class Stroke:
     def _would_change(self, cell: Cell) -> bool:
         if cell not in self.before:
             return self.action is Action.ADD
-        recolors = self.action is Action.PAINT and self.before[cell] != self.color
-        return recolors or self.action is Action.REMOVE
+        if self.action is not Action.PAINT:
+            return self.action is Action.REMOVE
+        if self.before[cell] != self.color:
+            return True
+        town = self.building
+        return isinstance(town, Town) and kind_after(town, cell, self.kind) != town.kinds[cell]
 
     def _cell_under(self, ray: Ray) -> Cell | None:
         if self.action is Action.PAINT:

@@ -21,6 +21,7 @@ from .aim import Action
 from .colors import draw_swatches
 from .current import current_building, make_current
 from .effects import draw_switches
+from .kinds import settings_of
 from .preview import TOOL_ID, is_tool_active
 
 CLIP_START = 0.05  # edge lengths; at Blender's 1 cm, trim flickers against the walls
@@ -67,6 +68,8 @@ class BuildTool(bpy.types.WorkSpaceTool):
             for color, digit in enumerate(DIGITS)
             for item in keymap_items("choose_color", digit, ON_NUMPAD[digit], color=color)
         ),
+        *keymap_items("cycle_kind", "K", step=1),
+        *keymap_items("cycle_kind", "shift+K", step=-1),
         *keymap_items("sample_color", "E"),
         *keymap_items("reroll_piece", "R"),
         *keymap_items("pin_piece", "P"),
@@ -75,6 +78,8 @@ class BuildTool(bpy.types.WorkSpaceTool):
     @staticmethod
     def draw_settings(context: bpy.types.Context, layout: bpy.types.UILayout, tool: Any) -> None:
         if building := current_building(context):
+            if isinstance(building, Town):
+                layout.prop(settings_of(context), "kind")
             draw_swatches(layout.row(align=True), context, building.palette)
             draw_switches(layout)
         else:
@@ -145,9 +150,11 @@ def build_hints(context: bpy.types.Context, *, for_house: bool) -> list[Hint]:
     colors = [key for color in range(len(DIGITS)) if (key := keys.key("choose_color", color=color))]
     if len({key.modifiers for key in colors}) == 1:  # Otherwise each swatch's tooltip tells.
         hints.append(Hint("Color", tuple(colors)))
-    hints.append(keys.hint("Sample Color", "sample_color"))
     if for_house:
+        hints.append(keys.hint("Sample Color", "sample_color"))
         hints += [keys.hint("Reroll Piece", "reroll_piece"), keys.hint("Pin Piece", "pin_piece")]
+    else:
+        hints += [keys.hint("Next Kind", "cycle_kind", step=1), keys.hint("Sample", "sample_color")]
     return [hint for hint in hints if hint.keys]
 
 

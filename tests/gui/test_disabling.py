@@ -27,4 +27,4 @@ def test_disabling_with_a_tool_a_timer_and_a_modal_operator_at_work(ui):
     yield from ui.click((0, 0, 0))
     assert len(sw.Town(bpy.data.objects["Town"]).cells) == 1
     tool = importlib.import_module(f"{sw.__name__}.operators.building.tool")
-    assert len(tool.build_hints(bpy.context, for_house=False)) == 6
+    assert len(tool.build_hints(bpy.context, for_house=False)) == 7

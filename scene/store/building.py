@@ -1,0 +1,31 @@
+"""What the Build tool is set to, as `window_manager.stonewright_build`."""
+
+import bpy
+
+from .schema import Schema, field
+
+AUTOMATIC = "AUTOMATIC"
+KIND_ITEMS = [
+    (
+        AUTOMATIC,
+        "Automatic",
+        "A street at the ground and a house above. A rampart or a hall grows where it is "
+        "clicked. Painting changes only the color",
+        "AUTO",
+        0,
+    ),
+    ("HOUSE", "House", "Rooms with doors, windows and a roof", "HOME", 1),
+    ("STREET", "Street", "Paving, with stairs to the next layer. Over a gap, a bridge", "GRID", 2),
+    ("GARDEN", "Garden", "Lawn, beds and trees on a dry-stone terrace", "STRANDS", 3),
+    ("ROCK", "Rock", "Bare crag to stand a town on", "MESH_ICOSPHERE", 4),
+    ("RAMPART", "Rampart", "A town wall with battlements and towers", "IPO_CONSTANT", 5),
+    ("HALL", "Hall", "A church or a market hall, with tall windows", "SPHERECURVE", 6),
+]
+
+
+class BuildSettings(Schema):
+    STORED_AS = bpy.types.WindowManager, "stonewright_build"
+
+    kind: str = field(
+        "Kind", "What a click adds to a town, or paints a cell into", items=KIND_ITEMS
+    )
