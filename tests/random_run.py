@@ -1,7 +1,8 @@
 """A seeded walk through every operator and Blender's own edits, checked against a plain model.
 
 The model maps each root's name to its kind and its facts. Clicks, copies, renames, deletions, undo
-and reopening are predicted. Any other operator may only change the kinds that `CHANGES` allows it.
+and reopening are predicted, down to each cell's color and kind. Any other operator may only change
+the kinds of root that `CHANGES` allows it.
 After every step, all that is the user's must still exist, and other scenes must be as they were.
 """
 
@@ -16,7 +17,9 @@ import numpy as np
 import stonewright as sw
 from random_arguments import arguments_for
 from random_user import Belongings
+from random_walks import check_walks
 from stonewright.scene.store.wrapper import kind_of
+from stonewright.scene.town.api import KINDS
 
 WRAPPERS = {"TOWN": sw.Town, "HOUSE": sw.House, "TERRAIN": sw.Terrain, "BOSS": sw.Boss}
 BUILDINGS = {"TOWN", "HOUSE"}
@@ -36,6 +39,8 @@ SLOW = ("terrain", "look", "export", "render", "example", "ruin", "timelapse", "
 STEPS = {
     "operate": 40,
     "click": 22,
+    "fill_kinds": 8,
+    "walk": 4,
     "select": 10,
     "undo": 7,
     "redo": 4,
@@ -67,8 +72,11 @@ class Health(float):
 
 def facts_of(obj):
     thing = WRAPPERS[kind_of(obj)](obj)
-    if kind_of(obj) in BUILDINGS:
-        return dict(thing.cells)
+    if kind_of(obj) == "TOWN":
+        colors = dict(thing.cells)
+        return {cell: (colors[cell], kind) for cell, kind in thing.kinds.items()}
+    if kind_of(obj) == "HOUSE":
+        return {cell: (color, None) for cell, color in thing.cells.items()}
     if kind_of(obj) == "TERRAIN":
         return thing.size, len(thing.road), thing.tree_count, sorted(thing.clearings)
     is_closed = len(obj.data.loops) == 2 * len(obj.data.edges)
@@ -189,11 +197,32 @@ class RandomRun:
                 del cells[hit.cell]
             elif hit and hit.cell and action < 0.4:
                 building.paint(hit.cell, color)
-                cells[hit.cell] = color
+                cells[hit.cell] = color, cells[hit.cell][1]
             elif hit and hit.adjacent:
                 building.add(hit.adjacent, color)
-                cells[hit.adjacent] = color
+                kind = building.kinds[hit.adjacent] if kind_of(obj) == "TOWN" else None
+                assert kind in (None, "street", "house")
+                cells[hit.adjacent] = color, kind
             self.model[obj.name] = kind_of(obj), cells
+
+    def fill_kinds(self):
+        """Raise a few neighboring columns by one cell, or turn their tops into another kind."""
+        if obj := self.any_root({"TOWN"}):
+            town, cells = sw.Town(obj), dict(self.model[obj.name][1])
+            middle = self.random.choice(town.grid.vertices)
+            nearest = np.argsort(np.linalg.norm(town.grid.vertices - middle, axis=1))
+            rise, kinds = self.random.random() < 0.7, {}
+            usual, color = self.random.choice(KINDS), self.random.randrange(10)
+            for vertex in nearest[~town.grid.outer[nearest]][: self.random.randint(1, 16)].tolist():
+                top = max((layer for each, layer in cells if each == vertex), default=-1)
+                kind = self.random.choice((usual, usual, "street", self.random.choice(KINDS)))
+                kinds[vertex, max(top + rise, 0)] = kind
+            town.fill(list(kinds), color, kind=kinds)
+            self.model[obj.name] = "TOWN", cells | {c: (color, kind) for c, kind in kinds.items()}
+
+    def walk(self):
+        if obj := self.any_root({"TOWN"}):
+            check_walks(sw.Town(obj))
 
     def set_option(self):
         if obj := self.any_root(BUILDINGS):

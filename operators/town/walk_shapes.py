@@ -55,7 +55,10 @@ def walk_shapes(graph: WalkGraph, kinds: Ints, edge_length: float) -> WalkShapes
         overlay.faces(discs, disc_colors),
         overlay.lines(rims, with_alpha(overlay.WHITE, 0.9), 1.2),
     ]
-    through_walls = [overlay.faces(discs, disc_colors * (1, 1, 1, HIDDEN))]
+    through_walls = [
+        overlay.faces(discs, disc_colors * (1, 1, 1, HIDDEN)),
+        overlay.lines(rims, with_alpha(overlay.WHITE, 2 * HIDDEN), 1.0),
+    ]
     cut_off, totals = (
         np.bincount(kinds[each], minlength=len(CellKind)) for each in (marked, floors)
     )

@@ -11,7 +11,7 @@ KIND_ITEMS = [
         "Automatic",
         "A street at the ground and a house above. A rampart or a hall grows where it is "
         "clicked. Painting changes only the color",
-        "AUTO",
+        "SHADERFX",
         0,
     ),
     ("HOUSE", "House", "Rooms with doors, windows and a roof", "HOME", 1),
