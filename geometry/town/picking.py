@@ -10,11 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ..cells.table import Cells
-from ..core.arrays import Floats, Ints, cross_2d, lengths, to_the_right
+from ..core.arrays import Bools, Floats, Ints, cross_2d, lengths, to_the_right
 from ..core.rays import box_spans
 from ..grid import Grid
 from ..grid.adjacency import Adjacency
 from .cells import MAX_LAYERS, Cell, keys_of
+from .foundation import Foundation
 from .plots import Plots
 from .tables import at, true_places
 
@@ -22,11 +23,12 @@ OFF_GRID = -1
 _SIDESTEP = 1.37e-9  # grid edges; keeps a line from passing exactly through a shell's corner
 _VERTICAL = 1e-12
 _EAST = np.array([1.0, 0.0])
+_OVERLAP = 1e-9  # of a triangle, so that no ray slips between two
 
 
 class ShellHit(NamedTuple):
     distance: float  # in lengths of the ray's direction
-    cell: Cell | None  # None on water
+    cell: Cell | None  # None on water or terrain
     adjacent: Cell | None
 
 
@@ -48,16 +50,29 @@ class PickingShells:
         return _cell(vertices[np.searchsorted(distances, 0)], _layer_at(point[2] / layer_height))
 
     def raycast(
-        self, origin: Floats, direction: Floats, cells: Cells, layer_height: float
+        self,
+        origin: Floats,
+        direction: Floats,
+        cells: Cells,
+        layer_height: float,
+        foundation: Foundation,
     ) -> ShellHit | None:
         """The first filled cell that the ray enters, or the water if that comes first."""
         breaks, vertices, layers = self._stretches(origin, direction, layer_height)
         on_grid = (vertices != OFF_GRID) & (layers >= 0) & (layers < MAX_LAYERS)
         filled = on_grid & cells.has(keys_of(vertices, np.where(on_grid, layers, 0)))
+        shown = layers
+        if foundation.levels and len(cells):  # A footing stands for the lowest cell over it.
+            rows = np.minimum(cells.keys.searchsorted(keys_of(vertices, 0)), len(cells) - 1)
+            columns, lowest = np.divmod(cells.keys[rows], MAX_LAYERS)
+            is_footing = on_grid & (columns == vertices) & (layers < lowest)
+            is_footing &= foundation.is_footed(vertices, lowest)
+            filled, shown = filled | is_footing, np.where(is_footing, lowest, layers)
         entries = np.flatnonzero(filled[1:] & ~filled[:-1]) + 1
         hit = None
         for entry in entries[:1]:
-            inside, before = (_cell(vertices[i], layers[i]) for i in (entry, entry - 1))
+            inside = _cell(vertices[entry], shown[entry])
+            before = _cell(vertices[entry - 1], layers[entry - 1])
             hit = ShellHit(float(breaks[entry]), inside, before)
 
         to_water = -origin[2] / direction[2] if direction[2] else -1.0
@@ -68,8 +83,36 @@ class PickingShells:
                 return ShellHit(float(to_water), None, (int(vertices[stretch]), 0))
         return hit
 
+    def terrain_crossings(
+        self, origin: Floats, direction: Floats, layer_height: float, foundation: Foundation
+    ) -> tuple[Floats, Bools]:
+        """The sorted distances at which a ray passes the terrain, and whether it goes in there.
+
+        The terrain is taken to be flat within each triangle of the grid.
+        """
+        heading = direction[:2] if direction[:2].any() else _EAST
+        fans = self._adjacency.fan[self._along(origin[:2], heading, self._radius)]
+        corners = self._grid.triangles[np.unique(fans[fans >= 0])].T
+        heights = foundation.heights_at(corners) * layer_height
+        a, b, c = np.dstack([self._grid.vertices[corners], heights]) - origin
+        # Each corner's weight where the ray's line meets the plane of its triangle.
+        weights = np.cross([b, c, a], [c, a, b]) @ direction
+        total = weights.sum(axis=0)
+        weights /= np.where(total == 0, np.nan, total)
+        distances = (weights * ([a, b, c] @ direction)).sum(axis=0) / (direction @ direction)
+        (met,) = ((weights >= -_OVERLAP).all(axis=0) & (distances >= 0)).nonzero()
+        met = met[np.argsort(distances[met])]
+        return distances[met], total[met] < 0
+
     def spans_near(
-        self, origin: Floats, direction: Floats, cells: Cells, layer_height: float, margin: float
+        self,
+        origin: Floats,
+        direction: Floats,
+        cells: Cells,
+        layer_height: float,
+        margin: float,
+        *,
+        is_footed: bool,
     ) -> tuple[Floats, Floats]:
         """The distances between which a ray could hit something if it strayed `margin` in plan."""
         margin += self._radius
@@ -78,6 +121,7 @@ class PickingShells:
         first, stop = cells.keys.searchsorted(keys_of(vertices, [[0], [MAX_LAYERS]]))
         built = first < stop
         layers = cells.keys[[first[built], stop[built] - 1]] % MAX_LAYERS
+        layers[0] *= not is_footed
         columns = np.empty((2, layers.shape[1], 3))
         columns[..., :2] = self._grid.vertices[vertices[built]]
         columns[..., 2] = (layers + [[-0.5], [0.5]]) * layer_height

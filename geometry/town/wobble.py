@@ -9,6 +9,8 @@ import numpy as np
 from ..cells.table import Cells
 from ..core.arrays import Floats, ranges
 from ..core.wobble import Wobble
+from .cells import keys_of
+from .foundation import Foundation
 from .grid_cache import GridCache
 from .measures import Measures
 from .picking import ShellHit
@@ -16,6 +18,8 @@ from .picking import ShellHit
 # A town's walls have few edges, so sharp bends would leave its windows and trim behind.
 _STRENGTH, _SCALE = 0.62, 1.35
 _CHORD = 0.5  # grid edges of a ray that count as straight once unbent
+_SUNK = 0.1  # layers under the terrain, from which on a hit is hidden
+_UP, _OPEN_WATER = np.array([0.0, 0.0, 1.0]), Foundation()
 
 
 @dataclass(frozen=True)
@@ -34,14 +38,51 @@ class TownWobble:
         return self._moved(points, self._field.unbend) if self else points
 
     def raycast(
-        self, cache: GridCache, cells: Cells, origin: Floats, direction: Floats
+        self,
+        cache: GridCache,
+        cells: Cells,
+        origin: Floats,
+        direction: Floats,
+        foundation: Foundation = _OPEN_WATER,
     ) -> ShellHit | None:
-        """The ray's first hit. Unbent it is a curve, which is followed chord by chord."""
+        """The ray's first hit: on a cell, the water, or a terrain that the town follows."""
+        hit = self._cast_at_cells(cache, cells, origin, direction, foundation)
+        if not foundation.levels:
+            return hit
+        shells, layer_height = cache.shells, self.edge_length * self.measures.layer_height
+        distances, goes_in = shells.terrain_crossings(origin, direction, layer_height, foundation)
+        if goes_in.any() and (hit is None or distances[goes_in][0] < hit.distance):
+            distance = float(distances[goes_in][0])
+            under = shells.cell_at((origin + distance * direction) * (1, 1, 0), layer_height)
+            hit = under and ShellHit(distance, None, under)
+        elif hit:  # A ray can come onto the grid from inside a hill.
+            point = origin + hit.distance * direction + (0, 0, _SUNK * layer_height)
+            if len(shells.terrain_crossings(point, _UP, layer_height, foundation)[0]):
+                return None
+        if not (hit and hit.adjacent):
+            return hit
+        vertex, layer = hit.adjacent
+        layer = max(layer, int(foundation.levels_at(np.array([vertex]))[0]))
+        if cells.has(keys_of([vertex], layer))[0]:  # Its bank or its wobble has hidden it.
+            return ShellHit(hit.distance, hit.cell or (vertex, layer), None)
+        return hit._replace(adjacent=(vertex, layer))
+
+    def _cast_at_cells(
+        self,
+        cache: GridCache,
+        cells: Cells,
+        origin: Floats,
+        direction: Floats,
+        foundation: Foundation,
+    ) -> ShellHit | None:
+        """The first hit on a cell or the water. Unbent, the ray is a curve of many chords."""
         layer_height = self.edge_length * self.measures.layer_height
         if not self:
-            return cache.shells.raycast(origin, direction, cells, layer_height)
+            return cache.shells.raycast(origin, direction, cells, layer_height, foundation)
         margin = self._field.strength * self._field.scale * self.edge_length  # no bend is wider
-        entry, leave = cache.shells.spans_near(origin, direction, cells, layer_height, margin)
+        entry, leave = cache.shells.spans_near(
+            origin, direction, cells, layer_height, margin, is_footed=bool(foundation.levels)
+        )
         if not len(entry):
             return None
         step = _CHORD * self.edge_length / np.linalg.norm(direction)
@@ -50,7 +91,7 @@ class TownWobble:
         distances = start + np.unique(ranges(first, last - first + 1)) * step
         ends = origin + np.append(distances, distances + step)[:, None] * direction
         for distance, tail, head in zip(distances, *np.split(self.unbend(ends), 2), strict=True):
-            hit = cache.shells.raycast(tail, head - tail, cells, layer_height)
+            hit = cache.shells.raycast(tail, head - tail, cells, layer_height, foundation)
             if hit and hit.distance <= 1:
                 return hit._replace(distance=float(distance + hit.distance * step))
         return None
