@@ -1,19 +1,21 @@
 """A town's cells, read one vertex at a time by the searches that follow them."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
 
 from ..cells.table import CellKind, Cells
 from .cells import FLOOR_KINDS, MAX_LAYERS
+from .grid_cache import GridCache
 
 NO_TOP = -1
+_TOWER_SHARE = 0.3  # of an edge, from a floor to the wall of a round tower
 
 
 class Columns(dict[int, dict[int, int]]):
     """For a vertex, the kind of the cell in each filled layer. It is looked up when read."""
 
-    def __init__(self, cells: Cells, rings: Sequence[Sequence[int]]) -> None:
-        self._keys, self._kinds, self.rings = cells.keys.data, cells.kinds.data, rings
+    def __init__(self, cells: Cells, cache: GridCache) -> None:
+        self._keys, self._kinds = cells.keys.data, cells.kinds.data
+        self.rings, self.places = cache.rings, cache.places
 
     def __missing__(self, vertex: int) -> dict[int, int]:
         bottom = vertex * MAX_LAYERS
@@ -32,6 +34,15 @@ class Columns(dict[int, dict[int, int]]):
         """Whether a cell's top is open and is walked on. Terraces are not known here."""
         column = self[vertex]
         return column.get(layer) in FLOOR_KINDS and layer + 1 not in column
+
+    def is_clear(self, vertex: int, layer: int) -> bool:
+        """Whether a cell is a floor under the sky."""
+        return self.top(vertex) == layer and self[vertex].get(layer) in FLOOR_KINDS
+
+    def wall_between(self, floor: int, beside: int) -> complex:
+        """Where a wall or a parapet would cross the edge from a floor to a neighbor."""
+        share = _TOWER_SHARE if self.is_tower(beside) else 0.5
+        return self.places[floor] + (self.places[beside] - self.places[floor]) * share
 
     def is_tower(self, vertex: int) -> bool:
         """Whether a column ends in a rampart that has no neighbor."""

@@ -21,18 +21,23 @@ class SiteStairs:
         if not found:
             return
         numbers = dict(zip(grid.ids.tolist(), range(len(grid.ids)), strict=True))
-        here = [_renumbered(each, numbers) for each in found if each.vertex in numbers]
+        here = [_renumbered(each, numbers) for each in found if numbers.keys() & each.taken]
         at_vertex = defaultdict(list)
         for stairs in here:
             for vertex in {stairs.upper, *stairs.taken, *grid.ring[stairs.vertex].tolist()} - {-1}:
                 at_vertex[vertex].append(stairs)
         for stairs in here:
-            fan, storeys = grid.fan[stairs.vertex], slice(stairs.layer + 1, stairs.upper_layer + 1)
-            self.covered[fan[list(stairs.covered)], storeys] = True
+            for vertex, slot in stairs.covered:
+                self.covered[grid.fan[vertex, slot], stairs.layer + 1 : stairs.upper_layer + 1] = (
+                    True
+                )
             near = (other for each in (stairs.upper, *stairs.taken) for other in at_vertex[each])
             if not any(o.rank > stairs.rank and _clash(stairs, o, grid) for o in near):
                 self.built.append(stairs)
-                self.opened[fan[list(stairs.opened)], min(stairs.upper_layer, layers - 1)] = True
+                for vertex, slot in stairs.opened:
+                    self.opened[
+                        grid.fan[vertex, slot], stairs.upper_layer : stairs.upper_layer + 1
+                    ] = True
                 self.taken[list(stairs.taken), stairs.layer] = True
         self.covered[-1] = self.opened[-1] = self.taken[-1] = False
 
@@ -44,7 +49,13 @@ def _renumbered(stairs: Stairs, numbers: dict[int, int]) -> Stairs:
     vertex, upper, foot, *taken = (
         numbers.get(each, -1) for each in (stairs.vertex, stairs.upper, stairs.foot, *stairs.taken)
     )
-    return stairs._replace(vertex=vertex, upper=upper, foot=foot, taken=tuple(taken))
+    opened, covered = (
+        tuple((numbers.get(hub, -1), slot) for hub, slot in each)
+        for each in (stairs.opened, stairs.covered)
+    )
+    return stairs._replace(
+        vertex=vertex, upper=upper, foot=foot, opened=opened, covered=covered, taken=tuple(taken)
+    )
 
 
 def _clash(first: Stairs, second: Stairs, grid: Adjacency) -> bool:
@@ -52,4 +63,4 @@ def _clash(first: Stairs, second: Stairs, grid: Adjacency) -> bool:
     if first.layer != second.layer:
         return any(a.upper == b.vertex and b.blocks for a, b in ((first, second), (second, first)))
     overlap = set(first.taken) & set(second.taken) - {-1}
-    return bool(overlap) or second.vertex in grid.ring[first.vertex]
+    return bool(overlap) or second.vertex in set(grid.ring[first.vertex].tolist()) - {-1}

@@ -1,23 +1,28 @@
 """Choosing where stairs go: one of several that would join the same two floors."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 
 from ..cells.table import CellKind
-from .cells import MAX_LAYERS
+from .cells import Cell
 from .columns import Columns
 from .measures import Measures
-from .stairs import StairForm, Stairs, Stairwell
+from .stairs import PITCH, StairForm, Stairs
+from .stairwell import Stairwell
+from .wall_stairs import along_a_wall
 
-SEARCH_REACH = 9  # edges within which a cell can decide on stairs, those of terraces apart
-HIGHEST_CLIMB = 3  # layers, to a wall-walk
-_HIGHEST_TERRACE = 2
-_SPACING = 3  # edges along one wall, within which only the best stairs are built
+# Edges within which a cell can decide on stairs: those of a terrace, of streets, and of a rampart.
+TERRACE_REACH, STREET_REACH, RAMPART_REACH = 3, 9, 14
+LONGEST = 5  # edges from the cell of a rampart's stairs to their foot
+HIGHEST_CLIMB = 3  # layers, to a wall-walk. All other stairs climb one.
+
+_SPACING, _RAMPART_SPACING = 3, 5  # edges along one wall, within which only the best are built
+_TO_A_GARDEN, _TO_A_RAMPART, _BETWEEN_STREETS = 1, 2, 3  # as `Stairs.need`; a terrace's is 0
 
 
 class StairSearch:
-    def __init__(self, columns: Columns, places: Sequence[complex], measures: Measures) -> None:
-        self._columns, self._places, self._measures = columns, places, measures
+    def __init__(self, columns: Columns, measures: Measures) -> None:
+        self._columns, self._measures = columns, measures
         self._best_at = cache(self._find_best)
 
     def between_floors(self, vertices: Iterable[int]) -> Iterator[Stairs]:
@@ -26,15 +31,15 @@ class StairSearch:
             if not any(rival.rank > stairs.rank for rival in self._rivals(stairs)):
                 yield stairs
 
-    def to_terraces(self, keys: Collection[int]) -> Iterator[Stairs]:
+    def to_terraces(self, cells: Collection[Cell]) -> Iterator[Stairs]:
         """Stairs for each terrace that these cells make up, where there is room."""
-        left, rings = set(keys), self._columns.rings
+        left, rings = set(cells), self._columns.rings
         while left:
-            first, layer = divmod(left.pop(), MAX_LAYERS)
+            first, layer = left.pop()
             members = [first]
             for member in members:
-                beside = [each for each in rings[member] if each * MAX_LAYERS + layer in left]
-                left.difference_update(each * MAX_LAYERS + layer for each in beside)
+                beside = [each for each in rings[member] if (each, layer) in left]
+                left.difference_update((each, layer) for each in beside)
                 members += beside
             if stairs := self._to_terrace(sorted(members), layer):
                 yield stairs
@@ -43,10 +48,7 @@ class StairSearch:
         columns, spiral = self._columns, None
         for upper in (each for each in members if columns.top(each) == layer):
             for vertex in columns.rings[upper]:
-                top = columns.top(vertex)
-                if not (0 < layer - top <= _HIGHEST_TERRACE and columns.is_floor(vertex, top)):
-                    continue
-                stairs = self._fit(vertex, upper)
+                stairs = columns.is_clear(vertex, layer - 1) and self._fit(vertex, upper)
                 if stairs and not self._hides_a_house(stairs, members):
                     if stairs.form != StairForm.SPIRAL:
                         return stairs
@@ -54,58 +56,76 @@ class StairSearch:
         return spiral
 
     def _find_best(self, vertex: int) -> Stairs | None:
-        columns, found = self._columns, []
-        layer = columns.top(vertex)
-        if not columns.is_floor(vertex, layer):
-            return None
+        columns, layer, found = self._columns, self._columns.top(vertex), []
         for upper in columns.rings[vertex]:
-            top = columns.top(upper)
-            kinds = columns[vertex][layer], columns[upper].get(top)
-            is_wall_walk = kinds[1] == CellKind.RAMPART
-            if not 0 < top - layer <= (HIGHEST_CLIMB if is_wall_walk else 1):
-                continue
-            if not columns.is_floor(upper, top) or columns.is_tower(upper):
-                continue
-            is_street = kinds == (CellKind.STREET, CellKind.STREET)
-            if (stairs := self._fit(vertex, upper)) and (is_street or self._is_wanted(stairs)):
-                fit = self._inwardness(stairs) if is_wall_walk else stairs.fit
-                need = 3 if is_street else 2 if is_wall_walk else 1
+            need = self._need(vertex, upper)
+            stairs = need and self._fit(vertex, upper)
+            if stairs and (need == _BETWEEN_STREETS or not self._hides_a_house(stairs, ())):
+                fit = self._inwardness(stairs) if need == _TO_A_RAMPART else stairs.fit
                 found.append(stairs._replace(need=need, fit=fit))
+        # Long stairs give way at once, since a site may not hold all that they run into.
+        beside = (
+            each for stairs in found for each in stairs.taken if stairs.upper_layer > layer + 1
+        )
+        near = {each for member in beside for each in (member, *columns.rings[member])}
+        if any(self._need(a, b) == _BETWEEN_STREETS for a in near for b in columns.rings[a]):
+            found = [each for each in found if each.upper_layer == layer + 1]
         return max(found, key=lambda each: each.rank, default=None)
 
-    def _is_wanted(self, stairs: Stairs) -> bool:
-        """Whether stairs that no street needs are worth their room."""
+    def _need(self, lower: int, upper: int) -> int:
+        """How much stairs are needed from one column's top to another's. 0 is not at all."""
         columns = self._columns
-        for vertex, layer in ((stairs.vertex, stairs.layer), (stairs.upper, stairs.upper_layer)):
-            ring = (each for each in columns.rings[vertex] if columns.is_floor(each, layer))
-            by_street = any(columns[each][layer] == CellKind.STREET for each in ring)
-            is_to_a_wall = columns[stairs.upper][stairs.upper_layer] == CellKind.RAMPART
-            if columns[vertex][layer] == CellKind.GARDEN and by_street and not is_to_a_wall:
-                return False
-        return not self._hides_a_house(stairs, ())
+        foot, head = columns.top(lower), columns.top(upper)
+        if not (head > foot and columns.is_clear(lower, foot) and columns.is_clear(upper, head)):
+            return 0
+        kinds = columns[lower][foot], columns[upper][head]
+        if kinds[1] == CellKind.RAMPART:
+            return _TO_A_RAMPART * (head - foot <= HIGHEST_CLIMB and not columns.is_tower(upper))
+        if head - foot > 1 or self._opens_on_a_street(lower) or self._opens_on_a_street(upper):
+            return 0
+        return _TO_A_GARDEN if CellKind.GARDEN in kinds else _BETWEEN_STREETS
+
+    def _opens_on_a_street(self, vertex: int) -> bool:
+        """Whether a column ends in a garden that needs no stairs."""
+        columns, layer = self._columns, self._columns.top(vertex)
+        beside = (each for each in columns.rings[vertex] if columns.is_floor(each, layer))
+        is_garden = columns[vertex][layer] == CellKind.GARDEN
+        return is_garden and any(columns[each][layer] == CellKind.STREET for each in beside)
 
     def _hides_a_house(self, stairs: Stairs, own: Collection[int]) -> bool:
-        ring = self._columns.rings[stairs.vertex]
-        hidden = {ring[(slot + k) % len(ring)] for slot in stairs.covered for k in (0, 1)}
+        rings = [(self._columns.rings[vertex], slot) for vertex, slot in stairs.covered]
+        hidden = {ring[(slot + k) % len(ring)] for ring, slot in rings for k in (0, 1)}
         kinds = (self._columns[each].get(stairs.layer + 1) for each in hidden.difference(own))
         return any(kind in (CellKind.HOUSE, CellKind.HALL) for kind in kinds)
 
     def _inwardness(self, stairs: Stairs) -> float:
         """How far a wall bends round stairs. That keeps them on the inside of a ring."""
-        walk = self._columns.floors_near(stairs.upper, stairs.upper_layer, _SPACING)
-        here = self._places[stairs.upper]
-        middle = sum(self._places[each] for each in sorted(walk)) / len(walk)
-        return ((middle - here) / (self._places[stairs.vertex] - here)).real
+        walk = self._columns.floors_near(stairs.upper, stairs.upper_layer, _RAMPART_SPACING)
+        places = self._columns.places
+        middle = sum(places[each] for each in sorted(walk)) / len(walk) - places[stairs.upper]
+        return (middle / (places[stairs.vertex] - places[stairs.upper])).real
 
     def _rivals(self, stairs: Stairs) -> Iterator[Stairs]:
-        """The other stairs nearby that lead to the same floor from the same one."""
-        columns = self._columns
-        upper = columns.floors_near(stairs.upper, stairs.upper_layer, _SPACING)
+        """The other stairs nearby that lead to the same floor, from the same one or up a wall."""
+        columns, is_tall = self._columns, stairs.upper_layer > stairs.layer + 1
+        spacing = _RAMPART_SPACING if is_tall else _SPACING
+        upper = columns.floors_near(stairs.upper, stairs.upper_layer, spacing)
         lower = {each for member in upper for each in columns.rings[member]}
-        if not stairs.turn or columns[stairs.upper][stairs.upper_layer] != CellKind.RAMPART:
+        if not is_tall:
             lower &= columns.floors_near(stairs.vertex, stairs.layer, _SPACING + 1)
-        rivals = filter(None, map(self._best_at, lower - {stairs.vertex}))
-        return (each for each in rivals if each.upper in upper and each.layer == stairs.layer)
+        for rival in filter(None, map(self._best_at, lower - upper - {stairs.vertex})):
+            is_alike = rival.layer == stairs.layer or is_tall
+            if is_alike and rival.upper in upper and rival.upper_layer == stairs.upper_layer:
+                yield rival
 
     def _fit(self, vertex: int, upper: int) -> Stairs | None:
-        return Stairwell(self._columns, self._places, self._measures, vertex, upper).best()
+        """The best stairs from one column's top to another's."""
+        columns = self._columns
+        tops = self._measures.tops(columns.top(vertex), columns.top(upper))
+        run = (tops[-1] - tops[0]) * self._measures.layer_height / PITCH
+        # Long flights all run one way, so that two that are spaced out cannot meet.
+        ways = (1, -1) if len(tops) == 2 else (1,)
+        found = list(filter(None, (along_a_wall(columns, vertex, upper, run, way) for way in ways)))
+        if len(tops) == 2 and (well := Stairwell(columns, vertex, upper, run)).is_spare():
+            found = [*found, *well.flights()] or list(well.spirals())
+        return max(found, key=lambda each: each.rank, default=None)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..cells.table import CellKind, Cells
 from ..core.arrays import Ints
@@ -17,13 +18,19 @@ from .grid_cache import GridCache
 from .measures import Measures
 from .options import TownOptions
 from .passages import find_passages
-from .stair_search import HIGHEST_CLIMB, SEARCH_REACH, StairSearch
+from .stair_search import (
+    HIGHEST_CLIMB,
+    LONGEST,
+    RAMPART_REACH,
+    STREET_REACH,
+    TERRACE_REACH,
+    StairSearch,
+)
 from .stairs import Stairs
 
 LabelPatches: TypeAlias = Callable[[Adjacency, Cells, Ints, TownOptions], Mapping[int, int]]
 
 STAIRS = "STAIRS"  # the switch that turns them off
-_TERRACE_REACH = 2  # edges from a terrace, within which a cell can decide on its stairs
 
 
 class Survey(NamedTuple):
@@ -41,38 +48,42 @@ class Surveyor(NamedTuple):
 
     def survey(self, cells: Cells, vertices: Ints) -> Survey:
         """All that stands at some vertices, and perhaps some more."""
-        beside = self.cache.adjacency.around(vertices, 1)
-        return self._survey(cells, beside, None if _is_flat(cells) else vertices)
+        return self._survey(cells, vertices, (2, 0, LONGEST), is_flat=_is_flat(cells))
 
     def vertices_changed(self, before: Cells, after: Cells, edited: Ints) -> Ints:
         """The edited vertices, and those at which the edit has changed the survey."""
-        around, is_flat = self.cache.adjacency.around, _is_flat(before) and _is_flat(after)
-        near = around(edited, _TERRACE_REACH + (not is_flat))  # A tower or a passage adds one.
-        far = None if is_flat else around(edited, SEARCH_REACH)
-        then, now = (self._survey(cells, near, far) for cells in (before, after))
+        is_flat = _is_flat(before) and _is_flat(after)
+        reaches = TERRACE_REACH + (not is_flat), STREET_REACH, RAMPART_REACH
+        then, now = (
+            self._survey(each, edited, reaches, is_flat=is_flat) for each in (before, after)
+        )
         keys = [key for key, _ in then.patches.items() ^ now.patches.items()]
         keys += set(then.passages.tolist()) ^ set(now.passages.tolist())
-        keys += [each.vertex * MAX_LAYERS for each in set(then.stairs) ^ set(now.stairs)]
+        keys += [v * MAX_LAYERS for each in set(then.stairs) ^ set(now.stairs) for v in each.taken]
         return np.append(edited, np.array(keys, np.int64) // MAX_LAYERS)
 
-    def _survey(self, cells: Cells, with_patches: Ints, with_steps: Ints | None) -> Survey:
-        """The patches at some vertices with their stairs, and the other stairs at others."""
+    def _survey(
+        self, cells: Cells, vertices: Ints, reaches: tuple[int, int, int], *, is_flat: bool
+    ) -> Survey:
+        """The patches, the streets' stairs and the ramparts' stairs, each within its reach."""
         grid, passages = self.cache.adjacency, cells.keys[:0]
-        patches = self.label_patches(grid, cells, with_patches, self.options)
-        if with_steps is not None:
-            passages = find_passages(grid, cells, grid.around(with_steps, SEARCH_REACH + 1))
+        patches = self.label_patches(grid, cells, grid.around(vertices, reaches[0]), self.options)
+        if not is_flat:
+            passages = find_passages(grid, cells, grid.around(vertices, reaches[2] + RAMPART_REACH))
             cells = cells.without(passages) if len(passages) else cells
         if STAIRS in self.options.skipped_rules:
             return Survey(cells, passages, patches, [])
-        columns = Columns(cells, self.cache.rings)
-        search = StairSearch(columns, self.cache.places, self.measures)
-        roofs = (key for key in patches if key % MAX_LAYERS)
-        terraces = [
-            k for k in roofs if columns[k // MAX_LAYERS].get(k % MAX_LAYERS) == CellKind.HOUSE
-        ]
-        stairs = list(search.to_terraces(terraces))
-        if with_steps is not None:
-            stairs += search.between_floors(_below_a_floor(grid, cells, with_steps).tolist())
+        columns = Columns(cells, self.cache)
+        search = StairSearch(columns, self.measures)
+        roofs = (divmod(key, MAX_LAYERS) for key in patches if key % MAX_LAYERS)
+        stairs = list(
+            search.to_terraces({c for c in roofs if columns[c[0]].get(c[1]) == CellKind.HOUSE})
+        )
+        if not is_flat and len(cells):
+            near, far = (grid.around(vertices, reach) for reach in reaches[1:])
+            feet = _below(grid, cells, near, FLOOR_KINDS, 1)
+            feet |= _below(grid, cells, far, [CellKind.RAMPART], HIGHEST_CLIMB)
+            stairs += search.between_floors(feet)
         return Survey(cells, passages, patches, stairs)
 
 
@@ -81,14 +92,11 @@ def _is_flat(cells: Cells) -> bool:
     return not (cells.keys[cells.kinds != CellKind.HOUSE.value] & (MAX_LAYERS - 1)).any()
 
 
-def _below_a_floor(grid: Adjacency, cells: Cells, vertices: Ints) -> Ints:
-    """Those of some vertices whose top is a floor, with a higher one beside it."""
-    if not len(cells):
-        return vertices[:0]
+def _below(grid: Adjacency, cells: Cells, vertices: Ints, kinds: ArrayLike, rise: int) -> set[int]:
+    """Those of some vertices whose top is a floor, beside a top of some kinds that is higher."""
     first, sizes = rows_at(cells, np.column_stack([vertices, grid.ring[vertices]]))
     tops = cells.take(first + sizes - 1)
-    is_floor, layers = (sizes > 0) & np.isin(tops.kinds, FLOOR_KINDS), tops.keys % MAX_LAYERS
-    rises = layers - layers[:, :1]
-    return vertices[
-        is_floor[:, 0] & (is_floor & (rises > 0) & (rises <= HIGHEST_CLIMB)).any(axis=1)
-    ]
+    rises = tops.keys % MAX_LAYERS - tops.keys[:, :1] % MAX_LAYERS
+    is_head = (sizes > 0) & np.isin(tops.kinds, kinds) & (rises > 0) & (rises <= rise)
+    is_foot = (sizes[:, 0] > 0) & np.isin(tops.kinds[:, 0], FLOOR_KINDS)
+    return set(vertices[is_foot & is_head.any(axis=1)].tolist())

@@ -15,10 +15,10 @@ from .cells import cells_of, keys_of
 from .measures import Measures
 from .planner import TownPlanner
 from .site import Site
-from .stairs import Stairs
+from .stairs import PARAPET, Stairs, seen_from
 from .tables import true_places
 
-_POINTS_A_CELL = 64  # A point's name is its cell's key times this, plus its place along stairs.
+_POINTS_A_CELL = 16  # A point's name is its cell's key times this, plus its place along stairs.
 _POINTS_A_TURN = 8
 _WALKING_LINE = 0.6  # of a spiral's radius
 _CLEARANCE = 0.12  # from a flight, in grid edges
@@ -62,17 +62,20 @@ def walk_graph(planner: TownPlanner) -> Steps[WalkGraph]:
 
 
 def _floors(site: Site, owned: Bools, measures: Measures) -> _Paths:
-    """The floors, and a terrain's road where it runs between them. Stairs name their own cell."""
+    """The floors, and a terrain's road where it runs between them. Not those that stairs block."""
     grid, walked = site.grid, site.floor.copy()
     for stairs in site.stairs:
         walked[stairs.vertex, stairs.layer] = not stairs.blocks
     first, second = grid.edges.T
     edge, layer = true_places(walked[first] & walked[second] & owned[first, None])
     edges = _names(site, grid.edges[edge], layer[:, None])
-    for stairs in site.stairs:
-        walked[stairs.vertex, stairs.layer] = False
     vertex, layer = true_places(walked & owned[:, None])
-    points = np.column_stack([grid.xy_of(vertex), measures.flat_top(layer)])
+    xy = grid.xy.copy()
+    for stairs in (each for each in site.stairs if not each.blocks):
+        for each in stairs.taken:
+            place = _beside(stairs, complex(*xy[each]))
+            xy[each] = place.real, place.imag
+    points = np.column_stack([xy[vertex], measures.flat_top(layer)])
     floors = _Paths(_names(site, vertex, layer), points, edges)
     both = zip(floors, _road(site, owned, measures), strict=True)
     return _Paths._make(map(np.concatenate, both))
@@ -95,32 +98,37 @@ def _road(site: Site, owned: Bools, measures: Measures) -> _Paths:
 
 
 def _up(stairs: Stairs, site: Site, measures: Measures) -> _Paths:
-    """The point of the stairs' cell, and the way from their foot to the upper floor."""
+    """The way from the stairs' foot to the upper floor. It begins with a blocked cell's point."""
     tops = measures.tops(stairs.layer, stairs.upper_layer)
     way = list(_round_a_spiral(stairs, tops) if stairs.turn else _up_a_flight(stairs, tops))
     cells = np.array([stairs.vertex, stairs.foot, stairs.upper])
     own, foot, upper = _names(site, cells, np.array([stairs.layer] * 2 + [stairs.upper_layer]))
-    names = own + np.arange(len(way))
-    edges = np.array(list(pairwise([foot, *names[not stairs.blocks :], upper])))
+    names = own + np.arange(len(way)) + (not stairs.blocks)
+    edges = np.array(list(pairwise([foot, *names, upper])))
     return _Paths(names, np.array([(xy.real, xy.imag, z) for xy, z in way]), edges)
 
 
 def _up_a_flight(stairs: Stairs, tops: list[float]) -> Iterator[tuple[complex, float]]:
     middle, run = stairs.aside(sum(stairs.landing[1:]) / 2), stairs.down * stairs.run
-    if not stairs.blocks:  # The lane goes on beside it.
-        outer = max(stairs.sides, key=abs)
-        yield stairs.aside(outer + np.sign(outer) * 1.7 * _CLEARANCE) + run / 4, tops[0]
+    if not stairs.blocks:
         yield middle + run + stairs.down * _CLEARANCE, tops[0]
     yield middle + run, tops[0]
-    yield middle + run / 2, sum(tops) / 2
-    yield middle, tops[1]
-    yield middle - stairs.down * stairs.landing[0] / 2, tops[1]
+    yield middle + run / 2, (tops[0] + tops[-1]) / 2
+    yield middle, tops[-1]
+    yield middle - stairs.down * stairs.landing[0] / 2, tops[-1]
+
+
+def _beside(stairs: Stairs, place: complex) -> complex:
+    """The middle of a floor, moved clear of a flight along its wall."""
+    seen, outer = seen_from(place, stairs.top, stairs.down), max(stairs.sides, key=abs)
+    lacking = max(abs(outer) + PARAPET + _CLEARANCE - seen.imag * np.sign(outer), 0)
+    return place + 1j * stairs.down * np.sign(outer) * lacking
 
 
 def _round_a_spiral(stairs: Stairs, tops: list[float]) -> Iterator[tuple[complex, float]]:
     start = (stairs.top - stairs.hub) * 2 * _WALKING_LINE
-    steps = np.arange(-1, _POINTS_A_TURN * (len(tops) - 1) + 1) / _POINTS_A_TURN
-    for turns, height in zip(steps, np.interp(steps, range(len(tops)), tops), strict=True):
+    steps = np.arange(-1, _POINTS_A_TURN + 1) / _POINTS_A_TURN
+    for turns, height in zip(steps, np.interp(steps, (0, 1), tops), strict=True):
         yield stairs.hub + start * rect(1, stairs.turn * tau * turns), height
     yield stairs.top - stairs.down * stairs.landing[0] / 2, tops[-1]
 

@@ -103,7 +103,7 @@ def _treads(sketch: Sketch, turn: int, radius: float, count: int, *, thickness: 
 
 
 def spiral_stairs(sketch: Sketch, turn: int) -> None:
-    """One turn of timber treads round a stone newel. A taller spiral is a stack of these."""
+    """One turn of timber treads round a stone newel."""
     _treads(sketch, turn, SPIRAL_RADIUS - 0.003, _STEPS, thickness=0.045)
     rail = _helix(turn, SPIRAL_RADIUS - 0.007, _STEPS)
     for foot in rail[1::2]:

@@ -1,6 +1,7 @@
 """Building the stairs that the engine has found, from flights, spirals, landings and parapets."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -48,35 +49,47 @@ def place_stairs(context: Context) -> None:
 
 
 def _flights(stairs: Stairs, tops: list[float]) -> Iterator[_Piece]:
-    if not stairs.turn:
-        right, left = stairs.sides
-        scale = (left - right) / models.FLIGHT[0], stairs.run / models.FLIGHT[1], tops[1] - tops[0]
-        yield _Piece("stairs", stairs.aside((left + right) / 2), stairs.down, tops[0], scale)
+    if stairs.turn:
+        size = SPIRAL_RADIUS / models.SPIRAL_RADIUS
+        name = "spiral stairs" if stairs.turn > 0 else "clockwise stairs"
+        origin = stairs.hub - stairs.down * models.SPIRAL_HUB * size
+        yield _Piece(name, origin, stairs.down, tops[0], (size, size, tops[1] - tops[0]))
         return
-    size = SPIRAL_RADIUS / models.SPIRAL_RADIUS
-    name = "spiral stairs" if stairs.turn > 0 else "clockwise stairs"
-    origin = stairs.hub - stairs.down * models.SPIRAL_HUB * size
-    for index, foot in enumerate(tops[:-1]):
-        scale = size, size, tops[index + 1] - foot
-        yield _Piece(name, origin, stairs.down, foot, scale, layers_up=index)
+    right, left = stairs.sides
+    for index, (ahead, run, foot, rise) in enumerate(_storeys(stairs, tops)):
+        place = stairs.aside((left + right) / 2) + ahead * stairs.down
+        scale = (left - right) / models.FLIGHT[0], run / models.FLIGHT[1], rise
+        yield _Piece("stairs", place, stairs.down, foot, scale, layers_up=index)
 
 
 def _landings(stairs: Stairs, tops: list[float]) -> Iterator[_Piece]:
+    """The landing, and under it a block for each layer that carries the flights above it too."""
     depth, right, left = stairs.landing
     if not stairs.turn:  # The flight's whole width is carried back into the wall.
         right, left = stairs.sides
     right, left = right - PARAPET * stairs.guarded[0], left + PARAPET * stairs.guarded[1]
-    foot = tops[-1] - _SLAB if stairs.turn else tops[0]
-    scale = (left - right) / models.LANDING[0], depth / models.LANDING[1], tops[-1] + _PROUD - foot
-    yield _Piece("landing", stairs.aside((left + right) / 2), stairs.down, foot, scale)
+    for index, (ahead, _, foot, rise) in enumerate(_storeys(stairs, tops)):
+        lifted = (rise - _SLAB) * bool(stairs.turn)
+        place = stairs.aside((left + right) / 2) + ahead * stairs.down
+        size = left - right, depth + ahead, rise - lifted + _PROUD * (not ahead)
+        scale = size[0] / models.LANDING[0], size[1] / models.LANDING[1], size[2]
+        yield _Piece("landing", place, stairs.down, foot + lifted, scale, layers_up=index)
+
+
+def _storeys(stairs: Stairs, tops: list[float]) -> Iterator[tuple[float, float, float, float]]:
+    """For each layer's flight: how far its top is from the landing, its run, its foot and rise."""
+    run = stairs.run / (tops[-1] - tops[0])
+    for foot, top in pairwise(tops):
+        yield (tops[-1] - top) * run, (top - foot) * run, foot, top - foot
 
 
 def _parapets(stairs: Stairs, tops: list[float]) -> Iterator[_Piece]:
-    scale = 1.0, stairs.run / models.FLIGHT[1], tops[1] - tops[0]
-    for index, way in enumerate((-1, 1)):
-        if stairs.guarded[index]:
-            place = stairs.aside(stairs.sides[index] + way * PARAPET / 2)
-            yield _Piece("stair parapet", place, stairs.down, tops[0], scale, index)
+    for side, way in enumerate((-1, 1)):
+        for index, (ahead, run, foot, rise) in enumerate(_storeys(stairs, tops)):
+            if stairs.guarded[side]:
+                place = stairs.aside(stairs.sides[side] + way * PARAPET / 2) + ahead * stairs.down
+                scale = 1.0, run / models.FLIGHT[1], rise
+                yield _Piece("stair parapet", place, stairs.down, foot, scale, side, index)
     for index, (start, end) in enumerate(stairs.fences, 2):
         if (length := abs(end - start)) > _SHORTEST_FENCE:
             outward = (start - end) / length * 1j
