@@ -9,7 +9,7 @@ from .columns import Columns
 from .stairs import PARAPET, SPIRAL_RADIUS, SUNK, StairForm, Stairs, seen_from, unit
 
 _WIDTHS = (0.33, 0.46)  # the least and the most between parapets
-_SQUAREST = 0.8  # the cosine within which a flight must leave its wall
+_SQUAREST = 0.72  # the cosine within which a flight must leave its wall
 _SPIRAL_ENTRY = (radians(95), radians(200))  # from the way out, where there is headroom
 
 

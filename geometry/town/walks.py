@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..cells.table import CellKind
 from ..core.arrays import Bools, Floats, Ints
 from ..core.steps import Steps
 from ..core.triangles import components
@@ -32,24 +33,27 @@ class WalkGraph(NamedTuple):
     edges: Ints  # (m, 2), the points that a person can walk between
     parts: Ints  # (n,), equal for points that are joined. The largest part is 0.
     cells: Ints  # (n, 2), the vertex and the layer of the floor that each point is on or over
+    kinds: Ints  # (n,), that floor's `CellKind`. A planted courtyard is a garden; a road, a street.
 
 
 class _Paths(NamedTuple):
     names: Ints
     points: Floats  # (n, 3), with heights in layers
     edges: Ints  # (m, 2) names
+    kinds: Ints
 
 
 def walk_graph(planner: TownPlanner) -> Steps[WalkGraph]:
     """A town's graph, in its own meters."""
     measures, plots = planner.style.measures, planner.plots_in_use()
-    found = [_Paths(np.zeros(0, np.int64), np.zeros((0, 3)), np.zeros((0, 2), np.int64))]
+    no_names = np.zeros(0, np.int64)
+    found = [_Paths(no_names, np.zeros((0, 3)), no_names.reshape(0, 2), no_names)]
     for site, owned in planner.sites(plots):
         found.append(_floors(site, owned, measures))
         found += [_up(each, site, measures) for each in site.stairs if owned[each.vertex]]
         plot = planner.cache.plots.of_vertex[site.grid.ids[owned.argmax()]]
         yield plots.searchsorted(plot) / len(plots)
-    names, points, edges = map(np.concatenate, zip(*found, strict=True))
+    names, points, edges, kinds = map(np.concatenate, zip(*found, strict=True))
     order = np.argsort(names)
     names, points = names[order], points[order] * (1, 1, measures.layer_height)
     edges = names.searchsorted(edges[np.isin(edges, names).all(axis=1)])
@@ -58,7 +62,7 @@ def walk_graph(planner: TownPlanner) -> Steps[WalkGraph]:
     )
     by_size = np.argsort(np.argsort(-sizes, kind="stable"))
     points *= planner.cache.grid.edge_length
-    return WalkGraph(points, edges, by_size[parts], cells_of(names // _POINTS_A_CELL))
+    return WalkGraph(points, edges, by_size[parts], cells_of(names // _POINTS_A_CELL), kinds[order])
 
 
 def _floors(site: Site, owned: Bools, measures: Measures) -> _Paths:
@@ -76,7 +80,8 @@ def _floors(site: Site, owned: Bools, measures: Measures) -> _Paths:
             place = _beside(stairs, complex(*xy[each]))
             xy[each] = place.real, place.imag
     points = np.column_stack([xy[vertex], measures.flat_top(layer)])
-    floors = _Paths(_names(site, vertex, layer), points, edges)
+    kinds = np.where(site.garden & ~site.house, CellKind.GARDEN, site.kinds)[vertex, layer]
+    floors = _Paths(_names(site, vertex, layer), points, edges, kinds)
     both = zip(floors, _road(site, owned, measures), strict=True)
     return _Paths._make(map(np.concatenate, both))
 
@@ -94,7 +99,8 @@ def _road(site: Site, owned: Bools, measures: Measures) -> _Paths:
     (bare,) = (is_bare & owned).nonzero()
     points = np.column_stack([grid.xy_of(bare), site.terrain[bare]])
     layers = np.where(is_bare, np.maximum(site.terrain, 0).astype(np.int64), level)
-    return _Paths(_names(site, bare, layers[bare]), points, _names(site, ends, layers[ends]))
+    names, edges = (_names(site, each, layers[each]) for each in (bare, ends))
+    return _Paths(names, points, edges, np.full(len(bare), CellKind.STREET))
 
 
 def _up(stairs: Stairs, site: Site, measures: Measures) -> _Paths:
@@ -104,8 +110,9 @@ def _up(stairs: Stairs, site: Site, measures: Measures) -> _Paths:
     cells = np.array([stairs.vertex, stairs.foot, stairs.upper])
     own, foot, upper = _names(site, cells, np.array([stairs.layer] * 2 + [stairs.upper_layer]))
     names = own + np.arange(len(way)) + (not stairs.blocks)
+    kinds = np.full(len(way), site.kinds[stairs.vertex, stairs.layer])
     edges = np.array(list(pairwise([foot, *names, upper])))
-    return _Paths(names, np.array([(xy.real, xy.imag, z) for xy, z in way]), edges)
+    return _Paths(names, np.array([(xy.real, xy.imag, z) for xy, z in way]), edges, kinds)
 
 
 def _up_a_flight(stairs: Stairs, tops: list[float]) -> Iterator[tuple[complex, float]]:

@@ -21,6 +21,7 @@ class StoredCells(Schema):
     checksum: str = exact(str)  # of the columns; an older release stored none
     order: Ints = array(np.int32, optional=True)
     is_generated: bool = hidden()  # by Generate Town, with no edit since
+    request: str = exact(str)  # what Generate Town was last asked for, as JSON
 
     def read(self) -> Cells:
         def load() -> Cells:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import partial
@@ -14,11 +15,12 @@ from ...geometry.cells.table import NO_KIND, CellKind, Cells
 from ...geometry.core.arrays import Floats, Ints, transformed
 from ...geometry.core.errors import StonewrightError
 from ...geometry.core.jobs import as_steps, at_once
-from ...geometry.core.steps import Steps
+from ...geometry.core.steps import Steps, between, finish
 from ...geometry.grid import Grid, Outline
-from ...geometry.town.cells import MAX_LAYERS, cells_of, keys_of, new_cells, table_of
-from ...geometry.town.generator import generate_cells
+from ...geometry.town.cells import MAX_LAYERS, cells_of, keys_of, new_cells
 from ...geometry.town.lane import Lane
+from ...geometry.town.layouts.land import HIGHEST_GROUND, Island
+from ...geometry.town.layouts.towns import HARBOR, LAYOUTS, Request, lay_out
 from ...geometry.town.walks import WalkGraph, walk_graph
 from ..building.api import Building, Cell
 from ..building.display import Display
@@ -35,6 +37,7 @@ from .stored import read_corridor, read_foundation, read_grid_cache, read_town_w
 KINDS = tuple(kind.name.lower() for kind in CellKind)
 MAX_GENERATED_HEIGHT = 64
 MAX_TRIANGLES = 50_000_000  # Where memory runs out while it places the props, Blender crashes.
+_LAYOUT_SHARE = 0.2  # of the work of `generate`
 _FEW_EDITS, _FEW_CELLS = 100, 15_000  # which are not worth an estimate of the triangles
 
 
@@ -144,21 +147,43 @@ class Town(Building):
         seed: int | None = None,
         density: float = 0.6,
         height: int = 4,
+        hill: int | None = 0,
+        walls: bool = False,
+        layout: str | None = None,
         progress: Progress | None = None,
     ) -> Steps[None]:
         """Replace all cells by a laid-out town, which can be edited like any other.
 
         `density` runs from bare quays at 0 to a warren at 1, and `height` is the most storeys that
-        a house has; towers rise higher. `seed` defaults to the town's own.
+        a house has; towers rise higher. `seed` defaults to the town's own. `hill` is the layers
+        that the ground rises where the town follows no terrain; None suits the grid. `layout` is
+        "HARBOR", "HILL_TOWN", "CASTLE" or "VILLAGE". A harbor with no hill and no walls is flat.
         """
         seed = self.settings.seed if seed is None else arguments.seed(seed)
         density = arguments.in_range(density, "density", 0, 1)
         height = round(arguments.in_range(height, "height", 1, MAX_GENERATED_HEIGHT))
-        generator = style_of(self.settings).generator
-        cells = generate_cells(read_grid_cache(self.settings), generator, seed, density, height)
-        table = table_of(cells)
-        yield from as_steps(lambda: self._open_lane(table, Lane(), progress))
-        self.settings.cell_table.is_generated = True
+        hill = None if hill is None else round(arguments.in_range(hill, "hill", 0, HIGHEST_GROUND))
+        name = HARBOR if layout is None else str(layout).upper().replace(" ", "_")
+        if name not in LAYOUTS:
+            raise StonewrightError(
+                f"The layout is {layout!r:.60}. Give one of {', '.join(LAYOUTS)}."
+            )
+        yield from self._generate(Request(name, seed, density, height, hill, bool(walls)), progress)
+
+    @property
+    def highest_hill(self) -> int:
+        """The most layers that `generate` can raise on this grid."""
+        return Island(read_grid_cache(self.settings)).highest_hill
+
+    @property
+    def default_hill(self) -> int:
+        """The layers that `generate` raises for `hill=None`."""
+        return Island(read_grid_cache(self.settings)).pleasant_hill
+
+    @property
+    def follows_terrain(self) -> bool:
+        """Whether the town steps with a terrain's slope."""
+        return bool(read_foundation(self.settings).levels)
 
     def walk_graph(self, *, progress: Progress | None = None) -> WalkGraph:
         """The streets, terraces, wall-walks and stairs as a graph, with points in world space."""
@@ -192,6 +217,26 @@ class Town(Building):
     @staticmethod
     def _layers(keys: Ints) -> Ints:
         return keys & MAX_LAYERS - 1
+
+    def _generate(self, request: Request, progress: Progress | None = None) -> Steps[None]:
+        builder = self._display().builder(Cells.of())
+        steps = lay_out(builder.cache, builder.kit, builder.options, request)
+        table = yield from between(0, _LAYOUT_SHARE, steps)
+        building = as_steps(lambda: self._open_lane(table, Lane(), progress))
+        yield from between(_LAYOUT_SHARE, 1, building)
+        self.settings.cell_table.is_generated = True
+        self.settings.cell_table.request = json.dumps(request)
+
+    def _regenerate(self) -> bool:
+        """Lay out a town again that has not been edited since, and tell whether that was done."""
+        stored = self.settings.cell_table
+        if not (stored.is_generated and stored.request):
+            return False
+        try:
+            finish(self._generate(Request(*json.loads(stored.request))))
+        except StonewrightError:  # The new ground has no room for it.
+            return False
+        return True
 
     def _open_lane(self, cells: Cells, lane: Lane, progress: Progress | None = None) -> None:
         if corridor := read_corridor(self.settings):

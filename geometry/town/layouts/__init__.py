@@ -1,0 +1,1 @@
+"""Generate Town. A layout only chooses cells, as someone clicking would."""

@@ -1,0 +1,92 @@
+"""A town while it is being laid out: what stands at each vertex."""
+
+from collections.abc import Container, Iterable
+from random import Random
+from typing import NamedTuple
+
+import numpy as np
+
+from ...cells.table import CellKind, Cells
+from ..cells import keys_of
+from ..grid_cache import GridCache
+from .land import Land
+
+_STRAIGHT_ON = 0.8  # the cosine of the sharpest turn that a row takes
+_MASONRY = 2  # layers of retaining wall. Under them, a hill of the town's own is rock.
+
+
+class Column(NamedTuple):
+    """A floor in layer `base`, and any building on it up to layer `top`."""
+
+    kind: CellKind  # of its highest cell
+    base: int
+    top: int
+    color: int = 0
+
+
+class Draft:
+    def __init__(self, cache: GridCache, land: Land, seed: int) -> None:
+        self.rings, self.places, self.land = cache.rings, cache.places, land
+        self.random = Random(seed)
+        self.columns: dict[int, Column] = {}
+        self.streets: dict[int, int] = {}  # the layer of each
+        self.arches: dict[int, Column] = {}  # over streets, from `base` to `top`
+        self.wall: set[int] = set()  # kept for a rampart and its gates
+        self.inside: set[int] = set()  # of that wall
+        self.canal: set[int] = set()
+        self.low: set[int] = set()  # kept free of houses, so that a landmark shows
+        self.stairs: set[int] = set()  # the streets that a flight is to stand on
+
+    def is_free(self, vertex: int) -> bool:
+        """Whether a vertex is land that nothing has a claim on."""
+        taken = self.columns, self.wall, self.canal, self.land.road
+        return vertex in self.land.heights and not any(vertex in each for each in taken)
+
+    def among(self, vertex: int, group: Container[int]) -> list[int]:
+        return [neighbor for neighbor in self.rings[vertex] if neighbor in group]
+
+    def shuffled(self, vertices: Iterable[int]) -> list[int]:
+        listed = sorted(vertices)
+        self.random.shuffle(listed)
+        return listed
+
+    def straightness(self, last: int, here: int, following: int) -> float:
+        """The cosine of the turn between two steps."""
+        places = self.places
+        turn = (places[following] - places[here]) / (places[here] - places[last])
+        return turn.real / abs(turn)
+
+    def ahead(self, last: int, here: int) -> int | None:
+        """The neighbor that lies straight on."""
+        best = max(self.rings[here], key=lambda each: self.straightness(last, here, each))
+        return best if self.straightness(last, here, best) > _STRAIGHT_ON else None
+
+    def pave(self, vertex: int, layer: int) -> None:
+        self.streets[vertex] = layer
+        self.lay(vertex, CellKind.STREET, layer)
+
+    def lay(self, vertex: int, kind: CellKind, layer: int) -> None:
+        self.columns[vertex] = Column(kind, layer, layer)
+
+    def cells(self) -> Cells:
+        rows = [
+            (vertex, layer, arch.color, arch.kind)
+            for vertex, arch in self.arches.items()
+            for layer in range(arch.base, arch.top + 1)
+        ]
+        for vertex, (kind, base, top, color) in self.columns.items():
+            rows += [(vertex, layer, color, kind) for layer in range(base + 1, top + 1)]
+            ground = (
+                CellKind.STREET if kind in (CellKind.HOUSE, CellKind.HALL) and top > base else kind
+            )
+            lowest = min(self.land.lowest.get(vertex, 0), base) if self.land.is_terrain else 0
+            if vertex in self.canal:  # A bridge.
+                lowest = base
+            masonry = base if self.land.is_terrain else _MASONRY - (kind == CellKind.GARDEN)
+            for layer in range(lowest, base + 1):
+                is_rock = base - layer >= masonry and not self.land.is_terrain
+                rows.append(
+                    (vertex, layer, color * (layer > 0), CellKind.ROCK if is_rock else ground)
+                )
+        vertices, layers, colors, kinds = np.array(rows, np.int64).reshape(-1, 4).T
+        return Cells.of(keys_of(vertices, layers), colors, kinds)

@@ -1,0 +1,59 @@
+"""Seeing to it that a generated town's streets are all joined."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ...cells.table import CellKind, Cells
+from ..cells import Cell, keys_of, table_of
+from ..grid_cache import GridCache
+from ..walks import WalkGraph
+from .distances import cheapest_ways, parts_of, way_back
+
+_SMALLEST_JOINED, _LARGEST_COURT = 3, 40  # cells
+_STREET, _PASSAGE, _CLEARING, _CAUSEWAY = 0.05, 1.0, 1.5, 1.8  # the cost of a way through each
+
+
+def join_quays(cache: GridCache, colors: dict[Cell, int]) -> Cells:
+    """A flat town with passages and causeways to its cut-off quays. Courtyards become gardens."""
+    rings, colors = cache.rings, dict(colors)
+    quays = {vertex for vertex, layer in colors if not layer and (vertex, 1) not in colors}
+    parts = parts_of(rings, quays)
+
+    def cost(vertex: int) -> float | None:
+        if (vertex, 1) not in colors:
+            return _STREET if vertex in quays else None if cache.grid.outer[vertex] else _CAUSEWAY
+        if (vertex, 0) not in colors or not any((each, 1) in colors for each in rings[vertex]):
+            return None  # A house on stilts, or a landmark.
+        return _PASSAGE if (vertex, 2) in colors else _CLEARING
+
+    before = cheapest_ways(rings, parts[0] if parts else (), cost)
+    rank = {vertex: place for place, vertex in enumerate(before)}
+    gardens: set[int] = set()
+    joined = set(parts[0] if parts else ())
+    for part in parts[1:]:
+        is_court = len(part) <= _LARGEST_COURT and all(
+            (n, 0) in colors for v in part for n in rings[v]
+        )
+        if is_court or len(part) < _SMALLEST_JOINED or part[0] not in before:
+            gardens.update(part if is_court or len(part) < _LARGEST_COURT else ())
+        if len(part) >= _SMALLEST_JOINED and part[0] in before:
+            for vertex in way_back(before, min(part, key=rank.__getitem__)):
+                if vertex in joined:
+                    break
+                joined.add(vertex)
+                colors.pop((vertex, 1), None)
+                colors.setdefault((vertex, 0), 0)
+    return _as_gardens(table_of(colors), keys_of(sorted(gardens), 0))
+
+
+def without_cut_off_streets(cells: Cells, graph: WalkGraph) -> Cells:
+    """The cells with a garden wherever a street does not belong to the streets' main part."""
+    keys = keys_of(*graph.cells.T)
+    is_street = cells.kinds_at(keys) == CellKind.STREET
+    main = np.bincount(graph.parts[is_street], minlength=1).argmax()
+    return _as_gardens(cells, keys[is_street & (graph.parts != main)])
+
+
+def _as_gardens(cells: Cells, keys: np.ndarray) -> Cells:
+    return replace(cells, kinds=np.where(np.isin(cells.keys, keys), CellKind.GARDEN, cells.kinds))

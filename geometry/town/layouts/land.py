@@ -1,0 +1,145 @@
+"""The ground that a town is laid out on: a terrain's slope, or a hill of its own."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ...core.errors import StonewrightError
+from ...core.noise import perlin
+from ..cells import MAX_LAYERS
+from ..foundation import ROAD, WATER, Foundation
+from ..grid_cache import GridCache
+from ..measures import Measures
+from .distances import parts_of, steps_from
+
+HIGHEST_GROUND = MAX_LAYERS - 16  # which leaves room for a belfry
+
+_HARBOR_DEPTH, _SUMMIT_RADIUS = 3.5, 3.0  # in edges, of the level ground below and on top
+_STEEPEST, _PLEASANT = 1.0, 2.0  # edges of slope for each layer
+_HIGHEST_PLEASANT = 14
+_CLIFF = 1.5  # layers for each edge from the sea
+_FACING_SOUTH = 0.55  # the cosine within which the shore is the harbor, as seen from the summit
+_QUAY_DEPTH = 4  # edges that a harbor is built out from a terrain's shore
+_LEAST_WITH_A_BAY = 120  # vertices
+_FLUSH = 0.05  # in layers, between a road and a street
+
+
+@dataclass
+class Land:
+    heights: dict[int, float]  # in layers, as a street would number them; at every land vertex
+    lowest: dict[int, int]  # the lowest layer that a street may have
+    summit: int  # where the upper town has its middle
+    front: list[int]  # the harbor's edge, or else the lowest part of the rim
+    sea: set[int]  # the water that may be built on
+    diggable: set[int]  # the land that a canal may cross
+    is_terrain: bool = False
+    road: dict[int, float] = field(default_factory=dict)  # like `heights`
+    flush: set[int] = field(default_factory=set)  # where the road lies at a street's height
+
+    def level(self, vertex: int) -> int:
+        """The layer of a street that lies on the ground."""
+        return max(round(self.heights[vertex]), self.lowest[vertex])
+
+
+class Island:
+    """A grid's largest piece, with a bay in the south and a summit behind its middle."""
+
+    def __init__(self, cache: GridCache) -> None:
+        self.cache, rings, places = cache, cache.rings, cache.places
+        self.inner = set(parts_of(rings, np.flatnonzero(~cache.grid.outer).tolist())[0])
+        self.depths = depths_of(cache, self.inner)
+        deepest = max(self.depths.values())
+        middle = places[max(self.depths, key=self.depths.__getitem__)]
+        inland = [v for v, depth in self.depths.items() if depth >= min(deepest, 5)]
+        behind = middle + 0.55j * deepest
+        self.summit = min(inland, key=lambda v: abs(places[v] - behind))
+        shore = [v for v, depth in self.depths.items() if depth == 1]
+        self.front = [v for v in shore if self.southness(v) > _FACING_SOUTH] or shore
+        self.slope = steps_from(rings, self.front, self.inner)[self.summit]
+
+    def southness(self, vertex: int) -> float:
+        offset = self.cache.places[vertex] - self.cache.places[self.summit]
+        return -offset.imag / max(abs(offset), 1e-9)
+
+    @property
+    def highest_hill(self) -> int:
+        room = min((self.slope - 1) / _STEEPEST, self.depths[self.summit] * 2 * _CLIFF)
+        return int(np.clip(room, 0, HIGHEST_GROUND))
+
+    @property
+    def pleasant_hill(self) -> int:
+        pleasant = round((self.slope - _HARBOR_DEPTH) / _PLEASANT)
+        return int(np.clip(pleasant, 0, min(self.highest_hill, _HIGHEST_PLEASANT)))
+
+    def with_hill(self, hill: int, seed: int) -> Land:
+        if hill > self.highest_hill:
+            raise StonewrightError(
+                f"A hill of {hill} layers is too large for this grid, whose streets can climb "
+                f"{self.highest_hill} at most. Lower the hill, or draw a larger outline."
+            )
+        rings, xy = self.cache.rings, self.cache.adjacency.xy[:-1]
+        coast, swell = (perlin(xy / size + 0.37, seed=seed).tolist() for size in (5.0, 6.5))
+        land = self.inner
+        if len(land) >= _LEAST_WITH_A_BAY:
+            near = steps_from(rings, self.front, land, 3)
+            bay = {v for v in near if near[v] < 1.6 * self.southness(v) ** 2 + 2 * coast[v]}
+            bay |= {v for v in land if self.depths[v] == 1 and coast[v] > 0.1}
+            land = set(parts_of(rings, land - bay | {self.summit})[0])
+            land = {v for v in land if sum(n in land for n in rings[v]) > 2}
+        depths = depths_of(self.cache, land)
+        summit = self.summit if self.summit in land else max(depths, key=depths.__getitem__)
+        shore = [v for v in sorted(land) if depths[v] == 1]
+        front = [v for v in shore if self.southness(v) > _FACING_SOUTH] or shore
+        inland, from_summit = (steps_from(rings, each, land) for each in (front, [summit]))
+        share = min(inland[summit] / 14, 1)  # A small island has less level ground.
+        heights = {}
+        for vertex in inland:
+            up = max(inland[vertex] - _HARBOR_DEPTH * share + 1, 0)
+            left = max(from_summit[vertex] - _SUMMIT_RADIUS * share, 0)
+            rise = up / max(up + left, 1e-9)
+            rise += 0.9 * swell[vertex] * rise * (1 - rise)
+            heights[vertex] = min(hill * rise, (depths[vertex] - 0.2) * _CLIFF * (1 + hill / 12))
+        lowest = {v: max(round(height) - 1, 0) for v, height in heights.items()}
+        low = {v for v, height in heights.items() if height < 0.7}
+        return Land(heights, lowest, summit, front, self.inner - heights.keys(), low)
+
+
+def on_terrain(cache: GridCache, foundation: Foundation, measures: Measures) -> Land:
+    rings, everywhere = cache.rings, np.arange(len(cache.rings) - 1)
+    levels, ground = foundation.levels_at(everywhere), foundation.ground_at(everywhere)
+    is_inner = ~cache.grid.outer
+    sea = set(np.flatnonzero(is_inner & (ground == WATER)).tolist())
+    dry = set(np.flatnonzero(is_inner & (ground != WATER) & (levels <= HIGHEST_GROUND)).tolist())
+    out = steps_from(rings, dry, sea, _QUAY_DEPTH) if dry else dict.fromkeys(sea, 0)
+    # Some water is left round the quays, for piers and boats.
+    quays = {v for v in out if v in sea and is_inner[rings[v]].all()}
+    land = set(parts_of(rings, dry | quays or sea)[0])
+    lowest = {v: int(levels[v]) for v in sorted(land)}
+    heights = {
+        v: float(np.mean([lowest.get(n, lowest[v]) for n in (v, *rings[v])])) for v in lowest
+    }
+    heights = {v: max(height, lowest[v] - 0.4) for v, height in heights.items()}
+
+    depths = depths_of(cache, land)
+    shore = [v for v in lowest if depths[v] == 1]
+    floor = min(lowest[v] for v in shore)
+    front = [v for v in shore if sea.intersection(rings[v]) - land and not lowest[v]]
+    front = front or [v for v in shore if lowest[v] == floor]
+    inland = steps_from(rings, front, land)
+    enough = min(max(depths.values()), 6)
+    summit = max(
+        lowest, key=lambda v: (min(depths[v], enough), heights[v] + depths[v] / 8, inland[v])
+    )
+
+    surface = foundation.heights_at(everywhere)
+    on_road = [v for v in lowest if ground[v] == ROAD]
+    gaps = np.abs(surface - measures.flat_top(levels))
+    road = {v: float(surface[v] - measures.eave) for v in on_road}
+    flush = {v for v in on_road if gaps[v] < _FLUSH}
+    return Land(heights, lowest, summit, front, sea - land, sea & land, True, road, flush)
+
+
+def depths_of(cache: GridCache, land: set[int]) -> dict[int, int]:
+    """The number of edges from each vertex of some land to its outside."""
+    shore = (v for v in land if not land.issuperset(cache.rings[v]))
+    return {v: steps + 1 for v, steps in steps_from(cache.rings, shore, land).items()}

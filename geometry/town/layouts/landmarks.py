@@ -1,0 +1,191 @@
+"""The hall on its square, the keep, the quays with their canal, and lone towers."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from ...cells.table import CellKind
+from ..generator import Landmark
+from .distances import cheapest_ways, parts_of, steps_from, way_back
+from .draft import Column, Draft
+
+_SEARCH = 4  # edges from the wanted place, within which a landmark looks for room
+_NAVE_STOREYS, _BELFRY_STOREYS = 3, 6
+_KEEP_STOREYS, _TURRET_STOREYS = 4, 2
+_LEAST_WITH_A_CANAL, _CANAL_LENGTH, _CANAL_DEPTH = 45, 9, 3.4
+
+
+def build_keep(draft: Draft, near: int, color: int) -> list[int]:
+    """Build a keep with turrets, and give the streets of its yard. None if there is no room."""
+    for center in steps_from(draft.rings, [near], draft.land.heights, _SEARCH):
+        ring = draft.rings[center]
+        if all(map(draft.is_free, (center, *ring))):
+            base = max(map(draft.land.level, (center, *ring)))
+            turrets = ring[: len(ring) // 2 * 2 : 2]
+            for vertex in (center, *ring):
+                top = base + _KEEP_STOREYS + _TURRET_STOREYS * (vertex in turrets)
+                draft.columns[vertex] = Column(
+                    CellKind.RAMPART, base, top + (vertex == ring[0]), color
+                )
+            yard = [each for each in _beside(draft, [center, *ring]) if draft.is_free(each)]
+            draft.low.update(yard)
+            return _pave_square(draft, sorted(yard, key=draft.land.heights.__getitem__)[:7], base)
+    return []
+
+
+def build_hall(draft: Draft, near: int, length: int, color: int) -> list[int]:
+    """Build a hall with a belfry, side on to the slope, and give the streets of its square."""
+    heights = draft.land.heights
+    found = [
+        (_unfitness(draft, row, aisle) + 0.25 * steps, row, aisle)
+        for start, steps in steps_from(draft.rings, [near], heights, _SEARCH + 2).items()
+        for row, aisle in _naves(draft, start, length)
+    ]
+    if not found:
+        return build_hall(draft, near, length - 1, color) if length > 3 else []
+    _, row, aisle = min(found)
+    nave = row + aisle
+    base = max(map(draft.land.level, nave))
+    for vertex in nave:
+        storeys = _BELFRY_STOREYS if vertex == row[0] else _NAVE_STOREYS
+        draft.columns[vertex] = Column(CellKind.HALL, base, base + storeys - (length < 4), color)
+    around = [each for each in _beside(draft, nave) if draft.is_free(each)]
+    draft.low.update(around)
+    # The square lies before the belfry, and on the side that looks down the slope.
+    middle = sum(draft.places[each] for each in nave) / len(nave)
+    harbor = min(draft.land.front, key=lambda each: abs(draft.places[each] - middle))
+    view = draft.places[harbor] - middle
+    center = (middle + draft.places[row[0]]) / 2 + 1.7 * view / max(abs(view), 1e-9)
+    room = [each for each in {*around, *_beside(draft, around)} if draft.is_free(each)]
+    room.sort(key=lambda each: (abs(draft.places[each] - center), each))
+    return _pave_square(draft, room[: 2 * length + 2], base)
+
+
+def _naves(draft: Draft, start: int, length: int) -> Iterator[tuple[list[int], list[int]]]:
+    """Straight rows that start at a vertex, each with the row beside it if it is long enough."""
+    for second in draft.rings[start] if draft.is_free(start) else ():
+        row = [start, second]
+        while len(row) < length and (step := draft.ahead(*row[-2:])) is not None:
+            row.append(step)
+        if len(row) < length or not all(map(draft.is_free, row)):
+            continue
+        for way in (1, -1):
+            rings = ((draft.rings[here], there) for here, there in pairwise(row))
+            aisle = [ring[(ring.index(there) + way) % len(ring)] for ring, there in rings]
+            is_row = all(second in draft.rings[first] for first, second in pairwise(aisle))
+            if is_row and all(map(draft.is_free, aisle)):
+                yield row, aisle if length > 3 else []
+
+
+def _unfitness(draft: Draft, row: list[int], aisle: list[int]) -> float:
+    nave, places, land = row + aisle, draft.places, draft.land
+    crookedness = sum(1 - draft.straightness(*row[i : i + 3]) for i in range(len(row) - 2))
+    levels = [land.level(each) for each in nave]
+    cramped = sum(not draft.is_free(each) or each in draft.low for each in _beside(draft, nave))
+    harbor = min(land.front[::4], key=lambda each: abs(places[each] - places[row[0]]))
+    view = (places[row[-1]] - places[row[0]]) / (places[harbor] - places[row[0]] or 1)
+    end_on = abs(view.real) / abs(view)
+    return 12 * crookedness + 0.7 * (max(levels) - min(levels)) + 0.6 * cramped + 2 * end_on
+
+
+def _pave_square(draft: Draft, vertices: list[int], layer: int) -> list[int]:
+    fitting = [each for each in vertices if draft.land.lowest[each] <= layer]
+    square = list(steps_from(draft.rings, fitting[:1], fitting))
+    for vertex in square:
+        draft.pave(vertex, layer)
+    return square
+
+
+def _beside(draft: Draft, vertices: list[int]) -> list[int]:
+    return sorted(
+        {each for vertex in vertices for each in draft.rings[vertex]}.difference(vertices)
+    )
+
+
+def dig_canal(draft: Draft) -> None:
+    """Dig a canal from the harbor, behind its first houses, and out again."""
+    land, places = draft.land, draft.places
+    low = {each for each in land.diggable if draft.is_free(each)}
+    mouths = draft.shuffled(low.intersection(land.front))
+    if len(low) < _LEAST_WITH_A_CANAL or not mouths:
+        return
+    inland = steps_from(draft.rings, land.front, land.heights, 6)
+
+    def cost(vertex: int) -> float | None:
+        return 1 + (inland.get(vertex, 7) + 1 - _CANAL_DEPTH) ** 2 if vertex in low else None
+
+    for first in mouths[:8]:
+        before = cheapest_ways(draft.rings, [first], cost)
+        apart = {each: abs(places[each] - places[first]) for each in mouths if each in before}
+        last = min(apart, key=lambda each: abs(apart[each] - _CANAL_LENGTH))
+        canal = list(way_back(before, last))
+        if sum(inland.get(each, 7) >= 2 for each in canal) >= _CANAL_LENGTH // 2:
+            draft.canal.update(canal)
+            return
+
+
+def pave_quays(draft: Draft) -> list[list[int]]:
+    """Pave the harbor's edge and the canal's inner bank, and give each stretch."""
+    land = draft.land
+    banks = {each for vertex in draft.canal for each in draft.rings[vertex]}
+    inland = steps_from(draft.rings, land.front, land.heights, 6)
+    inner = {
+        v
+        for v in banks
+        if inland.get(v, 7) > max(inland.get(n, 7) for n in draft.among(v, draft.canal))
+    }
+    shore = land.front if land.sea or not land.is_terrain else []
+    quays = {each for each in (*shore, *inner) if draft.is_free(each) and not land.level(each)}
+    stretches = [part for part in parts_of(draft.rings, quays) if len(part) > 2]
+    for vertex in (each for stretch in stretches for each in stretch):
+        draft.pave(vertex, 0)
+    return stretches
+
+
+def build_pier(draft: Draft, landmark: Landmark | None) -> None:
+    """Build the longest pier that the harbor has room for, with a landmark at its end."""
+    sea, piers = draft.land.sea, []
+    for root in draft.shuffled(each for each in draft.land.front if draft.streets.get(each) == 0):
+        for first in draft.among(root, sea):
+            pier = [root, first]
+            while len(pier) < 4 and (step := draft.ahead(*pier[-2:])) in sea:
+                pier.append(step)
+            if len(pier) > 2 and not draft.among(pier[-1], draft.land.heights):
+                piers.append(pier[1:])
+    if piers:
+        *walk, end = max(
+            piers,
+            key=lambda pier: (
+                len(pier),
+                abs(draft.places[pier[0]].real - draft.places[draft.land.summit].real),
+            ),
+        )
+        for vertex in (*walk, end):
+            draft.pave(vertex, 0)
+        if landmark:
+            del draft.streets[end]
+            draft.columns[end] = Column(CellKind.HOUSE, 0, landmark.storeys, landmark.color)
+
+
+def build_lone_tower(draft: Draft, landmark: Landmark | None) -> None:
+    """Build a landmark where the town ends, outside any wall and as high up as can be."""
+    heights = draft.land.heights
+    places = (
+        vertex
+        for vertex in heights
+        if draft.is_free(vertex)
+        and vertex not in draft.inside
+        and draft.among(vertex, draft.streets)
+        if all(
+            draft.is_free(n) or (n in draft.streets and n not in draft.stairs) or n not in heights
+            for n in draft.rings[vertex]
+        )
+    )
+    distance = {v: abs(draft.places[v] - draft.places[draft.land.summit]) for v in places}
+    if landmark and distance:
+        vertex = max(distance, key=lambda each: distance[each] + 2 * heights[each])
+        streets = (draft.streets[each] for each in draft.among(vertex, draft.streets))
+        base = max(draft.land.level(vertex), *streets)
+        draft.columns[vertex] = Column(
+            CellKind.HOUSE, base, base + landmark.storeys, landmark.color
+        )
+        draft.low.update(draft.rings[vertex])
