@@ -42,6 +42,9 @@ class PropRole(IntEnum):
     LANDING = 10  # at the head of stairs
     STAIR_PARAPET = 11  # Its side only counts the pieces that one cell's stairs have.
     PORCH = 12
+    BUTTRESS = 13  # or any other stone that stands against a wall
+    TOWER = 14
+    BORDER = 15  # between two floors of one layer
 
 
 class Sides(NamedTuple):

@@ -9,8 +9,10 @@ from .patterns import PATTERNS
 from .props import PROPS
 from .rules import (
     doors,
+    halls,
     openings,
     parapets,
+    ramparts,
     roofs,
     rooftops,
     stairs,
@@ -33,6 +35,7 @@ HARBOR = Style(
     shape_rules=(
         Rule(walls.square_gable_ends, "GABLES"),
         Rule(walls.taper_towers, "TAPER"),
+        Rule(ramparts.tuck_in_towers),
         Rule(walls.soften_corners, "SOFT_CORNERS"),
         Rule(walls.widen_beaches, "BEACHES"),
         Rule(roofs.pitch_wide_roofs, "ROOFS"),
@@ -40,12 +43,15 @@ HARBOR = Style(
         Rule(roofs.raise_cones, "ROOFS"),
         Rule(roofs.flatten_terraces),
         Rule(roofs.raise_gables, "GABLES"),
+        Rule(halls.steepen_roofs, "ROOFS"),
     ),
     prop_rules=(
         Rule(stairs.place_stairs),
         Rule(parapets.place_parapets, "TRIM"),
         Rule(doors.place_doors, "OPENINGS"),
         Rule(openings.place_openings, "OPENINGS"),
+        Rule(halls.place_halls),
+        Rule(ramparts.place_ramparts),
         Rule(stilts.place_stilts, "STILTS"),
         Rule(rooftops.place_rooftops, "LIFE"),
         Rule(streets.place_streets, "LIFE"),

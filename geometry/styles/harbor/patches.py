@@ -7,6 +7,7 @@ from ...grid.adjacency import Adjacency
 from ...town.cells import MAX_LAYERS
 from ...town.options import TownOptions
 from ...town.patches import CellPatch, small_patches
+from .fronts import label_fronts
 
 LARGEST_GARDEN = 40
 LARGEST_TERRACE = 7
@@ -20,7 +21,10 @@ _TERRACE_CHANCES = {"leaning": 0.2, "low wing": 0.65, "tucked in": 0.55, "bridge
 def label_patches(
     grid: Adjacency, cells: Cells, vertices: Ints, options: TownOptions
 ) -> dict[int, int]:
-    """TERRACE or GARDEN for the keys of every such patch that includes one of the vertices."""
+    """TERRACE or GARDEN for the keys of every such patch that includes one of the vertices.
+
+    The empty cells in front of halls have labels too: see `fronts`.
+    """
     patches = list(
         small_patches(
             grid, cells, vertices, largest_court=LARGEST_GARDEN, largest_roof=LARGEST_TERRACE
@@ -28,7 +32,7 @@ def label_patches(
     )
     names = [min(patch.vertices) * MAX_LAYERS + patch.layer for patch in patches]
     draws = hash01(options.seed, "terrace", names).tolist()
-    return {
+    return label_fronts(grid, cells, vertices) | {
         vertex * MAX_LAYERS + patch.layer: label
         for patch, draw in zip(patches, draws, strict=True)
         if (label := _label(patch, draw, options.skipped_rules))

@@ -36,6 +36,14 @@ class HarborSite(Site):
         # The storeys of a cell's whole tower, and which of them it is, from 0.
         self.storeys, self.storey = np.zeros((2, *self.filled.shape), np.int16)
         self._find_towers()
+        # Rules leave at once where they have nothing to build.
+        self.has_halls, self.has_ramparts, self.has_rock, self.has_gardens = (
+            kind.any() for kind in (self.hall, self.rampart, self.rock, self.garden)
+        )
+        self.has_raised_streets = self.street[:, 1:].any()
+        self.is_plain = not (
+            self.has_halls or self.has_ramparts or self.has_rock or self.has_raised_streets
+        )
 
         self.garden |= self.patches == GARDEN
         self.pitched: Bools = self.open & (
@@ -71,7 +79,28 @@ class HarborSite(Site):
 
     @cached_property
     def gables(self) -> Gables:
-        return find_gables(self, self.pitched & self.obeys("GABLES"), self.cottage)
+        roofs = self.pitched & self.obeys("GABLES")
+        if self.has_halls:  # A wider hall has a gable across its whole end.
+            roofs &= ~self.hall | (self.neighbors == 1)
+        return find_gables(self, roofs, self.cottage)
+
+    @cached_property
+    def belfry(self) -> Bools:
+        """The tops of halls that have no neighbor."""
+        return self.hall & self.open & (self.neighbors == 0)
+
+    @cached_property
+    def round_tower(self) -> Bools:
+        """The rampart cells of columns that end in one with no neighbor."""
+        towers = np.zeros(self.filled.shape, bool)
+        vertex, layer, _, top = runs_of(self.rampart)
+        towers[vertex, layer] = (self.under_sky & (self.neighbors == 0))[vertex, top]
+        return towers
+
+    @cached_property
+    def beside_a_bulge(self) -> Bools:
+        """Whether a neighbor is a round tower or rock, which stand out beyond their cells."""
+        return self.count_around(self.round_tower | self.rock) > 0
 
     @cached_property
     def spaced(self) -> Bools:
@@ -97,6 +126,10 @@ class HarborSite(Site):
         paints, taste = super().prop_paints(vertices, layers), self.hash01("taste", vertices)
         paints[:, 2] = palette.hue_of(palette.ACCENT, taste * palette.ACCENT_COLORS)
         paints[:, 3] = palette.hue_of(palette.CLOTH, taste * 97 % 1 * palette.BRIGHT_WALLS)
+        if self.has_halls or self.has_ramparts:  # Their color shows in doors, flags and glass.
+            stone = (self.hall | self.rampart)[vertices, layers]
+            colors = self.colors[vertices[stone], layers[stone], None]
+            paints[stone, 2:] = palette.hue_of(palette.CLOTH, colors)
         return paints
 
 

@@ -37,6 +37,7 @@ _COPING = [(-0.075, -0.005), (-0.075, 0.022), (0.022, 0.022), (0.022, -0.04), (-
 _FLASHING = [(-0.005, 0.05), (0.024, 0.04), (0.024, -0.05)]
 _PLINTH = [(-0.005, 0.075), (0.012, 0.062), (0.012, -0.005)]
 _CORNICE = [(-0.005, 0.022), (0.02, 0.012), (0.02, -0.012), (-0.005, -0.028)]
+_STRING_COURSE = [(-0.005, 0), (0.026, -0.025), (0.026, -0.06), (-0.005, -0.075)]
 _VOUSSOIRS = [(-0.005, 0.075), (0.014, 0.07), (0.014, -0.012), (-0.05, -0.012), (-0.05, 0.02)]
 _LEDGE = [(-0.03, 0.07), (0.075, 0.05), (0.075, 0.0), (-0.03, 0.0)]
 _CORBEL = [(-0.02, 0.0), (0.062, 0.0), (0.058, -0.04), (0.025, -0.065), (-0.02, -0.14)]
@@ -48,9 +49,11 @@ def _sweep(sketch: Sketch, rings: Floats, paints: ArrayLike, cap: int) -> None:
     sketch.loft(rings, paints, closed=False, caps=(cap, cap))
 
 
-def _eaves(sketch: Sketch, case: MeasuredCase) -> None:
+def _eaves(sketch: Sketch, case: MeasuredCase, *, of_a_hall: bool) -> None:
+    edge, under = (ASHLAR, ASHLAR - 2) if of_a_hall else (TRIM, FRAME)
     for wall in (wall for wall in case.walls() if wall.has_eave):
-        shares = (0, 0.5, 1) if wall.convex else (0, 1)
+        # They bend where a gable can have its tip.
+        shares = (0, 0.5, 1) if wall.convex or of_a_hall else (0, 1)
         heights = [case.floor] * len(shares)
         rings = rings_along(case, wall, shares, heights, _EAVE, layer=0, soft=False)
         # The overhang starts a little way up the roof, so it covers a softened corner's notch.
@@ -60,7 +63,7 @@ def _eaves(sketch: Sketch, case: MeasuredCase) -> None:
         tiles = np.concatenate([rows[:, None], rings[:, :1]], axis=1)
         lip = 0.3 * tiles[:, :1] + 0.7 * tiles[:, 1:]
         profile = np.concatenate([tiles[:, :1], lip, rings], axis=1)
-        _sweep(sketch, profile, [ROOF, TRIM + 1, TRIM, TRIM - 1, FRAME, FRAME - 1], TRIM)
+        _sweep(sketch, profile, [ROOF, edge + 1, edge, edge - 1, under, under - 1], edge)
 
 
 def _uphill(case: MeasuredCase, wall: Wall, share: float) -> Floats:
@@ -137,6 +140,12 @@ def _cornice(sketch: Sketch, case: MeasuredCase, corner: int) -> None:
         _sweep(sketch, rings, paint, paint)
 
 
+def _string_course(sketch: Sketch, case: MeasuredCase) -> None:
+    for wall in (wall for wall in case.walls() if wall.layers == BOTH):
+        rings = rings_along(case, wall, _SOFT_PATH, [case.floor] * 4, _STRING_COURSE, layer=0)
+        _sweep(sketch, rings, ASHLAR - 1, ASHLAR - 1)
+
+
 def _wall_strip(sketch: Sketch, case: MeasuredCase, layer: int) -> None:
     """A slim pilaster over the seam between two cells of one layer."""
     for wall in case.walls():
@@ -177,7 +186,9 @@ def _roof_strip(sketch: Sketch, case: MeasuredCase, side: int) -> None:
 
 
 TRIMS: dict[str, DrawTrim] = {
-    "eaves": _eaves,
+    "eaves": partial(_eaves, of_a_hall=False),
+    "stone eaves": partial(_eaves, of_a_hall=True),
+    "string course": _string_course,
     "flashing": partial(_along_roof, profile=_FLASHING, paint=TRIM),
     "coping": _coping,
     "railing": _railing,

@@ -4,7 +4,9 @@ from ....core.mesh import Mesh
 from ....town.colliders import post
 from ....town.props import Prop, PropTable
 from . import plants, roofs, streets, walls
+from .halls import HALLS
 from .parapets import PARAPETS
+from .ramparts import RAMPARTS
 from .stairs import STAIRS
 from .walls import BALCONY_HOLE, SLIT_HOLE, WINDOW_HOLE
 
@@ -74,6 +76,8 @@ PROPS = PropTable(
         "Props in the streets": _IN_THE_STREETS,
         "Stairs and parapets": STAIRS | PARAPETS,
         "Plants": _PLANTS,
+        "Halls": HALLS,
+        "Ramparts": RAMPARTS,
     }
 )
 

@@ -30,11 +30,16 @@ def garden_wall(sketch: Sketch) -> None:
 
 
 def battlement(sketch: Sketch) -> None:
-    """A breastwork on a corbel table, with two merlons."""
-    section = [(-0.04, -0.16), (0, -0.16), (0.04, -0.08), (0.04, 0.15), (-0.04, 0.15)]
-    _wall(sketch, section, [RUBBLE, RUBBLE - 2, RUBBLE, RUBBLE + 1, RUBBLE])
-    for middle in (-LENGTH / 4, LENGTH / 4):
-        sketch.box((middle - 0.075, middle + 0.075), (-0.04, 0.04), (0.15, 0.3), RUBBLE)
+    """A breastwork that stands out on brackets, with one merlon."""
+    section = [(-0.03, -0.07), (0.06, -0.07), (0.06, 0.15), (-0.03, 0.15)]
+    _wall(sketch, section, [RUBBLE - 4, RUBBLE, ASHLAR, RUBBLE])
+    merlon = [(-0.03, 0.15), (0.06, 0.15), (0.06, 0.32), (0.03, 0.35), (-0.03, 0.35)]
+    rings = [[(x, y, z) for y, z in merlon] for x in (-0.125, 0.125)]
+    sketch.loft(rings, [RUBBLE, RUBBLE, ASHLAR, ASHLAR, RUBBLE], caps=(RUBBLE, RUBBLE))
+    bracket = [(-0.03, -0.24), (0.055, -0.12), (0.055, -0.07), (-0.03, -0.07)]
+    for middle in (-0.15, 0, 0.15):
+        rings = [[(middle + x, y, z) for y, z in bracket] for x in (-0.033, 0.033)]
+        sketch.loft(rings, ASHLAR - 1, caps=(ASHLAR - 2, ASHLAR - 2))
 
 
 def _collider(sketch: Sketch) -> None:

@@ -7,7 +7,7 @@ from ..props.parapets import LENGTH
 from ..site import Context
 
 _LAP = 0.02  # over the next piece, which closes the corner between them
-_UNEVENNESS = 0.025  # of their heights, so that tops which lap do not flicker
+_UNEVENNESS = 0.025  # of their sizes, so that faces which lap do not flicker
 _SAFE_DROP = 0.18  # in layers, to the terrain
 
 
@@ -28,6 +28,6 @@ def place_parapets(context: Context) -> None:
     prop = np.where(edges.touches(site.garden & site.floor), props["garden wall"], props["parapet"])
     prop[edges.touches(site.rampart & site.floor)] = props["battlement"]
     scale = np.ones((len(prop), 3))
-    scale[:, 0] = (edges.length + _LAP) / LENGTH
-    scale[:, 2] += _UNEVENNESS * site.hash01("parapet", edges.vertex, edges.slot)
+    scale[:, 0] = (edges.length + np.where(prop == props["battlement"], 3, 1) * _LAP) / LENGTH
+    scale[:, 1:] += _UNEVENNESS * site.hash01("parapet", edges.vertex, edges.slot)[:, None]
     context.put_on(edges, PropRole.PARAPET, prop, height, scale)

@@ -20,9 +20,10 @@ _ON_CONES = {"finial": 0.5, "weathervane": 0.25, "pennant": 0.25}
 def place_rooftops(context: Context) -> None:
     site, props = context.site, context.props
     cones = site.tower & site.pitched & ~site.cottage
-    _place_dormers(context, site.pitched & site.under_sky & ~cones & ~site.beside_overhang)
+    roofs = site.pitched & site.house & site.under_sky
+    _place_dormers(context, roofs & ~cones & ~site.beside_overhang)
 
-    vertex, layer = true_places(site.pitched & site.under_sky & ~context.taken)
+    vertex, layer = true_places(roofs & ~context.taken)
     draw, on_cone = site.hash01("rooftop", vertex, layer), cones[vertex, layer]
     prop = np.where(on_cone, props.pick(draw, _ON_CONES), props.pick(draw, _ON_RIDGES))
     prop[site.covered_neighbors[vertex, layer] > _MOST_WALLS_ROUND_A_CHIMNEY] = NO_PROP

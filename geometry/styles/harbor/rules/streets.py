@@ -53,10 +53,13 @@ def _place_by_walls(context: Context, walls: Facets) -> None:
         in_garden, props.pick(draw, _BY_GARDEN_WALLS), props.pick(draw, _BY_STREET_WALLS)
     )
     on_seam = site.colors[walls.left, walls.layer] != site.colors[walls.right, walls.layer]
-    prop[(on_seam | site.filled[vertex, walls.layer + 1]) & (prop == props["ivy"])] = props["pot"]
+    no_ivy = on_seam | site.filled[vertex, walls.layer + 1] | walls.either(site.hall)
+    prop[no_ivy & (prop == props["ivy"])] = props["pot"]
     cramped = ~context.fits(prop, walls)
     prop[cramped] = np.where(in_garden, props["bush"], props["pot"])[cramped]
     standing = walls.both(site.filled, -1) & context.fits(prop, walls)
+    if not site.is_plain:
+        standing &= ~site.beside_a_bulge[vertex, walls.layer]
     in_the_way = _width_left(site, walls) - props.depth[prop] < _NARROWEST_LANE
     prop[~standing | context.taken[vertex, ground] | in_the_way] = NO_PROP
     floor = context.measures.flat_top(ground)
@@ -84,6 +87,8 @@ def _place_in_the_open(context: Context) -> None:
     vertex, layer, prop = (column[prop != NO_PROP] for column in (vertex, layer, prop))
     size = 0.9 + 0.25 * site.hash01("size", vertex, layer)
     size = np.minimum(size, _room(context, vertex, layer) / props.room[prop])
+    if not site.is_plain:
+        prop[site.beside_a_bulge[vertex, layer + 1]] = NO_PROP
     prop[size < _SMALLEST_SCALE] = NO_PROP
     facing, floor = heading(site.hash01("turn", vertex, layer)), context.measures.flat_top(layer)
     context.put_in((vertex, layer), PropRole.FLOOR, prop, floor, facing, size[:, None])

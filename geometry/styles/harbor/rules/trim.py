@@ -3,9 +3,10 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ....core.arrays import Ints
+from ....core.arrays import Bools, Ints
 from ....core.hashing import hash01
-from ..site import Context
+from ....town.tables import above
+from ..site import Context, HarborSite
 
 _BANDED_COLORS = 0.4  # of the wall colors, whose houses have a band over the ground floor
 
@@ -29,6 +30,8 @@ def choose_trims(context: Context, triangle: Ints, layer: Ints) -> dict[str, Arr
         "railing": railed
         & ~site.pitched.take(lower).any(axis=0)
         & ~site.railing_gaps[triangle, layer],
+        "stone eaves": False,
+        "string course": False,
         "plinth": flat,
         "arch": True,
         "corbels": True,
@@ -40,7 +43,34 @@ def choose_trims(context: Context, triangle: Ints, layer: Ints) -> dict[str, Arr
         # A wall with a seam has two filled corners, of which only one has the highest color.
         highest = (layer_colors == layer_colors.max(axis=0)).sum(axis=0, dtype=np.int8)
         wanted[f"wall strip {side}"] = highest == 1
+    if not site.is_plain:
+        wanted |= _on_stone(site, lower, wanted)
 
     if not site.obeys("TRIM"):
         wanted = dict.fromkeys(wanted, False)
     return wanted | {"shore": site.wet[vertices].any(axis=0) & site.obeys("BEACHES")}
+
+
+def _on_stone(site: HarborSite, lower: Ints, wanted: dict[str, ArrayLike]) -> dict[str, ArrayLike]:
+    """Halls and ramparts have stone trim in place of a house's, and rock has none."""
+
+    def has(table: Bools, layers_up: int = 0) -> Bools:
+        return np.logical_or.reduce(table.take(lower + layers_up))
+
+    slate = has(site.hall & site.open) & ~has(site.house & site.open)
+    masonry = site.filled & ~site.rock
+    eaves = np.asarray(wanted["eaves"])
+    # Over a rampart's lowest storey, and between those of a belfry.
+    banded = site.rampart & ~site.round_tower & ~above(site.rampart, -1)
+    banded |= site.hall & (site.neighbors == 0) | site.street & above(site.rampart | site.hall)
+    return {
+        "eaves": eaves & ~slate,
+        "stone eaves": eaves & slate,
+        "flashing": eaves & ~slate,
+        "string course": has(banded & site.covered) & ~has(site.house, 1) & ~has(site.rock, 1),
+        "plinth": (~eaves | slate)
+        & has(masonry & ~site.round_tower, 1)
+        & ~has(site.rock & site.open),
+        "arch": has(masonry, 1),
+        "corbels": has(masonry & site.covered),
+    }

@@ -42,6 +42,9 @@ def soften_corners(context: Context) -> None:
     shape = context.shape
     back, ahead = shape.steps_along_walls()
     shape.softening = (back + ahead) * (_SOFTNESS * SOFT_SHARE / 2)
+    if not context.site.is_plain:  # Dressed stone and rock have sharp corners.
+        site = context.site
+        shape.softening[(site.hall | site.rock)[shape.inside, shape.crossings[1]]] = 0
 
 
 def widen_beaches(context: Context) -> None:
