@@ -13,9 +13,11 @@ from ..core.mesh import Mesh
 from ..grid.adjacency import Adjacency
 from .cells import CellArrays
 from .measures import Measures
+from .stairs import PARAPET, SPIRAL_RADIUS, Stairs
 
 WATER, DRY, ROAD = range(3)
 FAR_DOWN = -1000.0
+_KEPT_CLEAR = 0.25  # road widths on either side of its center line
 
 # These are in layers, from the terrain up to the middle of a cell.
 _LOWEST_OVERHANG = 1.0  # under a lower cell, nobody could walk
@@ -29,11 +31,14 @@ class Foundation:
     # For each vertex of a town that follows a slope; empty for any other.
     heights: bytes = b""  # of the terrain, as float32, in layers above the water
     levels: bytes = b""  # the layer of a street that lies on the terrain
+    road: bytes = b""  # the center line of a road that is a street, as complex64, in grid edges
+    road_width: float = 0.0
 
     @property
     def key(self) -> str:
         """A key that is equal for equal foundations."""
-        return f"{zlib.crc32(self.ground + self.heights + self.levels):x} {self.footing}"
+        checksum = zlib.crc32(self.ground + self.heights + self.levels + self.road)
+        return f"{checksum:x} {self.footing}" + f" {self.road_width}" * bool(self.road)
 
     def ground_at(self, vertices: Ints) -> Ints:
         if not self.ground:
@@ -50,6 +55,19 @@ class Foundation:
         if not self.levels:
             return np.zeros(len(vertices), np.int64)
         return np.frombuffer(self.levels, np.uint8).take(vertices, mode="clip").astype(np.int64)
+
+    def blocks_road(self, stairs: Stairs) -> bool:
+        """Whether stairs would stand in the middle of a road that is a street."""
+        if not self.road or all(self.ground[each] != ROAD for each in stairs.taken):
+            return False
+        line = np.frombuffer(self.road, np.complex64)
+        if stairs.turn:
+            gaps = np.abs(line - stairs.hub) - SPIRAL_RADIUS
+        else:
+            seen = (line - stairs.top) * stairs.down.conjugate()
+            ahead = seen.real.clip(-stairs.landing[0], stairs.run)
+            gaps = np.abs(seen - (ahead + 1j * seen.imag.clip(*stairs.sides)))
+        return bool(gaps.min() < _KEPT_CLEAR * self.road_width + PARAPET)
 
     def is_footed(self, vertices: Ints, lowest: Ints) -> Bools:
         """Whether columns that begin in these layers reach down into the terrain."""

@@ -75,7 +75,7 @@ class TownWobble:
         direction: Floats,
         foundation: Foundation,
     ) -> ShellHit | None:
-        """The first hit on a cell or the water. Unbent, the ray is a curve of many chords."""
+        """The first hit on a cell or the water. The unbent ray is followed chord by chord."""
         layer_height = self.edge_length * self.measures.layer_height
         if not self:
             return cache.shells.raycast(origin, direction, cells, layer_height, foundation)

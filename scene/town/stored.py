@@ -25,8 +25,12 @@ def style_of(settings: RootSettings) -> Style:
 
 def read_foundation(settings: RootSettings) -> Foundation:
     stored = settings.foundation
-    slope = (stored.heights.tobytes(), stored.levels.tobytes()) if stored.follows else ()
-    return Foundation(stored.ground.tobytes(), stored.footing, *slope)
+    ground = stored.ground.tobytes(), stored.footing
+    if not stored.follows:
+        return Foundation(*ground)
+    unit = settings.town_grid.edge_length
+    road = (stored.road_points / unit).astype(np.float32).tobytes(), stored.road_width / unit
+    return Foundation(*ground, stored.heights.tobytes(), stored.levels.tobytes(), *road)
 
 
 def read_options(settings: RootSettings) -> TownOptions:
