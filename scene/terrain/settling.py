@@ -244,14 +244,19 @@ def _fit(terrain: "Terrain", building: Building, *, make_way: bool, follow: bool
     is_harbor = water is not None and abs(water - on_terrain[2, 3]) < _SHALLOWEST * unit
     slope = _slope(building, on_terrain, terrain.ground, road) if follow else None
     footing = max(0.0, float(np.ceil(depths.max() + _BURIED)))
-    lane, levels = _lane_key(building), following.read_levels(building)
+    followed, lane, levels = (
+        _follows(building),
+        _lane_key(building),
+        following.read_levels(building),
+    )
     wet = is_harbor & (depths > _SHALLOWEST)
     write_foundation(building.settings, wet, footing, _road_path(building, on_terrain, road))
     write_slope(building.settings, slope)
-    rises = following.read_levels(building) - levels
-    if rises.any() or lane[0] != follow or (follow and lane != _lane_key(building)):
-        following.move_cells(building, rises)
-    elif make_way or lane != _lane_key(building):
+    rises, has_new_lane = following.read_levels(building) - levels, lane != _lane_key(building)
+    if rises.any() or follow != followed or (follow and has_new_lane):
+        if not building._regenerate():
+            following.move_cells(building, rises)
+    elif make_way or has_new_lane:
         building.make_way()
     else:
         building._redraw()
@@ -261,10 +266,10 @@ def _follows(building: Building) -> bool:
     return building.settings.foundation.follows
 
 
-def _lane_key(town: Town) -> tuple[bool, list[int], list[int]]:
-    """Whether a town follows a slope, and the vertices that a road crosses and that it paves."""
+def _lane_key(town: Town) -> tuple[list[int], list[int]]:
+    """The vertices that a road crosses, and those that it paves."""
     stored = town.settings.foundation
-    return stored.follows, np.flatnonzero(stored.ground == ROAD).tolist(), stored.paved.tolist()
+    return np.flatnonzero(stored.ground == ROAD).tolist(), stored.paved.tolist()
 
 
 def _slope(town: Town, on_terrain: Floats, ground: Heightfield, road: Road | None) -> Slope:
