@@ -13,9 +13,8 @@ _TOWER_SHARE = 0.3  # of an edge, from a floor to the wall of a round tower
 class Columns(dict[int, dict[int, int]]):
     """For a vertex, the kind of the cell in each filled layer. It is looked up when read."""
 
-    def __init__(self, cells: Cells, cache: GridCache) -> None:
+    def __init__(self, cells: Cells) -> None:
         self._keys, self._kinds = cells.keys.data, cells.kinds.data
-        self.rings, self.places = cache.rings, cache.places
 
     def __missing__(self, vertex: int) -> dict[int, int]:
         bottom = vertex * MAX_LAYERS
@@ -38,6 +37,14 @@ class Columns(dict[int, dict[int, int]]):
     def is_clear(self, vertex: int, layer: int) -> bool:
         """Whether a cell is a floor under the sky."""
         return self.top(vertex) == layer and self[vertex].get(layer) in FLOOR_KINDS
+
+
+class GridColumns(Columns):
+    """Columns that know their neighbors and their places."""
+
+    def __init__(self, cells: Cells, cache: GridCache) -> None:
+        super().__init__(cells)
+        self.rings, self.places = cache.rings, cache.places
 
     def wall_between(self, floor: int, beside: int) -> complex:
         """Where a wall or a parapet would cross the edge from a floor to a neighbor."""

@@ -30,7 +30,7 @@ _CANAL_LENGTH = 11
 _DEPTH_OF_FULL_HEIGHT = 4.5  # edges from the water
 _ANNEX_CHANCE = 0.2
 _QUARTER_WIDTH = 10.0
-QUARTER_BORDERS = (-0.08, 0.14)  # values of the noise
+_QUARTER_BORDERS = (-0.08, 0.14)  # values of the noise
 
 
 class Landmark(NamedTuple):
@@ -97,7 +97,7 @@ class _Generator:
         self.bays = perlin(xy / _BAY_WIDTH + 0.37, seed=seed).tolist()
         self.hills = perlin(xy / _HILL_WIDTH + 0.61, seed=seed + 1).tolist()
         quarter_noise = perlin(xy / _QUARTER_WIDTH + 0.23, seed=seed + 2)
-        self.quarters = np.digitize(quarter_noise, QUARTER_BORDERS).tolist()
+        self.quarters = np.digitize(quarter_noise, _QUARTER_BORDERS).tolist()
         self.inner = set(np.flatnonzero(~cache.grid.outer).tolist())
         self.quay = set(self.inner)
         self.depth = self._depths()

@@ -5,7 +5,8 @@ from functools import cache
 
 from ..cells.table import CellKind
 from .cells import Cell
-from .columns import Columns
+from .columns import GridColumns
+from .foundation import Foundation
 from .measures import Measures
 from .stairs import PITCH, StairForm, Stairs
 from .stairwell import Stairwell
@@ -21,8 +22,8 @@ _TO_A_GARDEN, _TO_A_RAMPART, _BETWEEN_STREETS = 1, 2, 3  # as `Stairs.need`; a t
 
 
 class StairSearch:
-    def __init__(self, columns: Columns, measures: Measures) -> None:
-        self._columns, self._measures = columns, measures
+    def __init__(self, columns: GridColumns, measures: Measures, foundation: Foundation) -> None:
+        self._columns, self._measures, self._foundation = columns, measures, foundation
         self._best_at = cache(self._find_best)
 
     def between_floors(self, vertices: Iterable[int]) -> Iterator[Stairs]:
@@ -128,4 +129,5 @@ class StairSearch:
         found = list(filter(None, (along_a_wall(columns, vertex, upper, run, way) for way in ways)))
         if len(tops) == 2 and (well := Stairwell(columns, vertex, upper, run)).is_spare():
             found = [*found, *well.flights()] or list(well.spirals())
+        found = [each for each in found if not self._foundation.blocks_road(each)]
         return max(found, key=lambda each: each.rank, default=None)

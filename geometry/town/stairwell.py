@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from math import asin, radians, tau
 
-from .columns import Columns
+from .columns import GridColumns
 from .stairs import PARAPET, SPIRAL_RADIUS, SUNK, StairForm, Stairs, seen_from, unit
 
 _WIDTHS = (0.33, 0.46)  # the least and the most between parapets
@@ -20,7 +20,7 @@ class Stairwell:
     Going down from it, those with low numbers are on the right.
     """
 
-    def __init__(self, columns: Columns, vertex: int, upper: int, run: float) -> None:
+    def __init__(self, columns: GridColumns, vertex: int, upper: int, run: float) -> None:
         self._columns, self._vertex, self._run = columns, vertex, run
         self._here, places = columns.places[vertex], columns.places
         ring = columns.rings[vertex]

@@ -13,7 +13,7 @@ from ..cells.table import CellKind, Cells
 from ..core.arrays import Ints
 from ..grid.adjacency import Adjacency
 from .cells import FLOOR_KINDS, MAX_LAYERS, rows_at
-from .columns import Columns
+from .columns import GridColumns
 from .grid_cache import GridCache
 from .measures import Measures
 from .options import TownOptions
@@ -73,8 +73,8 @@ class Surveyor(NamedTuple):
             cells = cells.without(passages) if len(passages) else cells
         if STAIRS in self.options.skipped_rules:
             return Survey(cells, passages, patches, [])
-        columns = Columns(cells, self.cache)
-        search = StairSearch(columns, self.measures)
+        columns = GridColumns(cells, self.cache)
+        search = StairSearch(columns, self.measures, self.options.foundation)
         roofs = (divmod(key, MAX_LAYERS) for key in patches if key % MAX_LAYERS)
         stairs = list(
             search.to_terraces({c for c in roofs if columns[c[0]].get(c[1]) == CellKind.HOUSE})

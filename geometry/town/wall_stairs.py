@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from .columns import Columns
+from .columns import GridColumns
 from .stairs import PARAPET, SUNK, StairForm, Stairs, seen_from, unit
 
 _WIDTH, _LANDING = 0.34, 0.4
@@ -10,7 +10,9 @@ _LANE = 0.34  # that is left beside the flight, and in front of its foot
 _MOST_CROOKED = 0.14  # a wall, for each edge of the flight's run
 
 
-def along_a_wall(columns: Columns, vertex: int, upper: int, run: float, way: int) -> Stairs | None:
+def along_a_wall(
+    columns: GridColumns, vertex: int, upper: int, run: float, way: int
+) -> Stairs | None:
     """A flight down from a landing at `upper`, with the wall on its right if `way` is 1."""
     places, layer, upper_layer = columns.places, columns.top(vertex), columns.top(upper)
     back, opened = _third(columns, vertex, upper, -way)
@@ -74,7 +76,7 @@ def along_a_wall(columns: Columns, vertex: int, upper: int, run: float, way: int
     )
 
 
-def _third(columns: Columns, hub: int, tip: int, way: int) -> tuple[int, tuple[int, int]]:
+def _third(columns: GridColumns, hub: int, tip: int, way: int) -> tuple[int, tuple[int, int]]:
     """The neighbor of `hub` that follows `tip`, and their triangle as a vertex and a slot."""
     ring = columns.rings[hub]
     slot = ring.index(tip)

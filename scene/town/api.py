@@ -285,7 +285,8 @@ class Town(Building):
 
     def _cast(self, origin: Floats, direction: Floats) -> tuple[Any, ...] | None:
         cache, cells = read_grid_cache(self.settings), self.settings.cell_table.read()
-        return read_town_wobble(self.settings).raycast(cache, cells, origin, direction)
+        wobble, foundation = read_town_wobble(self.settings), read_foundation(self.settings)
+        return wobble.raycast(cache, cells, origin, direction, foundation)
 
     def _display(self) -> TownDisplay:
         return TownDisplay(self.object, self.settings)

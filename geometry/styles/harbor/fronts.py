@@ -37,7 +37,7 @@ def label_fronts(grid: Adjacency, cells: Cells, vertices: Ints) -> dict[int, int
 
 class _Search:
     def __init__(self, grid: Adjacency, cells: Cells) -> None:
-        self._grid, self._columns = grid, Columns(cells, ())
+        self._grid, self._columns = grid, Columns(cells)
 
     def hall_at(self, vertex: int) -> set[int]:
         """The joined columns with hall cells, or more than LARGEST_HALL of them."""

@@ -1,6 +1,6 @@
 """A town while it is being laid out: what stands at each vertex."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Collection, Container, Iterable
 from random import Random
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from ..grid_cache import GridCache
 from .land import Land
 
 _STRAIGHT_ON = 0.8  # the cosine of the sharpest turn that a row takes
+_STEEP = 1.3  # layers between neighbors, past which bare ground is rock
 _MASONRY = 2  # layers of retaining wall. Under them, a hill of the town's own is rock.
 
 
@@ -28,6 +29,9 @@ class Draft:
     def __init__(self, cache: GridCache, land: Land, seed: int) -> None:
         self.rings, self.places, self.land = cache.rings, cache.places, land
         self.random = Random(seed)
+        summit = self.places[land.summit]
+        toward = sum(self.places[each] - summit for each in land.front)
+        self.downhill = toward / abs(toward) if abs(toward) > 1e-6 else -1j  # toward the harbor
         self.columns: dict[int, Column] = {}
         self.streets: dict[int, int] = {}  # the layer of each
         self.arches: dict[int, Column] = {}  # over streets, from `base` to `top`
@@ -44,6 +48,18 @@ class Draft:
 
     def among(self, vertex: int, group: Container[int]) -> list[int]:
         return [neighbor for neighbor in self.rings[vertex] if neighbor in group]
+
+    def beside(self, vertices: Collection[int]) -> set[int]:
+        """The neighbors of some vertices, without those."""
+        return {each for vertex in vertices for each in self.rings[vertex]}.difference(vertices)
+
+    def distance(self, first: int, second: int) -> float:
+        return abs(self.places[first] - self.places[second])
+
+    def is_steep(self, vertex: int) -> bool:
+        heights = self.land.heights
+        outside = heights[vertex] if self.land.is_terrain else -0.5
+        return heights[vertex] - min(heights.get(n, outside) for n in self.rings[vertex]) > _STEEP
 
     def shuffled(self, vertices: Iterable[int]) -> list[int]:
         listed = sorted(vertices)

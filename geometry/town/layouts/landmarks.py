@@ -1,17 +1,16 @@
-"""The hall on its square, the keep, the quays with their canal, and lone towers."""
+"""The hall on its square, the keep, and lone towers."""
 
 from collections.abc import Iterator
 from itertools import pairwise
 
 from ...cells.table import CellKind
 from ..generator import Landmark
-from .distances import cheapest_ways, parts_of, steps_from, way_back
+from .distances import steps_from
 from .draft import Column, Draft
 
 _SEARCH = 4  # edges from the wanted place, within which a landmark looks for room
 _NAVE_STOREYS, _BELFRY_STOREYS = 3, 6
 _KEEP_STOREYS, _TURRET_STOREYS = 4, 2
-_LEAST_WITH_A_CANAL, _CANAL_LENGTH, _CANAL_DEPTH = 45, 9, 3.4
 
 
 def build_keep(draft: Draft, near: int, color: int) -> list[int]:
@@ -26,7 +25,7 @@ def build_keep(draft: Draft, near: int, color: int) -> list[int]:
                 draft.columns[vertex] = Column(
                     CellKind.RAMPART, base, top + (vertex == ring[0]), color
                 )
-            yard = [each for each in _beside(draft, [center, *ring]) if draft.is_free(each)]
+            yard = [each for each in sorted(draft.beside([center, *ring])) if draft.is_free(each)]
             draft.low.update(yard)
             return _pave_square(draft, sorted(yard, key=draft.land.heights.__getitem__)[:7], base)
     return []
@@ -37,7 +36,7 @@ def build_hall(draft: Draft, near: int, length: int, color: int) -> list[int]:
     heights = draft.land.heights
     found = [
         (_unfitness(draft, row, aisle) + 0.25 * steps, row, aisle)
-        for start, steps in steps_from(draft.rings, [near], heights, _SEARCH + 2).items()
+        for start, steps in steps_from(draft.rings, [near], heights, _SEARCH).items()
         for row, aisle in _naves(draft, start, length)
     ]
     if not found:
@@ -48,16 +47,18 @@ def build_hall(draft: Draft, near: int, length: int, color: int) -> list[int]:
     for vertex in nave:
         storeys = _BELFRY_STOREYS if vertex == row[0] else _NAVE_STOREYS
         draft.columns[vertex] = Column(CellKind.HALL, base, base + storeys - (length < 4), color)
-    around = [each for each in _beside(draft, nave) if draft.is_free(each)]
+    around = [each for each in sorted(draft.beside(nave)) if draft.is_free(each)]
     draft.low.update(around)
     # The square lies before the belfry, and on the side that looks down the slope.
     middle = sum(draft.places[each] for each in nave) / len(nave)
-    harbor = min(draft.land.front, key=lambda each: abs(draft.places[each] - middle))
-    view = draft.places[harbor] - middle
-    center = (middle + draft.places[row[0]]) / 2 + 1.7 * view / max(abs(view), 1e-9)
-    room = [each for each in {*around, *_beside(draft, around)} if draft.is_free(each)]
+    center = (middle + draft.places[row[0]]) / 2 + 2 * draft.downhill
+    room = [each for each in {*around, *draft.beside(around)} if draft.is_free(each)]
     room.sort(key=lambda each: (abs(draft.places[each] - center), each))
-    return _pave_square(draft, room[: 2 * length + 2], base)
+    square = _pave_square(draft, room[: 2 * length + 1], base)
+    draft.low.update(
+        each for each in draft.beside(square) if draft.land.heights.get(each, base) < base - 0.2
+    )
+    return square
 
 
 def _naves(draft: Draft, start: int, length: int) -> Iterator[tuple[list[int], list[int]]]:
@@ -80,11 +81,12 @@ def _unfitness(draft: Draft, row: list[int], aisle: list[int]) -> float:
     nave, places, land = row + aisle, draft.places, draft.land
     crookedness = sum(1 - draft.straightness(*row[i : i + 3]) for i in range(len(row) - 2))
     levels = [land.level(each) for each in nave]
-    cramped = sum(not draft.is_free(each) or each in draft.low for each in _beside(draft, nave))
-    harbor = min(land.front[::4], key=lambda each: abs(places[each] - places[row[0]]))
-    view = (places[row[-1]] - places[row[0]]) / (places[harbor] - places[row[0]] or 1)
+    cramped = sum(
+        not draft.is_free(each) or each in draft.low for each in sorted(draft.beside(nave))
+    )
+    view = (places[row[-1]] - places[row[0]]) / draft.downhill
     end_on = abs(view.real) / abs(view)
-    return 12 * crookedness + 0.7 * (max(levels) - min(levels)) + 0.6 * cramped + 2 * end_on
+    return 12 * crookedness + 0.7 * (max(levels) - min(levels)) + 0.6 * cramped + 4 * end_on
 
 
 def _pave_square(draft: Draft, vertices: list[int], layer: int) -> list[int]:
@@ -93,77 +95,6 @@ def _pave_square(draft: Draft, vertices: list[int], layer: int) -> list[int]:
     for vertex in square:
         draft.pave(vertex, layer)
     return square
-
-
-def _beside(draft: Draft, vertices: list[int]) -> list[int]:
-    return sorted(
-        {each for vertex in vertices for each in draft.rings[vertex]}.difference(vertices)
-    )
-
-
-def dig_canal(draft: Draft) -> None:
-    """Dig a canal from the harbor, behind its first houses, and out again."""
-    land, places = draft.land, draft.places
-    low = {each for each in land.diggable if draft.is_free(each)}
-    mouths = draft.shuffled(low.intersection(land.front))
-    if len(low) < _LEAST_WITH_A_CANAL or not mouths:
-        return
-    inland = steps_from(draft.rings, land.front, land.heights, 6)
-
-    def cost(vertex: int) -> float | None:
-        return 1 + (inland.get(vertex, 7) + 1 - _CANAL_DEPTH) ** 2 if vertex in low else None
-
-    for first in mouths[:8]:
-        before = cheapest_ways(draft.rings, [first], cost)
-        apart = {each: abs(places[each] - places[first]) for each in mouths if each in before}
-        last = min(apart, key=lambda each: abs(apart[each] - _CANAL_LENGTH))
-        canal = list(way_back(before, last))
-        if sum(inland.get(each, 7) >= 2 for each in canal) >= _CANAL_LENGTH // 2:
-            draft.canal.update(canal)
-            return
-
-
-def pave_quays(draft: Draft) -> list[list[int]]:
-    """Pave the harbor's edge and the canal's inner bank, and give each stretch."""
-    land = draft.land
-    banks = {each for vertex in draft.canal for each in draft.rings[vertex]}
-    inland = steps_from(draft.rings, land.front, land.heights, 6)
-    inner = {
-        v
-        for v in banks
-        if inland.get(v, 7) > max(inland.get(n, 7) for n in draft.among(v, draft.canal))
-    }
-    shore = land.front if land.sea or not land.is_terrain else []
-    quays = {each for each in (*shore, *inner) if draft.is_free(each) and not land.level(each)}
-    stretches = [part for part in parts_of(draft.rings, quays) if len(part) > 2]
-    for vertex in (each for stretch in stretches for each in stretch):
-        draft.pave(vertex, 0)
-    return stretches
-
-
-def build_pier(draft: Draft, landmark: Landmark | None) -> None:
-    """Build the longest pier that the harbor has room for, with a landmark at its end."""
-    sea, piers = draft.land.sea, []
-    for root in draft.shuffled(each for each in draft.land.front if draft.streets.get(each) == 0):
-        for first in draft.among(root, sea):
-            pier = [root, first]
-            while len(pier) < 4 and (step := draft.ahead(*pier[-2:])) in sea:
-                pier.append(step)
-            if len(pier) > 2 and not draft.among(pier[-1], draft.land.heights):
-                piers.append(pier[1:])
-    if piers:
-        *walk, end = max(
-            piers,
-            key=lambda pier: (
-                len(pier),
-                abs(draft.places[pier[0]].real - draft.places[draft.land.summit].real),
-            ),
-        )
-        for vertex in (*walk, end):
-            draft.pave(vertex, 0)
-        if landmark:
-            del draft.streets[end]
-            draft.columns[end] = Column(CellKind.HOUSE, 0, landmark.storeys, landmark.color)
 
 
 def build_lone_tower(draft: Draft, landmark: Landmark | None) -> None:

@@ -1,5 +1,6 @@
 """Laying out streets: lanes along the contours, and the cheapest ways that join them."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator
 from functools import cache
 from heapq import heappop, heappush
@@ -13,11 +14,12 @@ from .draft import Draft
 Place: TypeAlias = tuple[int, int]  # a vertex and a layer
 
 _LANE_HALF_LENGTH = 7
+_TRIES = 6  # to find a way that does not cross itself
 _HIGHEST_FILL = 2  # layers over the ground
 _GATES_APART = 8.0  # edges
 # Costs, beside 1 for each cell of new street.
 _OFF_THE_GROUND, _FLIGHT, _GATE, _BRIDGE = 1.6, 1.5, 5.0, 2.5
-_BESIDE_A_STREET, _BESIDE_A_STEP = 1.2, 7.0
+_BESIDE_A_STREET, _BESIDE_A_STEP, _UNINVITED = 1.2, 2.3, 1.5
 _MOST_FOR_A_LANE, _MOST_FOR_A_LOOP = 26.0, 12.0
 # What a flight needs, whatever comes to stand beside it.
 _STRAIGHTEST, _SHORTEST_FLIGHT, _NARROWEST_FLIGHT = 0.93, 1.36, 0.3
@@ -29,12 +31,18 @@ class StreetLayout:
         self.network: set[int] = set()  # the streets that are joined
         self._flights = cache(self._find_flights)
 
-    def join(self, starts: Collection[int], most: float = float("inf")) -> bool:
+    def join(self, streets: Collection[int], most: float = float("inf")) -> None:
         """Build the cheapest way from some streets to the network, and add both to it."""
-        is_joined = not self.network or self._build_way(starts, self.network, most)
-        if is_joined:
-            self.network.update(starts)
-        return is_joined
+        if not self.network or self._build_way(self._places(streets), most):
+            self.network.update(streets)
+
+    def climb_to(self, vertices: Collection[int], layer: int) -> None:
+        """Build a short way from the network up to one of some vertices."""
+        places = [(each, layer) for each in sorted(vertices)]
+        self._build_way([p for p in places if self._cost(*p) is not None], _MOST_FOR_A_LANE)
+
+    def _places(self, streets: Collection[int]) -> list[Place]:
+        return [(v, self._draft.streets[v]) for v in sorted(streets) if v not in self._draft.stairs]
 
     def lay_lanes(self, spacing: int) -> Steps[None]:
         """Lay lanes outwards from the network, wherever a street is `spacing` edges away."""
@@ -43,7 +51,7 @@ class StreetLayout:
         seeds = sorted(draft.shuffled(order), key=lambda each: order[each] // 3)
         for done, seed in enumerate(seeds):
             near = draft.is_free(seed) and steps_from(draft.rings, [seed], heights, spacing - 1)
-            if near and seed not in draft.low and draft.streets.keys().isdisjoint(near):
+            if near and self._invites(seed) and draft.streets.keys().isdisjoint(near):
                 self._lay_lane(seed)
                 yield done / len(seeds)
 
@@ -56,14 +64,14 @@ class StreetLayout:
             return
         for vertex in lane:
             draft.pave(vertex, layer)
-        if not self._build_way(lane, self.network, _MOST_FOR_A_LANE):
+        if not self._build_way(self._places(lane), _MOST_FOR_A_LANE):
             for vertex in lane:
                 del draft.streets[vertex], draft.columns[vertex]
             return
         # A way on from each end makes loops, so that few lanes are dead ends.
         for end in (lane[0], lane[-1]):
             near = steps_from(draft.rings, [end], draft.streets, _LANE_HALF_LENGTH)
-            self._build_way([end], self.network, _MOST_FOR_A_LOOP, avoiding=near)
+            self._build_way(self._places([end]), _MOST_FOR_A_LOOP, avoiding=near)
         self.network.update(lane)
 
     def _along_the_contour(self, lane: list[int], layer: int) -> list[int]:
@@ -82,7 +90,7 @@ class StreetLayout:
         def is_open(vertex: int) -> bool:
             beside = draft.among(vertex, draft.streets)
             return (
-                draft.is_free(vertex)
+                self._invites(vertex)
                 and self._suits(vertex, layer)
                 and abs(heights[vertex] - layer) < 1
                 and draft.among(vertex, lane) == lane[-1:]
@@ -98,40 +106,51 @@ class StreetLayout:
             lane.append(min(steps, key=cost))
         return lane
 
-    def _build_way(
-        self, starts: Collection[int], ends: set[int], most: float, avoiding: Collection[int] = ()
-    ) -> bool:
+    def _build_way(self, starts: list[Place], most: float, avoiding: Collection[int] = ()) -> bool:
         draft = self._draft
-        before: dict[Place, tuple[Place, tuple[int, ...]]] = {}
-        firsts = [(v, draft.streets[v]) for v in sorted(starts) if v not in draft.stairs]
-        queue: list[tuple[float, Place, Place, tuple[int, ...]]] = [(0, p, p, ()) for p in firsts]
-        while queue:
-            total, place, last, flight = heappop(queue)
-            if place in before or total > most:
+        for _ in range(_TRIES):
+            way, flights = self._cheapest_way(starts, most, avoiding)
+            counts = Counter(vertex for vertex, _ in way)
+            if crossed := [vertex for vertex, count in counts.items() if count > 1]:
+                avoiding = {*avoiding, *crossed}
                 continue
-            before[place] = last, flight
-            if place[0] in ends and place[0] not in avoiding:
-                return self._pave_back(place, before)
-            for following, cost, flight in self._moves(place, last):
-                if following not in before and following[0] not in avoiding:
-                    heappush(queue, (total + cost, following, place, flight))
+            for vertex, layer in way:
+                draft.pave(vertex, layer)
+            draft.stairs.update(flights)
+            self.network.update(counts)
+            return bool(way)
         return False
 
-    def _pave_back(self, place: Place, before: dict[Place, tuple[Place, tuple[int, ...]]]) -> bool:
-        draft, way, flights = self._draft, [place], []
-        while (step := before[way[-1]])[0] != way[-1]:
-            last, flight = step
-            if flight:
-                flights.append((flight[0], min(last[1], way[-1][1])))
-            way.append(last)
-        layers = dict(way + flights)
-        if len(layers) < len(way + flights):  # It crosses itself.
-            return False
-        for vertex, layer in layers.items():
-            draft.pave(vertex, layer)
-        draft.stairs.update(vertex for vertex, _ in flights)
-        self.network.update(layers)
-        return True
+    def _cheapest_way(
+        self, starts: list[Place], most: float, avoiding: Collection[int]
+    ) -> tuple[list[Place], list[int]]:
+        """The places from a start to the network, and the vertices among them with a flight."""
+        before: dict[Place, tuple[Place, tuple[int, ...]]] = {}
+        queue: list[tuple[float, Place, Place, tuple[int, ...]]] = [(0, p, p, ()) for p in starts]
+        while queue and queue[0][0] <= most:
+            total, place, last, flight = heappop(queue)
+            if place in before:
+                continue
+            before[place] = last, flight
+            if place[0] in self.network and place[0] not in avoiding:
+                way: list[Place] = [place]
+                flights: list[int] = []
+                while (step := before[place])[0] != place:
+                    way += [step[0], *((each, min(place[1], step[0][1])) for each in step[1])]
+                    place, flights = step[0], [*flights, *step[1]]
+                return way, flights
+            for following, cost, flight in self._moves(place, last):
+                if following not in before and all(
+                    v not in avoiding for v in (following[0], *flight)
+                ):
+                    heappush(queue, (total + cost, following, place, flight))
+        return [], []
+
+    def _invites(self, vertex: int) -> bool:
+        """Whether a lane may run over a vertex with no need to."""
+        draft = self._draft
+        is_cliff = not draft.land.is_terrain and draft.is_free(vertex) and draft.is_steep(vertex)
+        return draft.is_free(vertex) and vertex not in draft.low and not is_cliff
 
     def _moves(self, place: Place, last: Place) -> Iterator[tuple[Place, float, tuple[int, ...]]]:
         """The places that a street can go on to, with their cost and any flight's vertex."""
@@ -170,7 +189,7 @@ class StreetLayout:
         for each in draft.among(vertex, draft.streets):
             if each in draft.stairs and draft.streets[each] == layer:
                 return None
-            cost += _BESIDE_A_STREET if draft.streets[each] == layer else _BESIDE_A_STEP / 3
+            cost += _BESIDE_A_STREET if draft.streets[each] == layer else _BESIDE_A_STEP
         if vertex in draft.wall:
             gates = (
                 each for each in draft.wall if each in draft.streets or each in self._land.road
@@ -178,7 +197,9 @@ class StreetLayout:
             if any(abs(draft.places[each] - draft.places[vertex]) < _GATES_APART for each in gates):
                 return None
             cost += _GATE
-        return cost + _BRIDGE * (vertex in draft.canal)
+        return cost + (
+            _BRIDGE if vertex in draft.canal else _UNINVITED * (not self._invites(vertex))
+        )
 
     def _flight_cost(self, vertex: int, foot: int, head: int, layer: int) -> float | None:
         draft = self._draft
@@ -188,7 +209,7 @@ class StreetLayout:
             is_closed = each in draft.stairs or each in self._land.road or each in draft.wall
             if is_closed or draft.streets.get(each, floor) != floor:
                 return None
-        if not self._suits(vertex, layer):
+        if not self._suits(vertex, layer) or foot in self._land.road:
             return None
         return 1 + _FLIGHT + _OFF_THE_GROUND * abs(layer + 0.5 - self._land.heights[vertex])
 

@@ -4,6 +4,8 @@ import warnings
 from dataclasses import replace
 from typing import NamedTuple
 
+import numpy as np
+
 from ...cells.table import Cells
 from ...core.errors import StonewrightWarning
 from ...core.steps import Steps, between
@@ -13,18 +15,21 @@ from ..grid_cache import GridCache
 from ..options import TownOptions
 from ..planner import TownPlanner
 from ..walks import walk_graph
-from . import houses, landmarks, walls
+from . import landmarks, waterfront
 from .draft import Draft
+from .houses import HouseLayout, fill_the_rest
 from .joining import join_quays, without_cut_off_streets
 from .land import Island, on_terrain
 from .streets import StreetLayout
+from .walls import TownWall
 
 LAYOUTS = HARBOR, HILL_TOWN, CASTLE, VILLAGE = "HARBOR", "HILL_TOWN", "CASTLE", "VILLAGE"
 
-_WALL_RADIUS = (4.2, 24.0)  # the least and the most, in edges
-_CASTLE_RADIUS = 6.6
-_WALLED_SHARE = 0.68  # of the way from the summit to the harbor
+_WALL_RADIUS = (5.2, 24.0)  # the least and the most, in edges
+_CASTLE_RADIUS = 7.4
+_WALLED_SHARE = 0.78  # of the way from the summit to the harbor
 _ROOM_FOR_BOTH = 75  # vertices inside a wall that hold a keep and a hall
+_MOST_FOR_A_QUAY = 60.0  # that the way to it may cost
 _LARGE = 150  # vertices of land that call for a hall with an aisle
 
 
@@ -58,64 +63,69 @@ def lay_out(
 
 
 def _streets_first(draft: Draft, settings: GeneratorSettings, request: Request) -> Steps[None]:
-    land, is_village = draft.land, request.layout == VILLAGE
-    is_settled, color = request.density > 0, draft.random.choice(settings.banner_colors)
-    if not is_village and request.layout != CASTLE:
-        landmarks.dig_canal(draft)
-    squares = _build_upper_town(draft, request, color)
-    for vertex in land.flush:
-        draft.pave(vertex, land.lowest[vertex])
-    streets = StreetLayout(draft)
-    streets.network.update(land.flush)
-    # The main street comes first: from the road or the harbor up to the square.
-    quays = landmarks.pave_quays(draft)
-    for group in (*quays[:1], *squares, *quays[1:]):
-        streets.join(group)
-        yield 0.1
-    if not streets.network:
-        draft.pave(land.summit, land.level(land.summit))
-        streets.join([land.summit])
-    yield from between(
-        0.1, 0.7, streets.lay_lanes(4 if is_village or request.layout == CASTLE else 3)
+    is_town, color = (
+        request.layout in (HARBOR, HILL_TOWN),
+        draft.random.choice(settings.banner_colors),
     )
-    if draft.wall:
-        walls.build_wall(draft, color)
-    if is_settled and request.height > 1:
-        landmarks.build_pier(draft, None if is_village else settings.on_piers)
+    if is_town:
+        waterfront.dig_canal(draft)
+    wall = _trace_wall(draft, request)
+    streets = _lay_main_street(draft, _build_upper_town(draft, request, color))
+    yield 0.1
+    wall.place_towers()
+    yield from between(0.1, 0.7, streets.lay_lanes(3 if is_town else 4))
+    wall.place_towers()  # for the gates that the lanes have opened
+    wall.build(streets, color)
+    if request.density > 0 and request.height > 1:
+        waterfront.build_pier(draft, settings.on_piers if is_town else None)
         landmarks.build_lone_tower(draft, settings.on_the_shore)
-    detached = is_village or request.layout == CASTLE
-    building = houses.build_houses(
-        draft, settings, request.density, request.height, detached=detached
-    )
-    yield from between(0.7, 0.95, building)
-    houses.fill_the_rest(draft)
+    houses = HouseLayout(draft, settings.quarters, request.height)
+    yield from between(0.7, 0.95, houses.build(request.density, detached=not is_town))
+    fill_the_rest(draft)
+
+
+def _trace_wall(draft: Draft, request: Request) -> TownWall:
+    """The wall's line, which is empty where none is wanted."""
+    radius = min(draft.distance(each, draft.land.summit) for each in draft.land.front)
+    radius = float(np.clip(radius * _WALLED_SHARE, *_WALL_RADIUS)) * request.walls
+    wall = TownWall(draft, radius := _CASTLE_RADIUS if request.layout == CASTLE else radius)
+    if radius and not draft.wall:
+        message = "The town has no wall, which needs land 10 cells across."
+        warnings.warn(message, StonewrightWarning, stacklevel=2)
+    return wall
 
 
 def _build_upper_town(draft: Draft, request: Request, color: int) -> list[list[int]]:
-    """Trace any wall, build the keep and the hall, and give the streets of their squares."""
-    land, is_castle = draft.land, request.layout == CASTLE
-    center = draft.places[land.summit]
-    harbor = min(land.front, key=lambda each: abs(draft.places[each] - center))
-    view = draft.places[harbor] - center
-    if request.walls or is_castle:
-        radius = _CASTLE_RADIUS if is_castle else abs(view) * _WALLED_SHARE
-        if not walls.trace_wall(draft, min(max(radius, _WALL_RADIUS[0]), _WALL_RADIUS[1])):
-            message = "The town has no wall, which needs land 10 cells across."
-            warnings.warn(message, StonewrightWarning, stacklevel=2)
+    """Build any keep and the hall, and give the streets of their squares."""
+    land, side = draft.land, draft.random.choice((-1, 1))
 
-    def toward_the_harbor(ahead: float, aside: float) -> int:
-        wanted = center + complex(ahead, aside) * view / max(abs(view), 1e-9)
+    def near_the_summit(ahead: float, aside: float) -> int:
+        wanted = draft.places[land.summit] + complex(ahead, aside * side) * draft.downhill
         return min(draft.inside or land.heights, key=lambda v: (abs(draft.places[v] - wanted), v))
 
-    side, squares = draft.random.choice((-1, 1)), []
-    has_keep = is_castle or len(draft.inside) >= _ROOM_FOR_BOTH
+    has_keep, yard = request.layout == CASTLE or len(draft.inside) >= _ROOM_FOR_BOTH, []
     if has_keep:
-        squares.append(
-            landmarks.build_keep(
-                draft, toward_the_harbor(-1.5, 1.5 * side * (not is_castle)), color
-            )
-        )
-    is_large = len(land.heights) >= _LARGE and request.layout not in (CASTLE, VILLAGE)
-    place = toward_the_harbor(2, -2.5 * side) if has_keep else land.summit
-    squares.insert(0, landmarks.build_hall(draft, place, 6 if is_large else 3, color))
-    return [square for square in squares if square]
+        yard = landmarks.build_keep(draft, near_the_summit(-2, 2), color)
+    is_large = len(land.heights) >= _LARGE and request.layout in (HARBOR, HILL_TOWN)
+    place = near_the_summit(1.5, -2.5) if has_keep else land.summit
+    square = landmarks.build_hall(draft, place, 6 if is_large else 3, color)
+    return [each for each in (square, yard) if each]
+
+
+def _lay_main_street(draft: Draft, squares: list[list[int]]) -> StreetLayout:
+    """Lay streets from the road or the harbor up to the squares, and along the water."""
+    land, streets = draft.land, StreetLayout(draft)
+    for vertex in land.flush:
+        draft.pave(vertex, land.lowest[vertex])
+    streets.network.update(land.flush)
+    starts = waterfront.pave_quays(draft)
+    if not (starts or land.flush):
+        free = [each for each in (*land.front, *land.heights) if draft.is_free(each)]
+        starts = [[each] for each in free[len(land.front) // 2 :][:1]]
+        for (vertex,) in starts:
+            draft.pave(vertex, land.level(vertex))
+    for group in (*starts[:1], *squares):
+        streets.join(group)
+    for group in starts[1:]:
+        streets.join(group, _MOST_FOR_A_QUAY)
+    return streets

@@ -6,78 +6,94 @@ from math import ceil
 from ...cells.table import CellKind
 from .distances import parts_of, steps_from
 from .draft import Column, Draft
+from .streets import StreetLayout
 
-_TOWERS_APART = 5.0  # edges
+_TOWERS_APART = 4.6  # edges
 _TOWER_STOREYS = 2  # over the wall-walk
 _ARCH = 2  # layers from a street to the cell over it
 _SHORTEST_RUN = 2  # edges to each side of a wall's high point that stay at its height
 _FEWEST_INSIDE = 7
+_SHORTEST_WALK = 5  # cells of wall-walk that get a way up
 
 
-def trace_wall(draft: Draft, radius: float) -> bool:
-    """Keep a ring free round the summit, and tell whether there was room for one."""
-    rings, land, center = draft.rings, draft.land, draft.places[draft.land.summit]
-    dry = land.heights.keys() - draft.canal - (land.diggable if land.is_terrain else set())
-    near = {v for v in dry if abs(draft.places[v] - center) < radius and dry.issuperset(rings[v])}
-    core = {v for v in near if near.issuperset(rings[v])}
-    # Shrunk and grown again, the town inside has no spurs.
-    kernels = parts_of(rings, {v for v in core if core.issuperset(rings[v])})
-    inside = set(steps_from(rings, kernels[0], core, 1)) if kernels else set()
-    if len(inside) < _FEWEST_INSIDE:
-        return False
-    draft.inside = inside
-    draft.wall = {each for vertex in inside for each in rings[vertex]} - inside
-    return True
+class TownWall:
+    def __init__(self, draft: Draft, radius: float) -> None:
+        """Keep a ring free round the summit, if there is room for one."""
+        rings, land, center = draft.rings, draft.land, draft.places[draft.land.summit]
+        dry = land.heights.keys() - draft.canal - (land.diggable if land.is_terrain else set())
+        near = {v for v in dry if abs(draft.places[v] - center) < radius}
+        # Shrunk and grown again, the town inside has no spurs.
+        for _ in range(3):
+            near = {v for v in near if near.issuperset(rings[v])}
+        kernel = parts_of(rings, near)[0] if near else []
+        inside = set(steps_from(rings, kernel, dry, 1))
+        draft.inside = inside if len(inside) >= _FEWEST_INSIDE else set()
+        draft.wall = draft.beside(draft.inside)
+        self._draft, self._foot = draft, draft.beside(draft.wall) - draft.inside
+        self._towers: list[int] = []
+        draft.low.update(self._foot)
 
+    def place_towers(self) -> None:
+        """Keep places for towers against the outside: beside the gates, and then all round."""
+        draft, gates = self._draft, self._gates()
+        center = draft.places[draft.land.summit]
+        for gate in sorted(gates):
+            for post in draft.among(gate, draft.wall - gates):
+                places = filter(self._has_room, draft.among(post, self._foot))
+                for vertex in sorted(places, key=lambda each: draft.distance(each, gate))[:1]:
+                    self._place_tower(vertex)
+            draft.low.update(
+                steps_from(draft.rings, [gate], draft.land.heights, 2).keys() - draft.inside
+            )
+        for vertex in sorted(self._foot, key=lambda each: phase(draft.places[each] - center)):
+            is_apart = all(draft.distance(vertex, each) > _TOWERS_APART for each in self._towers)
+            if is_apart and self._has_room(vertex) and len(draft.among(vertex, draft.wall)) <= 2:
+                self._place_tower(vertex)
 
-def build_wall(draft: Draft, color: int) -> None:
-    land = draft.land
+    def build(self, streets: StreetLayout, color: int) -> None:
+        """Build the wall, its gates and its towers, and streets up to its walk."""
+        draft, gates = self._draft, self._gates()
+        least = {each: self._least_top(each, each in gates) for each in sorted(draft.wall)}
+        runs = {each: steps_from(draft.rings, [each], least, _SHORTEST_RUN) for each in least}
+        tops = {vertex: max(least[each] for each in run) for vertex, run in runs.items()}
+        for vertex, top in tops.items():
+            if vertex in gates:
+                base = self._ground(vertex) + _ARCH
+                draft.arches[vertex] = Column(CellKind.RAMPART, base, top, color)
+            else:
+                draft.columns[vertex] = Column(CellKind.RAMPART, self._ground(vertex), top, color)
+        for vertex in self._towers:
+            top = max(tops[each] for each in draft.among(vertex, draft.wall)) + _TOWER_STOREYS
+            draft.columns[vertex] = Column(CellKind.RAMPART, self._ground(vertex), top, color)
+        for top in sorted(set(tops.values())):
+            for walk in parts_of(draft.rings, [each for each in tops if tops[each] == top]):
+                if len(walk) >= _SHORTEST_WALK:
+                    streets.climb_to(draft.beside(walk) & draft.inside, top)
 
-    def ground(vertex: int) -> int:
+    def _gates(self) -> set[int]:
+        return self._draft.wall & (self._draft.streets.keys() | self._draft.land.road.keys())
+
+    def _has_room(self, vertex: int) -> bool:
+        draft = self._draft
+        is_alone = not (draft.among(vertex, draft.stairs) or draft.among(vertex, self._towers))
+        return draft.is_free(vertex) and is_alone
+
+    def _place_tower(self, vertex: int) -> None:
+        self._towers.append(vertex)
+        self._draft.lay(vertex, CellKind.RAMPART, self._ground(vertex))
+
+    def _least_top(self, vertex: int, is_gate: bool) -> int:
+        """A wall stands two layers over the ground outside it, and one over that inside."""
+        draft = self._draft
+        inside, outside = (draft.among(vertex, each) for each in (draft.inside, self._foot))
+        return max(
+            self._ground(vertex) + (_ARCH if is_gate else 1),
+            *(self._ground(each) + 1 for each in inside),
+            *(self._ground(each) + 2 for each in outside),
+        )
+
+    def _ground(self, vertex: int) -> int:
+        land = self._draft.land
         if vertex in land.road:
-            return max(ceil(land.road[vertex] - 0.05), 0)
-        return draft.streets.get(vertex, land.level(vertex) if vertex in land.heights else 0)
-
-    gates = {each for each in draft.wall if each in draft.streets or each in land.road}
-    least = {
-        vertex: max(
-            ground(vertex) + (_ARCH if vertex in gates else 1),
-            *(
-                ground(n) + (1 if n in draft.inside else 2)
-                for n in draft.rings[vertex]
-                if n not in draft.wall
-            ),
-        )
-        for vertex in draft.wall
-    }
-    runs = {v: steps_from(draft.rings, [v], draft.wall, _SHORTEST_RUN) for v in sorted(draft.wall)}
-    tops = {vertex: max(least[each] for each in run) for vertex, run in runs.items()}
-    for vertex, top in tops.items():
-        if vertex in gates:
-            draft.arches[vertex] = Column(CellKind.RAMPART, ground(vertex) + _ARCH, top, color)
-        else:
-            draft.columns[vertex] = Column(CellKind.RAMPART, land.level(vertex), top, color)
-
-    outside = {n for vertex in draft.wall for n in draft.rings[vertex]} - draft.wall - draft.inside
-    draft.low.update(outside)
-    posts = {n for gate in gates for n in draft.among(gate, draft.wall)} - gates
-    places = [
-        each
-        for each in sorted(outside)
-        if draft.is_free(each) and not draft.among(each, draft.stairs)
-    ]
-    towers: list[int] = []
-    for post in sorted(posts):
-        beside = [v for v in draft.among(post, places) if not draft.among(v, towers)]
-        gate = draft.places[draft.among(post, gates)[0]]
-        towers += sorted(beside, key=lambda each: abs(draft.places[each] - gate))[:1]
-    center = draft.places[land.summit]
-    for vertex in sorted(places, key=lambda each: phase(draft.places[each] - center)):
-        is_apart = all(
-            abs(draft.places[vertex] - draft.places[each]) > _TOWERS_APART for each in towers
-        )
-        if is_apart and len(draft.among(vertex, draft.wall)) <= 2:
-            towers.append(vertex)
-    for vertex in towers:
-        top = max(tops[each] for each in draft.among(vertex, draft.wall)) + _TOWER_STOREYS
-        draft.columns[vertex] = Column(CellKind.RAMPART, land.level(vertex), top, color)
+            return max(ceil(land.road[vertex] - 0.1), 0)
+        return self._draft.streets.get(vertex, land.level(vertex) if vertex in land.heights else 0)
