@@ -39,12 +39,16 @@ class Draft:
         self.inside: set[int] = set()  # of that wall
         self.canal: set[int] = set()
         self.low: set[int] = set()  # kept free of houses, so that a landmark shows
+        self.ceilings: dict[int, int] = {}  # the highest layer of a house in front of one
         self.stairs: set[int] = set()  # the streets that a flight is to stand on
 
     def is_free(self, vertex: int) -> bool:
         """Whether a vertex is land that nothing has a claim on."""
         taken = self.columns, self.wall, self.canal, self.land.road
         return vertex in self.land.heights and not any(vertex in each for each in taken)
+
+    def gates(self) -> set[int]:
+        return {each for each in self.wall if each in self.streets or each in self.land.road}
 
     def among(self, vertex: int, group: Container[int]) -> list[int]:
         return [neighbor for neighbor in self.rings[vertex] if neighbor in group]

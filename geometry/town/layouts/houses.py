@@ -82,6 +82,8 @@ class HouseLayout:
         streets = ([draft.streets[n] for n in draft.among(each, draft.streets)] for each in row)
         bases = [min(draft.land.level(v), *layers) for v, layers in zip(row, streets, strict=True)]
         top = self._top(max(map(self._floor, row)), min(bases), beside, is_single=len(row) == 1)
+        ceilings = (draft.ceilings.get(each, top) for each in row)
+        top = max(min(top, *ceilings), max(map(self._floor, row)) + 1)
         taken = {each.color for each in beside}
         weights = self._quarters[self._quarter(row[0])]
         weights = [weight * (0.05 if color in taken else 1) for color, weight in enumerate(weights)]

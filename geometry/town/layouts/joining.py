@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...cells.table import CellKind, Cells
+from ...core.arrays import Ints
 from ..cells import Cell, keys_of, table_of
 from ..grid_cache import GridCache
 from ..walks import WalkGraph
@@ -44,16 +45,16 @@ def join_quays(cache: GridCache, colors: dict[Cell, int]) -> Cells:
                 joined.add(vertex)
                 colors.pop((vertex, 1), None)
                 colors.setdefault((vertex, 0), 0)
-    return _as_gardens(table_of(colors), keys_of(sorted(gardens), 0))
+    return as_gardens(table_of(colors), keys_of(sorted(gardens), 0))
 
 
-def without_cut_off_streets(cells: Cells, graph: WalkGraph) -> Cells:
-    """The cells with a garden wherever a street does not belong to the streets' main part."""
+def cut_off_streets(cells: Cells, graph: WalkGraph) -> Ints:
+    """The keys of the streets that do not belong to the streets' largest part."""
     keys = keys_of(*graph.cells.T)
     is_street = cells.kinds_at(keys) == CellKind.STREET
     main = np.bincount(graph.parts[is_street], minlength=1).argmax()
-    return _as_gardens(cells, keys[is_street & (graph.parts != main)])
+    return np.unique(keys[is_street & (graph.parts != main)])
 
 
-def _as_gardens(cells: Cells, keys: np.ndarray) -> Cells:
+def as_gardens(cells: Cells, keys: Ints) -> Cells:
     return replace(cells, kinds=np.where(np.isin(cells.keys, keys), CellKind.GARDEN, cells.kinds))

@@ -18,7 +18,7 @@ def build_keep(draft: Draft, near: int, color: int) -> list[int]:
     for center in steps_from(draft.rings, [near], draft.land.heights, _SEARCH):
         ring = draft.rings[center]
         if all(map(draft.is_free, (center, *ring))):
-            base = max(map(draft.land.level, (center, *ring)))
+            base = _level_for(draft, [center, *ring])
             turrets = ring[: len(ring) // 2 * 2 : 2]
             for vertex in (center, *ring):
                 top = base + _KEEP_STOREYS + _TURRET_STOREYS * (vertex in turrets)
@@ -43,7 +43,7 @@ def build_hall(draft: Draft, near: int, length: int, color: int) -> list[int]:
         return build_hall(draft, near, length - 1, color) if length > 3 else []
     _, row, aisle = min(found)
     nave = row + aisle
-    base = max(map(draft.land.level, nave))
+    base = _level_for(draft, nave)
     for vertex in nave:
         storeys = _BELFRY_STOREYS if vertex == row[0] else _NAVE_STOREYS
         draft.columns[vertex] = Column(CellKind.HALL, base, base + storeys - (length < 4), color)
@@ -54,10 +54,8 @@ def build_hall(draft: Draft, near: int, length: int, color: int) -> list[int]:
     center = (middle + draft.places[row[0]]) / 2 + 2 * draft.downhill
     room = [each for each in {*around, *draft.beside(around)} if draft.is_free(each)]
     room.sort(key=lambda each: (abs(draft.places[each] - center), each))
-    square = _pave_square(draft, room[: 2 * length + 1], base)
-    draft.low.update(
-        each for each in draft.beside(square) if draft.land.heights.get(each, base) < base - 0.2
-    )
+    square = _pave_square(draft, room[: 2 * length + 3], base)
+    draft.ceilings.update(dict.fromkeys(steps_from(draft.rings, square, heights, 2), base + 1))
     return square
 
 
@@ -89,8 +87,15 @@ def _unfitness(draft: Draft, row: list[int], aisle: list[int]) -> float:
     return 12 * crookedness + 0.7 * (max(levels) - min(levels)) + 0.6 * cramped + 4 * end_on
 
 
+def _level_for(draft: Draft, vertices: list[int]) -> int:
+    """The layer of level ground for a building, dug in as far as the land allows."""
+    land = draft.land
+    return max(min(map(land.level, vertices)), *(land.lowest[each] for each in vertices))
+
+
 def _pave_square(draft: Draft, vertices: list[int], layer: int) -> list[int]:
-    fitting = [each for each in vertices if draft.land.lowest[each] <= layer]
+    land = draft.land
+    fitting = [each for each in vertices if land.lowest[each] <= layer <= land.level(each) + 2]
     square = list(steps_from(draft.rings, fitting[:1], fitting))
     for vertex in square:
         draft.pave(vertex, layer)

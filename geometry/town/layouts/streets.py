@@ -20,9 +20,10 @@ _GATES_APART = 8.0  # edges
 # Costs, beside 1 for each cell of new street.
 _OFF_THE_GROUND, _FLIGHT, _GATE, _BRIDGE = 1.6, 1.5, 5.0, 2.5
 _BESIDE_A_STREET, _BESIDE_A_STEP, _UNINVITED = 1.2, 2.3, 1.5
+_TURNED_AWAY = 60.0
 _MOST_FOR_A_LANE, _MOST_FOR_A_LOOP = 26.0, 12.0
 # What a flight needs, whatever comes to stand beside it.
-_STRAIGHTEST, _SHORTEST_FLIGHT, _NARROWEST_FLIGHT = 0.93, 1.36, 0.3
+_STRAIGHTEST, _SHORTEST_FLIGHT, _NARROWEST_FLIGHT = 0.92, 1.38, 0.29
 
 
 class StreetLayout:
@@ -139,7 +140,7 @@ class StreetLayout:
                     way += [step[0], *((each, min(place[1], step[0][1])) for each in step[1])]
                     place, flights = step[0], [*flights, *step[1]]
                 return way, flights
-            for following, cost, flight in self._moves(place, last):
+            for following, cost, flight in self._moves(place, flight[0] if flight else last[0]):
                 if following not in before and all(
                     v not in avoiding for v in (following[0], *flight)
                 ):
@@ -152,31 +153,31 @@ class StreetLayout:
         is_cliff = not draft.land.is_terrain and draft.is_free(vertex) and draft.is_steep(vertex)
         return draft.is_free(vertex) and vertex not in draft.low and not is_cliff
 
-    def _moves(self, place: Place, last: Place) -> Iterator[tuple[Place, float, tuple[int, ...]]]:
+    def _moves(self, place: Place, last: int) -> Iterator[tuple[Place, float, tuple[int, ...]]]:
         """The places that a street can go on to, with their cost and any flight's vertex."""
         draft, (vertex, layer) = self._draft, place
-        is_crossing = vertex in draft.wall or vertex in draft.canal
+        is_crossing = self._is_crossing(vertex)
         for neighbor in draft.rings[vertex]:
-            if is_crossing and vertex not in draft.streets:
-                is_across = last != place and draft.straightness(last[0], vertex, neighbor) > 0.7
-                if not is_across or neighbor in draft.wall:
-                    continue
+            if last != vertex and (last == neighbor or last in draft.rings[neighbor]):
+                continue
+            if is_crossing and vertex not in draft.streets and self._is_crossing(neighbor):
+                continue
             if (cost := self._cost(neighbor, layer)) is not None:
                 yield (neighbor, layer), cost, ()
-            if (
-                is_crossing
-                or not draft.is_free(neighbor)
-                or (last[0] in (neighbor, *draft.rings[neighbor]) and last != place)
-            ):
-                continue
-            for foot, head in self._flights(neighbor):
-                if vertex in (foot, head):
-                    following = (head, layer + 1) if vertex == foot else (foot, layer - 1)
-                    lower = min(layer, following[1])
-                    costs = self._cost(*following), self._flight_cost(neighbor, foot, head, lower)
-                    is_open = following[0] not in draft.wall and following[0] not in draft.canal
-                    if is_open and costs[0] is not None and costs[1] is not None:
-                        yield following, costs[0] + costs[1], (neighbor,)
+            if not is_crossing and draft.is_free(neighbor):
+                yield from self._climbs(place, neighbor)
+
+    def _climbs(self, place: Place, flight: int) -> Iterator[tuple[Place, float, tuple[int, ...]]]:
+        vertex, layer = place
+        for foot, head in self._flights(flight):
+            following = (head, layer + 1) if vertex == foot else (foot, layer - 1)
+            if vertex in (foot, head) and not self._is_crossing(following[0]):
+                climb = self._flight_cost(flight, foot, head, min(layer, following[1]))
+                if climb is not None and (cost := self._cost(*following)) is not None:
+                    yield following, cost + climb, (flight,)
+
+    def _is_crossing(self, vertex: int) -> bool:
+        return vertex in self._draft.wall or vertex in self._draft.canal
 
     def _cost(self, vertex: int, layer: int) -> float | None:
         """The cost of a street in a layer, or None where it cannot be."""
@@ -187,16 +188,16 @@ class StreetLayout:
             return None
         cost = 1 + _OFF_THE_GROUND * abs(layer - self._land.heights[vertex])
         for each in draft.among(vertex, draft.streets):
-            if each in draft.stairs and draft.streets[each] == layer:
+            if each in draft.stairs and draft.streets[each] >= layer:
                 return None
             cost += _BESIDE_A_STREET if draft.streets[each] == layer else _BESIDE_A_STEP
         if vertex in draft.wall:
-            gates = (
-                each for each in draft.wall if each in draft.streets or each in self._land.road
-            )
-            if any(abs(draft.places[each] - draft.places[vertex]) < _GATES_APART for each in gates):
+            gates = draft.gates()
+            if any(draft.distance(each, vertex) < _GATES_APART for each in gates):
                 return None
-            cost += _GATE
+            # The first gate faces the harbor.
+            outward = unit(draft.places[vertex] - draft.places[self._land.summit] or 1)
+            cost += _GATE + (not gates) * _TURNED_AWAY * (1 - (outward / draft.downhill).real)
         return cost + (
             _BRIDGE if vertex in draft.canal else _UNINVITED * (not self._invites(vertex))
         )
@@ -232,6 +233,7 @@ class StreetLayout:
             sides = [
                 (places[vertex] + places[each]) / 2 for each in ring if each not in (foot, head)
             ]
+            sides += [(places[foot] + places[each]) / 2 for each in draft.among(foot, ring)]
             down = unit(places[foot] - top)
             room = min(abs(seen_from(each, top, down).imag) for each in sides)
             if abs(places[foot] - top) > _SHORTEST_FLIGHT and room > _NARROWEST_FLIGHT:

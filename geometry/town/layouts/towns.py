@@ -18,7 +18,7 @@ from ..walks import walk_graph
 from . import landmarks, waterfront
 from .draft import Draft
 from .houses import HouseLayout, fill_the_rest
-from .joining import join_quays, without_cut_off_streets
+from .joining import as_gardens, cut_off_streets, join_quays
 from .land import Island, on_terrain
 from .streets import StreetLayout
 from .walls import TownWall
@@ -30,6 +30,7 @@ _CASTLE_RADIUS = 7.4
 _WALLED_SHARE = 0.78  # of the way from the summit to the harbor
 _ROOM_FOR_BOTH = 75  # vertices inside a wall that hold a keep and a hall
 _MOST_FOR_A_QUAY = 60.0  # that the way to it may cost
+_TRIES, _MOST_CUT_OFF = 4, 0.06  # the share of its streets at which a layout is good enough
 _LARGE = 150  # vertices of land that call for a hall with an aisle
 
 
@@ -55,11 +56,19 @@ def lay_out(
         island = Island(cache)
         hill = island.pleasant_hill if request.hill is None else request.hill
         land = island.with_hill(hill, request.seed)
-    draft = Draft(cache, land, request.seed)
-    yield from between(0.05, 0.7, _streets_first(draft, style.generator, request))
-    cells = draft.cells()
-    planner = TownPlanner(cache, cells, kit, replace(options, skipped_rules=frozenset()))
-    return without_cut_off_streets(cells, (yield from between(0.7, 1, walk_graph(planner))))
+    # Whether a flight fits shows only when all round it is built, so a layout may be tried again.
+    options, tries = replace(options, skipped_rules=frozenset()), []
+    for done in range(_TRIES):
+        start, middle, end = (1 - 0.5 ** (done + share) for share in (0, 0.6, 1))
+        draft = Draft(cache, land, request.seed * _TRIES + done)
+        yield from between(start, middle, _streets_first(draft, style.generator, request))
+        cells = draft.cells()
+        graph = yield from between(middle, end, walk_graph(TownPlanner(cache, cells, kit, options)))
+        cut_off = cut_off_streets(cells, graph)
+        tries.append((len(cut_off) / max(len(draft.streets), 1), as_gardens(cells, cut_off)))
+        if tries[-1][0] <= _MOST_CUT_OFF:
+            break
+    return min(tries, key=lambda each: each[0])[1]
 
 
 def _streets_first(draft: Draft, settings: GeneratorSettings, request: Request) -> Steps[None]:

@@ -35,7 +35,7 @@ class TownWall:
 
     def place_towers(self) -> None:
         """Keep places for towers against the outside: beside the gates, and then all round."""
-        draft, gates = self._draft, self._gates()
+        draft, gates = self._draft, self._draft.gates()
         center = draft.places[draft.land.summit]
         for gate in sorted(gates):
             for post in draft.among(gate, draft.wall - gates):
@@ -52,7 +52,7 @@ class TownWall:
 
     def build(self, streets: StreetLayout, color: int) -> None:
         """Build the wall, its gates and its towers, and streets up to its walk."""
-        draft, gates = self._draft, self._gates()
+        draft, gates = self._draft, self._draft.gates()
         least = {each: self._least_top(each, each in gates) for each in sorted(draft.wall)}
         runs = {each: steps_from(draft.rings, [each], least, _SHORTEST_RUN) for each in least}
         tops = {vertex: max(least[each] for each in run) for vertex, run in runs.items()}
@@ -69,9 +69,6 @@ class TownWall:
             for walk in parts_of(draft.rings, [each for each in tops if tops[each] == top]):
                 if len(walk) >= _SHORTEST_WALK:
                     streets.climb_to(draft.beside(walk) & draft.inside, top)
-
-    def _gates(self) -> set[int]:
-        return self._draft.wall & (self._draft.streets.keys() | self._draft.land.road.keys())
 
     def _has_room(self, vertex: int) -> bool:
         draft = self._draft
