@@ -183,7 +183,9 @@ class RandomRun:
             self.finished[name] += 1
             free = set().union(*(kinds for word, kinds in CHANGES.items() if word in name))
             for root, (kind, facts) in stored().items():
-                if root not in self.model or kind in free:
+                # A town that follows a slope rises and sinks with it.
+                follows = kind == "TOWN" and scene.objects[root].stonewright.foundation.follows
+                if root not in self.model or kind in free or (follows and "TERRAIN" in free):
                     self.model[root] = kind, facts
 
     def click(self):

@@ -50,8 +50,9 @@ def plot_of(house: House) -> Ints:
 
 
 def land_height(town: Town) -> float:
-    """How far above a town's origin its grid is drawn, in its own space."""
-    return LAND_OVER_WATER * town.cell_size * (not town.settings.foundation.is_empty)
+    """How far leveled land is above a town's origin, in its own space."""
+    foundation = town.settings.foundation
+    return LAND_OVER_WATER * town.cell_size * (not (foundation.is_empty or foundation.follows))
 
 
 def nearest_hit(buildings: list[Building], ray: Ray) -> tuple[Building, Hit] | None:

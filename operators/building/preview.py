@@ -116,7 +116,8 @@ def is_tool_active(context: bpy.types.Context) -> bool:
 def play(town: Town) -> None:
     """Show a town's grid taking shape. Building can begin meanwhile."""
     _stop()
-    if len(town.grid.triangles) <= MAX_PLAYED_TRIANGLES:
+    is_flat = not town.settings.foundation.follows  # A slope would hide the stages.
+    if is_flat and len(town.grid.triangles) <= MAX_PLAYED_TRIANGLES:
         stages = [stage for stage in stages_of(town.grid) if len(stage.triangles)]
         _state.playing, _state.stages = town.object.session_uid, stages
         _state.started = time.monotonic()
@@ -156,7 +157,7 @@ def _draw(context: bpy.types.Context) -> None:
         if town.object.session_uid == _state.playing:
             drawn = shapes.grid_in_making(_state.stages, town.grid, min(_progress(), 1.0))
         else:
-            drawn = shapes.grid_on_water(town)
+            drawn = shapes.grid_on_ground(town)
         matrix = town.object.matrix_world @ Matrix.Translation((0, 0, land_height(town)))
         overlay.draw(drawn, matrix, on_top=False)
     if house := current_house(context):

@@ -10,29 +10,34 @@ from ...geometry.grid import Grid, GridStage
 from ...scene.building.api import Building, Cell
 from ...scene.store.cache import Cache
 from ...scene.town.api import Town
+from ...scene.town.stored import read_foundation
 from ...shaders import overlay
 from ...shaders.overlay import WHITE, Color, Shape, with_alpha
 
 LIFT = 0.02  # edge lengths above the water, so that the water does not hide the lines
+SLOPE_LIFT = 0.06  # A terrain bulges between two vertices.
 SOFT, SHORE, BRIGHT = 0.16, 0.45, 0.8  # opacities of the grid's lines
 CELL_SIDES, CELL_TOP = 0.3, 0.55  # opacities
 CELL_STEPS = 4  # along each edge, so that it bends as the walls do
 PIN_SIZE = 9.0
 SETTLED = 0.75  # the share of the animation after which the finished grid fades to its soft look
 
-_on_water: Cache[list[Shape]] = Cache(16)  # by the grid's digest
+_grids: Cache[list[Shape]] = Cache(16)  # by the grid's digest and the slope
 
 
-def grid_on_water(town: Town) -> list[Shape]:
-    """A grid's soft lines, with a dot wherever a tower can stand."""
+def grid_on_ground(town: Town) -> list[Shape]:
+    """A grid's soft lines on the water or the slope, with a dot wherever a tower can stand."""
+    foundation = read_foundation(town.settings)
 
     def make() -> list[Shape]:
         grid = town.grid
-        lift = LIFT * grid.edge_length
-        dots = overlay.points(_at(grid.vertices[~grid.outer], lift), with_alpha(WHITE, SHORE), 3.0)
-        return [_edges(grid.vertices, grid.triangles, lift, SOFT), dots]
+        layers = np.maximum(foundation.heights_at(np.arange(len(grid.vertices))), 0)
+        lift = (SLOPE_LIFT if foundation.heights else LIFT) * grid.edge_length
+        points = _at(grid.vertices, layers * town.layer_height + lift)
+        dots = overlay.points(points[~grid.outer], with_alpha(WHITE, SHORE), 3.0)
+        return [_edges(points, grid.triangles, SOFT), dots]
 
-    return _on_water.get(town.settings.town_grid.digest, make)
+    return _grids.get((town.settings.town_grid.digest, foundation.heights), make)
 
 
 def grid_in_making(stages: Sequence[GridStage], grid: Grid, progress: float) -> list[Shape]:
@@ -40,13 +45,13 @@ def grid_in_making(stages: Sequence[GridStage], grid: Grid, progress: float) -> 
     lift = LIFT * grid.edge_length
     if progress >= SETTLED:
         opacity = float(np.interp(progress, (SETTLED, 1.0), (BRIGHT, SOFT)))
-        return [_edges(grid.vertices, grid.triangles, lift, opacity)]
+        return [_edges(_at(grid.vertices, lift), grid.triangles, opacity)]
     index, share = divmod(progress / SETTLED * (len(stages) - 1), 1.0)
     stage, following = stages[int(index)], stages[min(int(index) + 1, len(stages) - 1)]
     vertices = stage.vertices
     if np.array_equal(stage.triangles, following.triangles):
         vertices = vertices + share * (following.vertices - vertices)
-    return [_edges(vertices, stage.triangles, lift, BRIGHT)]
+    return [_edges(_at(vertices, lift), stage.triangles, BRIGHT)]
 
 
 @lru_cache(maxsize=2)
@@ -86,15 +91,15 @@ def cell_box(building: Building, cell: Cell, color: Sequence[float], edges: Colo
     ]
 
 
-def _at(xy: Floats, z: float) -> Floats:
+def _at(xy: Floats, z: float | Floats) -> Floats:
     return np.column_stack([xy, np.full(len(xy), z)])
 
 
-def _edges(vertices: Floats, triangles: Ints, lift: float, opacity: float) -> Shape:
+def _edges(vertices: Floats, triangles: Ints, opacity: float) -> Shape:
     """A line for each edge. Those of the shore, which have one triangle, are stronger."""
     pairs = np.sort(np.stack([triangles, np.roll(triangles, 1, axis=1)], -1).reshape(-1, 2))
     keys, uses = np.unique(pairs @ np.array([len(vertices), 1]), return_counts=True)
     ends = np.stack(np.divmod(keys, len(vertices)), axis=1)
     colors = np.ones((len(ends), 4))
     colors[:, 3] = np.where(uses == 1, max(opacity, SHORE), opacity)
-    return overlay.lines(_at(vertices, lift)[ends], colors, 1.2)
+    return overlay.lines(vertices[ends], colors, 1.2)

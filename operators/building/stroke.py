@@ -13,6 +13,7 @@ from ..common.viewport import Ray
 from . import effects
 from .aim import Action, AimedCell
 from .kinds import kind_after, stroke_kind
+from .slope import SlopeDrag
 
 HALVINGS = 4  # of a step whose ends lie in different cells, to find the cells between them
 SLAB_SAMPLES = (0.98, 0.75, 0.5, 0.25, 0.02)  # heights through a layer, from its top down
@@ -38,6 +39,9 @@ class Stroke:
         self._to_local = self._to_world.inverted_safe()
         self._grabbed_at = (self._to_local @ start.position).z
         self._layer, self._bottom, self._top = self._layer_of(start)
+        self._slope: SlopeDrag | None = None
+        if isinstance(town := self.building, Town) and town.settings.foundation.follows:
+            self._slope = SlopeDrag(town, start.cell, self.kind) if start.cell else None
         self._apply({start.cell})
 
     def sweep(self, ray: Ray, steps: int) -> None:
@@ -103,11 +107,15 @@ class Stroke:
 
     def _cell_at_height(self, ray: Ray, height: float) -> Cell | None:
         """The cell of the stroke's layer that is above or below a local ray at a height."""
+        if self._slope and not self._slope.is_level:
+            return self._slope.cell_under(ray, height)
         point = ray.hit_plane((0.0, 0.0, height), (0.0, 0.0, 1.0))
         if point is None:
             return None
         middle = Vector((point.x, point.y, (self._bottom + self._top) / 2))
         cell = self.building.cell_at(self._to_world @ middle)
+        if cell and self._slope and self._layer < self._slope.level_at(cell[0]):
+            return None  # inside the hill
         return cell and (*cell[:-1], self._layer)  # A wobbly layer sags out of its plane.
 
     def _layer_of(self, start: AimedCell) -> tuple[int, float, float]:

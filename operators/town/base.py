@@ -8,6 +8,7 @@ from mathutils import Vector
 from ...geometry.core.arrays import lengths
 from ...scene.outlines.reading import Source
 from ...scene.store.schema import field
+from ...scene.terrain import is_terrain
 from ...scene.town.api import Town, is_town
 from ...scene.world import first_town
 from ...scene.world.towns import add_town
@@ -41,7 +42,10 @@ class NewTownOperator(Operator):
     generate: bool = field(
         "Generate Houses", "Start with a generated town to build on, instead of open water"
     )
-
+    follow: bool = field(
+        "Follow Slope",
+        "Step the town up a terrain's slope. Otherwise the ground is cut level for it",
+    )
     look: bool = field(
         "Look and Camera",
         "Bring a sky, a sun and a framed camera, ready to render. Your own world and camera stay",
@@ -50,7 +54,8 @@ class NewTownOperator(Operator):
 
     def draw(self, context: bpy.types.Context) -> None:
         self.layout.use_property_split, self.layout.use_property_decorate = True, False
-        for name in (*self.SOURCE_FIELDS, *TOWN_FIELDS, "look"):
+        on_terrain = ("follow",) * any(map(is_terrain, context.scene.objects))
+        for name in (*self.SOURCE_FIELDS, *TOWN_FIELDS, *on_terrain, "look"):
             self.layout.prop(self, name)
 
     def add_town(
@@ -58,7 +63,9 @@ class NewTownOperator(Operator):
     ) -> Town:
         """Make the town, select it and show it."""
         settings: dict[str, Any] = {name: getattr(self, name) for name in TOWN_FIELDS} | options
-        town = add_town(outline, size=size, **settings)
+        if not self.properties.is_property_set("follow"):
+            self.follow = self.options.is_invoke  # A script must ask for it.
+        town = add_town(outline, size=size, follow=self.follow, **settings)
         select_only(context, town.object)
         self._set_up_scene(context)
         if in_viewport(context):

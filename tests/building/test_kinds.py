@@ -80,3 +80,33 @@ def test_a_planted_courtyard_is_not_counted_as_a_street(town):
     assert (tallies[CellKind.STREET].cut_off, tallies[CellKind.GARDEN]) == (0, (1, 1))
     town.settings.use_gardens = False
     assert shapes_of(town).tallies[CellKind.STREET].cut_off == 1
+
+
+@pytest.fixture
+def hillside(scene):
+    """A town on a slope that rises by about 4 layers towards +x."""
+    ramp = np.tile(np.linspace(0, 1, 17), (17, 1))
+    terrain = sw.Terrain.create(ramp, size=80, height=40, resolution=16, water="NONE")
+    town = sw.Town.create(sw.make_grid([(-18, -18), (18, -18), (18, 18), (-18, 18)]))
+    terrain.settle(town, follow=True)
+    bpy.context.view_layer.update()
+    return town
+
+
+def test_a_drag_climbs_a_slope_with_streets_and_then_with_a_wall_on_them(hillside):
+    levels = hillside.settings.foundation.levels
+    streets = drag(hillside, Action.ADD, "AUTOMATIC").changed
+    assert len({layer for _, layer in streets}) >= 3
+    assert hillside.kinds == {(vertex, levels[vertex]): "street" for vertex, _ in streets}
+    wall = drag(hillside, Action.ADD, "RAMPART").changed
+    assert wall == {(vertex, layer + 1) for vertex, layer in streets}
+    assert drag(hillside, Action.REMOVE, "AUTOMATIC").changed == wall
+
+
+def test_a_raised_street_stays_level_and_ends_at_the_hill(hillside):
+    levels = hillside.settings.foundation.levels
+    first = hillside.raycast(*down_at(-10)).adjacent
+    hillside.add(first)
+    terrace = drag(hillside, Action.ADD, "STREET").changed
+    assert len(terrace) > 1 and {layer for _, layer in terrace} == {first[1] + 1}
+    assert all(levels[vertex] <= layer for vertex, layer in terrace)
