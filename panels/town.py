@@ -70,7 +70,7 @@ def _draw_sources(layout: bpy.types.UILayout) -> None:
 def _draw_building(layout: bpy.types.UILayout, context: bpy.types.Context, town: Town) -> None:
     draw_build(layout, context, town, _advice(town))
     column = layout.column()
-    column.operator("stonewright.generate_town", icon="SHADERFX")
+    column.operator_menu_enum("stonewright.generate_town", "preset", icon="SHADERFX")
     _draw_walks(column, context, town)
     column.menu(STONEWRIGHT_MT_add_town.bl_idname, text="New Town", icon="ADD")
     draw_results(column, town)

@@ -38,6 +38,8 @@ def _value(operator, field, random, folder):
         return 0, 0, -1
     if name in ("normal", "edge"):
         return 1, random.random(), 0
+    if name == "hill":  # some too high for the grid
+        return random.choice((None, 0, 1, 2, 9))
     if field.type == "BOOLEAN":
         return random.random() < 0.5
     if field.type == "ENUM" and field.enum_items and not field.is_enum_flag:

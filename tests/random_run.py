@@ -18,6 +18,7 @@ import stonewright as sw
 from random_arguments import arguments_for
 from random_user import Belongings
 from random_walks import check_walks
+from stonewright.geometry.town.layouts.towns import LAYOUTS
 from stonewright.scene.store.wrapper import kind_of
 from stonewright.scene.town.api import KINDS
 
@@ -40,6 +41,7 @@ STEPS = {
     "operate": 40,
     "click": 22,
     "fill_kinds": 8,
+    "generate": 3,
     "walk": 4,
     "select": 10,
     "undo": 7,
@@ -221,6 +223,20 @@ class RandomRun:
                 kinds[vertex, max(top + rise, 0)] = kind
             town.fill(list(kinds), color, kind=kinds)
             self.model[obj.name] = "TOWN", cells | {c: (color, kind) for c, kind in kinds.items()}
+
+    def generate(self):
+        if obj := self.any_root({"TOWN"}):
+            town = sw.Town(obj)
+            town.generate(
+                seed=self.random.randrange(99),
+                density=self.random.choice((0, 1, self.random.random())),
+                height=self.random.randint(1, 3),
+                hill=self.random.choice((None, 0, town.highest_hill)),
+                walls=self.random.random() < 0.5,
+                layout=self.random.choice(list(LAYOUTS)),
+            )
+            self.model[obj.name] = "TOWN", facts_of(obj)
+            check_walks(town)
 
     def walk(self):
         if obj := self.any_root({"TOWN"}):

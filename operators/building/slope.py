@@ -6,7 +6,7 @@ from ...geometry.cells.table import Cells
 from ...geometry.town.cells import MAX_LAYERS
 from ...scene.building.api import Cell
 from ...scene.town.api import Town
-from ...scene.town.stored import read_foundation, read_grid_cache
+from ...scene.town.stored import read_foundation, read_grid_cache, read_town_wobble
 from ..common.viewport import Ray
 
 _GROUND = ("street", "garden", "rock")
@@ -20,11 +20,11 @@ class SlopeDrag:
 
     def __init__(self, town: Town, first: Cell, kind: str | None) -> None:
         self._foundation = read_foundation(town.settings)
-        self._shells, self._layer_height = read_grid_cache(town.settings).shells, town.layer_height
+        self._cache, self._wobble = read_grid_cache(town.settings), read_town_wobble(town.settings)
         vertex, layer = first
         self._rise = layer - (level := self.level_at(vertex))
         height = max(float(self._foundation.heights_at(np.array(vertex))), 0)
-        self._ground = height * self._layer_height  # under the first cell
+        self._ground = height * town.layer_height  # under the first cell
         raised = [town.kinds.get((vertex, up + 1), kind) for up in range(level, layer)]
         self.is_level = any(each in _GROUND for each in raised)
 
@@ -34,10 +34,9 @@ class SlopeDrag:
 
     def cell_under(self, ray: Ray, height: float) -> Cell | None:
         """Where a local ray meets the terrain, lifted to pass the first cell at some height."""
-        origin = np.subtract(ray.origin, (0, 0, height - self._ground))
-        hit = self._shells.raycast(
-            origin, np.array(ray.direction), Cells.of(), self._layer_height, self._foundation
-        )
+        origin, direction = np.array(ray)
+        origin[2] -= height - self._ground
+        hit = self._wobble.raycast(self._cache, Cells.of(), origin, direction, self._foundation)
         if hit is None or hit.adjacent is None:
             return None
         vertex, level = hit.adjacent

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...geometry.cells.table import CellKind
-from ...geometry.core.arrays import Floats, Ints
+from ...geometry.core.arrays import Floats
 from ...geometry.town.cells import keys_of
 from ...geometry.town.walks import WalkGraph
 from ...shaders import overlay
@@ -37,9 +37,9 @@ class WalkShapes(NamedTuple):
     tallies: dict[CellKind, Tally]  # for the kinds of floor that the town has
 
 
-def walk_shapes(graph: WalkGraph, kinds: Ints, edge_length: float) -> WalkShapes:
-    """The shapes for a graph in a town's own space, given the kind of each point's floor."""
-    points = graph.points + np.array([0, 0, LIFT * edge_length])
+def walk_shapes(graph: WalkGraph, edge_length: float) -> WalkShapes:
+    """The shapes for a graph in a town's own space."""
+    kinds, points = graph.kinds, graph.points + np.array([0, 0, LIFT * edge_length])
     is_cut_off, is_street = graph.parts > 0, kinds == CellKind.STREET
     colors = np.where(is_street[:, None], LOUD, MILD)
     _, floors = np.unique(keys_of(*graph.cells.T), return_index=True)  # Stairs have many points.

@@ -11,15 +11,12 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...geometry.cells.table import NO_KIND, CellKind
-from ...geometry.core.arrays import Ints, transformed
+from ...geometry.core.arrays import transformed
 from ...geometry.core.jobs import Job
-from ...geometry.town.cells import keys_of
-from ...geometry.town.walks import WalkGraph
 from ...scene.kits import kit_in_use
 from ...scene.store.events import on
 from ...scene.town.api import Town
-from ...scene.town.stored import read_grid_cache, read_options, read_town_wobble, style_of
+from ...scene.town.stored import read_options, read_town_wobble
 from ...shaders import overlay
 from ..building.current import current_town
 from ..common.base import Operator
@@ -82,21 +79,7 @@ def shapes_on_show(town: Town) -> WalkShapes | None:
 def shapes_of(town: Town) -> WalkShapes:
     graph = town.walk_graph()
     local = graph._replace(points=transformed(graph.points, np.linalg.inv(town.matrix)))
-    return walk_shapes(local, _kinds(town, graph), town.cell_size)
-
-
-def _kinds(town: Town, graph: WalkGraph) -> Ints:
-    """The kind of each point's floor. A road is a street, and a planted courtyard a garden."""
-    settings, keys = town.settings, keys_of(*graph.cells.T)
-    cells, grid = settings.cell_table.read(), read_grid_cache(settings).adjacency
-    kinds = cells.kinds_at(keys)
-    is_quay = np.isin(kinds, (CellKind.HOUSE, CellKind.HALL)) & (graph.cells[:, 1] == 0)
-    kinds[is_quay | (kinds == NO_KIND)] = CellKind.STREET
-    is_street = kinds == CellKind.STREET
-    apart = np.unique(graph.cells[is_street & (graph.parts > 0), 0])
-    planted = style_of(settings).label_patches(grid, cells, apart, read_options(settings))
-    kinds[is_street & np.isin(keys, list(planted))] = CellKind.GARDEN
-    return kinds
+    return walk_shapes(local, town.cell_size)
 
 
 def _key(town: Town) -> Hashable:

@@ -57,3 +57,28 @@ def test_generate_town_asks_only_before_it_loses_work(ui):
     assert tower not in town.cells
     yield from redo(ui, density=0.0)
     assert max(layer for _, layer in town.cells) < 30 and not town.has_hand_work
+
+
+def test_a_layout_brings_its_settings_and_a_hill_that_is_too_high_is_lowered(ui):
+    def town():
+        return sw.Town(bpy.data.objects["Town"])
+
+    def settings():
+        last = bpy.context.window_manager.operators[-1].properties
+        return round(last.density, 2), last.height, last.hill, last.walls
+
+    ui.draw_plainly()
+    sw.add_town("CIRCLE", size=56)
+    yield from ui.checkpoint()
+    yield from press(ui, buttons.generate_town, preset="VILLAGE")
+    assert settings()[:2] == (0.35, 2)
+    yield from redo(ui, preset="HILL_TOWN")
+    assert settings() == (0.6, 3, town().default_hill, True)
+    yield from redo(ui, hill=40, walls=False)
+    assert settings() == (0.6, 3, town().highest_hill, False)
+    assert max(layer for (_, layer), kind in town().kinds.items() if kind == "street") > 0
+    yield from press(ui, buttons.generate_town, preset="HILL_TOWN")
+    assert settings() == (0.6, 3, town().highest_hill, False), "another press forgot the settings"
+    yield from press(ui, buttons.generate_town, preset="HARBOR")
+    assert settings() == (0.6, 4, 0, False)
+    assert all(kind == "house" for (_, layer), kind in town().kinds.items() if layer)
