@@ -139,7 +139,7 @@ class SeededOperator(Operator):
         return self.execute(context)
 
     def count_on(self) -> None:
-        if not self.properties.is_property_set("seed", ghost=False):
+        if not self.properties.is_property_set("seed"):  # One from the last press counts as unset.
             self.seed += 1
 
 

@@ -120,5 +120,5 @@ class STONEWRIGHT_OT_generate_town(SeededOperator):
         preset, self.set_for = PRESETS[self.preset], set_for
         values = preset._asdict() | {"hill": preset.hill and round(preset.hill * town.default_hill)}
         for name in ("density", "height", "hill", "walls"):
-            if self.options.is_repeat or not self.properties.is_property_set(name, ghost=False):
+            if self.options.is_repeat or not self.properties.is_property_set(name):
                 setattr(self, name, values[name])

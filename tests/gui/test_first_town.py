@@ -17,7 +17,7 @@ def redo(ui, **options):
     for name, value in options.items():
         setattr(bpy.context.window_manager.operators[-1].properties, name, value)
     with ui.in_viewport():
-        bpy.ops.ed.undo_redo()
+        assert bpy.ops.ed.undo_redo("EXEC_DEFAULT", True) == {"FINISHED"}  # with its undo step
     yield from ui.redraw()
 
 
@@ -77,7 +77,9 @@ def test_a_layout_brings_its_settings_and_a_hill_that_is_too_high_is_lowered(ui)
     yield from redo(ui, hill=40, walls=False)
     assert settings() == (0.6, 3, town().highest_hill, False)
     assert max(layer for (_, layer), kind in town().kinds.items() if kind == "street") > 0
+    seed = bpy.context.window_manager.operators[-1].properties.seed
     yield from press(ui, buttons.generate_town, preset="HILL_TOWN")
+    assert bpy.context.window_manager.operators[-1].properties.seed == seed + 1
     assert settings() == (0.6, 3, town().highest_hill, False), "another press forgot the settings"
     yield from press(ui, buttons.generate_town, preset="HARBOR")
     assert settings() == (0.6, 4, 0, False)
