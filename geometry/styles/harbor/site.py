@@ -13,7 +13,7 @@ from ...town.options import TownOptions
 from ...town.placement import PlacementContext
 from ...town.site import Site
 from ...town.survey import Survey
-from ...town.tables import runs_of
+from ...town.tables import runs_of, true_places
 from .gables import Gables, find_gables
 from .patches import GARDEN
 
@@ -21,6 +21,7 @@ LIGHTHOUSE_STOREYS = 5
 RED, WHITE = 0, 9  # in the default palette
 WIND = np.array([-0.35, 0.937])  # which way flags are turned; windmills face into it
 _COTTAGE_CHANCE = 0.8
+_GRASSY_ROCK = (0.75, 0.5)  # the chances on a ledge and elsewhere
 # By kind: house, street, garden, rock, rampart and hall.
 _WALL_PAINTS = np.array(
     [palette.WALL, palette.STONE, palette.RUBBLE, palette.ROCK, palette.RUBBLE, palette.ASHLAR]
@@ -45,7 +46,8 @@ class HarborSite(Site):
             self.has_halls or self.has_ramparts or self.has_rock or self.has_raised_streets
         )
 
-        self.garden |= self.patches == GARDEN
+        self.planted = self.garden  # the cells of that kind, without the courtyards
+        self.garden = self.planted | (self.patches == GARDEN)
         self.pitched: Bools = self.open & (
             self.hall | self.house & ~self.terrace & ~self.lighthouse
         )
@@ -114,7 +116,11 @@ class HarborSite(Site):
         """Each cell's tiles, paving or lawn. Cells of one color and height share their tiles."""
         tiles = palette.hue_of(palette.ROOF, (self.colors + self.layers) % palette.ROOF_COLORS)
         tops = np.where(self.flat, palette.PAVING, np.where(self.hall, palette.SLATE, tiles))
-        return np.where(self.garden | self.rock, palette.LAWN, tops)
+        if self.has_rock:  # Grass grows on ledges, and on some of the rest.
+            cells = true_places(self.rock & self.open)
+            chance = np.where(self.covered_neighbors[cells] > 0, *_GRASSY_ROCK) * (cells[1] > 0)
+            tops[cells] = np.where(self.hash01("turf", *cells) < chance, palette.LAWN, palette.ROCK)
+        return np.where(self.garden, palette.LAWN, tops)
 
     @cached_property
     def wall_paints(self) -> Ints:

@@ -4,9 +4,12 @@ from ....core.mesh import Mesh
 from ....town.colliders import post
 from ....town.props import Prop, PropTable
 from . import plants, roofs, streets, walls
+from .gardens import GARDENS
 from .halls import HALLS
 from .parapets import PARAPETS
 from .ramparts import RAMPARTS
+from .retaining import RETAINING
+from .rock import ROCKS
 from .stairs import STAIRS
 from .walls import BALCONY_HOLE, SLIT_HOLE, WINDOW_HOLE
 
@@ -78,6 +81,9 @@ PROPS = PropTable(
         "Plants": _PLANTS,
         "Halls": HALLS,
         "Ramparts": RAMPARTS,
+        "Rock": ROCKS,
+        "Gardens": GARDENS,
+        "Retaining walls and bridges": RETAINING,
     }
 )
 

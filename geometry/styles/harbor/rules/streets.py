@@ -30,7 +30,15 @@ _BY_STREET_WALLS = {
 _BY_GARDEN_WALLS = {"hedge": 0.6, "ivy": 0.2, "bench": 0.12}
 _IN_SQUARES = {"fountain": 0.3, "statue": 0.17, "street tree": 0.23, "market stall": 0.3}
 _IN_STREETS = {"street tree": 0.42, "potted tree": 0.12}
-_IN_GARDENS = {"tree": 0.42, "blossom tree": 0.2, "cypress": 0.16, "well": 0.06}
+_IN_COURTYARDS = {"tree": 0.42, "blossom tree": 0.2, "cypress": 0.16, "well": 0.06}
+_IN_GARDENS = {
+    "tree": 0.24,
+    "blossom tree": 0.13,
+    "cypress": 0.13,
+    "flower bed": 0.16,
+    "vegetable bed": 0.12,
+    "well": 0.03,
+}
 _ON_TERRACES = {"parasol": 0.27, "potted tree": 0.27, "pergola": 0.16}
 _ACROSS_ALLEYS = {"laundry": 0.7, "bunting": 0.3}
 
@@ -80,10 +88,14 @@ def _place_in_the_open(context: Context) -> None:
     in_square, stands_out = (table[vertex, layer] for table in _open_ground(site))
     cells = vertex, layer
     places = stands_out, stands_out & in_square, site.house[cells], site.garden[cells]
-    chances = _IN_STREETS, _IN_SQUARES, _ON_TERRACES, _IN_GARDENS  # the last that applies
+    chances = _IN_STREETS, _IN_SQUARES, _ON_TERRACES, _IN_COURTYARDS  # the last that applies
     prop = np.full(len(draw), NO_PROP)
     for place, each in zip(places, chances, strict=True):
         prop[place] = props.pick(draw[place], each)
+    if site.has_gardens:
+        planted = site.planted[cells]
+        prop[planted] = props.pick(draw[planted], _IN_GARDENS)
+        prop[planted & ~site.is_spare[cells]] = NO_PROP
     vertex, layer, prop = (column[prop != NO_PROP] for column in (vertex, layer, prop))
     size = 0.9 + 0.25 * site.hash01("size", vertex, layer)
     size = np.minimum(size, _room(context, vertex, layer) / props.room[prop])
