@@ -6,6 +6,7 @@ import bpy
 import numpy as np
 import pytest
 import stonewright as sw
+from kind_samples import builder_of_kinds, clustered_kinds, scattered_kinds
 from mathutils import Vector
 from mathutils.bvhtree import BVHTree
 from stonewright.geometry.core import palette
@@ -186,8 +187,16 @@ def test_generated_towns_use_every_prop():
     seen = Counter()
     for seed in range(3):
         seen += props_of(generated_cells(round_grid(60.0), seed), round_grid(60.0), seed=seed)
-    of_flat_towns = {name for group in list(HARBOR.props.groups.values())[:3] for name in group}
-    assert of_flat_towns - set(seen) <= {"well"}
+    grid = round_grid(60.0)
+    hanging_tower = {(grid.nearest((0, 0)), 2): "rampart"}
+    for kinds in (
+        *(clustered_kinds(grid, seed) for seed in (0, 1)),
+        scattered_kinds(grid, 2),
+        hanging_tower,
+    ):
+        props = builder_of_kinds(grid, kinds).plan().props
+        seen.update(HARBOR.props.names[prop] for prop in props.prop)
+    assert set(HARBOR.props.names) - set(seen) <= {"well", *HARBOR.plants}
 
 
 @pytest.mark.parametrize("rule", ["OPENINGS", "LIFE", "TRIM", "GABLES"])

@@ -8,6 +8,7 @@ from functools import cached_property
 
 import numpy as np
 import pytest
+from kind_samples import builder_of_kinds, clustered_kinds, scattered_kinds
 from mathutils import Vector
 from stonewright.geometry.core import palette
 from stonewright.geometry.core.arrays import owners
@@ -24,6 +25,14 @@ ON_QUAY_WALLS = {"ladder", "water steps", "rowing boat", "sailing boat"}
 ON_ROOFS = {"chimney", "twin chimney", "dormer", "gull", "finial", "weathervane", "pennant"}
 # Masonry that is built into the walls beside it, and into the next piece.
 MASONRY = set(HARBOR.props.groups["Stairs and parapets"]) - {"water steps"}
+MASONRY |= {"spire", "pinnacle", "cross", "buttress", "portal", "rose window", "portcullis"}
+MASONRY |= {name for name in PROPS if name.startswith(("tower", "pier")) or "crag" in name}
+MASONRY |= {"flagpole", "wall pier", "culvert", "kerb", "clipped hedge"}
+ON_STONE = {"tall window", "lancet", "sound opening", "arrow slit", "banner", "arms", "postern"}
+ON_STONE |= {"blind arch", "wall fountain", "niche", "hanging ivy"}
+ON_WALLS = ON_WALLS - MASONRY | ON_STONE
+ROCKS = set(HARBOR.props.groups["Rock"])  # which lie in and on each other
+ON_ROOFS |= {"boulder", "pine", "shrub"}
 LINES = {"laundry", "bunting"}
 UP = Vector((0, 0, 1))
 ASLANT = Vector((0.43, 0.27, 1))
@@ -39,8 +48,12 @@ class Sample:
             "generated": lambda: generated_cells(grid, seed),
             "columns": lambda: column_cells(grid, seed, built=0.55, tallest=3),
             "scattered": lambda: scattered_cells(grid, seed, 0.3),
+            "clustered kinds": lambda: clustered_kinds(grid, seed),
+            "scattered kinds": lambda: scattered_kinds(grid, seed, 0.45),
         }[layout]()
-        self.builder = builder_of(grid, cells, seed=seed, grass_density=0)
+        self.has_kinds = "kinds" in layout
+        build = builder_of_kinds if self.has_kinds else builder_of
+        self.builder = build(grid, cells, seed=seed, grass_density=0)
         shell = shell_of(self.builder)
         self.shell = shell.at(shell.points / grid.edge_length)
         self.tree = tree_of(self.shell)
@@ -74,7 +87,16 @@ class Sample:
 
 
 @pytest.fixture(
-    scope="module", params=[("generated", 0), ("columns", 1), ("scattered", 3)], ids=str
+    scope="module",
+    params=[
+        ("generated", 0),
+        ("columns", 1),
+        ("scattered", 3),
+        ("clustered kinds", 2),
+        ("clustered kinds", 5),
+        ("scattered kinds", 4),
+    ],
+    ids=str,
 )
 def sample(request):
     return Sample(*request.param)
@@ -124,7 +146,8 @@ def test_props_keep_clear_of_each_other(sample):
     tree = tree_of(sample.placed)
     pairs = np.unique(prop_of_face[np.array(tree.overlap(tree))], axis=0)
     clashes = Counter((sample.names[a], sample.names[b]) for a, b in pairs if a < b)
-    assert not {pair for pair in clashes if not set(pair) <= MASONRY} - {("trestle", "trestle")}
+    allowed = MASONRY | {"blind arch"}, ROCKS, {"trestle"}
+    assert not {pair for pair in clashes if not any(set(pair) <= each for each in allowed)}
 
 
 def test_nothing_blocks_a_door(sample):
@@ -136,12 +159,12 @@ def test_nothing_blocks_a_door(sample):
             start = origin + facing * 0.05 + facing.cross(UP) * across + UP * up
             assert props.ray_cast(start, facing, 0.2)[0] is None
             assert sample.tree.ray_cast(start, facing, 0.2)[0] is None
-    assert doors
+    assert doors or sample.has_kinds
 
 
 def test_no_prop_straddles_a_color_seam(sample):
     paints = sample.shell.paints()
-    for index, name, origin, facing, _ in sample.each(ON_WALLS - {"windmill sails"}):
+    for index, name, origin, facing, _ in sample.each(ON_WALLS - ON_STONE - {"windmill sails"}):
         own = sample.copies.mesh.points[sample.copies.copy_of_point == index]
         behind = set()
         for x, z in np.array(
@@ -156,7 +179,9 @@ def test_no_prop_straddles_a_color_seam(sample):
             face = sample.tree.ray_cast(start, -facing, 0.16)[2]
             behind.add(face is not None and paints[face])
         assert len(behind) == 1, (name, behind)
-        assert palette.material_of(behind.pop()) == palette.Material.WALL
+        # Ivy and clocks are on stone walls too.
+        on_stone = sample.has_kinds and name in ("ivy", "clock")
+        assert on_stone or palette.material_of(behind.pop()) == palette.Material.WALL
 
 
 def test_no_faces_flicker(sample):

@@ -74,8 +74,10 @@ class _Search:
             ring = self._ring(vertex)
             for slot, front in enumerate(ring):
                 partner, behind = ring[slot - 1], ring[slot - 2]
-                if partner in roof and behind in roof and self._columns.top(front) < layer:
-                    out = (self._place(vertex) - self._place(partner)) * 1j
+                if partner not in roof or behind not in roof or self._columns.top(front) >= layer:
+                    continue
+                if sum(each in roof for each in self._ring(front)) == 2:  # It is in no notch.
+                    out = (self._place(partner) - self._place(vertex)) * 1j
                     out /= abs(out)
                     score = _ALONG_THE_HALL * (out * out * stretch.conjugate()).real
                     ends.append((score + self._openness(front), front, out.real, out.imag))

@@ -49,10 +49,10 @@ def portal(sketch: Sketch) -> None:
     """A double door deep in stepped arches, under a steep gable between two pinnacles."""
     half, front = PORTAL_HALF_WIDTH - 0.08, 0.13
     gable = np.array([(half, 0.5), (half, 0.8), (half / 2, 1.05), (0, 1.3)])
-    outer = np.concatenate([[(-half, 0), (half, 0)], gable, gable[-2::-1] * (-1, 1)])
+    outer = np.concatenate([[(-half, -0.02), (half, -0.02)], gable, gable[-2::-1] * (-1, 1)])
     rings = [facing(outer, -0.2), facing(outer, front)]
     for step in range(3):
-        arch = pointed(0.29 - 0.04 * step, 0, 0.93 - 0.055 * step)
+        arch = pointed(0.29 - 0.04 * step, -0.01, 0.93 - 0.055 * step)
         rings += [facing(arch, front - 0.035 * depth) for depth in (step, step + 1)]
     shades = [WALL - 1, WALL, _DRESSED - 2, _DRESSED, WALL - 3, _DRESSED, WALL - 3]
     sketch.loft(rings, np.array(shades)[:, None], caps=(None, WALL - 2))

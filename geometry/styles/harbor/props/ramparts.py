@@ -142,7 +142,7 @@ def portcullis(sketch: Sketch) -> None:
 
 def postern(sketch: Sketch) -> None:
     """A stout door in a stone wall."""
-    frame(sketch, arched(0.17, 0, 0.58), arched(0.12, 0, 0.53), 0.04, ASHLAR, ACCENT)
+    frame(sketch, arched(0.17, -0.02, 0.58), arched(0.12, -0.01, 0.53), 0.04, ASHLAR, ACCENT)
     for z in (0.1, 0.35):
         sketch.face(facing(rectangle((-0.12, 0.12), (z, z + 0.025)), 0.012), IRON)
 

@@ -14,8 +14,8 @@ _PIER = 0.24  # its half width
 
 
 def blind_arch(sketch: Sketch) -> None:
-    outer, inner = arched(0.215, 0, ARCH_HEIGHT), arched(0.17, 0, ARCH_HEIGHT - 0.045)
-    frame(sketch, outer, inner, 0.035, ASHLAR - 1, WALL - 3)
+    outer, inner = arched(0.215, -0.008, ARCH_HEIGHT), arched(0.17, -0.004, ARCH_HEIGHT - 0.045)
+    frame(sketch, outer, inner, 0.035, ASHLAR - 1, WALL - 2)
 
 
 def wall_pier(sketch: Sketch) -> None:

@@ -127,4 +127,4 @@ def _place_on_walls(context: Context, walls: Facets, over_a_gate: np.ndarray) ->
     is_arms = over_a_gate & ~concave & ~walls.either(site.filled, 1)
     prop[is_arms], height[is_arms] = props["arms"], walls.layer[is_arms] - 0.03
     prop[~context.fits(prop, walls)] = NO_PROP
-    context.put_on(walls, PropRole.OPENING, prop, height)
+    context.put_on(walls, PropRole.OPENING, prop, height, np.where(is_arms, 0.85, 1)[:, None])

@@ -12,7 +12,7 @@ from ..site import Context
 from .masonry import behind, is_bare, is_concave, room_before, scales, stacks, walls_of
 
 _TALLEST_ARCH, _TALLEST_PIER = 2, 4  # storeys
-_ON_LOW_WALLS = {"wall fountain": 0.05, "niche": 0.08, "hanging ivy": 0.2}
+_ON_LOW_WALLS = {"wall fountain": 0.14, "niche": 0.14, "hanging ivy": 0.2}
 _ON_GARDEN_WALLS = {"hanging ivy": 0.45}
 _LOW_ARCH_CHANCE, _LAMP_CHANCE = 0.3, 0.2
 _BEHIND_THE_PARAPET = 0.06
@@ -34,7 +34,9 @@ def _place_arches(context: Context, walls: Facets) -> None:
     site, props, measures = context.site, context.props, context.measures
     walls, storeys = stacks(context, walls, _TALLEST_ARCH)
     wanted = (storeys > 1) | (site.hash01("arch", walls.vertex, walls.layer) < _LOW_ARCH_CHANCE)
-    width = np.minimum(walls.length / props.wall[props["blind arch"]], 1.1)
+    width = np.minimum(
+        (walls.length - 0.07 * walls.pinch.clip(0)) / props.wall[props["blind arch"]], 1.1
+    )
     wanted &= width > 0.75
     walls, storeys, width = walls.take(wanted), storeys[wanted], width[wanted]
     foot = measures.flat_top(walls.layer - 1)
@@ -65,7 +67,7 @@ def _place_on_convex_walls(context: Context, walls: Facets, storeys: Ints) -> No
     is_ivy, is_fountain = prop == props["hanging ivy"], prop == props["wall fountain"]
     wrong = is_ivy & ~site.open[walls.vertex, last] | ~is_ivy & ~on_a_floor
     prop[wrong | is_pier | (room < props.depth[prop]) | ~context.fits(prop, walls)] = NO_PROP
-    height = np.where(is_ivy, last + measures.eave, foot + 0.28 * ~is_fountain)
+    height = np.where(is_ivy, last + measures.eave - 0.14, foot + 0.28 * ~is_fountain)
     context.put_on(walls, PropRole.OPENING, np.where(site.obeys("LIFE"), prop, NO_PROP), height)
 
 
@@ -93,9 +95,10 @@ def place_lamps(context: Context) -> None:
 
 def place_culverts(context: Context) -> None:
     """A quay one cell wide that closes a canal is a low bridge, with an arch on each side."""
-    site, grid = context.site, context.site.grid
+    site, grid, shape = context.site, context.site.grid, context.shape
     water = ~site.filled[:, 0] & site.wet
-    canal = water & (site.neighbors[:, 0] >= grid.degree - 2) & (site.neighbors[:, 0] < grid.degree)
+    canal = water & site.under_sky[:, 0]
+    canal &= (site.neighbors[:, 0] >= grid.degree - 2) & (site.neighbors[:, 0] < grid.degree)
     (vertex,) = (site.floor[:, 0] & (canal.take(grid.ring.T).sum(axis=0) == 2)).nonzero()
     if not len(vertex):
         return
@@ -104,10 +107,8 @@ def place_culverts(context: Context) -> None:
     row, slot = true_places(beside & ((beside.sum(axis=1) == 2) & ~touching)[:, None])
     vertex, layer = vertex[row], np.zeros(len(row), np.int64)
     edge = grid.spokes[vertex, slot]
-    corner, shape = at(context.shape.midpoints, edge, layer), context.shape
-    back, ahead = (
-        shape.midpoints[each[shape.crossing_at[edge, 0]], 0] for each in shape.edges_beside
-    )
+    corner, crossing = at(shape.midpoints, edge, layer), shape.crossing_at[edge, 0]
+    back, ahead = (shape.midpoints[each[crossing], 0] for each in shape.edges_beside)
     # It closes the corner between the two walls that meet there.
     start, end = (corner + (each - corner) * 0.75 for each in (back, ahead))
     sides = Sides(vertex, layer, slot, (start + end) / 2, to_the_right(normalized(end - start)))

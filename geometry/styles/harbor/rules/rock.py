@@ -38,9 +38,8 @@ def lean_rock(context: Context) -> None:
     is_way = site.floor[outside].any(axis=1) | site.on_road[outside]
     out = np.where(is_way, np.minimum(out, 0), out)
     start, end = grid.xy_of(inside), grid.xy_of(outside)
-    shape.midpoints[edge, layer] = reachable(
-        grid, edge, start + (end - start) * (0.5 + out[:, None])
-    )
+    targets = start + (end - start) * (0.5 + out[:, None])
+    shape.midpoints[edge, layer] = reachable(grid, edge, targets)
 
 
 def roughen_tops(context: Context) -> None:
@@ -87,6 +86,11 @@ def _place_crags(context: Context) -> None:
     shows &= ~is_hidden(context, walls._replace(layer=walls.layer + 1))
     shows &= ~walls.either(site.pitched | site.terrace, -1)
     walls = walls.take(shows)
+    # A crag may rise above its cell where that brings it into no floor, roof or wall.
+    is_built = site.filled & ~site.rock
+    is_wild = ~above(is_built) & (site.count_around(is_built | above(is_built)) == 0)
+    is_wild &= site.under_sky | above(site.rock)
+    by_a_building = site.count_around(site.house | site.hall | site.rampart) > 0
     # Tall and short ones mix, so that no course runs along a cliff.
     is_tall = site.hash01("tall crag", walls.vertex, walls.slot) < 0.55
     for which, tallest in ((is_tall, _TALLEST_CRAG), (~is_tall, 1)):
@@ -96,15 +100,16 @@ def _place_crags(context: Context) -> None:
             for salt in ("crag size", "crag rise", "crag jut", "crag turn")
         )
         last = crags._replace(layer=crags.layer + storeys - 1)
-        is_bare = behind(context, last, site.rock & site.under_sky | above(site.rock))
+        is_bare = behind(context, last, is_wild)
         top = last.layer + measures.eave + np.where(is_bare, 0.55 * rise - 0.3, -0.1 - 0.3 * rise)
         foot = np.where(crags.layer == 0, measures.keel, crags.layer - 1 + measures.eave - 0.2)
         hangs = (crags.layer > 0) & ~behind(context, crags, site.filled, -1)
-        foot[hangs] += 0.35
-        radius = (0.3 + 0.16 * size) * np.minimum(crags.length / 0.5, 1.1) * (0.9 + 0.1 * storeys)
-        out = (0.14 + 0.16 * jut) * np.where(is_concave(crags), 1.15, 0.85)
+        foot[hangs] += 0.35 - 0.2 * jut[hangs]
+        radius = (0.33 + 0.13 * size) * np.minimum(crags.length / 0.5, 1) + 0.03 * storeys
+        out = (0.14 + 0.18 * jut) * np.where(is_concave(crags), 1.15, 0.85)
         fronts = np.array([crags.left, crags.right])
         is_way = (site.floor[fronts].any(axis=2) | site.on_road[fronts]).any(axis=0)
+        is_way |= crags.either(by_a_building) | last.either(by_a_building)
         out = np.where(is_way, np.minimum(out, room_before(context, crags).clip(0, 0.16)), out)
         prop = np.where(turn * 9 % 1 < 0.3, props["grassy crag"], props["crag"])
         prop[crags.layer + storeys == 1] = props["crag"]

@@ -23,6 +23,8 @@ def place_waterside(context: Context) -> None:
     draw = site.hash01("waterside", vertex)
     walkable = quays.both(site.railed) & ~site.filled[vertex, 1]
     open_water = site.wet[vertex] & (site.neighbors[vertex, 0] == 2) & site.under_sky[vertex, 0]
+    if not site.is_plain:
+        open_water &= ~site.beside_a_bulge[vertex, 0]
 
     prop = np.where(walkable, props.pick(draw, _ON_THE_WALL), NO_PROP)
     prop = np.where(_moorings(site)[vertex], props.pick(draw, _BOATS), prop)
