@@ -1,5 +1,6 @@
-"""A town's wobble: the houses' field, made gentler. Quays stay put, and floors stay level."""
+"""A town's wobble: the houses' field, made gentler. The ground stays put and floors level."""
 
+import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,8 +19,40 @@ from .picking import ShellHit
 # A town's walls have few edges, so sharp bends would leave its windows and trim behind.
 _STRENGTH, _SCALE = 0.62, 1.35
 _CHORD = 0.5  # grid edges of a ray that count as straight once unbent
+_REFINEMENTS = 8  # of an unbent point, on whose place the height of the base depends
 _SUNK = 0.1  # layers under the terrain, from which on a hit is hidden
 _UP, _OPEN_WATER = np.array([0.0, 0.0, 1.0]), Foundation()
+
+
+class WobbleBase:
+    """A smooth surface over the streets of a town on a slope, from which its wobble grows.
+
+    It is no steeper than a wobble can bear without folding. Lengths are in grid edges.
+    """
+
+    def __init__(self, cache: GridCache, tops: Floats, wobble: Wobble) -> None:
+        xy = cache.adjacency.xy[:-1]
+        self._corner = xy.min(axis=0) - 2
+        places = np.rint(xy - self._corner).astype(np.int64)
+        heights = np.full(places.max(axis=0) + 3, tops.min())
+        for step in np.ndindex(3, 3):
+            np.maximum.at(heights, tuple((places + step - 1).T), tops)
+        ramp = np.arange(max(heights.shape)) / (wobble.strength * (2 + wobble.scale))
+        for _ in range(4):
+            falls = ramp[: heights.shape[1]]
+            heights = np.rot90(np.maximum.accumulate(heights + falls, axis=1) - falls)
+        self._heights, self._key = heights, f"{zlib.crc32(heights.tobytes()):x}"
+
+    def __repr__(self) -> str:
+        return self._key  # A chunk's fingerprint holds it.
+
+    def at(self, xy: Floats) -> Floats:
+        places = np.clip(xy - self._corner, 0, np.array(self._heights.shape) - 1.001)
+        (x, y), (u, v) = places.T.astype(np.int64), places.T % 1
+        near, far = (
+            self._heights[x, k] * (1 - u) + self._heights[x + 1, k] * u for k in (y, y + 1)
+        )
+        return near * (1 - v) + far * v
 
 
 @dataclass(frozen=True)
@@ -27,15 +60,19 @@ class TownWobble:
     wobble: Wobble
     edge_length: float
     measures: Measures
+    base: WobbleBase | None = None  # Without one, it grows from the quays.
 
     def __bool__(self) -> bool:
         return self.wobble.strength > 0
 
     def bend(self, points: Floats) -> Floats:
-        return self._moved(points, self._field.bend) if self else points
+        return self._moved(points, self._field.bend, points) if self else points
 
     def unbend(self, points: Floats) -> Floats:
-        return self._moved(points, self._field.unbend) if self else points
+        straight = points
+        for _ in range(0 if not self else _REFINEMENTS if self.base else 1):
+            straight = self._moved(points, self._field.unbend, straight)
+        return straight
 
     def raycast(
         self,
@@ -101,7 +138,8 @@ class TownWobble:
         wobble = self.wobble
         return Wobble(wobble.strength * _STRENGTH, wobble.scale * _SCALE, wobble.seed, sags=False)
 
-    def _moved(self, points: Floats, move: Callable[[Floats], Floats]) -> Floats:
+    def _moved(self, points: Floats, move: Callable[[Floats], Floats], unbent: Floats) -> Floats:
+        straight = np.divide(points, self.edge_length, dtype=float)
         quay = self.measures.quay * self.measures.layer_height
-        straight = points / self.edge_length - (0, 0, quay)
+        straight[:, 2] -= self.base.at(unbent[:, :2] / self.edge_length) if self.base else quay
         return (points + (move(straight) - straight) * self.edge_length).astype(points.dtype)

@@ -11,11 +11,12 @@ from ...geometry.town.options import TownOptions
 from ...geometry.town.road_street import RoadStreet
 from ...geometry.town.slope import NO_SLOPE, Slope
 from ...geometry.town.style import Style
-from ...geometry.town.wobble import TownWobble
+from ...geometry.town.wobble import TownWobble, WobbleBase
 from ..store.cache import Cache
 from ..store.root import RootSettings
 
 _grids: Cache[GridCache] = Cache(16)
+_bases: Cache[WobbleBase] = Cache(4)
 
 
 def style_of(settings: RootSettings) -> Style:
@@ -44,9 +45,12 @@ def read_options(settings: RootSettings) -> TownOptions:
 
 
 def read_town_wobble(settings: RootSettings) -> TownWobble:
-    return TownWobble(
-        settings.read_wobble(), settings.town_grid.edge_length, style_of(settings).measures
-    )
+    wobble, measures, base = settings.read_wobble(), style_of(settings).measures, None
+    if wobble.strength and settings.foundation.follows:
+        tops = measures.flat_top(settings.foundation.levels) * measures.layer_height
+        key = settings.town_grid.digest, wobble, tops.tobytes()
+        base = _bases.get(key, lambda: WobbleBase(read_grid_cache(settings), tops, wobble))
+    return TownWobble(wobble, settings.town_grid.edge_length, measures, base)
 
 
 def read_grid_cache(settings: RootSettings) -> GridCache:

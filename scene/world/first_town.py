@@ -12,6 +12,7 @@ from ..look import apply_look, camera, has_look, startup
 from ..look.user_settings import hide_light
 from ..store.look import LookSettings
 from ..terrain import Terrain
+from ..terrain.following import read_levels
 from ..town.api import Town
 from .visible import visible_terrains, visible_towns
 
@@ -85,7 +86,7 @@ def _is_clear(terrains: list[Terrain], point: Floats, view: camera.CameraView) -
 
 def _extent(town: Town) -> Floats:
     """World points round a town's grid and what is built on it."""
-    shore = town.grid.vertices[town.grid.outer]
-    points = [np.insert(shore, 2, z, axis=1) for z in (0, _HEADROOM * town.layer_height)]
+    shore, levels = town.grid.vertices[town.grid.outer], read_levels(town)[town.grid.outer]
+    points = [np.column_stack([shore, (levels + k) * town.layer_height]) for k in (0, _HEADROOM)]
     tips = town.cell_centers(town.cells) + (0, 0, _ROOF * town.layer_height)
     return transformed(np.concatenate([*points, tips]), town.matrix)

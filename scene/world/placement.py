@@ -21,6 +21,7 @@ from ..house.api import House
 from ..store.boss import is_boss
 from ..store.wrapper import in_own_scene
 from ..terrain import Terrain
+from ..terrain.following import read_levels
 from ..town.api import Town
 from .visible import visible_buildings, visible_objects, visible_terrains, visible_towns
 
@@ -165,18 +166,23 @@ def _taken(newcomer: bpy.types.Object) -> Floats:
     bosses = [obj for obj in visible_objects(context, is_boss) if obj != newcomer]
     points += [np.array([feet_and_height(obj)[0]]) for obj in bosses]
     for building in visible_buildings(context):
-        lowest = 1 if isinstance(building, Town) else 0
-        cells = [cell for cell in building.cells if cell[-1] == lowest]
+        if isinstance(building, Town):
+            levels = read_levels(building)
+            cells = [cell for cell in building.cells if cell[1] == levels[cell[0]] + 1]
+        else:
+            cells = [cell for cell in building.cells if cell[-1] == 0]
         if cells and building.object != newcomer:
             points.append(transformed(building.cell_centers(cells), building.matrix))
     return np.concatenate(points)[:, :2]
 
 
 def _dry_height(ground: Town | Terrain, xy: Floats) -> float | None:
-    """The height of a town's quay or a terrain's dry ground at a point; None if there is none."""
+    """The height of a town's street or a terrain's dry ground at a point; None if neither."""
     if isinstance(ground, Town):
         hit = ground.raycast((*xy, _SKY), _DOWN)
-        return hit.position.z if hit and hit.cell and hit.cell[1] == 0 else None
+        if hit and hit.cell and hit.cell[1] == read_levels(ground)[hit.cell[0]]:
+            return hit.position.z
+        return None
     if (point := ground.raycast((*xy, _SKY), _DOWN)) is None:
         return None
     water = ground.water_level

@@ -4,6 +4,7 @@ import bpy
 import numpy as np
 import pytest
 import stonewright as sw
+from godot.navigation import OFF_THE_MESH, Navigation, street_points
 from mathutils import Vector
 from mathutils.bvhtree import BVHTree
 from stonewright.geometry.core import palette
@@ -262,3 +263,41 @@ def test_an_untouched_town_is_laid_out_again_and_an_edited_one_keeps_its_columns
     columns = columns_of(town)
     terrain.settle(town, follow=True)
     assert columns_of(town) == columns and town.has_hand_work
+
+
+@pytest.mark.parametrize(("height", "scale"), [(60, 2.6), (300, 1.5), (300, 12)])
+def test_a_wobble_leaves_the_streets_on_their_ground(scene, height, scale):
+    terrain, town = hillside(height=height), sw.Town.create(round_grid(22.0))
+    terrain.settle(town, follow=True)
+    town.settings.wobble, town.settings.wobble_scale = 1, scale
+    inner = np.flatnonzero(~town.grid.outer).tolist()
+    streets = list(zip(inner, town.settings.foundation.levels[inner].tolist(), strict=True))
+    for vertex, layer in streets:
+        outline, _, top = town.cell_prism((vertex, layer))
+        corners = np.insert(outline, 2, top - 0.1 * town.layer_height, axis=1)
+        assert np.allclose(town.bend(corners), corners, atol=0.05)
+    aloft = [(vertex, layer + 6) for vertex, layer in streets]
+    centers = town.cell_centers(aloft)
+    assert lengths(centers[:, :2] - town.grid.vertices[inner]).max() > 1
+    assert [town.cell_at(each) for each in transformed(centers, town.matrix)] == aloft
+
+
+def test_a_house_that_is_placed_on_a_high_street_leaves_the_hill_alone(scene):
+    terrain, town = hillside(), sw.Town.create(round_grid(22.0))
+    terrain.settle(town, follow=True)
+    town.add(town.raycast((14, 0, 500), DOWN).adjacent)
+    heights = terrain.ground.heights.copy()
+    sw.place(sw.House.create(), town.raycast((14, 0, 500), DOWN).position)
+    assert np.array_equal(terrain.ground.heights, heights)
+
+
+def test_in_godot_a_walk_from_the_road_reaches_the_streets(scene, tmp_path):
+    terrain, town = hillside(size=130, height=36), sw.Town.create(round_grid(36.0))
+    terrain.set_road(np.array(SLANTING) * (0.9, 0.65))
+    terrain.settle(town, follow=True)
+    town.generate(layout="HILL_TOWN", walls=True)
+    graph, road = town.walk_graph(), terrain.road
+    navigation = Navigation([town, terrain], tmp_path)
+    (part,) = set(navigation.parts_at(road).tolist())
+    streets = navigation.parts_at(graph.points[street_points(town, graph)])
+    assert part != OFF_THE_MESH and len(streets) > 50 and (streets == part).mean() >= 0.95
