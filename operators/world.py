@@ -43,6 +43,8 @@ class STONEWRIGHT_OT_settle(BuildingOperator):
         return super().disabled_reason(context) if has_terrain else "Add a terrain first"
 
     def run(self, context: bpy.types.Context) -> None:
+        if not self.properties.is_property_set("follow"):
+            self.follow = self.options.is_invoke  # A script must ask for it.
         current_terrain(context).settle(self.building(context), follow=self.follow)
 
 

@@ -53,7 +53,8 @@ def highest_in_cells(cache: GridCache, height_at: Callable[[Floats], Floats]) ->
     """For each vertex, the ground's greatest height within its cell. Places are in meters."""
     grid, edges = cache.grid, cache.adjacency.edges[:-1]
     highest = height_at(grid.vertices)
-    np.maximum.at(highest, grid.triangles.T, height_at(grid.vertices[grid.triangles].mean(axis=1)))
+    centers = height_at(grid.vertices[grid.triangles].mean(axis=1))
+    np.maximum.at(highest, grid.triangles.ravel(), centers.repeat(3))
     for near, far in (edges.T, edges.T[::-1]):
         for share in (0.25, 0.5):
             places = grid.vertices[near] * (1 - share) + grid.vertices[far] * share

@@ -156,7 +156,7 @@ def test_a_slope_too_steep_for_the_layers_is_refused_with_nothing_changed(scene,
     assert state() == before
 
 
-def test_the_buttons_follow_and_scripts_level(scene):
+def test_a_script_must_ask_for_following(scene):
     terrain = hillside()
     heights = terrain.ground.heights.copy()
     town = sw.add_town(size=30, follow=True)
@@ -165,6 +165,8 @@ def test_the_buttons_follow_and_scripts_level(scene):
     assert not np.array_equal(terrain.ground.heights, heights)
     select(town.object)
     bpy.ops.stonewright.settle()
+    assert not town.follows_terrain
+    bpy.ops.stonewright.settle(follow=True)
     assert np.array_equal(terrain.ground.heights, heights)
 
 
