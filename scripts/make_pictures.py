@@ -11,6 +11,7 @@ ROOT = Path(__file__).resolve().parent.parent
 COMMANDS = """
 scripts/make_demo_pictures.py
 scripts/make_town_pictures.py
+scripts/make_kinds_picture.py
 scripts/make_build_screenshot.py
 -m pytest tests/gui/test_grid_view.py
 scripts/make_grid_pictures.py

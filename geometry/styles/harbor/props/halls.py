@@ -145,7 +145,7 @@ def pinnacle(sketch: Sketch) -> None:
 
 
 HALLS = {
-    "portal": Prop(portal, collider=_portal_collider),
+    "portal": Prop(portal, depth=0.18, collider=_portal_collider),
     "tall window": Prop(tall_window, wall=0.44),
     "lancet": Prop(lancet, wall=0.28),
     "rose window": Prop(rose_window),

@@ -97,10 +97,10 @@ def tower_crown(sketch: Sketch) -> None:
 def tower_roof(sketch: Sketch) -> None:
     """A slate cone over a gallery with small windows."""
     _gallery(sketch, 0.3)
-    eaves = [(_CROWN - 0.02, 0.29), (_CROWN + 0.09, 0.26), (_CROWN + 0.09, 0.3), (0.56, 0.58)]
+    eaves = [(_CROWN - 0.02, 0.29), (_CROWN + 0.09, 0.26), (_CROWN + 0.09, 0.3), (0.58, 0.6)]
     _shaft(sketch, eaves, [WOOD - 1, CLOTH, SLATE])
-    _shaft(sketch, [(0.56, 0.58), (0.02, 1.62)], SLATE)
-    sketch.lathe([(0.06, 1.52), (0.02, 1.66), (0.045, 1.7), (0.01, 1.75)], GOLD, sides=6)
+    _shaft(sketch, [(0.58, 0.6), (0.02, 1.92)], SLATE)
+    sketch.lathe([(0.06, 1.83), (0.02, 1.96), (0.045, 2), (0.01, 2.05)], GOLD, sides=6)
     for angle in np.arange(0, _SIDES, 2) * 2 * np.pi / _SIDES:
         window = facing(arched(0.045, 0.05, 0.2), _CROWN * np.cos(np.pi / _SIDES) + 0.004)
         sketch.face(_turned(window, angle), _DARK)

@@ -43,6 +43,20 @@ def boulder(sketch: Sketch) -> None:
     _lump(sketch, "boulder", [(0.22, -0.12), (0.25, 0.12), (0.13, 0.27)], 6, ROCK + 1)
 
 
+def outcrop(sketch: Sketch) -> None:
+    """Three teeth of rock, which cover most of a cell."""
+    for x, y, radius, height in (
+        (0.08, 0.05, 0.36, 0.5),
+        (-0.2, 0.1, 0.26, 0.26),
+        (0, -0.22, 0.24, 0.16),
+    ):
+        tooth = Sketch()
+        profile = [(radius, -0.35), (radius, height * 0.35), (radius * 0.45, height)]
+        _lump(tooth, f"outcrop {height}", profile, 5, ROCK + 1)
+        model = tooth.model()
+        sketch.add(model.at(model.points + (x, y, 0)))
+
+
 def pine(sketch: Sketch) -> None:
     sketch.lathe([(0.035, -0.06), (0.022, 0.24)], WOOD - 1, sides=5)
     for tier, (radius, foot) in enumerate(((0.25, 0.18), (0.195, 0.4), (0.13, 0.62))):
@@ -58,6 +72,7 @@ ROCKS = {
     "crag": Prop(partial(_crag, name="crag", top=ROCK + 1), collider=_crag_collider),
     "grassy crag": Prop(partial(_crag, name="ledge", top=LAWN - 1), collider=_crag_collider),
     "boulder": Prop(boulder, collider=post(0.2)),
+    "outcrop": Prop(outcrop, collider=post(0.3)),
     "pine": Prop(pine, collider=post(0.04)),
     "shrub": Prop(shrub),
 }

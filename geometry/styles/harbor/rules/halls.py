@@ -115,7 +115,7 @@ def _place_portals(context: Context, walls: Facets, storeys_up: Ints, used: Bool
     """The best wall that faces the cell which `fronts` has chosen gets the hall's portal."""
     site, props = context.site, context.props
     is_front = site.patches & PORTAL > 0
-    walls = walls.take(walls.either(is_front) & (room_before(context, walls) > 0))
+    walls = walls.take(walls.either(is_front))
     center, normal, width = walls.center.copy(), walls.normal.copy(), walls.length.copy()
     width[is_concave(walls)] *= 1.85  # It laps the facets beside it.
     triangles = np.array([walls.triangle] * 2)
@@ -135,7 +135,8 @@ def _place_portals(context: Context, walls: Facets, storeys_up: Ints, used: Bool
     height = np.where(is_tall, np.where(behind(context, portals, storeys_up > 2), 1.25, 1), 0.68)
     out = portals.pinch.clip(0, 0.6) * is_concave(portals) * 0.08
     floor = context.measures.flat_top(portals.layer - 1)
-    scale = scales(size, size, height)
+    room = room_before(context, portals._replace(left=front[best], right=front[best])) - out
+    scale = scales(size, (room / props.depth[props["portal"]]).clip(0.4, size.clip(0.4)), height)
     context.put_on(portals, PropRole.PORCH, props["portal"], floor, scale, out=out)
     context.taken[front[best], portals.layer - 1] = True
     site.doors[triangles[:, best], portals.layer] = True

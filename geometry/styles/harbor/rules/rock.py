@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ....core.palette import LAWN
 from ....town.placement import PropRole, heading
 from ....town.props import NO_PROP
 from ....town.tables import above, at, runs_of, true_places
@@ -15,7 +16,8 @@ _LEAN = 0.09  # of an edge in each layer
 _ROUGHNESS = 0.16
 _HIGHEST_KNOLL, _HIGHEST_RIM = 0.42, 0.2  # in layers
 _TALLEST_CRAG = 2  # storeys
-_ON_TOPS = {"pine": 0.3, "boulder": 0.22, "shrub": 0.2}
+_ON_TURF = {"pine": 0.45, "boulder": 0.15, "shrub": 0.25}
+_ON_BARE_ROCK = {"outcrop": 0.7, "boulder": 0.2, "pine": 0.1}
 
 
 def lean_rock(context: Context) -> None:
@@ -68,9 +70,13 @@ def place_rock(context: Context) -> None:
         return
     _place_crags(context)
     is_free = site.rock & site.under_sky & ~site.on_road[:, None] & ~context.taken
-    is_free &= site.count_around(above(site.filled & ~site.rock) | above(site.round_tower)) == 0
+    is_free &= site.count_around(above(site.filled & ~site.rock)) == 0
     cells = vertex, layer = true_places(is_free & site.obeys("LIFE"))
-    prop = context.props.pick(site.hash01("on rock", *cells), _ON_TOPS)
+    props, draw = context.props, site.hash01("on rock", *cells)
+    on_turf = site.top_paints[cells] == LAWN
+    prop = np.where(on_turf, props.pick(draw, _ON_TURF), props.pick(draw, _ON_BARE_ROCK))
+    by_a_building = site.count_around(site.filled & ~site.rock)[cells] > 0
+    prop[by_a_building & (prop == props["outcrop"])] = props["boulder"]
     rise = np.where(layer == 0, 0, context.measures.ridge - context.measures.eave)
     height = context.measures.flat_top(layer) + rise + context.shape.corner_lifts[cells]
     prop[height < site.terrain[vertex]] = NO_PROP

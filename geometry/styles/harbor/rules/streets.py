@@ -32,8 +32,8 @@ _IN_SQUARES = {"fountain": 0.3, "statue": 0.17, "street tree": 0.23, "market sta
 _IN_STREETS = {"street tree": 0.42, "potted tree": 0.12}
 _IN_COURTYARDS = {"tree": 0.42, "blossom tree": 0.2, "cypress": 0.16, "well": 0.06}
 _IN_GARDENS = {
-    "tree": 0.24,
-    "blossom tree": 0.13,
+    "tree": 0.3,
+    "blossom tree": 0.15,
     "cypress": 0.13,
     "flower bed": 0.16,
     "vegetable bed": 0.12,
@@ -95,7 +95,9 @@ def _place_in_the_open(context: Context) -> None:
     if site.has_gardens:
         planted = site.planted[cells]
         prop[planted] = props.pick(draw[planted], _IN_GARDENS)
-        prop[planted & ~site.is_spare[cells]] = NO_PROP
+        # Where a garden is the only way, nothing is wider than a trunk.
+        is_tree = (prop == props["tree"]) | (prop == props["blossom tree"])
+        prop[planted & ~site.is_spare[cells] & ~is_tree] = NO_PROP
     vertex, layer, prop = (column[prop != NO_PROP] for column in (vertex, layer, prop))
     size = 0.9 + 0.25 * site.hash01("size", vertex, layer)
     size = np.minimum(size, _room(context, vertex, layer) / props.room[prop])

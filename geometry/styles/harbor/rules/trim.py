@@ -67,6 +67,7 @@ def _on_stone(site: HarborSite, lower: Ints, wanted: dict[str, ArrayLike]) -> di
         "eaves": eaves & ~slate,
         "stone eaves": eaves & slate,
         "flashing": eaves & ~slate,
+        "coping": has(site.railed) | ~eaves & has(site.pitched) & ~slate,
         "string course": has(banded & site.covered) & ~has(site.house, 1) & ~has(site.rock, 1),
         "plinth": (~eaves | slate)
         & has(masonry & ~site.round_tower, 1)
