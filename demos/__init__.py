@@ -1,7 +1,7 @@
 """Example scenes, written with the public API. Each fills the current, empty scene."""
 
 from ..geometry.core.steps import stepwise
-from . import boss, house, ride, statue, town, world
+from . import boss, hilltown, house, ride, statue, town, world
 
 DEMOS: dict[str, stepwise[[], None]] = {
     "town": town.build,
@@ -10,4 +10,5 @@ DEMOS: dict[str, stepwise[[], None]] = {
     "boss": boss.build,
     "ride": ride.build,
     "world": world.build,
+    "hilltown": hilltown.build,
 }

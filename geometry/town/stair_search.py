@@ -13,12 +13,13 @@ from .stairwell import Stairwell
 from .wall_stairs import along_a_wall
 
 # Edges within which a cell can decide on stairs: those of a terrace, of streets, and of a rampart.
-TERRACE_REACH, STREET_REACH, RAMPART_REACH = 3, 9, 14
+TERRACE_REACH, STREET_REACH, RAMPART_REACH = 3, 10, 14
 LONGEST = 5  # edges from the cell of a rampart's stairs to their foot
 HIGHEST_CLIMB = 3  # layers, to a wall-walk. All other stairs climb one.
 
 _SPACING, _RAMPART_SPACING = 3, 5  # edges along one wall, within which only the best are built
-_TO_A_GARDEN, _TO_A_RAMPART, _BETWEEN_STREETS = 1, 2, 3  # as `Stairs.need`; a terrace's is 0
+# Values of `Stairs.need`. A terrace's is 0. The head of stairs is crowded if more may stand on it.
+_TO_A_GARDEN, _TO_A_RAMPART, _CROWDED, _BETWEEN_STREETS = range(1, 5)
 
 
 class StairSearch:
@@ -63,15 +64,21 @@ class StairSearch:
             stairs = need and self._fit(vertex, upper)
             if stairs and (need == _BETWEEN_STREETS or not self._hides_a_house(stairs, ())):
                 fit = self._inwardness(stairs) if need == _TO_A_RAMPART else stairs.fit
+                if need == _BETWEEN_STREETS and self._leads_up(upper):
+                    need = _CROWDED
                 found.append(stairs._replace(need=need, fit=fit))
         # Long stairs give way at once, since a site may not hold all that they run into.
         beside = (
             each for stairs in found for each in stairs.taken if stairs.upper_layer > layer + 1
         )
         near = {each for member in beside for each in (member, *columns.rings[member])}
-        if any(self._need(a, b) == _BETWEEN_STREETS for a in near for b in columns.rings[a]):
+        if any(map(self._leads_up, near)):
             found = [each for each in found if each.upper_layer == layer + 1]
         return max(found, key=lambda each: each.rank, default=None)
+
+    def _leads_up(self, vertex: int) -> bool:
+        """Whether a street has another beside it, one layer higher."""
+        return any(self._need(vertex, n) == _BETWEEN_STREETS for n in self._columns.rings[vertex])
 
     def _need(self, lower: int, upper: int) -> int:
         """How much stairs are needed from one column's top to another's. 0 is not at all."""

@@ -16,7 +16,7 @@ def along_a_wall(
     """A flight down from a landing at `upper`, with the wall on its right if `way` is 1."""
     places, layer, upper_layer = columns.places, columns.top(vertex), columns.top(upper)
     back, opened = _third(columns, vertex, upper, -way)
-    if not columns.is_clear(back, layer):
+    if not columns.is_clear(back, layer) or columns.is_floor(upper, layer):
         return None
     crossings, covered = [(back, upper), (vertex, upper)], [opened]
     origin = (places[back] + places[upper]) / 2
@@ -27,6 +27,8 @@ def along_a_wall(
         if columns.is_clear(third, layer):
             floor = third
         elif upper_layer in columns[third] and not columns.is_tower(third):
+            if columns.is_floor(third, layer):  # A gate.
+                return None
             solid = third
         else:
             return None

@@ -29,6 +29,7 @@ class Draft:
     def __init__(self, cache: GridCache, land: Land, seed: int) -> None:
         self.rings, self.places, self.land = cache.rings, cache.places, land
         self.random = Random(seed)
+        self.draws = {vertex: self.random.random() for vertex in land.heights}
         summit = self.places[land.summit]
         toward = sum(self.places[each] - summit for each in land.front)
         self.downhill = toward / abs(toward) if abs(toward) > 1e-6 else -1j  # toward the harbor

@@ -19,6 +19,7 @@ _STEEPEST, _PLEASANT = 1.0, 2.0  # edges of slope for each layer
 _HIGHEST_PLEASANT = 14
 _CLIFF = 1.5  # layers for each edge from the sea
 _FACING_SOUTH = 0.55  # the cosine within which the shore is the harbor, as seen from the summit
+_SUMMIT_DEPTH = 9  # edges from the rim of a terrain's town, which leaves room for a wall
 _QUAY_DEPTH = 4  # edges that a harbor is built out from a terrain's shore
 _LEAST_WITH_A_BAY = 120  # vertices
 _FLUSH = 0.05  # in layers, between a road and a street
@@ -126,7 +127,7 @@ def on_terrain(cache: GridCache, foundation: Foundation, measures: Measures) -> 
     front = [v for v in shore if sea.intersection(rings[v]) - land and not lowest[v]]
     front = front or [v for v in shore if lowest[v] == floor]
     inland = steps_from(rings, front, land)
-    enough = min(max(depths.values()), 6)
+    enough = min(max(depths.values()), _SUMMIT_DEPTH)
     summit = max(
         lowest, key=lambda v: (min(depths[v], enough), heights[v] + depths[v] / 8, inland[v])
     )

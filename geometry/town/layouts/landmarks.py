@@ -35,7 +35,7 @@ def build_hall(draft: Draft, near: int, length: int, color: int) -> list[int]:
     """Build a hall with a belfry, side on to the slope, and give the streets of its square."""
     heights = draft.land.heights
     found = [
-        (_unfitness(draft, row, aisle) + 0.25 * steps, row, aisle)
+        (_unfitness(draft, row, aisle) + 0.25 * steps + draft.draws[start], row, aisle)
         for start, steps in steps_from(draft.rings, [near], heights, _SEARCH).items()
         for row, aisle in _naves(draft, start, length)
     ]

@@ -15,12 +15,13 @@ Place: TypeAlias = tuple[int, int]  # a vertex and a layer
 
 _LANE_HALF_LENGTH = 7
 _TRIES = 6  # to find a way that does not cross itself
-_HIGHEST_FILL = 2  # layers over the ground
+_BANK_LENGTH = 3  # edges to each side
+_HIGHEST_FILL = 3  # layers over the ground
 _GATES_APART = 8.0  # edges
 # Costs, beside 1 for each cell of new street.
 _OFF_THE_GROUND, _FLIGHT, _GATE, _BRIDGE = 1.6, 1.5, 5.0, 2.5
 _BESIDE_A_STREET, _BESIDE_A_STEP, _UNINVITED = 1.2, 2.3, 1.5
-_TURNED_AWAY = 60.0
+_TURNED_AWAY, _BANK = 60.0, 6.0
 _MOST_FOR_A_LANE, _MOST_FOR_A_LOOP = 26.0, 12.0
 # What a flight needs, whatever comes to stand beside it.
 _STRAIGHTEST, _SHORTEST_FLIGHT, _NARROWEST_FLIGHT = 0.92, 1.38, 0.29
@@ -30,6 +31,7 @@ class StreetLayout:
     def __init__(self, draft: Draft) -> None:
         self._draft, self._land = draft, draft.land
         self.network: set[int] = set()  # the streets that are joined
+        self._stranded: set[int] = set()  # round lanes that could not be joined to it
         self._flights = cache(self._find_flights)
 
     def join(self, streets: Collection[int], most: float = float("inf")) -> None:
@@ -51,8 +53,8 @@ class StreetLayout:
         order = steps_from(draft.rings, self.network, heights)
         seeds = sorted(draft.shuffled(order), key=lambda each: order[each] // 3)
         for done, seed in enumerate(seeds):
-            near = draft.is_free(seed) and steps_from(draft.rings, [seed], heights, spacing - 1)
-            if near and self._invites(seed) and draft.streets.keys().isdisjoint(near):
+            near = self._invites(seed) and seed not in self._stranded and steps_from(draft.rings, [seed], heights, spacing - 1)
+            if near and draft.streets.keys().isdisjoint(near):
                 self._lay_lane(seed)
                 yield done / len(seeds)
 
@@ -68,6 +70,7 @@ class StreetLayout:
         if not self._build_way(self._places(lane), _MOST_FOR_A_LANE):
             for vertex in lane:
                 del draft.streets[vertex], draft.columns[vertex]
+            self._stranded.update(steps_from(draft.rings, lane, self._land.heights, 2))
             return
         # A way on from each end makes loops, so that few lanes are dead ends.
         for end in (lane[0], lane[-1]):
@@ -119,8 +122,20 @@ class StreetLayout:
                 draft.pave(vertex, layer)
             draft.stairs.update(flights)
             self.network.update(counts)
+            if len(way) > 1 and way[0][0] in self._land.flush and way[1][1] > way[0][1]:
+                self._pave_bank(*way[1])
             return bool(way)
         return False
+
+    def _pave_bank(self, start: int, layer: int) -> None:
+        """Pave the top of a road's cutting, so that stairs find room on the verge below it."""
+        draft = self._draft
+        near = steps_from(draft.rings, [start], self._land.heights, _BANK_LENGTH)
+        bank = (each for each in near if draft.among(each, self._land.flush) and draft.is_free(each))
+        fitting = {each for each in bank if self._cost(each, layer) is not None}
+        for vertex in steps_from(draft.rings, [start], fitting):
+            draft.pave(vertex, layer)
+            self.network.add(vertex)
 
     def _cheapest_way(
         self, starts: list[Place], most: float, avoiding: Collection[int]
@@ -140,7 +155,8 @@ class StreetLayout:
                     way += [step[0], *((each, min(place[1], step[0][1])) for each in step[1])]
                     place, flights = step[0], [*flights, *step[1]]
                 return way, flights
-            for following, cost, flight in self._moves(place, flight[0] if flight else last[0]):
+            came_from = flight[0] if flight else last[0]
+            for following, cost, flight in self._moves(place, came_from):
                 if following not in before and all(
                     v not in avoiding for v in (following[0], *flight)
                 ):
@@ -164,6 +180,8 @@ class StreetLayout:
                 continue
             if (cost := self._cost(neighbor, layer)) is not None:
                 yield (neighbor, layer), cost, ()
+            if neighbor in self._land.flush and draft.streets[neighbor] == layer - 1:
+                yield (neighbor, layer - 1), _BANK, ()
             if not is_crossing and draft.is_free(neighbor):
                 yield from self._climbs(place, neighbor)
 
@@ -186,7 +204,7 @@ class StreetLayout:
             return 0.3 if draft.streets[vertex] == layer and vertex not in draft.stairs else None
         if vertex in draft.columns or vertex in self._land.road or not self._suits(vertex, layer):
             return None
-        cost = 1 + _OFF_THE_GROUND * abs(layer - self._land.heights[vertex])
+        cost = 0.7 + 0.6 * draft.draws[vertex] + _OFF_THE_GROUND * abs(layer - self._land.heights[vertex])
         for each in draft.among(vertex, draft.streets):
             if each in draft.stairs and draft.streets[each] >= layer:
                 return None
@@ -207,12 +225,15 @@ class StreetLayout:
         flanks = [each for each in draft.rings[vertex] if each not in (foot, head)]
         for each in flanks:
             floor = layer + (each not in draft.rings[foot])
-            is_closed = each in draft.stairs or each in self._land.road or each in draft.wall
-            if is_closed or draft.streets.get(each, floor) != floor:
+            if each in self._land.road:
+                is_open = self._land.road[each] < layer - 0.5
+            else:
+                is_open = draft.streets.get(each, floor) == floor
+            if not is_open or each in draft.stairs or each in draft.wall:
                 return None
         if not self._suits(vertex, layer) or foot in self._land.road:
             return None
-        return 1 + _FLIGHT + _OFF_THE_GROUND * abs(layer + 0.5 - self._land.heights[vertex])
+        return 1 + 2 * _FLIGHT * draft.draws[vertex] + _OFF_THE_GROUND * abs(layer + 0.5 - self._land.heights[vertex])
 
     def _suits(self, vertex: int, layer: int) -> bool:
         land = self._land

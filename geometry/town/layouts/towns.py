@@ -31,6 +31,8 @@ _WALLED_SHARE = 0.78  # of the way from the summit to the harbor
 _ROOM_FOR_BOTH = 75  # vertices inside a wall that hold a keep and a hall
 _MOST_FOR_A_QUAY = 60.0  # that the way to it may cost
 _TRIES, _MOST_CUT_OFF = 4, 0.06  # the share of its streets at which a layout is good enough
+_HARBOR_MIDDLE = 5  # cells of the quay, from one of which the main street leaves
+_MANY_CUT_OFF = 0.2
 _LARGE = 150  # vertices of land that call for a hall with an aisle
 
 
@@ -68,7 +70,11 @@ def lay_out(
         tries.append((len(cut_off) / max(len(draft.streets), 1), as_gardens(cells, cut_off)))
         if tries[-1][0] <= _MOST_CUT_OFF:
             break
-    return min(tries, key=lambda each: each[0])[1]
+    share, cells = min(tries, key=lambda each: each[0])
+    if share > _MANY_CUT_OFF:
+        message = "The ground is too steep for stairs in places. Gardens take the streets' place there."
+        warnings.warn(message, StonewrightWarning, stacklevel=2)
+    return cells
 
 
 def _streets_first(draft: Draft, settings: GeneratorSettings, request: Request) -> Steps[None]:
@@ -133,8 +139,11 @@ def _lay_main_street(draft: Draft, squares: list[list[int]]) -> StreetLayout:
         starts = [[each] for each in free[len(land.front) // 2 :][:1]]
         for (vertex,) in starts:
             draft.pave(vertex, land.level(vertex))
-    for group in (*starts[:1], *squares):
-        streets.join(group)
-    for group in starts[1:]:
+    below = draft.places[land.summit] + 2 * _WALL_RADIUS[1] * draft.downhill
+    for quay in starts[:1]:
+        streets.join(sorted(quay, key=lambda each: abs(draft.places[each] - below))[:_HARBOR_MIDDLE])
+    for square in squares:
+        streets.join(square)
+    for group in starts:
         streets.join(group, _MOST_FOR_A_QUAY)
     return streets

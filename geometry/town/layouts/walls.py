@@ -13,6 +13,7 @@ _TOWER_STOREYS = 2  # over the wall-walk
 _ARCH = 2  # layers from a street to the cell over it
 _SHORTEST_RUN = 2  # edges to each side of a wall's high point that stay at its height
 _FEWEST_INSIDE = 7
+_MOST_OF_IT = 0.6
 _SHORTEST_WALK = 5  # cells of wall-walk that get a way up
 
 
@@ -22,6 +23,10 @@ class TownWall:
         rings, land, center = draft.rings, draft.land, draft.places[draft.land.summit]
         dry = land.heights.keys() - draft.canal - (land.diggable if land.is_terrain else set())
         near = {v for v in dry if abs(draft.places[v] - center) < radius}
+        # A road that would cut off only a little of the town stays outside it.
+        aside = near - draft.beside(land.road) - land.road.keys()
+        largest = parts_of(rings, aside)[0] if aside else []
+        near = set(largest) if len(largest) > _MOST_OF_IT * len(near) else near
         # Shrunk and grown again, the town inside has no spurs.
         for _ in range(3):
             near = {v for v in near if near.issuperset(rings[v])}
