@@ -1,5 +1,5 @@
 # Bakes a navigation mesh on the collision of a .glb, and writes its polygons as JSON.
-# Arguments: the .glb and the .json.
+# Arguments: the .glb, the .json, and how far from the origin to bake.
 extends SceneTree
 
 
@@ -22,6 +22,8 @@ func _initialize() -> void:
 	mesh.agent_max_slope = 45.0
 	mesh.cell_size = 0.15
 	mesh.cell_height = 0.1
+	var reach := Vector3.ONE * float(paths[2])
+	mesh.filter_baking_aabb = source.get_bounds().intersection(AABB(-reach, 2 * reach)).grow(1)
 	NavigationServer3D.bake_from_source_geometry_data(mesh, source)
 
 	var points := []

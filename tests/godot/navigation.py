@@ -17,7 +17,8 @@ _REACH = 1.7  # meters from a point to the mesh: less than half a cell, and half
 
 
 class Navigation:
-    def __init__(self, things, folder):
+    def __init__(self, things, folder, reach=1000):
+        """Bakes what lies within `reach` meters of the origin."""
         godot = os.environ.get("STONEWRIGHT_GODOT") or shutil.which("godot")
         if not godot:
             pytest.skip("Godot was not found: set STONEWRIGHT_GODOT to its executable")
@@ -26,6 +27,7 @@ class Navigation:
         shutil.copy(Path(__file__).with_name("bake.gd"), folder)
         baked = folder / "navigation.json"
         command = [godot, "--headless", "--path", folder, "-s", "bake.gd", "--", level, baked]
+        command.append(str(reach))
         subprocess.run(command, check=True, timeout=600, capture_output=True)
 
         mesh = json.loads(baked.read_text())
@@ -41,11 +43,3 @@ class Navigation:
         """A number for each world point, equal for those that a person can walk between."""
         found = (self._tree.find_nearest(point, _REACH)[2] for point in np.asarray(points).tolist())
         return np.array([OFF_THE_MESH if each is None else self.parts[each] for each in found])
-
-
-def street_points(town, graph):
-    """The row of the graph that stands for each open street cell."""
-    kinds = town.kinds
-    _, rows = np.unique(graph.cells, axis=0, return_index=True)
-    cells = map(tuple, graph.cells[rows].tolist())
-    return rows[[kinds.get(cell) == "street" for cell in cells]]

@@ -86,7 +86,7 @@ class HouseLayout:
         top = max(min(top, *ceilings), max(map(self._floor, row)) + 1)
         taken = {each.color for each in beside}
         weights = self._quarters[self._quarter(row[0])]
-        weights = [weight * (0.05 if color in taken else 1) for color, weight in enumerate(weights)]
+        weights = [weight * (0.25 if color in taken else 1) for color, weight in enumerate(weights)]
         (color,) = draft.random.choices(range(len(weights)), weights)
         for vertex, base in zip(row, bases, strict=True):
             draft.columns[vertex] = Column(CellKind.HOUSE, base, top, color)

@@ -53,7 +53,11 @@ class StreetLayout:
         order = steps_from(draft.rings, self.network, heights)
         seeds = sorted(draft.shuffled(order), key=lambda each: order[each] // 3)
         for done, seed in enumerate(seeds):
-            near = self._invites(seed) and seed not in self._stranded and steps_from(draft.rings, [seed], heights, spacing - 1)
+            near = (
+                self._invites(seed)
+                and seed not in self._stranded
+                and steps_from(draft.rings, [seed], heights, spacing - 1)
+            )
             if near and draft.streets.keys().isdisjoint(near):
                 self._lay_lane(seed)
                 yield done / len(seeds)
@@ -131,7 +135,9 @@ class StreetLayout:
         """Pave the top of a road's cutting, so that stairs find room on the verge below it."""
         draft = self._draft
         near = steps_from(draft.rings, [start], self._land.heights, _BANK_LENGTH)
-        bank = (each for each in near if draft.among(each, self._land.flush) and draft.is_free(each))
+        bank = (
+            each for each in near if draft.among(each, self._land.flush) and draft.is_free(each)
+        )
         fitting = {each for each in bank if self._cost(each, layer) is not None}
         for vertex in steps_from(draft.rings, [start], fitting):
             draft.pave(vertex, layer)
@@ -204,7 +210,11 @@ class StreetLayout:
             return 0.3 if draft.streets[vertex] == layer and vertex not in draft.stairs else None
         if vertex in draft.columns or vertex in self._land.road or not self._suits(vertex, layer):
             return None
-        cost = 0.7 + 0.6 * draft.draws[vertex] + _OFF_THE_GROUND * abs(layer - self._land.heights[vertex])
+        cost = (
+            0.7
+            + 0.6 * draft.draws[vertex]
+            + _OFF_THE_GROUND * abs(layer - self._land.heights[vertex])
+        )
         for each in draft.among(vertex, draft.streets):
             if each in draft.stairs and draft.streets[each] >= layer:
                 return None
@@ -233,7 +243,11 @@ class StreetLayout:
                 return None
         if not self._suits(vertex, layer) or foot in self._land.road:
             return None
-        return 1 + 2 * _FLIGHT * draft.draws[vertex] + _OFF_THE_GROUND * abs(layer + 0.5 - self._land.heights[vertex])
+        return (
+            1
+            + 2 * _FLIGHT * draft.draws[vertex]
+            + _OFF_THE_GROUND * abs(layer + 0.5 - self._land.heights[vertex])
+        )
 
     def _suits(self, vertex: int, layer: int) -> bool:
         land = self._land

@@ -72,7 +72,9 @@ def lay_out(
             break
     share, cells = min(tries, key=lambda each: each[0])
     if share > _MANY_CUT_OFF:
-        message = "The ground is too steep for stairs in places. Gardens take the streets' place there."
+        message = (
+            "The ground is too steep for stairs in places. Gardens take the streets' place there."
+        )
         warnings.warn(message, StonewrightWarning, stacklevel=2)
     return cells
 
@@ -141,7 +143,9 @@ def _lay_main_street(draft: Draft, squares: list[list[int]]) -> StreetLayout:
             draft.pave(vertex, land.level(vertex))
     below = draft.places[land.summit] + 2 * _WALL_RADIUS[1] * draft.downhill
     for quay in starts[:1]:
-        streets.join(sorted(quay, key=lambda each: abs(draft.places[each] - below))[:_HARBOR_MIDDLE])
+        streets.join(
+            sorted(quay, key=lambda each: abs(draft.places[each] - below))[:_HARBOR_MIDDLE]
+        )
     for square in squares:
         streets.join(square)
     for group in starts:

@@ -5,11 +5,11 @@ from ..generator import Landmark
 from .distances import cheapest_ways, parts_of, steps_from, way_back
 from .draft import Column, Draft
 
-_LEAST_WITH_A_CANAL, _CANAL_LENGTH, _CANAL_DEPTH = 45, 9, 3.4
+_LEAST_WITH_A_CANAL, _CANAL_LENGTH, _CANAL_DEPTH = 45, 10, 4.2
 
 
 def dig_canal(draft: Draft) -> None:
-    """Dig a canal from the harbor, behind its first houses, and out again."""
+    """Dig a canal from the harbor, behind its first quays, and out again."""
     land, places = draft.land, draft.places
     low = {each for each in land.diggable if draft.is_free(each)}
     mouths = draft.shuffled(low.intersection(land.front))
@@ -31,17 +31,14 @@ def dig_canal(draft: Draft) -> None:
 
 
 def pave_quays(draft: Draft) -> list[list[int]]:
-    """Pave the harbor's edge and the canal's inner bank, and give each stretch."""
+    """Pave the harbor's edge and the canal's banks, and give each stretch."""
     land = draft.land
-    banks = {each for vertex in draft.canal for each in draft.rings[vertex]}
-    inland = steps_from(draft.rings, land.front, land.heights, 6)
-    inner = {
-        v
-        for v in banks
-        if inland.get(v, 7) > max(inland.get(n, 7) for n in draft.among(v, draft.canal))
-    }
     shore = land.front if land.sea or not land.is_terrain else []
-    quays = {each for each in (*shore, *inner) if draft.is_free(each) and not land.level(each)}
+    quays = {
+        each
+        for each in (*shore, *draft.beside(draft.canal))
+        if draft.is_free(each) and not land.level(each)
+    }
     stretches = [part for part in parts_of(draft.rings, quays) if len(part) > 2]
     for vertex in (each for stretch in stretches for each in stretch):
         draft.pave(vertex, 0)
