@@ -7,7 +7,7 @@ from .cells import FLOOR_KINDS, MAX_LAYERS
 from .grid_cache import GridCache
 
 NO_TOP = -1
-_TOWER_SHARE = 0.3  # of an edge, from a floor to the wall of a round tower
+_TOWER_SHARE, _GABLE_SHARE = 0.3, 0.4  # of an edge, to a round tower and to the corner of a gable
 
 
 class Columns(dict[int, dict[int, int]]):
@@ -47,8 +47,9 @@ class GridColumns(Columns):
         self.rings, self.places = cache.rings, cache.places
 
     def wall_between(self, floor: int, beside: int) -> complex:
-        """Where a wall or a parapet would cross the edge from a floor to a neighbor."""
-        share = _TOWER_SHARE if self.is_tower(beside) else 0.5
+        """The nearest that a wall or a parapet may come to a floor, on the edge to a neighbor."""
+        is_gabled = self[beside].get(self.top(floor) + 1) in (CellKind.HOUSE, CellKind.HALL)
+        share = _TOWER_SHARE if self.is_tower(beside) else _GABLE_SHARE if is_gabled else 0.5
         return self.places[floor] + (self.places[beside] - self.places[floor]) * share
 
     def is_tower(self, vertex: int) -> bool:

@@ -67,7 +67,8 @@ def _grassy_triangles(model: Mesh) -> tuple[Floats, Ints]:
     """The (n, 3, 3) triangles that can grow plants, and their faces."""
     marked = np.flatnonzero(model.grassy | (model.tints >= TOPS))
     paints = model.paints(marked)
-    marked = marked[(paints == palette.LAWN) | model.grassy[marked] & (paints != palette.PAVING)]
+    is_stone = (paints == palette.PAVING) | (paints == palette.ROCK)
+    marked = marked[(paints == palette.LAWN) | model.grassy[marked] & ~is_stone]
     starts, counts = starts_of(model.sizes)[marked], model.sizes[marked] - 2
     second = ranges(starts + 1, counts)
     corners = np.stack([np.repeat(starts, counts), second, second + 1], 1)

@@ -17,6 +17,7 @@ class SiteStairs:
         # the built ones open.
         self.covered, self.opened = np.zeros((2, len(grid.triangles), layers), bool)
         self.taken = np.zeros((len(grid.ids), layers), bool)  # the floors that they lie on
+        self.backing = np.zeros(len(grid.ids), bool)  # along whose walls one runs, which must stay
         self.built: list[Stairs] = []
         if not found:
             return
@@ -31,6 +32,8 @@ class SiteStairs:
                 self.covered[grid.fan[vertex, slot], stairs.layer + 1 : stairs.upper_layer + 1] = (
                     True
                 )
+            if not stairs.blocks:
+                self.backing[grid.triangles[[grid.fan[each] for each in stairs.covered]]] = True
             near = (other for each in (stairs.upper, *stairs.taken) for other in at_vertex[each])
             if not any(o.rank > stairs.rank and _clash(stairs, o, grid) for o in near):
                 self.built.append(stairs)

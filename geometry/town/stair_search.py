@@ -101,10 +101,18 @@ class StairSearch:
         return is_garden and any(columns[each][layer] == CellKind.STREET for each in beside)
 
     def _hides_a_house(self, stairs: Stairs, own: Collection[int]) -> bool:
-        rings = [(self._columns.rings[vertex], slot) for vertex, slot in stairs.covered]
-        hidden = {ring[(slot + k) % len(ring)] for ring, slot in rings for k in (0, 1)}
-        kinds = (self._columns[each].get(stairs.layer + 1) for each in hidden.difference(own))
-        return any(kind in (CellKind.HOUSE, CellKind.HALL) for kind in kinds)
+        """Whether stairs stand before a house. Their own terrace only has to keep a way in."""
+        columns, rings = self._columns, self._columns.rings
+        triangles = [
+            {v, rings[v][slot], rings[v][slot + 1 - len(rings[v])]} for v, slot in stairs.covered
+        ]
+        for vertex in set().union(*triangles):
+            if columns[vertex].get(stairs.layer + 1) in (CellKind.HOUSE, CellKind.HALL):
+                streets = (n for n in rings[vertex] if columns.is_floor(n, stairs.layer))
+                fronts = [n for n in streets if not any({vertex, n} <= each for each in triangles)]
+                if vertex not in own or not fronts:
+                    return True
+        return False
 
     def _inwardness(self, stairs: Stairs) -> float:
         """How far a wall bends round stairs. That keeps them on the inside of a ring."""

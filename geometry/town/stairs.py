@@ -36,7 +36,7 @@ class Stairs(NamedTuple):
     run: float
     sides: tuple[float, float]  # of the steps, to the left of `down`; the first is the lower
     guarded: tuple[bool, bool]  # whether each side needs a parapet
-    landing: tuple[float, float, float]  # its depth behind `top`, and its two sides
+    landing: tuple[float, float, float]  # its depth behind `top`, and the sides of the way
     fences: tuple[tuple[complex, complex], ...]  # on the upper floor, which is on their left
     # Triangles, each as a vertex and a slot.
     opened: tuple[tuple[int, int], ...]  # whose parapets the fences replace

@@ -57,7 +57,7 @@ class Stairwell:
             free = min(aside) if is_walled else min(min(aside) - 2 * PARAPET, _WIDTHS[1] / 2)
             if free < _WIDTHS[0] / 2:
                 return None
-            sides.append(-way * (max(aside) + SUNK if is_walled else free))
+            sides.append(-way * (max(aside) + 2 * SUNK if is_walled else free))
             guarded.append(not is_walled)
         square = (unit(self._wall_end(1) - self._wall_end(-1)) * 1j * down.conjugate()).real
         landing = max(sides[0], -_WIDTHS[1] / 2), min(sides[1], _WIDTHS[1] / 2)
@@ -77,7 +77,7 @@ class Stairwell:
     def _spiral(self, turn: int) -> Stairs | None:
         closed = [i for i in range(self._count) if not self._is_clear[i]]
         nearest = min(
-            _distance(self._here, self._between(i), self._between(j))
+            _distance(self._here, self._nearest(i), self._nearest(j))
             for i in closed
             for j in closed
             if (i - j) % self._count <= 1
@@ -144,12 +144,20 @@ class Stairwell:
             if self._is_clear[i]:
                 yield self._places[i]
                 continue
-            yield self._between(i)
+            yield from (self._between(i), self._nearest(i))
             beside = ((i + step) % self._count for step in (1, -1))
             yield from (self._outer(i, j) for j in beside if self._is_clear[j])
 
     def _between(self, neighbor: int) -> complex:
-        return self._columns.wall_between(self._vertex, self._ring[neighbor])
+        return (self._here + self._places[neighbor]) / 2
+
+    def _nearest(self, neighbor: int) -> complex:
+        is_upper = neighbor == 0  # whose top is a floor, and so has no gable
+        return (
+            self._head
+            if is_upper
+            else self._columns.wall_between(self._vertex, self._ring[neighbor])
+        )
 
     def _outer(self, first: int, second: int) -> complex:
         return (self._places[first] + self._places[second]) / 2

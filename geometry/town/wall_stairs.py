@@ -40,7 +40,8 @@ def along_a_wall(
 
     down = unit(wall[-1] - origin)
     out = [way * seen_from(point, origin, down).imag for point in wall]
-    inner, outer, crooked = min(out) - SUNK, max(out) + _WIDTH, max(out) - min(out)
+    clear = max(out)
+    inner, outer, crooked = min(out) - SUNK, clear + _WIDTH, clear - min(out)
     start = max(seen_from(wall[1], origin, down).real, _LANDING)
     lane = list(dict.fromkeys(floor for floor, _ in crossings))
     if crooked > _MOST_CROOKED * run or abs(out[1]) > _LANDING / 3:
@@ -56,7 +57,6 @@ def along_a_wall(
     top, aside = origin + start * down, 1j * way * down
     corner = top - _LANDING * down
     fence = [top + outer * aside, corner + outer * aside, corner, origin]
-    low, high = sorted((way * inner, way * outer))
     return Stairs(
         vertex,
         layer,
@@ -68,9 +68,9 @@ def along_a_wall(
         top=top,
         down=down,
         run=run,
-        sides=(low, high),
+        sides=(inner, outer) if way > 0 else (-outer, -inner),
         guarded=(way < 0, way > 0),
-        landing=(_LANDING, low, high),
+        landing=(_LANDING, clear, outer) if way > 0 else (_LANDING, -outer, -clear),
         fences=tuple(pairwise(fence[::way])),
         opened=(opened,),
         covered=tuple(covered),

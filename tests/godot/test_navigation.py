@@ -47,9 +47,10 @@ def test_a_wall_parts_a_quay_and_its_walk_is_reached_where_the_graph_says(scene,
     assert agreement(graph.parts, Navigation(town, tmp_path).parts_at(graph.points)) == 1
 
 
-def test_all_forms_of_stairs_can_be_climbed_and_parapets_cannot(scene, tmp_path):
-    grid = round_grid(36.0, seed=1)
-    town = town_of(grid, terraces(grid, 8, houses=0.2))
+@pytest.mark.parametrize(("radius", "depth", "houses"), [(36.0, 8, 0.2), (20.0, 3.2, 0)])
+def test_stairs_can_be_climbed_and_parapets_cannot(scene, tmp_path, radius, depth, houses):
+    grid = round_grid(radius, seed=1)
+    town = town_of(grid, terraces(grid, depth, houses))
     for skipped in (set(), {"STAIRS"}):
         town.settings.skipped_rules = skipped
         graph = town.walk_graph()

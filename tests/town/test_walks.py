@@ -47,11 +47,19 @@ def terraced_town():
     return town_of(grid, terraces(grid, 8, houses=0.2))
 
 
+def steep_town():
+    grid = round_grid(20.0, seed=1)
+    return town_of(grid, terraces(grid, 3.2))
+
+
 def test_all_forms_of_stairs_are_used(scene):
-    assert {each.form for each in stairs_of(terraced_town())} == set(StairForm)
+    stairs = stairs_of(terraced_town()) + stairs_of(steep_town())
+    assert {each.form for each in stairs} == set(StairForm)
 
 
-@pytest.mark.parametrize("make", [hill_town, terraced_town, lambda: town_of(*walled(3)[::2])])
+@pytest.mark.parametrize(
+    "make", [hill_town, terraced_town, steep_town, lambda: town_of(*walled(3)[::2])]
+)
 def test_stairs_are_gentle_wide_and_have_headroom(scene, make):
     town = make()
     graph, tree, faults, climbs = town.walk_graph(), tree_of(town), [], 0
@@ -84,7 +92,7 @@ def test_a_lane_one_cell_wide_climbs_and_a_cliff_parts_it(scene):
     row = row_along(grid, 0)
     town = town_of(grid, ground({vertex: index // 4 for index, vertex in enumerate(row)}))
     assert not town.walk_graph().parts.any()
-    town.fill(ground(dict.fromkeys(row[-3:], 6)), kind="street")
+    town.fill(list(ground(dict.fromkeys(row[-3:], 6))), kind="street")
     assert town.walk_graph().parts.max() == 1
     town.settings.skipped_rules = {"STAIRS"}
     assert town.walk_graph().parts.max() == 3

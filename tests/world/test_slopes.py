@@ -4,7 +4,8 @@ import bpy
 import numpy as np
 import pytest
 import stonewright as sw
-from godot.navigation import OFF_THE_MESH, Navigation, street_points
+from godot.navigation import OFF_THE_MESH, Navigation
+from hills import street_rows
 from mathutils import Vector
 from mathutils.bvhtree import BVHTree
 from stonewright.geometry.core import palette
@@ -301,5 +302,5 @@ def test_in_godot_a_walk_from_the_road_reaches_the_streets(scene, tmp_path):
     graph, road = town.walk_graph(), terrain.road
     navigation = Navigation([town, terrain], tmp_path)
     (part,) = set(navigation.parts_at(road).tolist())
-    streets = navigation.parts_at(graph.points[street_points(town, graph)])
+    streets = navigation.parts_at(graph.points[street_rows(town, graph)])
     assert part != OFF_THE_MESH and len(streets) > 50 and (streets == part).mean() >= 0.95

@@ -16,7 +16,7 @@ _STEEP = 1.3  # layers between neighbors, past which bare ground is rock
 _MASONRY = 2  # layers of retaining wall. Under them, a hill of the town's own is rock.
 
 
-class Column(NamedTuple):
+class Stack(NamedTuple):
     """A floor in layer `base`, and any building on it up to layer `top`."""
 
     kind: CellKind  # of its highest cell
@@ -33,9 +33,9 @@ class Draft:
         summit = self.places[land.summit]
         toward = sum(self.places[each] - summit for each in land.front)
         self.downhill = toward / abs(toward) if abs(toward) > 1e-6 else -1j  # toward the harbor
-        self.columns: dict[int, Column] = {}
+        self.columns: dict[int, Stack] = {}
         self.streets: dict[int, int] = {}  # the layer of each
-        self.arches: dict[int, Column] = {}  # over streets, from `base` to `top`
+        self.arches: dict[int, Stack] = {}  # over streets, from `base` to `top`
         self.wall: set[int] = set()  # kept for a rampart and its gates
         self.inside: set[int] = set()  # of that wall
         self.canal: set[int] = set()
@@ -87,7 +87,7 @@ class Draft:
         self.lay(vertex, CellKind.STREET, layer)
 
     def lay(self, vertex: int, kind: CellKind, layer: int) -> None:
-        self.columns[vertex] = Column(kind, layer, layer)
+        self.columns[vertex] = Stack(kind, layer, layer)
 
     def cells(self) -> Cells:
         rows = [

@@ -7,7 +7,7 @@ import numpy as np
 from ...cells.table import CellKind
 from ...core.noise import perlin
 from ...core.steps import Steps
-from .draft import Column, Draft
+from .draft import Draft, Stack
 
 _GREEN_WIDTH = 3.1  # in edges, of the patches that are left for gardens
 _GARDENS_ON_A_TERRAIN = 0.4  # of the places by a street that have no house
@@ -89,10 +89,10 @@ class HouseLayout:
         weights = [weight * (0.25 if color in taken else 1) for color, weight in enumerate(weights)]
         (color,) = draft.random.choices(range(len(weights)), weights)
         for vertex, base in zip(row, bases, strict=True):
-            draft.columns[vertex] = Column(CellKind.HOUSE, base, top, color)
+            draft.columns[vertex] = Stack(CellKind.HOUSE, base, top, color)
         self._houses.update(row)
 
-    def _top(self, floor: int, base: int, beside: list[Column], *, is_single: bool) -> int:
+    def _top(self, floor: int, base: int, beside: list[Stack], *, is_single: bool) -> int:
         """Low houses let each terrace show above the one before, and steps give them gables."""
         tops = range(floor + 1, max(base + self._height, floor + 1) + 1)
         shared = [each.top for each in beside if each.top in tops]

@@ -6,7 +6,7 @@ from itertools import pairwise
 from ...cells.table import CellKind
 from ..generator import Landmark
 from .distances import steps_from
-from .draft import Column, Draft
+from .draft import Draft, Stack
 
 _SEARCH = 4  # edges from the wanted place, within which a landmark looks for room
 _NAVE_STOREYS, _BELFRY_STOREYS = 3, 6
@@ -22,7 +22,7 @@ def build_keep(draft: Draft, near: int, color: int) -> list[int]:
             turrets = ring[: len(ring) // 2 * 2 : 2]
             for vertex in (center, *ring):
                 top = base + _KEEP_STOREYS + _TURRET_STOREYS * (vertex in turrets)
-                draft.columns[vertex] = Column(
+                draft.columns[vertex] = Stack(
                     CellKind.RAMPART, base, top + (vertex == ring[0]), color
                 )
             yard = [each for each in sorted(draft.beside([center, *ring])) if draft.is_free(each)]
@@ -46,7 +46,7 @@ def build_hall(draft: Draft, near: int, length: int, color: int) -> list[int]:
     base = _level_for(draft, nave)
     for vertex in nave:
         storeys = _BELFRY_STOREYS if vertex == row[0] else _NAVE_STOREYS
-        draft.columns[vertex] = Column(CellKind.HALL, base, base + storeys - (length < 4), color)
+        draft.columns[vertex] = Stack(CellKind.HALL, base, base + storeys - (length < 4), color)
     around = [each for each in sorted(draft.beside(nave)) if draft.is_free(each)]
     draft.low.update(around)
     # The square lies before the belfry, and on the side that looks down the slope.
@@ -121,7 +121,5 @@ def build_lone_tower(draft: Draft, landmark: Landmark | None) -> None:
         vertex = max(distance, key=lambda each: distance[each] + 2 * heights[each])
         streets = (draft.streets[each] for each in draft.among(vertex, draft.streets))
         base = max(draft.land.level(vertex), *streets)
-        draft.columns[vertex] = Column(
-            CellKind.HOUSE, base, base + landmark.storeys, landmark.color
-        )
+        draft.columns[vertex] = Stack(CellKind.HOUSE, base, base + landmark.storeys, landmark.color)
         draft.low.update(draft.rings[vertex])

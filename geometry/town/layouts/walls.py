@@ -5,7 +5,7 @@ from math import ceil
 
 from ...cells.table import CellKind
 from .distances import parts_of, steps_from
-from .draft import Column, Draft
+from .draft import Draft, Stack
 from .streets import StreetLayout
 
 _TOWERS_APART = 4.6  # edges
@@ -64,12 +64,12 @@ class TownWall:
         for vertex, top in tops.items():
             if vertex in gates:
                 base = self._ground(vertex) + _ARCH
-                draft.arches[vertex] = Column(CellKind.RAMPART, base, top, color)
+                draft.arches[vertex] = Stack(CellKind.RAMPART, base, top, color)
             else:
-                draft.columns[vertex] = Column(CellKind.RAMPART, self._ground(vertex), top, color)
+                draft.columns[vertex] = Stack(CellKind.RAMPART, self._ground(vertex), top, color)
         for vertex in self._towers:
             top = max(tops[each] for each in draft.among(vertex, draft.wall)) + _TOWER_STOREYS
-            draft.columns[vertex] = Column(CellKind.RAMPART, self._ground(vertex), top, color)
+            draft.columns[vertex] = Stack(CellKind.RAMPART, self._ground(vertex), top, color)
         for top in sorted(set(tops.values())):
             for walk in parts_of(draft.rings, [each for each in tops if tops[each] == top]):
                 if len(walk) >= _SHORTEST_WALK:

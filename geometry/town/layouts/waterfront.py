@@ -3,7 +3,7 @@
 from ...cells.table import CellKind
 from ..generator import Landmark
 from .distances import cheapest_ways, parts_of, steps_from, way_back
-from .draft import Column, Draft
+from .draft import Draft, Stack
 
 _LEAST_WITH_A_CANAL, _CANAL_LENGTH, _CANAL_DEPTH = 45, 10, 4.2
 
@@ -67,4 +67,4 @@ def build_pier(draft: Draft, landmark: Landmark | None) -> None:
             draft.pave(vertex, 0)
         if landmark:
             del draft.streets[end]
-            draft.columns[end] = Column(CellKind.HOUSE, 0, landmark.storeys, landmark.color)
+            draft.columns[end] = Stack(CellKind.HOUSE, 0, landmark.storeys, landmark.color)

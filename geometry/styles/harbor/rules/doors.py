@@ -44,7 +44,10 @@ def _place_porches(context: Context, has_door: Bools) -> None:
     vertex, layer = vertex[alone], layer[alone]
     before = np.take_along_axis(grid.fan[vertex], site.previous_slot[vertex], axis=1).T
     beside = np.array([grid.fan[vertex].T, before])
-    fits = site.around(street, vertex, layer) & ~at(site.stairs.covered, beside, layer).any(axis=0)
+    # A porch may stand at the foot of stairs, where one of its two walls is behind them.
+    hidden = at(site.stairs.covered, beside, layer).sum(axis=0)
+    hidden += 2 * at(site.stairs.opened, beside, layer).any(axis=0)
+    fits = site.around(street, vertex, layer) * np.maximum(2 - hidden, 0)
     (chosen,) = fits.any(axis=0).nonzero()
     vertex, layer, slot = vertex[chosen], layer[chosen], fits.argmax(axis=0)[chosen]
 

@@ -17,7 +17,7 @@ _SLAB = 0.06  # in layers: the thickness of a spiral's landing
 _SHORTEST_FENCE = 0.04
 
 
-class _Piece(NamedTuple):
+class _StairPart(NamedTuple):
     prop: str
     place: complex
     facing: complex
@@ -48,21 +48,21 @@ def place_stairs(context: Context) -> None:
             context.put_on(sides, role, np.array([context.props[n] for n in names]), height, scale)
 
 
-def _flights(stairs: Stairs, tops: list[float]) -> Iterator[_Piece]:
+def _flights(stairs: Stairs, tops: list[float]) -> Iterator[_StairPart]:
     if stairs.turn:
         size = SPIRAL_RADIUS / models.SPIRAL_RADIUS
         name = "spiral stairs" if stairs.turn > 0 else "clockwise stairs"
         origin = stairs.hub - stairs.down * models.SPIRAL_HUB * size
-        yield _Piece(name, origin, stairs.down, tops[0], (size, size, tops[1] - tops[0]))
+        yield _StairPart(name, origin, stairs.down, tops[0], (size, size, tops[1] - tops[0]))
         return
     right, left = stairs.sides
     for index, (ahead, run, foot, rise) in enumerate(_storeys(stairs, tops)):
         place = stairs.aside((left + right) / 2) + ahead * stairs.down
         scale = (left - right) / models.FLIGHT[0], run / models.FLIGHT[1], rise
-        yield _Piece("stairs", place, stairs.down, foot, scale, layers_up=index)
+        yield _StairPart("stairs", place, stairs.down, foot, scale, layers_up=index)
 
 
-def _landings(stairs: Stairs, tops: list[float]) -> Iterator[_Piece]:
+def _landings(stairs: Stairs, tops: list[float]) -> Iterator[_StairPart]:
     """The landing, and under it a block for each layer that carries the flights above it too."""
     depth, right, left = stairs.landing
     if not stairs.turn:  # The flight's whole width is carried back into the wall.
@@ -73,7 +73,7 @@ def _landings(stairs: Stairs, tops: list[float]) -> Iterator[_Piece]:
         place = stairs.aside((left + right) / 2) + ahead * stairs.down
         size = left - right, depth + ahead, rise - lifted + _PROUD * (not ahead)
         scale = size[0] / models.LANDING[0], size[1] / models.LANDING[1], size[2]
-        yield _Piece("landing", place, stairs.down, foot + lifted, scale, layers_up=index)
+        yield _StairPart("landing", place, stairs.down, foot + lifted, scale, layers_up=index)
 
 
 def _storeys(stairs: Stairs, tops: list[float]) -> Iterator[tuple[float, float, float, float]]:
@@ -83,15 +83,15 @@ def _storeys(stairs: Stairs, tops: list[float]) -> Iterator[tuple[float, float, 
         yield (tops[-1] - top) * run, (top - foot) * run, foot, top - foot
 
 
-def _parapets(stairs: Stairs, tops: list[float]) -> Iterator[_Piece]:
+def _parapets(stairs: Stairs, tops: list[float]) -> Iterator[_StairPart]:
     for side, way in enumerate((-1, 1)):
         for index, (ahead, run, foot, rise) in enumerate(_storeys(stairs, tops)):
             if stairs.guarded[side]:
                 place = stairs.aside(stairs.sides[side] + way * PARAPET / 2) + ahead * stairs.down
                 scale = 1.0, run / models.FLIGHT[1], rise
-                yield _Piece("stair parapet", place, stairs.down, foot, scale, side, index)
+                yield _StairPart("stair parapet", place, stairs.down, foot, scale, side, index)
     for index, (start, end) in enumerate(stairs.fences, 2):
         if (length := abs(end - start)) > _SHORTEST_FENCE:
             outward = (start - end) / length * 1j
             scale = length / parapets.LENGTH, 1.0, 1.03 + 0.004 * index
-            yield _Piece("parapet", (start + end) / 2, outward, tops[-1], scale, index)
+            yield _StairPart("parapet", (start + end) / 2, outward, tops[-1], scale, index)
