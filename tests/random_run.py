@@ -323,9 +323,12 @@ class RandomRun:
 
     def make_real(self):
         if obj := self.any_root({"HOUSE"}):
-            before = set(bpy.data.objects)
+            before, chunks = set(bpy.data.objects), obj.instance_collection
             self.select(obj)
             bpy.ops.object.duplicates_make_real()
+            # Blender lets go of the collection, but goes on counting the root as its user.
+            if chunks and not bpy.data.user_map(subset=[chunks])[chunks]:
+                self.theirs.give_up(*chunks.objects)
             self.theirs.claim(*(set(bpy.data.objects) - before))
 
     def copy_scene(self):
