@@ -97,7 +97,7 @@ def _draw_walks(layout: bpy.types.UILayout, context: bpy.types.Context, town: To
 
 def _advice(town: Town) -> str | None:
     if not town.cells:
-        return "Click on the grid to lay a quay."
+        return f"Click on the grid to lay a {'street' if town.follows_terrain else 'quay'}."
     if not town.top_layer:
         return "Click on top of the quay to raise a house, and on its roof for a tower."
     return None
