@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ....core.arrays import Bools, Ints, lengths, normalized, to_the_right
+from ....core.arrays import Bools, Ints, dot_2d, lengths, normalized, to_the_right
 from ....town.facets import Facets
 from ....town.placement import PropRole, Sides
 from ....town.props import NO_PROP
@@ -96,15 +96,22 @@ def place_lamps(context: Context) -> None:
 def place_culverts(context: Context) -> None:
     """A quay one cell wide that closes a canal is a low bridge, with an arch on each side."""
     site, grid, shape = context.site, context.site.grid, context.shape
-    water = ~site.filled[:, 0] & site.wet
-    canal = water & site.under_sky[:, 0]
-    canal &= (site.neighbors[:, 0] >= grid.degree - 2) & (site.neighbors[:, 0] < grid.degree)
-    (vertex,) = (site.floor[:, 0] & (canal.take(grid.ring.T).sum(axis=0) == 2)).nonzero()
+    quay, count = site.filled[:, 0], site.neighbors[:, 0]
+    (vertex,) = (site.floor[:, 0] & (count == grid.degree - 2)).nonzero()
+    by_quay = quay[grid.ring[vertex]] | quay[site.next_ring[vertex]]
+    vertex = vertex[by_quay.sum(axis=1) == grid.degree[vertex]]  # Its two waters do not touch.
     if not len(vertex):
         return
-    beside = water[grid.ring[vertex]]
-    touching = (beside & water[site.next_ring[vertex]]).any(axis=1)
-    row, slot = true_places(beside & ((beside.sum(axis=1) == 2) & ~touching)[:, None])
+    canal = ~quay & site.wet & site.under_sky[:, 0] & (count >= grid.degree - 2)
+    beside = canal[grid.ring[vertex]]
+    row, slot = true_places(beside & (beside.sum(axis=1) == 2)[:, None])
+    # Only the cell that a canal points at has an arch into it, so that no two share a corner.
+    water = grid.ring[vertex[row], slot]
+    ring = grid.ring[water]
+    ways = normalized(grid.xy_of(ring) - grid.xy_of(water)[:, None]) * site.in_ring[water, :, None]
+    onward = (ways * ~quay[ring, None]).sum(axis=1, keepdims=True)
+    is_ahead = ring[np.arange(len(row)), dot_2d(ways, onward).argmin(axis=1)] == vertex[row]
+    row, slot = row[is_ahead], slot[is_ahead]
     vertex, layer = vertex[row], np.zeros(len(row), np.int64)
     edge = grid.spokes[vertex, slot]
     corner, crossing = at(shape.midpoints, edge, layer), shape.crossing_at[edge, 0]

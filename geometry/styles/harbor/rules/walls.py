@@ -12,6 +12,7 @@ _TAPERING_STOREYS = 5
 _SHORTEST_TAPERED = 3
 _SOFTNESS = 0.62  # 1 would cut a corner off flat
 _BEACH = (0.2, 0.68)  # the least and most of the way from a midpoint to the open water's vertex
+_BEACH_AT_AN_END = 0.04
 
 
 def square_gable_ends(context: Context) -> None:
@@ -56,6 +57,8 @@ def widen_beaches(context: Context) -> None:
     )
     draws = site.hash01("beach", np.array([inside, outside])).prod(axis=0)
     width = np.interp(draws, (0, 0.6), _BEACH)
+    # At a canal's end, the water runs on under a bridge.
+    width[site.neighbors[outside, 0] == site.grid.degree[outside] - 1] = _BEACH_AT_AN_END
     shape.shore[edge] = (site.grid.xy_of(outside) - shape.midpoints[edge, 0]) * width[:, None]
     rim = shape.midpoints[:, 0] + shape.shore
     back, ahead = (rim.take(other[at_water], axis=0) for other in shape.edges_beside)
