@@ -50,7 +50,7 @@ def island() -> sw.Town:
     reach = np.hypot(*(grid.vertices - CASTLE).T)
     for radius, height in ((25, 0), (22.5, 1), (20, 2)):
         fill(np.flatnonzero(reach < radius), "rock", 0, height)
-    fill(np.flatnonzero(reach < 15.5), "street", 3, 3)
+    fill(np.flatnonzero((abs(x + 20) < 10) & (y > 0) & (y < 17)), "street", 3, 3)
     for start, end in pairwise([*TOWERS, TOWERS[0]]):
         fill(line(start, end), "street", 0, 3)
         fill(line(start, end), "rampart", 4, 5)
@@ -67,7 +67,8 @@ def island() -> sw.Town:
     aisle = [max(beside(a) & beside(b), key=lambda v: y[v] - x[v]) for a, b in pairwise(row)]
     fill(row + aisle, "hall", 3, 5)
     fill([max(beside(aisle[2]), key=lambda v: y[v] - x[v])], "hall", 3, 8)
-    fill(line((-6, 8), (8, 8)), "street", 3, 3)
+    fill(line((-21, -3), (-19, -7)) + line((-19, -7), (-4, -6)), "street", 3, 3)
+    fill(line((-4, -6), (8, 1)), "street", 3, 3)
     for *xy, storeys, color in HOUSES:
         vertex = grid.nearest(xy)
         ground = max(layer for each, layer in town.cells if each == vertex)

@@ -235,19 +235,33 @@ def test_edits_of_any_kind_give_the_town_of_one_fill(scene):
     assert np.array_equal(shown(town), shown(twin))
 
 
+def narrowest_along_the_row(builder, floor):
+    """The least width between what shows or collides, from a step's height to a person's."""
+    tree = tree_of(Mesh.join([whole_of(builder), *(m for _, m in collider_batches(builder))]))
+    widths = []
+    for start, end in zip(GRID.vertices[WALL[1:-2]], GRID.vertices[WALL[2:-1]], strict=True):
+        across = Vector((*(end - start), 0)).cross(Vector((0, 0, 1))).normalized()
+        for share, height in np.ndindex(8, 4):
+            at = Vector((*(start + (end - start) * share / 8), floor + 0.3 + 0.6 * height))
+            widths.append(sum(tree.ray_cast(at, way * across)[3] or 9 for way in (-1, 1)))
+    return min(widths)
+
+
 @pytest.mark.parametrize("kind", ["hall", "rampart", "rock", "street"])
 def test_a_lane_one_cell_wide_stays_clear(kind):
     sides = {each for vertex in WALL[1:-1] for each in neighbors(GRID, vertex)} - set(WALL)
     kinds = QUAY | stack(sides, kind, 1, 3) | stack(sorted(sides)[::4], kind, 1, 5)
     for seed in range(3):
         builder = builder_of_kinds(GRID, kinds, seed=seed, skipped_rules=frozenset(["STAIRS"]))
-        tree = tree_of(Mesh.join([whole_of(builder), *(m for _, m in collider_batches(builder))]))
-        for start, end in zip(GRID.vertices[WALL[1:-2]], GRID.vertices[WALL[2:-1]], strict=True):
-            across = Vector((*(end - start), 0)).cross(Vector((0, 0, 1))).normalized()
-            for share, height in np.ndindex(8, 4):
-                at = Vector((*(start + (end - start) * share / 8), LAYER / 2 + 0.3 + 0.6 * height))
-                width = sum(tree.ray_cast(at, way * across)[3] or 9 for way in (-1, 1))
-                assert width >= 0.35 * EDGE
+        assert narrowest_along_the_row(builder, LAYER / 2) >= 0.35 * EDGE
+
+
+def test_a_wall_walk_stays_clear_beside_its_towers():
+    towers = [max(neighbors(GRID, v), key=lambda v: GRID.vertices[v, 1]) for v in WALL[1:6:2]]
+    kinds = QUAY | stack(WALL, "rampart", 1, 2) | stack(towers, "rampart", 1, 4)
+    builder = builder_of_kinds(GRID, kinds, skipped_rules=frozenset(["STAIRS"]))
+    assert counts(kinds)["tower foot"] == 3
+    assert narrowest_along_the_row(builder, 2.42 * LAYER) >= 0.35 * EDGE
 
 
 def test_a_kit_replaces_the_new_pieces(scene):

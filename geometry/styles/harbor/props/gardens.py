@@ -46,6 +46,6 @@ def vegetable_bed(sketch: Sketch) -> None:
 GARDENS = {
     "kerb": Prop(kerb),
     "clipped hedge": Prop(clipped_hedge, collider=_hedge_collider),
-    "flower bed": Prop(flower_bed, room=0.25, collider=post(0.2)),
-    "vegetable bed": Prop(vegetable_bed, room=0.28, collider=post(0.2)),
+    "flower bed": Prop(flower_bed, room=0.3, collider=post(0.2)),
+    "vegetable bed": Prop(vegetable_bed, room=0.33, collider=post(0.2)),
 }
