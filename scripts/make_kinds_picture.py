@@ -55,7 +55,9 @@ def island() -> sw.Town:
         fill(line(start, end), "street", 0, 3)
         fill(line(start, end), "rampart", 4, 5)
     fill(map(grid.nearest, TOWERS), "rampart", 4, 7)
-    fill(line(*TOWERS[:2])[2:3], "street", 4, 4)
+    gate = line(*TOWERS[:2])[2]
+    fill(beside(gate), "street", 3, 3)
+    fill([gate], "street", 4, 4)
     fill(beside(grid.nearest((-20, 12))), "rampart", 4, 7, BLUE)
     fill([grid.nearest((-20, 12))], "rampart", 8, 9, BLUE)
 
@@ -82,7 +84,7 @@ def main() -> None:
     bpy.ops.wm.read_homefile(use_empty=True)
     town = island()
     rendering.add_daylight()
-    rendering.add_camera(skyline(town), bearing=radians(4), tilt=radians(24), margin=1.1)
+    rendering.add_camera(skyline(town), bearing=radians(-14), tilt=radians(21), margin=1.14)
     rendering.prepare_render(draft=True)
     bpy.context.scene.render.resolution_percentage = 150 if draft else 225
     rendering.render(path)

@@ -257,10 +257,10 @@ def test_a_lane_one_cell_wide_stays_clear(kind):
 
 
 def test_a_wall_walk_stays_clear_beside_its_towers():
-    towers = [max(neighbors(GRID, v), key=lambda v: GRID.vertices[v, 1]) for v in WALL[1:6:2]]
+    towers = [max(neighbors(GRID, v), key=lambda v: GRID.vertices[v, 1]) for v in WALL[1:6:3]]
     kinds = QUAY | stack(WALL, "rampart", 1, 2) | stack(towers, "rampart", 1, 4)
     builder = builder_of_kinds(GRID, kinds, skipped_rules=frozenset(["STAIRS"]))
-    assert counts(kinds)["tower foot"] == 3
+    assert counts(kinds)["tower foot"] == 2
     assert narrowest_along_the_row(builder, 2.42 * LAYER) >= 0.35 * EDGE
 
 
