@@ -22,6 +22,7 @@ from stonewright.geometry.outlines.shapes import ready_made
 ROOT = Path(__file__).resolve().parent.parent
 RED, YELLOW, BLUE, WHITE = 0, 2, 5, 9
 CASTLE = np.array([-20, 8])
+SPIRE = (15, 20, 45)  # its tip, which must be in the picture
 TOWERS = [(-30, 0), (-10, 0), (-10, 17), (-30, 17)]
 HOUSES = [(2, -20, 2, YELLOW), (6, -20, 1, RED), (-3, -20, 2, BLUE), (31, -13, 2, WHITE)]
 
@@ -84,7 +85,8 @@ def main() -> None:
     bpy.ops.wm.read_homefile(use_empty=True)
     town = island()
     rendering.add_daylight()
-    rendering.add_camera(skyline(town), bearing=radians(-14), tilt=radians(21), margin=1.14)
+    points = np.vstack([skyline(town), SPIRE])
+    rendering.add_camera(points, bearing=radians(-14), tilt=radians(21), margin=1.04)
     rendering.prepare_render(draft=True)
     bpy.context.scene.render.resolution_percentage = 150 if draft else 225
     rendering.render(path)
