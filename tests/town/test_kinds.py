@@ -178,7 +178,7 @@ def samples(seed):
     return grid, clustered_kinds(grid, seed, 20) if seed % 2 else scattered_kinds(grid, seed, 0.45)
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", [*range(6), 42, 48])  # The last two have thin triangles of floor.
 def test_the_shell_is_closed_and_does_not_cut_itself(seed):
     model = shell_of(builder_of_kinds(*samples(seed), seed=seed))
     assert is_closed_and_manifold(model)

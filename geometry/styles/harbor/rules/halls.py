@@ -96,6 +96,7 @@ def place_halls(context: Context) -> None:
     if site.obeys("OPENINGS"):
         _place_windows(context, walls.take(bare & ~is_pier & ~in_belfry))
         shows = ~is_hidden(context, walls) & ~walls.either(site.filled, 1) & site.belfry[cells]
+        shows &= ~used[walls.triangle, walls.layer]
         _place_belfry_openings(context, walls.take(in_belfry & (bare | shows)))
     _place_spires(context, storeys)
 
@@ -184,7 +185,9 @@ def _place_buttresses(context: Context, walls: Facets) -> None:
 
 def _place_windows(context: Context, walls: Facets) -> None:
     props = context.props
-    walls = walls.take(context.fits(props["lancet"], walls))
+    # A parapet or battlement may end against the wall.
+    by_a_drop = walls.either(context.site.floor, -1) & ~walls.both(context.site.floor, -1)
+    walls = walls.take(context.fits(props["lancet"], walls) & ~by_a_drop)
     walls, storeys = stacks(context, walls, _TALLEST_WINDOW)
     is_tall = storeys > 1
     prop = np.where(is_tall, props["tall window"], props["lancet"])
@@ -205,6 +208,9 @@ def _place_belfry_openings(context: Context, walls: Facets) -> None:
     width = np.minimum(walls.length / props.wall[prop].clip(0.1), 1)
     height = walls.layer - np.where(prop == props["clock"], 0.1, np.where(at_top, 0.42, 0.25))
     scale = scales(width, 1, np.where(prop == props["clock"], width, 1))
+    over_a_roof = walls.either(site.filled & ~site.floor, -1)
+    height[over_a_roof] += 0.3
+    scale[over_a_roof] *= (0.7, 1, 0.58)
     context.put_on(walls, PropRole.OPENING, prop, height, scale)
 
 

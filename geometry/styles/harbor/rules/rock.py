@@ -75,8 +75,8 @@ def place_rock(context: Context) -> None:
     props, draw = context.props, site.hash01("on rock", *cells)
     on_turf = site.top_paints[cells] == LAWN
     prop = np.where(on_turf, props.pick(draw, _ON_TURF), props.pick(draw, _ON_BARE_ROCK))
-    by_a_building = site.count_around(site.filled & ~site.rock)[cells] > 0
-    prop[by_a_building & (prop == props["outcrop"])] = props["boulder"]
+    is_cramped = site.count_around(site.filled & ~site.rock | above(site.filled))[cells] > 0
+    prop[is_cramped & (prop == props["outcrop"])] = props["boulder"]
     rise = np.where(layer == 0, 0, context.measures.ridge - context.measures.eave)
     height = context.measures.flat_top(layer) + rise + context.shape.corner_lifts[cells]
     prop[height < site.terrain[vertex]] = NO_PROP
@@ -96,7 +96,8 @@ def _place_crags(context: Context) -> None:
     is_built = site.filled & ~site.rock
     is_wild = ~above(is_built) & (site.count_around(is_built | above(is_built)) == 0)
     is_wild &= site.under_sky | above(site.rock)
-    by_a_building = site.count_around(site.house | site.hall | site.rampart) > 0
+    is_building = site.house | site.hall | site.rampart
+    is_ground, by_a_building = site.filled & ~is_building, site.count_around(is_building) > 0
     # Tall and short ones mix, so that no course runs along a cliff.
     is_tall = site.hash01("tall crag", walls.vertex, walls.slot) < 0.55
     for which, tallest in ((is_tall, _TALLEST_CRAG), (~is_tall, 1)):
@@ -109,7 +110,7 @@ def _place_crags(context: Context) -> None:
         is_bare = behind(context, last, is_wild)
         top = last.layer + measures.eave + np.where(is_bare, 0.55 * rise - 0.3, -0.1 - 0.3 * rise)
         foot = np.where(crags.layer == 0, measures.keel, crags.layer - 1 + measures.eave - 0.2)
-        hangs = (crags.layer > 0) & ~behind(context, crags, site.filled, -1)
+        hangs = (crags.layer > 0) & ~behind(context, crags, is_ground, -1)
         foot[hangs] += 0.35 - 0.2 * jut[hangs]
         radius = (0.33 + 0.13 * size) * np.minimum(crags.length / 0.5, 1) + 0.03 * storeys
         out = (0.14 + 0.18 * jut) * np.where(is_concave(crags), 1.15, 0.85)

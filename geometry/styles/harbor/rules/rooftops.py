@@ -27,6 +27,8 @@ def place_rooftops(context: Context) -> None:
     draw, on_cone = site.hash01("rooftop", vertex, layer), cones[vertex, layer]
     prop = np.where(on_cone, props.pick(draw, _ON_CONES), props.pick(draw, _ON_RIDGES))
     prop[site.covered_neighbors[vertex, layer] > _MOST_WALLS_ROUND_A_CHIMNEY] = NO_PROP
+    if site.has_halls:  # Their roofs are steeper.
+        prop[site.around(site.hall, vertex, layer).any(axis=0)] = NO_PROP
     # Square to the ridge, where there is one.
     along = site.around(site.filled, vertex, layer).argmax(axis=0)
     facing = normalized(site.grid.xy_of(site.grid.ring[vertex, along]) - site.grid.xy_of(vertex))

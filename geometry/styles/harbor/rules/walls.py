@@ -11,6 +11,7 @@ _TAPER = 0.04  # of a tower's width per storey
 _TAPERING_STOREYS = 5
 _SHORTEST_TAPERED = 3
 _SOFTNESS = 0.62  # 1 would cut a corner off flat
+_SOFTNESS_OF_STONE = 0.5  # as a share of that
 _BEACH = (0.2, 0.68)  # the least and most of the way from a midpoint to the open water's vertex
 _BEACH_AT_AN_END = 0.04
 
@@ -43,9 +44,12 @@ def soften_corners(context: Context) -> None:
     shape = context.shape
     back, ahead = shape.steps_along_walls()
     shape.softening = (back + ahead) * (_SOFTNESS * SOFT_SHARE / 2)
-    if not context.site.is_plain:  # Dressed stone and rock have sharp corners.
-        site = context.site
-        shape.softening[(site.hall | site.rock)[shape.inside, shape.crossings[1]]] = 0
+    site = context.site
+    if not site.is_plain or site.has_gardens:
+        cells = shape.inside, shape.crossings[1]
+        # Rounded any more, a sharp corner would fold a thin triangle of floor.
+        shape.softening[~site.house[cells] & (cells[1] > 0)] *= _SOFTNESS_OF_STONE
+        shape.softening[(site.hall | site.rock)[cells]] = 0
 
 
 def widen_beaches(context: Context) -> None:
