@@ -209,7 +209,7 @@ def _place_belfry_openings(context: Context, walls: Facets) -> None:
     height = walls.layer - np.where(prop == props["clock"], 0.1, np.where(at_top, 0.42, 0.25))
     scale = scales(width, 1, np.where(prop == props["clock"], width, 1))
     over_a_roof = walls.either(site.filled & ~site.floor, -1)
-    height[over_a_roof] += 0.3
+    height = height + 0.3 * over_a_roof
     scale[over_a_roof] *= (0.7, 1, 0.58)
     context.put_on(walls, PropRole.OPENING, prop, height, scale)
 
