@@ -47,6 +47,21 @@ def walled(storeys, kind="rampart", seed=0):
     return grid, wall, kinds | {(v, k): kind for v in wall for k in range(1, storeys + 1)}
 
 
+def builder_in(town):
+    return town._display().builder(town.settings.cell_table.read())
+
+
+def stairs_of(town):
+    """The stairs that are built, by the cell that they stand on."""
+    planner = builder_in(town).planner
+    return {
+        (int(site.grid.ids[each.vertex]), each.layer): each
+        for site, owned in planner.sites(planner.plots_in_use())
+        for each in site.stairs
+        if owned[each.vertex]
+    }
+
+
 def part_at(graph, cell):
     (rows,) = (graph.cells == cell).all(axis=1).nonzero()
     return graph.parts[rows[0]]

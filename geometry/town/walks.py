@@ -43,14 +43,18 @@ class _Paths(NamedTuple):
     kinds: Ints
 
 
-def walk_graph(planner: TownPlanner) -> Steps[WalkGraph]:
-    """A town's graph, in its own meters."""
+def walk_graph(planner: TownPlanner, *, spirals: bool = True) -> Steps[WalkGraph]:
+    """A town's graph, in its own meters. Without `spirals`, those lead nowhere."""
     measures, plots = planner.style.measures, planner.plots_in_use()
     no_names = np.zeros(0, np.int64)
     found = [_Paths(no_names, np.zeros((0, 3)), no_names.reshape(0, 2), no_names)]
     for site, owned in planner.sites(plots):
         found.append(_floors(site, owned, measures))
-        found += [_up(each, site, measures) for each in site.stairs if owned[each.vertex]]
+        for stairs in (each for each in site.stairs if owned[each.vertex]):
+            paths = _up(stairs, site, measures)
+            found.append(
+                paths if spirals or not stairs.turn else paths._replace(edges=paths.edges[:-1])
+            )
         plot = planner.cache.plots.of_vertex[site.grid.ids[owned.argmax()]]
         yield plots.searchsorted(plot) / len(plots)
     names, points, edges, kinds = map(np.concatenate, zip(*found, strict=True))

@@ -5,9 +5,10 @@ import numpy as np
 import pytest
 import stonewright as sw
 from godot.navigation import OFF_THE_MESH, Navigation
-from hills import largest_share, street_rows, terraces, town_of, walled
+from hills import ground, largest_share, stairs_of, street_rows, terraces, town_of, walled
 from stonewright.demos import hilltown
-from towns import round_grid
+from stonewright.geometry.town.stairs import StairForm
+from towns import inner, round_grid
 
 pytestmark = pytest.mark.godot
 
@@ -47,10 +48,22 @@ def test_a_wall_parts_a_quay_and_its_walk_is_reached_where_the_graph_says(scene,
     assert agreement(graph.parts, Navigation(town, tmp_path).parts_at(graph.points)) == 1
 
 
-@pytest.mark.parametrize(("radius", "depth", "houses"), [(36.0, 8, 0.2), (20.0, 3.2, 0)])
-def test_stairs_can_be_climbed_and_parapets_cannot(scene, tmp_path, radius, depth, houses):
-    grid = round_grid(radius, seed=1)
-    town = town_of(grid, terraces(grid, depth, houses))
+def test_every_flight_and_most_spirals_can_be_climbed(scene, tmp_path):
+    grid, random = round_grid(40.0, seed=1), np.random.default_rng(0)
+    town = town_of(grid, ground({v: (random.random(2) < 0.4).sum() for v in inner(grid)}))
+    graph = town.walk_graph()
+    parts = Navigation(town, tmp_path).parts_at(graph.points)
+    climbed = {form: [] for form in StairForm}
+    for cell, stairs in stairs_of(town).items():
+        rows = (graph.cells[graph.edges] == cell).all(axis=2).any(axis=1)
+        climbed[stairs.form].append(len(set(parts[graph.edges[rows]].ravel())) == 1)
+    assert np.mean(climbed.pop(StairForm.SPIRAL)) > 0.7
+    assert all(each and all(each) for each in climbed.values())
+
+
+def test_parapets_cannot_be_climbed(scene, tmp_path):
+    grid = round_grid(36.0, seed=1)
+    town = town_of(grid, terraces(grid, 8, houses=0.2))
     for skipped in (set(), {"STAIRS"}):
         town.settings.skipped_rules = skipped
         graph = town.walk_graph()

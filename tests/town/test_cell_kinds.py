@@ -2,7 +2,7 @@ import bpy
 import numpy as np
 import pytest
 import stonewright as sw
-from hills import terraces, town_of, walled
+from hills import builder_in, terraces, town_of, walled
 from stonewright.geometry.cells.table import Cells
 from stonewright.geometry.town.builder import TownBuilder
 from stonewright.geometry.town.cells import MAX_LAYERS
@@ -75,7 +75,7 @@ def generated(grid):
 )
 def test_edits_give_what_one_fill_does(scene, make):
     town, random = make(), np.random.default_rng(0)
-    builder = town._display().builder(town.settings.cell_table.read())
+    builder = builder_in(town)
     chunks = fingerprints(builder, builder.plots_in_use())
     for _ in range(25):
         cells = builder.cells
@@ -101,5 +101,5 @@ def test_an_edit_on_a_hill_stays_local(scene):
     before = town.settings.cell_table.read()
     vertex = grid.nearest((0, 10))
     town.add((vertex, 1 + max(k for v, k in town.cells if v == vertex)), kind="street")
-    builder = town._display().builder(town.settings.cell_table.read())
+    builder = builder_in(town)
     assert len(builder.plots_changed_since(before)) <= 9 < len(builder.plots_in_use()) / 8

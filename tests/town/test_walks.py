@@ -6,7 +6,17 @@ import bpy
 import numpy as np
 import pytest
 import stonewright as sw
-from hills import ground, part_at, row_along, street_rows, terraces, town_of, walled
+from hills import (
+    builder_in,
+    ground,
+    part_at,
+    row_along,
+    stairs_of,
+    street_rows,
+    terraces,
+    town_of,
+    walled,
+)
 from mathutils import Vector
 from mathutils.bvhtree import BVHTree
 from stonewright.geometry.styles.harbor import HARBOR
@@ -14,16 +24,6 @@ from stonewright.geometry.town.stairs import StairForm
 from towns import inner, neighbors, round_grid
 
 UP = Vector((0, 0, 1))
-
-
-def builder_of(town):
-    return town._display().builder(town.settings.cell_table.read())
-
-
-def stairs_of(town):
-    planner = builder_of(town).planner
-    sites = planner.sites(planner.plots_in_use())
-    return [each for site, owned in sites for each in site.stairs if owned[each.vertex]]
 
 
 def tree_of(town):
@@ -53,7 +53,7 @@ def steep_town():
 
 
 def test_all_forms_of_stairs_are_used(scene):
-    stairs = stairs_of(terraced_town()) + stairs_of(steep_town())
+    stairs = [*stairs_of(terraced_town()).values(), *stairs_of(steep_town()).values()]
     assert {each.form for each in stairs} == set(StairForm)
 
 
@@ -138,7 +138,7 @@ def flat_town():
 @pytest.mark.parametrize("make", [hill_town, flat_town])
 def test_every_house_on_a_street_has_a_door(scene, make):
     town = make()
-    kinds, colors, props = town.kinds, town.cells, builder_of(town).plan().props
+    kinds, colors, props = town.kinds, town.cells, builder_in(town).plan().props
     names = np.array(HARBOR.props.names)[props.prop]
     is_door = (np.char.find(names, "door") >= 0) | (names == "porch")
     doors = set(zip(props.vertex[is_door].tolist(), props.layer[is_door].tolist(), strict=True))

@@ -53,7 +53,7 @@ def cut_off_streets(cells: Cells, graph: WalkGraph) -> Ints:
     keys = keys_of(*graph.cells.T)
     is_street = cells.kinds_at(keys) == CellKind.STREET
     main = np.bincount(graph.parts[is_street], minlength=1).argmax()
-    return np.unique(keys[is_street & (graph.parts != main)])
+    return np.setdiff1d(keys[is_street], keys[graph.parts == main])
 
 
 def as_gardens(cells: Cells, keys: Ints) -> Cells:

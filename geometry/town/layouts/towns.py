@@ -65,7 +65,9 @@ def lay_out(
         draft = Draft(cache, land, request.seed * _TRIES + done)
         yield from between(start, middle, _streets_first(draft, style.generator, request))
         cells = draft.cells()
-        graph = yield from between(middle, end, walk_graph(TownPlanner(cache, cells, kit, options)))
+        # No street may depend on a spiral, on which navigation meshes tend to come apart.
+        planner = TownPlanner(cache, cells, kit, options)
+        graph = yield from between(middle, end, walk_graph(planner, spirals=False))
         cut_off = cut_off_streets(cells, graph)
         tries.append((len(cut_off) / max(len(draft.streets), 1), as_gardens(cells, cut_off)))
         if tries[-1][0] <= _MOST_CUT_OFF:
