@@ -7,6 +7,7 @@ from .cells import FLOOR_KINDS, MAX_LAYERS
 from .grid_cache import GridCache
 
 NO_TOP = -1
+_ROOFED = (CellKind.HOUSE, CellKind.HALL)
 _TOWER_SHARE, _GABLE_SHARE = 0.3, 0.4  # of an edge, to a round tower and to the corner of a gable
 
 
@@ -17,11 +18,11 @@ class Columns(dict[int, dict[int, int]]):
         self._keys, self._kinds = cells.keys.data, cells.kinds.data
 
     def __missing__(self, vertex: int) -> dict[int, int]:
-        bottom = vertex * MAX_LAYERS
-        first = bisect_left(self._keys, bottom)
-        rows = range(first, bisect_left(self._keys, bottom + MAX_LAYERS, first))
-        column = self[vertex] = {self._keys[row] - bottom: self._kinds[row] for row in rows}
-        if column.get(0) in (CellKind.HOUSE, CellKind.HALL):
+        keys, bottom = self._keys, vertex * MAX_LAYERS
+        first = bisect_left(keys, bottom)
+        last = bisect_left(keys, bottom + MAX_LAYERS, first, min(first + MAX_LAYERS, len(keys)))
+        column = self[vertex] = {keys[row] - bottom: self._kinds[row] for row in range(first, last)}
+        if column.get(0) in _ROOFED:
             column[0] = CellKind.STREET
         return column
 
@@ -36,7 +37,8 @@ class Columns(dict[int, dict[int, int]]):
 
     def is_clear(self, vertex: int, layer: int) -> bool:
         """Whether a cell is a floor under the sky."""
-        return self.top(vertex) == layer and self[vertex].get(layer) in FLOOR_KINDS
+        column = self[vertex]
+        return column.get(layer) in FLOOR_KINDS and next(reversed(column)) == layer
 
 
 class GridColumns(Columns):
@@ -46,9 +48,13 @@ class GridColumns(Columns):
         super().__init__(cells)
         self.rings, self.places = cache.rings, cache.places
 
+    def view(self) -> "GridColumns":
+        """The same columns, of which it holds only those that are read through it."""
+        return _View(self)
+
     def wall_between(self, floor: int, beside: int) -> complex:
         """The nearest that a wall or a parapet may come to a floor, on the edge to a neighbor."""
-        is_gabled = self[beside].get(self.top(floor) + 1) in (CellKind.HOUSE, CellKind.HALL)
+        is_gabled = self[beside].get(self.top(floor) + 1) in _ROOFED
         share = _TOWER_SHARE if self.is_tower(beside) else _GABLE_SHARE if is_gabled else 0.5
         return self.places[floor] + (self.places[beside] - self.places[floor]) * share
 
@@ -66,3 +72,12 @@ class GridColumns(Columns):
             front = {each for each in beside if self.is_floor(each, layer)}
             reached = reached | front
         return reached
+
+
+class _View(GridColumns):
+    def __init__(self, source: GridColumns) -> None:
+        self._source, self.rings, self.places = source, source.rings, source.places
+
+    def __missing__(self, vertex: int) -> dict[int, int]:
+        column = self[vertex] = self._source[vertex]
+        return column

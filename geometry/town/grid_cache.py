@@ -1,6 +1,8 @@
 """What is worked out once for a grid, whatever is built on it."""
 
-from functools import cached_property
+from collections.abc import Callable, Hashable
+from functools import cached_property, lru_cache
+from typing import Any
 
 from ..grid import Grid
 from ..grid.adjacency import Adjacency
@@ -13,6 +15,8 @@ class GridCache:
         self.grid = grid
         self.adjacency = Adjacency.of(grid)
         self.plots = Plots(self.adjacency)
+        # A table for each setting of `StairSearch`, which checks an entry before it uses it.
+        self.found_stairs: Callable[[Hashable], dict[Any, Any]] = lru_cache(4)(lambda _: {})
 
     @cached_property
     def rings(self) -> list[list[int]]:

@@ -55,8 +55,11 @@ def small_patches(
             for member in members:
                 for neighbor in rings[member * slots : member * slots + degrees[member]]:
                     if (state := states.get(neighbor)) is None:
-                        here, over = (_kind(*rows, neighbor, layer + k) for k in (0, 1))
-                        state = states[neighbor] = int(_STATES[min(layer, 1), here, over])
+                        here, over = (
+                            _kind(*rows, neighbor, layer),
+                            _kind(*rows, neighbor, layer + 1),
+                        )
+                        state = states[neighbor] = _STATES.item(min(layer, 1), here, over)
                     if state == _COVERED:
                         walls += 1
                     elif state == wanted:

@@ -1,7 +1,7 @@
 """Choosing where stairs go: one of several that would join the same two floors."""
 
-from collections.abc import Collection, Iterable, Iterator
-from functools import cache
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
+from dataclasses import dataclass, replace
 
 from ..cells.table import CellKind
 from .cells import Cell
@@ -22,16 +22,17 @@ _SPACING, _RAMPART_SPACING = 3, 5  # edges along one wall, within which only the
 _TO_A_GARDEN, _TO_A_RAMPART, _CROWDED, _BETWEEN_STREETS = range(1, 5)
 
 
+@dataclass(frozen=True)
 class StairSearch:
-    def __init__(self, columns: GridColumns, measures: Measures, foundation: Foundation) -> None:
-        self._columns, self._measures, self._foundation = columns, measures, foundation
-        self._best_at = cache(self._find_best)
+    _columns: GridColumns
+    _measures: Measures
+    _foundation: Foundation
+    # Earlier results in these measures and on this foundation, each with the columns that it read.
+    _results: dict[Hashable, tuple[list[int], list[dict[int, int]], Stairs | None]]
 
     def between_floors(self, vertices: Iterable[int]) -> Iterator[Stairs]:
         """The stairs that stand at some vertices and lead to a street, a garden or a wall-walk."""
-        for stairs in filter(None, map(self._best_at, vertices)):
-            if not any(rival.rank > stairs.rank for rival in self._rivals(stairs)):
-                yield stairs
+        return filter(None, (self._recalled(StairSearch._unrivaled, each) for each in vertices))
 
     def to_terraces(self, cells: Collection[Cell]) -> Iterator[Stairs]:
         """Stairs for each terrace that these cells make up, where there is room."""
@@ -43,10 +44,31 @@ class StairSearch:
                 beside = [each for each in rings[member] if (each, layer) in left]
                 left.difference_update((each, layer) for each in beside)
                 members += beside
-            if stairs := self._to_terrace(sorted(members), layer):
+            if stairs := self._recalled(StairSearch._to_terrace, tuple(sorted(members)), layer):
                 yield stairs
 
-    def _to_terrace(self, members: list[int], layer: int) -> Stairs | None:
+    def _recalled(self, search: Callable[..., Stairs | None], *place: Hashable) -> Stairs | None:
+        """A search's result. It is made anew only if a column that it read has changed."""
+        key = search, *place
+        if known := self._results.get(key):
+            vertices, columns, stairs = known
+            if list(map(self._columns.__getitem__, vertices)) == columns:
+                return stairs
+        view = self._columns.view()
+        stairs = search(replace(self, _columns=view), *place)
+        self._results[key] = list(view), list(view.values()), stairs
+        return stairs
+
+    def _best_at(self, vertex: int) -> Stairs | None:
+        is_floor = self._columns.is_floor(vertex, self._columns.top(vertex))
+        return self._recalled(StairSearch._find_best, vertex) if is_floor else None
+
+    def _unrivaled(self, vertex: int) -> Stairs | None:
+        stairs = self._best_at(vertex)
+        is_beaten = stairs and any(rival.rank > stairs.rank for rival in self._rivals(stairs))
+        return None if is_beaten else stairs
+
+    def _to_terrace(self, members: tuple[int, ...], layer: int) -> Stairs | None:
         columns, spiral = self._columns, None
         for upper in (each for each in members if columns.top(each) == layer):
             for vertex in columns.rings[upper]:

@@ -48,7 +48,7 @@ class Surveyor(NamedTuple):
 
     def survey(self, cells: Cells, vertices: Ints) -> Survey:
         """All that stands at some vertices, and perhaps some more."""
-        return self._survey(cells, vertices, (2, 0, LONGEST), is_flat=_is_flat(cells))
+        return self._survey(cells, vertices, (1, 1, LONGEST), is_flat=_is_flat(cells))
 
     def vertices_changed(self, before: Cells, after: Cells, edited: Ints) -> Ints:
         """The edited vertices, and those at which the edit has changed the survey."""
@@ -74,7 +74,9 @@ class Surveyor(NamedTuple):
         if STAIRS in self.options.skipped_rules:
             return Survey(cells, passages, patches, [])
         columns = GridColumns(cells, self.cache)
-        search = StairSearch(columns, self.measures, self.options.foundation)
+        foundation = self.options.foundation
+        results = self.cache.found_stairs((self.measures, foundation.key))
+        search = StairSearch(columns, self.measures, foundation, results)
         roofs = (divmod(key, MAX_LAYERS) for key in patches if key % MAX_LAYERS)
         stairs = list(
             search.to_terraces({c for c in roofs if columns[c[0]].get(c[1]) == CellKind.HOUSE})

@@ -44,7 +44,7 @@ def along_a_wall(
     inner, outer, crooked = min(out) - SUNK, clear + _WIDTH, clear - min(out)
     start = max(seen_from(wall[1], origin, down).real, _LANDING)
     lane = list(dict.fromkeys(floor for floor, _ in crossings))
-    if crooked > _MOST_CROOKED * run or abs(out[1]) > _LANDING / 3:
+    if len(lane) > run + 2.5 or crooked > _MOST_CROOKED * run or abs(out[1]) > _LANDING / 3:
         return None
     for floor in lane:
         for beside in columns.rings[floor]:
