@@ -40,7 +40,7 @@ class PropRole(IntEnum):
     QUAYSIDE = 8
     PARAPET = 9  # on the edge of a floor
     LANDING = 10  # at the head of stairs
-    STAIR_PARAPET = 11  # Its side only counts the pieces that one cell's stairs have.
+    STAIR_PARAPET = 11  # For all parts of stairs, the side also numbers the part.
     PORCH = 12
     BUTTRESS = 13  # or any other stone that stands against a wall
     TOWER = 14

@@ -13,11 +13,12 @@ class SiteStairs:
     """`built` has the stairs that no better ones are in the way of, with the site's vertices."""
 
     def __init__(self, grid: Adjacency, found: list[Stairs], layers: int) -> None:
-        # (triangles, layers): the walls that any of those found would hide, and the parapets that
+        self._grid = grid
+        # (triangles, layers): the walls that any stairs found would hide, and the parapets that
         # the built ones open.
         self.covered, self.opened = np.zeros((2, len(grid.triangles), layers), bool)
-        self.taken = np.zeros((len(grid.ids), layers), bool)  # the floors that they lie on
-        self.backing = np.zeros(len(grid.ids), bool)  # along whose walls one runs, which must stay
+        self.taken = np.zeros((len(grid.ids), layers), bool)  # the floors that any would lie on
+        self.backing = np.zeros(len(grid.ids), bool)  # the vertices whose walls one would run along
         self.built: list[Stairs] = []
         if not found:
             return
@@ -28,21 +29,28 @@ class SiteStairs:
             for vertex in {stairs.upper, *stairs.taken, *grid.ring[stairs.vertex].tolist()} - {-1}:
                 at_vertex[vertex].append(stairs)
         for stairs in here:
-            for vertex, slot in stairs.covered:
-                self.covered[grid.fan[vertex, slot], stairs.layer + 1 : stairs.upper_layer + 1] = (
-                    True
-                )
-            if not stairs.blocks:
-                self.backing[grid.triangles[[grid.fan[each] for each in stairs.covered]]] = True
+            self._claim(stairs)
             near = (other for each in (stairs.upper, *stairs.taken) for other in at_vertex[each])
-            if not any(o.rank > stairs.rank and _clash(stairs, o, grid) for o in near):
-                self.built.append(stairs)
-                for vertex, slot in stairs.opened:
-                    self.opened[
-                        grid.fan[vertex, slot], stairs.upper_layer : stairs.upper_layer + 1
-                    ] = True
-                self.taken[list(stairs.taken), stairs.layer] = True
-        self.covered[-1] = self.opened[-1] = self.taken[-1] = False
+            if not any(other.rank > stairs.rank and _clash(stairs, other, grid) for other in near):
+                self._build(stairs)
+        self.covered[-1] = self.opened[-1] = self.taken[-1] = self.backing[-1] = False
+
+    def add(self, stairs: Stairs) -> None:
+        """Add stairs that a rule has found, and that are in the way of none."""
+        self._claim(stairs)
+        self._build(stairs)
+
+    def _claim(self, stairs: Stairs) -> None:
+        triangles = [self._grid.fan[each] for each in stairs.covered]
+        self.covered[triangles, stairs.layer + 1 : stairs.upper_layer + 1] = True
+        self.taken[list(stairs.taken), stairs.layer : stairs.layer + 1] = True
+        if not stairs.blocks:
+            self.backing[self._grid.triangles[triangles]] = True
+
+    def _build(self, stairs: Stairs) -> None:
+        triangles = [self._grid.fan[each] for each in stairs.opened]
+        self.opened[triangles, stairs.upper_layer : stairs.upper_layer + 1] = True
+        self.built.append(stairs)
 
     def __iter__(self) -> Iterator[Stairs]:
         return iter(self.built)

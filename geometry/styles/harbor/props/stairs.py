@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from ....core.arrays import Floats
-from ....core.palette import ASHLAR, IRON, PAVING, STONE, WOOD
+from ....core.palette import ASHLAR, IRON, PAVING, STONE, WALL, WOOD
 from ....core.sketch import Sketch, Span
 from ....town.colliders import GAP, GUARD_HEIGHT, stacked_box
 from ....town.props import Prop
@@ -28,15 +28,16 @@ _NEWEL, _RAMP_RADIUS = 0.02, 0.092  # outside of which a spiral is no steeper th
 
 
 def _prism(sketch: Sketch, x: Span, section: list[Span], paints: int | list[int]) -> None:
-    sketch.loft([[(each, y, z) for y, z in section] for each in x], paints, caps=(STONE, STONE))
+    sides = int(np.ravel(paints)[0])
+    sketch.loft([[(each, y, z) for y, z in section] for each in x], paints, caps=(sides, sides))
 
 
-def _steps(sketch: Sketch, top: float, foot: float, run: float, steps: int) -> None:
+def _steps(sketch: Sketch, top: float, foot: float, run: float, steps: int, paint: int) -> None:
     ys, zs = np.linspace(0, run, steps + 1), np.linspace(top, foot, steps + 2)[1:]
     section = [(0, foot), (run, foot)]
     for step in reversed(range(steps)):
         section += [(ys[step + 1], zs[step]), (ys[step], zs[step])]
-    _prism(sketch, (-_HALF, _HALF), section, [STONE, *[STONE - 1, ASHLAR - 1] * steps, STONE])
+    _prism(sketch, (-_HALF, _HALF), section, [paint, *[STONE - 1, ASHLAR - 1] * steps, paint])
 
 
 def _ramp(sketch: Sketch, top: float, foot: float, run: float) -> None:
@@ -44,12 +45,14 @@ def _ramp(sketch: Sketch, top: float, foot: float, run: float) -> None:
         _prism(sketch, (-half, half), [(0, foot), (run, foot), (0, height)], STONE)
 
 
-def _sloping_wall(sketch: Sketch, x: float, top: float, foot: float, run: float) -> None:
+def _sloping_wall(
+    sketch: Sketch, x: float, top: float, foot: float, run: float, paint: int
+) -> None:
     def section(low: Span, high: float, beyond: float) -> list[Span]:
         end = run + beyond
         return [(0, low[0]), (end, low[1]), (end, foot + high), (0, top + high)]
 
-    _prism(sketch, (x - PARAPET / 2, x + PARAPET / 2), section((foot, foot), 0.165, 0), STONE)
+    _prism(sketch, (x - PARAPET / 2, x + PARAPET / 2), section((foot, foot), 0.165, 0), paint)
     coping = section((top + 0.165, foot + 0.165), 0.195, 0.008)
     rings = [[(x + way * (PARAPET / 2 + 0.008), y, z) for y, z in coping] for way in (-1, 1)]
     sketch.loft(rings, ASHLAR, caps=(ASHLAR, ASHLAR))
@@ -63,7 +66,7 @@ def _sloping_guard(sketch: Sketch, x: float, top: float, foot: float, run: float
 def landing(sketch: Sketch) -> None:
     x, y, z = LANDING.tolist()
     plan = [(-x / 2, -y), (x / 2, -y), (x / 2, 0), (-x / 2, 0)]
-    sketch.loft([[(*xy, height) for xy in plan] for height in (0, z)], STONE, caps=(STONE, PAVING))
+    sketch.loft([[(*xy, height) for xy in plan] for height in (0, z)], WALL, caps=(WALL, PAVING))
 
 
 def _landing_collider(sketch: Sketch) -> None:
@@ -72,9 +75,9 @@ def _landing_collider(sketch: Sketch) -> None:
 
 
 def water_steps(sketch: Sketch) -> None:
-    _steps(sketch, _QUAY, _WATER_FOOT, _WATER_RUN, 10)
+    _steps(sketch, _QUAY, _WATER_FOOT, _WATER_RUN, 10, STONE)
     for way in (-1, 1):
-        _sloping_wall(sketch, way * (_HALF + PARAPET / 2), _QUAY, _WATER_FOOT, _WATER_RUN)
+        _sloping_wall(sketch, way * (_HALF + PARAPET / 2), _QUAY, _WATER_FOOT, _WATER_RUN, STONE)
 
 
 def _water_steps_collider(sketch: Sketch) -> None:
@@ -129,9 +132,12 @@ def _spiral(turn: int) -> Prop:
 
 _BOX = {"top": _RISE, "foot": 0, "run": _RUN}
 STAIRS = {
-    "stairs": Prop(partial(_steps, steps=_STEPS, **_BOX), collider=partial(_ramp, **_BOX)),
+    "stairs": Prop(
+        partial(_steps, steps=_STEPS, paint=WALL, **_BOX), collider=partial(_ramp, **_BOX)
+    ),
     "stair parapet": Prop(
-        partial(_sloping_wall, x=0, **_BOX), collider=partial(_sloping_guard, x=0, **_BOX)
+        partial(_sloping_wall, x=0, paint=WALL, **_BOX),
+        collider=partial(_sloping_guard, x=0, **_BOX),
     ),
     "landing": Prop(landing, collider=_landing_collider),
     "spiral stairs": _spiral(1),

@@ -9,6 +9,7 @@ from ..site import Context
 
 _DOORS = {"door": 0.45, "door with lantern": 0.37, "shop door": 0.18}
 _PORCH_HALF_WIDTH, _PORCH_PROUD = 0.14, 0.02
+_SUNKEN_FLOOR, _SILL = 0.1, 0.02  # in layers: a door to the terrain is better low than high
 _PORCH_WALL = 0.53  # beside a porch of full width, which leaves room for the next
 
 
@@ -32,6 +33,21 @@ def place_doors(context: Context) -> None:
     has_door = np.zeros(site.filled.shape, bool)
     has_door[doors.vertex, doors.layer] = True
     _place_porches(context, has_door)
+    if site.options.foundation.levels:
+        _place_doors_to_the_terrain(context)
+
+
+def _place_doors_to_the_terrain(context: Context) -> None:
+    """A house with no street beside it has a door where the ground is level with a storey."""
+    site, walls, door = context.site, context.convex_walls, context.props["door"]
+    ground = walls.ground(site.terrain)
+    off_the_floor = np.abs(ground - context.measures.flat_top(walls.layer - 1) + _SUNKEN_FLOOR)
+    is_bare, by_a_floor = ~site.filled.any(axis=1), site.count_around(site.floor).any(axis=1)
+    wanted = is_bare[walls.left] & is_bare[walls.right] & ~by_a_floor[walls.vertex]
+    wanted &= (off_the_floor < 0.5) & context.fits(door, walls) & ~site.wet[walls.vertex]
+    lowest = walls._replace(layer=walls.layer * 0).best_of_each_cell(wanted, -off_the_floor)
+    context.put_on(walls.take(lowest), PropRole.OPENING, door, ground[lowest] - _SILL)
+    site.doors[walls.triangle[lowest], walls.layer[lowest]] = True
 
 
 def _place_porches(context: Context, has_door: Bools) -> None:

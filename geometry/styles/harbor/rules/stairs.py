@@ -6,8 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....town.placement import MIDDLE, PropRole, Sides
+from ....town.entrances import find_entrances
+from ....town.placement import PropRole, Sides
+from ....town.site import Site
 from ....town.stairs import PARAPET, SPIRAL_RADIUS, Stairs
+from ....town.survey import STAIRS
 from ..props import parapets
 from ..props import stairs as models
 from ..site import Context
@@ -15,6 +18,7 @@ from ..site import Context
 _PROUD = 0.003  # of a landing over the floor that it laps, so that the two do not flicker
 _SLAB = 0.06  # in layers: the thickness of a spiral's landing
 _SHORTEST_FENCE = 0.04
+_PARTS = 6  # of one role, in one layer
 
 
 class _StairPart(NamedTuple):
@@ -23,29 +27,40 @@ class _StairPart(NamedTuple):
     facing: complex
     height: float  # in layers
     scale: tuple[float, float, float]
-    side: int = MIDDLE
+    side: int = 0
     layers_up: int = 0  # of the cell that owns it
 
 
 def place_stairs(context: Context) -> None:
-    context.taken |= context.site.stairs.taken
+    site = context.site
+    context.taken |= site.stairs.taken
+    entrances = list(find_entrances(context)) if site.obeys(STAIRS) else []
+    for each in entrances:
+        site.stairs.add(each)
     for role, pieces_of in (
         (PropRole.STAIRS, _flights),
         (PropRole.LANDING, _landings),
         (PropRole.STAIR_PARAPET, _parapets),
     ):
+        # The upper floor's cells own them, so that they are of its stone.
         found = [
-            (each.vertex, each.layer + piece.layers_up, piece)
-            for each in context.site.stairs
+            (each.upper, each.layer + 1 + piece.layers_up, _sides_before(each, site), piece)
+            for each in site.stairs
             for piece in pieces_of(each, context.measures.tops(each.layer, each.upper_layer))
         ]
         if found:
-            vertex, layer, pieces = zip(*found, strict=True)
+            vertex, layer, firsts, pieces = zip(*found, strict=True)
             names, *columns, _ = zip(*pieces, strict=True)
             place, facing, height, scale, side = map(np.array, columns)
             xy, normal = (each.view(float).reshape(-1, 2) for each in (place, facing))
-            sides = Sides(np.array(vertex), np.array(layer), side, xy, normal)
+            sides = Sides(np.array(vertex), np.array(layer), side + firsts, xy, normal)
             context.put_on(sides, role, np.array([context.props[n] for n in names]), height, scale)
+
+
+def _sides_before(stairs: Stairs, site: Site) -> int:
+    """The first of the sides that number these stairs' parts, apart from others to that cell."""
+    slot = int((site.grid.ring[stairs.upper] == stairs.vertex).argmax())
+    return slot * _PARTS
 
 
 def _flights(stairs: Stairs, tops: list[float]) -> Iterator[_StairPart]:
