@@ -1,6 +1,6 @@
 """A town or a house as columns of cells, each with its share of the floor plan."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -42,14 +42,21 @@ class Column(NamedTuple):
 
 
 def town_columns(
-    adjacency: Adjacency, cells: Mapping[Any, int], shell: Mesh, heights: tuple[float, float, float]
+    adjacency: Adjacency,
+    cells: Mapping[Any, int],
+    ground: Container[Any],
+    shell: Mesh,
+    heights: tuple[float, float, float],
 ) -> Iterator[Column]:
     """A town's columns. The triangles of `shell` tell where gables and tapering moved the walls.
 
+    The cells in `ground` are no storeys.
     `heights` are a layer's, and the tops of a quay and of an arch in layers above a cell's middle.
     """
     layer_height, quay, crown = heights
-    storeys = dict(_lowest_runs({cell: color for cell, color in cells.items() if cell[1]}))
+    storeys = dict(
+        _lowest_runs({cell: color for cell, color in cells.items() if cell not in ground})
+    )
     layers = np.floor(shell.points[:, 2] / layer_height)[shell.triangles]
     walls = bvh_of(shell.only(layers.min(axis=1) < layers.max(axis=1)))
     ranks = np.full(len(adjacency.xy), _NOTHING)

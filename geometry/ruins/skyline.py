@@ -29,11 +29,23 @@ class Skyline:
     """The skyline steps by courses of masonry, and spares the columns that are roofed."""
 
     def __init__(
-        self, columns: Sequence[Column], roofed: Bools, weathering: float, seed: int, course: float
+        self,
+        columns: Sequence[Column],
+        roofed: Bools,
+        raised: Floats,
+        weathering: float,
+        seed: int,
+        course: float,
     ) -> None:
+        """`raised` has the (n, 3) tops of any ground above the lowest, which never falls."""
         self._centers = np.array([column.center for column in columns])
         self._ground = min(column.floor for column in columns)
-        self._heights = np.array([column.top for column in columns]) - self._ground
+        self._raised, under = raised, {(x, y): z for x, y, z in raised.tolist()}
+        feet = [
+            min(under.get(tuple(each.center.tolist()), self._ground), each.floor)
+            for each in columns
+        ]
+        self._heights = np.array([column.top for column in columns]) - feet
         self._roofed, self._weathering, self._seed, self._course = roofed, weathering, seed, course
         around = self._centers[:, None] + _REACH * np.array([(-1, -1), (-1, 1), (1, -1), (1, 1)])
         self.tiles = np.unique(tiles_of(around.reshape(-1, 2)), axis=0)
@@ -63,7 +75,7 @@ class Skyline:
 
     def heights_at(self, places: Floats) -> Floats:
         """The skyline over (n, 2) places of a tile, before it is stepped. Infinite on a roof."""
-        weathering, seed, ground = self._weathering, self._seed, self._ground
+        weathering, seed, ground = self._weathering, self._seed, self._ground_at(places)
         outside = self._centers - self._centers.clip(places.min(axis=0), places.max(axis=0))
         near = lengths(outside) < _REACH + self._heights / _BUTTRESS
         away = np.hypot(*(places.T[..., None] - self._centers[near].T[:, None]))  # (n, columns)
@@ -76,6 +88,14 @@ class Skyline:
         return np.where(
             is_sheltered, np.inf, ground + np.maximum(built * standing, 1.2 * self._course)
         )
+
+    def _ground_at(self, places: Floats) -> Floats:
+        xy = self._raised[:, :2]
+        near = self._raised[
+            lengths(xy - xy.clip(places.min(axis=0), places.max(axis=0))) < _SHELTER
+        ]
+        is_over = lengths(places[:, None] - near[:, :2]) < _SHELTER
+        return np.where(is_over, near[:, 2], self._ground).max(axis=1, initial=self._ground)
 
 
 def _flat_topped(rings: Floats) -> Mesh:

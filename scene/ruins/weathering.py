@@ -17,6 +17,7 @@ from ...geometry.ruins.columns import Column, house_columns, town_columns
 from ...geometry.ruins.overgrowth import Overgrowth
 from ...geometry.ruins.rooms import Rooms
 from ...geometry.ruins.skyline import Skyline
+from ...geometry.town.cells import BUILT_KINDS, MAX_LAYERS, cells_of
 from ...shaders.ruin import STONE_PAINT
 from ..building.api import Building
 from ..carve.mesh_data import read_mesh
@@ -38,6 +39,7 @@ class _FloorPlan(NamedTuple):
     bend: Callable[[Floats], Floats]
     bends_a_cell: int  # how many straight stretches follow a wall up one storey
     ground: float | None  # None on water
+    raised: Floats = np.zeros((0, 3))  # the tops of streets, gardens and rock above layer 0
 
 
 def _floor_plan(building: Building, shell: Mesh) -> _FloorPlan:
@@ -52,8 +54,16 @@ def _floor_plan(building: Building, shell: Mesh) -> _FloorPlan:
     straight = shell.at(wobble.unbend(shell.points * unit) / unit)
     measures, grid = style_of(building.settings).measures, read_grid_cache(building.settings)
     heights = measures.layer_height, measures.quay, measures.crown
-    columns = town_columns(grid.adjacency, building.cells, straight, heights)
-    return _FloorPlan(columns, bend, _BENDS_A_CELL if wobble else 0, None)
+    cells = building.settings.cell_table.read()
+    keys = cells.keys[~np.isin(cells.kinds, BUILT_KINDS) | (cells.keys % MAX_LAYERS == 0)]
+    ground = cells_of(keys)
+    columns = town_columns(
+        grid.adjacency, building.cells, set(map(tuple, ground.tolist())), straight, heights
+    )
+    vertices, layers = ground[ground[:, 1] > 0].T
+    tops = measures.flat_top(layers) * measures.layer_height
+    raised = np.column_stack([grid.adjacency.xy[vertices], tops])[np.diff(vertices, append=-1) != 0]
+    return _FloorPlan(columns, bend, _BENDS_A_CELL if wobble else 0, None, raised)
 
 
 def weathered(building: Building, weathering: float, seed: int, overgrowth: bool) -> Steps[Mesh]:
@@ -76,7 +86,8 @@ def weathered(building: Building, weathering: float, seed: int, overgrowth: bool
     draws = hash01(seed, "roof", [hash(column.storeys) % 2**31 for column in columns])
     roofed = draws > max(weathering / _LAST_ROOF, draws.min())
     rooms, sky = Rooms(list(compress(columns, ~roofed))), float(mesh.points[:, 2].max() + 1)
-    skyline = Skyline(columns, roofed, weathering, seed, display.patterns.bricks.height)
+    course = display.patterns.bricks.height
+    skyline = Skyline(columns, roofed, floor_plan.raised, weathering, seed, course)
     tiles = len(skyline.tiles)
 
     def bent(brush: Mesh) -> Mesh:

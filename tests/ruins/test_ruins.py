@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 import stonewright as sw
 from export_checks import as_manifold, as_trimesh, small_town, state_of_file
+from hills import terraces, town_of
 from kit_checks import editing
 from stonewright.scene.ruins import api
 from towns import inner, round_grid, scattered_cells
@@ -162,3 +163,14 @@ def test_the_button_hides_the_town_and_keeps_its_water(scene):
     ruin = bpy.context.object
     assert (ruin.name, town.object.hide_get()) == ("Town Ruin", True)
     assert [child.name for child in ruin.children] == ["Town Ruin Water"]
+
+
+def test_a_hill_stays_whole_under_its_ruined_houses(scene):
+    grid = round_grid(20.0)
+    kinds = terraces(grid, 7, houses=0.3)
+    town = town_of(grid, kinds)
+    hill = town_of(grid, {cell: kind for cell, kind in kinds.items() if kind == "street"})
+    ground, whole = (solid_of(each.to_mesh(details=False)) for each in (hill, town))
+    ruin = solid_of(sw.make_ruin(town, weathering=1, overgrowth=False))
+    assert (ground - ruin).volume() < 0.01 * ground.volume()
+    assert (ruin - ground).volume() < 0.4 * (whole - ground).volume()

@@ -33,7 +33,8 @@ def test_cuts_where_four_tiles_meet_equal_manifolds_and_leave_no_fins(scene):
     columns = list(house_columns(cells))
     corner = np.min([column.center for column in columns], axis=0) - 0.5
     block = manifold3d.Manifold.cube((3, 3, 3)).translate((*corner, 0))
-    rooms, skyline = Rooms(columns), Skyline(columns, np.zeros(9, bool), 0.5, 3, course)
+    rooms, roofed = Rooms(columns), np.zeros(9, bool)
+    skyline = Skyline(columns, roofed, np.zeros((0, 3)), 0.5, 3, course)
     assert len(skyline.tiles) == 4
     mesh, tessellation = _tessellated(mesh_of(block))
     carver = Carver(mesh, tessellation, np.zeros((len(mesh.corners), 2)), STONE)

@@ -42,8 +42,8 @@ def _place_doors_to_the_terrain(context: Context) -> None:
     site, walls, door = context.site, context.convex_walls, context.props["door"]
     ground = walls.ground(site.terrain)
     off_the_floor = np.abs(ground - context.measures.flat_top(walls.layer - 1) + _SUNKEN_FLOOR)
-    is_bare, by_a_floor = ~site.filled.any(axis=1), site.count_around(site.floor).any(axis=1)
-    wanted = is_bare[walls.left] & is_bare[walls.right] & ~by_a_floor[walls.vertex]
+    wanted = ~(site.filled[walls.left] | site.filled[walls.right]).any(axis=1)
+    wanted &= ~site.count_around(site.floor)[walls.vertex].any(axis=1)
     wanted &= (off_the_floor < 0.5) & context.fits(door, walls) & ~site.wet[walls.vertex]
     lowest = walls._replace(layer=walls.layer * 0).best_of_each_cell(wanted, -off_the_floor)
     context.put_on(walls.take(lowest), PropRole.OPENING, door, ground[lowest] - _SILL)
