@@ -11,6 +11,8 @@ from ..cells import keys_of
 from ..grid_cache import GridCache
 from .land import Land
 
+ARCH = 2  # layers from a street to the cell over it
+
 _STRAIGHT_ON = 0.8  # the cosine of the sharpest turn that a row takes
 _STEEP = 1.3  # layers between neighbors, past which bare ground is rock
 _MASONRY = 2  # layers of retaining wall. Under them, a hill of the town's own is rock.
@@ -37,6 +39,7 @@ class Draft:
         self.streets: dict[int, int] = {}  # the layer of each
         self.arches: dict[int, Stack] = {}  # over streets, from `base` to `top`
         self.wall: set[int] = set()  # kept for a rampart and its gates
+        self.wall_tops: dict[int, int] = {}  # once the main street has its gates
         self.inside: set[int] = set()  # of that wall
         self.canal: set[int] = set()
         self.low: set[int] = set()  # kept free of houses, so that a landmark shows

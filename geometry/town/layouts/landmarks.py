@@ -46,7 +46,9 @@ def build_hall(draft: Draft, near: int, length: int, color: int) -> list[int]:
     base = _level_for(draft, nave)
     for vertex in nave:
         storeys = _BELFRY_STOREYS if vertex == row[0] else _NAVE_STOREYS
-        draft.columns[vertex] = Stack(CellKind.HALL, base, base + storeys - (length < 4) * storeys // 3, color)
+        draft.columns[vertex] = Stack(
+            CellKind.HALL, base, base + storeys - (length < 4) * storeys // 3, color
+        )
     around = [each for each in sorted(draft.beside(nave)) if draft.is_free(each)]
     draft.low.update(around)
     # The square lies before the belfry, and on the side that looks down the slope.

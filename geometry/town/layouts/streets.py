@@ -9,7 +9,7 @@ from typing import TypeAlias
 from ...core.steps import Steps
 from ..stairs import seen_from, unit
 from .distances import steps_from
-from .draft import Draft
+from .draft import ARCH, Draft
 
 Place: TypeAlias = tuple[int, int]  # a vertex and a layer
 
@@ -22,7 +22,7 @@ _GATES_APART = 8.0  # edges
 _OFF_THE_GROUND, _FLIGHT, _GATE, _BRIDGE = 1.6, 1.5, 5.0, 2.5
 _BESIDE_A_STREET, _BESIDE_A_STEP, _UNINVITED = 1.2, 2.3, 1.5
 _TURNED_AWAY, _BANK = 60.0, 6.0
-_MOST_FOR_A_LANE, _MOST_FOR_A_LOOP = 26.0, 12.0
+_MOST_FOR_A_LANE, _MOST_FOR_A_LOOP, _MOST_FOR_A_CLIMB = 26.0, 12.0, 45.0
 # What a flight needs, whatever comes to stand beside it.
 _STRAIGHTEST, _SHORTEST_FLIGHT, _NARROWEST_FLIGHT = 0.92, 1.38, 0.29
 
@@ -42,7 +42,7 @@ class StreetLayout:
     def climb_to(self, vertices: Collection[int], layer: int) -> None:
         """Build a short way from the network up to one of some vertices."""
         places = [(each, layer) for each in sorted(vertices)]
-        self._build_way([p for p in places if self._cost(*p) is not None], _MOST_FOR_A_LANE)
+        self._build_way([p for p in places if self._cost(*p) is not None], _MOST_FOR_A_CLIMB)
 
     def _places(self, streets: Collection[int]) -> list[Place]:
         return [(v, self._draft.streets[v]) for v in sorted(streets) if v not in self._draft.stairs]
@@ -221,6 +221,8 @@ class StreetLayout:
             cost += _BESIDE_A_STREET if draft.streets[each] == layer else _BESIDE_A_STEP
         if vertex in draft.wall:
             gates = draft.gates()
+            if layer + ARCH > draft.wall_tops.get(vertex, layer + ARCH):
+                return None
             if any(draft.distance(each, vertex) < _GATES_APART for each in gates):
                 return None
             # The first gate faces the harbor.

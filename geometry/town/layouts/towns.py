@@ -92,9 +92,10 @@ def _streets_first(draft: Draft, settings: GeneratorSettings, request: Request) 
     streets = _lay_main_street(draft, _build_upper_town(draft, request, color))
     yield 0.1
     wall.place_towers()
+    wall.plan_walk(streets)
     yield from between(0.1, 0.7, streets.lay_lanes(3 if is_town else 4))
     wall.place_towers()  # for the gates that the lanes have opened
-    wall.build(streets, color)
+    wall.build(color)
     if request.density > 0 and request.height > 1:
         waterfront.build_pier(draft, settings.on_piers if is_town else None)
         landmarks.build_lone_tower(draft, settings.on_the_shore)

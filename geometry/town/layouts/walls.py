@@ -5,16 +5,15 @@ from math import ceil
 
 from ...cells.table import CellKind
 from .distances import parts_of, steps_from
-from .draft import Draft, Stack
+from .draft import ARCH, Draft, Stack
 from .streets import StreetLayout
 
 _TOWERS_APART = 4.6  # edges
 _TOWER_STOREYS = 2  # over the wall-walk
-_ARCH = 2  # layers from a street to the cell over it
 _SHORTEST_RUN = 2  # edges to each side of a wall's high point that stay at its height
 _FEWEST_INSIDE = 7
 _MOST_OF_IT = 0.6
-_SHORTEST_WALK = 5  # cells of wall-walk that get a way up
+_SHORTEST_WALK = 4  # cells of wall-walk that get a way up
 
 
 class TownWall:
@@ -55,25 +54,29 @@ class TownWall:
             if is_apart and self._has_room(vertex) and len(draft.among(vertex, draft.wall)) <= 2:
                 self._place_tower(vertex)
 
-    def build(self, streets: StreetLayout, color: int) -> None:
-        """Build the wall, its gates and its towers, and streets up to its walk."""
+    def plan_walk(self, streets: StreetLayout) -> None:
+        """Choose the wall's heights, and build a street up to each level stretch of it."""
         draft, gates = self._draft, self._draft.gates()
         least = {each: self._least_top(each, each in gates) for each in sorted(draft.wall)}
         runs = {each: steps_from(draft.rings, [each], least, _SHORTEST_RUN) for each in least}
-        tops = {vertex: max(least[each] for each in run) for vertex, run in runs.items()}
+        tops = draft.wall_tops = {v: max(least[each] for each in run) for v, run in runs.items()}
+        for top in sorted(set(tops.values())):
+            for walk in parts_of(draft.rings, [each for each in tops if tops[each] == top]):
+                if len(walk) >= _SHORTEST_WALK:
+                    streets.climb_to(draft.beside(walk) & draft.inside, top)
+
+    def build(self, color: int) -> None:
+        """Build the wall, its gates and its towers."""
+        draft, gates, tops = self._draft, self._draft.gates(), self._draft.wall_tops
         for vertex, top in tops.items():
             if vertex in gates:
-                base = self._ground(vertex) + _ARCH
+                base = self._ground(vertex) + ARCH
                 draft.arches[vertex] = Stack(CellKind.RAMPART, base, top, color)
             else:
                 draft.columns[vertex] = Stack(CellKind.RAMPART, self._ground(vertex), top, color)
         for vertex in self._towers:
             top = max(tops[each] for each in draft.among(vertex, draft.wall)) + _TOWER_STOREYS
             draft.columns[vertex] = Stack(CellKind.RAMPART, self._ground(vertex), top, color)
-        for top in sorted(set(tops.values())):
-            for walk in parts_of(draft.rings, [each for each in tops if tops[each] == top]):
-                if len(walk) >= _SHORTEST_WALK:
-                    streets.climb_to(draft.beside(walk) & draft.inside, top)
 
     def _has_room(self, vertex: int) -> bool:
         draft = self._draft
@@ -89,7 +92,7 @@ class TownWall:
         draft = self._draft
         inside, outside = (draft.among(vertex, each) for each in (draft.inside, self._foot))
         return max(
-            self._ground(vertex) + (_ARCH if is_gate else 1),
+            self._ground(vertex) + (ARCH if is_gate else 1),
             *(self._ground(each) + 1 for each in inside),
             *(self._ground(each) + 2 for each in outside),
         )
