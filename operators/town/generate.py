@@ -12,7 +12,7 @@ from ..building.current import current_town
 from ..common.base import FACTOR, Result, SeededOperator
 
 
-class Preset(NamedTuple):
+class LayoutPreset(NamedTuple):
     """The settings that a layout starts with."""
 
     description: str
@@ -23,10 +23,10 @@ class Preset(NamedTuple):
 
 
 PRESETS = {
-    "HARBOR": Preset("Quays, rows of houses, towers and bridges", 0.6, 4, 0, False),
-    "HILL_TOWN": Preset("A walled town that climbs to a church on a square", 0.6, 3, 1, True),
-    "CASTLE": Preset("A keep and a hall inside a rampart, on a hill", 0.6, 3, 1, True),
-    "VILLAGE": Preset("Low houses and gardens along a few lanes", 0.35, 2, 0.3, False),
+    "HARBOR": LayoutPreset("Quays, rows of houses, towers and bridges", 0.6, 4, 0, False),
+    "HILL_TOWN": LayoutPreset("A walled town that climbs to a church on a square", 0.6, 3, 1, True),
+    "CASTLE": LayoutPreset("A keep and a hall inside a rampart, on a hill", 0.6, 3, 1, True),
+    "VILLAGE": LayoutPreset("Low houses and gardens along a few lanes", 0.35, 2, 0.3, False),
 }
 
 

@@ -81,7 +81,7 @@ class HarborSite(Site):
 
     @cached_property
     def gables(self) -> Gables:
-        roofs = self.pitched & self.obeys("GABLES")
+        roofs = self.pitched & ~self.stairs.backing[:, None] & self.obeys("GABLES")
         if self.has_halls:  # A wider hall has a gable across its whole end.
             roofs &= ~self.hall | (self.neighbors == 1)
         return find_gables(self, roofs, self.cottage)
