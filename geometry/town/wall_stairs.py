@@ -5,8 +5,8 @@ from itertools import pairwise
 from .columns import GridColumns
 from .stairs import PARAPET, SUNK, StairForm, Stairs, seen_from, unit
 
-_WIDTH, _LANDING = 0.34, 0.4
-_LANE = 0.34  # that is left beside the flight, and in front of its foot
+_WIDTH, _LANDING = 0.365, 0.4  # A battlement hangs over a part of the width.
+_LANE = 0.32  # that is left beside the flight, and in front of its foot
 _MOST_CROOKED = 0.14  # a wall, for each edge of the flight's run
 
 

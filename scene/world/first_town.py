@@ -25,7 +25,7 @@ _OVER_LAND = [
 ]
 _HALF_PICTURE = radians(12)  # of its height
 _HEADROOM = 3  # layers that stay in the picture over open water, to build in
-_ROOF = 2.5  # layers from the middle of a tower's top cell to its tip
+_ROOF, _SPIRE = 2.5, 4.0  # layers from the middle of a top cell to its tip: a house's, and a hall's
 
 
 def has_own_lighting(scene: Any) -> bool:
@@ -88,5 +88,8 @@ def _extent(town: Town) -> Floats:
     """World points round a town's grid and what is built on it."""
     shore, levels = town.grid.vertices[town.grid.outer], read_levels(town)[town.grid.outer]
     points = [np.column_stack([shore, (levels + k) * town.layer_height]) for k in (0, _HEADROOM)]
-    tips = town.cell_centers(town.cells) + (0, 0, _ROOF * town.layer_height)
+    tips = town.cell_centers(town.kinds)
+    tips[:, 2] += [
+        (_SPIRE if k == "hall" else _ROOF) * town.layer_height for k in town.kinds.values()
+    ]
     return transformed(np.concatenate([*points, tips]), town.matrix)

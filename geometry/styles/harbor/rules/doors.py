@@ -64,6 +64,7 @@ def _place_porches(context: Context, has_door: Bools) -> None:
     hidden = at(site.stairs.covered, beside, layer).sum(axis=0)
     hidden += 2 * at(site.stairs.opened, beside, layer).any(axis=0)
     fits = site.around(street, vertex, layer) * np.maximum(2 - hidden, 0)
+    fits *= 2 - site.around(site.stairs.taken, vertex, layer - 1)
     (chosen,) = fits.any(axis=0).nonzero()
     vertex, layer, slot = vertex[chosen], layer[chosen], fits.argmax(axis=0)[chosen]
 
