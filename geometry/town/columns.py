@@ -50,7 +50,7 @@ class GridColumns(Columns):
 
     def view(self) -> "GridColumns":
         """The same columns, of which it holds only those that are read through it."""
-        return _View(self)
+        return _ColumnView(self)
 
     def wall_between(self, floor: int, beside: int) -> complex:
         """The nearest that a wall or a parapet may come to a floor, on the edge to a neighbor."""
@@ -74,7 +74,7 @@ class GridColumns(Columns):
         return reached
 
 
-class _View(GridColumns):
+class _ColumnView(GridColumns):
     def __init__(self, source: GridColumns) -> None:
         self._source, self.rings, self.places = source, source.rings, source.places
 

@@ -16,7 +16,9 @@ from .cells import MAX_LAYERS, CellArrays
 
 # What is known of a cell. Once a search has reached an open one, it holds that search's number.
 # _WAY_OUT is an empty cell, an open one of another kind, or the wall of a higher street.
-_WAY_OUT, _COVERED, _ROOF, _STREET, _FIRST_SEARCH = range(5)
+# _GATEWAY is a street that passes under a house.
+_WAY_OUT, _COVERED, _GATEWAY, _ROOF, _STREET, _FIRST_SEARCH = range(6)
+_HOUSE = CellKind.HOUSE.value
 # The state by whether a cell is above layer 0, its kind, and the kind over it. NO_KIND is last.
 _STATES = np.full((2, len(CellKind) + 1, len(CellKind) + 1), _WAY_OUT, np.int8)
 _STATES[:, :-1, :-1] = _COVERED
@@ -37,9 +39,13 @@ class CellPatch(NamedTuple):
 def small_patches(
     grid: Adjacency, cells: Cells, vertices: Ints, *, largest_court: int, largest_roof: int
 ) -> Iterator[CellPatch]:
-    """The patches against a wall at some vertices: closed courts of street, and houses' roofs."""
+    """The patches against a wall at some vertices: houses' roofs, and courts of street.
+
+    A court is closed, but for one gateway at most.
+    """
     kinds = CellArrays.of(cells, vertices).kinds
     table = _STATES[np.minimum(np.arange(kinds.shape[1] - 1), 1), kinds[:, :-1], kinds[:, 1:]]
+    table[:, :-1][(table[:, :-1] == _STREET) & (kinds[:, 2:] == _HOUSE)] = _GATEWAY
     is_open, listed = table >= _ROOF, vertices.tolist()
     rings, degrees, slots = grid.ring.ravel().data, grid.degree.data, grid.ring.shape[1]
     rows = cells.keys.data, cells.kinds.data
@@ -51,17 +57,15 @@ def small_patches(
                 continue
             states[first], searched[search], is_roof = search, wanted, wanted == _ROOF
             limit = largest_roof if is_roof else largest_court
-            members, walls, drops, endless = [first], 0, 0, False
+            members, walls, drops, gateway, endless = [first], 0, 0, None, False
             for member in members:
                 for neighbor in rings[member * slots : member * slots + degrees[member]]:
                     if (state := states.get(neighbor)) is None:
-                        here, over = (
-                            _kind(*rows, neighbor, layer),
-                            _kind(*rows, neighbor, layer + 1),
-                        )
-                        state = states[neighbor] = _STATES.item(min(layer, 1), here, over)
+                        state = states[neighbor] = _state(*rows, neighbor, layer)
                     if state == _COVERED:
                         walls += 1
+                    elif state == _GATEWAY and gateway in (None, neighbor) and not is_roof:
+                        gateway = neighbor
                     elif state == wanted:
                         states[neighbor] = search
                         members.append(neighbor)
@@ -75,6 +79,18 @@ def small_patches(
                 if walls:
                     under = {_kind(*rows, each, layer - 1) for each in members if is_roof}
                     yield CellPatch(layer, members, is_roof, walls, drops, under - {NO_KIND})
+
+
+def _state(keys: Sequence[int], kinds: Sequence[int], vertex: int, layer: int) -> int:
+    """The state of a cell that is not in the table, with one search for its row."""
+    key = vertex * MAX_LAYERS + layer
+    row = bisect_left(keys, key)
+    if row == len(keys) or keys[row] != key:
+        return _WAY_OUT
+    gap = keys[row + 1] - key if row + 1 < len(keys) else MAX_LAYERS
+    over = kinds[row + 1] if layer + gap < MAX_LAYERS else NO_KIND
+    state = _STATES.item(min(layer, 1), kinds[row], over if gap == 1 else NO_KIND)
+    return _GATEWAY if state == _STREET and gap == 2 and over == _HOUSE else state
 
 
 def _kind(keys: Sequence[int], kinds: Sequence[int], vertex: int, layer: int) -> int:

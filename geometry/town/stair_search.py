@@ -12,8 +12,8 @@ from .stairs import PITCH, StairForm, Stairs
 from .stairwell import Stairwell
 from .wall_stairs import along_a_wall
 
-# Edges within which a cell can decide on stairs: those of a terrace, of streets, and of a rampart.
-TERRACE_REACH, STREET_REACH, RAMPART_REACH = 3, 10, 14
+# Edges from their own within which a cell can decide on stairs: a terrace's, streets', a rampart's.
+TERRACE_REACH, STREET_REACH, RAMPART_REACH = 2, 10, 14
 LONGEST = 5  # edges from the cell of a rampart's stairs to their foot
 HIGHEST_CLIMB = 3  # layers, to a wall-walk. All other stairs climb one.
 

@@ -7,12 +7,11 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from ..cells.table import CellKind, Cells
-from ..core.arrays import Ints
+from ..core.arrays import Bools, Ints
 from ..grid.adjacency import Adjacency
-from .cells import FLOOR_KINDS, MAX_LAYERS, rows_at
+from .cells import FLOOR_KINDS, MAX_LAYERS, keys_of
 from .columns import GridColumns
 from .grid_cache import GridCache
 from .measures import Measures
@@ -27,10 +26,14 @@ from .stair_search import (
     StairSearch,
 )
 from .stairs import Stairs
+from .tables import true_places
 
 LabelPatches: TypeAlias = Callable[[Adjacency, Cells, Ints, TownOptions], Mapping[int, int]]
 
 STAIRS = "STAIRS"  # the switch that turns them off
+_IS_FLOOR, _IS_ROOF, _IS_RAMPART = (
+    np.isin(list(CellKind), kinds) for kinds in (FLOOR_KINDS, CellKind.HOUSE, CellKind.RAMPART)
+)
 
 
 class Survey(NamedTuple):
@@ -48,57 +51,74 @@ class Surveyor(NamedTuple):
 
     def survey(self, cells: Cells, vertices: Ints) -> Survey:
         """All that stands at some vertices, and perhaps some more."""
-        return self._survey(cells, vertices, (1, 1, LONGEST), is_flat=_is_flat(cells))
+        reaches = None if _is_flat(cells) else (1, LONGEST)
+        return self._survey(cells, vertices, self._with_roofs(cells, vertices, vertices), reaches)
 
     def vertices_changed(self, before: Cells, after: Cells, edited: Ints) -> Ints:
         """The edited vertices, and those at which the edit has changed the survey."""
-        is_flat = _is_flat(before) and _is_flat(after)
-        reaches = TERRACE_REACH + (not is_flat), STREET_REACH, RAMPART_REACH
-        then, now = (
-            self._survey(each, edited, reaches, is_flat=is_flat) for each in (before, after)
-        )
+        around, is_flat = self.cache.adjacency.around, _is_flat(before) and _is_flat(after)
+        # A tower or a passage is felt one edge farther.
+        feet = around(edited, TERRACE_REACH + (not is_flat))
+        with_patches = self._with_roofs(after, around(edited, 1), feet)
+        reaches = None if is_flat else (STREET_REACH, RAMPART_REACH)
+        then, now = (self._survey(each, edited, with_patches, reaches) for each in (before, after))
         keys = [key for key, _ in then.patches.items() ^ now.patches.items()]
         keys += set(then.passages.tolist()) ^ set(now.passages.tolist())
         keys += [v * MAX_LAYERS for each in set(then.stairs) ^ set(now.stairs) for v in each.taken]
         return np.append(edited, np.array(keys, np.int64) // MAX_LAYERS)
 
+    def _with_roofs(self, cells: Cells, vertices: Ints, feet: Ints) -> Ints:
+        """Some vertices, and the roofs that stairs at others could lead to."""
+        _, roofs = _steps(self.cache.adjacency, cells, feet, _IS_ROOF, 1)
+        return np.union1d(vertices, roofs)
+
     def _survey(
-        self, cells: Cells, vertices: Ints, reaches: tuple[int, int, int], *, is_flat: bool
+        self, cells: Cells, vertices: Ints, with_patches: Ints, reaches: tuple[int, int] | None
     ) -> Survey:
-        """The patches, the streets' stairs and the ramparts' stairs, each within its reach."""
-        grid, passages = self.cache.adjacency, cells.keys[:0]
-        patches = self.label_patches(grid, cells, grid.around(vertices, reaches[0]), self.options)
-        if not is_flat:
-            passages = find_passages(grid, cells, grid.around(vertices, reaches[2] + RAMPART_REACH))
+        """The patches at some vertices with their stairs, and what else is round others.
+
+        `reaches` are those for the stairs of streets and of ramparts. A flat town has none.
+        """
+        grid, foundation, passages = self.cache.adjacency, self.options.foundation, cells.keys[:0]
+        patches = self.label_patches(grid, cells, with_patches, self.options)
+        if reaches:
+            passages = find_passages(grid, cells, grid.around(vertices, reaches[1] + RAMPART_REACH))
             cells = cells.without(passages) if len(passages) else cells
         if STAIRS in self.options.skipped_rules:
             return Survey(cells, passages, patches, [])
         columns = GridColumns(cells, self.cache)
-        foundation = self.options.foundation
         results = self.cache.found_stairs((self.measures, foundation.key))
         search = StairSearch(columns, self.measures, foundation, results)
-        roofs = (divmod(key, MAX_LAYERS) for key in patches if key % MAX_LAYERS)
-        stairs = list(
-            search.to_terraces({c for c in roofs if columns[c[0]].get(c[1]) == CellKind.HOUSE})
-        )
-        if not is_flat and len(cells):
-            near, far = (grid.around(vertices, reach) for reach in reaches[1:])
-            feet = _below(grid, cells, near, FLOOR_KINDS, 1)
-            feet |= _below(grid, cells, far, [CellKind.RAMPART], HIGHEST_CLIMB)
-            stairs += search.between_floors(feet)
+        raised = (divmod(key, MAX_LAYERS) for key in patches if key % MAX_LAYERS)
+        terraces = {(v, layer) for v, layer in raised if columns[v].get(layer) == CellKind.HOUSE}
+        stairs = list(search.to_terraces(terraces))
+        if reaches:
+            near, far = (grid.around(vertices, reach) for reach in reaches)
+            streets, _ = _steps(grid, cells, near, _IS_FLOOR, 1)
+            ramparts, _ = _steps(grid, cells, far, _IS_RAMPART, HIGHEST_CLIMB)
+            stairs += search.between_floors(np.union1d(streets, ramparts).tolist())
         return Survey(cells, passages, patches, stairs)
 
 
 def _is_flat(cells: Cells) -> bool:
     """Whether all above layer 0 is houses, so that there are no passages and no steps."""
-    return not (cells.keys[cells.kinds != CellKind.HOUSE.value] & (MAX_LAYERS - 1)).any()
+    layers = cells.keys.astype(np.uint8)  # which drops the vertex
+    return not (layers * (cells.kinds != CellKind.HOUSE.value)).any()
 
 
-def _below(grid: Adjacency, cells: Cells, vertices: Ints, kinds: ArrayLike, rise: int) -> set[int]:
-    """Those of some vertices whose top is a floor, beside a top of some kinds that is higher."""
-    first, sizes = rows_at(cells, np.column_stack([vertices, grid.ring[vertices]]))
-    tops = cells.take(first + sizes - 1)
-    rises = tops.keys % MAX_LAYERS - tops.keys[:, :1] % MAX_LAYERS
-    is_head = (sizes > 0) & np.isin(tops.kinds, kinds) & (rises > 0) & (rises <= rise)
-    is_foot = (sizes[:, 0] > 0) & np.isin(tops.kinds[:, 0], FLOOR_KINDS)
-    return set(vertices[is_foot & is_head.any(axis=1)].tolist())
+def _steps(
+    grid: Adjacency, cells: Cells, vertices: Ints, is_wanted: Bools, rise: int
+) -> tuple[Ints, Ints]:
+    """The floors among some columns' tops that have a higher top of a wanted kind beside them.
+
+    Gives the vertex of the lower and of the higher for each such pair.
+    """
+    if not len(cells):
+        return vertices[:0], vertices[:0]
+    pairs = np.column_stack([vertices, grid.ring[vertices]])
+    rows = cells.keys.searchsorted(keys_of(pairs + 1, 0)) - 1
+    layers, kinds = cells.keys[rows] - pairs * MAX_LAYERS, cells.kinds[rows]
+    is_top, rises = (rows >= 0) & (layers >= 0), layers - layers[:, :1]
+    is_foot = is_top[:, :1] & _IS_FLOOR[kinds[:, :1]]
+    row, slot = true_places(is_foot & is_top & is_wanted[kinds] & (rises > 0) & (rises <= rise))
+    return vertices[row], pairs[row, slot]

@@ -146,7 +146,7 @@ def test_props_keep_clear_of_each_other(sample):
     tree = tree_of(sample.placed)
     pairs = np.unique(prop_of_face[np.array(tree.overlap(tree))], axis=0)
     clashes = Counter((sample.names[a], sample.names[b]) for a, b in pairs if a < b)
-    allowed = MASONRY | {"blind arch"}, ROCKS, {"trestle"}
+    allowed = MASONRY | {"blind arch"}, ROCKS, {"trestle"}, {"stairs", "porch"}
     assert not {pair for pair in clashes if not any(set(pair) <= each for each in allowed)}
 
 

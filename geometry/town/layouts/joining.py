@@ -1,6 +1,7 @@
 """Seeing to it that a generated town's streets are all joined."""
 
 from dataclasses import replace
+from itertools import takewhile
 
 import numpy as np
 
@@ -11,12 +12,11 @@ from ..grid_cache import GridCache
 from ..walks import WalkGraph
 from .distances import cheapest_ways, parts_of, way_back
 
-_SMALLEST_JOINED, _LARGEST_COURT = 3, 40  # cells
-_STREET, _PASSAGE, _CLEARING, _CAUSEWAY = 0.05, 1.0, 1.5, 1.8  # the cost of a way through each
+_STREET, _PASSAGE, _CLEARING, _CAUSEWAY = 0.05, 1.0, 3.0, 2.0  # the cost of a way through each
 
 
 def join_quays(cache: GridCache, colors: dict[Cell, int]) -> Cells:
-    """A flat town with passages and causeways to its cut-off quays. Courtyards become gardens."""
+    """A flat town with passages and causeways to its cut-off quays."""
     rings, colors = cache.rings, dict(colors)
     quays = {vertex for vertex, layer in colors if not layer and (vertex, 1) not in colors}
     parts = parts_of(rings, quays)
@@ -30,22 +30,14 @@ def join_quays(cache: GridCache, colors: dict[Cell, int]) -> Cells:
 
     before = cheapest_ways(rings, parts[0] if parts else (), cost)
     rank = {vertex: place for place, vertex in enumerate(before)}
-    gardens: set[int] = set()
     joined = set(parts[0] if parts else ())
-    for part in parts[1:]:
-        is_court = len(part) <= _LARGEST_COURT and all(
-            (n, 0) in colors for v in part for n in rings[v]
-        )
-        if is_court or len(part) < _SMALLEST_JOINED or part[0] not in before:
-            gardens.update(part if is_court or len(part) < _LARGEST_COURT else ())
-        if len(part) >= _SMALLEST_JOINED and part[0] in before:
-            for vertex in way_back(before, min(part, key=rank.__getitem__)):
-                if vertex in joined:
-                    break
-                joined.add(vertex)
-                colors.pop((vertex, 1), None)
-                colors.setdefault((vertex, 0), 0)
-    return as_gardens(table_of(colors), keys_of(sorted(gardens), 0))
+    for part in (each for each in parts[1:] if each[0] in before):
+        way = way_back(before, min(part, key=rank.__getitem__))
+        for vertex in list(takewhile(lambda each: each not in joined, way)):
+            joined.add(vertex)
+            colors.pop((vertex, 1), None)
+            colors.setdefault((vertex, 0), 0)
+    return table_of(colors)
 
 
 def cut_off_streets(cells: Cells, graph: WalkGraph) -> Ints:

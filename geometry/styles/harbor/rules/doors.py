@@ -54,7 +54,8 @@ def _place_porches(context: Context, has_door: Bools) -> None:
     """A house whose walls on a street are all shared with its neighbors has a door in a corner."""
     site, grid, shape = context.site, context.site.grid, context.shape
     street = above(site.floor & site.street & (site.count_around(site.floor) > 0), -1)
-    vertex, layer = true_places(site.house & above(site.filled, -1) & ~has_door)
+    on_a_street = site.house & above(site.filled, -1) & (site.count_around(street) > 0)
+    vertex, layer = true_places(on_a_street & ~has_door)
     same = site.around(site.colors, vertex, layer) == site.colors[vertex, layer]
     alone = ~(same & site.around(has_door, vertex, layer)).any(axis=0)
     vertex, layer = vertex[alone], layer[alone]
