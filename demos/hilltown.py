@@ -14,7 +14,6 @@ from ..scene.town.api import Town
 from .rendering import add_camera, add_daylight
 
 SIZE, HEIGHT, SEA_LEVEL, RESOLUTION = 640.0, 110.0, 6.0, 300
-SEED = 1
 ROAD = [
     *((-190, 0), (-130, -8), (-75, -12), (-36, -26), (0, -30), (36, -26), (75, -10), (125, 6)),
     *((160, 60), (110, 125), (0, 150), (-110, 130), (-190, 70)),
@@ -31,19 +30,19 @@ def build() -> Steps[None]:
     yield 0.3
 
     angles = np.linspace(0, 2 * np.pi, 40, endpoint=False)
-    outline = np.column_stack([66 * np.cos(angles), 76 * np.sin(angles) - 6])
+    outline = np.column_stack([58 * np.cos(angles), 74 * np.sin(angles) - 12])
     town = Town.create(make_grid(outline, seed=2), name="Hill Town", seed=2)
     terrain.settle(town, follow=True)
     yield 0.5
-    town.generate(seed=SEED, density=0.7, height=3, walls=True, layout="HILL_TOWN")
+    town.generate(seed=2, density=0.6, height=3, walls=True, layout="HILL_TOWN")
     yield 0.8
 
     terrain.plant_trees(3000, near_road=False)
     add_daylight(hour=15, sun_bearing=radians(-50))
-    camera: Any = add_camera([(0, 0, 0), (1, 1, 1)], lens=44)
+    camera: Any = add_camera([(0, 0, 0), (1, 1, 1)], lens=38.5)
     camera.data.clip_start, camera.data.clip_end = 2.0, 20_000.0
-    camera.location = Vector((-30, -205, 88))
-    camera.rotation_euler = (radians(71.5), 0, radians(-8.5))
+    camera.location = Vector((-18, -196, 104))
+    camera.rotation_euler = (radians(64), 0, radians(-5.5))
 
 
 def _coast() -> np.ndarray:
@@ -51,9 +50,9 @@ def _coast() -> np.ndarray:
     x, y = np.meshgrid(*np.linspace(-SIZE / 2, SIZE / 2, RESOLUTION)[None] * [[1], [-1]])
     places = np.dstack([x, y])
     inland = y + 48 + 26 * np.exp(-((abs(x) - 105) ** 2) / 30**2) + 3 * np.sin(x / 17)
-    meters = np.interp(inland, (-45, 0, 6, 40, 150), (0, SEA_LEVEL, 7.5, 12, 20))
-    meters += 19 * np.exp(-((np.hypot(x / 1.2, y - 36) / 46) ** 2))
+    meters = np.interp(inland, (-45, 0, 6, 40, 150), (0, SEA_LEVEL, 7.5, 11, 13))
+    meters += 21 * np.exp(-((np.hypot(x / 1.1, y - 30) / 42) ** 2))
     rough = 0.55 + 0.6 * perlin(places / 110 + 0.3, seed=3) + 0.18 * perlin(places / 37, seed=4)
-    meters += rough * np.interp(inland, (30, 150, 280), (0, 14, 95))
+    meters += rough * np.interp(inland, (30, 190, 330), (0, 8, 55))
     shore = np.clip((SIZE / 2 - np.maximum(abs(x), abs(y))) / 30, 0, 1)
     return np.clip(meters * shore / HEIGHT, 0, 1)

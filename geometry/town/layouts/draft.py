@@ -9,6 +9,7 @@ import numpy as np
 from ...cells.table import CellKind, Cells
 from ..cells import keys_of
 from ..grid_cache import GridCache
+from ..stairs import unit
 from .land import Land
 
 ARCH = 2  # layers from a street to the cell over it
@@ -68,6 +69,10 @@ class Draft:
         heights = self.land.heights
         outside = heights[vertex] if self.land.is_terrain else -0.5
         return heights[vertex] - min(heights.get(n, outside) for n in self.rings[vertex]) > _STEEP
+
+    def is_downhill(self, vertex: int, neighbor: int) -> bool:
+        """Whether a neighbor lies toward the harbor."""
+        return (unit(self.places[neighbor] - self.places[vertex]) / self.downhill).real > 0.6
 
     def shuffled(self, vertices: Iterable[int]) -> list[int]:
         listed = sorted(vertices)

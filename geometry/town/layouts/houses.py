@@ -85,7 +85,8 @@ class HouseLayout:
         ceilings = (draft.ceilings.get(each, top) for each in row)
         top = max(min(top, *ceilings), max(map(self._floor, row)) + 1)
         taken = {each.color for each in beside}
-        weights = self._quarters[self._quarter(row[0])]
+        # Pale houses among the others calm a slope, on which every wall shows.
+        weights = np.add(self._quarters[self._quarter(row[0])], self._quarters[_PALE]).tolist()
         weights = [weight * (0.25 if color in taken else 1) for color, weight in enumerate(weights)]
         (color,) = draft.random.choices(range(len(weights)), weights)
         for vertex, base in zip(row, bases, strict=True):
@@ -125,7 +126,9 @@ def fill_the_rest(draft: Draft) -> None:
         floors = flights or [each for each in streets if each in near]
         if land.is_terrain and vertex not in land.diggable:
             is_enclosed = all(each in draft.columns for each in draft.rings[vertex])
-            if floors and (is_enclosed or draft.random.random() < _GARDENS_ON_A_TERRAIN):
+            if floors and (
+                is_enclosed or vertex in draft.low or draft.random.random() < _GARDENS_ON_A_TERRAIN
+            ):
                 draft.lay(vertex, CellKind.GARDEN, max(*floors, land.lowest[vertex]))
         elif draft.is_steep(vertex) and not flights:
             draft.lay(vertex, CellKind.ROCK, level)

@@ -20,7 +20,7 @@ _HIGHEST_PLEASANT = 14
 _CLIFF = 1.5  # layers for each edge from the sea
 _FACING_SOUTH = 0.55  # the cosine within which the shore is the harbor, as seen from the summit
 _SUMMIT_DEPTH = 9  # edges from the rim of a terrain's town, which leaves room for a wall
-_QUAY_DEPTH = 4  # edges that a harbor is built out from a terrain's shore
+_QUAY_DEPTH = 5  # edges that a harbor is built out from a terrain's shore
 _LEAST_WITH_A_BAY = 120  # vertices
 _FLUSH = 0.05  # in layers, between a road and a street
 

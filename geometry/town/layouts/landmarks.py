@@ -9,6 +9,7 @@ from .distances import steps_from
 from .draft import Draft, Stack
 
 _SEARCH = 4  # edges from the wanted place, within which a landmark looks for room
+_LANDMARKS_APART = 7.0
 _NAVE_STOREYS, _BELFRY_STOREYS = 3, 6
 _KEEP_STOREYS, _TURRET_STOREYS = 4, 1
 
@@ -105,23 +106,21 @@ def _pave_square(draft: Draft, vertices: list[int], layer: int) -> list[int]:
 
 
 def build_lone_tower(draft: Draft, landmark: Landmark | None) -> None:
-    """Build a landmark where the town ends, outside any wall and as high up as can be."""
-    heights = draft.land.heights
-    places = (
-        vertex
-        for vertex in heights
-        if draft.is_free(vertex)
-        and vertex not in draft.inside
-        and draft.among(vertex, draft.streets)
-        if all(
-            draft.is_free(n) or (n in draft.streets and n not in draft.stairs) or n not in heights
-            for n in draft.rings[vertex]
-        )
-    )
-    distance = {v: abs(draft.places[v] - draft.places[draft.land.summit]) for v in places}
-    if landmark and distance:
-        vertex = max(distance, key=lambda each: distance[each] + 2 * heights[each])
+    """Build a landmark where the town ends: outside any wall, high up, and far from others."""
+    heights, summit = draft.land.heights, draft.land.summit
+    others = [each for each, stack in draft.columns.items() if stack.kind == CellKind.HOUSE]
+
+    def has_room(vertex: int) -> bool:
+        built = [n for n in draft.among(vertex, draft.columns) if n not in draft.streets]
+        is_open = not (built or draft.among(vertex, draft.stairs) or vertex in draft.inside)
+        is_apart = all(draft.distance(vertex, each) > _LANDMARKS_APART for each in others)
+        return draft.is_free(vertex) and is_open and is_apart
+
+    places = [each for each in sorted(draft.beside(draft.streets)) if has_room(each)]
+    if landmark and places:
+        vertex = max(places, key=lambda each: draft.distance(each, summit) + 2 * heights[each])
         streets = (draft.streets[each] for each in draft.among(vertex, draft.streets))
         base = max(draft.land.level(vertex), *streets)
-        draft.columns[vertex] = Stack(CellKind.HOUSE, base, base + landmark.storeys, landmark.color)
+        top = base + landmark.storeys
+        draft.columns[vertex] = Stack(CellKind.HOUSE, base, top, landmark.color)
         draft.low.update(draft.rings[vertex])

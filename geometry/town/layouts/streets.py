@@ -19,12 +19,12 @@ _BANK_LENGTH = 3  # edges to each side
 _HIGHEST_FILL = 3  # layers over the ground
 _GATES_APART = 8.0  # edges
 # Costs, beside 1 for each cell of new street.
-_OFF_THE_GROUND, _FLIGHT, _GATE, _BRIDGE = 1.6, 1.5, 5.0, 2.5
+_OFF_THE_GROUND, _FLIGHT, _GATE, _BRIDGE = 1.6, 1.5, 5.0, 12.0
 _BESIDE_A_STREET, _BESIDE_A_STEP, _UNINVITED = 1.2, 2.3, 1.5
 _TURNED_AWAY, _BANK = 60.0, 6.0
 _MOST_FOR_A_LANE, _MOST_FOR_A_LOOP, _MOST_FOR_A_CLIMB = 26.0, 12.0, 45.0
 # What a flight needs, whatever comes to stand beside it.
-_STRAIGHTEST, _SHORTEST_FLIGHT, _NARROWEST_FLIGHT = 0.92, 1.38, 0.29
+_STRAIGHTEST, _RUN, _HALF_A_LANDING, _NARROWEST_FLIGHT = 0.92, 1.16, 0.23, 0.32
 
 
 class StreetLayout:
@@ -267,12 +267,17 @@ class StreetLayout:
             if foot is None or draft.straightness(head, vertex, foot) < _STRAIGHTEST:
                 continue
             top = (places[vertex] + places[head]) / 2
-            sides = [
-                (places[vertex] + places[each]) / 2 for each in ring if each not in (foot, head)
-            ]
-            sides += [(places[foot] + places[each]) / 2 for each in draft.among(foot, ring)]
             down = unit(places[foot] - top)
-            room = min(abs(seen_from(each, top, down).imag) for each in sides)
-            if abs(places[foot] - top) > _SHORTEST_FLIGHT and room > _NARROWEST_FLIGHT:
-                found.append((foot, head))
+            flanks = [(hub, n) for hub in (vertex, foot) for n in draft.among(hub, ring)]
+            corners = {
+                each: seen_from((places[each[0]] + places[each[1]]) / 2, top, down)
+                for each in flanks
+                if each[1] not in (foot, head)
+            }
+            if min(abs(each.imag) for each in corners.values()) > _NARROWEST_FLIGHT:
+                # Walls that come forward beside the head push the top step out.
+                wings = (corners[vertex, each] for each in draft.among(head, ring))
+                pushed = max(each.real / abs(each.imag) for each in wings) * _HALF_A_LANDING
+                if abs(places[foot] - top) > _RUN + pushed:
+                    found.append((foot, head))
         return found

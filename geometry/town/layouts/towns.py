@@ -151,6 +151,10 @@ def _lay_main_street(draft: Draft, squares: list[list[int]]) -> StreetLayout:
         )
     for square in squares:
         streets.join(square)
+    # Gardens below the main street let it be seen from the harbor.
+    for vertex in streets.network - land.flush - draft.stairs:
+        below = (n for n in draft.rings[vertex] if draft.is_downhill(vertex, n))
+        draft.low.update(below if draft.streets[vertex] else ())
     for group in starts:
         streets.join(group, _MOST_FOR_A_QUAY)
     return streets

@@ -26,7 +26,15 @@ def dig_canal(draft: Draft) -> None:
         last = min(apart, key=lambda each: abs(apart[each] - _CANAL_LENGTH))
         canal = list(way_back(before, last))
         if sum(inland.get(each, 7) >= 2 for each in canal) >= _CANAL_LENGTH // 2:
-            draft.canal.update(canal)
+            # It is two cells wide, but for a place in the middle where a bridge can cross it.
+            narrows = draft.beside(canal[len(canal) // 2 :][:1])
+            seaward = (
+                beside
+                for vertex in canal
+                for beside in draft.among(vertex, low - narrows)
+                if 1 <= inland.get(beside, 7) < inland.get(vertex, 7)
+            )
+            draft.canal.update(canal, seaward)
             return
 
 
