@@ -19,7 +19,7 @@ from ...geometry.core.steps import Steps, between, finish
 from ...geometry.grid import Grid, Outline
 from ...geometry.town.cells import MAX_LAYERS, cells_of, keys_of, new_cells
 from ...geometry.town.lane import Lane
-from ...geometry.town.layouts.land import HIGHEST_GROUND, Island
+from ...geometry.town.layouts.land import HIGHEST_GROUND, island_of
 from ...geometry.town.layouts.towns import HARBOR, LAYOUTS, Request, lay_out
 from ...geometry.town.walks import WalkGraph, walk_graph
 from ..building.api import Building, Cell
@@ -173,12 +173,12 @@ class Town(Building):
     @property
     def highest_hill(self) -> int:
         """The most layers that `generate` can raise on this grid."""
-        return Island(read_grid_cache(self.settings)).highest_hill
+        return island_of(read_grid_cache(self.settings)).highest_hill
 
     @property
     def default_hill(self) -> int:
         """The layers that `generate` raises for `hill=None`."""
-        return Island(read_grid_cache(self.settings)).pleasant_hill
+        return island_of(read_grid_cache(self.settings)).pleasant_hill
 
     @property
     def follows_terrain(self) -> bool:

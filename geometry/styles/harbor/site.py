@@ -68,7 +68,10 @@ class HarborSite(Site):
         vertex, layer, foot, top = np.array(lone).compress(self.open[lone.row, lone.top], axis=1)
         cells, storey, storeys = (vertex, layer), layer - foot, top - foot + 1
         self.tower[cells], self.storey[cells], self.storeys[cells] = True, storey, storeys
-        free = self.free_standing[cells] = (self.filled & ~self.house)[vertex, foot - 1]
+        # On a slope, a house's lowest storeys may stand against the street.
+        under = vertex, foot - 1
+        is_apart = ~(self.house[under] & self.around(self.house, *under).any(axis=0))
+        free = self.free_standing[cells] = self.filled[under] & is_apart
 
         homely = (self.hash01("cottage", vertex) < _COTTAGE_CHANCE) & self.obeys("GABLES")
         self.cottage[cells] = free & (storeys <= 2) & homely

@@ -1,13 +1,13 @@
 """A town while it is being laid out: what stands at each vertex."""
 
-from collections.abc import Collection, Container, Iterable
+from collections.abc import Collection, Container, Iterable, Iterator
 from random import Random
 from typing import NamedTuple
 
 import numpy as np
 
 from ...cells.table import CellKind, Cells
-from ..cells import keys_of
+from ..cells import MAX_LAYERS, keys_of
 from ..grid_cache import GridCache
 from ..stairs import unit
 from .land import Land
@@ -49,8 +49,14 @@ class Draft:
 
     def is_free(self, vertex: int) -> bool:
         """Whether a vertex is land that nothing has a claim on."""
-        taken = self.columns, self.wall, self.canal, self.land.road
-        return vertex in self.land.heights and not any(vertex in each for each in taken)
+        is_kept = vertex in self.wall or vertex in self.canal or vertex in self.land.road
+        return vertex in self.land.heights and vertex not in self.columns and not is_kept
+
+    def invites(self, vertex: int) -> bool:
+        """Whether a lane may run over a vertex with no need to."""
+        if not self.is_free(vertex) or vertex in self.low:
+            return False
+        return self.land.is_terrain or not self.is_steep(vertex)
 
     def gates(self) -> set[int]:
         return {each for each in self.wall if each in self.streets or each in self.land.road}
@@ -103,19 +109,22 @@ class Draft:
             for vertex, arch in self.arches.items()
             for layer in range(arch.base, arch.top + 1)
         ]
-        for vertex, (kind, base, top, color) in self.columns.items():
-            rows += [(vertex, layer, color, kind) for layer in range(base + 1, top + 1)]
-            ground = (
-                CellKind.STREET if kind in (CellKind.HOUSE, CellKind.HALL) and top > base else kind
-            )
-            lowest = min(self.land.lowest.get(vertex, 0), base) if self.land.is_terrain else 0
-            if vertex in self.canal:  # A bridge.
-                lowest = base
-            masonry = base if self.land.is_terrain else _MASONRY - (kind == CellKind.GARDEN)
-            for layer in range(lowest, base + 1):
-                is_rock = base - layer >= masonry and not self.land.is_terrain
-                rows.append(
-                    (vertex, layer, color * (layer > 0), CellKind.ROCK if is_rock else ground)
-                )
-        vertices, layers, colors, kinds = np.array(rows, np.int64).reshape(-1, 4).T
+        for vertex, stack in self.columns.items():
+            rows += [
+                (vertex, layer, stack.color * (kind == CellKind.RAMPART), kind)
+                for layer, kind in self._ground(vertex, stack)
+            ]
+            storeys = range(stack.base + 1, stack.top + 1)
+            rows += [(vertex, layer, stack.color, stack.kind) for layer in storeys]
+        table = np.array(rows, np.int64).reshape(-1, 4)
+        vertices, layers, colors, kinds = table[table[:, 1] < MAX_LAYERS].T
         return Cells.of(keys_of(vertices, layers), colors, kinds)
+
+    def _ground(self, vertex: int, stack: Stack) -> Iterator[tuple[int, CellKind]]:
+        """The layer and the kind of a stack's floor, and of each cell under that."""
+        kind = CellKind.STREET if stack.kind in (CellKind.HOUSE, CellKind.HALL) else stack.kind
+        lowest = self.land.lowest.get(vertex, 0) if self.land.is_terrain else 0
+        masonry = MAX_LAYERS if self.land.is_terrain else _MASONRY - (kind == CellKind.GARDEN)
+        is_bridge = vertex in self.canal
+        for layer in range(stack.base if is_bridge else min(lowest, stack.base), stack.base + 1):
+            yield layer, kind if stack.base - layer < masonry else CellKind.ROCK

@@ -1,6 +1,7 @@
 """The ground that a town is laid out on: a terrain's slope, or a hill of its own."""
 
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 import numpy as np
 
@@ -22,6 +23,7 @@ _FACING_SOUTH = 0.55  # the cosine within which the shore is the harbor, as seen
 _SUMMIT_DEPTH = 9  # edges from the rim of a terrain's town, which leaves room for a wall
 _QUAY_DEPTH = 5  # edges that a harbor is built out from a terrain's shore
 _LEAST_WITH_A_BAY = 120  # vertices
+_HIGHEST_FILL = 3  # layers
 _FLUSH = 0.05  # in layers, between a road and a street
 
 
@@ -40,6 +42,11 @@ class Land:
     def level(self, vertex: int) -> int:
         """The layer of a street that lies on the ground."""
         return max(round(self.heights[vertex]), self.lowest[vertex])
+
+    def suits(self, vertex: int, layer: int) -> bool:
+        """Whether a street in a layer is neither under the ground nor too far over it."""
+        is_land = vertex in self.lowest
+        return is_land and self.lowest[vertex] <= layer <= self.level(vertex) + _HIGHEST_FILL
 
 
 class Island:
@@ -80,13 +87,7 @@ class Island:
             )
         rings, xy = self.cache.rings, self.cache.adjacency.xy[:-1]
         coast, swell = (perlin(xy / size + 0.37, seed=seed).tolist() for size in (5.0, 6.5))
-        land = self.inner
-        if len(land) >= _LEAST_WITH_A_BAY:
-            near = steps_from(rings, self.front, land, 3)
-            bay = {v for v in near if near[v] < 1.6 * self.southness(v) ** 2 + 2 * coast[v]}
-            bay |= {v for v in land if self.depths[v] == 1 and coast[v] > 0.1}
-            land = set(parts_of(rings, land - bay | {self.summit})[0])
-            land = {v for v in land if sum(n in land for n in rings[v]) > 2}
+        land = self._without_bays(coast) if len(self.inner) >= _LEAST_WITH_A_BAY else self.inner
         depths = depths_of(self.cache, land)
         summit = self.summit if self.summit in land else max(depths, key=depths.__getitem__)
         shore = [v for v in sorted(land) if depths[v] == 1]
@@ -103,6 +104,18 @@ class Island:
         lowest = {v: max(round(height) - 1, 0) for v, height in heights.items()}
         low = {v for v, height in heights.items() if height < 0.7}
         return Land(heights, lowest, summit, front, self.inner - heights.keys(), low)
+
+    def _without_bays(self, noise: list[float]) -> set[int]:
+        rings = self.cache.rings
+        near = steps_from(rings, self.front, self.inner, 3)
+        bays = {v for v in near if near[v] < 1.6 * self.southness(v) ** 2 + 2 * noise[v]}
+        bays |= {v for v in self.inner if self.depths[v] == 1 and noise[v] > 0.1}
+        land = set(parts_of(rings, self.inner - bays | {self.summit})[0])
+        blunt = {v for v in land if sum(n in land for n in rings[v]) > 2}
+        return set(parts_of(rings, blunt or land)[0])
+
+
+island_of = lru_cache(1)(Island)  # A panel asks for its hills at each redraw.
 
 
 def on_terrain(cache: GridCache, foundation: Foundation, measures: Measures) -> Land:

@@ -10,12 +10,12 @@ from .draft import Draft, Stack
 
 _SEARCH = 4  # edges from the wanted place, within which a landmark looks for room
 _LANDMARKS_APART = 7.0
-_NAVE_STOREYS, _BELFRY_STOREYS = 3, 6
+_CHURCH, _CHAPEL = (3, 6), (2, 4)  # the storeys of the nave and of the belfry
 _KEEP_STOREYS, _TURRET_STOREYS = 4, 1
 
 
 def build_keep(draft: Draft, near: int, color: int) -> list[int]:
-    """Build a keep with turrets, and give the streets of its yard. None if there is no room."""
+    """Build a keep with turrets, and give the streets of its yard. It may find no room."""
     for center in steps_from(draft.rings, [near], draft.land.heights, _SEARCH):
         ring = draft.rings[center]
         if all(map(draft.is_free, (center, *ring))):
@@ -46,10 +46,8 @@ def build_hall(draft: Draft, near: int, length: int, color: int) -> list[int]:
     nave = row + aisle
     base = _level_for(draft, nave)
     for vertex in nave:
-        storeys = _BELFRY_STOREYS if vertex == row[0] else _NAVE_STOREYS
-        draft.columns[vertex] = Stack(
-            CellKind.HALL, base, base + storeys - (length < 4) * storeys // 3, color
-        )
+        storeys = (_CHURCH if aisle else _CHAPEL)[vertex == row[0]]
+        draft.columns[vertex] = Stack(CellKind.HALL, base, base + storeys, color)
     around = [each for each in sorted(draft.beside(nave)) if draft.is_free(each)]
     draft.low.update(around)
     # The square lies before the belfry, and on the side that looks down the slope.
@@ -82,9 +80,7 @@ def _unfitness(draft: Draft, row: list[int], aisle: list[int]) -> float:
     nave, places, land = row + aisle, draft.places, draft.land
     crookedness = sum(1 - draft.straightness(*row[i : i + 3]) for i in range(len(row) - 2))
     levels = [land.level(each) for each in nave]
-    cramped = sum(
-        not draft.is_free(each) or each in draft.low for each in sorted(draft.beside(nave))
-    )
+    cramped = sum(not draft.is_free(each) or each in draft.low for each in draft.beside(nave))
     view = (places[row[-1]] - places[row[0]]) / draft.downhill
     end_on = abs(view.real) / abs(view)
     return 12 * crookedness + 0.7 * (max(levels) - min(levels)) + 0.6 * cramped + 4 * end_on
@@ -120,7 +116,7 @@ def build_lone_tower(draft: Draft, landmark: Landmark | None) -> None:
     if landmark and places:
         vertex = max(places, key=lambda each: draft.distance(each, summit) + 2 * heights[each])
         streets = (draft.streets[each] for each in draft.among(vertex, draft.streets))
-        base = max(draft.land.level(vertex), *streets)
+        base = max(*map(draft.land.level, (vertex, *draft.among(vertex, heights))), *streets)
         top = base + landmark.storeys
         draft.columns[vertex] = Stack(CellKind.HOUSE, base, top, landmark.color)
         draft.low.update(draft.rings[vertex])

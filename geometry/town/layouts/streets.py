@@ -1,4 +1,4 @@
-"""Laying out streets: lanes along the contours, and the cheapest ways that join them."""
+"""A network of streets that grows by the cheapest ways, with their flights and gates."""
 
 from collections import Counter
 from collections.abc import Collection, Iterator
@@ -6,113 +6,50 @@ from functools import cache
 from heapq import heappop, heappush
 from typing import TypeAlias
 
-from ...core.steps import Steps
 from ..stairs import seen_from, unit
 from .distances import steps_from
 from .draft import ARCH, Draft
 
 Place: TypeAlias = tuple[int, int]  # a vertex and a layer
 
-_LANE_HALF_LENGTH = 7
 _TRIES = 6  # to find a way that does not cross itself
 _BANK_LENGTH = 3  # edges to each side
-_HIGHEST_FILL = 3  # layers over the ground
 _GATES_APART = 8.0  # edges
 # Costs, beside 1 for each cell of new street.
 _OFF_THE_GROUND, _FLIGHT, _GATE, _BRIDGE = 1.6, 1.5, 5.0, 12.0
 _BESIDE_A_STREET, _BESIDE_A_STEP, _UNINVITED = 1.2, 2.3, 1.5
 _TURNED_AWAY, _BANK = 60.0, 6.0
-_MOST_FOR_A_LANE, _MOST_FOR_A_LOOP, _MOST_FOR_A_CLIMB = 26.0, 12.0, 45.0
+_MOST_FOR_A_CLIMB = 45.0
+_USUAL = 1.9  # for each edge of a long way
 # What a flight needs, whatever comes to stand beside it.
 _STRAIGHTEST, _RUN, _HALF_A_LANDING, _NARROWEST_FLIGHT = 0.92, 1.16, 0.23, 0.32
 
 
-class StreetLayout:
+class StreetNetwork:
     def __init__(self, draft: Draft) -> None:
         self._draft, self._land = draft, draft.land
-        self.network: set[int] = set()  # the streets that are joined
-        self._stranded: set[int] = set()  # round lanes that could not be joined to it
+        self.joined: set[int] = set()
         self._flights = cache(self._find_flights)
 
     def join(self, streets: Collection[int], most: float = float("inf")) -> None:
         """Build the cheapest way from some streets to the network, and add both to it."""
-        if not self.network or self._build_way(self._places(streets), most):
-            self.network.update(streets)
+        if not self.joined or self.lead_from(streets, most):
+            self.joined.update(streets)
+
+    def lead_from(
+        self, streets: Collection[int], most: float, avoiding: Collection[int] = ()
+    ) -> bool:
+        """Build a way from some streets to the network, if one costs at most so much."""
+        layers = self._draft.streets
+        starts = [
+            (each, layers[each]) for each in sorted(streets) if each not in self._draft.stairs
+        ]
+        return self._build_way(starts, most, avoiding)
 
     def climb_to(self, vertices: Collection[int], layer: int) -> None:
         """Build a short way from the network up to one of some vertices."""
         places = [(each, layer) for each in sorted(vertices)]
         self._build_way([p for p in places if self._cost(*p) is not None], _MOST_FOR_A_CLIMB)
-
-    def _places(self, streets: Collection[int]) -> list[Place]:
-        return [(v, self._draft.streets[v]) for v in sorted(streets) if v not in self._draft.stairs]
-
-    def lay_lanes(self, spacing: int) -> Steps[None]:
-        """Lay lanes outwards from the network, wherever a street is `spacing` edges away."""
-        draft, heights = self._draft, self._land.heights
-        order = steps_from(draft.rings, self.network, heights)
-        seeds = sorted(draft.shuffled(order), key=lambda each: order[each] // 3)
-        for done, seed in enumerate(seeds):
-            near = (
-                self._invites(seed)
-                and seed not in self._stranded
-                and steps_from(draft.rings, [seed], heights, spacing - 1)
-            )
-            if near and draft.streets.keys().isdisjoint(near):
-                self._lay_lane(seed)
-                yield done / len(seeds)
-
-    def _lay_lane(self, seed: int) -> None:
-        draft, layer = self._draft, self._land.level(seed)
-        lane = [seed]
-        for _ in range(2):
-            lane = self._along_the_contour(lane[::-1], layer)
-        if len(lane) < 3:
-            return
-        for vertex in lane:
-            draft.pave(vertex, layer)
-        if not self._build_way(self._places(lane), _MOST_FOR_A_LANE):
-            for vertex in lane:
-                del draft.streets[vertex], draft.columns[vertex]
-            self._stranded.update(steps_from(draft.rings, lane, self._land.heights, 2))
-            return
-        # A way on from each end makes loops, so that few lanes are dead ends.
-        for end in (lane[0], lane[-1]):
-            near = steps_from(draft.rings, [end], draft.streets, _LANE_HALF_LENGTH)
-            self._build_way(self._places([end]), _MOST_FOR_A_LOOP, avoiding=near)
-        self.network.update(lane)
-
-    def _along_the_contour(self, lane: list[int], layer: int) -> list[int]:
-        draft, heights = self._draft, self._land.heights
-
-        def cost(vertex: int) -> float:
-            turn = 1 - draft.straightness(lane[-2], lane[-1], vertex) if len(lane) > 1 else 0
-            crowded = any(draft.among(each, draft.streets) for each in draft.rings[vertex])
-            return (
-                abs(heights[vertex] - layer)
-                + 0.7 * turn
-                + 0.25 * crowded
-                + draft.random.random() / 5
-            )
-
-        def is_open(vertex: int) -> bool:
-            beside = draft.among(vertex, draft.streets)
-            return (
-                self._invites(vertex)
-                and self._suits(vertex, layer)
-                and abs(heights[vertex] - layer) < 1
-                and draft.among(vertex, lane) == lane[-1:]
-                and all(
-                    draft.streets[each] == layer and each not in draft.stairs for each in beside
-                )
-            )
-
-        for _ in range(_LANE_HALF_LENGTH):
-            steps = [each for each in draft.rings[lane[-1]] if each not in lane and is_open(each)]
-            if not steps or draft.among(lane[-1], draft.streets):
-                break
-            lane.append(min(steps, key=cost))
-        return lane
 
     def _build_way(self, starts: list[Place], most: float, avoiding: Collection[int] = ()) -> bool:
         draft = self._draft
@@ -125,7 +62,7 @@ class StreetLayout:
             for vertex, layer in way:
                 draft.pave(vertex, layer)
             draft.stairs.update(flights)
-            self.network.update(counts)
+            self.joined.update(counts)
             if len(way) > 1 and way[0][0] in self._land.flush and way[1][1] > way[0][1]:
                 self._pave_bank(*way[1])
             return bool(way)
@@ -141,20 +78,24 @@ class StreetLayout:
         fitting = {each for each in bank if self._cost(each, layer) is not None}
         for vertex in steps_from(draft.rings, [start], fitting):
             draft.pave(vertex, layer)
-            self.network.add(vertex)
+            self.joined.add(vertex)
 
     def _cheapest_way(
         self, starts: list[Place], most: float, avoiding: Collection[int]
     ) -> tuple[list[Place], list[int]]:
         """The places from a start to the network, and the vertices among them with a flight."""
         before: dict[Place, tuple[Place, tuple[int, ...]]] = {}
-        queue: list[tuple[float, Place, Place, tuple[int, ...]]] = [(0, p, p, ()) for p in starts]
+        # A search with no bound is drawn toward the network, or it would cover the whole land.
+        is_long = most == float("inf")
+        far = steps_from(self._draft.rings, self.joined, self._land.heights) if is_long else {}
+        queue: list[tuple[float, float, Place, Place, tuple[int, ...]]]
+        queue = [(0, 0, place, place, ()) for place in starts]
         while queue and queue[0][0] <= most:
-            total, place, last, flight = heappop(queue)
+            _, total, place, last, flight = heappop(queue)
             if place in before:
                 continue
             before[place] = last, flight
-            if place[0] in self.network and place[0] not in avoiding:
+            if place[0] in self.joined and place[0] not in avoiding:
                 way: list[Place] = [place]
                 flights: list[int] = []
                 while (step := before[place])[0] != place:
@@ -163,17 +104,11 @@ class StreetLayout:
                 return way, flights
             came_from = flight[0] if flight else last[0]
             for following, cost, flight in self._moves(place, came_from):
-                if following not in before and all(
-                    v not in avoiding for v in (following[0], *flight)
-                ):
-                    heappush(queue, (total + cost, following, place, flight))
+                is_avoided = following[0] in avoiding or any(v in avoiding for v in flight)
+                if following not in before and not is_avoided:
+                    estimate = total + cost + _USUAL * far.get(following[0], 0)
+                    heappush(queue, (estimate, total + cost, following, place, flight))
         return [], []
-
-    def _invites(self, vertex: int) -> bool:
-        """Whether a lane may run over a vertex with no need to."""
-        draft = self._draft
-        is_cliff = not draft.land.is_terrain and draft.is_free(vertex) and draft.is_steep(vertex)
-        return draft.is_free(vertex) and vertex not in draft.low and not is_cliff
 
     def _moves(self, place: Place, last: int) -> Iterator[tuple[Place, float, tuple[int, ...]]]:
         """The places that a street can go on to, with their cost and any flight's vertex."""
@@ -208,7 +143,11 @@ class StreetLayout:
         draft = self._draft
         if vertex in draft.streets:
             return 0.3 if draft.streets[vertex] == layer and vertex not in draft.stairs else None
-        if vertex in draft.columns or vertex in self._land.road or not self._suits(vertex, layer):
+        if (
+            vertex in draft.columns
+            or vertex in self._land.road
+            or not self._land.suits(vertex, layer)
+        ):
             return None
         cost = (
             0.7
@@ -229,7 +168,7 @@ class StreetLayout:
             outward = unit(draft.places[vertex] - draft.places[self._land.summit] or 1)
             cost += _GATE + (not gates) * _TURNED_AWAY * (1 - (outward / draft.downhill).real)
         return cost + (
-            _BRIDGE if vertex in draft.canal else _UNINVITED * (not self._invites(vertex))
+            _BRIDGE if vertex in draft.canal else _UNINVITED * (not draft.invites(vertex))
         )
 
     def _flight_cost(self, vertex: int, foot: int, head: int, layer: int) -> float | None:
@@ -243,19 +182,12 @@ class StreetLayout:
                 is_open = draft.streets.get(each, floor) == floor
             if not is_open or each in draft.stairs or each in draft.wall:
                 return None
-        if not self._suits(vertex, layer) or foot in self._land.road:
+        if not self._land.suits(vertex, layer) or foot in self._land.road:
             return None
         return (
             1
             + 2 * _FLIGHT * draft.draws[vertex]
             + _OFF_THE_GROUND * abs(layer + 0.5 - self._land.heights[vertex])
-        )
-
-    def _suits(self, vertex: int, layer: int) -> bool:
-        land = self._land
-        return (
-            vertex in land.lowest
-            and land.lowest[vertex] <= layer <= land.level(vertex) + _HIGHEST_FILL
         )
 
     def _find_flights(self, vertex: int) -> list[tuple[int, int]]:

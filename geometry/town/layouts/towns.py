@@ -2,6 +2,7 @@
 
 import warnings
 from dataclasses import replace
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -19,8 +20,9 @@ from . import landmarks, waterfront
 from .draft import Draft
 from .houses import HouseLayout, fill_the_rest
 from .joining import as_gardens, cut_off_streets, join_quays
-from .land import Island, on_terrain
-from .streets import StreetLayout
+from .land import island_of, on_terrain
+from .lanes import lay_lanes
+from .streets import StreetNetwork
 from .walls import TownWall
 
 LAYOUTS = HARBOR, HILL_TOWN, CASTLE, VILLAGE = "HARBOR", "HILL_TOWN", "CASTLE", "VILLAGE"
@@ -30,9 +32,9 @@ _CASTLE_RADIUS = 7.4
 _WALLED_SHARE = 0.78  # of the way from the summit to the harbor
 _ROOM_FOR_BOTH = 75  # vertices inside a wall that hold a keep and a hall
 _MOST_FOR_A_QUAY = 60.0  # that the way to it may cost
-_TRIES, _MOST_CUT_OFF = 4, 0.06  # the share of its streets at which a layout is good enough
 _HARBOR_MIDDLE = 5  # cells of the quay, from one of which the main street leaves
-_MANY_CUT_OFF = 0.2
+_TRIES = 4
+_MOST_CUT_OFF, _MANY_CUT_OFF = 0.06, 0.2  # shares of the streets: good enough, and worth a note
 _LARGE = 150  # vertices of land that call for a hall with an aisle
 
 
@@ -55,7 +57,7 @@ def lay_out(
         flat = generation_steps(cache, style.generator, *request[1:4])
         return join_quays(cache, (yield from between(0, 0.9, flat)))
     else:
-        island = Island(cache)
+        island = island_of(cache)
         hill = island.pleasant_hill if request.hill is None else request.hill
         land = island.with_hill(hill, request.seed)
     # Whether a flight fits shows only when all round it is built, so a layout may be tried again.
@@ -73,27 +75,24 @@ def lay_out(
         if tries[-1][0] <= _MOST_CUT_OFF:
             break
     share, cells = min(tries, key=lambda each: each[0])
-    if share > _MANY_CUT_OFF:
-        message = (
-            "The ground is too steep for stairs in places. Gardens take the streets' place there."
-        )
+    if share > _MANY_CUT_OFF and len(land.heights) >= _LARGE:
+        message = "No stairs fit on parts of this slope, so the streets there have become gardens."
         warnings.warn(message, StonewrightWarning, stacklevel=2)
     return cells
 
 
 def _streets_first(draft: Draft, settings: GeneratorSettings, request: Request) -> Steps[None]:
-    is_town, color = (
-        request.layout in (HARBOR, HILL_TOWN),
-        draft.random.choice(settings.banner_colors),
-    )
+    is_town = request.layout in (HARBOR, HILL_TOWN)
+    color = draft.random.choice(settings.banner_colors)
     if is_town:
         waterfront.dig_canal(draft)
     wall = _trace_wall(draft, request)
+    yield 0.05
     streets = _lay_main_street(draft, _build_upper_town(draft, request, color))
     yield 0.1
     wall.place_towers()
     wall.plan_walk(streets)
-    yield from between(0.1, 0.7, streets.lay_lanes(3 if is_town else 4))
+    yield from between(0.1, 0.7, lay_lanes(draft, streets, 3 if is_town else 4))
     wall.place_towers()  # for the gates that the lanes have opened
     wall.build(color)
     if request.density > 0 and request.height > 1:
@@ -108,7 +107,8 @@ def _trace_wall(draft: Draft, request: Request) -> TownWall:
     """The wall's line, which is empty where none is wanted."""
     radius = min(draft.distance(each, draft.land.summit) for each in draft.land.front)
     radius = float(np.clip(radius * _WALLED_SHARE, *_WALL_RADIUS)) * request.walls
-    wall = TownWall(draft, radius := _CASTLE_RADIUS if request.layout == CASTLE else radius)
+    radius = _CASTLE_RADIUS if request.layout == CASTLE else radius
+    wall = TownWall(draft, radius)
     if radius and not draft.wall:
         message = "The town has no wall, which needs land 10 cells across."
         warnings.warn(message, StonewrightWarning, stacklevel=2)
@@ -132,27 +132,26 @@ def _build_upper_town(draft: Draft, request: Request, color: int) -> list[list[i
     return [each for each in (square, yard) if each]
 
 
-def _lay_main_street(draft: Draft, squares: list[list[int]]) -> StreetLayout:
+def _lay_main_street(draft: Draft, squares: list[list[int]]) -> StreetNetwork:
     """Lay streets from the road or the harbor up to the squares, and along the water."""
-    land, streets = draft.land, StreetLayout(draft)
+    land, streets = draft.land, StreetNetwork(draft)
     for vertex in land.flush:
         draft.pave(vertex, land.lowest[vertex])
-    streets.network.update(land.flush)
+    streets.joined.update(land.flush)
+    far_below = draft.places[land.summit] + 2 * _WALL_RADIUS[1] * draft.downhill
     starts = waterfront.pave_quays(draft)
     if not (starts or land.flush):
-        free = [each for each in (*land.front, *land.heights) if draft.is_free(each)]
-        starts = [[each] for each in free[len(land.front) // 2 :][:1]]
+        rim = sorted(land.front, key=lambda each: abs(draft.places[each] - far_below))
+        starts = [[each] for each in islice(filter(draft.is_free, (*rim, *land.heights)), 1)]
         for (vertex,) in starts:
             draft.pave(vertex, land.level(vertex))
-    below = draft.places[land.summit] + 2 * _WALL_RADIUS[1] * draft.downhill
     for quay in starts[:1]:
-        streets.join(
-            sorted(quay, key=lambda each: abs(draft.places[each] - below))[:_HARBOR_MIDDLE]
-        )
+        middle = sorted(quay, key=lambda each: abs(draft.places[each] - far_below))
+        streets.join(middle[:_HARBOR_MIDDLE])
     for square in squares:
         streets.join(square)
     # Gardens below the main street let it be seen from the harbor.
-    for vertex in streets.network - land.flush - draft.stairs:
+    for vertex in streets.joined - land.flush - draft.stairs:
         below = (n for n in draft.rings[vertex] if draft.is_downhill(vertex, n))
         draft.low.update(below if draft.streets[vertex] else ())
     for group in starts:

@@ -6,7 +6,7 @@ from math import ceil
 from ...cells.table import CellKind
 from .distances import parts_of, steps_from
 from .draft import ARCH, Draft, Stack
-from .streets import StreetLayout
+from .streets import StreetNetwork
 
 _TOWERS_APART = 4.6  # edges
 _TOWER_STOREYS = 2  # over the wall-walk
@@ -54,7 +54,7 @@ class TownWall:
             if is_apart and self._has_room(vertex) and len(draft.among(vertex, draft.wall)) <= 2:
                 self._place_tower(vertex)
 
-    def plan_walk(self, streets: StreetLayout) -> None:
+    def plan_walk(self, streets: StreetNetwork) -> None:
         """Choose the wall's heights, and build a street up to each level stretch of it."""
         draft, gates = self._draft, self._draft.gates()
         least = {each: self._least_top(each, each in gates) for each in sorted(draft.wall)}

@@ -18,21 +18,22 @@ def dig_canal(draft: Draft) -> None:
     inland = steps_from(draft.rings, land.front, land.heights, 6)
 
     def cost(vertex: int) -> float | None:
-        return 1 + (inland.get(vertex, 7) + 1 - _CANAL_DEPTH) ** 2 if vertex in low else None
+        is_open = vertex in low and vertex in inland
+        return 1 + (inland[vertex] + 1 - _CANAL_DEPTH) ** 2 if is_open else None
 
     for first in mouths[:8]:
         before = cheapest_ways(draft.rings, [first], cost)
         apart = {each: abs(places[each] - places[first]) for each in mouths if each in before}
         last = min(apart, key=lambda each: abs(apart[each] - _CANAL_LENGTH))
         canal = list(way_back(before, last))
-        if sum(inland.get(each, 7) >= 2 for each in canal) >= _CANAL_LENGTH // 2:
+        if sum(inland[each] >= 2 for each in canal) >= _CANAL_LENGTH // 2:
             # It is two cells wide, but for a place in the middle where a bridge can cross it.
             narrows = draft.beside(canal[len(canal) // 2 :][:1])
             seaward = (
                 beside
                 for vertex in canal
                 for beside in draft.among(vertex, low - narrows)
-                if 1 <= inland.get(beside, 7) < inland.get(vertex, 7)
+                if 1 <= inland.get(beside, 0) < inland[vertex]
             )
             draft.canal.update(canal, seaward)
             return
