@@ -110,7 +110,7 @@ def test_a_wall_walk_has_a_way_up(scene, storeys):
 @pytest.mark.parametrize("how", ["removed", "painted"])
 def test_a_street_through_a_wall_is_a_gate(scene, kind, how):
     grid, wall, kinds = walled(4, kind)
-    town, gate = town_of(grid, kinds), wall[len(wall) // 2]
+    town, gate = town_of(grid, kinds | {(each, 0): kind for each in wall}), wall[len(wall) // 2]
     sides = [(grid.nearest((0, y)), 0) for y in (-15, 15)]
     assert len({part_at(town.walk_graph(), side) for side in sides}) == 2
     town.remove((gate, 1)) if how == "removed" else town.add((gate, 1), kind="street")
