@@ -45,6 +45,7 @@ def find_entrances(context: PlacementContext[Any]) -> Iterator[Stairs]:
             form=StairForm.STRAIGHT,
             fit=1,
             top=complex(*edges.center[row]),
+            exit=complex(*edges.center[row]),
             down=complex(*edges.normal[row]),
             run=(top - foot) * measures.layer_height / PITCH,
             sides=(-half, half),

@@ -13,7 +13,7 @@ from ..core.mesh import Mesh
 from ..grid.adjacency import Adjacency
 from .cells import CellArrays
 from .measures import Measures
-from .stairs import PARAPET, SPIRAL_RADIUS, Stairs
+from .stairs import PARAPET, Stairs
 
 WATER, DRY, ROAD = range(3)
 FAR_DOWN = -1000.0
@@ -33,6 +33,7 @@ class Foundation:
     levels: bytes = b""  # the layer of a street that lies on the terrain
     road: bytes = b""  # the center line of a road that is a street, as complex64, in grid edges
     road_width: float = 0.0
+    paved: tuple[int, ...] = ()  # the vertices at which that road has street cells
 
     @property
     def key(self) -> str:
@@ -61,13 +62,7 @@ class Foundation:
         if not self.road or all(self.ground[each] != ROAD for each in stairs.taken):
             return False
         line = np.frombuffer(self.road, np.complex64)
-        if stairs.turn:
-            gaps = np.abs(line - stairs.hub) - SPIRAL_RADIUS
-        else:
-            seen = (line - stairs.top) * stairs.down.conjugate()
-            ahead = seen.real.clip(-stairs.landing[0], stairs.run)
-            gaps = np.abs(seen - (ahead + 1j * seen.imag.clip(*stairs.sides)))
-        return bool(gaps.min() < _KEPT_CLEAR * self.road_width + PARAPET)
+        return bool(stairs.distance_to(line).min() < _KEPT_CLEAR * self.road_width + PARAPET)
 
     def is_footed(self, vertices: Ints, lowest: Ints) -> Bools:
         """Whether columns that begin in these layers reach down into the terrain."""

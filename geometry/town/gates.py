@@ -1,6 +1,6 @@
 """Letting a road through a town: a corridor is cleared for it, with a gate at each end."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -68,7 +68,7 @@ class RoadCorridor:
         """The cells that are in the road's way, and the gates' cells with their colors."""
         blocked = {v for v, layer in cells if v in self.vertices and layer < ARCH_LAYER}
         gates: dict[Cell, int] = {}
-        for left, *arch, right in self.crossings(cells, blocked):
+        for left, *arch, right in self._gates(cells, blocked):
             for tower in (left, right):
                 gates |= {
                     (tower, layer): settings.tower_color
@@ -77,7 +77,7 @@ class RoadCorridor:
             gates |= {(vertex, ARCH_LAYER): settings.tower_color for vertex in arch}
         return {cell for cell in cells if cell[0] in blocked}, gates
 
-    def crossings(self, cells: Collection[Cell], blocked: set[int]) -> Iterator[list[int]]:
+    def _gates(self, cells: Mapping[Cell, int], blocked: set[int]) -> Iterator[list[int]]:
         """The first and the last good crossing of each stretch that has just been cleared."""
         if not blocked:
             return
@@ -95,10 +95,6 @@ class RoadCorridor:
                 yield ways[stretch[len(stretch) // 2]]
             else:
                 yield from (ways[first], ways[last])
-
-    def is_near(self, way: list[int], vertices: Ints) -> bool:
-        """Whether any of some vertices is too close to a crossing for both to have gates."""
-        return bool((np.abs(self._along[vertices] - self._along[way].mean()) < _GATES_APART).any())
 
     def _crossing(self, start: int, banks: set[int]) -> list[int] | None:
         """The squarest of the shortest ways from a left bank, over the road, to a right one."""

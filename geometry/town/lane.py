@@ -18,7 +18,7 @@ class Lane:
 
     vertices: tuple[int, ...] = ()  # of the corridor that it was opened for
     cleared: Cells = field(default_factory=Cells.of)  # what stood on the road, or where gates do
-    gates: Cells = field(default_factory=Cells.of)  # and on a slope, the road's street cells
+    gates: Cells = field(default_factory=Cells.of)  # or on a slope, the road's street cells
 
     def close(self, cells: Cells) -> Cells:
         """The cells without the gates, and with what was cleared wherever there is room."""
@@ -34,7 +34,7 @@ class Lane:
         if (vertices := tuple(sorted(corridor.vertices))) != self.vertices:
             cells, lane = self.close(cells), Lane()
         if isinstance(corridor, RoadStreet):
-            blocked, gates = corridor.street_through(cells, settings)
+            blocked, gates = corridor.street_through(cells)
         else:
             places = map(tuple, cells_of(cells.keys).tolist())
             in_the_way, built = corridor.way_through(dict.fromkeys(places, 0), settings)

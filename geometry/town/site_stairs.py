@@ -8,6 +8,8 @@ import numpy as np
 from ..grid.adjacency import Adjacency
 from .stairs import Stairs
 
+_ELBOW_ROOM = 0.2  # between the head of stairs and the next ones
+
 
 class SiteStairs:
     """`built` has the stairs that no better ones are in the way of, with the site's vertices."""
@@ -72,6 +74,9 @@ def _renumbered(stairs: Stairs, numbers: dict[int, int]) -> Stairs:
 def _clash(first: Stairs, second: Stairs, grid: Adjacency) -> bool:
     """Whether two stairs overlap, or one blocks the other's head or the way round it."""
     if first.layer != second.layer:
-        return any(a.upper == b.vertex and b.blocks for a, b in ((first, second), (second, first)))
+        lower, upper = sorted((first, second), key=lambda each: each.layer)
+        is_blocked = upper.blocks and lower.upper == upper.vertex
+        is_near = lower.upper in upper.taken and upper.distance_to(lower.exit) < _ELBOW_ROOM
+        return lower.upper >= 0 and (is_blocked or is_near)
     overlap = set(first.taken) & set(second.taken) - {-1}
     return bool(overlap) or second.vertex in set(grid.ring[first.vertex].tolist()) - {-1}

@@ -13,11 +13,14 @@ from .stairwell import Stairwell
 from .wall_stairs import along_a_wall
 
 # Edges from their own within which a cell can decide on stairs: a terrace's, streets', a rampart's.
-TERRACE_REACH, STREET_REACH, RAMPART_REACH = 2, 10, 14
+TERRACE_REACH, STREET_REACH, RAMPART_REACH = 2, 10, 17
 LONGEST = 5  # edges from the cell of a rampart's stairs to their foot
 HIGHEST_CLIMB = 3  # layers, to a wall-walk. All other stairs climb one.
 
-_SPACING, _RAMPART_SPACING = 3, 5  # edges along one wall, within which only the best are built
+_SPACING, _RAMPART_SPACING = 3, 8  # edges along one wall, within which only the best are built
+_BEND = 5  # edges along a wall, within which its inside is told from its outside
+_OUTSIDE = -0.4  # the inwardness below which stairs would let an enemy in
+_THICK = 2.9  # neighbors of each cell of a wall-walk, on average
 # Values of `Stairs.need`. A terrace's is 0. The head of stairs is crowded if more may stand on it.
 _TO_A_GARDEN, _TO_A_RAMPART, _CROWDED, _BETWEEN_STREETS = range(1, 5)
 
@@ -85,7 +88,10 @@ class StairSearch:
             need = self._need(vertex, upper)
             stairs = need and self._fit(vertex, upper)
             if stairs and (need == _BETWEEN_STREETS or not self._hides_a_house(stairs, ())):
-                fit = self._inwardness(stairs) if need == _TO_A_RAMPART else stairs.fit
+                is_up_a_wall = need == _TO_A_RAMPART and columns[vertex][layer] != CellKind.RAMPART
+                fit = self._inwardness(stairs) if is_up_a_wall else stairs.fit
+                if fit < _OUTSIDE:
+                    continue
                 if need == _BETWEEN_STREETS and self._leads_up(upper):
                     need = _CROWDED
                 found.append(stairs._replace(need=need, fit=fit))
@@ -138,10 +144,15 @@ class StairSearch:
 
     def _inwardness(self, stairs: Stairs) -> float:
         """How far a wall bends round stairs. That keeps them on the inside of a ring."""
-        walk = self._columns.floors_near(stairs.upper, stairs.upper_layer, _RAMPART_SPACING)
-        places = self._columns.places
+        walk = self._columns.floors_near(stairs.upper, stairs.upper_layer, _BEND)
+        places, rings = self._columns.places, self._columns.rings
+        if sum(each in walk for member in walk for each in rings[member]) > _THICK * len(walk):
+            return 0  # A block has no inside.
         middle = sum(places[each] for each in sorted(walk)) / len(walk) - places[stairs.upper]
-        return (middle / (places[stairs.vertex] - places[stairs.upper])).real
+        outward = (
+            stairs.down if stairs.blocks else 1j * stairs.down * (1 if stairs.guarded[1] else -1)
+        )
+        return (middle / outward).real
 
     def _rivals(self, stairs: Stairs) -> Iterator[Stairs]:
         """The other stairs nearby that lead to the same floor, from the same one or up a wall."""
@@ -161,8 +172,8 @@ class StairSearch:
         columns = self._columns
         tops = self._measures.tops(columns.top(vertex), columns.top(upper))
         run = (tops[-1] - tops[0]) * self._measures.layer_height / PITCH
-        # Long flights all run one way, so that two that are spaced out cannot meet.
-        ways = (1, -1) if len(tops) == 2 else (1,)
+        is_bridge = columns.top(vertex) not in columns[upper] and not self._foundation.levels
+        ways = () if is_bridge else (1, -1)  # which has no wall to run along
         found = list(filter(None, (along_a_wall(columns, vertex, upper, run, way) for way in ways)))
         if len(tops) == 2 and (well := Stairwell(columns, vertex, upper, run)).is_spare():
             found = [*found, *well.flights()] or list(well.spirals())

@@ -6,11 +6,14 @@ moved, so they depend on no style's rules and on no seed.
 
 from enum import IntEnum
 from math import radians, tan
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
 
 PITCH = tan(radians(37))
 PARAPET = 0.045  # its thickness
 SPIRAL_RADIUS = 0.39
+EXIT = 0.15  # from a wall to where a person stands who has just climbed it
 SUNK = 0.03  # into a wall, so that no gap shows
 
 
@@ -32,6 +35,7 @@ class Stairs(NamedTuple):
     form: StairForm
     fit: float  # how well they suit their place, up to 1
     top: complex  # the middle of the top step's edge
+    exit: complex  # where a person stands who has just left the landing
     down: complex  # the direction in which a flight descends from there
     run: float
     sides: tuple[float, float]  # of the steps, to the left of `down`; the first is the lower
@@ -57,6 +61,17 @@ class Stairs(NamedTuple):
     @property
     def hub(self) -> complex:
         return self.aside(-self.turn * SPIRAL_RADIUS / 2)
+
+    def distance_to(self, points: Any) -> Any:
+        """The distance in plan from the steps and the landing to one point or to many."""
+        if self.turn:
+            return abs(points - self.hub) - SPIRAL_RADIUS
+        seen = seen_from(points, self.top, self.down)
+        ahead, aside = (
+            np.clip(seen.real, -self.landing[0], self.run),
+            np.clip(seen.imag, *self.sides),
+        )
+        return abs(seen - (ahead + 1j * aside))
 
     def aside(self, left: float) -> complex:
         """A point on the line of the top step's edge."""

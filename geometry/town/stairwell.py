@@ -6,9 +6,10 @@ from itertools import pairwise
 from math import asin, radians, tau
 
 from .columns import GridColumns
-from .stairs import PARAPET, SPIRAL_RADIUS, SUNK, StairForm, Stairs, seen_from, unit
+from .stairs import EXIT, PARAPET, SPIRAL_RADIUS, SUNK, StairForm, Stairs, seen_from, unit
 
 _WIDTHS = (0.33, 0.46)  # the least and the most between parapets
+_NARROWEST_WAY = 0.3  # past the foot of a flight
 _SQUAREST = 0.72  # the cosine within which a flight must leave its wall
 _SPIRAL_ENTRY = (radians(95), radians(200))  # from the way out, where there is headroom
 
@@ -65,7 +66,7 @@ class Stairwell:
         reach = seen_from(stairs.top, self._head, down).real + self._run
         if square < _SQUAREST or reach > abs(self._places[foot] - self._head) + 0.05:
             return None
-        return stairs._replace(
+        stairs = stairs._replace(
             foot=self._ring[foot],
             form=StairForm.STRAIGHT if any(guarded) else StairForm.BETWEEN_WALLS,
             fit=square,
@@ -73,6 +74,22 @@ class Stairwell:
             guarded=(guarded[0], guarded[1]),
             taken=(self._vertex, self._ring[foot]),
         )
+        return stairs if all(self._has_a_way_round(stairs, foot, way) for way in (1, -1)) else None
+
+    def _has_a_way_round(self, stairs: Stairs, foot: int, way: int) -> bool:
+        """Whether a floor on one side of a flight can still be reached from its foot."""
+        columns, beside = self._columns, (foot - way) % self._count
+        if not self._is_floor[beside]:
+            return True
+        ends = self._ring[foot], self._ring[beside]
+        beyond = set(columns.rings[ends[0]]).intersection(columns.rings[ends[1]]) - {self._vertex}
+        corner = stairs.aside(stairs.sides[way < 0] - way * PARAPET) + stairs.down * stairs.run
+        walls = (
+            [columns.wall_between(each, far) for each in ends]
+            for far in beyond
+            if not columns.is_floor(far, self._layer)
+        )
+        return all(_distance(corner, *wall) > _NARROWEST_WAY for wall in walls)
 
     def _spiral(self, turn: int) -> Stairs | None:
         closed = [i for i in range(self._count) if not self._is_clear[i]]
@@ -120,6 +137,7 @@ class Stairwell:
             form=StairForm.SPIRAL,
             fit=0,
             top=self._head + depth * down,
+            exit=self._head - EXIT * down,
             down=down,
             run=self._run,
             sides=sides,

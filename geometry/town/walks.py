@@ -23,7 +23,7 @@ _POINTS_A_CELL = 16  # A point's name is its cell's key times this, plus its pla
 _POINTS_A_TURN = 8
 _WALKING_LINE = 0.6  # of a spiral's radius
 _CLEARANCE = 0.12  # from a flight, in grid edges
-_HIGHEST_STEP = 0.15  # in layers, between the middles of a road and of a floor beside it
+_HIGHEST_STEP, _HIGHEST_RAMP = 0.05, 0.3  # in layers, from a road to a floor beside it and on it
 
 
 class WalkGraph(NamedTuple):
@@ -96,7 +96,8 @@ def _road(site: Site, owned: Bools, measures: Measures) -> _Paths:
     level = np.abs(site.terrain[:, None] - tops).argmin(axis=1)
     is_floor = site.floor[np.arange(len(level)), level]
     is_bare = site.on_road & (site.terrain > 0) & ~site.filled[np.arange(len(level)), level]
-    is_flush = np.abs(site.terrain[:, None] - tops[level[grid.ring]]) < _HIGHEST_STEP
+    rises = np.abs(site.terrain[:, None] - tops[level[grid.ring]])
+    is_flush = rises < np.where(site.on_road[grid.ring], _HIGHEST_RAMP, _HIGHEST_STEP)
     joined = is_bare[grid.ring] | is_floor[grid.ring] & is_flush
     vertex, slot = true_places(joined & (is_bare & owned)[:, None])
     ends = np.column_stack([vertex, grid.ring[vertex, slot]])

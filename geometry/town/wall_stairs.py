@@ -3,11 +3,11 @@
 from itertools import pairwise
 
 from .columns import GridColumns
-from .stairs import PARAPET, SUNK, StairForm, Stairs, seen_from, unit
+from .stairs import EXIT, PARAPET, SUNK, StairForm, Stairs, seen_from, unit
 
 _WIDTH, _LANDING = 0.365, 0.4  # A battlement hangs over a part of the width.
 _LANE = 0.32  # that is left beside the flight, and in front of its foot
-_MOST_CROOKED = 0.14  # a wall, for each edge of the flight's run
+_MOST_CROOKED = 0.2  # a wall, for each edge of the flight's run
 
 
 def along_a_wall(
@@ -44,7 +44,7 @@ def along_a_wall(
     inner, outer, crooked = min(out) - SUNK, clear + _WIDTH, clear - min(out)
     start = max(seen_from(wall[1], origin, down).real, _LANDING)
     lane = list(dict.fromkeys(floor for floor, _ in crossings))
-    if len(lane) > run + 2.5 or crooked > _MOST_CROOKED * run or abs(out[1]) > _LANDING / 3:
+    if len(lane) > 1.45 * run + 1.9 or crooked > _MOST_CROOKED * run or abs(out[1]) > _LANDING / 2:
         return None
     for floor in lane:
         for beside in columns.rings[floor]:
@@ -66,6 +66,7 @@ def along_a_wall(
         form=StairForm.ALONG_A_WALL,
         fit=1 - crooked,
         top=top,
+        exit=(origin + wall[1]) / 2 - EXIT * aside,
         down=down,
         run=run,
         sides=(inner, outer) if way > 0 else (-outer, -inner),

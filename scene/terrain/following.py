@@ -1,15 +1,20 @@
 """Moving a town's cells up and down with the slope that it follows."""
 
+import warnings
+
 import numpy as np
 
-from ...geometry.cells.table import Cells
+from ...geometry.cells.table import CellKind, Cells
 from ...geometry.core.arrays import Ints
-from ...geometry.core.errors import StonewrightError
+from ...geometry.core.errors import StonewrightError, StonewrightWarning
+from ...geometry.core.jobs import at_once
 from ...geometry.town.cells import MAX_LAYERS
 from ...geometry.town.lane import Lane
 from ...geometry.town.slope import column_shifts
 from ..town.api import Town
 from ..town.stored import read_foundation
+
+_FEW_STREETS = 0.05  # a share that may be cut off without a note
 
 
 def require_room(town: Town, levels: Ints) -> None:
@@ -38,12 +43,26 @@ def move_cells(town: Town, rises: Ints) -> None:
     def shifted(keys: Ints) -> Ints:
         return keys + shifts[keys // MAX_LAYERS]
 
-    before = town._order()
+    before, joined = town._order(), _joined_share(town)
     order = shifted(before[cells.has(before)])
     town._open_lane(Cells(shifted(cells.keys), cells.colors, cells.kinds), Lane())
     keys = town._order()
     stored.order = np.concatenate([order[np.isin(order, keys)], keys[~np.isin(keys, order)]])
     stored.is_generated = was_generated
+    if _joined_share(town) < joined - _FEW_STREETS:
+        message = (
+            f'The cells of "{town.object.name}" moved with the ground, which parted some streets. '
+            "Undo, or find them with Show Unreachable."
+        )
+        warnings.warn(message, StonewrightWarning, stacklevel=2)
+
+
+def _joined_share(town: Town) -> float:
+    """The share of a town's streets that is in their largest part."""
+    with at_once():
+        graph = town.walk_graph()
+    parts = graph.parts[graph.kinds == CellKind.STREET]
+    return np.bincount(parts).max() / len(parts) if len(parts) else 1
 
 
 def _own_cells(town: Town) -> Cells:

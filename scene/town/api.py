@@ -19,7 +19,7 @@ from ...geometry.core.steps import Steps, between, finish
 from ...geometry.grid import Grid, Outline
 from ...geometry.town.cells import MAX_LAYERS, cells_of, keys_of, new_cells
 from ...geometry.town.lane import Lane
-from ...geometry.town.layouts.land import HIGHEST_GROUND, island_of
+from ...geometry.town.layouts.land import island_of
 from ...geometry.town.layouts.towns import HARBOR, LAYOUTS, Request, lay_out
 from ...geometry.town.walks import WalkGraph, walk_graph
 from ..building.api import Building, Cell
@@ -162,7 +162,7 @@ class Town(Building):
         seed = self.settings.seed if seed is None else arguments.seed(seed)
         density = arguments.in_range(density, "density", 0, 1)
         height = round(arguments.in_range(height, "height", 1, MAX_GENERATED_HEIGHT))
-        hill = None if hill is None else round(arguments.in_range(hill, "hill", 0, HIGHEST_GROUND))
+        hill = None if hill is None else round(arguments.in_range(hill, "hill", 0, np.inf))
         name = HARBOR if layout is None else str(layout).upper().replace(" ", "_")
         if name not in LAYOUTS:
             raise StonewrightError(

@@ -31,7 +31,8 @@ def read_foundation(settings: RootSettings) -> Foundation:
         return Foundation(*ground)
     unit = settings.town_grid.edge_length
     road = (stored.road_points / unit).astype(np.float32).tobytes(), stored.road_width / unit
-    return Foundation(*ground, stored.heights.tobytes(), stored.levels.tobytes(), *road)
+    slope = stored.heights.tobytes(), stored.levels.tobytes()
+    return Foundation(*ground, *slope, *road, tuple(stored.paved.tolist()))
 
 
 def read_options(settings: RootSettings) -> TownOptions:
@@ -81,5 +82,5 @@ def read_corridor(settings: RootSettings) -> RoadCorridor | None:
         return None
     road = RoadPath(stored.road_points, stored.road_width)
     if stored.follows:
-        return RoadStreet(cache, road, read_foundation(settings), stored.paved)
+        return RoadStreet(cache, road, read_foundation(settings))
     return RoadCorridor(cache, road)

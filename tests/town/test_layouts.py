@@ -18,6 +18,13 @@ def tops(town, kind):
     return {vertex: layer for (vertex, layer), each in town.kinds.items() if each == kind}
 
 
+def enclosed(town, inside, walls):
+    """The vertices that can be reached from some, with no step onto a wall."""
+    for vertex in inside:
+        inside += [n for n in neighbors(town.grid, vertex) if n not in walls and n not in inside]
+    return inside
+
+
 def test_the_arguments_of_the_first_release_give_a_flat_town(town):
     town.generate(seed=2, density=0.8, height=3)
     assert {kind for (_, layer), kind in town.kinds.items() if layer} == {"house"}
@@ -36,10 +43,8 @@ def test_a_hill_town_has_a_hall_on_a_square_inside_a_wall(town):
     assert max(hall.values()) >= np.median(list(hall.values())) + 2  # the belfry
 
     # Without its gates, no way leads from the hall to the sea.
-    ramparts, inside = tops(town, "rampart"), list(hall)
-    for vertex in inside:
-        inside += [n for n in neighbors(town.grid, vertex) if n not in ramparts and n not in inside]
-    assert not town.grid.outer[inside].any()
+    ramparts = tops(town, "rampart")
+    assert not town.grid.outer[enclosed(town, list(hall), ramparts)].any()
     assert [vertex for vertex, _ in streets.tolist() if vertex in ramparts]
     walk = np.array([town.kinds[tuple(cell)] == "rampart" for cell in graph.cells.tolist()])
     assert (graph.parts[walk] == 0).mean() > 0.5
@@ -60,6 +65,21 @@ def test_the_streets_of_any_layout_are_joined(scene, seed):
     )
     graph = town.walk_graph()
     assert largest_share(graph.parts[street_rows(town, graph)]) >= 0.95
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_on_a_small_island_the_wall_has_a_gate_and_the_hall_is_inside(scene, seed):
+    town = sw.add_town("ISLAND", seed=seed)
+    town.generate(hill=None, walls=True, height=3)
+    ramparts, graph = tops(town, "rampart"), town.walk_graph()
+    assert not town.grid.outer[enclosed(town, list(tops(town, "hall")), ramparts)].any()
+    assert set(graph.cells[street_rows(town, graph), 0].tolist()) & set(ramparts)
+
+
+def test_narrow_land_is_built_along_its_whole_length(scene):
+    town = sw.Town.create(sw.make_grid([(-70, -9), (70, -9), (70, 9), (-70, 9)]))
+    town.generate(layout="HILL_TOWN", hill=None)
+    assert np.ptp(town.grid.vertices[list(tops(town, "house")), 0]) > 100
 
 
 def test_the_layouts_differ_as_their_names_say(town):
@@ -86,7 +106,7 @@ def test_a_hill_town_depends_on_its_settings_alone(town):
     ("bad", "words"),
     [
         ({"hill": 60}, "too large for this grid"),
-        ({"hill": 400}, "hill"),
+        ({"hill": 400}, "too large for this grid"),
         ({"hill": -1}, "hill"),
         ({"hill": "steep"}, "hill"),
         ({"layout": "CITY"}, "HILL_TOWN"),

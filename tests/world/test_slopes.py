@@ -226,7 +226,7 @@ def test_a_road_becomes_a_street_and_the_ride_goes_through(scene):
         if floor and floor.z > point[2]:
             on_streets += 1
             assert floor.z - point[2] < 0.15
-    assert on_streets * lengths(steps[0]) > 20 and "rampart" in town.kinds.values()
+    assert on_streets * lengths(steps[0]) > 20
 
     graph = town.walk_graph()
     along = road[lengths(road[:, :2]) < 30]
@@ -304,3 +304,13 @@ def test_in_godot_a_walk_from_the_road_reaches_the_streets(scene, tmp_path):
     (part,) = set(navigation.parts_at(road).tolist())
     streets = navigation.parts_at(graph.points[street_rows(town, graph)])
     assert part != OFF_THE_MESH and len(streets) > 50 and (streets == part).mean() >= 0.95
+
+
+def test_an_edited_town_whose_streets_come_apart_gives_a_note(scene):
+    terrain = sw.Terrain.create(size=260, height=25, resolution=64, seed=2)
+    town = sw.Town.create(round_grid(48.0))
+    terrain.settle(town, follow=True)
+    town.generate(layout="HILL_TOWN")
+    town.paint(next(cell for cell, kind in town.kinds.items() if kind == "house"), 6)
+    with pytest.warns(sw.StonewrightWarning, match="parted some streets"):
+        terrain.change(height=60)

@@ -42,6 +42,7 @@ class Draft:
         self.wall: set[int] = set()  # kept for a rampart and its gates
         self.wall_tops: dict[int, int] = {}  # once the main street has its gates
         self.inside: set[int] = set()  # of that wall
+        self.forecourt: set[int] = set()  # the streets beside the hall, for its portal
         self.canal: set[int] = set()
         self.low: set[int] = set()  # kept free of houses, so that a landmark shows
         self.ceilings: dict[int, int] = {}  # the highest layer of a house in front of one

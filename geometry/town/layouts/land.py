@@ -23,8 +23,8 @@ _FACING_SOUTH = 0.55  # the cosine within which the shore is the harbor, as seen
 _SUMMIT_DEPTH = 9  # edges from the rim of a terrain's town, which leaves room for a wall
 _QUAY_DEPTH = 5  # edges that a harbor is built out from a terrain's shore
 _LEAST_WITH_A_BAY = 120  # vertices
+_LEFT_BY_BAYS = 0.72  # of the land, at least
 _HIGHEST_FILL = 3  # layers
-_FLUSH = 0.05  # in layers, between a road and a street
 
 
 @dataclass
@@ -57,7 +57,9 @@ class Island:
         self.inner = set(parts_of(rings, np.flatnonzero(~cache.grid.outer).tolist())[0])
         self.depths = depths_of(cache, self.inner)
         deepest = max(self.depths.values())
-        middle = places[max(self.depths, key=self.depths.__getitem__)]
+        core = [places[v] for v, depth in self.depths.items() if depth == deepest]
+        mean = sum(core) / len(core)
+        middle = min(core, key=lambda each: abs(each - mean))
         inland = [v for v, depth in self.depths.items() if depth >= min(deepest, 5)]
         behind = middle + 0.55j * deepest
         self.summit = min(inland, key=lambda v: abs(places[v] - behind))
@@ -82,12 +84,16 @@ class Island:
     def with_hill(self, hill: int, seed: int) -> Land:
         if hill > self.highest_hill:
             raise StonewrightError(
-                f"A hill of {hill} layers is too large for this grid, whose streets can climb "
-                f"{self.highest_hill} at most. Lower the hill, or draw a larger outline."
+                "That hill is too large for this grid, whose streets can climb "
+                f"{self.highest_hill} layers at most. Lower the hill, or draw a larger outline."
             )
         rings, xy = self.cache.rings, self.cache.adjacency.xy[:-1]
         coast, swell = (perlin(xy / size + 0.37, seed=seed).tolist() for size in (5.0, 6.5))
-        land = self._without_bays(coast) if len(self.inner) >= _LEAST_WITH_A_BAY else self.inner
+        land = self.inner
+        if len(land) >= _LEAST_WITH_A_BAY:  # Bays would cut narrow land apart.
+            land = (
+                rest if len(rest := self._without_bays(coast)) > _LEFT_BY_BAYS * len(land) else land
+            )
         depths = depths_of(self.cache, land)
         summit = self.summit if self.summit in land else max(depths, key=depths.__getitem__)
         shore = [v for v in sorted(land) if depths[v] == 1]
@@ -147,9 +153,8 @@ def on_terrain(cache: GridCache, foundation: Foundation, measures: Measures) -> 
 
     surface = foundation.heights_at(everywhere)
     on_road = [v for v in lowest if ground[v] == ROAD]
-    gaps = np.abs(surface - measures.flat_top(levels))
     road = {v: float(surface[v] - measures.eave) for v in on_road}
-    flush = {v for v in on_road if gaps[v] < _FLUSH}
+    flush = land.intersection(foundation.paved)
     return Land(heights, lowest, summit, front, sea - land, sea & land, True, road, flush)
 
 

@@ -18,7 +18,8 @@ def build_keep(draft: Draft, near: int, color: int) -> list[int]:
     """Build a keep with turrets, and give the streets of its yard. It may find no room."""
     for center in steps_from(draft.rings, [near], draft.land.heights, _SEARCH):
         ring = draft.rings[center]
-        if all(map(draft.is_free, (center, *ring))):
+        is_inside = not draft.wall or center in draft.inside
+        if is_inside and all(map(draft.is_free, (center, *ring))):
             base = _level_for(draft, [center, *ring])
             turrets = ring[: len(ring) // 2 * 2 : 2]
             for vertex in (center, *ring):
@@ -28,7 +29,10 @@ def build_keep(draft: Draft, near: int, color: int) -> list[int]:
                 )
             yard = [each for each in sorted(draft.beside([center, *ring])) if draft.is_free(each)]
             draft.low.update(yard)
-            return _pave_square(draft, sorted(yard, key=draft.land.heights.__getitem__)[:7], base)
+            level = (each for each in yard if _is_flush(draft, each, base))
+            return _pave_square(
+                draft, sorted(level, key=draft.land.heights.__getitem__)[:7], base, yard
+            )
     return []
 
 
@@ -36,9 +40,10 @@ def build_hall(draft: Draft, near: int, length: int, color: int) -> list[int]:
     """Build a hall with a belfry, side on to the slope, and give the streets of its square."""
     heights = draft.land.heights
     found = [
-        (_unfitness(draft, row, aisle) + 0.25 * steps + draft.draws[start], row, aisle)
+        (_unfitness(draft, row, aisle) + 0.25 * steps + 2 * draft.draws[start], row, aisle)
         for start, steps in steps_from(draft.rings, [near], heights, _SEARCH).items()
         for row, aisle in _naves(draft, start, length)
+        if not draft.wall or draft.inside.issuperset(row + aisle)
     ]
     if not found:
         return build_hall(draft, near, length - 1, color) if length > 3 else []
@@ -53,9 +58,10 @@ def build_hall(draft: Draft, near: int, length: int, color: int) -> list[int]:
     # The square lies before the belfry, and on the side that looks down the slope.
     middle = sum(draft.places[each] for each in nave) / len(nave)
     center = (middle + draft.places[row[0]]) / 2 + 2 * draft.downhill
-    room = [each for each in {*around, *draft.beside(around)} if draft.is_free(each)]
+    room = [each for each in {*around, *draft.beside(around)} if _is_flush(draft, each, base)]
     room.sort(key=lambda each: (abs(draft.places[each] - center), each))
-    square = _pave_square(draft, room[: 2 * length + 3], base)
+    square = _pave_square(draft, room[: 2 * length + 3], base, around)
+    draft.forecourt = draft.beside(nave).intersection(square)
     draft.ceilings.update(dict.fromkeys(steps_from(draft.rings, square, heights, 2), base + 1))
     return square
 
@@ -92,10 +98,21 @@ def _level_for(draft: Draft, vertices: list[int]) -> int:
     return max(min(map(land.level, vertices)), *(land.lowest[each] for each in vertices))
 
 
-def _pave_square(draft: Draft, vertices: list[int], layer: int) -> list[int]:
-    land = draft.land
-    fitting = [each for each in vertices if land.lowest[each] <= layer <= land.level(each) + 2]
-    square = list(steps_from(draft.rings, fitting[:1], fitting))
+def _is_flush(draft: Draft, vertex: int, layer: int) -> bool:
+    """Whether a vertex could be paved in a layer, on the side of any wall that the summit is on."""
+    land, is_outside = draft.land, draft.wall and vertex not in draft.inside
+    return (
+        draft.is_free(vertex)
+        and not is_outside
+        and land.lowest[vertex] <= layer <= land.level(vertex) + 2
+    )
+
+
+def _pave_square(draft: Draft, vertices: list[int], layer: int, doors: list[int]) -> list[int]:
+    """Pave those of some vertices that are joined to the first of them that is among `doors`."""
+    square = list(
+        steps_from(draft.rings, [each for each in vertices if each in doors][:1], vertices)
+    )
     for vertex in square:
         draft.pave(vertex, layer)
     return square

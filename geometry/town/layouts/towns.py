@@ -17,24 +17,26 @@ from ..options import TownOptions
 from ..planner import TownPlanner
 from ..walks import walk_graph
 from . import landmarks, waterfront
+from .checks import Outcome, judge
 from .draft import Draft
 from .houses import HouseLayout, fill_the_rest
-from .joining import as_gardens, cut_off_streets, join_quays
-from .land import island_of, on_terrain
+from .land import Land, island_of, on_terrain
 from .lanes import lay_lanes
+from .quays import join_quays
 from .streets import StreetNetwork
 from .walls import TownWall
 
 LAYOUTS = HARBOR, HILL_TOWN, CASTLE, VILLAGE = "HARBOR", "HILL_TOWN", "CASTLE", "VILLAGE"
 
-_WALL_RADIUS = (5.2, 24.0)  # the least and the most, in edges
-_CASTLE_RADIUS = 7.4
+_WALL_RADIUS = (9.0, 24.0)  # the least and the most, in edges
+_CASTLE_RADIUS = 6.6
 _WALLED_SHARE = 0.78  # of the way from the summit to the harbor
-_ROOM_FOR_BOTH = 75  # vertices inside a wall that hold a keep and a hall
+_ROOM_FOR_A_CHURCH, _ROOM_FOR_BOTH = 60, 110  # vertices inside a wall; the other is a keep
 _MOST_FOR_A_QUAY = 60.0  # that the way to it may cost
 _HARBOR_MIDDLE = 5  # cells of the quay, from one of which the main street leaves
-_TRIES = 4
-_MOST_CUT_OFF, _MANY_CUT_OFF = 0.06, 0.2  # shares of the streets: good enough, and worth a note
+_TRIES, _VERTICES_TRIED = (3, 12), 8000  # A small town is tried more often.
+_GOOD_ENOUGH = 0.06  # of `Outcome.faults`
+_MANY_CUT_OFF = 0.2  # the share of the streets that is worth a note
 _LARGE = 150  # vertices of land that call for a hall with an aisle
 
 
@@ -51,6 +53,7 @@ def lay_out(
     cache: GridCache, kit: CompiledTownKit, options: TownOptions, request: Request
 ) -> Steps[Cells]:
     style, foundation = kit.style, options.foundation
+    request = request._replace(walls=request.walls or request.layout == CASTLE)
     if foundation.levels:
         land = on_terrain(cache, foundation, style.measures)
     elif request.layout == HARBOR and request.hill == 0 and not request.walls:
@@ -60,25 +63,35 @@ def lay_out(
         island = island_of(cache)
         hill = island.pleasant_hill if request.hill is None else request.hill
         land = island.with_hill(hill, request.seed)
-    # Whether a flight fits shows only when all round it is built, so a layout may be tried again.
-    options, tries = replace(options, skipped_rules=frozenset()), []
-    for done in range(_TRIES):
+    outcome = yield from _best_of_some(cache, kit, options, request, land)
+    if request.walls and not outcome.has_wall:
+        message = "The town has no wall: its land is too small or too steep for one with a gate."
+        warnings.warn(message, StonewrightWarning, stacklevel=2)
+    if outcome.cut_off > _MANY_CUT_OFF and len(land.heights) >= _LARGE:
+        message = "No stairs fit on parts of this slope, so the streets there have become gardens."
+        warnings.warn(message, StonewrightWarning, stacklevel=2)
+    return outcome.cells
+
+
+def _best_of_some(
+    cache: GridCache, kit: CompiledTownKit, options: TownOptions, request: Request, land: Land
+) -> Steps[Outcome]:
+    """Whether stairs fit shows only when all round them is built, so a layout is tried again."""
+    options, outcomes = replace(options, skipped_rules=frozenset()), []
+    tries = int(np.clip(_VERTICES_TRIED // len(land.heights), *_TRIES))
+    for done in range(tries):
         start, middle, end = (1 - 0.5 ** (done + share) for share in (0, 0.6, 1))
-        draft = Draft(cache, land, request.seed * _TRIES + done)
-        yield from between(start, middle, _streets_first(draft, style.generator, request))
+        draft = Draft(cache, land, request.seed * _TRIES[1] + done)
+        tried = request._replace(walls=request.walls and done < tries - 1)  # as a last resort
+        yield from between(start, middle, _streets_first(draft, kit.style.generator, tried))
         cells = draft.cells()
         # No street may depend on a spiral, on which navigation meshes tend to come apart.
         planner = TownPlanner(cache, cells, kit, options)
         graph = yield from between(middle, end, walk_graph(planner, spirals=False))
-        cut_off = cut_off_streets(cells, graph)
-        tries.append((len(cut_off) / max(len(draft.streets), 1), as_gardens(cells, cut_off)))
-        if tries[-1][0] <= _MOST_CUT_OFF:
+        outcomes.append(judge(draft, cells, graph, wants_wall=request.walls))
+        if outcomes[-1].faults <= _GOOD_ENOUGH:
             break
-    share, cells = min(tries, key=lambda each: each[0])
-    if share > _MANY_CUT_OFF and len(land.heights) >= _LARGE:
-        message = "No stairs fit on parts of this slope, so the streets there have become gardens."
-        warnings.warn(message, StonewrightWarning, stacklevel=2)
-    return cells
+    return min(outcomes, key=lambda each: each.faults)
 
 
 def _streets_first(draft: Draft, settings: GeneratorSettings, request: Request) -> Steps[None]:
@@ -106,13 +119,8 @@ def _streets_first(draft: Draft, settings: GeneratorSettings, request: Request) 
 def _trace_wall(draft: Draft, request: Request) -> TownWall:
     """The wall's line, which is empty where none is wanted."""
     radius = min(draft.distance(each, draft.land.summit) for each in draft.land.front)
-    radius = float(np.clip(radius * _WALLED_SHARE, *_WALL_RADIUS)) * request.walls
-    radius = _CASTLE_RADIUS if request.layout == CASTLE else radius
-    wall = TownWall(draft, radius)
-    if radius and not draft.wall:
-        message = "The town has no wall, which needs land 10 cells across."
-        warnings.warn(message, StonewrightWarning, stacklevel=2)
-    return wall
+    radius = float(np.clip(radius * _WALLED_SHARE, *_WALL_RADIUS))
+    return TownWall(draft, request.walls * (_CASTLE_RADIUS if request.layout == CASTLE else radius))
 
 
 def _build_upper_town(draft: Draft, request: Request, color: int) -> list[list[int]]:
@@ -126,7 +134,10 @@ def _build_upper_town(draft: Draft, request: Request, color: int) -> list[list[i
     has_keep, yard = request.layout == CASTLE or len(draft.inside) >= _ROOM_FOR_BOTH, []
     if has_keep:
         yard = landmarks.build_keep(draft, near_the_summit(-2, 2), color)
-    is_large = len(land.heights) >= _LARGE and request.layout in (HARBOR, HILL_TOWN)
+    has_room = (
+        len(draft.inside) >= _ROOM_FOR_A_CHURCH if draft.wall else len(land.heights) >= _LARGE
+    )
+    is_large = has_room and request.layout in (HARBOR, HILL_TOWN)
     place = near_the_summit(1.5, -2.5) if has_keep else land.summit
     square = landmarks.build_hall(draft, place, 6 if is_large else 3, color)
     return [each for each in (square, yard) if each]

@@ -9,9 +9,10 @@ from .draft import ARCH, Draft, Stack
 from .streets import StreetNetwork
 
 _TOWERS_APART = 4.6  # edges
-_TOWER_STOREYS = 2  # over the wall-walk
-_SHORTEST_RUN = 2  # edges to each side of a wall's high point that stay at its height
-_FEWEST_INSIDE = 7
+_TOWER_STOREYS = 1  # over the wall-walk
+_SHORTEST_RUN = 1  # edges to each side of a wall's high point that stay at its height
+_FEWEST_INSIDE = 24
+_FORESHORE = 2  # edges from the harbor that stay outside, for its quay and a row of houses
 _MOST_OF_IT = 0.6
 _SHORTEST_WALK = 4  # cells of wall-walk that get a way up
 
@@ -21,13 +22,14 @@ class TownWall:
         """Keep a ring free round the summit, if there is room for one."""
         rings, land, center = draft.rings, draft.land, draft.places[draft.land.summit]
         dry = land.heights.keys() - draft.canal - (land.diggable if land.is_terrain else set())
+        dry -= steps_from(rings, land.front, dry, _FORESHORE if land.sea else 0).keys()
         near = {v for v in dry if abs(draft.places[v] - center) < radius}
         # A road that would cut off only a little of the town stays outside it.
         aside = near - draft.beside(land.road) - land.road.keys()
         largest = parts_of(rings, aside)[0] if aside else []
         near = set(largest) if len(largest) > _MOST_OF_IT * len(near) else near
         # Shrunk and grown again, the town inside has no spurs.
-        for _ in range(3):
+        for _ in range(2):
             near = {v for v in near if near.issuperset(rings[v])}
         kernel = parts_of(rings, near)[0] if near else []
         inside = set(steps_from(rings, kernel, dry, 1))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ....core.palette import ASHLAR, BLOSSOM, FOAM, GOLD, IRON, LEAVES, STONE, WALL, WATER
+from ....core.palette import ASHLAR, CLAY, FOAM, GOLD, IRON, LEAVES, STONE, WALL, WATER
 from ....core.sketch import Sketch, arched, disc, facing, rectangle
 from ....town.colliders import GAP, stacked_box
 from ....town.props import Prop
@@ -52,9 +52,10 @@ def niche(sketch: Sketch) -> None:
     """An urn under an arch. Its origin is at its sill."""
     frame(sketch, arched(0.115, 0, 0.36), arched(0.08, 0.03, 0.325), 0.035, ASHLAR, WALL - 4)
     sketch.plate(rectangle((-0.13, 0.13), (-0.03, 0.004)), (SUNK, 0.07), ASHLAR)
-    urn = [(0.025, 0), (0.012, 0.04), (0.04, 0.11), (0.032, 0.14)]
-    sketch.lathe(urn, ASHLAR + 1, sides=6, at=(0, 0.03, 0))
-    sketch.ball((0, 0.035, 0.18), 0.05, BLOSSOM)
+    urn = [(0.025, 0), (0.045, 0.06), (0.04, 0.1), (0.025, 0.12), (0.035, 0.14)]
+    sketch.lathe(urn, CLAY, sides=6, at=(0, 0.03, 0))
+    for x, z in ((-0.03, 0.15), (0.03, 0.155), (0, 0.19)):
+        sketch.ball((x, 0.04, z), 0.032, LEAVES, stretch=0.8)
 
 
 def hanging_ivy(sketch: Sketch) -> None:

@@ -1,15 +1,10 @@
-"""Seeing to it that a generated town's streets are all joined."""
+"""Seeing to it that the quays of a flat town are all joined."""
 
-from dataclasses import replace
 from itertools import takewhile
 
-import numpy as np
-
-from ...cells.table import CellKind, Cells
-from ...core.arrays import Ints
-from ..cells import Cell, keys_of, table_of
+from ...cells.table import Cells
+from ..cells import Cell, table_of
 from ..grid_cache import GridCache
-from ..walks import WalkGraph
 from .distances import cheapest_ways, parts_of, way_back
 
 _STREET, _PASSAGE, _CLEARING, _CAUSEWAY = 0.05, 1.0, 3.0, 2.0  # the cost of a way through each
@@ -38,15 +33,3 @@ def join_quays(cache: GridCache, colors: dict[Cell, int]) -> Cells:
             colors.pop((vertex, 1), None)
             colors.setdefault((vertex, 0), 0)
     return table_of(colors)
-
-
-def cut_off_streets(cells: Cells, graph: WalkGraph) -> Ints:
-    """The keys of the streets that do not belong to the streets' largest part."""
-    keys = keys_of(*graph.cells.T)
-    is_street = cells.kinds_at(keys) == CellKind.STREET
-    main = np.bincount(graph.parts[is_street], minlength=1).argmax()
-    return np.setdiff1d(keys[is_street], keys[graph.parts == main])
-
-
-def as_gardens(cells: Cells, keys: Ints) -> Cells:
-    return replace(cells, kinds=np.where(np.isin(cells.keys, keys), CellKind.GARDEN, cells.kinds))
