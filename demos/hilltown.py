@@ -34,15 +34,19 @@ def build() -> Steps[None]:
     town = Town.create(make_grid(outline, seed=2), name="Hill Town", seed=2)
     terrain.settle(town, follow=True)
     yield 0.5
-    town.generate(seed=2, density=0.6, height=3, walls=True, layout="HILL_TOWN")
+    town.generate(seed=4, density=0.6, height=3, walls=True, layout="HILL_TOWN")
+    # The canal's mouth is opened and bridged farther in, and the island gets a fisherman's house.
+    town.remove((town.grid.nearest((-19.8, -68)), 0))
+    town.add((town.grid.nearest((-3, -61.6)), 0))
+    town.fill([(town.grid.nearest(xy), 1) for xy in ((-12.5, -69.5), (-9, -71.5))], 4)
     yield 0.8
 
     terrain.plant_trees(3000, near_road=False)
     add_daylight(hour=15, sun_bearing=radians(-50))
-    camera: Any = add_camera([(0, 0, 0), (1, 1, 1)], lens=38.5)
+    camera: Any = add_camera([(0, 0, 0), (1, 1, 1)], lens=38)
     camera.data.clip_start, camera.data.clip_end = 2.0, 20_000.0
     camera.location = Vector((-18, -196, 104))
-    camera.rotation_euler = (radians(64), 0, radians(-5.5))
+    camera.rotation_euler = (radians(65), 0, radians(-5.5))
 
 
 def _coast() -> np.ndarray:

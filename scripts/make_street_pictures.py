@@ -16,10 +16,10 @@ ROOT = Path(__file__).resolve().parent.parent
 EYE, LENS, PERCENT_OF_DRAFT = 1.7, 17, 125
 # The place of the floor that the eye stands on, and the point that it looks at.
 VIEWS = [
-    ((0, -24, 18), (7, -13, 25)),
-    ((-15, -5, 25.5), (-12, 20, 35)),
-    ((-2, 4, 32.7), (10, 16, 40)),
-    ((-36, -10, 27), (4, 10, 33)),
+    ((-20, -51, 11), (-20.5, -35, 16)),
+    ((-22, -33, 14.7), (-22, -14, 23)),
+    ((16, 1, 32.7), (9, 13, 38.5)),
+    ((-34, -11, 25), (6, 12, 33)),
 ]
 
 

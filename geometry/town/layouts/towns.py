@@ -31,7 +31,7 @@ LAYOUTS = HARBOR, HILL_TOWN, CASTLE, VILLAGE = "HARBOR", "HILL_TOWN", "CASTLE", 
 _WALL_RADIUS = (9.0, 24.0)  # the least and the most, in edges
 _CASTLE_RADIUS = 6.6
 _WALLED_SHARE = 0.78  # of the way from the summit to the harbor
-_ROOM_FOR_A_CHURCH, _ROOM_FOR_BOTH = 60, 110  # vertices inside a wall; the other is a keep
+_ROOM_FOR_A_CHURCH, _ROOM_FOR_BOTH = 60, 95  # vertices inside a wall; the other is a keep
 _MOST_FOR_A_QUAY = 60.0  # that the way to it may cost
 _HARBOR_MIDDLE = 5  # cells of the quay, from one of which the main street leaves
 _TRIES, _VERTICES_TRIED = (3, 12), 8000  # A small town is tried more often.

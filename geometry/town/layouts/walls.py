@@ -9,7 +9,7 @@ from .draft import ARCH, Draft, Stack
 from .streets import StreetNetwork
 
 _TOWERS_APART = 4.6  # edges
-_TOWER_STOREYS = 1  # over the wall-walk
+_LARGE = 200  # vertices within its radius
 _SHORTEST_RUN = 1  # edges to each side of a wall's high point that stay at its height
 _FEWEST_INSIDE = 24
 _FORESHORE = 2  # edges from the harbor that stay outside, for its quay and a row of houses
@@ -29,10 +29,13 @@ class TownWall:
         largest = parts_of(rings, aside)[0] if aside else []
         near = set(largest) if len(largest) > _MOST_OF_IT * len(near) else near
         # Shrunk and grown again, the town inside has no spurs.
-        for _ in range(2):
+        # A large one is shrunk once more, which leaves room outside for tall towers all round.
+        is_large = len(near) >= _LARGE
+        for _ in range(2 + is_large):
             near = {v for v in near if near.issuperset(rings[v])}
         kernel = parts_of(rings, near)[0] if near else []
         inside = set(steps_from(rings, kernel, dry, 1))
+        self._tower_storeys = 1 + is_large  # over the wall-walk
         draft.inside = inside if len(inside) >= _FEWEST_INSIDE else set()
         draft.wall = draft.beside(draft.inside)
         self._draft, self._foot = draft, draft.beside(draft.wall) - draft.inside
@@ -77,7 +80,7 @@ class TownWall:
             else:
                 draft.columns[vertex] = Stack(CellKind.RAMPART, self._ground(vertex), top, color)
         for vertex in self._towers:
-            top = max(tops[each] for each in draft.among(vertex, draft.wall)) + _TOWER_STOREYS
+            top = max(tops[each] for each in draft.among(vertex, draft.wall)) + self._tower_storeys
             draft.columns[vertex] = Stack(CellKind.RAMPART, self._ground(vertex), top, color)
 
     def _has_room(self, vertex: int) -> bool:
