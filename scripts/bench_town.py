@@ -73,6 +73,17 @@ def open_and_click(cells: CellColors, path: Path) -> Iterator[tuple[float, float
             yield waited(partial(click, tops[index]))
 
 
+def hill_click(count: int) -> tuple[int, float]:
+    """The cells of a walled hill town on a grid for `count`, and the time of a click in it."""
+    town = empty_town(count)
+    town.generate(hill=4, walls=True)
+    cells = town.cells
+    tops = [(vertex, layer + 1) for vertex, layer in cells if (vertex, layer + 1) not in cells]
+    places = np.random.default_rng(0).integers(len(tops), size=PLACES)
+    clicks = (partial(click, tops[index]) for index in places for click in (town.add, town.remove))
+    return len(cells), float(np.median([waited(each)[0] for each in clicks]))
+
+
 def measure(counts: list[int], folder: Path) -> dict[tuple[int, bool], Cost]:
     """The cost of each count, and of the usual one in the release."""
     fills, clicks = {}, []
@@ -109,6 +120,8 @@ def main() -> None:
     used = ours.click_on_all_cores / theirs.click_on_all_cores
     print(f"It takes {used:.2f} of the release's processor time")
     print(f"The file is {ours.size / theirs.size:.2f} of the release's (target 0.4)")
+    cells, click = result(hill_click, USUAL)
+    print(f"A click in a hill town of {cells:,} cells takes {click:.0f} ms")
     for count in large:
         ratio = costs[count, False].click / costs[SMALL, False].click
         print(f"A click in {count:,} cells is {ratio:.2f} of one in {SMALL} (target 1.5)")

@@ -1,4 +1,4 @@
-"""Laying out a whole town: coast, canals, squares, courtyards, rows, towers and bridges.
+"""Laying out a flat town: coast, canals, squares, courtyards, rows, towers and bridges.
 
 It only chooses cells and colors, as someone clicking would. The rules make the architecture.
 """
