@@ -15,6 +15,7 @@ MAX_LAYERS = 256
 HEADROOM = 2  # empty layers that the rules may look at above the highest cell
 
 BUILT_KINDS = (CellKind.HOUSE, CellKind.RAMPART, CellKind.HALL)  # the others are ground
+ROOFED_KINDS = (CellKind.HOUSE, CellKind.HALL)
 FLOOR_KINDS = (CellKind.STREET, CellKind.GARDEN, CellKind.RAMPART)  # whose tops are walked on
 
 

@@ -3,11 +3,10 @@
 from bisect import bisect_left
 
 from ..cells.table import CellKind, Cells
-from .cells import FLOOR_KINDS, MAX_LAYERS
+from .cells import FLOOR_KINDS, MAX_LAYERS, ROOFED_KINDS
 from .grid_cache import GridCache
 
 NO_TOP = -1
-_ROOFED = (CellKind.HOUSE, CellKind.HALL)
 _TOWER_SHARE, _GABLE_SHARE = 0.3, 0.4  # of an edge, to a round tower and to the corner of a gable
 
 
@@ -22,7 +21,7 @@ class Columns(dict[int, dict[int, int]]):
         first = bisect_left(keys, bottom)
         last = bisect_left(keys, bottom + MAX_LAYERS, first, min(first + MAX_LAYERS, len(keys)))
         column = self[vertex] = {keys[row] - bottom: self._kinds[row] for row in range(first, last)}
-        if column.get(0) in _ROOFED:
+        if column.get(0) in ROOFED_KINDS:
             column[0] = CellKind.STREET
         return column
 
@@ -54,7 +53,7 @@ class GridColumns(Columns):
 
     def wall_between(self, floor: int, beside: int) -> complex:
         """The nearest that a wall or a parapet may come to a floor, on the edge to a neighbor."""
-        is_gabled = self[beside].get(self.top(floor) + 1) in _ROOFED
+        is_gabled = self[beside].get(self.top(floor) + 1) in ROOFED_KINDS
         share = _TOWER_SHARE if self.is_tower(beside) else _GABLE_SHARE if is_gabled else 0.5
         return self.places[floor] + (self.places[beside] - self.places[floor]) * share
 

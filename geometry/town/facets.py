@@ -40,9 +40,9 @@ class Facets(NamedTuple):
         layer = self.layer + layers_up
         return table[self.left, layer] | table[self.right, layer]
 
-    def touches(self, table: Bools, layers_up: int = 0) -> Bools:
+    def touches(self, table: Bools) -> Bools:
         """Whether a table of cells is True at any of each facet's three vertices."""
-        return self.either(table, layers_up) | table[self.vertex, self.layer + layers_up]
+        return self.either(table) | table[self.vertex, self.layer]
 
     def ground(self, heights: Floats) -> Floats:
         """The height under each facet's center, from those of the vertices."""

@@ -16,6 +16,7 @@ from ..core.palette import WALL_COLORS
 from ..core.steps import Steps, between, finish
 from .cells import Cell
 from .grid_cache import GridCache
+from .layouts.distances import depths_of
 
 # Land vertices for each of these features.
 _PER_CANAL, _PER_SQUARE, _PER_COURTYARD = 150, 110, 70
@@ -91,16 +92,15 @@ class _Generator:
         self.settings = settings
         self.random = Random(seed)
         self.density, self.height = density, height
-        self.rings = cache.rings
+        self.rings, self.places = cache.rings, cache.places
         xy = cache.adjacency.xy[:-1]
-        self.places = (xy[:, 0] + 1j * xy[:, 1]).tolist()
         self.bays = perlin(xy / _BAY_WIDTH + 0.37, seed=seed).tolist()
         self.hills = perlin(xy / _HILL_WIDTH + 0.61, seed=seed + 1).tolist()
         quarter_noise = perlin(xy / _QUARTER_WIDTH + 0.23, seed=seed + 2)
         self.quarters = np.digitize(quarter_noise, _QUARTER_BORDERS).tolist()
         self.inner = set(np.flatnonzero(~cache.grid.outer).tolist())
         self.quay = set(self.inner)
-        self.depth = self._depths()
+        self.depth = depths_of(self.rings, self.quay)
         self.reserved: set[int] = set()  # streets, squares and gardens
         self.squares: set[int] = set()  # not even an annex goes here
         self.houses: dict[int, tuple[int, int]] = {}  # storeys and color
@@ -117,7 +117,7 @@ class _Generator:
             self.quay = {v for v in self.inner if self.depth[v] + 4.5 * self.bays[v] > 1.2}
             # No lone posts in the water.
             self.quay = {v for v in self.quay if len(self._among(v, self.quay)) >= 2}
-            self.depth = self._depths()
+            self.depth = depths_of(self.rings, self.quay)
 
     def dig_canals(self) -> None:
         dug: set[int] = set()
@@ -320,14 +320,3 @@ class _Generator:
 
     def _some(self, land_for_each: int, vertices: Iterable[int], at_least: int = 0) -> list[int]:
         return self._shuffled(vertices)[: max(round(len(self.quay) / land_for_each), at_least)]
-
-    def _depths(self) -> dict[int, int]:
-        """The number of edges between each quay vertex and the water."""
-        front = [v for v in sorted(self.quay) if any(n not in self.quay for n in self.rings[v])]
-        depths = dict.fromkeys(front, 1)
-        for vertex in front:
-            for neighbor in self._among(vertex, self.quay):
-                if neighbor not in depths:
-                    depths[neighbor] = depths[vertex] + 1
-                    front.append(neighbor)
-        return depths

@@ -164,3 +164,8 @@ def heading(draws: Floats) -> Floats:
     """A direction in plan for each draw in [0, 1)."""
     angles = draws * 2 * np.pi
     return np.array([np.cos(angles), np.sin(angles)]).T
+
+
+def scales(x: Floats | float, y: Floats | float, z: Floats | float) -> Floats:
+    """(n, 3) scales, from any that broadcast."""
+    return np.column_stack(np.broadcast_arrays(x, y, z))

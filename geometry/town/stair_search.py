@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from ..cells.table import CellKind
-from .cells import Cell
+from .cells import ROOFED_KINDS, Cell
 from .columns import GridColumns
 from .foundation import Foundation
 from .measures import Measures
@@ -135,7 +135,7 @@ class StairSearch:
             {v, rings[v][slot], rings[v][slot + 1 - len(rings[v])]} for v, slot in stairs.covered
         ]
         for vertex in set().union(*triangles):
-            if columns[vertex].get(stairs.layer + 1) in (CellKind.HOUSE, CellKind.HALL):
+            if columns[vertex].get(stairs.layer + 1) in ROOFED_KINDS:
                 streets = (n for n in rings[vertex] if columns.is_floor(n, stairs.layer))
                 fronts = [n for n in streets if not any({vertex, n} <= each for each in triangles)]
                 if vertex not in own or not fronts:

@@ -116,7 +116,7 @@ def is_tool_active(context: bpy.types.Context) -> bool:
 def play(town: Town) -> None:
     """Show a town's grid taking shape. Building can begin meanwhile."""
     _stop()
-    is_flat = not town.settings.foundation.follows  # A slope would hide the stages.
+    is_flat = not town.follows_terrain  # A slope would hide the stages.
     if is_flat and len(town.grid.triangles) <= MAX_PLAYED_TRIANGLES:
         stages = [stage for stage in stages_of(town.grid) if len(stage.triangles)]
         _state.playing, _state.stages = town.object.session_uid, stages

@@ -40,7 +40,7 @@ class Stroke:
         self._grabbed_at = (self._to_local @ start.position).z
         self._layer, self._bottom, self._top = self._layer_of(start)
         self._slope: SlopeDrag | None = None
-        if isinstance(town := self.building, Town) and town.settings.foundation.follows:
+        if isinstance(town := self.building, Town) and town.follows_terrain:
             self._slope = SlopeDrag(town, start.cell, self.kind) if start.cell else None
         self._apply({start.cell})
 

@@ -183,7 +183,7 @@ class Town(Building):
     @property
     def follows_terrain(self) -> bool:
         """Whether the town steps with a terrain's slope."""
-        return bool(read_foundation(self.settings).levels)
+        return self.settings.foundation.follows
 
     def walk_graph(self, *, progress: Progress | None = None) -> WalkGraph:
         """The streets, terraces, wall-walks and stairs as a graph, with points in world space."""
@@ -192,7 +192,7 @@ class Town(Building):
         return graph._replace(points=transformed(self._bend(graph.points), self.matrix))
 
     def make_way(self) -> None:
-        """Clear the cells that stand on a terrain's road, and build gates over it.
+        """Clear the cells that stand on a terrain's road. A level town builds gates over it.
 
         What was cleared for a road that has since moved or gone comes back.
         """

@@ -21,6 +21,12 @@ def steps_from(
     return steps
 
 
+def depths_of(rings: Rings, land: set[int]) -> dict[int, int]:
+    """The number of edges from each vertex of some land to its outside."""
+    shore = (v for v in land if not land.issuperset(rings[v]))
+    return {v: steps + 1 for v, steps in steps_from(rings, shore, land).items()}
+
+
 def parts_of(rings: Rings, vertices: Collection[int]) -> list[list[int]]:
     """The joined groups among some vertices, largest first."""
     left, parts = set(vertices), []

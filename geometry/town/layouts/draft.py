@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...cells.table import CellKind, Cells
-from ..cells import MAX_LAYERS, keys_of
+from ..cells import MAX_LAYERS, ROOFED_KINDS, keys_of
 from ..grid_cache import GridCache
 from ..stairs import unit
 from .land import Land
@@ -123,7 +123,7 @@ class Draft:
 
     def _ground(self, vertex: int, stack: Stack) -> Iterator[tuple[int, CellKind]]:
         """The layer and the kind of a stack's floor, and of each cell under that."""
-        kind = CellKind.STREET if stack.kind in (CellKind.HOUSE, CellKind.HALL) else stack.kind
+        kind = CellKind.STREET if stack.kind in ROOFED_KINDS else stack.kind
         lowest = self.land.lowest.get(vertex, 0) if self.land.is_terrain else 0
         masonry = MAX_LAYERS if self.land.is_terrain else _MASONRY - (kind == CellKind.GARDEN)
         is_bridge = vertex in self.canal

@@ -11,7 +11,7 @@ from ..cells import MAX_LAYERS
 from ..foundation import ROAD, WATER, Foundation
 from ..grid_cache import GridCache
 from ..measures import Measures
-from .distances import parts_of, steps_from
+from .distances import depths_of, parts_of, steps_from
 
 HIGHEST_GROUND = MAX_LAYERS - 16  # which leaves room for a belfry
 
@@ -55,7 +55,7 @@ class Island:
     def __init__(self, cache: GridCache) -> None:
         self.cache, rings, places = cache, cache.rings, cache.places
         self.inner = set(parts_of(rings, np.flatnonzero(~cache.grid.outer).tolist())[0])
-        self.depths = depths_of(cache, self.inner)
+        self.depths = depths_of(cache.rings, self.inner)
         deepest = max(self.depths.values())
         core = [places[v] for v, depth in self.depths.items() if depth == deepest]
         mean = sum(core) / len(core)
@@ -94,7 +94,7 @@ class Island:
             land = (
                 rest if len(rest := self._without_bays(coast)) > _LEFT_BY_BAYS * len(land) else land
             )
-        depths = depths_of(self.cache, land)
+        depths = depths_of(self.cache.rings, land)
         summit = self.summit if self.summit in land else max(depths, key=depths.__getitem__)
         shore = [v for v in sorted(land) if depths[v] == 1]
         front = [v for v in shore if self.southness(v) > _FACING_SOUTH] or shore
@@ -140,7 +140,7 @@ def on_terrain(cache: GridCache, foundation: Foundation, measures: Measures) -> 
     }
     heights = {v: max(height, lowest[v] - 0.4) for v, height in heights.items()}
 
-    depths = depths_of(cache, land)
+    depths = depths_of(cache.rings, land)
     shore = [v for v in lowest if depths[v] == 1]
     floor = min(lowest[v] for v in shore)
     front = [v for v in shore if sea.intersection(rings[v]) - land and not lowest[v]]
@@ -156,9 +156,3 @@ def on_terrain(cache: GridCache, foundation: Foundation, measures: Measures) -> 
     road = {v: float(surface[v] - measures.eave) for v in on_road}
     flush = land.intersection(foundation.paved)
     return Land(heights, lowest, summit, front, sea - land, sea & land, True, road, flush)
-
-
-def depths_of(cache: GridCache, land: set[int]) -> dict[int, int]:
-    """The number of edges from each vertex of some land to its outside."""
-    shore = (v for v in land if not land.issuperset(cache.rings[v]))
-    return {v: steps + 1 for v, steps in steps_from(cache.rings, shore, land).items()}

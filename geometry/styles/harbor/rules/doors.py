@@ -3,7 +3,7 @@
 import numpy as np
 
 from ....core.arrays import Bools, dot_2d, lengths, normalized
-from ....town.placement import PropRole, Sides
+from ....town.placement import PropRole, Sides, scales
 from ....town.tables import above, at, true_places
 from ..site import Context
 
@@ -25,8 +25,7 @@ def place_doors(context: Context) -> None:
     cramped = ~context.fits(prop, doors) | doors.either(site.filled, 1)
     in_garden = (prop == props["shop door"]) & doors.either(site.garden, -1)
     prop[cramped | in_garden] = props["door"]
-    scale = np.ones((len(prop), 3))
-    scale[:, 0] = np.minimum(doors.length / props.wall[props["door"]], 1)
+    scale = scales(np.minimum(doors.length / props.wall[props["door"]], 1), 1, 1)
     context.put_on(doors, PropRole.OPENING, prop, context.measures.flat_top(doors.layer - 1), scale)
     site.doors[doors.triangle, doors.layer] = True
 
@@ -73,8 +72,7 @@ def _place_porches(context: Context, has_door: Bools) -> None:
     corner, crossing = at(shape.midpoints, edge, layer), shape.crossing_at[edge, layer]
     normal = normalized(shape.mitres[crossing])
     ends = np.array([at(shape.midpoints, e[crossing], layer) for e in shape.edges_beside]) - corner
-    scale = np.ones((len(vertex), 3))
-    scale[:, 0] = np.minimum(lengths(ends).min(axis=0) / _PORCH_WALL, 1)
+    scale = scales(np.minimum(lengths(ends).min(axis=0) / _PORCH_WALL, 1), 1, 1)
     sine = dot_2d(normalized(ends), normal).max(axis=0).clip(0, 0.9)
     out = _PORCH_PROUD + _PORCH_HALF_WIDTH * scale[:, 0] * sine / np.sqrt(1 - sine**2)
     porches, porch = Sides(vertex, layer, slot, corner, normal), context.props["porch"]

@@ -3,10 +3,9 @@
 import numpy as np
 
 from ....town.facets import find_facets
-from ....town.placement import PropRole
+from ....town.placement import PropRole, scales
 from ..props.parapets import LENGTH
 from ..site import Context
-from .masonry import scales
 
 _LAP, _UNEVENNESS = 0.02, 0.1
 

@@ -4,14 +4,14 @@ import numpy as np
 
 from ....core.arrays import Bools, Floats, Ints, lengths, normalized, to_the_right
 from ....town.facets import Facets
-from ....town.placement import PropRole, Sides
+from ....town.placement import PropRole, Sides, scales
 from ....town.props import NO_PROP
 from ....town.tables import above, at, runs_of, true_places
 from ..fronts import GABLE, PORTAL
 from ..measures import MEASURES
 from ..props.halls import BUTTRESS_HEIGHT, PORTAL_HALF_WIDTH, ROSE_RADIUS, TALL_WINDOW_HEIGHT
 from ..site import WIND, Context, HarborSite
-from .masonry import behind, is_bare, is_concave, room_before, scales, stacks, walls_of
+from .masonry import behind, is_bare, is_concave, room_before, stacks, walls_of
 from .openings import is_hidden
 
 _EAVE, _RIDGE, _LAYER = MEASURES.eave, MEASURES.ridge, MEASURES.layer_height

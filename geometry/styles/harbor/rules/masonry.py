@@ -65,8 +65,3 @@ def room_before(context: Context, walls: Facets) -> Floats:
     room = dot_2d(ahead, walls.normal).min(axis=0) - NARROWEST_LANE / 2
     is_in_use = context.taken | context.site.on_road[:, None]
     return np.where(walls.either(is_in_use, -1), 0, room)
-
-
-def scales(x: Floats | float, y: Floats | float, z: Floats | float) -> Floats:
-    """(n, 3) scales, from any that broadcast."""
-    return np.column_stack(np.broadcast_arrays(x, y, z))

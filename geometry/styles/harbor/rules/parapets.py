@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ....town.placement import PropRole
+from ....town.placement import PropRole, scales
 from ..props.parapets import LENGTH
 from ..site import Context
 
@@ -19,15 +19,14 @@ def place_parapets(context: Context) -> None:
     by_a_top = edges.touches(site.open & ~site.floor)
     height = context.measures.flat_top(edges.layer)
     is_safe = (edges.ground(site.terrain) > height - _SAFE_DROP) & ~edges.touches(site.rampart)
-    wanted = (by_a_top | ~edges.touches(site.railed) & ~is_safe) & ~edges.touches(
-        site.on_road[:, None] & (site.terrain[:, None] > site.layers) & ~site.filled
-    )
+    under_road = site.on_road[:, None] & (site.terrain[:, None] > site.layers) & ~site.filled
+    wanted = by_a_top | ~edges.touches(site.railed) & ~is_safe
+    wanted &= ~edges.touches(under_road)
     wanted &= ~site.stairs.opened[edges.triangle, edges.layer]
     edges, height = edges.take(wanted), height[wanted]
 
     prop = np.where(edges.touches(site.garden & site.floor), props["garden wall"], props["parapet"])
     prop[edges.touches(site.rampart & site.floor)] = props["battlement"]
-    scale = np.ones((len(prop), 3))
-    scale[:, 0] = (edges.length + np.where(prop == props["battlement"], 3, 1) * _LAP) / LENGTH
-    scale[:, 1:] += _UNEVENNESS * site.hash01("parapet", edges.vertex, edges.slot)[:, None]
-    context.put_on(edges, PropRole.PARAPET, prop, height, scale)
+    length = edges.length + np.where(prop == props["battlement"], 3, 1) * _LAP
+    size = 1 + _UNEVENNESS * site.hash01("parapet", edges.vertex, edges.slot)
+    context.put_on(edges, PropRole.PARAPET, prop, height, scales(length / LENGTH, size, size))

@@ -4,13 +4,13 @@ import numpy as np
 
 from ....core.arrays import Floats, Ints, dot_2d, lengths, normalized, to_the_right
 from ....town.facets import Facets
-from ....town.placement import MIDDLE, PropRole, Sides, heading
+from ....town.placement import MIDDLE, PropRole, Sides, heading, scales
 from ....town.props import NO_PROP
 from ....town.tables import above, at, true_places
 from ..gables import reachable
 from ..props.ramparts import RADIUS
 from ..site import WIND, Context, HarborSite
-from .masonry import behind, is_bare, is_concave, room_before, scales, walls_of
+from .masonry import behind, is_bare, is_concave, room_before, walls_of
 from .openings import is_hidden
 
 _RADII = (0.47, 0.62)

@@ -4,12 +4,12 @@ import numpy as np
 
 from ....core.arrays import Bools, Ints, dot_2d, lengths, normalized, to_the_right
 from ....town.facets import Facets
-from ....town.placement import PropRole, Sides
+from ....town.placement import PropRole, Sides, scales
 from ....town.props import NO_PROP
 from ....town.tables import at, true_places
 from ..props.retaining import ARCH_HEIGHT, PIER_HEIGHT
 from ..site import Context
-from .masonry import behind, is_bare, is_concave, room_before, scales, stacks, walls_of
+from .masonry import behind, is_bare, is_concave, room_before, stacks, walls_of
 
 _TALLEST_ARCH, _TALLEST_PIER = 2, 4  # storeys
 _ON_LOW_WALLS = {"wall fountain": 0.14, "niche": 0.14, "hanging ivy": 0.2}

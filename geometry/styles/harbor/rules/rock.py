@@ -3,13 +3,13 @@
 import numpy as np
 
 from ....core.palette import LAWN
-from ....town.placement import PropRole, heading
+from ....town.placement import PropRole, heading, scales
 from ....town.props import NO_PROP
 from ....town.tables import above, at, runs_of, true_places
 from ..gables import reachable
 from ..props.rock import CRAG_HEIGHT, CRAG_RADIUS
 from ..site import Context
-from .masonry import behind, is_concave, room_before, scales, stacks, walls_of
+from .masonry import behind, is_concave, room_before, stacks, walls_of
 from .openings import is_hidden
 
 _LEAN = 0.09  # of an edge in each layer

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ....core.arrays import Bools, owners, ranges
-from ....town.placement import PropRole, heading
+from ....town.placement import PropRole, heading, scales
 from ....town.tables import above, true_places
 from ..site import Context
 
@@ -53,8 +53,7 @@ def _prop_up(context: Context, cells: Bools, shaft: str, head: str) -> None:
     stack, empty = owners(gap), ranges(lowest, gap)
     top = empty + context.measures.crown
     foot = np.where(empty == lowest[stack], empty - 1 + context.measures.eave, top - 1)
-    scale = np.ones((len(empty), 3))
-    scale[:, 2] = top - foot
+    scale = scales(1, 1, top - foot)
     vertex = vertex[stack]
     facing = heading(site.hash01("trestle", vertex))
     prop = np.where(empty == (lowest + gap - 1)[stack], props[head], props[shaft])

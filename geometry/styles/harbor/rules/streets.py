@@ -4,7 +4,7 @@ import numpy as np
 
 from ....core.arrays import Bools, Floats, Ints, dot_2d, lengths, normalized, to_the_right
 from ....town.facets import Facets
-from ....town.placement import PropRole, heading
+from ....town.placement import PropRole, heading, scales
 from ....town.props import NO_PROP
 from ....town.tables import at, true_places
 from ..site import Context, HarborSite
@@ -149,7 +149,6 @@ def _place_laundry(context: Context, walls: Facets) -> None:
     square = np.minimum(dot_2d(across, here.normal), -dot_2d(across, there.normal))
     prop = props.pick(site.hash01("line", here.vertex, here.layer), _ACROSS_ALLEYS)
     prop[square < _FACING_EACH_OTHER] = NO_PROP
-    scale = np.ones((len(prop), 3))
-    scale[:, 1] = lengths(end - start)
+    scale = scales(1, lengths(end - start), 1)
     lines = here._replace(center=start, normal=across)
     context.put_on(lines, PropRole.OVERHEAD, prop, here.layer + _LAUNDRY_HEIGHT, scale)

@@ -22,14 +22,13 @@ def choose_trims(context: Context, triangle: Ints, layer: Ints) -> dict[str, Arr
     on_ground = (colors[0] >= 0) & ~site.house.take(lower - 1)
     banded = on_ground & (hash01(site.options.seed, "cornice", colors[0]) < _BANDED_COLORS)
     cornices = (colors[0] != colors[1]) | banded
+    by_a_roof = site.pitched.take(lower).any(axis=0)
 
     wanted: dict[str, ArrayLike] = {
         "eaves": pitched,
         "flashing": pitched,
-        "coping": railed | flat & site.pitched.take(lower).any(axis=0),
-        "railing": railed
-        & ~site.pitched.take(lower).any(axis=0)
-        & ~site.railing_gaps[triangle, layer],
+        "coping": railed | flat & by_a_roof,
+        "railing": railed & ~by_a_roof & ~site.railing_gaps[triangle, layer],
         "stone eaves": False,
         "string course": False,
         "plinth": flat,
