@@ -1,8 +1,10 @@
-"""What the Build tool is set to, as `window_manager.stonewright_build`."""
+"""What the Build tool is set to, and what the Select tool has selected."""
 
 import bpy
+import numpy as np
 
-from .schema import Schema, field
+from ...geometry.core.arrays import Ints
+from .schema import Schema, array, field
 
 AUTOMATIC = "AUTOMATIC"
 KIND_ITEMS = [
@@ -29,3 +31,11 @@ class BuildSettings(Schema):
     kind: str = field(
         "Kind", "What a click adds to a town, or paints a cell into", items=KIND_ITEMS
     )
+
+
+class StoredSelection(Schema):
+    """A town's selected cells. They are on its root, so that undo brings them back."""
+
+    STORED_AS = bpy.types.Object, "stonewright_selection"
+
+    cell_keys: Ints = array(np.int64, optional=True)  # of which some may have been emptied since

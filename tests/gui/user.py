@@ -35,6 +35,7 @@ class User:
         self.mouse = self.center
         self.held = set()
         self.is_patient = True  # whether the scenario goes on only once a long job has ended
+        self.inputs = 0  # the keys, clicks, drags and buttons so far; hovering is not counted
 
     @property
     def window(self):
@@ -119,6 +120,7 @@ class User:
         yield
 
     def press(self, key, **modifiers):
+        self.inputs += 1
         yield from self.hold(**modifiers)
         yield from self.event(key, "PRESS")
         yield from self.event(key, "RELEASE")
@@ -131,6 +133,7 @@ class User:
 
     def drag(self, *places, button="LEFTMOUSE", steps=4, **modifiers):
         """Press at the first place, move through the others in `steps` each, and release."""
+        self.inputs += 1
         first, *others = [self.pixel(place) for place in places]
         yield from self.move(first, **modifiers)
         yield from self.event(button, "PRESS")
@@ -159,7 +162,16 @@ class User:
         self.view.view_rotation = Euler((radians(tilt), 0, radians(turn))).to_quaternion()
         yield from self.redraw()
 
+    def push(self, operator, **properties):
+        """Press the button of an operator, such as `bpy.ops.stonewright.settle`."""
+        self.inputs += 1
+        with self.in_viewport():
+            result = operator("INVOKE_DEFAULT", True, **properties)
+        yield from self.redraw()
+        return result
+
     def pick_tool(self, idname):
+        self.inputs += 1
         with self.in_viewport():
             assert bpy.ops.wm.tool_set_by_id(name=idname) == {"FINISHED"}, f"no tool {idname}"
         yield from self.redraw()

@@ -1,0 +1,1 @@
+"""Moving and copying parts of a town."""

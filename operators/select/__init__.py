@@ -1,0 +1,1 @@
+"""The Select tool: choosing cells of a town, and moving, copying and repainting them."""
