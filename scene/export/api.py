@@ -13,6 +13,7 @@ from ...geometry.core.steps import Steps, between
 from ..boss import Boss
 from ..carve.transforms import current_matrix
 from ..common import arguments
+from ..common.evaluated import WITH_SURFACE
 from ..common.progress import Progress, run_steps
 from ..ruins.api import WATER_MARK, is_ruin
 from ..store.boss import BossSettings
@@ -29,7 +30,6 @@ from .obj import write_obj
 from .options import ANIMATED, GLTF, PALETTE, VERTEX, ExportOptions, destination
 from .printing import solids_of
 from .scratch import ScratchData
-from .sources import WITH_SURFACE
 from .stl import write_stl
 
 MIN_PRINT, MAX_PRINT = 0.01, 100_000.0

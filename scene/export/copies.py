@@ -15,6 +15,7 @@ from ...geometry.core.steps import Steps, between
 from ..boss.rig import rig_of
 from ..building.api import building_of, is_building
 from ..carve.transforms import world_matrix
+from ..common.evaluated import is_plain
 from ..common.meshes import read_vectors
 from ..common.model_meshes import read_model, set_materials
 from ..terrain import is_terrain
@@ -23,7 +24,7 @@ from .fights import BakedBody, bodies_to_join
 from .materials import ExportMaterials
 from .options import ANIMATED, ExportOptions
 from .scratch import Repeats, ScratchData
-from .sources import MeshPart, is_plain, new_mesh, parts_of, rest_mesh, shell_part
+from .sources import MeshPart, new_mesh, parts_of, rest_mesh, shell_part
 
 COLLISION_SUFFIX = "-colonly"  # which Godot turns into a static body
 _SMALL_FACES = 64  # Copies of a mesh as small as a tuft are cheaper merged than as objects.

@@ -1,7 +1,6 @@
 """What each kind of object gives to an export: meshes, and where their copies stand."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import Any
@@ -15,14 +14,13 @@ from ...geometry.core.mesh import Mesh
 from ...geometry.core.steps import Steps
 from ..building.api import Building, building_of, is_building, whole_building
 from ..common.chunks import Chunks
+from ..common.evaluated import is_plain, read_shown, visible_copy
 from ..common.model_meshes import Materials, set_materials, write_model
 from ..terrain import is_terrain
 from ..terrain.display import FOREST, GROUND, ROADSIDE
 from ..town.display import TownDisplay
 from .options import GLTF, ExportOptions
 from .scratch import ScratchData
-
-WITH_SURFACE = {"MESH", "CURVE", "SURFACE", "FONT", "META"}
 
 
 @dataclass
@@ -47,16 +45,11 @@ def parts_of(obj: Any, scratch: ScratchData, options: ExportOptions) -> Steps[li
     return [part for part in parts if part.mesh.polygons]
 
 
-def is_plain(obj: Any) -> bool:
-    """Whether an object shows its mesh just as it is."""
-    return obj.type == "MESH" and not (obj.modifiers or obj.is_instancer or obj.data.shape_keys)
-
-
 def rest_mesh(obj: Any, scratch: ScratchData) -> bpy.types.Mesh:
     """An object's mesh with its weights, and with every modifier but its armature applied."""
     if all(each.type == "ARMATURE" for each in obj.modifiers) and not obj.data.shape_keys:
         return _own_mesh(obj, scratch)
-    with _visible_copy(obj, scratch) as copy:
+    with visible_copy(obj) as copy:
         for modifier in [each for each in copy.modifiers if each.type == "ARMATURE"]:
             copy.modifiers.remove(modifier)
         depsgraph = bpy.context.evaluated_depsgraph_get()
@@ -140,38 +133,11 @@ def _own_mesh(obj: Any, scratch: ScratchData) -> Any:
 
 def _evaluated(obj: Any, scratch: ScratchData) -> list[MeshPart]:
     """An object's mesh with its modifiers applied, and whatever it instances."""
-    if obj.visible_get():
-        return _instances(obj, scratch)
-    with _visible_copy(obj, scratch) as copy:
-        return _instances(copy, scratch)
 
+    def read(shown: Any, is_own: bool) -> MeshPart:
+        mesh = scratch.own(bpy.data.meshes.new_from_object(shown))
+        return MeshPart(
+            "" if is_own else shown.data.name.lstrip("."), mesh, is_scattered=not is_own
+        )
 
-@contextmanager
-def _visible_copy(obj: Any, scratch: ScratchData) -> Iterator[Any]:
-    """A copy in sight, since Blender evaluates nothing else."""
-    copy = scratch.own(obj.copy())
-    copy.animation_data_clear()
-    copy.hide_viewport = False
-    scratch.collection.objects.link(copy)
-    yield copy
-    scratch.collection.objects.unlink(copy)
-
-
-def _instances(shown: Any, scratch: ScratchData) -> list[MeshPart]:
-    depsgraph = bpy.context.evaluated_depsgraph_get()
-    inverse = shown.evaluated_get(depsgraph).matrix_world.inverted_safe()
-    found: dict[int, tuple[MeshPart, list[Any]]] = {}
-    for instance in depsgraph.object_instances:
-        obj: Any = instance.object
-        owner = instance.parent if instance.is_instance else obj
-        if obj.type == "MESH" and owner.original == shown:
-            if (key := obj.data.as_pointer()) not in found:
-                # A curve or a text shows its own mesh as an instance.
-                is_copy = instance.is_instance and shown.type == "MESH"
-                is_own = obj.original == shown and not is_copy
-                mesh = scratch.own(bpy.data.meshes.new_from_object(obj))
-                name = "" if is_own else obj.data.name.lstrip(".")
-                found[key] = MeshPart(name, mesh, is_scattered=not is_own), []
-            place = inverse @ instance.matrix_world if instance.is_instance else np.eye(4)
-            found[key][1].append(place)
-    return [replace(part, places=np.array(places)) for part, places in found.values()]
+    return [replace(part, places=places) for part, places in read_shown(obj, read)]

@@ -1,0 +1,163 @@
+"""The user's own objects in a town.
+
+A town keeps a hidden linked duplicate of each, as it was when it was placed. So edits to its mesh
+and materials reach the town, and moving, scaling or deleting the user's object does not.
+"""
+
+from itertools import product
+from typing import Any
+
+import bpy
+import numpy as np
+from mathutils import Matrix
+
+from ...geometry.core.arrays import Floats, transformed
+from ...geometry.core.errors import StonewrightError
+from ...geometry.core.hashing import checksum_of
+from ..common.appending import Appended
+from ..common.evaluated import WITH_SURFACE, is_plain, read_shown
+from ..common.meshes import read_vectors
+from ..store.events import on
+from ..store.objects import KeptObject, KeptObjects
+from ..store.wrapper import Root, kind_of, world_matrix
+
+_WITHOUT_MESH = {"LIGHT", "VOLUME", "CURVES", "POINTCLOUD", "GREASEPENCIL"}
+
+
+def keep_object(town: Root, obj: Any) -> str:
+    """Record an object of the user's on a town, and give the key by which choices name it."""
+    key, kept = object_key(town, obj), KeptObjects.of(town.object).kept
+    entry = kept.get(key) or kept.add()
+    if entry.duplicate is None:
+        entry.name, entry.label, entry.duplicate = key, obj.name, _hidden_duplicate(obj)
+    return key
+
+
+def object_key(town: Root, obj: Any) -> str:
+    """The key that `keep_object` would give, or its refusal. Nothing is recorded."""
+    name = np.frombuffer(_placeable(obj).name.encode(), np.uint8)
+    key = f"object {checksum_of([name, _shown_points(obj), _pose(obj)]):x}"
+    while (entry := kept_objects(town.object).get(key)) and not _is_like(entry.duplicate, obj):
+        key += "+"
+    return key
+
+
+def object_name(town: Root, key: str) -> str:
+    """The name that the user's object had when it was placed."""
+    entry = kept_objects(town.object).get(key)
+    return entry.label if entry else "Object"
+
+
+def object_box(obj: Any) -> Floats:
+    """The (2, 3) low and high corner in meters of what an object shows, about its origin.
+
+    Its own scale and rotation count, and its location does not.
+    """
+    points = transformed(_shown_points(_placeable(obj)), _pose(obj))
+    return np.array([points.min(axis=0), points.max(axis=0)])
+
+
+def carry_objects(town: Root, keys: Any) -> None:
+    """Give a town the objects that other towns keep under some keys, as for a paste.
+
+    Keys stay as they are. Any other name, such as a prop's, is passed over.
+    """
+    wanted = set(keys) - set(kept_objects(town.object))
+    for root in bpy.data.objects if wanted else ():
+        for key, source in kept_objects(root).items():
+            if key in wanted and source.duplicate:
+                wanted.remove(key)
+                entry = KeptObjects.of(town.object).kept.add()
+                entry.name, entry.label, entry.duplicate = key, source.label, source.duplicate
+
+
+def kept_objects(root: Any) -> dict[str, KeptObject]:
+    entries = KeptObjects.of(root).kept if KeptObjects.is_on(root) else ()
+    return {entry.name: entry for entry in entries}
+
+
+def _placeable(obj: Any) -> Any:
+    if not isinstance(obj, bpy.types.Object):
+        raise StonewrightError(f"{obj!r:.60} is not an object. Give one, or the name of a prop.")
+    try:
+        name = obj.name
+    except ReferenceError:
+        raise StonewrightError("That object was deleted. Undo, or choose another.") from None
+    if root := _root_in(obj):
+        what = "is" if root == obj else "holds"
+        raise StonewrightError(
+            f'"{name}" {what} a {kind_of(root).lower()}, which cannot be placed in a town. '
+            "Convert it to a mesh, and place that."
+        )
+    if not np.linalg.det(_pose(obj)):
+        raise StonewrightError(f'"{name}" is scaled to nothing along one axis. Give it a scale.')
+    return obj
+
+
+def _root_in(obj: Any) -> Any:
+    """The town, house, terrain or boss that an object is, or that it instances."""
+    return obj if kind_of(obj) else next(filter(None, map(_root_in, _members(obj))), None)
+
+
+def _members(obj: Any) -> list[Any]:
+    collection = obj.instance_type == "COLLECTION" and obj.instance_collection
+    return collection.all_objects[:] if collection else []
+
+
+def _pose(obj: Any) -> Floats:
+    """An object's rotation and scale in the world, as a (4, 4) matrix."""
+    _, rotation, scale = Matrix(world_matrix(obj).tolist()).decompose()
+    return np.array(Matrix.LocRotScale(None, rotation, scale))
+
+
+def _shown_points(obj: Any) -> Floats:
+    """The (n, 3) points of what an object shows, in its own space."""
+    parts = []
+    if is_plain(obj) and not obj.data.is_editmode:
+        parts = [read_vectors(obj.data.vertices, "co")]
+    elif obj.type in WITH_SURFACE or _members(obj):
+        for points, places in read_shown(obj, _points_of):
+            if len(places) > 1 and len(points):  # A box is enough for each of many instances.
+                points = np.array([*product(*zip(points.min(0), points.max(0), strict=True))])
+            parts += [transformed(points, place) for place in places]
+    if any(map(len, parts)):
+        return np.vstack(parts)
+    if any(each.type in _WITHOUT_MESH for each in (obj, *_members(obj))):
+        return np.array(obj.bound_box)
+    advice = "Choose a mesh, a curve, a text, a light or a collection instance"
+    if obj.children:
+        advice = "To place its children, put them in a collection and choose an instance of that"
+    raise StonewrightError(f'"{obj.name}" shows nothing. {advice}.')
+
+
+def _points_of(evaluated: Any, _is_own: bool) -> Floats:
+    return read_vectors(evaluated.data.vertices, "co")
+
+
+def _is_like(duplicate: Any, obj: Any) -> bool:
+    """Whether a kept duplicate, which has an object's name and shape, can stand for it."""
+
+    def links(each: Any) -> list[Any]:
+        materials = (slot.material for slot in each.material_slots)
+        return [each.data, each.instance_collection, *materials]
+
+    return duplicate is None or links(duplicate) == links(obj)
+
+
+def _hidden_duplicate(obj: Any) -> Any:
+    pose, copy = _pose(obj), obj.copy()
+    copy.name, copy.parent, copy.use_fake_user = f".{obj.name}", None, False
+    copy.animation_data_clear()
+    copy.constraints.clear()
+    copy.delta_location = copy.delta_rotation_euler = 0, 0, 0
+    copy.delta_rotation_quaternion, copy.delta_scale = (1, 0, 0, 0), (1, 1, 1)
+    copy.matrix_basis = Matrix(pose.tolist())
+    copy.hide_viewport = copy.hide_render = True
+    return copy
+
+
+@on("blend_import_post")
+def _keep_duplicates_out_of_the_scene(context: Any, *_: object) -> None:
+    appended = Appended(context)
+    roots = appended.of_type(bpy.types.Object)
+    appended.take_out(entry.duplicate for root in roots for entry in kept_objects(root).values())
