@@ -1,11 +1,11 @@
-"""Draw the Build tool's toolbar icon, in Blender's format of colored triangles.
+"""Draw the toolbar's icons, in Blender's format of colored triangles.
 
 python3 scripts/make_tool_icon.py
 """
 
 from pathlib import Path
 
-ICON = Path(__file__).resolve().parent.parent / "operators" / "building" / "icon.dat"
+OPERATORS = Path(__file__).resolve().parent.parent / "operators"
 HEADER = b"VCO\x00" + bytes([255, 255, 0, 0])  # the range of x and y, then their start
 
 Polygon = list[tuple[int, int]]
@@ -16,7 +16,7 @@ def box(left: int, bottom: int, right: int, top: int) -> Polygon:
 
 
 # Convex and counter-clockwise, from back to front.
-PARTS = [
+BUILD = [
     ("F4D972", box(128, 52, 208, 118)),  # house
     ("D99464", [(128, 118), (220, 118), (190, 160), (128, 160)]),
     ("24506A", box(156, 52, 180, 96)),
@@ -26,15 +26,25 @@ PARTS = [
     ("24506A", box(81, 72, 103, 98)),
     ("55C2BC", box(36, 32, 220, 52)),  # water
 ]
+DETAIL = [
+    ("55C2BC", box(36, 76, 76, 212)),  # shutters
+    ("55C2BC", box(180, 76, 220, 212)),
+    ("F4EDDF", box(76, 68, 180, 220)),  # window
+    *(("24506A", box(x, y, x + 34, y + 56)) for x in (89, 133) for y in (84, 151)),
+    ("D99464", [(74, 36), (182, 36), (192, 72), (64, 72)]),  # flower box
+    *(("E2545A", [(x, 60), (x + 19, 79), (x, 98), (x - 19, 79)]) for x in (90, 128, 166)),
+]
+ICONS = {"building": BUILD, "details": DETAIL}  # by the tool's folder
 
 
 def main() -> None:
-    corners, colors = bytearray(), bytearray()
-    for color, polygon in PARTS:
-        for index in range(2, len(polygon)):
-            corners += bytes([*polygon[0], *polygon[index - 1], *polygon[index]])
-            colors += bytes.fromhex(f"{color}FF") * 3
-    ICON.write_bytes(HEADER + corners + colors)
+    for folder, parts in ICONS.items():
+        corners, colors = bytearray(), bytearray()
+        for color, polygon in parts:
+            for index in range(2, len(polygon)):
+                corners += bytes([*polygon[0], *polygon[index - 1], *polygon[index]])
+                colors += bytes.fromhex(f"{color}FF") * 3
+        (OPERATORS / folder / "icon.dat").write_bytes(HEADER + corners + colors)
 
 
 if __name__ == "__main__":

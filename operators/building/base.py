@@ -7,6 +7,7 @@ from ...geometry.core.errors import StonewrightError
 from ...scene.building.api import Building
 from ...scene.store.schema import field
 from ..common.base import KindOperator, Operator
+from ..common.viewport import Ray
 from .current import current_building
 
 _RAY = {"subtype": "XYZ", "options": {"HIDDEN", "SKIP_SAVE"}}
@@ -32,3 +33,7 @@ class RayOperator(Operator):
     direction: Vector = field(
         "Direction", "For scripts: where the ray points", default=(0.0, 0.0, -1.0), **_RAY
     )
+
+    @property
+    def ray(self) -> Ray:
+        return Ray(self.origin.copy(), self.direction.normalized())

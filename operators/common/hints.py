@@ -55,6 +55,16 @@ def draw_hints(layout: bpy.types.UILayout, hints: Iterable[Hint]) -> None:
             layout.separator()
 
 
+def draw_key_table(layout: bpy.types.UILayout, hints: Iterable[Hint]) -> None:
+    """Lay out hints in words, as a box in a panel."""
+    column = layout.box().column(align=True)
+    column.scale_y = 0.9
+    for hint in hints:
+        row = column.split(factor=0.5)
+        row.label(text=hint.words)
+        row.label(text=hint.text)
+
+
 def in_words(hints: Iterable[Hint]) -> str:
     """Hints as one line of text, to draw over the scene."""
     return "      ".join(f"{hint.words}: {hint.text.lower()}" for hint in hints if hint.keys)

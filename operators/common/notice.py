@@ -55,9 +55,13 @@ def _expire() -> None:
 
 
 def _draw(context: bpy.types.Context) -> None:
-    if not _shown or _shown[0].region != context.region.as_pointer():
-        return
-    (words, mouse, _), scale = _shown[0], overlay.ui_scale()
+    if _shown and _shown[0].region == context.region.as_pointer():
+        draw_beside(context, _shown[0].pixel, _shown[0].words)
+
+
+def draw_beside(context: bpy.types.Context, mouse: Vector, words: str) -> None:
+    """Draw words in a box beside a pixel, in screen space."""
+    scale = overlay.ui_scale()
     rows = textwrap.wrap(words, COLUMNS)
     width = max(map(overlay.text_width, rows)) + 2 * PADDING * scale
     height = (len(rows) * LINE_HEIGHT + 2 * PADDING) * scale

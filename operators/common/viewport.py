@@ -7,9 +7,10 @@ import bpy
 from bpy_extras import view3d_utils
 from mathutils import Matrix, Vector
 
-from ...shaders.overlay import ui_scale
+from ...shaders.overlay import text, ui_scale
 
 GRAZING = 1e-4  # sine of the angle under which a ray counts as parallel to a plane
+CAPTION_GAP = 8  # interface pixels
 GIZMO_MARGIN = 20  # pixels around the navigation gizmo's axes
 GIZMO_BUTTONS = (40, 150)  # width and height of the zoom, pan and camera buttons under the axes
 
@@ -66,6 +67,14 @@ def to_screen(context: bpy.types.Context, point: Any) -> Vector | None:
     """The pixel that shows a world point, or None if the point is behind the viewer."""
     region = view_region(context)
     return view3d_utils.location_3d_to_region_2d(region, region.data, point)
+
+
+def caption_over(context: bpy.types.Context, points: Any, words: str) -> None:
+    """Write a line above some world points, if they are all in front. Call it in screen space."""
+    pixels = [to_screen(context, point) for point in points]
+    if None not in pixels:
+        xs, ys = zip(*pixels, strict=True)
+        text(words, ((min(xs) + max(xs)) / 2, max(ys) + CAPTION_GAP * ui_scale()), centered=True)
 
 
 def is_over_view(context: bpy.types.Context, event: bpy.types.Event) -> bool:
