@@ -55,6 +55,11 @@ class Chunks:
         linked = len(self._collection.objects) - bool(self.models)
         return count == linked or count == len(self._all())
 
+    @property
+    def state(self) -> str:
+        """The key of the root's state that the chunks show."""
+        return str(self._collection.get(_STATE)) if self._collection else ""
+
     def is_of(self, state: str) -> bool:
         return self.is_intact and self._collection[_STATE] == state
 
