@@ -52,6 +52,7 @@ def register() -> None:
             if hasattr(module, "register"):
                 module.register(undo)
         tools = [tool for module in modules for tool in getattr(module, "TOOLS", ())]
+        tools.sort(key=lambda tool: getattr(tool, "ORDER", 0))
         for index, tool in enumerate(tools):
             bpy.utils.register_tool(tool, separator=index == 0)
             undo.callback(bpy.utils.unregister_tool, tool)

@@ -17,6 +17,7 @@ LINE_CLICKS = ("LEFTMOUSE", "ctrl+LEFTMOUSE")
 class CarveTool(bpy.types.WorkSpaceTool):
     bl_space_type = "VIEW_3D"
     bl_context_mode = "OBJECT"
+    ORDER = 1  # in the toolbar, after the tools for towns
 
 
 class ChiselTool(CarveTool):
