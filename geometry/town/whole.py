@@ -16,6 +16,8 @@ from .assembly import assemble_prisms, weld_keys
 from .builder import TownBuilder
 from .plan import Plan, Prisms
 
+ON_NO_FACE = -1
+
 _PLOTS_AT_ONCE = 8
 _PRISMS_IN_A_BATCH, _PRISMS_IN_A_SAMPLE = 800, 1500
 _CLOSE_ENOUGH = 0.008  # in grid edges, which is less than a window's frame is wide
@@ -29,16 +31,22 @@ class PropCopies(NamedTuple):
     places: Floats  # (n, 4, 4)
 
 
-class _Standing(NamedTuple):
+class Standing(NamedTuple):
     """A row for each prop and plant."""
 
     prop: Ints
     model: Ints
     paints: Ints
     placements: Floats
+    face: Ints  # that a plant grows on, or ON_NO_FACE
 
-    def take(self, rows: Ints) -> "_Standing":
-        return _Standing._make(column[rows] for column in self)
+    @property
+    def looks(self) -> Ints:
+        """The (n, 6) prop, model and paints."""
+        return np.column_stack([self.prop, self.model, self.paints])
+
+    def take(self, rows: Ints) -> "Standing":
+        return Standing._make(column[rows] for column in self)
 
 
 def batches_of(builder: TownBuilder) -> Batches:
@@ -84,15 +92,15 @@ def apart(
     builder: TownBuilder, bend: Callable[[Floats], Floats] | None = None
 ) -> Steps[tuple[Batches, list[PropCopies]]]:
     """The props and plants that a transform takes close to their bent shape, and all the rest."""
-    rest, fitted, places = [], [], []
+    rest, looks, places = [], [], []
     for share, plan in small_plans(builder):
-        standing = _standing(builder, plan, assemble_prisms(plan.prisms, builder.kit))
-        rows, matrices, unfit = _fitted(builder, standing, bend)
+        standing = standing_of(builder, plan, assemble_prisms(plan.prisms, builder.kit))
+        rows, matrices, unfit = fitted(builder, standing, bend)
         rest.append((share, plan.prisms, standing.take(unfit)))
-        fitted.append(np.column_stack(standing.take(rows)[:3]))
+        looks.append(standing.take(rows).looks)
         places.append(matrices)
         yield share
-    copies = _by_look(builder, np.vstack(fitted), np.vstack(places))
+    copies = [each for each, _ in by_look(builder, np.vstack(looks), np.vstack(places))]
     return _without_copies(builder, rest), copies
 
 
@@ -115,34 +123,35 @@ def _cut(plan: Plan) -> list[Plan]:
 
 def _built(builder: TownBuilder, plan: Plan) -> Mesh:
     fixed = assemble_prisms(plan.prisms, builder.kit)
-    return _with_props(builder, fixed, _standing(builder, plan, fixed))
+    return _with_props(builder, fixed, standing_of(builder, plan, fixed))
 
 
-def _with_props(builder: TownBuilder, fixed: Mesh, props: _Standing) -> Mesh:
+def _with_props(builder: TownBuilder, fixed: Mesh, props: Standing) -> Mesh:
     placed = builder.kit.props.place(props.model, props.placements, props.paints)
     return builder.in_meters(Mesh.join([fixed, placed]))
 
 
-def _without_copies(builder: TownBuilder, rest: list[tuple[float, Prisms, _Standing]]) -> Batches:
+def _without_copies(builder: TownBuilder, rest: list[tuple[float, Prisms, Standing]]) -> Batches:
     for share, prisms, props in rest:
         yield share, _with_props(builder, assemble_prisms(prisms, builder.kit), props)
 
 
-def _standing(builder: TownBuilder, plan: Plan, fixed: Mesh) -> _Standing:
+def standing_of(builder: TownBuilder, plan: Plan, fixed: Mesh) -> Standing:
     """A plan's props, and the plants on the mesh of its prisms."""
     style, props, meadow = builder.style, plan.props, builder.meadow_on(fixed)
     kinds = np.array([style.props[name] for name in style.plants or ()], int)
     plants = kinds[meadow.flowers.astype(int)]
-    return _Standing(
+    return Standing(
         np.append(props.prop, plants),
         np.append(props.model, builder.kit.prop_choices.pick(plants, np.zeros(len(plants)))),
         np.vstack([props.paints, np.tile(TINTS, (len(plants), 1))]),
         np.vstack([props.placements, meadow.placements]),
+        np.append(np.full(len(props.prop), ON_NO_FACE), meadow.faces),
     )
 
 
-def _fitted(
-    builder: TownBuilder, props: _Standing, bend: Callable[[Floats], Floats] | None
+def fitted(
+    builder: TownBuilder, props: Standing, bend: Callable[[Floats], Floats] | None
 ) -> tuple[Ints, Floats, Ints]:
     """The rows that a transform fits, their (n, 4, 4) transforms, and the rows that none does."""
     library, unit = builder.kit.props, builder.cache.grid.edge_length
@@ -163,9 +172,9 @@ def _fitted(
     return rows[fits], matrices[fits], rows[~fits]
 
 
-def _by_look(builder: TownBuilder, looks: Ints, places: Floats) -> list[PropCopies]:
-    """Copies by their (n, 6) prop, model and paints. Paints that a model lacks do not count."""
-    found: dict[int, tuple[str, Mesh, list[Floats]]] = {}
+def by_look(builder: TownBuilder, looks: Ints, places: Floats) -> list[tuple[PropCopies, Ints]]:
+    """Copies by their `Standing.looks`, with their rows. Paints that a model lacks do not count."""
+    found: dict[int, tuple[str, Mesh, list[Ints]]] = {}
     library, slots = builder.kit.props, np.arange(looks.shape[1] - 2)
     for number in np.unique(looks[:, 1]):
         tints = library.copy(np.array([number]), slots[None]).mesh.tints
@@ -175,11 +184,12 @@ def _by_look(builder: TownBuilder, looks: Ints, places: Floats) -> list[PropCopi
     for rows in np.split(order, changes)[1:]:
         look = looks[rows[0]]
         model = library.copy(look[1:2], look[None, 2:]).mesh
-        name = builder.style.props.names[look[0]]
-        found.setdefault(model.checksum(), (name, model, []))[2].append(places[rows])
+        if len(model.sizes):
+            name = builder.style.props.names[look[0]]
+            found.setdefault(model.checksum(), (name, model, []))[2].append(rows)
     unit = builder.cache.grid.edge_length
+    joined_rows = ((name, model, np.concatenate(rows)) for name, model, rows in found.values())
     return [
-        PropCopies(name, model.at(model.points * unit), np.vstack(places))
-        for name, model, places in found.values()
-        if len(model.sizes)
+        (PropCopies(name, model.at(model.points * unit), places[rows]), rows)
+        for name, model, rows in joined_rows
     ]

@@ -40,11 +40,16 @@ def new_root(kind: str, name: str) -> bpy.types.Object:
     return root
 
 
-def link_to_scene(obj: bpy.types.Object) -> None:
+def collection_in_use() -> bpy.types.Collection:
+    """The collection that new things go into: the active one, unless it is from another file."""
     collection = bpy.context.collection
     if collection is None or not collection.is_editable or collection.override_library:
-        collection = bpy.context.scene.collection
-    collection.objects.link(obj)
+        return bpy.context.scene.collection
+    return collection
+
+
+def link_to_scene(obj: bpy.types.Object) -> None:
+    collection_in_use().objects.link(obj)
 
 
 def scene_of(obj: bpy.types.Object) -> bpy.types.Scene:
