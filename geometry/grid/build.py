@@ -44,7 +44,7 @@ def build_grid(
     yield 0
     shore = Shore(land)
     yield 0
-    best = yield from _best_attempt(shore, irregularity, seed, is_recorded=record is not None)
+    best = yield from best_attempt(shore, irregularity, seed, is_recorded=record is not None)
     if len(best.triangles) == 0:
         is_degrees = outline.frame is None and looks_like_degrees(np.concatenate(outline.rings))
         advice = DEGREES_ADVICE if is_degrees else "Use a shorter edge length, or a larger outline."
@@ -60,8 +60,8 @@ def build_grid(
     return Grid(*mesh, edge_length, notes, outline, irregularity, seed)
 
 
-def _best_attempt(
-    shore: Shore, irregularity: float, seed: int, *, is_recorded: bool
+def best_attempt(
+    shore: Shore, irregularity: float, seed: int, *, is_recorded: bool = False
 ) -> Steps[Attempt]:
     rngs = (np.random.default_rng([seed % 2**64, number]) for number in range(len(SCALES)))
     attempts = (Attempt(shore, irregularity, scale, next(rngs), is_recorded) for scale in SCALES)

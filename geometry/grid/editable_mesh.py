@@ -18,10 +18,13 @@ class EditableMesh:
     """Vertices and faces keep their `index` for life. Positions are in `points` alone.
 
     Every edit is local. The operators of `bmesh.ops` visit the whole mesh, so none is used.
+    The first `kept` triangles belong to a finished grid. No edit removes them or moves a corner.
     """
 
-    def __init__(self, points: Points, triangles: Ints) -> None:
+    def __init__(self, points: Points, triangles: Ints, kept: int = 0) -> None:
         self.points = points.copy()
+        self.kept = kept
+        self.fixed = int(triangles[:kept].max(initial=-1)) + 1  # Their corners come first too.
         self.bm = bmesh.new(use_operators=False)
         new_vert, new_face = self.bm.verts.new, self.bm.faces.new
         self.verts = verts = [new_vert() for _ in range(len(points))]
@@ -60,6 +63,9 @@ class EditableMesh:
         first, second = self.verts[a], self.verts[b]
         return self.bm.edges.get((first, second)) if first.is_valid and second.is_valid else None
 
+    def is_kept(self, edge: BMEdge) -> bool:
+        return self.kept > 0 and any(face.index < self.kept for face in edge.link_faces)
+
     def add_vertex(self, point: complex) -> int:
         vert = self.bm.verts.new()
         vert.index = len(self.verts)
@@ -89,6 +95,7 @@ class EditableMesh:
 
     def delete(self, faces: Sequence[BMFace]) -> list[BMVert]:
         """Remove faces and whatever only they used. Returns their vertices that remain."""
+        faces = [face for face in faces if face.index >= self.kept]
         verts = list({vert.index: vert for face in faces for vert in face.verts}.values())
         for face in faces:
             self._lost.append(face.index)

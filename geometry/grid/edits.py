@@ -54,7 +54,7 @@ class EdgeFlip:
     def quality_after(self) -> float:
         """The worst quality that it would make; -1 if it cannot be done."""
         c, _, d = self._new[0]
-        if self.mesh.edge(c, d):
+        if self.mesh.edge(c, d) or self.mesh.is_kept(self.edge):
             return -1
         return min(quality_of(*map(self.mesh.points.item, corners)) for corners in self._new)
 
@@ -68,7 +68,9 @@ class EdgeCollapse:
     def __init__(self, mesh: EditableMesh, edge: BMEdge) -> None:
         self.mesh, self.edge = mesh, edge
         keep, drop = edge.verts
-        self.keep, self.drop = keep, drop = (drop, keep) if drop.is_boundary else (keep, drop)
+        if keep.index >= mesh.fixed and (drop.is_boundary or drop.index < mesh.fixed):
+            keep, drop = drop, keep
+        self.keep, self.drop = keep, drop
         self._across = across = [loop.link_loop_prev.vert for loop in edge.link_loops]
         kept, dropped, outer = len(keep.link_edges), len(drop.link_edges), keep.is_boundary
         before = valence_error(kept, outer) + valence_error(dropped, drop.is_boundary)
@@ -76,11 +78,14 @@ class EdgeCollapse:
         for vert in across:
             self.added_error += error_growth(vert, -1)
         here, there = mesh.points.item(keep.index), mesh.points.item(drop.index)
-        self.place = here if outer and not drop.is_boundary else (here + there) / 2
+        stays = keep.index < mesh.fixed or (outer and not drop.is_boundary)
+        self.place = here if stays else (here + there) / 2
 
     def quality_after(self) -> float:
         """The worst quality that it would leave; -1 if it would pinch or tear the mesh."""
-        if self.drop.is_boundary and not self.edge.is_boundary:
+        if (
+            self.drop.is_boundary and not self.edge.is_boundary
+        ) or self.drop.index < self.mesh.fixed:
             return -1
         if any(len(vert.link_faces) <= (1 if vert.is_boundary else 3) for vert in self._across):
             # It would be left with no face, or with two back to back.
@@ -110,6 +115,8 @@ class EdgeCollapse:
 
 def split(mesh: EditableMesh, edge: BMEdge) -> None:
     """Put a vertex in the middle of an edge."""
+    if mesh.is_kept(edge):
+        return
     middle = mesh.add_vertex(sum(mesh.points.item(vert.index) for vert in edge.verts) / 2)
     halves = []
     for loop in edge.link_loops:

@@ -29,6 +29,8 @@ class Grid:
     outline: Outline | None = None
     irregularity: float = 0.5
     seed: int = 0
+    # The vertices that became inner when it last grew. With any, its outline is only its shore.
+    new_land: tuple[int, ...] = ()
 
     @property
     def frame(self) -> MapFrame | None:

@@ -6,7 +6,7 @@ from numbers import Integral, Real
 import numpy as np
 
 from ..core.errors import StonewrightError
-from ..core.plane import extent, ring_area, ring_length, to_points
+from ..core.plane import Points, extent, ring_area, ring_length, to_points
 from .outline import Outline, crossing_error
 from .quality import IDEAL_AREA
 
@@ -29,13 +29,8 @@ def check_settings(edge_length: float, irregularity: float, seed: int) -> None:
 
 def check_outline(outline: Outline, edge_length: float) -> None:
     """Refuse an outline that is too tangled, long or distant even to be measured."""
-    for tangle in outline.tangles:
-        if math.sqrt(tangle.area / MAX_TANGLE_AREA) > edge_length:
-            raise crossing_error("The outline", tangle)
-    rings = [to_points(ring) for ring in outline.all_rings]
+    rings, shortest_edge = _measured(outline, edge_length)
     points = np.concatenate(rings)
-    length = sum(map(ring_length, rings))
-    shortest_edge = max(length / MAX_SHORE_LENGTH, extent(points) / MAX_EXTENT)
     if edge_length < shortest_edge:
         check_area(sum(map(ring_area, rings)), edge_length)
         raise StonewrightError(
@@ -58,6 +53,35 @@ def check_area(area: float, edge_length: float) -> None:
             f"{MAX_TRIANGLES:,} triangles. Use an edge length of {_round_up(shortest_edge):g} or "
             "more, or a smaller outline."
         )
+
+
+def check_added_outline(outline: Outline, edge_length: float) -> None:
+    """The same as `check_outline` for more land on a grid, whose edge length is settled."""
+    rings, shortest_edge = _measured(outline, edge_length)
+    if edge_length < shortest_edge:
+        check_grown_size(sum(map(ring_area, rings)) / edge_length**2 / IDEAL_AREA)
+        raise StonewrightError(
+            f"The outline is too long: following it could pass the limit of {MAX_TRIANGLES:,} "
+            "triangles. Simplify it, or draw a smaller one."
+        )
+
+
+def check_grown_size(triangles: float) -> None:
+    if triangles > MAX_TRIANGLES:
+        raise StonewrightError(
+            f"With that land the grid would pass the limit of {MAX_TRIANGLES:,} triangles. Draw a "
+            "smaller outline, or start a second town beside this one."
+        )
+
+
+def _measured(outline: Outline, edge_length: float) -> tuple[list[Points], float]:
+    """An outline's rings, and the shortest edge that can follow them. A tangled one is refused."""
+    for tangle in outline.tangles:
+        if math.sqrt(tangle.area / MAX_TANGLE_AREA) > edge_length:
+            raise crossing_error("The outline", tangle)
+    rings = [to_points(ring) for ring in outline.all_rings]
+    length, width = sum(map(ring_length, rings)), extent(np.concatenate(rings))
+    return rings, max(length / MAX_SHORE_LENGTH, width / MAX_EXTENT)
 
 
 def _round_up(value: float) -> float:

@@ -14,7 +14,10 @@ TOLERANCE = 0.9
 SPECK_SIZE = 1.0
 
 
-def describe_losses(shore: Shore, points: Points, triangles: Ints, outer: Bools) -> tuple[str, ...]:
+def describe_losses(
+    shore: Shore, points: Points, triangles: Ints, outer: Bools, *, is_added: bool = False
+) -> tuple[str, ...]:
+    """The notes on a grid. An outline that `is_added` to another grid may run over its land."""
     start, end = boundary_edges(triangles, outer)
     boundary = PointIndex(np.r_[points[start], (points[start] + points[end]) / 2], TOLERANCE)
     specks = [ring for ring in shore.land.rings if extent(ring) < SPECK_SIZE]
@@ -29,9 +32,9 @@ def describe_losses(shore: Shore, points: Points, triangles: Ints, outer: Bools)
         "Parts too thin or small for the edge length were left out": places[~covered & (kind >= 0)],
         "Gaps and holes too narrow for the edge length were filled": places[covered & (kind <= 0)],
     }
+    advice = "Draw them wider." if is_added else "Use a shorter edge length to keep them."
     return tuple(
-        f"{what}, such as near {describe(where[len(where) // 2])}. "
-        "Use a shorter edge length to keep them."
-        for what, where in losses.items()
+        f"{what}, such as near {describe(where[len(where) // 2])}. {advice}"
+        for what, where in list(losses.items())[: 1 if is_added else 2]
         if len(where)
     )

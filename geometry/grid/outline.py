@@ -1,6 +1,6 @@
 """The shape that a grid fills: closed rings, checked and cleaned."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -76,6 +76,19 @@ class Outline:
             holes=tuple((ring - origin) * scale for ring in self.holes),
             tangles=tuple(each._replace(area=each.area * scale**2) for each in self.tangles),
             frame=self.frame and self.frame.moved(origin, scale),
+        )
+
+    def mapped(self, move: Callable[[Floats], Floats]) -> Self:
+        """This outline with each (n, 2) ring moved, which may mirror it. It loses its frame."""
+        rings, holes = (list(map(move, each)) for each in (self.rings, self.holes))
+        scale = ring_area(to_points(rings[0])) / ring_area(to_points(self.rings[0]))
+        step = -1 if scale < 0 else 1
+        return replace(
+            self,
+            rings=tuple(ring[::step] for ring in rings),
+            holes=tuple(ring[::step] for ring in holes),
+            tangles=tuple(each._replace(area=each.area * abs(scale)) for each in self.tangles),
+            frame=None,
         )
 
     @property

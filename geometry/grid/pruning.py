@@ -5,24 +5,29 @@ from collections.abc import Iterator
 import numpy as np
 from bmesh.types import BMFace, BMVert
 
+from ..core.arrays import Ints
 from .editable_mesh import EditableMesh
-from .quality import IDEAL_NEIGHBORS, MIN_OUTER_NEIGHBORS, faults
+from .quality import MIN_OUTER_NEIGHBORS, faults
 
 
-def remove_pinches(mesh: EditableMesh) -> None:
-    """Where fans of a lattice's triangles meet in just a vertex, keep only the largest."""
-    rim = np.flatnonzero(mesh.fan_sizes() < IDEAL_NEIGHBORS)
-    _clean(mesh, [mesh.verts[index] for index in rim.tolist()], ears=False)
+def remove_pinches(mesh: EditableMesh, suspects: Ints) -> None:
+    """Where fans of triangles meet in just one of some vertices, keep only the largest."""
+    _clean(mesh, [mesh.verts[index] for index in suspects.tolist()], ears=False)
 
 
 def remove_faults(mesh: EditableMesh) -> bool:
     """Peel triangles away until every bound holds. Returns whether that opened a hole inland."""
     punctured = False
-    while len(found := faults(mesh.points, mesh.triangles, outer := mesh.outer())):
+    while len(found := faults(mesh.points, mesh.triangles, outer := mesh.outer(), mesh.kept)):
         punctured |= not outer[found].any(axis=1).all()
         faces = [mesh.bm.faces.get([mesh.verts[i] for i in corners]) for corners in found.tolist()]
-        _clean(mesh, mesh.delete(faces), ears=True)
+        peel(mesh, faces)
     return punctured
+
+
+def peel(mesh: EditableMesh, faces: list[BMFace]) -> None:
+    """Remove faces, and the ears and pinch points that this leaves."""
+    _clean(mesh, mesh.delete(faces), ears=True)
 
 
 def remove_unbuildable_islands(mesh: EditableMesh) -> None:
@@ -30,6 +35,7 @@ def remove_unbuildable_islands(mesh: EditableMesh) -> None:
     outer = mesh.outer()
     buildable = np.zeros(len(outer), dtype=bool)
     buildable[mesh.triangles[~outer[mesh.triangles].all(axis=1)]] = True
+    buildable[: mesh.fixed] = True
     unseen = outer & ~buildable
     for index in np.flatnonzero(unseen).tolist():
         if not unseen[index]:
@@ -53,7 +59,8 @@ def _clean(mesh: EditableMesh, pending: list[BMVert], *, ears: bool) -> None:
         if not vert.is_valid:
             continue
         if not vert.is_manifold:
-            pending += mesh.delete(min(_fans(vert), key=len))
+            loose = (fan for fan in _fans(vert) if min(f.index for f in fan) >= mesh.kept)
+            pending += mesh.delete(min(loose, key=len, default=[]))
         elif ears and len(vert.link_edges) < MIN_OUTER_NEIGHBORS:
             pending += mesh.delete(list(vert.link_faces))
 

@@ -8,6 +8,7 @@ from .crossings import segments_meet
 from .neighbors import PointIndex
 
 MIN_ANGLE = np.radians(30)
+MIN_JOIN_ANGLE = np.radians(25)  # where new land meets a grid that cannot move
 MIN_EDGE, MAX_EDGE = 0.5, 1.8
 MIN_NEIGHBORS, MAX_NEIGHBORS = 5, 8
 MIN_OUTER_NEIGHBORS = 3  # with two it is the tip of an ear
@@ -36,11 +37,11 @@ def smallest_angles(sides: Points) -> Floats:
     return np.arctan2(2 * areas(sides), (-dot(sides, sides[PREVIOUS])).max(axis=0))
 
 
-def deformed(sides: Points, margin: float) -> Bools:
+def deformed(sides: Points, margin: float, min_angle: float = MIN_ANGLE) -> Bools:
     """The triangles that break a bound, or come within a share `margin` of it."""
     lengths = np.abs(sides)
     return (
-        (smallest_angles(sides) < MIN_ANGLE * (1 + margin))
+        (smallest_angles(sides) < min_angle * (1 + margin))
         | (lengths.min(axis=0) < MIN_EDGE * (1 + margin))
         | (lengths.max(axis=0) > MAX_EDGE / (1 + margin))
     )
@@ -72,12 +73,16 @@ def inner_edges(triangles: Ints, size: int) -> Ints:
     return np.array([start[near], end[near], across[near], across[far]])
 
 
-def faults(points: Points, triangles: Ints, outer: Bools) -> Ints:
-    """The triangles that break a promise, or have a vertex that does."""
+def faults(points: Points, triangles: Ints, outer: Bools, kept: int = 0) -> Ints:
+    """The triangles that break a promise, or have a vertex that does.
+
+    The first `kept` belong to a finished grid, and the others are joined to it.
+    """
     at_fault = _overwound(points, triangles, outer)
     at_fault[bad_valences(np.bincount(triangles.ravel(), minlength=len(points)), outer)] = True
     at_fault[_colliding(points, *boundary_edges(triangles, outer))] = True
-    poor = deformed(sides_of(points, triangles), SAFETY_MARGIN)
+    triangles, min_angle = triangles[kept:], MIN_JOIN_ANGLE if kept else MIN_ANGLE
+    poor = deformed(sides_of(points, triangles), SAFETY_MARGIN, min_angle)
     return triangles[poor | at_fault[triangles.T].any(axis=0)]
 
 

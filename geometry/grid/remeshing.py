@@ -22,6 +22,15 @@ BALANCE_WORTH = 0.2  # in quality, for one step towards even numbers of neighbor
 VALENCE_PASSES = 4
 
 
+def remesh(mesh: EditableMesh) -> None:
+    """One round of every edit that mends poor triangles."""
+    flip_edges(mesh)
+    collapse_short_edges(mesh)
+    fill_pinholes(mesh)
+    split_long_edges(mesh)
+    fix_valences(mesh)
+
+
 def collapse_at_random(mesh: EditableMesh, count: int, rng: np.random.Generator) -> int:
     """Collapse up to `count` inner edges, leaving no bad valence or sliver. Returns how many."""
     if count == 0:
@@ -78,7 +87,7 @@ def flip_edges(mesh: EditableMesh) -> None:
     for quad in quads.T[chosen[np.argsort(-gain[chosen], kind="stable")]].tolist():
         start, end, left, right = quad
         edge = mesh.edge(start, end)
-        if edge and changed.isdisjoint(quad) and not mesh.edge(left, right):
+        if edge and changed.isdisjoint(quad) and not (mesh.edge(left, right) or mesh.is_kept(edge)):
             changed.update(quad)
             mesh.replace_edge(edge, [(left, start, right), (right, end, left)])
 
@@ -91,6 +100,7 @@ def fill_pinholes(mesh: EditableMesh) -> None:
     third = following[end]
     closed = (following[third] == start) & (start < end) & (start < third)
     closed &= mesh.fan_sizes()[start] > 1  # a lone triangle is not a hole
+    closed &= np.maximum(end, third) >= mesh.fixed  # nor a kept one that the mesh leaves out
     mesh.add_faces(np.column_stack([start, third, end])[closed].tolist())
 
 

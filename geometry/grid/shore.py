@@ -1,5 +1,8 @@
 """The outline measured in edge lengths: where the land is, and where it meets the water."""
 
+from copy import copy
+from typing import Self
+
 import numpy as np
 
 from ..core.arrays import Floats, Ints, owners, ranges
@@ -24,14 +27,22 @@ class ScaledOutline:
     """The edges of an outline, centered and scaled so that a grid's edge has length one."""
 
     def __init__(self, outline: Outline, edge_length: float) -> None:
-        rings = [to_points(ring) for ring in outline.all_rings]
         self.origin = complex(*box_of(np.concatenate(outline.rings))[0])
         self.edge_length = edge_length
-        self.rings = [(ring - self.origin) / edge_length for ring in rings]
-        self.starts = np.concatenate(self.rings)
-        self.ends = np.concatenate([np.roll(ring, -1) for ring in self.rings])
+        rings = [(to_points(ring) - self.origin) / edge_length for ring in outline.all_rings]
         # A hole outweighs all the rings that could overlap under it.
-        weights = [1] * len(outline.rings) + [len(outline.rings)] * len(outline.holes)
+        self._take(rings, [1] * len(outline.rings) + [len(outline.rings)] * len(outline.holes))
+
+    def with_rings(self, rings: list[Points]) -> Self:
+        """This outline with more land, which is in its own coordinates and covers any hole."""
+        wider, weight = copy(self), sum(self._ring_weights) + 1
+        wider._take(self.rings + rings, self._ring_weights + [weight] * len(rings))
+        return wider
+
+    def _take(self, rings: list[Points], weights: list[int]) -> None:
+        self.rings, self._ring_weights = rings, weights
+        self.starts = np.concatenate(rings)
+        self.ends = np.concatenate([np.roll(ring, -1) for ring in rings])
         self.weights = np.repeat(weights, [len(ring) for ring in rings])
         across = self.spans(SAMPLE_PITCH, 1)
         self.area = float((across.right - across.left).sum()) * SAMPLE_PITCH

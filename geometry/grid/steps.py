@@ -82,7 +82,7 @@ class Attempt:
             self._record("Lattice", lattice_in_box(land, side, shift) or (points, triangles))
             self._record("Trim", (points, triangles))
         mesh = EditableMesh(points, triangles)
-        pruning.remove_pinches(mesh)
+        pruning.remove_pinches(mesh, np.flatnonzero(mesh.fan_sizes() < IDEAL_NEIGHBORS))
         return mesh
 
     def _fit_to_outline(self) -> None:
@@ -131,11 +131,7 @@ class Attempt:
         return boundary
 
     def _remesh(self) -> None:
-        remeshing.flip_edges(self._mesh)
-        remeshing.collapse_short_edges(self._mesh)
-        remeshing.fill_pinholes(self._mesh)
-        remeshing.split_long_edges(self._mesh)
-        remeshing.fix_valences(self._mesh)
+        remeshing.remesh(self._mesh)
         self._record("Remove Deformed")
 
     def _record(self, name: str, shown: tuple[Points, Ints] | None = None) -> None:

@@ -20,6 +20,8 @@ class Clearing(NamedTuple):
     fills: bool = True  # or else it only cuts, and lower ground stays
     # The heights of the streets of a town that steps up the slope. With any, nothing is levelled.
     floors: tuple[float, ...] = ()
+    # The outlines that such a town had before it grew. Within them, its road stays as it was.
+    earlier: tuple[Floats, ...] = ()
 
     def distances(self, xy: Floats) -> Floats:
         """The distance from (..., 2) points to the clearing: zero inside it."""

@@ -1,6 +1,7 @@
 """A road's center line: a route given heights that follow the ground within a limited grade."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +25,7 @@ _MOST_RELAXATIONS = 50
 UNDER_STREET = 0.015  # road widths by which a road lies under a street's top, to hide its curbs
 _RAMP_STEEPNESS, _STEEPEST_RAMP = 2.0, 0.4  # times the grade, and as rise over run
 _SHORTEST_LANDING = 2.0  # road widths
+_PINNED = 2.0  # road widths round a town's earlier outline, which its earthworks may reach
 
 
 class Road(NamedTuple):
@@ -68,19 +70,54 @@ def lay_road(
         heights = _CUT_SHARE * limits.under(heights) - (1 - _CUT_SHARE) * limits.under(-heights)
         heights = np.minimum(np.maximum(heights, floor), ceiling)
     heights = blurred(heights, _EASING / 4 * width / spacing)
-    for town in (each for each in clearings if each.floors):
-        if (is_inside := (town.distances(plan) < width / 2) & ~bridged).any():
-            ramp = max(grade, min(_RAMP_STEEPNESS * grade, _STEEPEST_RAMP))
-            floors = np.array(town.floors) - UNDER_STREET * width
-            landings = _landings(heights, is_inside, floors, ramp * spacing, width / spacing)
-            limits = _GradeLimits(plan, spacing, ramp, level_reach(ground, width))
-            low, high = (np.nan_to_num(landings, nan=each) for each in (-np.inf, np.inf))
-            heights = np.minimum(np.maximum(heights, -limits.under(-low)), limits.under(high))
+    towns = [each for each in clearings if each.floors]
+    steps = _RoadSteps(plan, bridged, spacing, width, grade, level_reach(ground, width))
+    for town in towns:
+        heights = steps.through(town._replace(outline=(*town.earlier, town.outline)[0]), heights)
 
     line = np.column_stack([plan, heights])
     travelled = np.cumsum(steps_of(line))
     origins = np.searchsorted(travelled, np.arange(len(plan)) * travelled[-1] / len(plan))
-    return Road(evened(line, len(plan)), bridged[origins], width)
+    line, bridged = evened(line, len(plan)), bridged[origins]
+    # Land that a town has gained comes last, so that it shifts no point of the line.
+    steps = steps._replace(plan=line[:, :2], bridged=bridged)
+    for town in towns:
+        for old, new in pairwise(
+            town._replace(outline=each) for each in (*town.earlier, town.outline)
+        ):
+            is_pinned = old.distances(steps.plan) < _PINNED * width
+            line[:, 2] = steps.through(new, line[:, 2], is_pinned)
+    return Road(line, bridged, width)
+
+
+class _RoadSteps(NamedTuple):
+    """Lays a road on the floors of a town that steps up a slope, with ramps between them."""
+
+    plan: Floats
+    bridged: Bools
+    spacing: float
+    width: float
+    grade: float
+    reach: float
+
+    def through(self, town: Clearing, heights: Floats, is_pinned: Bools | None = None) -> Floats:
+        """New heights. Those that are pinned stay as they are."""
+        plan, bridged, spacing, width, grade, reach = self
+        if not (is_inside := (town.distances(plan) < width / 2) & ~bridged).any():
+            return heights
+        ramp = max(grade, min(_RAMP_STEEPNESS * grade, _STEEPEST_RAMP))
+        floors = np.array(town.floors) - UNDER_STREET * width
+        landings = _landings(heights, is_inside, floors, ramp * spacing, width / spacing)
+        limits = _GradeLimits(plan, spacing, ramp, reach)
+
+        def within(values: Floats, known: Floats) -> Floats:
+            low, high = (np.nan_to_num(known, nan=each) for each in (-np.inf, np.inf))
+            return np.minimum(np.maximum(values, -limits.under(-low)), limits.under(high))
+
+        if is_pinned is None or not is_pinned.any():
+            return within(heights, landings)
+        stepped = within(within(heights, landings), np.where(is_pinned, heights, np.nan))
+        return np.where(is_pinned, heights, stepped)
 
 
 def level_reach(ground: Heightfield, width: float) -> float:

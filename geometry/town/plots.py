@@ -20,7 +20,16 @@ class Plots:
         self._sizes = np.bincount(self.of_vertex)
         self._starts = starts_of(self._sizes)
         self._vertices = np.argsort(self.of_vertex, kind="stable")
-        self.centers: Floats = (squares[self._vertices[self._starts]] + 0.5) * CHUNK_WIDTH
+        corners = squares[self._vertices[self._starts]]
+        self.centers: Floats = (corners + 0.5) * CHUNK_WIDTH
+        # A plot's index changes when the grid grows. Its number depends only on where it is.
+        across, up = (2 * np.abs(corners) - (corners < 0)).T
+        self.numbers: Ints = (across + up) * (across + up + 1) // 2 + up
+        self._by_number = np.argsort(self.numbers)
+
+    def numbered(self, number: int) -> int:
+        """The index of the plot that has a number."""
+        return int(self._by_number[self.numbers.searchsorted(number, sorter=self._by_number)])
 
     def vertices(self, plots: Ints) -> Ints:
         return self._vertices[ranges(self._starts[plots], self._sizes[plots])]

@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -31,10 +31,10 @@ class WobbleBase:
     """
 
     def __init__(self, cache: GridCache, tops: Floats, wobble: Wobble) -> None:
-        xy = cache.adjacency.xy[:-1]
-        self._corner = xy.min(axis=0) - 2
-        places = np.rint(xy - self._corner).astype(np.int64)
-        heights = np.full(places.max(axis=0) + 3, tops.min())
+        self._cache, xy = cache, cache.adjacency.xy[:-1]
+        self._corner = np.floor(xy.min(axis=0)) - 2  # whole, so that new land shifts nothing
+        places = (np.rint(xy) - self._corner).astype(np.int64)
+        heights = np.zeros(places.max(axis=0) + 3)
         for step in np.ndindex(3, 3):
             np.maximum.at(heights, tuple((places + step - 1).T), tops)
         ramp = np.arange(max(heights.shape)) / (wobble.strength * (2 + wobble.scale))
@@ -44,7 +44,13 @@ class WobbleBase:
         self._heights, self._key = heights, f"{zlib.crc32(heights.tobytes()):x}"
 
     def __repr__(self) -> str:
-        return self._key  # A chunk's fingerprint holds it.
+        return self._key  # The key of a town's state holds it.
+
+    def key_on(self, plot: int) -> str:
+        """A key for the part of the surface that bends a plot's chunks."""
+        adjacency, vertices = self._cache.adjacency, self._cache.plots.vertices(np.array([plot]))
+        heights = self.at(adjacency.xy_of(adjacency.around(vertices, 2)))
+        return f"{zlib.crc32(np.rint(heights * 1000).astype(np.int64).tobytes()):x}"
 
     def at(self, xy: Floats) -> Floats:
         places = np.clip(xy - self._corner, 0, np.array(self._heights.shape) - 1.001)
@@ -64,6 +70,10 @@ class TownWobble:
 
     def __bool__(self) -> bool:
         return self.wobble.strength > 0
+
+    def key_on(self, plot: int) -> str:
+        """A key that is equal for wobbles that bend a plot alike."""
+        return f"{replace(self, base=None)} {self.base.key_on(plot) if self.base else ''}"
 
     def bend(self, points: Floats) -> Floats:
         return self._moved(points, self._field.bend, points) if self else points

@@ -48,6 +48,11 @@ class Replay:
                 "This town's grid was not made from an outline, so it has no stages. "
                 "Try a town made with Draw Outline or make_grid."
             )
+        if grid.new_land:
+            raise StonewrightError(
+                "This town's grid has been extended, so its making cannot be played again. "
+                "Try a town that has its first outline."
+            )
         if len(grid.triangles) > MAX_TRIANGLES:
             raise StonewrightError(
                 f"Grids of up to {MAX_TRIANGLES:,} triangles can be replayed, and this one has "

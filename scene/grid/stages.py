@@ -24,7 +24,7 @@ def build_recorded(
 
 
 def stages_of(grid: Grid) -> list[GridStage]:
-    """The stages that a grid went through. One with no outline has none."""
-    if (kept := _stages.pop(grid.vertices.tobytes())) or not grid.outline:
+    """The stages that a grid went through. One that has grown, or has no outline, has none."""
+    if (kept := _stages.pop(grid.vertices.tobytes())) or grid.new_land or not grid.outline:
         return kept or []
     return build_recorded(grid.outline, grid.edge_length, grid.irregularity, grid.seed)[1]

@@ -17,8 +17,9 @@ from ...geometry.core.polylines import signed_area
 from ...geometry.core.steps import Steps, between, stepwise
 from ...geometry.grid import Outline
 from ...geometry.maps.anchors import MapAnchor
-from ...geometry.maps.frames import UNMOVED, is_far
+from ...geometry.maps.frames import UNMOVED, MapFrame, is_far
 from ...geometry.maps.geojson import is_geojson
+from ...geometry.maps.projections import UNKNOWN
 from ...geometry.outlines.geojson_land import read_geojson_land
 from ...geometry.outlines.svg_land import read_svg_land
 from .objects import outline_of_object
@@ -74,6 +75,13 @@ def read_outline(
     )
 
 
+def in_frame(outline: Outline, frame: MapFrame | None) -> Outline:
+    """An outline in the coordinates of a grid that has this frame, or none."""
+    may_map = bool(frame) or not (outline.frame and outline.frame.epsg != UNKNOWN)
+    refusal = "The outline is in map coordinates that cannot be lined up with the town's."
+    return outline.mapped(lambda ring: _lined_up(ring, outline.frame, frame, may_map, refusal))
+
+
 def user_path(path: str | os.PathLike[str]) -> Path:
     """A path as a user gives it, which may start with Blender's // or with ~."""
     return Path(os.path.expanduser(bpy.path.abspath(os.fspath(path))))  # noqa: PTH111 (no raise)
@@ -111,17 +119,19 @@ def _as_hole(source: Source, svg_size: float, land: str) -> Outline:
 
 def _holes_in(outline: Outline, cut: Outline) -> list[Floats]:
     """A cut's holes in an outline's coordinates, where either may be a map's."""
-    frame, moved = outline.frame or UNMOVED, []
+    is_on_map = bool(outline.frame) or is_far(np.concatenate(outline.rings))
+    refusal = "A hole is in map coordinates that cannot be lined up with the outline's."
+    return [_lined_up(ring, cut.frame, outline.frame, is_on_map, refusal) for ring in cut.holes]
+
+
+def _lined_up(
+    ring: Floats, source: MapFrame | None, target: MapFrame | None, may_map: bool, refusal: str
+) -> Floats:
+    """A ring of one frame in another. Plain points that are far out are taken to be a map's."""
+    if source is None and not (target and is_far(ring)):
+        return ring
+    frame = target or UNMOVED
     anchor = MapAnchor("", frame.epsg, frame.offset, frame.from_map, np.full(2, np.inf), np.eye(4))
-    is_on_map = outline.frame or is_far(np.concatenate(outline.rings))
-    for ring in cut.holes:
-        if cut.frame is None and not (outline.frame and is_far(ring)):
-            moved.append(ring)
-        elif anchor.can_take(cut.frame or UNMOVED) and is_on_map:
-            moved.append(anchor.to_world(ring, cut.frame or UNMOVED))
-        else:
-            raise StonewrightError(
-                "A hole is in map coordinates that cannot be lined up with the outline's. "
-                "Give both in one coordinate system."
-            )
-    return moved
+    if not (may_map and anchor.can_take(source or UNMOVED)):
+        raise StonewrightError(f"{refusal} Give both in one coordinate system.")
+    return anchor.to_world(ring, source or UNMOVED)

@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...geometry.core.arrays import Bools, Floats
+from ...geometry.core.arrays import Bools, Floats, Ints
 from ...geometry.core.palette import Color
 from ...geometry.lsystem import SPECIES
 from ...geometry.terrain.clearings import Clearing
@@ -83,14 +83,20 @@ class StoredClearing(Schema):
     shoulder: float = exact(float)
     fills: bool = hidden()
     floors: Floats = array(float, optional=True)
+    # The earlier outlines, end to end.
+    earlier_points: Floats = array(float, 2, optional=True)
+    earlier_ends: Ints = array(np.int64, optional=True)
 
     def read(self) -> Clearing:
-        floors = tuple(self.floors.tolist())
-        return Clearing(self.outline, self.radius, self.level, self.shoulder, self.fills, floors)
+        shape = self.outline, self.radius, self.level, self.shoulder, self.fills
+        earlier = tuple(np.split(self.earlier_points, self.earlier_ends)[:-1])
+        return Clearing(*shape, tuple(self.floors.tolist()), earlier)
 
     def write(self, clearing: Clearing) -> None:
-        self.outline, self.radius, self.level, self.shoulder, self.fills = clearing[:-1]
+        self.outline, self.radius, self.level, self.shoulder, self.fills = clearing[:-2]
         self.floors = np.array(clearing.floors)
+        self.earlier_points = np.concatenate([np.zeros((0, 2)), *clearing.earlier])
+        self.earlier_ends = np.cumsum([len(each) for each in clearing.earlier], dtype=np.int64)
 
 
 class StoredTree(Schema):

@@ -22,7 +22,8 @@ class StoredGrid(Schema):
     ring_points: Floats = array(float, 2, optional=True)
     ring_sizes: Ints = array(np.int64, optional=True)
     land_rings: int = hidden()
-    digest: str = hidden()  # of all the above
+    new_land: tuple[int, ...] = exact(tuple)
+    digest: str = hidden()  # of the mesh and what it was made from
 
     def read(self) -> Grid:
         arrays = self.vertices, self.triangles, self.outer
@@ -32,12 +33,14 @@ class StoredGrid(Schema):
         if self.land_rings:
             rings = tuple(np.split(self.ring_points, np.cumsum(self.ring_sizes)[:-1]))
             outline = Outline(rings[: self.land_rings], rings[self.land_rings :])
-        return Grid(*arrays, self.edge_length, (), outline, self.irregularity, int(self.seed))
+        return Grid(
+            *arrays, self.edge_length, (), outline, self.irregularity, int(self.seed), self.new_land
+        )
 
     def write(self, grid: Grid) -> None:
         self.vertices, self.triangles, self.outer = grid.vertices, grid.triangles, grid.outer
         self.edge_length, self.irregularity = grid.edge_length, grid.irregularity
-        self.seed = str(grid.seed)
+        self.seed, self.new_land, self.land_rings = str(grid.seed), grid.new_land, 0
         if grid.outline is not None:
             rings = (*grid.outline.rings, *grid.outline.holes)
             self.ring_points = np.concatenate(rings)

@@ -12,6 +12,7 @@ from ...geometry.core.arrays import Floats, transformed
 from ...geometry.core.errors import StonewrightError, StonewrightWarning
 from ...geometry.core.polylines import rings_around, signed_area
 from ...geometry.core.steps import Steps, between
+from ...geometry.grid import Grid
 from ...geometry.terrain.clearings import Clearing, levelled
 from ...geometry.terrain.heightfield import Heightfield
 from ...geometry.terrain.road import UNDER_STREET, Road
@@ -101,6 +102,29 @@ def refit(town: Town, terrain: "Terrain | None") -> None:
             town.make_way()
     elif not is_made_real(terrain.object):
         _fit(terrain, town, make_way=False, follow=_follows(town))
+
+
+def extend(terrain: "Terrain", town: Town, before: Grid) -> Steps[None]:
+    """Suit the land that a town has gained since it had another grid. The rest stays as it is."""
+    settings, on_terrain = terrain.settings, residents.to_terrain(town.object, terrain.object)
+    if is_made_real(terrain.object) or not _is_upright(on_terrain):
+        return
+    clearings, follows = settings.read_clearings(), _follows(town)
+    old, land = clearings[town.settings.clearing], LAND_OVER_WATER * _unit(town, on_terrain)
+    is_level = abs(on_terrain[2, 3] + land * (not follows) - old.level) < 0.01
+    is_in_place = is_level and old.distances(_rim(before, on_terrain)).max() < land
+    if follows:
+        _slope(town, on_terrain, terrain.ground, settings.read_road())  # which may be too steep
+    # A town that was moved away leaves the clearing alone, since a copy may stand in it.
+    if is_in_place and terrain.object.is_editable and not terrain.object.override_library:
+        earlier = (*old.earlier, old.outline) if follows else ()
+        wider = old._replace(outline=_outline(town, on_terrain), earlier=earlier)
+        others = [b for b in residents.buildings_on(terrain.object) if b.object != town.object]
+        natural = yield from between(0, _NATURAL_SHARE, natural_ground.steps(settings))
+        with terrain._changing():
+            settings.write_clearings(clearings | {town.settings.clearing: wider})
+            yield from _build(terrain, natural, others, make_way=False)
+    _write_ground(terrain, town, on_terrain, follow=follows)
 
 
 def _build(
@@ -238,20 +262,12 @@ def _fit(terrain: "Terrain", building: Building, *, make_way: bool, follow: bool
     if not _is_upright(on_terrain):
         return
 
-    unit, water = _unit(building, on_terrain), settings.water_level
-    heights = terrain.ground.height_at(_in_plan(building.grid.vertices, on_terrain))
-    depths = (on_terrain[2, 3] - heights) / unit
-    is_harbor = water is not None and abs(water - on_terrain[2, 3]) < _SHALLOWEST * unit
-    slope = _slope(building, on_terrain, terrain.ground, road) if follow else None
-    footing = max(0.0, float(np.ceil(depths.max() + _BURIED)))
     followed, lane, levels = (
         _follows(building),
         _lane_key(building),
         following.read_levels(building),
     )
-    wet = is_harbor & (depths > _SHALLOWEST)
-    write_foundation(building.settings, wet, footing, _road_path(building, on_terrain, road))
-    write_slope(building.settings, slope)
+    _write_ground(terrain, building, on_terrain, follow=follow)
     rises, has_new_lane = following.read_levels(building) - levels, lane != _lane_key(building)
     if rises.any() or follow != followed or (follow and has_new_lane):
         if not building._regenerate():
@@ -260,6 +276,20 @@ def _fit(terrain: "Terrain", building: Building, *, make_way: bool, follow: bool
         building.make_way()
     else:
         building._redraw()
+
+
+def _write_ground(terrain: "Terrain", town: Town, on_terrain: Floats, *, follow: bool) -> None:
+    """Store the water, the road and any slope under a town."""
+    unit, water = _unit(town, on_terrain), terrain.settings.water_level
+    road = terrain.settings.read_road()
+    heights = terrain.ground.height_at(_in_plan(town.grid.vertices, on_terrain))
+    depths = (on_terrain[2, 3] - heights) / unit
+    is_harbor = water is not None and abs(water - on_terrain[2, 3]) < _SHALLOWEST * unit
+    slope = _slope(town, on_terrain, terrain.ground, road) if follow else None
+    footing = max(0.0, float(np.ceil(depths.max() + _BURIED)))
+    wet = is_harbor & (depths > _SHALLOWEST)
+    write_foundation(town.settings, wet, footing, _road_path(town, on_terrain, road))
+    write_slope(town.settings, slope)
 
 
 def _follows(building: Building) -> bool:
@@ -297,11 +327,15 @@ def _road_path(town: Town, on_terrain: Floats, road: Road | None) -> RoadPath | 
 def _outline(building: Building, on_terrain: Floats) -> Floats:
     """The (n, 2) rim of a town's grid, or the hull of a house's cells, on the terrain."""
     if isinstance(building, Town):
-        rings = rings_around(building.grid.vertices, building.grid.triangles)
-        return _in_plan(max(rings, key=lambda ring: abs(signed_area(ring))), on_terrain)
+        return _rim(building.grid, on_terrain)
     columns = {(x, y, 0) for x, y, _ in building.cells} or {(0, 0, 0)}
     corners = np.concatenate([building.cell_prism(cell)[0] for cell in columns])
     return _in_plan(corners[convex_hull_2d(corners.tolist())], on_terrain)
+
+
+def _rim(grid: Grid, on_terrain: Floats) -> Floats:
+    rings = rings_around(grid.vertices, grid.triangles)
+    return _in_plan(max(rings, key=lambda ring: abs(signed_area(ring))), on_terrain)
 
 
 def _ground_key(terrain: "Terrain", natural: Heightfield) -> str:

@@ -6,6 +6,7 @@ from functools import partial
 
 from ...geometry.core.errors import StonewrightError, StonewrightWarning
 from ..building.api import Building, refreshed
+from ..common.progress import run_steps
 from ..store.root import RootSettings, colors_changed
 from ..store.terrain import (
     TerrainSettings,
@@ -15,6 +16,7 @@ from ..store.terrain import (
     size_changed,
 )
 from ..town.api import Town
+from ..town.growing import Extension, extended
 from . import settling
 from .api import Terrain, is_terrain
 from .changes import changing
@@ -47,6 +49,13 @@ def _suit_ground(building: Building) -> None:
     if isinstance(building, Town) and building.settings.clearing:
         root = terrain_under(building.object)
         settling.refit(building, Terrain(root) if root else None)
+
+
+@extended.connect
+def _suit_new_land(extension: Extension) -> None:
+    town, before = extension
+    if town.settings.clearing and (root := terrain_under(town.object)):
+        run_steps(settling.extend(Terrain(root), town, before))
 
 
 ground_changed.connect(partial(_update, Terrain.refresh))

@@ -46,7 +46,8 @@ class HouseLayout:
         """The layers of the streets that a house here would open on."""
         draft, level = self._draft, self._draft.land.level(vertex)
         streets = (each for each in draft.among(vertex, draft.streets) if each not in draft.stairs)
-        return [layer for each in streets if -2 <= (layer := draft.streets[each]) - level <= 1]
+        deepest = 0 if vertex in draft.land.built else -2
+        return [layer for each in streets if deepest <= (layer := draft.streets[each]) - level <= 1]
 
     def _is_open(self, vertex: int, lots: set[int], detached: bool) -> bool:
         is_crowded = detached and self._draft.among(vertex, self._houses)

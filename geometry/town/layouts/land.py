@@ -1,5 +1,6 @@
 """The ground that a town is laid out on: a terrain's slope, or a hill of its own."""
 
+from collections.abc import Container
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -11,7 +12,7 @@ from ..cells import MAX_LAYERS
 from ..foundation import ROAD, WATER, Foundation
 from ..grid_cache import GridCache
 from ..measures import Measures
-from .distances import depths_of, parts_of, steps_from
+from .distances import Rings, depths_of, parts_of, steps_from
 
 HIGHEST_GROUND = MAX_LAYERS - 16  # which leaves room for a belfry
 
@@ -38,6 +39,7 @@ class Land:
     is_terrain: bool = False
     road: dict[int, float] = field(default_factory=dict)  # like `heights`
     flush: set[int] = field(default_factory=set)  # where the road lies at a street's height
+    built: Container[int] = ()  # where the ground is there already, in its `lowest` layer
 
     def level(self, vertex: int) -> int:
         """The layer of a street that lies on the ground."""
@@ -45,8 +47,8 @@ class Land:
 
     def suits(self, vertex: int, layer: int) -> bool:
         """Whether a street in a layer is neither under the ground nor too far over it."""
-        is_land = vertex in self.lowest
-        return is_land and self.lowest[vertex] <= layer <= self.level(vertex) + _HIGHEST_FILL
+        fill = 0 if vertex in self.built else _HIGHEST_FILL
+        return vertex in self.lowest and self.lowest[vertex] <= layer <= self.level(vertex) + fill
 
 
 class Island:
@@ -124,6 +126,12 @@ class Island:
 island_of = lru_cache(1)(Island)  # A panel asks for its hills at each redraw.
 
 
+def smoothed(rings: Rings, levels: dict[int, int]) -> dict[int, float]:
+    """Heights without the steps of some levels, and hardly under them."""
+    means = {v: float(np.mean([levels.get(n, levels[v]) for n in (v, *rings[v])])) for v in levels}
+    return {v: max(mean, levels[v] - 0.4) for v, mean in means.items()}
+
+
 def on_terrain(cache: GridCache, foundation: Foundation, measures: Measures) -> Land:
     rings, everywhere = cache.rings, np.arange(len(cache.rings) - 1)
     levels, ground = foundation.levels_at(everywhere), foundation.ground_at(everywhere)
@@ -135,10 +143,7 @@ def on_terrain(cache: GridCache, foundation: Foundation, measures: Measures) -> 
     quays = {v for v in out if v in sea and is_inner[rings[v]].all()}
     land = set(parts_of(rings, dry | quays or sea)[0])
     lowest = {v: int(levels[v]) for v in sorted(land)}
-    heights = {
-        v: float(np.mean([lowest.get(n, lowest[v]) for n in (v, *rings[v])])) for v in lowest
-    }
-    heights = {v: max(height, lowest[v] - 0.4) for v, height in heights.items()}
+    heights = smoothed(rings, lowest)
 
     depths = depths_of(cache.rings, land)
     shore = [v for v in lowest if depths[v] == 1]
