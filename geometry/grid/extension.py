@@ -15,7 +15,7 @@ from . import limits
 from .build import best_attempt
 from .editable_mesh import EditableMesh
 from .grid import Grid
-from .join import Patch, join
+from .join import GridPart, join
 from .losses import describe_losses
 from .neighbors import PointIndex
 from .outline import Outline
@@ -47,7 +47,7 @@ def extend_grid(grid: Grid, outline: Outline) -> Steps[Grid]:
     yield 0
     drawn = Shore(ScaledOutline(outline, edge_length))
     limits.check_grown_size(drawn.land.area / IDEAL_AREA)
-    old = Patch((to_points(grid.vertices) - drawn.land.origin) / edge_length, grid.triangles)
+    old = GridPart((to_points(grid.vertices) - drawn.land.origin) / edge_length, grid.triangles)
     samples = _samples(drawn)
     if not len(samples):
         raise StonewrightError(NOTHING_NEW)
@@ -84,7 +84,7 @@ def _notes(drawn: Shore, wet: Points, grown: Grid) -> tuple[str, ...]:
     points = (to_points(grown.vertices) - drawn.land.origin) / grown.edge_length
     notes = describe_losses(drawn, points, grown.triangles, grown.outer, is_added=True)
     inland = wet[~PointIndex(drawn.points, _OVERLAP).has_within(wet, _OVERLAP)]
-    gaps = inland[~Patch(points, grown.triangles).covers(inland)]
+    gaps = inland[~GridPart(points, grown.triangles).covers(inland)]
     if not len(gaps):
         return notes
     place = describe(drawn.land.to_world(gaps)[len(gaps) // 2])
@@ -97,7 +97,9 @@ def _samples(shore: Shore) -> Points:
     return np.r_[shore.points, (column + 1j * row) * _SAMPLE_PITCH]
 
 
-def _grown(grid: Grid, old: Patch, land: ScaledOutline, wet: Points, necks: Points) -> Steps[Grid]:
+def _grown(
+    grid: Grid, old: GridPart, land: ScaledOutline, wet: Points, necks: Points
+) -> Steps[Grid]:
     """The grid with new triangles where the points in `wet` are, as far as those can be joined."""
     overlap = old.triangles[_touching(old, wet, _OVERLAP)]
     overlap_rings = map(to_points, rings_around(to_xy(old.points), overlap))
@@ -109,12 +111,12 @@ def _grown(grid: Grid, old: Patch, land: ScaledOutline, wet: Points, necks: Poin
     near = old.triangles[_touching(old, wet, _CONTEXT)]
     ids, corners = renumbered(near, len(old.points))
     rng = np.random.default_rng(seed % 2**64)
-    new = Patch(attempt.points, attempt.triangles)
-    steps = join(Patch(old.points[ids], corners), grid.outer[ids], new, wet, rng)
+    new = GridPart(attempt.points, attempt.triangles)
+    steps = join(GridPart(old.points[ids], corners), grid.outer[ids], new, wet, rng)
     return _merged(grid, ids, (yield from between(0.7, 1, steps)), land)
 
 
-def _touching(patch: Patch, places: Points, reach: float) -> Bools:
+def _touching(patch: GridPart, places: Points, reach: float) -> Bools:
     """The triangles that have a corner within reach of some places."""
     squares = np.unique(np.round(places / reach * 4)) * reach / 4  # which bounds the pairs
     is_near = PointIndex(squares, reach).has_within(patch.points, reach)

@@ -22,7 +22,7 @@ _STRAY = 0.7  # from the outline to the center of a new triangle
 _CENTER_REACH = MAX_EDGE * 2 / 3  # from a triangle's center to any point of it
 
 
-class Patch(NamedTuple):
+class GridPart(NamedTuple):
     """Some triangles of a grid."""
 
     points: Points  # (n,)
@@ -39,7 +39,9 @@ class Patch(NamedTuple):
         return np.bincount(place, minlength=len(places)) > 0
 
 
-def join(old: Patch, outer: Bools, new: Patch, wet: Points, rng: Generator) -> Steps[EditableMesh]:
+def join(
+    old: GridPart, outer: Bools, new: GridPart, wet: Points, rng: Generator
+) -> Steps[EditableMesh]:
     """One mesh that keeps the old triangles, and covers as much of the new land as it can.
 
     `outer` are the old points on the grid's shore, and `wet` are points all over the added land.
@@ -61,7 +63,7 @@ def join(old: Patch, outer: Bools, new: Patch, wet: Points, rng: Generator) -> S
     return mesh
 
 
-def _triangulated(old: Patch, rim: Ints, new: Patch) -> Patch:
+def _triangulated(old: GridPart, rim: Ints, new: GridPart) -> GridPart:
     """The old rim and the new points that are clear of it, with the edges of both kept."""
     start, end = old.points[rim.T]
     shore = PointIndex((start + end) / 2, _GAP + MAX_EDGE / 2)
@@ -82,4 +84,4 @@ def _triangulated(old: Patch, rim: Ints, new: Patch) -> Patch:
     _, _, faces, sources, *_ = delaunay_2d_cdt(places, lines.tolist(), [], 0, 1e-6)
     ids = np.array([given[each[0]] if each else -1 for each in sources], np.int64)
     triangles = ids[np.array(faces, np.int64).reshape(-1, 3)]
-    return Patch(points, triangles[triangles.min(axis=1) >= 0])
+    return GridPart(points, triangles[triangles.min(axis=1) >= 0])

@@ -31,7 +31,7 @@ _LEAST_APART, _SHARE_APART = 12, 0.7
 _GOOD_ENOUGH = 0.06  # the share of the houses that no lane reaches
 
 
-class Attempt(NamedTuple):
+class InfillAttempt(NamedTuple):
     """The best has the lowest fields."""
 
     parted: int  # the groups of streets that are no longer joined across the area
@@ -59,7 +59,7 @@ def fill_in(
         _warn("A part of a town gets only lanes and houses: no hill, wall or castle.")
     layout = _Infill(area, kit, replace(options, skipped_rules=frozenset()), request)
     yield from between(0, 0.2, layout.survey())
-    attempts: list[Attempt] = []
+    attempts: list[InfillAttempt] = []
     for done in range(_TRIES):
         start, end = (1 - 0.8 * 0.5**each for each in (done, done + 1))
         attempts.append(
@@ -99,7 +99,7 @@ class _Infill:
         distinct, counts = np.unique(keys, return_counts=True)
         self._stairs = set((distinct[counts > 1] // MAX_LAYERS).tolist())
 
-    def attempt(self, seed: int) -> Steps[Attempt]:
+    def attempt(self, seed: int) -> Steps[InfillAttempt]:
         draft, request = Draft(self._area.cache, self._land, seed), self._request
         starts = yield from between(0, 0.4, self._lay_streets(draft))
         houses = HouseLayout(draft, self._kit.style.generator.quarters, request.height)
@@ -144,7 +144,9 @@ class _Infill:
         cells = area.cells.with_rows(Cells.of(paving.keys, paving.colors, CellKind.STREET))
         return cells.with_rows(rows.take(layers > tops[vertices]))
 
-    def _judged(self, draft: Draft, cells: Cells, graph: WalkGraph, starts: list[Cell]) -> Attempt:
+    def _judged(
+        self, draft: Draft, cells: Cells, graph: WalkGraph, starts: list[Cell]
+    ) -> InfillAttempt:
         """An attempt, in which houses that are cut off are left out and such streets planted."""
         area, keys = self._area, keys_of(*graph.cells.T)
         part_of = dict(zip(keys.tolist(), graph.parts.tolist(), strict=True))
@@ -176,7 +178,7 @@ class _Infill:
         }
         parted = len(pairs) - len({part for part, _ in pairs})
         is_apart = bool(parts_at(starts) - town)
-        return Attempt(parted, len(lost) / max(len(houses), 1), is_apart, cells)
+        return InfillAttempt(parted, len(lost) / max(len(houses), 1), is_apart, cells)
 
     def _graph(self, cells: Cells) -> Steps[WalkGraph]:
         area = self._area
