@@ -1,0 +1,172 @@
+"""Moving, copying, raising and repainting parts of a town."""
+
+from __future__ import annotations
+
+import warnings
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from ...geometry.cells.table import CellKind, Cells
+from ...geometry.core.arrays import Floats, Ints
+from ...geometry.core.errors import StonewrightError, StonewrightWarning
+from ...geometry.town.cells import MAX_LAYERS, ROOFED_KINDS, cells_of
+from ...geometry.town.regions.joins import is_built, joined_with, removable
+from ...geometry.town.regions.landing import Landing, LandingGround
+from ...geometry.town.regions.region import Region
+from ...geometry.town.regions.storeys import spare_storeys, top_storeys
+from ..building.api import Cell
+from ..common import arguments
+from .stored import read_foundation, read_grid_cache
+
+if TYPE_CHECKING:
+    from .api import Town
+
+ON_ROAD = (
+    "A building now stands on the terrain's road. Move it off, or it is cleared when the road "
+    "next changes."
+)
+
+
+class PickedCells(NamedTuple):
+    """Cells as plain data, which can be put down in any town."""
+
+    region: Region
+    edge_length: float  # of the town that they are from
+
+    def middle(self, offset: Floats, town: Town) -> Floats:
+        """The place of their middle after an offset in meters, in a town's grid edges."""
+        return (self.region.middle * self.edge_length + offset) / town.cell_size
+
+
+def building_at(town: Town, cell: Cell) -> list[Cell]:
+    table, key = town.settings.cell_table.read(), _filled_keys(town, [cell])
+    row = table.at(key)
+    alike = table.take((table.kinds == row.kinds) & (table.colors == row.colors))
+    return _listed(joined_with(read_grid_cache(town.settings).adjacency, alike, key))
+
+
+def move_or_copy(
+    town: Town, cells: Any, offset: Any, layers: Any, turn: Any, into: Town | None
+) -> list[Cell]:
+    """Check a script's arguments, and copy cells `into` a town. With None, they are moved."""
+    keys, offset = _filled_keys(town, cells), _offset(offset)
+    turn = arguments.in_range(turn, "turn", -np.inf, np.inf)
+    if (layers := arguments.in_range(layers, "layers", -MAX_LAYERS, MAX_LAYERS)) % 1:
+        raise StonewrightError(f"The layers are {layers}. Give a whole number.")
+    if not isinstance(target := town if into is None else into, type(town)):
+        raise StonewrightError(f"{into!r:.60} is not a town to copy into. Wrap one with Town(obj).")
+    if not len(keys):
+        return []
+    picked = pick_up(town, np.unique(keys))
+    middle = picked.middle(offset, target)
+    landing = put_down(target, picked, middle, turn, int(layers), moves=into is None)
+    return _listed(landing.keys[picked.region.cells.keys.searchsorted(keys)])
+
+
+def pick_up(town: Town, keys: Ints) -> PickedCells:
+    """Read the cells of some sorted keys, which are all filled. Nothing is changed."""
+    settings = town.settings
+    grid, table = read_grid_cache(settings).adjacency, settings.cell_table.read()
+    return PickedCells(Region.of(grid, table, keys, read_foundation(settings)), town.cell_size)
+
+
+def ground_for(town: Town, picked: PickedCells, *, moves: bool) -> LandingGround:
+    """A town as some cells find it when they are moved in it, or copied into it."""
+    settings, keys = town.settings, picked.region.cells.keys
+    cache, foundation = read_grid_cache(settings), read_foundation(settings)
+    table = settings.cell_table.read()
+    return LandingGround.of(cache, foundation, table, keys if moves else keys[:0])
+
+
+def put_down(
+    town: Town, picked: PickedCells, middle: Floats, turn: float, layers: int, *, moves: bool
+) -> Landing:
+    """Move or copy cells to a place in grid edges, in one rebuild."""
+    landing = ground_for(town, picked, moves=moves).land(picked.region, middle, turn, layers)
+    if landing.refusal:
+        raise StonewrightError(f"{landing.refusal}.")
+    town._edit_by_hand(landing.filled, landing.emptied)
+    if landing.blocks_road:
+        warnings.warn(ON_ROAD, StonewrightWarning, stacklevel=2)
+    return landing
+
+
+def change_storeys(town: Town, cells: Any, step: int) -> list[Cell]:
+    """Check a script's cells, and `raise_storey` or `lower_storey` them."""
+    keys = np.unique(_filled_keys(town, cells))
+    return _listed((raise_storey if step > 0 else lower_storey)(town, keys)) if len(keys) else []
+
+
+def raise_storey(town: Town, keys: Ints) -> Ints:
+    """Add a storey to the buildings among some sorted keys. Gives the keys with the new ones."""
+    tops = _top_storeys(town, keys)
+    if (tops.keys % MAX_LAYERS == MAX_LAYERS - 1).any():
+        raise StonewrightError(f"A building has reached layer {MAX_LAYERS - 1}, the highest.")
+    town._edit_by_hand(replace(tops, keys=tops.keys + 1))
+    return np.union1d(keys, tops.keys + 1)
+
+
+def lower_storey(town: Town, keys: Ints) -> Ints:
+    """Take a storey off the buildings among some sorted keys. Gives the keys that are left."""
+    grid, table = read_grid_cache(town.settings).adjacency, town.settings.cell_table.read()
+    if not len(spare := spare_storeys(grid, table, _top_storeys(town, keys))):
+        raise StonewrightError("Those buildings have no storey to spare. Delete them instead.")
+    town._edit_by_hand(Cells.of(), spare)
+    return np.setdiff1d(keys, spare)
+
+
+def delete(town: Town, keys: Ints) -> None:
+    """Empty some cells, but for the ground that carries others."""
+    if not len(emptied := removable(town.settings.cell_table.read(), keys)):
+        raise StonewrightError("That ground carries a building. Select the building too.")
+    town._edit_by_hand(Cells.of(), emptied)
+
+
+def recolor(town: Town, keys: Ints, color: int) -> None:
+    """Give the buildings among some cells a color. Ground keeps its own."""
+    rows = town.settings.cell_table.read().at(keys)
+    if not len(rows := rows.take(is_built(rows.kinds))):
+        raise StonewrightError("Only ground is selected, and it shows no color. Select a building.")
+    town._edit_by_hand(Cells.of(rows.keys, arguments.color(color), rows.kinds))
+
+
+def change_kind(town: Town, keys: Ints, kind: CellKind) -> None:
+    """Give some cells a kind. Where they have both, buildings stay buildings and ground ground."""
+    rows = town.settings.cell_table.read().at(keys)
+    if (is_alike := is_built(rows.kinds) == is_built(np.array(kind))).any():
+        rows = rows.take(is_alike)
+    if not len(rows := rows.take((rows.keys % MAX_LAYERS > 0) | (kind not in ROOFED_KINDS))):
+        raise StonewrightError(f"A {kind.name.lower()} cannot stand in the water.")
+    town._edit_by_hand(Cells.of(rows.keys, rows.colors, kind))
+
+
+def _top_storeys(town: Town, keys: Ints) -> Cells:
+    if not len(tops := top_storeys(town.settings.cell_table.read(), keys)):
+        raise StonewrightError(
+            "Those cells have no roof: they are ground, or something stands on them. "
+            "Take the top of a building."
+        )
+    return tops
+
+
+def _filled_keys(town: Town, cells: Any) -> Ints:
+    """The distinct keys of the cells that a script has passed, in its order."""
+    keys = town._keys_of(cells)
+    is_empty = ~town.settings.cell_table.read().has(keys)
+    arguments.refuse_cells(cells_of(keys[is_empty]), "is empty. Give a cell of town.cells")
+    return keys[np.sort(np.unique(keys, return_index=True)[1])]
+
+
+def _offset(value: Any) -> Floats:
+    try:
+        return arguments.vector((*value, 0), "offset")[:2].clip(-1e30, 1e30)
+    except (TypeError, StonewrightError):
+        raise StonewrightError(
+            f"The offset is {value!r:.60}. Give two finite numbers, (x, y); `layers` goes up."
+        ) from None
+
+
+def _listed(keys: Ints) -> list[Cell]:
+    return [(vertex, layer) for vertex, layer in cells_of(keys).tolist()]
