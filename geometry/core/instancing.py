@@ -135,6 +135,28 @@ def placements_at(positions: Floats, turns: ArrayLike = 0.0, sizes: ArrayLike = 
     return np.column_stack([positions, -np.sin(turn), np.cos(turn), size, size, size])
 
 
+def boxes_overlap(box: Floats, placement: Floats, boxes: Floats, placements: Floats) -> Bools:
+    """Whether a (2, 3) box at its placement overlaps each of (n, 2, 3) boxes at theirs."""
+    ours, theirs = box_corners(box[None], placement[None]), box_corners(boxes, placements)
+    overlap = np.ones(len(boxes), bool)
+    axes = [np.broadcast_to((0, 0, 1), (len(boxes), 3))]
+    for east, north in (np.tile(placement[FACING], (len(boxes), 1)).T, placements[:, FACING].T):
+        axes += [np.column_stack([x, y, 0 * x]) for x, y in ((east, north), (north, -east))]
+    for axis in axes:
+        first, second = ((corners * axis[:, None]).sum(axis=2) for corners in (ours, theirs))
+        overlap &= (first.min(axis=1) < second.max(axis=1)) & (
+            second.min(axis=1) < first.max(axis=1)
+        )
+    return overlap
+
+
+def box_corners(boxes: Floats, placements: Floats) -> Floats:
+    """The (n, 8, 3) corners of placed boxes. Bits 4, 2 and 1 of a corner's index are x, y and z."""
+    corners = boxes[:, np.array(list(np.ndindex(2, 2, 2))), range(3)]
+    matrices = matrices_of(placements, 1.0)
+    return corners @ matrices[:, :3, :3].swapaxes(1, 2) + matrices[:, None, :3, 3]
+
+
 def turns_of(placements: Floats) -> Floats:
     """The angles by which placements are turned anticlockwise."""
     east, north = placements[:, FACING].T

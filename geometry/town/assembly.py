@@ -7,6 +7,7 @@ from ..core.instancing import Copies
 from ..core.mesh import Mesh
 from . import mapping
 from .compiled_kit import NONE, CompiledTownKit
+from .cuts import with_cuts
 from .plan import Prisms
 
 _NOTCH_SIDES = np.array([-1, -1, 1, 1], np.float32)
@@ -23,7 +24,11 @@ def assemble_shell(prisms: Prisms, kit: CompiledTownKit) -> Mesh:
     """Modules alone, with holes cut for windows."""
     modules = prisms.pieces[:, 0]
     copies = assemble_pieces(prisms, np.arange(len(modules)), modules, kit)
-    return _notched(copies, kit.panels[modules], prisms.holes)
+    model = _notched(copies, kit.panels[modules], prisms.holes)
+    if not prisms.cuts.any():
+        return model
+    middles = (prisms.layer[:, None] + (0, 1)) * kit.style.measures.layer_height
+    return with_cuts(model, kit.pieces.face_counts[modules], prisms.cuts, middles)
 
 
 def trims_of(prisms: Prisms) -> tuple[Ints, Ints]:

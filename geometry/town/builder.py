@@ -15,6 +15,7 @@ from ..core.palette import LAWN, TINTS
 from ..core.sketch import Sketch
 from .assembly import assemble_pieces, assemble_shell, mapped_points, trims_of
 from .cells import MAX_LAYERS
+from .choices import Choices
 from .chunk import ChunkGeometry
 from .compiled_kit import NONE, PRISM_PAINTS, CompiledTownKit
 from .grid_cache import GridCache
@@ -43,8 +44,8 @@ class TownBuilder:
     def plots_in_use(self) -> Ints:
         return self.planner.plots_in_use()
 
-    def plots_changed_since(self, before: Cells) -> Ints:
-        return self.planner.plots_changed_since(before)
+    def plots_changed_since(self, before: Cells, choices: Choices | None = None) -> Ints:
+        return self.planner.plots_changed_since(before, choices)
 
     def keys_on(self, plots: Ints) -> Iterator[str]:
         """The key of every chunk that these plots could have."""

@@ -71,6 +71,7 @@ class CompiledTownKit:
         by_case = {style.measures.of(case): by_class[case.canonical()[0]] for case in CASES}
         placed = [(case, _turned(each.model, case)) for case in by_case for each in by_case[case]]
         self.module_choices = Choices([[v.weight for v in each] for each in by_case.values()])
+        self.is_built_in = np.array([not (modules or {}).get(c.canonical()[0]) for c, _ in placed])
         self.case_of_module = np.array([case.index for case, _ in placed])
 
         # This library holds the modules and then the trims, all as rows of weights.
@@ -97,6 +98,8 @@ class CompiledTownKit:
         self.prop_choices = Choices([[v.weight for v in variants] for variants in by_name])
         prop_models = [_tinted_prop(v.model) for variants in by_name for v in variants]
         self.props = MeshLibrary(prop_models)
+        self.first_models = starts_of(np.array([len(variants) for variants in by_name]))
+        self.prop_boxes = np.array([_box(each.points) for each in prop_models])  # (models, 2, 3)
         # What chunks share: the props, and then the faces of the trims, which have few forms.
         forms, form_of_trim = _forms(trims)
         self.shared = MeshLibrary([*prop_models, *forms])
@@ -159,6 +162,10 @@ def _tinted_prop(model: Mesh) -> Mesh:
     matches = model.paints()[:, None] == palette.TINTS
     tints = np.where(matches.any(axis=1), matches.argmax(axis=1), UNTINTED)
     return model.at(model.points.astype(np.float32)).with_values(tints=tints)
+
+
+def _box(points: Floats) -> Floats:
+    return np.array([points.min(axis=0), points.max(axis=0)]) if len(points) else np.zeros((2, 3))
 
 
 def _forms(models: Sequence[Mesh]) -> tuple[list[Mesh], Ints]:

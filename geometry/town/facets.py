@@ -88,3 +88,11 @@ def find_facets(site: Site, shape: SiteShape, here: Bools, opposite: Bools, turn
         length=length,
         pinch=np.maximum(first, -second),
     )
+
+
+def owned_from_behind(site: Site, concave: Facets) -> Facets:
+    """Concave facets with a cell behind them as `vertex`, and the one in front as the others."""
+    slot = (site.grid.fan[concave.left] == concave.triangle[:, None]).argmax(axis=1)
+    return concave._replace(
+        vertex=concave.left, slot=slot, left=concave.vertex, right=concave.vertex
+    )

@@ -17,6 +17,7 @@ from .stairs import PARAPET, Stairs
 
 WATER, DRY, ROAD = range(3)
 FAR_DOWN = -1000.0
+LAND_OVER_WATER = 0.2  # in grid edges: leveled land lies between the water and the top of a quay
 _KEPT_CLEAR = 0.25  # road widths on either side of its center line
 
 # These are in layers, from the terrain up to the middle of a cell.

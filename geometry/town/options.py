@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from .choices import NO_CHOICES, Choices
 from .foundation import Foundation
 
 
@@ -12,9 +13,10 @@ class TownOptions:
     grass_density: float = 1.0  # 1 is a lawn, 0 none
     flower_share: float = 0.15
     foundation: Foundation = field(default_factory=Foundation)
+    choices: Choices = NO_CHOICES
 
     @property
     def key(self) -> str:
-        """A key that is equal for equal options."""
+        """A key that is equal for equal options, apart from the choices, which act locally."""
         plants = f"{self.grass_density} {self.flower_share}"
         return f"{self.seed} {sorted(self.skipped_rules)} {plants} {self.foundation.key}"

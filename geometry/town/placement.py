@@ -1,6 +1,5 @@
 """What a rule works with: a site, its shape, its walls, and the props placed on it so far."""
 
-from enum import IntEnum
 from functools import cached_property
 from typing import Any, Generic, NamedTuple, TypeVar
 
@@ -10,6 +9,7 @@ from numpy.typing import ArrayLike
 from ..core.arrays import Bools, Floats, Ints
 from ..core.instancing import FACING, PLACEMENT_WIDTH, SCALE
 from .facets import Facets, find_facets
+from .ids import MIDDLE, PropRole
 from .measures import Measures
 from .props import NO_PROP, PropTable
 from .shape import SiteShape
@@ -17,34 +17,9 @@ from .site import Site
 
 SiteT = TypeVar("SiteT", bound=Site)
 
-MIDDLE = -1  # the side of a prop that is on none of its cell's sides
 NO_FACET = -1
 _SLACK = 0.025  # that the wall a prop needs leaves at each of its ends
 _SAME_WALL = 0.3  # the cosine of the angle within which two facets read as one wall
-
-
-class PropRole(IntEnum):
-    """What a prop is to its cell. One side of a cell has at most one prop in each role.
-
-    Ids are made from these numbers, so a number is never changed or used again.
-    """
-
-    OPENING = 0  # a door or a window in a wall
-    GABLE = 1
-    ROOF = 2
-    SUPPORT = 3
-    STAIRS = 4
-    FLOOR = 5  # on a flat top: in its middle, or at the foot of a wall
-    OVERHEAD = 6
-    WATER = 7
-    QUAYSIDE = 8
-    PARAPET = 9  # on the edge of a floor
-    LANDING = 10  # at the head of stairs
-    STAIR_PARAPET = 11  # For all parts of stairs, the side also numbers the part.
-    PORCH = 12
-    BUTTRESS = 13  # or any other stone that stands against a wall
-    TOWER = 14
-    BORDER = 15  # between two floors of one layer
 
 
 class Sides(NamedTuple):
@@ -67,6 +42,9 @@ class PlacedProps(NamedTuple):
     side: Ints  # a slot round the vertex, or MIDDLE
     placements: Floats  # (n, PLACEMENT_WIDTH)
 
+    def take(self, rows: Ints | Bools) -> "PlacedProps":
+        return PlacedProps._make(column[rows] for column in self)
+
 
 class PlacementContext(Generic[SiteT]):
     def __init__(self, site: SiteT, measures: Measures, props: PropTable) -> None:
@@ -75,6 +53,9 @@ class PlacementContext(Generic[SiteT]):
         per_wall = (len(site.grid.triangles), len(site.layers))
         self.cuttable = np.ones(per_wall, bool)  # an artist's wall may have no panel to cut
         self.holes = np.full(per_wall, NO_PROP)  # the prop whose hole is cut into each wall
+        # The same two for the artist's doors and windows, which may be anywhere along a wall.
+        self.is_plain_wall = np.ones(per_wall, bool)
+        self.cuts: dict[tuple[int, int], tuple[float, ...]] = {}  # by triangle and layer
         self.taken = np.zeros(site.filled.shape, bool)  # cell tops whose middle is in use
         self._placed: list[tuple[Any, ...]] = []
 

@@ -12,14 +12,15 @@ import numpy as np
 from ..cells.table import NO_KIND
 from ..core.arrays import Bools, Floats, Ints
 from .cases import CASES
-from .cells import keys_of
 from .compiled_kit import NONE, CompiledTownKit
-from .placement import MIDDLE, PlacementContext
+from .cuts import CUT_WIDTH
+from .ids import IdParts
+from .overrides import overridden
+from .placement import PlacedProps, PlacementContext
 from .site import Site
 from .tables import above, true_places
 
 _HAS_SURFACE = np.array([case.has_surface for case in CASES])
-_SIDES, _ROLES = 64, 64  # the room that an id has for each
 
 
 class Prisms(NamedTuple):
@@ -32,6 +33,7 @@ class Prisms(NamedTuple):
     lifts: Floats  # (p, LIFT_CONTROLS)
     paints: Ints  # (p, 12), in the order that `compiled_kit` gives
     holes: Floats  # (p, 2 layers, 2): the half width and the depth of the cut for a window
+    cuts: Floats  # (p, 2 layers, CUT_WIDTH), for the artist's doors and windows
 
 
 class Props(NamedTuple):
@@ -41,7 +43,7 @@ class Props(NamedTuple):
     vertex: Ints  # in the whole grid
     layer: Ints
     side: Ints  # a slot round the vertex, or MIDDLE
-    prop: Ints  # its number in the style's `PropTable`
+    prop: Ints  # its number in the style's `PropTable`; for a user's object, one past the last
     model: Ints  # its variant in the kit's library
     placements: Floats  # (n, PLACEMENT_WIDTH)
     paints: Ints  # (n, 4), for `palette.TINTS`
@@ -49,7 +51,7 @@ class Props(NamedTuple):
     @property
     def ids(self) -> Ints:
         """Each prop's id, which depends only on its cell, its side and its role."""
-        return (keys_of(self.vertex, self.layer) * _SIDES + self.side - MIDDLE) * _ROLES + self.role
+        return IdParts(self.vertex.astype(np.int64), self.layer, self.side, self.role).id
 
 
 class Plan(NamedTuple):
@@ -70,8 +72,17 @@ class Plan(NamedTuple):
         )
 
 
-def make_plan(site: Site, owned: Bools, kit: CompiledTownKit, *, details: bool) -> Plan:
-    """The plan of what belongs to the owned vertices of a site."""
+class RuledSite(NamedTuple):
+    """A site after the rules, with a row for each prism that shows anything."""
+
+    context: PlacementContext[Any]
+    triangle: Ints
+    layer: Ints
+    cases: Ints
+    modules: Ints
+
+
+def apply_rules(site: Site, kit: CompiledTownKit, *, details: bool = True) -> RuledSite:
     style, corners = kit.style, site.grid.triangles.T
     columns = (site.filled + 2 * above(site.filled).view(np.uint8)).take(corners, axis=0)
     cases = columns[0] + 4 * columns[1] + 16 * columns[2]
@@ -86,11 +97,21 @@ def make_plan(site: Site, owned: Bools, kit: CompiledTownKit, *, details: bool) 
     for side in (0, 1):
         (solid,) = (kit.panels[:, side, 0] == NONE)[modules].nonzero()
         context.cuttable[triangle[solid], layer[solid] + side] = False
+        if site.options.choices.details:
+            own = solid[~kit.is_built_in[modules[solid]]]
+            context.is_plain_wall[triangle[own], layer[own] + side] = False
     for rule in (*style.shape_rules, *(style.prop_rules if details else ())):
         if site.obeys(rule.switch):
             rule.apply(context)
+    return RuledSite(context, triangle, layer, cases, modules)
 
-    (mine,) = owned[corners[0]][triangle].nonzero()
+
+def make_plan(site: Site, owned: Bools, kit: CompiledTownKit, *, details: bool) -> Plan:
+    """The plan of what belongs to the owned vertices of a site."""
+    context, triangle, layer, cases, modules = apply_rules(site, kit, details=details)
+    props = overridden(context, owned, kit) if details else context.placed(owned)
+    style = kit.style
+    (mine,) = owned[site.grid.triangles[:, 0]][triangle].nonzero()
     triangle, layer = triangle[mine], layer[mine]
     wanted = np.empty((len(style.trims), len(triangle)), bool)
     chosen = style.choose_trims(context, triangle, layer) if details else {}
@@ -98,7 +119,7 @@ def make_plan(site: Site, owned: Bools, kit: CompiledTownKit, *, details: bool) 
         wanted[row] = chosen.get(name, details)
     trims = np.where(wanted, kit.trims.T.take(cases[mine], axis=1), NONE)
     pieces = np.vstack([modules[mine], trims]).T
-    return Plan(_prisms(context, triangle, layer, pieces), _props(context, owned, kit))
+    return Plan(_prisms(context, triangle, layer, pieces), _props(site, props, kit))
 
 
 def _prisms(context: PlacementContext[Any], triangle: Ints, layer: Ints, pieces: Ints) -> Prisms:
@@ -111,6 +132,10 @@ def _prisms(context: PlacementContext[Any], triangle: Ints, layer: Ints, pieces:
     sizes, holes = context.props.holes, np.empty((len(layer), 2, 2))
     holes[:, 0] = sizes[:, [0, 2]].take(context.holes[triangle, layer], axis=0)
     holes[:, 1] = (sizes[:, :2] * (1, -1)).take(context.holes[triangle, layer + 1], axis=0)
+    cuts = np.zeros((len(layer), 2, CUT_WIDTH), np.float32)
+    for (wall, storey), cut in context.cuts.items():
+        for side in (0, 1):
+            cuts[(triangle == wall) & (layer + side == storey), side] = cut
     return Prisms(
         vertices=site.grid.ids[vertices].T,
         layer=layer,
@@ -119,6 +144,7 @@ def _prisms(context: PlacementContext[Any], triangle: Ints, layer: Ints, pieces:
         lifts=context.shape.lifts(triangle, layer),
         paints=np.concatenate([*walls, tops, _center_paints(site, lower, tops)]).T,
         holes=holes,
+        cuts=cuts,
     )
 
 
@@ -140,9 +166,8 @@ def _center_paints(site: Site, lower: Ints, tops: Ints) -> Ints:
     return centers
 
 
-def _props(context: PlacementContext[Any], owned: Bools, kit: CompiledTownKit) -> Props:
-    site: Site = context.site
-    role, prop, vertex, layer, side, placements = context.placed(owned)
+def _props(site: Site, placed: PlacedProps, kit: CompiledTownKit) -> Props:
+    role, prop, vertex, layer, side, placements = placed
     model = prop
     if kit.prop_choices.has_variants:
         model = kit.prop_choices.pick(prop, site.hash01("variant", vertex, layer))

@@ -1,17 +1,20 @@
 """Planning a town plot by plot, and finding which plots an edit can reach."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from ..cells.table import Cells
 from ..core.arrays import Bools, Ints
 from .cells import MAX_LAYERS
+from .choices import Choices
 from .compiled_kit import CompiledTownKit
 from .grid_cache import GridCache
 from .options import TownOptions
 from .plan import Plan, make_plan
 from .site import Site
+from .stair_search import StairSearch
 from .survey import Surveyor
 
 REACH = 3  # no rule looks farther than this many edges from what it builds, its survey apart
@@ -28,13 +31,23 @@ class TownPlanner:
         self.style = kit.style
         self._surveyor = Surveyor(cache, self.style.measures, self.style.label_patches, options)
 
-    def plots_in_use(self) -> Ints:
-        return self._plots_near(self.cells.keys // MAX_LAYERS, 1)
+    def with_cells(self, cells: Cells) -> "TownPlanner":
+        return TownPlanner(self.cache, cells, self.kit, self.options)
 
-    def plots_changed_since(self, before: Cells) -> Ints:
-        """The plots whose chunks may differ from what they were with the earlier cells."""
-        edited = self.cells.keys_changed_since(before) // MAX_LAYERS
-        changed = self._surveyor.vertices_changed(before, self.cells, edited)
+    def with_choices(self, choices: Choices) -> "TownPlanner":
+        return TownPlanner(self.cache, self.cells, self.kit, replace(self.options, choices=choices))
+
+    def plots_in_use(self) -> Ints:
+        with_details = np.fromiter(self.options.choices.ids_at, np.int64)
+        return self._plots_near(np.append(self.cells.keys // MAX_LAYERS, with_details), 1)
+
+    def plots_changed_since(self, before: Cells, choices: Choices | None = None) -> Ints:
+        """The plots whose chunks may differ from what they were with earlier cells and choices."""
+        edited, earlier = self.cells.keys_changed_since(before) // MAX_LAYERS, self._surveyor
+        if choices is not None and (chosen := choices.vertices_unlike(self.options.choices)):
+            edited = np.union1d(edited, chosen)
+            earlier = earlier._replace(options=replace(self.options, choices=choices))
+        changed = self._surveyor.vertices_changed(earlier, before, self.cells, edited)
         return self._plots_near(changed, REACH)
 
     def all_plans(self, *, details: bool = True) -> Iterator[Plan]:
@@ -46,14 +59,20 @@ class TownPlanner:
 
     def sites(self, plots: Ints) -> Iterator[tuple[Site, Bools]]:
         """Sites for these plots, each small, and with the vertices that it owns."""
-        adjacency = self.cache.adjacency
         for first in range(0, len(plots), _PLOTS_PER_BATCH):
-            owned = self.cache.plots.vertices(plots[first : first + _PLOTS_PER_BATCH])
-            vertices = adjacency.around(owned, REACH)
-            survey = self._surveyor.survey(self.cells, vertices)
-            is_owned = np.zeros(len(vertices) + 1, bool)
-            is_owned[np.searchsorted(vertices, owned)] = True
-            yield self.style.site(adjacency.part(vertices), survey, self.options), is_owned
+            yield self.site_of(self.cache.plots.vertices(plots[first : first + _PLOTS_PER_BATCH]))
+
+    def site_of(self, owned: Ints) -> tuple[Site, Bools]:
+        """The site that some vertices need, and which of its own they are."""
+        adjacency = self.cache.adjacency
+        vertices = adjacency.around(owned, REACH)
+        survey = self._surveyor.survey(self.cells, vertices)
+        is_owned = np.zeros(len(vertices) + 1, bool)
+        is_owned[np.searchsorted(vertices, owned)] = True
+        return self.style.site(adjacency.part(vertices), survey, self.options), is_owned
+
+    def stair_search(self) -> StairSearch:
+        return self._surveyor.stair_search(self.cells)
 
     def _plots_near(self, vertices: Ints, edges: int) -> Ints:
         return np.unique(self.cache.plots.of_vertex[self.cache.adjacency.around(vertices, edges)])

@@ -1,6 +1,7 @@
 """The props of a style, with the space that a rule must find for each."""
 
 from collections.abc import Callable, Mapping
+from enum import Enum
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -14,11 +15,12 @@ NO_PROP = -1
 
 
 class Hole(NamedTuple):
-    """What is cut out of a wall for a window, from the middle of its layer."""
+    """What is cut out of a wall for a door or a window, from the prop's origin."""
 
-    half_width: float = 0.0  # in grid edges, like the other two
+    half_width: float = 0.0  # in grid edges, like the others
     below: float = 0.0
     above: float = 0.0
+    sunk: float = 0.0  # how far a door that has no reveals of its own is set back, in a recess
 
 
 class Prop(NamedTuple):
@@ -35,6 +37,25 @@ class Prop(NamedTuple):
         sketch = Sketch()
         self.draw(sketch)
         return sketch.model()
+
+
+class Seat(Enum):
+    """Where the artist can place a prop."""
+
+    STOREY = "in a wall, level with the other windows"
+    WALL_FOOT = "at the foot of a wall"
+    WALL = "on a wall"
+    FLOOR = "on a floor"
+    ROOF = "on a roof"
+    WATER = "on open water by a quay"
+    STEP = "where a floor has a higher one beside it"
+
+
+class Family(NamedTuple):
+    """Props that can take each other's places."""
+
+    seat: Seat | None  # None for those that only the rules place
+    names: tuple[str, ...]
 
 
 class PropTable:

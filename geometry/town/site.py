@@ -2,15 +2,17 @@
 
 from collections.abc import Mapping
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from ..cells.table import CellKind
 from ..core import palette
-from ..core.arrays import Bools, Floats, Ints
-from ..core.hashing import hash01
+from ..core.arrays import Bools, Ints
 from ..grid.adjacency import Adjacency
-from .cells import MAX_LAYERS, CellArrays, keys_of
+from .cells import MAX_LAYERS, CellArrays
+from .choices import RoofChoice, RoofForm
+from .draws import Draws
 from .foundation import ROAD, WATER
 from .options import TownOptions
 from .site_stairs import SiteStairs
@@ -18,6 +20,19 @@ from .survey import Survey
 from .tables import above, at
 
 _KINDS = np.array(list(CellKind), np.int8)[:, None, None]
+
+
+class SiteRoof(NamedTuple):
+    form: RoofForm
+    ridge: float | None  # the angle at which it runs
+    forms: tuple[RoofForm, ...]  # that it can take
+    ridges: tuple[float, ...] = ()  # angles that would each give it a gable
+    is_ridge_random: bool = False
+
+    @property
+    def held(self) -> RoofChoice:
+        """The choice that keeps it as it is."""
+        return RoofChoice(self.form, self.ridge if self.is_ridge_random else None)
 
 
 class Site:
@@ -29,7 +44,8 @@ class Site:
     def __init__(self, grid: Adjacency, survey: Survey, options: TownOptions) -> None:
         self.grid = grid
         self.options = options
-        self._keys = keys_of(grid.ids, 0)
+        self.draws = Draws(grid, options.seed, options.choices.origins)
+        self.hash01 = self.draws.hash01
         cells = options.foundation.footed(CellArrays.of(survey.cells, grid.ids), grid)
         self.filled, self.colors, self.kinds = cells
         # Layer 0 has no roof and no storey, so a house or a hall is only its quay there.
@@ -53,6 +69,9 @@ class Site:
         self.wet: Bools = (ground == WATER) & (grid.ids >= 0)  # (vertices,), like `on_road`
         self.on_road: Bools = ground == ROAD
         self.terrain = options.foundation.heights_at(grid.ids)  # in layers
+        self.chosen_roofs = np.zeros(len(grid.ids), np.int8)  # each column's `RoofForm`
+        self.chosen_ridges = np.full(len(grid.ids), np.nan)
+        self._choose_roofs()
 
         # These are (vertices, slots), like `grid.ring`.
         slots, degrees = np.arange(grid.ring.shape[1]), np.arange(grid.ring.shape[1] + 1)[:, None]
@@ -79,9 +98,20 @@ class Site:
     def all_around(self, table: Bools) -> Bools:
         return self.count_around(table) == self.grid.degree[:, None]
 
-    def hash01(self, salt: str, vertices: Ints, detail: Ints | int = 0) -> Floats:
-        """A number in [0, 1) that depends on the seed, the salt, the vertex and a small number."""
-        return hash01(self.options.seed, salt, self._keys[vertices] + detail)
+    def is_odd(self, vertices: Ints, layers: Ints, slots: Ints) -> Bools:
+        """A pattern on the sides of cells that alternates round a column and up it."""
+        return (self.draws.slots[vertices, slots] + layers - self.draws.rises[vertices]) % 2 == 1
+
+    def roof_at(self, vertex: int) -> SiteRoof | None:
+        """The roof on top of a column, if the style lets the artist choose it."""
+        return None
+
+    def _choose_roofs(self) -> None:
+        held = self.options.choices.held_roofs
+        for row, vertex in enumerate(self.grid.ids.tolist() if held else ()):
+            if roof := held.get(vertex):
+                self.chosen_roofs[row] = roof.form
+                self.chosen_ridges[row] = np.nan if roof.ridge is None else roof.ridge
 
     @cached_property
     def under_sky(self) -> Bools:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..grid.adjacency import Adjacency
+from .ids import stairs_id
 from .stairs import Stairs
 
 _ELBOW_ROOM = 0.2  # between the head of stairs and the next ones
@@ -53,6 +54,13 @@ class SiteStairs:
         triangles = [self._grid.fan[each] for each in stairs.opened]
         self.opened[triangles, stairs.upper_layer : stairs.upper_layer + 1] = True
         self.built.append(stairs)
+
+    def id_of(self, stairs: Stairs) -> int:
+        return stairs_id(int(self._grid.ids[stairs.upper]), stairs.layer, self.slot_of(stairs))
+
+    def slot_of(self, stairs: Stairs) -> int:
+        """The slot round their upper floor in which stairs stand."""
+        return int((self._grid.ring[stairs.upper] == stairs.vertex).argmax())
 
     def __iter__(self) -> Iterator[Stairs]:
         return iter(self.built)

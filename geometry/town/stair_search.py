@@ -5,8 +5,10 @@ from dataclasses import dataclass, replace
 
 from ..cells.table import CellKind
 from .cells import ROOFED_KINDS, Cell
+from .choices import Choices, RoofForm
 from .columns import GridColumns
 from .foundation import Foundation
+from .ids import STAIR_PARTS, IdParts, stairs_id
 from .measures import Measures
 from .stairs import PITCH, StairForm, Stairs
 from .stairwell import Stairwell
@@ -22,12 +24,12 @@ _BEND = 5  # edges along a wall, within which its inside is told from its outsid
 _OUTSIDE = -0.4  # the inwardness below which stairs would let an enemy in
 _THICK = 2.9  # neighbors of each cell of a wall-walk, on average
 # Values of `Stairs.need`. A terrace's is 0. The head of stairs is crowded if more may stand on it.
-_TO_A_GARDEN, _TO_A_RAMPART, _CROWDED, _BETWEEN_STREETS = range(1, 5)
+_TO_A_GARDEN, _TO_A_RAMPART, _CROWDED, _BETWEEN_STREETS, _CHOSEN = range(1, 6)
 
 
 @dataclass(frozen=True)
 class StairSearch:
-    _columns: GridColumns
+    columns: GridColumns
     _measures: Measures
     _foundation: Foundation
     # Earlier results in these measures and on this foundation, each with the columns that it read.
@@ -39,7 +41,7 @@ class StairSearch:
 
     def to_terraces(self, cells: Collection[Cell]) -> Iterator[Stairs]:
         """Stairs for each terrace that these cells make up, where there is room."""
-        left, rings = set(cells), self._columns.rings
+        left, rings = set(cells), self.columns.rings
         while left:
             first, layer = left.pop()
             members = [first]
@@ -50,20 +52,52 @@ class StairSearch:
             if stairs := self._recalled(StairSearch._to_terrace, tuple(sorted(members)), layer):
                 yield stairs
 
+    def overridden(self, found: list[Stairs], choices: Choices) -> list[Stairs]:
+        """Stairs without those that the artist has hidden or moved, and with the artist's own."""
+        if not choices.stairs:
+            return found
+        stairs = [each for each in found if self.id_of(each) not in choices.stairs]
+        for key in (key for key, choice in choices.stairs.items() if choice.is_shown):
+            upper, layer, side, _ = IdParts.of(key)
+            ring, roof = self.columns.rings[upper], choices.held_roofs.get(upper)
+            is_terrace = roof is not None and roof.form == RoofForm.FLAT
+            chosen = self.chosen(ring[side // STAIR_PARTS % len(ring)], upper, is_terrace)
+            stairs += [chosen] if chosen and chosen.layer + 1 == layer else []
+        return stairs
+
+    def chosen(self, vertex: int, upper: int, is_terrace: bool) -> Stairs | None:
+        """Stairs from one column's top to another's that the artist asks for, if any fit."""
+        return self._recalled(StairSearch._fit_chosen, vertex, upper, is_terrace)
+
+    def id_of(self, stairs: Stairs) -> int:
+        slot = self.columns.rings[stairs.upper].index(stairs.vertex)
+        return stairs_id(stairs.upper, stairs.layer, slot)
+
+    def _fit_chosen(self, vertex: int, upper: int, is_terrace: bool) -> Stairs | None:
+        columns = self.columns
+        foot, head = columns.top(vertex), columns.top(upper)
+        kind = columns[upper].get(head)
+        is_floor = columns.is_clear(upper, head) and not columns.is_tower(upper)
+        is_reached = 0 < head - foot <= (HIGHEST_CLIMB if kind == CellKind.RAMPART else 1)
+        if not (is_reached and (is_floor or (is_terrace and kind == CellKind.HOUSE))):
+            return None
+        stairs = self._fit(vertex, upper) if columns.is_clear(vertex, foot) else None
+        return stairs and stairs._replace(need=_CHOSEN)
+
     def _recalled(self, search: Callable[..., Stairs | None], *place: Hashable) -> Stairs | None:
         """A search's result. It is made anew only if a column that it read has changed."""
         key = search, *place
         if known := self._results.get(key):
             vertices, columns, stairs = known
-            if list(map(self._columns.__getitem__, vertices)) == columns:
+            if list(map(self.columns.__getitem__, vertices)) == columns:
                 return stairs
-        view = self._columns.view()
-        stairs = search(replace(self, _columns=view), *place)
+        view = self.columns.view()
+        stairs = search(replace(self, columns=view), *place)
         self._results[key] = list(view), list(view.values()), stairs
         return stairs
 
     def _best_at(self, vertex: int) -> Stairs | None:
-        is_floor = self._columns.is_floor(vertex, self._columns.top(vertex))
+        is_floor = self.columns.is_floor(vertex, self.columns.top(vertex))
         return self._recalled(StairSearch._find_best, vertex) if is_floor else None
 
     def _unrivaled(self, vertex: int) -> Stairs | None:
@@ -72,7 +106,7 @@ class StairSearch:
         return None if is_beaten else stairs
 
     def _to_terrace(self, members: tuple[int, ...], layer: int) -> Stairs | None:
-        columns, spiral = self._columns, None
+        columns, spiral = self.columns, None
         for upper in (each for each in members if columns.top(each) == layer):
             for vertex in columns.rings[upper]:
                 stairs = columns.is_clear(vertex, layer - 1) and self._fit(vertex, upper)
@@ -83,7 +117,7 @@ class StairSearch:
         return spiral
 
     def _find_best(self, vertex: int) -> Stairs | None:
-        columns, layer, found = self._columns, self._columns.top(vertex), []
+        columns, layer, found = self.columns, self.columns.top(vertex), []
         for upper in columns.rings[vertex]:
             need = self._need(vertex, upper)
             stairs = need and self._fit(vertex, upper)
@@ -106,11 +140,11 @@ class StairSearch:
 
     def _leads_up(self, vertex: int) -> bool:
         """Whether a street has another beside it, one layer higher."""
-        return any(self._need(vertex, n) == _BETWEEN_STREETS for n in self._columns.rings[vertex])
+        return any(self._need(vertex, n) == _BETWEEN_STREETS for n in self.columns.rings[vertex])
 
     def _need(self, lower: int, upper: int) -> int:
         """How much stairs are needed from one column's top to another's. 0 is not at all."""
-        columns = self._columns
+        columns = self.columns
         foot, head = columns.top(lower), columns.top(upper)
         if not (head > foot and columns.is_clear(lower, foot) and columns.is_clear(upper, head)):
             return 0
@@ -123,14 +157,14 @@ class StairSearch:
 
     def _opens_on_a_street(self, vertex: int) -> bool:
         """Whether a column ends in a garden that needs no stairs."""
-        columns, layer = self._columns, self._columns.top(vertex)
+        columns, layer = self.columns, self.columns.top(vertex)
         beside = (each for each in columns.rings[vertex] if columns.is_floor(each, layer))
         is_garden = columns[vertex][layer] == CellKind.GARDEN
         return is_garden and any(columns[each][layer] == CellKind.STREET for each in beside)
 
     def _hides_a_house(self, stairs: Stairs, own: Collection[int]) -> bool:
         """Whether stairs stand before a house. Their own terrace only has to keep a way in."""
-        columns, rings = self._columns, self._columns.rings
+        columns, rings = self.columns, self.columns.rings
         triangles = [
             {v, rings[v][slot], rings[v][slot + 1 - len(rings[v])]} for v, slot in stairs.covered
         ]
@@ -144,8 +178,8 @@ class StairSearch:
 
     def _inwardness(self, stairs: Stairs) -> float:
         """How far a wall bends round stairs. That keeps them on the inside of a ring."""
-        walk = self._columns.floors_near(stairs.upper, stairs.upper_layer, _BEND)
-        places, rings = self._columns.places, self._columns.rings
+        walk = self.columns.floors_near(stairs.upper, stairs.upper_layer, _BEND)
+        places, rings = self.columns.places, self.columns.rings
         if sum(each in walk for member in walk for each in rings[member]) > _THICK * len(walk):
             return 0  # A block has no inside.
         middle = sum(places[each] for each in sorted(walk)) / len(walk) - places[stairs.upper]
@@ -156,7 +190,7 @@ class StairSearch:
 
     def _rivals(self, stairs: Stairs) -> Iterator[Stairs]:
         """The other stairs nearby that lead to the same floor, from the same one or up a wall."""
-        columns, is_tall = self._columns, stairs.upper_layer > stairs.layer + 1
+        columns, is_tall = self.columns, stairs.upper_layer > stairs.layer + 1
         spacing = _RAMPART_SPACING if is_tall else _SPACING
         upper = columns.floors_near(stairs.upper, stairs.upper_layer, spacing)
         lower = {each for member in upper for each in columns.rings[member]}
@@ -169,7 +203,7 @@ class StairSearch:
 
     def _fit(self, vertex: int, upper: int) -> Stairs | None:
         """The best stairs from one column's top to another's."""
-        columns = self._columns
+        columns = self.columns
         tops = self._measures.tops(columns.top(vertex), columns.top(upper))
         run = (tops[-1] - tops[0]) * self._measures.layer_height / PITCH
         is_bridge = columns.top(vertex) not in columns[upper] and not self._foundation.levels

@@ -14,7 +14,7 @@ from .generator import GeneratorSettings
 from .measures import MeasuredCase, Measures
 from .modules import plain_module
 from .placement import PlacementContext
-from .props import PropTable
+from .props import Family, PropTable
 from .site import Site
 from .survey import LabelPatches
 
@@ -40,6 +40,8 @@ class Style:
     props: PropTable = field(default_factory=lambda: PropTable({}))
     plants: tuple[str, str] | None = None  # the props that are a lawn's grass and flowers
 
+    families: Mapping[str, Family] = field(default_factory=dict)  # by their headings
+    recess: str | None = None  # the prop that lines a sunk door's hole: x within 1, y to -1, z to 1
     site: type[Site] = Site  # the tables that the rules read, and the paints
     shape_rules: Sequence[Rule] = ()  # move walls and lift roofs
     prop_rules: Sequence[Rule] = ()  # run after those, and not at all for the bare shell

@@ -54,18 +54,29 @@ class Surveyor(NamedTuple):
         reaches = None if _is_flat(cells) else (1, LONGEST)
         return self._survey(cells, vertices, self._with_roofs(cells, vertices, vertices), reaches)
 
-    def vertices_changed(self, before: Cells, after: Cells, edited: Ints) -> Ints:
-        """The edited vertices, and those at which the edit has changed the survey."""
+    def vertices_changed(
+        self, earlier: "Surveyor", before: Cells, after: Cells, edited: Ints
+    ) -> Ints:
+        """The edited vertices, and those at which the edit has changed the survey.
+
+        `earlier` has the choices from before the edit.
+        """
         around, is_flat = self.cache.adjacency.around, _is_flat(before) and _is_flat(after)
         # A tower or a passage is felt one edge farther.
         feet = around(edited, TERRACE_REACH + (not is_flat))
         with_patches = self._with_roofs(after, around(edited, 1), feet)
         reaches = None if is_flat else (STREET_REACH, RAMPART_REACH)
-        then, now = (self._survey(each, edited, with_patches, reaches) for each in (before, after))
+        then = earlier._survey(before, edited, with_patches, reaches)
+        now = self._survey(after, edited, with_patches, reaches)
         keys = [key for key, _ in then.patches.items() ^ now.patches.items()]
         keys += set(then.passages.tolist()) ^ set(now.passages.tolist())
         keys += [v * MAX_LAYERS for each in set(then.stairs) ^ set(now.stairs) for v in each.taken]
         return np.append(edited, np.array(keys, np.int64) // MAX_LAYERS)
+
+    def stair_search(self, cells: Cells) -> StairSearch:
+        foundation = self.options.foundation
+        results = self.cache.found_stairs((self.measures, foundation.key))
+        return StairSearch(GridColumns(cells, self.cache), self.measures, foundation, results)
 
     def _with_roofs(self, cells: Cells, vertices: Ints, feet: Ints) -> Ints:
         """Some vertices, and the roofs that stairs at others could lead to."""
@@ -79,16 +90,15 @@ class Surveyor(NamedTuple):
 
         `reaches` are those for the stairs of streets and of ramparts. A flat town has none.
         """
-        grid, foundation, passages = self.cache.adjacency, self.options.foundation, cells.keys[:0]
+        grid, passages = self.cache.adjacency, cells.keys[:0]
         patches = self.label_patches(grid, cells, with_patches, self.options)
         if reaches:
             passages = find_passages(grid, cells, grid.around(vertices, reaches[1] + RAMPART_REACH))
             cells = cells.without(passages) if len(passages) else cells
+        search = self.stair_search(cells)
         if STAIRS in self.options.skipped_rules:
-            return Survey(cells, passages, patches, [])
-        columns = GridColumns(cells, self.cache)
-        results = self.cache.found_stairs((self.measures, foundation.key))
-        search = StairSearch(columns, self.measures, foundation, results)
+            return Survey(cells, passages, patches, search.overridden([], self.options.choices))
+        columns = search.columns
         raised = (divmod(key, MAX_LAYERS) for key in patches if key % MAX_LAYERS)
         terraces = {(v, layer) for v, layer in raised if columns[v].get(layer) == CellKind.HOUSE}
         stairs = list(search.to_terraces(terraces))
@@ -97,7 +107,7 @@ class Surveyor(NamedTuple):
             streets, _ = _steps(grid, cells, near, _IS_FLOOR, 1)
             ramparts, _ = _steps(grid, cells, far, _IS_RAMPART, HIGHEST_CLIMB)
             stairs += search.between_floors(np.union1d(streets, ramparts).tolist())
-        return Survey(cells, passages, patches, stairs)
+        return Survey(cells, passages, patches, search.overridden(stairs, self.options.choices))
 
 
 def _is_flat(cells: Cells) -> bool:

@@ -37,7 +37,7 @@ Cell: TypeAlias = tuple[int, ...]  # whose last number is its layer
 Point: TypeAlias = Sequence[float] | Vector | Floats
 
 MAX_CELLS = 250_000
-_NO_KEYS = np.zeros(0, np.int64)
+NO_KEYS = np.zeros(0, np.int64)
 
 refreshed: Signal[Building] = Signal()
 _mappings: Cache[CellValues] = Cache(8)  # by the kind of building, the column and the checksum
@@ -150,13 +150,11 @@ class Building(Root, ABC):
 
     def raycast(self, origin: Point, direction: Point) -> Hit | None:
         """A world ray's first hit: on a filled cell, or the water or ground. None on a miss."""
-        start = arguments.vector(origin, "origin")
-        heading = arguments.vector(direction, "direction")
-        if not heading.any():
-            raise StonewrightError("The ray's direction is zero. Give it a length.")
-        heading, to_local = normalized(heading / np.abs(heading).max()), self._inverse_matrix()[:3]
-        hit = self._cast(to_local @ np.append(start, 1), to_local[:, :3] @ heading)
-        return Hit(Vector((start + heading * hit[0]).tolist()), *hit) if hit else None
+        start, heading = self._local_ray(origin, direction)
+        if not (hit := self._cast(start, heading)):
+            return None
+        position = self.matrix[:3] @ np.append(start + heading * hit[0], 1)
+        return Hit(Vector(position.tolist()), *hit)
 
     @acts_in_own_scene
     def to_mesh(
@@ -280,6 +278,15 @@ class Building(Root, ABC):
     @abstractmethod
     def _bend(self, points: Floats) -> Floats: ...
 
+    def _local_ray(self, origin: Point, direction: Point) -> tuple[Floats, Floats]:
+        """A script's ray in local space, along which distances are the world's."""
+        start = arguments.vector(origin, "origin")
+        heading = arguments.vector(direction, "direction")
+        if not heading.any():
+            raise StonewrightError("The ray's direction is zero. Give it a length.")
+        heading, to_local = normalized(heading / np.abs(heading).max()), self._inverse_matrix()[:3]
+        return to_local @ np.append(start, 1), to_local[:, :3] @ heading
+
     def _redraw(self) -> None:
         self._require_editable()
         display = self._display()
@@ -316,13 +323,17 @@ class Building(Root, ABC):
         self._edit(cells, self.settings.cell_table.read().without(cells.keys).keys, progress)
 
     def _edit_by_hand(
-        self, filled: Cells, emptied: Ints = _NO_KEYS, progress: Progress | None = None
+        self, filled: Cells, emptied: Ints = NO_KEYS, progress: Progress | None = None
     ) -> None:
         if self._edit(filled, emptied, progress) and self.settings.cell_table.is_generated:
             self.settings.cell_table.is_generated = False
 
     def _edit(
-        self, filled: Cells, emptied: Ints = _NO_KEYS, progress: Progress | None = None
+        self,
+        filled: Cells,
+        emptied: Ints = NO_KEYS,
+        progress: Progress | None = None,
+        display: Display | None = None,
     ) -> bool:
         """Fill and empty cells, and tell whether that changed any."""
         self._require_editable()
@@ -334,7 +345,7 @@ class Building(Root, ABC):
                 f"That would make {count:,} cells, past the limit of {MAX_CELLS:,} for "
                 f"one {noun}. Build a second {noun} beside it."
             )
-        display, order = self._display(), self._order()
+        display, order = display or self._display(), self._order()
         before, filled = self._state(display), filled.unlike(cells)
         self._store(run_steps(self._show_edit(display, before, filled, emptied), progress))
         if len(emptied):

@@ -36,6 +36,7 @@ class Display(ABC):
 
     IS_BENT = False
     patterns: Patterns
+    _earlier: "Display | None" = None  # that showed the state before, if its settings were others
 
     def __init__(self, root: bpy.types.Object, settings: RootSettings) -> None:
         self._root = root
@@ -102,7 +103,8 @@ class Display(ABC):
     def show_steps(self, state: Any, before: Any = None) -> Steps[None]:
         """The steps of `show`. Only the last one writes anything."""
         chunks, intact = self.chunks, self._is_intact()
-        is_local = intact and before is not None and chunks.is_of(self._state_key(before))
+        earlier = self._earlier or self
+        is_local = intact and before is not None and chunks.is_of(earlier._state_key(before))
         work = self.work(state, before if is_local else None)
         stale = set(work.keys) if is_local else set(chunks) - {WATER}
         fresh, made_with = {}, f"{self.kit.fingerprint} {RELEASE}"

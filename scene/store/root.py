@@ -9,6 +9,7 @@ from ...geometry.core.palette_presets import DEFAULT_PRESET, MOODS, PRESETS
 from ...geometry.core.wobble import MAX_SCALE, MIN_SCALE, Wobble
 from ...geometry.town.options import TownOptions
 from .cells import StoredCells
+from .choices import StoredChoices
 from .house import StoredPieces
 from .kits import kit_kind
 from .rules import RULE_ITEMS, RuleSwitches
@@ -75,6 +76,7 @@ class RootSettings(Versioned, RuleSwitches):
     cell_table: StoredCells = hidden()
     town_grid: StoredGrid = hidden()
     foundation: StoredFoundation = hidden()
+    choices: StoredChoices = hidden()
     lane: StoredLane = hidden()
     house_pieces: StoredPieces = hidden()
     clearing: str = hidden()  # the name of the terrain's clearing that it stands in

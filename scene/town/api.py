@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, TypeAlias
 
+import bpy
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -18,11 +19,13 @@ from ...geometry.core.jobs import as_steps, at_once
 from ...geometry.core.steps import Steps, between, finish
 from ...geometry.grid import Grid, Outline
 from ...geometry.town.cells import MAX_LAYERS, cells_of, keys_of, new_cells
+from ...geometry.town.choices import Choices
 from ...geometry.town.lane import Lane
 from ...geometry.town.layouts.land import island_of
 from ...geometry.town.layouts.towns import HARBOR, LAYOUTS, Request, lay_out
+from ...geometry.town.planner import TownPlanner
 from ...geometry.town.walks import WalkGraph, walk_graph
-from ..building.api import Building, Cell
+from ..building.api import NO_KEYS, Building, Cell, Point
 from ..building.display import Display
 from ..building.whole import require_at_most
 from ..common import arguments
@@ -31,9 +34,16 @@ from ..common.progress import Progress, long_work, run_steps
 from ..store.map_frames import read_map_frame, write_map_frame
 from ..store.root import RootSettings
 from ..store.wrapper import kind_of, link_to_scene, new_root
+from . import details, roofs
+from .choices import ChoiceCounts, clear_choices, count_choices
+from .details import Detail
 from .display import TownDisplay
+from .roofs import Roof
 from .stored import read_corridor, read_foundation, read_grid_cache, read_town_wobble, style_of
 
+Placeable: TypeAlias = str | bpy.types.Object
+
+MAX_DETAIL_CHOICES = 20_000
 KINDS = tuple(kind.name.lower() for kind in CellKind)
 MAX_GENERATED_HEIGHT = 64
 MAX_TRIANGLES = 50_000_000  # Where memory runs out while it places the props, Blender crashes.
@@ -187,9 +197,103 @@ class Town(Building):
 
     def walk_graph(self, *, progress: Progress | None = None) -> WalkGraph:
         """The streets, terraces, wall-walks and stairs as a graph, with points in world space."""
-        planner = self._display().builder(self.settings.cell_table.read()).planner
-        graph = run_steps(walk_graph(planner), progress)
+        graph = run_steps(walk_graph(self._planner()), progress)
         return graph._replace(points=transformed(self._bend(graph.points), self.matrix))
+
+    @property
+    def details(self) -> tuple[Detail, ...]:
+        """Every door, window, tree, stair and other prop that shows."""
+        return details.details_of(self)
+
+    @property
+    def hidden_details(self) -> tuple[Detail, ...]:
+        return details.hidden_details(self)
+
+    @property
+    def prop_names(self) -> dict[str, tuple[str, ...]]:
+        """The names that `place` takes, by family."""
+        families = style_of(self.settings).families
+        return {heading: each.names for heading, each in families.items() if each.seat}
+
+    def detail_at(self, origin: Point, direction: Point) -> Detail | None:
+        """The detail that a world ray meets before any wall, roof or floor."""
+        return details.detail_at(self, origin, direction)
+
+    def place(
+        self, name: Placeable, origin: Point, direction: Point, *, turn: float = 0.0
+    ) -> Detail:
+        """Add a prop or a user's object where a ray lands. The rules' props in its way go.
+
+        One that stands free is turned by `turn` radians.
+        """
+        if isinstance(name, Detail):
+            name = name.name
+        return details.put(self, name, origin, direction, turn, for_real=True)
+
+    def slide(
+        self, detail: Detail, origin: Point, direction: Point, *, turn: float = 0.0
+    ) -> Detail:
+        """Move a detail to where a ray lands. In another cell it has another id."""
+        if not isinstance(detail, Detail):
+            raise StonewrightError(f"{detail!r:.60} is not a detail. Take one from town.details.")
+        return details.put(self, detail, origin, direction, turn, for_real=True)
+
+    def preview(
+        self, name: Placeable | Detail, origin: Point, direction: Point, *, turn: float = 0.0
+    ) -> Detail:
+        """What `place` or `slide` would give, or their refusal. Nothing is changed."""
+        return details.put(self, name, origin, direction, turn, for_real=False)
+
+    def hide(self, detail: Detail) -> None:
+        """Keep a detail's place empty, whatever the rules would put there."""
+        details.hide(self, detail)
+
+    def pin(self, detail: Detail) -> None:
+        """Keep a detail as it is, whatever the seed."""
+        details.pin(self, detail)
+
+    def reroll(self, detail: Detail) -> Detail:
+        """Pin the next prop of a detail's family in its place. Stairs go to the next place."""
+        return details.reroll(self, detail)
+
+    def restore(self, detail: Detail) -> None:
+        """Show a hidden detail again. Give any other back to the rules, or remove a placed one."""
+        details.restore(self, detail)
+
+    def roof_at(self, cell: Cell) -> Roof | None:
+        """The roof on top of a cell's column. None if there is none to choose."""
+        return roofs.roof_at(self, cell)
+
+    def set_roof(
+        self, cells: Iterable[Cell], form: str | None = None, *, ridge: float | None = None
+    ) -> None:
+        """Overrule the roofs over some cells, where they can take the form.
+
+        `ridge` is an angle in the grid's plane, in radians. With neither, the rules decide again.
+        """
+        roofs.set_roof(self, cells, form, ridge)
+
+    def turn_ridge(self, cells: Iterable[Cell]) -> None:
+        """Give the roofs over some cells gables in the next direction that has room."""
+        roofs.turn_ridge(self, cells)
+
+    def count_choices(self) -> ChoiceCounts:
+        return count_choices(self)
+
+    def clear_choices(self, which: str | None = None) -> None:
+        """Give all details and roofs back to the rules, or one field of `count_choices`."""
+        clear_choices(self, which)
+
+    def bookmark(self) -> Callable[[], None]:
+        """A function that restores the present cells, their order and the choices."""
+        choices, restore_cells = self.settings.choices.read(), super().bookmark()
+
+        def go_back() -> None:
+            self._require_editable()
+            self.settings.choices.write(choices)
+            restore_cells()
+
+        return go_back
 
     def make_way(self) -> None:
         """Clear the cells that stand on a terrain's road. A level town builds gates over it.
@@ -245,6 +349,32 @@ class Town(Building):
             cells, lane = lane.close(cells), Lane()
         self._replace_all(cells, progress)
         self.settings.lane.write(lane)
+
+    def _edit_by_hand(
+        self,
+        filled: Cells,
+        emptied: Ints = NO_KEYS,
+        progress: Progress | None = None,
+        *,
+        choices: Choices | None = None,
+    ) -> None:
+        if choices is None or choices.key == self.settings.choices.key:
+            super()._edit_by_hand(filled, emptied, progress)
+            return
+        if (count := len(choices.details)) > MAX_DETAIL_CHOICES:
+            raise StonewrightError(
+                f"That would make {count:,} choices of details, past the limit of "
+                f"{MAX_DETAIL_CHOICES:,} for one town. Clear some, or build a second town."
+            )
+        self._edit(filled, emptied, progress, self._display().with_choices(choices))
+        self.settings.choices.write(choices)
+        self.settings.cell_table.is_generated = False
+
+    def _choose(self, choices: Choices) -> None:
+        self._edit_by_hand(Cells.of(), choices=choices)
+
+    def _planner(self) -> TownPlanner:
+        return self._display().builder(self.settings.cell_table.read()).planner
 
     def _new_rows(self, keys: Ints, colors: ArrayLike) -> Cells:
         levels = read_foundation(self.settings).levels_at(keys // MAX_LAYERS)

@@ -1,5 +1,6 @@
 """A town's chunks and its water."""
 
+from copy import copy
 from dataclasses import replace
 from functools import cached_property, partial
 
@@ -14,10 +15,12 @@ from ...geometry.core.mesh import Mesh
 from ...geometry.core.steps import Steps
 from ...geometry.town import whole
 from ...geometry.town.builder import TownBuilder
+from ...geometry.town.choices import Choices
 from ...geometry.town.chunk import ChunkGeometry
 from ...geometry.town.collision import collider_batches
 from ...geometry.town.compiled_kit import CompiledTownKit
 from ...geometry.town.growth import TownGrowth
+from ...geometry.town.surfaces import TownSurfaces
 from ...geometry.town.water import make_water
 from ..building.display import Display, Work
 from ..common.copies import has_models, models_of, new_models, show_copies, write_with_copies
@@ -32,6 +35,7 @@ class TownDisplay(Display):
     """A town's state is its cells."""
 
     kit: KitInUse[CompiledTownKit]
+    _earlier: "TownDisplay | None"
 
     def __init__(self, root: bpy.types.Object, settings: RootSettings) -> None:
         super().__init__(root, settings)
@@ -51,9 +55,22 @@ class TownDisplay(Display):
     def builder(self, cells: Cells) -> TownBuilder:
         return TownBuilder(self._cache, cells, self.kit.compiled, self._options)
 
+    def with_choices(self, choices: Choices) -> "TownDisplay":
+        """The display for an edit that also changes the choices."""
+        display = copy(self)
+        display._options, display._earlier = replace(self._options, choices=choices), self
+        return display
+
+    def surfaces(self, state: Cells) -> TownSurfaces:
+        return TownSurfaces(self.builder(state), self._wobble)
+
     def work(self, state: Cells, before: Cells | None = None) -> Work:
-        builder = self.builder(state)
-        plots = builder.plots_in_use() if before is None else builder.plots_changed_since(before)
+        builder, choices = self.builder(state), (self._earlier or self)._options.choices
+        plots = (
+            builder.plots_in_use()
+            if before is None
+            else builder.plots_changed_since(before, choices)
+        )
         dry = "" if self._has_wash else " dry"
         chunks = (
             (done, self._bent(chunk._replace(fingerprint=chunk.fingerprint + dry)))
@@ -154,4 +171,4 @@ class TownDisplay(Display):
 
     def _describe(self, state: Cells) -> str:
         settings = self._settings.town_grid.digest, self._settings.water, self._options.key
-        return f"{settings} {self._wobble} {state.checksum()}"
+        return f"{settings} {self._wobble} {state.checksum()}{self._options.choices.key}"

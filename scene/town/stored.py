@@ -42,6 +42,7 @@ def read_options(settings: RootSettings) -> TownOptions:
         grass_density=settings.grass_density,
         flower_share=settings.flower_share,
         foundation=read_foundation(settings),
+        choices=settings.choices.read(),
     )
 
 

@@ -6,9 +6,9 @@ import pytest
 from stonewright.geometry.core.palette import LAWN, STONE, WOOD, Material
 from stonewright.geometry.core.patterns import Flagstones, Patterns, RunningBond
 from stonewright.geometry.core.steps import finish
+from stonewright.geometry.town.ids import PropRole
 from stonewright.geometry.town.kit import town_pieces
 from stonewright.geometry.town.measures import Measures
-from stonewright.geometry.town.placement import PropRole
 from stonewright.geometry.town.props import Prop, PropTable
 from stonewright.geometry.town.style import Rule, Style
 from stonewright.geometry.town.sweeps import rings_along

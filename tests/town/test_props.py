@@ -208,7 +208,7 @@ def test_windows_are_set_into_real_holes(sample):
     tree = tree_of(model.at(model.points / sample.builder.cache.grid.edge_length))
     paints = model.paints()
     windows = list(
-        sample.each({name for name, prop in HARBOR.props.by_name.items() if prop.hole.half_width})
+        sample.each({name for name, prop in HARBOR.props.by_name.items() if prop.hole.below})
     )
     for _, _, origin, facing, _ in windows:
         assert origin.z / LAYER_HEIGHT == pytest.approx(round(origin.z / LAYER_HEIGHT), abs=1e-4)

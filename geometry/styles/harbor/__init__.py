@@ -3,6 +3,7 @@
 from ...town.generator import GeneratorSettings, Landmark
 from ...town.style import Rule, Style
 from ...town.survey import STAIRS
+from .families import FAMILIES
 from .measures import MEASURES
 from .patches import label_patches
 from .patterns import PATTERNS
@@ -34,6 +35,8 @@ HARBOR = Style(
     trims=TRIMS,
     props=PROPS,
     plants=("grass", "flower"),
+    families=FAMILIES,
+    recess="recess",
     site=HarborSite,
     shape_rules=(
         Rule(walls.square_gable_ends, "GABLES"),
@@ -44,6 +47,7 @@ HARBOR = Style(
         Rule(walls.widen_beaches, "BEACHES"),
         Rule(roofs.pitch_wide_roofs, "ROOFS"),
         Rule(roofs.sink_gutters, "ROOFS"),
+        Rule(roofs.part_chosen_ridges, "GABLES"),
         Rule(roofs.raise_cones, "ROOFS"),
         Rule(roofs.flatten_terraces),
         Rule(roofs.raise_gables, "GABLES"),

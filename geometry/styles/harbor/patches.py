@@ -1,10 +1,13 @@
 """Which courtyards are gardens, and which small roofs are terraces."""
 
+import numpy as np
+
 from ...cells.table import CellKind, Cells
 from ...core.arrays import Ints
 from ...core.hashing import hash01
 from ...grid.adjacency import Adjacency
-from ...town.cells import MAX_LAYERS
+from ...town.cells import MAX_LAYERS, rows_at
+from ...town.choices import RoofChoice, RoofForm
 from ...town.options import TownOptions
 from ...town.patches import CellPatch, small_patches
 from .fronts import label_fronts
@@ -30,14 +33,44 @@ def label_patches(
             grid, cells, vertices, largest_court=LARGEST_GARDEN, largest_roof=LARGEST_TERRACE
         )
     )
-    names = [min(patch.vertices) * MAX_LAYERS + patch.layer for patch in patches]
-    draws = hash01(options.seed, "terrace", names).tolist()
-    return label_fronts(grid, cells, vertices) | {
-        vertex * MAX_LAYERS + patch.layer: label
-        for patch, draw in zip(patches, draws, strict=True)
-        if (label := _label(patch, draw, options.skipped_rules))
-        for vertex in patch.vertices
-    }
+    labels = label_fronts(grid, cells, vertices)
+    roofs = options.choices.held_roofs
+    for patch, draw in zip(patches, _draws(patches, options), strict=True):
+        if label := _label(patch, draw, options.skipped_rules):
+            free = (
+                each
+                for each in patch.vertices
+                if not (patch.is_roof and _is_pitched(roofs.get(each)))
+            )
+            labels.update((vertex * MAX_LAYERS + patch.layer, label) for vertex in free)
+    if flat := [vertex for vertex, roof in roofs.items() if roof.form == RoofForm.FLAT]:
+        first, sizes = rows_at(cells, np.array(flat))
+        tops = cells.take((first + sizes - 1)[sizes > 0])
+        for key in tops.keys[
+            (tops.kinds == CellKind.HOUSE) & (tops.keys % MAX_LAYERS > 0)
+        ].tolist():
+            labels.setdefault(key, TERRACE)
+    return labels
+
+
+def _is_pitched(roof: RoofChoice | None) -> bool:
+    return roof is not None and roof.form != RoofForm.FLAT
+
+
+def _draws(patches: list[CellPatch], options: TownOptions) -> list[float]:
+    """A draw for each patch, which goes with it when it is moved."""
+    origins, names, seeds = options.choices.origins, [], []
+    for patch in patches:
+        vertex, rise, seed = min(
+            (found.vertex, found.layers, found.seed)
+            if (found := origins.get(each))
+            else (each, 0, 0)
+            for each in patch.vertices
+        )
+        names.append(vertex * MAX_LAYERS + patch.layer - rise)
+        seeds.append(seed)
+    draws = {seed: hash01(options.seed + seed, "terrace", names).tolist() for seed in set(seeds)}
+    return [draws[seed][index] for index, seed in enumerate(seeds)]
 
 
 def _label(patch: CellPatch, draw: float, skipped: frozenset[str]) -> int | None:

@@ -8,19 +8,23 @@ import numpy as np
 from ...core import palette
 from ...core.arrays import Bools, Ints
 from ...grid.adjacency import Adjacency
+from ...town.choices import RoofForm
 from ...town.foundation import FAR_DOWN
 from ...town.options import TownOptions
 from ...town.placement import PlacementContext
-from ...town.site import Site
+from ...town.site import Site, SiteRoof
 from ...town.survey import Survey
 from ...town.tables import runs_of, true_places
-from .gables import Gables, find_gables
+from .gables import Gables, find_gables, is_hipped_end, open_ridges, ridge_at
 from .patches import GARDEN
 
 LIGHTHOUSE_STOREYS = 5
 RED, WHITE = 0, 9  # in the default palette
 WIND = np.array([-0.35, 0.937])  # which way flags are turned; windmills face into it
-_COTTAGE_CHANCE = 0.8
+_COTTAGE_CHANCE, _SPIRE_CHANCE, _ROOF_CHANCE = 0.8, 0.45, 0.5
+_SPIRE_STOREYS = _WINDMILL_STOREYS = 3
+_HOUSE_ROOFS = RoofForm.GABLE, RoofForm.HIP, RoofForm.FLAT
+_TOWER_ROOFS = tuple(form for form in RoofForm if form not in (RoofForm.ANY, RoofForm.HIP))
 _GRASSY_ROCK = (0.75, 0.5)  # the chances on a ledge and elsewhere
 # By kind: house, street, garden, rock, rampart and hall.
 _WALL_PAINTS = np.array(
@@ -74,10 +78,16 @@ class HarborSite(Site):
         free = self.free_standing[cells] = self.filled[under] & is_apart
 
         homely = (self.hash01("cottage", vertex) < _COTTAGE_CHANCE) & self.obeys("GABLES")
-        self.cottage[cells] = free & (storeys <= 2) & homely
+        chosen = self.chosen_roofs[vertex] * self.under_sky[vertex, top]
+        self.cottage[cells] = np.where(
+            chosen, chosen == RoofForm.GABLE, free & (storeys <= 2) & homely
+        )
         by_water = (~self.filled[:, 0] & self.wet)[self.grid.ring_of(vertex)].any(axis=0)
+        inherited = self.draws.roofs[vertex]  # A copy inland is still a lighthouse.
+        by_water = np.where(inherited, inherited == RoofForm.LIGHTHOUSE, by_water)
         tall = (storeys >= LIGHTHOUSE_STOREYS) & self.obeys("LIFE")
-        lit = self.lighthouse[cells] = free & by_water & tall & self.under_sky[vertex, top]
+        lit = free & by_water & tall & self.under_sky[vertex, top]
+        lit = self.lighthouse[cells] = np.where(chosen, chosen == RoofForm.LIGHTHOUSE, lit)
         striped = lit & (storey % 2 == 1)
         stripes = vertex[striped], layer[striped]
         self.colors[stripes] = np.where(self.colors[stripes] == WHITE, RED, WHITE)
@@ -87,7 +97,65 @@ class HarborSite(Site):
         roofs = self.pitched & ~self.stairs.backing[:, None] & self.obeys("GABLES")
         if self.has_halls:  # A wider hall has a gable across its whole end.
             roofs &= ~self.hall | (self.neighbors == 1)
-        return find_gables(self, roofs, self.cottage)
+        return find_gables(self, roofs & ~self.has_roof(RoofForm.HIP), self.cottage)
+
+    @cached_property
+    def cones(self) -> Bools:
+        return self.tower & self.pitched & ~self.cottage
+
+    @cached_property
+    def windmill(self) -> Bools:
+        """The tops of towers that carry sails."""
+        by_rule = (self.storeys >= _WINDMILL_STOREYS) & (self.colors == WHITE) & self.free_standing
+        by_rule &= ~self.has_roof(*list(RoofForm)[1:])
+        return self.cones & (by_rule | self.has_roof(RoofForm.WINDMILL) & (self.storeys > 1))
+
+    def has_roof(self, *forms: RoofForm) -> Bools:
+        """The tops of columns whose roof the artist has given one of some forms."""
+        if not self.chosen_roofs.any():
+            return np.zeros(self.filled.shape, bool)
+        return np.isin(self.chosen_roofs, forms)[:, None] & self.under_sky & self.open
+
+    def has_spire(self, vertex: Ints, layer: Ints) -> Bools:
+        """Whether each of some cones is a spire."""
+        tall = self.storeys[vertex, layer] >= _SPIRE_STOREYS
+        by_rule = tall & (self.hash01("spire", vertex) < _SPIRE_CHANCE)
+        chosen = self.chosen_roofs[vertex]
+        is_free = (chosen == RoofForm.ANY) | (chosen == RoofForm.WINDMILL)
+        return np.where(is_free, by_rule, chosen == RoofForm.SPIRE)
+
+    def has_tower_roof(self, vertex: Ints) -> Bools:
+        """Whether each of some round towers has a roof over its battlements."""
+        chosen, by_rule = (
+            self.chosen_roofs[vertex],
+            self.hash01("tower roof", vertex) < _ROOF_CHANCE,
+        )
+        return np.where(chosen, chosen != RoofForm.FLAT, by_rule)
+
+    def roof_at(self, vertex: int) -> SiteRoof | None:
+        layer = int((self.filled[vertex] * self.layers).max())
+        cell, cells = (vertex, layer), (np.array([vertex]), np.array([layer]))
+        if self.rampart[cell] and self.round_tower[cell]:
+            form = RoofForm.CONE if self.has_tower_roof(cells[0])[0] else RoofForm.FLAT
+            return SiteRoof(form, None, (RoofForm.CONE, RoofForm.FLAT))
+        if self.hall[cell] and not self.belfry[cell]:
+            form = RoofForm.HIP if self.has_roof(RoofForm.HIP)[cell] else RoofForm.GABLE
+            return SiteRoof(form, None, (RoofForm.GABLE, RoofForm.HIP))
+        if not self.house[cell]:
+            return None
+        ridge, ridges = ridge_at(self, self.gables, *cell), open_ridges(self, *cell)
+        if self.terrace[cell]:
+            form = RoofForm.FLAT
+        elif self.lighthouse[cell] or self.windmill[cell]:
+            form = RoofForm.LIGHTHOUSE if self.lighthouse[cell] else RoofForm.WINDMILL
+        elif self.cones[cell]:
+            form = RoofForm.SPIRE if self.has_spire(*cells)[0] else RoofForm.CONE
+        else:
+            is_hipped = self.has_roof(RoofForm.HIP)[cell] or is_hipped_end(self, self.gables, *cell)
+            form = RoofForm.HIP if is_hipped else RoofForm.GABLE
+        forms = _TOWER_ROOFS[: 5 + (self.storeys[cell] > 1)] if self.tower[cell] else _HOUSE_ROOFS
+        ridge = ridge if form == RoofForm.GABLE else None
+        return SiteRoof(form, ridge, forms, ridges, bool(self.cottage[cell]))
 
     @cached_property
     def belfry(self) -> Bools:
@@ -117,7 +185,8 @@ class HarborSite(Site):
     @cached_property
     def top_paints(self) -> Ints:
         """Each cell's tiles, paving or lawn. Cells of one color and height share their tiles."""
-        tiles = palette.hue_of(palette.ROOF, (self.colors + self.layers) % palette.ROOF_COLORS)
+        layers = self.layers - self.draws.rises[:, None]
+        tiles = palette.hue_of(palette.ROOF, (self.colors + layers) % palette.ROOF_COLORS)
         tops = np.where(self.flat, palette.PAVING, np.where(self.hall, palette.SLATE, tiles))
         if self.has_rock:  # Grass grows on ledges, and on some of the rest.
             cells = true_places(self.rock & self.open)

@@ -11,7 +11,7 @@ from .ramparts import RAMPARTS
 from .retaining import RETAINING
 from .rock import ROCKS
 from .stairs import STAIRS
-from .walls import BALCONY_HOLE, SLIT_HOLE, WINDOW_HOLE
+from .walls import BALCONY_HOLE, DOOR_HOLE, SLIT_HOLE, WINDOW_HOLE
 
 # An artist's kit refers to props by these names.
 _ON_WALLS = {
@@ -24,10 +24,11 @@ _ON_WALLS = {
     "attic window": Prop(walls.attic_window),
     "clock": Prop(walls.clock, wall=0.34, depth=0.03),
     "windmill sails": Prop(walls.windmill_sails),
-    "door": Prop(walls.door, wall=0.35, depth=0.14),
-    "door with lantern": Prop(walls.door_with_lantern, wall=0.44, depth=0.14),
-    "shop door": Prop(walls.shop_door, wall=0.44, depth=0.17),
+    "door": Prop(walls.door, wall=0.35, depth=0.14, hole=DOOR_HOLE),
+    "door with lantern": Prop(walls.door_with_lantern, wall=0.44, depth=0.14, hole=DOOR_HOLE),
+    "shop door": Prop(walls.shop_door, wall=0.44, depth=0.17, hole=DOOR_HOLE),
     "porch": Prop(walls.porch),
+    "recess": Prop(walls.recess),
 }
 _ON_ROOFS = {
     "chimney": Prop(roofs.chimney),

@@ -6,7 +6,7 @@ from ....core.arrays import Floats
 from ....core.palette import ACCENT, ASHLAR, CLOTH, GOLD, IRON, PAVING, RUBBLE, SLATE, WOOD
 from ....core.sketch import Sketch, Span, arched, disc, facing, rectangle
 from ....town.colliders import GAP
-from ....town.props import Prop
+from ....town.props import Hole, Prop
 from ..measures import MEASURES
 from .masonry import flag, frame
 
@@ -158,5 +158,5 @@ RAMPARTS = {
     "banner": Prop(banner, wall=0.38),
     "arms": Prop(arms, wall=0.4),
     "portcullis": Prop(portcullis),
-    "postern": Prop(postern, wall=0.42, depth=0.04),
+    "postern": Prop(postern, wall=0.42, depth=0.04, hole=Hole(0.175, 0, 0.58, sunk=0.04)),
 }

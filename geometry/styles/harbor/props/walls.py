@@ -35,6 +35,7 @@ _PROUD = 0.012
 WINDOW_HOLE = Hole(0.087, 0.055, 0.2)
 SLIT_HOLE = Hole(0.05, 0.05, 0.17)
 BALCONY_HOLE = Hole(0.085, 0.24, 0.185)
+DOOR_HOLE = Hole(0.147, 0, 0.53, sunk=0.045)
 
 
 def _outline(hole: Hole, grown: float) -> Floats:
@@ -156,9 +157,9 @@ def door(sketch: Sketch) -> None:
 
 def door_with_lantern(sketch: Sketch) -> None:
     door(sketch)
-    sketch.beam([(0.165, 0, 0.52), (0.165, 0.06, 0.53)], 0.012, IRON)
+    sketch.beam([(0.165, 0, 0.52), (0.165, 0.095, 0.53)], 0.012, IRON)
     profile = [(0.016, 0.42), (0.028, 0.485), (0.036, 0.485), (0.006, 0.525)]
-    sketch.lathe(profile, [LAMP, IRON, IRON], sides=4, at=(0.165, 0.055, 0))
+    sketch.lathe(profile, [LAMP, IRON, IRON], sides=4, at=(0.165, 0.09, 0))
 
 
 def shop_door(sketch: Sketch) -> None:
@@ -167,6 +168,12 @@ def shop_door(sketch: Sketch) -> None:
     rings = [[(x, y, z) for y, z in section] for x in np.linspace(-0.185, 0.185, 8)]
     stripes = [[CLOTH if stripe % 2 == 0 else FRAME] for stripe in range(7)]
     sketch.loft(rings, stripes, caps=(CLOTH - 1, CLOTH - 1))
+
+
+def recess(sketch: Sketch) -> None:
+    """The lining of a hole in a wall."""
+    outline = rectangle((-1, 1), (0.004, 1))
+    sketch.loft([facing(outline, y) for y in (0, -1)], ASHLAR, caps=(None, ASHLAR - 1))
 
 
 def porch(sketch: Sketch) -> None:

@@ -3,7 +3,8 @@
 import numpy as np
 
 from ....core.arrays import Bools, dot_2d, lengths, normalized
-from ....town.placement import PropRole, Sides, scales
+from ....town.ids import PropRole
+from ....town.placement import Sides, scales
 from ....town.tables import above, at, true_places
 from ..site import Context
 
@@ -17,7 +18,9 @@ def place_doors(context: Context) -> None:
     site, walls, props = context.site, context.convex_walls, context.props
     wanted = walls.both(site.floor, -1) & site.filled[walls.vertex, walls.layer - 1]
     wanted &= ~site.stairs.covered[walls.triangle, walls.layer]
-    rank = site.hash01("front", walls.vertex, walls.slot) + 4 * context.fits(props["door"], walls)
+    rank = site.hash01("front", walls.vertex, slots=walls.slot) + 4 * context.fits(
+        props["door"], walls
+    )
     rank += 2 * walls.either(site.street & ~site.garden, -1)
     doors = walls.take(walls.best_of_each_cell(wanted, rank))
 

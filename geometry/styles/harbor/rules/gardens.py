@@ -3,7 +3,8 @@
 import numpy as np
 
 from ....town.facets import find_facets
-from ....town.placement import PropRole, scales
+from ....town.ids import PropRole
+from ....town.placement import scales
 from ..props.parapets import LENGTH
 from ..site import Context
 
@@ -22,6 +23,6 @@ def place_borders(context: Context) -> None:
         is_hedge = (by_more_paving & here & paving)[edges.vertex, edges.layer]
         is_hedge &= ~edges.either(context.taken)
         prop = np.where(is_hedge, props["clipped hedge"], props["kerb"])
-        size = 1 + _UNEVENNESS * site.hash01("border", edges.vertex, edges.slot)
+        size = 1 + _UNEVENNESS * site.hash01("border", edges.vertex, slots=edges.slot)
         scale = scales((edges.length + _LAP) / LENGTH, size, size)
         context.put_on(edges, PropRole.BORDER, prop, context.measures.flat_top(edges.layer), scale)

@@ -3,8 +3,10 @@
 import numpy as np
 
 from ....core.arrays import Bools, Floats, Ints, lengths, normalized, to_the_right
+from ....town.choices import RoofForm
 from ....town.facets import Facets
-from ....town.placement import PropRole, Sides, scales
+from ....town.ids import PropRole
+from ....town.placement import Sides, scales
 from ....town.props import NO_PROP
 from ....town.tables import above, at, runs_of, true_places
 from ..fronts import GABLE, PORTAL
@@ -60,7 +62,8 @@ def _wide_gables(site: HarborSite) -> tuple[Ints, Ints, Ints]:
     front, layer = true_places(
         (site.patches & GABLE > 0) & site.obeys("GABLES") & site.obeys("ROOFS")
     )
-    steep, filled = (site.around(table, front, layer).T for table in (_steep(site), site.filled))
+    gabled = _steep(site) & ~site.has_roof(RoofForm.HIP)
+    steep, filled = (site.around(table, front, layer).T for table in (gabled, site.filled))
     after, before = site.next_slot[front], site.previous_slot[front]
     rows = np.arange(len(front))[:, None]
     pairs = steep & steep[rows, after] & ~filled[rows, before] & ~filled[rows, after[rows, after]]
@@ -202,7 +205,7 @@ def _place_belfry_openings(context: Context, walls: Facets) -> None:
     site, props = context.site, context.props
     cells = walls.vertex, walls.layer
     at_top, under_it = site.belfry[cells], above(site.belfry)[cells]
-    in_turn = (walls.slot + walls.layer) % 2 == 0
+    in_turn = ~site.is_odd(walls.vertex, walls.layer, walls.slot)
     prop = np.where(in_turn, np.where(under_it, props["clock"], props["lancet"]), NO_PROP)
     prop[at_top] = props["sound opening"]
     width = np.minimum(walls.length / props.wall[prop].clip(0.1), 1)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ....core.arrays import Bools, Floats, Ints, dot_2d
-from ....town.facets import Facets, find_facets
+from ....town.facets import Facets, find_facets, owned_from_behind
 from ....town.tables import runs_of
 from ..site import Context
 from .openings import is_hidden
@@ -16,12 +16,9 @@ def walls_of(context: Context, kind: Bools) -> Facets:
 
     `left` and `right` are the empty cells in front, and are one and the same if it is concave.
     """
-    site, grid = context.site, context.site.grid
+    site = context.site
     convex = find_facets(site, context.shape, kind, ~site.filled, 1)
-    concave = find_facets(site, context.shape, ~site.filled, kind, -1)
-    slot = (grid.fan[concave.left] == concave.triangle[:, None]).argmax(axis=1)
-    front = concave.vertex
-    concave = concave._replace(vertex=concave.left, slot=slot, left=front, right=front)
+    concave = owned_from_behind(site, find_facets(site, context.shape, ~site.filled, kind, -1))
     return Facets._make(map(np.concatenate, zip(convex, concave, strict=True)))
 
 

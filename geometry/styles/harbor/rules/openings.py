@@ -3,12 +3,13 @@
 import numpy as np
 
 from ....core.arrays import Bools, dot_2d, lengths, normalized, to_the_right
-from ....town.facets import Facets
-from ....town.placement import NO_FACET, PropRole, Sides
+from ....town.facets import Facets, owned_from_behind
+from ....town.ids import PropRole
+from ....town.placement import NO_FACET, Sides
 from ....town.props import NO_PROP
 from ....town.tables import at
 from ..props.walls import RECESS
-from ..site import WHITE, WIND, Context
+from ..site import WIND, Context
 
 _BALCONY_CHANCE = 0.13
 _CLOCK_CHANCE = 0.5
@@ -25,9 +26,9 @@ _WINDOWS = {"window": 0.3, "shuttered window": 0.45, "arched window": 0.25}
 
 def place_openings(context: Context) -> None:
     site, walls, props = context.site, context.convex_walls, context.props
-    rank = site.hash01("front", walls.vertex, walls.slot)
+    rank = site.hash01("front", walls.vertex, slots=walls.slot)
     # Round a tower they alternate instead, so that no side of it is blank.
-    in_turn = (walls.slot + walls.layer) % 2
+    in_turn = site.is_odd(walls.vertex, walls.layer, walls.slot)
     rank = np.where(site.tower[walls.vertex, walls.layer], (rank + in_turn) / 2, rank)
     doors = site.doors[walls.triangle, walls.layer]
     rank[doors] += 1
@@ -70,7 +71,7 @@ def _place_windows(context: Context, chosen: Bools, paired: Bools) -> None:
     prop[upstairs & ~paired & (draw < _BALCONY_CHANCE)] = props["balcony"]
     belfry = (site.storeys[vertex, layer] >= _CLOCK_STOREYS) & site.pitched[vertex, layer]
     prop[belfry & (site.hash01("clock", vertex) < _CLOCK_CHANCE)] = props["clock"]
-    mills = belfry & (site.colors[vertex, layer] == WHITE) & site.free_standing[vertex, layer]
+    mills = site.windmill[vertex, layer]
     if mills.any():
         prop[mills] = props["window"]
         prop[walls.best_of_each_cell(mills, -dot_2d(walls.normal, WIND))] = props["windmill sails"]
@@ -92,6 +93,7 @@ def _place_concave_windows(context: Context) -> None:
     in_a_bend = (walls.pinch > _BEND) & (site.neighbors[vertex, layer] >= 3) & (walls.slot % 2 == 0)
     walls = walls.take(one_color & in_the_open & in_a_bend & context.fits(props["window"], walls))
     site.glazed[walls.triangle, walls.layer] = True
+    walls = owned_from_behind(site, walls)
     context.put_on(walls, PropRole.OPENING, props["window"], walls.layer, out=_UNCUT)
 
 

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from ....town.placement import PropRole, scales
+from ....town.ids import PropRole
+from ....town.placement import scales
 from ..props.parapets import LENGTH
 from ..site import Context
 
@@ -28,5 +29,5 @@ def place_parapets(context: Context) -> None:
     prop = np.where(edges.touches(site.garden & site.floor), props["garden wall"], props["parapet"])
     prop[edges.touches(site.rampart & site.floor)] = props["battlement"]
     length = edges.length + np.where(prop == props["battlement"], 3, 1) * _LAP
-    size = 1 + _UNEVENNESS * site.hash01("parapet", edges.vertex, edges.slot)
+    size = 1 + _UNEVENNESS * site.hash01("parapet", edges.vertex, slots=edges.slot)
     context.put_on(edges, PropRole.PARAPET, prop, height, scales(length / LENGTH, size, size))

@@ -4,7 +4,8 @@ import numpy as np
 
 from ....core.arrays import Floats, Ints, dot_2d, lengths, normalized, to_the_right
 from ....town.facets import Facets
-from ....town.placement import MIDDLE, PropRole, Sides, heading, scales
+from ....town.ids import MIDDLE, PropRole
+from ....town.placement import Sides, heading, scales
 from ....town.props import NO_PROP
 from ....town.tables import above, at, true_places
 from ..gables import reachable
@@ -16,7 +17,6 @@ from .openings import is_hidden
 _RADII = (0.47, 0.62)
 _OF_THE_SHORTEST_EDGE = 0.6  # a tower's radius, which leaves a lane between two
 _OF_THE_LONGEST_EDGE = 0.36  # the least, which a wall's corner can still slide into
-_ROOF_CHANCE = 0.5
 _ROOF_HEIGHT = 1.55  # in grid edges, at which a flagpole is set into a tower's roof
 _PORTCULLIS = 0.74  # in layers, from the floor to its spikes
 _OPPOSITE = -0.45  # the cosine within which two walls hold a portcullis between them
@@ -73,7 +73,7 @@ def _place_towers(context: Context) -> None:
     context.put_in(cells, PropRole.SUPPORT, corbel, foot, facing, scales(size, size, 1))
 
     is_top = site.open[cells]
-    has_roof = site.hash01("tower roof", vertex) < _ROOF_CHANCE
+    has_roof = site.has_tower_roof(vertex)
     prop = np.where(is_top, np.where(has_roof, props["tower roof"], props["tower crown"]), NO_PROP)
     context.put_in(cells, PropRole.ROOF, prop, top, facing, scales(size, size, 1))
     pole = np.where(is_top & site.obeys("LIFE"), props["flagpole"], NO_PROP)
@@ -109,9 +109,9 @@ def _place_portcullises(context: Context, gates: np.ndarray) -> None:
 def _place_on_walls(context: Context, walls: Facets, over_a_gate: np.ndarray) -> None:
     site, props = context.site, context.props
     bare, concave = is_bare(context, walls), is_concave(walls)
-    draw = site.hash01("rampart wall", walls.vertex, walls.slot)
+    draw = site.hash01("rampart wall", walls.vertex, slots=walls.slot)
     on_a_street = walls.both(site.floor & site.street, -1)
-    is_slit = bare & ~concave & ~on_a_street & ((walls.slot + walls.layer) % 2 == 0)
+    is_slit = bare & ~concave & ~on_a_street & ~site.is_odd(walls.vertex, walls.layer, walls.slot)
     prop = np.where(is_slit, props["arrow slit"], NO_PROP)
     height = walls.layer - 0.12
 

@@ -4,7 +4,8 @@ import numpy as np
 
 from ....core.arrays import Bools, Ints, dot_2d, lengths, normalized, to_the_right
 from ....town.facets import Facets
-from ....town.placement import PropRole, Sides, scales
+from ....town.ids import PropRole
+from ....town.placement import Sides, scales
 from ....town.props import NO_PROP
 from ....town.tables import at, true_places
 from ..props.retaining import ARCH_HEIGHT, PIER_HEIGHT
@@ -61,7 +62,7 @@ def _place_on_convex_walls(context: Context, walls: Facets, storeys: Ints) -> No
     pier = np.where(is_pier, props["wall pier"], NO_PROP)
     context.put_on(walls, PropRole.BUTTRESS, pier, base, scales(1, depth, height))
 
-    draw = site.hash01("on a wall", walls.vertex, walls.layer * 8 + walls.slot)
+    draw = site.hash01("on a wall", walls.vertex, walls.layer, walls.slot)
     in_garden = site.planted[walls.vertex, last]
     prop = np.where(in_garden, props.pick(draw, _ON_GARDEN_WALLS), props.pick(draw, _ON_LOW_WALLS))
     is_ivy, is_fountain = prop == props["hanging ivy"], prop == props["wall fountain"]
@@ -85,7 +86,7 @@ def place_lamps(context: Context) -> None:
     is_street = site.street & site.floor & ~site.garden & site.under_sky & ~site.railed
     is_street &= ~context.taken & ~site.on_road[:, None] & (site.count_around(site.floor) > 1)
     wanted = edges.both(is_street) & ~site.filled[edges.vertex, edges.layer]
-    wanted &= site.hash01("lamp", edges.vertex, edges.layer * 8 + edges.slot) < _LAMP_CHANCE
+    wanted &= site.hash01("lamp", edges.vertex, edges.layer, edges.slot) < _LAMP_CHANCE
     wanted &= ~site.stairs.opened[edges.triangle, edges.layer] & context.fits(props["lamp"], edges)
     wanted &= edges.ground(site.terrain) < edges.layer
     edges = edges.take(wanted)

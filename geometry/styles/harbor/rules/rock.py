@@ -3,7 +3,8 @@
 import numpy as np
 
 from ....core.palette import LAWN
-from ....town.placement import PropRole, heading, scales
+from ....town.ids import PropRole
+from ....town.placement import heading, scales
 from ....town.props import NO_PROP
 from ....town.tables import above, at, runs_of, true_places
 from ..gables import reachable
@@ -99,11 +100,11 @@ def _place_crags(context: Context) -> None:
     is_building = site.house | site.hall | site.rampart
     is_ground, by_a_building = site.filled & ~is_building, site.count_around(is_building) > 0
     # Tall and short ones mix, so that no course runs along a cliff.
-    is_tall = site.hash01("tall crag", walls.vertex, walls.slot) < 0.55
+    is_tall = site.hash01("tall crag", walls.vertex, slots=walls.slot) < 0.55
     for which, tallest in ((is_tall, _TALLEST_CRAG), (~is_tall, 1)):
         crags, storeys = stacks(context, walls.take(which), tallest)
         size, rise, jut, turn = (
-            site.hash01(salt, crags.vertex, crags.layer * 8 + crags.slot)
+            site.hash01(salt, crags.vertex, crags.layer, crags.slot)
             for salt in ("crag size", "crag rise", "crag jut", "crag turn")
         )
         last = crags._replace(layer=crags.layer + storeys - 1)

@@ -1,8 +1,11 @@
 """Shaping in height: how far each control point of a roof is lifted from its module's height."""
 
+from math import tau
+
 import numpy as np
 
-from ....core.arrays import Ints
+from ....core.arrays import Ints, dot_2d, normalized
+from ....town.placement import heading
 from ....town.tables import above, at, true_places
 from ..measures import MEASURES
 from ..site import Context
@@ -14,8 +17,7 @@ _CREASES = np.diff(_PROFILE) / 2
 _GUTTER = _EAVE + 0.19  # where the slopes of a gable pass the midpoints beside its ridge
 _CONE = 0.32
 _SPIRE = 0.85
-_SPIRE_STOREYS = 3
-_SPIRE_CHANCE = 0.45
+_ALONG_THE_RIDGE = 0.8  # the cosine within which a neighbor continues a ridge
 
 
 def pitch_wide_roofs(context: Context) -> None:
@@ -54,11 +56,24 @@ def sink_gutters(context: Context) -> None:
     _raise_peaks(context, vertex[row], slot, layer[row], _RIDGE - _GUTTER)
 
 
+def part_chosen_ridges(context: Context) -> None:
+    """A roof whose ridge the artist has turned has gutters between it and the roofs beside it."""
+    site, grid = context.site, context.site.grid
+    if np.isnan(site.chosen_ridges).all():
+        return
+    gables = site.gables
+    turned = np.isfinite(site.chosen_ridges[gables.vertex])
+    vertex, layer = gables.vertex[turned], gables.layer[turned]
+    ways = normalized(grid.xy_of(grid.ring_of(vertex)) - grid.xy_of(vertex))
+    is_across = np.abs(dot_2d(ways, heading(site.chosen_ridges[vertex] / tau))) < _ALONG_THE_RIDGE
+    slot, row = true_places(site.around(site.pitched, vertex, layer) & is_across)
+    context.shape.midpoint_lifts[grid.spokes[vertex[row], slot], layer[row]] = _GUTTER - _RIDGE
+
+
 def raise_cones(context: Context) -> None:
     site = context.site
-    vertex, layer = true_places(site.tower & site.pitched & site.under_sky & ~site.cottage)
-    tall = site.storeys[vertex, layer] >= _SPIRE_STOREYS
-    spire = tall & (site.hash01("spire", vertex) < _SPIRE_CHANCE)
+    vertex, layer = true_places(site.cones & site.under_sky)
+    spire = site.has_spire(vertex, layer)
     context.shape.corner_lifts[vertex, layer] = np.where(spire, _SPIRE, _CONE)
 
 

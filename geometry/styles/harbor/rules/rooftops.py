@@ -3,7 +3,8 @@
 import numpy as np
 
 from ....core.arrays import Bools, Floats, Ints, dot_2d, normalized
-from ....town.placement import NO_FACET, PropRole, heading
+from ....town.ids import PropRole
+from ....town.placement import NO_FACET, heading
 from ....town.props import NO_PROP
 from ....town.tables import at, true_places
 from ..site import WIND, Context
@@ -19,7 +20,7 @@ _ON_CONES = {"finial": 0.5, "weathervane": 0.25, "pennant": 0.25}
 
 def place_rooftops(context: Context) -> None:
     site, props = context.site, context.props
-    cones = site.tower & site.pitched & ~site.cottage
+    cones = site.cones
     roofs = site.pitched & site.house & site.under_sky
     _place_dormers(context, roofs & ~cones & ~site.beside_overhang)
 
@@ -53,7 +54,7 @@ def _place_dormers(context: Context, roofs: Bools) -> None:
     walls = walls.take(roofs[walls.vertex, walls.layer] & straight_eave)
     wanted = at(context.shape.peak_lifts, walls.triangle, walls.layer).max(axis=1) == 0  # no gable
     wanted &= site.hash01("dormer", walls.vertex, walls.layer) < _DORMER_CHANCE
-    rank = site.hash01("side", walls.vertex, walls.slot)
+    rank = site.hash01("side", walls.vertex, slots=walls.slot)
     dormers = walls.take(walls.best_of_each_cell(wanted, rank))
     vertex, layer = dormers.vertex, dormers.layer
     depth = dot_2d(dormers.center - site.grid.xy_of(vertex), dormers.normal)

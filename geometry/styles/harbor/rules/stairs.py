@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ....town.entrances import find_entrances
-from ....town.placement import PropRole, Sides
-from ....town.site import Site
+from ....town.ids import STAIR_PARTS, PropRole
+from ....town.placement import Sides
 from ....town.stairs import PARAPET, SPIRAL_RADIUS, Stairs
 from ....town.survey import STAIRS
 from ..props import parapets
@@ -18,7 +18,6 @@ from ..site import Context
 _PROUD = 0.003  # of a landing over the floor that it laps, so that the two do not flicker
 _SLAB = 0.06  # in layers: the thickness of a spiral's landing
 _SHORTEST_FENCE = 0.04
-_PARTS = 6  # of one role, in one layer
 
 
 class _StairPart(NamedTuple):
@@ -36,7 +35,9 @@ def place_stairs(context: Context) -> None:
     context.taken |= site.stairs.taken
     entrances = list(find_entrances(context)) if site.obeys(STAIRS) else []
     for each in entrances:
-        site.stairs.add(each)
+        choice = site.options.choices.stairs.get(site.stairs.id_of(each))
+        if choice is None or choice.is_shown:
+            site.stairs.add(each)
     for role, pieces_of in (
         (PropRole.STAIRS, _flights),
         (PropRole.LANDING, _landings),
@@ -44,7 +45,12 @@ def place_stairs(context: Context) -> None:
     ):
         # The upper floor's cells own them, so that they are of its stone.
         found = [
-            (each.upper, each.layer + 1 + piece.layers_up, _sides_before(each, site), piece)
+            (
+                each.upper,
+                each.layer + 1 + piece.layers_up,
+                site.stairs.slot_of(each) * STAIR_PARTS,
+                piece,
+            )
             for each in site.stairs
             for piece in pieces_of(each, context.measures.tops(each.layer, each.upper_layer))
         ]
@@ -55,12 +61,6 @@ def place_stairs(context: Context) -> None:
             xy, normal = (each.view(float).reshape(-1, 2) for each in (place, facing))
             sides = Sides(np.array(vertex), np.array(layer), side + firsts, xy, normal)
             context.put_on(sides, role, np.array([context.props[n] for n in names]), height, scale)
-
-
-def _sides_before(stairs: Stairs, site: Site) -> int:
-    """The first of the sides that number these stairs' parts, apart from others to that cell."""
-    slot = int((site.grid.ring[stairs.upper] == stairs.vertex).argmax())
-    return slot * _PARTS
 
 
 def _flights(stairs: Stairs, tops: list[float]) -> Iterator[_StairPart]:

@@ -3,7 +3,8 @@
 import numpy as np
 
 from ....core.arrays import Bools, owners, ranges
-from ....town.placement import PropRole, heading, scales
+from ....town.ids import PropRole
+from ....town.placement import heading, scales
 from ....town.tables import above, true_places
 from ..site import Context
 

@@ -4,7 +4,8 @@ import numpy as np
 
 from ....core.arrays import Bools, Floats, Ints, dot_2d, lengths, normalized, to_the_right
 from ....town.facets import Facets
-from ....town.placement import PropRole, heading, scales
+from ....town.ids import PropRole
+from ....town.placement import heading, scales
 from ....town.props import NO_PROP
 from ....town.tables import at, true_places
 from ..site import Context, HarborSite
@@ -55,7 +56,7 @@ def place_streets(context: Context) -> None:
 
 def _place_by_walls(context: Context, walls: Facets) -> None:
     site, vertex, ground, props = context.site, walls.vertex, walls.layer - 1, context.props
-    draw = site.hash01("by wall", vertex, ground * 8 + walls.slot)
+    draw = site.hash01("by wall", vertex, ground, walls.slot)
     in_garden = site.garden[vertex, ground]
     prop = np.where(
         in_garden, props.pick(draw, _BY_GARDEN_WALLS), props.pick(draw, _BY_STREET_WALLS)

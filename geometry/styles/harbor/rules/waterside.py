@@ -3,7 +3,7 @@
 import numpy as np
 
 from ....core.arrays import Bools
-from ....town.placement import PropRole
+from ....town.ids import PropRole
 from ....town.props import NO_PROP
 from ..props.stairs import WATER_STEPS_SCALE
 from ..site import Context, HarborSite
@@ -35,7 +35,7 @@ def place_waterside(context: Context) -> None:
     context.put_on(quays, PropRole.WATER, prop, layer, scale)
     site.railing_gaps[quays.triangle[steps], 0] = True
 
-    furniture = props.pick(site.hash01("quayside", vertex, quays.slot), _ON_THE_EDGE)
+    furniture = props.pick(site.hash01("quayside", vertex, slots=quays.slot), _ON_THE_EDGE)
     in_the_way = steps | (prop == props["ladder"]) | quays.either(context.taken)
     furniture[~walkable | in_the_way | ~context.fits(furniture, quays)] = NO_PROP
     inland, height = quays._replace(normal=-quays.normal), context.measures.flat_top(layer)

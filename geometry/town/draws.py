@@ -1,0 +1,52 @@
+"""A site's random draws. A column that was moved or copied makes those of its origin."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from ..core.arrays import Floats, Ints
+from ..core.hashing import hash01
+from ..grid.adjacency import Adjacency
+from .cells import keys_of
+from .choices import Origin
+
+_SLOTS = 8  # the room that a draw's key has in each layer
+
+
+class Draws:
+    """Its tables have a row for each vertex of a site, with the values at that vertex's origin."""
+
+    def __init__(self, grid: Adjacency, seed: int, origins: Mapping[int, Origin]) -> None:
+        self._seed, self._keys, self.degree = seed, keys_of(grid.ids, 0), grid.degree
+        self.rises, self._seeds, self.roofs = np.zeros((3, len(grid.ids)), np.int64)
+        listed = enumerate(grid.ids.tolist()) if origins else ()
+        moved = [(row, origins[vertex]) for row, vertex in listed if vertex in origins]
+        self._has_origins = bool(moved)
+        self.slots: Ints = np.broadcast_to(np.arange(grid.ring.shape[1]), grid.ring.shape)
+        if moved:
+            self.slots, self.degree = self.slots.copy(), self.degree.copy()
+        for row, origin in moved:
+            self._keys[row], self.degree[row] = keys_of(origin.vertex, 0), origin.degree
+            self.rises[row], self._seeds[row], self.roofs[row] = (
+                origin.layers,
+                origin.seed,
+                origin.roof,
+            )
+            self.slots[row, : grid.degree[row]] = np.resize(origin.slots, grid.degree[row])
+
+    def hash01(
+        self, salt: str, vertices: Ints, layers: Ints | None = None, slots: Ints | None = None
+    ) -> Floats:
+        """A number in [0, 1) for each column, cell, side of a column or side of a cell."""
+        keys = self._keys[vertices]
+        if layers is not None:
+            layers = layers - self.rises[vertices] if self._has_origins else layers
+            keys = keys + (layers if slots is None else layers * _SLOTS)
+        if slots is not None:
+            keys = keys + (self.slots[vertices, slots] if self._has_origins else slots)
+        draws = hash01(self._seed, salt, keys)
+        if self._has_origins and self._seeds.any():
+            seeds = np.broadcast_to(self._seeds[vertices], keys.shape)
+            for seed in np.unique(seeds[seeds != 0]).tolist():
+                draws[seeds == seed] = hash01(self._seed + seed, salt, keys[seeds == seed])
+        return draws

@@ -1,0 +1,226 @@
+"""A town's doors, windows, trees and other details: finding them, and overruling them."""
+
+from dataclasses import dataclass, field, replace
+from numbers import Integral
+from typing import Any, NamedTuple
+
+import numpy as np
+from mathutils import Matrix, Vector
+
+from ...geometry.core.arrays import Floats, transformed
+from ...geometry.core.errors import StonewrightError
+from ...geometry.core.instancing import box_corners
+from ...geometry.core.mesh import Mesh
+from ...geometry.town import overruling
+from ...geometry.town.choices import Choices, DetailChoice, DetailState, Mount, Pose
+from ...geometry.town.details import DetailTable
+from ...geometry.town.ids import IdParts
+from ...geometry.town.planner import TownPlanner
+from ...geometry.town.surfaces import TownSurfaces
+from ..common import arguments
+from ..store.cache import Cache
+from .objects import keep_object, object_box, object_key, object_name
+
+_HALF_TURN = np.diag([-1.0, -1.0, 1.0, 1.0])  # An object's front is -y, and a prop's +y.
+
+_surfaces: Cache[TownSurfaces] = Cache(2)  # by the state that a town shows, as is the next
+_tables: Cache[DetailTable] = Cache(4)
+
+
+@dataclass(frozen=True)
+class Detail:
+    """A prop, or stairs, as it was when it was found. Details are equal if id and name are."""
+
+    id: int  # which depends only on where it is
+    name: str
+    cell: tuple[int, int] = field(compare=False)
+    matrix: Matrix = field(compare=False, repr=False)  # in world space
+    pinned: bool = field(compare=False)  # whether it stays as it is under a new seed
+    placed: bool = field(compare=False)  # whether the artist has added it
+    corners: Floats = field(compare=False, repr=False)  # (8, 3), of its box in world space
+    _parts: DetailTable | None = field(default=None, compare=False, repr=False)
+
+
+class SurfacePoint(NamedTuple):
+    """Where a ray meets a town as it is drawn, in world space."""
+
+    position: Vector
+    normal: Vector
+    cell: tuple[int, int] | None  # None on land and water
+
+
+def details_of(town: Any) -> tuple[Detail, ...]:
+    surfaces = surfaces_of(town)
+    builder = surfaces.builder
+    table = _tables.get(
+        _state_key(town), lambda: DetailTable.of(builder.plan().props, builder.planner).whole()
+    )
+    return _described(town, table, builder.options.choices)
+
+
+def chosen_details(town: Any) -> tuple[Detail, ...]:
+    """The details that have a choice which is awake, hidden or not. No others are planned."""
+    planner = town._planner()
+    choices = planner.options.choices
+    if not choices.details:
+        return ()
+
+    def plan() -> DetailTable:
+        shown = {key: each._replace(is_hidden=False) for key, each in choices.details.items()}
+        table = DetailTable.at(
+            planner.with_choices(choices.with_details(shown)), np.array(sorted(choices.ids_at))
+        ).whole()
+        return table.take(np.flatnonzero(np.isin(table.ids, list(shown))))
+
+    return _described(town, _tables.get((_state_key(town), "chosen"), plan), choices)
+
+
+def pinned_details(town: Any) -> tuple[Detail, ...]:
+    return tuple(each for each in chosen_details(town) if each.pinned)
+
+
+def hidden_details(town: Any) -> tuple[Detail, ...]:
+    return tuple(each for each in chosen_details(town) if not each.pinned)
+
+
+def detail_at(town: Any, origin: Any, direction: Any) -> Detail | None:
+    parts = surfaces_of(town).detail_at(*town._local_ray(origin, direction))
+    return parts and _one(town, parts, town.settings.choices.read())
+
+
+def surface_at(town: Any, origin: Any, direction: Any) -> SurfacePoint | None:
+    """Where a world ray meets a wall, a roof, a floor, or the land or water of the grid."""
+    start, way = town._local_ray(origin, direction)
+    surfaces, matrix = surfaces_of(town), town.matrix
+    if (hit := surfaces.surface_at(start, way)) is None:
+        return None
+    position = transformed((start + hit.distance * way)[None], matrix)[0]
+    normal = Vector(np.linalg.solve(matrix[:3, :3].T, hit.normal).tolist()).normalized()
+    return SurfacePoint(Vector(position.tolist()), normal, surfaces.cell_of(hit))
+
+
+def mesh_of(town: Any, detail: Detail) -> Mesh:
+    """A detail's faces in world space. A user's object has none."""
+    surfaces = surfaces_of(town)
+    props = (detail._parts or _parts_of(surfaces.builder.planner, detail.id)).props
+    mesh = surfaces.builder.kit.props.place(props.model, props.placements, props.paints)
+    return surfaces.shown(mesh).moved(town.matrix)
+
+
+def hide(town: Any, detail: Any) -> None:
+    town._choose(overruling.hidden(town._planner(), _id_of(town, detail)))
+
+
+def pin(town: Any, detail: Any) -> None:
+    town._choose(overruling.pinned(town._planner(), _id_of(town, detail)))
+
+
+def restore(town: Any, detail: Any) -> None:
+    town._choose(overruling.restored(town.settings.choices.read(), _id_of(town, detail)))
+
+
+def reroll(town: Any, detail: Any) -> Detail:
+    choices, key = overruling.rerolled(town._planner(), _id_of(town, detail))
+    found = _found(town, choices, key)
+    town._choose(choices)
+    return found
+
+
+def put(town: Any, thing: Any, origin: Any, direction: Any, turn: Any, *, for_real: bool) -> Detail:
+    """Place a prop's name or a user's object where a ray lands, or slide a detail there."""
+    surfaces, ray = surfaces_of(town), town._local_ray(origin, direction)
+    turn, label = arguments.in_range(turn, "turn", -np.inf, np.inf), None
+    if isinstance(thing, Detail):
+        choices, key = overruling.slid(
+            surfaces, _id_of(town, thing), f"The {thing.name}", ray, turn
+        )
+    elif isinstance(thing, str):
+        choice = DetailChoice(_prop_name(town, thing), Pose(Mount.CELL), DetailState.PLACED)
+        choices, key = overruling.placed(surfaces, choice, f"The {choice.name}", ray, turn)
+    else:
+        name, box = object_key(town, thing), transformed(object_box(thing), _HALF_TURN)
+        box = np.sort(box, axis=0).ravel() / town.cell_size
+        choice = DetailChoice(name, Pose(Mount.CELL), DetailState.PLACED, box=tuple(box.tolist()))
+        choices, key = overruling.placed(surfaces, choice, f'"{thing.name}"', ray, turn)
+        label = thing.name
+    found = _found(town, choices, key, label)
+    if for_real:
+        town._require_editable()
+        if label:
+            keep_object(town, thing)
+        town._choose(choices)
+    return found
+
+
+def surfaces_of(town: Any) -> TownSurfaces:
+    return _surfaces.get(
+        _state_key(town), lambda: town._display().surfaces(town.settings.cell_table.read())
+    )
+
+
+def _state_key(town: Any) -> str:
+    return town._display()._state_key(town.settings.cell_table.read())
+
+
+def _prop_name(town: Any, name: str) -> str:
+    names, wanted = (
+        [each for family in town.prop_names.values() for each in family],
+        " ".join(name.lower().replace("_", " ").split()),
+    )
+    if wanted not in names:
+        raise StonewrightError(
+            f"There is no prop {name!r:.60} to place. "
+            f"Give an object, or one of: {', '.join(names)}."
+        )
+    return wanted
+
+
+def _id_of(town: Any, detail: Any) -> int:
+    if not isinstance(key := detail.id if isinstance(detail, Detail) else detail, Integral):
+        raise StonewrightError(
+            f"{detail!r:.60} is not a detail. Take one from town.details or town.detail_at."
+        )
+    return overruling.current_id(town.settings.choices.read(), int(key))
+
+
+def _parts_of(planner: TownPlanner, key: int) -> DetailTable:
+    return DetailTable.at(planner, np.array([IdParts.of(key).vertex])).parts_of(key)
+
+
+def _found(town: Any, choices: Choices, key: int, label: str | None = None) -> Detail:
+    """A detail as it will be under some choices."""
+    parts = _parts_of(town._planner().with_choices(choices), key)
+    if not len(parts.ids):
+        raise StonewrightError(
+            "That has no room: other stairs are in the way, or its wall has gone."
+        )
+    return _one(town, parts, choices, label)
+
+
+def _one(town: Any, parts: DetailTable, choices: Choices, label: str | None = None) -> Detail:
+    (detail,) = _described(town, parts.whole(), choices)
+    return replace(detail, name=label or detail.name, _parts=parts)
+
+
+def _described(town: Any, table: DetailTable, choices: Choices) -> tuple[Detail, ...]:
+    surfaces, props, world = surfaces_of(town), table.props, town.matrix
+    names, matrices = (
+        surfaces.builder.style.props.names,
+        world @ surfaces.matrices_of(props.placements),
+    )
+    matrices[props.prop == len(names)] *= _HALF_TURN.diagonal()
+    corners = box_corners(table.boxes, props.placements).reshape(-1, 3) * town.cell_size
+    corners = transformed(surfaces.wobble.bend(corners), world).reshape(-1, 8, 3)
+    cells = zip(props.vertex.tolist(), props.layer.tolist(), strict=True)
+    found = []
+    for key, prop, cell, matrix, box in zip(
+        table.ids.tolist(), props.prop.tolist(), cells, matrices.tolist(), corners, strict=True
+    ):
+        choice = choices.details.get(key)
+        name = names[prop] if prop < len(names) else object_name(town, choice.name)
+        is_pinned, is_placed = (
+            bool(choice and choice.is_shown),
+            bool(choice and choice.state == DetailState.PLACED),
+        )
+        found.append(Detail(key, name, cell, Matrix(matrix), is_pinned, is_placed, box))
+    return tuple(found)
