@@ -1,6 +1,6 @@
 """Building a town chunk by chunk."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
@@ -49,12 +49,20 @@ class TownBuilder:
 
     def keys_on(self, plots: Ints) -> Iterator[str]:
         """The key of every chunk that these plots could have."""
-        numbers = plots[:, None] * CHUNKS_PER_PLOT + np.arange(CHUNKS_PER_PLOT)
+        numbers = self.cache.plots.numbers[plots, None] * CHUNKS_PER_PLOT + np.arange(
+            CHUNKS_PER_PLOT
+        )
         return map(str, numbers.ravel().tolist())
 
-    def chunks(self, plots: Ints) -> Iterator[tuple[int, Chunk]]:
+    def plot_of(self, chunk_number: int) -> int:
+        return self.cache.plots.numbered(chunk_number // CHUNKS_PER_PLOT)
+
+    def chunks(
+        self, plots: Ints, on_plan: Callable[[Plan], object] = lambda _: None
+    ) -> Iterator[tuple[int, Chunk]]:
         """Every chunk on these plots that shows anything, with the count of plots before it."""
         for plan in self.planner.plans(plots):
+            on_plan(plan)
             prisms, props = plan
             numbers = (
                 self._chunk_numbers(prisms.vertices[:, 0], prisms.layer),
@@ -72,8 +80,9 @@ class TownBuilder:
                 fingerprint = "-".join(f"{h[r].sum():x}" for h, r in zip(hashes, rows, strict=True))
                 fingerprint += f" {self.options.foundation.footing}"
                 if grassy[rows[0]].any():
-                    fingerprint += f" {self.options.key}"
-                done = int(np.searchsorted(plots, number // CHUNKS_PER_PLOT))
+                    options = self.options
+                    fingerprint += f" {options.seed} {options.grass_density} {options.flower_share}"
+                done = int(np.searchsorted(plots, self.plot_of(number)))
                 yield done, Chunk(str(number), fingerprint, partial(self._build_rows, plan, *rows))
 
     def plan(self) -> Plan:
@@ -134,4 +143,5 @@ class TownBuilder:
         return mesh.at(mesh.points * self.cache.grid.edge_length)
 
     def _chunk_numbers(self, vertices: Ints, layers: Ints) -> Ints:
-        return self.cache.plots.of_vertex[vertices] * CHUNKS_PER_PLOT + layers // CHUNK_LAYERS
+        plots = self.cache.plots
+        return plots.numbers[plots.of_vertex[vertices]] * CHUNKS_PER_PLOT + layers // CHUNK_LAYERS

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..core.arrays import Bools, Floats, Ints
 from ..core.instancing import FACING, POSITION, SCALE, boxes_overlap
+from .cells import Cell
 from .choices import DetailChoice, DetailState, Mount, RoofForm
 from .compiled_kit import CompiledTownKit
 from .ids import MIDDLE, IdParts, PropRole
@@ -51,7 +52,8 @@ def chosen_props(
     choices = site.options.choices
     for vertex, number in zip(vertices.tolist(), site.grid.ids[vertices].tolist(), strict=True):
         for key in choices.ids_at.get(number, ()):
-            if found := chosen_prop(context, kit, key, choices.details[key], vertex):
+            cell = vertex, IdParts.of(key).layer
+            if found := chosen_prop(context, kit, key, choices.details[key], cell):
                 yield found
 
 
@@ -60,10 +62,10 @@ def chosen_prop(
     kit: CompiledTownKit,
     key: int,
     choice: DetailChoice,
-    vertex: int,
+    cell: Cell,
 ) -> ChosenProp | None:
     """Where a choice stands on a site. None while it sleeps."""
-    site, props, pose, layer = context.site, context.props, choice.pose, IdParts.of(key).layer
+    site, props, pose, (vertex, layer) = context.site, context.props, choice.pose, cell
     if pose.mount == Mount.STAIRS or pose.support != support_of(context, vertex, layer, pose):
         return None
     # A gable's window or a dormer is lost on a roof of another form.

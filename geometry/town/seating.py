@@ -65,7 +65,7 @@ class Seating:
     def require_room(self, key: int, seated: Seated) -> None:
         """Refuse a choice that is too wide for its wall, or that meets a wall or another choice."""
         grid, choice, vertex = self.site.grid, seated.choice, int(self.row_of(seated.vertex))
-        chosen = chosen_prop(self.context, self._kit, key, choice, vertex)
+        chosen = chosen_prop(self.context, self._kit, key, choice, (vertex, seated.layer))
         if chosen is None:
             raise self._misplaced(None)
         if choice.pose.mount == Mount.WALL and not choice.box:

@@ -31,14 +31,17 @@ from ..building.whole import require_at_most
 from ..common import arguments
 from ..common.ownership import deleted_on_failure
 from ..common.progress import Progress, long_work, run_steps
+from ..outlines.reading import Source
 from ..store.map_frames import read_map_frame, write_map_frame
 from ..store.root import RootSettings
-from ..store.wrapper import kind_of, link_to_scene, new_root
-from . import details, roofs
+from ..store.wrapper import acts_in_own_scene, kind_of, link_to_scene, new_root
+from . import details, growing, roofs
 from .choices import ChoiceCounts, clear_choices, count_choices
 from .details import Detail
 from .display import TownDisplay
+from .infill import generate_part
 from .roofs import Roof
+from .separate import to_objects
 from .stored import read_corridor, read_foundation, read_grid_cache, read_town_wobble, style_of
 
 Placeable: TypeAlias = str | bpy.types.Object
@@ -160,6 +163,7 @@ class Town(Building):
         hill: int | None = 0,
         walls: bool = False,
         layout: str | None = None,
+        only: Iterable[Cell] | None = None,
         progress: Progress | None = None,
     ) -> Steps[None]:
         """Replace all cells by a laid-out town, which can be edited like any other.
@@ -168,6 +172,7 @@ class Town(Building):
         a house has; towers rise higher. `seed` defaults to the town's own. `hill` is the layers
         that the ground rises where the town follows no terrain; None suits the grid. `layout` is
         "HARBOR", "HILL_TOWN", "CASTLE" or "VILLAGE". A harbor with no hill and no walls is flat.
+        With `only`, the columns of those cells get lanes and new houses, and no other changes.
         """
         seed = self.settings.seed if seed is None else arguments.seed(seed)
         density = arguments.in_range(density, "density", 0, 1)
@@ -178,7 +183,20 @@ class Town(Building):
             raise StonewrightError(
                 f"The layout is {layout!r:.60}. Give one of {', '.join(LAYOUTS)}."
             )
-        yield from self._generate(Request(name, seed, density, height, hill, bool(walls)), progress)
+        request = Request(name, seed, density, height, hill, bool(walls))
+        if only is None:
+            yield from self._generate(request, progress)
+        else:
+            yield from generate_part(self, request, self._keys_of(only), progress)
+
+    @long_work
+    def grow(self, outline: Source) -> Steps[list[Cell]]:
+        """Add land to the grid, and give its ground cells, which are empty.
+
+        The outline is any that `make_grid` takes, in the grid's own coordinates; an object counts
+        where it is seen. Old vertices keep their index, and inner ones their place.
+        """
+        return growing.grow(self, outline)
 
     @property
     def highest_hill(self) -> int:
@@ -294,6 +312,16 @@ class Town(Building):
             restore_cells()
 
         return go_back
+
+    @acts_in_own_scene
+    def to_objects(
+        self, *, details: bool = True, linked_props: bool = True, progress: Progress | None = None
+    ) -> bpy.types.Collection:
+        """A new collection with an object for each building, whose origin is at its foot.
+
+        Props are linked duplicates that are parented to it, or else a part of its mesh.
+        """
+        return to_objects(self, details=details, linked_props=linked_props, progress=progress)
 
     def make_way(self) -> None:
         """Clear the cells that stand on a terrain's road. A level town builds gates over it.

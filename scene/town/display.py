@@ -73,7 +73,7 @@ class TownDisplay(Display):
         )
         dry = "" if self._has_wash else " dry"
         chunks = (
-            (done, self._bent(chunk._replace(fingerprint=chunk.fingerprint + dry)))
+            (done, self._bent(chunk._replace(fingerprint=chunk.fingerprint + dry), builder))
             for done, chunk in builder.chunks(plots)
         )
         return Work(chunks, len(plots), builder.keys_on(plots))
@@ -110,11 +110,12 @@ class TownDisplay(Display):
             return []
         return [(make_water(self._cache.grid, endless=kind == "SEA"), self.chunks.materials[WATER])]
 
-    def _bent(self, chunk: Chunk) -> Chunk:
+    def _bent(self, chunk: Chunk, builder: TownBuilder) -> Chunk:
         if not self._wobble:
             return chunk
+        plot = builder.plot_of(int(chunk.key))
         return chunk._replace(
-            fingerprint=f"{chunk.fingerprint} {self._wobble}",
+            fingerprint=f"{chunk.fingerprint} {self._wobble.key_on(plot)}",
             build=lambda: chunk.build().deformed(self._wobble.bend),
         )
 
@@ -122,9 +123,9 @@ class TownDisplay(Display):
         chunks, kind = self.chunks, self._settings.water
         if kind == "NONE":
             chunks.remove([WATER])
-        elif chunks.fingerprint(WATER) != kind:
+        elif chunks.fingerprint(WATER) != (key := f"{kind} {self._settings.town_grid.digest}"):
             ((water, material),) = self.scenery()
-            chunks.write(WATER, kind, partial(write_model, model=water, materials=[material]))
+            chunks.write(WATER, key, partial(write_model, model=water, materials=[material]))
 
     def _is_intact(self) -> bool:
         models = self.chunks.models
