@@ -35,7 +35,7 @@ from ..outlines.reading import Source
 from ..store.map_frames import read_map_frame, write_map_frame
 from ..store.root import RootSettings
 from ..store.wrapper import acts_in_own_scene, kind_of, link_to_scene, new_root
-from . import details, growing, roofs
+from . import details, growing, regions, roofs
 from .choices import ChoiceCounts, clear_choices, count_choices
 from .details import Detail
 from .display import TownDisplay
@@ -152,6 +152,44 @@ class Town(Building):
         elif kind is not None:
             rows = Cells.of(rows.keys, rows.colors, _kind(kind))
         self._edit_by_hand(rows, progress=progress)
+
+    def building_at(self, cell: Cell) -> list[Cell]:
+        """The cells of one color and kind that are joined to a filled cell, itself included."""
+        return regions.building_at(self, cell)
+
+    def move(
+        self, cells: Iterable[Cell], offset: ArrayLike, *, layers: int = 0, turn: float = 0.0
+    ) -> list[Cell]:
+        """Move cells to the vertices that best keep their shape. Gives the new cell of each.
+
+        `offset` is (x, y) in the grid's meters, and `turn` is in radians about the cells' middle.
+        They stand on the ground that they come to, and `layers` higher.
+        """
+        return regions.move_or_copy(self, cells, offset, layers, turn, None)
+
+    def copy(
+        self,
+        cells: Iterable[Cell],
+        offset: ArrayLike,
+        *,
+        layers: int = 0,
+        turn: float = 0.0,
+        into: Town | None = None,
+    ) -> list[Cell]:
+        """Copy cells to where `move` would take them. Gives the new cell of each.
+
+        `into` another town, they go cell for cell, with their middle at the same (x, y) of its
+        grid, plus `offset`.
+        """
+        return regions.move_or_copy(self, cells, offset, layers, turn, into or self)
+
+    def add_storey(self, cells: Iterable[Cell]) -> list[Cell]:
+        """Raise the buildings among some cells, and leave ground alone. Gives the cells after."""
+        return regions.change_storeys(self, cells, 1)
+
+    def remove_storey(self, cells: Iterable[Cell]) -> list[Cell]:
+        """Lower the buildings among some cells, to one storey at least. Gives the cells after."""
+        return regions.change_storeys(self, cells, -1)
 
     @long_work
     def generate(
