@@ -49,10 +49,8 @@ class TownBuilder:
 
     def keys_on(self, plots: Ints) -> Iterator[str]:
         """The key of every chunk that these plots could have."""
-        numbers = self.cache.plots.numbers[plots, None] * CHUNKS_PER_PLOT + np.arange(
-            CHUNKS_PER_PLOT
-        )
-        return map(str, numbers.ravel().tolist())
+        firsts = self.cache.plots.numbers[plots, None] * CHUNKS_PER_PLOT
+        return map(str, (firsts + np.arange(CHUNKS_PER_PLOT)).ravel().tolist())
 
     def plot_of(self, chunk_number: int) -> int:
         return self.cache.plots.numbered(chunk_number // CHUNKS_PER_PLOT)
@@ -75,7 +73,7 @@ class TownBuilder:
             grassy = (prisms.paints == LAWN).any(axis=1) | self.kit.always_grassy[
                 prisms.pieces[:, 0]
             ]
-            for number in np.unique(np.concatenate(numbers)).tolist():
+            for number in sorted(np.unique(np.concatenate(numbers)).tolist(), key=self.plot_of):
                 rows = [np.flatnonzero(of_rows == number) for of_rows in numbers]
                 fingerprint = "-".join(f"{h[r].sum():x}" for h, r in zip(hashes, rows, strict=True))
                 fingerprint += f" {self.options.foundation.footing}"

@@ -107,8 +107,8 @@ def landed(
         if column.roof:
             roofs[vertex] = _turned_roof(column.roof, turn)
         if site and column.details:
-            spot = _Spot(site, vertex, rise, turn, sources, np.array(angles) - turn)
-            for old, new, choice in spot.details_of(column, before.style.measures):
+            target = _LandedColumn(site, vertex, rise, turn, sources, np.array(angles) - turn)
+            for old, new, choice in target.details_of(column, before.style.measures):
                 new_ids[old], details[new] = new, choice
     return replace(choices.with_details(_relinked(details, new_ids)), roofs=roofs, origins=origins)
 
@@ -164,7 +164,7 @@ def _relinked(
     return linked
 
 
-class _Spot(NamedTuple):
+class _LandedColumn(NamedTuple):
     """Where one column lands."""
 
     site: Site

@@ -36,7 +36,7 @@ class Variant(NamedTuple):
     weight: float = 1.0
 
 
-class Choices:
+class WeightedVariants:
     """Weighted variants for numbered things, stored end to end."""
 
     def __init__(self, weights: Sequence[Sequence[float]]) -> None:
@@ -70,7 +70,9 @@ class CompiledTownKit:
         }
         by_case = {style.measures.of(case): by_class[case.canonical()[0]] for case in CASES}
         placed = [(case, _turned(each.model, case)) for case in by_case for each in by_case[case]]
-        self.module_choices = Choices([[v.weight for v in each] for each in by_case.values()])
+        self.module_choices = WeightedVariants(
+            [[v.weight for v in each] for each in by_case.values()]
+        )
         self.is_built_in = np.array([not (modules or {}).get(c.canonical()[0]) for c, _ in placed])
         self.case_of_module = np.array([case.index for case, _ in placed])
 
@@ -95,7 +97,7 @@ class CompiledTownKit:
             for name in style.props.names
         ]
         by_name.append([Variant(Sketch().model())])  # so that a style may have no props
-        self.prop_choices = Choices([[v.weight for v in variants] for variants in by_name])
+        self.prop_choices = WeightedVariants([[v.weight for v in variants] for variants in by_name])
         prop_models = [_tinted_prop(v.model) for variants in by_name for v in variants]
         self.props = MeshLibrary(prop_models)
         self.first_models = starts_of(np.array([len(variants) for variants in by_name]))

@@ -17,6 +17,7 @@ from .props import NO_PROP
 from .site import Site
 
 CROWN_SHARE = 0.72  # of a free-standing prop's width that needs room: leaves may brush a wall
+_WAY_IN, _IN_FRONT = 0.2, 0.06  # that are kept clear before a door, and any other prop on a wall
 _MARGIN = 0.012  # by which two boxes may overlap
 _LARGEST_BOX = (
     1.5  # A box that is any wider and higher, as round a windmill's sails, is mostly air.
@@ -89,6 +90,9 @@ def room_of(chosen: ChosenProp, kit: CompiledTownKit) -> Floats:
     if chosen.choice.pose.mount == Mount.CELL:
         middle = box.mean(axis=0)
         box[:, :2] = middle[:2] + (box - middle)[:, :2] * CROWN_SHARE
+    elif not chosen.choice.box:
+        is_door = kit.style.props.by_name[chosen.choice.name].hole.sunk > 0
+        box[1, 1] = max(box[1, 1], _WAY_IN if is_door else _IN_FRONT)
     return box
 
 

@@ -17,7 +17,7 @@ from .planner import TownPlanner
 from .poses import MountFrame, frame_of, has_wall, support_of, wall_bits
 from .props import Hole, Seat
 from .site import Site
-from .surfaces import SurfaceHit
+from .surfaces import TownHit
 
 _STEEPEST = 0.3  # the upward part of a normal, below which a surface is a wall
 _NARROWEST_DOOR = 0.8  # as a share of its width
@@ -47,7 +47,7 @@ class Seating:
         return self.site.grid.ids[:-1].searchsorted(vertex)
 
     def seat(
-        self, choice: DetailChoice, seat: Seat | None, hit: SurfaceHit, facing: complex, turn: float
+        self, choice: DetailChoice, seat: Seat | None, hit: TownHit, facing: complex, turn: float
     ) -> Seated:
         """A choice posed where a ray has hit. A user's object has no `seat`, and goes anywhere."""
         is_wall = hit.is_shell and abs(hit.normal[2]) < _STEEPEST
@@ -107,7 +107,7 @@ class Seating:
         ours, theirs = room_of(first, self._kit), room_of(second, self._kit)
         return bool(boxes_overlap(ours, first.placement, theirs[None], second.placement[None])[0])
 
-    def _on_a_wall(self, choice: DetailChoice, seat: Seat | None, hit: SurfaceHit) -> Seated:
+    def _on_a_wall(self, choice: DetailChoice, seat: Seat | None, hit: TownHit) -> Seated:
         site, measures = self.site, self.context.measures
         vertex, layer, slot = self._wall_at(hit)
         pose, box = Pose(Mount.WALL, slot), box_of(choice, self._kit)
@@ -139,7 +139,7 @@ class Seating:
         is_recessed = can_recess(hole, pose) and not site.rock[vertex, layer]
         return Seated(vertex, layer, choice._replace(pose=pose, is_recessed=is_recessed))
 
-    def _wall_at(self, hit: SurfaceHit) -> tuple[int, int, int]:
+    def _wall_at(self, hit: TownHit) -> tuple[int, int, int]:
         """The cell behind the wall that a ray has hit, and the slot of the wall's triangle."""
         site, corners, found = self.site, self.row_of(hit.vertices), []
         for layer in (hit.layer, hit.layer + 1):
@@ -191,7 +191,7 @@ class Seating:
         return max(floor, self._ground_before(vertex, layer, slot) - _SILL) - layer
 
     def _on_a_top(
-        self, choice: DetailChoice, seat: Seat | None, hit: SurfaceHit, facing: complex, turn: float
+        self, choice: DetailChoice, seat: Seat | None, hit: TownHit, facing: complex, turn: float
     ) -> Seated:
         site, layer, corners = self.site, hit.layer, self.row_of(hit.vertices)
         if hit.is_shell:
@@ -229,7 +229,7 @@ class Seating:
         )
         return Seated(vertex, layer, choice._replace(pose=pose, is_recessed=False))
 
-    def _by_a_quay(self, choice: DetailChoice, hit: SurfaceHit) -> Seated:
+    def _by_a_quay(self, choice: DetailChoice, hit: TownHit) -> Seated:
         site, walls = self.site, self.context.concave_walls
         is_open = site.wet[walls.vertex] & (site.neighbors[walls.vertex, 0] <= 3)
         quays = owned_from_behind(site, walls.take((walls.layer == 0) & is_open))

@@ -11,7 +11,7 @@ from .ids import IdParts
 from .planner import TownPlanner
 from .site import Site
 from .stairs import Stairs
-from .surfaces import SurfaceHit
+from .surfaces import TownHit
 
 _SEARCHED = 2  # edges round a place
 _NEAR = 0.9  # grid edges from a click to the stairs that it asks for
@@ -32,7 +32,7 @@ def stairs_choice(site: Site, upper: int, name: str = "stairs") -> DetailChoice:
     )
 
 
-def stairs_near(planner: TownPlanner, hit: SurfaceHit, moved: int) -> tuple[int, DetailChoice]:
+def stairs_near(planner: TownPlanner, hit: TownHit, moved: int) -> tuple[int, DetailChoice]:
     """The stairs that fit nearest to a hit. Only those with the id `moved` may be there already."""
     point = complex(*hit.point[:2])
     found = [

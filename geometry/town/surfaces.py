@@ -23,7 +23,7 @@ _SMALL = 1.0  # in grid edges: what is no larger is hit anywhere in its box
 _PADDING = 0.015  # round a box
 
 
-class SurfaceHit(NamedTuple):
+class TownHit(NamedTuple):
     """Where a ray meets the shell, or else the land or the water."""
 
     distance: float
@@ -68,7 +68,7 @@ class TownSurfaces:
         mesh = self.builder.in_meters(mesh)
         return mesh.at(self.wobble.bend(mesh.points))
 
-    def surface_at(self, origin: Floats, direction: Floats) -> SurfaceHit | None:
+    def surface_at(self, origin: Floats, direction: Floats) -> TownHit | None:
         """The first wall, roof, floor, land or water that a ray meets. Props do not stop it."""
         hit = self._ground_at(origin, direction)
         for entry, plot in self._along(origin, direction):
@@ -79,12 +79,12 @@ class TownSurfaces:
                 prisms, _, prism_of_face, *_ = self._surface(plot)
                 point = self.wobble.unbend((origin + distance * direction)[None])[0] / self._unit
                 prism = prism_of_face[face]
-                hit = SurfaceHit(
+                hit = TownHit(
                     distance, point, normal, prisms.vertices[prism], int(prisms.layer[prism])
                 )
         return hit
 
-    def cell_of(self, hit: SurfaceHit) -> Cell | None:
+    def cell_of(self, hit: TownHit) -> Cell | None:
         """The filled cell that a hit is nearest to."""
         keys = keys_of(
             hit.vertices[:, None], [hit.layer, min(hit.layer + 1, MAX_LAYERS - 1)]
@@ -160,7 +160,7 @@ class TownSurfaces:
         matrices[:, :3, 3] = self.wobble.bend(matrices[:, :3, 3])
         return matrices
 
-    def _ground_at(self, origin: Floats, direction: Floats) -> SurfaceHit | None:
+    def _ground_at(self, origin: Floats, direction: Floats) -> TownHit | None:
         """Where a ray first comes down on the water or the land of the grid."""
         shells, foundation = self.builder.cache.shells, self.builder.options.foundation
         layer_height = self._unit * self.builder.style.measures.layer_height
@@ -177,5 +177,5 @@ class TownSurfaces:
                 vertices = np.array(cell[:1])
                 if (foundation.ground_at(vertices)[0] == WATER) == (distance == to_water):
                     level, up = int(foundation.levels_at(vertices)[0]), np.array([0.0, 0.0, 1.0])
-                    return SurfaceHit(distance, point / self._unit, up, vertices, level, False)
+                    return TownHit(distance, point / self._unit, up, vertices, level, False)
         return None
