@@ -8,7 +8,7 @@ import bpy
 from .keys import DIGITS, Key, icon_of, name_of
 
 # Some keys' icons are wider than the room that a layout gives them.
-_WIDE_KEYS = ("ESC", "CTRL", "ALT", "OS", "BACKSPACE", "DEL", "TAB")
+_WIDE_KEYS = ("ESC", "CTRL", "ALT", "OS", "BACKSPACE", "DEL", "TAB", "PAGEUP", "PAGEDOWN")
 _ICON_OVERHANG = {"EVENT_SPACEKEY": 3.0} | {f"EVENT_{key}": 1.5 for key in _WIDE_KEYS}
 _TO = "\N{EN DASH}"
 
