@@ -7,10 +7,13 @@ import bpy
 from ..operators.building.colors import draw_swatches
 from ..operators.building.current import current_building, hidden_root
 from ..operators.building.effects import draw_switches
-from ..operators.building.kinds import draw_kinds
+from ..operators.building.kinds import draw_kinds, kind_grid
 from ..operators.building.preview import is_tool_active
 from ..operators.building.tool import build_hints
+from ..operators.common.hints import draw_key_table
+from ..operators.select.preview import is_tool_active as is_selecting
 from ..scene.building.api import Building
+from ..scene.store.building import KIND_ITEMS
 from ..scene.store.wrapper import kind_of
 from ..scene.world.visible import why_locked
 from .base import paragraph
@@ -46,22 +49,27 @@ def draw_build(
     row.scale_y = LARGE
     button = row.operator("stonewright.start_building", icon="MOD_BUILD", depress=is_building)
     button.kind = building.KIND
-    if not is_building:
+    # The kinds and the swatches serve whichever tool is in hand.
+    repaints = building.KIND == "TOWN" and is_selecting(context)
+    if repaints:
+        advice = "A kind or a color repaints the selection."
+    elif not is_building:
         advice = f"Press Build, then click on the {building.KIND.lower()}."
     if advice:
         paragraph(layout, context, advice)
-    if building.KIND == "TOWN":
+    if repaints:
+        grid = kind_grid(layout)
+        for kind, label, _, icon, _ in KIND_ITEMS[1:]:
+            look: Any = {"text": label, "icon": icon}
+            grid.operator("stonewright.set_cells_kind", **look).kind = kind
+    elif building.KIND == "TOWN":
         draw_kinds(layout, context)
     swatches = layout.grid_flow(row_major=True, columns=SWATCHES_A_ROW, align=True)
     swatches.scale_x = SWATCHES_A_ROW  # Icon buttons do not stretch to fill a row by themselves.
-    draw_swatches(swatches, context, building.palette)
+    operator = "recolor_cells" if repaints else "choose_color"
+    draw_swatches(swatches, context, building.palette, operator)
     if is_building:
-        column = layout.box().column(align=True)
-        column.scale_y = 0.9
-        for hint in build_hints(context, for_house=building.KIND == "HOUSE"):
-            row = column.split(factor=0.5)
-            row.label(text=hint.words)
-            row.label(text=hint.text)
+        draw_key_table(layout, build_hints(context, for_house=building.KIND == "HOUSE"))
         draw_switches(layout)
 
 

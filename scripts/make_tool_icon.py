@@ -34,7 +34,14 @@ DETAIL = [
     ("D99464", [(74, 36), (182, 36), (192, 72), (64, 72)]),  # flower box
     *(("E2545A", [(x, 60), (x + 19, 79), (x, 98), (x - 19, 79)]) for x in (90, 128, 166)),
 ]
-ICONS = {"building": BUILD, "details": DETAIL}  # by the tool's folder
+SELECT = [
+    *(("FF9E1F", box(x, y, x + 44, y + 12)) for x in (28, 106, 184) for y in (28, 216)),  # dashes
+    *(("FF9E1F", box(x, y, x + 12, y + 44)) for x in (28, 216) for y in (28, 106, 184)),
+    ("F4EDDF", box(80, 62, 176, 136)),  # house
+    ("E2545A", [(62, 136), (194, 136), (128, 198)]),
+    ("24506A", box(114, 62, 142, 112)),
+]
+ICONS = {"building": BUILD, "details": DETAIL, "select": SELECT}  # by the tool's folder
 
 
 def main() -> None:

@@ -14,8 +14,9 @@ from ...scene.town.api import Town
 from ...shaders.overlay import redraw_viewports
 from ..common import notice
 from ..common.base import Operator, Result
-from ..common.keys import DIGITS
-from ..common.toolbar import ToolKeys
+from ..common.hints import Hint
+from ..common.keys import DIGITS, ON_NUMPAD
+from ..common.toolbar import ToolKeys, keymap_items
 from ..common.viewport import mouse_ray
 from .aim import Action, aim_in_view
 from .kinds import sample_kind
@@ -35,27 +36,50 @@ def chosen_color(context: bpy.types.Context) -> int:
 
 
 def draw_swatches(
-    layout: bpy.types.UILayout, context: bpy.types.Context, palette: Sequence[Sequence[float]]
+    layout: bpy.types.UILayout,
+    context: bpy.types.Context,
+    palette: Sequence[Sequence[float]],
+    operator: str = "choose_color",
 ) -> None:
-    """Draw a button for each color of a palette."""
-    chosen = chosen_color(context)
+    """Draw an operator's button for each color of a palette."""
+    chosen = chosen_color(context) if operator == "choose_color" else None
     for index, icon in enumerate(map(_swatch, palette)):
         look: Any = {"text": "", "icon_value": icon, "depress": index == chosen}
-        layout.operator("stonewright.choose_color", **look).color = index
+        layout.operator(f"stonewright.{operator}", **look).color = index
 
 
-class STONEWRIGHT_OT_choose_color(Operator):
-    """Build and paint with this wall color"""
+def color_keys(operator: str) -> list[tuple[Any, ...]]:
+    """The entries of a `bl_keymap` that call an operator with each digit's color."""
+    return [
+        item
+        for color, digit in enumerate(DIGITS)
+        for item in keymap_items(operator, digit, ON_NUMPAD[digit], color=color)
+    ]
 
-    bl_label = "Wall Color"
-    bl_options = {"INTERNAL"}
+
+def color_hint(keys: ToolKeys, operator: str) -> Hint:
+    """The hint for those keys. It has none if their modifiers differ; each tooltip then tells."""
+    found = [key for color in range(len(DIGITS)) if (key := keys.key(operator, color=color))]
+    return Hint("Color", tuple(found) * (len({key.modifiers for key in found}) == 1))
+
+
+class SwatchOperator(Operator):
+    """An operator of a swatch, whose tooltip names its key."""
 
     color: int = field("Color", "Index into the palette", min=0, max=LAST_COLOR)
 
     @classmethod
     def description(cls, context: bpy.types.Context, properties: Any) -> str:
-        key = ToolKeys(context).hint("", "choose_color", color=properties.color).words
+        name = cls.bl_idname.partition(".")[2]
+        key = ToolKeys(context).hint("", name, color=properties.color).words
         return f"{cls.__doc__}.\nKey: {key or 'none'}"
+
+
+class STONEWRIGHT_OT_choose_color(SwatchOperator):
+    """Build and paint with this wall color"""
+
+    bl_label = "Wall Color"
+    bl_options = {"INTERNAL"}
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Result:
         return {"PASS_THROUGH"} if ToolKeys(context).yields(self, event) else self.execute(context)

@@ -50,9 +50,13 @@ def draw_kinds(layout: bpy.types.UILayout, context: bpy.types.Context) -> None:
     """Draw a button for each kind, under one for Automatic."""
     column = layout.column(align=True)
     column.prop_enum(settings_of(context), "kind", AUTOMATIC)
-    grid = column.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
+    grid = kind_grid(column)
     for kind in KINDS:
         grid.prop_enum(settings_of(context), "kind", kind.upper())
+
+
+def kind_grid(layout: bpy.types.UILayout) -> bpy.types.UILayout:
+    return layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
 
 
 class STONEWRIGHT_OT_cycle_kind(Operator):

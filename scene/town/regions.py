@@ -14,7 +14,7 @@ from ...geometry.core.errors import StonewrightError, StonewrightWarning
 from ...geometry.town.cells import MAX_LAYERS, ROOFED_KINDS, cells_of
 from ...geometry.town.regions.joins import is_built, joined_with, removable
 from ...geometry.town.regions.landing import Landing, LandingGround
-from ...geometry.town.regions.region import Region
+from ...geometry.town.regions.region import TownRegion
 from ...geometry.town.regions.storeys import spare_storeys, top_storeys
 from ..building.api import Cell
 from ..common import arguments
@@ -32,7 +32,7 @@ ON_ROAD = (
 class PickedCells(NamedTuple):
     """Cells as plain data, which can be put down in any town."""
 
-    region: Region
+    region: TownRegion
     edge_length: float  # of the town that they are from
 
     def middle(self, offset: Floats, town: Town) -> Floats:
@@ -69,7 +69,7 @@ def pick_up(town: Town, keys: Ints) -> PickedCells:
     """Read the cells of some sorted keys, which are all filled. Nothing is changed."""
     settings = town.settings
     grid, table = read_grid_cache(settings).adjacency, settings.cell_table.read()
-    return PickedCells(Region.of(grid, table, keys, read_foundation(settings)), town.cell_size)
+    return PickedCells(TownRegion.of(grid, table, keys, read_foundation(settings)), town.cell_size)
 
 
 def ground_for(town: Town, picked: PickedCells, *, moves: bool) -> LandingGround:
@@ -112,7 +112,7 @@ def lower_storey(town: Town, keys: Ints) -> Ints:
     """Take a storey off the buildings among some sorted keys. Gives the keys that are left."""
     grid, table = read_grid_cache(town.settings).adjacency, town.settings.cell_table.read()
     if not len(spare := spare_storeys(grid, table, _top_storeys(town, keys))):
-        raise StonewrightError("Those buildings have no storey to spare. Delete them instead.")
+        raise StonewrightError("Those buildings have no floor to spare. Delete them instead.")
     town._edit_by_hand(Cells.of(), spare)
     return np.setdiff1d(keys, spare)
 

@@ -16,7 +16,7 @@ from ..foundation import ROAD, Foundation
 from ..grid_cache import GridCache
 from .joins import is_built, label_joined, removable
 from .matching import match_columns
-from .region import Region
+from .region import TownRegion
 
 OFF_GRID = "That is off the grid. Keep every cell on it, or extend the town's outline first"
 IN_THE_WAY = "Another building is in the way. Choose free ground, or move that one first"
@@ -56,7 +56,9 @@ class LandingGround:
         vacated = removable(cells, moved)
         return LandingGround(cache, foundation, cells.without(vacated), vacated)
 
-    def land(self, region: Region, middle: Floats, turn: float = 0.0, layers: int = 0) -> Landing:
+    def land(
+        self, region: TownRegion, middle: Floats, turn: float = 0.0, layers: int = 0
+    ) -> Landing:
         """A region's landing with its middle at a place in grid edges, and so many layers up."""
         try:
             vertices = self._match(region, region.placed(middle, turn))
@@ -94,7 +96,7 @@ class LandingGround:
             blocks_road=bool(on_road[region.columns[region.buildings >= 0]].any()),
         )
 
-    def _match(self, region: Region, wanted: Floats) -> Ints:
+    def _match(self, region: TownRegion, wanted: Floats) -> Ints:
         xy = self.cache.adjacency.xy[:-1]
         low, high = wanted.min(axis=0) - _MARGIN, wanted.max(axis=0) + _MARGIN
         (near,) = ((xy >= low) & (xy <= high)).all(axis=1).nonzero()
@@ -108,7 +110,7 @@ class LandingGround:
         blocked = set(self._built_on(near).tolist())
         return match_columns(self.cache, region, wanted, nearest, blocked)
 
-    def _collides(self, region: Region, keys: Ints, there: _Stacks, *, is_lifted: bool) -> bool:
+    def _collides(self, region: TownRegion, keys: Ints, there: _Stacks, *, is_lifted: bool) -> bool:
         """Whether a cell would be in a building, on its roof unasked, or hidden under it."""
         replaced, feet = self.cells.kinds_at(keys), keys[region.feet] % MAX_LAYERS
         needs_ground = region.stands & ~is_built(region.under) & (not is_lifted)
@@ -117,7 +119,7 @@ class LandingGround:
         is_hidden = is_covered & (replaced != region.cells.kinds)
         return bool(is_built(replaced).any() or is_hidden.any() or on_roof.any())
 
-    def _is_whole(self, region: Region, keys: Ints) -> bool:
+    def _is_whole(self, region: TownRegion, keys: Ints) -> bool:
         order = np.argsort(keys)
         for buildings in (region.buildings[order], region.bodies[order]):
             labels = label_joined(self.cache.adjacency, keys[order], buildings)
@@ -125,7 +127,7 @@ class LandingGround:
                 return False
         return True
 
-    def _patches(self, region: Region, landing: Landing) -> Cells:
+    def _patches(self, region: TownRegion, landing: Landing) -> Cells:
         """Cells for the holes that open inside a region where the grid is finer than its own.
 
         A hole takes after the lowest ground beside it, or after the one building all round it.
@@ -208,12 +210,12 @@ class _Stacks:
         return keys_of(self.vertices[rows], found)
 
 
-def _lowest_layers(region: Region) -> Ints:
+def _lowest_layers(region: TownRegion) -> Ints:
     """The lowest layer that each cell may land in. At the water, a house would be a quay."""
     return np.minimum(np.isin(region.cells.kinds, ROOFED_KINDS), region.layers)
 
 
-def _shifts(region: Region, there: _Stacks) -> Ints:
+def _shifts(region: TownRegion, there: _Stacks) -> Ints:
     """The least layers by which each piece must rise, so that none of its columns is buried."""
     paved, feet = there.highest(there.is_ground), region.layers[region.feet]
     ground = np.maximum(paved, there.levels)

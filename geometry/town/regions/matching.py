@@ -17,7 +17,7 @@ from ...core.arrays import Floats, Ints
 from ...core.errors import StonewrightError
 from ...core.plane import to_points
 from ..grid_cache import GridCache
-from .region import Region
+from .region import TownRegion
 
 _TORN = 8.0  # two columns of one building that are no longer beside each other
 _PARTED = (0.8, 4.0)  # any other two, in a large region and in a small one
@@ -39,7 +39,7 @@ class _Try(NamedTuple):
 
 
 def match_columns(
-    cache: GridCache, region: Region, wanted: Floats, nearest: Ints, blocked: Container[int]
+    cache: GridCache, region: TownRegion, wanted: Floats, nearest: Ints, blocked: Container[int]
 ) -> Ints:
     """A different inner vertex for each column, near the (n, 2) places that are wanted.
 
@@ -57,7 +57,7 @@ class _ColumnSearch:
     def __init__(
         self,
         cache: GridCache,
-        region: Region,
+        region: TownRegion,
         wanted: Floats,
         nearest: Ints,
         blocked: Container[int],

@@ -20,7 +20,7 @@ MAX_COLUMNS = 10_000
 
 
 @dataclass(frozen=True, eq=False)
-class Region:
+class TownRegion:
     """Plain data, which outlasts its town. A *column* is the region's cells at one vertex."""
 
     cells: Cells
@@ -41,7 +41,7 @@ class Region:
     under: Ints  # the kind of the cell that it stood on, or NO_KIND
 
     @staticmethod
-    def of(grid: Adjacency, town: Cells, keys: Ints, foundation: Foundation) -> Region:
+    def of(grid: Adjacency, town: Cells, keys: Ints, foundation: Foundation) -> TownRegion:
         """The region of some sorted keys, which are all filled."""
         cells = town.at(keys)
         vertices, feet, columns = np.unique(
@@ -70,7 +70,7 @@ class Region:
         is_stacked = keys - keys[first] == rows - first  # with no gap down to its column's foot
         is_ground = is_stacked & (built == built[first]) & (buildings[first] < 0)
         middle = grid.xy[vertices].mean(axis=0)
-        return Region(
+        return TownRegion(
             cells=cells,
             columns=columns,
             buildings=buildings,
