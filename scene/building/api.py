@@ -319,9 +319,6 @@ class Building(Root, ABC):
             colors = [arguments.color(each) for each in cells.values()]
         return self._new_rows(keys, colors)
 
-    def _replace_all(self, cells: Cells, progress: Progress | None = None) -> None:
-        self._edit(cells, self.settings.cell_table.read().without(cells.keys).keys, progress)
-
     def _edit_by_hand(
         self, filled: Cells, emptied: Ints = NO_KEYS, progress: Progress | None = None
     ) -> None:

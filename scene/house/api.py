@@ -102,7 +102,8 @@ class House(Building):
         seed = self.settings.seed if seed is None else arguments.seed(seed)
         floors = round(arguments.in_range(floors, "number of floors", 1, MAX_GENERATED_FLOORS))
         cells = generate_cells(seed, floors)
-        self._replace_all(Cells.of(lattice.cell_keys(list(cells)), list(cells.values())))
+        rows = Cells.of(lattice.cell_keys(list(cells)), list(cells.values()))
+        self._edit(rows, self.settings.cell_table.read().without(rows.keys).keys)
 
     def reroll(self, piece: Piece | None = None) -> None:
         """Put another piece in the place of one, or choose anew all that are not pinned."""

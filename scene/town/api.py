@@ -19,7 +19,7 @@ from ...geometry.core.jobs import as_steps, at_once
 from ...geometry.core.steps import Steps, between, finish
 from ...geometry.grid import Grid, Outline
 from ...geometry.town.cells import MAX_LAYERS, cells_of, keys_of, new_cells
-from ...geometry.town.choices import Choices
+from ...geometry.town.choices import NO_CHOICES, Choices
 from ...geometry.town.lane import Lane
 from ...geometry.town.layouts.land import island_of
 from ...geometry.town.layouts.towns import HARBOR, LAYOUTS, Request, lay_out
@@ -389,10 +389,11 @@ class Town(Building):
         return keys & MAX_LAYERS - 1
 
     def _generate(self, request: Request, progress: Progress | None = None) -> Steps[None]:
-        builder = self._display().builder(Cells.of())
+        builder = self._display().with_choices(NO_CHOICES).builder(Cells.of())
         steps = lay_out(builder.cache, builder.kit, builder.options, request)
         table = yield from between(0, _LAYOUT_SHARE, steps)
-        building = as_steps(lambda: self._open_lane(table, Lane(), progress))
+        choices = replace(self.settings.choices.read(), origins={})  # No column is a copy now.
+        building = as_steps(lambda: self._open_lane(table, Lane(), progress, choices))
         yield from between(_LAYOUT_SHARE, 1, building)
         self.settings.cell_table.is_generated = True
         self.settings.cell_table.request = json.dumps(request)
@@ -408,12 +409,19 @@ class Town(Building):
             return False
         return True
 
-    def _open_lane(self, cells: Cells, lane: Lane, progress: Progress | None = None) -> None:
+    def _open_lane(
+        self,
+        cells: Cells,
+        lane: Lane,
+        progress: Progress | None = None,
+        choices: Choices | None = None,
+    ) -> None:
         if corridor := read_corridor(self.settings):
             cells, lane = lane.open(cells, corridor, style_of(self.settings).generator)
         else:
             cells, lane = lane.close(cells), Lane()
-        self._replace_all(cells, progress)
+        emptied = self.settings.cell_table.read().without(cells.keys).keys
+        self._edit_all(cells, emptied, progress, choices)
         self.settings.lane.write(lane)
 
     def _edit_by_hand(
@@ -424,9 +432,15 @@ class Town(Building):
         *,
         choices: Choices | None = None,
     ) -> None:
+        if self._edit_all(filled, emptied, progress, choices):
+            self.settings.cell_table.is_generated = False
+
+    def _edit_all(
+        self, filled: Cells, emptied: Ints, progress: Progress | None, choices: Choices | None
+    ) -> bool:
+        """Change cells and choices in one rebuild, and tell whether that changed anything."""
         if choices is None or choices.key == self.settings.choices.key:
-            super()._edit_by_hand(filled, emptied, progress)
-            return
+            return self._edit(filled, emptied, progress)
         if (count := len(choices.details)) > MAX_DETAIL_CHOICES:
             raise StonewrightError(
                 f"That would make {count:,} choices of details, past the limit of "
@@ -434,7 +448,7 @@ class Town(Building):
             )
         self._edit(filled, emptied, progress, self._display().with_choices(choices))
         self.settings.choices.write(choices)
-        self.settings.cell_table.is_generated = False
+        return True
 
     def _choose(self, choices: Choices) -> None:
         self._edit_by_hand(Cells.of(), choices=choices)
