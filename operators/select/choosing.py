@@ -4,6 +4,7 @@ import bpy
 import numpy as np
 
 from ...geometry.core.arrays import Floats, Ints
+from ...scene.building.api import NO_KEYS
 from ...scene.store.schema import field
 from ...scene.town.api import Town
 from ...scene.world.visible import visible_buildings, visible_towns
@@ -32,7 +33,6 @@ SHAPES = (
     ("LASSO", "Lasso", "A drag selects what it goes round", "GP_SELECT_STROKES", 1),
 )
 ONLY_TOWNS = "That is a house, which moves as one object. This tool selects the cells of a town."
-_NO_KEYS = np.zeros(0, np.int64)
 
 
 class STONEWRIGHT_OT_select_cells(ModalOperator, SelectToolOperator, RayOperator):
@@ -90,7 +90,7 @@ class STONEWRIGHT_OT_select_cells(ModalOperator, SelectToolOperator, RayOperator
 
     def _click(self, context: bpy.types.Context, aimed: AimedCell | None) -> Result:
         if not (aimed and aimed.cell and isinstance(town := aimed.building, Town)):
-            return _select(context, current_town(context), _NO_KEYS, self.mode)
+            return _select(context, current_town(context), NO_KEYS, self.mode)
         keys = clicked_keys(town, aimed.cell)
         toggles = self.mode == "ADD" and np.isin(keys, selected_keys(town)).all()
         return _select(context, town, keys, "SUB" if toggles else self.mode)
@@ -101,7 +101,7 @@ class STONEWRIGHT_OT_select_cells(ModalOperator, SelectToolOperator, RayOperator
         for town in towns if self.mode == "SET" else towns[:1]:
             if len(keys := enclosed_keys(context, town, self._outline())):
                 return _select(context, town, keys, self.mode)
-        return _select(context, towns[0], _NO_KEYS, self.mode)
+        return _select(context, towns[0], NO_KEYS, self.mode)
 
 
 class STONEWRIGHT_OT_select_all_cells(SelectToolOperator):
@@ -122,7 +122,7 @@ class STONEWRIGHT_OT_deselect_cells(SelectToolOperator):
     bl_options = {"UNDO"}
 
     def run(self, context: bpy.types.Context) -> None:
-        _select(context, current_town(context), _NO_KEYS, "SET")
+        _select(context, current_town(context), NO_KEYS, "SET")
 
 
 def _select(context: bpy.types.Context, town: Town, keys: Ints, mode: str) -> Result:

@@ -12,12 +12,14 @@ from ...geometry.cells.table import CellKind, Cells
 from ...geometry.core.arrays import Floats, Ints
 from ...geometry.core.errors import StonewrightError, StonewrightWarning
 from ...geometry.town.cells import MAX_LAYERS, ROOFED_KINDS, cells_of
+from ...geometry.town.character import Character
 from ...geometry.town.regions.joins import is_built, joined_with, removable
 from ...geometry.town.regions.landing import Landing, LandingGround
 from ...geometry.town.regions.region import TownRegion
 from ...geometry.town.regions.storeys import spare_storeys, top_storeys
-from ..building.api import Cell
+from ..building.api import NO_KEYS, Cell
 from ..common import arguments
+from .character import carried, character_of, with_storey
 from .stored import read_foundation, read_grid_cache
 
 if TYPE_CHECKING:
@@ -33,6 +35,7 @@ class PickedCells(NamedTuple):
     """Cells as plain data, which can be put down in any town."""
 
     region: TownRegion
+    character: Character
     edge_length: float  # of the town that they are from
 
     def middle(self, offset: Floats, town: Town) -> Floats:
@@ -69,7 +72,8 @@ def pick_up(town: Town, keys: Ints) -> PickedCells:
     """Read the cells of some sorted keys, which are all filled. Nothing is changed."""
     settings = town.settings
     grid, table = read_grid_cache(settings).adjacency, settings.cell_table.read()
-    return PickedCells(TownRegion.of(grid, table, keys, read_foundation(settings)), town.cell_size)
+    region = TownRegion.of(grid, table, keys, read_foundation(settings))
+    return PickedCells(region, character_of(town, keys), town.cell_size)
 
 
 def ground_for(town: Town, picked: PickedCells, *, moves: bool) -> LandingGround:
@@ -77,17 +81,21 @@ def ground_for(town: Town, picked: PickedCells, *, moves: bool) -> LandingGround
     settings, keys = town.settings, picked.region.cells.keys
     cache, foundation = read_grid_cache(settings), read_foundation(settings)
     table = settings.cell_table.read()
-    return LandingGround.of(cache, foundation, table, keys if moves else keys[:0])
+    return LandingGround.of(cache, foundation, table, keys if moves else NO_KEYS)
 
 
 def put_down(
     town: Town, picked: PickedCells, middle: Floats, turn: float, layers: int, *, moves: bool
 ) -> Landing:
     """Move or copy cells to a place in grid edges, in one rebuild."""
-    landing = ground_for(town, picked, moves=moves).land(picked.region, middle, turn, layers)
+    region = picked.region
+    landing = ground_for(town, picked, moves=moves).land(region, middle, turn, layers)
     if landing.refusal:
         raise StonewrightError(f"{landing.refusal}.")
-    town._edit_by_hand(landing.filled, landing.emptied)
+    places = zip(landing.vertices.tolist(), landing.shifts.tolist(), strict=True)
+    targets = dict(zip(region.vertices.tolist(), places, strict=True))
+    choices = carried(town, picked.character, targets, turn, region.cells.keys if moves else None)
+    town._edit_by_hand(landing.filled, landing.emptied, choices=choices)
     if landing.blocks_road:
         warnings.warn(ON_ROAD, StonewrightWarning, stacklevel=2)
     return landing
@@ -104,7 +112,7 @@ def raise_storey(town: Town, keys: Ints) -> Ints:
     tops = _top_storeys(town, keys)
     if (tops.keys % MAX_LAYERS == MAX_LAYERS - 1).any():
         raise StonewrightError(f"A building has reached layer {MAX_LAYERS - 1}, the highest.")
-    town._edit_by_hand(replace(tops, keys=tops.keys + 1))
+    town._edit_by_hand(replace(tops, keys=tops.keys + 1), choices=with_storey(town, tops.keys, 1))
     return np.union1d(keys, tops.keys + 1)
 
 
@@ -113,7 +121,7 @@ def lower_storey(town: Town, keys: Ints) -> Ints:
     grid, table = read_grid_cache(town.settings).adjacency, town.settings.cell_table.read()
     if not len(spare := spare_storeys(grid, table, _top_storeys(town, keys))):
         raise StonewrightError("Those buildings have no floor to spare. Delete them instead.")
-    town._edit_by_hand(Cells.of(), spare)
+    town._edit_by_hand(Cells.of(), spare, choices=with_storey(town, spare, -1))
     return np.setdiff1d(keys, spare)
 
 
