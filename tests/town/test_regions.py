@@ -365,21 +365,16 @@ def test_the_operators_can_be_called_from_a_script(town):
     assert nothing_floats(town) and sum((vertex, 0) in town.cells for vertex in square) == 2
 
 
-def test_a_tower_keeps_its_roof_and_its_details_wherever_it_goes(town):
+def test_a_tower_keeps_its_roof_and_its_details_wherever_it_goes(scene):
     def look(cells):
-        # A narrower wall takes a plainer window.
-        names = (each.name.split()[-1] for each in town.details if each.cell in cells[1:])
+        names = (each.name for each in town.details if each.cell in cells[1:])
         return town.roof_at(cells[-1]).form, Counter(names)
 
-    vertices = [v for v in nearest_few(town.grid, (0, 0), 90) if len(rings_of(town.grid)[v]) == 6]
-    apart = []
-    for vertex in vertices:
-        places = town.grid.vertices[[vertex, *apart]]
-        apart += [vertex] * all(math.dist(places[0], each) > 13 for each in places[1:])
-    tower = build(town, town.grid.vertices[apart[0]], storeys=4)
+    town = sw.Town.create(round_grid(32.0, 0.0))  # where every wall has room for the same windows
+    tower = build(town, (0, 0), storeys=4)
     town.hide(next(each for each in town.details if each.cell == tower[1]))
     before = look(tower)
-    for vertex in apart[1:-1]:
-        assert look(town.copy(tower, offset_to(town, tower, town.grid.vertices[vertex]))) == before
-    assert look(town.move(tower, offset_to(town, tower, town.grid.vertices[apart[-1]]))) == before
-    assert town.count_choices().hidden == len(apart) - 1 > 2
+    for offset in ((15, 0), (-15, 0), (0, 15)):
+        assert look(town.copy(tower, offset)) == before
+    assert look(town.move(tower, (0, -15))) == before
+    assert town.count_choices().hidden == 4
