@@ -82,6 +82,14 @@ class Display(ABC):
         """What a game collides with besides the shell."""
         return iter(())
 
+    def object_batches(self, state: Any) -> Batches:
+        """The user's objects that are placed in it."""
+        return iter(())
+
+    def all_materials(self) -> Materials:
+        """`materials`, and then those of `object_batches`."""
+        return self.materials()
+
     def write_scenery(self) -> None:  # noqa: B027
         """Show the scenery."""
 
