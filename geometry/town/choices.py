@@ -71,6 +71,7 @@ class DetailChoice(NamedTuple):
     roof: RoofChoice | None = None  # that it stands on, and holds against a new seed
     came_from: int = NO_ID  # the id that it has vacated
     box: tuple[float, ...] = ()  # the low and the high corner of a user's object
+    variant: int = 0  # of its prop in an artist's kit
 
     @property
     def is_shown(self) -> bool:
@@ -85,7 +86,7 @@ class Origin(NamedTuple):
     layers: int  # by which it has risen
     seed: int  # to add to the town's
     slots: tuple[int, ...]  # for each of its own, the one there
-    roof: RoofForm  # that it had when it was last taken up
+    roof: RoofForm = RoofForm.ANY  # that it had when it was last taken up
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,6 +131,17 @@ class Choices:
         dropped = set(but)
         kept = {key: each for key, each in self.details.items() if key not in dropped}
         return replace(self, details=kept | dict(details))
+
+    def relinked(self) -> Choices:
+        """The choices once moved details have lost the places that they vacated, or the reverse."""
+        vacated = {key for key, each in self.details.items() if each.state == DetailState.VACATED}
+        homes, changed = {each.came_from for each in self.details.values()}, {}
+        for key, each in self.details.items():
+            if key in vacated and key not in homes:
+                changed[key] = each._replace(state=DetailState.PINNED, is_hidden=True)
+            elif each.came_from != NO_ID and each.came_from not in vacated:
+                changed[key] = each._replace(came_from=NO_ID)
+        return self.with_details(changed)
 
     def vertices_unlike(self, other: Choices) -> list[int]:
         """The vertices at which two sets of choices differ."""

@@ -100,7 +100,8 @@ class CompiledTownKit:
         self.prop_choices = WeightedVariants([[v.weight for v in variants] for variants in by_name])
         prop_models = [_tinted_prop(v.model) for variants in by_name for v in variants]
         self.props = MeshLibrary(prop_models)
-        self.first_models = starts_of(np.array([len(variants) for variants in by_name]))
+        self.variant_counts = np.array([len(variants) for variants in by_name])
+        self.first_models = starts_of(self.variant_counts)
         self.prop_boxes = np.array([_box(each.points) for each in prop_models])  # (models, 2, 3)
         # What chunks share: the props, and then the faces of the trims, which have few forms.
         forms, form_of_trim = _forms(trims)

@@ -77,7 +77,7 @@ def chosen_prop(
     is_cut = False
     if choice.is_recessed:
         is_cut = bool(context.is_plain_wall[site.grid.fan[vertex, pose.slot], layer])
-        behind = -kit.prop_boxes[kit.first_models[prop], 0, 1]
+        behind = -box_of(choice, kit)[0, 1]
         out = -props.by_name[choice.name].hole.sunk if is_cut else behind
         pose = pose._replace(offset=(pose.offset[0], float(out), pose.offset[2]))
     placement = placement_of(frame_of(context, vertex, layer, pose), pose)
@@ -99,7 +99,8 @@ def room_of(chosen: ChosenProp, kit: CompiledTownKit) -> Floats:
 def box_of(choice: DetailChoice, kit: CompiledTownKit) -> Floats:
     if choice.box:
         return np.reshape(choice.box, (2, 3))
-    return kit.prop_boxes[kit.first_models[kit.style.props[choice.name]]].copy()
+    prop = kit.style.props[choice.name]
+    return kit.prop_boxes[kit.first_models[prop] + choice.variant % kit.variant_counts[prop]].copy()
 
 
 def overridden(context: PlacementContext[Any], owned: Bools, kit: CompiledTownKit) -> PlacedProps:
@@ -116,10 +117,7 @@ def overridden(context: PlacementContext[Any], owned: Bools, kit: CompiledTownKi
     # A triangle's hole may be that of a prop which a neighbor owns.
     ruled = context.placed(np.isin(np.arange(len(owned)), near))
     ids = IdParts(site.grid.ids[ruled.vertex], ruled.layer, ruled.side, ruled.role).id
-    absent = [
-        key for key in keys if not choices.details[key].is_shown and key not in choices.stairs
-    ]
-    is_dropped = np.isin(ids, absent + [each.id for each in shown])
+    is_dropped = np.isin(ids, [key for key in keys if key not in choices.stairs])
     for each in shown:
         is_dropped |= _in_the_way(each, ruled, site, kit)
     lost = ruled.take(is_dropped & (ruled.role == PropRole.OPENING) & (ruled.side != MIDDLE))

@@ -171,5 +171,10 @@ def _props(site: Site, placed: PlacedProps, kit: CompiledTownKit) -> Props:
     model = prop
     if kit.prop_choices.has_variants:
         model = kit.prop_choices.pick(prop, site.hash01("variant", vertex, layer))
+        if details := site.options.choices.details:
+            ids = IdParts(site.grid.ids[vertex], layer, side, role).id.tolist()
+            for row in (row for row, key in enumerate(ids) if key in details):
+                variant = details[ids[row]].variant % kit.variant_counts[prop[row]]
+                model[row] = kit.first_models[prop[row]] + variant
     paints = site.prop_paints(vertex, layer)
     return Props(role, site.grid.ids[vertex], layer, side, prop, model, placements, paints)

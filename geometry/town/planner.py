@@ -13,7 +13,7 @@ from .compiled_kit import CompiledTownKit
 from .grid_cache import GridCache
 from .options import TownOptions
 from .plan import Plan, make_plan
-from .site import Site
+from .site import Site, SiteRoof
 from .stair_search import StairSearch
 from .survey import Surveyor
 
@@ -70,6 +70,14 @@ class TownPlanner:
         is_owned = np.zeros(len(vertices) + 1, bool)
         is_owned[np.searchsorted(vertices, owned)] = True
         return self.style.site(adjacency.part(vertices), survey, self.options), is_owned
+
+    def roofs_at(self, vertices: Ints) -> dict[int, SiteRoof]:
+        """The roofs of those of some vertices that have one to choose."""
+        if not len(vertices):
+            return {}
+        site, _ = self.site_of(vertices)
+        roofs = map(site.roof_at, site.row_of(vertices).tolist())
+        return {vertex: roof for vertex, roof in zip(vertices.tolist(), roofs, strict=True) if roof}
 
     def stair_search(self) -> StairSearch:
         return self._surveyor.stair_search(self.cells)

@@ -25,6 +25,11 @@ class MountFrame(NamedTuple):
         vector = complex(x, y) * self.normal / 1j
         return vector.real, vector.imag
 
+    def own(self, point: Floats) -> tuple[float, float, float]:
+        """A point of the site, in the frame."""
+        x, y, z = (point - self.origin).tolist()
+        return *self.unturned(x, y), z
+
     def unturned(self, x: float, y: float) -> tuple[float, float]:
         vector = complex(x, y) * 1j / self.normal
         return vector.real, vector.imag
@@ -108,7 +113,6 @@ def posed(
 ) -> Pose:
     """The pose on a mount that gives a placement."""
     frame = frame_of(context, vertex, layer, Pose(mount, slot))
-    x, y, z = (placement[POSITION] - frame.origin).tolist()
     facing, scale = frame.unturned(*placement[FACING].tolist()), tuple(placement[SCALE].tolist())
-    pose = Pose(mount, slot, 0, (*frame.unturned(x, y), z), facing, scale)
+    pose = Pose(mount, slot, 0, frame.own(placement[POSITION]), facing, scale)
     return pose._replace(support=support_of(context, vertex, layer, pose))

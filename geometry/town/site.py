@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -87,6 +87,10 @@ class Site:
     def obeys(self, switch: str | None) -> bool:
         return switch not in self.options.skipped_rules
 
+    def row_of(self, vertices: Any) -> Any:
+        """The site's own number for a vertex of the whole grid, or for many."""
+        return self.grid.ids[:-1].searchsorted(vertices)
+
     def around(self, table: np.ndarray, vertices: Ints, layers: Ints) -> np.ndarray:
         """The (slots, n) values of a table at the neighbors of some cells."""
         return at(table, self.grid.ring_of(vertices), layers)
@@ -154,7 +158,7 @@ class Site:
     def _table_of(self, by_key: Mapping[int, int]) -> Ints:
         keys, values = (np.fromiter(each, np.int64) for each in (by_key, by_key.values()))
         vertices, layers = np.divmod(keys, MAX_LAYERS)
-        rows = self.grid.ids[:-1].searchsorted(vertices)
+        rows = self.row_of(vertices)
         here = self.grid.ids[rows] == vertices
         table = np.zeros(self.filled.shape, np.int8)
         table[rows[here], layers[here]] = values[here]

@@ -18,7 +18,7 @@ from .plan import Prisms
 from .plots import Plots
 from .wobble import TownWobble
 
-_OVERHANG, _TALLEST = 1.0, 4.0  # in grid edges: how far things reach beyond their cells
+_OVERHANG, _TALLEST = 1.0, 3.5  # in grid edges: how far things reach beyond their cells
 _SMALL = 1.0  # in grid edges: what is no larger is hit anywhere in its box
 _PADDING = 0.015  # round a box
 
@@ -50,18 +50,15 @@ class TownSurfaces:
         self._unit, plots = builder.cache.grid.edge_length, builder.cache.plots
         self._planned: dict[int, _PlotSurface] = {}
         self._plots = builder.plots_in_use()
-        vertices, layers = np.divmod(builder.cells.keys, MAX_LAYERS)
-        tops, near = np.zeros(len(plots.centers)), builder.cache.adjacency.ring[vertices]
-        np.maximum.at(
-            tops, plots.of_vertex[np.where(near < 0, vertices[:, None], near)], layers[:, None]
-        )
-        tops = np.maximum(
-            tops, builder.options.foundation.levels_at(np.arange(len(plots.of_vertex))).max()
-        )
+        tops = builder.options.foundation.levels_at(np.arange(len(plots.of_vertex) + 1))
+        np.maximum.at(tops, *np.divmod(builder.cells.keys, MAX_LAYERS))
+        highest = np.zeros(len(plots.centers))  # of the layers on each plot and beside it
+        np.maximum.at(highest, plots.of_vertex, tops[builder.cache.adjacency.ring[:-1]].max(axis=1))
+        np.maximum.at(highest, plots.of_vertex, tops[:-1])
         reach = Plots.RADIUS / np.sqrt(2) + _OVERHANG + bool(wobble) * wobble.wobble.scale
         self._boxes = np.full((len(self._plots), 2, 3), -1.0)
         self._boxes[..., :2] = plots.centers[self._plots, None] + [[-reach], [reach]]
-        self._boxes[:, 1, 2] = tops[self._plots] + _TALLEST
+        self._boxes[:, 1, 2] = highest[self._plots] * builder.style.measures.layer_height + _TALLEST
 
     def shown(self, mesh: Mesh) -> Mesh:
         """A mesh in grid edges as it is drawn."""
@@ -86,18 +83,16 @@ class TownSurfaces:
 
     def cell_of(self, hit: TownHit) -> Cell | None:
         """The filled cell that a hit is nearest to."""
-        keys = keys_of(
-            hit.vertices[:, None], [hit.layer, min(hit.layer + 1, MAX_LAYERS - 1)]
-        ).ravel()
+        layers = np.minimum([hit.layer, hit.layer + 1], MAX_LAYERS - 1)
+        keys = keys_of(hit.vertices[:, None], layers)
         cells = cells_of(keys[self.builder.cells.has(keys)])
         if not (hit.is_shell and len(cells)):
             return None
         heights = cells[:, 1] * self.builder.style.measures.layer_height
         middles = np.column_stack([self.builder.cache.adjacency.xy[cells[:, 0]], heights])
         # What faces up is the top of a lower cell, even beside a taller one.
-        gaps = np.linalg.norm(middles - hit.point, axis=1) + 2 * hit.normal[2] * (
-            cells[:, 1] - hit.layer
-        )
+        gaps = np.linalg.norm(middles - hit.point, axis=1)
+        gaps += 2 * hit.normal[2] * (cells[:, 1] - hit.layer)
         vertex, layer = cells[gaps.argmin()].tolist()
         return vertex, layer
 

@@ -66,13 +66,16 @@ class StoredDetails(Schema):
     roofs: StoredRoofs = hidden()
     came_from: Ints = array(np.int64, 4, optional=True)
     boxes: Floats = array(float, 6, optional=True)  # NaN for a prop
+    variants: Ints = array(np.int64, optional=True)
 
     def read(self) -> dict[int, DetailChoice]:
         ids, came_from = (IdParts(*each.T).id.tolist() for each in (self.ids, self.came_from))
         boxes = [() if np.isnan(box[0]) else tuple(box) for box in self.boxes.tolist()]
         flags = self.is_hidden.tolist(), self.is_recessed.tolist()
         columns = self.names, self.poses.read(), map(DetailState, self.states.tolist()), *flags
-        rows = map(DetailChoice, *columns, self.roofs.read(), came_from, boxes)
+        rows = map(
+            DetailChoice, *columns, self.roofs.read(), came_from, boxes, self.variants.tolist()
+        )
         return dict(zip(ids, rows, strict=True))
 
     def write(self, details: Mapping[int, DetailChoice]) -> None:
@@ -86,6 +89,7 @@ class StoredDetails(Schema):
         self.roofs.write([each.roof for each in rows])
         self.came_from = np.array([IdParts.of(each.came_from) for each in rows])
         self.boxes = np.array([each.box or (np.nan,) * 6 for each in rows])
+        self.variants = np.array([each.variant for each in rows])
 
 
 class StoredOrigins(Schema):

@@ -1,7 +1,9 @@
 """Counting and clearing the choices that the artist has made in a town."""
 
+from __future__ import annotations
+
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -9,7 +11,9 @@ from ...geometry.core.errors import StonewrightError
 from ...geometry.town.choices import DetailState
 from ..store.cache import Cache
 from .details import _state_key, chosen_details
-from .roofs import roofs_at
+
+if TYPE_CHECKING:
+    from .api import Town
 
 
 class ChoiceCounts(NamedTuple):
@@ -30,14 +34,14 @@ class _Sorted(NamedTuple):
 _sorted: Cache[_Sorted] = Cache(4)  # since every redraw of the panel asks
 
 
-def count_choices(town: Any) -> ChoiceCounts:
+def count_choices(town: Town) -> ChoiceCounts:
     details, roofs = _sorted_choices(town)
     return ChoiceCounts._make(
         len(details[each]) + len(roofs[each]) for each in ChoiceCounts._fields
     )
 
 
-def clear_choices(town: Any, which: Any) -> None:
+def clear_choices(town: Town, which: Any) -> None:
     if which is not None and not (isinstance(which, str) and which.lower() in ChoiceCounts._fields):
         raise StonewrightError(
             f"The sort is {which!r:.60}. Give one of {', '.join(ChoiceCounts._fields)}."
@@ -52,7 +56,7 @@ def clear_choices(town: Any, which: Any) -> None:
     town._choose(replace(choices.with_details({}, but=ids), roofs=roofs))
 
 
-def _sorted_choices(town: Any) -> _Sorted:
+def _sorted_choices(town: Town) -> _Sorted:
     def sort() -> _Sorted:
         planner = town._planner()
         choices, sorts = planner.options.choices, ChoiceCounts._fields
@@ -64,7 +68,7 @@ def _sorted_choices(town: Any) -> _Sorted:
                 found.details[
                     "asleep" if key not in awake else "hidden" if choice.is_hidden else shown
                 ].append(key)
-        roofs = roofs_at(planner, np.array(sorted(choices.roofs), np.int64))
+        roofs = planner.roofs_at(np.array(sorted(choices.roofs), np.int64))
         for vertex, roof in choices.roofs.items():
             is_awake = vertex in roofs and roof.form in roofs[vertex].forms
             found.roofs["roofs" if is_awake else "asleep"].append(vertex)

@@ -1,8 +1,10 @@
 """A town's doors, windows, trees and other details: finding them, and overruling them."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, field, replace
 from numbers import Integral
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from mathutils import Matrix, Vector
@@ -11,15 +13,19 @@ from ...geometry.core.arrays import Floats, transformed
 from ...geometry.core.errors import StonewrightError
 from ...geometry.core.instancing import box_corners
 from ...geometry.core.mesh import Mesh
-from ...geometry.town import overruling
 from ...geometry.town.choices import Choices, DetailChoice, DetailState, Mount, Pose
 from ...geometry.town.details import DetailTable
 from ...geometry.town.ids import IdParts
+from ...geometry.town.overruling import actions
 from ...geometry.town.planner import TownPlanner
 from ...geometry.town.surfaces import TownSurfaces
 from ..common import arguments
 from ..store.cache import Cache
 from .objects import keep_object, object_box, object_key, object_name
+
+if TYPE_CHECKING:
+    from .api import Town
+
 
 _HALF_TURN = np.diag([-1.0, -1.0, 1.0, 1.0])  # An object's front is -y, and a prop's +y.
 
@@ -49,7 +55,7 @@ class SurfacePoint(NamedTuple):
     cell: tuple[int, int] | None  # None on land and water
 
 
-def details_of(town: Any) -> tuple[Detail, ...]:
+def details_of(town: Town) -> tuple[Detail, ...]:
     surfaces = surfaces_of(town)
     builder = surfaces.builder
     table = _tables.get(
@@ -58,7 +64,7 @@ def details_of(town: Any) -> tuple[Detail, ...]:
     return _described(town, table, builder.options.choices)
 
 
-def chosen_details(town: Any) -> tuple[Detail, ...]:
+def chosen_details(town: Town) -> tuple[Detail, ...]:
     """The details that have a choice which is awake, hidden or not. No others are planned."""
     planner = town._planner()
     choices = planner.options.choices
@@ -75,20 +81,20 @@ def chosen_details(town: Any) -> tuple[Detail, ...]:
     return _described(town, _tables.get((_state_key(town), "chosen"), plan), choices)
 
 
-def pinned_details(town: Any) -> tuple[Detail, ...]:
+def pinned_details(town: Town) -> tuple[Detail, ...]:
     return tuple(each for each in chosen_details(town) if each.pinned)
 
 
-def hidden_details(town: Any) -> tuple[Detail, ...]:
+def hidden_details(town: Town) -> tuple[Detail, ...]:
     return tuple(each for each in chosen_details(town) if not each.pinned)
 
 
-def detail_at(town: Any, origin: Any, direction: Any) -> Detail | None:
+def detail_at(town: Town, origin: Any, direction: Any) -> Detail | None:
     parts = surfaces_of(town).detail_at(*town._local_ray(origin, direction))
     return parts and _one(town, parts, town.settings.choices.read())
 
 
-def surface_at(town: Any, origin: Any, direction: Any) -> SurfacePoint | None:
+def surface_at(town: Town, origin: Any, direction: Any) -> SurfacePoint | None:
     """Where a world ray meets a wall, a roof, a floor, or the land or water of the grid."""
     start, way = town._local_ray(origin, direction)
     surfaces, matrix = surfaces_of(town), town.matrix
@@ -99,7 +105,7 @@ def surface_at(town: Any, origin: Any, direction: Any) -> SurfacePoint | None:
     return SurfacePoint(Vector(position.tolist()), normal, surfaces.cell_of(hit))
 
 
-def mesh_of(town: Any, detail: Detail) -> Mesh:
+def mesh_of(town: Town, detail: Detail) -> Mesh:
     """A detail's faces in world space. A user's object has none."""
     surfaces = surfaces_of(town)
     props = (detail._parts or _parts_of(surfaces.builder.planner, detail.id)).props
@@ -107,41 +113,41 @@ def mesh_of(town: Any, detail: Detail) -> Mesh:
     return surfaces.shown(mesh).moved(town.matrix)
 
 
-def hide(town: Any, detail: Any) -> None:
-    town._choose(overruling.hidden(town._planner(), _id_of(town, detail)))
+def hide(town: Town, detail: Any) -> None:
+    town._choose(actions.kept(town._planner(), _id_of(town, detail), is_hidden=True))
 
 
-def pin(town: Any, detail: Any) -> None:
-    town._choose(overruling.pinned(town._planner(), _id_of(town, detail)))
+def pin(town: Town, detail: Any) -> None:
+    town._choose(actions.kept(town._planner(), _id_of(town, detail), is_hidden=False))
 
 
-def restore(town: Any, detail: Any) -> None:
-    town._choose(overruling.restored(town.settings.choices.read(), _id_of(town, detail)))
+def restore(town: Town, detail: Any) -> None:
+    town._choose(actions.restored(town.settings.choices.read(), _id_of(town, detail)))
 
 
-def reroll(town: Any, detail: Any) -> Detail:
-    choices, key = overruling.rerolled(town._planner(), _id_of(town, detail))
+def reroll(town: Town, detail: Any) -> Detail:
+    choices, key = actions.rerolled(town._planner(), _id_of(town, detail))
     found = _found(town, choices, key)
     town._choose(choices)
     return found
 
 
-def put(town: Any, thing: Any, origin: Any, direction: Any, turn: Any, *, for_real: bool) -> Detail:
+def put(
+    town: Town, thing: Any, origin: Any, direction: Any, turn: Any, *, for_real: bool
+) -> Detail:
     """Place a prop's name or a user's object where a ray lands, or slide a detail there."""
     surfaces, ray = surfaces_of(town), town._local_ray(origin, direction)
     turn, label = arguments.in_range(turn, "turn", -np.inf, np.inf), None
     if isinstance(thing, Detail):
-        choices, key = overruling.slid(
-            surfaces, _id_of(town, thing), f"The {thing.name}", ray, turn
-        )
+        choices, key = actions.slid(surfaces, _id_of(town, thing), f"The {thing.name}", ray, turn)
     elif isinstance(thing, str):
         choice = DetailChoice(_prop_name(town, thing), Pose(Mount.CELL), DetailState.PLACED)
-        choices, key = overruling.placed(surfaces, choice, f"The {choice.name}", ray, turn)
+        choices, key = actions.placed(surfaces, choice, f"The {choice.name}", ray, turn)
     else:
         name, box = object_key(town, thing), transformed(object_box(thing), _HALF_TURN)
         box = np.sort(box, axis=0).ravel() / town.cell_size
         choice = DetailChoice(name, Pose(Mount.CELL), DetailState.PLACED, box=tuple(box.tolist()))
-        choices, key = overruling.placed(surfaces, choice, f'"{thing.name}"', ray, turn)
+        choices, key = actions.placed(surfaces, choice, f'"{thing.name}"', ray, turn)
         label = thing.name
     found = _found(town, choices, key, label)
     if for_real:
@@ -152,17 +158,17 @@ def put(town: Any, thing: Any, origin: Any, direction: Any, turn: Any, *, for_re
     return found
 
 
-def surfaces_of(town: Any) -> TownSurfaces:
+def surfaces_of(town: Town) -> TownSurfaces:
     return _surfaces.get(
         _state_key(town), lambda: town._display().surfaces(town.settings.cell_table.read())
     )
 
 
-def _state_key(town: Any) -> str:
+def _state_key(town: Town) -> str:
     return town._display()._state_key(town.settings.cell_table.read())
 
 
-def _prop_name(town: Any, name: str) -> str:
+def _prop_name(town: Town, name: str) -> str:
     names, wanted = (
         [each for family in town.prop_names.values() for each in family],
         " ".join(name.lower().replace("_", " ").split()),
@@ -175,19 +181,19 @@ def _prop_name(town: Any, name: str) -> str:
     return wanted
 
 
-def _id_of(town: Any, detail: Any) -> int:
+def _id_of(town: Town, detail: Any) -> int:
     if not isinstance(key := detail.id if isinstance(detail, Detail) else detail, Integral):
         raise StonewrightError(
             f"{detail!r:.60} is not a detail. Take one from town.details or town.detail_at."
         )
-    return overruling.current_id(town.settings.choices.read(), int(key))
+    return actions.current_id(town.settings.choices.read(), int(key))
 
 
 def _parts_of(planner: TownPlanner, key: int) -> DetailTable:
     return DetailTable.at(planner, np.array([IdParts.of(key).vertex])).parts_of(key)
 
 
-def _found(town: Any, choices: Choices, key: int, label: str | None = None) -> Detail:
+def _found(town: Town, choices: Choices, key: int, label: str | None = None) -> Detail:
     """A detail as it will be under some choices."""
     parts = _parts_of(town._planner().with_choices(choices), key)
     if not len(parts.ids):
@@ -197,12 +203,12 @@ def _found(town: Any, choices: Choices, key: int, label: str | None = None) -> D
     return _one(town, parts, choices, label)
 
 
-def _one(town: Any, parts: DetailTable, choices: Choices, label: str | None = None) -> Detail:
+def _one(town: Town, parts: DetailTable, choices: Choices, label: str | None = None) -> Detail:
     (detail,) = _described(town, parts.whole(), choices)
     return replace(detail, name=label or detail.name, _parts=parts)
 
 
-def _described(town: Any, table: DetailTable, choices: Choices) -> tuple[Detail, ...]:
+def _described(town: Town, table: DetailTable, choices: Choices) -> tuple[Detail, ...]:
     surfaces, props, world = surfaces_of(town), table.props, town.matrix
     names, matrices = (
         surfaces.builder.style.props.names,

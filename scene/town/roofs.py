@@ -1,8 +1,10 @@
 """Overruling the form of a town's roofs, and the way that their ridges run."""
 
+from __future__ import annotations
+
 from dataclasses import replace
 from math import pi
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -13,6 +15,10 @@ from ...geometry.town.choices import RoofChoice, RoofForm
 from ...geometry.town.planner import TownPlanner
 from ...geometry.town.site import SiteRoof
 from ..common import arguments
+
+if TYPE_CHECKING:
+    from .api import Town
+
 
 FORMS = tuple(form.name.lower() for form in RoofForm if form)
 _SAME_WAY = 0.4  # radians within which two ridges look alike
@@ -27,18 +33,9 @@ class Roof(NamedTuple):
     chosen: bool  # whether the artist has overruled it
 
 
-def roofs_at(planner: TownPlanner, vertices: Ints) -> dict[int, SiteRoof]:
-    """The roofs of those of some sorted vertices that have one to choose."""
-    if not len(vertices):
-        return {}
-    site, _ = planner.site_of(vertices)
-    roofs = map(site.roof_at, site.grid.ids[:-1].searchsorted(vertices).tolist())
-    return {vertex: roof for vertex, roof in zip(vertices.tolist(), roofs, strict=True) if roof}
-
-
-def roof_at(town: Any, cell: Any) -> Roof | None:
+def roof_at(town: Town, cell: Any) -> Roof | None:
     planner = town._planner()
-    for vertex, roof in roofs_at(planner, _vertices_of(town, [cell])).items():
+    for vertex, roof in planner.roofs_at(_vertices_of(town, [cell])).items():
         forms = tuple(each.name.lower() for each in roof.forms)
         return Roof(
             roof.form.name.lower(), roof.ridge, forms, vertex in planner.options.choices.roofs
@@ -46,7 +43,7 @@ def roof_at(town: Any, cell: Any) -> Roof | None:
     return None
 
 
-def set_roof(town: Any, cells: Any, form: Any, ridge: Any) -> None:
+def set_roof(town: Town, cells: Any, form: Any, ridge: Any) -> None:
     planner, vertices = town._planner(), _vertices_of(town, cells)
     choices = planner.options.choices
     if form is None and ridge is None:
@@ -75,7 +72,7 @@ def set_roof(town: Any, cells: Any, form: Any, ridge: Any) -> None:
     town._choose(choices)
 
 
-def turn_ridge(town: Any, cells: Any) -> None:
+def turn_ridge(town: Town, cells: Any) -> None:
     roofs = _require_roofs(town._planner(), _vertices_of(town, cells))
     gabled = [roof for roof in roofs.values() if roof.ridges]
     if not gabled:
@@ -96,14 +93,14 @@ def _faces(roof: SiteRoof, ridge: Any) -> bool:
 
 
 def _require_roofs(planner: TownPlanner, vertices: Ints) -> dict[int, SiteRoof]:
-    if roofs := roofs_at(planner, vertices):
+    if roofs := planner.roofs_at(vertices):
         return roofs
     raise StonewrightError(
         "There is no roof over those cells. Give those of a house, a hall or a tower."
     )
 
 
-def _vertices_of(town: Any, cells: Any) -> Ints:
+def _vertices_of(town: Town, cells: Any) -> Ints:
     return np.unique(town._keys_of(cells) // MAX_LAYERS)
 
 

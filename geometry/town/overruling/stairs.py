@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.errors import StonewrightError
-from .choices import DetailChoice, Mount, Pose, RoofChoice, RoofForm
-from .ids import IdParts
-from .planner import TownPlanner
-from .site import Site
-from .stairs import Stairs
-from .surfaces import TownHit
+from ...core.arrays import Ints
+from ...core.errors import StonewrightError
+from ..choices import DetailChoice, Mount, Pose, RoofChoice, RoofForm
+from ..ids import IdParts
+from ..planner import TownPlanner
+from ..site import Site
+from ..stairs import Stairs
+from ..surfaces import TownHit
 
 _SEARCHED = 2  # edges round a place
 _NEAR = 0.9  # grid edges from a click to the stairs that it asks for
@@ -24,11 +25,11 @@ class _Candidate(NamedTuple):
     is_built: bool
 
 
-def stairs_choice(site: Site, upper: int, name: str = "stairs") -> DetailChoice:
+def stairs_choice(site: Site, upper: int) -> DetailChoice:
     """The choice for stairs to a site's vertex. They keep a terrace flat."""
     is_terrace = (site.terrace & site.under_sky)[upper].any()
     return DetailChoice(
-        name, Pose(Mount.STAIRS), roof=RoofChoice(RoofForm.FLAT) if is_terrace else None
+        "stairs", Pose(Mount.STAIRS), roof=RoofChoice(RoofForm.FLAT) if is_terrace else None
     )
 
 
@@ -53,7 +54,7 @@ def next_stairs(planner: TownPlanner, key: int) -> tuple[int, DetailChoice]:
     upper, layer, *_ = IdParts.of(key)
     found = sorted(
         (each.id < key, each.id, each.choice)
-        for each in _candidates(planner, [upper])
+        for each in _candidates(planner, np.array([upper]))
         if each.stairs.layer + 1 == layer and not each.is_built
     )
     if not found:
@@ -61,11 +62,11 @@ def next_stairs(planner: TownPlanner, key: int) -> tuple[int, DetailChoice]:
     return found[0][1:]
 
 
-def _candidates(planner: TownPlanner, vertices: object) -> Iterator[_Candidate]:
-    uppers = planner.cache.adjacency.around(np.array(vertices), _SEARCHED)
+def _candidates(planner: TownPlanner, vertices: Ints) -> Iterator[_Candidate]:
+    uppers = planner.cache.adjacency.around(vertices, _SEARCHED)
     site, _ = planner.site_of(uppers)
     search, built = planner.stair_search(), {site.stairs.id_of(each) for each in site.stairs}
-    for upper, row in zip(uppers.tolist(), site.grid.ids[:-1].searchsorted(uppers), strict=True):
+    for upper, row in zip(uppers.tolist(), site.row_of(uppers), strict=True):
         choice = stairs_choice(site, row)
         for vertex in planner.cache.rings[upper]:
             if stairs := search.chosen(vertex, upper, choice.roof is not None):
