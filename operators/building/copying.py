@@ -7,6 +7,7 @@ import bpy
 from ...scene.building.api import Building
 from ...scene.building.timelapse import MAX_FRAMES
 from ...scene.store.schema import field
+from ...scene.town.api import Town
 from ..common.base import Operator, select_only
 from .base import BuildingOperator
 from .current import current_building, set_hidden
@@ -14,6 +15,16 @@ from .current import current_building, set_hidden
 _HIDE_ORIGINAL = field(
     "Hide Original", "Hide the town or house in the viewport and in renders", default=True
 )
+_SEPARATE_ITEMS = [
+    ("NOTHING", "Nothing", "Make one object"),
+    ("BUILDINGS", "Buildings", "Make an object of each building of a town, with its props in it"),
+    (
+        "PROPS",
+        "Buildings and Props",
+        "Make an object of each building of a town, with its windows, doors and other props as "
+        "linked duplicates",
+    ),
+]
 
 
 class CopyOperator(BuildingOperator):
@@ -39,7 +50,7 @@ class CopyOperator(BuildingOperator):
 
 
 class STONEWRIGHT_OT_convert_to_mesh(CopyOperator):
-    """Make one ordinary mesh of the town or house, to edit or export. The original is kept"""
+    """Make ordinary meshes of the town or house, to edit or export. The original is kept"""
 
     bl_label = "Convert to Mesh"
     is_slow = True
@@ -50,11 +61,18 @@ class STONEWRIGHT_OT_convert_to_mesh(CopyOperator):
         default=True,
     )
     hide_town: bool = _HIDE_ORIGINAL
+    separate: str = field("Separate", "What becomes an object of its own", items=_SEPARATE_ITEMS)
 
     def run(self, context: bpy.types.Context) -> None:
         building = self.building(context)
-        copy = building.to_mesh(details=self.details)
-        self.present(context, copy, building if self.hide_town else None)
+        hidden = building if self.hide_town else None
+        if self.separate != "NOTHING" and isinstance(building, Town):
+            linked = self.separate == "PROPS"
+            made = building.to_objects(details=self.details, linked_props=linked).all_objects[:]
+            self.present(context, next(obj for obj in made if not obj.parent), hidden)
+            self.report({"INFO"}, f"Made {len(made):,} objects")
+        else:  # A house is one building.
+            self.present(context, building.to_mesh(details=self.details), hidden)
 
 
 class STONEWRIGHT_OT_bake_timelapse(CopyOperator):

@@ -54,6 +54,7 @@ def test_a_towns_work_can_be_stopped(scene, tmp_path):
         "export": lambda: sw.export([town], tmp_path / "town.glb"),
     }
     stop_each(calls, tmp_path, lambda: (dict(town.cells), town.settings.seed))
+    stop_each({"to_objects": town.to_objects}, tmp_path, dict, shares=(0, 0.7))
 
 
 def test_a_terrains_work_can_be_stopped(scene, tmp_path):
