@@ -4,7 +4,7 @@ Lifetimes are found on the rows of its plans, so a prism or a prop is built once
 steps it lasts.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from ..core.mesh import Mesh
 from ..core.steps import Steps
 from .assembly import assemble_prisms, trims_of
 from .builder import TownBuilder
+from .objects import PlacedObject, objects_among
 from .plan import Plan, Prisms
 from .planner import TownPlanner
 from .water import make_wash
@@ -26,9 +27,19 @@ _ROWS_A_BATCH = 2000
 
 
 class TownGrowth:
-    """A town's `Growth`. `water_slot` is the material of its wash, if it has any."""
+    """A town's `Growth`. `water_slot` is the material of its wash, if it has any.
 
-    def __init__(self, builder: TownBuilder, wobble: TownWobble, water_slot: int | None) -> None:
+    `mesh_of` gives the faces of an object of the user's.
+    """
+
+    def __init__(
+        self,
+        builder: TownBuilder,
+        wobble: TownWobble,
+        water_slot: int | None,
+        mesh_of: Callable[[PlacedObject], Mesh | None],
+    ) -> None:
+        self._mesh_of = mesh_of
         self._builder, self._wobble, self._water_slot = builder, wobble, water_slot
         self._prisms, self._props = Lifetimes(), Lifetimes()  # in a group for each plot
         self._plans: list[Plan] = []  # of the rows, as they were met
@@ -66,6 +77,9 @@ class TownGrowth:
                 props.model[part], props.placements[part], props.paints[part], steps[:, part]
             )
             yield (len(by_place) + first) / rows, self._bent(mesh)
+        for placed in objects_among(props, self._builder, self._wobble):
+            if model := self._mesh_of(placed):
+                yield 1, with_lifetimes(model, *steps[:, placed.row])
 
     def _new_rows(
         self, lifetimes: Lifetimes, hashes: Hashes, vertices: Ints, plots: Ints, step: int

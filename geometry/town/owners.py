@@ -1,24 +1,25 @@
 """Which building each cell, face and prop of a town belongs to."""
 
 from collections import Counter
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from ..cells.sorted_rows import find
-from ..cells.table import CellKind, Cells
+from ..cells.table import NO_KIND, CellKind
 from ..core.arrays import Bools, Floats, Ints, lengths, ranges, starts_of
 from ..core.instancing import POSITION
 from ..core.mesh import UNTINTED
-from ..core.triangles import components, renumbered, totals
-from ..grid.adjacency import Adjacency
+from ..core.triangles import renumbered, totals
 from . import mapping
 from .assembly import trims_of
 from .builder import TownBuilder
 from .cases import ABOVE, BELOW, CASES
-from .cells import BUILT_KINDS, MAX_LAYERS, ROOFED_KINDS, CellArrays, keys_of
+from .cells import MAX_LAYERS, ROOFED_KINDS, CellArrays, keys_of
 from .compiled_kit import CENTERS, NONE, TOPS, UPPER_WALLS
 from .plan import Prisms, Props
+from .regions.joins import is_built, label_buildings
 
 _COLUMNS = np.array([case.columns for case in CASES])
 _SLACK = 1e-4
@@ -28,14 +29,16 @@ _ON_A_WALL = 0.42  # the barycentric weight of its solid corners, which is 0.5 o
 class BuildingOwners:
     """A town's buildings, numbered from 0: the joined cells of one color and kind.
 
-    Ground has no color, so its joined cells of one kind count as one building.
+    Ground has no color, so its joined cells of one kind count as one building. One more number,
+    the last, is for the props that stand by no cell.
     """
 
     def __init__(self, builder: TownBuilder) -> None:
         self._builder, cells = builder, builder.cells
-        firsts, numbers = renumbered(_joined(builder.cache.adjacency, cells), len(cells))
+        alike = replace(cells, colors=cells.colors * is_built(cells.kinds))
+        firsts, numbers = renumbered(label_buildings(builder.cache.adjacency, alike), len(cells))
         self._firsts = cells.take(firsts)
-        self.kinds = self._firsts.kinds
+        self.kinds = np.append(self._firsts.kinds, NO_KIND)
         self._keys, rows, is_house = _shown_cells(builder)
         self._numbers = numbers[rows]
         self._storeys = (
@@ -46,21 +49,22 @@ class BuildingOwners:
     def names(self) -> list[str]:
         """Each building's kind and first vertex, which no edit elsewhere changes."""
         names, seen = [], Counter[str]()
-        for kind, key in zip(self.kinds.tolist(), self._firsts.keys.tolist(), strict=True):
+        for kind, key in zip(self._firsts.kinds.tolist(), self._firsts.keys.tolist(), strict=True):
             seen[name := f"{CellKind(kind).name.title()} {key // MAX_LAYERS:03}"] += 1
             names.append(name if seen[name] == 1 else f"{name}-{seen[name]}")
-        return names
+        return [*names, "Loose Props"]
 
     def feet(self) -> Floats:
         """The (n, 3) middle of each building's lowest floor, in grid edges."""
         measures, (keys, numbers) = self._builder.style.measures, self._storeys
         vertices, layers = np.divmod(keys, MAX_LAYERS)
-        lowest = np.full(len(self.kinds), MAX_LAYERS)
+        lowest = np.full(len(self._firsts), MAX_LAYERS)
         np.minimum.at(lowest, numbers, layers)
         (rows,) = (layers == lowest[numbers]).nonzero()
         xy = totals(numbers[rows], self._builder.cache.adjacency.xy_of(vertices[rows]))
         heights = np.where(lowest, measures.flat_top(lowest - 1) * measures.layer_height, 0)
-        return np.column_stack([xy / np.bincount(numbers[rows])[:, None], heights])
+        feet = np.column_stack([xy / np.bincount(numbers[rows])[:, None], heights])
+        return np.vstack([feet, np.zeros(3)])
 
     def of_faces(self, prisms: Prisms) -> Ints:
         """The building of each face that `assemble_prisms` gives."""
@@ -101,8 +105,9 @@ class BuildingOwners:
         centers = np.dstack([grid.xy_of(around), layers * height])
         distances = lengths(centers - props.placements[~is_filled, POSITION])
         nearest = np.where(is_near, distances, np.inf).argmin(axis=0)
-        rows[~is_filled] = near[nearest, np.arange(len(vertex))]
-        return self._numbers[rows]
+        numbers, found = self._numbers[rows], self._numbers[near[nearest, np.arange(len(vertex))]]
+        numbers[~is_filled] = np.where(is_near.any(axis=0), found, len(self._firsts))
+        return numbers
 
     def _numbers_at(self, keys: Ints) -> Ints:
         """The buildings of filled cells. An empty one gets any."""
@@ -121,16 +126,6 @@ class BuildingOwners:
         pieces = self._builder.kit.pieces.joined
         points = mapping.unmoved(pieces.points)[pieces.corners]
         return np.add.reduceat(points, pieces.starts) / pieces.sizes[:, None]
-
-
-def _joined(grid: Adjacency, cells: Cells) -> Ints:
-    """For each cell, the first row of those that are joined to it."""
-    vertices, layers = np.divmod(cells.keys, MAX_LAYERS)
-    above = np.where(layers < MAX_LAYERS - 1, cells.keys + 1, -1)
-    rows, is_filled = find(cells.keys, np.vstack([above, keys_of(grid.ring_of(vertices), layers)]))
-    colors = np.where(np.isin(cells.kinds, BUILT_KINDS), cells.colors, 0)
-    is_alike = is_filled & (cells.kinds[rows] == cells.kinds) & (colors[rows] == colors)
-    return components(len(cells), is_alike.nonzero()[1], rows[is_alike])
 
 
 def _shown_cells(builder: TownBuilder) -> tuple[Ints, Ints, Bools]:

@@ -66,7 +66,7 @@ def record(display: Display, rewound: Iterator[Any], centers: Floats) -> Steps[M
 
 def write(mesh: bpy.types.Mesh, model: Mesh, display: Display) -> None:
     scenery = [material for _, material in display.scenery()]
-    write_model(mesh, model, [*display.materials(), *scenery])
+    write_model(mesh, model, [*display.all_materials(), *scenery])
 
 
 def play(obj: bpy.types.Object, pace: Pace, cell_size: float, *, ripples: bool) -> None:
@@ -95,7 +95,7 @@ def _batches(display: Display, growth: Growth, centers: Floats) -> Batches:
         faces += len(batch.sizes)
         require_faces_in_limit(faces, MAX_FACES)
         yield share, batch
-    for slot, (model, _) in enumerate(display.scenery(), len(display.materials())):
+    for slot, (model, _) in enumerate(display.scenery(), len(display.all_materials())):
         slots = np.full(len(model.sizes), slot)
         yield 1, with_lifetimes(model.with_values(slots=slots), -NEVER, NEVER)
 

@@ -1,6 +1,7 @@
 """A town or a house as plain meshes, which are built from its cells and not from its chunks."""
 
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import bpy
@@ -25,8 +26,8 @@ class WholeBuilding:
     state: Any
 
     def batches(self) -> Batches:
-        """Everything but the scenery."""
-        return self.display.batches(self.state)
+        """Everything but the scenery, with the slots of `display.all_materials()`."""
+        return chain(self.display.batches(self.state), self.display.object_batches(self.state))
 
     def shell(self) -> Steps[Mesh]:
         """The bare shell: welded, closed and facing outward."""
@@ -41,9 +42,10 @@ class WholeBuilding:
             start, batches = 0.0, self.batches()
         else:
             start, batches = 0.7, iter([(1.0, (yield from between(0, 0.7, self.shell())))])
+        materials = self.display.all_materials() if details else self.display.materials()
         with deleted_on_failure():
             mesh = bpy.data.meshes.new(name)
-            yield from between(start, 1, write_batches(mesh, batches, self.display.materials()))
+            yield from between(start, 1, write_batches(mesh, batches, materials))
         return mesh
 
     def triangles(self, *, details: bool) -> float:

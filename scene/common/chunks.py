@@ -14,6 +14,7 @@ import numpy as np
 
 from ...geometry.core.arrays import Floats, Ints
 from .copies import models_of, show_copies
+from .duplicates import Duplicates
 from .materials import PaletteMaterials
 from .ownership import delete_unused
 
@@ -48,12 +49,14 @@ class Chunks:
 
     @property
     def is_intact(self) -> bool:
-        """Whether no chunk, model or material has been deleted since the state was recorded."""
+        """Whether no chunk, duplicate, model or material was deleted since `record_state`."""
         if not self.is_painted or (_MODELS in self._collection and not self.models):
             return False
-        count = self._collection.get(_COUNT)
-        linked = len(self._collection.objects) - bool(self.models)
-        return count == linked or count == len(self._all())
+        count, duplicates = self._collection.get(_COUNT), Duplicates(self._root)
+        if count == len(self._collection.objects) - bool(self.models) - len(duplicates):
+            return True
+        has_duplicates = len(duplicates.present(duplicates.keys())) == len(duplicates)
+        return has_duplicates and count == len(self._all())
 
     @property
     def state(self) -> str:

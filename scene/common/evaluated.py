@@ -8,6 +8,9 @@ import bpy
 import numpy as np
 
 from ...geometry.core.arrays import Floats
+from ...geometry.core.mesh import Mesh
+from .meshes import read_vectors
+from .model_meshes import read_model
 from .ownership import delete_temporary
 
 T = TypeVar("T")
@@ -42,6 +45,31 @@ def read_shown(obj: Any, read: Callable[[Any, bool], T]) -> list[tuple[T, Floats
         with visible_copy(obj) as copy:
             return _read_instances(copy, read)
     return _read_instances(obj, read)
+
+
+def read_as_model(obj: Any, materials: list[Any]) -> Mesh | None:
+    """All that an object shows as one painted model, or None. Its materials join the list."""
+
+    def read(shown: Any, _is_own: bool) -> Mesh | None:
+        mesh = shown.to_mesh()
+        model = _parted_at_sharp_edges(mesh) if mesh.polygons else None
+        shown.to_mesh_clear()
+        used = [slot.material and slot.material.original for slot in shown.material_slots] or [None]
+        materials.extend(each for each in dict.fromkeys(used) if each not in materials)
+        slots = np.array([materials.index(each) for each in used])
+        return model and model.with_values(slots=slots.take(model.slots, mode="clip"))
+
+    models = [each.moved(p) for each, places in read_shown(obj, read) if each for p in places]
+    return Mesh.join(models) if models else None
+
+
+def _parted_at_sharp_edges(mesh: Any) -> Mesh:
+    """A model marks no edges, so its smooth faces share points only where they shade alike."""
+    model, normals = read_model(mesh), read_vectors(mesh.corner_normals, "vector")
+    shading = np.rint(normals * 1000).astype(int) * model.smooth.repeat(model.sizes)[:, None]
+    corners = np.arange(len(model.corners))
+    apart = Mesh(model.points[model.corners], corners, model.sizes, model.attributes)
+    return apart.welded(np.column_stack([model.corners, shading]))
 
 
 def _read_instances(shown: Any, read: Callable[[Any, bool], T]) -> list[tuple[T, Floats]]:

@@ -12,13 +12,16 @@ from ...geometry.core.arrays import Floats
 from ...geometry.core.batches import Batches, split
 from ...geometry.core.mesh import Mesh
 from ...geometry.core.steps import Steps
+from ...geometry.town.objects import PlacedObject
 from ..building.api import Building, building_of, is_building, whole_building
 from ..common.chunks import Chunks
 from ..common.evaluated import is_plain, read_shown, visible_copy
+from ..common.fingerprints import NUMBER
 from ..common.model_meshes import Materials, set_materials, write_model
 from ..terrain import is_terrain
 from ..terrain.display import FOREST, GROUND, ROADSIDE
 from ..town.display import TownDisplay
+from ..town.placed import duplicates_for
 from .options import GLTF, ExportOptions
 from .scratch import ScratchData
 
@@ -105,10 +108,27 @@ def _building(
             part = _streamed(name.title(), iter([(1.0, model)]), materials, scratch)
             parts.append(replace(part, places=places, is_scattered=True))
     else:
-        parts = [_streamed("", whole.batches(), materials, scratch)]
+        parts = [_streamed("", display.batches(whole.state), materials, scratch)]
+    if options.details is not False and isinstance(display, TownDisplay):
+        parts += _placed_objects(building, list(display.objects(whole.state)), scratch)
     for model, material in display.scenery() if options.water else ():
         parts.append(MeshPart("Water", new_mesh(scratch, model, [material])))
     return parts
+
+
+def _placed_objects(
+    town: Building, placed: list[PlacedObject], scratch: ScratchData
+) -> list[MeshPart]:
+    matrices: dict[Any, list[Floats]] = {}
+    for hidden, matrix in duplicates_for(town.object, placed).values():
+        matrices.setdefault(hidden, []).append(matrix)
+    parts = []
+    for hidden, outer in matrices.items():
+        for part in _evaluated(hidden, scratch):
+            places = (np.array(outer)[:, None] @ part.places).reshape(-1, 4, 4)
+            name = part.name or NUMBER.sub("", hidden.name).lstrip(".")
+            parts.append(MeshPart(name, part.mesh, places, is_scattered=True))
+    return [part for part in parts if part.mesh.polygons]
 
 
 def _terrain(root: Any, scratch: ScratchData, options: ExportOptions) -> list[MeshPart]:

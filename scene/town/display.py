@@ -1,5 +1,6 @@
 """A town's chunks and its water."""
 
+from collections.abc import Iterator
 from copy import copy
 from dataclasses import replace
 from functools import cached_property, partial
@@ -9,6 +10,7 @@ import numpy as np
 
 from ...geometry.cells.chunks import Chunk
 from ...geometry.cells.table import Cells
+from ...geometry.core.arrays import Bools
 from ...geometry.core.batches import Batches
 from ...geometry.core.instancing import POSITION
 from ...geometry.core.mesh import Mesh
@@ -20,6 +22,9 @@ from ...geometry.town.chunk import ChunkGeometry
 from ...geometry.town.collision import collider_batches
 from ...geometry.town.compiled_kit import CompiledTownKit
 from ...geometry.town.growth import TownGrowth
+from ...geometry.town.ids import IdParts
+from ...geometry.town.objects import PlacedObject, objects_among
+from ...geometry.town.plan import Plan
 from ...geometry.town.surfaces import TownSurfaces
 from ...geometry.town.water import make_water
 from ..building.display import Display, Work
@@ -28,6 +33,7 @@ from ..common.materials import WATER
 from ..common.model_meshes import Materials, write_model
 from ..kits.in_use import KitInUse
 from ..store.root import RootSettings
+from .placed import ObjectModels, show_objects
 from .stored import read_grid_cache, read_options, read_town_wobble, style_of
 
 
@@ -36,6 +42,8 @@ class TownDisplay(Display):
 
     kit: KitInUse[CompiledTownKit]
     _earlier: "TownDisplay | None"
+    _placed: list[PlacedObject]  # that the last `work` has met
+    _planned: Bools | None  # the vertices that it has looked at, unless those were all
 
     def __init__(self, root: bpy.types.Object, settings: RootSettings) -> None:
         super().__init__(root, settings)
@@ -71,12 +79,43 @@ class TownDisplay(Display):
             if before is None
             else builder.plots_changed_since(before, choices)
         )
+        self._placed, self._planned = [], None
+        if before is not None:
+            self._planned = np.zeros(len(self._cache.plots.of_vertex), bool)
+            self._planned[self._cache.plots.vertices(plots)] = True
+
+        def note_objects(plan: Plan) -> None:
+            self._placed += objects_among(plan.props, builder, self._wobble)
+
         dry = "" if self._has_wash else " dry"
         chunks = (
             (done, self._bent(chunk._replace(fingerprint=chunk.fingerprint + dry), builder))
-            for done, chunk in builder.chunks(plots)
+            for done, chunk in builder.chunks(plots, note_objects)
         )
         return Work(chunks, len(plots), builder.keys_on(plots))
+
+    def show_steps(self, state: Cells, before: Cells | None = None) -> Steps[None]:
+        yield from super().show_steps(state, before)
+        show_objects(self._root, self._placed, self._planned)
+
+    def objects(self, state: Cells) -> Iterator[PlacedObject]:
+        """The user's objects that show. Only their plots are planned."""
+        builder, details = self.builder(state), self._options.choices.details
+        ids = np.array([key for key, each in details.items() if each.box], np.int64)
+        plots = np.unique(self._cache.plots.of_vertex[IdParts.of(ids).vertex])
+        for plan in builder.planner.plans(plots):
+            yield from objects_among(plan.props, builder, self._wobble)
+
+    def object_batches(self, state: Cells) -> Batches:
+        meshes = map(self._object_models.mesh_of, self.objects(state))
+        return ((1.0, mesh) for mesh in meshes if mesh)
+
+    def all_materials(self) -> Materials:
+        return self._object_models.materials
+
+    @cached_property
+    def _object_models(self) -> ObjectModels:
+        return ObjectModels(self._root, self._options.choices, self.materials())
 
     def batches(self, state: Cells) -> Batches:
         return self._bent_batches(whole.batches_of(self.builder(state)))
@@ -101,8 +140,9 @@ class TownDisplay(Display):
         return ((share, mesh.at(self._wobble.bend(mesh.points))) for share, mesh in batches)
 
     def growth(self) -> TownGrowth:
-        water_slot = None if self._settings.water == "NONE" else len(self.materials())
-        return TownGrowth(self.builder(Cells.of()), self._wobble, water_slot)
+        water_slot = None if self._settings.water == "NONE" else len(self.all_materials())
+        builder, models = self.builder(Cells.of()), self._object_models
+        return TownGrowth(builder, self._wobble, water_slot, models.mesh_of)
 
     def scenery(self) -> list[tuple[Mesh, bpy.types.Material]]:
         kind = self._settings.water

@@ -17,8 +17,11 @@ from ...geometry.core.hashing import checksum_of
 from ..common.appending import Appended
 from ..common.evaluated import WITH_SURFACE, is_plain, read_shown
 from ..common.meshes import read_vectors
+from ..common.ownership import delete_unused
 from ..store.events import on
+from ..store.migrations import FORMAT_VERSION
 from ..store.objects import KeptObject, KeptObjects
+from ..store.root import RootSettings
 from ..store.wrapper import Root, kind_of, world_matrix
 
 _WITHOUT_MESH = {"LIGHT", "VOLUME", "CURVES", "POINTCLOUD", "GREASEPENCIL"}
@@ -74,6 +77,12 @@ def carry_objects(town: Root, keys: Any) -> None:
 def kept_objects(root: Any) -> dict[str, KeptObject]:
     entries = KeptObjects.of(root).kept if KeptObjects.is_on(root) else ()
     return {entry.name: entry for entry in entries}
+
+
+def kept_duplicates(root: Any) -> dict[str, Any]:
+    """The hidden duplicate under each key, unless what it shows has been deleted."""
+    kept = ((key, entry.duplicate) for key, entry in kept_objects(root).items())
+    return {key: obj for key, obj in kept if obj and (obj.data or obj.instance_collection)}
 
 
 def _placeable(obj: Any) -> Any:
@@ -147,6 +156,8 @@ def _is_like(duplicate: Any, obj: Any) -> bool:
 def _hidden_duplicate(obj: Any) -> Any:
     pose, copy = _pose(obj), obj.copy()
     copy.name, copy.parent, copy.use_fake_user = f".{obj.name}", None, False
+    for collection in copy.users_collection:  # That of rigid bodies takes in every copy.
+        collection.objects.unlink(copy)
     copy.animation_data_clear()
     copy.constraints.clear()
     copy.delta_location = copy.delta_rotation_euler = 0, 0, 0
@@ -154,6 +165,22 @@ def _hidden_duplicate(obj: Any) -> Any:
     copy.matrix_basis = Matrix(pose.tolist())
     copy.hide_viewport = copy.hide_render = True
     return copy
+
+
+@on("load_post")
+def _forget_unused(*_: object) -> None:
+    """Until a file is opened anew, a paste or a cancelled tool may still ask for an object."""
+    for root in filter(KeptObjects.is_on, bpy.data.objects):
+        settings, kept = RootSettings.of(root), KeptObjects.of(root).kept
+        if (
+            root.is_editable
+            and not root.override_library
+            and settings.format_version == FORMAT_VERSION
+        ):
+            for key in set(kept.keys()) - set(settings.choices.details.names):
+                hidden = kept[key].duplicate
+                kept.remove(kept.find(key))
+                delete_unused(hidden)
 
 
 @on("blend_import_post")

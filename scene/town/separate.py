@@ -1,8 +1,9 @@
 """A town as an object for each building, with its props as linked duplicates."""
 
 from collections import Counter
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
@@ -25,6 +26,8 @@ from ..common.ownership import deleted_on_failure
 from ..common.progress import Progress, run_steps
 from ..store.wrapper import collection_in_use
 from .display import TownDisplay
+from .objects import kept_objects
+from .placed import duplicates_for
 from .stored import read_town_wobble
 
 MAX_OBJECTS = 50_000
@@ -51,12 +54,11 @@ def _convert(town: Building, details: bool, linked: bool) -> Steps[bpy.types.Col
     builder, wobble = display.builder(whole.state), read_town_wobble(town.settings)
     owners = BuildingOwners(builder)
     plans = yield from between(0, 0.1, _plans(whole.name, builder, owners, details, linked))
-    bend = wobble.bend if wobble else None
-    steps = separate(builder, owners, plans, bend, plants=details, copies=linked)
+    steps = separate(builder, owners, plans, wobble, plants=details, copies=linked)
     parts = yield from between(0.1, 0.5, steps)
     feet = wobble.bend(owners.feet() * display.unit)
     with deleted_on_failure():
-        objects = _TownObjects(whole.name, builder, display.materials())
+        objects = _TownObjects(town.object, builder, display.materials())
         yield from between(0.5, 1, objects.add_all(parts, owners, feet, town.matrix))
     return objects.collection
 
@@ -79,26 +81,43 @@ def _plans(
     return plans
 
 
+class _Child(NamedTuple):
+    """A prop or a user's object that a building is to have."""
+
+    name: str
+    group: str
+    make: Callable[[str], Any]  # which is given the object's name
+    place: Floats
+
+
 class _TownObjects:
     """Makes the objects, in collections that are in no scene yet."""
 
-    def __init__(self, name: str, builder: TownBuilder, materials: Materials) -> None:
-        self._name, self._materials = name, materials
-        self.collection = bpy.data.collections.new(f"{name} Objects")
+    def __init__(self, root: Any, builder: TownBuilder, materials: Materials) -> None:
+        self._root, self._name, self._materials = root, root.name, materials
+        self.collection = bpy.data.collections.new(f"{root.name} Objects")
         self._collections: dict[tuple[str, ...], Any] = {(): self.collection}
         groups = builder.style.props.groups
         self._groups = {prop: group for group, props in groups.items() for prop in props}
-        self._grass = (builder.style.plants or ("",))[0]
+        self._plants = self._groups.get((builder.style.plants or ("",))[0], "")
 
     def add_all(
         self, parts: SeparateTown, owners: BuildingOwners, feet: Floats, matrix: Floats
     ) -> Steps[None]:
-        names, props = owners.names(), {number: list[Any]() for number in parts.bodies}
+        names, props = owners.names(), {number: list[_Child]() for number in parts.bodies}
         # Meshes come first, since giving one a material makes Blender go over every object.
         for (name, model, places), buildings in parts.copies:
             mesh = yield from between(0, 0, self._mesh(name.title(), [model], np.zeros(3)))
             for number, place in zip(buildings.tolist(), places, strict=True):
-                props.setdefault(number, []).append((name, mesh, place))
+                make = partial(bpy.data.objects.new, object_data=mesh)
+                child = _Child(name.title(), self._groups[name], make, place)
+                props.setdefault(number, []).append(child)
+        kept = kept_objects(self._root)
+        duplicates = duplicates_for(self._root, [each for each, _ in parts.objects])
+        for placed, number in parts.objects:
+            if each := duplicates.get(placed.id):
+                child = _Child(kept[placed.key].label, "Placed", each.make, each.matrix)
+                props.setdefault(number, []).append(child)
         # Blender sorts each new block in by its name, and begins to look at the end.
         numbers, meshes = sorted(props, key=names.__getitem__), {}
         for done, number in enumerate(numbers):
@@ -111,20 +130,20 @@ class _TownObjects:
                 meshes[label] = yield from between(share, share, steps)
         for done, number in enumerate(numbers):
             name, foot = names[number], feet[number]
-            body = self._add(name, meshes[name], _BUILT.get(owners.kinds[number], "Ground"))
+            body = bpy.data.objects.new(name, meshes[name])
             body.matrix_world = Matrix(matrix.tolist()) @ Matrix.Translation(foot.tolist())
+            self._collection((_BUILT.get(owners.kinds[number], "Ground"),)).objects.link(body)
             if grass := meshes.get(f"{name} Grass"):
-                self._add(f"{name} Grass", grass, "Props", self._groups[self._grass]).parent = body
+                self._attach(bpy.data.objects.new(f"{name} Grass", grass), body, self._plants)
             for _ in self._add_props(body, name, props[number], foot):
                 yield 0.5 + 0.5 * done / len(numbers)
 
-    def _add_props(self, body: Any, name: str, props: list[Any], foot: Floats) -> Iterator[None]:
+    def _add_props(self, body: Any, name: str, props: list[_Child], foot: Floats) -> Iterator[None]:
         counts, from_foot = Counter[str](), Matrix.Translation((-foot).tolist())
-        for prop, mesh, place in sorted(props, key=lambda each: each[0]):
+        for prop, group, make, place in sorted(props, key=lambda each: each.name):
             counts[prop] += 1
-            label = f"{name} {prop.title()} {counts[prop]:02}"
-            obj = self._add(label, mesh, "Props", self._groups[prop])
-            obj.parent, obj.matrix_basis = body, from_foot @ Matrix(place.tolist())
+            self._attach(obj := make(f"{name} {prop} {counts[prop]:02}"), body, group)
+            obj.matrix_basis = from_foot @ Matrix(place.tolist())
             yield
 
     def _mesh(self, name: str, models: list[Mesh], origin: Floats) -> Steps[bpy.types.Mesh]:
@@ -134,10 +153,10 @@ class _TownObjects:
             yield from write_batches(mesh, batches, self._materials)
         return mesh
 
-    def _add(self, name: str, mesh: bpy.types.Mesh, *path: str) -> Any:
-        obj = bpy.data.objects.new(name, mesh)
-        self._collection(path).objects.link(obj)
-        return obj
+    def _attach(self, obj: Any, body: Any, group: str) -> None:
+        obj.parent = body
+        obj.matrix_parent_inverse.identity()
+        self._collection(("Props", group)).objects.link(obj)
 
     def _collection(self, path: tuple[str, ...]) -> Any:
         if path not in self._collections:
