@@ -35,7 +35,7 @@ from ..outlines.reading import Source
 from ..store.map_frames import read_map_frame, write_map_frame
 from ..store.root import RootSettings
 from ..store.wrapper import acts_in_own_scene, kind_of, link_to_scene, new_root
-from . import details, growing, regions, roofs
+from . import details, growing, overruling, regions, roofs
 from .choices import ChoiceCounts, clear_choices, count_choices
 from .details import Detail
 from .display import TownDisplay
@@ -282,39 +282,36 @@ class Town(Building):
 
         One that stands free is turned by `turn` radians.
         """
-        if isinstance(name, Detail):
-            name = name.name
-        return details.put(self, name, origin, direction, turn, for_real=True)
+        return overruling.placing(self, name, origin, direction, turn).apply(self)
 
     def slide(
         self, detail: Detail, origin: Point, direction: Point, *, turn: float = 0.0
     ) -> Detail:
         """Move a detail to where a ray lands. In another cell it has another id."""
-        if not isinstance(detail, Detail):
-            raise StonewrightError(f"{detail!r:.60} is not a detail. Take one from town.details.")
-        return details.put(self, detail, origin, direction, turn, for_real=True)
+        return overruling.sliding(self, detail, origin, direction, turn).apply(self)
 
     def preview(
         self, name: Placeable | Detail, origin: Point, direction: Point, *, turn: float = 0.0
     ) -> Detail:
         """What `place` or `slide` would give, or their refusal. Nothing is changed."""
-        return details.put(self, name, origin, direction, turn, for_real=False)
+        edit = overruling.sliding if isinstance(name, Detail) else overruling.placing
+        return edit(self, name, origin, direction, turn).detail
 
     def hide(self, detail: Detail) -> None:
         """Keep a detail's place empty, whatever the rules would put there."""
-        details.hide(self, detail)
+        overruling.keep(self, detail, is_hidden=True)
 
     def pin(self, detail: Detail) -> None:
         """Keep a detail as it is, whatever the seed."""
-        details.pin(self, detail)
+        overruling.keep(self, detail, is_hidden=False)
 
     def reroll(self, detail: Detail) -> Detail:
         """Pin the next prop of a detail's family in its place. Stairs go to the next place."""
-        return details.reroll(self, detail)
+        return overruling.rerolling(self, detail).apply(self)
 
     def restore(self, detail: Detail) -> None:
         """Show a hidden detail again. Give any other back to the rules, or remove a placed one."""
-        details.restore(self, detail)
+        overruling.restore(self, detail)
 
     def roof_at(self, cell: Cell) -> Roof | None:
         """The roof on top of a cell's column. None if there is none to choose."""

@@ -10,7 +10,7 @@ import numpy as np
 from ...geometry.core.errors import StonewrightError
 from ...geometry.town.choices import DetailState
 from ..store.cache import Cache
-from .details import _state_key, chosen_details
+from .details import chosen_details, state_key
 
 if TYPE_CHECKING:
     from .api import Town
@@ -74,4 +74,4 @@ def _sorted_choices(town: Town) -> _Sorted:
             found.roofs["roofs" if is_awake else "asleep"].append(vertex)
         return found
 
-    return _sorted.get(_state_key(town), sort)
+    return _sorted.get(state_key(town), sort)

@@ -1,9 +1,8 @@
-"""A town's doors, windows, trees and other details: finding them, and overruling them."""
+"""A town's doors, windows, trees and other details, as scripts and tools find them."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
-from numbers import Integral
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -13,21 +12,19 @@ from ...geometry.core.arrays import Floats, transformed
 from ...geometry.core.errors import StonewrightError
 from ...geometry.core.instancing import box_corners
 from ...geometry.core.mesh import Mesh
-from ...geometry.town.choices import Choices, DetailChoice, DetailState, Mount, Pose
+from ...geometry.town.choices import Choices, DetailState
 from ...geometry.town.details import DetailTable
 from ...geometry.town.ids import IdParts
-from ...geometry.town.overruling import actions
 from ...geometry.town.planner import TownPlanner
 from ...geometry.town.surfaces import TownSurfaces
-from ..common import arguments
 from ..store.cache import Cache
-from .objects import keep_object, object_box, object_key, object_name
+from .objects import object_name
 
 if TYPE_CHECKING:
     from .api import Town
 
 
-_HALF_TURN = np.diag([-1.0, -1.0, 1.0, 1.0])  # An object's front is -y, and a prop's +y.
+HALF_TURN = np.diag([-1.0, -1.0, 1.0, 1.0])  # An object's front is -y, and a prop's +y.
 
 _surfaces: Cache[TownSurfaces] = Cache(2)  # by the state that a town shows, as is the next
 _tables: Cache[DetailTable] = Cache(4)
@@ -58,9 +55,11 @@ class SurfacePoint(NamedTuple):
 def details_of(town: Town) -> tuple[Detail, ...]:
     surfaces = surfaces_of(town)
     builder = surfaces.builder
-    table = _tables.get(
-        _state_key(town), lambda: DetailTable.of(builder.plan().props, builder.planner).whole()
-    )
+
+    def plan() -> DetailTable:
+        return DetailTable.of(builder.plan().props, builder.planner).whole()
+
+    table = _tables.get(state_key(town), plan)
     return _described(town, table, builder.options.choices)
 
 
@@ -73,12 +72,11 @@ def chosen_details(town: Town) -> tuple[Detail, ...]:
 
     def plan() -> DetailTable:
         shown = {key: each._replace(is_hidden=False) for key, each in choices.details.items()}
-        table = DetailTable.at(
-            planner.with_choices(choices.with_details(shown)), np.array(sorted(choices.ids_at))
-        ).whole()
+        revealed = planner.with_choices(choices.with_details(shown))
+        table = DetailTable.at(revealed, np.array(sorted(choices.ids_at))).whole()
         return table.take(np.flatnonzero(np.isin(table.ids, list(shown))))
 
-    return _described(town, _tables.get((_state_key(town), "chosen"), plan), choices)
+    return _described(town, _tables.get((state_key(town), "chosen"), plan), choices)
 
 
 def pinned_details(town: Town) -> tuple[Detail, ...]:
@@ -113,120 +111,48 @@ def mesh_of(town: Town, detail: Detail) -> Mesh:
     return surfaces.shown(mesh).moved(town.matrix)
 
 
-def hide(town: Town, detail: Any) -> None:
-    town._choose(actions.kept(town._planner(), _id_of(town, detail), is_hidden=True))
-
-
-def pin(town: Town, detail: Any) -> None:
-    town._choose(actions.kept(town._planner(), _id_of(town, detail), is_hidden=False))
-
-
-def restore(town: Town, detail: Any) -> None:
-    town._choose(actions.restored(town.settings.choices.read(), _id_of(town, detail)))
-
-
-def reroll(town: Town, detail: Any) -> Detail:
-    choices, key = actions.rerolled(town._planner(), _id_of(town, detail))
-    found = _found(town, choices, key)
-    town._choose(choices)
-    return found
-
-
-def put(
-    town: Town, thing: Any, origin: Any, direction: Any, turn: Any, *, for_real: bool
-) -> Detail:
-    """Place a prop's name or a user's object where a ray lands, or slide a detail there."""
-    surfaces, ray = surfaces_of(town), town._local_ray(origin, direction)
-    turn, label = arguments.in_range(turn, "turn", -np.inf, np.inf), None
-    if isinstance(thing, Detail):
-        choices, key = actions.slid(surfaces, _id_of(town, thing), f"The {thing.name}", ray, turn)
-    elif isinstance(thing, str):
-        choice = DetailChoice(_prop_name(town, thing), Pose(Mount.CELL), DetailState.PLACED)
-        choices, key = actions.placed(surfaces, choice, f"The {choice.name}", ray, turn)
-    else:
-        name, box = object_key(town, thing), transformed(object_box(thing), _HALF_TURN)
-        box = np.sort(box, axis=0).ravel() / town.cell_size
-        choice = DetailChoice(name, Pose(Mount.CELL), DetailState.PLACED, box=tuple(box.tolist()))
-        choices, key = actions.placed(surfaces, choice, f'"{thing.name}"', ray, turn)
-        label = thing.name
-    found = _found(town, choices, key, label)
-    if for_real:
-        town._require_editable()
-        if label:
-            keep_object(town, thing)
-        town._choose(choices)
-    return found
-
-
 def surfaces_of(town: Town) -> TownSurfaces:
-    return _surfaces.get(
-        _state_key(town), lambda: town._display().surfaces(town.settings.cell_table.read())
-    )
+    cells = town.settings.cell_table.read()
+    return _surfaces.get(state_key(town), lambda: town._display().surfaces(cells))
 
 
-def _state_key(town: Town) -> str:
+def state_key(town: Town) -> str:
+    """A key for all that a town's details depend on, apart from its transform."""
     return town._display()._state_key(town.settings.cell_table.read())
-
-
-def _prop_name(town: Town, name: str) -> str:
-    names, wanted = (
-        [each for family in town.prop_names.values() for each in family],
-        " ".join(name.lower().replace("_", " ").split()),
-    )
-    if wanted not in names:
-        raise StonewrightError(
-            f"There is no prop {name!r:.60} to place. "
-            f"Give an object, or one of: {', '.join(names)}."
-        )
-    return wanted
-
-
-def _id_of(town: Town, detail: Any) -> int:
-    if not isinstance(key := detail.id if isinstance(detail, Detail) else detail, Integral):
-        raise StonewrightError(
-            f"{detail!r:.60} is not a detail. Take one from town.details or town.detail_at."
-        )
-    return actions.current_id(town.settings.choices.read(), int(key))
 
 
 def _parts_of(planner: TownPlanner, key: int) -> DetailTable:
     return DetailTable.at(planner, np.array([IdParts.of(key).vertex])).parts_of(key)
 
 
-def _found(town: Town, choices: Choices, key: int, label: str | None = None) -> Detail:
-    """A detail as it will be under some choices."""
+def detail_under(town: Town, choices: Choices, key: int, name: str | None = None) -> Detail:
+    """A detail as it will be under some choices. A user's object may bring its `name`."""
     parts = _parts_of(town._planner().with_choices(choices), key)
     if not len(parts.ids):
         raise StonewrightError(
             "That has no room: other stairs are in the way, or its wall has gone."
         )
-    return _one(town, parts, choices, label)
+    return _one(town, parts, choices, name)
 
 
-def _one(town: Town, parts: DetailTable, choices: Choices, label: str | None = None) -> Detail:
+def _one(town: Town, parts: DetailTable, choices: Choices, name: str | None = None) -> Detail:
     (detail,) = _described(town, parts.whole(), choices)
-    return replace(detail, name=label or detail.name, _parts=parts)
+    return replace(detail, name=name or detail.name, _parts=parts)
 
 
 def _described(town: Town, table: DetailTable, choices: Choices) -> tuple[Detail, ...]:
     surfaces, props, world = surfaces_of(town), table.props, town.matrix
-    names, matrices = (
-        surfaces.builder.style.props.names,
-        world @ surfaces.matrices_of(props.placements),
-    )
-    matrices[props.prop == len(names)] *= _HALF_TURN.diagonal()
+    names = surfaces.builder.style.props.names
+    matrices = world @ surfaces.matrices_of(props.placements)
+    matrices[props.prop == len(names)] *= HALF_TURN.diagonal()
     corners = box_corners(table.boxes, props.placements).reshape(-1, 3) * town.cell_size
     corners = transformed(surfaces.wobble.bend(corners), world).reshape(-1, 8, 3)
     cells = zip(props.vertex.tolist(), props.layer.tolist(), strict=True)
-    found = []
-    for key, prop, cell, matrix, box in zip(
-        table.ids.tolist(), props.prop.tolist(), cells, matrices.tolist(), corners, strict=True
-    ):
+    columns, found = (table.ids.tolist(), props.prop.tolist(), cells, matrices.tolist()), []
+    for key, prop, cell, matrix, box in zip(*columns, corners, strict=True):
         choice = choices.details.get(key)
         name = names[prop] if prop < len(names) else object_name(town, choice.name)
-        is_pinned, is_placed = (
-            bool(choice and choice.is_shown),
-            bool(choice and choice.state == DetailState.PLACED),
-        )
+        is_pinned = bool(choice and choice.is_shown)
+        is_placed = bool(choice and choice.state == DetailState.PLACED)
         found.append(Detail(key, name, cell, Matrix(matrix), is_pinned, is_placed, box))
     return tuple(found)

@@ -37,9 +37,8 @@ def roof_at(town: Town, cell: Any) -> Roof | None:
     planner = town._planner()
     for vertex, roof in planner.roofs_at(_vertices_of(town, [cell])).items():
         forms = tuple(each.name.lower() for each in roof.forms)
-        return Roof(
-            roof.form.name.lower(), roof.ridge, forms, vertex in planner.options.choices.roofs
-        )
+        is_chosen = vertex in planner.options.choices.roofs
+        return Roof(roof.form.name.lower(), roof.ridge, forms, is_chosen)
     return None
 
 
