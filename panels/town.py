@@ -6,10 +6,12 @@ import bpy
 
 from ..geometry.cells.table import CellKind
 from ..operators.building.current import current_town
+from ..operators.select.selection import selected_keys
 from ..operators.town import walks
 from ..operators.town.sources import SHAPES
 from ..operators.town.walk_shapes import NAMES
 from ..scene.town.api import Town
+from ..scene.town.infill import has_bare_new_land
 from .base import SidebarPanel, paragraph
 from .building import LARGE, draw_build, draw_notices, draw_results
 
@@ -70,7 +72,16 @@ def _draw_sources(layout: bpy.types.UILayout) -> None:
 def _draw_building(layout: bpy.types.UILayout, context: bpy.types.Context, town: Town) -> None:
     draw_build(layout, context, town, _advice(town))
     column = layout.column()
-    column.operator_menu_enum("stonewright.generate_town", "preset", icon="SHADERFX")
+    text = "Generate on Selection" if len(selected_keys(town)) else "Generate Town"
+    column.operator_menu_enum("stonewright.generate_town", "preset", text=text, icon="SHADERFX")
+    row = column.column(align=True)
+    row.operator_context = "INVOKE_REGION_WIN"
+    row.operator("stonewright.extend_outline", icon="GREASEPENCIL")
+    if has_bare_new_land(town):
+        fill = row.operator(
+            "stonewright.generate_town", text="Generate on New Land", icon="SHADERFX"
+        )
+        fill.only_new = True
     _draw_walks(column, context, town)
     column.menu(STONEWRIGHT_MT_add_town.bl_idname, text="New Town", icon="ADD")
     draw_results(column, town)

@@ -37,9 +37,9 @@ def inner_neighbors(grid):
     return np.bincount(grid.triangles.ravel())[~grid.outer]
 
 
-def assert_promises(grid):
+def assert_promises(grid, min_angle=30):
     """Everything that holds for any grid at all."""
-    assert angles(grid).min() >= 30
+    assert angles(grid).min() >= min_angle
     assert 0.5 <= abs(sides(grid)).min() <= abs(sides(grid)).max() <= 1.8
     assert set(inner_neighbors(grid)) <= {5, 6, 7, 8}
     fans = np.bincount(grid.triangles.ravel(), minlength=len(grid.vertices))

@@ -1,16 +1,15 @@
 """Adding land to a finished grid, whose vertices and triangles keep their indices."""
 
-import math
 from dataclasses import replace
 
 import numpy as np
 
 from ..core.arrays import Bools, Ints
 from ..core.errors import StonewrightError
-from ..core.plane import Points, describe, to_points, to_xy
+from ..core.plane import Points, describe, distances_to_segments, to_points, to_xy
 from ..core.polylines import box_of, rings_around
 from ..core.steps import Steps, between, stepwise
-from ..core.triangles import all_three, renumbered
+from ..core.triangles import all_three, components, renumbered, sides_of
 from . import limits
 from .build import best_attempt
 from .editable_mesh import EditableMesh
@@ -27,7 +26,7 @@ TOUCH = 0.5  # An outline this near to a grid touches it.
 _SAMPLE_PITCH = 0.5
 _OVERLAP = 1.3  # Triangles this near to the outline are meshed with it, so that no gap is left.
 _CONTEXT = 4.0  # No new triangle comes near an old one that is farther from the outline.
-_NECK = 1.4 * np.exp(2j * np.pi * np.arange(12) / 12)  # widens a contact that is only a point
+_NECK_RADII = (1.4, 2.2)  # of the land that is added round a contact that is too narrow
 
 APART = "The outline does not touch the town. Draw it so that it overlaps the shore."
 NOTHING_NEW = (
@@ -53,8 +52,7 @@ def extend_grid(grid: Grid, outline: Outline) -> Steps[Grid]:
         raise StonewrightError(NOTHING_NEW)
     yield 0.05
     wet = samples[~old.covers(samples)]
-    start, end = old.points[np.array(boundary_edges(grid.triangles, grid.outer))]
-    shore = (start + np.linspace(0, 1, 4, endpoint=False)[:, None] * (end - start)).ravel()
+    shore = _along(*old.points[np.array(boundary_edges(grid.triangles, grid.outer))])
     contacts = shore[PointIndex(samples, TOUCH).has_within(shore, TOUCH)]
     if not (len(wet) and len(contacts)):
         raise StonewrightError(NOTHING_NEW if len(wet) < len(samples) else APART)
@@ -62,21 +60,37 @@ def extend_grid(grid: Grid, outline: Outline) -> Steps[Grid]:
         len(grid.triangles) + drawn.land.area * len(wet) / len(samples) / IDEAL_AREA
     )
 
-    grown = yield from between(
-        0.1, 0.9, _grown(grid, old, drawn.land, wet, np.zeros((0, 0), complex))
-    )
+    grown = yield from between(0.1, 0.9, _grown(grid, old, drawn.land, wet, []))
+    if not grown.new_land:
+        raise StonewrightError(NOTHING_NEW)
+    for radius in _NECK_RADII:
+        if not _is_joined(grid, grown):
+            neck = contacts[len(contacts) // 2] + radius * np.exp(2j * np.pi * np.arange(12) / 12)
+            steps = _grown(grid, old, drawn.land, np.r_[wet, neck, (neck + neck.mean()) / 2], [neck])
+            grown = yield from between(0.9, 1, steps)
     if not _is_joined(grid, grown):
-        neck = contacts[len(contacts) // 2] + _NECK
-        wider = yield from between(
-            0.9, 1, _grown(grid, old, drawn.land, np.r_[wet, neck], neck[None])
-        )
-        if not grown.new_land or not _is_joined(grid, wider):
-            raise StonewrightError(APART if grown.new_land else NOTHING_NEW)
-        grown = wider
+        raise StonewrightError(APART)
     limits.check_grown_size(len(grown.triangles))
     notes = _notes(drawn, wet, grown)
     shape = Outline(tuple(rings_around(grown.vertices, grown.triangles)), frame=grid.frame)
     return replace(grown, outline=shape, notes=outline.notes + notes)
+
+
+def early_refusal(start: Points, end: Points, ring: Points) -> str | None:
+    """Why `extend_grid` would refuse a short ring, as far as a grid's boundary edges tell."""
+    following = np.roll(ring, -1)
+    if distances_to_segments(_along(start, end)[:, None], ring, following, 1e-9).min() < TOUCH:
+        return None
+    # The two do not cross, so each piece of either is wholly inside or outside the other.
+    turns = np.angle((following - start[:, None]) * (ring - start[:, None]).conj()).sum(axis=1)
+    if np.abs(turns).max() > np.pi:
+        return None
+    is_on_land = np.angle((end - ring[0]) * (start - ring[0]).conj()).sum() > np.pi
+    return NOTHING_NEW if is_on_land else APART
+
+
+def _along(start: Points, end: Points) -> Points:
+    return (start + np.linspace(0, 1, 4, endpoint=False)[:, None] * (end - start)).ravel()
 
 
 def _notes(drawn: Shore, wet: Points, grown: Grid) -> tuple[str, ...]:
@@ -98,7 +112,7 @@ def _samples(shore: Shore) -> Points:
 
 
 def _grown(
-    grid: Grid, old: GridPart, land: ScaledOutline, wet: Points, necks: Points
+    grid: Grid, old: GridPart, land: ScaledOutline, wet: Points, necks: list[Points]
 ) -> Steps[Grid]:
     """The grid with new triangles where the points in `wet` are, as far as those can be joined."""
     overlap = old.triangles[_touching(old, wet, _OVERLAP)]
@@ -140,5 +154,10 @@ def _merged(grid: Grid, ids: Ints, mesh: EditableMesh, land: ScaledOutline) -> G
 
 
 def _is_joined(grid: Grid, grown: Grid) -> bool:
-    """Whether a vertex of the old shore can now be built on."""
-    return min(grown.new_land, default=math.inf) < len(grid.vertices)
+    """Whether cells can lead from the old land to the new."""
+    count, (start, end) = len(grid.vertices), sides_of(grown.triangles)
+    is_inner = ~(grown.outer[start] | grown.outer[end])
+    parts = components(len(grown.vertices), start[is_inner], end[is_inner])
+    land = np.array(grown.new_land, np.int64)
+    farthest = land[land >= count] if (land >= count).any() else land
+    return bool(np.isin(parts[farthest], parts[:count][~grid.outer]).any())

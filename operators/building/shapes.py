@@ -31,13 +31,19 @@ def grid_on_ground(town: Town) -> list[Shape]:
 
     def make() -> list[Shape]:
         grid = town.grid
-        layers = np.maximum(foundation.heights_at(np.arange(len(grid.vertices))), 0)
-        lift = (SLOPE_LIFT if foundation.heights else LIFT) * grid.edge_length
-        points = _at(grid.vertices, layers * town.layer_height + lift)
+        points = places_on_ground(town)
         dots = overlay.points(points[~grid.outer], with_alpha(WHITE, SHORE), 3.0)
         return [_edges(points, grid.triangles, SOFT), dots]
 
     return _grids.get((town.settings.town_grid.digest, foundation.heights), make)
+
+
+def places_on_ground(town: Town) -> Floats:
+    """The (n, 3) vertices of a grid, just over the water or the slope."""
+    grid, foundation = town.grid, read_foundation(town.settings)
+    layers = np.maximum(foundation.heights_at(np.arange(len(grid.vertices))), 0)
+    lift = (SLOPE_LIFT if foundation.heights else LIFT) * grid.edge_length
+    return _at(grid.vertices, layers * town.layer_height + lift)
 
 
 def grid_in_making(stages: Sequence[GridStage], grid: Grid, progress: float) -> list[Shape]:

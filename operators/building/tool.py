@@ -51,6 +51,21 @@ class DrawOutlineTool(bpy.types.WorkSpaceTool):
         layout.prop(properties, "irregularity")
 
 
+class ExtendOutlineTool(bpy.types.WorkSpaceTool):
+    bl_space_type = "VIEW_3D"
+    bl_context_mode = "OBJECT"
+    bl_idname = "stonewright.extend_outline"
+    bl_label = "Extend Outline"
+    bl_description = "Click round more land for a town, overlapping its shore"
+    bl_icon = "ops.mesh.polybuild_hover"
+    bl_cursor = "CROSSHAIR"
+    bl_keymap = tuple(keymap_items("extend_outline", "LEFTMOUSE", start_here=True))
+
+    @staticmethod
+    def draw_settings(context: bpy.types.Context, layout: bpy.types.UILayout, tool: Any) -> None:
+        layout.prop(tool.operator_properties("stonewright.extend_outline"), "generate")
+
+
 class BuildTool(bpy.types.WorkSpaceTool):
     bl_space_type = "VIEW_3D"
     bl_context_mode = "OBJECT"
@@ -169,4 +184,4 @@ def register(undo: ExitStack) -> None:
     undo.callback(bpy.types.STATUSBAR_HT_header.remove, _draw_status)
 
 
-TOOLS = (DrawOutlineTool, BuildTool)
+TOOLS = (DrawOutlineTool, ExtendOutlineTool, BuildTool)

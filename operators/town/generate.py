@@ -3,13 +3,18 @@
 from typing import NamedTuple
 
 import bpy
+import numpy as np
 
+from ...geometry.core.errors import StonewrightError
+from ...geometry.town.cells import MAX_LAYERS, cells_of
 from ...geometry.town.layouts.land import HIGHEST_GROUND
 from ...scene.store.schema import field
 from ...scene.town.api import MAX_GENERATED_HEIGHT, Town
+from ...scene.town.infill import new_land_to_fill
 from ...scene.world import first_town
 from ..building.current import current_town
 from ..common.base import FACTOR, Result, SeededOperator
+from ..select.selection import select_keys, selected_keys
 
 
 class LayoutPreset(NamedTuple):
@@ -31,7 +36,7 @@ PRESETS = {
 
 
 class STONEWRIGHT_OT_generate_town(SeededOperator):
-    """Replace what is built by a whole town, which can be edited like any other"""
+    """Replace what is built, or only the selected houses, by a town that can be edited"""
 
     bl_label = "Generate Town"
     is_slow = True
@@ -62,6 +67,16 @@ class STONEWRIGHT_OT_generate_town(SeededOperator):
         "Hill", "The layers that the ground rises", min=0, max=HIGHEST_GROUND, soft_max=16
     )
     walls: bool = field("Walls", "Ring the town with a rampart, towers and gates")
+    only_selected: bool = field(
+        "Only Selected",
+        "Put lanes and new houses on the ground of the selected cells, and leave the rest alone",
+        options={"SKIP_SAVE"},
+    )
+    only_new: bool = field(
+        "Only New Land",
+        "Fill the land that was last added, lead a lane to it, and leave the rest alone",
+        options={"SKIP_SAVE"},
+    )
     set_for: str = field(options={"HIDDEN"})  # the layout and the grid that these were last set for
 
     @classmethod
@@ -75,6 +90,12 @@ class STONEWRIGHT_OT_generate_town(SeededOperator):
         layout.use_property_split, layout.use_property_decorate = True, False
         for name in ("preset", "seed", "density", "height"):
             layout.prop(self, name)
+        if self.only_selected or (town and len(selected_keys(town))):
+            layout.prop(self, "only_selected")
+        if town and town.grid.new_land:
+            layout.prop(self, "only_new")
+        if self.only_selected or self.only_new:
+            return
         if not (town and town.follows_terrain):
             layout.prop(self, "hill")
         if self.preset != "CASTLE":
@@ -83,7 +104,9 @@ class STONEWRIGHT_OT_generate_town(SeededOperator):
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Result:
         self.count_on()
         town = current_town(context)
-        if not town.has_hand_work:
+        if not (self.only_new or self.properties.is_property_set("only_selected")):
+            self.only_selected = len(selected_keys(town)) > 0  # A script must ask for it.
+        if self.only_selected or self.only_new or not town.has_hand_work:
             return self.execute(context)
         return context.window_manager.invoke_confirm(
             self,
@@ -97,6 +120,27 @@ class STONEWRIGHT_OT_generate_town(SeededOperator):
     def run(self, context: bpy.types.Context) -> None:
         town = current_town(context)
         self._take_preset(town)
+        if self.only_selected or self.only_new:
+            self._generate_part(town)
+        else:
+            self._generate_all(town)
+        first_town.reframe(context)
+
+    def _generate_part(self, town: Town) -> None:
+        selected = selected_keys(town)[: None if self.only_selected else 0]
+        if self.only_selected and not len(selected):
+            raise StonewrightError("No cell is selected. Select some with the Select tool first.")
+        if self.only_new and not town.grid.new_land:
+            raise StonewrightError("The town has no new land. Add some with Extend Outline first.")
+        only = cells_of(selected).tolist() + (new_land_to_fill(town) if self.only_new else [])
+        town.generate(
+            seed=self.seed, density=self.density, height=self.height, layout=self.preset, only=only
+        )
+        if len(selected):  # The new houses take the old ones' place, ready for another press.
+            keys = town.settings.cell_table.read().keys
+            select_keys(town, keys[np.isin(keys // MAX_LAYERS, selected // MAX_LAYERS)])
+
+    def _generate_all(self, town: Town) -> None:
         if self.hill and self.hill > (most := town.highest_hill):
             if not town.follows_terrain:
                 note = f"The hill is lowered to {most}, the most that this grid has room for"
@@ -110,7 +154,6 @@ class STONEWRIGHT_OT_generate_town(SeededOperator):
             walls=self.walls,
             layout=self.preset,
         )
-        first_town.reframe(context)
 
     def _take_preset(self, town: Town) -> None:
         """Start another layout or grid from its preset, apart from what a script has given."""

@@ -10,9 +10,10 @@ from mathutils.geometry import tessellate_polygon
 from ...geometry.outlines.drawn import CROSSING, DrawnOutline, Point
 from ...geometry.outlines.shapes import CRAMPED_CELLS, cell_count
 from ...shaders import overlay
-from ...shaders.overlay import GOLD, RED, WHITE, Shape, with_alpha
+from ...shaders.overlay import GOLD, RED, WHITE, Color, Shape, with_alpha
 
 LAND = (0.33, 0.76, 0.74, 0.3)
+REFUSED_LAND = with_alpha(RED, 0.35)
 FAINT = 0.35
 SIXTHS = np.exp(1j * np.pi / 3 * np.arange(6))
 
@@ -43,7 +44,9 @@ class Pen(NamedTuple):
         return self.spot.point if is_new else None
 
 
-def draw_view(drawn: DrawnOutline, spots: dict[Point, Spot], pen: Pen, edge_length: float) -> None:
+def draw_view(
+    drawn: DrawnOutline, spots: dict[Point, Spot], pen: Pen, edge_length: float, *, is_refused: bool
+) -> None:
     """Draw the land, its edges and points, the next edge, and cells at their true size."""
     spots = spots | ({pen.spot.point: pen.spot} if pen.spot else {})
     ahead = DrawnOutline(drawn.loops, drawn.path + ([pen.next_point] if pen.next_point else []))
@@ -51,7 +54,9 @@ def draw_view(drawn: DrawnOutline, spots: dict[Point, Spot], pen: Pen, edge_leng
         [spots[point].position for point in line] for line in (*drawn.loops, drawn.path, ahead.path)
     )
     can_close = ahead.closing_refusal() is None
-    shapes = [_land(loops + ([path_ahead] if can_close else []))]
+    shapes = [
+        _land(loops + ([path_ahead] if can_close else []), REFUSED_LAND if is_refused else LAND)
+    ]
     shapes += [overlay.polyline(loop, WHITE, 2.5, closed=True) for loop in loops]
     if len(path_ahead) >= 3:
         is_blocked = ahead.closing_refusal() == CROSSING
@@ -79,18 +84,18 @@ def caption(context: bpy.types.Context, drawn: DrawnOutline, pen: Pen, edge_leng
     return f"About {cells:,.0f} cells" + (", go wider" if cells < CRAMPED_CELLS else "")
 
 
-def advice(drawn: DrawnOutline, finish_key: str, hole_key: str) -> str:
+def advice(drawn: DrawnOutline, at_first: str, finish_key: str, hole_key: str) -> str:
     if drawn.loops and len(drawn.path) < 3:
         return "Click round a hole" + ("" if drawn.path else f", or press {finish_key} to finish")
     if len(drawn.path) < 3:
-        return "Click round the shore of your town"
+        return at_first
     return f"Press {finish_key} or click the first point to finish. Press {hole_key} to add a hole"
 
 
-def _land(loops: list[list[tuple[float, float, float]]]) -> Shape:
+def _land(loops: list[list[tuple[float, float, float]]], color: Color) -> Shape:
     points = np.array([point for loop in loops for point in loop])
     triangles = tessellate_polygon([[Vector((x, y, 0.0)) for x, y, _ in loop] for loop in loops])
-    return overlay.faces(points[np.array(triangles, dtype=int)], LAND)
+    return overlay.faces(points[np.array(triangles, dtype=int)], color)
 
 
 def _cells(spot: Spot, edge_length: float) -> Shape:

@@ -10,7 +10,7 @@ from ...geometry.core.arrays import Ints
 from ...geometry.core.errors import StonewrightError
 from ...geometry.core.jobs import as_steps
 from ...geometry.core.steps import Steps, between
-from ...geometry.town.cells import MAX_LAYERS
+from ...geometry.town.cells import MAX_LAYERS, rows_at
 from ...geometry.town.layouts.area import with_approach
 from ...geometry.town.layouts.infill import fill_in
 from ...geometry.town.layouts.towns import Request
@@ -39,6 +39,12 @@ def generate_part(
     filled, emptied = after.unlike(before), before.without(after.keys).keys
     building = as_steps(lambda: town._edit_by_hand(filled, emptied, progress=progress))
     yield from between(_LAYOUT_SHARE, 1, building)
+
+
+def has_bare_new_land(town: Town) -> bool:
+    """Whether the town has grown, and nothing is built yet on the land that was last added."""
+    vertices = np.array(read_grid_cache(town.settings).grid.new_land, np.int64)
+    return bool(len(vertices)) and not rows_at(town.settings.cell_table.read(), vertices)[1].any()
 
 
 def new_land_to_fill(town: Town) -> list[Cell]:

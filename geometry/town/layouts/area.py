@@ -69,11 +69,8 @@ class Area:
             heights, lowest, min(lowest), [], set(), wet, is_terrain, road, flush, self.tops
         )
 
-    def crossings(self, graph: WalkGraph) -> tuple[list[int], list[Cell]]:
-        """The points of a graph at which the area is entered, and the floors that must stay open.
-
-        Those join its entrances, its terraces, and the doorsteps of the houses round it.
-        """
+    def crossings(self, graph: WalkGraph) -> list[Cell]:
+        """The floors that join the area's entrances, its terraces and the doorsteps round it."""
         cells = list(map(tuple, graph.cells.tolist()))
         is_inside = [vertex in self.vertices for vertex, _ in cells]
         links: list[list[int]] = [[] for _ in cells]
@@ -90,7 +87,7 @@ class Area:
             before = cheapest_ways(links, ends[:1], lambda each: is_inside[each] or _DETOUR)
             for end in ends:
                 kept.update(list(takewhile(lambda each: each not in kept, way_back(before, end))))
-        return entrances, [cells[each] for each in sorted(kept & inside)]
+        return [cells[each] for each in sorted(kept & inside)]
 
     def _goals(self, floors: set[Cell]) -> Iterator[Cell]:
         rings, own = self.cache.rings, {v: k for v, k in self.tops.items() if (v, k) in floors}

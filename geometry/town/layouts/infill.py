@@ -1,6 +1,7 @@
 """Laying out lanes and houses on a part of a built town. No other column changes."""
 
 import warnings
+from collections import Counter
 from dataclasses import replace
 from itertools import product
 from typing import NamedTuple
@@ -25,7 +26,7 @@ from .lanes import lay_lanes
 from .streets import StreetNetwork
 from .towns import CASTLE, VILLAGE, Request
 
-_TRIES = 5
+_TRIES = 8
 # So many vertices out of every street's reach, and such a share, get lanes of their own.
 _LEAST_APART, _SHARE_APART = 12, 0.7
 _GOOD_ENOUGH = 0.06  # the share of the houses that no lane reaches
@@ -34,7 +35,7 @@ _GOOD_ENOUGH = 0.06  # the share of the houses that no lane reaches
 class InfillAttempt(NamedTuple):
     """The best has the lowest fields."""
 
-    parted: int  # the groups of streets that are no longer joined across the area
+    parted: int  # the street cells round the area that it has cut off from the others
     lost: float  # the share of the houses that were left out, since no lane reached them
     is_apart: bool  # whether some lanes lead to no street of the town
     cells: Cells
@@ -58,7 +59,7 @@ def fill_in(
     if request.hill or request.walls or request.layout == CASTLE:
         _warn("A part of a town gets only lanes and houses: no hill, wall or castle.")
     layout = _Infill(area, kit, replace(options, skipped_rules=frozenset()), request)
-    yield from between(0, 0.2, layout.survey())
+    yield from between(0, 0.2, layout.survey(cells))
     attempts: list[InfillAttempt] = []
     for done in range(_TRIES):
         start, end = (1 - 0.8 * 0.5**each for each in (done, done + 1))
@@ -69,7 +70,7 @@ def fill_in(
             break
     best = min(attempts, key=lambda each: each[:3])
     if best.parted:
-        _warn("The new houses part some streets. Try another seed, or see Show Unreachable.")
+        _warn("The new houses may part some streets. Try another seed, or see Show Unreachable.")
     elif best.is_apart and layout.has_other_streets:
         _warn("No street of the town leads to some new lanes. Find them with Show Unreachable.")
     return best.cells
@@ -84,12 +85,15 @@ class _Infill:
         streets = area.cells.keys[area.cells.kinds == CellKind.STREET] // MAX_LAYERS
         self.has_other_streets = not area.vertices.issuperset(streets.tolist())
 
-    def survey(self) -> Steps[None]:
-        """Find the streets round the area, and what must stay open in it."""
-        graph = yield from self._graph(self._area.cells)
-        entrances, self._kept = self._area.crossings(graph)
-        self._entrances = keys_of(*graph.cells[entrances].T), graph.parts[entrances]
-        keys = keys_of(*graph.cells.T)
+    def survey(self, before: Cells) -> Steps[None]:
+        """Find the streets round the area, how they were joined, and what must stay open in it."""
+        graph = yield from between(0, 0.5, self._graph(before))
+        is_outside = ~np.isin(graph.cells[:, 0], list(self._area.vertices))
+        rows = is_outside & (graph.kinds == CellKind.STREET)
+        self._joined = _parts_by_key(graph.cells[rows], graph.parts[rows])
+
+        graph = yield from between(0.5, 1, self._graph(self._area.cells))
+        self._kept, keys = self._area.crossings(graph), keys_of(*graph.cells.T)
         is_street = (self._area.cells.kinds_at(keys) == CellKind.STREET) & (
             graph.kinds == CellKind.STREET
         )
@@ -149,7 +153,7 @@ class _Infill:
     ) -> InfillAttempt:
         """An attempt, in which houses that are cut off are left out and such streets planted."""
         area, keys = self._area, keys_of(*graph.cells.T)
-        part_of = dict(zip(keys.tolist(), graph.parts.tolist(), strict=True))
+        part_of = _parts_by_key(graph.cells, graph.parts)
 
         def parts_at(floors: list[Cell]) -> set[int]:
             return {part_of.get(vertex * MAX_LAYERS + layer, -1) for vertex, layer in floors}
@@ -170,19 +174,19 @@ class _Infill:
         cut_off = cut_off[cells.kinds_at(cut_off) == CellKind.STREET]
         cells = cells.with_rows(Cells.of(cut_off, cells.at(cut_off).colors, CellKind.GARDEN))
 
-        entrances, before = (each.tolist() for each in self._entrances)
-        pairs = {
-            (part, part_of[key])
-            for key, part in zip(entrances, before, strict=True)
-            if key in part_of
-        }
-        parted = len(pairs) - len({part for part, _ in pairs})
+        sizes = Counter((old, part_of[key]) for key, old in self._joined.items() if key in part_of)
+        largest = {old: size for (old, _), size in reversed(sizes.most_common())}
+        parted = sizes.total() - sum(largest.values())
         is_apart = bool(parts_at(starts) - town)
         return InfillAttempt(parted, len(lost) / max(len(houses), 1), is_apart, cells)
 
     def _graph(self, cells: Cells) -> Steps[WalkGraph]:
         area = self._area
         return walk_graph(TownPlanner(area.cache, area.near(cells), self._kit, self._options))
+
+
+def _parts_by_key(cells: Ints, parts: Ints) -> dict[int, int]:
+    return dict(zip(keys_of(*cells.T).tolist(), parts.tolist(), strict=True))
 
 
 def _own_start(draft: Draft, piece: list[int]) -> list[int]:
