@@ -66,7 +66,9 @@ def extend_grid(grid: Grid, outline: Outline) -> Steps[Grid]:
     for radius in _NECK_RADII:
         if not _is_joined(grid, grown):
             neck = contacts[len(contacts) // 2] + radius * np.exp(2j * np.pi * np.arange(12) / 12)
-            steps = _grown(grid, old, drawn.land, np.r_[wet, neck, (neck + neck.mean()) / 2], [neck])
+            steps = _grown(
+                grid, old, drawn.land, np.r_[wet, neck, (neck + neck.mean()) / 2], [neck]
+            )
             grown = yield from between(0.9, 1, steps)
     if not _is_joined(grid, grown):
         raise StonewrightError(APART)

@@ -9,9 +9,9 @@ import numpy as np
 from mathutils import Vector
 
 from ...geometry.core.arrays import Ints
+from ...geometry.town.foundation import LAND_OVER_WATER
 from ...scene.building.api import Building, Cell, Hit, is_building
 from ...scene.house.api import House
-from ...scene.terrain.settling import LAND_OVER_WATER
 from ...scene.town.api import Town
 from ...scene.world.ground import is_ground
 from ...scene.world.visible import visible_buildings, why_locked

@@ -9,6 +9,7 @@ from ...geometry.core.arrays import Ints
 from ...geometry.core.errors import StonewrightError, StonewrightWarning
 from ...geometry.core.jobs import at_once
 from ...geometry.town.cells import MAX_LAYERS
+from ...geometry.town.character import with_columns_shifted
 from ...geometry.town.lane import Lane
 from ...geometry.town.slope import column_shifts
 from ..town.api import Town
@@ -45,7 +46,8 @@ def move_cells(town: Town, rises: Ints) -> None:
 
     before, joined = town._order(), _joined_share(town)
     order = shifted(before[cells.has(before)])
-    town._open_lane(Cells(shifted(cells.keys), cells.colors, cells.kinds), Lane())
+    choices = with_columns_shifted(town.settings.choices.read(), shifts)
+    town._open_lane(Cells(shifted(cells.keys), cells.colors, cells.kinds), Lane(), choices=choices)
     keys = town._order()
     stored.order = np.concatenate([order[np.isin(order, keys)], keys[~np.isin(keys, order)]])
     stored.is_generated = was_generated

@@ -17,7 +17,7 @@ from ...geometry.terrain.clearings import Clearing, levelled
 from ...geometry.terrain.heightfield import Heightfield
 from ...geometry.terrain.road import UNDER_STREET, Road
 from ...geometry.town.cells import MAX_LAYERS
-from ...geometry.town.foundation import ROAD, WATER
+from ...geometry.town.foundation import LAND_OVER_WATER, ROAD, WATER
 from ...geometry.town.gates import RoadPath
 from ...geometry.town.slope import Slope, dry_origin, highest_in_cells, survey_slope
 from ..building.api import Building
@@ -31,7 +31,6 @@ if TYPE_CHECKING:
     from .api import Terrain
 
 # Lengths are in the building's cells.
-LAND_OVER_WATER = 0.2  # a town's ground, between its water line and the top of its quay
 _HIGHEST_HARBOR = 3.0  # a town whose land is higher than this over a lake stays on its hill
 _SHALLOWEST = 0.08  # water that floats a boat
 _YARD, _SHOULDER, _BURIED = 1.2, 3.5, 0.3

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,6 +12,7 @@ from ...geometry.core.errors import StonewrightError
 from ...geometry.core.jobs import as_steps
 from ...geometry.core.steps import Steps, between
 from ...geometry.town.cells import MAX_LAYERS, rows_at
+from ...geometry.town.choices import NO_CHOICES
 from ...geometry.town.layouts.area import with_approach
 from ...geometry.town.layouts.infill import fill_in
 from ...geometry.town.layouts.towns import Request
@@ -33,11 +35,16 @@ def generate_part(
     town._require_editable()
     before, gates = town.settings.cell_table.read(), town.settings.lane.read().gates
     vertices = np.setdiff1d(keys // MAX_LAYERS, gates.keys // MAX_LAYERS)
-    builder = town._display().builder(before)
+    builder = town._display().with_choices(NO_CHOICES).builder(before)
     steps = fill_in(builder.cache, builder.kit, builder.options, request, before, vertices)
     after = yield from between(0, _LAYOUT_SHARE, steps)
     filled, emptied = after.unlike(before), before.without(after.keys).keys
-    building = as_steps(lambda: town._edit_by_hand(filled, emptied, progress=progress))
+    choices, changed = town.settings.choices.read(), np.r_[filled.keys, emptied] // MAX_LAYERS
+    copies = choices.origins.keys() - changed.tolist()  # A new house is a copy of none.
+    choices = replace(
+        choices, origins={v: each for v, each in choices.origins.items() if v in copies}
+    )
+    building = as_steps(lambda: town._edit_by_hand(filled, emptied, progress, choices=choices))
     yield from between(_LAYOUT_SHARE, 1, building)
 
 

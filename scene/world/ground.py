@@ -10,13 +10,13 @@ from mathutils import Matrix, Vector
 
 from ...geometry.core.arrays import Floats, transformed
 from ...geometry.core.errors import StonewrightError, StonewrightWarning
+from ...geometry.town.foundation import LAND_OVER_WATER
 from ..building.api import is_building
 from ..carve.debris import CHIP_MARK
 from ..common.materials import water_slots
 from ..store.boss import is_boss
 from ..store.materials import MaterialKind, material_kind
 from ..terrain import Terrain, is_terrain
-from ..terrain.settling import LAND_OVER_WATER
 from ..town.api import Town
 from ..town.stored import write_foundation
 

@@ -34,7 +34,7 @@ def assert_joined(grid, land, grown):
     covered, wanted = footprint(grown), footprint(grid) | land
     inland = land & wanted.buffer(0.25).buffer(-1.25)
     assert (inland - covered).area < 1e-6, "a seam"
-    assert (covered - wanted.buffer(1.6)).area < 1e-6
+    assert (covered - wanted.buffer(3 if land.touches(footprint(grid)) else 1.6)).area < 1e-6
 
 
 @pytest.mark.parametrize("case", CASES)

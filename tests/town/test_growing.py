@@ -7,8 +7,10 @@ import bpy
 import numpy as np
 import pytest
 import stonewright as sw
+from details import named
 from releases import PROMISES
 from stonewright.geometry.core.jobs import Job
+from stonewright.geometry.town.ids import IdParts
 from stonewright.operators.grid.replay import Replay
 from stonewright.scene.common.chunks import Chunks
 from stonewright.scene.town.api import is_town
@@ -60,6 +62,29 @@ def test_nothing_that_is_built_changes_and_only_chunks_at_the_join_are_rebuilt(s
     assert town.cell_at((-38, 0, 0)) in ground
     town.fill(ground)
     assert town.raycast((-38, 0, 50), (0, 0, -1)).cell in ground
+
+
+def test_details_keep_their_ids_and_choices(scene):
+    town = built()
+    window = min(named(town, "window"), key=lambda each: each.matrix.translation.x)
+    town.hide(window)
+    before = {each.id: (each.name, each.matrix) for each in town.details if each.cell in town.cells}
+    town.grow(WEST)
+    assert before.items() <= {each.id: (each.name, each.matrix) for each in town.details}.items()
+    assert [each.id for each in town.hidden_details] == [window.id]
+
+
+def test_choices_rise_with_the_slope(scene):
+    terrain, town = settled(follow=True)
+    town.paint(next(iter(town.cells)), 9)  # so that it is not laid out again
+    chimney = max(named(town, "chimney"), key=lambda each: each.matrix.translation.x)
+    town.hide(chimney)
+    with warnings.catch_warnings(action="ignore"):
+        terrain.change(height=32)
+    (key,) = town.settings.choices.read().details
+    vertex, layer = IdParts.of(key).vertex, IdParts.of(key).layer
+    assert vertex == chimney.cell[0]
+    assert layer == max(k for v, k in town.cells if v == vertex) > chimney.cell[1]
 
 
 def test_the_pool_widens_and_clicks_on_the_new_land_build_as_anywhere(scene):
