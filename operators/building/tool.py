@@ -14,11 +14,10 @@ from ...scene.town.api import Town
 from ...scene.world.visible import visible_towns
 from ..common.base import KindOperator
 from ..common.hints import Hint, draw_hints
-from ..common.keys import DIGITS, ON_NUMPAD
 from ..common.toolbar import ToolKeys, keymap_items
 from ..common.viewport import in_viewport
 from .aim import Action
-from .colors import draw_swatches
+from .colors import color_hint, color_keys, draw_swatches
 from .current import current_building, make_current
 from .effects import draw_switches
 from .kinds import settings_of
@@ -78,11 +77,7 @@ class BuildTool(bpy.types.WorkSpaceTool):
         *keymap_items("build", "ctrl+LEFTMOUSE", "oskey+LEFTMOUSE", action="REMOVE"),
         *keymap_items("build", "shift+LEFTMOUSE", action="PAINT"),
         *(("stonewright.build_hover", {"type": key, **ALWAYS}, None) for key in HOVERS),
-        *(
-            item
-            for color, digit in enumerate(DIGITS)
-            for item in keymap_items("choose_color", digit, ON_NUMPAD[digit], color=color)
-        ),
+        *color_keys("choose_color"),
         *keymap_items("cycle_kind", "K", step=1),
         *keymap_items("cycle_kind", "shift+K", step=-1),
         *keymap_items("sample_color", "E"),
@@ -162,9 +157,7 @@ def build_hints(context: bpy.types.Context, *, for_house: bool) -> list[Hint]:
     keys = ToolKeys(context)
     hints = [keys.hint(action.name.title(), "build", action=action.name) for action in Action]
     hints.append(keys.hint("Many", "build", drag=True, action="ADD"))
-    colors = [key for color in range(len(DIGITS)) if (key := keys.key("choose_color", color=color))]
-    if len({key.modifiers for key in colors}) == 1:  # Otherwise each swatch's tooltip tells.
-        hints.append(Hint("Color", tuple(colors)))
+    hints.append(color_hint(keys, "choose_color"))
     if for_house:
         hints.append(keys.hint("Sample Color", "sample_color"))
         hints += [keys.hint("Reroll Piece", "reroll_piece"), keys.hint("Pin Piece", "pin_piece")]
