@@ -28,6 +28,8 @@ class Duplicate(NamedTuple):
         obj = self.hidden.copy()
         obj.name, obj.hide_viewport, obj.hide_render = name, False, False
         obj.matrix_basis = Matrix(self.matrix.tolist())
+        for label in [key for key in obj.keys() if key.startswith("stonewright_")]:  # noqa: SIM118
+            del obj[label]
         return obj
 
     @property

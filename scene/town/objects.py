@@ -4,6 +4,8 @@ A town keeps a hidden linked duplicate of each, as it was when it was placed. So
 and materials reach the town, and moving, scaling or deleting the user's object does not.
 """
 
+import warnings
+from collections.abc import Iterable
 from itertools import product
 from typing import Any
 
@@ -12,7 +14,7 @@ import numpy as np
 from mathutils import Matrix
 
 from ...geometry.core.arrays import Floats, transformed
-from ...geometry.core.errors import StonewrightError
+from ...geometry.core.errors import StonewrightError, StonewrightWarning
 from ...geometry.core.hashing import checksum_of
 from ..common.appending import Appended
 from ..common.evaluated import WITH_SURFACE, is_plain, read_shown
@@ -24,22 +26,24 @@ from ..store.objects import KeptObject, KeptObjects
 from ..store.root import RootSettings
 from ..store.wrapper import Root, kind_of, world_matrix
 
+_PREFIX, _MARK = "object ", "stonewright_kept"
 _WITHOUT_MESH = {"LIGHT", "VOLUME", "CURVES", "POINTCLOUD", "GREASEPENCIL"}
 
 
 def keep_object(town: Root, obj: Any) -> str:
     """Record an object of the user's on a town, and give the key by which choices name it."""
     key, kept = object_key(town, obj), KeptObjects.of(town.object).kept
-    entry = kept.get(key) or kept.add()
-    if entry.duplicate is None:
-        entry.name, entry.label, entry.duplicate = key, obj.name, _hidden_duplicate(obj)
+    if not (key in kept and kept[key].duplicate):
+        hidden = _hidden_duplicate(obj)
+        hidden[_MARK] = {"key": key, "label": obj.name}
+        _record(town, hidden)
     return key
 
 
 def object_key(town: Root, obj: Any) -> str:
     """The key that `keep_object` would give, or its refusal. Nothing is recorded."""
     name = np.frombuffer(_placeable(obj).name.encode(), np.uint8)
-    key = f"object {checksum_of([name, _shown_points(obj), _pose(obj)]):x}"
+    key = f"{_PREFIX}{checksum_of([name, _shown_points(obj), _pose(obj)]):x}"
     while (entry := kept_objects(town.object).get(key)) and not _is_like(entry.duplicate, obj):
         key += "+"
     return key
@@ -60,18 +64,19 @@ def object_box(obj: Any) -> Floats:
     return np.array([points.min(axis=0), points.max(axis=0)])
 
 
-def carry_objects(town: Root, keys: Any) -> None:
-    """Give a town the objects that other towns keep under some keys, as for a paste.
+def carry_objects(town: Root, names: Iterable[str]) -> None:
+    """Give a town the objects that were kept for other towns under some keys, as for a paste.
 
-    Keys stay as they are. Any other name, such as a prop's, is passed over.
+    Keys stay as they are, and the names of props are passed over.
     """
-    wanted = set(keys) - set(kept_objects(town.object))
-    for root in bpy.data.objects if wanted else ():
-        for key, source in kept_objects(root).items():
-            if key in wanted and source.duplicate:
-                wanted.remove(key)
-                entry = KeptObjects.of(town.object).kept.add()
-                entry.name, entry.label, entry.duplicate = key, source.label, source.duplicate
+    wanted = {each for each in names if each.startswith(_PREFIX)} - set(kept_objects(town.object))
+    for hidden in bpy.data.objects if wanted else ():  # Its town may have been deleted since.
+        if _MARK in hidden and (key := hidden[_MARK]["key"]) in wanted:
+            wanted.remove(key)
+            _record(town, hidden)
+    if wanted:
+        message = "An object of yours on those cells is not in this file, so it does not show."
+        warnings.warn(message, StonewrightWarning, stacklevel=2)
 
 
 def kept_objects(root: Any) -> dict[str, KeptObject]:
@@ -83,6 +88,12 @@ def kept_duplicates(root: Any) -> dict[str, Any]:
     """The hidden duplicate under each key, unless what it shows has been deleted."""
     kept = ((key, entry.duplicate) for key, entry in kept_objects(root).items())
     return {key: obj for key, obj in kept if obj and (obj.data or obj.instance_collection)}
+
+
+def _record(town: Root, hidden: Any) -> None:
+    kept, mark = KeptObjects.of(town.object).kept, hidden[_MARK]
+    entry = kept.get(mark["key"]) or kept.add()
+    entry.name, entry.label, entry.duplicate = mark["key"], mark["label"], hidden
 
 
 def _placeable(obj: Any) -> Any:

@@ -8,7 +8,7 @@ import pytest
 import stonewright as sw
 from details import named, ray_at_wall, ray_down, village
 from stonewright.geometry.core.arrays import transformed
-from stonewright.scene.town.objects import keep_object, object_box, object_name
+from stonewright.scene.town.objects import carry_objects, keep_object, object_box, object_name
 from towns import round_grid
 from worlds import select
 
@@ -190,6 +190,20 @@ def test_a_copy_into_another_town_carries_them(placed):
     bpy.data.objects.remove(placed.object)
     other.refresh()
     assert len(crates_in(other)) == len(named(other, "Crate")) == 1
+
+
+def test_a_paste_finds_them_after_their_town_is_deleted_but_not_in_another_file(placed, empty_file):
+    ops, grid = bpy.ops.stonewright, placed.grid
+    select(placed.object)
+    ops.select_all_cells()
+    ops.copy_cells()
+    bpy.data.objects.remove(placed.object)
+    other = sw.Town.create(grid)
+    ops.paste_cells()
+    assert len(crates_in(other)) == 2
+    bpy.ops.wm.read_homefile(filepath=empty_file)
+    with pytest.warns(sw.StonewrightWarning, match="not in this file"):
+        carry_objects(sw.Town.create(grid), ["door", "object 1"])
 
 
 def oak_in(objects):
