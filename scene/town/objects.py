@@ -71,7 +71,7 @@ def carry_objects(town: Root, names: Iterable[str]) -> None:
     """
     wanted = {each for each in names if each.startswith(_PREFIX)} - set(kept_objects(town.object))
     for hidden in bpy.data.objects if wanted else ():  # Its town may have been deleted since.
-        if _MARK in hidden and (key := hidden[_MARK]["key"]) in wanted:
+        if (key := hidden.get(_MARK, {}).get("key")) in wanted:
             wanted.remove(key)
             _record(town, hidden)
     if wanted:
