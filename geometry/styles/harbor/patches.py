@@ -1,5 +1,7 @@
 """Which courtyards are gardens, and which small roofs are terraces."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from ...cells.table import CellKind, Cells
@@ -43,14 +45,23 @@ def label_patches(
                 if not (patch.is_roof and _is_pitched(roofs.get(each)))
             )
             labels.update((vertex * MAX_LAYERS + patch.layer, label) for vertex in free)
-    if flat := [vertex for vertex, roof in roofs.items() if roof.form == RoofForm.FLAT]:
-        first, sizes = rows_at(cells, np.array(flat))
-        tops = cells.take((first + sizes - 1)[sizes > 0])
-        for key in tops.keys[
-            (tops.kinds == CellKind.HOUSE) & (tops.keys % MAX_LAYERS > 0)
-        ].tolist():
-            labels.setdefault(key, TERRACE)
+    if roofs:
+        seeds = [*vertices.tolist(), *(each for patch in patches for each in patch.vertices)]
+        labels = dict.fromkeys(_chosen_terraces(grid, cells, seeds, roofs), TERRACE) | labels
     return labels
+
+
+def _chosen_terraces(
+    grid: Adjacency, cells: Cells, seeds: list[int], roofs: Mapping[int, RoofChoice]
+) -> list[int]:
+    """The keys of the roofs that the artist has made flat at some vertices, and joined to those."""
+    flat: set[int] = set()
+    while found := {v for v in seeds if v in roofs and roofs[v].form == RoofForm.FLAT} - flat:
+        flat |= found
+        seeds = grid.ring[list(found)].ravel().tolist()
+    first, sizes = rows_at(cells, np.fromiter(flat, np.int64))
+    tops = cells.take((first + sizes - 1)[sizes > 0])
+    return tops.keys[(tops.kinds == CellKind.HOUSE) & (tops.keys % MAX_LAYERS > 0)].tolist()
 
 
 def _is_pitched(roof: RoofChoice | None) -> bool:
