@@ -6,6 +6,7 @@ import numpy as np
 
 from ..core.arrays import Floats, Ints, transformed
 from ..core.instancing import box_corners, matrices_of
+from ..core.triangles import pair_keys
 from .ids import STAIR_PARTS, PropRole
 from .plan import Props, make_plan
 from .planner import TownPlanner
@@ -27,7 +28,7 @@ class DetailTable(NamedTuple):
         for row in np.flatnonzero(props.prop == len(planner.style.props.names)):
             boxes[row] = np.reshape(planner.options.choices.details[ids[row]].box, (2, 3))
         (parts,) = np.isin(props.role, _STAIR_ROLES).nonzero()
-        stairs = props.vertex[parts] * 64 + props.side[parts] // STAIR_PARTS
+        stairs = pair_keys(props.vertex[parts], props.side[parts] // STAIR_PARTS)
         order = np.lexsort((props.layer[parts], props.role[parts], stairs))
         starts = np.unique(stairs[order], return_index=True)[1]
         for rows in np.split(parts[order], starts)[1:]:

@@ -3,6 +3,8 @@
 from enum import IntEnum
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from .cells import MAX_LAYERS
 
 MIDDLE = -1  # the side of a prop that is on none of its cell's sides
@@ -54,7 +56,12 @@ class IdParts(NamedTuple):
 
     @property
     def id(self) -> Any:
-        key = self.vertex * MAX_LAYERS + self.layer
+        vertex = (
+            self.vertex.astype(np.int64)
+            if isinstance(self.vertex, np.ndarray)
+            else int(self.vertex)
+        )
+        key = vertex * MAX_LAYERS + self.layer
         return (key * SIDES + self.side - MIDDLE) * _ROLES + self.role
 
 

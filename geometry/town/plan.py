@@ -51,7 +51,7 @@ class Props(NamedTuple):
     @property
     def ids(self) -> Ints:
         """Each prop's id, which depends only on its cell, its side and its role."""
-        return IdParts(self.vertex.astype(np.int64), self.layer, self.side, self.role).id
+        return IdParts(self.vertex, self.layer, self.side, self.role).id
 
 
 class Plan(NamedTuple):

@@ -50,6 +50,10 @@ class TownPlanner:
         changed = self._surveyor.vertices_changed(earlier, before, self.cells, edited)
         return self._plots_near(changed, REACH)
 
+    def plots_unlike(self, earlier: "TownPlanner") -> Ints:
+        """The same for an earlier planner, whose other options are equal."""
+        return self.plots_changed_since(earlier.cells, earlier.options.choices)
+
     def all_plans(self, *, details: bool = True) -> Iterator[Plan]:
         # An empty town still needs one plan, to give an empty mesh.
         return self.plans(np.union1d(self.plots_in_use(), [0]), details=details)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints, owners
+from ..core.arrays import Floats, Ints, lengths, owners
 from ..core.instancing import SCALE, matrices_of
 from ..core.mesh import Mesh
 from ..core.rays import box_spans, first_face
@@ -19,7 +19,9 @@ from .plots import Plots
 from .wobble import TownWobble
 
 _OVERHANG, _TALLEST = 1.0, 3.5  # in grid edges: how far things reach beyond their cells
+_OFF_THE_GRID = 1.5  # in grid edges from an inner vertex, within which land and water count
 _SMALL = 1.0  # in grid edges: what is no larger is hit anywhere in its box
+_MOST_PLOTS = 200  # that are kept planned
 _PADDING = 0.015  # round a box
 
 
@@ -59,6 +61,12 @@ class TownSurfaces:
         self._boxes = np.full((len(self._plots), 2, 3), -1.0)
         self._boxes[..., :2] = plots.centers[self._plots, None] + [[-reach], [reach]]
         self._boxes[:, 1, 2] = highest[self._plots] * builder.style.measures.layer_height + _TALLEST
+
+    def inherit(self, earlier: "TownSurfaces") -> None:
+        """Keep the plots of an earlier state that no edit has reached."""
+        if earlier._planned:
+            stale = set(self.builder.planner.plots_unlike(earlier.builder.planner).tolist())
+            self._planned = {k: each for k, each in earlier._planned.items() if k not in stale}
 
     def shown(self, mesh: Mesh) -> Mesh:
         """A mesh in grid edges as it is drawn."""
@@ -137,6 +145,8 @@ class TownSurfaces:
 
     def _surface(self, plot: int) -> _PlotSurface:
         if plot not in self._planned:
+            if len(self._planned) >= _MOST_PLOTS:
+                del self._planned[next(iter(self._planned))]
             planner, kit = self.builder.planner, self.builder.kit
             ((prisms, props),) = planner.plans(np.array([plot]))
             modules, details = prisms.pieces[:, 0], DetailTable.of(props, planner)
@@ -159,7 +169,7 @@ class TownSurfaces:
         """Where a ray first comes down on the water or the land of the grid."""
         shells, foundation = self.builder.cache.shells, self.builder.options.foundation
         layer_height = self._unit * self.builder.style.measures.layer_height
-        heights = np.array([0, LAND_OVER_WATER * self._unit])
+        grid, heights = self.builder.cache.grid, np.array([0, LAND_OVER_WATER * self._unit])
         to_water, *to_land = ((heights - origin[2]) / min(direction[2], -1e-30)).tolist()
         if foundation.levels:
             distances, goes_in = shells.terrain_crossings(
@@ -168,9 +178,9 @@ class TownSurfaces:
             to_land = distances[goes_in].tolist()
         for distance in sorted(each for each in (to_water, *to_land) if 0 <= each < 1e12):
             point = origin + distance * direction
-            if cell := shells.cell_at(point * (1, 1, 0), layer_height):
-                vertices = np.array(cell[:1])
-                if (foundation.ground_at(vertices)[0] == WATER) == (distance == to_water):
-                    level, up = int(foundation.levels_at(vertices)[0]), np.array([0.0, 0.0, 1.0])
-                    return TownHit(distance, point / self._unit, up, vertices, level, False)
+            vertices = np.array([grid.nearest(point[:2].tolist())])
+            is_near = lengths(grid.vertices[vertices[0]] - point[:2]) < _OFF_THE_GRID * self._unit
+            if is_near and (foundation.ground_at(vertices)[0] == WATER) == (distance == to_water):
+                level, up = int(foundation.levels_at(vertices)[0]), np.array([0.0, 0.0, 1.0])
+                return TownHit(distance, point / self._unit, up, vertices, level, False)
         return None

@@ -46,7 +46,7 @@ from .stored import read_corridor, read_foundation, read_grid_cache, read_town_w
 
 Placeable: TypeAlias = str | bpy.types.Object
 
-MAX_DETAIL_CHOICES = 20_000
+MAX_DETAIL_CHOICES = 10_000
 KINDS = tuple(kind.name.lower() for kind in CellKind)
 MAX_GENERATED_HEIGHT = 64
 MAX_TRIANGLES = 50_000_000  # Where memory runs out while it places the props, Blender crashes.

@@ -5,12 +5,10 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-import numpy as np
-
 from ...geometry.core.errors import StonewrightError
 from ...geometry.town.choices import DetailState
 from ..store.cache import Cache
-from .details import chosen_details, state_key
+from .details import awake_choices, state_key
 
 if TYPE_CHECKING:
     from .api import Town
@@ -26,6 +24,9 @@ class ChoiceCounts(NamedTuple):
     asleep: int  # whose wall, floor or roof has gone
 
 
+_SORTS = ChoiceCounts._fields
+
+
 class _Sorted(NamedTuple):
     details: dict[str, list[int]]  # ids for each field of `ChoiceCounts`
     roofs: dict[str, list[int]]  # vertices likewise
@@ -36,16 +37,12 @@ _sorted: Cache[_Sorted] = Cache(4)  # since every redraw of the panel asks
 
 def count_choices(town: Town) -> ChoiceCounts:
     details, roofs = _sorted_choices(town)
-    return ChoiceCounts._make(
-        len(details[each]) + len(roofs[each]) for each in ChoiceCounts._fields
-    )
+    return ChoiceCounts._make(len(details[each] + roofs[each]) for each in _SORTS)
 
 
 def clear_choices(town: Town, which: Any) -> None:
-    if which is not None and not (isinstance(which, str) and which.lower() in ChoiceCounts._fields):
-        raise StonewrightError(
-            f"The sort is {which!r:.60}. Give one of {', '.join(ChoiceCounts._fields)}."
-        )
+    if which is not None and not (isinstance(which, str) and which.lower() in _SORTS):
+        raise StonewrightError(f"The sort is {which!r:.60}. Give one of {', '.join(_SORTS)}.")
     choices = town.settings.choices.read()
     if which is None:
         town._choose(replace(choices, details={}, roofs={}))
@@ -58,20 +55,19 @@ def clear_choices(town: Town, which: Any) -> None:
 
 def _sorted_choices(town: Town) -> _Sorted:
     def sort() -> _Sorted:
-        planner = town._planner()
-        choices, sorts = planner.options.choices, ChoiceCounts._fields
-        found = _Sorted({each: [] for each in sorts}, {each: [] for each in sorts})
-        awake = {each.id: each for each in chosen_details(town)}
+        choices = town.settings.choices.read()
+        found = _Sorted({each: [] for each in _SORTS}, {each: [] for each in _SORTS})
+        if not (choices.details or choices.roofs):
+            return found
+        awake = awake_choices(town)
+        ids = set(awake.details.ids.tolist())
         for key, choice in choices.details.items():
+            shown = "placed" if choice.state == DetailState.PLACED else "pinned"
+            sort = "asleep" if key not in ids else "hidden" if choice.is_hidden else shown
             if choice.state != DetailState.VACATED:
-                shown = "placed" if choice.state == DetailState.PLACED else "pinned"
-                found.details[
-                    "asleep" if key not in awake else "hidden" if choice.is_hidden else shown
-                ].append(key)
-        roofs = planner.roofs_at(np.array(sorted(choices.roofs), np.int64))
-        for vertex, roof in choices.roofs.items():
-            is_awake = vertex in roofs and roof.form in roofs[vertex].forms
-            found.roofs["roofs" if is_awake else "asleep"].append(vertex)
+                found.details[sort].append(key)
+        for vertex in choices.roofs:
+            found.roofs["roofs" if vertex in awake.roofs else "asleep"].append(vertex)
         return found
 
     return _sorted.get(state_key(town), sort)

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
 from mathutils import Matrix, Vector
 
+from ...geometry.cells.table import Cells
 from ...geometry.core.arrays import Floats, transformed
 from ...geometry.core.errors import StonewrightError
 from ...geometry.core.instancing import box_corners
 from ...geometry.core.mesh import Mesh
-from ...geometry.town.choices import Choices, DetailState
+from ...geometry.town.awake import AwakeChoices
+from ...geometry.town.choices import NO_CHOICES, Choices, DetailState
 from ...geometry.town.details import DetailTable
 from ...geometry.town.ids import IdParts
 from ...geometry.town.planner import TownPlanner
@@ -25,9 +28,14 @@ if TYPE_CHECKING:
 
 
 HALF_TURN = np.diag([-1.0, -1.0, 1.0, 1.0])  # An object's front is -y, and a prop's +y.
+_NO_CELLS = Cells.of()
 
-_surfaces: Cache[TownSurfaces] = Cache(2)  # by the state that a town shows, as is the next
-_tables: Cache[DetailTable] = Cache(4)
+_tables: Cache[DetailTable] = Cache(4)  # by the state that a town shows
+# By a town's settings, each with the state that it was last asked for in.
+_surfaces: Cache[tuple[str, TownSurfaces]] = Cache(2)
+_awake: Cache[tuple[str, AwakeChoices]] = Cache(4)
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -65,18 +73,13 @@ def details_of(town: Town) -> tuple[Detail, ...]:
 
 def chosen_details(town: Town) -> tuple[Detail, ...]:
     """The details that have a choice which is awake, hidden or not. No others are planned."""
-    planner = town._planner()
-    choices = planner.options.choices
-    if not choices.details:
+    if not (choices := town.settings.choices.read()).details:
         return ()
+    return _described(town, awake_choices(town).details, choices)
 
-    def plan() -> DetailTable:
-        shown = {key: each._replace(is_hidden=False) for key, each in choices.details.items()}
-        revealed = planner.with_choices(choices.with_details(shown))
-        table = DetailTable.at(revealed, np.array(sorted(choices.ids_at))).whole()
-        return table.take(np.flatnonzero(np.isin(table.ids, list(shown))))
 
-    return _described(town, _tables.get((state_key(town), "chosen"), plan), choices)
+def awake_choices(town: Town) -> AwakeChoices:
+    return _brought_up_to_date(_awake, town, lambda old: AwakeChoices.of(town._planner(), old))
 
 
 def pinned_details(town: Town) -> tuple[Detail, ...]:
@@ -112,8 +115,24 @@ def mesh_of(town: Town, detail: Detail) -> Mesh:
 
 
 def surfaces_of(town: Town) -> TownSurfaces:
-    cells = town.settings.cell_table.read()
-    return _surfaces.get(state_key(town), lambda: town._display().surfaces(cells))
+    def make(earlier: TownSurfaces | None) -> TownSurfaces:
+        surfaces = town._display().surfaces(town.settings.cell_table.read())
+        if earlier:
+            surfaces.inherit(earlier)
+        return surfaces
+
+    return _brought_up_to_date(_surfaces, town, make)
+
+
+def _brought_up_to_date(
+    cache: Cache[tuple[str, T]], town: Town, make: Callable[[T | None], T]
+) -> T:
+    """A cached result. After an edit, it is made from the one for the state before."""
+    settings = town._display().with_choices(NO_CHOICES)._state_key(_NO_CELLS)
+    state, (known, result) = state_key(town), cache.pop(settings) or ("", None)
+    result = result if result is not None and known == state else make(result)
+    cache.put(settings, (state, result))
+    return result
 
 
 def state_key(town: Town) -> str:

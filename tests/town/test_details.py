@@ -6,9 +6,12 @@ import pytest
 import stonewright as sw
 from details import DOWN, facing, listing, named, ray_at, ray_at_wall, ray_down, same, village
 from hills import largest_share, stairs_of, terraces, town_of
+from kit_checks import TOWER, add_block
 from mathutils import Matrix, Vector
 from mathutils.bvhtree import BVHTree
+from stonewright.geometry.town.awake import AwakeChoices
 from stonewright.scene.common.chunks import Chunks
+from stonewright.scene.town.details import awake_choices
 from towns import chunk_objects, neighbors, round_grid, shown
 
 UP = Vector((0, 0, 1))
@@ -202,6 +205,36 @@ def test_choices_outlast_undo_duplicating_and_reopening(scene, tmp_path):
     assert chunk_objects(town) != chunk_objects(twin)
 
 
+def test_with_an_artist_s_kit_a_pin_keeps_its_variant_and_a_window_shows(scene):
+    town, _, tower = village()
+    kit = sw.Kit.create(town)
+    add_block(kit.add_variant("window"))
+    kit.modules[TOWER][0].data.vertices[0].co.z += 1e-3
+    kit.apply()
+    window = town.place("window", *ray_at_wall(town, tower, 3))
+    assert town.detail_at(*ray_at(window)) == window
+    other = town.reroll(window)
+    heights = [np.ptp(each.corners[:, 2]) for each in (window, other)]
+    assert other.name == "window" and heights[1] > heights[0] + 0.3
+    for town.settings.seed in range(1, 5):
+        (now,) = (each for each in town.details if each == other)
+        assert np.ptp(now.corners[:, 2]) == pytest.approx(heights[1])
+
+
+def test_props_stand_on_a_terrain_and_boats_lie_by_a_quay(scene):
+    terrain = sw.Terrain.create(np.tile(np.linspace(0, 1, 16), (16, 1)), size=80, height=12)
+    town = sw.Town.create(round_grid(20.0))
+    terrain.settle(town, follow=True)
+    tree = town.place("pine", *ray_down((3, 4)))
+    assert tree.matrix.translation[:] == pytest.approx(
+        (3, 4, terrain.height_at([(3, 4)])[0]), abs=0.1
+    )
+    assert len(shown(town)) and tree in town.details
+    town, *_ = village()
+    boat = town.place("sailing boat", *ray_down((0, -24.6)))
+    assert facing(boat).y < -0.5 and boat.matrix.translation.z == pytest.approx(0, abs=1e-4)
+
+
 def test_a_tower_takes_every_roof(scene):
     town, _, tower = village()
     heights, top = {}, (tower, 4)
@@ -329,4 +362,9 @@ def test_random_choices_rebuild_all_that_they_touch(scene):
         else:
             done += 1
             assert is_up_to_date(town)
+            town.count_choices()  # which is brought up to date from the edit alone
+    assert np.array_equal(
+        np.sort(awake_choices(town).details.ids),
+        np.sort(AwakeChoices.of(town._planner(), None).details.ids),
+    )
     assert done > 25 and len({each.id for each in town.details}) == len(town.details)
