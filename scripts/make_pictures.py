@@ -13,6 +13,7 @@ scripts/make_demo_pictures.py
 scripts/make_town_pictures.py
 scripts/make_kinds_picture.py
 scripts/make_build_screenshot.py
+scripts/make_select_screenshot.py
 -m pytest tests/gui/test_grid_view.py
 scripts/make_grid_pictures.py
 scripts/make_kit_pictures.py town

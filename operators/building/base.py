@@ -8,7 +8,7 @@ from ...scene.building.api import Building
 from ...scene.store.schema import field
 from ..common.base import KindOperator, Operator
 from ..common.viewport import Ray
-from .current import current_building
+from .current import current_building, current_town
 
 _RAY = {"subtype": "XYZ", "options": {"HIDDEN", "SKIP_SAVE"}}
 
@@ -24,6 +24,12 @@ class BuildingOperator(KindOperator):
         if (building := current_building(context, self.kind)) is None:
             raise StonewrightError("No town or house is in sight. Reveal one, or build one first.")
         return building
+
+
+class TownOperator(Operator):
+    @classmethod
+    def disabled_reason(cls, context: bpy.types.Context) -> str | None:
+        return super().disabled_reason(context) if current_town(context) else "Start a town first"
 
 
 class RayOperator(Operator):

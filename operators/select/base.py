@@ -6,9 +6,10 @@ from ...geometry.core.arrays import Ints
 from ...geometry.core.errors import StonewrightError
 from ...scene.building.api import is_building
 from ...scene.town.api import Town
+from ..building.base import TownOperator
 from ..building.current import current_town
 from ..common import notice
-from ..common.base import Operator, Result
+from ..common.base import Result
 from ..common.toolbar import ToolKeys
 from ..common.viewport import in_viewport
 from .selection import selected_keys
@@ -16,12 +17,8 @@ from .selection import selected_keys
 NOTHING_SELECTED = "No cell is selected. Click a building with the Select Cells tool first."
 
 
-class SelectToolOperator(Operator):
-    """An operator that needs a town. It may be called by a key of the Select tool."""
-
-    @classmethod
-    def disabled_reason(cls, context: bpy.types.Context) -> str | None:
-        return super().disabled_reason(context) if current_town(context) else "Start a town first"
+class SelectToolOperator(TownOperator):
+    """An operator that may be called by a key of the Select tool."""
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Result:
         if ToolKeys(context).yields(self, event):

@@ -4,10 +4,11 @@ import math
 
 import bpy
 import numpy as np
-from mathutils import Vector
+from mathutils import Matrix, Vector
 
 from ...geometry.cells.table import Cells
 from ...geometry.core.arrays import Floats, lengths
+from ...geometry.core.errors import StonewrightError
 from ...geometry.town.cells import MAX_LAYERS
 from ...geometry.town.regions.landing import Landing
 from ...scene.store.schema import field
@@ -15,9 +16,11 @@ from ...scene.town import regions
 from ...scene.town.api import Town
 from ...scene.town.regions import PickedCells
 from ...scene.town.stored import style_of
+from ...scene.world.visible import visible_towns
 from ...shaders import overlay
-from ..building.aim import Action, aim_in_view
+from ..building.aim import Action, aim_in_view, land_height
 from ..building.current import current_town, make_current
+from ..building.shapes import grid_on_ground
 from ..common import notice
 from ..common.base import Result
 from ..common.controls import CANCEL_OR_RIGHT_CLICK, Control
@@ -93,6 +96,10 @@ class LandingOperator(ModalOperator, SelectionOperator):
         return None
 
     def draw_view(self, context: bpy.types.Context) -> None:
+        lift = Matrix.Translation((0, 0, land_height(self._town)))
+        overlay.draw(
+            grid_on_ground(self._town), self._town.object.matrix_world @ lift, on_top=False
+        )
         if self._ghost:
             shift = (self._middle - self._ghost_middle) * self._town.cell_size
             self._ghost.draw(context, self._town, (*shift, 0))
@@ -228,6 +235,12 @@ class STONEWRIGHT_OT_paste_cells(LandingOperator):
 
     bl_label = "Paste Cells"
 
+    town: str = field(
+        "Town",
+        "Name of the town to paste into; empty for the active one",
+        options={"HIDDEN", "SKIP_SAVE"},
+    )
+
     @classmethod
     def disabled_reason(cls, context: bpy.types.Context) -> str | None:
         return super().disabled_reason(context) if _clipboard else "Copy some cells first"
@@ -237,6 +250,16 @@ class STONEWRIGHT_OT_paste_cells(LandingOperator):
 
     def pick_up(self, context: bpy.types.Context) -> PickedCells:
         return _clipboard[0]
+
+    def run(self, context: bpy.types.Context) -> None:
+        towns = [each for each in visible_towns(context) if self.town in ("", each.object.name)]
+        if not towns:
+            raise StonewrightError(f'No town named "{self.town}" is in sight. Give another name.')
+        self._put_down(context, towns[0], self.pick_up(context))
+
+    def enter(self, town: Town) -> None:
+        super().enter(town)
+        self.town = town.object.name  # for the redo panel, whose undo makes the last town active
 
     def follow(self, context: bpy.types.Context, event: bpy.types.Event) -> None:
         aimed = not self._turns and aim_in_view(context, mouse_ray(context, event), Action.ADD)

@@ -24,7 +24,6 @@ class SelectTool(bpy.types.WorkSpaceTool):
     bl_label = "Select Cells"
     bl_description = "Select buildings and ground in a town.\nMove, copy, raise or repaint them"
     bl_icon = str(Path(__file__).with_name("icon"))  # Blender adds ".dat".
-    ORDER = 1
     bl_keymap = (
         # Of the keys that do the same, hints name the last.
         *keymap_items("select_cells", "ctrl+RIGHTMOUSE", mode="ADD", shape="LASSO"),

@@ -131,13 +131,19 @@ def test_cells_are_selected_as_in_blender_and_x_spares_the_town(ui):
         yield from ui.click(seen_at(town, max(cells)), **modifiers)
         assert selected(town) == expected
     lasso = (-18, 16), (18, 16), (18, 2), (-18, 2)
-    yield from ui.drag(*lasso, button="RIGHTMOUSE", ctrl=True, steps=1)
+    if ui.setup == DEFAULT:
+        tool = ui.window.workspace.tools.from_space_view3d_mode("OBJECT")
+        tool.operator_properties("stonewright.select_cells").shape = "LASSO"
+    how = {} if ui.setup == DEFAULT else {"button": "RIGHTMOUSE", "ctrl": True}
+    yield from ui.drag(*lasso, steps=1, **how)
     assert selected(town) == row | {(vertex, 0) for vertex, _ in row}
     yield from ui.press("A", ctrl=ui.setup == INDUSTRY)
     assert selected(town) == set(town.cells)
     yield from ui.press("A", alt=True)
     assert not selected(town)
     yield from ui.click(seen_at(town, max(tower)))
+    yield from ui.push(bpy.ops.stonewright.lower_cells)
+    assert selected(town) == {min(tower)}
     yield from ui.press("X")
     assert town.cells.keys() == before[0].keys() - tower
 
@@ -183,5 +189,8 @@ def test_cells_are_pasted_into_a_town_that_is_turned_and_scaled(ui):
     yield from ui.click(place := (48, 4, 3))
     assert len(selected(other)) == len(row) and state(town) == before
     assert (other.cell_at(place)[0], 1) in selected(other)
+    with ui.in_viewport():
+        bpy.ops.ed.undo_redo()
+    assert len(selected(other)) == len(row) and state(town) == before
     yield from ui.press("Z", ctrl=True)
     assert not other.cells

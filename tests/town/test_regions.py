@@ -117,6 +117,14 @@ def test_a_row_stays_a_row_and_a_small_block_a_block(irregularity):
             assert strays(grid, moved, offset, turn).max() < 1.8
 
 
+def test_a_short_straight_row_gets_no_kink_at_any_turn():
+    for grid, start, offset, turn in tries(16, 0.0):
+        row = row_from(grid, start, 0.1, 4)
+        moved, _ = landed(grid, {(v, 1): 1 for v in row}, offset, turn)
+        steps = np.diff(grid.vertices[[moved[v, 1][0] for v in row]] @ (1, 1j))
+        assert np.abs(np.angle(steps[1:] / steps[:-1])).max() < 0.3
+
+
 @pytest.mark.parametrize("irregularity", [0.0, 0.5, 1.0])
 def test_towers_that_were_apart_stay_apart(irregularity):
     for grid, start, offset, turn in tries(12, irregularity):

@@ -23,6 +23,7 @@ _TORN = 8.0  # two columns of one building that are no longer beside each other
 _PARTED = (0.8, 4.0)  # any other two, in a large region and in a small one
 _MERGED = 3.0  # two buildings that were apart, and now touch
 _FOLDED = 0.4  # of _PARTED, for any other two columns that did not touch before
+_BENT = 1.5  # a row that bends by 60 degrees more or less than it did
 _IN_THE_WAY = 0.4  # a building that is there; so little that it only decides between near equals
 _SMALL = 40  # columns
 _WORK, _WIDEST = 900, 40  # the beam's width times the columns, and its greatest width
@@ -91,6 +92,12 @@ class _ColumnSearch:
                 is_soft = min(sizes[column], sizes[other]) > _SMALL
                 if not (is_soft and (is_inner[column] or is_inner[other])):
                     self._joins[column][other] = _TORN
+        # For a column, the two before it in each row that it continues.
+        self._rows: list[list[tuple[int, int]]] = [[] for _ in range(count)]
+        for column, (ring, mates) in enumerate(zip(rings, self._mates, strict=True)):
+            if len(ends := ring if len(ring) == 2 else mates) == 2:
+                self._rows[ends[0]].append((column, ends[1]))
+                self._rows[ends[1]].append((column, ends[0]))
         self._radii = np.hypot(*region.places.T).tolist()
 
     def grow(self) -> _Try:
@@ -99,7 +106,7 @@ class _ColumnSearch:
         beam = [_Try(0.0, (), [_NOWHERE] * count, {})]
         for column in self._order():
             options = sorted(
-                (each.cost + self._cost(each.holders, column, vertex), index, vertex)
+                (each.cost + self._step_cost(each, column, vertex), index, vertex)
                 for index, each in enumerate(beam)
                 for vertex in self._beside(each, column)
             )
@@ -155,6 +162,15 @@ class _ColumnSearch:
                     for other in self._joins[column]:
                         is_mate = other in self._mates[column]
                         heappush(front, (not is_mate, self._radii[other], other))
+
+    def _step_cost(self, state: _Try, column: int, vertex: int) -> float:
+        cost, places, wanted = self._cost(state.holders, column, vertex), self._places, self._wanted
+        for middle, first in self._rows[column]:
+            if _NOWHERE not in (before := (state.vertices[first], state.vertices[middle])):
+                bend = _bend(places[before[0]], places[before[1]], places[vertex])
+                change = bend - _bend(wanted[first], wanted[middle], wanted[column])
+                cost += _BENT * abs(change) ** 2
+        return cost
 
     def _cost(self, holders: dict[int, int], column: int, vertex: int) -> float:
         """What a column adds at a vertex. A join that is kept counts as a gain."""
@@ -234,6 +250,12 @@ class _ColumnSearch:
                     left.remove(other)
                     found.append(other)
         return not left
+
+
+def _bend(first: complex, middle: complex, last: complex) -> complex:
+    """The turn that a path through three places takes, as a number of size one."""
+    turn = (last - middle) / (middle - first)
+    return turn / abs(turn)
 
 
 def _swap(state: _Try, column: int, other: int) -> None:
