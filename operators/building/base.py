@@ -26,7 +26,7 @@ class BuildingOperator(KindOperator):
         return building
 
 
-class TownOperator(Operator):
+class CurrentTownOperator(Operator):
     @classmethod
     def disabled_reason(cls, context: bpy.types.Context) -> str | None:
         return super().disabled_reason(context) if current_town(context) else "Start a town first"

@@ -6,7 +6,7 @@ from ...geometry.core.arrays import Ints
 from ...geometry.core.errors import StonewrightError
 from ...scene.building.api import is_building
 from ...scene.town.api import Town
-from ..building.base import TownOperator
+from ..building.base import CurrentTownOperator
 from ..building.current import current_town
 from ..common import notice
 from ..common.base import Result
@@ -17,7 +17,7 @@ from .selection import selected_keys
 NOTHING_SELECTED = "No cell is selected. Click a building with the Select Cells tool first."
 
 
-class SelectToolOperator(TownOperator):
+class SelectToolOperator(CurrentTownOperator):
     """An operator that may be called by a key of the Select tool."""
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Result:
