@@ -11,6 +11,15 @@ SVG = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 100 100">
 SMALL = {"size": 30, "floors": 3, "height": 3, "frames": 6, "seconds": 0.1, "edge_length": 4}
 
 
+def call(operator, arguments):
+    """Whether an operator finishes. It may be grayed or refuse, but not fail."""
+    try:
+        return operator.poll() and "FINISHED" in operator(**arguments)
+    except RuntimeError as refusal:
+        assert "Traceback" not in str(refusal), refusal
+        return False
+
+
 def arguments_for(operator, random, folder):
     name = operator.idname_py()
     fields = [each for each in operator.get_rna_type().properties if each.identifier != "rna_type"]

@@ -2,7 +2,7 @@
 
 The model maps each root's name to its kind and its facts. Clicks, copies, renames, deletions, undo
 and reopening are predicted, down to each cell's color and kind. Any other operator may only change
-the kinds of root that `CHANGES` allows it.
+the kinds of root that `CHANGES` allows it, and only `DECIDING` steps a town's choices or grid.
 After every step, all that is the user's must still exist, and other scenes must be as they were.
 """
 
@@ -15,7 +15,8 @@ from random import Random
 import bpy
 import numpy as np
 import stonewright as sw
-from random_arguments import arguments_for
+from random_arguments import arguments_for, call
+from random_artist import Artist, cells_with_kinds, decisions_of
 from random_user import Belongings
 from random_walks import check_walks
 from stonewright.geometry.town.layouts.towns import LAYOUTS
@@ -33,13 +34,15 @@ CHANGES = {
     "settle": {"TERRAIN", "TOWN"},
     "trees": {"TERRAIN"},
     "terrain": {"TERRAIN", "TOWN"},
-    "lane": {"TOWN"},
+    **dict.fromkeys(("lane", "cells", "detail", "roof", "choices"), frozenset({"TOWN"})),
+    "extend": {"TERRAIN", "TOWN"},
     **dict.fromkeys(("boss", "fight", "chisel", "sword", "slice"), frozenset({"BOSS"})),
 }
 SLOW = ("terrain", "look", "export", "render", "example", "ruin", "timelapse", "edit_kit", "golem")
 STEPS = {
     "operate": 40,
     "click": 22,
+    "artist": 12,
     "fill_kinds": 8,
     "generate": 3,
     "walk": 4,
@@ -60,6 +63,10 @@ STEPS = {
     "make_real": 1,
     "copy_scene": 1,
 }
+# Mostly the tools for a town's regions and details.
+ARTIST_STEPS = {name: STEPS[name] for name in ("undo", "redo", "set_option", "duplicate", "reopen")}
+ARTIST_STEPS |= {"artist": 70, "click": 6, "generate": 2, "delete": 1, "apply_transforms": 1}
+DECIDING = ("operate", "edit_mode", "artist", "generate", "undo", "redo", "reopen")
 MOST_ROOTS, STEPS_A_FILE, UNDO_DEPTH = 6, 250, 12
 
 
@@ -75,8 +82,7 @@ class Health(float):
 def facts_of(obj):
     thing = WRAPPERS[kind_of(obj)](obj)
     if kind_of(obj) == "TOWN":
-        colors = dict(thing.cells)
-        return {cell: (colors[cell], kind) for cell, kind in thing.kinds.items()}
+        return cells_with_kinds(thing)
     if kind_of(obj) == "HOUSE":
         return {cell: (color, None) for cell, color in thing.cells.items()}
     if kind_of(obj) == "TERRAIN":
@@ -90,12 +96,23 @@ def stored(scene=None):
     return {obj.name: (kind_of(obj), facts_of(obj)) for obj in roots}
 
 
+def decisions():
+    towns = (obj for obj in bpy.context.scene.objects if kind_of(obj) == "TOWN")
+    return {obj.name: decisions_of(obj) for obj in towns}
+
+
+def check_decisions(before):
+    """The towns that were there before must have the same choices and grids."""
+    changed = [name for name, now in decisions().items() if before.get(name, now) != now]
+    assert not changed, f"the choices or the grid of {changed} have changed"
+
+
 class RandomRun:
-    def __init__(self, seed, folder):
-        self.random, self.folder = Random(seed), folder
+    def __init__(self, seed, folder, steps=STEPS):
+        self.random, self.folder, self.steps = Random(seed), folder, steps
         self.operators = dir(bpy.ops.stonewright)
         self.callables = [getattr(bpy.ops.stonewright, name) for name in self.operators]
-        self.finished, self.log, self.tracebacks = Counter(), [], []
+        self.finished, self.log, self.tracebacks, self.to_come = Counter(), [], [], []
 
     def run(self, steps, progress=lambda done: None):
         # Blender prints what a handler or a property's update raises, and carries on.
@@ -115,9 +132,12 @@ class RandomRun:
             sys.excepthook = hook
 
     def step(self):
-        (name,) = self.random.choices(list(STEPS), list(STEPS.values()))
-        name = "delete" if len(self.model) > MOST_ROOTS else name
+        if not self.to_come:  # Drawn without putting back, so that a short run has every step.
+            self.to_come = list(Counter(self.steps).elements())
+            self.random.shuffle(self.to_come)
+        name = "delete" if len(self.model) > MOST_ROOTS else self.to_come.pop()
         self.log.append(name)
+        decided = decisions()
         getattr(self, name)()
         bpy.context.view_layer.update()
         if self.tracebacks:
@@ -126,6 +146,7 @@ class RandomRun:
         for root in actual | self.model:
             found, expected = actual.get(root), self.model.get(root)
             assert found == expected, f"{root} is {found!s:.200}, not {expected!s:.200}"
+        check_decisions({} if name in DECIDING else decided)
         if name in ("delete", "make_real", "copy_scene"):
             self.theirs.give_up_orphans()
         self.theirs.check()
@@ -137,10 +158,11 @@ class RandomRun:
             self.past, self.future = [*self.past[-UNDO_DEPTH:], self.snapshot()], []
 
     def snapshot(self):
-        return dict(self.model), self.theirs.copy()
+        return dict(self.model), self.theirs.copy(), decisions()
 
     def restore(self):
-        self.model, self.theirs = (part.copy() for part in self.past[-1])
+        self.model, self.theirs, decided = (part.copy() for part in self.past[-1])
+        check_decisions(decided)
 
     def new_file(self):
         bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
@@ -149,6 +171,8 @@ class RandomRun:
         bpy.ops.mesh.primitive_cube_add(size=3, location=(30, 0, 1.5))
         sw.Boss.create(bpy.context.object)
         self.theirs = Belongings()
+        bpy.ops.mesh.primitive_cube_add(size=0.6, location=(30, 9, 0))
+        bpy.context.object.name = "Crate"
         bpy.ops.mesh.primitive_cube_add(size=4)
         bpy.ops.curve.primitive_bezier_circle_add(radius=18)
         bpy.ops.stonewright.town_from_shape(size=32)
@@ -169,26 +193,44 @@ class RandomRun:
         weights = [0.08 if any(word in name for word in SLOW) else 1 for name in self.operators]
         weights = np.multiply(weights, [operator.poll() + 1e-6 for operator in self.callables])
         (name,) = self.random.choices(self.operators, weights)
-        operator, result = getattr(bpy.ops.stonewright, name), set()
-        scene = bpy.context.scene
+        operator, has_finished = getattr(bpy.ops.stonewright, name), False
+        scene, decided = bpy.context.scene, decisions()
         if operator.poll():
             arguments = arguments_for(operator, self.random, self.folder)
             self.log.append((name, arguments))
-            try:
-                result = operator(**arguments)
-            except RuntimeError as refusal:
-                assert "Traceback" not in str(refusal), refusal
+            has_finished = call(operator, arguments)
         if bpy.context.scene != scene:  # An example opens beside the user's scene.
             example, bpy.context.window.scene = bpy.context.scene, scene
             bpy.data.batch_remove([*example.objects, example])
-        if "FINISHED" in result:
+        free = set().union(*(kinds for word, kinds in CHANGES.items() if word in name))
+        check_decisions({} if has_finished and free & {"TOWN", "TERRAIN"} else decided)
+        if has_finished:
             self.finished[name] += 1
-            free = set().union(*(kinds for word, kinds in CHANGES.items() if word in name))
-            for root, (kind, facts) in stored().items():
-                # A town that follows a slope rises and sinks with it.
-                follows = kind == "TOWN" and scene.objects[root].stonewright.foundation.follows
-                if root not in self.model or kind in free or (follows and "TERRAIN" in free):
-                    self.model[root] = kind, facts
+            self.accept(free)
+
+    def accept(self, free):
+        """Take new roots, and those of some kinds, into the model as they are."""
+        for root, (kind, facts) in stored().items():
+            # A town that follows a slope rises and sinks with it.
+            follows = kind == "TOWN" and bpy.data.objects[root].stonewright.foundation.follows
+            if root not in self.model or kind in free or (follows and "TERRAIN" in free):
+                self.model[root] = kind, facts
+
+    def artist(self):
+        if obj := self.any_root({"TOWN"}):
+            self.select(obj)
+            # A ray takes the first town that it meets, and copies stand in each other.
+            others = [each for each in bpy.context.visible_objects if kind_of(each) and each != obj]
+            decided = {name: each for name, each in decisions().items() if name != obj.name}
+            for each in others:
+                each.hide_set(True)
+            if name := Artist(sw.Town(obj), self.random, self.log).act():
+                self.finished[name] += 1
+                self.model[obj.name] = "TOWN", facts_of(obj)
+                self.accept({"TERRAIN"} if name == "extend_outline" else ())
+            for each in others:
+                each.hide_set(False)
+            check_decisions(decided)
 
     def click(self):
         if obj := self.any_root(BUILDINGS):
@@ -266,6 +308,7 @@ class RandomRun:
             self.select(obj)
             bpy.ops.object.duplicate()
             self.model[bpy.context.active_object.name] = self.model[obj.name]
+            check_decisions({bpy.context.active_object.name: decisions().get(obj.name)})
             self.theirs.claim(bpy.context.active_object)
 
     def rename(self):
@@ -357,10 +400,11 @@ class RandomRun:
             self.restore()
 
     def reopen(self):
-        path = str(self.folder / "run.blend")
+        path, decided = str(self.folder / "run.blend"), decisions()
         with self.theirs.by_name():
             bpy.ops.wm.save_as_mainfile(filepath=path)
             bpy.ops.wm.open_mainfile(filepath=path)
+        check_decisions(decided)
         self.forget_history()
 
     def any_root(self, kinds, chance=1.0):
