@@ -20,7 +20,7 @@ class STONEWRIGHT_PT_detail_tool(TownSubPanel):
         layout, town, is_active = self.layout, current_town(context), is_tool_active(context)
         row = layout.row()
         row.scale_y = LARGE
-        row.operator("stonewright.start_detailing", icon="OUTLINER_OB_LIGHT", depress=is_active)
+        row.operator("stonewright.start_detailing", icon="MOD_LATTICE", depress=is_active)
         draw_placing(layout, context, town, PICTURE_ROWS)
         if is_active:
             draw_key_table(layout, detail_hints(context))

@@ -16,6 +16,7 @@ scripts/make_build_screenshot.py
 scripts/make_select_screenshot.py
 -m pytest tests/gui/test_grid_view.py
 scripts/make_grid_pictures.py
+scripts/make_detail_screenshot.py
 scripts/make_kit_pictures.py town
 scripts/make_kit_pictures.py layout
 scripts/make_house_pictures.py street timelapse window

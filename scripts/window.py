@@ -6,6 +6,7 @@ from pathlib import Path
 
 from devenv import ROOT
 from devenv.extension_zip import build_zip
+from PIL import Image
 
 WINDOW_SIZE = (1600, 1000)
 
@@ -23,3 +24,11 @@ def play(script: str, timeout: float) -> None:
         application.stop()
     if failure:
         sys.exit(failure)
+
+
+def take_picture(script: str, timeout: float, picture: Path) -> None:
+    """Play a script, and save its screenshot of the picture's name as that JPEG."""
+    play(script, timeout)
+    Image.open(ROOT / "out" / "gui" / f"{picture.stem}.png").convert("RGB").save(
+        picture, quality=85
+    )

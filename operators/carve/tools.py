@@ -6,8 +6,7 @@ from typing import Any
 import bpy
 
 from ...scene.store.carve import CarveSettings
-from ..common.hints import draw_hints
-from ..common.toolbar import ToolKeys, is_in_hand, keymap_items
+from ..common.toolbar import ToolKeys, keymap_items, show_in_status_bar
 from .preview import TOOL_ID
 
 # Ctrl snaps the line, and may be down before the drag starts.
@@ -65,14 +64,10 @@ class SliceTool(CarveTool):
         layout.prop(CarveSettings.of(context.scene), "in_two")
 
 
-def _draw_status(header: Any, context: bpy.types.Context) -> None:
-    if is_in_hand(context, TOOL_ID):
-        draw_hints(header.layout, [ToolKeys(context).hint("Size Brush", "chisel_size")])
-
-
 def register(undo: ExitStack) -> None:
-    bpy.types.STATUSBAR_HT_header.prepend(_draw_status)
-    undo.callback(bpy.types.STATUSBAR_HT_header.remove, _draw_status)
+    show_in_status_bar(
+        undo, TOOL_ID, lambda context: [ToolKeys(context).hint("Size Brush", "chisel_size")]
+    )
 
 
 TOOLS = (ChiselTool, SwordTool, SliceTool)

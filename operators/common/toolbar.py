@@ -3,11 +3,13 @@
 Each key has a spare with Alt, which works only while the key itself moves the view.
 """
 
+from collections.abc import Callable
+from contextlib import ExitStack
 from typing import Any
 
 import bpy
 
-from .hints import Hint
+from .hints import Hint, draw_hints
 from .keymap import NAVIGATION, Shortcuts
 from .keys import Key
 
@@ -31,6 +33,19 @@ def keymap_items(operator: str, *keys: str, **properties: Any) -> list[tuple[Any
 def is_in_hand(context: bpy.types.Context, tool_id: str) -> bool:
     tool = context.mode == "OBJECT" and context.workspace.tools.from_space_view3d_mode("OBJECT")
     return bool(tool and tool.idname == tool_id)
+
+
+def show_in_status_bar(
+    undo: ExitStack, tool_id: str, hints: Callable[[bpy.types.Context], list[Hint]]
+) -> None:
+    """Have the status bar show a tool's hints while it is in hand, until `undo` is closed."""
+
+    def draw(header: Any, context: bpy.types.Context) -> None:
+        if is_in_hand(context, tool_id):
+            draw_hints(header.layout, hints(context))
+
+    bpy.types.STATUSBAR_HT_header.prepend(draw)
+    undo.callback(bpy.types.STATUSBAR_HT_header.remove, draw)
 
 
 class ToolKeys:

@@ -9,12 +9,12 @@ from ...geometry.core.errors import StonewrightError
 from ...geometry.core.pictures import ColoredTriangles
 from ...scene.town.api import Placeable
 from ...scene.town.details import Detail, mesh_of
-from ...shaders.overlay import RED, WHITE, with_alpha
+from ...shaders.overlay import RED, with_alpha
 from ..common.viewport import Ray
 from . import models, shapes
 from .aim import AimedSurface, surface_under
 from .chosen import require_in_scene
-from .shapes import FAINT, Highlight
+from .shapes import CYAN, FAINT, Highlight
 
 _CORNERS = np.array(list(np.ndindex(2, 2, 2)))
 
@@ -36,7 +36,7 @@ def placing(
         model = _moved(models.object_model(context, what), detail.matrix)
     else:
         model = models.colored(surface.town, mesh_of(surface.town, detail))
-    box = shapes.outlined(shapes.box_edges(detail.corners), with_alpha(WHITE, FAINT), 1.0)
+    box = shapes.outlined(shapes.box_edges(detail.corners), with_alpha(CYAN, FAINT), 1.0)
     drawn = [*box, shapes.ghost(model, ray.direction)]
     return Highlight(drawn, shapes.title_of(detail.name), detail.corners)
 

@@ -13,9 +13,10 @@ from mathutils import Vector
 from ...scene.store.cache import Cache
 from ...scene.store.events import on
 from ...scene.town.api import Town
+from ...scene.town.eaves import eaves_of
 from ...scene.world.visible import visible_towns
 from ...shaders import overlay
-from ...shaders.overlay import GOLD, WHITE, Shape, with_alpha
+from ...shaders.overlay import GOLD, Shape, with_alpha
 from ..building.shapes import pins
 from ..common import notice
 from ..common.base import Operator, Result
@@ -25,7 +26,7 @@ from .aim import AimedDetail, detail_under, marked_details, revision_of
 from .chosen import detail_settings, is_tool_active
 from .ghosts import placing
 from .roofs import AimedRoof, roof_under
-from .shapes import FAINT, Highlight, title_of
+from .shapes import CYAN, FAINT, Highlight, title_of
 
 
 @dataclass
@@ -101,13 +102,13 @@ def _show_once(
 def _of_detail(aimed: AimedDetail) -> Highlight:
     detail = aimed.detail
     state = "hidden" if aimed.is_hidden else "placed" if detail.placed else "pinned" * detail.pinned
-    drawn = shapes.outlined(shapes.box_edges(detail.corners), GOLD if detail.pinned else WHITE)
+    drawn = shapes.outlined(shapes.box_edges(detail.corners), GOLD if detail.pinned else CYAN)
     return Highlight(drawn, title_of(detail.name) + f" ({state})" * bool(state), detail.corners)
 
 
 def _of_roof(aimed: AimedRoof) -> Highlight:
-    color = GOLD if aimed.roof.chosen else WHITE
-    own, whole = (shapes.eaves(aimed.town, cells) for cells in ([aimed.cell], aimed.cells()))
+    color = GOLD if aimed.roof.chosen else CYAN
+    own, whole = eaves_of(aimed.town, [aimed.cell], aimed.cells())
     drawn = [overlay.lines(own, with_alpha(color, FAINT), 1.0), *shapes.outlined(whole, color)]
     return Highlight(drawn, aimed.name + " (pinned)" * aimed.roof.chosen, own.reshape(-1, 3))
 
@@ -121,7 +122,7 @@ def _marks_of(town: Town) -> tuple[list[Shape], list[Shape]]:
     hidden, pinned = (
         np.reshape([detail.corners for detail in each], (-1, 8, 3)) for each in marked_details(town)
     )
-    boxes = shapes.outlined(shapes.box_edges(hidden), with_alpha(WHITE, FAINT), 1.0)
+    boxes = shapes.outlined(shapes.box_edges(hidden), with_alpha(CYAN, FAINT), 1.0)
     return boxes, pins(pinned.mean(axis=1))
 
 

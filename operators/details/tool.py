@@ -7,12 +7,13 @@ from typing import Any
 import bpy
 
 from ...scene.store.schema import field
-from ..building.current import current_town, make_current
+from ..building.current import current_town
+from ..building.tool import activate_build_tool
 from ..common.base import Operator
-from ..common.hints import Hint, draw_hints
-from ..common.toolbar import ToolKeys, keymap_items
+from ..common.hints import Hint
+from ..common.toolbar import ToolKeys, keymap_items, show_in_status_bar
 from ..common.viewport import in_viewport
-from .chosen import TOOL_ID, detail_settings, draw_placing, is_tool_active, take_up_tool
+from .chosen import TOOL_ID, detail_settings, draw_placing, take_up_tool
 
 CHOICES = (
     ("ALL", "All", "Give the whole town back to the rules"),
@@ -71,7 +72,7 @@ class STONEWRIGHT_OT_start_detailing(_TownOperator):
         return super().disabled_reason(context) if in_viewport(context) else elsewhere
 
     def run(self, context: bpy.types.Context) -> None:
-        make_current(context, current_town(context))
+        activate_build_tool(context, current_town(context))  # which suits the viewport to the town
         take_up_tool(context)
 
 
@@ -103,14 +104,8 @@ def detail_hints(context: bpy.types.Context) -> list[Hint]:
     return [hint for hint in hints if hint.keys]
 
 
-def _draw_status(header: Any, context: bpy.types.Context) -> None:
-    if is_tool_active(context):
-        draw_hints(header.layout, detail_hints(context))
-
-
 def register(undo: ExitStack) -> None:
-    bpy.types.STATUSBAR_HT_header.prepend(_draw_status)
-    undo.callback(bpy.types.STATUSBAR_HT_header.remove, _draw_status)
+    show_in_status_bar(undo, TOOL_ID, detail_hints)
 
 
 TOOLS = (DetailTool,)
