@@ -1,17 +1,13 @@
 """The lines and faces of the Detail tool's preview, in world space."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from mathutils import Vector
 
 from ...geometry.core import palette
-from ...geometry.core.arrays import Floats, normalized, transformed
+from ...geometry.core.arrays import Floats, normalized
 from ...geometry.core.pictures import ColoredTriangles
-from ...scene.building.api import Cell
-from ...scene.town.api import Town
-from ...scene.town.stored import read_grid_cache, style_of
 from ...shaders import overlay
 from ...shaders.overlay import Color, Shape, with_alpha
 

@@ -190,7 +190,7 @@ def test_a_tree_is_dragged_by_its_crown_and_esc_leaves_it(ui):
     assert (placed()["tree"].matrix.translation - here).length < 0.01
 
 
-def test_a_roof_is_chosen_from_its_menu_and_with_r(ui):
+def test_r_tries_another_roof_and_its_menu_turns_one_ridge(ui):
     town = yield from start(ui)
     for cell in (cell for cell, kind in town.kinds.items() if kind == "house"):
         above = town.object.matrix_world @ Vector(town.cell_centers([cell])[0]) - DOWN * 40
@@ -205,12 +205,15 @@ def test_a_roof_is_chosen_from_its_menu_and_with_r(ui):
     assert highlight().caption == "Gable Roof"
     yield from ui.press("R")
     assert {town.roof_at(each).form for each in row} == {"hip"}
+    yield from undo(ui)
+    ridge = hilltown().roof_at(cell).ridge
     yield from ui.click(spot)
     yield from ui.screenshot("roof_menu")
-    yield from ui.press("F")  # Blender underlines the first letter of Flat.
-    assert {town.roof_at(each).form for each in row} == {"flat"} and ui.inputs <= MOST_INPUTS
+    yield from ui.press("R")  # which Blender underlines in the second column's Turn Ridge
+    assert [each for each in row if hilltown().roof_at(each).chosen] == [cell]
+    assert hilltown().roof_at(cell).ridge != ridge and ui.inputs <= MOST_INPUTS
     yield from undo(ui)
-    assert {hilltown().roof_at(each).form for each in row} == {"hip"}
+    assert not any(hilltown().count_choices())
 
 
 def test_the_users_object_is_turned_and_placed_and_its_deletion_is_told(ui):
