@@ -23,13 +23,14 @@ def open_hilltown(ui, *, plainly=True):
         demo.build()
         EffectSettings.of(bpy.context.scene).ripples = False
         bpy.ops.wm.save_as_mainfile(filepath=str(SAVED), copy=True, compress=False)
-    bpy.ops.wm.open_mainfile(filepath=str(SAVED), load_ui=False)
+    # Blender would remember load_ui=False, and keep this viewport for later scenarios.
+    bpy.ops.wm.open_mainfile(filepath=str(SAVED), load_ui=True)
+    yield
     if plainly:
         ui.area.spaces.active.shading.type = "WIREFRAME"
         for obj in bpy.context.scene.objects:
             if obj.instance_collection:
                 obj.display_type = "BOUNDS"
-    yield
     yield from ui.look_at((0, -12, 10), distance=190, tilt=45, turn=0)
     yield from ui.move(ui.center)
     yield from ui.checkpoint()
