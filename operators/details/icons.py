@@ -65,9 +65,9 @@ def _preview(name: str) -> Any:
 
 
 def _draw_some() -> float | None:
-    if (town := current_town(bpy.context)) is None:
+    town = current_town(bpy.context)
+    if not (stale := town and stale_props(town)):
         return None
-    stale = stale_props(town)
     for name in stale[:PICTURES_A_TICK]:
         _drawn[name] = _look_of(town)
         rgba = np.dstack([prop_picture(town, name), np.ones((PIXELS, PIXELS))]).astype(np.float32)

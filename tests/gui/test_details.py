@@ -5,7 +5,7 @@ from math import atan2, degrees, radians
 import bpy
 import numpy as np
 from gui.hilltown import MOST_INPUTS, hilltown, open_hilltown
-from gui.setups import DEFAULT, INDUSTRY, RIGHT_SELECT, under
+from gui.setups import DEFAULT, INDUSTRY, RIGHT_SELECT, THREE_BUTTONS, under
 from gui.user import Pixel
 from mathutils import Euler, Vector
 from stonewright import StonewrightError
@@ -13,6 +13,7 @@ from stonewright.operators.common import notice
 from stonewright.operators.details import preview
 from stonewright.operators.details.chosen import LIST_SCALE, detail_settings
 from stonewright.operators.details.tool import detail_hints
+from stonewright.panels.details import STONEWRIGHT_PT_detail_tool as Panel
 from stonewright.scene.town.details import surface_at
 
 TOOL = "stonewright.detail"
@@ -151,6 +152,7 @@ def test_one_window_is_removed_and_comes_back_on_the_spot(ui):
     assert not any(hilltown().count_choices())
 
 
+@under(THREE_BUTTONS)
 def test_a_window_is_pinned_and_rerolled(ui):
     town = yield from start(ui)
     window = yield from face(ui, "window")
@@ -161,6 +163,8 @@ def test_a_window_is_pinned_and_rerolled(ui):
     yield from ui.press("R")
     (other,) = (each for each in town.details if each.id == window.id)
     assert other.name != "window" and other.pinned and ui.inputs <= MOST_INPUTS
+    yield from ui.orbit()
+    ui.unfold([Panel], Panel)
     yield from ui.open_sidebar()
     yield from undo(ui)
     assert window in hilltown().details and not any(hilltown().count_choices())
@@ -217,12 +221,16 @@ def test_r_tries_another_roof_and_its_menu_turns_one_ridge(ui):
 
 
 def test_the_users_object_is_turned_and_placed_and_its_deletion_is_told(ui):
-    town = yield from start(ui)
+    yield from start(ui)
     here, there = yield from over_a_street(ui)
     with ui.in_viewport():
         bpy.ops.mesh.primitive_monkey_add(size=0.8, location=(0, 0, 200))
         detail_settings(bpy.context).object = bpy.context.object
     yield from ui.checkpoint()
+    yield from undo(ui)  # The tool's field is not undone, and must let go of the object.
+    assert detail_settings(bpy.context).object is None
+    yield from ui.press("Z", ctrl=True, shift=True)
+    town, detail_settings(bpy.context).object = hilltown(), bpy.context.object
     yield from ui.move(here)
     heading = heading_of(town.preview(bpy.context.object, here - DOWN, DOWN))
     yield from ui.press("R")
