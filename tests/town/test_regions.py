@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import warnings
 from collections import Counter
 from functools import cache
 
@@ -12,9 +13,11 @@ import stonewright as sw
 from stonewright.geometry.cells.table import Cells
 from stonewright.geometry.town.cells import cells_of, table_of
 from stonewright.geometry.town.foundation import Foundation
+from stonewright.geometry.town.gates import RoadPath
 from stonewright.geometry.town.grid_cache import GridCache
 from stonewright.geometry.town.regions.landing import LandingGround
 from stonewright.geometry.town.regions.region import TownRegion
+from stonewright.scene.town.stored import write_foundation
 from towns import generated_cells, inner, neighbors, round_grid
 
 GROUND = ("street", "garden", "rock")
@@ -294,6 +297,16 @@ def test_a_copy_goes_cell_for_cell_into_a_town_of_another_size(town):
     assert state(town) == before and other.building_at(new[0]) == sorted(new)
     assert len(new) == len(house) and nothing_floats(other)
     assert np.allclose(other.cell_centers(new).mean(axis=0)[:2], (8, 8), atol=3)
+
+
+def test_a_house_on_a_terrains_road_is_warned_of(town):
+    road = RoadPath(np.array([(-99.0, 0), (99, 0), (0, 200)]), 4.0)
+    write_foundation(town.settings, np.zeros(len(town.grid.vertices), bool), 0.0, road)
+    with warnings.catch_warnings(action="error"):
+        house = town.move(build(town, (0, -20)), (0, 8))
+    with pytest.warns(sw.StonewrightWarning, match="road"):
+        house = town.move(house, offset_to(town, house, (0, 0)))
+    assert set(house) <= town.cells.keys()
 
 
 def test_a_refusal_names_its_cause_and_changes_nothing(town):
