@@ -22,10 +22,13 @@ class STONEWRIGHT_PT_selection(TownSubPanel):
         row = layout.row()
         row.scale_y = LARGE
         row.operator("stonewright.start_selecting", icon="SELECT_SET", depress=is_selecting)
+        if count := len(selected_keys(current_town(context))):
+            row = layout.row()  # under any tool, since Generate Town heeds the selection
+            row.label(text=f"{count:,} cell{'s' * (count > 1)} selected")
+            row.operator("stonewright.deselect_cells", text="", icon="X", emboss=False)
         if not is_selecting:
             return
-        if count := len(selected_keys(current_town(context))):
-            layout.label(text=f"{count:,} cell{'s' * (count > 1)} selected")
+        if count:
             column = layout.column(align=True)
             column.operator_context = "INVOKE_REGION_WIN"
             row = column.row(align=True)

@@ -9,11 +9,11 @@ import bpy
 from ..building.colors import color_hint, color_keys, draw_swatches
 from ..building.current import current_town
 from ..building.tool import activate_build_tool
-from ..common.hints import Hint, draw_hints
-from ..common.toolbar import ToolKeys, keymap_items
+from ..common.hints import Hint
+from ..common.toolbar import ToolKeys, keymap_items, show_in_status_bar
 from ..common.viewport import in_viewport
 from .base import SelectToolOperator
-from .preview import TOOL_ID, is_tool_active
+from .preview import TOOL_ID
 from .selection import selected_keys
 
 
@@ -105,14 +105,8 @@ def select_hints(context: bpy.types.Context) -> list[Hint]:
     return [hint for hint in (*hints, keys.hint("Paste", "paste_cells")) if hint.keys]
 
 
-def _draw_status(header: Any, context: bpy.types.Context) -> None:
-    if is_tool_active(context):
-        draw_hints(header.layout, select_hints(context))
-
-
 def register(undo: ExitStack) -> None:
-    bpy.types.STATUSBAR_HT_header.prepend(_draw_status)
-    undo.callback(bpy.types.STATUSBAR_HT_header.remove, _draw_status)
+    show_in_status_bar(undo, TOOL_ID, select_hints)
 
 
 TOOLS = (SelectTool,)
