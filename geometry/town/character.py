@@ -16,7 +16,7 @@ from .choices import Choices, DetailChoice, Mount, Origin, Pose, RoofChoice, Roo
 from .ids import MIDDLE, NO_ID, STAIR_PARTS, IdParts, PropRole
 from .measures import Measures
 from .planner import TownPlanner
-from .poses import COVERED, has_wall, wall_bits
+from .poses import COVERED, FILLED, has_wall, wall_bits
 from .site import Site
 from .slots import UNMATCHED, SlotFan
 
@@ -194,9 +194,12 @@ def _layers_of(keys: Ints) -> _Layers:
 
 
 def _ids_in(choices: Choices, layers: _Layers) -> list[int]:
-    """The ids of the chosen details of some cells."""
+    """The ids of the chosen details of some cells. What stood there before them is not theirs."""
     ids = ((key, own) for vertex, own in layers.items() for key in choices.ids_at.get(vertex, ()))
-    return [key for key, own in ids if IdParts.of(key).layer in own]
+    here = (key for key, own in ids if IdParts.of(key).layer in own)
+    return [
+        key for key in here if key in choices.stairs or choices.details[key].pose.support & FILLED
+    ]
 
 
 def _built_on(cells: Cells, layers: _Layers) -> set[int]:

@@ -30,9 +30,14 @@ def objects_among(props: Props, builder: TownBuilder, wobble: TownWobble) -> lis
     choices = [builder.options.choices.details[each] for each in ids]
     matrices = matrices_of(props.placements[rows], unit)
     if wobble:
-        sizes = np.ptp(np.reshape([each.box for each in choices], (-1, 2, 3)), axis=1)
+        boxes = np.reshape([each.box for each in choices], (-1, 2, 3)) * unit
+        sizes = np.maximum(np.ptp(boxes, axis=1), _SHORTEST_CHORD * unit)
         (hung,) = np.nonzero([each.pose.mount == Mount.WALL for each in choices])
-        matrices = _following(matrices, np.maximum(sizes, _SHORTEST_CHORD) * unit, hung, wobble)
+        feet = boxes[:, 0, 2].copy()  # What stands follows the wobble with its foot.
+        feet[hung] = 0
+        matrices[:, 2, 3] += feet
+        matrices = _following(matrices, sizes, hung, wobble)
+        matrices[:, 2, 3] -= feet
     keys = (each.name for each in choices)
     return list(map(PlacedObject, rows.tolist(), ids, keys, matrices @ HALF_TURN))
 

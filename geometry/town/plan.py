@@ -176,5 +176,6 @@ def _props(site: Site, placed: PlacedProps, kit: CompiledTownKit) -> Props:
             for row in (row for row, key in enumerate(ids) if key in details):
                 variant = details[ids[row]].variant % kit.variant_counts[prop[row]]
                 model[row] = kit.first_models[prop[row]] + variant
-    paints = site.prop_paints(vertex, layer)
+    # What the artist puts on a slope may stand above all the cells near it.
+    paints = site.prop_paints(vertex, np.minimum(layer, len(site.layers) - 1))
     return Props(role, site.grid.ids[vertex], layer, side, prop, model, placements, paints)

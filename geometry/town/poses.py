@@ -11,7 +11,7 @@ from .foundation import FAR_DOWN
 from .placement import PlacementContext
 from .site import Site
 
-COVERED, _FLOOR = 8, 16  # bits of a support, after those of `wall_bits`
+FILLED, COVERED, _FLOOR = 1, 8, 16  # bits of a support. `wall_bits` also has 2 and 4.
 _ON_TOP = 0.02  # in layers under a cell's top, from which on a thing needs that top to be open
 
 
@@ -63,7 +63,7 @@ def support_of(context: PlacementContext[Any], vertex: int, layer: int, pose: Po
     if pose.mount == Mount.WALL:
         return wall_bits(site, vertex, layer, pose.slot) + COVERED * is_covered
     return (
-        int(site.filled[vertex, layer])
+        FILLED * int(site.filled[vertex, layer])
         + COVERED * is_covered
         + _FLOOR * int(site.floor[vertex, layer])
     )

@@ -13,15 +13,15 @@ from ...scene.terrain import is_terrain
 from ...scene.town.api import Town
 from ...scene.world.visible import visible_towns
 from ..common.base import KindOperator
-from ..common.hints import Hint, draw_hints
-from ..common.toolbar import ToolKeys, keymap_items
+from ..common.hints import Hint
+from ..common.toolbar import ToolKeys, keymap_items, show_in_status_bar
 from ..common.viewport import in_viewport
 from .aim import Action
 from .colors import color_hint, color_keys, draw_swatches
 from .current import current_building, make_current
 from .effects import draw_switches
 from .kinds import settings_of
-from .preview import TOOL_ID, is_tool_active
+from .preview import TOOL_ID
 
 CLIP_START = 0.05  # edge lengths; at Blender's 1 cm, trim flickers against the walls
 CLIP_END = 20.0  # town radii
@@ -166,15 +166,13 @@ def build_hints(context: bpy.types.Context, *, for_house: bool) -> list[Hint]:
     return [hint for hint in hints if hint.keys]
 
 
-def _draw_status(header: Any, context: bpy.types.Context) -> None:
-    # By itself, Blender names a click with a modifier key only while that key is held.
-    if is_tool_active(context):
-        draw_hints(header.layout, build_hints(context, for_house=is_house(context.active_object)))
+def _status_hints(context: bpy.types.Context) -> list[Hint]:
+    return build_hints(context, for_house=is_house(context.active_object))
 
 
 def register(undo: ExitStack) -> None:
-    bpy.types.STATUSBAR_HT_header.prepend(_draw_status)
-    undo.callback(bpy.types.STATUSBAR_HT_header.remove, _draw_status)
+    # By itself, Blender names a click with a modifier key only while that key is held.
+    show_in_status_bar(undo, TOOL_ID, _status_hints)
 
 
 TOOLS = (DrawOutlineTool, ExtendOutlineTool, BuildTool)

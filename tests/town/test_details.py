@@ -222,14 +222,21 @@ def test_with_an_artist_s_kit_a_pin_keeps_its_variant_and_a_window_shows(scene):
 
 
 def test_props_stand_on_a_terrain_and_boats_lie_by_a_quay(scene):
-    terrain = sw.Terrain.create(np.tile(np.linspace(0, 1, 16), (16, 1)), size=80, height=12)
+    terrain = sw.Terrain.create(np.tile(np.linspace(0, 1, 16), (16, 1)), size=80, height=30)
     town = sw.Town.create(round_grid(20.0))
     terrain.settle(town, follow=True)
     tree = town.place("pine", *ray_down((3, 4)))
     assert tree.matrix.translation[:] == pytest.approx(
         (3, 4, terrain.height_at([(3, 4)])[0]), abs=0.1
     )
-    assert len(shown(town)) and tree in town.details
+    high = town.place("pine", *ray_down((14, 0)))
+    assert len(shown(town)) and {tree, high} <= set(town.details) and high.cell[1] > 1
+    town.add(tree.cell)
+    town.move([tree.cell], (-9, 0))
+    assert {tree, high} <= set(town.details)  # Bare land keeps what stood on it.
+    bpy.ops.mesh.primitive_cube_add(size=1)
+    cube = town.place(bpy.context.object, *ray_down((0, -9)))
+    assert cube.corners[:, 2].min() == pytest.approx(terrain.height_at([(0, -9)])[0], abs=0.1)
     town, *_ = village()
     boat = town.place("sailing boat", *ray_down((0, -24.6)))
     assert facing(boat).y < -0.5 and boat.matrix.translation.z == pytest.approx(0, abs=1e-4)

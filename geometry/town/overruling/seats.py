@@ -20,6 +20,7 @@ from .surroundings import Seated, SiteWall, Surroundings
 _STEEPEST = 0.3  # the upward part of a normal, below which a surface is a wall
 _NARROWEST_DOOR = 0.8  # as a share of its width
 _BY_A_WALL, _BY_A_QUAY, _ON_THE_TIP = 0.3, 1.3, 0.15  # in grid edges
+_MOST_SUNK = 0.25  # of a user's object, such as a tree's roots
 _SILL = 0.02  # in layers, by which a door is sunk into a terrain
 _WALL_SEATS = Seat.STOREY, Seat.WALL_FOOT, Seat.WALL
 
@@ -82,7 +83,7 @@ def _on_a_wall(around: Surroundings, loose: LooseDetail, hit: TownHit) -> Seated
     if (wall := _wall_at(around, hit)) is None:
         return None
     choice, (along, _, height) = loose.choice, wall.frame.own(hit.point)
-    hole, width = Hole(), 1.0
+    hole, width, out = Hole(), 1.0, _clearance(choice, 1)
     if loose.seat:
         hole, room = around.context.props.by_name[choice.name].hole, wall.frame.width
         needed = wall_needed(around, choice)
@@ -91,7 +92,7 @@ def _on_a_wall(around: Surroundings, loose: LooseDetail, hit: TownHit) -> Seated
         play = min(room - needed * width, room * (1 - 2 * SOFT_SHARE) - 2 * hole.half_width * width)
         along = float(np.clip(along, -max(play, 0) / 2, max(play, 0) / 2))
         height = _height_on(around, wall, loose, height)
-    pose = Pose(Mount.WALL, wall.slot, offset=(along, 0.0, height), scale=(width, 1.0, 1.0))
+    pose = Pose(Mount.WALL, wall.slot, offset=(along, out, height), scale=(width, 1.0, 1.0))
     is_recessed = can_recess(hole, pose) and not around.site.rock[wall.vertex, wall.layer]
     return Seated(wall.vertex, wall.layer, choice._replace(pose=pose, is_recessed=is_recessed))
 
@@ -121,6 +122,7 @@ def _on_a_top(around: Surroundings, loose: LooseDetail, hit: TownHit) -> Seated 
     offset = hit.point - frame.origin
     if seat == Seat.ROOF and not site.neighbors[vertex, layer]:
         offset *= lengths(offset[:2]) > _ON_THE_TIP
+    offset[2] += _clearance(choice, 2)
     facing = (loose.facing or _away_from_walls(around, vertex, hit)) * rect(1, loose.turn)
     box = (box_of(choice, around.kit) * choice.pose.scale)[:, :2]
     has_origin_at_its_back = (np.abs(box.mean(axis=0)) > np.ptp(box, axis=0) / 3).any()
@@ -129,6 +131,12 @@ def _on_a_top(around: Surroundings, loose: LooseDetail, hit: TownHit) -> Seated 
     pose = Pose(Mount.CELL, offset=tuple(offset.tolist()), facing=(facing.real, facing.imag))
     pose = pose._replace(scale=choice.pose.scale)
     return Seated(vertex, layer, choice._replace(pose=pose, is_recessed=False))
+
+
+def _clearance(choice: DetailChoice, axis: int) -> float:
+    """How far a user's object is lifted off a surface, if its origin is well inside it."""
+    low, high = choice.box[axis::3] or (0.0, 0.0)
+    return -low if -low > _MOST_SUNK * (high - low) else 0.0
 
 
 def _away_from_walls(around: Surroundings, vertex: int, hit: TownHit) -> complex:
