@@ -1,40 +1,27 @@
 """What goes with cells that are moved or copied: their random draws, roofs and details."""
 
-from cmath import rect
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import replace
-from itertools import count
-from math import pi
-from typing import NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from ..cells.table import Cells
-from ..core.arrays import Ints, ranges
+from ..core.arrays import Bools, Ints, ranges
 from .cells import BUILT_KINDS, MAX_LAYERS, keys_of, rows_at
-from .choices import Choices, DetailChoice, Mount, Origin, Pose, RoofChoice, RoofForm
-from .ids import MIDDLE, NO_ID, STAIR_PARTS, IdParts, PropRole
-from .measures import Measures
+from .choices import BARE_WALL, Choices, Origin, RoofForm
+from .column_character import ColumnCharacter, LandedColumn
+from .ids import NO_ID, IdParts, PropRole
+from .placement import PlacementContext
+from .plan import apply_rules
 from .planner import TownPlanner
-from .poses import COVERED, FILLED, has_wall, wall_bits
-from .site import Site
-from .slots import UNMATCHED, SlotFan
+from .poses import FILLED
+from .slots import SlotFan
 
 Targets: TypeAlias = Mapping[int, tuple[int, int]]  # for a vertex, another, and the layers up
 _Layers: TypeAlias = Mapping[int, list[int]]  # of the cells at each vertex
-
-_AT_THE_FOOT = -0.4  # in layers from the middle of a storey
-
-
-class ColumnCharacter(NamedTuple):
-    """It refers to no grid, so it can be taken to another town."""
-
-    origin: Origin  # with the whole seed
-    layers: list[int]  # of its cells
-    fan: SlotFan
-    roof: RoofChoice | None
-    details: Mapping[int, DetailChoice]
-
+_Openings: TypeAlias = dict[int, dict[int, int]]  # as in `ColumnCharacter`
 
 Character: TypeAlias = Mapping[int, ColumnCharacter]  # by vertex
 
@@ -42,17 +29,22 @@ Character: TypeAlias = Mapping[int, ColumnCharacter]  # by vertex
 def character_of(planner: TownPlanner, keys: Ints) -> Character:
     """The character of some filled cells."""
     choices, layers, found = planner.options.choices, _layers_of(keys), {}
-    towers = planner.roofs_at(_towers_among(planner, layers))
+    site, owned = planner.site_of(np.array(list(layers), np.int64))
+    openings = _openings_of(apply_rules(site, planner.kit).context, owned)
     for vertex, own in layers.items():
         degree = len(planner.cache.rings[vertex])
         origin = choices.origins.get(vertex) or Origin(vertex, degree, 0, 0, tuple(range(degree)))
-        roof = towers[vertex].form if vertex in towers else RoofForm.ANY
+        row = int(site.row_of(vertex))
+        roof = None if site.neighbors[row, own[-1]] else site.roof_at(row)  # only a tower's
         found[vertex] = ColumnCharacter(
-            origin._replace(seed=origin.seed + planner.options.seed, roof=roof),
+            origin._replace(
+                seed=origin.seed + planner.options.seed, roof=roof.form if roof else RoofForm.ANY
+            ),
             own,
             SlotFan.of(planner.cache, vertex, layers),
             choices.roofs.get(vertex),
             {key: choices.details[key] for key in _ids_in(choices, {vertex: own})},
+            {layer: codes for layer, codes in openings[vertex].items() if layer in own},
         )
     return found
 
@@ -78,19 +70,16 @@ def landed(planner: TownPlanner, character: Character, targets: Targets, turn: f
     planner = without_cells(planner, np.unique(keys))
     choices, is_shared = planner.options.choices, _built_on(planner.cells, layers)
     origins, roofs, details, new_ids = dict(choices.origins), dict(choices.roofs), {}, {}
-    detailed = np.array([v for old, (v, _) in targets.items() if character[old].details], np.int64)
-    site, _ = planner.with_cells(planner.cells.with_rows(Cells.of(keys))).site_of(detailed)
+    after = planner.with_cells(planner.cells.with_rows(Cells.of(keys)))
+    site, _ = after.site_of(np.array(list(layers), np.int64))
     for old, (vertex, rise) in targets.items():
         column, fan = character[old], SlotFan.of(planner.cache, vertex, layers, turn)
-        walls = {
-            each.pose.slot for each in column.details.values() if each.pose.mount == Mount.WALL
-        }
-        target = _LandedColumn(column, vertex, rise, turn, fan, fan.matched(column.fan, walls))
+        target = LandedColumn(column, site, vertex, fan, rise, turn)
         if vertex not in is_shared:  # What lands on top of a building leaves it its look.
             origins[vertex] = target.origin(planner.options.seed)
         if column.roof:
             roofs[vertex] = target.turned(column.roof)
-        for key, new_id, choice in target.details(site, planner.style.measures):
+        for key, new_id, choice in target.details(planner.style.measures):
             new_ids[key], details[new_id] = new_id, choice
     for key, each in details.items():
         details[key] = each._replace(came_from=new_ids.get(each.came_from, NO_ID))
@@ -124,66 +113,22 @@ def _shifted(choices: Choices, steps: Mapping[int, int]) -> Choices:
     return replace(choices, details=details).relinked()
 
 
-class _LandedColumn(NamedTuple):
-    column: ColumnCharacter
-    vertex: int
-    rise: int
-    turn: float
-    fan: SlotFan
-    sources: Ints  # for each slot, the column's earlier one
-
-    def origin(self, seed: int) -> Origin:
-        old = self.column.origin
-        spare = (each for each in count(old.degree) if each not in old.slots)
-        slots = tuple(
-            next(spare) if each == UNMATCHED else old.slots[each] for each in self.sources
-        )
-        return old._replace(layers=old.layers + self.rise, seed=old.seed - seed, slots=slots)
-
-    def turned(self, roof: RoofChoice) -> RoofChoice:
-        return roof if roof.ridge is None else roof._replace(ridge=(roof.ridge + self.turn) % pi)
-
-    def details(self, site: Site, measures: Measures) -> Iterator[tuple[int, int, DetailChoice]]:
-        """Each detail's old id, its new one, and its new choice."""
-        taken = set()
-        for key, choice in self.column.details.items():
-            _, layer, side, role = IdParts.of(key)
-            if not 0 <= (layer := layer + self.rise) < MAX_LAYERS:
-                continue
-            if choice.pose.mount == Mount.STAIRS:
-                side = self._slots_for(side // STAIR_PARTS)[0] * STAIR_PARTS
-            elif side != MIDDLE and role != PropRole.PLACED:
-                side = min(self._slots_for(side), key=lambda each: (layer, each, role) in taken)
-            taken.add((layer, side, role))
-            is_on_a_wall = choice.pose.mount == Mount.WALL
-            pose = (
-                self._on_a_wall(choice.pose, layer, site, measures)
-                if is_on_a_wall
-                else self._on_a_cell(choice.pose)
-            )
-            choice = choice._replace(pose=pose, roof=choice.roof and self.turned(choice.roof))
-            yield key, IdParts(self.vertex, layer, side, role).id, choice
-
-    def _on_a_wall(self, pose: Pose, layer: int, site: Site, measures: Measures) -> Pose:
-        row, (along, out, height) = int(site.row_of(self.vertex)), pose.offset
-        bits = {slot: wall_bits(site, row, layer, slot) for slot in self._slots_for(pose.slot)}
-        slot = max(bits, key=lambda each: has_wall(bits[each]))
-        if height < _AT_THE_FOOT * measures.layer_height:  # A quay is higher than other floors.
-            before, after = measures.flat_top(np.array([layer - self.rise, layer]) - 1).tolist()
-            height += (after - before - self.rise) * measures.layer_height
-        support = bits[slot] | pose.support & COVERED
-        return pose._replace(slot=slot, support=support, offset=(along, out, height))
-
-    def _on_a_cell(self, pose: Pose) -> Pose:
-        *plan, height = pose.offset
-        place, way = (complex(*each) * rect(1, self.turn) for each in (plan, pose.facing))
-        return pose._replace(offset=(place.real, place.imag, height), facing=(way.real, way.imag))
-
-    def _slots_for(self, slot: int) -> list[int]:
-        """The slots by how well they stand in for an earlier one."""
-        slot %= len(self.column.fan.angles)
-        gaps = self.fan.gaps_to(self.column.fan)[:, slot] - pi * (self.sources == slot)
-        return np.argsort(gaps, kind="stable").tolist()
+def _openings_of(context: PlacementContext[Any], owned: Bools) -> dict[int, _Openings]:
+    """For each vertex, what the rules have put in the walls of those house cells that have any."""
+    placed, walls, ids = context.placed(owned), context.convex_walls, context.site.grid.ids
+    placed = placed.take(placed.role == PropRole.OPENING)
+    places = zip(
+        ids[placed.vertex].tolist(), placed.layer.tolist(), placed.side.tolist(), strict=True
+    )
+    codes = dict(zip(places, context.props.codes[placed.prop].tolist(), strict=True))
+    opened = {(vertex, layer) for vertex, layer, _ in codes}
+    found: dict[int, _Openings] = defaultdict(lambda: defaultdict(dict))
+    for vertex, layer, slot in np.column_stack(
+        [ids[walls.vertex], walls.layer, walls.slot]
+    ).tolist():
+        if (vertex, layer) in opened:
+            found[vertex][layer][slot] = codes.get((vertex, layer, slot), BARE_WALL)
+    return found
 
 
 def _layers_of(keys: Ints) -> _Layers:
@@ -207,12 +152,3 @@ def _built_on(cells: Cells, layers: _Layers) -> set[int]:
     rows = cells.take(ranges(*rows_at(cells, np.array(list(layers), np.int64))))
     is_built = np.isin(rows.kinds, BUILT_KINDS) & (rows.keys % MAX_LAYERS > 0)
     return set((rows.keys[is_built] // MAX_LAYERS).tolist())
-
-
-def _towers_among(planner: TownPlanner, layers: _Layers) -> Ints:
-    """The vertices of those columns that rise over all their neighbors."""
-    vertices, tops = (
-        np.array([(v, own[-1]) for v, own in layers.items()], np.int64).reshape(-1, 2).T
-    )
-    beside = keys_of(planner.cache.adjacency.ring[vertices], tops[:, None])
-    return vertices[~planner.cells.has(beside).any(axis=1)]

@@ -13,6 +13,8 @@ from typing import NamedTuple
 
 from .ids import NO_ID, IdParts
 
+BARE_WALL = 1  # among the codes of props
+
 
 class RoofForm(IntEnum):
     """Files store these numbers, as they do those of the other enumerations here."""
@@ -87,6 +89,9 @@ class Origin(NamedTuple):
     seed: int  # to add to the town's
     slots: tuple[int, ...]  # for each of its own, the one there
     roof: RoofForm = RoofForm.ANY  # that it had when it was last taken up
+    # What the rules had put in its walls then, which holds while the whole seed is the same.
+    openings: tuple[tuple[int, ...], ...] = ()  # the layer there, its own slot, and a prop's code
+    openings_seed: int = 0
 
 
 @dataclass(frozen=True, eq=False)

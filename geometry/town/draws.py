@@ -22,16 +22,20 @@ class Draws:
         listed = enumerate(grid.ids.tolist()) if origins else ()
         moved = [(row, origins[vertex]) for row, vertex in listed if vertex in origins]
         self._has_origins = bool(moved)
+        # The codes of `Origin.openings`, by vertex, layer and slot.
+        self.openings = {
+            (row, layer + origin.layers, slot): code
+            for row, origin in moved
+            if origin.openings_seed == seed + origin.seed
+            for layer, slot, code in origin.openings
+        }
         self.slots: Ints = np.broadcast_to(np.arange(grid.ring.shape[1]), grid.ring.shape)
         if moved:
             self.slots, self.degree = self.slots.copy(), self.degree.copy()
         for row, origin in moved:
             self._keys[row], self.degree[row] = keys_of(origin.vertex, 0), origin.degree
-            self.rises[row], self._seeds[row], self.roofs[row] = (
-                origin.layers,
-                origin.seed,
-                origin.roof,
-            )
+            self.rises[row], self._seeds[row] = origin.layers, origin.seed
+            self.roofs[row] = origin.roof
             self.slots[row, : grid.degree[row]] = np.resize(origin.slots, grid.degree[row])
 
     def hash01(

@@ -88,10 +88,19 @@ class PlacementContext(Generic[SiteT]):
         beside = index[walls.vertex, slots, walls.layer].astype(np.int64)
         return np.where(walls.alignment(beside) > _SAME_WALL, beside, NO_FACET)
 
-    def fits(self, prop: Ints | int, walls: Facets) -> Bools:
-        """Whether there is room for a prop on or against each wall."""
+    def inherited(self, walls: Facets) -> tuple[Bools, Ints]:
+        """Whether each wall was moved or copied here, and the prop that was in it, or NO_PROP."""
+        if not (openings := self.site.draws.openings):
+            return np.zeros(len(walls.slot), bool), np.full(len(walls.slot), NO_PROP)
+        places = zip(walls.vertex.tolist(), walls.layer.tolist(), walls.slot.tolist(), strict=True)
+        codes = np.array([openings.get(place, 0) for place in places], np.int64)
+        matches = codes[:, None] == self.props.codes
+        return codes != 0, np.where(matches.any(axis=1), matches.argmax(axis=1), NO_PROP)
+
+    def fits(self, prop: Ints | int, walls: Facets, width: Floats | float = 1.0) -> Bools:
+        """Whether there is room for a prop, at a share of its width, on or against each wall."""
         squeeze = np.maximum(self.props.depth[prop] * walls.pinch - _SLACK, 0)
-        return walls.length > self.props.wall[prop] + 2 * squeeze
+        return walls.length > self.props.wall[prop] * width + 2 * squeeze
 
     def put_in(
         self,

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from enum import Enum
 from functools import lru_cache
 from typing import NamedTuple
+from zlib import crc32
 
 import numpy as np
 
@@ -72,6 +73,8 @@ class PropTable:
         rows = [*self.by_name.values(), Prop(lambda _: None)]
         self.wall, self.depth, self.room = np.array([row[1:4] for row in rows]).T
         self.holes: Floats = np.array([row.hole for row in rows], np.float32)
+        # Numbers that a file can store, since they do not change when a prop is added.
+        self.codes: Ints = np.array([crc32(name.encode()) >> 1 for name in self.names], np.int64)
         self._intervals = lru_cache(self._find_intervals)
 
     def __getitem__(self, name: str) -> int:

@@ -7,9 +7,9 @@ from typing import Any
 import bpy
 
 from ...scene.store.schema import field
+from ..building.base import CurrentTownOperator
 from ..building.current import current_town
 from ..building.tool import activate_build_tool
-from ..common.base import Operator
 from ..common.hints import Hint
 from ..common.toolbar import ToolKeys, keymap_items, show_in_status_bar
 from ..common.viewport import in_viewport
@@ -54,13 +54,7 @@ class DetailTool(bpy.types.WorkSpaceTool):
             layout.menu("STONEWRIGHT_MT_add_town", text="Add a Town First", icon="ADD")
 
 
-class _TownOperator(Operator):
-    @classmethod
-    def disabled_reason(cls, context: bpy.types.Context) -> str | None:
-        return super().disabled_reason(context) if current_town(context) else "Start a town first"
-
-
-class STONEWRIGHT_OT_start_detailing(_TownOperator):
+class STONEWRIGHT_OT_start_detailing(CurrentTownOperator):
     """Take up the Detail tool, to hide, swap, slide and place props, and to choose roofs"""
 
     bl_label = "Detail"
@@ -76,7 +70,7 @@ class STONEWRIGHT_OT_start_detailing(_TownOperator):
         take_up_tool(context)
 
 
-class STONEWRIGHT_OT_clear_choices(_TownOperator):
+class STONEWRIGHT_OT_clear_choices(CurrentTownOperator):
     """Let the rules decide again on a town's details and roofs"""
 
     bl_label = "Clear Choices"

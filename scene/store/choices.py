@@ -1,6 +1,8 @@
 """The stored `Choices` of a town: three tables, each with an array for every column."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
+from typing import Any
 
 import numpy as np
 
@@ -101,24 +103,32 @@ class StoredOrigins(Schema):
     slots: Ints = array(np.int64, optional=True)  # end to end
     slot_counts: Ints = array(np.int64, optional=True)
     roofs: Ints = array(np.int64, optional=True)
+    openings: Ints = array(np.int64, 3, optional=True)  # end to end
+    opening_counts: Ints = array(np.int64, optional=True)
+    opening_seeds: Floats = array(float, optional=True)
 
     def read(self) -> dict[int, Origin]:
         numbers = self.sources, self.degrees, self.layers, self.seeds.astype(np.int64)
-        slots = (tuple(each.tolist()) for each in np.split(self.slots, np.cumsum(self.slot_counts)))
         rows = map(
-            Origin, *(each.tolist() for each in numbers), slots, map(RoofForm, self.roofs.tolist())
+            Origin,
+            *(each.tolist() for each in numbers),
+            _parted(self.slots.tolist(), self.slot_counts),
+            map(RoofForm, self.roofs.tolist()),
+            _parted(map(tuple, self.openings.tolist()), self.opening_counts),
+            self.opening_seeds.astype(np.int64).tolist(),
         )
         return dict(zip(self.vertices.tolist(), rows, strict=True))
 
     def write(self, origins: Mapping[int, Origin]) -> None:
         rows = list(origins.values())
         self.vertices = np.array(list(origins))
-        self.sources, self.degrees, self.layers, self.seeds = _columns(
-            [each[:4] for each in rows], 4
-        )
+        self.sources, self.degrees, self.layers, self.seeds = _columns(rows, 4)
         self.slots = np.array([slot for each in rows for slot in each.slots])
         self.slot_counts = np.array([len(each.slots) for each in rows])
         self.roofs = np.array([each.roof for each in rows])
+        self.openings = np.array([opening for each in rows for opening in each.openings])
+        self.opening_counts = np.array([len(each.openings) for each in rows])
+        self.opening_seeds = np.array([each.openings_seed for each in rows])
 
 
 class StoredChoices(Schema):
@@ -148,3 +158,8 @@ class StoredChoices(Schema):
 
 def _columns(rows: Sequence[Sequence[object]], count: int) -> list[np.ndarray]:
     return [np.array([row[index] for row in rows]) for index in range(count)]
+
+
+def _parted(values: Iterable[Any], counts: Ints) -> list[tuple[Any, ...]]:
+    rest = iter(values)
+    return [tuple(islice(rest, count)) for count in counts.tolist()]

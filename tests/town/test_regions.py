@@ -386,12 +386,13 @@ def test_the_operators_can_be_called_from_a_script(town):
     assert nothing_floats(town) and sum((vertex, 0) in town.cells for vertex in square) == 2
 
 
-def test_a_tower_keeps_its_roof_and_its_details_wherever_it_goes(scene):
+@pytest.mark.parametrize("seed", range(4))
+def test_a_tower_keeps_its_roof_and_its_details_wherever_it_goes(scene, seed):
     def look(cells):
         names = (each.name for each in town.details if each.cell in cells[1:])
         return town.roof_at(cells[-1]).form, Counter(names)
 
-    town = sw.Town.create(round_grid(32.0, 0.0))  # where every wall has room for the same windows
+    town = sw.Town.create(round_grid(32.0), seed=seed)
     tower = build(town, (0, 0), storeys=4)
     town.hide(next(each for each in town.details if each.cell == tower[1]))
     before = look(tower)

@@ -7,6 +7,7 @@ from ....town.ids import PropRole
 from ....town.placement import Sides, scales
 from ....town.tables import above, at, true_places
 from ..site import Context
+from .openings import NARROWEST_COPY
 
 _DOORS = {"door": 0.45, "door with lantern": 0.37, "shop door": 0.18}
 _PORCH_HALF_WIDTH, _PORCH_PROUD = 0.14, 0.02
@@ -18,17 +19,22 @@ def place_doors(context: Context) -> None:
     site, walls, props = context.site, context.convex_walls, context.props
     wanted = walls.both(site.floor, -1) & site.filled[walls.vertex, walls.layer - 1]
     wanted &= ~site.stairs.covered[walls.triangle, walls.layer]
-    rank = site.hash01("front", walls.vertex, slots=walls.slot) + 4 * context.fits(
-        props["door"], walls
-    )
+    rank = site.hash01("front", walls.vertex, slots=walls.slot)
+    rank += 4 * context.fits(props["door"], walls)
+    rank += 5 * np.isin(context.inherited(walls)[1], [props[name] for name in _DOORS])
     rank += 2 * walls.either(site.street & ~site.garden, -1)
     doors = walls.take(walls.best_of_each_cell(wanted, rank))
 
     prop = props.pick(site.hash01("door", doors.vertex, doors.layer), _DOORS)
-    cramped = ~context.fits(prop, doors) | doors.either(site.filled, 1)
+    _, inherited = context.inherited(doors)
+    is_copied = np.isin(inherited, [props[name] for name in _DOORS])
+    prop[is_copied] = inherited[is_copied]
+    cramped = ~context.fits(prop, doors, np.where(is_copied, NARROWEST_COPY, 1)) | doors.either(
+        site.filled, 1
+    )
     in_garden = (prop == props["shop door"]) & doors.either(site.garden, -1)
     prop[cramped | in_garden] = props["door"]
-    scale = scales(np.minimum(doors.length / props.wall[props["door"]], 1), 1, 1)
+    scale = scales(np.minimum(doors.length / props.wall[prop], 1), 1, 1)
     context.put_on(doors, PropRole.OPENING, prop, context.measures.flat_top(doors.layer - 1), scale)
     site.doors[doors.triangle, doors.layer] = True
 

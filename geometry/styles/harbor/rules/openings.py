@@ -5,7 +5,7 @@ import numpy as np
 from ....core.arrays import Bools, dot_2d, lengths, normalized, to_the_right
 from ....town.facets import Facets, owned_from_behind
 from ....town.ids import PropRole
-from ....town.placement import NO_FACET, Sides
+from ....town.placement import NO_FACET, Sides, scales
 from ....town.props import NO_PROP
 from ....town.tables import at
 from ..props.walls import RECESS
@@ -15,6 +15,8 @@ _BALCONY_CHANCE = 0.13
 _CLOCK_CHANCE = 0.5
 _CLOCK_STOREYS = 3
 _UNCUT = RECESS + 0.002  # how far out a window stands where no hole can be cut for it
+NARROWEST_COPY = 0.7  # of the wall that its prop needs, at which a copy still keeps that prop
+_NARROWEST_FRAME = 0.82  # of its width, at which a window still covers its hole
 _SILL = 0.2  # in layers below the middle of a storey
 _BEND = 0.3  # as a facet's pinch
 _IN_LINE = 0.97  # the cosine of the angle within which two walls are the halves of a gable end
@@ -35,6 +37,9 @@ def place_openings(context: Context) -> None:
     # An arch springs from just above the middle of the wall.
     free = context.fits(props["slit window"], walls) & ~walls.either(site.filled, 1)
     free &= ~is_hidden(context, walls)
+    is_copied, inherited = context.inherited(walls)
+    kept = free & (inherited != NO_PROP)  # also where a door was, if that has had to move
+    free &= ~is_copied
     free[doors] = True
     beside = context.walls_beside
     paired = (beside != NO_FACET) & (walls.alignment(beside) > _IN_LINE)
@@ -45,7 +50,7 @@ def place_openings(context: Context) -> None:
     for _ in range(2):
         chosen |= free & ~(betters & free[beside]).any(axis=0)
         free &= ~(rivals & chosen[beside]).any(axis=0)
-    chosen[doors] = False
+    chosen = (chosen | kept) & ~doors
     _place_windows(context, chosen, paired.any(axis=0)[chosen])
     _place_concave_windows(context)
     _place_attic_windows(context)
@@ -76,11 +81,25 @@ def _place_windows(context: Context, chosen: Bools, paired: Bools) -> None:
         prop[mills] = props["window"]
         prop[walls.best_of_each_cell(mills, -dot_2d(walls.normal, WIND))] = props["windmill sails"]
     prop[site.lighthouse[vertex, layer]] = props["slit window"]
+    is_copied, inherited = context.inherited(walls)
+    plain = [props[name] for name in (*_WINDOWS, "slit window")]
+    hanging = [props["flower window"], props["balcony"]]
+    is_alike = np.isin(inherited, plain) | np.isin(inherited, hanging) & solid_below
+    prop = np.where(is_alike & np.isin(prop, plain + hanging), inherited, prop)
+    narrowest = np.where(is_copied, NARROWEST_COPY, 1)
     for narrower in ("window", "slit window"):
-        prop[~context.fits(prop, walls)] = props[narrower]
+        prop[~context.fits(prop, walls, narrowest)] = props[narrower]
+    width = np.clip(walls.length / props.wall[prop].clip(0.1), _NARROWEST_FRAME, 1)
     cut = context.cuttable[walls.triangle, layer]
     context.holes[walls.triangle[cut], layer[cut]] = prop[cut]
-    context.put_on(walls, PropRole.OPENING, prop, layer, out=np.where(cut, 0, _UNCUT))
+    context.put_on(
+        walls,
+        PropRole.OPENING,
+        prop,
+        layer,
+        scales(np.where(is_copied, width, 1), 1, 1),
+        out=np.where(cut, 0, _UNCUT),
+    )
 
 
 def _place_concave_windows(context: Context) -> None:
