@@ -8,18 +8,20 @@ from math import cos, sin, tau
 
 import bpy
 import numpy as np
-import stonewright as sw
 from mathutils import Vector
 from random_arguments import call
 from stonewright.geometry.town.cells import cells_of
+from stonewright.geometry.town.choices import DetailState
 from stonewright.operators.select.selection import selected_keys
 from stonewright.scene.common.chunks import Chunks
 from stonewright.scene.common.duplicates import Duplicates
 from stonewright.scene.town.api import KINDS
+from stonewright.scene.town.choices import ChoiceCounts
 from stonewright.scene.town.objects import kept_duplicates, kept_objects
 
 BUILT = ("house", "hall", "rampart")
 ROOFS = ("AUTOMATIC", "TURN", "GABLE", "HIP", "FLAT", "CONE", "SPIRE", "LIGHTHOUSE", "WINDMILL")
+REMOVING = ("hide_detail", "clear_choices", "lower_cells")
 MOST_VERTICES = 260
 ACTIONS = {
     "move_cells": 6,
@@ -85,11 +87,12 @@ class Artist:
             self.select()
         arguments, check = getattr(self, name)()
         self.log.append((name, arguments))
-        state = self.state()
+        state, placed = self.state(), town.count_choices().placed  # without those that sleep
         if not call(getattr(bpy.ops.stonewright, name), arguments):
             assert self.state() == state, "a refusal has changed the town"
             return None
         check(cells_with_kinds(town))
+        assert name in REMOVING or self.count_placed() >= placed, "a placed detail is lost"
         if self.state()[:2] != state[:2]:
             self.check_shown()
         return name
@@ -98,6 +101,10 @@ class Artist:
         root = self.town.object
         facts = cells_with_kinds(self.town), decisions_of(root), shown_by(self.town)
         return *facts, list(kept_objects(root)), len(bpy.data.objects)
+
+    def count_placed(self):
+        choices = self.town.settings.choices.read().details.values()
+        return sum(each.state == DetailState.PLACED for each in choices)
 
     def check_shown(self):
         town, shown = self.town, shown_by(self.town)
@@ -255,5 +262,5 @@ class Artist:
         return self.ray(slant=0) | options, self.keeps_cells
 
     def clear_choices(self):
-        sorts = ("all", *sw.scene.town.choices.ChoiceCounts._fields)
+        sorts = ("all", *ChoiceCounts._fields)
         return {"which": self.random.choice(sorts).upper()}, self.keeps_cells

@@ -65,8 +65,8 @@ STEPS = {
 }
 # Mostly the tools for a town's regions and details.
 ARTIST_STEPS = {name: STEPS[name] for name in ("undo", "redo", "set_option", "duplicate", "reopen")}
-ARTIST_STEPS |= {"artist": 70, "click": 6, "generate": 2, "delete": 1, "apply_transforms": 1}
-DECIDING = ("operate", "edit_mode", "artist", "generate", "undo", "redo", "reopen")
+ARTIST_STEPS |= {"artist": 70, "click": 6, "generate": 2, "delete": 1, "settle": 2}
+DECIDING = ("operate", "edit_mode", "artist", "generate", "settle", "undo", "redo", "reopen")
 MOST_ROOTS, STEPS_A_FILE, UNDO_DEPTH = 6, 250, 12
 
 
@@ -279,6 +279,13 @@ class RandomRun:
             )
             self.model[obj.name] = "TOWN", facts_of(obj)
             check_walks(town)
+
+    def settle(self):
+        if (obj := self.any_root({"TOWN"})) and (root := self.any_root({"TERRAIN"})):
+            obj.location = root.location
+            with suppress(sw.StonewrightError):
+                sw.Terrain(root).settle(sw.Town(obj), follow=self.random.random() < 0.8)
+                self.accept({"TOWN", "TERRAIN"})
 
     def walk(self):
         if obj := self.any_root({"TOWN"}):

@@ -177,6 +177,11 @@ class Chunks:
             self._new_boxes[int(key)] = [*axes.min(axis=1).tolist(), *axes.max(axis=1).tolist()]
         return obj
 
+    def forget_state(self) -> None:
+        """Make the next edit look at the whole root, and not only near itself."""
+        if self._collection and not self._collection.library:
+            self._collection[_STATE] = ""
+
     def invalidate(self) -> None:
         """Make every chunk count as out of date."""
         self._collection[_LIST] = present = self._all()

@@ -17,6 +17,7 @@ from ...geometry.core.arrays import Floats, transformed
 from ...geometry.core.errors import StonewrightError, StonewrightWarning
 from ...geometry.core.hashing import checksum_of
 from ..common.appending import Appended
+from ..common.chunks import Chunks
 from ..common.evaluated import WITH_SURFACE, is_plain, read_shown
 from ..common.meshes import read_vectors
 from ..common.ownership import delete_unused
@@ -94,6 +95,8 @@ def _record(town: Root, hidden: Any) -> None:
     kept, mark = KeptObjects.of(town.object).kept, hidden[_MARK]
     entry = kept.get(mark["key"]) or kept.add()
     entry.name, entry.label, entry.duplicate = mark["key"], mark["label"], hidden
+    if entry.name in RootSettings.of(town.object).choices.details.names:  # It had been lost.
+        Chunks(town.object).forget_state()
 
 
 def _placeable(obj: Any) -> Any:

@@ -177,10 +177,15 @@ def test_a_file_forgets_an_object_that_is_placed_nowhere(placed, tmp_path):
 
 
 def test_deleted_data_is_named_and_its_places_are_kept(placed, crate):
+    spare = crate.copy()
+    spare.data = crate.data.copy()
     bpy.data.meshes.remove(crate.data)
     with pytest.warns(sw.StonewrightWarning, match='cannot show "Crate"'):
         placed.add((placed.grid.nearest((-12, 0)), 1))
     assert not crates_in(placed) and placed.count_choices().placed == 2
+    spare.name = "Crate"
+    placed.place(spare, *ray_down((-7, -2)))
+    assert len(crates_in(placed)) == 3
 
 
 def test_a_copy_into_another_town_carries_them(placed):
