@@ -78,6 +78,26 @@ def test_esc_stops_a_button(ui):
     assert contents() == before
 
 
+def test_esc_stops_the_separating_of_a_town_and_one_undo_takes_it_back(ui):
+    ui.draw_plainly()
+    sw.add_town([(-12, -12), (12, -12), (12, 12), (-12, 12)], generate=True)
+    yield from ui.checkpoint()
+    before = contents()
+    with watching(ui):
+        with held_after_first_step():
+            yield from press_button(ui, "convert_to_mesh", separate="PROPS")
+            assert ui.is_waiting
+            yield from ui.press("ESC")
+        assert not ui.running_operators and contents() == before
+        yield from press_button(ui, "convert_to_mesh", separate="PROPS")
+        yield from to_the_end(ui)
+    assert bpy.context.object in bpy.data.collections["Town Objects"].all_objects[:]
+    assert "Town Objects.001" not in bpy.data.collections and bpy.data.objects["Town"].hide_get()
+    yield from ui.screenshot("separated")
+    yield from ui.press("Z", ctrl=True)
+    assert contents() == before
+
+
 def test_esc_stops_a_sliders_change(ui):
     class TEST_PT_seed(bpy.types.Panel):
         bl_space_type, bl_region_type, bl_category, bl_label = "VIEW_3D", "UI", "Test", "Seed"
