@@ -21,7 +21,7 @@ from stonewright.scene.town.objects import kept_duplicates, kept_objects
 
 BUILT = ("house", "hall", "rampart")
 ROOFS = ("AUTOMATIC", "TURN", "GABLE", "HIP", "FLAT", "CONE", "SPIRE", "LIGHTHOUSE", "WINDMILL")
-REMOVING = ("hide_detail", "clear_choices", "lower_cells")
+REMOVING = ("hide_detail", "clear_choices")
 MOST_VERTICES = 260
 ACTIONS = {
     "move_cells": 6,
@@ -87,7 +87,7 @@ class Artist:
             self.select()
         arguments, check = getattr(self, name)()
         self.log.append((name, arguments))
-        state, placed = self.state(), town.count_choices().placed  # without those that sleep
+        state, placed = self.state(), self.count_placed()
         if not call(getattr(bpy.ops.stonewright, name), arguments):
             assert self.state() == state, "a refusal has changed the town"
             return None

@@ -10,9 +10,9 @@ import numpy as np
 from ..cells.table import Cells
 from ..core.arrays import Bools, Ints, ranges
 from .cells import BUILT_KINDS, MAX_LAYERS, keys_of, rows_at
-from .choices import BARE_WALL, Choices, Origin, RoofForm
+from .choices import BARE_WALL, Choices, DetailChoice, DetailState, Origin, RoofForm
 from .column_character import ColumnCharacter, LandedColumn
-from .ids import NO_ID, IdParts, PropRole
+from .ids import NO_ID, IdParts, PropRole, free_id
 from .placement import PlacementContext
 from .plan import apply_rules
 from .planner import TownPlanner
@@ -67,6 +67,9 @@ def landed(planner: TownPlanner, character: Character, targets: Targets, turn: f
     keys = np.concatenate(
         [keys_of(v, np.clip(own, 0, MAX_LAYERS - 1)) for v, own in layers.items()]
     )
+    earlier = planner.options.choices.details
+    # What was placed there goes on sleeping. Other choices would spoil the newcomer's look.
+    asleep = {key: each for key, each in earlier.items() if each.state == DetailState.PLACED}
     planner = without_cells(planner, np.unique(keys))
     choices, is_shared = planner.options.choices, _built_on(planner.cells, layers)
     origins, roofs, details, new_ids = dict(choices.origins), dict(choices.roofs), {}, {}
@@ -83,7 +86,7 @@ def landed(planner: TownPlanner, character: Character, targets: Targets, turn: f
             new_ids[key], details[new_id] = new_id, choice
     for key, each in details.items():
         details[key] = each._replace(came_from=new_ids.get(each.came_from, NO_ID))
-    return replace(choices.with_details(details).relinked(), roofs=roofs, origins=origins)
+    return replace(_joined(choices.with_details(asleep), details), roofs=roofs, origins=origins)
 
 
 def with_tops_shifted(choices: Choices, tops: Ints, step: int) -> Choices:
@@ -106,10 +109,19 @@ def _shifted(choices: Choices, steps: Mapping[int, int]) -> Choices:
     for key, step in steps.items():
         if 0 <= (layer := IdParts.of(key).layer + step) < MAX_LAYERS:
             new_ids[key] = IdParts.of(key)._replace(layer=layer).id
-    details = {}
-    for key, each in sorted(choices.details.items(), key=lambda item: item[0] in new_ids):
-        came_from = new_ids.get(each.came_from, each.came_from)
-        details[new_ids.get(key, key)] = each._replace(came_from=came_from)
+    stay, go = {}, {}
+    for key, each in choices.details.items():
+        each = each._replace(came_from=new_ids.get(each.came_from, each.came_from))
+        (go if key in new_ids else stay)[new_ids.get(key, key)] = each
+    return _joined(replace(choices, details=stay), go)
+
+
+def _joined(choices: Choices, arrivals: Mapping[int, DetailChoice]) -> Choices:
+    """The choices with more details. A placed one whose id they take gets another."""
+    details = {**choices.details, **arrivals}
+    for key in sorted(arrivals.keys() & choices.details.keys()):
+        if (parts := IdParts.of(key)).role == PropRole.PLACED:
+            details[free_id(parts.vertex, parts.layer, details)] = choices.details[key]
     return replace(choices, details=details).relinked()
 
 

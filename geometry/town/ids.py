@@ -1,15 +1,17 @@
 """A prop's id, which is made of its cell, its side and its role."""
 
+from collections.abc import Container
 from enum import IntEnum
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..core.errors import StonewrightError
 from .cells import MAX_LAYERS
 
 MIDDLE = -1  # the side of a prop that is on none of its cell's sides
 NO_ID = -1
-SIDES, _ROLES = 64, 64  # the room that an id has for each
+_SIDES, _ROLES = 64, 64  # the room that an id has for each
 STAIR_PARTS = 6  # sides for each slot round a cell, which number the parts of stairs from there
 
 
@@ -50,7 +52,7 @@ class IdParts(NamedTuple):
     @staticmethod
     def of(ids: Any) -> "IdParts":
         rest, role = divmod(ids, _ROLES)
-        key, side = divmod(rest, SIDES)
+        key, side = divmod(rest, _SIDES)
         vertex, layer = divmod(key, MAX_LAYERS)
         return IdParts(vertex, layer, side + MIDDLE, role)
 
@@ -62,7 +64,15 @@ class IdParts(NamedTuple):
             else int(self.vertex)
         )
         key = vertex * MAX_LAYERS + self.layer
-        return (key * SIDES + self.side - MIDDLE) * _ROLES + self.role
+        return (key * _SIDES + self.side - MIDDLE) * _ROLES + self.role
+
+
+def free_id(vertex: int, layer: int, used: Container[int]) -> int:
+    """The first id for a placed detail in a cell that is not in use."""
+    ids = [IdParts(vertex, layer, side, PropRole.PLACED).id for side in range(_SIDES + MIDDLE)]
+    if free := [each for each in ids if each not in used]:
+        return free[0]
+    raise StonewrightError(f"This cell has {len(ids)} placed details, the most that one can have.")
 
 
 def stairs_id(upper: int, layer: int, slot: int) -> int:

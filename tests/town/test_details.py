@@ -181,6 +181,19 @@ def test_a_choice_sleeps_while_its_wall_is_gone(scene):
     assert town.count_choices() == (0, 0, 1, 0, 0) and clock in town.details
 
 
+def test_what_stands_on_a_roof_goes_up_and_down_with_it_and_displaces_nothing(scene):
+    town, _, tower = village()
+    town.place("clock", *ray_at_wall(town, tower, 3))
+    chimney = town.place("chimney", *ray_down(town.grid.vertices[tower] + 0.8))
+    cells = town.building_at((tower, 1))
+    for change, storeys in ((town.remove_storey, -1), (town.add_storey, 0), (town.add_storey, 1)):
+        cells = change(cells)
+        (now,) = (each for each in named(town, "chimney") if each.placed)
+        rise = now.matrix.translation.z - chimney.matrix.translation.z
+        assert rise == pytest.approx(storeys * town.layer_height, abs=1e-3)
+        assert town.count_choices() == (0, 0, 2, 0, 0)
+
+
 def test_choices_outlast_undo_duplicating_and_reopening(scene, tmp_path):
     town, row, tower = village()
     bpy.ops.ed.undo_push()

@@ -10,7 +10,7 @@ from ...core.errors import StonewrightError
 from ...core.instancing import FACING, SCALE
 from ..choices import Choices, DetailChoice, DetailState, Mount, Pose
 from ..details import DetailTable
-from ..ids import MIDDLE, NO_ID, SIDES, IdParts, PropRole
+from ..ids import NO_ID, IdParts, PropRole, free_id
 from ..overrides import STRUCTURE, box_of
 from ..plan import Props
 from ..planner import TownPlanner
@@ -178,11 +178,6 @@ def _put_down(
         raise StonewrightError(f"{loose.label} {why}.")
     vertex, layer = int(around.site.grid.ids[seated.vertex]), seated.layer
     is_at_home = IdParts.of(key)[:2] == (vertex, layer)
-    return key if is_at_home else _free_id(planner.options.choices, vertex, layer), seated.choice
-
-
-def _free_id(choices: Choices, vertex: int, layer: int) -> int:
-    ids = [IdParts(vertex, layer, side, PropRole.PLACED).id for side in range(SIDES + MIDDLE)]
-    if free := [each for each in ids if each not in choices.details]:
-        return free[0]
-    raise StonewrightError(f"This cell has {len(ids)} placed details, the most that one can have.")
+    return key if is_at_home else free_id(
+        vertex, layer, planner.options.choices.details
+    ), seated.choice
