@@ -109,7 +109,8 @@ def _shifted(choices: Choices, steps: Mapping[int, int]) -> Choices:
     for key, step in steps.items():
         if 0 <= (layer := IdParts.of(key).layer + step) < MAX_LAYERS:
             new_ids[key] = IdParts.of(key)._replace(layer=layer).id
-    stay, go = {}, {}
+    stay: dict[int, DetailChoice] = {}
+    go: dict[int, DetailChoice] = {}
     for key, each in choices.details.items():
         each = each._replace(came_from=new_ids.get(each.came_from, each.came_from))
         (go if key in new_ids else stay)[new_ids.get(key, key)] = each
