@@ -10,13 +10,14 @@ import numpy as np
 from ..cells.table import Cells
 from ..core.arrays import Bools, Ints, ranges
 from .cells import BUILT_KINDS, MAX_LAYERS, keys_of, rows_at
-from .choices import BARE_WALL, Choices, DetailChoice, DetailState, Origin, RoofForm
+from .choices import BARE_WALL, Choices, DetailChoice, DetailState, Origin, RoofChoice
 from .column_character import ColumnCharacter, LandedColumn
 from .ids import NO_ID, IdParts, PropRole, free_id
 from .placement import PlacementContext
 from .plan import apply_rules
 from .planner import TownPlanner
 from .poses import FILLED
+from .site import Site
 from .slots import SlotFan
 
 Targets: TypeAlias = Mapping[int, tuple[int, int]]  # for a vertex, another, and the layers up
@@ -28,22 +29,28 @@ Character: TypeAlias = Mapping[int, ColumnCharacter]  # by vertex
 
 def character_of(planner: TownPlanner, keys: Ints) -> Character:
     """The character of some filled cells."""
-    choices, layers, found = planner.options.choices, _layers_of(keys), {}
+    options, layers, found = planner.options, _layers_of(keys), {}
+    choices = options.choices
     site, owned = planner.site_of(np.array(list(layers), np.int64))
     openings = _openings_of(apply_rules(site, planner.kit).context, owned)
     for vertex, own in layers.items():
         degree = len(planner.cache.rings[vertex])
         origin = choices.origins.get(vertex) or Origin(vertex, degree, 0, 0, tuple(range(degree)))
-        row = int(site.row_of(vertex))
-        roof = None if site.neighbors[row, own[-1]] else site.roof_at(row)  # only a tower's
+        origin = origin._replace(
+            seed=origin.seed + options.seed,
+            stamp=options.stamp(origin.seed),
+            roof=_roof_of(site, vertex, own[-1]),
+            top=own[-1] - origin.layers,
+        )
         found[vertex] = ColumnCharacter(
-            origin._replace(
-                seed=origin.seed + planner.options.seed, roof=roof.form if roof else RoofForm.ANY
-            ),
+            origin,
             own,
             SlotFan.of(planner.cache, vertex, layers),
             choices.roofs.get(vertex),
-            {key: choices.details[key] for key in _ids_in(choices, {vertex: own})},
+            {
+                key: _reseeded(choices.details[key], -options.seed)
+                for key in _ids_in(choices, {vertex: own})
+            },
             {layer: codes for layer, codes in openings[vertex].items() if layer in own},
         )
     return found
@@ -83,7 +90,7 @@ def landed(planner: TownPlanner, character: Character, targets: Targets, turn: f
         if column.roof:
             roofs[vertex] = target.turned(column.roof)
         for key, new_id, choice in target.details(planner.style.measures):
-            new_ids[key], details[new_id] = new_id, choice
+            new_ids[key], details[new_id] = new_id, _reseeded(choice, planner.options.seed)
     for key, each in details.items():
         details[key] = each._replace(came_from=new_ids.get(each.came_from, NO_ID))
     return replace(_joined(choices.with_details(asleep), details), roofs=roofs, origins=origins)
@@ -124,6 +131,20 @@ def _joined(choices: Choices, arrivals: Mapping[int, DetailChoice]) -> Choices:
         if (parts := IdParts.of(key)).role == PropRole.PLACED:
             details[free_id(parts.vertex, parts.layer, details)] = choices.details[key]
     return replace(choices, details=details).relinked()
+
+
+def _reseeded(choice: DetailChoice, offset: int) -> DetailChoice:
+    """Between towns, a choice's seed is told from that of its town, as its origin's is."""
+    return choice._replace(seed=choice.seed + offset)
+
+
+def _roof_of(site: Site, vertex: int, layer: int) -> RoofChoice | None:
+    """The roof of a cell. One that it has brought along counts even where it has no room."""
+    row = int(site.row_of(vertex))
+    roof = site.roof_at(row) if site.under_sky[row, layer] else None
+    kept = roof and site.options.roof_at(vertex, layer)
+    is_brought = kept and vertex not in site.options.choices.held_roofs
+    return kept if is_brought else roof and roof.held
 
 
 def _openings_of(context: PlacementContext[Any], owned: Bools) -> dict[int, _Openings]:

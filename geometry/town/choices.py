@@ -74,6 +74,7 @@ class DetailChoice(NamedTuple):
     came_from: int = NO_ID  # the id that it has vacated
     box: tuple[float, ...] = ()  # the low and the high corner of a user's object
     variant: int = 0  # of its prop in an artist's kit
+    seed: int = 0  # the town's when it was chosen, which gives its colors
 
     @property
     def is_shown(self) -> bool:
@@ -88,10 +89,11 @@ class Origin(NamedTuple):
     layers: int  # by which it has risen
     seed: int  # to add to the town's
     slots: tuple[int, ...]  # for each of its own, the one there
-    roof: RoofForm = RoofForm.ANY  # that it had when it was last taken up
-    # What the rules had put in its walls then, which holds while the whole seed is the same.
+    # What the rules had built when it was last taken up, which holds while its stamp is the same.
+    stamp: int = 0
+    roof: RoofChoice | None = None
+    top: int = 0  # the layer there of that roof
     openings: tuple[tuple[int, ...], ...] = ()  # the layer there, its own slot, and a prop's code
-    openings_seed: int = 0
 
 
 @dataclass(frozen=True, eq=False)

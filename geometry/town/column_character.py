@@ -60,7 +60,7 @@ class LandedColumn:
             seed=old.seed - seed,
             slots=tuple(slots),
             openings=tuple(self._openings()),
-            openings_seed=old.seed,
+            roof=old.roof and self.turned(old.roof),
         )
 
     def turned(self, roof: RoofChoice) -> RoofChoice:

@@ -10,20 +10,23 @@ from ..core.arrays import Floats, Ints, starts_of
 from ..core.mesh import Mesh
 
 CUT_WIDTH = 7  # a point (x, y) on the wall, its normal, a half width, a bottom and a top
-_ON_THE_WALL, _LEVEL = 0.03, 1e-4  # in grid edges
+MOST_CUTS = 2  # in one facet
+_ON_THE_WALL, _LEVEL = 0.045, 1e-4  # in grid edges
+_FAR = 0.4  # from the hole's plane, which a facet that bends away from it may reach
 _LEFT_OVER = 1e-3  # of a face that a hole would cut through
 
 
 def with_cuts(model: Mesh, face_counts: Ints, cuts: Floats, middles: Floats) -> Mesh:
-    """Copies of modules with their (p, 2, CUT_WIDTH) cuts, which cross heights of (p, 2)."""
+    """Copies of modules with their (p, 2, MOST_CUTS, CUT_WIDTH) cuts, at heights of (p, 2)."""
     firsts, starts = starts_of(face_counts), model.starts
     faces: dict[int, Floats] = {}  # each with rows of x, y, z, u, v, and the number of its point
-    for prism, side in np.argwhere(cuts[..., 4]).tolist():
+    for prism, side, index in np.argwhere(cuts[..., 4]).tolist():
         for face in range(firsts[prism], firsts[prism] + face_counts[prism]):
             rows = slice(starts[face], starts[face] + model.sizes[face])
             points = model.corners[rows]
             whole = np.column_stack([model.points[points], model.uvs[rows], points])
-            notched = _notched(faces.get(face, whole), cuts[prism, side], middles[prism, side])
+            cut, middle = cuts[prism, side, index], middles[prism, side]
+            notched = _notched(faces.get(face, whole), cut, middle)
             if notched is not None:
                 faces[face] = notched
     return _replaced(model, faces)
@@ -33,7 +36,7 @@ def _notched(face: Floats, cut: Floats, middle: float) -> Floats | None:
     """A face with a notch in its edge at the height `middle`. None if the hole misses it."""
     x, y, east, north, half, bottom, top = cut.tolist()
     across, out = ((face[:, :2] - (x, y)) @ [[north, east], [-east, north]]).T
-    on_edge = (np.abs(face[:, 2] - middle) < _LEVEL) & (np.abs(out) < _ON_THE_WALL)
+    on_edge = (np.abs(face[:, 2] - middle) < _LEVEL) & (np.abs(out) < _FAR)
     low, high = face[:, 2].min() + _LEFT_OVER, face[:, 2].max() - _LEFT_OVER
     rise = (min(top, high) if high > middle else max(bottom, low)) - middle
     following = np.roll(np.arange(len(face)), -1)
@@ -42,14 +45,17 @@ def _notched(face: Floats, cut: Floats, middle: float) -> Floats | None:
         if abs(rise) < _LEVEL or abs(np.diff(np.clip([start, end], -half, half))) < _LEVEL:
             continue
         # The face is turned so that the edge comes first.
-        face = np.roll(face, -first, axis=0)
+        in_hole = (np.abs(across) < half + _LEVEL) & (np.abs(face[:, 2] - middle) < abs(rise))
+        face, in_hole = np.roll(face, -first, axis=0), np.roll(in_hole, -first)
         shares = (np.clip([start, end], -half, half) - start) / (end - start)
         mouth = face[0] + np.outer(shares, face[1] - face[0])
+        if np.abs((mouth[:, :2] - (x, y)) @ (east, north)).max() > _ON_THE_WALL:
+            return None
         mouth[:, 5] = -1
         inner = mouth + (0, 0, rise, 0, 0, 0)
         before = [face[0], mouth[0]] if shares[0] > _LEVEL else []
         after = [mouth[1], face[1]] if shares[1] < 1 - _LEVEL else []
-        return np.array([*before, *inner, *after, *face[2:]])
+        return np.array([*before, *inner, *after, *face[2:][~in_hole[2:]]])
     return None
 
 

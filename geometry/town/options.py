@@ -1,8 +1,9 @@
 """The settings of one town that decide how its cells look."""
 
 from dataclasses import dataclass, field
+from zlib import crc32
 
-from .choices import NO_CHOICES, Choices
+from .choices import NO_CHOICES, Choices, RoofChoice
 from .foundation import Foundation
 
 
@@ -14,6 +15,20 @@ class TownOptions:
     flower_share: float = 0.15
     foundation: Foundation = field(default_factory=Foundation)
     choices: Choices = NO_CHOICES
+
+    def stamp(self, seed_offset: int) -> int:
+        """A number that is equal where the rules, with an offset to the seed, decide alike."""
+        return crc32(f"{self.seed + seed_offset} {sorted(self.skipped_rules)}".encode()) >> 1
+
+    def roof_at(self, vertex: int, top: int) -> RoofChoice | None:
+        """The roof that a column keeps, whatever the rules say, if its top is in some layer."""
+        if held := self.choices.held_roofs.get(vertex):
+            return held
+        origin = self.choices.origins.get(vertex)
+        is_kept = origin and origin.top + origin.layers == top
+        return (
+            origin.roof if origin and is_kept and origin.stamp == self.stamp(origin.seed) else None
+        )
 
     @property
     def key(self) -> str:

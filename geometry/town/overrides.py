@@ -13,15 +13,15 @@ from .compiled_kit import CompiledTownKit
 from .ids import MIDDLE, IdParts, PropRole
 from .placement import PlacedProps, PlacementContext
 from .poses import frame_of, placement_of, support_of
-from .props import NO_PROP
+from .props import NO_PROP, Hole
 from .site import Site
+from .wall_spots import spot_on_wall
 
 CROWN_SHARE = 0.72  # of a free-standing prop's width that needs room: leaves may brush a wall
 _WAY_IN, _IN_FRONT = 0.2, 0.06  # that are kept clear before a door, and any other prop on a wall
 _MARGIN = 0.012  # by which two boxes may overlap
-_LARGEST_BOX = (
-    1.5  # A box that is any wider and higher, as round a windmill's sails, is mostly air.
-)
+_LARGEST_BOX = 1.5  # Any wider and higher, as round a windmill's sails, is mostly air.
+_OFF_A_CORNER = 0.06  # of a hole, since corners are softened
 # What holds something up, or keeps people from falling, gives way to nothing.
 STRUCTURE = (
     PropRole.SUPPORT,
@@ -42,7 +42,8 @@ class ChosenProp(NamedTuple):
     layer: int
     prop: int  # for a user's object, one past the style's last
     placement: Floats
-    is_cut: bool  # whether the wall gets its hole
+    cut: list[int]  # the triangles whose walls get its hole
+    width: float  # of the wall that it has, or 0 if that is not asked
 
 
 def chosen_props(
@@ -74,14 +75,31 @@ def chosen_prop(
     if roof and site.chosen_roofs[vertex] not in (roof.form, RoofForm.ANY):
         return None
     prop = len(props.names) if choice.box else props[choice.name]
-    is_cut = False
+    frame, triangles = frame_of(context, vertex, layer, pose), [site.grid.fan[vertex, pose.slot]]
+    box, (along, out, height) = box_of(choice, kit), pose.offset
+    hole = Hole() if choice.box else props.by_name[choice.name].hole
+    is_free = (
+        pose.mount == Mount.WALL
+        and choice.state != DetailState.PINNED
+        and not choice.box
+        and layer > 0
+    )
+    if is_free:
+        half, room = (each * pose.scale[0] for each in wall_room(choice, kit))
+        along, (frame, triangles) = 0.0, spot_on_wall(context, vertex, layer, pose, half, room)
+    is_cut = choice.is_recessed and context.is_plain_wall[triangles, layer].all()
     if choice.is_recessed:
-        is_cut = bool(context.is_plain_wall[site.grid.fan[vertex, pose.slot], layer])
-        behind = -box_of(choice, kit)[0, 1]
-        out = -props.by_name[choice.name].hole.sunk if is_cut else behind
-        pose = pose._replace(offset=(pose.offset[0], float(out), pose.offset[2]))
-    placement = placement_of(frame_of(context, vertex, layer, pose), pose)
-    return ChosenProp(key, choice, vertex, layer, prop, placement, is_cut)
+        out = -hole.sunk if is_cut else -box[0, 1]
+    placement = placement_of(frame, pose._replace(offset=(along, out, height)))
+    cut = [int(each) for each in triangles if is_cut]
+    return ChosenProp(key, choice, vertex, layer, prop, placement, cut, frame.width * is_free)
+
+
+def wall_room(choice: DetailChoice, kit: CompiledTownKit) -> tuple[float, float]:
+    """How far a prop reaches to each side, and how far its middle stays from a corner."""
+    prop, half = kit.style.props.by_name[choice.name], np.abs(box_of(choice, kit)[:, 0]).max()
+    half = max(float(half), _MARGIN)
+    return half, max(prop.wall / 2 or half, prop.hole.half_width + _OFF_A_CORNER)
 
 
 def room_of(chosen: ChosenProp, kit: CompiledTownKit) -> Floats:
@@ -142,7 +160,7 @@ def _in_the_way(chosen: ChosenProp, ruled: PlacedProps, site: Site, kit: Compile
     sizes = np.sort((boxes[:, 1] - boxes[:, 0]) * near.placements[:, SCALE], axis=1)
     overlap = boxes_overlap(room_of(chosen, kit), chosen.placement, boxes, near.placements)
     found[rows] = overlap & (sizes[:, 1] < _LARGEST_BOX)
-    if chosen.choice.is_recessed:  # A wall has room for one hole.
+    if chosen.choice.is_recessed:  # Two openings in one facet would look crowded.
         is_opening = (near.role == PropRole.OPENING) & (near.layer == chosen.layer)
         triangles = grid.fan[near.vertex, np.where(is_opening, near.side, 0)]
         found[rows] |= is_opening & (triangles == grid.fan[chosen.vertex, pose.slot])
@@ -160,14 +178,15 @@ def _rows(
 
     parts, placement = IdParts.of(chosen.id), chosen.placement
     yield row(parts.role, chosen.prop, parts.side, placement)
-    if not chosen.is_cut:
+    if not chosen.cut:
         return
     hole, slot = context.props.by_name[chosen.choice.name].hole, chosen.choice.pose.slot
     (x, y, z), facing, (width, _, height) = placement[POSITION], placement[FACING], placement[SCALE]
     mouth, half = (x, y) + facing * hole.sunk, hole.half_width * width
     low, high = z - hole.below * height, z + hole.above * height
-    triangle = context.site.grid.fan[chosen.vertex, slot]
-    context.cuts[triangle, chosen.layer] = *mouth, *facing, half, low, high
+    for triangle in chosen.cut:
+        cut = *mouth, *facing, half, low, high
+        context.cuts.setdefault((triangle, chosen.layer), []).append(cut)
     if hole.sunk and kit.style.recess:
         lining = np.array([*mouth, low, *facing, half, hole.sunk, high - low], np.float32)
         yield row(PropRole.RECESS, context.props[kit.style.recess], slot, lining)

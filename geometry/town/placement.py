@@ -55,7 +55,7 @@ class PlacementContext(Generic[SiteT]):
         self.holes = np.full(per_wall, NO_PROP)  # the prop whose hole is cut into each wall
         # The same two for the artist's doors and windows, which may be anywhere along a wall.
         self.is_plain_wall = np.ones(per_wall, bool)
-        self.cuts: dict[tuple[int, int], tuple[float, ...]] = {}  # by triangle and layer
+        self.cuts: dict[tuple[int, int], list[tuple[float, ...]]] = {}  # by triangle and layer
         self.taken = np.zeros(site.filled.shape, bool)  # cell tops whose middle is in use
         self._placed: list[tuple[Any, ...]] = []
 

@@ -12,8 +12,9 @@ import numpy as np
 from ..cells.table import NO_KIND
 from ..core.arrays import Bools, Floats, Ints
 from .cases import CASES
+from .choices import Mount
 from .compiled_kit import NONE, CompiledTownKit
-from .cuts import CUT_WIDTH
+from .cuts import CUT_WIDTH, MOST_CUTS
 from .ids import IdParts
 from .overrides import overridden
 from .placement import PlacedProps, PlacementContext
@@ -33,7 +34,7 @@ class Prisms(NamedTuple):
     lifts: Floats  # (p, LIFT_CONTROLS)
     paints: Ints  # (p, 12), in the order that `compiled_kit` gives
     holes: Floats  # (p, 2 layers, 2): the half width and the depth of the cut for a window
-    cuts: Floats  # (p, 2 layers, CUT_WIDTH), for the artist's doors and windows
+    cuts: Floats  # (p, 2 layers, MOST_CUTS, CUT_WIDTH), for the artist's doors and windows
 
 
 class Props(NamedTuple):
@@ -132,10 +133,12 @@ def _prisms(context: PlacementContext[Any], triangle: Ints, layer: Ints, pieces:
     sizes, holes = context.props.holes, np.empty((len(layer), 2, 2))
     holes[:, 0] = sizes[:, [0, 2]].take(context.holes[triangle, layer], axis=0)
     holes[:, 1] = (sizes[:, :2] * (1, -1)).take(context.holes[triangle, layer + 1], axis=0)
-    cuts = np.zeros((len(layer), 2, CUT_WIDTH), np.float32)
-    for (wall, storey), cut in context.cuts.items():
+    cuts = np.zeros((len(layer), 2, MOST_CUTS, CUT_WIDTH), np.float32)
+    for (wall, storey), rows in context.cuts.items():
         for side in (0, 1):
-            cuts[(triangle == wall) & (layer + side == storey), side] = cut
+            cuts[(triangle == wall) & (layer + side == storey), side, : len(rows)] = rows[
+                :MOST_CUTS
+            ]
     return Prisms(
         vertices=site.grid.ids[vertices].T,
         layer=layer,
@@ -168,14 +171,15 @@ def _center_paints(site: Site, lower: Ints, tops: Ints) -> Ints:
 
 def _props(site: Site, placed: PlacedProps, kit: CompiledTownKit) -> Props:
     role, prop, vertex, layer, side, placements = placed
-    model = prop
+    model = prop.copy()
     if kit.prop_choices.has_variants:
         model = kit.prop_choices.pick(prop, site.hash01("variant", vertex, layer))
-        if details := site.options.choices.details:
-            ids = IdParts(site.grid.ids[vertex], layer, side, role).id.tolist()
-            for row in (row for row, key in enumerate(ids) if key in details):
-                variant = details[ids[row]].variant % kit.variant_counts[prop[row]]
-                model[row] = kit.first_models[prop[row]] + variant
     # What the artist puts on a slope may stand above all the cells near it.
-    paints = site.prop_paints(vertex, np.minimum(layer, len(site.layers) - 1))
+    cells = np.array([vertex, np.minimum(layer, len(site.layers) - 1)])
+    paints, details = site.prop_paints(*cells), site.options.choices.details
+    ids = IdParts(site.grid.ids[vertex], layer, side, role).id.tolist() if details else []
+    for row, choice in ((row, details[key]) for row, key in enumerate(ids) if key in details):
+        model[row] = kit.first_models[prop[row]] + choice.variant % kit.variant_counts[prop[row]]
+        if choice.seed != site.options.seed and choice.pose.mount != Mount.STAIRS:
+            paints[row] = site.with_seed(choice.seed).prop_paints(*cells[:, [row]])[0]
     return Props(role, site.grid.ids[vertex], layer, side, prop, model, placements, paints)

@@ -1,6 +1,7 @@
 """The part of a town that is being planned, as (vertices, layers) tables that rules can read."""
 
 from collections.abc import Mapping
+from copy import copy
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -8,7 +9,7 @@ import numpy as np
 
 from ..cells.table import CellKind
 from ..core import palette
-from ..core.arrays import Bools, Ints
+from ..core.arrays import Bools, Floats, Ints
 from ..grid.adjacency import Adjacency
 from .cells import MAX_LAYERS, CellArrays
 from .choices import RoofChoice, RoofForm
@@ -44,8 +45,7 @@ class Site:
     def __init__(self, grid: Adjacency, survey: Survey, options: TownOptions) -> None:
         self.grid = grid
         self.options = options
-        self.draws = Draws(grid, options.seed, options.choices.origins)
-        self.hash01 = self.draws.hash01
+        self.draws = Draws(grid, options)
         cells = options.foundation.footed(CellArrays.of(survey.cells, grid.ids), grid)
         self.filled, self.colors, self.kinds = cells
         # Layer 0 has no roof and no storey, so a house or a hall is only its quay there.
@@ -102,6 +102,18 @@ class Site:
     def all_around(self, table: Bools) -> Bools:
         return self.count_around(table) == self.grid.degree[:, None]
 
+    def hash01(
+        self, salt: str, vertices: Ints, layers: Ints | None = None, slots: Ints | None = None
+    ) -> Floats:
+        """A number in [0, 1) that depends on the seed, the salt, and a column, a cell or a side."""
+        return self.draws.hash01(salt, vertices, layers, slots)
+
+    def with_seed(self, seed: int) -> "Site":
+        """The same tables, with the draws of another seed."""
+        other = copy(self)
+        other.draws = self.draws.with_seed(seed)
+        return other
+
     def is_odd(self, vertices: Ints, layers: Ints, slots: Ints) -> Bools:
         """A pattern on the sides of cells that alternates round a column and up it."""
         return (self.draws.slots[vertices, slots] + layers - self.draws.rises[vertices]) % 2 == 1
@@ -111,9 +123,11 @@ class Site:
         return None
 
     def _choose_roofs(self) -> None:
-        held = self.options.choices.held_roofs
-        for row, vertex in enumerate(self.grid.ids.tolist() if held else ()):
-            if roof := held.get(vertex):
+        if not self.options.choices:
+            return
+        tops = (self.filled * self.layers).max(axis=1).tolist()
+        for row, vertex in enumerate(self.grid.ids.tolist()):
+            if roof := self.options.roof_at(vertex, tops[row]):
                 self.chosen_roofs[row] = roof.form
                 self.chosen_ridges[row] = np.nan if roof.ridge is None else roof.ridge
 

@@ -69,6 +69,7 @@ class StoredDetails(Schema):
     came_from: Ints = array(np.int64, 4, optional=True)
     boxes: Floats = array(float, 6, optional=True)  # NaN for a prop
     variants: Ints = array(np.int64, optional=True)
+    seeds: Floats = array(float, optional=True)  # whole numbers that may pass 32 bits
 
     def read(self) -> dict[int, DetailChoice]:
         ids, came_from = (IdParts(*each.T).id.tolist() for each in (self.ids, self.came_from))
@@ -76,7 +77,13 @@ class StoredDetails(Schema):
         flags = self.is_hidden.tolist(), self.is_recessed.tolist()
         columns = self.names, self.poses.read(), map(DetailState, self.states.tolist()), *flags
         rows = map(
-            DetailChoice, *columns, self.roofs.read(), came_from, boxes, self.variants.tolist()
+            DetailChoice,
+            *columns,
+            self.roofs.read(),
+            came_from,
+            boxes,
+            self.variants.tolist(),
+            self.seeds.astype(np.int64).tolist(),
         )
         return dict(zip(ids, rows, strict=True))
 
@@ -92,6 +99,7 @@ class StoredDetails(Schema):
         self.came_from = np.array([IdParts.of(each.came_from) for each in rows])
         self.boxes = np.array([each.box or (np.nan,) * 6 for each in rows])
         self.variants = np.array([each.variant for each in rows])
+        self.seeds = np.array([each.seed for each in rows])
 
 
 class StoredOrigins(Schema):
@@ -102,10 +110,11 @@ class StoredOrigins(Schema):
     seeds: Floats = array(float, optional=True)  # whole numbers that may pass 32 bits
     slots: Ints = array(np.int64, optional=True)  # end to end
     slot_counts: Ints = array(np.int64, optional=True)
-    roofs: Ints = array(np.int64, optional=True)
+    stamps: Ints = array(np.int64, optional=True)
+    roofs: StoredRoofs = hidden()
+    tops: Ints = array(np.int64, optional=True)
     openings: Ints = array(np.int64, 3, optional=True)  # end to end
     opening_counts: Ints = array(np.int64, optional=True)
-    opening_seeds: Floats = array(float, optional=True)
 
     def read(self) -> dict[int, Origin]:
         numbers = self.sources, self.degrees, self.layers, self.seeds.astype(np.int64)
@@ -113,9 +122,10 @@ class StoredOrigins(Schema):
             Origin,
             *(each.tolist() for each in numbers),
             _parted(self.slots.tolist(), self.slot_counts),
-            map(RoofForm, self.roofs.tolist()),
+            self.stamps.tolist(),
+            self.roofs.read(),
+            self.tops.tolist(),
             _parted(map(tuple, self.openings.tolist()), self.opening_counts),
-            self.opening_seeds.astype(np.int64).tolist(),
         )
         return dict(zip(self.vertices.tolist(), rows, strict=True))
 
@@ -125,10 +135,11 @@ class StoredOrigins(Schema):
         self.sources, self.degrees, self.layers, self.seeds = _columns(rows, 4)
         self.slots = np.array([slot for each in rows for slot in each.slots])
         self.slot_counts = np.array([len(each.slots) for each in rows])
-        self.roofs = np.array([each.roof for each in rows])
+        self.stamps = np.array([each.stamp for each in rows])
+        self.roofs.write([each.roof for each in rows])
+        self.tops = np.array([each.top for each in rows])
         self.openings = np.array([opening for each in rows for opening in each.openings])
         self.opening_counts = np.array([len(each.openings) for each in rows])
-        self.opening_seeds = np.array([each.openings_seed for each in rows])
 
 
 class StoredChoices(Schema):

@@ -11,7 +11,7 @@ from mathutils import Matrix, Vector
 from mathutils.bvhtree import BVHTree
 from stonewright.geometry.town.awake import AwakeChoices
 from stonewright.scene.common.chunks import Chunks
-from stonewright.scene.town.details import awake_choices
+from stonewright.scene.town.details import awake_choices, mesh_of
 from towns import chunk_objects, neighbors, round_grid, shown
 
 UP = Vector((0, 0, 1))
@@ -95,6 +95,35 @@ def test_pinning_changes_nothing_and_outlasts_any_seed(scene):
     assert listing(town) == before
 
 
+def test_a_pinned_door_keeps_its_color(scene):
+    def paints():
+        return mesh_of(town, next(each for each in town.details if each == door)).paints().tolist()
+
+    town, *_ = village()
+    town.pin(door := named(town, "door")[0])
+    before = paints()
+    for town.settings.seed in range(1, 5):
+        assert paints() == before
+
+
+def test_a_roof_goes_along_wherever_the_rules_would_choose_another(scene):
+    town, row, _ = village(seed=1, radius=34.0)
+    shore = town.grid.nearest((0, -34))
+    town.fill([(shore, layer) for layer in range(1, 7)])
+    town.fill([(row[2], 3), (row[3], 3), (row[3], 4)], 2)
+    for town.settings.seed in range(20):
+        if town.roof_at((row[2], 3)).form == "flat":
+            break
+    lighthouse, terrace = town.building_at((shore, 1)), [(row[2], 3)]
+    assert [town.roof_at(each[0]).form for each in (lighthouse, terrace)] == ["lighthouse", "flat"]
+    beside_the_row = town.grid.vertices[row[0]] + (0, -4) - town.grid.vertices[shore]
+    for offset in (beside_the_row, (-8, -12)):
+        lighthouse = town.move(lighthouse, offset)
+        assert town.roof_at(lighthouse[0]).form == "lighthouse"
+    assert town.roof_at(town.copy(terrace, (14, -20))[0]).form == "flat"
+    assert not any(town.count_choices())
+
+
 def test_a_reroll_goes_round_a_family_in_one_place(scene):
     town, _, tower = village()
     first = window_on(town, [tower])
@@ -110,14 +139,16 @@ def test_a_reroll_goes_round_a_family_in_one_place(scene):
 def test_a_placed_opening_is_set_into_any_wall_and_leaves_no_gap(scene, name):
     town, row, _ = village()
     shell, layer, placed = tree_of(town, details=False), 1 + (name == "balcony"), []
+    misses = []
     for x in np.linspace(*town.grid.vertices[[row[1], row[-2]], 0], 7):
         try:
             placed.append(town.place(name, (x, 2, layer * town.layer_height), (0, 1, 0)))
         except sw.StonewrightError as refusal:
             assert "wall" in str(refusal) or "collide" in str(refusal)
         else:
-            assert abs(placed[-1].matrix.translation.x - x) < 1.1
+            misses.append(abs(placed[-1].matrix.translation.x - x))
     tree = tree_of(town)
+    assert np.median(misses) < 0.1 and max(misses) < 0.9  # It keeps off corners.
     assert len(placed) >= 3 and all(each.placed and each in town.details for each in placed)
     for each in placed:
         origin, direction = ray_at(each)
@@ -277,7 +308,7 @@ def test_a_tower_takes_every_roof(scene):
 def test_a_ridge_runs_the_way_that_it_is_told(scene):
     town, row, tower = village()
     for vertex, layer, ridge in ((tower, 4, 0.2), (tower, 4, 1.7), (row[2], 2, np.pi / 2)):
-        town.set_roof([(vertex, layer)], ridge=ridge)
+        town.set_roof(town.building_at((vertex, layer)), ridge=ridge)
         shell, middle = tree_of(town, details=False), town.grid.vertices[vertex]
         now = town.roof_at((vertex, layer)).ridge
         along, across = (

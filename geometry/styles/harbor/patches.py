@@ -1,15 +1,12 @@
 """Which courtyards are gardens, and which small roofs are terraces."""
 
-from collections.abc import Mapping
-
-import numpy as np
-
 from ...cells.table import CellKind, Cells
 from ...core.arrays import Ints
 from ...core.hashing import hash01
 from ...grid.adjacency import Adjacency
-from ...town.cells import MAX_LAYERS, rows_at
-from ...town.choices import RoofChoice, RoofForm
+from ...town.cells import MAX_LAYERS
+from ...town.choices import RoofForm
+from ...town.columns import Columns
 from ...town.options import TownOptions
 from ...town.patches import CellPatch, small_patches
 from .fronts import label_fronts
@@ -36,35 +33,36 @@ def label_patches(
         )
     )
     labels = label_fronts(grid, cells, vertices)
-    roofs = options.choices.held_roofs
     for patch, draw in zip(patches, _draws(patches, options), strict=True):
         if label := _label(patch, draw, options.skipped_rules):
-            free = (
-                each
-                for each in patch.vertices
-                if not (patch.is_roof and _is_pitched(roofs.get(each)))
-            )
+            free = (each for each in patch.vertices if not _is_pitched(patch, each, options))
             labels.update((vertex * MAX_LAYERS + patch.layer, label) for vertex in free)
-    if roofs:
+    if options.choices:
         seeds = [*vertices.tolist(), *(each for patch in patches for each in patch.vertices)]
-        labels = dict.fromkeys(_chosen_terraces(grid, cells, seeds, roofs), TERRACE) | labels
+        labels = dict.fromkeys(_chosen_terraces(grid, cells, seeds, options), TERRACE) | labels
     return labels
 
 
 def _chosen_terraces(
-    grid: Adjacency, cells: Cells, seeds: list[int], roofs: Mapping[int, RoofChoice]
+    grid: Adjacency, cells: Cells, seeds: list[int], options: TownOptions
 ) -> list[int]:
     """The keys of the roofs that the artist has made flat at some vertices, and joined to those."""
-    flat: set[int] = set()
-    while found := {v for v in seeds if v in roofs and roofs[v].form == RoofForm.FLAT} - flat:
-        flat |= found
-        seeds = grid.ring[list(found)].ravel().tolist()
-    first, sizes = rows_at(cells, np.fromiter(flat, np.int64))
-    tops = cells.take((first + sizes - 1)[sizes > 0])
-    return tops.keys[(tops.kinds == CellKind.HOUSE) & (tops.keys % MAX_LAYERS > 0)].tolist()
+    columns, seen, keys = Columns(cells), set(), []
+    chosen = options.choices.held_roofs, options.choices.origins
+    while seeds:
+        if (vertex := seeds.pop()) in seen or not any(vertex in each for each in chosen):
+            continue
+        seen.add(vertex)
+        roof = options.roof_at(vertex, top := columns.top(vertex))
+        if roof and roof.form == RoofForm.FLAT and columns[vertex].get(top) == CellKind.HOUSE:
+            keys.append(vertex * MAX_LAYERS + top)
+            seeds += grid.ring[vertex].tolist()
+    return keys
 
 
-def _is_pitched(roof: RoofChoice | None) -> bool:
+def _is_pitched(patch: CellPatch, vertex: int, options: TownOptions) -> bool:
+    """Whether a cell of a patch keeps a roof that is not flat."""
+    roof = options.roof_at(vertex, patch.layer) if patch.is_roof else None
     return roof is not None and roof.form != RoofForm.FLAT
 
 

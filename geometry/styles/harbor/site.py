@@ -84,7 +84,7 @@ class HarborSite(Site):
         )
         by_water = (~self.filled[:, 0] & self.wet)[self.grid.ring_of(vertex)].any(axis=0)
         inherited = self.draws.roofs[vertex]  # A copy inland is still a lighthouse.
-        by_water = np.where(inherited, inherited == RoofForm.LIGHTHOUSE, by_water)
+        by_water = np.where(inherited >= RoofForm.CONE, inherited == RoofForm.LIGHTHOUSE, by_water)
         tall = (storeys >= LIGHTHOUSE_STOREYS) & self.obeys("LIFE")
         lit = free & by_water & tall & self.under_sky[vertex, top]
         lit = self.lighthouse[cells] = np.where(chosen, chosen == RoofForm.LIGHTHOUSE, lit)

@@ -71,6 +71,7 @@ def placed(
 ) -> Outcome:
     """A new detail where a ray lands."""
     planner = surfaces.builder.planner
+    choice = choice._replace(seed=planner.options.seed)
     loose = LooseDetail(choice, _family_of(planner, choice).seat, label, turn)
     key, choice = _put_down(surfaces, NO_ID, loose, ray)
     return planner.options.choices.with_details({key: choice}), key
@@ -126,6 +127,7 @@ def _choice_of(planner: TownPlanner, key: int) -> DetailChoice:
         is_recessed=bool(has_hole),
         roof=around.roof_under(vertex, layer, pose),
         variant=int(props.model[0] - planner.kit.first_models[props.prop[0]]),
+        seed=planner.options.seed,
     )
 
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from ...core.instancing import boxes_overlap
 from ..choices import DetailChoice, Mount
+from ..cuts import MOST_CUTS
 from ..overrides import ChosenProp, box_of, chosen_prop, chosen_props, room_of
 from .surroundings import Seated, SiteWall, Surroundings
 
@@ -18,18 +19,21 @@ def why_no_room(around: Surroundings, key: int, seated: Seated) -> str | None:
         return "has lost its wall or its floor"
     if choice.pose.mount == Mount.CELL and _meets_a_wall(around, chosen):
         return "would pass through a wall. Give it more room"
-    wall = choice.pose.mount == Mount.WALL and around.wall(vertex, layer, choice.pose.slot)
-    if wall and not choice.box:
-        needed, width = wall_needed(around, choice) * choice.pose.scale[0], wall.frame.width
-        if width < needed - 1e-6:
-            return (
-                f"does not fit: it needs {needed * around.unit:.2f} m of wall, and this piece is "
-                f"{width * around.unit:.2f} m. Try the next wall"
-            )
-    for other in chosen_props(around.context, around.kit, around.near(vertex)):
-        if other.id != key and other.choice.is_shown and _collide(around, chosen, other):
+    needed = chosen.width and wall_needed(around, choice) * choice.pose.scale[0]
+    if chosen.width < needed - 1e-6:
+        return (
+            f"does not fit: it needs {needed * around.unit:.2f} m of straight wall, and there is "
+            f"{chosen.width * around.unit:.2f} m between these corners"
+        )
+    near = chosen_props(around.context, around.kit, around.near(vertex))
+    others = [each for each in near if each.id != key and each.choice.is_shown]
+    for other in others:
+        if _collide(around, chosen, other):
             name = "object" if other.choice.box else other.choice.name
             return f"would collide with the {name} that is placed or pinned there. Move that first"
+    holes = [triangle for each in others if each.layer == layer for triangle in each.cut]
+    if any(holes.count(triangle) >= MOST_CUTS for triangle in chosen.cut):
+        return "does not fit between the doors and windows that you have placed there"
     return None
 
 
@@ -65,9 +69,5 @@ def _meets_a_wall(around: Surroundings, chosen: ChosenProp) -> bool:
 
 
 def _collide(around: Surroundings, first: ChosenProp, second: ChosenProp) -> bool:
-    fan = around.site.grid.fan
-    walls = {(fan[each.vertex, each.choice.pose.slot], each.layer) for each in (first, second)}
-    if first.choice.is_recessed and second.choice.is_recessed and len(walls) == 1:
-        return True
     ours, theirs = room_of(first, around.kit), room_of(second, around.kit)
     return bool(boxes_overlap(ours, first.placement, theirs[None], second.placement[None])[0])

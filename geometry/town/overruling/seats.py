@@ -7,18 +7,18 @@ import numpy as np
 
 from ...core.arrays import lengths
 from ...core.errors import StonewrightError
-from ..cases import SOFT_SHARE
 from ..choices import DetailChoice, Mount, Pose
 from ..facets import owned_from_behind
-from ..overrides import box_of
+from ..overrides import box_of, wall_room
 from ..poses import MountFrame, frame_of, support_of
 from ..props import Hole, Seat
 from ..surfaces import TownHit
+from ..wall_spots import spot_on_wall
 from .room import wall_needed, why_wall_is_taken
 from .surroundings import Seated, SiteWall, Surroundings
 
 _STEEPEST = 0.3  # the upward part of a normal, below which a surface is a wall
-_NARROWEST_DOOR = 0.8  # as a share of its width
+_NARROWEST = 0.8  # share of its width to which a door or a window is squeezed
 _BY_A_WALL, _BY_A_QUAY, _ON_THE_TIP = 0.3, 1.3, 0.15  # in grid edges
 _MOST_SUNK = 0.25  # of a user's object, such as a tree's roots
 _SILL = 0.02  # in layers, by which a door is sunk into a terrain
@@ -76,7 +76,13 @@ def _wall_at(around: Surroundings, hit: TownHit) -> SiteWall | None:
         _, out, up = wall.frame.own(hit.point)
         return 10 * abs(out) + abs(up)
 
-    return min(filter(None, walls), key=gap, default=None)
+    wall = min(filter(None, walls), key=gap, default=None)
+    if wall and len(wall.front) == 1 and wall.frame.own(hit.point)[0] > 0:
+        # Of the two cells behind it, the nearer has it, so that it can lap the next facet.
+        partner = int(site.grid.ring[wall.vertex, wall.slot])
+        slot = int((site.grid.fan[partner] == wall.triangle).argmax())
+        return around.wall(partner, wall.layer, slot)
+    return wall
 
 
 def _on_a_wall(around: Surroundings, loose: LooseDetail, hit: TownHit) -> Seated | None:
@@ -85,12 +91,12 @@ def _on_a_wall(around: Surroundings, loose: LooseDetail, hit: TownHit) -> Seated
     choice, (along, _, height) = loose.choice, wall.frame.own(hit.point)
     hole, width, out = Hole(), 1.0, _clearance(choice, 1)
     if loose.seat:
-        hole, room = around.context.props.by_name[choice.name].hole, wall.frame.width
-        needed = wall_needed(around, choice)
-        width = min(max(room / needed, _NARROWEST_DOOR), 1.0) if hole.sunk else 1.0
-        # A hole keeps off the wall's softened corners.
-        play = min(room - needed * width, room * (1 - 2 * SOFT_SHARE) - 2 * hole.half_width * width)
-        along = float(np.clip(along, -max(play, 0) / 2, max(play, 0) / 2))
+        hole = around.context.props.by_name[choice.name].hole
+        half, room = wall_room(choice, around.kit)
+        pose = Pose(Mount.WALL, wall.slot)
+        spot = spot_on_wall(around.context, wall.vertex, wall.layer, pose, half, room)
+        share = spot.frame.width / wall_needed(around, choice)
+        width = min(max(share, _NARROWEST), 1.0) if hole.half_width else 1.0
         height = _height_on(around, wall, loose, height)
     pose = Pose(Mount.WALL, wall.slot, offset=(along, out, height), scale=(width, 1.0, 1.0))
     is_recessed = can_recess(hole, pose) and not around.site.rock[wall.vertex, wall.layer]

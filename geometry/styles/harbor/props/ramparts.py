@@ -158,5 +158,5 @@ RAMPARTS = {
     "banner": Prop(banner, wall=0.38),
     "arms": Prop(arms, wall=0.4),
     "portcullis": Prop(portcullis),
-    "postern": Prop(postern, wall=0.42, depth=0.04, hole=Hole(0.175, 0, 0.58, sunk=0.04)),
+    "postern": Prop(postern, wall=0.42, depth=0.04, hole=Hole(0.188, 0, 0.615, sunk=0.04)),
 }

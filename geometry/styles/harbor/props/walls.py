@@ -171,9 +171,12 @@ def shop_door(sketch: Sketch) -> None:
 
 
 def recess(sketch: Sketch) -> None:
-    """The lining of a hole in a wall."""
-    outline = rectangle((-1, 1), (0.004, 1))
-    sketch.loft([facing(outline, y) for y in (0, -1)], ASHLAR, caps=(None, ASHLAR - 1))
+    """An arch of wall in a square hole, which is as wide as a door's frame."""
+    inner = arched(0.1, 0, 0.468) * (9.1, 2.02)
+    outer = np.array([(-1.06, 0), (1.06, 0), (1.06, inner[2, 1]), (1.06, 1.02), (0.3, 1.02)])
+    outer = np.vstack([outer, outer[:1:-1] * (-1, 1)])
+    rings = (outer, -1), (outer, 0.015), (inner, 0.015), (inner, -1)
+    sketch.loft([facing(outline, y) for outline, y in rings], WALL, caps=(None, WALL))
 
 
 def porch(sketch: Sketch) -> None:

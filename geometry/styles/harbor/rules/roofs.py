@@ -57,16 +57,18 @@ def sink_gutters(context: Context) -> None:
 
 
 def part_chosen_ridges(context: Context) -> None:
-    """A roof whose ridge the artist has turned has gutters between it and the roofs beside it."""
+    """Roofs side by side whose ridges the artist has turned have a gutter between them."""
     site, grid = context.site, context.site.grid
     if np.isnan(site.chosen_ridges).all():
         return
     gables = site.gables
-    turned = np.isfinite(site.chosen_ridges[gables.vertex])
-    vertex, layer = gables.vertex[turned], gables.layer[turned]
+    ends = np.zeros(site.filled.shape, np.int8)
+    np.add.at(ends, (gables.vertex, gables.layer), 1)
+    turned = (ends == 2) & np.isfinite(site.chosen_ridges)[:, None]
+    vertex, layer = true_places(turned)
     ways = normalized(grid.xy_of(grid.ring_of(vertex)) - grid.xy_of(vertex))
     is_across = np.abs(dot_2d(ways, heading(site.chosen_ridges[vertex] / tau))) < _ALONG_THE_RIDGE
-    slot, row = true_places(site.around(site.pitched, vertex, layer) & is_across)
+    slot, row = true_places(site.around(turned, vertex, layer) & is_across)
     context.shape.midpoint_lifts[grid.spokes[vertex[row], slot], layer[row]] = _GUTTER - _RIDGE
 
 

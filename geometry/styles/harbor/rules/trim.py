@@ -41,7 +41,10 @@ def choose_trims(context: Context, triangle: Ints, layer: Ints) -> dict[str, Arr
     for side, layer_colors in enumerate(colors):
         # A wall with a seam has two filled corners, of which only one has the highest color.
         highest = (layer_colors == layer_colors.max(axis=0)).sum(axis=0, dtype=np.int8)
-        wanted[f"wall strip {side}"] = highest == 1
+        is_seam = highest == 1
+        for wall, storey in context.cuts:  # It would cross a placed door or window.
+            is_seam &= (triangle != wall) | (layer + side != storey)
+        wanted[f"wall strip {side}"] = is_seam
     if not site.is_plain:
         wanted |= _on_stone(site, lower, wanted)
 
