@@ -8,17 +8,21 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from ...geometry.cells.sorted_rows import find
 from ...geometry.cells.table import CellKind, Cells
 from ...geometry.core.arrays import Floats, Ints
 from ...geometry.core.errors import StonewrightError, StonewrightWarning
+from ...geometry.core.polylines import kd_tree
 from ...geometry.town.cells import MAX_LAYERS, ROOFED_KINDS, cells_of
 from ...geometry.town.character import Character
 from ...geometry.town.regions.joins import is_built, joined_with, removable
 from ...geometry.town.regions.landing import Landing, LandingGround
 from ...geometry.town.regions.region import TownRegion
+from ...geometry.town.regions.rest_shape import RestShape
 from ...geometry.town.regions.storeys import spare_storeys, top_storeys
 from ..building.api import NO_KEYS, Cell
 from ..common import arguments
+from ..store.rest_shapes import StoredRestShapes
 from .character import carried, character_of, with_storey
 from .stored import read_foundation, read_grid_cache
 
@@ -37,6 +41,8 @@ class PickedCells(NamedTuple):
     region: TownRegion
     character: Character
     edge_length: float  # of the town that they are from
+    keys: Ints  # that a move empties: the region's, and the filler of its last landing
+    covered: Cells  # the ground that a move brings back
 
     def middle(self, offset: Floats, town: Town) -> Floats:
         """The place of their middle after an offset in meters, in a town's grid edges."""
@@ -65,23 +71,31 @@ def move_or_copy(
     picked = pick_up(town, np.unique(keys))
     middle = picked.middle(offset, target)
     landing = put_down(target, picked, middle, turn, int(layers), moves=into is None)
-    return _listed(landing.keys[picked.region.cells.keys.searchsorted(keys)])
+    return _listed(landing.keys[_nearest_rows(town, picked.region, keys)])
 
 
 def pick_up(town: Town, keys: Ints) -> PickedCells:
     """Read the cells of some sorted keys, which are all filled. Nothing is changed."""
     settings = town.settings
     grid, table = read_grid_cache(settings).adjacency, settings.cell_table.read()
-    region = TownRegion.of(grid, table, keys, read_foundation(settings))
-    return PickedCells(region, character_of(town, keys), town.cell_size)
+    foundation, choices = read_foundation(settings), settings.choices.read()
+    # A column that has been generated anew has no origin, and so no rest shape either.
+    landed = keys[np.isin(keys // MAX_LAYERS, list(choices.origins))]
+    if len(landed) and (shape := StoredRestShapes.of(town.object).best_for(landed)):
+        filler = shape.spare_filler(table, keys, choices.ids_at.keys() | choices.roofs.keys())
+        region = shape.region(grid, table, np.setdiff1d(keys, filler), foundation)
+        keys, covered = np.union1d(keys, filler), shape.covered_by(region)
+    else:
+        region, covered = TownRegion.of(grid, table, keys, foundation), Cells.of()
+    character = character_of(town, region.cells.keys)
+    return PickedCells(region, character, town.cell_size, keys, covered)
 
 
 def ground_for(town: Town, picked: PickedCells, *, moves: bool) -> LandingGround:
     """A town as some cells find it when they are moved in it, or copied into it."""
-    settings, keys = town.settings, picked.region.cells.keys
-    cache, foundation = read_grid_cache(settings), read_foundation(settings)
-    table = settings.cell_table.read()
-    return LandingGround.of(cache, foundation, table, keys if moves else NO_KEYS)
+    cache, foundation = read_grid_cache(town.settings), read_foundation(town.settings)
+    left = (picked.keys, picked.covered) if moves else ()
+    return LandingGround.of(cache, foundation, town.settings.cell_table.read(), *left)
 
 
 def put_down(
@@ -94,8 +108,11 @@ def put_down(
         raise StonewrightError(f"{landing.refusal}.")
     places = zip(landing.vertices.tolist(), landing.shifts.tolist(), strict=True)
     targets = dict(zip(region.vertices.tolist(), places, strict=True))
-    choices = carried(town, picked.character, targets, turn, region.cells.keys if moves else None)
-    town._edit_by_hand(landing.filled, landing.emptied, choices=choices)
+    choices = carried(town, picked.character, targets, turn, picked.keys if moves else None)
+    town._edit_by_hand(landing.restored.with_rows(landing.filled), landing.emptied, choices=choices)
+    shapes = StoredRestShapes.of(town.object)
+    shapes.forget(np.union1d(landing.keys, picked.keys if moves else NO_KEYS))
+    shapes.remember(RestShape.of(region, landing, middle, turn, layers))
     if landing.blocks_road:
         warnings.warn(ON_ROAD, StonewrightWarning, stacklevel=2)
     return landing
@@ -130,6 +147,7 @@ def delete(town: Town, keys: Ints) -> None:
     if not len(emptied := removable(town.settings.cell_table.read(), keys)):
         raise StonewrightError("That ground carries a building. Select the building too.")
     town._edit_by_hand(Cells.of(), emptied)
+    StoredRestShapes.of(town.object).forget(emptied)
 
 
 def recolor(town: Town, keys: Ints, color: int) -> None:
@@ -157,6 +175,16 @@ def _top_storeys(town: Town, keys: Ints) -> Cells:
             "Take the top of a building."
         )
     return tops
+
+
+def _nearest_rows(town: Town, region: TownRegion, keys: Ints) -> Ints:
+    """The region's row of each key. Filler has none, and gets the foot of the nearest column."""
+    rows, is_found = find(region.cells.keys, keys)
+    if not is_found.all():
+        xy = read_grid_cache(town.settings).adjacency.xy
+        tree, lost = kd_tree(xy[region.vertices]), xy[keys[~is_found] // MAX_LAYERS]
+        rows[~is_found] = region.feet[[tree.find((x, y, 0))[1] for x, y in lost.tolist()]]
+    return rows
 
 
 def _filled_keys(town: Town, cells: Any) -> Ints:

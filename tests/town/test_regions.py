@@ -386,6 +386,84 @@ def test_the_operators_can_be_called_from_a_script(town):
     assert nothing_floats(town) and sum((vertex, 0) in town.cells for vertex in square) == 2
 
 
+def quarter_in(town, radius=13):
+    """Copies a generated quarter into a town, so that it is bent already. Gives its cells."""
+    source = sw.Town.create(round_grid(32.0, 1.0))
+    cells = generated_cells(source.grid, seed=1)
+    source.fill(
+        {c: k for c, k in cells.items() if math.hypot(*source.grid.vertices[c[0]]) < radius}
+    )
+    return source.copy(source.cells, (1, 1), into=town)
+
+
+@pytest.mark.parametrize("takes_all", [True, False])
+def test_moves_that_come_back_give_the_same_cells(town, takes_all):
+    cells = quarter_in(town)
+    before = state(town)
+    assert len(town.cells) > len(cells), "no ground was added"
+    for steps in ([(6, 0), (-6, 0)], [(5, 1), (-2, 4), (-3, -5)], [(0, 0, math.pi / 2)] * 4):
+        for x, y, *turn in steps:
+            given = list(town.cells) if takes_all else cells
+            cells = town.move(given, (x, y), turn=sum(turn))
+            assert len(cells) == len(given) and set(cells) <= town.cells.keys()
+        assert state(town) == before
+
+
+def test_many_nudges_are_one_move_also_after_reopening_and_in_a_copy(town, tmp_path):
+    quarter_in(town)
+    once, twin = (sw.Town.create(town.grid) for _ in range(2))
+    town.copy(town.cells, (5, 0), turn=0.5, into=once)
+    expected, names = state(once), (town.object.name, twin.object.name)
+    for step in range(5):
+        town.move(town.cells, (1, 0), turn=0.1)
+        if step == 2:
+            bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "town.blend"), copy=True)
+            bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "town.blend"))
+            town, twin = (sw.Town(bpy.data.objects[name]) for name in names)
+    assert state(town) == expected
+    town.copy(town.cells, (3, 3), into=twin)
+    twin.move(twin.cells, (-3, -3))
+    assert state(twin) == expected
+
+
+def test_what_is_built_by_hand_between_moves_goes_along(town):
+    quarter, grid = quarter_in(town), town.grid
+    filler = min(town.cells.keys() - set(quarter))
+    town.fill([(filler[0], 1), (filler[0], 2)], 9, kind="hall")
+    for vertex, layer in quarter[::5]:  # annexes, which join houses as they show
+        if layer == 1:
+            bare = [(v, 1) for v in rings_of(grid)[vertex] if (v, 1) not in town.cells]
+            town.fill(bare[:1], town.cells[vertex, layer])
+    before = state(town)
+    houses = {cell: (before[0][cell], kind) for cell, kind in before[1].items() if cell[1]}
+    moved = dict(zip(before[0], town.move(list(before[0]), (5, 3)), strict=True))
+    for part in parts_of(grid, houses):
+        assert {moved[cell] for cell in part} <= set(town.building_at(moved[min(part)]))
+    assert len({moved[cell] for cell in houses}) == len(houses)
+    town.move(town.cells, (-5, -3))
+    assert {cell: town.cells[cell] for cell in town.cells if cell[1]} == {
+        cell: color for cell, (color, _) in houses.items()
+    }
+
+
+def test_a_move_leaves_no_trail_and_gives_back_the_ground_that_it_covered(town):
+    house, _ = build(town, (-14, 0), 3), pave(town, (12, 0), 19, 1, "garden")
+    square = [(v, k) for v in pave(town, (0, -16), 7, 1) for k in range(2)]
+    before = state(town)
+    for cells, steps in ((house, [(6, 9), (8, 5), (-14, -14)]), (square, [(12, 16), (-12, -16)])):
+        for offset in steps:
+            cells = town.move(cells, offset)
+        assert state(town) == before
+
+
+def test_a_lone_column_goes_by_the_place_where_it_shows(town):
+    tower, grid = build(town, (-12, 0)), town.grid
+    for offset in [(1.5, 0.4)] * 3 + [(5, 1.5)] * 3:
+        target = grid.nearest(grid.vertices[tower[0][0]] + offset)
+        tower = town.move(tower, offset)
+        assert tower[0] == (target, 1)
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_a_tower_keeps_its_roof_and_its_details_wherever_it_goes(scene, seed):
     def look(cells):

@@ -11,7 +11,7 @@ from ...cells.table import NO_KIND, CellKind, Cells
 from ...core.arrays import Bools, Floats, Ints, owners, ranges
 from ...core.errors import StonewrightError
 from ...core.polylines import kd_tree
-from ..cells import MAX_LAYERS, ROOFED_KINDS, CellArrays, keys_of
+from ..cells import MAX_LAYERS, ROOFED_KINDS, CellArrays, keys_of, rows_at
 from ..foundation import ROAD, Foundation
 from ..grid_cache import GridCache
 from .joins import is_built, label_joined, removable
@@ -24,6 +24,7 @@ TOO_LOW = "That would sink it under the water. Use a higher layer"
 TOO_HIGH = f"That would reach past layer {MAX_LAYERS - 1}, the highest. Use a lower layer"
 TORN = "A building would come apart on the grid there. Try another place or turn"
 _MARGIN = 2.0  # grid edges, within which a place on the grid has a vertex
+_EXACT = 1e-3  # grid edges, within which a place is on a vertex
 _OPEN_SIDES = 2  # A gap with more free vertices beside it is no hole in a building.
 _NO_KEYS = np.zeros(0, np.int64)
 
@@ -36,7 +37,11 @@ class Landing(NamedTuple):
     keys: Ints = _NO_KEYS  # by the region's row; empty if the cells have no place at all
     filled: Cells = Cells.of()  # those cells, and the ground that is added for them
     emptied: Ints = _NO_KEYS
+    restored: Cells = Cells.of()  # the ground that they had covered where they were
+    filler: Cells = Cells.of()  # of the added ground, what was not asked for
+    covered: Cells = Cells.of()  # the ground that they replace
     refusal: str = ""
+    obstacles: Cells = Cells.of()  # the columns of the buildings that are in the way
     blocks_road: bool = False
 
 
@@ -46,22 +51,29 @@ class LandingGround:
 
     cache: GridCache
     foundation: Foundation
-    cells: Cells  # without those that are moved away
-    vacated: Ints  # the keys of those
+    cells: Cells  # as they are once the region has left
+    vacated: Ints  # the keys that it leaves
+    restored: Cells  # the ground that comes back there
 
     @staticmethod
     def of(
-        cache: GridCache, foundation: Foundation, cells: Cells, moved: Ints = _NO_KEYS
+        cache: GridCache,
+        foundation: Foundation,
+        cells: Cells,
+        moved: Ints = _NO_KEYS,
+        covered: Cells = Cells.of(),  # noqa: B008
     ) -> LandingGround:
         vacated = removable(cells, moved)
-        return LandingGround(cache, foundation, cells.without(vacated), vacated)
+        left = cells.without(vacated)
+        restored = covered.take(~left.has(covered.keys))
+        return LandingGround(cache, foundation, left.with_rows(restored), vacated, restored)
 
     def land(
         self, region: TownRegion, middle: Floats, turn: float = 0.0, layers: int = 0
     ) -> Landing:
         """A region's landing with its middle at a place in grid edges, and so many layers up."""
         try:
-            vertices = self._match(region, region.placed(middle, turn))
+            vertices = self._match(region, middle, turn)
         except StonewrightError as refusal:
             return Landing(_NO_KEYS, _NO_KEYS, refusal=str(refusal).rstrip("."))
         there = _Stacks.at(self.cells, vertices, self.foundation)
@@ -77,47 +89,68 @@ class LandingGround:
             return landing._replace(refusal=TOO_HIGH)
         rows = Cells.of(keys, region.cells.colors, region.cells.kinds)
         feet = landed[region.feet]
-        if self._collides(region, keys, there, is_lifted=layers > 0):
-            return landing._replace(refusal=IN_THE_WAY)
+        if len(obstacles := self._obstacles(region, keys, there, is_lifted=layers > 0)):
+            return landing._replace(refusal=IN_THE_WAY, obstacles=obstacles)
         if not self._is_whole(region, keys):
             return landing._replace(refusal=TORN)
 
         kinds = region.cells.kinds[region.feet]
         plinths = there.filled_up_to(np.where(region.stands, feet, 0), kinds)
-        filled = self._patches(region, landing).with_rows(plinths).with_rows(rows)
-        emptied = self.vacated
-        if layers < 0:
-            dug = there.ground_from(np.where(region.stands, feet, MAX_LAYERS))
-            emptied = np.union1d(emptied, dug)
+        patches = self._patches(region, landing)
+        filled = patches.with_rows(plinths).with_rows(rows)
+        digs = region.stands & (layers < 0)
+        dug = there.ground_from(np.where(digs, feet, MAX_LAYERS))
+        emptied = np.union1d(np.setdiff1d(self.vacated, self.restored.keys), dug)
         on_road = region.stands & (self.foundation.ground_at(vertices) == ROAD)
         return landing._replace(
             filled=filled,
             emptied=np.setdiff1d(emptied, filled.keys),
+            restored=self.restored.without(dug),
+            filler=patches if layers > 0 else patches.with_rows(plinths),
+            covered=self.cells.at(np.union1d(keys[self.cells.has(keys)], dug)),
             blocks_road=bool(on_road[region.columns[region.buildings >= 0]].any()),
         )
 
-    def _match(self, region: TownRegion, wanted: Floats) -> Ints:
-        xy = self.cache.adjacency.xy[:-1]
-        low, high = wanted.min(axis=0) - _MARGIN, wanted.max(axis=0) + _MARGIN
+    def _match(self, region: TownRegion, middle: Floats, turn: float) -> Ints:
+        xy, wanted = self.cache.adjacency.xy[:-1], region.placed(middle, turn)
+        layouts = np.array([region.placed(middle, turn, each) for each in region.layouts])
+        low, high = layouts.min(axis=(0, 1)) - _MARGIN, layouts.max(axis=(0, 1)) + _MARGIN
         (near,) = ((xy >= low) & (xy <= high)).all(axis=1).nonzero()
         if not len(near):
             raise StonewrightError(OFF_GRID)
         tree = kd_tree(xy[near] - low)
-        nearest = near[[tree.find((x, y, 0))[1] for x, y in (wanted - low).tolist()]]
+
+        def nearest_to(places: Floats) -> Ints:
+            return near[[tree.find((x, y, 0))[1] for x, y in (places - low).tolist()]]
+
+        for places in layouts:
+            if all(tree.find((x, y, 0))[2] < _EXACT for x, y in places - low):
+                exact = nearest_to(places)
+                keys = keys_of(exact[region.columns], region.layers)
+                is_free = len(set(exact)) == len(exact) and not self.cache.grid.outer[exact].any()
+                if is_free and self._is_whole(region, keys):
+                    return exact
+        nearest = nearest_to(wanted)
         is_far = np.abs(xy[nearest] - wanted).max() > _MARGIN
         if is_far or self.cache.grid.outer[nearest].any():
             raise StonewrightError(OFF_GRID)
         blocked = set(self._built_on(near).tolist())
         return match_columns(self.cache, region, wanted, nearest, blocked)
 
-    def _collides(self, region: TownRegion, keys: Ints, there: _Stacks, *, is_lifted: bool) -> bool:
-        """Whether a cell would be in a building, on its roof unasked, or hidden under it."""
+    def _obstacles(
+        self, region: TownRegion, keys: Ints, there: _Stacks, *, is_lifted: bool
+    ) -> Cells:
+        """The built columns that a cell would be in, on top of unasked, or hidden under."""
         replaced, feet = self.cells.kinds_at(keys), keys[region.feet] % MAX_LAYERS
         needs_ground = region.stands & ~is_built(region.under) & (not is_lifted)
         on_roof = needs_ground & is_built(there.highest_under(feet)[1])
         is_covered = is_built(self.cells.kinds_at(keys + 1)) & (region.buildings < 0)
         is_hidden = is_covered & (replaced != region.cells.kinds)
-        return bool(is_built(replaced).any() or is_hidden.any() or on_roof.any())
+        is_blocked = is_built(replaced) | is_hidden | on_roof[region.columns]
+        found = self.cells.take(
+            ranges(*rows_at(self.cells, np.unique(keys[is_blocked] // MAX_LAYERS)))
+        )
+        return found.take(is_built(found.kinds))
 
     def _is_whole(self, region: TownRegion, keys: Ints) -> bool:
         order = np.argsort(keys)
@@ -136,7 +169,9 @@ class LandingGround:
         last = np.append(region.feet[1:], len(region.cells)) - 1  # the row of each column's top
         bases = np.where(tops < 0, region.feet, tops)
         ends = region.layers[bases] + landing.shifts + (tops >= 0)
-        order = np.lexsort((ends, region.cells.kinds[bases] != CellKind.STREET, tops < 0))
+        order = np.lexsort(
+            (region.ranks, ends, region.cells.kinds[bases] != CellKind.STREET, tops < 0)
+        )
         order = order[(region.is_inner & region.stands)[order]]
         grid, taken = self.cache.adjacency, landing.vertices
         rings = grid.ring[taken[order]]

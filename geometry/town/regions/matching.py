@@ -64,7 +64,8 @@ class _ColumnSearch:
         blocked: Container[int],
     ) -> None:
         self._rings, self._places, self._outer = cache.rings, cache.places, cache.grid.outer
-        self._wanted, self._nearest = to_points(wanted).tolist(), nearest.tolist()
+        # Rounded, so that ties fall the same way whenever a region comes to the same place.
+        self._wanted, self._nearest = to_points(wanted.round(3)).tolist(), nearest.tolist()
         self._blocked, self._pieces = blocked, region.pieces.tolist()
         count = len(nearest)
         # Two columns that are beside each other are one building if they share a storey.
@@ -98,7 +99,7 @@ class _ColumnSearch:
             if len(ends := ring if len(ring) == 2 else mates) == 2:
                 self._rows[ends[0]].append((column, ends[1]))
                 self._rows[ends[1]].append((column, ends[0]))
-        self._radii = np.hypot(*region.places.T).tolist()
+        self._ranks, self._outward = region.ranks.tolist(), np.argsort(region.ranks).tolist()
 
     def grow(self) -> _Try:
         count = len(self._wanted)
@@ -129,7 +130,7 @@ class _ColumnSearch:
 
     def swap_back(self, best: _Try) -> None:
         """Swap the columns that are far from their places, wherever that costs less."""
-        waiting = list(range(len(best.vertices)))
+        waiting = self._outward.copy()
         for column in waiting:
             here, home = best.vertices[column], self._nearest[column]
             if abs(self._places[here] - self._wanted[column]) ** 2 < _FAR:
@@ -137,7 +138,8 @@ class _ColumnSearch:
             near = {home, *self._rings[home], *self._rings[here]} - {here}
             others = (best.holders[vertex] for vertex in near if vertex in best.holders)
             ours = (other for other in others if self._pieces[other] == self._pieces[column])
-            for change, other in sorted((self._change(best, column, each), each) for each in ours):
+            swaps = ((self._change(best, column, each), self._ranks[each], each) for each in ours)
+            for change, _, other in sorted(swaps):
                 if change > -1e-6:
                     break
                 _swap(best, column, other)
@@ -153,15 +155,15 @@ class _ColumnSearch:
     def _order(self) -> Iterator[int]:
         """The columns from the middle outward, with those of a building one after another."""
         done: set[int] = set()
-        for first in np.argsort(self._radii, kind="stable").tolist():
-            front = [(False, 0.0, first)]
+        for first in self._outward:
+            front = [(False, 0, first)]
             while front:
                 if (column := heappop(front)[2]) not in done:
                     done.add(column)
                     yield column
                     for other in self._joins[column]:
                         is_mate = other in self._mates[column]
-                        heappush(front, (not is_mate, self._radii[other], other))
+                        heappush(front, (not is_mate, self._ranks[other], other))
 
     def _step_cost(self, state: _Try, column: int, vertex: int) -> float:
         cost, places, wanted = self._cost(state.holders, column, vertex), self._places, self._wanted

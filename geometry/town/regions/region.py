@@ -31,6 +31,9 @@ class TownRegion:
     # The rest have a row for each column.
     vertices: Ints  # sorted
     places: Floats  # (n, 2), in grid edges from the middle
+    # Other such places, the first as it shows. If one falls on vertices, no search is needed.
+    layouts: tuple[Floats, ...]
+    ranks: Ints  # its number from the middle outward
     rings: Ints  # (n, slots), the columns beside it, or -1
     is_inner: Bools  # whether there are columns all round it
     pieces: Ints  # equal for columns that are joined, which rise and sink together
@@ -70,6 +73,7 @@ class TownRegion:
         is_stacked = keys - keys[first] == rows - first  # with no gap down to its column's foot
         is_ground = is_stacked & (built == built[first]) & (buildings[first] < 0)
         middle = grid.xy[vertices].mean(axis=0)
+        places = grid.xy[vertices] - middle
         return TownRegion(
             cells=cells,
             columns=columns,
@@ -77,7 +81,9 @@ class TownRegion:
             bodies=_bodies(grid, keys, buildings, stands[columns] & is_stacked),
             middle=middle,
             vertices=vertices,
-            places=grid.xy[vertices] - middle,
+            places=places,
+            layouts=(places,),
+            ranks=TownRegion.ranks_of(places, vertices),
             rings=np.where(is_beside, rings, -1),
             is_inner=is_beside.sum(axis=1) == grid.degree[vertices],
             pieces=pieces,
@@ -88,15 +94,22 @@ class TownRegion:
             under=under,
         )
 
+    @staticmethod
+    def ranks_of(places: Floats, order: Ints) -> Ints:
+        """The ranks of columns at (n, 2) places. Those that are equally far out keep an order."""
+        return np.argsort(np.lexsort((order, np.hypot(*places.T).round(4))))
+
     @property
     def layers(self) -> Ints:
         """The layer of each cell."""
         return self.cells.keys % MAX_LAYERS
 
-    def placed(self, middle: Floats, turn: float) -> Floats:
+    def placed(self, middle: Floats, turn: float, layout: Floats | None = None) -> Floats:
         """The (n, 2) places of the columns round another middle, turned counter-clockwise."""
         cos, sin = np.cos(turn), np.sin(turn)
-        return middle + self.places @ np.array([[cos, sin], [-sin, cos]])
+        return middle + (self.places if layout is None else layout) @ np.array(
+            [[cos, sin], [-sin, cos]]
+        )
 
 
 def _bodies(grid: Adjacency, keys: Ints, buildings: Ints, stands: Bools) -> Ints:
