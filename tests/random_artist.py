@@ -164,23 +164,33 @@ class Artist:
     def keeps_buildings(self, after):
         assert built(self.before).items() <= after.items(), "a building has changed"
 
+    def without_filler(self):
+        """The cells, but for those that a landing has put in holes. The next adds its own."""
+        shapes = self.town.object.stonewright_rest_shapes.shapes
+        filler = {tuple(cell) for each in shapes for cell in cells_of(each.filler[:, 0]).tolist()}
+        return {cell: each for cell, each in self.before.items() if cell not in filler}
+
     def move_cells(self):
+        before = self.without_filler()
+
         def check(after):
-            others = built(self.before).keys() - self.selected
-            assert all(after.get(cell) == self.before[cell] for cell in others)
+            others = built(before).keys() - self.selected
+            assert all(after.get(cell) == before[cell] for cell in others)
             ours, theirs = (
                 Counter(each for each in cells.values() if each[1] in BUILT)
-                for cells in (self.before, after)
+                for cells in (before, after)
             )
             assert not ours - theirs, "a move has lost cells"
 
         return self.landing(), check
 
     def duplicate_cells(self):
+        before = self.without_filler()
+
         def check(after):
             self.keeps_buildings(after)
             count = sum(each[1] in BUILT for each in after.values()) - len(built(self.before))
-            assert count >= len(self.selected & built(self.before).keys()), "a copy lacks cells"
+            assert count >= len(self.selected & built(before).keys()), "a copy lacks cells"
 
         return self.landing(), check
 

@@ -162,6 +162,19 @@ def test_no_hole_opens_in_a_square_or_a_large_block(layer):
         assert len(parts_of(grid, gaps)) == 1
 
 
+def test_a_courtyard_between_several_houses_stays_enclosed():
+    enclosed = 0
+    for index, (grid, start, offset, turn) in enumerate(tries(24, 1.0)):
+        yard = set(nearest_few(grid, start, 1 + index % 4))
+        ring = set().union(*(rings_of(grid)[v] for v in yard)) - yard
+        cells = {(v, 1): int(math.atan2(*grid.vertices[v] - start) + 4) for v in ring}
+        cells |= {(v, 0): 0 for v in ring.union(nearest_few(grid, start, 25))}
+        moved, filled = landed(grid, cells, offset, turn)
+        inside = {moved[v, 0][0] for v in yard}
+        enclosed += all(u in inside or (u, 1) in filled for v in inside for u in rings_of(grid)[v])
+    assert enclosed >= 21  # A place may have no ring of so few vertices.
+
+
 def test_on_a_slope_a_house_stays_level_and_stands_on_the_terrain():
     for grid, start, offset, turn in tries(12, 0.5):
         heights = (grid.vertices @ (0.12, 0.05) + 12).astype(np.float32)

@@ -16,6 +16,7 @@ import numpy as np
 from ...core.arrays import Floats, Ints
 from ...core.errors import StonewrightError
 from ...core.plane import to_points
+from ...core.triangles import components
 from ..grid_cache import GridCache
 from .region import TownRegion
 
@@ -23,6 +24,7 @@ _TORN = 8.0  # two columns of one building that are no longer beside each other
 _PARTED = (0.8, 4.0)  # any other two, in a large region and in a small one
 _MERGED = 3.0  # two buildings that were apart, and now touch
 _FOLDED = 0.4  # of _PARTED, for any other two columns that did not touch before
+_OPENED = 8.0  # a side of a courtyard that has no building on it
 _BENT = 1.5  # a row that bends by 60 degrees more or less than it did
 _IN_THE_WAY = 0.4  # a building that is there; so little that it only decides between near equals
 _SMALL = 40  # columns
@@ -93,6 +95,10 @@ class _ColumnSearch:
                 is_soft = min(sizes[column], sizes[other]) > _SMALL
                 if not (is_soft and (is_inner[column] or is_inner[other])):
                     self._joins[column][other] = _TORN
+        self._yards = _courtyards(region)
+        walls = {each for column in self._yards for each in rings[column]} - self._yards
+        for column in walls:
+            self._joins[column] |= dict.fromkeys(walls.intersection(rings[column]), _TORN)
         # For a column, the two before it in each row that it continues.
         self._rows: list[list[tuple[int, int]]] = [[] for _ in range(count)]
         for column, (ring, mates) in enumerate(zip(rings, self._mates, strict=True)):
@@ -178,9 +184,16 @@ class _ColumnSearch:
         """What a column adds at a vertex. A join that is kept counts as a gain."""
         cost = abs(self._places[vertex] - self._wanted[column]) ** 2
         joins, buildings = self._joins[column], self._buildings[column]
+        yards = self._yards
+        if in_yard := column in yards:
+            cost += _OPENED * len(self._rings[vertex])
         for beside in self._rings[vertex]:
             if (other := holders.get(beside)) is None:
                 continue
+            if in_yard:
+                cost -= _OPENED * (2 if other in yards else bool(self._buildings[other]))
+            elif buildings and other in yards:
+                cost -= _OPENED
             if other in joins:
                 cost -= joins[other]
             elif buildings and (theirs := self._buildings[other]) and buildings.isdisjoint(theirs):
@@ -252,6 +265,16 @@ class _ColumnSearch:
                     left.remove(other)
                     found.append(other)
         return not left
+
+
+def _courtyards(region: TownRegion) -> set[int]:
+    """The columns of the small patches of ground that have buildings all round them."""
+    is_ground = np.ones(len(region.vertices), bool)
+    is_ground[region.columns[region.buildings >= 0]] = False
+    is_joined = (region.rings >= 0) & is_ground[region.rings] & is_ground[:, None]
+    patches = components(len(is_ground), is_joined.nonzero()[0], region.rings[is_joined])
+    is_closed = is_ground & ~np.isin(patches, patches[~region.is_inner])
+    return set(np.flatnonzero(is_closed & (np.bincount(patches)[patches] <= _SMALL)).tolist())
 
 
 def _bend(first: complex, middle: complex, last: complex) -> complex:
