@@ -23,6 +23,10 @@ class Clearing(NamedTuple):
     # The outlines that such a town had before it grew. Within them, its road stays as it was.
     earlier: tuple[Floats, ...] = ()
 
+    @property
+    def is_town(self) -> bool:
+        return not self.fills
+
     def distances(self, xy: Floats) -> Floats:
         """The distance from (..., 2) points to the clearing: zero inside it."""
         nearest = np.full(xy.shape[:-1], np.inf)
@@ -35,18 +39,40 @@ class Clearing(NamedTuple):
                 is_inside ^= ((start[1] > y) != (end[1] > y)) & (x < crossing)
         return np.where(is_inside, 0.0, np.maximum(nearest - self.radius, 0))
 
+    def gap_to(self, other: "Clearing") -> float:
+        """The least distance from either clearing to the corners of the other's outline."""
+        return float(min(self.distances(other.outline).min(), other.distances(self.outline).min()))
+
 
 def levelled(ground: Heightfield, clearings: Iterable[Clearing]) -> Heightfield:
-    """The ground with its clearings. A later one prevails over an earlier one."""
-    heights = ground.heights.copy()
-    margin = float(lengths(ground.cell))  # so that every quad that a clearing touches is level
+    """The ground with its clearings. Where two overlap, the later one prevails.
+
+    Otherwise a shoulder ends at the next clearing, whose ground stays as it is.
+    """
+    heights, clearings, margin = ground.heights.copy(), list(clearings), level_margin(ground)
     for clearing in (each for each in clearings if not each.floors):
         shoulder = max(clearing.shoulder, 1e-6)
         reach = clearing.radius + margin + shoulder
         low, high = clearing.outline.min(axis=0), clearing.outline.max(axis=0)
         rows, columns = ground.window(low - reach, high + reach)
         places = np.stack(np.meshgrid(ground.xs[columns], ground.ys[rows]), axis=-1)
-        pull = smoothstep(clearing.distances(places), margin + shoulder, margin)
+        beyond, width = clearing.distances(places) - margin, np.full(places.shape[:2], shoulder)
+        for other in (each for each in clearings if _is_beside(each, clearing, reach + margin)):
+            gap = beyond + np.maximum(other.distances(places) - margin, 0)
+            width = np.minimum(width, np.maximum(gap, 1e-6))
+        pull = smoothstep(beyond / width, 1, 0)
         rise = clearing.level - heights[rows, columns]
         heights[rows, columns] += pull * (rise if clearing.fills else np.minimum(rise, 0))
     return ground.with_heights(heights)
+
+
+def level_margin(ground: Heightfield) -> float:
+    """How far round a clearing the ground is level too, so that every quad that it touches is."""
+    return float(lengths(ground.cell))
+
+
+def _is_beside(one: Clearing, other: Clearing, reach: float) -> bool:
+    """Whether a clearing comes within reach of another's outline, and neither holds the other's."""
+    low, high = one.outline.min(axis=0), one.outline.max(axis=0)
+    apart = np.maximum(low - other.outline.max(axis=0), other.outline.min(axis=0) - high)
+    return bool(apart.max() < reach + one.radius and one.gap_to(other) > 0)

@@ -25,7 +25,7 @@ _MOST_RELAXATIONS = 50
 UNDER_STREET = 0.015  # road widths by which a road lies under a street's top, to hide its curbs
 _RAMP_STEEPNESS, _STEEPEST_RAMP = 2.0, 0.4  # times the grade, and as rise over run
 _SHORTEST_LANDING = 2.0  # road widths
-_PINNED = 2.0  # road widths round a town's earlier outline, which its earthworks may reach
+_PINNED = 2.0  # road widths round a town's outline, from which earthworks may reach it
 
 
 class Road(NamedTuple):
@@ -90,6 +90,36 @@ def lay_road(
     return Road(line, bridged, width)
 
 
+def kept_in_towns(
+    old: Road, new: Road, towns: Sequence[Clearing], ground: Heightfield, grade: float
+) -> Road:
+    """A road that was laid anew on its route. It stays as it was in some towns, with ramps out."""
+    if not (is_pinned := _pinned_by(towns, old)).any():
+        return new
+    plan, heights = old.points[:, :2], old.points[:, 2]
+    spacing = float(steps_of(plan).mean())
+    limits = _GradeLimits(plan, spacing, _ramp_grade(grade), level_reach(ground, old.width))
+    ramped = limits.within(new.points[:, 2], np.where(is_pinned, heights, np.nan))
+    points = np.column_stack([plan, np.where(is_pinned, heights, ramped)])
+    return Road(points, np.where(is_pinned, old.bridged, new.bridged), old.width)
+
+
+def lacking_ramp(road: Road, towns: Sequence[Clearing], new: Clearing, grade: float) -> float:
+    """How much farther from some towns a clearing must be for their road to reach its level."""
+    distances, is_pinned = new.distances(road.points[:, :2]), _pinned_by(towns, road)
+    runs = np.abs(road.points[:, 2] - new.level) / _ramp_grade(grade)
+    return 0.0 if distances.all() else float((runs - distances)[is_pinned].max(initial=0))
+
+
+def _pinned_by(towns: Sequence[Clearing], road: Road) -> Bools:
+    distances = [town.distances(road.points[:, :2]) for town in towns]
+    return np.min(distances, axis=0) < _PINNED * road.width
+
+
+def _ramp_grade(grade: float) -> float:
+    return max(grade, min(_RAMP_STEEPNESS * grade, _STEEPEST_RAMP))
+
+
 class _RoadSteps(NamedTuple):
     """Lays a road on the floors of a town that steps up a slope, with ramps between them."""
 
@@ -105,15 +135,10 @@ class _RoadSteps(NamedTuple):
         plan, bridged, spacing, width, grade, reach = self
         if not (is_inside := (town.distances(plan) < width / 2) & ~bridged).any():
             return heights
-        ramp = max(grade, min(_RAMP_STEEPNESS * grade, _STEEPEST_RAMP))
+        ramp = _ramp_grade(grade)
         floors = np.array(town.floors) - UNDER_STREET * width
         landings = _landings(heights, is_inside, floors, ramp * spacing, width / spacing)
-        limits = _GradeLimits(plan, spacing, ramp, reach)
-
-        def within(values: Floats, known: Floats) -> Floats:
-            low, high = (np.nan_to_num(known, nan=each) for each in (-np.inf, np.inf))
-            return np.minimum(np.maximum(values, -limits.under(-low)), limits.under(high))
-
+        within = _GradeLimits(plan, spacing, ramp, reach).within
         if is_pinned is None or not is_pinned.any():
             return within(heights, landings)
         stepped = within(within(heights, landings), np.where(is_pinned, heights, np.nan))
@@ -194,6 +219,11 @@ class _GradeLimits:
         steps = 0.1 * grade * gaps + BANK * np.maximum(gaps - 2 * reach, 0)
         self._here, self._there = np.append(here, there), np.append(there, here)
         self._steps = np.tile(steps, 2)
+
+    def within(self, heights: Floats, known: Floats) -> Floats:
+        """Heights that are brought within reach of the known ones. The others are NaN."""
+        low, high = (np.nan_to_num(known, nan=each) for each in (-np.inf, np.inf))
+        return np.minimum(np.maximum(heights, -self.under(-low)), self.under(high))
 
     def under(self, heights: Floats) -> Floats:
         """The highest heights that keep the limits and are nowhere above those given."""

@@ -19,7 +19,7 @@ from ...geometry.terrain.heightfield import Heightfield, flat_heightfield
 from ...geometry.terrain.heightmaps.resampling import resampled
 from ...geometry.terrain.mountains import Mountains
 from ...geometry.terrain.paving import pave
-from ...geometry.terrain.road import Road, lay_road
+from ...geometry.terrain.road import Road, kept_in_towns, lay_road
 from ...geometry.terrain.roadside import Roadside
 from ..common.meshes import read_attribute
 from ..store.terrain import TerrainSettings
@@ -47,15 +47,22 @@ def natural_ground(settings: TerrainSettings) -> Steps[Heightfield]:
 
 
 def shaped_ground(
-    settings: TerrainSettings, ground: Heightfield
+    settings: TerrainSettings, natural: Heightfield
 ) -> Steps[tuple[Heightfield, Road | None]]:
     """The natural ground with its clearings and its road's earthworks, and that road."""
-    if clearings := list(settings.read_clearings().values()):
-        ground = levelled(ground, clearings)
+    clearings = list(settings.read_clearings().values())
     if (route := settings.read_route()) is None:
-        return ground, None
+        return levelled(natural, clearings), None
     width, grade, water = settings.built_road_width, settings.grade / 100, settings.water_level
-    road = lay_road(route, ground, width=width, grade=grade, water=water, clearings=clearings)
+    # The road is laid again for what came after each town, and stays as it was in that town.
+    counts = [count for count, each in enumerate(clearings[:-1], 1) if each.is_town]
+    road, towns = None, []
+    for some in (clearings[:count] for count in (*counts, len(clearings))):
+        ground = levelled(natural, some)
+        laid = lay_road(route, ground, width=width, grade=grade, water=water, clearings=some)
+        road = kept_in_towns(road, laid, towns, ground, grade) if road else laid
+        towns += some[-1:]
+        yield 0
     return (yield from between(0.2, 1, cut_in.steps(ground, road))), road
 
 

@@ -2,6 +2,8 @@
 
 import warnings
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -13,9 +15,9 @@ from ...geometry.core.errors import StonewrightError, StonewrightWarning
 from ...geometry.core.polylines import rings_around, signed_area
 from ...geometry.core.steps import Steps, between
 from ...geometry.grid import Grid
-from ...geometry.terrain.clearings import Clearing, levelled
+from ...geometry.terrain.clearings import Clearing, level_margin, levelled
 from ...geometry.terrain.heightfield import Heightfield
-from ...geometry.terrain.road import UNDER_STREET, Road
+from ...geometry.terrain.road import UNDER_STREET, Road, lacking_ramp
 from ...geometry.town.cells import MAX_LAYERS
 from ...geometry.town.foundation import LAND_OVER_WATER, ROAD, WATER
 from ...geometry.town.gates import RoadPath
@@ -74,7 +76,7 @@ def settle(terrain: "Terrain", building: Building, *, follow: bool) -> Steps[Non
         )
     stand = _plan(terrain, building, outline, levelled(natural, clearings.values()), follow=follow)
     name = residents.new_clearing_name()
-    with terrain._changing():
+    with _noting_changes(others, building), terrain._changing():
         settings.write_clearings(clearings | {name: stand.clearing})
         yield from _build(terrain, natural, others, make_way=False, newcomer=stand)
     building.settings.clearing = name
@@ -82,6 +84,19 @@ def settle(terrain: "Terrain", building: Building, *, follow: bool) -> Steps[Non
         building.settings.water = "NONE"
     _move(terrain, stand, _ground_key(terrain, natural))
     _fit(terrain, building, make_way=True, follow=follow)
+
+
+def lacking_room(terrain: "Terrain", town: Town) -> float:
+    """How much farther a flat town must be from the other towns to be level, in the world."""
+    settings, on_terrain = terrain.settings, residents.to_terrain(town.object, terrain.object)
+    others = [each for name, each in terrain.clearings.items() if name != town.settings.clearing]
+    if not (towns := [each for each in others if each.is_town]) or not _is_upright(on_terrain):
+        return 0.0
+    ground, road = levelled(natural_ground(settings), others), settings.read_road()
+    own = _plan(terrain, town, _outline(town, on_terrain), ground, follow=False).clearing
+    for_shoulder = 2 * level_margin(ground) - min(map(own.gap_to, towns))
+    for_road = lacking_ramp(road, towns, own, settings.grade / 100) if road else 0.0
+    return max(for_shoulder, for_road, 0.0) * float(np.linalg.norm(terrain.matrix[:3, 0]))
 
 
 def rebuild(terrain: "Terrain", *, make_way: bool) -> Steps[None]:
@@ -120,10 +135,25 @@ def extend(terrain: "Terrain", town: Town, before: Grid) -> Steps[None]:
         wider = old._replace(outline=_outline(town, on_terrain), earlier=earlier)
         others = [b for b in residents.buildings_on(terrain.object) if b.object != town.object]
         natural = yield from between(0, _NATURAL_SHARE, natural_ground.steps(settings))
-        with terrain._changing():
+        with _noting_changes(others, town), terrain._changing():
             settings.write_clearings(clearings | {town.settings.clearing: wider})
             yield from _build(terrain, natural, others, make_way=False)
     _write_ground(terrain, town, on_terrain, follow=follows)
+
+
+@contextmanager
+def _noting_changes(others: list[Building], cause: Building) -> Iterator[None]:
+    """Warn of the towns whose cells change as the ground is shaped for another building."""
+    before = [(each, each.settings.cell_table.read()) for each in others if isinstance(each, Town)]
+    yield
+    for town, cells in before:
+        if not np.array_equal(cells.keys, town.settings.cell_table.read().keys):
+            warnings.warn(
+                f'"{cause.object.name}" changed the ground or the road under "{town.object.name}", '
+                "whose cells moved with it. Undo, or keep the two farther apart.",
+                StonewrightWarning,
+                stacklevel=4,
+            )
 
 
 def _build(

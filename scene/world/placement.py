@@ -22,6 +22,7 @@ from ..store.boss import is_boss
 from ..store.wrapper import in_own_scene
 from ..terrain import Terrain
 from ..terrain.following import read_levels
+from ..terrain.settling import lacking_room
 from ..town.api import Town
 from .visible import visible_buildings, visible_objects, visible_terrains, visible_towns
 
@@ -34,6 +35,7 @@ HOUSE_ROOM = 2.5  # cells from a house's origin to a town's nearest house, a tre
 BOSS_ROOM = 7.0  # meters
 _SKY, _DOWN = 10_000.0, (0.0, 0.0, -1.0)  # where rays to the ground start, and their direction
 _PLACES_TRIED, _SPACING = 1200, 0.45  # the spacing is a share of the room that is asked for
+_SHIFTS_TRIED = 8  # The level of a town changes as it is moved, and so the room that it needs.
 _GOLDEN_ANGLE = pi * (3 - sqrt(5))
 
 
@@ -62,11 +64,13 @@ def _move(
     before = obj.location.copy()
     try:
         bpy.context.view_layer.update()
-        point = _free_place(thing) if at is None else Vector(arguments.vector(at, "place").tolist())
-        if obj.parent:
-            obj.matrix_world.translation = point
+        if at is None:
+            point = _free_place(thing, bpy.context.scene.cursor.location)
         else:
-            obj.location = point - obj.delta_location
+            point = Vector(arguments.vector(at, "place").tolist())
+        _put(obj, point)
+        if at is None and isinstance(thing, Town) and not follow:
+            point = _with_room_to_level(thing, point)
         if isinstance(thing, Building):
             _stand_on_terrain(thing, np.array(point.xy), follow=follow)
     except BaseException:
@@ -76,8 +80,26 @@ def _move(
         bpy.context.view_layer.update()
 
 
-def _free_place(thing: Town | House | Terrain | Boss) -> Vector:
-    context, cursor = bpy.context, bpy.context.scene.cursor.location
+def _put(obj: bpy.types.Object, point: Vector) -> None:
+    if obj.parent:
+        obj.matrix_world.translation = point
+    else:
+        obj.location = point - obj.delta_location
+
+
+def _with_room_to_level(town: Town, point: Vector) -> Vector:
+    """Move a flat town right until its ground and road can be levelled beside the other towns."""
+    for _ in range(_SHIFTS_TRIED):
+        terrain = _terrain_at(np.array(point.xy))
+        if not (terrain and (lack := lacking_room(terrain, town))):
+            break
+        point = _free_place(town, point + Vector((lack + town.cell_size, 0, 0)))
+        _put(town.object, point)
+    return point
+
+
+def _free_place(thing: Town | House | Terrain | Boss, cursor: Vector) -> Vector:
+    context = bpy.context
     if isinstance(thing, Boss):
         point = _open_ground(thing.object, BOSS_ROOM)
         return _top_at_origin(thing) if point == Vector() else point
@@ -153,10 +175,13 @@ def _stand_on_terrain(building: Building, xy: Floats, *, follow: bool) -> None:
     towns = [] if isinstance(building, Town) else visible_towns(bpy.context)
     if any(_dry_height(town, xy) is not None for town in towns):
         return  # A house on a quay stays there.
-    for terrain in visible_terrains(bpy.context):
-        if terrain.object.is_editable and terrain.raycast((*xy, _SKY), _DOWN) is not None:
-            terrain.settle(building, follow=follow)
-            return
+    if terrain := _terrain_at(xy):
+        terrain.settle(building, follow=follow)
+
+
+def _terrain_at(xy: Floats) -> Terrain | None:
+    editable = (each for each in visible_terrains(bpy.context) if each.object.is_editable)
+    return next((each for each in editable if each.raycast((*xy, _SKY), _DOWN) is not None), None)
 
 
 def _taken(newcomer: bpy.types.Object) -> Floats:

@@ -314,3 +314,38 @@ def test_an_edited_town_whose_streets_come_apart_gives_a_note(scene):
     town.paint(next(cell for cell, kind in town.kinds.items() if kind == "house"), 6)
     with pytest.warns(sw.StonewrightWarning, match="parted some streets"):
         terrain.change(height=60)
+
+
+@pytest.fixture
+def neighbor(scene):
+    """A terrain, and a town that follows it, with a road that runs on uphill to the east."""
+    terrain, town = hillside(size=300, resolution=96), built(18.0)
+    terrain.settle(town, follow=True)
+    terrain.set_road([(-90, 0), (-30, 0), (30, 0), (120, 0), (120, 90), (0, 100), (-90, 90)])
+    return terrain, town
+
+
+@pytest.mark.parametrize("newcomer", ["free", "flat", "following", "house"])
+def test_a_newcomer_leaves_a_town_and_its_ground_as_they_are(neighbor, newcomer):
+    terrain, town = neighbor
+    kinds, heights = dict(town.kinds), terrain.height_at(places_of(town))
+    if newcomer == "house":
+        sw.place(house := sw.House.create(), (14, -28, 0))
+        assert terrain.height_at((14, -28)) == pytest.approx(house.matrix[2, 3], abs=0.01)
+    else:
+        at = None if newcomer == "free" else (-52, 0, 0)
+        new = sw.place(sw.Town.create(round_grid(26.0)), at, follow=newcomer == "following")
+    assert town.kinds == kinds
+    assert terrain.height_at(places_of(town)) == pytest.approx(heights, abs=0.01)
+    if newcomer == "free":  # It has gone far enough for the road to be level in it.
+        level = terrain.clearings[new.settings.clearing].level
+        x, y, z = terrain.settings.read_road().points.T
+        assert z[np.hypot(x - new.matrix[0, 3], y) < 24] == pytest.approx(level, abs=0.1)
+    terrain.refresh()
+    assert town.kinds == kinds
+
+
+def test_a_town_that_is_cut_into_another_says_that_it_moved_its_cells(neighbor):
+    with pytest.warns(sw.StonewrightWarning) as notes:
+        sw.place(sw.Town.create(round_grid(45.0), name="New"), (-30, 0, 0))
+    assert any('"New" changed the ground or the road under "Town"' in str(n.message) for n in notes)
