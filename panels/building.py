@@ -11,6 +11,7 @@ from ..operators.building.kinds import draw_kinds, kind_grid
 from ..operators.building.preview import is_tool_active
 from ..operators.building.tool import build_hints
 from ..operators.common.hints import draw_key_table
+from ..operators.details.chosen import is_tool_active as is_detailing
 from ..operators.select.preview import is_tool_active as is_selecting
 from ..scene.building.api import Building
 from ..scene.store.building import KIND_ITEMS
@@ -53,6 +54,8 @@ def draw_build(
     repaints = building.KIND == "TOWN" and is_selecting(context)
     if repaints:
         advice = "A kind or a color repaints the selection."
+    elif building.KIND == "TOWN" and is_detailing(context):
+        advice = "Point at a door, a tree or a roof. Its keys are under Details."
     elif not is_building:
         advice = f"Press Build, then click on the {building.KIND.lower()}."
     if advice:

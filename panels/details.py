@@ -14,7 +14,7 @@ PICTURE_ROWS = 4.0
 
 
 class STONEWRIGHT_PT_detail_tool(TownSubPanel):
-    bl_label = "Props and Roofs"
+    bl_label = "Details"
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, town, is_active = self.layout, current_town(context), is_tool_active(context)

@@ -49,7 +49,7 @@ class STONEWRIGHT_PT_house_palette(_HouseSubPanel):
 
 
 class STONEWRIGHT_PT_house_details(_HouseSubPanel):
-    bl_label = "Details"
+    bl_label = "Settings"
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, settings = self.layout, shown(current_house(context).settings)

@@ -5,7 +5,7 @@ import bpy
 from ..operators.building.current import current_town
 from ..operators.common.hints import draw_key_table
 from ..operators.select.preview import is_tool_active
-from ..operators.select.selection import selected_keys
+from ..operators.select.selection import selected_bare, selected_keys
 from ..operators.select.tool import draw_storeys, select_hints
 from .base import paragraph
 from .building import LARGE
@@ -22,13 +22,13 @@ class STONEWRIGHT_PT_selection(TownSubPanel):
         row = layout.row()
         row.scale_y = LARGE
         row.operator("stonewright.start_selecting", icon="SELECT_SET", depress=is_selecting)
-        if count := len(selected_keys(current_town(context))):
-            row = layout.row()  # under any tool, since Generate Town heeds the selection
-            row.label(text=f"{count:,} cell{'s' * (count > 1)} selected")
-            row.operator("stonewright.deselect_cells", text="", icon="X", emboss=False)
         if not is_selecting:
             return
-        if count:
+        town = current_town(context)
+        if bare := len(selected_bare(town)):
+            layout.label(text=f"{bare:,} empty place{'s' * (bare > 1)} selected")
+        if count := len(selected_keys(town)):
+            layout.label(text=f"{count:,} cell{'s' * (count > 1)} selected")
             column = layout.column(align=True)
             column.operator_context = "INVOKE_REGION_WIN"
             row = column.row(align=True)
@@ -36,6 +36,6 @@ class STONEWRIGHT_PT_selection(TownSubPanel):
             row.operator("stonewright.duplicate_cells", text="Duplicate", icon="DUPLICATE")
             draw_storeys(column.row(align=True))
             column.operator("stonewright.delete_cells", text="Delete", icon="X")
-        else:
+        elif not bare:
             paragraph(layout, context, "Click a building, or drag round many.")
         draw_key_table(layout, select_hints(context))

@@ -6,7 +6,7 @@ import bpy
 
 from ..geometry.cells.table import CellKind
 from ..operators.building.current import current_town
-from ..operators.select.selection import selected_keys
+from ..operators.select.preview import vertices_on_show
 from ..operators.town import walks
 from ..operators.town.sources import SHAPES
 from ..operators.town.walk_shapes import NAMES
@@ -72,7 +72,7 @@ def _draw_sources(layout: bpy.types.UILayout) -> None:
 def _draw_building(layout: bpy.types.UILayout, context: bpy.types.Context, town: Town) -> None:
     draw_build(layout, context, town, _advice(town))
     column = layout.column()
-    text = "Generate on Selection" if len(selected_keys(town)) else "Generate Town"
+    text = "Generate on Selection" if len(vertices_on_show(context, town)) else "Generate Town"
     column.operator_menu_enum("stonewright.generate_town", "preset", text=text, icon="SHADERFX")
     row = column.column(align=True)
     row.operator_context = "INVOKE_REGION_WIN"

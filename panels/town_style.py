@@ -1,4 +1,4 @@
-"""The Town panel's sub-panels: its palette, its details and its rules."""
+"""The Town panel's sub-panels: its palette, its settings and its rules."""
 
 import bpy
 
@@ -30,7 +30,7 @@ class STONEWRIGHT_PT_palette(TownSubPanel):
 
 
 class STONEWRIGHT_PT_details(TownSubPanel):
-    bl_label = "Details"
+    bl_label = "Settings"
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, settings = self.layout, shown(current_town(context).settings)

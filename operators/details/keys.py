@@ -13,9 +13,10 @@ from ..common.base import Operator, Result
 from ..common.toolbar import ToolKeys
 from ..common.viewport import in_viewport, mouse_ray
 from . import preview
-from .aim import AimedDetail, detail_under
+from .aim import AimedDetail
 from .chosen import detail_settings
-from .roofs import AimedRoof, roof_under
+from .roofs import AimedRoof
+from .target import remember, target_under
 
 TURN_STEP = radians(45)
 NOTHING_THERE = "There is no detail here. Point at a town's door, window, tree or other prop."
@@ -56,12 +57,13 @@ class MouseOperator(RayOperator):
 class _HoveredDetailOperator(MouseOperator):
     def run(self, context: bpy.types.Context) -> None:
         context.view_layer.update()
-        if aimed := detail_under(context, self.ray):
-            self.change_detail(aimed)
-        elif roof := roof_under(context, self.ray):
-            self.change_roof(roof)
-        else:
+        if (target := target_under(context, self.ray)) is None:
             raise StonewrightError(NOTHING_THERE)
+        if isinstance(target, AimedDetail):
+            self.change_detail(target)
+        else:
+            self.change_roof(target)
+        remember(self.ray, target)
 
     def change_detail(self, aimed: AimedDetail) -> None:
         raise NotImplementedError

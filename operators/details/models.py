@@ -6,13 +6,14 @@ import bpy
 import numpy as np
 
 from ...geometry.core import palette
-from ...geometry.core.arrays import Floats
+from ...geometry.core.arrays import Floats, transformed
 from ...geometry.core.mesh import Mesh
 from ...geometry.core.pictures import ColoredTriangles
 from ...scene.common.compat import nodes_of
 from ...scene.common.meshes import read_triangles, triangle_count
 from ...scene.kits import kit_in_use
 from ...scene.town.api import Town
+from ...scene.town.objects import family_of
 
 WALL_COLOR = 1  # of a prop that has no cell
 MAX_GHOST_TRIANGLES = 20_000  # A ghost is sorted at each move of the mouse.
@@ -34,12 +35,14 @@ def prop_model(town: Town, name: str) -> ColoredTriangles:
 
 
 def object_model(context: bpy.types.Context, obj: bpy.types.Object) -> ColoredTriangles:
-    """An object's own mesh, turned and scaled. It is empty if that is missing or heavy."""
-    mesh: Any = obj.evaluated_get(context.evaluated_depsgraph_get()).data
-    corners = np.zeros((0, 3, 3))
-    if obj.type == "MESH" and triangle_count(mesh) <= MAX_GHOST_TRIANGLES:
-        points, triangles = read_triangles(mesh)
-        corners = points[triangles] @ np.array(obj.matrix_world)[:3, :3].T
+    """The meshes of an object and its children, turned and scaled. Heavy ones are left out."""
+    depsgraph, corners = context.evaluated_depsgraph_get(), np.zeros((0, 3, 3))
+    for each, place in family_of(obj).items():
+        mesh: Any = each.evaluated_get(depsgraph).data
+        if each.type == "MESH" and len(corners) + triangle_count(mesh) <= MAX_GHOST_TRIANGLES:
+            points, triangles = read_triangles(mesh)
+            posed = transformed(points, place) @ np.array(obj.matrix_world)[:3, :3].T
+            corners = np.concatenate([corners, posed[triangles]])
     return ColoredTriangles(corners, np.tile(CLAY, (len(corners), 1)))
 
 

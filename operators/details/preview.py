@@ -22,11 +22,12 @@ from ..common import notice
 from ..common.base import Operator, Result
 from ..common.viewport import caption_over, mouse_position, mouse_ray
 from . import shapes
-from .aim import AimedDetail, detail_under, marked_details, revision_of
+from .aim import AimedDetail, marked_details, revision_of
 from .chosen import detail_settings, is_tool_active
 from .ghosts import placing
-from .roofs import AimedRoof, roof_under
+from .roofs import AimedRoof
 from .shapes import CYAN, FAINT, Highlight, title_of
+from .target import target_under
 
 
 @dataclass
@@ -61,10 +62,10 @@ def point_with(context: bpy.types.Context, event: bpy.types.Event) -> None:
     ray, settings = mouse_ray(context, event), detail_settings(context)
     if settings.chosen:
         show(context, event, placing(context, ray, settings.chosen, settings.turn))
-    elif aimed := detail_under(context, ray):
-        _show_once(context, event, (aimed.detail.id, aimed.is_hidden), lambda: _of_detail(aimed))
-    elif roof := roof_under(context, ray):
-        _show_once(context, event, roof.cell, lambda: _of_roof(roof))
+    elif isinstance(aimed := target_under(context, ray), AimedDetail):
+        _show_once(context, event, (aimed.detail.id, aimed.is_hidden), partial(_of_detail, aimed))
+    elif aimed:
+        _show_once(context, event, aimed.cell, partial(_of_roof, aimed))
     else:
         show(context, event, None)
 

@@ -20,8 +20,8 @@ from ..common.keys import MODIFIERS, Key
 from ..common.modal import ModalOperator
 from ..common.viewport import mouse_position, ray_through
 from .base import SelectToolOperator
-from .picks import clicked_keys, enclosed_keys
-from .selection import select_keys, selected_keys
+from .picks import clicked_keys, enclosed_bare, enclosed_keys
+from .selection import select_keys, selected_bare, selected_keys
 
 MODES = (
     ("SET", "Set", "Select only these cells"),
@@ -97,11 +97,16 @@ class STONEWRIGHT_OT_select_cells(ModalOperator, SelectToolOperator, RayOperator
 
     def _enclose(self, context: bpy.types.Context) -> Result:
         """Select in the first town that has cells inside, since a selection is of one town."""
-        towns = visible_towns(context)
-        for town in towns if self.mode == "SET" else towns[:1]:
-            if len(keys := enclosed_keys(context, town, self._outline())):
-                return _select(context, town, keys, self.mode)
-        return _select(context, towns[0], NO_KEYS, self.mode)
+        towns, outline = (
+            visible_towns(context)[: None if self.mode == "SET" else 1],
+            self._outline(),
+        )
+        found = [
+            (town, enclosed_keys(context, town, outline), enclosed_bare(context, town, outline))
+            for town in towns
+        ]
+        town, keys, bare = max(found, key=lambda each: (len(each[1]) > 0, len(each[2]) > 0))
+        return _select(context, town, keys, self.mode, bare)
 
 
 class STONEWRIGHT_OT_select_all_cells(SelectToolOperator):
@@ -125,12 +130,27 @@ class STONEWRIGHT_OT_deselect_cells(SelectToolOperator):
         _select(context, current_town(context), NO_KEYS, "SET")
 
 
-def _select(context: bpy.types.Context, town: Town, keys: Ints, mode: str) -> Result:
-    before, is_current = selected_keys(town), town.object == current_town(context).object
+class STONEWRIGHT_OT_invert_cell_selection(SelectToolOperator):
+    """Select the cells that are not selected, and no others"""
+
+    bl_label = "Invert"
+    bl_options = {"UNDO"}
+
+    def run(self, context: bpy.types.Context) -> None:
+        town = current_town(context)
+        keys = np.setdiff1d(town.settings.cell_table.read().keys, selected_keys(town))
+        _select(context, town, keys, "SET")
+
+
+def _select(
+    context: bpy.types.Context, town: Town, keys: Ints, mode: str, bare: Ints = NO_KEYS
+) -> Result:
+    before, after = (selected_keys(town), selected_bare(town)), [keys, bare]
+    is_current = town.object == current_town(context).object
     if mode != "SET" and is_current:
-        keys = np.union1d(before, keys) if mode == "ADD" else np.setdiff1d(before, keys)
-    if (not is_current and mode == "SUB") or (is_current and np.array_equal(keys, before)):
+        after = list(map(np.union1d if mode == "ADD" else np.setdiff1d, before, after))
+    if all(map(np.array_equal, before, after)) if is_current else mode == "SUB":
         return {"CANCELLED"}  # which leaves no undo step
-    select_keys(town, keys)
+    select_keys(town, *after)
     make_current(context, town)
     return {"FINISHED"}

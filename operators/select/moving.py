@@ -4,7 +4,7 @@ import math
 
 import bpy
 import numpy as np
-from mathutils import Matrix, Vector
+from mathutils import Vector
 
 from ...geometry.cells.table import Cells
 from ...geometry.core.arrays import Floats, lengths
@@ -18,21 +18,22 @@ from ...scene.town.regions import PickedCells
 from ...scene.town.stored import style_of
 from ...scene.world.visible import visible_towns
 from ...shaders import overlay
-from ..building.aim import Action, aim_in_view, land_height
+from ..building.aim import Action, aim_in_view
 from ..building.current import current_town, make_current
-from ..building.shapes import grid_on_ground
 from ..common import notice
 from ..common.base import Result
 from ..common.controls import CANCEL_OR_RIGHT_CLICK, Control
 from ..common.modal import ModalOperator
+from ..common.typed import NUMPAD_VIEWS, TypedNumber
 from ..common.viewport import is_over_view, mouse_position, mouse_ray
 from .base import SelectionOperator
 from .pointing import GroundPointer
-from .preview import CellDrawing, ghost_of
+from .preview import CellDrawing, draw_grid, ghost_of, is_tool_active, obstacles_of
 from .selection import select_keys
 
 CONFIRM = Control("Confirm", "LEFTMOUSE", "RET", "NUMPAD_ENTER", "SPACE")
 MOVE, TURN = Control("Move", "G"), Control("Turn", "R")
+AXIS = Control("Axis", "X Y")
 LIFT = Control("Up, Down", "PAGE_UP PAGE_DOWN")
 TURN_STEP = math.radians(15)
 
@@ -45,6 +46,7 @@ class LandingOperator(ModalOperator, SelectionOperator):
     cursor = "SCROLL_XY"
     cancel_control = CANCEL_OR_RIGHT_CLICK
     ignored_modifiers = ("shift", "ctrl")  # which may still be down from the key that began it
+    replaced_navigation = NUMPAD_VIEWS
     MOVES = False  # whether the cells leave their old place
 
     offset: tuple[float, float] = field(
@@ -77,7 +79,9 @@ class LandingOperator(ModalOperator, SelectionOperator):
             return result
         self._picked = self.pick_up(context)
         self._anchor = int(lengths(self._picked.region.places).argmin())  # It snaps to vertices.
-        self.bind(context, CONFIRM, MOVE, TURN, LIFT)
+        self._axis: int | None = None  # to which a move is held
+        self._first_angle = 0.0
+        self.bind(context, CONFIRM, MOVE, TURN, AXIS, LIFT)
         self.enter(current_town(context))
         self._take_hold(context, event, turns=self.starts_turning)
         self.follow(context, event)
@@ -89,17 +93,19 @@ class LandingOperator(ModalOperator, SelectionOperator):
             return self._confirm(context)
         if control is LIFT:
             self.layers += -1 if variant else 1
+        elif control is AXIS and not self._turns:
+            self._axis = None if self._axis == variant else variant
         elif control in (MOVE, TURN):
             self._take_hold(context, event, turns=control is TURN)
-        if control or event.type == "MOUSEMOVE":
+        if control or event.type == "MOUSEMOVE" or self._typed.take(event):
             self.follow(context, event)
         return None
 
     def draw_view(self, context: bpy.types.Context) -> None:
-        lift = Matrix.Translation((0, 0, land_height(self._town)))
-        overlay.draw(
-            grid_on_ground(self._town), self._town.object.matrix_world @ lift, on_top=False
-        )
+        if not (is_tool_active(context) and self._town.object == current_town(context).object):
+            draw_grid(self._town)
+        if self._obstacles:
+            self._obstacles.draw(context, self._town)
         if self._ghost:
             shift = (self._middle - self._ghost_middle) * self._town.cell_size
             self._ghost.draw(context, self._town, (*shift, 0))
@@ -113,36 +119,54 @@ class LandingOperator(ModalOperator, SelectionOperator):
 
     @property
     def caption(self) -> str:
-        """Why the cells cannot land, or else how they are turned and lifted."""
+        """Why the cells cannot land, or else how they are moved, turned and lifted."""
         if self._landing.refusal:
             return f"{self._landing.refusal}."
-        turn = f"Turn {math.degrees(self.turn):.0f}\N{DEGREE SIGN}" * bool(self.turn or self._turns)
+        along = ""
+        if not self._turns and (self._typed or self._axis is not None):
+            axis = self._axis or 0
+            along = f"Along {'XY'[axis]} {self._typed or format(self.offset[axis], '.1f')} m"
+        turn = f"Turn {math.degrees(self.turn):.4g}\N{DEGREE SIGN}" * bool(self.turn or self._turns)
         layers = f"Layers {self.layers:+}" * bool(self.layers)
-        return ", ".join(filter(None, (turn, layers, "On the road" * self._landing.blocks_road)))
+        road = "On the road" * self._landing.blocks_road
+        return ", ".join(filter(None, (along, turn, layers, road)))
 
     def enter(self, town: Town) -> None:
         """Make a town the one in which the cells are to land."""
         self._town, self._pointer = town, GroundPointer(town)
         self._ground = regions.ground_for(town, self._picked, moves=self.MOVES)
         self._ghost: CellDrawing | None = None
+        self._obstacles: CellDrawing | None = None
         self._shown: object = None  # the values that the preview is of
         self._grip: tuple[Vector, Floats] | None = None
 
     def follow(self, context: bpy.types.Context, event: bpy.types.Event) -> None:
-        """Set the offset or the turn by the mouse, and bring the preview up to date."""
+        """Set the offset or the turn by the mouse or the keys, and bring the preview up to date."""
         self._mouse = mouse_position(context, event)
         if self._turns:
-            turn = self._mouse_angle(context) - self._first_angle
-            self.turn = math.remainder(round(turn / TURN_STEP) * TURN_STEP, math.tau)
+            steps = round((self._mouse_angle(context) - self._first_angle) / TURN_STEP)
+            turn = math.radians(self._typed.value) if self._typed else steps * TURN_STEP
+            self.turn = math.remainder(turn, math.tau)
+        elif self._typed:
+            self.offset = tuple(self._typed.value * np.eye(2)[self._axis or 0])
         else:
-            pixels, edges = self._grip or (Vector((0, 0)), np.zeros(2))
-            if (place := self._pointer.place_under(context, self._mouse + pixels)) is not None:
-                step = self._pointer.snapped(place + edges) - self._anchor_place
-                if np.abs(step).max() > 1e-3:
-                    self.offset = tuple(np.array(self.offset) + step * self._town.cell_size)
+            self._move_with_mouse(context)
         if self._shown != (values := (*self.offset, self.layers, self.turn)):
             self._shown = values
             self._preview(context)
+
+    def _move_with_mouse(self, context: bpy.types.Context) -> None:
+        pixels, edges = self._grip or (Vector((0, 0)), np.zeros(2))
+        if (place := self._pointer.place_under(context, self._mouse + pixels)) is None:
+            return
+        size, offset = self._town.cell_size, np.array(self.offset)
+        start, place = self._anchor_place - offset / size, place + edges
+        if self._axis is None:
+            wanted = (self._pointer.snapped(place) - start) * size
+        else:
+            wanted = np.round(place - start) * np.eye(2)[self._axis] * size
+        if np.abs(wanted - offset).max() > 1e-3 * size:
+            self.offset = tuple(wanted)
 
     @property
     def _middle(self) -> Floats:
@@ -166,6 +190,8 @@ class LandingOperator(ModalOperator, SelectionOperator):
     ) -> None:
         """Note how the mouse lies to the cells, so that they do not jump."""
         self._mouse, self._turns, self._grip = mouse_position(context, event), turns, None
+        self._typed = TypedNumber()
+        self._axis = None
         self._first_angle = self._mouse_angle(context) - self.turn
         pixel = is_over_view(context, event) and self._pixel_of(context, self._anchor_place)
         if pixel and (place := self._pointer.place_under(context, pixel)) is not None:
@@ -185,6 +211,8 @@ class LandingOperator(ModalOperator, SelectionOperator):
             self._drawn, self._ghost_middle = self._landing.filled.with_rows(rows), middle
         if len(keys) or self._ghost:  # Off the grid, the last shape goes on in red.
             self._ghost = ghost_of(context, self._town, self._drawn, fits=not self._landing.refusal)
+        obstacles = self._landing.obstacles
+        self._obstacles = obstacles_of(self._town, obstacles) if len(obstacles) else None
 
     def _confirm(self, context: bpy.types.Context) -> Result | None:
         if self._landing.refusal:

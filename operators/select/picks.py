@@ -9,7 +9,10 @@ from ...geometry.town.regions.joins import is_built, joined_with, label_building
 from ...scene.building.api import Cell
 from ...scene.town.api import Town
 from ...scene.town.stored import read_grid_cache
+from ..building.aim import land_height
+from ..building.shapes import places_on_ground
 from ..common.viewport import view_region
+from .selection import bare_vertices
 
 # A building of more columns, such as a town wall, is taken only as far as it is enclosed.
 MOST_TAKEN_WHOLE = 24
@@ -40,6 +43,13 @@ def enclosed_keys(context: bpy.types.Context, town: Town, outline: Floats) -> In
     is_small = np.bincount(labels[owners], minlength=len(table))[labels] <= MOST_TAKEN_WHOLE
     is_inside |= built & is_small & np.isin(labels, labels[is_inside])
     return table.keys[np.isin(vertices, vertices[is_inside])]
+
+
+def enclosed_bare(context: bpy.types.Context, town: Town, outline: Floats) -> Ints:
+    """The vertices without a cell that show inside (n, 2) pixels."""
+    bare = bare_vertices(town)
+    places = places_on_ground(town)[bare] + (0, 0, land_height(town))
+    return bare[_is_inside(context, transformed(places, town.matrix), outline)]
 
 
 def _is_inside(context: bpy.types.Context, points: Floats, outline: Floats) -> Bools:

@@ -1,4 +1,4 @@
-"""What the Select tool draws: the selected cells, and where they would land."""
+"""What the Select tool draws: the grid, the selected cells, and where they would land."""
 
 from contextlib import ExitStack
 from typing import Any, NamedTuple
@@ -9,24 +9,29 @@ import numpy as np
 from mathutils import Matrix, Vector
 
 from ...geometry.cells.table import CellKind, Cells
+from ...geometry.core.arrays import Ints
 from ...geometry.town.cells import MAX_LAYERS, ROOFED_KINDS
+from ...scene.building.api import NO_KEYS
 from ...scene.store.cache import Cache
 from ...scene.town.api import KINDS, Town
 from ...scene.town.stored import read_town_wobble
 from ...shaders import overlay
 from ...shaders.overlay import RED, WHITE, Color, Shape, with_alpha
+from ..building.aim import land_height
 from ..building.current import current_town
 from ..building.preview import KIND_COLORS
+from ..building.shapes import grid_on_ground, places_on_ground
 from ..common.toolbar import is_in_hand
 from ..common.viewport import view_region
-from .selection import selected_keys
+from .selection import selected_bare, selected_keys, selected_vertices
 from .shapes import CellHull, hull_of
 
 TOOL_ID = "stonewright.select"
 # Blender's orange would be lost among the roofs.
 GLOW: Color = (0.62, 0.86, 1.0, 1.0)
 HALO: Color = (0.0, 0.35, 0.9, 0.85)
-SELECTED, GHOST, HIDDEN = 0.22, 0.8, 0.35  # opacities; the last is of lines behind something
+SELECTED, GHOST, HIDDEN = 0.1, 0.8, 0.35  # opacities; the last is of lines behind something
+DOT = 7.0  # interface pixels, on a selected vertex that has no cell
 PULL = 0.4  # cells toward the viewer, which is past the eaves, balconies and gables
 
 
@@ -53,6 +58,27 @@ _drawings: Cache[CellDrawing] = Cache(2)
 
 def is_tool_active(context: bpy.types.Context) -> bool:
     return is_in_hand(context, TOOL_ID)
+
+
+def vertices_on_show(context: bpy.types.Context, town: Town) -> Ints:
+    """The selected vertices. Under another tool the selection is not drawn, and does not count."""
+    return selected_vertices(town) if is_tool_active(context) else NO_KEYS
+
+
+def obstacles_of(town: Town, cells: Cells) -> CellDrawing:
+    """Built cells that are in the way, outlined in red."""
+    hull = hull_of(town, cells)
+    return _drawing(hull, overlay.faces(hull.triangles, hull.shaded(RED[:3], HIDDEN)), RED)
+
+
+def draw_grid(town: Town, bare: Ints = NO_KEYS) -> None:
+    """Draw a town's grid, with a dot on some of its vertices."""
+    matrix = town.object.matrix_world @ Matrix.Translation((0, 0, land_height(town)))
+    overlay.draw(grid_on_ground(town), matrix, on_top=False)
+    if len(bare):
+        places = places_on_ground(town)[bare]
+        dots = [overlay.points(places, HALO, DOT + 4), overlay.points(places, WHITE, DOT)]
+        overlay.draw(dots, matrix)
 
 
 def ghost_of(context: bpy.types.Context, town: Town, cells: Cells, *, fits: bool) -> CellDrawing:
@@ -97,7 +123,10 @@ def _draw(context: bpy.types.Context) -> None:
     space: Any = context.space_data
     if not (is_tool_active(context) and space.overlay.show_overlays):
         return
-    if not ((town := current_town(context)) and len(keys := selected_keys(town))):
+    if not (town := current_town(context)):
+        return
+    draw_grid(town, selected_bare(town))
+    if not len(keys := selected_keys(town)):
         return
     settings, table = town.settings, town.settings.cell_table.read()
 

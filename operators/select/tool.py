@@ -1,14 +1,20 @@
-"""The Select tool's toolbar entry: its keys, its header and its hints in the status bar."""
+"""The Select tool's toolbar entry: its keys, header, menu and hints in the status bar."""
 
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 import bpy
+from mathutils import Vector
 
+from ...geometry.core.arrays import transformed
+from ...geometry.core.errors import StonewrightError
+from ..building.base import CurrentTownOperator
 from ..building.colors import color_hint, color_keys, draw_swatches
 from ..building.current import current_town
 from ..building.tool import activate_build_tool
+from ..common import framing
+from ..common.base import Result
 from ..common.hints import Hint
 from ..common.toolbar import ToolKeys, keymap_items, show_in_status_bar
 from ..common.viewport import in_viewport
@@ -34,6 +40,7 @@ class SelectTool(bpy.types.WorkSpaceTool):
         keymap_items("select_all_cells", "A")[0],  # Its spare deselects.
         *keymap_items("select_all_cells", "ctrl+A"),
         *keymap_items("deselect_cells", "alt+A", "ctrl+shift+A"),
+        *keymap_items("invert_cell_selection", "ctrl+I"),
         *keymap_items("move_cells", "G", starts_turning=False),
         *keymap_items("move_cells", "R", starts_turning=True),
         *keymap_items("duplicate_cells", "shift+D"),
@@ -43,6 +50,13 @@ class SelectTool(bpy.types.WorkSpaceTool):
         *keymap_items("raise_cells", "PAGE_UP"),
         *keymap_items("lower_cells", "PAGE_DOWN"),
         *color_keys("recolor_cells"),
+        # These two take the place of Blender's, which would act on the whole town.
+        ("stonewright.frame_cells", {"type": "NUMPAD_PERIOD", "value": "PRESS"}, None),
+        (
+            "wm.call_menu",
+            {"type": "RIGHTMOUSE", "value": "PRESS"},
+            {"properties": [("name", "STONEWRIGHT_MT_selected_cells")]},
+        ),
     )
 
     @staticmethod
@@ -73,6 +87,45 @@ class STONEWRIGHT_OT_start_selecting(SelectToolOperator):
     def run(self, context: bpy.types.Context) -> None:
         activate_build_tool(context, current_town(context))  # which suits the viewport to the town
         bpy.ops.wm.tool_set_by_id(name=TOOL_ID)
+
+
+class STONEWRIGHT_OT_frame_cells(CurrentTownOperator):
+    """Move the view to the selected cells"""
+
+    bl_label = "Frame Selected Cells"
+    bl_options = {"INTERNAL"}
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Result:
+        has_cells = in_viewport(context) and len(selected_keys(current_town(context)))
+        return self.execute(context) if has_cells else {"PASS_THROUGH"}
+
+    def run(self, context: bpy.types.Context) -> None:
+        town = current_town(context)
+        if not (in_viewport(context) and len(keys := selected_keys(town))):
+            raise StonewrightError("Select some cells in the 3D Viewport first.")
+        points = transformed(town._centers(keys), town.matrix)
+        low, high = Vector(points.min(axis=0)), Vector(points.max(axis=0))
+        margin = town.cell_size * town.object.matrix_world.median_scale
+        framing.frame(context, (low + high) / 2, (high - low).length / 2 + margin)
+
+
+class STONEWRIGHT_MT_selected_cells(bpy.types.Menu):
+    bl_idname = "STONEWRIGHT_MT_selected_cells"
+    bl_label = "Cells"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout = self.layout
+        layout.operator_context = "INVOKE_REGION_WIN"
+        layout.operator("stonewright.move_cells", text="Move").starts_turning = False
+        layout.operator("stonewright.move_cells", text="Turn").starts_turning = True
+        layout.operator("stonewright.duplicate_cells", text="Duplicate", icon="DUPLICATE")
+        layout.operator("stonewright.copy_cells", text="Copy", icon="COPYDOWN")
+        layout.operator("stonewright.paste_cells", text="Paste", icon="PASTEDOWN")
+        layout.separator()
+        draw_storeys(layout)
+        layout.operator_menu_enum("stonewright.set_cells_kind", "kind", text="Kind")
+        layout.separator()
+        layout.operator("stonewright.delete_cells", text="Delete", icon="X")
 
 
 def draw_storeys(layout: bpy.types.UILayout) -> None:

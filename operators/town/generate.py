@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 
 from ...geometry.core.errors import StonewrightError
-from ...geometry.town.cells import MAX_LAYERS, cells_of
+from ...geometry.town.cells import MAX_LAYERS
 from ...geometry.town.layouts.land import HIGHEST_GROUND
 from ...scene.store.schema import field
 from ...scene.town.api import MAX_GENERATED_HEIGHT, Town
@@ -14,7 +14,8 @@ from ...scene.town.infill import new_land_to_fill
 from ...scene.world import first_town
 from ..building.current import current_town
 from ..common.base import FACTOR, Result, SeededOperator
-from ..select.selection import select_keys, selected_keys
+from ..select.preview import vertices_on_show
+from ..select.selection import select_keys, selected_vertices
 
 
 class LayoutPreset(NamedTuple):
@@ -36,7 +37,7 @@ PRESETS = {
 
 
 class STONEWRIGHT_OT_generate_town(SeededOperator):
-    """Replace what is built, or only the selected houses, by a town that can be edited"""
+    """Replace what is built, or only what is selected, by a town that can be edited"""
 
     bl_label = "Generate Town"
     is_slow = True
@@ -90,7 +91,7 @@ class STONEWRIGHT_OT_generate_town(SeededOperator):
         layout.use_property_split, layout.use_property_decorate = True, False
         for name in ("preset", "seed", "density", "height"):
             layout.prop(self, name)
-        if self.only_selected or (town and len(selected_keys(town))):
+        if self.only_selected or (town and len(vertices_on_show(context, town))):
             layout.prop(self, "only_selected")
         if town and town.grid.new_land:
             layout.prop(self, "only_new")
@@ -105,7 +106,7 @@ class STONEWRIGHT_OT_generate_town(SeededOperator):
         self.count_on()
         town = current_town(context)
         if not (self.only_new or self.properties.is_property_set("only_selected")):
-            self.only_selected = len(selected_keys(town)) > 0  # A script must ask for it.
+            self.only_selected = len(vertices_on_show(context, town)) > 0  # A script must ask.
         if self.only_selected or self.only_new or not town.has_hand_work:
             return self.execute(context)
         return context.window_manager.invoke_confirm(
@@ -127,18 +128,19 @@ class STONEWRIGHT_OT_generate_town(SeededOperator):
         first_town.reframe(context)
 
     def _generate_part(self, town: Town) -> None:
-        selected = selected_keys(town)[: None if self.only_selected else 0]
+        selected = selected_vertices(town)[: None if self.only_selected else 0]
         if self.only_selected and not len(selected):
             raise StonewrightError("No cell is selected. Select some with the Select tool first.")
         if self.only_new and not town.grid.new_land:
             raise StonewrightError("The town has no new land. Add some with Extend Outline first.")
-        only = cells_of(selected).tolist() + (new_land_to_fill(town) if self.only_new else [])
+        new = new_land_to_fill(town) if self.only_new else []
+        only = [*((vertex, 0) for vertex in selected.tolist()), *new]
         town.generate(
             seed=self.seed, density=self.density, height=self.height, layout=self.preset, only=only
         )
         if len(selected):  # The new houses take the old ones' place, ready for another press.
             keys = town.settings.cell_table.read().keys
-            select_keys(town, keys[np.isin(keys // MAX_LAYERS, selected // MAX_LAYERS)])
+            select_keys(town, keys[np.isin(keys // MAX_LAYERS, selected)], selected)
 
     def _generate_all(self, town: Town) -> None:
         if self.hill and self.hill > (most := town.highest_hill):

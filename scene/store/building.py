@@ -39,3 +39,4 @@ class StoredSelection(Schema):
     STORED_AS = bpy.types.Object, "stonewright_selection"
 
     cell_keys: Ints = array(np.int64, optional=True)  # of which some may have been emptied since
+    bare: Ints = array(np.int64, optional=True)  # vertices, of which some may have cells by now

@@ -12,7 +12,7 @@ from ...geometry.core.steps import Steps, between, stepwise
 from ...geometry.styles.harbor.props import make_prop
 from ...geometry.terrain import splat
 from ...geometry.terrain.bridges import bridges
-from ...geometry.terrain.clearings import levelled
+from ...geometry.terrain.clearings import Clearing, levelled
 from ...geometry.terrain.earthworks import cut_in
 from ...geometry.terrain.forest import Forest, ForestSite, TreeModel, plant
 from ...geometry.terrain.heightfield import Heightfield, flat_heightfield
@@ -56,13 +56,15 @@ def shaped_ground(
     width, grade, water = settings.built_road_width, settings.grade / 100, settings.water_level
     # The road is laid again for what came after each town, and stays as it was in that town.
     counts = [count for count, each in enumerate(clearings[:-1], 1) if each.is_town]
-    road, towns = None, []
+    road: Road | None = None
+    towns: list[Clearing] = []
     for some in (clearings[:count] for count in (*counts, len(clearings))):
         ground = levelled(natural, some)
         laid = lay_road(route, ground, width=width, grade=grade, water=water, clearings=some)
         road = kept_in_towns(road, laid, towns, ground, grade) if road else laid
         towns += some[-1:]
         yield 0
+    assert road is not None
     return (yield from between(0.2, 1, cut_in.steps(ground, road))), road
 
 

@@ -2,9 +2,11 @@
 
 A town keeps a hidden linked duplicate of each, as it was when it was placed. So edits to its mesh
 and materials reach the town, and moving, scaling or deleting the user's object does not.
+An object with children is kept as an instance of a collection that has a duplicate of each.
 """
 
 import warnings
+from collections import Counter
 from collections.abc import Iterable
 from itertools import product
 from typing import Any
@@ -106,7 +108,7 @@ def _placeable(obj: Any) -> Any:
         name = obj.name
     except ReferenceError:
         raise StonewrightError("That object was deleted. Undo, or choose another.") from None
-    if root := _root_in(obj):
+    if root := next(filter(None, map(_root_in, family_of(obj))), None):
         what = "is" if root == obj else "holds"
         raise StonewrightError(
             f'"{name}" {what} a {kind_of(root).lower()}, which cannot be placed in a town. '
@@ -122,6 +124,13 @@ def _root_in(obj: Any) -> Any:
     return obj if kind_of(obj) else next(filter(None, map(_root_in, _members(obj))), None)
 
 
+def family_of(obj: Any) -> dict[Any, Floats]:
+    """An object and those of its descendants that render, with their matrices in its space."""
+    inverse = np.linalg.pinv(world_matrix(obj))
+    children = (each for each in obj.children_recursive if not each.hide_render)
+    return {obj: np.eye(4)} | {each: inverse @ world_matrix(each) for each in children}
+
+
 def _members(obj: Any) -> list[Any]:
     collection = obj.instance_type == "COLLECTION" and obj.instance_collection
     return collection.all_objects[:] if collection else []
@@ -134,8 +143,19 @@ def _pose(obj: Any) -> Floats:
 
 
 def _shown_points(obj: Any) -> Floats:
-    """The (n, 3) points of what an object shows, in its own space."""
-    parts = []
+    """The (n, 3) points of what an object and its children show, in its own space."""
+    family = family_of(obj)
+    parts = [transformed(_own_points(each), place) for each, place in family.items()]
+    if any(map(len, parts)):
+        return np.vstack(parts)
+    if any(each.type in _WITHOUT_MESH for each in (*family, *_members(obj))):
+        return np.array(obj.bound_box)
+    advice = "Choose a mesh, a curve, a text, a light or a collection instance"
+    raise StonewrightError(f'"{obj.name}" shows nothing. {advice}.')
+
+
+def _own_points(obj: Any) -> Floats:
+    parts: list[Floats] = [np.zeros((0, 3))]
     if is_plain(obj) and not obj.data.is_editmode:
         parts = [read_vectors(obj.data.vertices, "co")]
     elif obj.type in WITH_SURFACE or _members(obj):
@@ -143,14 +163,7 @@ def _shown_points(obj: Any) -> Floats:
             if len(places) > 1 and len(points):  # A box is enough for each of many instances.
                 points = np.array([*product(*zip(points.min(0), points.max(0), strict=True))])
             parts += [transformed(points, place) for place in places]
-    if any(map(len, parts)):
-        return np.vstack(parts)
-    if any(each.type in _WITHOUT_MESH for each in (obj, *_members(obj))):
-        return np.array(obj.bound_box)
-    advice = "Choose a mesh, a curve, a text, a light or a collection instance"
-    if obj.children:
-        advice = "To place its children, put them in a collection and choose an instance of that"
-    raise StonewrightError(f'"{obj.name}" shows nothing. {advice}.')
+    return np.vstack(parts)
 
 
 def _points_of(evaluated: Any, _is_own: bool) -> Floats:
@@ -160,15 +173,35 @@ def _points_of(evaluated: Any, _is_own: bool) -> Floats:
 def _is_like(duplicate: Any, obj: Any) -> bool:
     """Whether a kept duplicate, which has an object's name and shape, can stand for it."""
 
-    def links(each: Any) -> list[Any]:
+    def links(each: Any) -> tuple[Any, ...]:
         materials = (slot.material for slot in each.material_slots)
-        return [each.data, each.instance_collection, *materials]
+        return each.data, each.instance_collection, *materials
 
-    return duplicate is None or links(duplicate) == links(obj)
+    if duplicate is None:
+        return True
+    kept = _members(duplicate) if len(family := family_of(obj)) > 1 else [duplicate]
+    return Counter(map(links, kept)) == Counter(map(links, family))
 
 
 def _hidden_duplicate(obj: Any) -> Any:
-    pose, copy = _pose(obj), obj.copy()
+    if len(family := family_of(obj)) == 1:
+        hidden = _duplicate(obj)
+    else:
+        hidden = bpy.data.objects.new(f".{obj.name}", None)
+        hidden.instance_type = "COLLECTION"
+        hidden.instance_collection = collection = bpy.data.collections.new(hidden.name)
+        for each, place in family.items():
+            collection.objects.link(copy := _duplicate(each))
+            copy.matrix_basis = Matrix(place.tolist())
+            copy.hide_viewport = copy.hide_render = False
+    hidden.matrix_basis = Matrix(_pose(obj).tolist())
+    hidden.hide_viewport = hidden.hide_render = True
+    return hidden
+
+
+def _duplicate(obj: Any) -> Any:
+    """A linked duplicate that is in no collection, and that only its `matrix_basis` moves."""
+    copy = obj.copy()
     copy.name, copy.parent, copy.use_fake_user = f".{obj.name}", None, False
     for collection in copy.users_collection:  # That of rigid bodies takes in every copy.
         collection.objects.unlink(copy)
@@ -176,8 +209,6 @@ def _hidden_duplicate(obj: Any) -> Any:
     copy.constraints.clear()
     copy.delta_location = copy.delta_rotation_euler = 0, 0, 0
     copy.delta_rotation_quaternion, copy.delta_scale = (1, 0, 0, 0), (1, 1, 1)
-    copy.matrix_basis = Matrix(pose.tolist())
-    copy.hide_viewport = copy.hide_render = True
     return copy
 
 

@@ -252,3 +252,20 @@ def test_the_users_object_is_turned_and_placed_and_its_deletion_is_told(ui):
     yield from ui.move(middle_of(monkey))
     yield from ui.press("X")
     assert hilltown().count_choices()[:3] == (0, 0, 1)
+
+
+def test_a_key_keeps_its_target_while_the_mouse_rests(ui):
+    town = yield from start(ui)
+    spot, _ = yield from over_a_street(ui)
+    tree = town.place("tree", spot - DOWN * 40, DOWN)
+    yield from ui.look_at(spot, DISTANCE, tilt=50, turn=0)
+    crown = middle_of(tree).lerp(Vector(tree.corners[1::2].mean(axis=0)), 0.7)
+    yield from ui.move(crown)
+    (family,) = (names for names in town.prop_names.values() if "tree" in names)
+    seen, count = set(), town.count_choices()
+    for _ in family:
+        yield from ui.press("R")
+        seen |= placed().keys()
+    assert len(seen) > 3 and town.count_choices() == count
+    yield from ui.press("X")
+    assert not placed()

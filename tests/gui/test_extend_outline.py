@@ -6,7 +6,8 @@ import stonewright as sw
 from gui.hilltown import MOST_INPUTS, hilltown, open_hilltown
 from stonewright.geometry.town.cells import keys_of
 from stonewright.operators.common import notice
-from stonewright.operators.select.selection import select_keys
+from stonewright.operators.select.preview import vertices_on_show
+from stonewright.operators.select.selection import select_keys, selected_keys
 
 WEST = [(-40, -10, 13), (-40, -75, 6), (-85, -75, 6), (-85, -10, 12)]
 
@@ -76,5 +77,22 @@ def test_the_generate_button_fills_only_what_is_selected(ui):
     town.fill((vertex, 0) for vertex in vertices.tolist())
     east = vertices[town.grid.vertices[vertices, 0] > 0]
     select_keys(town, keys_of(east, 0))
+    assert not len(vertices_on_show(bpy.context, town))
+    yield from ui.pick_tool("stonewright.select")
     yield from ui.push(bpy.ops.stonewright.generate_town)
     assert set() < {vertex for vertex, layer in town.cells if layer} < set(east.tolist())
+
+
+def test_a_town_is_generated_on_the_bare_grid_that_a_box_takes(ui):
+    ui.draw_plainly()
+    town = sw.add_town("CIRCLE", size=60)
+    yield from ui.pick_tool("stonewright.select")
+    yield from ui.look_at((0, 0, 0), distance=110, tilt=0, turn=0)
+    yield from ui.drag((0, -35), (35, 35), steps=1)
+    yield from ui.drag((-5, -35), (35, -12), steps=1, ctrl=True)
+    yield from ui.open_sidebar()
+    yield from ui.screenshot("selecting-bare")
+    yield from ui.push(bpy.ops.stonewright.generate_town)
+    x, y = town.grid.vertices[[vertex for vertex, _ in town.cells]].T
+    assert town.top_layer > 1 and x.min() > -0.5 and y.min() > -12.5
+    assert len(selected_keys(town)) == len(town.cells)

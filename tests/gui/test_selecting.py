@@ -157,6 +157,8 @@ def test_a_move_can_be_turned_lifted_refused_and_cancelled(ui):
     for place, reason in ((seen_at(town, min(tower)), "in the way"), ((27, 0), "off the grid")):
         yield from ui.click(place)
         assert reason in ui.window.modal_operators[0].caption
+        if ui.setup == DEFAULT:
+            yield from ui.screenshot(f"selecting-{reason.split()[0]}")
     yield from ui.press("RIGHTMOUSE")
     assert state(town) == before and not ui.running_operators
 
@@ -173,6 +175,44 @@ def test_a_move_can_be_turned_lifted_refused_and_cancelled(ui):
     assert {layer for _, layer in selected(town)} == {4}
     yield from ui.press("FOUR", alt=ui.setup == NUMPAD)
     assert {town.cells[cell] for cell in selected(town)} == {3}
+
+
+@under(DEFAULT, NUMPAD)
+def test_a_move_takes_an_axis_and_typed_numbers(ui):
+    town, row, _ = yield from small_town(ui)
+    yield from ui.click(seen_at(town, sorted(row)[1]))
+    before = state(town)
+    for keys, offset, turn in (
+        ("G Y ONE TWO NINE BACK_SPACE MINUS", (0, -12), 0),
+        ("G FOUR PERIOD FIVE", (4.5, 0), 0),
+        ("R NINE ZERO", (0, 0), np.pi / 2),
+    ):
+        for key in (*keys.split(), "RET"):
+            yield from ui.press(key)
+        done = bpy.context.window_manager.operators[-1].properties
+        assert np.allclose((*done.offset, done.turn), (*offset, turn), atol=1e-5)
+        assert selected(town) != row
+        yield from undoes_to(ui, town, before)
+    yield from ui.press("G")
+    yield from ui.press("X")
+    yield from ui.click((4, -2))
+    x, y = bpy.context.window_manager.operators[-1].properties.offset
+    assert 8 <= x <= 16 and y == 0
+
+
+def test_the_selection_is_inverted_and_framed_and_has_a_menu(ui):
+    town, row, tower = yield from small_town(ui)
+    yield from ui.click(seen_at(town, max(tower)))
+    yield from ui.press("NUMPAD_PERIOD")
+    assert np.allclose(ui.view.view_location, town.cell_centers(tower).mean(axis=0), atol=0.01)
+    assert ui.view.view_distance < 30
+    yield from ui.click(ui.center, "RIGHTMOUSE")
+    yield from ui.screenshot("selecting-menu")
+    yield from ui.press("D")  # the menu's first entry with that letter
+    assert ui.running_operators == ["STONEWRIGHT_OT_duplicate_cells"]
+    yield from ui.press("ESC")
+    yield from ui.press("I", ctrl=True)
+    assert selected(town) == town.cells.keys() - tower >= row
 
 
 def test_cells_are_pasted_into_a_town_that_is_turned_and_scaled(ui):

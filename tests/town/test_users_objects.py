@@ -266,3 +266,29 @@ def test_a_collection_instance_a_text_and_a_light_can_be_placed(scene, crate):
     text = len(things[1].to_mesh().polygons)
     mesh = town.to_mesh().data
     assert sum(mesh.materials[face.material_index] is None for face in mesh.polygons) == 6 + text
+
+
+@pytest.mark.parametrize("parent", ["mesh", "empty"])
+def test_an_object_brings_its_children(crate, parent, tmp_path, empty_file):
+    town, *_ = village(radius=18.0)
+    root = crate
+    if parent == "empty":
+        bpy.ops.object.empty_add()
+        crate.parent, crate.location = (root := bpy.context.object), (0, 0, 0)
+    for name, lift in (("Crate Lid", 1), ("Crate Cutter", 5)):
+        bpy.ops.mesh.primitive_cube_add(size=0.5, location=(0, 0, lift))
+        bpy.context.object.name, bpy.context.object.parent = name, crate
+    bpy.context.object.hide_render = True
+    root.scale = 0.5, 0.5, 0.5
+    detail = town.place(root, *ray_down((6, -3)))
+    assert keep_object(town, root) == keep_object(town, root)
+    box, lid = shown = crates_in(town)
+    assert lid.mean(axis=0) - box.mean(axis=0) == pytest.approx([0, 0, 0.5], abs=1e-4)
+    assert detail.corners[:, 2].max() == pytest.approx(lid[:, 2].max(), abs=1e-4)
+
+    bpy.data.batch_remove([root, *root.children_recursive])
+    bpy.ops.wm.save_as_mainfile(filepath=(path := str(tmp_path / "town.blend")), copy=True)
+    empty_file()
+    bpy.ops.wm.append(directory=f"{path}/Object", filename="Town")
+    assert are_close(crates_in(sw.Town(bpy.data.objects["Town"])), shown)
+    assert not any("Crate" in obj.name for obj in bpy.context.scene.objects)
