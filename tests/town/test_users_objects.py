@@ -97,6 +97,7 @@ def crates_in(town):
         np.array([each.matrix_world @ vertex.co for vertex in each.object.data.vertices])
         for each in bpy.context.evaluated_depsgraph_get().object_instances
         if each.is_instance and each.parent.original == town.object and "Crate" in each.object.name
+        if each.object.type == "MESH"
     ]
     return sorted(found, key=lambda points: points[:, 2].mean())
 
@@ -288,7 +289,7 @@ def test_an_object_brings_its_children(crate, parent, tmp_path, empty_file):
 
     bpy.data.batch_remove([root, *root.children_recursive])
     bpy.ops.wm.save_as_mainfile(filepath=(path := str(tmp_path / "town.blend")), copy=True)
-    empty_file()
+    bpy.ops.wm.open_mainfile(filepath=empty_file)
     bpy.ops.wm.append(directory=f"{path}/Object", filename="Town")
     assert are_close(crates_in(sw.Town(bpy.data.objects["Town"])), shown)
     assert not any("Crate" in obj.name for obj in bpy.context.scene.objects)
