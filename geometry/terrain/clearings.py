@@ -22,6 +22,8 @@ class Clearing(NamedTuple):
     floors: tuple[float, ...] = ()
     # The outlines that such a town had before it grew. Within them, its road stays as it was.
     earlier: tuple[Floats, ...] = ()
+    # Whether it leaves the ground of other clearings, and the road in earlier towns, as they are.
+    spares_others: bool = False
 
     @property
     def is_town(self) -> bool:
@@ -45,9 +47,9 @@ class Clearing(NamedTuple):
 
 
 def levelled(ground: Heightfield, clearings: Iterable[Clearing]) -> Heightfield:
-    """The ground with its clearings. Where two overlap, the later one prevails.
+    """The ground with its clearings. A later one prevails over an earlier one.
 
-    Otherwise a shoulder ends at the next clearing, whose ground stays as it is.
+    The shoulder of one that spares others ends at those that it does not overlap.
     """
     heights, clearings, margin = ground.heights.copy(), list(clearings), level_margin(ground)
     for clearing in (each for each in clearings if not each.floors):
@@ -57,7 +59,8 @@ def levelled(ground: Heightfield, clearings: Iterable[Clearing]) -> Heightfield:
         rows, columns = ground.window(low - reach, high + reach)
         places = np.stack(np.meshgrid(ground.xs[columns], ground.ys[rows]), axis=-1)
         beyond, width = clearing.distances(places) - margin, np.full(places.shape[:2], shoulder)
-        for other in (each for each in clearings if _is_beside(each, clearing, reach + margin)):
+        spared = clearings if clearing.spares_others else []
+        for other in (each for each in spared if _is_beside(each, clearing, reach + margin)):
             gap = beyond + np.maximum(other.distances(places) - margin, 0)
             width = np.minimum(width, np.maximum(gap, 1e-6))
         pull = smoothstep(beyond / width, 1, 0)

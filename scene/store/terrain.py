@@ -86,14 +86,16 @@ class StoredClearing(Schema):
     # The earlier outlines, end to end.
     earlier_points: Floats = array(float, 2, optional=True)
     earlier_ends: Ints = array(np.int64, optional=True)
+    spares_others: bool = hidden()
 
     def read(self) -> Clearing:
         shape = self.outline, self.radius, self.level, self.shoulder, self.fills
         earlier = tuple(np.split(self.earlier_points, self.earlier_ends)[:-1])
-        return Clearing(*shape, tuple(self.floors.tolist()), earlier)
+        return Clearing(*shape, tuple(self.floors.tolist()), earlier, self.spares_others)
 
     def write(self, clearing: Clearing) -> None:
-        self.outline, self.radius, self.level, self.shoulder, self.fills = clearing[:-2]
+        self.outline, self.radius, self.level, self.shoulder, self.fills = clearing[:5]
+        self.spares_others = clearing.spares_others
         self.floors = np.array(clearing.floors)
         self.earlier_points = np.concatenate([np.zeros((0, 2)), *clearing.earlier])
         self.earlier_ends = np.cumsum([len(each) for each in clearing.earlier], dtype=np.int64)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cache
-from itertools import chain
+from itertools import chain, pairwise
 
 import bpy
 import numpy as np
@@ -55,7 +55,8 @@ def shaped_ground(
         return levelled(natural, clearings), None
     width, grade, water = settings.built_road_width, settings.grade / 100, settings.water_level
     # The road is laid again for what came after each town, and stays as it was in that town.
-    counts = [count for count, each in enumerate(clearings[:-1], 1) if each.is_town]
+    pairs = enumerate(pairwise(clearings), 1)
+    counts = [count for count, (one, later) in pairs if one.is_town and later.spares_others]
     road: Road | None = None
     towns: list[Clearing] = []
     for some in (clearings[:count] for count in (*counts, len(clearings))):

@@ -77,7 +77,7 @@ def settle(terrain: "Terrain", building: Building, *, follow: bool) -> Steps[Non
     stand = _plan(terrain, building, outline, levelled(natural, clearings.values()), follow=follow)
     name = residents.new_clearing_name()
     with _noting_changes(others, building), terrain._changing():
-        settings.write_clearings(clearings | {name: stand.clearing})
+        settings.write_clearings(clearings | {name: stand.clearing._replace(spares_others=True)})
         yield from _build(terrain, natural, others, make_way=False, newcomer=stand)
     building.settings.clearing = name
     if isinstance(building, Town):
@@ -175,7 +175,7 @@ def _build(
             if outline is not None and natural.holds(outline, 0).any():
                 ground = ground or levelled(natural, list(clearings.values())[:place])
                 stands.append(_plan(terrain, building, outline, ground, follow=_follows(building)))
-                clearings[name] = stands[-1].clearing
+                clearings[name] = stands[-1].clearing._replace(spares_others=old.spares_others)
     terrain.settings.write_clearings(clearings)
     shaping = shaped_ground(terrain.settings, natural)
     shaped, road = yield from between(_NATURAL_SHARE, _SHAPED_SHARE, shaping)
