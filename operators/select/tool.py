@@ -112,6 +112,7 @@ class STONEWRIGHT_OT_frame_cells(CurrentTownOperator):
 class STONEWRIGHT_MT_selected_cells(bpy.types.Menu):
     bl_idname = "STONEWRIGHT_MT_selected_cells"
     bl_label = "Cells"
+    bl_description = "What can be done with the selected cells"
 
     def draw(self, context: bpy.types.Context) -> None:
         layout = self.layout

@@ -21,8 +21,8 @@ def test_disabling_with_a_tool_a_timer_and_a_modal_operator_at_work(ui):
     yield from ui.redraw()
     assert not ui.running_operators
     bpy.ops.preferences.addon_enable(module=sw.__name__)
-    yield from ui.wait()  # Enabling leaves the open file's migration to a timer.
-    assert traces() == before
+    yield from ui.wait(30)  # Timers migrate the open file, and draw the pictures of props.
+    assert traces() == before, {kind: now for kind, now in traces().items() if now != before[kind]}
     yield from ui.pick_tool("stonewright.build")
     yield from ui.click((0, 0, 0))
     assert len(sw.Town(bpy.data.objects["Town"]).cells) == 1
