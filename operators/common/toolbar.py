@@ -26,7 +26,7 @@ def keymap_items(operator: str, *keys: str, **properties: Any) -> list[tuple[Any
             {"type": key.type, "value": "PRESS"} | dict.fromkeys(key.modifiers, True),
             {"properties": list(properties.items())},
         )
-        for key in (*plain, *(key.plus(SPARE) for key in plain))
+        for key in (*(key.plus(SPARE) for key in plain), *plain)  # Blender's menus name the last.
     ]
 
 

@@ -37,15 +37,15 @@ class SelectTool(bpy.types.WorkSpaceTool):
         *keymap_items("select_cells", "LEFTMOUSE", mode="SET"),
         *keymap_items("select_cells", "shift+LEFTMOUSE", mode="ADD"),
         *keymap_items("select_cells", "ctrl+LEFTMOUSE", "oskey+LEFTMOUSE", mode="SUB"),
-        keymap_items("select_all_cells", "A")[0],  # Its spare deselects.
+        keymap_items("select_all_cells", "A")[-1],  # Its spare deselects.
         *keymap_items("select_all_cells", "ctrl+A"),
         *keymap_items("deselect_cells", "alt+A", "ctrl+shift+A"),
         *keymap_items("invert_cell_selection", "ctrl+I"),
         *keymap_items("move_cells", "G", starts_turning=False),
         *keymap_items("move_cells", "R", starts_turning=True),
         *keymap_items("duplicate_cells", "shift+D"),
-        *keymap_items("copy_cells", "ctrl+C", "oskey+C"),
-        *keymap_items("paste_cells", "ctrl+V", "oskey+V"),
+        *keymap_items("copy_cells", "oskey+C", "ctrl+C"),
+        *keymap_items("paste_cells", "oskey+V", "ctrl+V"),
         *keymap_items("delete_cells", "BACK_SPACE", "DEL", "X"),
         *keymap_items("raise_cells", "PAGE_UP"),
         *keymap_items("lower_cells", "PAGE_DOWN"),
