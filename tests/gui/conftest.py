@@ -51,7 +51,8 @@ def pytest_pycollect_makeitem(collector, name, obj):
     if not (name.startswith("test_") and inspect.isgeneratorfunction(obj)):
         return None
 
-    has_pixels = hasattr(obj, "needs_pixels") or not os.environ.get("CI")
+    is_whole_run = os.environ.get("CI") or collector.config.getoption("claims")
+    has_pixels = hasattr(obj, "needs_pixels") or not is_whole_run
     setups = getattr(obj, "setups", [DEFAULT])
     return [_scenario(collector, name, setup, has_pixels) for setup in setups]
 

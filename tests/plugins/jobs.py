@@ -17,7 +17,7 @@ def pytest_runtestloop(session):
     folder = session.config.getoption("claims")
     if folder is None or session.testsfailed or session.config.getoption("collectonly"):
         return None
-    batches = defaultdict(list)
+    batches = defaultdict(list, gui=[])  # The longest batch starts first.
     for item in session.items:
         batches[_batch_of(item)].append(item)
     mine = (item for name, items in batches.items() if _claim(folder, name) for item in items)
