@@ -40,15 +40,7 @@ def scenario(ui: Any) -> Iterator[None]:
     yield from ui.screenshot(PICTURE.stem)
 
 
-def main() -> None:
-    from PIL import Image
-    from window import play
-
-    play(__file__, TIMEOUT)
-    Image.open(ROOT / "out" / "gui" / f"{PICTURE.stem}.png").convert("RGB").save(
-        PICTURE, quality=85
-    )
-
-
 if __name__ == "__main__":
-    main()
+    from window import take_picture
+
+    take_picture(__file__, TIMEOUT, PICTURE)

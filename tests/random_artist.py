@@ -13,11 +13,11 @@ from random_arguments import call
 from stonewright.geometry.town.cells import cells_of
 from stonewright.geometry.town.choices import DetailState
 from stonewright.operators.select.selection import selected_keys
-from stonewright.scene.common.chunks import Chunks
 from stonewright.scene.common.duplicates import Duplicates
 from stonewright.scene.town.api import KINDS
 from stonewright.scene.town.choices import ChoiceCounts
 from stonewright.scene.town.objects import kept_duplicates, kept_objects
+from towns import fingerprints
 
 BUILT = ("house", "hall", "rampart")
 ROOFS = ("AUTOMATIC", "TURN", "GABLE", "HIP", "FLAT", "CONE", "SPIRE", "LIGHTHOUSE", "WINDMILL")
@@ -58,10 +58,10 @@ def decisions_of(obj):
 
 def shown_by(town):
     """Each chunk's fingerprint, and the user's objects with their places."""
-    chunks, duplicates = Chunks(town.object), Duplicates(town.object)
+    duplicates = Duplicates(town.object)
     placed = duplicates.present(duplicates.keys()).values()
     places = sorted((obj.session_uid, np.array(obj.matrix_basis).tolist()) for obj in placed)
-    return {key: chunks.fingerprint(key) for key in chunks}, places
+    return fingerprints(town), places
 
 
 def built(cells):

@@ -15,6 +15,7 @@ from stonewright.geometry.town.compiled_kit import built_in_kit
 from stonewright.geometry.town.generator import generate_cells
 from stonewright.geometry.town.grid_cache import GridCache
 from stonewright.geometry.town.options import TownOptions
+from stonewright.scene.common.chunks import Chunks
 
 
 @cache
@@ -107,6 +108,11 @@ def are_same_faces(ours, theirs):
         near = (row for _, row, _ in tree.find_range(face[:3], 1e-3) if row in unmatched)
         unmatched.pop(next((r for r in near if math.dist(unmatched[r], face[3:]) < 1e-3), -1), 0)
     return len(ours) == len(theirs) and not unmatched
+
+
+def fingerprints(town):
+    chunks = Chunks(town.object)
+    return {key: chunks.fingerprint(key) for key in chunks}
 
 
 def chunk_objects(building):

@@ -216,6 +216,11 @@ class Mesh:
         """The indices of the corners of some faces, end to end."""
         return ranges(self.starts[faces], self.sizes[faces])
 
+    def fans(self) -> tuple[Ints, Ints]:
+        """The (n, 3) corners of triangles from each face's first corner, and the face of each."""
+        faces, second = owners(self.sizes - 2), ranges(self.starts + 1, self.sizes - 2)
+        return np.column_stack([self.starts[faces], second, second + 1]), faces
+
     def next_corners(self) -> Ints:
         """For each corner, the index of the one that follows it round its face."""
         following = np.arange(1, len(self.corners) + 1)

@@ -134,14 +134,12 @@ def _rasterize(corners: Floats, side: int) -> tuple[Floats, Ints]:
 
 def _triangles_of(mesh: Mesh) -> tuple[Ints, Ints]:
     """The (n, 3) points of a mesh's triangles, and the face of each."""
-    counts = mesh.sizes - 2
-    faces, second = owners(counts), ranges(mesh.starts + 1, counts)
-    corners = np.column_stack([mesh.starts[faces], second, second + 1])
+    corners, faces = mesh.fans()
     # A fan covers a concave face wrongly, which shows in a triangle that is turned over.
     normals = normals_of(mesh.points[mesh.corners[corners]])
     is_turned = (faces[1:] == faces[:-1]) & ((normals[1:] * normals[:-1]).sum(axis=1) < 0)
     for face in np.unique(faces[1:][is_turned]):
         ring = mesh.corners_of(face[None])
         found = ring[np.array(tessellate_polygon([mesh.points[mesh.corners[ring]].tolist()]))]
-        corners[faces == face] = np.resize(found, (counts[face], 3))
+        corners[faces == face] = np.resize(found, (len(ring) - 2, 3))
     return mesh.corners[corners], faces

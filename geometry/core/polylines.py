@@ -8,7 +8,7 @@ import numpy as np
 from mathutils.geometry import delaunay_2d_cdt
 from mathutils.kdtree import KDTree
 
-from .arrays import Floats, Ints, cross_2d, lengths
+from .arrays import Bools, Floats, Ints, cross_2d, lengths
 from .plane import ring_area, to_points, to_xy, winds_round
 
 # Ends that are closer than this share of the drawing's size meet.
@@ -47,6 +47,21 @@ def kd_tree(points: Floats) -> KDTree:
         tree.insert((x, y, 0), index)
     tree.balance()
     return tree
+
+
+def nearest_in(tree: KDTree, places: Floats) -> tuple[Ints, Floats]:
+    """The index of the point of a `kd_tree` nearest to each of (n, 2) places, and its distance."""
+    found = np.reshape([tree.find((x, y, 0))[1:] for x, y in places.tolist()], (-1, 2))
+    return found[:, 0].astype(np.int64), found[:, 1]
+
+
+def encloses(ring: Floats, points: Floats) -> Bools:
+    """Which of (..., 2) points a closed ring holds, by the even-odd rule."""
+    x, y, is_inside = points[..., 0], points[..., 1], np.zeros(points.shape[:-1], bool)
+    for (x0, y0), (x1, y1) in zip(ring, np.roll(ring, -1, axis=0), strict=True):
+        if y0 != y1:
+            is_inside ^= ((y0 > y) != (y1 > y)) & (x < x0 + (y - y0) * (x1 - x0) / (y1 - y0))
+    return is_inside
 
 
 def offsets_from_segments(points: Floats, starts: Floats, ends: Floats) -> tuple[Floats, Floats]:

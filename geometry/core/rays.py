@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .arrays import Floats, normalized, owners, ranges
+from .arrays import Floats, normalized
 from .mesh import Mesh
 from .triangles import cross, dot
 
@@ -21,10 +21,8 @@ def first_face(origin: Floats, direction: Floats, mesh: Mesh) -> tuple[float, in
 
     A miss is at inf. Faces are taken to be convex.
     """
-    face = owners(mesh.sizes - 2)
-    second = ranges(mesh.starts + 1, mesh.sizes - 2)
-    relative = mesh.points - origin
-    a, b, c = (relative[mesh.corners[each]] for each in (mesh.starts[face], second, second + 1))
+    corners, face = mesh.fans()
+    a, b, c = (mesh.points - origin)[mesh.corners[corners.T]]
     weights = np.array([cross(b, c), cross(c, a), cross(a, b)]) @ direction
     total = weights.sum(axis=0)
     (met,) = ((total < 0) & (weights <= -_OVERLAP * total).all(axis=0)).nonzero()

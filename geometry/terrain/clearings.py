@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Floats, lengths, smoothstep
-from ..core.polylines import offsets_from_segments
+from ..core.polylines import encloses, offsets_from_segments
 from .heightfield import Heightfield
 
 
@@ -32,14 +32,9 @@ class Clearing(NamedTuple):
     def distances(self, xy: Floats) -> Floats:
         """The distance from (..., 2) points to the clearing: zero inside it."""
         nearest = np.full(xy.shape[:-1], np.inf)
-        is_inside = np.zeros(xy.shape[:-1], bool)
-        x, y = xy[..., 0], xy[..., 1]
         for start, end in zip(self.outline, np.roll(self.outline, -1, axis=0), strict=True):
             nearest = np.minimum(nearest, lengths(offsets_from_segments(xy, start, end)[0]))
-            if start[1] != end[1]:
-                crossing = start[0] + (y - start[1]) * (end[0] - start[0]) / (end[1] - start[1])
-                is_inside ^= ((start[1] > y) != (end[1] > y)) & (x < crossing)
-        return np.where(is_inside, 0.0, np.maximum(nearest - self.radius, 0))
+        return np.where(encloses(self.outline, xy), 0.0, np.maximum(nearest - self.radius, 0))
 
     def gap_to(self, other: "Clearing") -> float:
         """The least distance from either clearing to the corners of the other's outline."""

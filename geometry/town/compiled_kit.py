@@ -112,6 +112,10 @@ class CompiledTownKit:
         parts = self.pieces, self.props, self.module_choices, self.prop_choices
         self.fingerprint = "-".join(f"{part.checksum():x}" for part in parts)
 
+    def model_of(self, prop: int, variant: int) -> int:
+        """The model of a prop's variant. A number past its last variant goes round again."""
+        return int(self.first_models[prop] + variant % self.variant_counts[prop])
+
 
 @cache
 def built_in_kit(style: Style) -> CompiledTownKit:

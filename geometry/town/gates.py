@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
-from mathutils.kdtree import KDTree
 
 from ..core.arrays import Floats, Ints, cross_2d, lengths
+from ..core.polylines import kd_tree, nearest_in
 from .cells import Cell
 from .generator import GeneratorSettings
 from .grid_cache import GridCache
@@ -37,23 +37,17 @@ class RoadCorridor:
         self.vertices: set[int] = set()
         if not len(points):
             return
-        tree = KDTree(len(points))
-        for index, (x, y) in enumerate(points.tolist()):
-            tree.insert((x, y, 0), index)
-        tree.balance()
-
-        def nearest(places: Floats) -> tuple[np.ndarray, Floats]:
-            found = np.array([tree.find((x, y, 0))[1:] for x, y in places.tolist()])
-            return found[:, 0].astype(np.int64), found[:, 1]
-
+        tree = kd_tree(points)
         half = road.width / 2 / cache.grid.edge_length + _VERGE
-        steps, distances = nearest(grid.xy[:-1])
+        steps, distances = nearest_in(tree, grid.xy[:-1])
         self._steps, self._along = steps, self._along[steps]
         self._left = cross_2d(headings[steps], grid.xy[:-1] - points[steps]) > 0
         # A cell's walls stand at the midpoints of its edges.
         edges = grid.edges[:-1]
         edges = edges[distances[edges].min(axis=1) < half + 1]
-        edges = edges[nearest(grid.xy[edges].mean(axis=1))[1] < half] if len(edges) else edges
+        edges = (
+            edges[nearest_in(tree, grid.xy[edges].mean(axis=1))[1] < half] if len(edges) else edges
+        )
         self.vertices = {*edges.ravel().tolist(), *np.flatnonzero(distances < half).tolist()}
 
     def heights_at(self, vertices: Ints) -> tuple[Floats, Floats]:

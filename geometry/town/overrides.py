@@ -117,8 +117,7 @@ def room_of(chosen: ChosenProp, kit: CompiledTownKit) -> Floats:
 def box_of(choice: DetailChoice, kit: CompiledTownKit) -> Floats:
     if choice.box:
         return np.reshape(choice.box, (2, 3))
-    prop = kit.style.props[choice.name]
-    return kit.prop_boxes[kit.first_models[prop] + choice.variant % kit.variant_counts[prop]].copy()
+    return kit.prop_boxes[kit.model_of(kit.style.props[choice.name], choice.variant)].copy()
 
 
 def overridden(context: PlacementContext[Any], owned: Bools, kit: CompiledTownKit) -> PlacedProps:

@@ -179,7 +179,7 @@ def _props(site: Site, placed: PlacedProps, kit: CompiledTownKit) -> Props:
     paints, details = site.prop_paints(*cells), site.options.choices.details
     ids = IdParts(site.grid.ids[vertex], layer, side, role).id.tolist() if details else []
     for row, choice in ((row, details[key]) for row, key in enumerate(ids) if key in details):
-        model[row] = kit.first_models[prop[row]] + choice.variant % kit.variant_counts[prop[row]]
+        model[row] = kit.model_of(prop[row], choice.variant)
         if choice.seed != site.options.seed and choice.pose.mount != Mount.STAIRS:
             paints[row] = site.with_seed(choice.seed).prop_paints(*cells[:, [row]])[0]
     return Props(role, site.grid.ids[vertex], layer, side, prop, model, placements, paints)

@@ -52,6 +52,9 @@ class Seat(Enum):
     STEP = "where a floor has a higher one beside it"
 
 
+WALL_SEATS = Seat.STOREY, Seat.WALL_FOOT, Seat.WALL
+
+
 class Family(NamedTuple):
     """Props that can take each other's places."""
 

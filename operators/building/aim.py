@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
-from mathutils import Vector
+from mathutils import Matrix, Vector
 
 from ...geometry.core.arrays import Ints
 from ...geometry.town.foundation import LAND_OVER_WATER
@@ -53,6 +53,11 @@ def land_height(town: Town) -> float:
     """How far leveled land is above a town's origin, in its own space."""
     foundation = town.settings.foundation
     return LAND_OVER_WATER * town.cell_size * (not (foundation.is_empty or foundation.follows))
+
+
+def grid_matrix(town: Town) -> Matrix:
+    """The world matrix under which a town's grid is seen."""
+    return town.object.matrix_world @ Matrix.Translation((0, 0, land_height(town)))
 
 
 def nearest_hit(buildings: list[Building], ray: Ray) -> tuple[Building, Hit] | None:

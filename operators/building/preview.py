@@ -4,10 +4,9 @@ import time
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
-from typing import Any
 
 import bpy
-from mathutils import Matrix, Vector
+from mathutils import Vector
 
 from ...geometry.grid import GridStage
 from ...scene.building.api import Building, Cell
@@ -18,10 +17,10 @@ from ...scene.world.visible import visible_buildings, visible_towns
 from ...shaders import overlay
 from ..common.base import Operator, Result
 from ..common.modal import is_running
-from ..common.toolbar import is_in_hand
+from ..common.toolbar import is_in_hand, shows_overlay
 from ..common.viewport import Ray, mouse_ray, to_screen
 from . import shapes
-from .aim import Action, AimedCell, aim, aim_in_view, land_height, plot_of
+from .aim import Action, AimedCell, aim, aim_in_view, grid_matrix, plot_of
 from .colors import chosen_color
 from .current import current_house
 from .kinds import kind_after, settings_of, stroke_kind
@@ -149,17 +148,15 @@ def _stop(*_: object) -> None:
 
 
 def _draw(context: bpy.types.Context) -> None:
-    space: Any = context.space_data
     _state.caption = None
-    if not (is_tool_active(context) and space.overlay.show_overlays):
+    if not shows_overlay(context, TOOL_ID):
         return
     for town in visible_towns(context):
         if town.object.session_uid == _state.playing:
             drawn = shapes.grid_in_making(_state.stages, town.grid, min(_progress(), 1.0))
         else:
             drawn = shapes.grid_on_ground(town)
-        matrix = town.object.matrix_world @ Matrix.Translation((0, 0, land_height(town)))
-        overlay.draw(drawn, matrix, on_top=False)
+        overlay.draw(drawn, grid_matrix(town), on_top=False)
     if house := current_house(context):
         low, high = map(tuple, plot_of(house).tolist())
         matrix = house.object.matrix_world

@@ -35,6 +35,12 @@ def is_in_hand(context: bpy.types.Context, tool_id: str) -> bool:
     return bool(tool and tool.idname == tool_id)
 
 
+def shows_overlay(context: bpy.types.Context, tool_id: str) -> bool:
+    """Whether a tool is in hand, and the viewport that is being drawn shows overlays."""
+    space: Any = context.space_data
+    return is_in_hand(context, tool_id) and bool(space.overlay.show_overlays)
+
+
 def show_in_status_bar(
     undo: ExitStack, tool_id: str, hints: Callable[[bpy.types.Context], list[Hint]]
 ) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 
 from ...geometry.core.arrays import Floats
 from ...geometry.core.pictures import Backdrop, picture_of
-from ...geometry.town.props import Seat
+from ...geometry.town.props import WALL_SEATS
 from ...scene.kits import kit_in_use
 from ...scene.store.events import on
 from ...scene.town.api import Town
@@ -21,7 +21,6 @@ from .models import WALL_COLOR, material_colors, prop_model
 PIXELS = 128
 PICTURES_A_TICK = 4
 FLOOR_LIGHT = 1.2  # times the paving's color, so that both iron and stone stand out
-_ON_WALLS = Seat.STOREY, Seat.WALL_FOOT, Seat.WALL
 
 _previews: list[Any] = []
 _drawn: dict[str, Hashable] = {}  # for each prop, the `_look_of` the town that it was drawn for
@@ -47,7 +46,7 @@ def stale_props(town: Town) -> list[str]:
 def prop_picture(town: Town, name: str) -> Floats:
     colors, style = town.settings.palette.colors(), style_of(town.settings)
     backdrop = Backdrop(2, np.multiply(colors["paving"], FLOOR_LIGHT).clip(0, 1))
-    if any(name in each.names and each.seat in _ON_WALLS for each in style.families.values()):
+    if any(name in each.names and each.seat in WALL_SEATS for each in style.families.values()):
         hole, color = style.props.by_name[name].hole, np.array(colors[f"wall_{WALL_COLOR}"])
         # A door has no reveals that would line its hole.
         backdrop = Backdrop(1, color) if hole.sunk else Backdrop(1, color, hole[:3])

@@ -4,7 +4,6 @@ from collections.abc import Callable, Hashable
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 import bpy
 import numpy as np
@@ -20,10 +19,11 @@ from ...shaders.overlay import GOLD, Shape, with_alpha
 from ..building.shapes import pins
 from ..common import notice
 from ..common.base import Operator, Result
+from ..common.toolbar import shows_overlay
 from ..common.viewport import caption_over, mouse_position, mouse_ray
 from . import shapes
 from .aim import AimedDetail, marked_details, revision_of
-from .chosen import detail_settings, is_tool_active
+from .chosen import TOOL_ID, detail_settings
 from .ghosts import placing
 from .roofs import AimedRoof
 from .shapes import CYAN, FAINT, Highlight, title_of
@@ -127,13 +127,8 @@ def _marks_of(town: Town) -> tuple[list[Shape], list[Shape]]:
     return boxes, pins(pinned.mean(axis=1))
 
 
-def _is_drawn(context: bpy.types.Context) -> bool:
-    space: Any = context.space_data
-    return is_tool_active(context) and bool(space.overlay.show_overlays)
-
-
 def _draw(context: bpy.types.Context) -> None:
-    if not _is_drawn(context):
+    if not shows_overlay(context, TOOL_ID):
         return
     for town in visible_towns(context):
         boxes, dots = _marks.get(revision_of(town), partial(_marks_of, town))
@@ -144,7 +139,7 @@ def _draw(context: bpy.types.Context) -> None:
 
 
 def _draw_words(context: bpy.types.Context) -> None:
-    if not (_is_drawn(context) and (highlight := shown(context))):
+    if not (shows_overlay(context, TOOL_ID) and (highlight := shown(context))):
         return
     if highlight.caption:
         caption_over(context, highlight.under_caption, highlight.caption)

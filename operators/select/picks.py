@@ -4,6 +4,7 @@ import bpy
 import numpy as np
 
 from ...geometry.core.arrays import Bools, Floats, Ints, transformed
+from ...geometry.core.polylines import encloses
 from ...geometry.town.cells import MAX_LAYERS, keys_of
 from ...geometry.town.regions.joins import is_built, joined_with, label_buildings
 from ...scene.building.api import Cell
@@ -57,10 +58,6 @@ def _is_inside(context: bpy.types.Context, points: Floats, outline: Floats) -> B
     region = view_region(context)
     matrix = np.array(region.data.perspective_matrix)
     depths = points @ matrix[3, :3] + matrix[3, 3]
-    is_inside, in_front = np.zeros(len(points), bool), depths > 0
+    in_front = depths > 0
     shares = transformed(points, matrix)[:, :2] / np.where(in_front, depths, 1)[:, None]
-    x, y = ((shares + 1) / 2 * (region.width, region.height)).T
-    for (x0, y0), (x1, y1) in zip(outline, np.roll(outline, 1, axis=0), strict=True):
-        if y0 != y1:
-            is_inside ^= ((y0 > y) != (y1 > y)) & (x < x0 + (y - y0) * (x1 - x0) / (y1 - y0))
-    return is_inside & in_front
+    return encloses(outline, (shares + 1) / 2 * (region.width, region.height)) & in_front

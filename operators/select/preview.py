@@ -17,11 +17,11 @@ from ...scene.town.api import KINDS, Town
 from ...scene.town.stored import read_town_wobble
 from ...shaders import overlay
 from ...shaders.overlay import RED, WHITE, Color, Shape, with_alpha
-from ..building.aim import land_height
+from ..building.aim import grid_matrix
 from ..building.current import current_town
 from ..building.preview import KIND_COLORS
 from ..building.shapes import grid_on_ground, places_on_ground
-from ..common.toolbar import is_in_hand
+from ..common.toolbar import is_in_hand, shows_overlay
 from ..common.viewport import view_region
 from .selection import selected_bare, selected_keys, selected_vertices
 from .shapes import CellHull, hull_of
@@ -73,7 +73,7 @@ def obstacles_of(town: Town, cells: Cells) -> CellDrawing:
 
 def draw_grid(town: Town, bare: Ints = NO_KEYS) -> None:
     """Draw a town's grid, with a dot on some of its vertices."""
-    matrix = town.object.matrix_world @ Matrix.Translation((0, 0, land_height(town)))
+    matrix = grid_matrix(town)
     overlay.draw(grid_on_ground(town), matrix, on_top=False)
     if len(bare):
         places = places_on_ground(town)[bare]
@@ -120,8 +120,7 @@ def _toward_viewer(context: bpy.types.Context, point: Vector, distance: float) -
 
 
 def _draw(context: bpy.types.Context) -> None:
-    space: Any = context.space_data
-    if not (is_tool_active(context) and space.overlay.show_overlays):
+    if not shows_overlay(context, TOOL_ID):
         return
     if not (town := current_town(context)):
         return

@@ -1,11 +1,10 @@
 """The Extend Outline tool: click round more land, and the town's grid grows over it."""
 
 from contextlib import ExitStack
-from typing import Any
 
 import bpy
 import numpy as np
-from mathutils import Matrix, Vector
+from mathutils import Vector
 
 from ...geometry.core.arrays import Floats, transformed
 from ...geometry.core.errors import StonewrightError
@@ -21,11 +20,11 @@ from ...scene.town.infill import new_land_to_fill
 from ...scene.world import first_town
 from ...shaders import overlay
 from ..building import shapes
-from ..building.aim import land_height
+from ..building.aim import grid_matrix
 from ..building.current import current_town
 from ..building.tool import ExtendOutlineTool, activate_build_tool
 from ..common.base import Result
-from ..common.toolbar import is_in_hand
+from ..common.toolbar import is_in_hand, shows_overlay
 from ..common.viewport import in_viewport, ray_through
 from .outline_pen import OutlinePen
 from .outline_view import Pen, Spot
@@ -101,17 +100,12 @@ class STONEWRIGHT_OT_extend_outline(OutlinePen):
             return None
         ray, found = ray_through(context, self._mouse), super()._spot(context)
         spots = [found] if found and found.ground else []
-        level = _to_world(current_town(context)).translation
+        level = grid_matrix(current_town(context)).translation
         if (point := ray.hit_plane(level[:], (0.0, 0.0, 1.0))) is not None:
             spots.append(Spot((point.x, point.y), point.z))
         return min(
             spots, key=lambda each: (Vector(each.position) - ray.origin).length, default=None
         )
-
-
-def _to_world(town: Town) -> Matrix:
-    """The matrix under which a town's grid is seen."""
-    return town.object.matrix_world @ Matrix.Translation((0, 0, land_height(town)))
 
 
 def _shore_of(town: Town) -> Floats:
@@ -126,14 +120,12 @@ def _shore_of(town: Town) -> Floats:
 
 
 def _draw_shore(town: Town) -> None:
-    overlay.draw(shapes.grid_on_ground(town), _to_world(town), on_top=False)
-    overlay.draw([overlay.lines(_shore_of(town), SHORE, 3.0)], _to_world(town))
+    overlay.draw(shapes.grid_on_ground(town), grid_matrix(town), on_top=False)
+    overlay.draw([overlay.lines(_shore_of(town), SHORE, 3.0)], grid_matrix(town))
 
 
 def _draw_for_tool(context: bpy.types.Context) -> None:
-    space: Any = context.space_data
-    is_shown = is_in_hand(context, ExtendOutlineTool.bl_idname) and space.overlay.show_overlays
-    if is_shown and (town := current_town(context)):
+    if shows_overlay(context, ExtendOutlineTool.bl_idname) and (town := current_town(context)):
         _draw_shore(town)
 
 

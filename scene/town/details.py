@@ -18,6 +18,7 @@ from ...geometry.town.awake import AwakeChoices
 from ...geometry.town.choices import NO_CHOICES, Choices, DetailState
 from ...geometry.town.details import DetailTable
 from ...geometry.town.ids import IdParts
+from ...geometry.town.objects import HALF_TURN
 from ...geometry.town.planner import TownPlanner
 from ...geometry.town.surfaces import TownSurfaces
 from ..store.cache import Cache
@@ -27,7 +28,6 @@ if TYPE_CHECKING:
     from .api import Town
 
 
-HALF_TURN = np.diag([-1.0, -1.0, 1.0, 1.0])  # An object's front is -y, and a prop's +y.
 _NO_CELLS = Cells.of()
 
 _tables: Cache[DetailTable] = Cache(4)  # by the state that a town shows

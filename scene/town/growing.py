@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, NamedTuple
 import bpy
 import numpy as np
 
-from ...geometry.core.arrays import Floats, Ints
+from ...geometry.core.arrays import Ints
 from ...geometry.core.errors import StonewrightError, StonewrightWarning
 from ...geometry.core.jobs import as_steps, at_once
-from ...geometry.core.polylines import kd_tree
+from ...geometry.core.polylines import kd_tree, nearest_in
 from ...geometry.core.steps import Steps, between
 from ...geometry.grid import Grid, Outline
 from ...geometry.grid.extension import extend_grid
@@ -91,17 +91,13 @@ def _write_grid(settings: RootSettings, before: Grid, grid: Grid) -> None:
     if stored.is_empty:
         return
     shore, count = np.flatnonzero(before.outer), len(before.vertices)
-    like = np.r_[np.arange(count), shore[_nearest(before.vertices[shore], grid.vertices[count:])]]
+    nearest, _ = nearest_in(kd_tree(before.vertices[shore]), grid.vertices[count:])
+    like = np.r_[np.arange(count), shore[nearest]]
     ground = stored.ground[like]
     ground[count:][ground[count:] == ROAD] = DRY
     stored.ground = ground
     if stored.follows:
         stored.heights, stored.levels = stored.heights[like], stored.levels[like]
-
-
-def _nearest(points: Floats, places: Floats) -> Ints:
-    tree = kd_tree(points)
-    return np.array([tree.find((x, y, 0))[1] for x, y in places.tolist()], np.int64)
 
 
 def _keep_old_ground(settings: RootSettings, old: Foundation, kept: Ints) -> None:

@@ -10,9 +10,10 @@ import numpy as np
 from ...geometry.core.arrays import transformed
 from ...geometry.core.errors import StonewrightError
 from ...geometry.town.choices import Choices, DetailChoice, DetailState, Mount, Pose
+from ...geometry.town.objects import HALF_TURN
 from ...geometry.town.overruling import actions
 from ..common import arguments
-from .details import HALF_TURN, Detail, detail_under, surfaces_of
+from .details import Detail, detail_under, surfaces_of
 from .objects import keep_object, object_box, object_key
 
 if TYPE_CHECKING:

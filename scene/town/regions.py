@@ -12,9 +12,15 @@ from ...geometry.cells.sorted_rows import find
 from ...geometry.cells.table import CellKind, Cells
 from ...geometry.core.arrays import Floats, Ints
 from ...geometry.core.errors import StonewrightError, StonewrightWarning
-from ...geometry.core.polylines import kd_tree
+from ...geometry.core.polylines import kd_tree, nearest_in
 from ...geometry.town.cells import MAX_LAYERS, ROOFED_KINDS, cells_of
-from ...geometry.town.character import Character
+from ...geometry.town.character import (
+    Character,
+    character_of,
+    landed,
+    with_tops_shifted,
+    without_cells,
+)
 from ...geometry.town.regions.joins import is_built, joined_with, removable
 from ...geometry.town.regions.landing import Landing, LandingGround
 from ...geometry.town.regions.region import TownRegion
@@ -23,7 +29,7 @@ from ...geometry.town.regions.storeys import spare_storeys, top_storeys
 from ..building.api import NO_KEYS, Cell
 from ..common import arguments
 from ..store.rest_shapes import StoredRestShapes
-from .character import carried, character_of, with_storey
+from .objects import carry_objects
 from .stored import read_foundation, read_grid_cache
 
 if TYPE_CHECKING:
@@ -80,14 +86,14 @@ def pick_up(town: Town, keys: Ints) -> PickedCells:
     grid, table = read_grid_cache(settings).adjacency, settings.cell_table.read()
     foundation, choices = read_foundation(settings), settings.choices.read()
     # A column that has been generated anew has no origin, and so no rest shape either.
-    landed = keys[np.isin(keys // MAX_LAYERS, list(choices.origins))]
-    if len(landed) and (shape := StoredRestShapes.of(town.object).best_for(landed)):
+    arrived = keys[np.isin(keys // MAX_LAYERS, list(choices.origins))]
+    if len(arrived) and (shape := StoredRestShapes.of(town.object).best_for(arrived)):
         filler = shape.spare_filler(table, keys, choices.ids_at.keys() | choices.roofs.keys())
         region = shape.region(grid, table, np.setdiff1d(keys, filler), foundation)
         keys, covered = np.union1d(keys, filler), shape.covered_by(region)
     else:
         region, covered = TownRegion.of(grid, table, keys, foundation), Cells.of()
-    character = character_of(town, region.cells.keys)
+    character = character_of(town._planner(), region.cells.keys)
     return PickedCells(region, character, town.cell_size, keys, covered)
 
 
@@ -108,7 +114,10 @@ def put_down(
         raise StonewrightError(f"{landing.refusal}.")
     places = zip(landing.vertices.tolist(), landing.shifts.tolist(), strict=True)
     targets = dict(zip(region.vertices.tolist(), places, strict=True))
-    choices = carried(town, picked.character, targets, turn, picked.keys if moves else None)
+    planner = without_cells(town._planner(), picked.keys) if moves else town._planner()
+    details = (each for column in picked.character.values() for each in column.details.values())
+    carry_objects(town, [each.name for each in details])
+    choices = landed(planner, picked.character, targets, turn)
     town._edit_by_hand(landing.restored.with_rows(landing.filled), landing.emptied, choices=choices)
     shapes = StoredRestShapes.of(town.object)
     shapes.forget(np.union1d(landing.keys, picked.keys if moves else NO_KEYS))
@@ -129,7 +138,8 @@ def raise_storey(town: Town, keys: Ints) -> Ints:
     tops = _top_storeys(town, keys)
     if (tops.keys % MAX_LAYERS == MAX_LAYERS - 1).any():
         raise StonewrightError(f"A building has reached layer {MAX_LAYERS - 1}, the highest.")
-    town._edit_by_hand(replace(tops, keys=tops.keys + 1), choices=with_storey(town, tops.keys, 1))
+    choices = with_tops_shifted(town.settings.choices.read(), tops.keys, 1)
+    town._edit_by_hand(replace(tops, keys=tops.keys + 1), choices=choices)
     return np.union1d(keys, tops.keys + 1)
 
 
@@ -138,7 +148,8 @@ def lower_storey(town: Town, keys: Ints) -> Ints:
     grid, table = read_grid_cache(town.settings).adjacency, town.settings.cell_table.read()
     if not len(spare := spare_storeys(grid, table, _top_storeys(town, keys))):
         raise StonewrightError("Those buildings have no floor to spare. Delete them instead.")
-    town._edit_by_hand(Cells.of(), spare, choices=with_storey(town, spare, -1))
+    choices = with_tops_shifted(town.settings.choices.read(), spare, -1)
+    town._edit_by_hand(Cells.of(), spare, choices=choices)
     return np.setdiff1d(keys, spare)
 
 
@@ -183,7 +194,7 @@ def _nearest_rows(town: Town, region: TownRegion, keys: Ints) -> Ints:
     if not is_found.all():
         xy = read_grid_cache(town.settings).adjacency.xy
         tree, lost = kd_tree(xy[region.vertices]), xy[keys[~is_found] // MAX_LAYERS]
-        rows[~is_found] = region.feet[[tree.find((x, y, 0))[1] for x, y in lost.tolist()]]
+        rows[~is_found] = region.feet[nearest_in(tree, lost)[0]]
     return rows
 
 

@@ -10,9 +10,8 @@ from kit_checks import TOWER, add_block
 from mathutils import Matrix, Vector
 from mathutils.bvhtree import BVHTree
 from stonewright.geometry.town.awake import AwakeChoices
-from stonewright.scene.common.chunks import Chunks
 from stonewright.scene.town.details import awake_choices, mesh_of
-from towns import chunk_objects, neighbors, round_grid, shown
+from towns import chunk_objects, fingerprints, neighbors, round_grid, shown
 
 UP = Vector((0, 0, 1))
 
@@ -25,11 +24,6 @@ def tree_of(town, **options):
     tree = BVHTree.FromPolygons([vertex.co for vertex in obj.data.vertices], faces)
     bpy.data.objects.remove(obj)
     return tree
-
-
-def fingerprints(town):
-    chunks = Chunks(town.object)
-    return {key: chunks.fingerprint(key) for key in chunks}
 
 
 def is_up_to_date(town):

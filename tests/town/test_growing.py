@@ -12,10 +12,9 @@ from releases import PROMISES
 from stonewright.geometry.core.jobs import Job
 from stonewright.geometry.town.ids import IdParts
 from stonewright.operators.grid.replay import Replay
-from stonewright.scene.common.chunks import Chunks
 from stonewright.scene.town.api import is_town
 from stonewright.scene.town.stored import read_foundation
-from towns import column_cells, inner, is_whole, round_grid, shown
+from towns import column_cells, fingerprints, inner, is_whole, round_grid, shown
 from worlds import SLOPE, THROUGH
 
 WEST = [(-10, -14), (-45, -14), (-45, 14), (-10, 14)]  # Lower coordinates, so plots come first.
@@ -26,11 +25,6 @@ def built(radius=22.0):
     town = sw.Town.create(round_grid(radius))
     town.fill(column_cells(town.grid, 1, tallest=2))
     return town
-
-
-def fingerprints(town):
-    chunks = Chunks(town.object)
-    return {key: chunks.fingerprint(key) for key in chunks}
 
 
 def state_of(town):

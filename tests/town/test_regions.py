@@ -18,7 +18,7 @@ from stonewright.geometry.town.grid_cache import GridCache
 from stonewright.geometry.town.regions.landing import LandingGround
 from stonewright.geometry.town.regions.region import TownRegion
 from stonewright.scene.town.stored import write_foundation
-from towns import generated_cells, inner, neighbors, round_grid
+from towns import fingerprints, generated_cells, inner, neighbors, round_grid
 
 GROUND = ("street", "garden", "rock")
 
@@ -235,10 +235,9 @@ def test_a_house_gets_its_quay_and_leaves_the_old_one(town):
     quays = {(v, 0): "street" for v, _ in house + new}
     assert town.kinds == quays | dict.fromkeys(new, "house")
     assert {town.cells[cell] for cell in new} == {3}
-    shown = town._display().chunks
-    before = {key: shown.fingerprint(key) for key in shown}
+    before = fingerprints(town)
     town.refresh()
-    assert before == {key: shown.fingerprint(key) for key in shown}
+    assert before == fingerprints(town)
 
 
 @pytest.mark.parametrize("kind", GROUND)

@@ -11,7 +11,7 @@ from ..choices import DetailChoice, Mount, Pose
 from ..facets import owned_from_behind
 from ..overrides import box_of, wall_room
 from ..poses import MountFrame, frame_of, support_of
-from ..props import Hole, Seat
+from ..props import WALL_SEATS, Hole, Seat
 from ..surfaces import TownHit
 from ..wall_spots import spot_on_wall
 from .room import wall_needed, why_wall_is_taken
@@ -22,7 +22,6 @@ _NARROWEST = 0.8  # share of its width to which a door or a window is squeezed
 _BY_A_WALL, _BY_A_QUAY, _ON_THE_TIP = 0.3, 1.3, 0.15  # in grid edges
 _MOST_SUNK = 0.25  # of a user's object, such as a tree's roots
 _SILL = 0.02  # in layers, by which a door is sunk into a terrain
-_WALL_SEATS = Seat.STOREY, Seat.WALL_FOOT, Seat.WALL
 
 
 class LooseDetail(NamedTuple):
@@ -44,10 +43,10 @@ def seat_at(around: Surroundings, loose: LooseDetail, hit: TownHit) -> Seated:
     is_wall, is_top = abs(hit.normal[2]) < _STEEPEST, hit.normal[2] >= _STEEPEST
     if loose.seat == Seat.WATER:
         seated = _by_a_quay(around, loose, hit) if is_wall or not hit.is_shell else None
-    elif is_wall and loose.seat in (*_WALL_SEATS, None):
+    elif is_wall and loose.seat in (*WALL_SEATS, None):
         seated = _on_a_wall(around, loose, hit)
     else:
-        seated = _on_a_top(around, loose, hit) if is_top and loose.seat not in _WALL_SEATS else None
+        seated = _on_a_top(around, loose, hit) if is_top and loose.seat not in WALL_SEATS else None
     if seated is None:
         raise loose.misplaced()
     vertex, layer, choice = seated

@@ -10,7 +10,7 @@ import numpy as np
 from ...cells.table import NO_KIND, CellKind, Cells
 from ...core.arrays import Bools, Floats, Ints, owners, ranges
 from ...core.errors import StonewrightError
-from ...core.polylines import kd_tree
+from ...core.polylines import kd_tree, nearest_in
 from ..cells import MAX_LAYERS, ROOFED_KINDS, CellArrays, keys_of, rows_at
 from ..foundation import ROAD, Foundation
 from ..grid_cache import GridCache
@@ -119,18 +119,14 @@ class LandingGround:
         if not len(near):
             raise StonewrightError(OFF_GRID)
         tree = kd_tree(xy[near] - low)
-
-        def nearest_to(places: Floats) -> Ints:
-            return near[[tree.find((x, y, 0))[1] for x, y in (places - low).tolist()]]
-
         for places in layouts:
             if all(tree.find((x, y, 0))[2] < _EXACT for x, y in places - low):
-                exact = nearest_to(places)
+                exact = near[nearest_in(tree, places - low)[0]]
                 keys = keys_of(exact[region.columns], region.layers)
                 is_free = len(set(exact)) == len(exact) and not self.cache.grid.outer[exact].any()
                 if is_free and self._is_whole(region, keys):
                     return exact
-        nearest = nearest_to(wanted)
+        nearest = near[nearest_in(tree, wanted - low)[0]]
         is_far = np.abs(xy[nearest] - wanted).max() > _MARGIN
         if is_far or self.cache.grid.outer[nearest].any():
             raise StonewrightError(OFF_GRID)

@@ -5,10 +5,9 @@ import numpy as np
 from ...cells.sorted_rows import find
 from ...cells.table import Cells
 from ...core.arrays import Ints
-from ...core.palette import WALL_COLORS
 from ...grid.adjacency import Adjacency
 from ..cells import MAX_LAYERS, ROOFED_KINDS
-from .joins import is_built, label_joined
+from .joins import is_built, label_buildings
 
 
 def top_storeys(cells: Cells, keys: Ints) -> Cells:
@@ -24,5 +23,5 @@ def spare_storeys(grid: Adjacency, cells: Cells, tops: Cells) -> Ints:
     under = cells.kinds[rows]
     # In the water, a house is only a quay.
     is_carried &= is_built(under) & (tops.keys % MAX_LAYERS > np.isin(under, ROOFED_KINDS))
-    roofs = label_joined(grid, tops.keys, tops.kinds * WALL_COLORS + tops.colors)
+    roofs = label_buildings(grid, tops)
     return tops.keys[~np.isin(roofs, roofs[~is_carried])]
