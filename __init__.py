@@ -7,7 +7,7 @@ from .geometry.grid import Grid
 from .geometry.lsystem import LSystem
 from .scene.boss import Boss, Fight
 from .scene.building.api import Hit
-from .scene.carve import Cut, carve_brush, carve_dent, carve_wedge, let_fall, slice_plane
+from .scene.carve import Cut, carve_brush, carve_dent, carve_wedge, fracture, let_fall, slice_plane
 from .scene.export import export
 from .scene.grid.api import make_grid
 from .scene.house.api import House
@@ -44,6 +44,7 @@ __all__ = [
     "carve_dent",
     "carve_wedge",
     "export",
+    "fracture",
     "let_fall",
     "make_grid",
     "make_ruin",

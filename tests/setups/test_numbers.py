@@ -58,6 +58,8 @@ def calls(folder):
         (sw.carve_dent, {"obj": obj, **blow, "size": 0.3, "seed": 1}),
         (sw.carve_wedge, {"obj": obj, **blow, **wedge}),
         (sw.slice_plane, {"obj": obj, "point": (0.0, 0.0, 0.0), "normal": UP, "gap": 0.1}),
+        (sw.fracture, {"obj": obj, "count": 2, "seed": 1, "near": UP, "stretch": 2.0}),
+        (sw.fracture, {"obj": obj, "count": 2, "grain": UP, "roughness": 0.5}),
         (sw.Boss.create_golem, {"location": UP}),
         (boss.hit, {**blow, "size": 0.3, "edge": (1.0, 0.0, 0.0), "frame": 2}),
         (boss.advance, {"seconds": 1.0}),

@@ -104,6 +104,7 @@ def test_a_cut_can_be_stopped(scene, tmp_path):
         "carve_brush": lambda: sw.carve_brush(block, brush, chips=True),
         "carve_dent": lambda: sw.carve_dent(block, top, down, 0.5),
         "carve_wedge": lambda: sw.carve_wedge(block, top, down, (1, 0, 0), 0.5),
+        "fracture": lambda: sw.fracture(block, 3),
     }
     stop_each(calls, tmp_path, lambda: len(block.data.polygons), shares=(0, 0.5, 0.95))
     job = Job(calls["carve_brush"])
