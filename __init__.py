@@ -7,7 +7,16 @@ from .geometry.grid import Grid
 from .geometry.lsystem import LSystem
 from .scene.boss import Boss, Fight
 from .scene.building.api import Hit
-from .scene.carve import Cut, carve_brush, carve_dent, carve_wedge, fracture, let_fall, slice_plane
+from .scene.carve import (
+    Cut,
+    carve_brush,
+    carve_dent,
+    carve_wedge,
+    fracture,
+    let_fall,
+    make_rigid,
+    slice_plane,
+)
 from .scene.export import export
 from .scene.grid.api import make_grid
 from .scene.house.api import House
@@ -47,6 +56,7 @@ __all__ = [
     "fracture",
     "let_fall",
     "make_grid",
+    "make_rigid",
     "make_ruin",
     "place",
     "register",

@@ -75,6 +75,7 @@ def _draw_settings(layout: Any, context: bpy.types.Context, tool: str) -> None:
     if "FALL" in (settings.pieces, settings.chips):
         paragraph(layout, context, "Play the animation to let them fall.")
     layout.use_property_split = False
+    layout.operator("stonewright.make_rigid", icon="RIGID_BODY")
     layout.prop(settings, "show_debug")
     if settings.show_debug:
         layout.label(text=debug.summary())

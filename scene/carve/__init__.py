@@ -2,7 +2,16 @@
 
 from .api import carve_brush, carve_dent, carve_wedge, slice_plane
 from .cut import Cut
-from .debris import let_fall
 from .fracture import fracture
+from .rigid import let_fall, make_rigid
 
-__all__ = ["Cut", "carve_brush", "carve_dent", "carve_wedge", "fracture", "let_fall", "slice_plane"]
+__all__ = [
+    "Cut",
+    "carve_brush",
+    "carve_dent",
+    "carve_wedge",
+    "fracture",
+    "let_fall",
+    "make_rigid",
+    "slice_plane",
+]
