@@ -1,5 +1,6 @@
 """The state machines that bosses start with."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from .machine import ANY, Condition, Transition
@@ -9,7 +10,7 @@ class Behavior(NamedTuple):
     """What a boss does in one state."""
 
     name: str
-    action: str = ""  # one of the golem's moves
+    action: str = ""  # one of the golem's moves, or a kind of clip
     speed: float = 0.0  # boss heights a second
     warning: float = 0.0  # seconds before a blow lands; zero for no attacks
     is_blind: bool = False
@@ -31,10 +32,10 @@ _WAKING = (_when("idle", "fighting", ("HITS", 1)), _when("idle", "fighting", ("S
 
 DEFAULT = StateMachinePreset(
     (
-        Behavior("idle"),
-        Behavior("fighting", speed=0.3, warning=1.3),
-        Behavior("enraged", speed=0.5, warning=0.9),
-        Behavior("crumbling", speed=0.1, warning=1.6),
+        Behavior("idle", "Idle"),
+        Behavior("fighting", "Walk", speed=0.3, warning=1.3),
+        Behavior("enraged", "Run", speed=0.5, warning=0.9),
+        Behavior("crumbling", "Walk", speed=0.1, warning=1.6),
         Behavior("defeated", is_final=True),
     ),
     (
@@ -45,6 +46,20 @@ DEFAULT = StateMachinePreset(
         _when("crumbling", "defeated", ("SECONDS", 4)),
     ),
 )
+
+
+def for_parts(parts: Sequence[str]) -> StateMachinePreset:
+    """The default, with states for a lost head and a lost leg if there are such parts."""
+    legs = [part for part in parts if "leg" in part.split()]
+    heads = [part for part in parts if part == "head"]
+    states = [Behavior("limping", "Walk", 0.18, 1.2)] * bool(legs)
+    states += [Behavior("flailing", "Run", 0.45, 0.9, is_blind=True)] * bool(heads)
+    transitions = [_when(ANY, "flailing", head) for head in heads]
+    transitions += [_when(ANY, "limping", leg) for leg in legs]
+    return StateMachinePreset(
+        (*DEFAULT.states[:-2], *states, *DEFAULT.states[-2:]), (*DEFAULT.transitions, *transitions)
+    )
+
 
 GOLEM = StateMachinePreset(
     (

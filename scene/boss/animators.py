@@ -1,7 +1,7 @@
 """Moves the boss and the mason as a duel says, and keeps a take of it."""
 
 from contextlib import ExitStack
-from math import atan2, pi, sin
+from math import pi, sin
 from typing import Any
 
 import bpy
@@ -16,7 +16,7 @@ from ..common import ownership
 from ..common.keyframes import Keys
 from ..store.boss import BossSettings
 from . import debris, playback
-from .rig import ancestry, animated_object
+from .rig import ancestry, animated_object, front_angle
 from .stone_meshes import mason_mesh
 
 ROTATIONS = {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}
@@ -29,11 +29,7 @@ HANGING, SINKING = 0.09, 8.0
 
 
 def heading_of(obj: bpy.types.Object) -> float:
-    """The angle of its -Y axis, or of the world's for a model imported lying on its back."""
-    matrix = world_matrix(animated_object(obj))
-    side, front = matrix[:3, 0], -matrix[:3, 1]
-    x, y = front[:2] if np.hypot(*front[:2]) > abs(front[2]) else (side[1], -side[0])
-    return atan2(y, x) + BossSettings.of(obj).front
+    return front_angle(animated_object(obj)) + BossSettings.of(obj).front
 
 
 class BossAnimator:

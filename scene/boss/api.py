@@ -12,14 +12,14 @@ from ...geometry.core.arrays import is_listing
 from ...geometry.core.errors import StonewrightError
 from ..carve import Cut
 from ..carve.checks import check_target
-from ..common import arguments
+from ..common import arguments, ownership
 from ..common.materials import golem_material
 from ..common.meshes import make_single_user
 from ..common.progress import Progress, run_steps
 from ..store.boss import KIND, BossSettings, is_boss
 from ..store.kits import role_of
-from ..store.wrapper import acts_in_own_scene, make_root, require_registered
-from . import blows, debris, golem, health, resetting, state_machine
+from ..store.wrapper import acts_in_own_scene, in_own_scene, make_root, require_registered
+from . import blows, clips, debris, golem, health, resetting, state_machine, whole_rig
 from .bake import bake
 from .editing import StateMachineEditor
 from .recorder import MAX_FRAMES, FightRecorder
@@ -34,8 +34,15 @@ class Boss(StateMachineEditor):
 
     @classmethod
     def create(cls, obj: bpy.types.Object, *, parts: Iterable[str] | None = None) -> "Boss":
-        """Make a boss of any solid mesh. `parts` names vertex groups; None: all in use."""
+        """Make a boss of any solid mesh, or of all the meshes on an armature.
+
+        For a mesh, `parts` names vertex groups; None: all in use. For an armature it may also name
+        bones, or some of the parts that None finds: "head", "torso", "left arm" and so on.
+        """
         require_registered()
+        if _is_armature(obj):
+            with in_own_scene(obj):
+                return cls._create_of_rig(obj, None if parts is None else _listed(parts))
         check_target(obj)
         check_rig(obj)
         if is_boss(obj):
@@ -61,6 +68,21 @@ class Boss(StateMachineEditor):
         state_machine.write_preset(BossSettings.of(obj), presets.DEFAULT, {})
         resetting.start(obj)
         return cls(obj)
+
+    @classmethod
+    def _create_of_rig(cls, rig: Any, parts: list[Any] | None) -> "Boss":
+        plan = run_steps(whole_rig.plan_boss(rig, parts), None)
+        obj, actions = whole_rig.write_boss(plan), clips.clips_of(rig)
+        make_root(obj, KIND)
+        health.reset_health(obj, plan.parts, health.measure(obj, plan.parts, plan.labels))
+        boss, preset = cls(obj), presets.for_parts(plan.parts)
+        state_machine.write_preset(boss.settings, preset, clips.gaits_among(actions))
+        for action, part in clips.attacks_among(actions, plan.part_bones):
+            boss.add_attack(action, part=part)
+        resetting.start(obj)
+        ownership.record(rig, obj)
+        bpy.context.view_layer.update()
+        return boss
 
     @classmethod
     def create_golem(cls, *, name: str = "Golem", location: Any = (0, 0, 0)) -> "Boss":
@@ -195,6 +217,29 @@ class Boss(StateMachineEditor):
         bpy.context.view_layer.update()
         state_machine.notify(obj, [(old, self.state)] * (old != self.state))
 
+    @acts_in_own_scene
+    def restore_meshes(self) -> list[bpy.types.Object]:
+        """Remove the boss of an armature, and show again the meshes that it was made of."""
+        obj, rig = self.object, self.rig
+        if not self.settings.is_joined:
+            raise StonewrightError(f"'{obj.name}' was not made of an armature. Use Reset.")
+        self.reset()
+        whole_rig.remove_boss(obj, rig)
+        shown = whole_rig.show_meshes(rig)
+        bpy.context.view_layer.update()
+        return shown
+
+
+def _is_armature(obj: Any) -> bool:
+    try:
+        return isinstance(obj, bpy.types.Object) and obj.type == "ARMATURE"
+    except ReferenceError:
+        return False
+
+
+def _listed(parts: Any) -> list[Any]:
+    return list(parts) if is_listing(parts) else [parts]
+
 
 def _is_whole(number: object) -> bool:
     return isinstance(number, Integral) or (isinstance(number, float) and number.is_integer())
@@ -204,7 +249,7 @@ def _part_names(obj: Any, parts: Any) -> list[str]:
     groups = obj.vertex_groups.keys()
     if parts is None:
         return groups
-    names = list(parts) if is_listing(parts) else [parts]
+    names = _listed(parts)
     for name in names:
         if name not in groups:
             known = f"Use its vertex groups: {', '.join(groups)}" if groups else "It has no groups"

@@ -17,10 +17,11 @@ from ..carve.cut import keep_solid, take_solid
 from ..carve.mesh_data import read_mesh
 from ..carve.transforms import world_matrix
 from ..common.meshes import read_attribute, write_attribute
-from ..store.boss import BossSettings
+from ..store.boss import BossSettings, is_boss
 
 # A vertex attribute: the number of its part, from 1; 0 for none. Cuts carry it along.
 LABEL = "stonewright_part"
+SEGMENT = "stonewright_segment"  # on the boss of a rig: the vertex's row in its attachments
 ONLY_PART = "body"
 # A part is lost when it is down to this, or when this share of what it had comes off in pieces.
 WORN_AWAY, SEVERED = 0.2, 0.5
@@ -36,12 +37,12 @@ class Measurement(NamedTuple):
     box: Floats  # (2, 3)
 
 
-def measure(obj: bpy.types.Object, parts: Sequence[str]) -> Measurement:
-    """Measure a whole boss. Each vertex belongs to the part that weighs most on it."""
+def measure(obj: bpy.types.Object, parts: Sequence[str], labels: Ints | None = None) -> Measurement:
+    """Measure a whole boss. Without labels, a vertex is of the part that weighs most on it."""
     if obj.data.polygons:
         mesh, solid = _solid_of(obj.data)
         if volumes.has_volume(solid):
-            labels = _labels(obj, parts)
+            labels = _labels(obj, parts) if labels is None else labels
             shares = volumes.part_shares(solid, labels[mesh_vertices(mesh, solid)], len(parts) + 1)
             box = np.array([mesh.points.min(axis=0), mesh.points.max(axis=0)])
             return Measurement(labels, shares, volumes.volume_of(solid), box)
@@ -123,6 +124,8 @@ def _are_gone(obj: Any) -> list[bool]:
 
 
 def _labels(obj: bpy.types.Object, parts: Sequence[str]) -> Ints:
+    if is_boss(obj) and BossSettings.of(obj).is_joined and LABEL in obj.data.attributes:
+        return read_attribute(obj.data, LABEL).clip(0, len(parts))
     groups = obj.vertex_groups
     label_of = {groups[name].index: label for label, name in enumerate(parts, 1) if name in groups}
     if not label_of:

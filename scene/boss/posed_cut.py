@@ -16,6 +16,7 @@ from ..carve.cut import Cut, ObjectCut
 from ..store.boss import BossSettings
 from . import health
 from .rig import posed_points, skinning_matrices
+from .whole_rig import drop_from_rig
 
 # A pose that moves no vertex further than this share of the mesh's size is the rest pose.
 AT_REST = 1e-6
@@ -52,9 +53,13 @@ class PosedCut(ObjectCut):
         plan = yield from plan_carve.steps(posed, brush)
         if plan is None:
             return None
-        drop_unsupported(posed, plan)
+        is_joined = BossSettings.of(self._obj).is_joined
+        if not is_joined:
+            drop_unsupported(posed, plan)
         if posed is not solid:
             unpose(plan, solid, posed, lambda at: skinning_matrices(self._obj, vertices[at]))
+        if is_joined:
+            drop_from_rig(self._obj, mesh, solid, plan, vertices)
         if is_untouched:
             box = (*mesh.points.min(axis=0), *mesh.points.max(axis=0))
             self._before = volumes.volume_of(solid), box

@@ -96,7 +96,8 @@ def start(obj: bpy.types.Object) -> None:
     settings, frame = BossSettings.of(obj), bpy.context.scene.frame_start
     settings.state, settings.hits, settings.hits_on_entry = settings.states[0].name, 0, 0
     settings.clock = settings.clock_on_entry = frame
-    if action := settings.present_state.action:
+    # The user's own rig keeps its pose and its clip until the fight begins.
+    if (action := settings.present_state.action) and not settings.is_joined:
         playback.loop(animated_object(obj), action, frame)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from math import atan2
 from typing import Any
 
 import bpy
@@ -10,6 +11,7 @@ import numpy as np
 from ...geometry.core.arrays import Floats, Ints
 from ...geometry.core.errors import StonewrightError
 from ...shaders.stage_nodes import is_stage_group
+from ..carve.transforms import world_matrix
 from ..common.meshes import read_attribute
 from ..common.ownership import delete_temporary
 
@@ -43,6 +45,14 @@ def _exists(rig: bpy.types.Object) -> bool:
 def animated_object(obj: bpy.types.Object) -> Any:
     """The object that plays the boss's actions."""
     return rig_of(obj) or obj
+
+
+def front_angle(obj: bpy.types.Object) -> float:
+    """The angle of its -Y axis, or of the world's for a model imported lying on its back."""
+    matrix = world_matrix(obj)
+    side, front = matrix[:3, 0], -matrix[:3, 1]
+    x, y = front[:2] if np.hypot(*front[:2]) > abs(front[2]) else (side[1], -side[0])
+    return atan2(y, x)
 
 
 def ancestry(obj: Any) -> Iterator[Any]:

@@ -9,7 +9,7 @@ from mathutils import Matrix, Vector
 from ...geometry.boss.machine import MAX_HITS, MAX_SECONDS, MAX_SPEED
 from ...geometry.core.arrays import Floats, Ints
 from .carve import interior_field
-from .schema import Items, Schema, array, field, hidden
+from .schema import Items, Schema, array, exact, field, hidden
 from .wrapper import kind_of
 
 KIND = "BOSS"
@@ -115,6 +115,19 @@ class BossEvent(Schema):
     dust_size: float = hidden()
 
 
+class JoinedOriginal(Schema):
+    object: bpy.types.Object | None = hidden()
+
+
+class JoinedRig(Schema):
+    """What making a boss did to a rig. It is on the rig, so that it outlasts a deleted boss."""
+
+    STORED_AS = bpy.types.Object, "stonewright_joined"
+
+    originals: Items[JoinedOriginal] = hidden()  # the user's meshes, which are hidden
+    prop_bones: list[str] = exact(list)  # that did not deform until then
+
+
 class BossSettings(Schema):
     STORED_AS = bpy.types.Object, "stonewright_boss"
 
@@ -145,6 +158,7 @@ class BossSettings(Schema):
     parts: Items[BossPart] = field()
     volume: float = hidden()
     box: tuple[float, ...] = hidden(size=6)  # the low corner, then the high one
+    attachments: Floats = array(float, 5, optional=True)  # the columns of `Attachments`
     health: float = hidden(default=1)
     vertex_count: int = hidden()  # of the mesh when health was measured
     corner_count: int = hidden()
@@ -179,6 +193,11 @@ class BossSettings(Schema):
     def present_state(self) -> BossState:
         """The state that the boss is in, or the first if that has been removed."""
         return self.states.get(self.state) or self.states[0]
+
+    @property
+    def is_joined(self) -> bool:
+        """Whether the boss was made of all the meshes on a rig."""
+        return bool(len(self.attachments))
 
     def is_measured(self, mesh: bpy.types.Mesh) -> bool:
         """Whether a mesh is the size that it was when health was last measured."""
