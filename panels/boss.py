@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 
 from ..geometry.core.errors import StonewrightError
-from ..operators.boss.base import boss_object, is_fighting, why_locked
+from ..operators.boss.base import boss_object, is_fighting, joined_rig, why_locked
 from ..scene.boss import Boss, state_machine
 from ..scene.store.boss import BossCondition, BossSettings
 from .base import SidebarPanel, paragraph
@@ -34,6 +34,8 @@ class STONEWRIGHT_PT_boss(SidebarPanel):
             paragraph(layout, context, reason)
         else:
             _draw_boss(layout, context, Boss(obj))
+        if joined_rig(context):
+            layout.operator("stonewright.restore_meshes", icon="HIDE_OFF")
         row = layout.row(align=True) if obj else layout.column()
         row.scale_y = 1.0 if obj else LARGE
         icon = "NONE" if obj else "GHOST_ENABLED"

@@ -5,7 +5,7 @@ segment of an earlier body, and stays for as long as it is within its *reach* of
 """
 
 from functools import cache, cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from mathutils.bvhtree import BVHTree
@@ -33,7 +33,7 @@ class Attachments(NamedTuple):
     slacks: Floats  # how much wider that gap may get
 
 
-class Surface:
+class TriangleSet:
     """Some triangles, to measure gaps to."""
 
     def __init__(self, points: Floats, triangles: Ints) -> None:
@@ -42,15 +42,17 @@ class Surface:
         self.box = np.array([self.points.min(axis=0), self.points.max(axis=0)])
 
     @cached_property
-    def _tree(self) -> BVHTree:
+    def _tree(self) -> Any:
         return BVHTree.FromPolygons(self.points.tolist(), self._triangles.tolist())
 
-    def gap_to(self, other: "Surface") -> float:
+    def gap_to(self, other: "TriangleSet") -> float:
         """Zero if the two cross, and else the least distance from a vertex to the other."""
         if self._tree.overlap(other._tree):
             return 0.0
         gap = np.inf
-        for one, two in sorted([(self, other), (other, self)], key=lambda pair: len(pair[0].points)):
+        for one, two in sorted(
+            [(self, other), (other, self)], key=lambda pair: len(pair[0].points)
+        ):
             bounds = box_gaps(one.points, one.points, two.box)
             for index in np.argsort(bounds).tolist():
                 if bounds[index] >= gap:
@@ -177,6 +179,6 @@ class _Segments:
         largest = int(found[self.areas[found].argmax()])
         return self._surface(segment).gap_to(self._surface(largest))
 
-    def _surface_of(self, segments: list[int]) -> Surface:
+    def _surface_of(self, segments: list[int]) -> TriangleSet:
         rows = np.unique(np.concatenate([self._rows[segment] for segment in segments]))
-        return Surface(self._points, self._triangles[rows])
+        return TriangleSet(self._points, self._triangles[rows])

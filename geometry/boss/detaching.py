@@ -9,7 +9,7 @@ from ..carve.fragments import Fragment
 from ..carve.solid import Solid
 from ..core.arrays import Floats, Ints
 from ..core.triangles import areas_of, components, gather
-from .attachments import TOUCHING, UNATTACHED, Attachments, Surface, box_gaps, rows_by_label
+from .attachments import TOUCHING, UNATTACHED, Attachments, TriangleSet, box_gaps, rows_by_label
 
 
 def drop_detached(
@@ -55,7 +55,9 @@ class _Remains:
         labels = np.append(solid.bodies.values[self._whole], patch.bodies).astype(int)
         self.is_film = np.zeros(len(labels), bool)
         for number, each in enumerate(plan.detached, len(solid.sheets)):
-            rows = np.append(np.searchsorted(self._whole, each.whole), len(self._whole) + each.added)
+            rows = np.append(
+                np.searchsorted(self._whole, each.whole), len(self._whole) + each.added
+            )
             labels[rows], self.is_film[rows] = number, each.is_film
         self.is_users = (self.segments[:, 0] == 0) & (labels < len(solid.sheets))
         found, self.fragments = np.unique(labels, return_inverse=True)
@@ -65,7 +67,9 @@ class _Remains:
         self._fragments_on = cache(self._find_fragments_on)
 
         cut = solid.corners(removed).reshape(-1, 3) / size
-        self._cut_box = np.array([cut.min(axis=0, initial=np.inf), cut.max(axis=0, initial=-np.inf)])
+        self._cut_box = np.array(
+            [cut.min(axis=0, initial=np.inf), cut.max(axis=0, initial=-np.inf)]
+        )
         self._cut_bodies = set(attachments.bodies[segments[old[removed]]].ravel().tolist())
 
     def links(self) -> tuple[Ints, Ints]:
@@ -104,7 +108,9 @@ class _Remains:
             gaps = np.array([self._surface(each).gap_to(surface) for each in free])
             if len(free) and gaps.min() <= gap + slack:
                 areas = np.array([self.areas[self.rows[each]].sum() for each in free])
-                links.append((free.pop(int((areas * (gaps <= gaps.min() + 1e-6)).argmax())), holder))
+                links.append(
+                    (free.pop(int((areas * (gaps <= gaps.min() + 1e-6)).argmax())), holder)
+                )
             slack = TOUCHING  # A scrap holds only what it touches.
         return links
 
@@ -114,7 +120,7 @@ class _Remains:
         areas = np.bincount(self.fragments[rows], self.areas[rows])
         return np.argsort(-areas, kind="stable")[: np.count_nonzero(areas)].tolist()
 
-    def _surfaces_on(self, segment: int) -> list[Surface]:
+    def _surfaces_on(self, segment: int) -> list[TriangleSet]:
         rows = self._rows_on(segment)
         fragments = self.fragments[rows]
         return [self._surface_of(rows[fragments == each]) for each in self._fragments_on(segment)]
@@ -124,7 +130,8 @@ class _Remains:
         return rows[~self.is_film[rows]]
 
     def _gap_to_cut(self, fragment: int) -> Floats:
-        return box_gaps(*self._surface(fragment).box, self._cut_box)
+        low, high = self._surface(fragment).box
+        return box_gaps(low, high, self._cut_box)
 
-    def _surface_of(self, rows: Ints) -> Surface:
-        return Surface(self._points, self._triangles[rows])
+    def _surface_of(self, rows: Ints) -> TriangleSet:
+        return TriangleSet(self._points, self._triangles[rows])

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.arrays import Floats, lengths
+from ..core.arrays import Bools, Floats, Ints, lengths
 from .skeleton import Skeleton, words_of
 
 HEAD, TORSO, TAIL = "head", "torso", "tail"
@@ -24,6 +24,7 @@ _SIDES = {"l": 1, "left": 1, "r": -1, "right": -1}
 
 # In the skeleton's size: the least reach of a limb or tail that its names do not tell.
 MIN_REACH = 0.15
+LIMB_END = 0.25  # of a limb's reach
 ON_THE_GROUND = 0.08  # of its height
 # A bone lies to one side if the mean of its skin is this far out, of the root mean square.
 TO_ONE_SIDE = 0.7
@@ -47,6 +48,16 @@ def find_parts(skeleton: Skeleton) -> Parts:
     turns = _turns_to_front(skeleton)
     figure = _Figure(skeleton, np.linalg.matrix_power(_QUARTER_TURN, turns % 4).T)
     return Parts(figure.parts(), turns * pi / 2)
+
+
+def stumps(skeleton: Skeleton, parts: dict[str, list[int]], points: Floats, labels: Ints) -> Bools:
+    """Whether each vertex is on a limb, and short of its end. `labels` counts the parts from 1."""
+    found = np.zeros(len(points), bool)
+    for label, (name, bones) in enumerate(parts.items(), 1):
+        if bones and set(name.split()) & {*_KINDS}:
+            reach = lengths(points[labels == label] - skeleton.bones.heads[bones[0]])
+            found[labels == label] = reach < (1 - LIMB_END) * reach.max()
+    return found
 
 
 def side_of(name: str) -> int:
@@ -196,9 +207,9 @@ class _Figure:
         hind = min(legs, key=lambda limb: limb.ahead).bones[0] if legs else skeleton.root
         for end in ends:
             is_behind = self._centers[end[-1], 1] > self._joints[hind, 1]
-            if skeleton.parents[end[0]] in skeleton.lineage(hind) and is_behind:
-                if self._reach(end) > MIN_REACH:
-                    return end
+            is_on_hips = skeleton.parents[end[0]] in skeleton.lineage(hind)
+            if is_on_hips and is_behind and self._reach(end) > MIN_REACH:
+                return end
         return []
 
     def _meanings_in(self, branch: list[int]) -> set[str]:

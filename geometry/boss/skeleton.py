@@ -54,7 +54,7 @@ class Skeleton:
         self.centers = self.mean_of(self.skin.points)
         self.used: list[int] = np.flatnonzero(self.areas).tolist()
         self._twins = {_LAYER.sub("", bones.names[bone]): bone for bone in self.used}
-        self.parents = {bone: NO_BONE for bone in self.used}
+        self.parents = dict.fromkeys(self.used, NO_BONE)
         for bone in self.used:
             self.parents[bone] = self._used_ancestor(bone)
         self.root = self._join_trees()
@@ -100,7 +100,7 @@ class Skeleton:
         return NO_BONE
 
     def _join_trees(self) -> int:
-        """Hang each loose tree, such as a prop on a control, on the nearest bone. Gives the root."""
+        """Hang each loose tree, such as a prop's control, on the nearest bone. Gives the root."""
         trees: dict[int, list[int]] = {}
         for bone in self.used:
             trees.setdefault(self.lineage(bone)[-1], []).append(bone)
@@ -110,7 +110,7 @@ class Skeleton:
         def centrality(top: int) -> tuple[bool, float]:
             members = trees[top]
             center = np.average(self.centers[members], axis=0, weights=self.areas[members])
-            return self.is_skinned[members].any(), -float(lengths(center - middle))
+            return bool(self.is_skinned[members].any()), -float(lengths(center - middle))
 
         root = joining = max(trees, key=centrality)
         gaps, nearest = np.full(len(heads), np.inf), np.full(len(heads), root)

@@ -1,13 +1,15 @@
 """How much stone a boss has, and which parts it belongs to.
 
-Each vertex is labelled with a part. A point inside belongs to the part that it sees most of when
-it looks along the six axes, and a point that is cut out to the part of the cut's nearest vertex.
+Each vertex is labelled with a part. A body with one label, such as a helmet, is all of that part.
+In the others, a point belongs to the part that it sees most of when it looks along the six axes,
+and a point that is cut out to the part of the cut's nearest vertex.
 """
 
 import numpy as np
 
 from ..carve.anchors import nearest_indices
 from ..carve.cuts import CutPlan
+from ..carve.patch import CutPatch
 from ..carve.rays import line_hits, windings
 from ..carve.solid import Solid
 from ..core.arrays import Floats, Ints, lengths
@@ -29,9 +31,9 @@ def surface_of(solid: Solid, triangles: Ints | None = None) -> Ints:
     return triangles[~is_thin]
 
 
-def volume_of(solid: Solid) -> float:
+def volume_of(solid: Solid, surface: Ints | None = None) -> float:
     """The volume, with each body measured about its own middle, where holes matter least."""
-    surface = surface_of(solid)
+    surface = surface_of(solid) if surface is None else surface
     if len(surface) == 0:
         return 0.0
     corners, bodies = solid.corners(surface), solid.bodies.values.take(surface)
@@ -47,7 +49,25 @@ def has_volume(solid: Solid) -> bool:
 
 def part_shares(solid: Solid, labels: Ints, count: int) -> Floats:
     """The share of the volume that has each of `count` labels, given the label of each point."""
-    triangles = solid.triangles.values[surface_of(solid)]
+    surface, shares = surface_of(solid), np.zeros(count)
+    groups = _groups(solid, surface, labels)[solid.bodies.values[surface]]
+    for group in np.unique(groups):
+        own = surface[groups == group]
+        shares += _shares(solid, own, labels, count) * max(volume_of(solid, own), 1e-300)
+    return shares / shares.sum()
+
+
+def _groups(solid: Solid, triangles: Ints, labels: Ints) -> Ints:
+    """For each body, the label of all its corners among some triangles, or -1 if they differ."""
+    found, bodies = labels[solid.triangles.values[triangles]], solid.bodies.values[triangles]
+    groups = np.full(len(solid.sheets), -1)
+    groups[bodies] = found[:, 0]
+    groups[bodies[(found != groups[bodies, None]).any(axis=1)]] = -1
+    return groups
+
+
+def _shares(solid: Solid, surface: Ints, labels: Ints, count: int) -> Floats:
+    triangles = solid.triangles.values[surface]
     tally = _one_sample(labels[triangles].ravel(), count)
     if np.count_nonzero(tally) > 1:
         corners = gather(solid.points.values, triangles)
@@ -70,9 +90,17 @@ def losses(solid: Solid, plan: CutPlan, labels: Ints, count: int) -> Floats:
     patch = plan.difference.patch
     staying = plan.staying & ~patch.extra & ~solid.sheets[patch.bodies]
     gone = surface_of(solid, plan.removed)
-    if len(gone) == 0:
-        return np.zeros(count)
-    added = patch.triangles[staying]
+    groups, found = _groups(solid, gone, labels), np.zeros(count)
+    old, new = groups[solid.bodies.values[gone]], groups[patch.bodies]
+    for group in np.unique(old):
+        added = patch.triangles[staying & (new == group)]
+        found += _losses(solid, patch, gone[old == group], added, labels, count)
+    return found
+
+
+def _losses(
+    solid: Solid, patch: CutPatch, gone: Ints, added: Ints, labels: Ints, count: int
+) -> Floats:
     lost = np.vstack([solid.corners(gone), gather(patch.points, added[:, ::-1])])
 
     nodes = np.unique(added)

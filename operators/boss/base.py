@@ -8,7 +8,7 @@ from ...geometry.core.errors import StonewrightError
 from ...scene.boss import Boss
 from ...scene.boss.rig import check_rig, rig_of
 from ...scene.carve.checks import check_target
-from ...scene.store.boss import is_boss
+from ...scene.store.boss import BossSettings, JoinedRig, is_boss
 from ...scene.store.migrations import require_readable
 from ...scene.store.root import RootSettings
 from ..common.base import Operator
@@ -22,6 +22,13 @@ def boss_object(context: bpy.types.Context) -> Any:
     bosses = [obj for obj in context.scene.objects if is_boss(obj)]
     rigged = [obj for obj in bosses if active and rig_of(obj) == active]
     return max(rigged or bosses, key=lambda obj: obj.session_uid, default=None)
+
+
+def joined_rig(context: bpy.types.Context) -> Any:
+    """The armature, active or of the present boss, whose meshes are hidden for a boss."""
+    obj = boss_object(context)
+    rigs: Any = (context.active_object, obj and BossSettings.of(obj).is_joined and rig_of(obj))
+    return next((rig for rig in rigs if JoinedRig.is_on(rig) and rig.is_editable), None)
 
 
 def is_fighting(context: bpy.types.Context) -> bool:

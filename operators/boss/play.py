@@ -1,12 +1,13 @@
 """Fight mode: the keys, the mouse and the clock of a fight in the viewport."""
 
 import time
+import warnings
 from typing import Any
 
 import bpy
 
 from ...geometry.boss.weapons import WEAPONS
-from ...geometry.core.errors import StonewrightError
+from ...geometry.core.errors import StonewrightError, StonewrightWarning
 from ...scene.boss import Boss, Fight
 from ...scene.boss.blows import weapon_of
 from ...shaders.overlay import ui_scale
@@ -178,6 +179,8 @@ class STONEWRIGHT_OT_fight(BossOperator, ModalOperator):
             return
         notice.hide()
         try:
-            self._fight.strike(target.point, target.direction, weapon=weapon, edge=target.edge)
+            with warnings.catch_warnings():  # An open helmet would be reported at every blow.
+                warnings.simplefilter("ignore", StonewrightWarning)
+                self._fight.strike(target.point, target.direction, weapon=weapon, edge=target.edge)
         except StonewrightError as refusal:  # One blow that fails does not end the fight.
             self.refuse(context, event, str(refusal))

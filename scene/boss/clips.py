@@ -8,15 +8,14 @@ import bpy
 import numpy as np
 
 from ...geometry.boss import clips
-from ...geometry.boss.parts import TORSO
 from ..common.keyframes import curves_of
 
-ATTACKS_A_PART = 2
+ATTACKS_A_PART, FEW_CLIPS = 2, 3
 _BONE_PATH = re.compile(r'pose\.bones\["(.+)"\]\.(\w+)$')
 
 
 def clips_of(rig: Any) -> dict[str, Any]:
-    """The actions in a rig's NLA tracks, and then the others that move only bones that it has."""
+    """The actions in a rig's NLA tracks. If it has few, also those that move only its bones."""
     tracks = rig.animation_data.nla_tracks if rig.animation_data else ()
     own = [strip.action for track in tracks for strip in track.strips if strip.action]
     bones = set(rig.data.bones.keys())
@@ -25,8 +24,8 @@ def clips_of(rig: Any) -> dict[str, Any]:
         moved = {bone for bone, _, _ in _bone_curves(action)}
         return bool(moved) and moved <= bones
 
-    others = (action for action in bpy.data.actions if action not in own)
-    return {action.name: action for action in (*own, *filter(fits, others))}
+    others = filter(fits, bpy.data.actions) if len(set(own)) < FEW_CLIPS else ()
+    return {action.name: action for action in (*own, *others)}
 
 
 def gaits_among(actions: dict[str, Any]) -> dict[str, Any]:
@@ -37,7 +36,8 @@ def attacks_among(actions: dict[str, Any], parts: dict[str, list[str]]) -> list[
     """A few attacks, each with the part that it moves most, or None."""
     by_part: dict[str | None, list[Any]] = defaultdict(list)
     for name in clips.fitting(actions, "Attack"):
-        by_part[_busiest_part(actions[name], parts)].append(actions[name])
+        striking = {part: parts[part] for part in clips.striking_parts(name, parts)}
+        by_part[_busiest_part(actions[name], striking)].append(actions[name])
     return [(action, part) for part, found in by_part.items() for action in found[:ATTACKS_A_PART]]
 
 
@@ -48,7 +48,8 @@ def _bone_curves(action: Any) -> list[tuple[str, str, Any]]:
 
 def _busiest_part(action: Any, parts: dict[str, list[str]]) -> str | None:
     """The part whose two most turned bones turn most, so that fingers do not add up."""
-    frames, turns = np.linspace(*action.frame_range, 16).tolist(), defaultdict(list)
+    first, last = action.frame_range
+    frames, turns = np.linspace(first, last, 16).tolist(), defaultdict(list)
     for bone, channel, curve in _bone_curves(action):
         if channel.startswith("rotation"):
             turns[bone, channel].append([curve.evaluate(frame) for frame in frames])
@@ -59,8 +60,6 @@ def _busiest_part(action: Any, parts: dict[str, list[str]]) -> str | None:
             values *= np.where(values[:, 0] @ values < 0, -2, 2)
         swings[bone] += float(np.linalg.norm(np.ptp(values, axis=1)))
     scores = {
-        part: sum(sorted(swings[bone] for bone in bones)[-2:])
-        for part, bones in parts.items()
-        if part != TORSO
+        part: sum(sorted(swings[bone] for bone in bones)[-2:]) for part, bones in parts.items()
     }
     return max(scores, key=scores.__getitem__) if any(scores.values()) else None

@@ -10,7 +10,7 @@ from mathutils import Vector
 from ...geometry.boss import volumes
 from ...geometry.boss.posing import mesh_vertices
 from ...geometry.carve.solid import Solid
-from ...geometry.core.arrays import Floats, Ints
+from ...geometry.core.arrays import Bools, Floats, Ints
 from ...geometry.core.errors import StonewrightError
 from ...geometry.core.mesh import Mesh
 from ..carve.cut import keep_solid, take_solid
@@ -22,6 +22,7 @@ from ..store.boss import BossSettings, is_boss
 # A vertex attribute: the number of its part, from 1; 0 for none. Cuts carry it along.
 LABEL = "stonewright_part"
 SEGMENT = "stonewright_segment"  # on the boss of a rig: the vertex's row in its attachments
+STUMP = "stonewright_stump"  # there too: whether it is short of the hand, foot or tip of a limb
 ONLY_PART = "body"
 # A part is lost when it is down to this, or when this share of what it had comes off in pieces.
 WORN_AWAY, SEVERED = 0.2, 0.5
@@ -98,6 +99,11 @@ def record_loss(obj: Any, left: float, losses: Floats, *, severs: bool) -> None:
             part.health = max(had - loss / max(part.share * settings.volume, loss), MIN_HEALTH)
         part.is_lost |= part.health <= WORN_AWAY or (severs and part.health <= SEVERED * had)
 
+    if STUMP in obj.data.attributes:
+        ends = _are_gone(obj, ~read_attribute(obj.data, STUMP))
+        for part, is_gone in zip(settings.parts, ends, strict=True):
+            part.is_lost |= is_gone
+
 
 def feet_and_height(obj: bpy.types.Object) -> tuple[Vector, float]:
     """The point under the whole boss's middle, and its height, in the world."""
@@ -114,16 +120,17 @@ def cube_side(obj: bpy.types.Object) -> float:
     return float(np.cbrt(BossSettings.of(obj).volume * abs(np.linalg.det(world_matrix(obj)))))
 
 
-def _are_gone(obj: Any) -> list[bool]:
+def _are_gone(obj: Any, among: Bools | slice = slice(None)) -> list[bool]:
+    """Whether each part has lost all of some vertices."""
     parts = BossSettings.of(obj).parts
     if not obj.data.polygons or LABEL not in obj.data.attributes:
         return [not obj.data.polygons] * len(parts)
-    labels = read_attribute(obj.data, LABEL).clip(0, len(parts))
+    labels = read_attribute(obj.data, LABEL)[among].clip(0, len(parts))
     counts = np.bincount(labels, minlength=len(parts) + 1)[1:]
     return [bool(part.share and not count) for part, count in zip(parts, counts, strict=True)]
 
 
-def _labels(obj: bpy.types.Object, parts: Sequence[str]) -> Ints:
+def _labels(obj: Any, parts: Sequence[str]) -> Ints:
     if is_boss(obj) and BossSettings.of(obj).is_joined and LABEL in obj.data.attributes:
         return read_attribute(obj.data, LABEL).clip(0, len(parts))
     groups = obj.vertex_groups

@@ -164,7 +164,9 @@ def _read_shape_keys(copy: Any, exits: ExitStack) -> dict[str, Floats]:
         copy.data, copy.show_only_shape_key = own, False
         return {}
     basis = shapes[blocks[0].name]
-    return {key.name: basis + shapes[key.name] - shapes[key.relative_key.name] for key in blocks[1:]}
+    return {
+        key.name: basis + shapes[key.name] - shapes[key.relative_key.name] for key in blocks[1:]
+    }
 
 
 def _move(data: Any, place: Floats) -> None:

@@ -11,16 +11,16 @@ from mathutils import Matrix
 from ...geometry.boss import volumes
 from ...geometry.boss.attachments import Attachments, find_attachments
 from ...geometry.boss.detaching import drop_detached
-from ...geometry.boss.parts import TORSO, find_parts
+from ...geometry.boss.parts import TORSO, find_parts, stumps
 from ...geometry.boss.skeleton import NO_BONE, Bones, Skeleton, Skin
 from ...geometry.boss.stages import WEIGHTS
 from ...geometry.carve.cuts import CutPlan
 from ...geometry.carve.solid import Solid, solid_of
-from ...geometry.core.arrays import Floats, Ints, transformed
+from ...geometry.core.arrays import Bools, Floats, Ints, transformed
 from ...geometry.core.errors import StonewrightError, StonewrightWarning
 from ...geometry.core.mesh import Mesh
 from ...geometry.core.steps import Steps, between
-from ...geometry.core.triangles import areas_of
+from ...geometry.core.triangles import areas_of, totals
 from ..carve.checks import MAX_TRIANGLES
 from ..carve.transforms import world_matrix
 from ..common import ownership
@@ -29,7 +29,7 @@ from ..store.boss import BossSettings, JoinedRig, is_boss
 from ..store.kits import role_of
 from . import health
 from .joining import JoinedMesh
-from .rig import front_angle
+from .rig import ancestry, front_angle
 from .rig_meshes import objects_on
 
 
@@ -38,6 +38,7 @@ class RigPlan(NamedTuple):
     parts: list[str]
     part_bones: dict[str, list[str]]
     labels: Ints  # as in `health.LABEL`
+    stumps: Bools
     segments: Ints
     attachments: Attachments
     front: float
@@ -120,7 +121,8 @@ def plan_boss(rig: Any, parts: list[Any] | None) -> Steps[RigPlan]:
     steps = find_attachments(skeleton, at_rest, triangles, bodies, found.bones[TORSO])
     segments, attachments = yield from between(0.6, 1, steps)
     named = {part: [bones.names[bone] for bone in own] for part, own in part_bones.items()}
-    return RigPlan(joined, names, named, labels, segments, attachments, found.front)
+    short = stumps(skeleton, part_bones, skin.points, labels)
+    return RigPlan(joined, names, named, labels, short, segments, attachments, found.front)
 
 
 def write_boss(plan: RigPlan) -> Any:
@@ -128,6 +130,7 @@ def write_boss(plan: RigPlan) -> Any:
     rig, sources = plan.joined.rig, plan.joined.sources
     obj = plan.joined.write(f"{rig.name} Boss")
     write_attribute(obj.data, health.SEGMENT, "INT", "POINT", plan.segments)
+    write_attribute(obj.data, health.STUMP, "BOOLEAN", "POINT", plan.stumps)
     own = (each for each in sources[0].object.users_collection if each.is_editable)
     collection = next((each for each in own if not each.override_library), None)
     (collection or bpy.context.scene.collection).objects.link(obj)
@@ -215,11 +218,16 @@ def _heaviest(joined: JoinedMesh, numbers: dict[str, int], default: int) -> Ints
 def _skin(joined: JoinedMesh, names: list[str], triangles: Ints, to_frame: Floats) -> Skin:
     assert joined.mesh
     points = transformed(joined.mesh.points.astype(float), to_frame)
-    areas = np.bincount(triangles.ravel(), areas_of(points[triangles]).repeat(3) / 3, len(points))
+    areas = totals(triangles.ravel(), areas_of(points[triangles]).repeat(3) / 3)
     bones = _heaviest(joined, {name: bone for bone, name in enumerate(names)}, NO_BONE)
     if (bones == NO_BONE).all():
         bones[:] = len(names) - 1
-    numbers = [number * bool(source.bone) for number, source in enumerate(joined.sources, 1)]
+    own = {source.object: number for number, source in enumerate(joined.sources, 1) if source.bone}
+    # A mesh that is parented to a prop is a part of that prop.
+    numbers = [
+        [own[each] for each in ancestry(source.object) if each in own][-1] if source.bone else 0
+        for source in joined.sources
+    ]
     props = np.repeat(numbers, [len(source.mesh.points) for source in joined.sources])
     return Skin(points, areas, bones, props)
 

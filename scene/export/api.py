@@ -11,6 +11,7 @@ from ...geometry.core.arrays import is_listing
 from ...geometry.core.errors import StonewrightError
 from ...geometry.core.steps import Steps, between
 from ..boss import Boss
+from ..boss.whole_rig import hidden_meshes
 from ..carve.transforms import current_matrix
 from ..common import arguments
 from ..common.evaluated import WITH_SURFACE
@@ -132,7 +133,8 @@ def _sources(things: Any) -> list[Any]:
     try:
         for thing in things if is_list else [things]:
             if isinstance(thing, bpy.types.Collection):
-                found += thing.all_objects
+                joined = {each for obj in thing.all_objects for each in hidden_meshes(obj)}
+                found += [obj for obj in thing.all_objects if obj not in joined]
             elif isinstance(thing, Root | bpy.types.Object):
                 found.append(thing.object if isinstance(thing, Root) else thing)
             else:

@@ -7,6 +7,7 @@ from math import degrees
 import bpy
 import stonewright as sw
 from gui.user import Pixel
+from rigs import materials_of, soldier
 from stonewright.operators.boss import hud
 from stonewright.shaders import overlay
 
@@ -170,3 +171,22 @@ def test_the_panel_draws_every_kind_of_condition(ui):
         yield
         yield from ui.event("ESC", "PRESS")
     assert boss.health == 1
+
+
+def test_a_rig_is_made_a_boss_disarmed_and_undone(ui):
+    with ui.in_viewport():
+        soldier()
+    yield from ui.checkpoint()
+    yield from ui.push(bpy.ops.stonewright.make_boss)
+    fight = yield from join(ui)
+    with paused(fight):
+        yield from ui.look_at(on(fight.boss, "arm.R"), 4, tilt=90, turn=40)
+        elbow = ui.pixel(on(fight.boss, "arm.R", 0.8))
+        fight.boss.settings.strength = 1.5
+        yield from ui.drag(ui.beside(elbow, 0, -25), ui.beside(elbow, 0, 25), steps=1)
+    assert fight.boss.lost_parts == ["right arm"]
+    assert "Sword" not in materials_of(fight.boss.object)
+    yield from ui.press("ESC")
+    for _ in range(2):
+        yield from ui.press("Z", ctrl=True)
+    assert "Rig Boss" not in bpy.data.objects and bpy.data.objects["Sword"].visible_get()
