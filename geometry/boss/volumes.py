@@ -8,8 +8,6 @@ and a point that is cut out to the part of the cut's nearest vertex.
 import numpy as np
 
 from ..carve.anchors import nearest_indices
-from ..carve.cuts import CutPlan
-from ..carve.patch import CutPatch
 from ..carve.rays import line_hits, windings
 from ..carve.solid import Solid
 from ..core.arrays import Floats, Ints, lengths
@@ -85,33 +83,26 @@ def _shares(solid: Solid, surface: Ints, labels: Ints, count: int) -> Floats:
     return tally / tally.sum()
 
 
-def losses(solid: Solid, plan: CutPlan, labels: Ints, count: int) -> Floats:
-    """The volume that a planned cut takes from each label, loose pieces included."""
-    patch = plan.difference.patch
-    staying = plan.staying & ~patch.extra & ~solid.sheets[patch.bodies]
-    gone = surface_of(solid, plan.removed)
-    groups, found = _groups(solid, gone, labels), np.zeros(count)
-    old, new = groups[solid.bodies.values[gone]], groups[patch.bodies]
+def losses(solid: Solid, removed: Ints, added: Ints, labels: Ints, count: int) -> Floats:
+    """The volume that each label has lost, now that some triangles replace some others."""
+    removed, added = surface_of(solid, removed), surface_of(solid, added)
+    groups, found = _groups(solid, removed, labels), np.zeros(count)
+    old, new = (groups[solid.bodies.values[each]] for each in (removed, added))
     for group in np.unique(old):
-        added = patch.triangles[staying & (new == group)]
-        found += _losses(solid, patch, gone[old == group], added, labels, count)
+        gone, made = (
+            gather(solid.triangles.values, each)
+            for each in (removed[old == group], added[new == group])
+        )
+        found += _losses(solid, gone, made, labels, count)
     return found
 
 
-def _losses(
-    solid: Solid, patch: CutPatch, gone: Ints, added: Ints, labels: Ints, count: int
-) -> Floats:
-    lost = np.vstack([solid.corners(gone), gather(patch.points, added[:, ::-1])])
-
-    nodes = np.unique(added)
-    vanished = np.setdiff1d(gather(solid.triangles.values, gone), patch.vertices[nodes])
-    new = nodes[patch.vertices[nodes] >= len(solid.points.values)]
-    sources = solid.triangles.values[patch.anchors[new], patch.anchor_weights[new].argmax(axis=1)]
-    points = np.vstack([solid.points.values[vanished], patch.points[new]])
-    if len(points) == 0:
+def _losses(solid: Solid, gone: Ints, made: Ints, labels: Ints, count: int) -> Floats:
+    if len(changed := np.setxor1d(gone, made)) == 0:
         return np.zeros(count)
+    lost = gather(solid.points.values, np.vstack([gone, made[:, ::-1]]))
+    points, touched = gather(solid.points.values, changed), labels[changed]
     volume = max(float(cone_volumes(lost - points.mean(axis=0)).sum()), 0.0)
-    touched = labels[np.append(vanished, sources)]
     tally = _one_sample(touched, count)
     if np.count_nonzero(tally) > 1:
         places, depths = _inside(lost, points, CUT_SAMPLES)

@@ -20,6 +20,7 @@ MIN_THICKNESS = 1e-9
 MAX_GROWTH = 8.0
 PROBE_DEPTH = 1e-5
 SAME_SHAPE = 1e-6
+FLAT = 5e-7  # of the coordinates: a few steps of a float32
 
 
 class SpanningTree(NamedTuple):
@@ -72,7 +73,7 @@ class Brush:
         scale = np.cbrt(np.linalg.det(matrix[:3, :3]))
         points = transformed(self.points, matrix)
         placed = Brush(points, self.triangles[:, tri.REVERSED] if scale < 0 else self.triangles)
-        turn = matrix[:3, :3].T / abs(scale)
+        placed.facets, turn = self.facets, matrix[:3, :3].T / abs(scale)
         if np.abs(turn @ turn.T - np.eye(3)).max() < SAME_SHAPE:
             placed.normals, placed.growth = self.normals @ turn, self.growth @ turn
         return placed
@@ -84,6 +85,23 @@ class Brush:
     @cached_property
     def normals(self) -> Floats:
         return normalized(tri.normals_of(tri.gather(self.points, self.triangles)))
+
+    @cached_property
+    def facets(self) -> Ints:
+        """For each triangle, the first of those with which it makes one flat face."""
+        count, tolerance = len(self.triangles), FLAT * np.abs(self.box).max()
+        a, b = tri.sides_of(self.triangles)
+        sides, twins = tri.pair_keys(a, b).argsort(), tri.pair_keys(b, a).argsort()
+        corners = tri.gather(self.points, self.triangles)
+        first, second = tri.gather(corners, sides // 3), tri.gather(corners, twins // 3)
+        apexes = second[np.arange(len(twins)), tri.PREVIOUS[twins % 3]]
+        is_flat = tri.are_coplanar(first, second, apexes, tolerance)
+        facets = tri.components(count, sides[is_flat] // 3, twins[is_flat] // 3)
+        # Bends that are each too slight to count can add up to a curve.
+        normals = normalized(tri.totals(facets, tri.normals_of(corners)))[facets]
+        heights = np.einsum("nkd,nd->nk", corners - corners[facets, :1], normals)
+        is_curved = np.bincount(facets, np.abs(heights).max(axis=1) > 4 * tolerance) > 0
+        return np.where(is_curved[facets], np.arange(count), facets)
 
     @cached_property
     def growth(self) -> Floats:

@@ -38,6 +38,7 @@ class Crossings(NamedTuple):
     order: Ints  # ascends along the side
     nodes: Ints
     first_rows: Ints  # per node
+    last_rows: Ints
 
 
 def find_crossings(
@@ -71,7 +72,7 @@ def find_crossings(
     low, high = np.minimum(start, end).astype(np.int64), np.maximum(start, end)
     edge = low * max(len(points), len(brush_points)) + high
     keys = np.where(of_brush, -1 - edge * len(triangles) - i, edge * len(brush_triangles) + j)
-    _, first_rows, nodes = np.unique(keys, return_index=True, return_inverse=True)
+    first_rows, last_rows, nodes = _equal_rows(keys)
     leaving = height <= 0
     biased = along + np.where(leaving == of_brush, -LEAVE_FIRST, LEAVE_FIRST)
     ranks = np.argsort(np.argsort(np.where(start < end, biased, 1 - biased)[first_rows]))[nodes]
@@ -86,7 +87,18 @@ def find_crossings(
         order=np.where(start < end, ranks, len(first_rows) - ranks),
         nodes=nodes,
         first_rows=first_rows,
+        last_rows=last_rows,
     )
+
+
+def _equal_rows(keys: Ints) -> tuple[Ints, Ints, Ints]:
+    """The first and the last row with each distinct key, and each row's place among those."""
+    order = keys.argsort(kind="stable")
+    ordered, is_first = keys[order], np.ones(len(keys) + 1, bool)
+    is_first[1:-1] = ordered[1:] != ordered[:-1]
+    places = np.empty_like(order)
+    places[order] = is_first[:-1].cumsum() - 1
+    return order[is_first[:-1]], order[is_first[1:]], places
 
 
 def node_points(

@@ -1,28 +1,25 @@
-"""The kernel's entry points: plan a cut, then apply it to the mesh's arrays.
+"""The kernel's entry points, which plan a cut and change nothing.
 
-    solid = solid_of(mesh, tessellation)
-    plan = plan_carve(solid, brush)                  # changes nothing; None for a miss
-    result = apply_cut(mesh, solid, plan, interior)  # `solid` now describes `result.mesh`
+    carved = CarvedMesh(mesh, solid_of(mesh, tessellation))
+    plan = plan_carve(carved.solid, brush)  # None for a miss
+    carved.replace(*plan.change(carved.solid), interior)
+    mesh = carved.result().mesh
 
-All of it happens in one space, that of the points the solid was made from. To cut a mesh in a
-pose, make the solid from the posed points and carry the rest positions as a shape key.
+Brushes and planes are in the space of the solid's points, which may be those of a pose.
 """
 
 from dataclasses import dataclass, field
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
 from ..core.arrays import Bools, Floats, Ints
-from ..core.mesh import Mesh
 from ..core.steps import Steps, between, map_steps, stepwise
 from .brush import Brush
 from .fragments import Fragment, chips, remainder, remaining_fragments, split_bodies
-from .mesh_patch import Interior, VertexBlends
+from .patch import CutPatch
 from .shapes import half_space
 from .solid import Solid
-from .splice import extract, splice
 from .subtract import Difference, removed_volume, subtract
 
 # Halves whose volumes differ by less than this share count as equal.
@@ -59,6 +56,14 @@ class CutPlan:
             staying[fragment.added] = False
         return staying
 
+    def change(self, solid: Solid) -> tuple[Ints, CutPatch]:
+        """The triangles that the solid loses, and the patch that it gains."""
+        removed, staying, patch = self.removed, self.staying, self.difference.patch
+        if self.bodies is not None:
+            removed = removed[np.isin(solid.bodies.values[removed], self.bodies)]
+            staying &= np.isin(patch.bodies, self.bodies)
+        return removed, patch.only(staying)
+
     def cells(self, solid: Solid) -> Floats:
         """The (n, 8, 3) corners of the hash cells that were looked into."""
         boxes = solid.grid.cells(self.difference.section.region.box)
@@ -67,20 +72,6 @@ class CutPlan:
     def segments(self) -> Floats:
         """The (n, 2, 3) ends of the rim's segments."""
         return self.difference.stitcher.segments()
-
-
-class FragmentMesh(NamedTuple):
-    mesh: Mesh
-    blends: VertexBlends
-    center: Floats  # of mass
-
-
-class CutResult(NamedTuple):
-    mesh: Mesh
-    blends: VertexBlends
-    reshaped: Ints  # the vertices of the new faces
-    pieces: list[FragmentMesh]
-    chips: list[FragmentMesh]
 
 
 @stepwise
@@ -142,28 +133,3 @@ def _plan_halves(solid: Solid, behind: Difference, ahead: Difference) -> CutPlan
     if front.size[1] > rear.size[1] * (1 + EQUAL_SHARE):
         return CutPlan(ahead, 0.0, [], [rear])
     return CutPlan(behind, 0.0, [], [front])
-
-
-@stepwise
-def apply_cut(mesh: Mesh, solid: Solid, plan: CutPlan, interior: Interior) -> Steps[CutResult]:
-    """The new mesh and what came off it. The solid is brought up to date; the mesh is not."""
-
-    def built(fragment: Fragment) -> FragmentMesh:
-        patch = fragment.patch.only(fragment.added).compacted()
-        return FragmentMesh(*extract(mesh, solid, fragment.whole, patch, interior), fragment.center)
-
-    def largest_first(fragments: list[Fragment]) -> Steps[list[FragmentMesh]]:
-        return map_steps(built, sorted(fragments, key=lambda each: each.size, reverse=True))
-
-    difference, removed, staying = plan.difference, plan.removed, plan.staying
-    if plan.bodies is not None:
-        removed = removed[np.isin(solid.bodies.values[removed], plan.bodies)]
-        staying &= np.isin(difference.patch.bodies, plan.bodies)
-    patch = difference.patch.only(staying)
-    spliced, blends = splice(mesh, solid, removed, patch, difference.section.region, interior)
-    reshaped = spliced.corners[len(spliced.corners) - patch.triangles.size :]
-    yield 0.4
-    pieces = yield from between(0.4, 0.8, largest_first(plan.pieces))
-    cut_out = yield from between(0.8, 1, largest_first(plan.chips))
-    solid.replace(removed, patch)
-    return CutResult(spliced, blends, reshaped, pieces, cut_out)

@@ -7,17 +7,13 @@ import numpy as np
 from ..core import triangles as tri
 from ..core.arrays import Floats, lengths, normalized, transformed
 from ..core.errors import StonewrightError
-from ..core.mesh import Mesh
 from ..core.steps import Steps, between, map_steps
 from .brush import Brush
-from .cuts import FragmentMesh
 from .fragments import Fragment
-from .mesh_patch import Interior
 from .nearest import PointTree
 from .pieces import pieces_of
 from .sites import are_inside, denser_near, spread_sites, volume_samples
 from .solid import Solid
-from .splice import extract
 from .subtract import subtract
 from .voronoi import CellSurfaces, voronoi_cells
 
@@ -41,25 +37,22 @@ class FracturePattern:
     roughness: float = 0.0
 
 
-def fracture_mesh(
-    mesh: Mesh, solid: Solid, pattern: FracturePattern, to_world: Floats, interior: Interior
-) -> Steps[list[FragmentMesh]]:
-    """The pieces of a mesh, largest first. Neither the mesh nor its solid is changed."""
+def plan_fracture(
+    solid: Solid, pattern: FracturePattern, to_world: Floats
+) -> Steps[list[Fragment]]:
+    """The pieces of a solid, largest first. The solid is not changed."""
     brushes = yield from between(0, 0.15, cell_brushes(solid, pattern, to_world))
-    found: list[tuple[Fragment, FragmentMesh]] = []
+    found: list[Fragment] = []
 
     def add_pieces(brush: Brush) -> None:
         if difference := subtract(solid, brush):
             patch = difference.stitcher.patch(inner=True, merge=True).without_folds()
-            for piece in pieces_of(
-                solid, difference.enclosed, patch, difference.section.region.nudge
-            ):
-                own = patch.only(piece.added).compacted()
-                built = extract(mesh, solid, piece.whole, own, interior)
-                found.append((piece, FragmentMesh(*built, piece.center)))
+            found.extend(
+                pieces_of(solid, difference.enclosed, patch, difference.section.region.nudge)
+            )
 
     yield from between(0.15, 1, map_steps(add_pieces, brushes))
-    return [built for _, built in sorted(found, key=lambda pair: pair[0].size, reverse=True)]
+    return sorted(found, key=lambda piece: piece.size, reverse=True)
 
 
 def cell_brushes(solid: Solid, pattern: FracturePattern, to_world: Floats) -> Steps[list[Brush]]:

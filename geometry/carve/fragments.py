@@ -126,5 +126,5 @@ def _fragments(
 
 
 def _cap_area(patch: CutPatch, triangles: Ints) -> float:
-    caps = patch.triangles[triangles[patch.parents[triangles] < 0]]
+    caps = patch.triangles[triangles[patch.caps[triangles]]]
     return float(areas_of(patch.points[caps]).sum())

@@ -35,6 +35,14 @@ class HashGrid:
         self._spans.extend(np.column_stack([starts + first, np.diff(starts, append=count)]))
         self._members.extend(order + first)
 
+    def refit(self, boxes: Floats) -> None:
+        """Take new boxes for all the triangles, which stay in their cells."""
+        low, high = boxes.take(self._members.values, axis=2)
+        starts = self._spans.values[:, 0]
+        self._boxes = np.array(
+            [np.fmin.reduceat(low, starts, 1), np.fmax.reduceat(high, starts, 1)]
+        )
+
     def near(self, box: Floats) -> Ints:
         """The triangles of every cell that a (2, 3) box touches."""
         starts, sizes = self._spans.values[touching(self._boxes, box)].T

@@ -10,25 +10,23 @@ from ..core import triangles as tri
 from ..core.arrays import Bools, Floats, Ints, normalized
 from ..core.mesh import CORNER_EDGES, EDGES, NORMALS, Attribute, Mesh
 from .patch import CutPatch
+from .posing import POSE, unposed
 from .solid import Solid
 
 # These are carried as attributes, under names that none of Blender's can have.
 SHAPE_KEY = "\0shape key "  # before the name of a second set of positions
 UNPACKED_NORMALS = "\0normals"  # the vectors that packed custom normals stand for
+# The triangles that a cut made of one flat face share a number here. It is 0 for other faces.
+FACET = ".stonewright_facet"
+# What cut faces are finished with: each attribute's domain, type and dtype.
+FINISHES: dict[str, tuple[str, str, type]] = {
+    "material_index": ("FACE", "INT", np.int32),
+    "sharp_face": ("FACE", "BOOLEAN", np.bool_),
+    "sharp_edge": ("EDGE", "BOOLEAN", np.bool_),
+    FACET: ("FACE", "INT", np.int32),
+}
 # A cap's texture stands upright unless the cap is nearly level.
 LEVEL = 0.99
-
-
-class VertexBlends(NamedTuple):
-    """Where the vertices of a new mesh came from, for data that is no attribute.
-
-    Vertex `vertices[i]` is a blend of the old mesh's `sources[i]` by `weights[i]`. Every vertex
-    that is not listed has kept its index.
-    """
-
-    vertices: Ints  # (n,)
-    sources: Ints  # (n, 3)
-    weights: Floats  # (n, 3)
 
 
 def interpolated(attribute: Attribute, sources: Ints, weights: Floats) -> NDArray[Any]:
@@ -50,25 +48,31 @@ class Interior(NamedTuple):
 class MeshPatch:
     """The new items of each domain. Vertices and edges are numbered on from the mesh's last."""
 
-    def __init__(self, mesh: Mesh, solid: Solid, patch: CutPatch, near: Ints, kept: Ints) -> None:
-        """`near` lists the faces whose edges the patch may share, and `kept` those that stay."""
+    def __init__(
+        self, mesh: Mesh, solid: Solid, patch: CutPatch, known: Ints, kept: Ints, interior: Interior
+    ) -> None:
+        """`known` lists the edges that the patch may share, and `kept` the faces beside it."""
         self._mesh, self._solid = mesh, solid
-        order = np.where(patch.flipped[:, None], tri.REVERSED, np.arange(3))
-        rows = np.arange(len(order))[:, None]
-        nodes, weights = patch.triangles[rows, order], patch.weights[rows, order]
+        nodes, parents, weights, sides = patch.triangles, patch.parents, patch.weights, patch.sides
+        old_edges = self._old_edges(parents, sides)
+        if patch.flipped.any():
+            order = np.where(patch.flipped[:, None], tri.REVERSED, np.arange(3))
+            rows = np.arange(len(order))[:, None]
+            nodes, parents, weights = nodes[rows, order], parents[rows, order], weights[rows, order]
+            old_edges = np.where(patch.flipped[:, None], old_edges[:, ::-1], old_edges)
         self._caps, self._cap_points = patch.caps, tri.gather(patch.points, nodes[patch.caps])
         self._cap_normals = (patch.normals * np.where(patch.flipped, -1, 1)[:, None])[patch.caps]
 
-        sources = np.where(self._caps[:, None], patch.anchors[nodes], patch.parents[:, None])
+        sources = np.where(self._caps[:, None], patch.anchors[nodes], parents)
         self._faces = solid.faces_of(sources[:, 0])
-        self._source_corners = self._corners_of(sources.ravel())
+        self._source_corners = solid.corners_in(mesh, sources.ravel())
         anchored = tri.gather(patch.anchor_weights, nodes)
         self._weights = np.where(self._caps[:, None, None], anchored, weights).reshape(-1, 3)
 
         used = np.zeros(len(patch.points), bool)
         used[nodes] = True
         new = used & (patch.vertices >= len(solid.points.values))
-        anchor_verts = mesh.corners[self._corners_of(patch.anchors)]
+        anchor_verts = mesh.corners[solid.corners_in(mesh, patch.anchors)]
         old_verts = anchor_verts[np.arange(len(new)), patch.anchor_weights.argmax(axis=1)]
         verts = np.where(new, len(mesh.points) + np.cumsum(new) - 1, old_verts)[nodes.ravel()]
         # Along a seam, each face keeps its own copy of a welded vertex.
@@ -79,45 +83,65 @@ class MeshPatch:
         ranks = _twin_ranks(mesh, kept, verts.reshape(-1, 3), self._faces, self._caps)
         copied = _separate_twins(verts, ranks, len(mesh.points) + len(created))
         created = np.append(created, nodes.ravel()[copied])
-        self.points = patch.points[created]
         self.sources, self.weights = anchor_verts[created], patch.anchor_weights[created]
-        self.corners = verts
-        self._link_edges(near, weights)
+        self.points = unposed(mesh, patch.points[created], self.sources, self.weights)
+        self.corners, self.sizes = verts, np.full(len(nodes), 3)
+        self._link_edges(known, old_edges.ravel())
+        # The new items' values, for each attribute of the mesh.
+        self.values = {
+            name: self._values(name, each, interior) for name, each in mesh.attributes.items()
+        }
+        self._finish(patch, interior)
 
-    def values(self, name: str, attribute: Attribute, interior: Interior) -> NDArray[Any]:
-        """An attribute's values for the new items of its domain."""
+    def _on_surface(self) -> Floats:
+        return tri.blend(self.weights, self._mesh.points[self.sources])
+
+    def _finish(self, patch: CutPatch, interior: Interior) -> None:
+        values, caps = self.values, self._caps
+        values["material_index"][caps], values["sharp_face"][caps] = interior.material, True
+        # Numbers need differ only between neighbors, which are merged only if flat and alike.
+        fresh = 1 + np.where(caps, len(self._mesh.sizes) + patch.facets, self._faces)
+        values[FACET] = np.where(caps | (values[FACET] == 0), fresh, values[FACET])
+
+    def _values(self, name: str, attribute: Attribute, interior: Interior) -> NDArray[Any]:
         domain, data_type, values = attribute
         if name in (EDGES, CORNER_EDGES):
-            return self.edges if name == EDGES else self.corner_edges
+            return self._edges if name == EDGES else self._corner_edges
         if domain == "FACE":
             return values[self._faces]
         if domain == "EDGE":
-            result = np.zeros((len(self.edges), *values.shape[1:]), values.dtype)
+            result = np.zeros((len(self._edges), *values.shape[1:]), values.dtype)
             result[self._edge_sources >= 0] = values[self._edge_sources[self._edge_sources >= 0]]
             return result
         if domain == "POINT":
             result = interpolated(attribute, self.sources, self.weights)
             if name.startswith(SHAPE_KEY):
-                result += self.points - tri.blend(self.weights, self._mesh.points[self.sources])
+                result += self.points - self._on_surface()
             return result
         result = interpolated(attribute, self._source_corners, self._weights)
         if data_type == "FLOAT2":
             result[np.repeat(self._caps, 3)] = self._cap_uvs(interior.to_world)
         elif name in (NORMALS, UNPACKED_NORMALS) and data_type == "FLOAT_VECTOR":
-            result[np.repeat(self._caps, 3)] = np.repeat(self._cap_normals, 3, axis=0)
+            result[np.repeat(self._caps, 3)] = np.repeat(self._cap_normals_at_rest(), 3, axis=0)
             result = normalized(result)
         return result
 
-    def _corners_of(self, triangles: Ints) -> Ints:
-        starts = self._mesh.starts[self._solid.faces_of(triangles)]
-        return starts[:, None] + tri.gather(self._solid.offsets.values, triangles)
+    def _old_edges(self, parents: Ints, sides: Ints) -> Ints:
+        """The edge of the mesh that each of (n, 3) sides lies on, or -1."""
+        mesh, edges = self._mesh, np.full(sides.size, -1)
+        along = (sides.ravel() >= 0).nonzero()[0]
+        parents, sides = parents.take(along), sides.take(along)
+        faces, offsets = self._solid.faces_of(parents), self._solid.offsets.values
+        a, b = offsets[parents, sides], offsets[parents, tri.NEXT[sides]]
+        low, high = np.minimum(a, b), np.maximum(a, b)
+        wraps = high - low == mesh.sizes[faces] - 1
+        found = mesh.corner_edges[mesh.starts[faces] + np.where(wraps, high, low)]
+        edges[along] = np.where(wraps | (high - low == 1), found, -1)  # and not a diagonal
+        return edges.reshape(-1, 3)
 
-    def _link_edges(self, near: Ints, weights: Floats) -> None:
+    def _link_edges(self, known: Ints, old_edges: Ints) -> None:
         mesh = self._mesh
         keys = tri.edge_keys(*tri.sides_of(self.corners.reshape(-1, 3)))
-        known = mesh.corner_edges[mesh.corners_of(near)]
-        if self._solid.has_wires:
-            known = np.arange(len(mesh.edges))
         shared = np.zeros(len(mesh.points) + len(self.points), bool)
         shared[self.corners] = True
         ends = tri.gather(mesh.edges, known)
@@ -128,25 +152,20 @@ class MeshPatch:
         numbers[edge[: len(known)]] = known
         new, edge = numbers < 0, edge[len(known) :]
         numbers[new] = len(mesh.edges) + np.arange(new.sum())
-        self.edges, self.corner_edges = tri.key_ends(distinct[new]), numbers[edge]
+        self._edges, self._corner_edges = tri.key_ends(distinct[new]), numbers[edge]
 
         of_cap = np.repeat(self._caps, 3)
         cap_sides = np.bincount(edge[of_cap], minlength=len(distinct))
         self.rim_edges = numbers[cap_sides == 1]
         sources = np.full(len(distinct), -1)
-        sides, old_edges = self._sides_along_old_edges(weights)
-        sources[edge[sides]] = old_edges
+        sources[edge[old_edges >= 0]] = old_edges[old_edges >= 0]
         self._edge_sources = sources[new]
 
-    def _sides_along_old_edges(self, weights: Floats) -> tuple[Ints, Ints]:
-        """The new sides on old edges, and those edges: both ends give one corner no weight."""
-        beside = (weights == 0) & (weights[:, tri.NEXT] == 0) & ~self._caps[:, None, None]
-        sides, opposite = np.nonzero(beside.reshape(-1, 3))
-        a, b = (self._source_corners[sides, end[opposite]] for end in (tri.NEXT, tri.PREVIOUS))
-        low, high = np.minimum(a, b), np.maximum(a, b)
-        wraps = high - low == self._mesh.sizes[self._faces[sides // 3]] - 1
-        real = wraps | (high - low == 1)  # and not a diagonal
-        return sides[real], self._mesh.corner_edges[np.where(wraps, high, low)[real]]
+    def _cap_normals_at_rest(self) -> Floats:
+        if POSE not in self._mesh.attributes:
+            return self._cap_normals
+        vertices = self._mesh.corners[self._source_corners[::3][self._caps, 0]]
+        return np.einsum("ni,nij->nj", self._cap_normals, self._mesh[POSE][vertices, :, :3])
 
     def _cap_uvs(self, to_world: Floats) -> Floats:
         # The inverse by hand, since `np.linalg.inv` can wait milliseconds for threads.

@@ -16,6 +16,7 @@ class HalfEdges(NamedTuple):
     starts: Ints  # nodes
     ends: Ints
     weights: Floats  # the start's place in the owner
+    sides: Ints  # the owner's side that it lies on, or -1
 
     @classmethod
     def joined(cls, *parts: "HalfEdges") -> "HalfEdges":
@@ -34,7 +35,8 @@ class SurfaceCrossings(NamedTuple):
 
     def segments(self, *, backwards: bool) -> HalfEdges:
         a, b = slice(int(backwards), None, 2), slice(int(not backwards), None, 2)
-        return HalfEdges(self.owners[a], self.nodes[a], self.nodes[b], self.weights[a])
+        sides = np.full(len(self.rows) // 2, -1)
+        return HalfEdges(self.owners[a], self.nodes[a], self.nodes[b], self.weights[a], sides)
 
 
 def kept_sides(
@@ -70,27 +72,30 @@ def kept_sides(
     # Within one layer of one side, events alternate between the start and the end of a stretch.
     a, b = np.lexsort((layer, side)).reshape(-1, 2).T
     a, b = np.where(layer[a] > 0, a, b), np.where(layer[a] > 0, b, a)
-    return HalfEdges(side[a] // 3, node[a], node[b], weights[a])
+    return HalfEdges(side[a] // 3, node[a], node[b], weights[a], side[a] % 3)
 
 
-def chain(edges: HalfEdges) -> tuple[Ints, Ints]:
-    """The edges in the order of their rings, and the size of each ring."""
+def successors_of(edges: HalfEdges) -> Ints:
+    """The edge that follows each one within its owner."""
     leaving = pair_keys(edges.owners, edges.starts)
     arriving = pair_keys(edges.owners, edges.ends)
-    by_start, by_end = np.argsort(leaving), np.argsort(arriving)
-    if not np.array_equal(leaving[by_start], arriving[by_end]):
+    by_start, by_end = leaving.argsort(), arriving.argsort()
+    if (leaving[by_start] != arriving[by_end]).any():
         raise TieError
-    successors = np.empty(len(leaving), int)
+    successors = np.empty_like(by_start)
     successors[by_end] = by_start
-    following = successors.tolist()
-    order: list[int] = []
-    ends = [0]
-    for edge in by_start.tolist():
-        if following[edge] < 0:
-            continue
-        while (successor := following[edge]) >= 0:
-            order.append(edge)
-            following[edge] = -1
-            edge = successor
-        ends.append(len(order))
-    return np.array(order, int), np.diff(ends)
+    return successors
+
+
+def chain(successors: Ints, groups: Ints) -> tuple[Ints, Ints]:
+    """The edges in the order of their rings, and the size of each ring. Rings ascend by group."""
+    count = len(successors)
+    bits, order = count.bit_length() + 1, groups.argsort(kind="stable")
+    # The high bits are the least rank seen so far, and the low ones how far ahead that lies.
+    keys = np.empty(count, np.int64)
+    keys[order] = np.arange(count, dtype=np.int64) << bits
+    step = 1
+    while ((further := keys[successors] + step) < keys).any():
+        keys, successors, step = np.minimum(keys, further), successors[successors], 2 * step
+    sizes = np.bincount(keys >> bits)
+    return (keys ^ ((1 << bits) - 1)).argsort(), sizes[sizes > 0]

@@ -7,6 +7,18 @@ import numpy as np
 from ..core.arrays import Bools, Floats, Ints
 from ..core.triangles import NEXT, renumbered
 
+_PER_TRIANGLE = [
+    "triangles",
+    "parents",
+    "weights",
+    "sides",
+    "facets",
+    "normals",
+    "bodies",
+    "flipped",
+    "extra",
+]
+
 
 @dataclass
 class CutPatch:
@@ -19,8 +31,10 @@ class CutPatch:
     anchor_weights: Floats  # (nodes, 3), barycentric
     # Per triangle.
     triangles: Ints  # (n, 3) nodes
-    parents: Ints  # the triangle that it is part of, or -1 for a cap: a part of the brush
-    weights: Floats  # (n, 3, 3): each corner's place in the parent
+    parents: Ints  # (n, 3): the triangle that each corner lies in, or -1 in a cap
+    weights: Floats  # (n, 3, 3): each corner's place in its parent
+    sides: Ints  # (n, 3): the side of the corner's parent that its own side lies on, or -1
+    facets: Ints  # the brush's facet that a cap is part of, or -1
     normals: Floats  # of the parent or of the brush's facet, so that slivers have good ones
     bodies: Ints
     flipped: Bools
@@ -28,7 +42,7 @@ class CutPatch:
 
     @property
     def caps(self) -> Bools:
-        return self.parents < 0
+        return self.facets >= 0
 
     @property
     def surface(self) -> Ints:
@@ -37,8 +51,9 @@ class CutPatch:
 
     def only(self, chosen: Bools | Ints) -> "CutPatch":
         """The patch with only some of its triangles."""
-        names = ("triangles", "parents", "weights", "normals", "bodies", "flipped", "extra")
-        return replace(self, **{name: getattr(self, name)[chosen] for name in names})
+        if chosen.dtype == bool and chosen.all():
+            return self
+        return replace(self, **{name: getattr(self, name)[chosen] for name in _PER_TRIANGLE})
 
     def compacted(self) -> "CutPatch":
         """The patch without unused nodes. New vertices then have gaps in their numbers."""

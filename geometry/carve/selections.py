@@ -3,14 +3,16 @@
 New items are numbered on from the old ones until `numbers` gives them their final place.
 """
 
+from collections.abc import Iterable
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..core.arrays import Ints
+from ..core.arrays import Ints, ranges
 
-# With more gaps than this, a mask is quicker than copying the runs between them.
+# With more gaps than this, an index is quicker than copying the runs between them.
 MAX_RUNS = 2000
 
 
@@ -18,14 +20,28 @@ class KeptRows:
     """A few items, in ascending order."""
 
     def __init__(self, count: int, kept: Ints, added: int = 0) -> None:
-        self.kept = kept
-        self._all = np.append(kept, count + np.arange(added))
+        self._count, self.kept, self._added = count, kept, added
+
+    @classmethod
+    def used(cls, count: int, references: Iterable[Ints], added: int) -> "KeptRows":
+        """The items that some references name."""
+        is_used = np.zeros(count + added, bool)
+        for each in references:
+            is_used[each] = True
+        return cls(count, is_used[:count].nonzero()[0], added)
+
+    @cached_property
+    def _places(self) -> Ints:
+        places = np.empty(self._count + self._added, np.int32)
+        places[self.kept] = np.arange(len(self.kept))
+        places[self._count :] = len(self.kept) + np.arange(self._added)
+        return places
 
     def take(self, values: NDArray[Any], extra: NDArray[Any]) -> NDArray[Any]:
         return np.concatenate([values.take(self.kept, axis=0), extra.astype(values.dtype)])
 
     def numbers(self, items: Ints) -> Ints:
-        return np.searchsorted(self._all, items)
+        return self._places.take(items)
 
     def renumber(self, references: Ints) -> None:
         references[...] = self.numbers(references)
@@ -39,16 +55,16 @@ class DroppedRows:
     """All but a few items, in their order."""
 
     def __init__(self, count: int, dropped: Ints) -> None:
-        self._dropped = dropped
         starts, ends = np.append(0, dropped + 1), np.append(dropped, count)
-        self.starts, self.ends = starts[starts < ends], ends[starts < ends]
-        self._runs = list(map(slice, self.starts.tolist(), self.ends.tolist()))
+        starts, ends = starts[starts < ends], ends[starts < ends]
+        self._kept = ranges(starts, ends - starts) if len(starts) > MAX_RUNS else None
+        self._runs = list(map(slice, starts[:MAX_RUNS].tolist(), ends[:MAX_RUNS].tolist()))
 
     def take(self, values: NDArray[Any], extra: NDArray[Any]) -> NDArray[Any]:
-        if len(self._runs) > MAX_RUNS:
-            runs = [np.delete(values, self._dropped, axis=0)]
-        else:
+        if self._kept is None:
             runs = [values[run] for run in self._runs]
+        else:
+            runs = [values.take(self._kept, axis=0)]
         return np.concatenate([*runs, extra.astype(values.dtype)])
 
 

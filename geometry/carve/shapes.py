@@ -57,11 +57,16 @@ def translation(point: Floats) -> Floats:
     return matrix
 
 
-def blow_matrix(point: Floats, direction: Floats, radius: float, seed: int) -> Floats:
-    """The 4x4 matrix that lands a named brush on a point, turned at random about its travel."""
+def blow_matrix(
+    point: Floats, direction: Floats, radius: float, seed: int, depth: float = 1.0
+) -> Floats:
+    """The 4x4 matrix that lands a named brush on a point, turned at random about its travel.
+
+    `depth` stretches it along that.
+    """
     spin = np.random.default_rng(seed % 2**32).normal(size=3)
     matrix = translation(point)
-    matrix[:3, :3] = basis(-direction, spin) * radius
+    matrix[:3, :3] = basis(-direction, spin) * (radius, radius, radius * depth)
     return matrix
 
 

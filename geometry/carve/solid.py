@@ -1,5 +1,8 @@
 """What the kernel remembers about a mesh between cuts."""
 
+from collections.abc import Callable
+from copy import copy
+
 import numpy as np
 
 from ..core.arrays import Bools, Floats, Ints, owners, ranges
@@ -52,7 +55,11 @@ class Solid:
         self.alive = GrowableArray(np.ones(len(faces), bool))
         self.grid = grid
         self._faces = GrowableArray(faces)
-        self._dead_faces = np.empty(0, int)
+        self._dead_faces = np.empty(0, int)  # those that the mesh no longer has
+        self._dying_faces: list[Ints] = []  # those that it has until `follow_result`
+        self.is_posed = False
+        # Whether (2, n) triangles, which meet at (2, n) sides, may be merged if they are flat.
+        self.in_one_facet: Callable[[Ints, Ints], Bools] | None = None
 
     @property
     def needs_rebuild(self) -> bool:
@@ -86,12 +93,61 @@ class Solid:
         """Those of some triangles that are no duplicates, fins or inner walls."""
         return triangles[~self.extra.values[triangles]]
 
+    def at_vertices(self, triangles: Ints, vertices: Ints) -> Ints:
+        """Those of some triangles that have one of some vertices, which may not be made yet."""
+        is_chosen = np.zeros(len(self.points.values) + 1, bool)
+        is_chosen.put(vertices, True, mode="clip")
+        chosen = is_chosen.take(gather(self.triangles.values, triangles))
+        return triangles[chosen[:, 0] | chosen[:, 1] | chosen[:, 2]]
+
+    def neighbors(self, triangles: Ints) -> Ints:
+        """The other triangles that share a vertex with some, in order."""
+        if len(triangles) == 0:
+            return triangles
+        vertices = gather(self.triangles.values, triangles).ravel()
+        points = gather(self.points.values, vertices).T.copy()
+        found = self.grid.near(np.array([points.min(axis=1), points.max(axis=1)]))
+        is_other = self.alive.values.copy()
+        is_other[triangles] = False
+        return np.sort(self.at_vertices(found[is_other[found]], vertices))
+
+    def corners_in(self, mesh: Mesh, triangles: Ints) -> Ints:
+        """The mesh's (n, 3) corners of some triangles."""
+        starts = mesh.starts[self.faces_of(triangles)]
+        return starts[:, None] + gather(self.offsets.values, triangles)
+
+    def vertices_in(self, mesh: Mesh, triangles: Ints) -> Ints:
+        """A vertex of the mesh at each point of some triangles. Other points get any one."""
+        corners = np.zeros(len(self.points.values), int)
+        corners[gather(self.triangles.values, triangles).ravel()] = np.arange(3 * len(triangles))
+        chosen = triangles.take(corners // 3)
+        offsets = self.offsets.values.take(3 * chosen + corners % 3)
+        return mesh.corners.take(mesh.starts.take(self.faces_of(chosen)) + offsets)
+
+    def at(self, points: Floats) -> "Solid":
+        """The same solid on other points, to be measured. It cannot be searched or cut."""
+        moved = copy(self)
+        moved.points = GrowableArray(points.astype(float))
+        return moved
+
+    def move_to(self, points: Floats) -> None:
+        """Give every vertex another place."""
+        self.points = GrowableArray(points.astype(float))
+        boxes = boxes_of(gather(self.points.values, self.triangles.values))
+        boxes[:, :, ~self.alive.values] = np.nan
+        self.grid.refit(boxes)
+
+    def follow_result(self) -> None:
+        """Number the faces as the mesh does once it has dropped those that were replaced."""
+        dying = [distinct(np.sort(faces)) for faces in self._dying_faces]
+        self._dead_faces = np.sort(np.concatenate([self._dead_faces, *dying]), kind="stable")
+        self._dying_faces, self.in_one_facet = [], None
+
     def replace(self, removed: Ints, patch: CutPatch) -> None:
-        """Follow `splice`, which drops whole faces and appends the patch's triangles."""
+        """Mark whole faces dead, and append each of the patch's triangles as a face."""
         count = len(patch.triangles)
         self.alive.values[removed] = False
-        dead = np.append(self._dead_faces, distinct(np.sort(self._faces.values[removed])))
-        self._dead_faces = np.sort(dead, kind="stable")
+        self._dying_faces.append(self._faces.values[removed])
         self.points.extend(patch.points[patch.vertices >= len(self.points.values)])
         self.triangles.extend(patch.vertices[patch.triangles])
         self.offsets.extend(turned(np.tile(np.arange(3), (count, 1)), patch.flipped))

@@ -3,11 +3,12 @@
 import numpy as np
 
 from ..core import triangles as tri
-from ..core.arrays import Bools, Floats, Ints, lengths, normalized, owners
+from ..core.arrays import Floats, Ints, lengths, normalized, owners
 from .anchors import anchor_nodes
 from .boxes import boxes_around, overlapping_pairs
 from .crossings import node_points
-from .outlines import HalfEdges, SurfaceCrossings, chain, kept_sides
+from .diagonals import dissolve, on_diagonals
+from .outlines import HalfEdges, SurfaceCrossings, chain, kept_sides, successors_of
 from .patch import CutPatch
 from .polygons import Complexes, ring_neighbors, triangulate
 from .region import LID
@@ -39,28 +40,41 @@ class Stitcher:
         on_rim = node_points(crossings, self._corners, tri.gather(true, brush.triangles), reach)
         self._points = np.vstack([region.points, on_rim, np.tile(true, (copies, 1))])
         self._copies, self._facets, self._cap_edges = self._outline_caps()
+        self._needless = np.zeros(len(self._points), bool)
+        self._needless[len(region.points) : self._first_copy] = on_diagonals(solid, section)
 
-    def patch(self, *, inner: bool, merge: bool) -> CutPatch:
-        """What is left of the crossed faces outside the brush (or inside), with its caps."""
-        section = self.section
+    def patch(self, *, inner: bool, merge: bool, join: bool = True) -> CutPatch:
+        """What is left of the crossed faces outside the brush (or inside), with its caps.
+
+        `merge` collapses edges that have no length, and `join` leaves no vertex on a diagonal.
+        """
+        section, nudge = self.section, self.section.region.nudge
         edges = HalfEdges.joined(self._outline_faces(inner), self._cap_edges)
-        order, sizes = chain(edges)
-        nodes = (self._merges(edges) if merge else np.arange(len(self._points)))[edges.starts]
+        facets = tri.gather(section.brush_points, section.brush.triangles[self._facets])
+        frames = np.vstack([self._corners[self.crossed], facets])
+        merges = self._merges(edges) if merge else np.arange(len(self._points))
+        successors, laid_flat = successors_of(edges), _laid_flat(frames, MIN_HEIGHT * nudge)
+        groups: Ints = np.arange(len(frames))
+        join = join and bool(self._needless.any())
+        if join and (dissolved := dissolve(edges, successors, self._needless, len(frames))):
+            edges, successors, groups = dissolved
+            _lay_together(laid_flat, frames, groups)
+        order, sizes = chain(successors, groups[edges.owners])
+        nodes = merges[edges.starts]
         order, sizes = _without_repeats(order, sizes, nodes)
         owner, nodes, weights = edges.owners[order], nodes[order], tri.gather(edges.weights, order)
 
-        facets = tri.gather(section.brush_points, section.brush.triangles[self._facets])
-        frames = np.vstack([self._corners[self.crossed], facets])
-        nudge = section.region.nudge
-        flat = (weights * _laid_flat(frames, MIN_HEIGHT * nudge)[owner]).sum(axis=1)
-        corners = triangulate(flat, nodes, sizes, owner[np.cumsum(sizes) - 1], STRAIGHT * nudge)
+        flat = (weights * laid_flat[owner]).sum(axis=1)
+        rings = groups[owner[sizes.cumsum() - 1]]
+        corners = triangulate(flat, nodes, sizes, rings, STRAIGHT * nudge)
         corners = corners[tri.has_three_vertices(tri.gather(nodes, corners))]
-        owner = owner[corners[:, 0]]
+        is_cap = owner[corners[:, :1]] >= len(self.crossed)
+        on_ring = ring_neighbors(sizes)[1][corners] == corners[:, tri.NEXT]
+        sides = np.where(on_ring & ~is_cap, edges.sides[order[corners]], -1)
         if not inner:
-            is_cap = owner >= len(self.crossed)
-            corners = np.where(is_cap[:, None], corners[:, tri.REVERSED], corners)
-        triangles, weights = tri.gather(nodes, corners), tri.gather(weights, corners)
-        return self._describe(triangles, weights, owner, inner)
+            corners = np.where(is_cap, corners[:, tri.REVERSED], corners)
+        weights = tri.gather(weights, corners)
+        return self._describe(nodes[corners], weights, owner[corners], sides, inner)
 
     def segments(self) -> Floats:
         """The rim, as (n, 2, 3) pairs of crossings."""
@@ -121,9 +135,11 @@ class Stitcher:
         merges[: len(region.points)] = np.arange(len(region.points))
         return merges
 
-    def _describe(self, triangles: Ints, weights: Floats, owner: Ints, inner: bool) -> CutPatch:
+    def _describe(
+        self, triangles: Ints, weights: Floats, owners: Ints, sides: Ints, inner: bool
+    ) -> CutPatch:
         solid, section, region = self.solid, self.section, self.section.region
-        faces = region.ids[self.crossed]
+        faces, owner = region.ids[self.crossed], owners[:, 0]
         of_fin, cap_bodies = np.divmod(section.bodies[self._copies], len(solid.sheets))
         bodies = np.append(solid.bodies.values[faces], cap_bodies)[owner]
         face_normals = normalized(tri.normals_of(self._corners[self.crossed]))
@@ -142,8 +158,10 @@ class Stitcher:
             anchors=anchors,
             anchor_weights=anchor_weights,
             triangles=triangles,
-            parents=np.append(faces, np.full(len(self._facets), -1))[owner],
+            parents=np.append(faces, np.full(len(self._facets), -1))[owners],
             weights=weights,
+            sides=sides,
+            facets=np.append(np.full(len(faces), -1), section.brush.facets[self._facets])[owner],
             normals=tri.gather(np.vstack([face_normals, cap_normals]), owner),
             bodies=bodies,
             flipped=np.append(solid.flipped.values[faces], solid.inside_out[cap_bodies])[owner],
@@ -152,11 +170,19 @@ class Stitcher:
 
 
 def _without_repeats(order: Ints, sizes: Ints, nodes: Ints) -> tuple[Ints, Ints]:
-    """Rings without the corners that merged with the next, and without those that vanish."""
-    rings, ordered = owners(sizes), nodes[order]
-    kept: Bools = ordered != ordered[ring_neighbors(sizes)[1]]
-    sizes = np.bincount(rings[kept], minlength=len(sizes))
-    return order[kept & (sizes >= 3)[rings]], sizes[sizes >= 3]
+    """Rings without the corners that merged with the next, and without spikes of no width."""
+    while True:
+        ordered, (before, after) = nodes[order], ring_neighbors(sizes)
+        dropped = ordered == ordered[after]
+        if not dropped.any():
+            is_tip = ordered[before] == ordered[after]
+            if not is_tip.any():
+                return order, sizes
+            tips = is_tip.nonzero()[0]
+            dropped[tips[np.unique(owners(sizes)[tips], return_index=True)[1]]] = True
+        rings = owners(sizes)
+        sizes = np.bincount(rings[~dropped], minlength=len(sizes))
+        order, sizes = order[~dropped & (sizes >= 3)[rings]], sizes[sizes >= 3]
 
 
 def _laid_flat(corners: Floats, min_height: float) -> Complexes:
@@ -165,3 +191,15 @@ def _laid_flat(corners: Floats, min_height: float) -> Complexes:
     width = np.maximum(lengths(base), min_height)
     height = np.maximum(lengths(tri.normals_of(corners)) / width, min_height)
     return np.column_stack([0 * width, width, tri.dot(base, other) / width + 1j * height])
+
+
+def _lay_together(laid_flat: Complexes, corners: Floats, groups: Ints) -> None:
+    """Put the (n, 3) corners of triangles that share a group into one plane, in `laid_flat`."""
+    members = (np.bincount(groups)[groups] > 1).nonzero()[0]
+    if len(members):
+        corners, groups = tri.gather(corners, members), groups[members]
+        normals = normalized(tri.totals(groups, tri.normals_of(corners))[groups])
+        across = normalized(tri.cross(normals, np.eye(3)[np.abs(normals).argmin(axis=1)]))
+        laid_flat[members] = (corners @ (across + 1j * tri.cross(normals, across))[..., None])[
+            ..., 0
+        ]

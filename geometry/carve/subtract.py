@@ -11,10 +11,11 @@ from ..core.steps import Steps, between, finish, stepwise
 from .brush import Brush
 from .crossings import TieError
 from .patch import CutPatch
+from .pinches import pinched_sides, without_pinches
 from .region import LID, Region
 from .section import Section, find_section
 from .solid import Solid
-from .stitch import Stitcher
+from .stitch import MIN_HEIGHT, Stitcher
 
 MAX_NUDGES = 8
 # After this many nudges, a closed patch is taken even if four faces meet at one of its edges.
@@ -54,18 +55,25 @@ def subtract(solid: Solid, brush: Brush) -> Steps[Difference | None]:
             if _misses(section):
                 return None
             stitcher = Stitcher(solid, section)
-            for merge in (True, False):
-                difference = _difference(solid, stitcher, merge)
+            for merge, join in ((True, True), (True, False), (False, False)):
+                difference = _difference(
+                    solid, stitcher, stitcher.patch(inner=False, merge=merge, join=join)
+                )
                 yield 0.9
-                if merge and _only_touches(solid, region, difference, seed):
+                if join and _only_touches(solid, region, difference, seed):
                     return None
-                if _is_closed(solid, difference):
-                    if not (pinches := _pinches(solid, difference)):
-                        return difference
-                    candidates.append((pinches, difference))
+                if not _is_closed(solid, difference):
+                    continue
+                if not len(pinches := _pinches(solid, difference)):
+                    return difference
+                least = MIN_HEIGHT * region.nudge
+                split = without_pinches(solid, difference.patch, pinches, least)
+                if split and not len(_pinches(solid, parted := replace(difference, patch=split))):
+                    return parted
+                candidates.append((len(pinches), difference))
         except TieError:
             continue
-        was_pinched = _repeated_sides(solid.triangles.values[region.ids[region.bounding]])
+        was_pinched = len(pinched_sides(solid.triangles.values[region.ids[region.bounding]]))
         if candidates and (was_pinched or seed + 1 >= NUDGES_BEFORE_PINCH):
             break
     if candidates:
@@ -81,9 +89,8 @@ def _misses(section: Section) -> bool:
     return not (len(section.crossings.nodes) or section.inside.any() or section.depths.any())
 
 
-def _difference(solid: Solid, stitcher: Stitcher, merge: bool) -> Difference:
+def _difference(solid: Solid, stitcher: Stitcher, patch: CutPatch) -> Difference:
     section, region = stitcher.section, stitcher.section.region
-    patch = stitcher.patch(inner=False, merge=merge)
     enclosed = section.inside[region.triangles[:, 0]] & (region.ids != LID)
     enclosed[stitcher.crossed] = False
     gone = np.append(stitcher.crossed, np.flatnonzero(enclosed))
@@ -137,13 +144,8 @@ def _is_closed(solid: Solid, difference: Difference) -> bool:
     return len(border) == 0 or bool(np.isin(border, section.region.vertices[section.inside]).all())
 
 
-def _pinches(solid: Solid, difference: Difference) -> int:
-    """How often more than two faces meet at an edge, in and around the patch."""
+def _pinches(solid: Solid, difference: Difference) -> Ints:
+    """The `pinched_sides` in and around the patch."""
     near = solid.surface(difference.section.region.real_ids)
     kept = solid.triangles.values[near[~np.isin(near, difference.removed)]]
-    return _repeated_sides(np.vstack([kept, difference.patch.surface]))
-
-
-def _repeated_sides(triangles: Ints) -> int:
-    keys = np.sort(tri.pair_keys(*tri.sides_of(triangles)))
-    return int(np.count_nonzero(keys[1:] == keys[:-1]))
+    return pinched_sides(np.vstack([kept, difference.patch.surface]))

@@ -47,6 +47,13 @@ def cone_volumes(corners: Floats) -> Floats:
     return dot(corners[:, 0], normals_of(corners)) / 6
 
 
+def are_coplanar(first: Floats, second: Floats, apexes: Floats, tolerance: float) -> Bools:
+    """Whether pairs of triangles with a common side are flat. `apexes` are the seconds' tips."""
+    normals, others = normals_of(first), normals_of(second)
+    bend = np.abs(dot(apexes - first[:, 0], normals))
+    return bend <= tolerance * lengths(normals + others)
+
+
 def blend(weights: Floats, corners: Floats) -> Floats:
     """The values at (n, 3) barycentric weights, of (n, 3, d) values at the corners."""
     return np.einsum("nk,nkd->nd", weights, corners)

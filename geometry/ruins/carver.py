@@ -46,10 +46,10 @@ class Carver:
             return
         patch, caps = difference.patch, difference.patch.caps
         is_floor = caps & has_floors & (patch.normals[:, 2] > _LEVEL)
-        uvs = patch.weights @ tri.gather(self._uvs.values, patch.parents)
+        uvs = (patch.weights[:, :, None] @ tri.gather(self._uvs.values, patch.parents))[:, :, 0]
         uvs[caps] = palette.uvs_of(np.where(is_floor[caps], palette.LAWN, self._stone))[:, None]
         slots = np.where(
-            caps, np.where(is_floor, OUTSIDE, INSIDE), self._slots.values[patch.parents]
+            caps, np.where(is_floor, OUTSIDE, INSIDE), self._slots.values[patch.parents[:, 0]]
         )
         self._uvs.extend(uvs)
         self._slots.extend(slots)

@@ -19,12 +19,12 @@ from ...geometry.core.triangles import normals_of
 from ...shaders.marble import GRAIN_OFFSET
 from ..carve import slice_plane
 from ..carve.mesh_data import KeptWeights, write_mesh
+from ..carve.poses import POSING, posed_points
 from ..carve.transforms import world_matrix
 from ..common import ownership
 from ..common.meshes import read_attribute, read_triangles, write_attribute
 from ..store.boss import BossSettings
 from ..store.events import on
-from .rig import POSING, posed_points
 from .stone_meshes import chip_mesh
 
 MAX_CHIPS, MAX_PIECES, RUBBLE = 48, 40, 18

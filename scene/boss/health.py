@@ -8,13 +8,12 @@ import numpy as np
 from mathutils import Vector
 
 from ...geometry.boss import volumes
-from ...geometry.boss.posing import mesh_vertices
 from ...geometry.carve.solid import Solid
 from ...geometry.core.arrays import Bools, Floats, Ints
 from ...geometry.core.errors import StonewrightError
 from ...geometry.core.mesh import Mesh
-from ..carve.cut import keep_solid, take_solid
 from ..carve.mesh_data import read_mesh
+from ..carve.solids import keep_solid, take_solid
 from ..carve.transforms import world_matrix
 from ..common.meshes import read_attribute, write_attribute
 from ..store.boss import BossSettings, is_boss
@@ -44,7 +43,8 @@ def measure(obj: bpy.types.Object, parts: Sequence[str], labels: Ints | None = N
         mesh, solid = _solid_of(obj.data)
         if volumes.has_volume(solid):
             labels = _labels(obj, parts) if labels is None else labels
-            shares = volumes.part_shares(solid, labels[mesh_vertices(mesh, solid)], len(parts) + 1)
+            vertices = solid.vertices_in(mesh, np.flatnonzero(solid.alive.values))
+            shares = volumes.part_shares(solid, labels[vertices], len(parts) + 1)
             box = np.array([mesh.points.min(axis=0), mesh.points.max(axis=0)])
             return Measurement(labels, shares, volumes.volume_of(solid), box)
     raise StonewrightError(

@@ -1,75 +1,76 @@
-"""One cut into a boss, made in its pose, with what it costs each part."""
+"""One cut into a boss, with what it costs each part."""
 
-import bpy
+from typing import Any
+
 import numpy as np
 
 from ...geometry.boss import volumes
-from ...geometry.boss.posing import PosedSolid, mesh_vertices, unpose
 from ...geometry.boss.support import drop_unsupported
 from ...geometry.carve.brush import Brush
+from ...geometry.carve.carved_mesh import CarvedMesh
 from ...geometry.carve.cuts import CutPlan, plan_carve
 from ...geometry.carve.solid import Solid
 from ...geometry.core.arrays import Floats, Ints
 from ...geometry.core.steps import Steps, finish
 from ...geometry.core.triangles import gather
-from ..carve.cut import Cut, ObjectCut
+from ..carve.cut import Cut
+from ..carve.object_cut import ObjectCut
 from ..store.boss import BossSettings
 from . import health
-from .rig import posed_points, skinning_matrices
 from .whole_rig import drop_from_rig
 
-# A pose that moves no vertex further than this share of the mesh's size is the rest pose.
-AT_REST = 1e-6
 
+def carve_boss(obj: Any, brush: Brush, brush_to_world: Floats) -> tuple[Cut, set[str]]:
+    """Cut a boss and record its losses. Gives the cut, and the parts that it touched."""
+    settings = BossSettings.of(obj)
+    is_known, is_open = settings.is_measured(obj.data), False
 
-class PosedCut(ObjectCut):
-    def __init__(self, obj: bpy.types.Object) -> None:
-        super().__init__(obj, BossSettings.of(obj).interior)
-        self._losses: Floats = np.zeros(len(BossSettings.of(obj).parts) + 1)
-        self.parts: set[str] = set()  # that the cut touched
-
-    def carve_posed(self, brush: Brush, brush_to_world: Floats) -> Cut:
-        obj, settings = self._obj, BossSettings.of(self._obj)
-        placed = brush.placed(np.linalg.solve(self._to_world, brush_to_world))
-        is_known = settings.is_measured(obj.data)
-        is_untouched = is_known and not settings.hits
-        write = finish(self._prepare(lambda solid: self._plan(solid, placed, is_untouched)))
-        cut = write()
-        if cut.changed:
-            if is_untouched:  # It may have been reshaped, or had its scale applied.
-                settings.volume, settings.box = self._before
-            left = settings.health * settings.volume - self._losses.sum()
-            if cut.pieces or cut.warnings or not is_known:
-                left = volumes.volume_of(self._solid)
-            health.record_loss(obj, left, self._losses, severs=bool(cut.pieces))
-            self.parts = {settings.parts[k].name for k in np.flatnonzero(self._losses[1:]).tolist()}
-        return cut
-
-    def _plan(self, solid: Solid, brush: Brush, is_untouched: bool) -> Steps[CutPlan | None]:
-        mesh = self._mesh
-        assert mesh
-        vertices = mesh_vertices(mesh, solid)
-        posed = self._posed(solid, vertices)
-        plan = yield from plan_carve.steps(posed, brush)
-        if plan is None:
-            return None
-        is_joined = BossSettings.of(self._obj).is_joined
-        if not is_joined:
-            drop_unsupported(posed, plan)
-        if posed is not solid:
-            unpose(plan, solid, posed, lambda at: skinning_matrices(self._obj, vertices[at]))
-        if is_joined:
-            drop_from_rig(self._obj, mesh, solid, plan, vertices)
-        if is_untouched:
-            box = (*mesh.points.min(axis=0), *mesh.points.max(axis=0))
-            self._before = volumes.volume_of(solid), box
-        count, stored = len(self._losses), mesh.attributes.get(health.LABEL)
-        labels = stored.values.take(vertices).clip(0, count - 1) if stored else vertices * 0
-        self._solid, self._losses = solid, volumes.losses(solid, plan, labels, count)
+    def plan_hit(solid: Solid) -> Steps[CutPlan | None]:
+        nonlocal is_open
+        if plan := (yield from plan_carve.steps(solid, target.placed(brush, brush_to_world))):
+            _drop_loose(obj, carved, plan)
+            is_open = plan.is_open
         return plan
 
-    def _posed(self, solid: Solid, vertices: Ints) -> Solid:
-        points, rest = posed_points(self._obj), self._mesh.points
-        if points is None or np.abs(points - rest).max() <= AT_REST * np.ptp(rest):
-            return solid
-        return PosedSolid(solid, gather(points, vertices))
+    with ObjectCut(obj) as target:
+        if not (carved := finish(target.open())):
+            return Cut(), set()
+        was_alive = carved.solid.alive.values.copy()
+        cut = finish(target.prepare(plan_hit, settings.interior))()
+        if not cut.changed:
+            return cut, set()
+        solid, labels = _at_rest(carved, len(settings.parts))
+        removed = (was_alive & ~solid.alive.values[: len(was_alive)]).nonzero()[0]
+        added = np.arange(len(was_alive), len(solid.alive.values))
+        losses = volumes.losses(solid, removed, added, labels, len(settings.parts) + 1)
+        if is_known and not settings.hits:  # It may have been reshaped, or had its scale applied.
+            assert target.shape.mesh
+            points = target.shape.mesh.points
+            settings.volume = volumes.volume_of(
+                solid, volumes.surface_of(solid, was_alive.nonzero()[0])
+            )
+            settings.box = (*points.min(axis=0), *points.max(axis=0))
+        left = settings.health * settings.volume - losses.sum()
+        if cut.pieces or is_open or not is_known:
+            left = volumes.volume_of(solid)
+    health.record_loss(obj, left, losses, severs=bool(cut.pieces))
+    return cut, {settings.parts[k].name for k in losses[1:].nonzero()[0].tolist()}
+
+
+def _drop_loose(obj: Any, carved: Any, plan: CutPlan) -> None:
+    """Add to a plan's pieces what nothing holds any more."""
+    if not BossSettings.of(obj).is_joined:
+        drop_unsupported(carved.solid, plan)
+        return
+    mesh, vertices, patch = carved.mesh, carved.vertices(), plan.difference.patch
+    posed, patch.points = patch.points, carved.at_rest(patch)  # Attachments are measured at rest.
+    drop_from_rig(obj, mesh, carved.solid.at(gather(mesh.points, vertices)), plan, vertices)
+    patch.points = posed
+
+
+def _at_rest(carved: CarvedMesh, parts: int) -> tuple[Solid, Ints]:
+    """The solid without its pose, and the label of each of its points."""
+    mesh, vertices = carved.mesh, carved.vertices()
+    stored = mesh.attributes.get(health.LABEL)
+    labels = stored.values.take(vertices).clip(0, parts) if stored else vertices * 0
+    return carved.solid.at(gather(mesh.points, vertices)), labels

@@ -16,11 +16,12 @@ from ...geometry.boss.physics import UP
 from ...geometry.core.errors import StonewrightError
 from ..carve import Cut
 from ..carve.checks import check_target
+from ..carve.sessions import check_closed
 from ..common import ownership
 from ..store.boss import BossSettings
 from . import debris, health, playback, resetting, state_machine, user_edits
 from .blows import Blow
-from .posed_cut import PosedCut
+from .posed_cut import carve_boss
 from .rig import animated_object, at_frame, check_rig, frame_rate, is_animated
 from .stages import compact
 
@@ -38,6 +39,7 @@ class FightRecorder:
 
     def __init__(self, obj: Any, *, is_live: bool = False, records: bool = False) -> None:
         check_target(obj)
+        check_closed(obj)
         check_rig(obj)
         self._obj, self._is_live = obj, is_live
         self._machine = state_machine.checked(self._settings)
@@ -96,9 +98,7 @@ class FightRecorder:
             )
         frame = self.frame if frame is None else frame
         with self._changing(frame):
-            posed_cut = PosedCut(obj)
-            cut = posed_cut.carve_posed(blow.brush, blow.placement)
-            self.touched = posed_cut.parts
+            cut, self.touched = carve_boss(obj, blow.brush, blow.placement)
             if cut.changed:
                 settings.hits += 1
                 point, direction = Vector(blow.point.tolist()), Vector(blow.direction.tolist())

@@ -2,20 +2,15 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from math import atan2
+from math import atan2, hypot
 from typing import Any
 
 import bpy
-import numpy as np
 
-from ...geometry.core.arrays import Floats, Ints
 from ...geometry.core.errors import StonewrightError
 from ...shaders.stage_nodes import is_stage_group
 from ..carve.transforms import world_matrix
-from ..common.meshes import read_attribute
 from ..common.ownership import delete_temporary
-
-POSING = ("ARMATURE", "LATTICE")
 
 
 def rig_of(obj: Any) -> Any:
@@ -51,7 +46,7 @@ def front_angle(obj: bpy.types.Object) -> float:
     """The angle of its -Y axis, or of the world's for a model imported lying on its back."""
     matrix = world_matrix(obj)
     side, front = matrix[:3, 0], -matrix[:3, 1]
-    x, y = front[:2] if np.hypot(*front[:2]) > abs(front[2]) else (side[1], -side[0])
+    x, y = front[:2] if hypot(*front[:2]) > abs(front[2]) else (side[1], -side[0])
     return atan2(y, x)
 
 
@@ -67,43 +62,6 @@ def pose_basis(rig: Any, bone: Any) -> Any:
     if bone.parent:
         rest = pose.parent.matrix @ bone.parent.matrix_local.inverted() @ rest
     return rest.inverted_safe() @ pose.matrix
-
-
-def posed_points(obj: Any) -> Floats | None:
-    """Where the pose and shape keys put each vertex, in the object's space; None without either."""
-    active = [modifier for modifier in obj.modifiers if modifier.show_viewport]
-    others = [modifier for modifier in active if modifier.type not in POSING]
-    if not (len(others) < len(active) or obj.data.shape_keys) or not obj.data.vertices:
-        return None
-    for modifier in others:
-        modifier.show_viewport = False
-    try:
-        evaluated = obj.evaluated_get(bpy.context.evaluated_depsgraph_get())
-        return read_attribute(evaluated.data, "position")
-    finally:
-        for modifier in others:
-            modifier.show_viewport = True
-
-
-def skinning_matrices(obj: bpy.types.Object, vertices: Ints) -> Floats:
-    """The (n, 3, 3) matrices by which the bones turn the mesh around some vertices."""
-    rig, unbent = rig_of(obj), np.tile(np.eye(3), (len(vertices), 1, 1))
-    if rig is None:
-        return unbent
-    weights, all_vertices = np.zeros((len(vertices), len(obj.vertex_groups))), obj.data.vertices
-    for row, vertex in enumerate(vertices.tolist()):
-        for entry in all_vertices[vertex].groups:
-            weights[row, entry.group] = entry.weight
-    turns = np.zeros((weights.shape[1], 3, 3))
-    to_rig = rig.matrix_world.inverted_safe() @ obj.matrix_world
-    for group in np.flatnonzero(weights.any(axis=0)).tolist():
-        bone = rig.pose.bones.get(obj.vertex_groups[group].name)
-        if bone and bone.bone.use_deform:
-            turns[group] = (to_rig.inverted_safe() @ bone.matrix_channel @ to_rig).to_3x3()
-        else:
-            weights[:, group] = 0
-    sums = weights.sum(axis=1)[:, None, None]
-    return np.divide(np.einsum("ng,gij->nij", weights, turns), sums, out=unbent, where=sums > 0)
 
 
 def is_animated(obj: bpy.types.Object) -> bool:

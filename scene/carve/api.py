@@ -1,7 +1,11 @@
-"""The public cuts. Each changes its object in place, and leaves the largest piece in it."""
+"""The public cuts. Each changes its object in place, and leaves the largest piece in it.
+
+They cut it in its pose. With `modifiers="apply"`, they first apply those that change its shape.
+"""
 
 import math
 from collections.abc import Sequence
+from contextlib import ExitStack
 from typing import Any
 
 import bpy
@@ -14,8 +18,11 @@ from ..common import arguments
 from ..common.progress import long_work
 from . import checks
 from .brushes import brush_of, dent_brush
-from .cut import Cut, ObjectCut
+from .cut import Cut
+from .sessions import cutting
 from .transforms import world_matrix
+
+MAX_DENT_DEPTH = 100.0
 
 
 @long_work
@@ -27,6 +34,7 @@ def slice_plane(
     in_two: bool = False,
     gap: float = 0.0,
     interior: bpy.types.Material | None = None,
+    modifiers: str = "keep",
 ) -> Steps[Cut]:
     """Part `obj` along a plane, keeping both sides. On a tie, `obj` is the side behind it.
 
@@ -34,7 +42,9 @@ def slice_plane(
     wall. Otherwise each loose fragment is one, and parts that the plane misses stay in `obj`.
     The pieces are moved `gap` away from the plane.
     """
-    cuts = yield from slice_each([obj], point, normal, in_two=in_two, gap=gap, interior=interior)
+    cuts = yield from slice_each(
+        [obj], point, normal, in_two=in_two, gap=gap, interior=interior, modifiers=modifiers
+    )
     return cuts[0]
 
 
@@ -46,18 +56,23 @@ def slice_each(
     in_two: bool,
     gap: float,
     interior: bpy.types.Material | None,
+    modifiers: str = "keep",
 ) -> Steps[list[Cut]]:
     """`slice_plane` for several objects, none of which changes until all cuts are worked out."""
     point, normal = checks.vector("point", point), checks.direction("normal", normal)
     step = Vector((normal * checks.positive("gap", gap, or_zero=True)).tolist())
-    writes = []
-    for index, target in enumerate([ObjectCut(obj, interior) for obj in objects]):
-        steps = target.prepare_slice(point, normal, in_two=in_two)
-        writes.append((yield from between(index / len(objects), (index + 1) / len(objects), steps)))
-    cuts = [write() for write in writes]
-    for piece in (piece for cut in cuts for piece in cut.pieces if gap):
-        is_ahead = (piece.matrix_world.translation[:] - point) @ normal > 0
-        piece.matrix_world.translation += step if is_ahead else -step
+    with ExitStack() as exits:
+        targets = [exits.enter_context(cutting(obj, modifiers)) for obj in objects]
+        commits = []
+        for index, target in enumerate(targets):
+            steps = target.prepare_slice(point, normal, in_two=in_two, interior=interior)
+            shares = index / len(objects), (index + 1) / len(objects)
+            commits.append((yield from between(*shares, steps)))
+        cuts = [commit() for commit in commits]
+    for target, cut in zip(targets, cuts, strict=True) if gap else ():
+        for piece in cut.pieces:
+            is_ahead = (target.centers[piece] - point) @ normal > 0
+            piece.matrix_world.translation += step if is_ahead else -step
     return cuts
 
 
@@ -68,10 +83,12 @@ def carve_brush(
     *,
     chips: bool = False,
     interior: bpy.types.Material | None = None,
+    modifiers: str = "keep",
 ) -> Steps[Cut]:
     """Take the shape of `brush`, a closed mesh object, out of `obj`."""
-    target = ObjectCut(obj, interior)
-    return (yield from target.carve(brush_of(brush, obj), world_matrix(brush), chips=chips))
+    with cutting(obj, modifiers) as target:
+        shape = brush_of(brush, obj)
+        return (yield from target.carve(shape, world_matrix(brush), chips, interior))
 
 
 @long_work
@@ -83,24 +100,23 @@ def carve_dent(
     *,
     brush: str | bpy.types.Object = "hammer",
     seed: int = 0,
+    depth: float = 1.0,
     chips: bool = False,
     interior: bpy.types.Material | None = None,
+    modifiers: str = "keep",
 ) -> Steps[Cut]:
     """Strike `obj` at `point` with a brush `size` across, turned about `direction` by `seed`.
 
     `brush` is "hammer", "chisel", "pick", "shard", "sphere" or a closed mesh object, which strikes
-    along its own -Z.
+    along its own -Z. `depth` stretches it along `direction`.
     """
     point, direction = checks.vector("point", point), checks.direction("direction", direction)
     radius = checks.positive("size", size) / 2
     seed = arguments.seed(seed)
-    target = ObjectCut(obj, interior)
-    shape = dent_brush(brush, obj, seed)
-    return (
-        yield from target.carve(
-            shape, shapes.blow_matrix(point, direction, radius, seed), chips=chips
-        )
-    )
+    depth = arguments.in_range(depth, "depth", 1 / MAX_DENT_DEPTH, MAX_DENT_DEPTH)
+    placement = shapes.blow_matrix(point, direction, radius, seed, depth)
+    with cutting(obj, modifiers) as target:
+        return (yield from target.carve(dent_brush(brush, obj, seed), placement, chips, interior))
 
 
 @long_work
@@ -116,6 +132,7 @@ def carve_wedge(
     reach: float | None = None,
     chips: bool = False,
     interior: bpy.types.Material | None = None,
+    modifiers: str = "keep",
 ) -> Steps[Cut]:
     """Cut a wedge whose edge runs along `edge` through `point + depth * direction`.
 
@@ -129,9 +146,9 @@ def carve_wedge(
         raise StonewrightError(f"The angle is in radians and must be below pi, not {angle!r}.")
     reach = depth if reach is None else checks.positive("reach", reach, or_zero=True)
     length = None if length is None else checks.positive("length", length)
-    target = ObjectCut(obj, interior)
     height = depth + reach
-    if length is None:
-        length = 2 * (target.farthest_from(point) + height)
-    blade = shapes.wedge(depth * direction, direction, edge, height, angle, length)
-    return (yield from target.carve(blade, shapes.translation(point), chips=chips))
+    with cutting(obj, modifiers) as target:
+        if length is None:
+            length = 2 * (target.farthest_from(point) + height)
+        blade = shapes.wedge(depth * direction, direction, edge, height, angle, length)
+        return (yield from target.carve(blade, shapes.translation(point), chips, interior))

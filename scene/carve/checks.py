@@ -28,8 +28,10 @@ def check_mesh_object(obj: Any, role: str) -> None:
         raise StonewrightError(f"The {role} has been deleted. Use an object that exists.") from None
 
 
-def check_target(obj: Any) -> None:
+def check_target(obj: Any, modifiers: str = "keep") -> None:
     """Refuse an object that cannot be carved, and say why."""
+    if not isinstance(modifiers, str) or modifiers not in ("keep", "apply"):
+        raise StonewrightError(f'The modifiers are {modifiers!r:.60}. Give "keep" or "apply".')
     check_mesh_object(obj, "target")
     if any(data.library or data.override_library for data in (obj, obj.data)):
         raise StonewrightError(
@@ -40,11 +42,19 @@ def check_target(obj: Any) -> None:
         raise StonewrightError(
             f"'{obj.name}' is in {mode} Mode. Switch to Object Mode to carve it."
         )
-    if any(modifier.type == "MULTIRES" and modifier.total_levels for modifier in obj.modifiers):
+    detailed = [each for each in obj.modifiers if each.type == "MULTIRES" and each.total_levels]
+    if any(
+        modifiers == "keep" or not each.show_viewport or each.levels < each.total_levels
+        for each in detailed
+    ):
         raise StonewrightError(
             f"'{obj.name}' has Multiresolution detail, which a cut would lose. Apply it first."
         )
-    if (triangles := triangle_count(obj.data)) > MAX_TRIANGLES:
+    check_size(obj, obj.data)
+
+
+def check_size(obj: Any, data: Any) -> None:
+    if (triangles := triangle_count(data)) > MAX_TRIANGLES:
         raise StonewrightError(
             f"'{obj.name}' has {triangles:,} triangles, and carving takes up to {MAX_TRIANGLES:,}. "
             "Apply a Decimate modifier, or separate the part that you want to carve."

@@ -6,20 +6,16 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...geometry.carve.fracture import FracturePattern, fracture_mesh, no_volume
-from ...geometry.carve.mesh_patch import SHAPE_KEY, Interior
+from ...geometry.carve.fracture import FracturePattern, no_volume, plan_fracture
 from ...geometry.core.arrays import Floats, scalar_of
 from ...geometry.core.errors import StonewrightError
-from ...geometry.core.mesh import Attribute
 from ...geometry.core.steps import Steps, between
 from ..common import arguments
-from ..common.materials import marble
-from ..common.meshes import make_single_user
 from ..common.progress import long_work
 from . import checks
-from .cut import Cut, ObjectCut, _write, take_solid
-from .mesh_data import KeptWeights, pack_normals
-from .origins import move_origin
+from .cut import Cut
+from .object_cut import ObjectCut
+from .sessions import cutting
 
 MAX_PIECES = 5000
 MAX_STRETCH = 20.0
@@ -37,6 +33,7 @@ def fracture(
     stretch: float = 1.0,
     grain: Any = None,
     roughness: float = 0.0,
+    modifiers: str = "keep",
 ) -> Steps[Cut]:
     """Break `obj` along `count` Voronoi cells, which are even, or smaller `near` a point.
 
@@ -56,7 +53,8 @@ def fracture(
         grain=None if grain is None else checks.direction("grain", grain),
         roughness=arguments.in_range(roughness, "roughness", 0, 1),
     )
-    return (yield from ObjectFracture(obj, interior).fracture(pattern))
+    with cutting(obj, modifiers) as target:
+        return (yield from _fracture(target, pattern, target.interior_material(interior)))
 
 
 def _count(count: Any) -> int:
@@ -74,33 +72,15 @@ def _sites(points: Any) -> Floats:
     return sites
 
 
-class ObjectFracture(ObjectCut):
-    def fracture(self, pattern: FracturePattern) -> Steps[Cut]:
-        obj, mesh = self._obj, self._mesh
-        if mesh is None:
-            raise no_volume()
-        yield 0
-        solid = yield from between(0, 0.1, take_solid.steps(obj.data, mesh))
-        if not obj.data.uv_layers:
-            blank = np.zeros((len(mesh.corners), 2), np.float32)
-            mesh = mesh.with_attributes({"UVMap": Attribute("CORNER", "FLOAT2", blank)})
-        slot = self._interior_slot()
-        interior = Interior(slot, self._to_world[:3, :3])
-        steps = fracture_mesh(mesh, solid, pattern, self._to_world, interior)
-        largest, *others = yield from between(0.1, 0.95, steps)
-
-        make_single_user(obj)
-        while len(obj.material_slots) <= slot:
-            is_last = len(obj.material_slots) == slot
-            obj.data.materials.append((self._interior or marble()) if is_last else None)
-        cut = Cut([self._set_loose(piece, "Piece") for piece in others], changed=True)
-        mesh, center = largest.mesh, largest.center.astype(np.float32)
-        if move_origin(obj, center):
-            mesh.points[:] -= center
-            for name in mesh.attributes:
-                if name.startswith(SHAPE_KEY):
-                    mesh[name][:] -= center
-        pack_normals(mesh, np.arange(len(mesh.points)))
-        _write(obj, mesh, largest.blends, self._weights(largest.blends), KeptWeights.GROUPS)
-        bpy.context.view_layer.update()
-        return cut
+def _fracture(target: ObjectCut, pattern: FracturePattern, material: Any) -> Steps[Cut]:
+    carved = yield from between(0, 0.1, target.open())
+    if carved is None:
+        raise no_volume()
+    solid = carved.solid
+    largest, *others = yield from between(0.1, 0.7, plan_fracture(solid, pattern, target.to_world))
+    pieces = yield from between(0.7, 0.95, target.extract(others, material))
+    is_removed = solid.alive.values.copy()
+    is_removed[largest.whole] = False
+    target.origin = largest.center
+    patch = largest.patch.only(largest.added)
+    return target.commit(Cut(), np.flatnonzero(is_removed), patch, material, pieces)

@@ -43,14 +43,17 @@ def read_mesh(data: bpy.types.Mesh) -> Mesh:
     return Mesh(points, corners, meshes.read_face_sizes(data), attributes)
 
 
-def write_mesh(data: bpy.types.Mesh, mesh: Mesh, keep: KeptWeights = KeptWeights.NOTHING) -> None:
-    """Replace a mesh's geometry and attributes."""
+def write_mesh(
+    data: bpy.types.Mesh, mesh: Mesh, keep: KeptWeights = KeptWeights.NOTHING, weighted: Any = None
+) -> None:
+    """Replace a mesh's geometry and attributes. Weights are its own, or those of `weighted`."""
     chosen = _chosen_layers(data)
     if keep is KeptWeights.NOTHING and not data.shape_keys:
         data.clear_geometry()
         data.vertices.add(len(mesh.points))
     else:
-        _leave_vertices(data, len(mesh.points), keep_weights=keep is KeptWeights.WEIGHTS)
+        has_weights = keep is KeptWeights.WEIGHTS
+        _leave_vertices(data, len(mesh.points), (weighted or data) if has_weights else None)
     if len(mesh.points):
         data.edges.add(len(mesh.edges))
         meshes.add_faces(data, mesh.points, mesh.corners, mesh.starts)
@@ -64,14 +67,14 @@ def write_mesh(data: bpy.types.Mesh, mesh: Mesh, keep: KeptWeights = KeptWeights
     data.update()
 
 
-def _leave_vertices(data: bpy.types.Mesh, count: int, *, keep_weights: bool) -> None:
+def _leave_vertices(data: bpy.types.Mesh, count: int, weighted: bpy.types.Mesh | None) -> None:
     """Leave only `count` bare vertices. Unlike `clear_geometry`, this keeps groups and shape keys.
 
     Growing the mesh in place would be quicker, but Blender 5.2 can crash on adding to a full one.
     """
     editable: Any = bmesh.new()
-    if keep_weights:
-        load_vertices(editable, data, count)
+    if weighted:
+        load_vertices(editable, weighted, count)
     for _ in range(count - len(editable.verts)):
         editable.verts.new()
     editable.to_mesh(data)

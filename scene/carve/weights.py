@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...geometry.carve.mesh_patch import VertexBlends
+from ...geometry.carve.carved_mesh import VertexBlends
 from ...geometry.core.mesh import EDGES
 from ...shaders.nodes import Tree
 from ..common.meshes import write_attribute
@@ -19,20 +19,26 @@ Weights = dict[int, dict[float, list[int]]]
 
 
 def blend_weights(source: bpy.types.Mesh, blends: VertexBlends) -> Weights:
-    """The weights of the listed vertices, from the mesh as it was before the cut."""
-    vertices = source.vertices
-    known = {
-        vertex: [(entry.group, entry.weight) for entry in vertices[vertex].groups]
-        for vertex in set(blends.sources.ravel().tolist())
-    }
+    """The weights of the listed vertices, from the mesh as it was before the cuts."""
+    first, vertices = blends.first_new, source.vertices
+    needed, more = set(), set(blends.origins.tolist())
+    while more:
+        needed |= more
+        made = np.array([vertex - first for vertex in more if vertex >= first], int)
+        more = set(blends.sources[made][blends.weights[made] > 0].tolist()) - needed
+    known: dict[int, dict[int, float]] = {}
+    for vertex in sorted(needed):  # A blend comes after its sources.
+        if vertex < first:
+            known[vertex] = {entry.group: entry.weight for entry in vertices[vertex].groups}
+            continue
+        blended = known[vertex] = dict[int, float]()
+        sources, shares = blends.sources[vertex - first], blends.weights[vertex - first]
+        for old, share in zip(sources.tolist(), shares.tolist(), strict=True):
+            for group, weight in known[old].items() if share > 0 else ():
+                blended[group] = blended.get(group, 0.0) + share * weight
     result: Weights = defaultdict(lambda: defaultdict(list))
-    for vertex, sources, shares in zip(*(column.tolist() for column in blends), strict=True):
-        blended: dict[int, float] = {}
-        for old, share in zip(sources, shares, strict=True):
-            if share > 0:
-                for group, weight in known[old]:
-                    blended[group] = blended.get(group, 0.0) + share * weight
-        for group, weight in blended.items():
+    for vertex, origin in zip(blends.vertices.tolist(), blends.origins.tolist(), strict=True):
+        for group, weight in known[origin].items():
             result[group][weight].append(vertex)
     return result
 

@@ -61,7 +61,10 @@ def assert_same(one, other, *, normals=2e-3, places=3e-4):
         if len(ours[0]):
             distances, twins = nearest(theirs[0].mean(axis=1), ours[0].mean(axis=1))
             assert distances.max() < places and (ours[2] == theirs[2][twins]).all()
-            assert np.abs((ours[1] - theirs[1][twins]).mean(axis=1)).max() < normals
+            # Rounding its corners to float32 is enough to turn a sliver.
+            spans = np.linalg.norm(np.ptp(ours[0], axis=1), axis=1)
+            turns = np.abs((ours[1] - theirs[1][twins]).mean(axis=1)).max(axis=1)
+            assert (turns < normals + 1e-6 * spans / (2 * areas(ours[0]))).all()
 
 
 def ball():

@@ -98,6 +98,7 @@ def test_custom_normals_are_kept_and_cut_faces_are_flat(free):
                 assert normals[face.loop_start] @ np.array(face.normal) > 0.999
 
 
+@pytest.mark.filterwarnings("ignore:.*beneath its modifiers")
 def test_weights_shape_keys_and_modifiers_are_carried():
     obj = add("uv_sphere")
     unused, up = obj.vertex_groups.new(name="Unused"), obj.vertex_groups.new(name="Up")
@@ -126,9 +127,11 @@ def test_a_rigged_mesh_still_follows_its_bones():
     rig, obj = bpy.context.object, add("uv_sphere")
     obj.vertex_groups.new(name="Bone").add(range(len(obj.data.vertices)), 1.0, "REPLACE")
     obj.parent = obj.modifiers.new("Rig", "ARMATURE").object = rig
-    rig.pose.bones["Bone"].location = (3, 0, 0)
+    rig.pose.bones["Bone"].location, rig.location = (3, 0, 0), (-3, 0, 0)
     scenes = len(bpy.data.scenes)
-    for part in carved(obj):
+    parts = carved(obj)
+    assert len(parts) == 4
+    for part in parts:
         posed = part.evaluated_get(bpy.context.evaluated_depsgraph_get()).data
         moves = values(posed.vertices, "co", 3) - values(part.data.vertices, "co", 3)
         assert np.allclose(moves, (3, 0, 0), atol=1e-5)

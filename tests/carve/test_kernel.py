@@ -3,15 +3,16 @@
 import numpy as np
 import pytest
 import shapely
-from carve_checks import add, triangles
+from carve_checks import add
 from pytest import approx
 from stonewright.geometry.carve import shapes
 from stonewright.geometry.carve.boxes import overlapping_pairs
-from stonewright.geometry.carve.cuts import apply_cut, plan_carve
-from stonewright.geometry.carve.mesh_patch import SHAPE_KEY, Interior
+from stonewright.geometry.carve.carved_mesh import CarvedMesh
+from stonewright.geometry.carve.cuts import plan_carve
+from stonewright.geometry.carve.mesh_patch import Interior
 from stonewright.geometry.carve.polygons import ring_neighbors, triangulate, turn
+from stonewright.geometry.carve.posing import with_pose
 from stonewright.geometry.carve.solid import solid_of
-from stonewright.geometry.core.mesh import Attribute
 from stonewright.geometry.core.triangles import boundary
 from stonewright.scene.carve.mesh_data import read_mesh
 from stonewright.scene.common.meshes import read_tessellation
@@ -59,14 +60,16 @@ def test_a_ring_that_crosses_itself_is_still_closed(count):
 
 def test_a_mesh_is_cut_in_a_pose_and_keeps_its_rest_positions(scene):
     obj = add("cube")
-    mesh = read_mesh(obj.data)
-    mesh = mesh.with_attributes({SHAPE_KEY: Attribute("POINT", "FLOAT_VECTOR", mesh.points)})
-    mesh = mesh.at((triangles(obj)[0] + (5, 0, 0)).astype(np.float32))
-    solid = solid_of(mesh, read_tessellation(obj.data))
+    rest, turn = read_mesh(obj.data), np.array([[0, -2.0, 0], [1, 0, 0], [0, 0, 1]])
+    solid, seen = solid_of(rest, read_tessellation(obj.data)), rest.points @ turn.T + (5, 0, 0)
+    solid.move_to(seen)
+    carved = CarvedMesh(with_pose(rest, seen, np.tile(turn, (8, 1, 1))), solid)
     for seed in range(3):
         blow = shapes.blow_matrix(np.array([5, 0.2 * seed, 1]), np.array([0, 0, -1.0]), 0.4, seed)
         plan = plan_carve(solid, shapes.named_brush("shard", seed).placed(blow))
-        mesh = apply_cut(mesh, solid, plan, Interior(0)).mesh
+        carved.replace(*plan.change(solid), Interior(0))
         assert plan.removed_volume > 0
-    assert np.allclose(mesh.points - mesh[SHAPE_KEY], (5, 0, 0), atol=1e-5)
-    assert len(boundary(solid.triangles.values[solid.alive.values])) == 0
+    mesh, alive = carved.result().mesh, solid.triangles.values[solid.alive.values]
+    posed = mesh.points[solid.vertices_in(mesh, np.flatnonzero(solid.alive.values))] @ turn.T
+    assert np.allclose((posed + (5, 0, 0))[alive], solid.points.values[alive], atol=1e-5)
+    assert len(boundary(alive)) == 0

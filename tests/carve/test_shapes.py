@@ -59,15 +59,18 @@ def test_hits_match_the_oracle(target, brush):
 def test_a_thousand_hits_in_a_row():
     obj, tool, random = ball(subdivisions=4), ball(subdivisions=1), np.random.default_rng(0)
     expected, pieces = oracle(obj), []
-    for _ in range(1000):
-        vertex = obj.data.vertices[random.integers(len(obj.data.vertices))]
-        tool.location, tool.rotation_euler = vertex.co, random.uniform(0, 6, 3)
-        tool.scale = random.uniform(0.04, 0.16, 3)
-        expected -= oracle(tool)
-        cut = sw.carve_brush(obj, tool)
-        for piece in cut.pieces:
-            pieces.append(piece)
-            expected -= oracle(piece)
+    for _ in range(50):
+        with sw.carving(obj):
+            for index in random.integers(len(obj.data.vertices), size=20):
+                tool.location = obj.data.vertices[index].co
+                tool.rotation_euler, tool.scale = (
+                    random.uniform(0, 6, 3),
+                    random.uniform(0.04, 0.16, 3),
+                )
+                expected -= oracle(tool)
+                for piece in sw.carve_brush(obj, tool).pieces:
+                    pieces.append(piece)
+                    expected -= oracle(piece)
     assert all(map(is_closed, [obj, *pieces]))
     assert volume(obj) == approx(expected.volume(), rel=1e-5)
 
@@ -211,8 +214,9 @@ def test_a_flush_cutter_leaves_no_film(low, high, removed, surface, turn):
     assert is_closed(obj) and not cut.pieces
 
 
-def test_blocks_on_a_lattice_tie_everywhere():
-    obj, random = box((0, 0, 0), (6, 6, 6)), np.random.default_rng(2)
+@pytest.mark.parametrize("seed", [2, 11])
+def test_blocks_on_a_lattice_tie_everywhere(seed):
+    obj, random = box((0, 0, 0), (6, 6, 6)), np.random.default_rng(seed)
     filled, pieces = np.ones((6, 6, 6), bool), []
     for _ in range(40):
         low = random.integers(0, 6, 3)

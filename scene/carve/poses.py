@@ -1,0 +1,90 @@
+"""Where armatures, lattices and shape keys put a mesh, and how they turn the space around it."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any, NamedTuple
+
+import bpy
+import numpy as np
+from mathutils import Vector
+
+from ...geometry.core.arrays import Floats
+from ..common.evaluated import visible_copy
+from ..common.meshes import read_attribute
+from ..store.wrapper import in_own_scene
+
+POSING = ("ARMATURE", "LATTICE")
+# A pose that moves no vertex further than this share of the mesh's size is the rest pose.
+AT_REST = 1e-6
+# How far a mesh is shifted to see how the pose bends it, of its size. Bones bend it evenly.
+LATTICE_SHIFT, BONE_SHIFT = 0.02, 1.0
+
+
+class MeshPose(NamedTuple):
+    points: Floats  # (n, 3), in the object's space
+    jacobians: Floats  # (n, 3, 3)
+
+
+def shown_modifiers(obj: Any) -> list[Any]:
+    return [modifier for modifier in obj.modifiers if modifier.show_viewport]
+
+
+def posing_modifiers(obj: Any) -> list[str]:
+    return [modifier.name for modifier in shown_modifiers(obj) if modifier.type in POSING]
+
+
+def drawn_points(obj: Any) -> Floats:
+    """The vertices of an object in sight, with all its modifiers."""
+    data = obj.evaluated_get(bpy.context.evaluated_depsgraph_get()).data
+    return read_attribute(data, "position") if data.vertices else np.empty((0, 3), np.float32)
+
+
+@contextmanager
+def copy_with(obj: Any, modifiers: list[str], data: Any = None) -> Iterator[Any]:
+    """A temporary copy of an object, in its place, with only some modifiers or another mesh."""
+    with in_own_scene(obj), visible_copy(obj) as copy:
+        if obj.constraints or obj.rigid_body:
+            copy.constraints.clear()
+            for collection in set(copy.users_collection) - {bpy.context.scene.collection}:
+                collection.objects.unlink(copy)
+            copy.matrix_world = obj.matrix_world
+        for modifier in [each for each in copy.modifiers if each.name not in modifiers]:
+            copy.modifiers.remove(modifier)
+        if data:
+            copy.data = data
+        yield copy
+
+
+def posed_points(obj: Any) -> Floats | None:
+    """Where the pose and shape keys put each vertex, in the object's space; None without either."""
+    posing = posing_modifiers(obj)
+    if not (posing or obj.parent_type in POSING or obj.data.shape_keys) or not obj.data.vertices:
+        return None
+    if len(posing) == len(shown_modifiers(obj)) and obj.visible_get():
+        return drawn_points(obj)
+    with copy_with(obj, posing) as copy:
+        return drawn_points(copy)
+
+
+def pose_of(obj: Any, rest: Floats, points: Floats | None) -> MeshPose | None:
+    """The pose that puts an object's vertices at `points`; None if that is where they `rest`.
+
+    Three copies are shifted a little and evaluated, which holds for whatever way Blender bends it.
+    """
+    if points is None:
+        return None
+    size = float(np.ptp(rest.T.copy(), axis=1).max())
+    if np.abs(points - rest).max() <= AT_REST * size:
+        return None
+    posing = posing_modifiers(obj)
+    kinds = {obj.parent_type, *(obj.modifiers[name].type for name in posing)}
+    if kinds.isdisjoint(POSING):
+        return MeshPose(points, np.broadcast_to(np.eye(3), (len(points), 3, 3)))
+    has_envelopes = any(getattr(each, "use_bone_envelopes", False) for each in obj.modifiers)
+    shift = size * (LATTICE_SHIFT if "LATTICE" in kinds or has_envelopes else BONE_SHIFT)
+    with ExitStack() as exits:
+        copies = [exits.enter_context(copy_with(obj, posing)) for _ in range(3)]
+        for copy, axis in zip(copies, np.eye(3) * shift, strict=True):
+            copy.delta_location += copy.matrix_basis.to_3x3() @ Vector(axis.tolist())
+        moves = np.stack([drawn_points(copy) - points for copy in copies], axis=2)
+    return MeshPose(points, moves / shift + np.eye(3))
