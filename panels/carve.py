@@ -7,7 +7,7 @@ import bpy
 from ..geometry.core.errors import StonewrightError
 from ..operators.carve import debug, tools
 from ..operators.carve.aim import MESHES_ONLY
-from ..operators.carve.tools import ChiselTool, SliceTool, SwordTool
+from ..operators.carve.tools import ChiselTool, ShatterTool, SliceTool, SwordTool
 from ..scene.carve.checks import check_target
 from ..scene.ruins.api import is_ruin
 from ..scene.store.carve import CarveSettings
@@ -18,6 +18,7 @@ HOW_TO = {
     ChiselTool.bl_idname: "Click or drag on a mesh to chip it.",
     SwordTool.bl_idname: "Drag a stroke across a mesh to cut a wedge out of it.",
     SliceTool.bl_idname: "Drag a line across a mesh to slice it through.",
+    ShatterTool.bl_idname: "Click a mesh to break it into pieces.",
 }
 
 
@@ -35,7 +36,7 @@ class STONEWRIGHT_PT_carve(SidebarPanel):
             return
         tool = context.workspace.tools.from_space_view3d_mode("OBJECT")
         in_hand = tool.idname if tool else ""
-        row = layout.row(align=True)
+        row = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
         row.scale_y = TOOL_HEIGHT
         for each in tools.TOOLS:
             is_held = each.bl_idname == in_hand
@@ -70,7 +71,7 @@ def _draw_settings(layout: Any, context: bpy.types.Context, tool: str) -> None:
     column.prop(settings, "interior", placeholder=usual)
     column.prop(settings, "pieces")
     chips = column.row()
-    chips.active = tool != SliceTool.bl_idname
+    chips.active = tool not in (SliceTool.bl_idname, ShatterTool.bl_idname)
     chips.prop(settings, "chips")
     if "FALL" in (settings.pieces, settings.chips):
         paragraph(layout, context, "Play the animation to let them fall.")

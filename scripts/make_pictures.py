@@ -26,6 +26,7 @@ scripts/make_terrain_pictures.py kinds
 scripts/make_tree_pictures.py
 scripts/make_look_pictures.py
 scripts/make_look_pictures.py viewport
+scripts/make_fracture_picture.py
 scripts/make_ruin_picture.py
 scripts/make_export_pictures.py
 """

@@ -7,6 +7,13 @@ import numpy as np
 from mathutils import Matrix
 from mathutils.bvhtree import BVHTree
 
+IMPORTERS = {
+    ".obj": bpy.ops.wm.obj_import,
+    ".stl": bpy.ops.wm.stl_import,
+    ".ply": bpy.ops.wm.ply_import,
+    ".glb": bpy.ops.import_scene.gltf,
+}
+
 
 def add(kind, **options):
     """One of Blender's primitives."""
@@ -132,6 +139,20 @@ def open_length(*objects, weld=True):
     return np.linalg.norm(ends[:, 0] - ends[:, 1], axis=1).sum()
 
 
+def filled(obj):
+    """The corners of an object's triangles in world space, once Blender has filled its holes."""
+    bpy.context.view_layer.update()
+    mesh = bmesh.new()
+    mesh.from_mesh(obj.data)
+    border = list({vertex for edge in mesh.edges if edge.is_boundary for vertex in edge.verts})
+    bmesh.ops.remove_doubles(mesh, verts=border, dist=2e-6 * max(obj.dimensions))
+    bmesh.ops.holes_fill(mesh, edges=list(mesh.edges))
+    mesh.transform(obj.matrix_world)
+    corners = np.array([[loop.vert.co for loop in each] for each in mesh.calc_loop_triangles()])
+    mesh.free()
+    return corners
+
+
 def surface(obj):
     points, faces = triangles(obj)
     return BVHTree.FromPolygons(points.tolist(), faces.tolist())
@@ -163,12 +184,12 @@ def landing_places(obj, count, radius, seed=0):
 def import_model(path):
     """A file's meshes as Blender imports them, joined if there are several."""
     before = set(bpy.data.objects)
-    importers = {
-        ".obj": bpy.ops.wm.obj_import,
-        ".stl": bpy.ops.wm.stl_import,
-        ".ply": bpy.ops.wm.ply_import,
-        ".glb": bpy.ops.import_scene.gltf,
-    }
-    importers[path.suffix.lower()](filepath=str(path))
+    IMPORTERS[path.suffix.lower()](filepath=str(path))
     meshes = [obj for obj in bpy.data.objects if obj not in before and obj.type == "MESH"]
     return join(*meshes) if len(meshes) > 1 else meshes[0]
+
+
+def models_in(folder):
+    """The files that `import_model` reads, by name."""
+    found = [path for path in folder.iterdir() if path.suffix.lower() in IMPORTERS]
+    return sorted(found, key=lambda path: path.name.lower())

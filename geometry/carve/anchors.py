@@ -10,6 +10,8 @@ from .section import Section
 from .solid import Solid
 
 ALL_AGAINST_ALL = 1 << 21
+# Of the surface that is not near a cavity, about so many triangles are searched.
+FAR_TRIANGLES = 1000
 
 
 def anchor_nodes(
@@ -37,6 +39,8 @@ def anchor_nodes(
             anchors[missing], weights[missing] = anchors[nearest], weights[nearest]
         else:  # A cavity has no rim.
             surface = np.flatnonzero((solid.bodies.values == body) & solid.alive.values)
+            near = region.ids[(region.bodies == body) & (region.ids != LID)]
+            surface = np.append(near, surface[:: len(surface) // FAR_TRIANGLES + 1])
             nearest = nearest_indices(points[missing], solid.corners(surface).reshape(-1, 3))
             anchors[missing], weights[missing] = surface[nearest // 3], np.eye(3)[nearest % 3]
     return anchors, weights

@@ -125,6 +125,16 @@ class CarvedMesh:
         self._last, self._under_last, self._is_waiting = new, mesh, True
         solid.replace(removed, patch)
 
+    def continued(self, mesh: Mesh, solid: Solid, sources: Ints) -> "CarvedMesh":
+        """Go on with other faces, on the same vertices and on copies of the `sources`."""
+        other = CarvedMesh(mesh, solid)
+        other._first_new, other._first_triangle = self._first_new, 0
+        other._sources.extend(np.vstack([self._sources.values, np.repeat(sources[:, None], 3, 1)]))
+        other._weights.extend(np.vstack([self._weights.values, np.eye(3)[0 * sources]]))
+        uses = np.bincount(mesh.corners, minlength=len(mesh.points))
+        other._dead["POINT"].append((uses == 0).nonzero()[0])
+        return other
+
     def extract(self, fragment: Fragment, interior: Interior) -> BuiltMesh:
         """A mesh of just one fragment. Nothing changes."""
         mesh, solid, whole = self.mesh, self.solid, fragment.whole
@@ -171,7 +181,7 @@ class CarvedMesh:
         )
         made = 3 * np.count_nonzero(solid.alive.values[self._first_triangle :])
         solid.follow_result()
-        return BuiltMesh(built, blends, built.corners[len(built.corners) - made :])
+        return BuiltMesh(built, blends, built.corners[max(len(built.corners) - made, 0) :])
 
     def _extended(self, name: str, values: NDArray[Any], rows: NDArray[Any]) -> NDArray[Any]:
         if name not in self._columns:

@@ -120,7 +120,9 @@ class MeshPatch:
             return result
         result = interpolated(attribute, self._source_corners, self._weights)
         if data_type == "FLOAT2":
-            result[np.repeat(self._caps, 3)] = self._cap_uvs(interior.to_world)
+            result[np.repeat(self._caps, 3)] = cap_uvs(
+                self._cap_points, self._cap_normals, interior.to_world
+            )
         elif name in (NORMALS, UNPACKED_NORMALS) and data_type == "FLOAT_VECTOR":
             result[np.repeat(self._caps, 3)] = np.repeat(self._cap_normals_at_rest(), 3, axis=0)
             result = normalized(result)
@@ -167,14 +169,16 @@ class MeshPatch:
         vertices = self._mesh.corners[self._source_corners[::3][self._caps, 0]]
         return np.einsum("ni,nij->nj", self._cap_normals, self._mesh[POSE][vertices, :, :3])
 
-    def _cap_uvs(self, to_world: Floats) -> Floats:
-        # The inverse by hand, since `np.linalg.inv` can wait milliseconds for threads.
-        cofactors = tri.cross(to_world.T[tri.NEXT], to_world.T[tri.PREVIOUS])
-        normals = normalized(self._cap_normals @ cofactors / (cofactors[0] @ to_world[:, 0]))
-        up = np.eye(3)[np.where(np.abs(normals[:, 2]) > LEVEL, 1, 2)]
-        across = normalized(tri.cross(up, normals))
-        axes = np.stack([across @ to_world, tri.cross(normals, across) @ to_world], axis=2)
-        return (self._cap_points @ axes).reshape(-1, 2)
+
+def cap_uvs(corners: Floats, normals: Floats, to_world: Floats) -> Floats:
+    """The (3n, 2) UVs of (n, 3, 3) corners, in world units."""
+    # The inverse by hand, since `np.linalg.inv` can wait milliseconds for threads.
+    cofactors = tri.cross(to_world.T[tri.NEXT], to_world.T[tri.PREVIOUS])
+    normals = normalized(normals @ cofactors / (cofactors[0] @ to_world[:, 0]))
+    up = np.eye(3)[np.where(np.abs(normals[:, 2]) > LEVEL, 1, 2)]
+    across = normalized(tri.cross(up, normals))
+    axes = np.stack([across @ to_world, tri.cross(normals, across) @ to_world], axis=2)
+    return (corners @ axes).reshape(-1, 2)
 
 
 def _twin_ranks(mesh: Mesh, kept: Ints, triangles: Ints, faces: Ints, caps: Bools) -> Ints:

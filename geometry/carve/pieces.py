@@ -38,8 +38,9 @@ def pieces_of(solid: Solid, whole: Ints, patch: CutPatch, nudge: float) -> list[
     volumes, areas = tri.totals(shells, cones), tri.totals(shells, lengths(normals)) / 2
     sums = corners[:, 0] + corners[:, 1] + corners[:, 2]
     moments = tri.totals(shells, sums * cones[:, None]) / 4 + middles * volumes[:, None]
-    is_capped = tri.totals(shells, np.append(np.zeros(len(whole)), patch.caps)) > 0
-    is_film = is_capped & (np.abs(volumes) <= FILM * nudge * areas)
+    # A film is capped; a leaf with a face on either side is as flat, and is no film.
+    caps = tri.totals(shells, lengths(normals) * np.pad(patch.caps, (len(whole), 0))) / 2
+    is_film = (caps > areas / 4) & (np.abs(volumes) <= FILM * nudge * areas)
 
     groups = _groups(boxes, bodies, volumes > FILM * nudge * areas)
     groups[is_film] = -1

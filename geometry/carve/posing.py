@@ -22,6 +22,13 @@ def with_pose(mesh: Mesh, seen: Floats, jacobians: Floats) -> Mesh:
     return mesh.with_attributes({POSE: Attribute("POINT", "MATRIX", matrices)})
 
 
+def posed(mesh: Mesh) -> Floats:
+    """Where a mesh's pose, if it has one, puts its points."""
+    if POSE not in mesh.attributes:
+        return mesh.points
+    return np.einsum("nij,nj->ni", mesh[POSE][..., :3], mesh.points) + mesh[POSE][..., 3]
+
+
 def unposed(mesh: Mesh, seen: Floats, sources: Ints, weights: Floats) -> Floats:
     """The rest positions of points in the pose, each of which follows a blend of three vertices."""
     if POSE not in mesh.attributes:

@@ -26,6 +26,7 @@ BLOW_FALLOFF = 3.0
 CANDIDATES_A_SAMPLE = 12
 # A point this near to the surface, as a share of the solid's size, is on it.
 ON_SURFACE = 1e-5
+ANY_WAY = np.eye(3)
 
 
 def volume_samples(corners: Floats, count: int, random: np.random.Generator) -> Steps[Floats]:
@@ -63,9 +64,16 @@ def denser_near(distances: Floats) -> Floats:
 
 
 def spread_sites(
-    samples: Floats, weights: Floats, count: int, random: np.random.Generator
+    samples: Floats,
+    weights: Floats,
+    count: int,
+    random: np.random.Generator,
+    freedom: Floats = ANY_WAY,
 ) -> Steps[Floats]:
-    """Some of the samples, each about in the middle of an equal share of the weight (Lloyd)."""
+    """Some of the samples, each about in the middle of an equal share of the weight (Lloyd).
+
+    Each move towards a middle goes through the 3x3 matrix `freedom`.
+    """
     kept = len(samples) // CANDIDATES_A_SAMPLE
     # Drawn without putting back, and in the order of drawing (Efraimidis and Spirakis).
     samples = samples[np.argsort(random.exponential(size=len(samples)) / weights)[:kept]]
@@ -74,7 +82,8 @@ def spread_sites(
         owners = PointTree(sites).nearest(samples)
         sizes = np.bincount(owners)
         used = np.flatnonzero(sizes)
-        sites[used] = tri.totals(owners, samples)[used] / sizes[used, None]
+        middles = tri.totals(owners, samples)[used] / sizes[used, None]
+        sites[used] += (middles - sites[used]) @ freedom
         yield (done + 1) / RELAXATIONS
     # The middle of a bent cell may be outside the solid, and a sample never is.
     order = np.argsort(-lengths(samples - sites[owners]))

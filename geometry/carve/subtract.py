@@ -52,7 +52,7 @@ def subtract(solid: Solid, brush: Brush) -> Steps[Difference | None]:
         yield 0.15
         try:
             section = yield from between(0.15, 0.8, find_section(solid, region, brush, seed))
-            if _misses(section):
+            if misses(section):
                 return None
             stitcher = Stitcher(solid, section)
             for merge, join in ((True, True), (True, False), (False, False)):
@@ -85,7 +85,7 @@ def subtract(solid: Solid, brush: Brush) -> Steps[Difference | None]:
     )
 
 
-def _misses(section: Section) -> bool:
+def misses(section: Section) -> bool:
     return not (len(section.crossings.nodes) or section.inside.any() or section.depths.any())
 
 
@@ -130,7 +130,7 @@ def _only_touches(solid: Solid, region: Region, difference: Difference, seed: in
     if is_deep and not difference.section.is_open:
         return False
     smaller = find_section(solid, region, difference.section.brush, seed, growth=-TOUCH_DEPTH)
-    return _misses(finish(smaller))
+    return misses(finish(smaller))
 
 
 def _is_closed(solid: Solid, difference: Difference) -> bool:

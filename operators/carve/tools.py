@@ -1,4 +1,4 @@
-"""The three toolbar entries: their keys, and their settings in the tool header."""
+"""The toolbar entries: their keys, and their settings in the tool header."""
 
 from contextlib import ExitStack
 from typing import Any
@@ -8,6 +8,7 @@ import bpy
 from ...scene.store.carve import CarveSettings
 from ..common.toolbar import ToolKeys, keymap_items, show_in_status_bar
 from .preview import TOOL_ID
+from .shatter import draw_pattern
 
 # Ctrl snaps the line, and may be down before the drag starts.
 LINE_CLICKS = ("LEFTMOUSE", "ctrl+LEFTMOUSE")
@@ -64,10 +65,22 @@ class SliceTool(CarveTool):
         layout.prop(CarveSettings.of(context.scene), "in_two")
 
 
+class ShatterTool(CarveTool):
+    bl_idname = "stonewright.shatter"
+    bl_label = "Shatter"
+    bl_description = "Break a mesh into pieces.\nClick where the blow lands"
+    bl_icon = "ops.mesh.rip"
+    bl_keymap = tuple(keymap_items("shatter", "LEFTMOUSE"))
+
+    @staticmethod
+    def draw_settings(context: bpy.types.Context, layout: Any, tool: Any) -> None:
+        draw_pattern(layout, CarveSettings.of(context.scene))
+
+
 def register(undo: ExitStack) -> None:
     show_in_status_bar(
         undo, TOOL_ID, lambda context: [ToolKeys(context).hint("Size Brush", "chisel_size")]
     )
 
 
-TOOLS = (ChiselTool, SwordTool, SliceTool)
+TOOLS = (ChiselTool, SwordTool, SliceTool, ShatterTool)

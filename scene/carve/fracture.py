@@ -1,24 +1,30 @@
 """Breaks an object into Voronoi pieces."""
 
+from functools import partial
 from numbers import Integral
 from typing import Any
 
 import bpy
 import numpy as np
 
-from ...geometry.carve.fracture import FracturePattern, no_volume, plan_fracture
+from ...geometry.carve.closing import closed
+from ...geometry.carve.fracture import (
+    MAX_PIECES,
+    MAX_STRETCH,
+    FracturePattern,
+    no_volume,
+    plan_fracture,
+)
 from ...geometry.core.arrays import Floats, scalar_of
 from ...geometry.core.errors import StonewrightError
-from ...geometry.core.steps import Steps, between
+from ...geometry.core.steps import Steps, between, map_steps
 from ..common import arguments
 from ..common.progress import long_work
 from . import checks
 from .cut import Cut
-from .object_cut import ObjectCut
+from .object_cut import Loose, ObjectCut
+from .origins import why_origin_stays
 from .sessions import cutting
-
-MAX_PIECES = 5000
-MAX_STRETCH = 20.0
 
 
 @long_work
@@ -76,11 +82,17 @@ def _fracture(target: ObjectCut, pattern: FracturePattern, material: Any) -> Ste
     carved = yield from between(0, 0.1, target.open())
     if carved is None:
         raise no_volume()
-    solid = carved.solid
-    largest, *others = yield from between(0.1, 0.7, plan_fracture(solid, pattern, target.to_world))
-    pieces = yield from between(0.7, 0.95, target.extract(others, material))
-    is_removed = solid.alive.values.copy()
+    interior = target.interior(material)
+    carved = yield from between(0.1, 0.15, closed(carved, interior))
+    steps = plan_fracture(carved.solid, pattern, target.to_world, carved.mesh)
+    largest, *others = yield from between(0.15, 0.8, steps)
+    extract = partial(carved.extract, interior=interior)
+    meshes = yield from between(0.8, 0.95, map_steps(extract, others))
+    pieces = [Loose(built, piece.center) for built, piece in zip(meshes, others, strict=True)]
+    is_removed = carved.solid.alive.values.copy()
     is_removed[largest.whole] = False
-    target.origin = largest.center
-    patch = largest.patch.only(largest.added)
-    return target.commit(Cut(), np.flatnonzero(is_removed), patch, material, pieces)
+    target.carved, target.origin = carved, largest.center
+    cut, patch = Cut(), largest.patch.only(largest.added)
+    if reason := why_origin_stays(target.obj):
+        cut.warnings.append(f"'{target.obj.name}' keeps its old origin, since {reason}.")
+    return target.commit(cut, np.flatnonzero(is_removed), patch, material, pieces)

@@ -29,7 +29,7 @@ from .checks import check_target
 from .cut import INTERIOR, Cut
 from .mesh_data import KeptWeights
 from .modifiers import WITHOUT_ORIGIN, applied_shape, own_shape, shaping_modifiers
-from .origins import move_origin
+from .origins import move_origin, release_vertex_children
 from .pieces import loose_copy, shift_mesh, write_built
 from .solids import keep_solid, take_solid
 from .transforms import world_matrix
@@ -61,7 +61,7 @@ class ObjectCut:
         else:
             self.shape = own_shape(obj)
             self._materials = [slot.material for slot in obj.material_slots]
-        self._carved: CarvedMesh | None = None
+        self.carved: CarvedMesh | None = None
         self._new_marble: Any = None
         self.centers: dict[Any, Floats] = {}  # of each new object's mass, in world space
         self.origin: Floats | None = None  # where the object's own origin is to move
@@ -79,14 +79,14 @@ class ObjectCut:
     def open(self) -> Steps[CarvedMesh | None]:
         """The mesh in arrays, with its solid in the pose; None if it has no faces."""
         mesh, pose, data, _ = self.shape
-        if mesh and not self._carved:
+        if mesh and not self.carved:
             yield 0
             solid = yield from take_solid.steps(data, mesh, pose and pose.points)
             if not data.uv_layers:
                 blank = np.zeros((len(mesh.corners), 2), np.float32)
                 mesh = mesh.with_attributes({"UVMap": Attribute("CORNER", "FLOAT2", blank)})
-            self._carved = CarvedMesh(with_pose(mesh, *pose) if pose else mesh, solid)
-        return self._carved
+            self.carved = CarvedMesh(with_pose(mesh, *pose) if pose else mesh, solid)
+        return self.carved
 
     def farthest_from(self, point: Floats) -> float:
         """A distance within which the whole mesh lies."""
@@ -148,8 +148,8 @@ class ObjectCut:
         """A mesh for each fragment, largest first."""
 
         def built(fragment: Fragment) -> Loose:
-            assert self._carved
-            return Loose(self._carved.extract(fragment, self._interior(material)), fragment.center)
+            assert self.carved
+            return Loose(self.carved.extract(fragment, self.interior(material)), fragment.center)
 
         return map_steps(built, sorted(fragments, key=lambda each: each.size, reverse=True))
 
@@ -163,10 +163,10 @@ class ObjectCut:
         chips: Sequence[Loose] = (),
     ) -> Cut:
         """Put a patch in place of some of the solid's triangles, and make the new objects."""
-        assert self._carved
-        cut.changed, interior = True, self._interior(material)
-        cut.applied = [] if self._carved.is_changed else list(self.shape.applied)
-        self._carved.replace(removed, patch, interior)
+        assert self.carved
+        cut.changed, interior = True, self.interior(material)
+        cut.applied = [] if self.carved.is_changed else list(self.shape.applied)
+        self.carved.replace(removed, patch, interior)
         if interior.material >= len(self._materials):
             if not (material := material or find_marble()):
                 material = self._new_marble = marble()
@@ -177,7 +177,7 @@ class ObjectCut:
             bpy.context.view_layer.update()
         return self._warned(cut)
 
-    def _interior(self, material: Any) -> Interior:
+    def interior(self, material: Any) -> Interior:
         """How cut faces are finished. The outside keeps slot 0, even if that is empty."""
         material, slots = material or find_marble(), self._materials
         slot = slots.index(material) if material and material in slots else max(len(slots), 1)
@@ -202,13 +202,15 @@ class ObjectCut:
         return cut
 
     def _write(self) -> None:
-        obj, carved, mesh = self.obj, self._carved, self.shape.mesh
+        obj, carved, mesh = self.obj, self.carved, self.shape.mesh
         if not (carved and mesh):
             return
         if carved.is_changed:
             built = carved.result()
             mesh = built.mesh
             make_single_user(obj)
+            if self.origin is not None:
+                release_vertex_children(obj)
             origin = self.origin.astype(np.float32) if self.origin is not None else None
             is_moved = origin is not None and self._moves_origins and move_origin(obj, origin)
             if origin is not None and is_moved:

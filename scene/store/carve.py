@@ -5,6 +5,7 @@ from math import radians
 
 import bpy
 
+from ...geometry.carve.fracture import MAX_PIECES, MAX_STRETCH
 from .schema import Schema, field
 
 BRUSHES = (
@@ -19,6 +20,20 @@ DEBRIS_ITEMS = (
     ("KEEP", "Keep", "Leave them as new objects", 0),
     ("DELETE", "Delete", "Leave nothing of them", 1),
     ("FALL", "Fall", "Make them rigid bodies, which fall when the animation plays", 2),
+)
+PATTERNS = (
+    ("NEAR", "Near Click", "Small pieces around the click, and larger ones farther away", 0),
+    ("EVEN", "Even", "Pieces of about one size", 1),
+    (
+        "POINTS",
+        "From Selected",
+        "A piece around each selected empty, or each vertex of another selected mesh",
+        2,
+    ),
+)
+GRAINS = (
+    ("LONGEST", "Longest", "Along the axis on which the object is longest", 0),
+    *((axis, axis, f"Along the object's own {axis} axis", n + 1) for n, axis in enumerate("XYZ")),
 )
 _OF_SIDE = "as a share of the carved object's longest side"
 
@@ -47,6 +62,23 @@ pieces_field = partial(_debris, "Pieces", "What becomes of the parts that a cut 
 chips_field = partial(
     _debris, "Chips", "What becomes of the stone that is cut out", default="DELETE"
 )
+pattern_field = partial(_field, "Pattern", "Where the pieces lie", items=PATTERNS)
+count_field = partial(
+    _field, "Count", "How many pieces to make", default=30, min=2, max=MAX_PIECES, soft_max=300
+)
+stretch_field = partial(
+    _field,
+    "Stretch",
+    "How many times longer pieces are along the grain: above 1 for splinters, below 1 for slabs",
+    default=1,
+    min=1 / MAX_STRETCH,
+    max=MAX_STRETCH,
+    step=25,
+)
+grain_field = partial(_field, "Grain", "The way that pieces are stretched", items=GRAINS)
+roughness_field = partial(
+    _field, "Roughness", "How uneven the broken faces are", subtype="FACTOR", min=0, max=1
+)
 
 
 class CarveSettings(Schema):
@@ -63,6 +95,11 @@ class CarveSettings(Schema):
     in_two: bool = in_two_field()
     pieces: str = pieces_field()
     chips: str = chips_field()
+    pattern: str = pattern_field()
+    count: int = count_field()
+    stretch: float = stretch_field()
+    grain: str = grain_field()
+    roughness: float = roughness_field()
     show_debug: bool = _field(
         "Show Last Cut", "Draw the hash cells that the last cut looked into, and its crossings"
     )

@@ -3,6 +3,7 @@
 import bmesh
 import bpy
 from gui.setups import DEFAULT, INDUSTRY, under
+from mathutils import Vector
 from stonewright.operators.carve import debug, preview
 from stonewright.shaders import overlay
 
@@ -139,3 +140,19 @@ def test_slices_cross_and_each_is_one_undo_step(ui):
     yield from ui.screenshot("slice")
     yield from ui.press("Z", ctrl=True)
     assert len(bpy.data.objects) == 2
+
+
+def test_a_click_shatters_a_block_in_one_undo_step(ui):
+    yield from at_a_block(ui, "stonewright.shatter")
+    settings().count, settings().pieces = 8, "DELETE"
+    yield from ui.click((0.6, -1, 0.6))
+    assert len(bpy.context.selected_objects) == len(bpy.data.objects) == 8
+    assert abs(sum(map(volume, bpy.data.objects.keys())) - 8) < 1e-3
+    smallest = bpy.data.objects[min(bpy.data.objects.keys(), key=volume)]
+    assert (smallest.location - Vector((0.6, -1, 0.6))).length < 0.7
+    yield from ui.screenshot("shatter")
+    yield from redo_with(ui, pattern="EVEN", count=5, stretch=3, roughness=1, spread=40)
+    assert len(bpy.data.objects) == 5
+    yield from ui.screenshot("shatter_redone")
+    yield from ui.press("Z", ctrl=True)
+    assert volume() == 8 and len(bpy.data.objects) == 1
