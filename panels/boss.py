@@ -7,6 +7,7 @@ import bpy
 from ..geometry.core.errors import StonewrightError
 from ..operators.boss.base import boss_object, is_fighting, joined_rig, why_locked
 from ..scene.boss import Boss, state_machine
+from ..scene.carve.modifiers import surely_shaping
 from ..scene.store.boss import BossCondition, BossSettings
 from .base import SidebarPanel, paragraph
 
@@ -59,6 +60,9 @@ def _draw_boss(layout: Any, context: bpy.types.Context, boss: Boss) -> None:
     row = layout.row(align=True)
     row.operator("stonewright.reset_boss", icon="LOOP_BACK")
     row.operator("stonewright.bake_fight", text="Bake Fight")
+    if names := surely_shaping(boss.object):
+        advice = f"Blows land beneath {', '.join(names)}. Reset, then apply the modifiers."
+        paragraph(layout, context, advice)
     if settings.bake:
         paragraph(layout, context, "The fight is baked. Play or scrub the animation to see it.")
     elif settings.stages:

@@ -9,6 +9,8 @@ from ..operators.carve import debug, tools
 from ..operators.carve.aim import MESHES_ONLY
 from ..operators.carve.tools import ChiselTool, ShatterTool, SliceTool, SwordTool
 from ..scene.carve.checks import check_target
+from ..scene.carve.modifiers import surely_shaping
+from ..scene.carve.poses import shown_modifiers
 from ..scene.ruins.api import is_ruin
 from ..scene.store.carve import CarveSettings
 from .base import SidebarPanel, paragraph
@@ -50,14 +52,20 @@ def _advice(context: bpy.types.Context, tool: str) -> str:
     if tool not in HOW_TO:
         return "Take a tool, and carve any mesh like marble."
     obj = context.object
-    if obj is None or obj.type != "MESH":
-        return f"{HOW_TO[tool]} {MESHES_ONLY}" if obj else HOW_TO[tool]
+    if obj is None or obj.type == "ARMATURE":
+        return HOW_TO[tool]
+    if obj.type != "MESH":
+        return f"{HOW_TO[tool]} {MESHES_ONLY}"
     try:
-        check_target(obj)
+        check_target(obj, "apply")
     except StonewrightError as refusal:
         return str(refusal)
-    if any(modifier.show_viewport for modifier in obj.modifiers):
-        return f"{HOW_TO[tool]} Cuts act beneath the modifiers: apply those to carve what you see."
+    if names := surely_shaping(obj):
+        return f"{HOW_TO[tool]} A cut applies {', '.join(names)}, to carve what you see."
+    if any(
+        each.type == "NODES" for each in shown_modifiers(obj)
+    ):  # Only evaluating them would tell.
+        return f"{HOW_TO[tool]} A cut applies any Geometry Nodes that change the shape."
     return HOW_TO[tool]
 
 

@@ -35,10 +35,10 @@ def is_fighting(context: bpy.types.Context) -> bool:
     return "STONEWRIGHT_OT_fight" in context.window.modal_operators
 
 
-def why_locked(obj: bpy.types.Object) -> str | None:
+def why_locked(obj: bpy.types.Object, modifiers: str = "keep") -> str | None:
     try:
         require_readable(RootSettings.of(obj))
-        check_target(obj)
+        check_target(obj, modifiers)
         check_rig(obj)
     except StonewrightError as refusal:
         return str(refusal)

@@ -42,10 +42,16 @@ class STONEWRIGHT_OT_make_boss(Operator):
             return "Select a solid mesh or an armature first"
         if is_boss(obj) or (obj.type == "ARMATURE" and whole_rig.boss_on(obj)):
             return "This is a boss already. Select another mesh"
-        return super().disabled_reason(context) or (why_locked(obj) if obj.type == "MESH" else None)
+        return super().disabled_reason(context) or (
+            why_locked(obj, "apply") if obj.type == "MESH" else None
+        )
 
     def run(self, context: bpy.types.Context) -> None:
-        boss = Boss.create(_candidate(context))
+        obj = _candidate(context)
+        before = obj.modifiers.keys()
+        boss = Boss.create(obj, modifiers="apply")
+        if applied := [name for name in before if name not in obj.modifiers]:
+            self.report({"INFO"}, f"Applied {', '.join(applied)}, so that blows land as you see.")
         if boss.settings.is_joined:
             select_only(context, boss.object)
             if boss.rig.visible_get():

@@ -45,8 +45,11 @@ class CarveOperator(ModalOperator):
         layout: Any = self.layout
         layout.use_property_split = True
         for name in self.in_redo_panel:
-            is_expanded = name in ("pieces", "chips")
-            (layout.row() if is_expanded else layout).prop(self, name, expand=is_expanded)
+            self.draw_setting(layout, name)
+
+    def draw_setting(self, layout: Any, name: str) -> None:
+        is_expanded = name in ("pieces", "chips")
+        (layout.row() if is_expanded else layout).prop(self, name, expand=is_expanded)
 
     def adopt_settings(self, context: bpy.types.Context) -> None:
         for name in self.from_settings:
@@ -77,5 +80,8 @@ class CarveOperator(ModalOperator):
             falling[obj] += cut.pieces * (self.pieces == "FALL") + cut.chips * (chips == "FALL")
         for obj, debris in falling.items():
             let_fall(debris, against=obj)
+        applied = [f'{", ".join(cut.applied)} on "{o.name}"' for o, cut in outcomes if cut.applied]
+        if applied:
+            self.report({"INFO"}, f"Applied {'; '.join(applied)}, to cut the shape that you see.")
         if not any(cut.changed for _, cut in outcomes):
-            self.report({"WARNING"}, "The cut missed. It acts on the mesh beneath any modifiers.")
+            self.report({"WARNING"}, "The cut missed, and nothing has changed.")

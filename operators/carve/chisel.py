@@ -1,32 +1,46 @@
 """The Chisel: a click or a drag of blows, and the sizing of its brush."""
 
 import math
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from functools import partial
 from typing import Any
 
 import bpy
 from mathutils import Vector
 
 from ...geometry.core.errors import StonewrightError
-from ...scene.carve import carve_dent
+from ...geometry.core.jobs import as_steps
+from ...geometry.core.steps import Steps, between
+from ...scene.carve import Cut, carve_dent, carving
+from ...scene.carve.backup import ObjectBackup
 from ...scene.carve.checks import check_target
 from ...scene.carve.debris import discard
-from ...scene.common.ownership import delete_temporary
-from ...scene.store.carve import CarveSettings, brush_field, chips_field
+from ...scene.common.progress import run_steps
+from ...scene.store.carve import (
+    CarveSettings,
+    brush_field,
+    chips_field,
+    chisel_depth_field,
+    pressure_field,
+)
 from ...scene.store.schema import Items, Schema, field
-from ..common.base import Result, select_only
+from ..common.base import FACTOR, Result, select_only
 from ..common.controls import CANCEL_OR_RIGHT_CLICK, Control
 from ..common.hints import Hint
 from ..common.keys import MODIFIERS, Key
 from ..common.modal import ModalOperator
 from ..common.viewport import mouse_position, ray_through
 from . import preview
-from .aim import FrozenSurface, SurfaceHit, share_of, spot_under, why_no_spot
+from .aim import FrozenSurface, share_of, spot_under, why_no_spot
 from .base import HIDDEN, NOT_SAVED, CarveOperator, Outcome, distance_field, vector_field
 
 SPACING = 0.4  # between the blows of a drag, in brush widths
 PIXELS_A_STEP = 4
 MAX_STEPS = 64
 CHIP_LIFT = 0.75  # brush widths
+LIGHTEST = 0.2  # the size of a blow without pressure, of the full size
+PRESSING_HARDER = 0.2  # by so much, a pen strikes again where it is
 PIXELS_TO_DOUBLE = 150
 NOTHING_THERE = "There is no surface under the mouse. Click a mesh to chip it."
 CONFIRM = Control("Confirm", "LEFTMOUSE", "RET", "F")
@@ -37,28 +51,56 @@ class CarveBlow(Schema):
     direction: Vector = vector_field("Direction", "The way that it travels", default=(0, 0, -1))
 
 
+class PenPressure(Schema):
+    """A blow's pressure. It is no field of the blow, since a script must give each of those."""
+
+    value: float = field("Pressure", "How hard the pen was pressed", default=1, **FACTOR)
+
+
+def draw_size(layout: Any, settings: Any) -> None:
+    """The brush's size, with the switch for pen pressure beside it."""
+    row = layout.row(align=True)
+    row.prop(settings, "size")
+    row.prop(settings, "use_pressure", text="", icon="STYLUS_PRESSURE")
+
+
 class STONEWRIGHT_OT_chisel(CarveOperator):
     """Chip the mesh under the mouse. Drag to strike along a path"""
 
     bl_label = "Chisel"
-    from_settings = ("brush", "pieces", "chips")
-    in_redo_panel = ("brush", "size", "seed", "pieces", "chips")
+    from_settings = ("brush", "use_pressure", "pieces", "chips")
+    in_redo_panel = ("brush", "size", "depth", "seed", "pieces", "chips")
 
     blows: Items[CarveBlow] = field("Blows", "Where the stroke struck", options=HIDDEN)
+    pressures: Items[PenPressure] = field(
+        "Pressures", "The pen's pressure at each blow; without any, full pressure", options=HIDDEN
+    )
     brush: str = brush_field(options=NOT_SAVED)
     size: float = distance_field("Size", "The brush's width", default=0.4, min=1e-6, step=1)
+    use_pressure: bool = pressure_field(options=NOT_SAVED)
+    depth: float = chisel_depth_field(options=NOT_SAVED)
     seed: int = field("Seed", "Turns the brush another way", min=0, options=NOT_SAVED)
     chips: str = chips_field(options=NOT_SAVED)
 
-    _backup: Any = None
+    _backup: ObjectBackup | None = None
     _button, _is_released = "", False
+
+    def draw_setting(self, layout: Any, name: str) -> None:
+        if name == "size":
+            draw_size(layout, self)
+        else:
+            super().draw_setting(layout, name)
+
+    def adopt_settings(self, context: bpy.types.Context) -> None:
+        super().adopt_settings(context)
+        if not self.properties.is_property_set("depth"):
+            self.depth = CarveSettings.of(context.scene).chisel_depth
 
     def run(self, context: bpy.types.Context) -> None:
         self.adopt_settings(context)
         if not self.blows:
             raise StonewrightError("There is no blow to strike. Click a mesh with the Chisel tool.")
-        obj = self.target_objects(context)[0]
-        self.conclude([self._strike(context, obj, i) for i in range(len(self.blows))], self.chips)
+        self.conclude(self._strike(context, self.target_objects(context)[0], 0), self.chips)
 
     def start(self, context: bpy.types.Context, event: bpy.types.Event) -> Result | None:
         self._button, self._pixel = event.type, mouse_position(context, event)
@@ -66,17 +108,18 @@ class STONEWRIGHT_OT_chisel(CarveOperator):
         if (spot := spot_under(context, ray)) is None:
             self.refuse(context, event, why_no_spot(context, [ray]) or NOTHING_THERE)
             return {"CANCELLED"}
-        check_target(spot.obj)
+        check_target(spot.obj, "apply")
         self.adopt_settings(context)
         self.targets.add().name = spot.obj.name
         self.size = share_of(spot.obj, CarveSettings.of(context.scene).size)
         self.seed = preview.seed()
-        self._obj: Any = spot.obj
-        self._mesh, self._backup = self._obj.data, self._obj.data.copy()
+        self._obj, self._backup = spot.obj, ObjectBackup(spot.obj)
         self._outcomes: list[Outcome] = []
         self._surface: FrozenSurface | None = None
         self.bind(context, Hint("Chip More", (Key(event.type),), drag=True))
-        return self._add_blow(context, spot)
+        self._pressure = _pressure_of(event)
+        self._add_blow(spot.point, spot.direction, self._pressure)
+        return self._strike_new_blows(context)
 
     def modal(self, context: bpy.types.Context, event: bpy.types.Event) -> Result:
         # Noted here, since `handle` gets no events during a long blow.
@@ -85,14 +128,16 @@ class STONEWRIGHT_OT_chisel(CarveOperator):
         return super().modal(context, event)
 
     def handle(self, context: bpy.types.Context, event: bpy.types.Event) -> Result | None:
-        if event.type == "MOUSEMOVE":
-            self._follow(context, mouse_position(context, event))
+        if event.type == "MOUSEMOVE":  # Blender sends one for each redraw.
+            self._follow(context, mouse_position(context, event), _pressure_of(event))
+        if len(self.blows) > len(self._outcomes):
+            return self._strike_new_blows(context)
         return self._end_if_released(context)
 
     def _end_if_released(self, context: bpy.types.Context) -> Result:
-        if not self._is_released:
+        if not (self._is_released and self._backup):
             return {"RUNNING_MODAL"}
-        delete_temporary(self._backup)
+        self._backup.delete()
         self._backup = None
         select_only(context, self._obj)
         preview.advance_seed(len(self.blows))
@@ -100,54 +145,87 @@ class STONEWRIGHT_OT_chisel(CarveOperator):
         return {"FINISHED"}
 
     def roll_back(self, context: bpy.types.Context) -> None:
-        if self._backup is None:
-            return
-        discard([made for _, cut in self._outcomes for made in cut.pieces + cut.chips])
-        carved, name = self._obj.data, self._mesh.name
-        if carved != self._mesh:  # It was shared, so the cuts went to a copy.
-            self._obj.data = self._mesh
-            delete_temporary(carved, self._backup)
-        else:
-            carved.user_remap(self._backup)
-            delete_temporary(carved)
-            self._backup.name = name
+        if self._backup:
+            discard([made for _, cut in self._outcomes for made in cut.pieces + cut.chips])
+            self._backup.restore()
 
-    def _follow(self, context: bpy.types.Context, pixel: Vector) -> None:
+    def _follow(self, context: bpy.types.Context, pixel: Vector, pressure: float) -> None:
+        """Add the blows on the way to a pixel."""
         last, self._pixel = self._pixel, pixel
+        before, self._pressure = self._pressure, pressure
         steps = min(math.ceil((pixel - last).length / PIXELS_A_STEP), MAX_STEPS)
         for step in range(1, steps + 1):
-            ray = ray_through(context, last.lerp(pixel, step / steps))
+            ray, blow = ray_through(context, last.lerp(pixel, step / steps)), self.blows[-1]
             # Measured across the view, since the last blow has changed the depth there.
-            aside: Any = (self.blows[-1].point - ray.origin).cross(ray.direction)
-            if aside.length > SPACING * self.size:
+            aside: Any = (blow.point - ray.origin).cross(ray.direction)
+            if aside.length > SPACING * self._size_of(len(self.blows) - 1):
                 self._surface = self._surface or FrozenSurface(context, self._obj)
                 if spot := self._surface.spot_under(ray):
-                    self._add_blow(context, spot)
-            if self._wait:
-                return
+                    pressed = before + (pressure - before) * step / steps
+                    self._add_blow(spot.point, spot.direction, pressed)
+        # A pen lands lightly, so a tap would otherwise be the weakest blow however hard it is.
+        if self.use_pressure and pressure > self.pressures[-1].value + PRESSING_HARDER:
+            blow = self.blows[-1]
+            self._add_blow(blow.point.copy(), blow.direction.copy(), pressure)
 
-    def _add_blow(self, context: bpy.types.Context, spot: SurfaceHit) -> Result:
+    def _add_blow(self, point: Vector, direction: Vector, pressure: float) -> None:
+        blow = self.blows.add()
+        blow.point, blow.direction = point, direction
+        self.pressures.add().value = pressure
+
+    def _size_of(self, index: int) -> float:
+        if not self.use_pressure or index >= len(self.pressures):
+            return self.size
+        return self.size * (1 - (1 - LIGHTEST) * (1 - self.pressures[index].value))
+
+    def _strike_new_blows(self, context: bpy.types.Context) -> Result:
         def strike() -> Result:
-            self._outcomes.append(self._strike(context, spot.obj, len(self.blows) - 1))
+            self._outcomes += self._strike(context, self._obj, len(self._outcomes))
             return self._end_if_released(context)
 
-        blow = self.blows.add()
-        blow.point, blow.direction = spot.point, spot.direction
         return self.work(context, strike)
 
-    def _strike(self, context: bpy.types.Context, obj: bpy.types.Object, index: int) -> Outcome:
-        blow = self.blows[index]
-        cut = carve_dent(
-            obj,
-            blow.point,
-            blow.direction,
-            self.size,
-            brush=preview.chosen_brush(context, self.brush),
-            seed=self.seed + index,
-            chips=self.chips != "DELETE",
-            interior=CarveSettings.of(context.scene).interior,
-        )
-        return self.collect(obj, cut, -blow.direction * self.size * CHIP_LIFT)
+    def _strike(self, context: bpy.types.Context, obj: Any, first: int) -> list[Outcome]:
+        """Strike the blows from an index on."""
+        blows, brush = list(self.blows)[first:], preview.chosen_brush(context, self.brush)
+        dents = [
+            partial(
+                carve_dent,
+                obj,
+                blow.point.copy(),
+                blow.direction.copy(),
+                self._size_of(index),
+                brush=brush,
+                seed=self.seed + index,
+                depth=self.depth,
+                chips=self.chips != "DELETE",
+                interior=CarveSettings.of(context.scene).interior,
+                modifiers="apply",
+            )
+            for index, blow in enumerate(blows, first)
+        ]
+        cuts = run_steps(_carve_all(obj, dents)) if len(dents) > 1 else [dents[0]()]
+        lift = CHIP_LIFT * max(self.depth, 1)
+        return [
+            self.collect(obj, cut, -blow.direction * self._size_of(index) * lift)
+            for index, (blow, cut) in enumerate(zip(blows, cuts, strict=True), first)
+        ]
+
+
+def _carve_all(obj: bpy.types.Object, dents: Sequence[Callable[[], Cut]]) -> Steps[list[Cut]]:
+    """Make some cuts with one read and one write."""
+    cuts, share = [], 1 / (len(dents) + 1)
+    with ExitStack() as block:
+        opening = as_steps(lambda: block.enter_context(carving(obj, modifiers="apply")))
+        yield from between(0, share, opening)
+        for done, dent in enumerate(dents, 1):
+            cuts.append((yield from between(done * share, (done + 1) * share, as_steps(dent))))
+            yield (done + 1) * share
+    return cuts
+
+
+def _pressure_of(event: bpy.types.Event) -> float:
+    return event.pressure if event.is_tablet else 1.0
 
 
 class STONEWRIGHT_OT_chisel_size(ModalOperator):

@@ -77,7 +77,7 @@ def chosen_brush(context: bpy.types.Context, name: str) -> str | bpy.types.Objec
 
 
 def previewed_brush(context: bpy.types.Context) -> Brush | None:
-    """The brush in world space, as the next blow would place it."""
+    """The brush in world space, as the next blow would place it at full pressure."""
     settings = CarveSettings.of(context.scene)
     if _hover.point is None:
         return None
@@ -87,7 +87,8 @@ def previewed_brush(context: bpy.types.Context) -> Brush | None:
         return None  # A click says why.
     point, direction = np.array(_hover.point), np.array(_hover.direction)
     radius = settings.size * _hover.one_percent / 2
-    return brush.placed(shapes.blow_matrix(point, direction, radius, _hover.seed))
+    matrix = shapes.blow_matrix(point, direction, radius, _hover.seed, settings.chisel_depth)
+    return brush.placed(matrix)
 
 
 def draw_brush(brush: Brush) -> None:

@@ -31,7 +31,13 @@ class STONEWRIGHT_OT_slice(LineOperator):
         self.adopt_settings(context)
         targets, interior = self.target_objects(context), CarveSettings.of(context.scene).interior
         steps = slice_each(
-            targets, self.point, self.normal, in_two=self.in_two, gap=self.gap, interior=interior
+            targets,
+            self.point,
+            self.normal,
+            in_two=self.in_two,
+            gap=self.gap,
+            interior=interior,
+            modifiers="apply",
         )
         outcomes = list(map(self.collect, targets, run_steps(steps)))
         # Their outlines show the cut, and the next slice goes through them all.

@@ -57,6 +57,7 @@ class STONEWRIGHT_OT_sword(LineOperator):
             length=self.length or None,
             chips=self.chips != "DELETE",
             interior=CarveSettings.of(context.scene).interior,
+            modifiers="apply",
         )
         lift = -self.direction.normalized() * self.depth * CHIP_LIFT
         select_only(context, obj)

@@ -7,6 +7,7 @@ import bpy
 
 from ...scene.store.carve import CarveSettings
 from ..common.toolbar import ToolKeys, keymap_items, show_in_status_bar
+from .chisel import draw_size
 from .preview import TOOL_ID
 from .shatter import draw_pattern
 
@@ -37,7 +38,8 @@ class ChiselTool(CarveTool):
         layout.prop(settings, "brush")
         if settings.brush == "OBJECT":
             layout.prop(settings, "brush_object", text="Object")
-        layout.prop(settings, "size")
+        draw_size(layout, settings)
+        layout.prop(settings, "chisel_depth")
 
 
 class SwordTool(CarveTool):

@@ -1,6 +1,7 @@
 """The public `Boss`."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, nullcontext
 from numbers import Integral
 from typing import Any
 
@@ -11,7 +12,10 @@ from ...geometry.boss import moves, presets
 from ...geometry.core.arrays import is_listing
 from ...geometry.core.errors import StonewrightError
 from ..carve import Cut
-from ..carve.checks import check_target
+from ..carve.backup import ObjectBackup
+from ..carve.checks import check_modifiers, check_target
+from ..carve.pieces import apply_modifiers
+from ..carve.sessions import check_closed
 from ..common import arguments, ownership
 from ..common.materials import golem_material
 from ..common.meshes import make_single_user
@@ -33,17 +37,22 @@ class Boss(StateMachineEditor):
     KIND = KIND
 
     @classmethod
-    def create(cls, obj: bpy.types.Object, *, parts: Iterable[str] | None = None) -> "Boss":
+    def create(
+        cls, obj: bpy.types.Object, *, parts: Iterable[str] | None = None, modifiers: str = "keep"
+    ) -> "Boss":
         """Make a boss of any solid mesh, or of all the meshes on an armature.
 
         For a mesh, `parts` names vertex groups; None: all in use. For an armature it may also name
         bones, or some of the parts that None finds: "head", "torso", "left arm" and so on.
+        With modifiers="apply", a mesh's Mirror, Subdivision and the like are applied first.
         """
         require_registered()
         if _is_armature(obj):
+            check_modifiers(modifiers)
             with in_own_scene(obj):
                 return cls._create_of_rig(obj, None if parts is None else _listed(parts))
-        check_target(obj)
+        check_target(obj, modifiers)
+        check_closed(obj)
         check_rig(obj)
         if is_boss(obj):
             raise StonewrightError(f"'{obj.name}' is a boss already. Wrap it with Boss(obj).")
@@ -51,16 +60,8 @@ class Boss(StateMachineEditor):
             raise StonewrightError(
                 f"'{obj.name}' belongs to a kit, which may replace it. Join it into another mesh."
             )
-        names = _part_names(obj, parts)
-        found = health.measure(obj, names or [health.ONLY_PART])
-        used = [name for name, share in zip(names, found.shares[1:], strict=False) if share]
-        if parts is not None and used != names:
-            empty = next(name for name in names if name not in used)
-            raise StonewrightError(
-                f"The part {empty!r} has no vertex of its own. Assign some, or leave it out."
-            )
-        if used != names:
-            found = health.measure(obj, used or [health.ONLY_PART])
+        with _applied(obj) if modifiers == "apply" else nullcontext():
+            used, found = _measure_parts(obj, parts)
         make_single_user(obj)
         obj.property_unset("stonewright_boss")
         make_root(obj, KIND)
@@ -228,6 +229,33 @@ class Boss(StateMachineEditor):
         shown = whole_rig.show_meshes(rig)
         bpy.context.view_layer.update()
         return shown
+
+
+@contextmanager
+def _applied(obj: Any) -> Iterator[None]:
+    """Apply a mesh's modifiers, and bring them back if the block fails."""
+    backup = ObjectBackup(obj)
+    try:
+        apply_modifiers(obj)
+        yield
+    except BaseException:
+        backup.restore()
+        raise
+    backup.delete()
+
+
+def _measure_parts(obj: Any, parts: Any) -> tuple[list[str], health.Measurement]:
+    names = _part_names(obj, parts)
+    found = health.measure(obj, names or [health.ONLY_PART])
+    used = [name for name, share in zip(names, found.shares[1:], strict=False) if share]
+    if parts is not None and used != names:
+        empty = next(name for name in names if name not in used)
+        raise StonewrightError(
+            f"The part {empty!r} has no vertex of its own. Assign some, or leave it out."
+        )
+    if used != names:
+        found = health.measure(obj, used or [health.ONLY_PART])
+    return used, found
 
 
 def _is_armature(obj: Any) -> bool:

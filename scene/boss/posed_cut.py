@@ -1,5 +1,6 @@
 """One cut into a boss, with what it costs each part."""
 
+import warnings
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from ...geometry.carve.carved_mesh import CarvedMesh
 from ...geometry.carve.cuts import CutPlan, plan_carve
 from ...geometry.carve.solid import Solid
 from ...geometry.core.arrays import Floats, Ints
+from ...geometry.core.errors import StonewrightWarning
 from ...geometry.core.steps import Steps, finish
 from ...geometry.core.triangles import gather
 from ..carve.cut import Cut
@@ -33,6 +35,14 @@ def carve_boss(obj: Any, brush: Brush, brush_to_world: Floats) -> tuple[Cut, set
         return plan
 
     with ObjectCut(obj) as target:
+        if kept := ", ".join(target.kept):
+            target.kept = []  # A cut's own warning names an argument that a hit does not have.
+            warnings.warn(
+                f"'{obj.name}' is hit beneath its modifiers ({kept}), so the result may differ "
+                'from what is seen. Apply them, or create the boss with modifiers="apply".',
+                StonewrightWarning,
+                stacklevel=4,
+            )
         if not (carved := finish(target.open())):
             return Cut(), set()
         was_alive = carved.solid.alive.values.copy()

@@ -14,9 +14,11 @@ from ...geometry.carve.mesh_patch import SHAPE_KEY
 from ...geometry.core.arrays import Floats, normalized, transformed
 from ...geometry.core.errors import StonewrightWarning
 from ...geometry.core.mesh import NORMALS, Attribute, Mesh
+from ..carve.modifiers import instances_realized
+from ..carve.poses import drawn_points
 from ..carve.transforms import world_matrix
 from ..common.evaluated import WITH_SURFACE, visible_copy
-from ..common.meshes import read_attribute, read_vectors, write_attribute
+from ..common.meshes import read_vectors, write_attribute
 from ..common.ownership import delete_temporary
 from .rig import ancestry
 from .stage_meshes import read_stage, weighted_part
@@ -109,6 +111,7 @@ def _read(obj: Any, rig: Any, place: Floats, slots: list[Any], groups: list[str]
     with visible_copy(obj) as copy, ExitStack() as exits:
         for modifier in [each for each in copy.modifiers if each.type == "ARMATURE"]:
             copy.modifiers.remove(modifier)
+        exits.enter_context(instances_realized(copy))
         shapes = _read_shape_keys(copy, exits)
         depsgraph = bpy.context.evaluated_depsgraph_get()
         evaluated = copy.evaluated_get(depsgraph)
@@ -158,8 +161,7 @@ def _read_shape_keys(copy: Any, exits: ExitStack) -> dict[str, Floats]:
     copy.show_only_shape_key = True
     for index, block in reversed(list(enumerate(blocks))):
         copy.active_shape_key_index, block.mute = index, False
-        evaluated = copy.evaluated_get(bpy.context.evaluated_depsgraph_get())
-        shapes[block.name] = read_attribute(evaluated.data, "position")
+        shapes[block.name] = drawn_points(copy)
     if len({len(points) for points in shapes.values()}) > 1:
         copy.data, copy.show_only_shape_key = own, False
         return {}

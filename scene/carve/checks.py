@@ -28,10 +28,14 @@ def check_mesh_object(obj: Any, role: str) -> None:
         raise StonewrightError(f"The {role} has been deleted. Use an object that exists.") from None
 
 
-def check_target(obj: Any, modifiers: str = "keep") -> None:
-    """Refuse an object that cannot be carved, and say why."""
+def check_modifiers(modifiers: object) -> None:
     if not isinstance(modifiers, str) or modifiers not in ("keep", "apply"):
         raise StonewrightError(f'The modifiers are {modifiers!r:.60}. Give "keep" or "apply".')
+
+
+def check_target(obj: Any, modifiers: str = "keep") -> None:
+    """Refuse an object that cannot be carved, and say why."""
+    check_modifiers(modifiers)
     check_mesh_object(obj, "target")
     if any(data.library or data.override_library for data in (obj, obj.data)):
         raise StonewrightError(

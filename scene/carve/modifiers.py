@@ -60,6 +60,11 @@ def shaping_modifiers(obj: Any) -> list[Any]:
     return found
 
 
+def surely_shaping(obj: Any) -> list[str]:
+    """The names of the shaping modifiers but for Geometry Nodes, which a panel cannot evaluate."""
+    return [m.name for m in shown_modifiers(obj) if m.type not in (*POSING, *SHAPELESS, "NODES")]
+
+
 def own_shape(obj: Any) -> SourceMesh:
     mesh = read_mesh(obj.data) if obj.data.polygons else None
     return SourceMesh(
@@ -102,7 +107,7 @@ def _is_as_drawn(obj: Any, shape: SourceMesh) -> bool:
 @contextmanager
 def _shape_with(obj: Any, names: list[str]) -> Iterator[SourceMesh]:
     with ExitStack() as exits:
-        with copy_with(obj, names) as copy, _instances_realized(copy):
+        with copy_with(obj, names) as copy, instances_realized(copy):
             depsgraph = bpy.context.evaluated_depsgraph_get()
             data = bpy.data.meshes.new_from_object(
                 copy.evaluated_get(depsgraph), preserve_all_data_layers=True, depsgraph=depsgraph
@@ -139,7 +144,7 @@ def _with_shape_keys(copy: Any, mesh: Mesh, name: str) -> Mesh:
 
 
 @contextmanager
-def _instances_realized(copy: Any) -> Iterator[None]:
+def instances_realized(copy: Any) -> Iterator[None]:
     """Make the instances that a copy's nodes draw a part of its mesh."""
     if all(each.type != "NODES" for each in copy.modifiers):
         yield

@@ -6,14 +6,16 @@ import bpy
 import numpy as np
 from mathutils import Matrix, Vector
 
-from ...geometry.carve.carved_mesh import BuiltMesh
+from ...geometry.carve.carved_mesh import BuiltMesh, VertexBlends
 from ...geometry.carve.mesh_patch import SHAPE_KEY
 from ...geometry.core.arrays import Floats
+from ...geometry.core.errors import StonewrightError
 from ...geometry.core.mesh import Mesh
 from ...shaders.marble import GRAIN_OFFSET
+from ..common.meshes import make_single_user
 from .cut import LOOSE_SUFFIX
 from .mesh_data import KeptWeights, pack_normals, write_mesh
-from .modifiers import SourceMesh
+from .modifiers import SourceMesh, applied_shape, shaping_modifiers
 from .weights import blend_weights, write_weights
 
 
@@ -32,6 +34,20 @@ def write_built(
         obj.modifiers.remove(obj.modifiers[name])
     write_mesh(obj.data, built.mesh, keep if obj.vertex_groups else KeptWeights.NOTHING, shape.data)
     write_weights(obj, built.blends, weights)
+
+
+def apply_modifiers(obj: Any) -> None:
+    """Apply the modifiers that a cut with modifiers="apply" would."""
+    if not (shaping := shaping_modifiers(obj)):
+        return
+    with applied_shape(obj, shaping[-1]) as shape:
+        if shape.mesh is None:
+            raise StonewrightError(f"The modifiers of '{obj.name}' leave it no face. Hide them.")
+        none, no_rows = np.empty(0, int), np.empty((0, 3), int)
+        blends = VertexBlends(none, none, len(shape.mesh.points), no_rows, no_rows * 0.0)
+        make_single_user(obj)
+        built = BuiltMesh(shape.mesh, blends, none)
+        write_built(obj, built, shape, shape.data.materials[:], KeptWeights.WEIGHTS)
 
 
 def shift_mesh(mesh: Mesh, origin: Floats) -> None:

@@ -46,6 +46,19 @@ interior_field = partial(
 
 # The tools' operators have these fields too.
 brush_field = partial(_field, "Brush", "The shape that each blow takes out", items=BRUSHES)
+chisel_depth_field = partial(
+    _field,
+    "Depth",
+    "How deep a blow goes, in times the brush's own depth",
+    default=1,
+    min=0.05,
+    max=20,
+    soft_max=4,
+    step=5,
+)
+pressure_field = partial(
+    _field, "Size Pressure", "Let a pen's pressure set the size of each blow", default=True
+)
 angle_field = partial(
     _field,
     "Angle",
@@ -89,6 +102,8 @@ class CarveSettings(Schema):
         "Brush Object", "A closed mesh to strike with", poll=lambda _, obj: obj.type == "MESH"
     )
     size: float = _percentage("Size", f"The brush's width, {_OF_SIDE}", default=20)
+    use_pressure: bool = pressure_field()
+    chisel_depth: float = chisel_depth_field()
     depth: float = _percentage("Depth", f"How deep the sword cuts, {_OF_SIDE}", default=25)
     angle: float = angle_field()
     interior: bpy.types.Material | None = interior_field()

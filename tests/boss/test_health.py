@@ -115,6 +115,21 @@ def test_a_rigged_boss_is_cut_in_its_pose_and_goes_on_moving(pillar, has_subdivi
     )
 
 
+def test_modifiers_are_applied_on_request_and_come_back_after_a_refusal(scene):
+    obj = add("plane", location=(0, 0, 1))
+    obj.vertex_groups.new(name="slab").add(range(4), 1.0, "REPLACE")
+    obj.modifiers.new("Thick", "SOLIDIFY").thickness = 0.5
+    with pytest.raises(sw.StonewrightError, match="no part 'tail'"):
+        sw.Boss.create(obj, parts=["tail"], modifiers="apply")
+    assert len(obj.data.vertices) == 4 and obj.modifiers["Thick"].thickness == 0.5
+    bpy.ops.stonewright.make_boss()
+    assert not obj.modifiers and volume(obj) == pytest.approx(2)
+    assert sw.Boss(obj).part_health == {"slab": 1} and len(bpy.data.meshes) == 1
+    obj.modifiers.new("Smooth", "SUBSURF")
+    with pytest.warns(sw.StonewrightWarning, match=r"hit beneath its modifiers \(Smooth\)"):
+        sw.Boss(obj).hit((0, 0, 1), (0, 0, -1))
+
+
 def test_a_limb_comes_off_in_its_pose_and_stays_behind(golem):
     bpy.context.scene.frame_set(30)
     before = seen_volume(golem.object)

@@ -4,7 +4,7 @@ import bmesh
 import bpy
 from gui.setups import DEFAULT, INDUSTRY, under
 from mathutils import Vector
-from stonewright.operators.carve import debug, preview
+from stonewright.operators.carve import chisel, debug, preview
 from stonewright.shaders import overlay
 
 
@@ -94,6 +94,65 @@ def test_esc_takes_a_stroke_back(ui):
         yield from ui.click((0, -1, 0))
     kinds = {obj.name: obj.rigid_body.type for obj in bpy.data.objects}
     assert kinds == {"Cube": "PASSIVE", "Cube Chip": "ACTIVE", "Cube Chip.001": "ACTIVE"}
+
+
+def test_the_tools_apply_modifiers_and_esc_and_undo_bring_them_back(ui):
+    yield from at_a_block(ui, "stonewright.chisel")
+    cube = bpy.context.object
+    array = cube.modifiers.new("Array", "ARRAY")
+    array.relative_offset_displace = (1.2, 0, 0)
+    array.driver_add("count").driver.expression = "2"
+    cube.modifiers.new("Normals", "WEIGHTED_NORMAL")
+    yield from ui.checkpoint()
+
+    def is_as_it_was():
+        cube = bpy.data.objects["Cube"]
+        has_array = cube.modifiers.keys() == ["Array", "Normals"] and cube.animation_data.drivers
+        is_alone = bpy.data.objects.keys() == bpy.data.meshes.keys() == ["Cube"]
+        return has_array and is_alone and volume() == 8 and abs(cube.dimensions.x - 4.4) < 1e-5
+
+    yield from ui.move((2, -1, 0))
+    yield from ui.event("LEFTMOUSE", "PRESS")
+    yield from ui.move((3, -1, 0))
+    assert 15 < volume() < 16 and cube.modifiers.keys() == ["Normals"]
+    yield from ui.press("ESC")
+    yield from ui.event("LEFTMOUSE", "RELEASE")
+    assert is_as_it_was()
+    for tool, least in (("chisel", 15), ("sword", 14), ("slice", 10)):
+        yield from ui.pick_tool(f"stonewright.{tool}")
+        yield from ui.drag((2.4, -1, 0.9), (2.4, -1, -0.9), steps=1)
+        assert least < volume() < 16, tool
+        yield from ui.press("Z", ctrl=True)
+        assert is_as_it_was(), tool
+
+
+def test_the_chisel_has_a_depth_and_a_pens_pressure(ui):
+    yield from at_a_block(ui, "stonewright.chisel")
+    settings().brush, settings().chisel_depth = "SPHERE", 2
+    yield from ui.checkpoint()
+    yield from ui.move((0, -1, 0))
+    assert preview.previewed_brush(bpy.context).box[1, 1] > -0.65
+    yield from ui.click((0, -1, 0))
+    deep = 8 - volume()
+    yield from redo_with(ui, depth=1)
+    full = 8 - volume()
+    assert 1.9 < deep / full < 2.1
+
+    yield from ui.press("Z", ctrl=True)
+    pressures, real = iter([0.1, 0.375]), chisel._pressure_of  # Blender simulates no pen.
+    chisel._pressure_of = lambda event: next(pressures)
+    try:
+        yield from ui.event("LEFTMOUSE", "PRESS")
+        yield from ui.move(ui.beside(ui.mouse, 2))
+        yield from ui.event("LEFTMOUSE", "RELEASE")
+    finally:
+        chisel._pressure_of = real
+    light = 8 - volume()
+    assert 0.11 < light / deep < 0.14  # half the size
+    yield from redo_with(ui)
+    assert 8 - volume() == light
+    yield from redo_with(ui, use_pressure=False)
+    assert 8 - volume() >= deep
 
 
 def test_an_object_as_the_brush(ui):
