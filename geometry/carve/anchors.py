@@ -4,7 +4,7 @@ import numpy as np
 from mathutils.kdtree import KDTree
 
 from ..core.arrays import Floats, Ints
-from ..core.triangles import dot
+from ..core.triangles import CORNER_WEIGHTS, distinct_of, dot, gather
 from .region import LID
 from .section import Section
 from .solid import Solid
@@ -17,26 +17,26 @@ FAR_TRIANGLES = 1000
 def anchor_nodes(
     solid: Solid, section: Section, nodes: Ints, points: Floats, bodies: Ints
 ) -> tuple[Ints, Floats]:
-    """A triangle and weights for each node: its own, or else those of the nearest on the rim."""
+    """A triangle and weights for each of ascending nodes: its own, or the nearest on the rim's."""
     region, crossings = section.region, section.crossings
-    real = np.flatnonzero(np.repeat(region.ids != LID, 3))
+    real, rows = 3 * len(region.real_ids), crossings.first_rows
     corners = np.zeros(len(region.points), int)
-    corners[region.triangles.ravel()[real]] = real
-    rows = crossings.first_rows
-    known = region.ids[np.append(corners // 3, crossings.target[rows])]
-    known_weights = np.vstack([np.eye(3)[corners % 3], crossings.target_weights[rows]])
-
+    corners[region.triangles.ravel()[:real]] = np.arange(real)
+    olds, placed = nodes.searchsorted([len(corners), len(corners) + len(rows)])
+    corners, rows = corners[nodes[:olds]], rows[nodes[olds:placed] - len(corners)]
     anchors, weights = np.full(len(nodes), LID), np.zeros((len(nodes), 3))
-    placed = nodes < len(known)
-    anchors[placed], weights[placed] = known[nodes[placed]], known_weights[nodes[placed]]
+    anchors[:placed] = region.ids[np.concatenate([corners // 3, crossings.target[rows]])]
+    weights[:olds] = gather(CORNER_WEIGHTS, corners % 3)
+    weights[olds:placed] = gather(crossings.target_weights, rows)
     unanchored = anchors == LID
     nearest: Ints
-    for body in np.unique(bodies[unanchored]):
-        missing = np.flatnonzero(unanchored & (bodies == body))
-        rim = np.flatnonzero(~unanchored & (bodies == body) & (nodes >= len(region.points)))
+    for body in distinct_of(bodies[unanchored]).tolist():
+        is_own = bodies == body
+        missing = (unanchored & is_own).nonzero()[0]
+        rim = olds + (~unanchored & is_own)[olds:].nonzero()[0]
         if len(rim):
-            nearest = rim[nearest_indices(points[missing], points[rim])]
-            anchors[missing], weights[missing] = anchors[nearest], weights[nearest]
+            nearest = rim[nearest_indices(gather(points, missing), gather(points, rim))]
+            anchors[missing], weights[missing] = anchors[nearest], gather(weights, nearest)
         else:  # A cavity has no rim.
             surface = np.flatnonzero((solid.bodies.values == body) & solid.alive.values)
             near = region.ids[(region.bodies == body) & (region.ids != LID)]
@@ -48,14 +48,16 @@ def anchor_nodes(
 
 def nearest_indices(points: Floats, candidates: Floats) -> Ints:
     """The index of the candidate that is nearest to each point."""
-    middle = points.mean(axis=0)
-    points, candidates = points - middle, candidates - middle
+    points, candidates = points - points[0], candidates - points[0]
     squares = dot(candidates, candidates)
-    reach = np.sqrt(squares.min()) + 2 * np.sqrt(dot(points, points).max())
-    near = np.flatnonzero(squares <= reach**2 * 1.001)
+    near = np.arange(len(candidates))
+    if len(points) * len(near) > ALL_AGAINST_ALL // 16:
+        reach = np.sqrt(squares.min()) + 2 * np.sqrt(dot(points, points).max())
+        near = np.flatnonzero(squares <= reach**2 * 1.001)
     if len(points) * len(near) <= ALL_AGAINST_ALL:
-        products = points @ (-2 * candidates[near].T)
-        return near[(products + squares[near]).argmin(axis=1)]
+        products = points @ (-2 * gather(candidates, near).T)
+        products += squares[near]
+        return near[products.argmin(axis=1)]
     tree = KDTree(len(near))
     for index, place in zip(near.tolist(), candidates[near].tolist(), strict=True):
         tree.insert(place, index)

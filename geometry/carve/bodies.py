@@ -5,11 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Bools, Floats, Ints, lengths
-from ..core.triangles import dot, gather, key_ends, normals_of, pair_keys, shells_of, totals
+from ..core.triangles import cross_rows, gather, key_ends, pair_keys, shells_of, totals
 from .rays import line_hits
 
 # A shell whose openings, seen from one side, exceed this share of its area has no inside to find.
 SHEET_OPENNESS = 0.25
+NO_VOLUME = 1e-9  # of the area to the power of 1.5
+TRIANGLES_AT_ONCE = 8192  # Their arrays fit the processor's cache.
 # A point in a triangle that lines up with nothing, whatever symmetry the mesh has.
 OFF_CENTER = np.array([0.3183098862, 0.2718281828, 0.409861931])
 
@@ -19,23 +21,52 @@ class Bodies(NamedTuple):
     volumes: Floats  # negative for a body that is inside out
     areas: Floats
     sheets: Bools  # a terrain, a leaf, a cape
+    centers: Floats  # of mass, or the middle of one that has no volume
 
 
 def find_bodies(points: Floats, triangles: Ints, solid: Bools) -> Bodies:
     """The bodies of a mesh, in which `solid` marks the triangles that bound a volume."""
     shells = shells_of(triangles, len(points))
-    corners = gather(points, triangles)
-    normals = normals_of(corners) * solid[:, None]
-    areas = totals(shells, lengths(normals)) / 2
-    # About its own middle, a shell with holes still has nearly its true volume.
-    middles = totals(shells, corners[:, 0]) / np.bincount(shells)[:, None]
-    volumes = totals(shells, dot(corners[:, 0] - gather(middles, shells), normals)) / 6
-    sheets = lengths(totals(shells, normals)) / 2 > SHEET_OPENNESS * areas
-    outers: Ints = np.arange(len(areas))
-    if (volumes[~sheets] < 0).any() and (volumes[~sheets] > 0).any():
+    middles, sums = _measured(points, triangles, solid, shells)
+    areas, volumes = sums[0] / 2, sums[1] / 6
+    sheets = lengths(sums[2:5].T) / 2 > SHEET_OPENNESS * areas
+    moments = sums[5:].T / 24 + middles * volumes[:, None]
+    if len(areas) > 1 and (volumes[~sheets] < 0).any() and (volumes[~sheets] > 0).any():
+        corners = gather(points, triangles)
         outers = _outer_shells(corners, shells, np.where(sheets, 0, volumes), solid)
-    outer, labels = np.unique(outers, return_inverse=True)
-    return Bodies(labels[shells], totals(labels, volumes), totals(labels, areas), sheets[outer])
+        outer, labels = np.unique(outers, return_inverse=True)
+        volumes, areas, moments = (totals(labels, each) for each in (volumes, areas, moments))
+        shells, sheets, middles = labels[shells], sheets[outer], middles[outer]
+    has_mass = ~sheets & (np.abs(volumes) > NO_VOLUME * areas**1.5)
+    np.divide(moments, volumes[:, None], out=middles, where=has_mass[:, None])
+    return Bodies(shells, volumes, areas, sheets, middles)
+
+
+def _measured(points: Floats, triangles: Ints, solid: Bools, shells: Ints) -> tuple[Floats, Floats]:
+    """Each shell's middle, and (8, shells) sums: 2 areas, 6 volumes, normals, and 24 moments.
+
+    About its own middle, a shell with holes still has nearly its true volume.
+    """
+    count, columns = int(shells.max(initial=0)) + 1, points.T.copy()
+
+    def summed(rows: Floats, labels: Ints) -> Floats:
+        if count == 1:
+            return rows.sum(axis=1, keepdims=True)
+        return np.array([np.bincount(labels, row, count) for row in rows])
+
+    of_vertex = np.zeros(len(points), np.intp)
+    of_vertex[triangles.T] = shells
+    uses = np.bincount(triangles.ravel(), minlength=len(points))
+    middles = summed(columns * uses, of_vertex) / np.maximum(summed(1.0 * uses[None], of_vertex), 1)
+    columns -= middles.take(of_vertex, axis=1)
+    sums, step = np.zeros((8, count)), max(TRIANGLES_AT_ONCE, count)
+    for first in range(0, len(triangles), step):
+        part = slice(first, first + step)
+        a, b, c = columns.take(triangles[part].T, axis=1).transpose(1, 0, 2)
+        normals = cross_rows(b - a, c - a) * solid[part]
+        areas, cones = np.sqrt((normals * normals).sum(axis=0)), (a * normals).sum(axis=0)
+        sums += summed(np.concatenate([[areas, cones], normals, (a + b + c) * cones]), shells[part])
+    return middles.T.copy(), sums
 
 
 def _outer_shells(corners: Floats, shells: Ints, volumes: Floats, solid: Bools) -> Ints:

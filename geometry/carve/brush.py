@@ -11,6 +11,7 @@ from ..core import triangles as tri
 from ..core.arrays import Floats, Ints, normalized, ranges, starts_of, transformed
 from ..core.errors import StonewrightError
 from .bodies import OFF_CENTER, find_bodies
+from .boxes import box_of
 from .rays import windings
 from .repair import repair, turned
 
@@ -28,13 +29,14 @@ class SpanningTree(NamedTuple):
 
     sides: Ints  # the side that leads to each vertex, or -1 for a root
     jumps: list[Ints]  # each vertex's 1st, 2nd, 4th, ... ancestor
-    roots: Ints
+    roots: Ints  # of each shell
+    shells: Ints  # of each vertex
 
     def sums(self, changes: Ints) -> Ints:
         """The (n, vertices) totals since the root, of (n, sides) changes along each side."""
-        sums = changes[:, self.sides] * (self.sides >= 0)
+        sums = changes.take(self.sides, axis=1) * (self.sides >= 0)
         for jump in self.jumps:
-            sums = sums + sums[:, jump]
+            sums += sums.take(jump, axis=1)
         return sums
 
 
@@ -45,6 +47,7 @@ class Brush:
     points: Floats  # (n, 3)
     triangles: Ints  # (t, 3)
     used_solver: bool = False  # whether Blender's solver had to untangle it
+    plane: Floats | None = None  # for a half-space: (a, b, c, d), with ax + by + cz + d > 0 inside
 
     @classmethod
     def of(cls, points: Floats, triangles: Ints) -> "Brush":
@@ -80,7 +83,7 @@ class Brush:
 
     @cached_property
     def box(self) -> Floats:
-        return np.array([self.points.min(axis=0), self.points.max(axis=0)])
+        return box_of(self.points)
 
     @cached_property
     def normals(self) -> Floats:
@@ -124,7 +127,7 @@ class Brush:
         pairs = self.triangles[np.array(tree.overlap(tree), np.int64).reshape(-1, 2)]
         if (pairs[:, 0, :, None] != pairs[:, 1, None, :]).all(axis=(1, 2)).any():
             return True
-        roots = np.unique(self.tree.roots)
+        roots = self.tree.roots
         inwards = (OFF_CENTER / 10 - self.growth[roots]) * PROBE_DEPTH * np.ptp(self.points)
         corners = tri.gather(self.points, self.triangles)
         return bool((windings(self.points[roots] + inwards, corners) > 1).any())
@@ -152,4 +155,4 @@ def _spanning_tree(triangle_bytes: bytes) -> SpanningTree:
     jumps = [parents]
     while not np.array_equal(further := jumps[-1][jumps[-1]], jumps[-1]):
         jumps.append(further)
-    return SpanningTree(sides, jumps, jumps[-1])
+    return SpanningTree(sides, jumps, *np.unique(jumps[-1], return_inverse=True))

@@ -174,7 +174,8 @@ class CarvedMesh:
         }
         built, vertices, origins = _joined(mesh, new, selections)
         # What an earlier cut made may have kept its index, but Blender has never seen it.
-        unmoved = np.setdiff1d(np.arange(self._first_new, len(built.points)), vertices, True)
+        unmoved = np.arange(self._first_new, len(built.points))
+        unmoved = unmoved[~tri.is_among(unmoved, vertices, len(built.points))]
         vertices, origins = (np.concatenate([each, unmoved]) for each in (vertices, origins))
         blends = VertexBlends(
             vertices, origins, self._first_new, self._sources.values, self._weights.values
@@ -185,7 +186,8 @@ class CarvedMesh:
 
     def _extended(self, name: str, values: NDArray[Any], rows: NDArray[Any]) -> NDArray[Any]:
         if name not in self._columns:
-            self._columns[name] = GrowableArray(values)
+            # What was read is never written to, even by a cut that adds no row.
+            self._columns[name] = GrowableArray(values if len(rows) else values.copy())
         self._columns[name].extend(rows)
         return self._columns[name].values
 
@@ -220,20 +222,26 @@ def _unused_edges(mesh: Mesh) -> Ints:
 def _joined(mesh: Mesh, new: MeshPatch, selections: dict[str, Any]) -> tuple[Mesh, Ints, Ints]:
     """Some rows of a mesh with a patch, the vertices that are new or moved, and their origins."""
     verts, edges, faces, corners = (selections[key] for key in ("POINT", "EDGE", "FACE", "CORNER"))
+    added = new.values | {
+        EDGES: verts.numbers(new.values[EDGES]),
+        CORNER_EDGES: edges.numbers(new.values[CORNER_EDGES]),
+    }
     attributes = {
-        name: old._replace(values=selections[old.domain].take(old.values, new.values[name]))
+        name: Attribute(*old[:2], selections[old.domain].take(old.values, added[name]))
         for name, old in mesh.attributes.items()
         if name != POSE
     }
     result = Mesh(
         verts.take(mesh.points, new.points),
-        corners.take(mesh.corners, new.corners),
+        corners.take(mesh.corners, verts.numbers(new.corners)),
         faces.take(mesh.sizes, new.sizes),
         attributes,
     )
-    verts.renumber(result.edges)
-    verts.renumber(result.corners)
-    edges.renumber(result.corner_edges)
+    old_corners = len(result.corners) - len(new.corners)
+    # Where new edges fill gaps, theirs are final numbers, which renumbering leaves as they are.
+    verts.renumber(result.edges[: len(edges.kept)] if isinstance(edges, KeptRows) else result.edges)
+    verts.renumber(result.corners[:old_corners])
+    edges.renumber(result.corner_edges[:old_corners])
     result["sharp_edge"][edges.numbers(new.rim_edges)] = True
     origins = np.concatenate([verts.moved(), len(mesh.points) + np.arange(len(new.points))])
     return result, verts.numbers(origins), origins

@@ -1,19 +1,20 @@
 """Where two sets of triangles pass through each other."""
 
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..core.arrays import Bools, Floats, Ints, lengths
+from ..core.arrays import Bools, Floats, Ints
 from ..core.steps import Steps, map_steps
-from ..core.triangles import NEXT, all_three, blend, cross, dot, gather, mixed, normals_of
-from .boxes import boxes_of, overlapping_pairs
+from ..core.triangles import CORNER_WEIGHTS, NEXT, cross_rows, equal_rows, gather
+from .boxes import boxes_of_triangles, overlapping_pairs
 
 # Where two crossings of one edge coincide, leaving comes before entering.
 LEAVE_FIRST = 1e-11
 NO_AREA = 1e-13
-TRIANGLES_A_STEP = 200_000
+TRIANGLES_A_STEP = 50_000
+_NEXT_COLUMN = np.append(NEXT, NEXT + 3)
 
 
 class TieError(Exception):
@@ -44,38 +45,24 @@ class Crossings(NamedTuple):
 def find_crossings(
     points: Floats, triangles: Ints, brush_points: Floats, brush_triangles: Ints
 ) -> Steps[Crossings]:
-    target_corners, brush_corners = gather(points, triangles), gather(brush_points, brush_triangles)
     firsts = range(0, len(triangles) or 1, TRIANGLES_A_STEP)
-    pairs = yield from map_steps(partial(_straddling_pairs, target_corners, brush_corners), firsts)
-    i, j, heights = map(np.concatenate, zip(*pairs, strict=True))
-    volumes = _side_volumes(gather(target_corners, i), gather(brush_corners, j))
-    volumes = np.concatenate([volumes, volumes.transpose(0, 2, 1)], axis=1)
-    above = heights > 0
-    through = above != above[:, np.append(NEXT, NEXT + 3)]
-    pair, column = np.nonzero(through & (all_three(volumes > 0) | all_three(volumes < 0)))
-    starting = above[pair, column] != (column >= 3)
-    if not np.array_equal(pair[starting], pair[~starting]) or (np.diff(pair[starting]) == 0).any():
-        raise TieError
-    rows = np.argsort(2 * pair + ~starting)
-    pair, column = pair[rows], column[rows]
-    i, j, of_brush, side = i[pair], j[pair], column >= 3, column % 3
-
-    # Möller-Trumbore: the three volumes, over their sum, are the barycentric coordinates.
-    in_face = volumes[pair, column][:, NEXT]
-    in_face /= in_face.sum(axis=1, keepdims=True)
-    height = heights[pair, column]
-    along = height / (height - heights[pair, NEXT[side] + 3 * of_brush])
-    on_side = np.eye(3)[side] * (1 - along[:, None]) + np.eye(3)[NEXT[side]] * along[:, None]
-
-    start = np.where(of_brush, brush_triangles[j, side], triangles[i, side])
-    end = np.where(of_brush, brush_triangles[j, NEXT[side]], triangles[i, NEXT[side]])
-    low, high = np.minimum(start, end).astype(np.int64), np.maximum(start, end)
-    edge = low * max(len(points), len(brush_points)) + high
+    find = partial(_passing_sides, points, triangles, brush_points, brush_triangles)
+    found = yield from map_steps(find, firsts)
+    i, j, column, height, along, in_face = map(np.concatenate, zip(*found, strict=True))
+    of_brush, side = column >= 3, column % 3
+    after = NEXT[side]
+    on_side = gather(CORNER_WEIGHTS, side)
+    on_side += (gather(CORNER_WEIGHTS, after) - on_side) * along[:, None]
+    edged = 3 * np.where(of_brush, len(triangles) + j, i)
+    both = np.concatenate([triangles, brush_triangles], axis=None, dtype=np.int64)
+    start, end = both.take(edged + side), both.take(edged + after)
+    edge = np.minimum(start, end) * max(len(points), len(brush_points)) + np.maximum(start, end)
     keys = np.where(of_brush, -1 - edge * len(triangles) - i, edge * len(brush_triangles) + j)
-    first_rows, last_rows, nodes = _equal_rows(keys)
-    leaving = height <= 0
+    one, other, nodes = equal_rows(keys)
+    first_rows, last_rows = np.minimum(one, other), np.maximum(one, other)
+    leaving, is_forward = height <= 0, start < end
     biased = along + np.where(leaving == of_brush, -LEAVE_FIRST, LEAVE_FIRST)
-    ranks = np.argsort(np.argsort(np.where(start < end, biased, 1 - biased)[first_rows]))[nodes]
+    ranks = np.where(is_forward, biased, 1 - biased)[first_rows].argsort().argsort()[nodes]
     return Crossings(
         target=i,
         brush=j,
@@ -84,74 +71,106 @@ def find_crossings(
         leaving=leaving,
         target_weights=np.where(of_brush[:, None], in_face, on_side),
         brush_weights=np.where(of_brush[:, None], on_side, in_face),
-        order=np.where(start < end, ranks, len(first_rows) - ranks),
+        order=np.where(is_forward, ranks, len(first_rows) - ranks),
         nodes=nodes,
         first_rows=first_rows,
         last_rows=last_rows,
     )
 
 
-def _equal_rows(keys: Ints) -> tuple[Ints, Ints, Ints]:
-    """The first and the last row with each distinct key, and each row's place among those."""
-    order = keys.argsort(kind="stable")
-    ordered, is_first = keys[order], np.ones(len(keys) + 1, bool)
-    is_first[1:-1] = ordered[1:] != ordered[:-1]
-    places = np.empty_like(order)
-    places[order] = is_first[:-1].cumsum() - 1
-    return order[is_first[:-1]], order[is_first[1:]], places
-
-
 def node_points(
-    crossings: Crossings, target_corners: Floats, true_corners: Floats, reach: float
+    crossings: Crossings,
+    points: Floats,
+    triangles: Ints,
+    brush_points: Floats,
+    brush_triangles: Ints,
+    reach: float,
 ) -> Floats:
     """Where each node lies on the brush as it was before the nudge, if that is within `reach`.
 
     The nudge thus decides what connects to what, and leaves no trace in the shape.
     """
     rows = crossings.first_rows
-    target = gather(target_corners, crossings.target[rows])
-    brush = gather(true_corners, crossings.brush[rows])
-    nudged = blend(crossings.target_weights[rows], target)
-    of_brush, side = crossings.of_brush[rows, None, None], crossings.side[rows]
+    target = _corners(points, triangles, crossings.target[rows])
+    brush = _corners(brush_points, brush_triangles, crossings.brush[rows])
+    nudged = (target * gather(crossings.target_weights, rows).T).sum(axis=1)
+    of_brush, side = crossings.of_brush[rows], crossings.side[rows]
     edged, face = np.where(of_brush, brush, target), np.where(of_brush, target, brush)
-    each = np.arange(len(rows))
-    start = edged[each, side]
-    step = edged[each, NEXT[side]] - start
-    normals = normals_of(face)
-    with np.errstate(all="ignore"):
-        along = dot(face[:, 0] - start, normals) / dot(step, normals)
-        true = start + step * along.clip(0, 1)[:, None]
-        return np.where((lengths(true - nudged) <= reach)[:, None], true, nudged)
+    ends = np.array([side, NEXT[side]]) * len(rows) + np.arange(len(rows))
+    start, end = edged.reshape(3, -1).take(ends, axis=1).transpose(1, 0, 2)
+    step, normals = end - start, cross_rows(face[:, 1] - face[:, 0], face[:, 2] - face[:, 0])
+    rise, climb = ((face[:, 0] - start) * normals).sum(axis=0), (step * normals).sum(axis=0)
+    true = start + step * np.minimum(np.maximum(rise / np.where(climb, climb, np.nan), 0), 1)
+    return np.where(((true - nudged) ** 2).sum(axis=0) <= reach**2, true, nudged).T
 
 
-def _straddling_pairs(target: Floats, brush: Floats, first: int) -> tuple[Ints, Ints, Floats]:
-    """Pairs that each reach both sides of the other's plane, and their six corners' heights.
+def _corners(points: Floats, triangles: Ints, chosen: Ints) -> Floats:
+    """The (3 axes, 3 corners, n) coordinates of some triangles. Numpy is quick along the last."""
+    return points.T.take(gather(triangles, chosen).T, axis=1)
 
-    It looks at one step's worth of the target's triangles, from `first` on.
+
+def _passing_sides(
+    points: Floats, triangles: Ints, brush_points: Floats, brush_triangles: Ints, first: int
+) -> tuple[Any, ...]:
+    """The rows of one step's worth of the target's triangles, from `first` on.
+
+    Each has its two triangles, its side (from 3 for the brush's), the height of that side's start
+    over the other triangle, how far along it passes through, and the barycentric place there.
     """
-    target = target[first : first + TRIANGLES_A_STEP]
-    i, j = overlapping_pairs(boxes_of(target), boxes_of(brush))
-    target_heights = _heights(gather(target, i), brush, j)
-    kept = np.flatnonzero(mixed(target_heights > 0))
-    i, j = i[kept], j[kept]
-    brush_heights = _heights(gather(brush, j), target, i)
-    both = np.flatnonzero(mixed(brush_heights > 0) | (brush_heights[:, 0] == 0))
-    return first + i[both], j[both], np.hstack([target_heights[kept[both]], brush_heights[both]])
+    triangles = triangles[first : first + TRIANGLES_A_STEP]
+    boxes = boxes_of_triangles(points, triangles), boxes_of_triangles(brush_points, brush_triangles)
+    i, j = overlapping_pairs(*boxes)
+    # (3 axes, 2 triangles, 3 corners, pairs)
+    corners = np.stack(
+        [_corners(points, triangles, i), _corners(brush_points, brush_triangles, j)], 1
+    )
+    heights = _heights(corners)
+    above = heights > 0
+    through = above != above.take(NEXT, axis=1)
+    straddles = through[:, 0] | through[:, 1]
+    pairs = (straddles[0] & (straddles[1] | (heights[1, 0] == 0))).nonzero()[0]
+    heights, through = (each.take(pairs, axis=2).reshape(6, -1) for each in (heights, through))
+
+    volumes = _side_volumes(corners.take(pairs, axis=3))
+    pair, column = (through & ((volumes > 0).all(axis=1) | (volumes < 0).all(axis=1))).T.nonzero()
+    is_end = (heights[column, pair] > 0) == (column >= 3)
+    places = 2 * pair + is_end
+    rows = places.argsort()
+    starts, ends = places[rows[::2]], places[rows[1::2]]
+    if len(starts) != len(ends) or ((starts & 1) | (ends - starts - 1)).any():
+        raise TieError
+    pair, column = pair[rows], column[rows]
+    # Möller-Trumbore: the three volumes, over their sum, are the barycentric coordinates.
+    in_face = volumes[column, NEXT[:, None], pair]
+    height = heights[column, pair]
+    along = height / (height - heights[_NEXT_COLUMN[column], pair])
+    return (
+        first + i[pairs[pair]],
+        j[pairs[pair]],
+        column,
+        height,
+        along,
+        (in_face / in_face.sum(axis=0)).T,
+    )
 
 
-def _heights(corners: Floats, triangles: Floats, chosen: Ints) -> Floats:
-    """The corners' heights over the chosen triangles; zero if one has no area, and so no plane."""
-    normals = normals_of(triangles)
-    spans = (triangles[:, 1:] - triangles[:, :1]).reshape(-1, 6)
-    normals[lengths(normals) <= NO_AREA * dot(spans, spans)] = 0
-    offsets = dot(normals, triangles[:, 0])
-    return np.einsum("nkd,nd->nk", corners, gather(normals, chosen)) - offsets[chosen, None]
+def _heights(corners: Floats) -> Floats:
+    """The (2, 3, n) corners' heights over the other triangle; zero if that has no area."""
+    origins = corners[:, ::-1, :1]
+    spans = corners[:, ::-1, 1:] - origins
+    normals = cross_rows(spans[:, :, :1], spans[:, :, 1:])
+    least = NO_AREA * (spans * spans).sum(axis=0).sum(axis=1, keepdims=True)
+    normals *= (normals * normals).sum(axis=0) > least * least
+    return ((corners - origins) * normals).sum(axis=0)
 
 
-def _side_volumes(first: Floats, second: Floats) -> Floats:
-    """The (n, 3, 3) signed volumes between each side of one triangle and each side of the other."""
-    second, first = second - first[:, :1], first - first[:, :1]
-    steps, other_steps = first[:, NEXT] - first, second[:, NEXT] - second
-    lines = np.concatenate([steps, cross(first, steps)], axis=2)
-    other_lines = np.concatenate([cross(second, other_steps), other_steps], axis=2)
-    return lines @ other_lines.transpose(0, 2, 1)
+def _side_volumes(corners: Floats) -> Floats:
+    """The (6, 3, n) signed volumes between each side and the three sides of the other triangle."""
+    corners = corners - corners[:, :1, :1]
+    steps = corners.take(NEXT, axis=2) - corners
+    moments = cross_rows(corners, steps)
+    products = (
+        steps[:, 0, :, None] * moments[:, 1, None] + moments[:, 0, :, None] * steps[:, 1, None]
+    )
+    volumes = products.sum(axis=0)
+    return np.concatenate([volumes, volumes.transpose(1, 0, 2)])

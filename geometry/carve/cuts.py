@@ -15,6 +15,7 @@ import numpy as np
 
 from ..core.arrays import Bools, Floats, Ints
 from ..core.steps import Steps, between, map_steps, stepwise
+from .boxes import box_of
 from .brush import Brush
 from .fragments import Fragment, chips, remainder, remaining_fragments, split_bodies
 from .patch import CutPatch
@@ -98,8 +99,7 @@ def plan_slice(
     """
     if not solid.alive.values.any():
         return None
-    points = solid.points.values
-    box = np.array([points.min(axis=0), points.max(axis=0)])
+    box = box_of(solid.points.values)
     behind = yield from between(0, 0.4, subtract.steps(solid, half_space(point, normal, box)))
     if behind is None:
         return None
@@ -109,7 +109,11 @@ def plan_slice(
     yield 0.8
     if in_two:
         return _plan_halves(solid, behind, ahead)
-    bodies = np.intersect1d(solid.bodies.values[behind.removed], solid.bodies.values[ahead.removed])
+    counts = [
+        np.bincount(solid.bodies.values[each.removed], None, len(solid.sheets))
+        for each in (behind, ahead)
+    ]
+    bodies = np.flatnonzero(np.minimum(*counts))
     left_of = partial(remaining_fragments, solid, bodies=bodies)
     rear, front = yield from between(0.8, 1, map_steps(left_of, (behind, ahead)))
     pairs = zip(rear, front, strict=True)

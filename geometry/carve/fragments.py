@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Floats, Ints
-from ..core.triangles import areas_of, cone_volumes, renumbered, shells_of
+from ..core.triangles import areas_of, gather, renumbered, shells_of
 from .bodies import find_bodies
 from .patch import CutPatch
 from .solid import Solid
@@ -42,7 +42,9 @@ def split_bodies(solid: Solid, difference: Difference) -> Ints:
 def _shell_counts(triangles: Ints, vertex_count: int, bodies: Ints) -> Ints:
     """How many shells each body has, among the first triangles: those that `bodies` labels."""
     shells = shells_of(triangles, vertex_count)[: len(bodies)]
-    return np.bincount(bodies[np.unique(shells, return_index=True)[1]])
+    of_shell = np.full(shells.max(initial=0) + 1, -1)
+    of_shell[shells] = bodies
+    return np.bincount(of_shell[of_shell >= 0])
 
 
 def remaining_fragments(solid: Solid, difference: Difference, bodies: Ints) -> list[list[Fragment]]:
@@ -100,26 +102,21 @@ def _fragments(
 ) -> list[Fragment]:
     if len(whole) + len(added) == 0:
         return []
-    nodes = patch.triangles[added]
-    triangles = np.vstack([solid.triangles.values[whole], patch.vertices[nodes]])
+    triangles = np.vstack(
+        [gather(solid.triangles.values, whole), patch.vertices[patch.triangles[added]]]
+    )
     vertices, triangles = renumbered(triangles, triangles.max() + 1)
     points = solid.points.values.take(vertices, axis=0, mode="clip")
-    new = patch.vertices[nodes] >= len(solid.points.values)
-    points[triangles[len(whole) :][new]] = patch.points[nodes[new]]
+    points[triangles[len(whole) :]] = patch.points[patch.triangles[added]]
     bounding = ~np.append(solid.extra.values[whole], patch.extra[added])
     found = find_bodies(points, triangles, bounding)
     members = _members(found.labels, np.arange(len(found.areas)))
     fragments = []
-    for own, volume, area, sheet in zip(members, *found[1:], strict=True):
+    for own, volume, area, sheet, center in zip(members, *found[1:], strict=True):
         old, fresh = whole[own[own < len(whole)]], added[own[own >= len(whole)] - len(whole)]
         flat = bool(sheet or abs(volume) <= FILM * nudge * area)
         # A film is capped; a leaf with a face on either side is as flat, and is no film.
         is_film = flat and not sheet and _cap_area(patch, fresh) > area / 4
-        corners = points[triangles[own]]
-        center = corners.mean(axis=(0, 1))
-        if not flat:
-            cones = cone_volumes(corners - center) * bounding[own]
-            center = center + cones @ (corners - center).sum(axis=1) / (4 * cones.sum())
         size = (0.0 if flat else abs(float(volume)), float(area))
         fragments.append(Fragment(old, fresh, patch, body, size, center, is_film))
     return sorted(fragments, key=lambda fragment: fragment.size, reverse=True)

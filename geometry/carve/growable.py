@@ -12,12 +12,11 @@ class GrowableArray:
     """An array with spare rows at its end. `values` is the array so far."""
 
     def __init__(self, values: NDArray[Any]) -> None:
-        self._store = self.values = values[:0]
-        self.extend(values)
+        self._store = self.values = values  # It is copied when it first grows.
 
     def extend(self, rows: NDArray[Any]) -> None:
-        old, new = len(self.values), len(self.values) + len(rows)
-        if new > len(self._store):
+        old = len(self.values)
+        if (new := old + len(rows)) > len(self._store):
             shape = (int(new * (1 + SPARE_SHARE)), *self.values.shape[1:])
             self._store = np.empty(shape, self.values.dtype)
             self._store[:old] = self.values

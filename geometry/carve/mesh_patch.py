@@ -1,6 +1,7 @@
 """A patch in the terms of the mesh: its vertices, edges and corners, and their attributes."""
 
 from collections import Counter
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -29,13 +30,26 @@ FINISHES: dict[str, tuple[str, str, type]] = {
 LEVEL = 0.99
 
 
-def interpolated(attribute: Attribute, sources: Ints, weights: Floats) -> NDArray[Any]:
-    """A blend of (n, 3) sources. Values other than real numbers come from the nearest one."""
-    values = attribute.values
-    if values.dtype.kind != "f":
-        return values[sources[np.arange(len(sources)), weights.argmax(axis=1)]]
-    mixed = np.einsum("nk,nk...->n...", weights, tri.gather(values, sources))
-    return normalized(mixed) if attribute.data_type == "QUATERNION" else mixed
+class Blends:
+    """Values at some places, each a blend of three sources."""
+
+    def __init__(self, sources: Ints, weights: Floats) -> None:
+        self.sources, self.weights = sources, weights  # (n, 3) each
+
+    @cached_property
+    def nearest(self) -> Ints:
+        a, b, c = self.weights.T
+        first, second, third = self.sources.T
+        return np.where(c > np.maximum(a, b), third, np.where(b > a, second, first))
+
+    def of(self, attribute: Attribute) -> NDArray[Any]:
+        """An attribute's values. Those other than real numbers come from the nearest source."""
+        values = attribute.values
+        if values.dtype.kind != "f":
+            return tri.gather(values, self.nearest)
+        gathered = tri.gather(values, self.sources).astype(float, copy=False)
+        mixed = np.einsum("nk,nk...->n...", self.weights, gathered)
+        return normalized(mixed) if attribute.data_type == "QUATERNION" else mixed
 
 
 class Interior(NamedTuple):
@@ -60,32 +74,44 @@ class MeshPatch:
             rows = np.arange(len(order))[:, None]
             nodes, parents, weights = nodes[rows, order], parents[rows, order], weights[rows, order]
             old_edges = np.where(patch.flipped[:, None], old_edges[:, ::-1], old_edges)
-        self._caps, self._cap_points = patch.caps, tri.gather(patch.points, nodes[patch.caps])
-        self._cap_normals = (patch.normals * np.where(patch.flipped, -1, 1)[:, None])[patch.caps]
+        self._caps = caps = patch.caps
+        self._of_cap, nodes, cap_rows = caps.repeat(3), nodes.ravel(), caps.nonzero()[0]
+        self._cap_points = tri.gather(patch.points, nodes[self._of_cap]).reshape(-1, 3, 3)
+        self._cap_normals = tri.gather(patch.normals, cap_rows)
+        if patch.flipped.any():
+            self._cap_normals[patch.flipped[cap_rows]] *= -1
 
-        sources = np.where(self._caps[:, None], patch.anchors[nodes], parents)
-        self._faces = solid.faces_of(sources[:, 0])
-        self._source_corners = solid.corners_in(mesh, sources.ravel())
-        anchored = tri.gather(patch.anchor_weights, nodes)
-        self._weights = np.where(self._caps[:, None, None], anchored, weights).reshape(-1, 3)
+        # A face's corner takes its values from its parent, and a cap's from its node's anchor.
+        own = (~self._of_cap).nonzero()[0]
+        triangles = np.concatenate([patch.anchors, parents.take(own)])
+        blends = np.concatenate([patch.anchor_weights, tri.gather(weights.reshape(-1, 3), own)])
+        self._rows = nodes.copy()  # each corner's row in those
+        self._rows[own] = len(patch.anchors) + np.arange(len(own))
+        self._at_corners = Blends(solid.corners_in(mesh, triangles), blends)
+        self._faces = solid.faces_of(triangles.take(self._rows[::3]))
 
-        used = np.zeros(len(patch.points), bool)
-        used[nodes] = True
-        new = used & (patch.vertices >= len(solid.points.values))
-        anchor_verts = mesh.corners[solid.corners_in(mesh, patch.anchors)]
-        old_verts = anchor_verts[np.arange(len(new)), patch.anchor_weights.argmax(axis=1)]
-        verts = np.where(new, len(mesh.points) + np.cumsum(new) - 1, old_verts)[nodes.ravel()]
-        # Along a seam, each face keeps its own copy of a welded vertex.
-        welded = patch.vertices[nodes].reshape(-1, 1)
-        corner, place = np.nonzero(tri.gather(solid.triangles.values, sources.ravel()) == welded)
-        verts[corner] = mesh.corners[self._source_corners[corner, place]]
-        created = np.flatnonzero(new)
-        ranks = _twin_ranks(mesh, kept, verts.reshape(-1, 3), self._faces, self._caps)
-        copied = _separate_twins(verts, ranks, len(mesh.points) + len(created))
-        created = np.append(created, nodes.ravel()[copied])
-        self.sources, self.weights = anchor_verts[created], patch.anchor_weights[created]
-        self.points = unposed(mesh, patch.points[created], self.sources, self.weights)
-        self.corners, self.sizes = verts, np.full(len(nodes), 3)
+        is_new = np.zeros(len(patch.points), bool)
+        is_new[nodes] = True
+        is_new &= patch.vertices >= len(solid.points.values)
+        created: Ints = is_new.nonzero()[0]
+        # Along a seam, each face keeps its own copy of a welded vertex, and a cap its anchor's.
+        verts = mesh.corners.take(self._at_corners.nearest[: len(is_new)]).take(nodes)
+        old = own[~is_new[nodes[own]]]
+        rows = self._rows[old]
+        welded = (
+            tri.gather(solid.triangles.values, triangles[rows]) == patch.vertices[nodes[old], None]
+        )
+        corner, place = welded.nonzero()
+        verts[old[corner]] = mesh.corners[self._at_corners.sources[rows[corner], place]]
+        verts = np.where(is_new[nodes], (len(mesh.points) - 1 + is_new.cumsum())[nodes], verts)
+        if (ranks := _twin_ranks(mesh, kept, verts.reshape(-1, 3), self._faces, caps)).any():
+            copied = _separate_twins(verts, ranks, len(mesh.points) + len(created))
+            created = np.append(created, nodes[copied])
+        self.sources = mesh.corners.take(tri.gather(self._at_corners.sources, created))
+        self.weights = tri.gather(blends, created)
+        self._at_points = Blends(self.sources, self.weights)
+        self.points = unposed(mesh, tri.gather(patch.points, created), self.sources, self.weights)
+        self.corners, self.sizes = verts, np.full(len(caps), 3)
         self._link_edges(known, old_edges.ravel())
         # The new items' values, for each attribute of the mesh.
         self.values = {
@@ -111,20 +137,19 @@ class MeshPatch:
             return values[self._faces]
         if domain == "EDGE":
             result = np.zeros((len(self._edges), *values.shape[1:]), values.dtype)
-            result[self._edge_sources >= 0] = values[self._edge_sources[self._edge_sources >= 0]]
+            result[self._on_old_edges] = values[self._edge_sources]
             return result
         if domain == "POINT":
-            result = interpolated(attribute, self.sources, self.weights)
+            result = self._at_points.of(attribute)
             if name.startswith(SHAPE_KEY):
                 result += self.points - self._on_surface()
             return result
-        result = interpolated(attribute, self._source_corners, self._weights)
+        result = tri.gather(self._at_corners.of(attribute), self._rows)
         if data_type == "FLOAT2":
-            result[np.repeat(self._caps, 3)] = cap_uvs(
-                self._cap_points, self._cap_normals, interior.to_world
-            )
+            uvs = cap_uvs(self._cap_points, self._cap_normals, interior.to_world)
+            result.view(complex)[self._of_cap, 0] = uvs.view(complex)[:, 0]  # a row at a time
         elif name in (NORMALS, UNPACKED_NORMALS) and data_type == "FLOAT_VECTOR":
-            result[np.repeat(self._caps, 3)] = np.repeat(self._cap_normals_at_rest(), 3, axis=0)
+            result[self._of_cap] = np.repeat(self._cap_normals_at_rest(), 3, axis=0)
             result = normalized(result)
         return result
 
@@ -149,42 +174,41 @@ class MeshPatch:
         ends = tri.gather(mesh.edges, known)
         both = shared[ends[:, 0]] & shared[ends[:, 1]]
         known, ends = known[both], ends[both]
-        distinct, edge = np.unique(np.append(tri.edge_keys(*ends.T), keys), return_inverse=True)
-        numbers = np.full(len(distinct), -1)
+        keys = np.concatenate([tri.edge_keys(*ends.T), keys])
+        firsts, _, edge = tri.equal_rows(keys)
+        numbers = np.full(len(firsts), -1)
         numbers[edge[: len(known)]] = known
-        new, edge = numbers < 0, edge[len(known) :]
-        numbers[new] = len(mesh.edges) + np.arange(new.sum())
-        self._edges, self._corner_edges = tri.key_ends(distinct[new]), numbers[edge]
-
-        of_cap = np.repeat(self._caps, 3)
-        cap_sides = np.bincount(edge[of_cap], minlength=len(distinct))
-        self.rim_edges = numbers[cap_sides == 1]
-        sources = np.full(len(distinct), -1)
-        sources[edge[old_edges >= 0]] = old_edges[old_edges >= 0]
-        self._edge_sources = sources[new]
+        new, edge = (numbers < 0).nonzero()[0], edge[len(known) :]
+        numbers[new] = len(mesh.edges) + np.arange(len(new))
+        self._edges, self._corner_edges = tri.key_ends(keys[firsts[new]]), numbers[edge]
+        self.rim_edges = numbers[np.bincount(edge, self._of_cap, len(firsts)) == 1]
+        sides = ((old_edges >= 0) & (self._corner_edges >= len(mesh.edges))).nonzero()[0]
+        self._on_old_edges = self._corner_edges[sides] - len(mesh.edges)
+        self._edge_sources = old_edges[sides]
 
     def _cap_normals_at_rest(self) -> Floats:
         if POSE not in self._mesh.attributes:
             return self._cap_normals
-        vertices = self._mesh.corners[self._source_corners[::3][self._caps, 0]]
+        vertices = self._mesh.corners[self._at_corners.nearest[self._rows[::3][self._caps]]]
         return np.einsum("ni,nij->nj", self._cap_normals, self._mesh[POSE][vertices, :, :3])
 
 
 def cap_uvs(corners: Floats, normals: Floats, to_world: Floats) -> Floats:
     """The (3n, 2) UVs of (n, 3, 3) corners, in world units."""
     # The inverse by hand, since `np.linalg.inv` can wait milliseconds for threads.
-    cofactors = tri.cross(to_world.T[tri.NEXT], to_world.T[tri.PREVIOUS])
-    normals = normalized(normals @ cofactors / (cofactors[0] @ to_world[:, 0]))
-    up = np.eye(3)[np.where(np.abs(normals[:, 2]) > LEVEL, 1, 2)]
-    across = normalized(tri.cross(up, normals))
-    axes = np.stack([across @ to_world, tri.cross(normals, across) @ to_world], axis=2)
-    return (corners @ axes).reshape(-1, 2)
+    cofactors = tri.cross_rows(to_world.take(tri.NEXT, 1), to_world.take(tri.PREVIOUS, 1))
+    normals = cofactors / (cofactors[:, 0] @ to_world[:, 0]) @ normals.T
+    x, y, z = normals = normals / np.maximum(np.sqrt((normals * normals).sum(axis=0)), 1e-300)
+    across = np.where(np.abs(z) > LEVEL, [z, 0 * z, -x], [-y, x, 0 * z])
+    across /= np.maximum(np.sqrt((across * across).sum(axis=0)), 1e-300)
+    axes = to_world.T @ np.array([across, tri.cross_rows(normals, across)])  # (2, 3, n)
+    return np.einsum("nkd,udn->nku", corners, axes, order="C").reshape(-1, 2)
 
 
 def _twin_ranks(mesh: Mesh, kept: Ints, triangles: Ints, faces: Ints, caps: Bools) -> Ints:
     """How many faces before each new triangle have its vertices. What came doubled stays so."""
     old = mesh.corners[mesh.corners_of(kept[mesh.sizes[kept] == 3])].reshape(-1, 3)
-    ranks = tri.twin_ranks(np.vstack([old, triangles]))[len(old) :]
+    ranks = tri.twin_ranks(np.concatenate([old, triangles]))[len(old) :]
     if ranks.any():
         crossed = np.unique(faces[~caps])
         ends = mesh.sizes[crossed].cumsum()

@@ -1,11 +1,11 @@
 """Chains segments and the kept parts of sides into the polygons left of each triangle."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints, owners, ranges
-from ..core.triangles import NEXT, pair_keys
+from ..core.arrays import Floats, Ints, owners, starts_of
+from ..core.triangles import CORNER_WEIGHTS, NEXT, PREVIOUS, gather, pair_keys
 from .crossings import Crossings, TieError
 
 
@@ -18,61 +18,60 @@ class HalfEdges(NamedTuple):
     weights: Floats  # the start's place in the owner
     sides: Ints  # the owner's side that it lies on, or -1
 
-    @classmethod
-    def joined(cls, *parts: "HalfEdges") -> "HalfEdges":
-        return cls(*(np.concatenate(column) for column in zip(*parts, strict=True)))
-
 
 class SurfaceCrossings(NamedTuple):
-    """Rows of `Crossings`, as one of the two surfaces sees them."""
+    """Rows of `Crossings`, as the triangles that are outlined see them."""
 
-    rows: Ints  # whole segments
+    rows: Ints  # whole segments, each with its start first
     nodes: Ints
-    owners: Ints  # indices into the triangles being outlined
+    owners: Ints  # indices into those triangles
     weights: Floats
-    on_side: Ints  # the rows that lie on a side of their owner
-    steps: Ints  # for each of those, the change in depth along the side
-
-    def segments(self, *, backwards: bool) -> HalfEdges:
-        a, b = slice(int(backwards), None, 2), slice(int(not backwards), None, 2)
-        sides = np.full(len(self.rows) // 2, -1)
-        return HalfEdges(self.owners[a], self.nodes[a], self.nodes[b], self.weights[a], sides)
+    steps: Ints  # the change in depth along the owner's side; zero for a row that is on none
 
 
-def kept_sides(
-    crossings: Crossings, hits: SurfaceCrossings, corners: Ints, depths: Ints, stride: int = 0
+def half_edges(
+    crossings: Crossings, hits: SurfaceCrossings, corners: Ints, depths: Ints, stride: int
 ) -> HalfEdges:
-    """The parts of (n, 3) triangles' sides that are kept, given the depth at each corner.
+    """The segments, and the parts of (n, 3) triangles' sides that are kept.
 
-    A part is kept once for each unit of depth, and backwards below zero. Depths other than 0 and
-    1 arise where a body passes through itself: each layer then gets its own cap, whose copy of
-    a corner is `stride` nodes on from the last.
+    A part is kept once for each unit of the depth, which is given at each corner, and backwards
+    below zero. Depths other than 0 and 1 arise where a body passes through itself: each layer
+    then gets its own cap, whose copy of a corner is `stride` nodes on from the last.
     """
-    rows = hits.rows[hits.on_side]
-    sides = 3 * hits.owners[hits.on_side] + crossings.side[rows]
-    order = np.argsort(pair_keys(sides, crossings.order[rows]))
-    on_side, sides, steps = hits.on_side[order], sides[order], hits.steps[order]
-    first, last = depths.ravel(), depths[:, NEXT].ravel()
+    on_side = hits.steps.nonzero()[0]
+    rows = hits.rows[on_side]
+    sides = 3 * hits.owners[on_side] + crossings.side[rows]
+    order = pair_keys(sides, crossings.order[rows]).argsort()
+    on_side, sides = on_side[order], sides[order]
+    steps, first = hits.steps[on_side], depths.ravel()
     totals = np.bincount(sides, steps, len(first)).astype(int)
-    if not np.array_equal(first + totals, last):
+    if (first + totals != depths.take(NEXT, axis=1).ravel()).any():
         raise TieError
-    after = first[sides] + np.cumsum(steps) - (np.cumsum(totals) - totals)[sides]
+    after = (first - starts_of(totals))[sides] + steps.cumsum()
 
-    def ends(depth: Ints, corner_of_side: Ints) -> tuple[Ints, Ints, Ints, Floats]:
-        side = owners(np.abs(depth))
-        copy = ranges(np.zeros_like(depth), np.abs(depth))
-        corner = corner_of_side[side % 3]
-        layer = np.where(depth[side] > 0, copy + 1, -copy)
-        return side, layer, corners[side // 3, corner] + copy * stride, np.eye(3)[corner]
-
-    between = sides, after + (steps < 0), hits.nodes[on_side], hits.weights[on_side]
-    events = zip(ends(first, np.arange(3)), between, ends(last, NEXT), strict=True)
-    columns: list[Any] = [np.concatenate(column) for column in events]
-    side, layer, node, weights = columns
+    layers = np.abs(first)
+    corner = owners(layers)  # Each starts the side of its number, and ends the one before.
+    copy, place = np.arange(len(corner)) - starts_of(layers)[corner], corner % 3
+    corner_layers = np.where(first[corner] > 0, copy + 1, -copy)
+    side = np.concatenate([corner, sides, corner - place + PREVIOUS[place]])
+    layer = np.concatenate([corner_layers, after + (steps < 0), corner_layers])
+    made = np.arange(len(corner)) + len(hits.rows)
+    event = np.concatenate([made, on_side, made])  # as a row of `nodes` and `weights`
+    nodes = np.concatenate([hits.nodes, corners.take(corner) + copy * stride])
+    weights = np.concatenate([hits.weights, gather(CORNER_WEIGHTS, place)])
     # Within one layer of one side, events alternate between the start and the end of a stretch.
-    a, b = np.lexsort((layer, side)).reshape(-1, 2).T
-    a, b = np.where(layer[a] > 0, a, b), np.where(layer[a] > 0, b, a)
-    return HalfEdges(side[a] // 3, node[a], node[b], weights[a], side[a] % 3)
+    a, b = ((side.astype(np.int64) << 16) + layer).argsort(kind="stable").reshape(-1, 2).T
+    side, is_forward, a, b = side[a], layer[a] > 0, event[a], event[b]
+    segments = np.arange(0, len(hits.rows), 2)
+    starts = np.concatenate([np.where(is_forward, a, b), segments])
+    ends = np.concatenate([np.where(is_forward, b, a), segments + 1])
+    return HalfEdges(
+        owners=np.concatenate([side // 3, hits.owners[::2]]),
+        starts=nodes[starts],
+        ends=nodes[ends],
+        weights=gather(weights, starts),
+        sides=np.concatenate([side % 3, 0 * segments - 1]),
+    )
 
 
 def successors_of(edges: HalfEdges) -> Ints:

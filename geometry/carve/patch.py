@@ -47,7 +47,7 @@ class CutPatch:
     @property
     def surface(self) -> Ints:
         """The (n, 3) vertices of the triangles that are no duplicates, fins or inner walls."""
-        return self.vertices[self.triangles[~self.extra]]
+        return self.vertices.take(self.triangles.compress(~self.extra, axis=0))
 
     def only(self, chosen: Bools | Ints) -> "CutPatch":
         """The patch with only some of its triangles."""

@@ -30,9 +30,9 @@ def turn(a: Complexes, b: Complexes) -> Floats:
 
 def ring_neighbors(sizes: Ints) -> tuple[Ints, Ints]:
     """The corner before and the corner after each corner of rings stored end to end."""
-    firsts = starts_of(sizes)
-    lasts = firsts + sizes - 1
-    before = np.arange(-1, int(sizes.sum()) - 1)
+    lasts = sizes.cumsum() - 1
+    firsts = lasts - sizes + 1
+    before = np.arange(-1, lasts[-1] if len(sizes) else -1)
     after = before + 2
     before[firsts], after[lasts] = lasts, firsts
     return before, after
@@ -46,24 +46,39 @@ def _clip_ears(
     A ring of n corners always gives n - 2 triangles whose boundary is the ring. When it crosses
     itself and has no true ear, the one that does least harm is clipped.
     """
-    found = []
+    found, fours = [], []
     while True:
-        done = np.repeat(sizes == 3, sizes)
-        found.append(corners[done].reshape(-1, 3))
-        corners, sizes = corners[~done], sizes[sizes > 3]
+        size = sizes.repeat(sizes)
+        found.append(corners[size == 3])
+        fours.append(corners[size == 4])
+        corners, sizes = corners[size > 4], sizes[sizes > 4]
         if len(sizes) == 0:
-            return np.vstack(found)
+            halves = _halved(points, np.concatenate(fours).reshape(-1, 4), tolerance)
+            return np.concatenate([*found, halves], axis=None).reshape(-1, 3)
         before, after = ring_neighbors(sizes)
         rings, firsts = owners(sizes), starts_of(sizes)
         scores = _scores(points[corners], nodes[corners], before, after, rings, tolerance)
         ranks = np.empty(len(corners), int)
-        ranks[np.argsort(scores)] = np.arange(len(corners))
-        fair = scores > GOOD_ENOUGH * np.maximum.reduceat(scores, firsts).clip(0)[rings]
-        clipped = fair & (ranks > ranks[before]) & (ranks > ranks[after]) & (sizes > 4)[rings]
+        ranks[scores.argsort()] = np.arange(len(corners))
+        fair = scores > GOOD_ENOUGH * np.maximum(np.maximum.reduceat(scores, firsts), 0)[rings]
+        clipped = fair & (ranks > np.maximum(ranks[before], ranks[after]))
         clipped |= ranks == np.maximum.reduceat(ranks, firsts)[rings]
-        ears = np.flatnonzero(clipped)
+        ears = clipped.nonzero()[0]
         found.append(corners[np.array([before[ears], ears, after[ears]]).T])
         corners, sizes = corners[~clipped], sizes - np.bincount(rings[ears])
+
+
+def _halved(points: Complexes, quads: Ints, tolerance: float) -> Ints:
+    """Two triangles for each of (n, 4) corners, along the diagonal whose worse one is better."""
+    tips = points[quads.T]
+    into = tips - tips[[3, 0, 1, 2]]
+    out = into[[1, 2, 3, 0]]
+    areas, spans = turn(into, out), np.abs(into + out) + TINY
+    squares, heights = np.abs(into) ** 2, areas / spans
+    shapes = areas / (squares + squares[[1, 2, 3, 0]] + spans**2 + TINY)
+    scores = np.where(heights > tolerance, shapes, heights - tolerance)
+    is_even = np.minimum(scores[0], scores[2]) > np.minimum(scores[1], scores[3])
+    return np.where(is_even[:, None], quads[:, [3, 0, 1, 1, 2, 3]], quads[:, [0, 1, 2, 2, 3, 0]])
 
 
 def _scores(
@@ -77,7 +92,7 @@ def _scores(
     errors = -areas / spans
     is_reflex = errors > -tolerance
     if is_reflex.any():
-        reflexes = np.flatnonzero(is_reflex)
+        reflexes = is_reflex.nonzero()[0]
         ear, reflex = _ears_and_reflexes(tips, before, after, rings, reflexes, tolerance)
         a, c, other = before[ear], after[ear], nodes[reflex]
         apart = (other != nodes[a]) & (other != nodes[ear]) & (other != nodes[c])
@@ -118,8 +133,9 @@ def triangulate(
     if len(sizes) == 0:
         return np.empty((0, 3), int)
     firsts = starts_of(sizes)
-    local = points - np.repeat(points[firsts], sizes)
-    areas = np.add.reduceat(turn(local, local[ring_neighbors(sizes)[1]]), firsts)
+    local = points - points[firsts].repeat(sizes)
+    # Each ring starts at zero, so its last corner adds nothing with the next ring's first.
+    areas = np.add.reduceat(turn(local, np.concatenate([local[1:], local[:1]])), firsts)
 
     def ring(index: int) -> Ints:
         return np.arange(firsts[index], firsts[index] + sizes[index])
@@ -137,7 +153,8 @@ def triangulate(
             holes.setdefault(outer, []).append(hole)
             plain[[outer, hole]] = False
 
-    found, corners, counts = [], [ranges(firsts[plain], sizes[plain])], [sizes[plain]]
+    corners: list[Ints] = [plain.repeat(sizes).nonzero()[0]]
+    found, counts = [], [sizes[plain]]
     for outer, inner in holes.items():
         rings = [ring(index) for index in (outer, *inner)]
         triangles = _delaunay(points, rings)
@@ -147,7 +164,7 @@ def triangulate(
         else:
             found.append(triangles)
     clipped = _clip_ears(points, nodes, np.concatenate(corners), np.concatenate(counts), tolerance)
-    return np.vstack([clipped, *found])
+    return np.concatenate([clipped, *found])
 
 
 def _ring_around(

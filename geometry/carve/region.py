@@ -1,11 +1,13 @@
 """The part of a solid that lies near a brush."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from ..core.arrays import Bools, Floats, Ints
 from ..core.triangles import boundary, components, edge_keys, gather, renumbered, totals
+from .boxes import box_of
 from .brush import Brush
 from .solid import Solid
 
@@ -30,8 +32,9 @@ class Region:
     triangles: Ints  # (t, 3)
     bodies: Ints  # A body's fins that need a cap are numbered past the solid's last body.
     bounding: Bools  # whether a triangle has the solid on one side, and so needs a cap
+    beyond: Ints  # the solid's triangles that it leaves out, since a half-space plainly holds them
 
-    @property
+    @cached_property
     def real_ids(self) -> Ints:
         """The solid's triangles that it holds, ascending. They come before the lids'."""
         return self.ids[self.ids != LID]
@@ -40,17 +43,21 @@ class Region:
     def around(cls, solid: Solid, brush: Brush) -> "Region":
         margin = MARGIN * NUDGE_SHARE * np.abs(brush.box).max()
         box = brush.box + np.array([[-margin], [margin]])
-        ids, count = solid.whole_faces(solid.near(box)), len(solid.points.values)
-        vertices, triangles = renumbered(gather(solid.triangles.values, ids), count)
+        if brush.plane is None:
+            ids, beyond = solid.whole_faces(solid.near(box)), np.empty(0, int)
+        else:
+            ids, beyond = _at_plane(solid, brush.plane, margin)
+        vertices, triangles = renumbered(
+            gather(solid.triangles.values, ids), len(solid.points.values)
+        )
         points = gather(solid.points.values, vertices)
-        shared = brush.box
-        if len(points):
-            shared = shared.clip(points.min(axis=0), points.max(axis=0))
-        magnitude = np.abs(points if len(points) else shared).max()
-        nudge = min(NUDGE_SHARE * magnitude, MAX_NUDGE_OF_BRUSH * np.ptp(brush.box, axis=0).max())
-        origin = shared.mean(axis=0)
+        own = box_of(points) if len(points) else brush.box
+        origin = np.minimum(np.maximum(brush.box, own[0]), own[1]).sum(axis=0) / 2
+        size = (brush.box[1] - brush.box[0]).max()
+        nudge = min(NUDGE_SHARE * np.abs(own).max(), MAX_NUDGE_OF_BRUSH * size)
         bodies, bounding = solid.bodies.values[ids].astype(int), ~solid.extra.values[ids]
-        return cls(box, origin, nudge, vertices, points - origin, ids, triangles, bodies, bounding)
+        points -= origin
+        return cls(box, origin, nudge, vertices, points, ids, triangles, bodies, bounding, beyond)
 
     def with_lids(self, solid: Solid, bodies: Ints, open_edges: Ints) -> "Region":
         """Add a fan over each hole of some bodies that has one of the (n, 2) edges on its border.
@@ -90,3 +97,15 @@ class Region:
             bodies=np.append(self.bodies, lid_bodies),
             bounding=np.append(bounding, np.ones(len(fans), bool)),
         )
+
+
+def _at_plane(solid: Solid, plane: Floats, margin: float) -> tuple[Ints, Ints]:
+    """The triangles of the faces that come near a plane, and the others that are ahead of it."""
+    heights = solid.points.values @ plane[:3] + plane[3]
+    sides = (heights > margin).view(np.int8) - (heights < -margin).view(np.int8)
+    a, b, c = sides.take(solid.triangles.values).T
+    sums, alive = a + b + c, solid.alive.values
+    near = solid.whole_faces(np.flatnonzero((np.abs(sums) < 3) & alive))
+    is_beyond = (sums == 3) & alive
+    is_beyond[near] = False
+    return near, np.flatnonzero(is_beyond)

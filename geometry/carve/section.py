@@ -7,8 +7,8 @@ import numpy as np
 
 from ..core.arrays import Bools, Floats, Ints, lengths, starts_of
 from ..core.steps import Steps, between
-from ..core.triangles import NEXT, blend, gather
-from .boxes import boxes_around, overlapping_pairs, touching
+from ..core.triangles import NEXT, blend, components, distinct_of, gather, sides_of
+from .boxes import box_of, boxes_around, overlapping_pairs, touching
 from .brush import Brush
 from .crossings import Crossings, TieError, find_crossings
 from .rays import line_hits, windings
@@ -49,7 +49,7 @@ def find_section(
         crossing = find_crossings(region.points, region.triangles, points, brush.triangles)
         crossings = yield from between(0.6, 0.6, crossing)
     region = _with_fins(solid, region, crossings)
-    inside = _inside(region, gather(points, brush.triangles))
+    inside = _inside(region, crossings, points, brush.triangles)
     yield 0.9
     bodies, depths = _depths(solid, region, brush, points + region.origin, crossings)
     return Section(region, brush, points, crossings, inside, bodies, depths, len(open_rows) > 0)
@@ -61,13 +61,14 @@ def _jitter(count: int, seed: int) -> Floats:
 
 
 def _unbalanced(crossings: Crossings, counted: Bools) -> Bools:
-    directions = np.tile([1, -1], len(counted) // 2) * counted
+    directions = counted.astype(float)
+    directions[1::2] *= -1
     return (np.bincount(crossings.nodes, directions) != 0)[crossings.nodes] & counted
 
 
 def _open_rows(region: Region, crossings: Crossings) -> Ints:
     """The crossings at which a chain of segments stops short."""
-    rows = np.flatnonzero(_unbalanced(crossings, region.bounding[crossings.target]))
+    rows = _unbalanced(crossings, region.bounding[crossings.target]).nonzero()[0]
     if crossings.of_brush[rows].any():
         raise TieError
     return rows
@@ -90,38 +91,58 @@ def _with_fins(solid: Solid, region: Region, crossings: Crossings) -> Region:
     return replace(region, bodies=bodies, bounding=region.bounding | fins)
 
 
-def _inside(region: Region, brush_corners: Floats) -> Bools:
-    inside = np.zeros(len(region.points), bool)
-    within = touching(boxes_around(region.points), region.box - region.origin)
-    inside[within] = windings(region.points[within], brush_corners) > 0
-    return inside
+def _inside(
+    region: Region, crossings: Crossings, brush_points: Floats, brush_triangles: Ints
+) -> Bools:
+    """Whether each vertex is in the brush. That spreads from the sides that enter or leave it.
+
+    A ray decides for the vertices that none of those is connected to.
+    """
+    (a, b), count = sides_of(region.triangles), len(region.points)
+    changes = np.where(crossings.leaving, -1, 1) * ~crossings.of_brush
+    entering = np.bincount(3 * crossings.target + crossings.side, changes, len(a))
+    is_level = entering == 0
+    labels = components(count, a[is_level], b[is_level])
+    states = np.zeros(count)  # of each label: above zero inside, below outside, zero unknown
+    states[labels[a[~is_level]]] = -entering[~is_level]
+    states[labels[b[~is_level]]] = entering[~is_level]
+    unknown = ((labels == np.arange(count)) & (states == 0)).nonzero()[0]
+    if len(unknown):
+        unknown = unknown[
+            touching(boxes_around(region.points[unknown]), region.box - region.origin)
+        ]
+    if len(unknown):
+        states[unknown] = windings(region.points[unknown], gather(brush_points, brush_triangles))
+    return states.take(labels) > 0
 
 
 def _depths(
     solid: Solid, region: Region, brush: Brush, points: Floats, crossings: Crossings
 ) -> tuple[Ints, Ints]:
     """Depths spread along the brush's edges, changing at each crossing; rays fix the constant."""
-    counted = region.bounding[crossings.target]
-    crossed = np.unique(region.bodies[crossings.target[counted]])
-    rows = np.flatnonzero(counted & crossings.of_brush)
-    changes = np.zeros((len(crossed), brush.triangles.size), int)
-    copies = np.searchsorted(crossed, region.bodies[crossings.target[rows]])
-    sides = 3 * crossings.brush[rows] + crossings.side[rows]
-    np.add.at(changes, (copies, sides), np.where(crossings.leaving[rows], -1, 1))
-    relative = brush.tree.sums(changes)  # (crossed, brush vertices), up to a constant per shell
+    counted, touched = region.bounding[crossings.target], region.bodies[crossings.target]
+    crossed, tree, size = distinct_of(touched[counted]), brush.tree, brush.triangles.size
+    rows = (counted & crossings.of_brush).nonzero()[0]
+    sides = (
+        size * crossed.searchsorted(touched[rows]) + (3 * crossings.brush + crossings.side)[rows]
+    )
+    changes = np.bincount(sides, np.where(crossings.leaving[rows], -1, 1), len(crossed) * size)
+    # (crossed, brush vertices), up to a constant for each shell.
+    relative = tree.sums(changes.reshape(len(crossed), size)).astype(int)
 
-    roots, shells = np.unique(brush.tree.roots, return_inverse=True)
     # Holes mislead a ray least at the vertex of each shell that is furthest out of the body.
-    by_depth = np.argsort(shells * (2 * len(rows) + 1) + relative, kind="stable")
-    probes = by_depth[:, starts_of(np.bincount(shells))]  # (crossed, shells)
-    firsts = probes.min(axis=0) if len(crossed) else roots
-    probed = np.union1d(probes, firsts)
+    by_depth = (tree.shells * (2 * len(rows) + 1) + relative).argsort(kind="stable")
+    probes = by_depth[:, starts_of(np.bincount(tree.shells))]  # (crossed, shells)
+    firsts = probes.min(axis=0) if len(crossed) else tree.roots
+    probed = distinct_of(probes) if len(crossed) else firsts
     bodies, found = _windings_by_body(solid, points[probed], crossed)
-    depths = found[:, np.searchsorted(probed, firsts)][:, shells]
-    depths[np.isin(bodies, region.bodies[crossings.target])] = 0  # grazed, unless crossed
-    at = np.searchsorted(bodies, crossed)
-    constants = found[at[:, None], np.searchsorted(probed, probes)]
-    depths[at] = relative + (constants - np.take_along_axis(relative, probes, 1))[:, shells]
+    at, each = bodies.searchsorted(crossed), np.arange(len(crossed))[:, None]
+    constants = found[at[:, None], probed.searchsorted(probes)] - relative[each, probes]
+    if len(bodies) == len(crossed):
+        return bodies, relative + constants.take(tree.shells, axis=1)
+    depths = found[:, probed.searchsorted(firsts)][:, tree.shells]
+    depths[np.isin(bodies, touched)] = 0  # grazed, unless crossed
+    depths[at] = relative + constants[:, tree.shells]
     kept = np.union1d(at, np.flatnonzero(depths.any(axis=1)))
     return bodies[kept], depths[kept]
 
@@ -139,13 +160,13 @@ def _windings_by_body(solid: Solid, points: Floats, wanted: Ints) -> tuple[Ints,
         bodies, votes = _counted(hits, wanted, len(points))
         depths = votes[4]
         depths[:, doubtful] = np.trunc(np.median(votes[..., doubtful], axis=0))
-    depths[np.isin(bodies, np.flatnonzero(solid.sheets))] = 0
+    depths[solid.sheets.take(bodies, mode="clip") & (bodies < len(solid.sheets))] = 0
     return bodies, depths
 
 
 def _ray_hits(solid: Solid, points: Floats, chosen: Ints, axis: int) -> Ints:
     """The hits of the rays up and down an axis, as (4, n) rays, bodies, points and windings."""
-    box = np.array([points[chosen].min(axis=0), points[chosen].max(axis=0)])
+    box = box_of(points[chosen])
     box[:, axis] = -np.inf, np.inf
     triangles = solid.surface(solid.near(box))
     point, hit, leaving, distances = line_hits(points[chosen], solid.corners(triangles), axis)
@@ -155,8 +176,8 @@ def _ray_hits(solid: Solid, points: Floats, chosen: Ints, axis: int) -> Ints:
 
 def _counted(hits: list[Ints], wanted: Ints, point_count: int) -> tuple[Ints, Ints]:
     """The bodies that are wanted or hit, and the (6 rays, bodies, points) winding numbers."""
-    rays, hit, points, windings = np.hstack(hits)
-    bodies = np.union1d(wanted, hit)
+    rays, hit, points, windings = np.concatenate(hits, axis=1)
+    bodies = distinct_of(np.concatenate([wanted, hit]))
     votes = np.zeros((6, len(bodies), point_count), int)
-    np.add.at(votes, (rays, np.searchsorted(bodies, hit), points), windings)
+    np.add.at(votes, (rays, bodies.searchsorted(hit), points), windings)
     return bodies, votes

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from ..core.arrays import Ints, ranges
 
-# With more gaps than this, an index is quicker than copying the runs between them.
-MAX_RUNS = 2000
+# Copying a run between two gaps costs as much as picking out this many rows.
+ROWS_A_RUN = 200
 
 
 class KeptRows:
@@ -38,12 +38,13 @@ class KeptRows:
         return places
 
     def take(self, values: NDArray[Any], extra: NDArray[Any]) -> NDArray[Any]:
-        return np.concatenate([values.take(self.kept, axis=0), extra.astype(values.dtype)])
+        return _taken(values, self.kept, extra)
 
     def numbers(self, items: Ints) -> Ints:
         return self._places.take(items)
 
     def renumber(self, references: Ints) -> None:
+        """Give the references that old rows hold their final numbers."""
         references[...] = self.numbers(references)
 
     def moved(self) -> Ints:
@@ -55,17 +56,19 @@ class DroppedRows:
     """All but a few items, in their order."""
 
     def __init__(self, count: int, dropped: Ints) -> None:
-        starts, ends = np.append(0, dropped + 1), np.append(dropped, count)
-        starts, ends = starts[starts < ends], ends[starts < ends]
-        self._kept = ranges(starts, ends - starts) if len(starts) > MAX_RUNS else None
-        self._runs = list(map(slice, starts[:MAX_RUNS].tolist(), ends[:MAX_RUNS].tolist()))
+        starts, ends = np.concatenate([[0], dropped + 1]), np.concatenate([dropped, [count]])
+        filled = (starts < ends).nonzero()[0]
+        starts, ends = starts[filled], ends[filled]
+        if len(starts) * ROWS_A_RUN > count:
+            self._kept: Ints | None = ranges(starts, ends - starts)
+        else:
+            self._kept, self._runs = None, list(map(slice, starts.tolist(), ends.tolist()))
 
     def take(self, values: NDArray[Any], extra: NDArray[Any]) -> NDArray[Any]:
         if self._kept is None:
-            runs = [values[run] for run in self._runs]
-        else:
-            runs = [values.take(self._kept, axis=0)]
-        return np.concatenate([*runs, extra.astype(values.dtype)])
+            runs = list(map(values.__getitem__, self._runs))
+            return np.concatenate([*runs, extra.astype(values.dtype)])
+        return _taken(values, self._kept, extra)
 
 
 class RefilledRows:
@@ -74,31 +77,40 @@ class RefilledRows:
     def __init__(self, count: int, dropped: Ints, added: int) -> None:
         self._count = count - len(dropped) + added
         self._steady = min(count, self._count)
-        self._slots = np.append(dropped[:added], np.arange(count, self._count))
+        self._slots = np.concatenate([dropped[:added], np.arange(count, self._count)])
         last = np.ones(count - self._steady, bool)
         last[dropped[dropped >= self._steady] - self._steady] = False
-        self._movers = self._steady + np.flatnonzero(last)
+        self._movers = self._steady + last.nonzero()[0]
         self._gaps = dropped[added : added + len(self._movers)]
-        self._places = np.zeros(count + added - self._steady, int)
+        self._places = np.zeros(count + added - self._steady + 1, int)
         self._places[self._movers - self._steady] = self._gaps
-        self._places[count - self._steady :] = self._slots
+        self._places[count - self._steady : -1] = self._slots
 
     def take(self, values: NDArray[Any], extra: NDArray[Any]) -> NDArray[Any]:
         result = np.empty((self._count, *values.shape[1:]), values.dtype)
         result[: self._steady] = values[: self._steady]
-        result[self._gaps] = values[self._movers]
+        if len(self._movers):
+            result[self._gaps] = values.take(self._movers, axis=0)
         result[self._slots] = extra
         return result
 
     def numbers(self, items: Ints) -> Ints:
-        items = items.copy()
-        self.renumber(items)
-        return items
+        return np.where(
+            items < self._steady, items, self._places.take(items - self._steady, mode="clip")
+        )
 
     def renumber(self, references: Ints) -> None:
-        flat = references.reshape(-1)
-        stale = np.flatnonzero(flat >= self._steady)
-        flat[stale] = self._places[flat[stale] - self._steady]
+        if len(self._movers):
+            flat = references.reshape(-1)
+            stale = (flat >= self._steady).nonzero()[0]
+            flat[stale] = self.numbers(flat[stale])
 
     def moved(self) -> Ints:
         return self._movers
+
+
+def _taken(values: NDArray[Any], rows: Ints, extra: NDArray[Any]) -> NDArray[Any]:
+    result = np.empty((len(rows) + len(extra), *values.shape[1:]), values.dtype)
+    values.take(rows, axis=0, out=result[: len(rows)], mode="clip")  # "raise" would use a buffer.
+    result[len(rows) :] = extra
+    return result

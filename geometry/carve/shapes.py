@@ -32,7 +32,8 @@ def half_space(point: Floats, normal: Floats, box: Floats) -> Brush:
     height = (middle - point) @ axes[:, 2]
     reach = HALF_SPACE_REACH * (lengths(box[1] - box[0]) + max(height, 0))
     corners = np.array([[1, 0, 0], [-0.5, 0.87, 0], [-0.5, -0.87, 0], [0, 0, 1]]) * reach
-    return Brush(middle - height * axes[:, 2] + corners @ axes.T, TETRAHEDRON)
+    plane = np.append(axes[:, 2], -point @ axes[:, 2])
+    return Brush(middle - height * axes[:, 2] + corners @ axes.T, TETRAHEDRON, plane=plane)
 
 
 def wedge(

@@ -2,15 +2,16 @@
 
 from collections.abc import Callable
 from copy import copy
+from typing import Any
 
 import numpy as np
 
 from ..core.arrays import Bools, Floats, Ints, owners, ranges
 from ..core.mesh import Mesh
 from ..core.steps import Steps, stepwise
-from ..core.triangles import areas_of, distinct, gather
+from ..core.triangles import areas_of, distinct_of, gather, is_among
 from .bodies import Bodies, find_bodies
-from .boxes import boxes_of, touching
+from .boxes import box_of, boxes_of_triangles
 from .growable import GrowableArray
 from .hash_grid import HashGrid
 from .patch import CutPatch
@@ -37,11 +38,13 @@ class Solid:
     ) -> None:
         """`solid_of` works out the last three."""
         faces = owners(mesh.sizes - 2)
-        offsets = tessellation - mesh.starts[faces, None]
-        points, (triangles, flipped, extra) = mesh.points.astype(float), repaired
+        offsets = tessellation - mesh.starts.take(faces)[:, None]
+        points, (triangles, flipped, extra) = mesh.points.astype(np.float32).astype(float), repaired
         flipped = flipped ^ ((bodies.volumes < 0) & ~bodies.sheets)[bodies.labels]
-        areas = areas_of(gather(points, triangles[flipped]))
-        flipped_areas = np.bincount(bodies.labels[flipped], areas, len(bodies.areas))
+        flipped_areas: Any = np.zeros(len(bodies.areas))
+        if flipped.any():
+            areas = areas_of(gather(points, triangles[flipped]))
+            flipped_areas = np.bincount(bodies.labels[flipped], areas, len(bodies.areas))
 
         self.has_wires = not np.bincount(mesh.corner_edges, minlength=len(mesh.edges)).all()
         self.sheets = bodies.sheets
@@ -72,22 +75,21 @@ class Solid:
     def near(self, box: Floats) -> Ints:
         """The triangles whose boxes touch a (2, 3) box."""
         found = self.grid.near(box)
-        found = found[self.alive.values[found]]
-        return found[touching(boxes_of(self.corners(found)), box)]
+        return found[self.alive.values.take(found)]
 
     def whole_faces(self, triangles: Ints) -> Ints:
         """The given triangles and the others of their faces, in order."""
         known = self._faces.values
-        faces = distinct(np.sort(known[triangles]))
         if known[-1] + 1 == len(known):  # Every face is a triangle.
-            return faces
+            return distinct_of(triangles)
+        faces = distinct_of(known[triangles])
         starts = np.searchsorted(known, faces)
         return ranges(starts, np.searchsorted(known, faces, "right") - starts)
 
     def faces_of(self, triangles: Ints) -> Ints:
         """The index that each triangle's face has in the mesh now."""
         faces = self._faces.values[triangles]
-        return faces - np.searchsorted(self._dead_faces, faces)
+        return faces - self._dead_faces.searchsorted(faces) if len(self._dead_faces) else faces
 
     def surface(self, triangles: Ints) -> Ints:
         """Those of some triangles that are no duplicates, fins or inner walls."""
@@ -105,11 +107,9 @@ class Solid:
         if len(triangles) == 0:
             return triangles
         vertices = gather(self.triangles.values, triangles).ravel()
-        points = gather(self.points.values, vertices).T.copy()
-        found = self.grid.near(np.array([points.min(axis=1), points.max(axis=1)]))
-        is_other = self.alive.values.copy()
-        is_other[triangles] = False
-        return np.sort(self.at_vertices(found[is_other[found]], vertices))
+        found = self.near(box_of(gather(self.points.values, vertices)))
+        found = np.sort(self.at_vertices(found, vertices))
+        return found[~is_among(found, triangles, len(self.alive.values))]
 
     def corners_in(self, mesh: Mesh, triangles: Ints) -> Ints:
         """The mesh's (n, 3) corners of some triangles."""
@@ -132,14 +132,14 @@ class Solid:
 
     def move_to(self, points: Floats) -> None:
         """Give every vertex another place."""
-        self.points = GrowableArray(points.astype(float))
-        boxes = boxes_of(gather(self.points.values, self.triangles.values))
+        self.points = GrowableArray(points.astype(np.float32).astype(float))
+        boxes = boxes_of_triangles(points.astype(np.float32), self.triangles.values)
         boxes[:, :, ~self.alive.values] = np.nan
         self.grid.refit(boxes)
 
     def follow_result(self) -> None:
         """Number the faces as the mesh does once it has dropped those that were replaced."""
-        dying = [distinct(np.sort(faces)) for faces in self._dying_faces]
+        dying = map(distinct_of, self._dying_faces)
         self._dead_faces = np.sort(np.concatenate([self._dead_faces, *dying]), kind="stable")
         self._dying_faces, self.in_one_facet = [], None
 
@@ -150,23 +150,23 @@ class Solid:
         self._dying_faces.append(self._faces.values[removed])
         self.points.extend(patch.points[patch.vertices >= len(self.points.values)])
         self.triangles.extend(patch.vertices[patch.triangles])
-        self.offsets.extend(turned(np.tile(np.arange(3), (count, 1)), patch.flipped))
+        self.offsets.extend(turned(np.arange(3)[None].repeat(count, 0), patch.flipped))
         self.bodies.extend(patch.bodies)
         self.flipped.extend(patch.flipped)
         self.extra.extend(patch.extra)
         self.alive.extend(np.ones(count, bool))
         self._faces.extend(self._faces.values[-1] + 1 + np.arange(count))
-        self.grid.add(boxes_of(gather(patch.points, patch.triangles)))
+        self.grid.add(boxes_of_triangles(patch.points, patch.triangles))
 
 
 @stepwise
 def solid_of(mesh: Mesh, tessellation: Ints) -> Steps[Solid]:
     """A mesh's solid. `tessellation` is each triangle's three corners, face by face."""
-    points, grid = mesh.points.astype(float), HashGrid()
+    points, grid = mesh.points.astype(np.float32).astype(float), HashGrid()
     triangles, flipped, extra = repair(points, mesh.corners[tessellation].astype(int))
     yield 0.3
     bodies = find_bodies(points, turned(triangles, flipped), ~extra)
     yield 0.6
-    grid.add(boxes_of(gather(points, triangles)))
+    grid.add(boxes_of_triangles(mesh.points.astype(np.float32), triangles))
     yield 0.9
     return Solid(mesh, tessellation, (triangles, flipped, extra), bodies, grid)

@@ -1,18 +1,19 @@
 """Takes a brush away from a solid, and checks the result before anything is changed."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from ..core import triangles as tri
-from ..core.arrays import Floats, Ints
+from ..core.arrays import Ints
 from ..core.errors import StonewrightError
 from ..core.steps import Steps, between, finish, stepwise
 from .brush import Brush
 from .crossings import TieError
 from .patch import CutPatch
 from .pinches import pinched_sides, without_pinches
-from .region import LID, Region
+from .region import Region
 from .section import Section, find_section
 from .solid import Solid
 from .stitch import MIN_HEIGHT, Stitcher
@@ -32,15 +33,15 @@ class Difference:
     patch: CutPatch
     crossed: Ints  # triangles of the solid that the patch replaces
     enclosed: Ints  # triangles wholly inside the brush
-    volume: float
+    volume: float  # without what the region leaves out
 
     @property
     def section(self) -> Section:
         return self.stitcher.section
 
-    @property
+    @cached_property
     def removed(self) -> Ints:
-        return np.append(self.crossed, self.enclosed)
+        return np.concatenate([self.crossed, self.enclosed])
 
 
 @stepwise
@@ -67,14 +68,15 @@ def subtract(solid: Solid, brush: Brush) -> Steps[Difference | None]:
                 if not len(pinches := _pinches(solid, difference)):
                     return difference
                 least = MIN_HEIGHT * region.nudge
-                split = without_pinches(solid, difference.patch, pinches, least)
+                split = not _was_pinched(solid, region) and without_pinches(
+                    solid, difference.patch, pinches, least
+                )
                 if split and not len(_pinches(solid, parted := replace(difference, patch=split))):
                     return parted
                 candidates.append((len(pinches), difference))
         except TieError:
             continue
-        was_pinched = len(pinched_sides(solid.triangles.values[region.ids[region.bounding]]))
-        if candidates and (was_pinched or seed + 1 >= NUDGES_BEFORE_PINCH):
+        if candidates and (_was_pinched(solid, region) or seed + 1 >= NUDGES_BEFORE_PINCH):
             break
     if candidates:
         best = min(candidates, key=lambda candidate: candidate[0])[1]
@@ -86,19 +88,20 @@ def subtract(solid: Solid, brush: Brush) -> Steps[Difference | None]:
 
 
 def misses(section: Section) -> bool:
-    return not (len(section.crossings.nodes) or section.inside.any() or section.depths.any())
+    is_met = len(section.crossings.nodes) or len(section.region.beyond)
+    return not (is_met or section.inside.any() or section.depths.any())
 
 
 def _difference(solid: Solid, stitcher: Stitcher, patch: CutPatch) -> Difference:
-    section, region = stitcher.section, stitcher.section.region
-    enclosed = section.inside[region.triangles[:, 0]] & (region.ids != LID)
-    enclosed[stitcher.crossed] = False
-    gone = np.append(stitcher.crossed, np.flatnonzero(enclosed))
-    gone = gone[~solid.extra.values[region.ids[gone]]]
-    before = tri.cone_volumes(tri.gather(region.points, region.triangles[gone])).sum()
-    after = tri.cone_volumes(_corners(patch, region)[~patch.extra]).sum()
-    ids = region.ids
-    return Difference(stitcher, patch, ids[stitcher.crossed], ids[enclosed], float(before - after))
+    region, enclosed = stitcher.section.region, stitcher.enclosed
+    gone = np.concatenate([stitcher.crossed, enclosed])
+    old = tri.gather(region.triangles, gone[~solid.extra.values[region.ids[gone]]])
+    new = patch.triangles.compress(~patch.extra, axis=0)[:, ::-1] + len(region.points)
+    points = np.concatenate([region.points, patch.points - region.origin])
+    a, b, c = points.T.take(np.concatenate([old, new]).T, axis=1).transpose(1, 0, 2)
+    volume = float((a * tri.cross_rows(b, c)).sum()) / 6
+    enclosed = np.concatenate([region.ids[enclosed], region.beyond])
+    return Difference(stitcher, patch, region.ids[stitcher.crossed], enclosed, volume)
 
 
 def removed_volume(solid: Solid, difference: Difference) -> float:
@@ -119,16 +122,18 @@ def removed_volume(solid: Solid, difference: Difference) -> float:
     return float(tri.totals(bodies, tri.cone_volumes(corners)).clip(0).sum())
 
 
-def _corners(patch: CutPatch, region: Region) -> Floats:
-    return tri.gather(patch.points - region.origin, patch.triangles)
-
-
 def _only_touches(solid: Solid, region: Region, difference: Difference, seed: int) -> bool:
     """Whether next to nothing went, and a slightly smaller brush would miss."""
-    area = tri.areas_of(_corners(difference.patch, region)).sum()
-    is_deep = abs(difference.volume) > TOUCH_DEPTH * region.nudge * area
-    if is_deep and not difference.section.is_open:
+    if len(region.beyond):
         return False
+    if not difference.section.is_open:
+        patch, least = difference.patch, abs(difference.volume) / (TOUCH_DEPTH * region.nudge)
+        # No triangle is larger than the square of the patch's span, which is quick to find.
+        span = np.abs(patch.points - region.origin).max(initial=0)
+        if least > 6 * span**2 * len(patch.triangles):
+            return False
+        if least > tri.areas_of(tri.gather(patch.points, patch.triangles)).sum():
+            return False
     smaller = find_section(solid, region, difference.section.brush, seed, growth=-TOUCH_DEPTH)
     return misses(finish(smaller))
 
@@ -138,14 +143,21 @@ def _is_closed(solid: Solid, difference: Difference) -> bool:
     section = difference.section
     if section.is_open:
         return True  # The hole's border changes; chaining has checked each polygon.
-    old = solid.triangles.values[solid.surface(difference.removed)]
-    border = tri.boundary(np.vstack([old[:, ::-1], difference.patch.surface]))
-    # A hole that lies wholly inside the brush takes its border with it.
+    removed = difference.removed[: len(difference.removed) - len(section.region.beyond)]
+    old = tri.gather(solid.triangles.values, solid.surface(removed))
+    border = tri.boundary(np.concatenate([old[:, ::-1], difference.patch.surface]))
+    # A hole that lies wholly inside the brush takes its border with it, as the region's does.
     return len(border) == 0 or bool(np.isin(border, section.region.vertices[section.inside]).all())
 
 
 def _pinches(solid: Solid, difference: Difference) -> Ints:
     """The `pinched_sides` in and around the patch."""
     near = solid.surface(difference.section.region.real_ids)
-    kept = solid.triangles.values[near[~np.isin(near, difference.removed)]]
-    return pinched_sides(np.vstack([kept, difference.patch.surface]))
+    kept = near[~tri.is_among(near, difference.removed, len(solid.alive.values))]
+    return pinched_sides(
+        np.concatenate([tri.gather(solid.triangles.values, kept), difference.patch.surface])
+    )
+
+
+def _was_pinched(solid: Solid, region: Region) -> bool:
+    return len(pinched_sides(solid.triangles.values[region.ids[region.bounding]])) > 0

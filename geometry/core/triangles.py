@@ -13,6 +13,7 @@ from .arrays import Bools, Floats, Ints, lengths
 NEXT = np.array([1, 2, 0])
 PREVIOUS = np.array([2, 0, 1])
 REVERSED = np.array([0, 2, 1])
+CORNER_WEIGHTS = np.eye(3)  # barycentric, of each corner
 _SHIFT = 31
 
 
@@ -27,6 +28,11 @@ def cross(a: Floats, b: Floats) -> Floats:
     for axis, (u, v) in enumerate(((1, 2), (2, 0), (0, 1))):
         np.subtract(a[..., u] * b[..., v], a[..., v] * b[..., u], out=result[..., axis])
     return result
+
+
+def cross_rows(a: Floats, b: Floats) -> Floats:
+    """The cross product of (3, ...) vectors, which have a row for each axis."""
+    return a.take(NEXT, 0) * b.take(PREVIOUS, 0) - a.take(PREVIOUS, 0) * b.take(NEXT, 0)
 
 
 def dot(a: Floats, b: Floats) -> Floats:
@@ -70,7 +76,7 @@ def mixed(flags: Bools) -> Bools:
 
 
 def has_three_vertices(triangles: Ints) -> Bools:
-    return all_three(triangles != triangles[:, NEXT])
+    return all_three(triangles != triangles.take(NEXT, axis=1))
 
 
 def pair_keys(a: Ints, b: Ints) -> Ints:
@@ -85,19 +91,20 @@ def edge_keys(a: Ints, b: Ints) -> Ints:
 
 def key_ends(keys: Ints) -> Ints:
     """The (n, 2) pairs that keys stand for."""
-    return np.column_stack([keys >> _SHIFT, keys & ((1 << _SHIFT) - 1)])
+    return np.array([keys >> _SHIFT, keys & ((1 << _SHIFT) - 1)]).T.copy()
 
 
 def sides_of(triangles: Ints) -> tuple[Ints, Ints]:
     """The first and the second vertex of every side."""
-    return triangles.ravel(), triangles[:, NEXT].ravel()
+    return triangles.ravel(), triangles.take(NEXT, axis=1).ravel()
 
 
 def boundary(triangles: Ints) -> Ints:
     """The (n, 2) sides that no opposite side cancels: none for a closed, evenly wound surface."""
     a, b = sides_of(triangles)
-    coded = np.sort((edge_keys(a, b) << 1 | (a < b))[a != b])
-    if len(coded) == 0:
+    coded = (edge_keys(a, b) << 1 | (a < b))[a != b]
+    coded.sort()
+    if len(coded) % 2 == 0 and (coded[::2] ^ 1 == coded[1::2]).all():  # as nearly always
         return np.empty((0, 2), int)
     keys = coded >> 1
     starts = np.flatnonzero(np.append(True, keys[1:] != keys[:-1]))
@@ -110,12 +117,12 @@ def boundary(triangles: Ints) -> Ints:
 def components(count: int, a: Ints, b: Ints) -> Ints:
     """The lowest item that the links from a to b connect with each of `count` items."""
     labels = np.arange(count)
-    while (apart := a != b).any():
-        a, b = a[apart], b[apart]
+    while len(apart := (a != b).nonzero()[0]):
+        a, b = a.take(apart), b.take(apart)
         np.minimum.at(labels, np.maximum(a, b), np.minimum(a, b))
-        while not np.array_equal(jumped := labels[labels], labels):
-            labels = jumped
-        a, b = labels[a], labels[b]
+        while ((jumped := labels.take(labels)) != labels).any():
+            labels = jumped.take(jumped)
+        a, b = labels.take(a), labels.take(b)
     return labels
 
 
@@ -133,24 +140,52 @@ def distinct(ascending: Ints) -> Ints:
     return ascending[is_first]
 
 
+def distinct_of(values: Ints) -> Ints:
+    """`np.unique`, which is many times slower both for a few values and for millions."""
+    return distinct(np.sort(values, axis=None))
+
+
+def equal_rows(keys: Ints) -> tuple[Ints, Ints, Ints]:
+    """Two rows with each distinct key (the same if it has one), and each row's place among them."""
+    order = keys.argsort()
+    ordered, is_first = keys.take(order), np.ones(len(keys) + 1, bool)
+    np.not_equal(ordered[1:], ordered[:-1], out=is_first[1:-1])
+    places = np.empty_like(order)
+    places[order] = is_first[:-1].cumsum() - 1
+    return order[is_first[:-1]], order[is_first[1:]], places
+
+
+def is_among(indices: Ints, others: Ints, count: int) -> Bools:
+    """`np.isin` for indices below `count`, without its cost per call."""
+    is_other = np.zeros(count, bool)
+    is_other[others] = True
+    return is_other.take(indices)
+
+
 def renumbered(indices: Ints, count: int) -> tuple[Ints, Ints]:
     """The distinct values among indices below `count`, and each index's place among them."""
     used = np.zeros(count, bool)
     used[indices] = True
-    found = np.flatnonzero(used)
+    found = used.nonzero()[0]
     places = np.empty(count, int)
     places[found] = np.arange(len(found))
-    return found, places[indices]
+    return found, places.take(indices)
 
 
 def shells_of(triangles: Ints, vertex_count: int) -> Ints:
     """Each triangle's shell: a number from 0 up that it shares with those connected to it."""
-    labels = components(vertex_count, np.repeat(triangles[:, 0], 2), triangles[:, 1:].ravel())
-    return renumbered(labels[triangles[:, 0]], vertex_count)[1]
+    a, b, c = triangles.T.astype(np.intp, order="C")
+    labels = components(vertex_count, np.concatenate([a, a]), np.concatenate([b, c]))
+    return renumbered(labels.take(a), vertex_count)[1]
 
 
 def twin_ranks(triangles: Ints) -> Ints:
     """How many of the triangles before each one have the same vertices."""
+    a, b, c = triangles.T.astype(np.int64, order="C")
+    sums = (a * a * a + b * b * b + c * c * c) ^ (a + b + c << 40)  # equal for twins; may wrap
+    sums.sort()
+    if (sums[1:] != sums[:-1]).all():
+        return np.zeros(len(triangles), np.intp)
     ordered = np.sort(triangles, axis=1)
     order = np.lexsort((ordered[:, 2], pair_keys(ordered[:, 0], ordered[:, 1])))
     ordered, places = gather(ordered, order), np.arange(len(order))

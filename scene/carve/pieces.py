@@ -33,7 +33,8 @@ def write_built(
     for name in shape.applied:
         obj.modifiers.remove(obj.modifiers[name])
     write_mesh(obj.data, built.mesh, keep if obj.vertex_groups else KeptWeights.NOTHING, shape.data)
-    write_weights(obj, built.blends, weights)
+    if obj.vertex_groups:
+        write_weights(obj, built.blends, weights)
 
 
 def apply_modifiers(obj: Any) -> None:

@@ -46,4 +46,6 @@ def _check_finite(data: bpy.types.Mesh, points: Floats) -> None:
 
 
 def _shape_of(mesh: Mesh) -> tuple[np.ndarray, ...]:
-    return mesh.points, mesh.edges, mesh.corners, mesh.sizes
+    """What a solid depends on. With the same faces, the number of edges tells of loose ones."""
+    counts = np.array([len(mesh.edges), len(mesh.sizes)])
+    return counts, mesh.points, mesh.corners, mesh.sizes[: 0 if mesh.is_triangulated else None]
