@@ -27,7 +27,7 @@ MIN_REACH = 0.15
 LIMB_END = 0.25  # of a limb's reach
 ON_THE_GROUND = 0.08  # of its height
 # A bone lies to one side if the mean of its skin is this far out, of the root mean square.
-TO_ONE_SIDE = 0.7
+TO_ONE_SIDE = 0.5
 _QUARTER_TURN = np.array([[0.0, 1, 0], [-1, 0, 0], [0, 0, 1]])  # of row vectors, to the left
 
 
@@ -61,8 +61,8 @@ def stumps(skeleton: Skeleton, parts: dict[str, list[int]], points: Floats, labe
 
 
 def side_of(name: str) -> int:
-    """1 for a name that says left, -1 for right, and else 0."""
-    return next((_SIDES[word] for word in words_of(name) if word in _SIDES), 0)
+    """1 for a name that says left, -1 for right, and else 0. "r_toe.L" is a rear toe."""
+    return next((_SIDES[word] for word in reversed(words_of(name)) if word in _SIDES), 0)
 
 
 def _turns_to_front(skeleton: Skeleton) -> int:

@@ -83,6 +83,7 @@ class Boss(StateMachineEditor):
         resetting.start(obj)
         ownership.record(rig, obj)
         bpy.context.view_layer.update()
+        whole_rig.warn_of_left_out(rig, obj)
         return boss
 
     @classmethod

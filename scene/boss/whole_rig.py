@@ -146,6 +146,18 @@ def write_boss(plan: RigPlan) -> Any:
     return obj
 
 
+def warn_of_left_out(rig: Any, obj: Any) -> None:
+    """A prop that is hidden only by its eye icon would float in a render once its limb is off."""
+    left_out = (each for each in objects_on(rig) if each.type == "MESH" and each != obj)
+    if rendered := [f"'{each.name}'" for each in left_out if _is_rendered(each)]:
+        warnings.warn(
+            f"Hidden, and so not in the boss, but still in renders: {', '.join(rendered):.200}. "
+            "Switch off their camera icons in the Outliner.",
+            StonewrightWarning,
+            stacklevel=2,
+        )
+
+
 def drop_from_rig(obj: Any, mesh: Mesh, solid: Solid, plan: CutPlan, vertices: Ints) -> None:
     """Have a plan, at rest, follow a boss's attachments. `vertices` are the solid's in the mesh."""
     settings = BossSettings.of(obj)
@@ -185,6 +197,12 @@ def remove_boss(obj: Any, rig: Any) -> None:
     obj.hide_viewport = obj.hide_render = True
     message = f"'{obj.name}' was changed or is in use, so it is kept, hidden."
     warnings.warn(message, StonewrightWarning, stacklevel=2)
+
+
+def _is_rendered(obj: Any) -> bool:
+    is_in_layer = bpy.context.view_layer.objects.get(obj.name) == obj
+    is_shown = not (obj.hide_render or all(each.hide_render for each in obj.users_collection))
+    return bool(is_in_layer and is_shown and obj.data.polygons)
 
 
 def _check_size(rig: Any, triangles: int) -> None:

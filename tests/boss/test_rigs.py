@@ -75,7 +75,8 @@ def test_the_boss_looks_like_its_meshes_in_every_pose(rig, scene):
     before = {frame: scene.frame_set(frame) or drawn(meshes) for frame in (1, 15, 9)}
     names = census()[0][1]
 
-    boss = sw.Boss.create(rig)
+    with pytest.warns(sw.StonewrightWarning, match="still in renders: 'Arm.R'. "):
+        boss = sw.Boss.create(rig)
     assert {obj.name for obj in shown_meshes()} == {"Widget", "Rig Boss"}
     assert census()[0][1] == sorted([*names, "Rig Boss"])
     assert materials_of(boss.object) == {obj.name for obj in meshes}
@@ -110,6 +111,10 @@ def rigify(joint):
     )
 
 
+def rear(joint):
+    return "r_" * joint.startswith(("thigh", "shin")) + plain_name(joint)
+
+
 def numbered(joint):
     return f"Bone.{list(both_sides(BIPED | QUADRUPED)).index(joint):03}"
 
@@ -122,7 +127,7 @@ def numbered(joint):
         (BIPED, rigify, "layered"),
         (BIPED, numbered, ""),
         (BIPED, numbered, "rigid"),
-        (QUADRUPED, plain_name, ""),
+        (QUADRUPED, rear, ""),
         (QUADRUPED, numbered, "turned"),
     ],
 )
