@@ -42,6 +42,17 @@ def assert_alike(first, second, tolerance=2e-3):
     assert max(distances.min(axis=0).max(), distances.min(axis=1).max()) < tolerance
 
 
+def fight_to_defeat(boss):
+    boss.settings.strength, random = 4, np.random.default_rng(0)
+    with sw.Fight(boss) as fight:
+        while not fight.outcome:
+            fight.step()
+            fight.charge = 1.0
+            bpy.context.view_layer.update()
+            assert fight.strike(*any_spot(boss.object, random)).changed
+    assert fight.outcome == "won" and boss.is_defeated
+
+
 def census():
     kinds = ("objects", "meshes", "collections", "actions")
     hidden = {obj.name: (obj.hide_viewport, obj.hide_render) for obj in bpy.data.objects}
@@ -240,16 +251,9 @@ def test_a_rig_is_fought_baked_exported_and_given_back(rig, scene, tmp_path):
 
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "rig.blend"))
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "rig.blend"))
-    boss, random = sw.Boss(bpy.data.objects["Rig Boss"]), np.random.default_rng(0)
+    boss = sw.Boss(bpy.data.objects["Rig Boss"])
     assert "Sword" in materials_of(chop(boss, "arm.R").pieces[0])
-    boss.settings.strength = 4
-    with sw.Fight(boss) as fight:
-        while not fight.outcome:
-            fight.step()
-            fight.charge = 1.0
-            bpy.context.view_layer.update()
-            fight.strike(*any_spot(boss.object, random))
-    assert fight.outcome == "won" and boss.is_defeated
+    fight_to_defeat(boss)
     boss.bake(joined=True)
     assert sw.export(boss, tmp_path / "fight.glb", animation=False)[0].stat().st_size
 
@@ -305,18 +309,11 @@ def test_the_knight_is_carved_in_mid_pose_and_fought_to_defeat(scene, samples):
     scene.frame_set(12)
     before = drawn(shown_meshes())
     bpy.ops.stonewright.make_boss()
-    boss, random = sw.Boss(bpy.context.object), np.random.default_rng(0)
+    boss = sw.Boss(bpy.context.object)
     assert np.abs(np.sort(drawn([boss.object]), axis=0) - np.sort(before, axis=0)).max() < 0.01
     assert list(boss.part_health) == ["head", "torso", *LIMBS]
     assert boss.states["fighting"].action.name == "Walking_A"
 
     arm = chop(boss, "lowerarm.r", 0.3, 0.2).pieces[0]
     assert max(arm.dimensions) > 1.5 and boss.lost_parts == ["right arm"]
-    boss.settings.strength = 4
-    with sw.Fight(boss) as fight:
-        while not fight.outcome:
-            fight.step()
-            fight.charge = 1.0
-            bpy.context.view_layer.update()
-            assert fight.strike(*any_spot(boss.object, random)).changed
-    assert fight.outcome == "won"
+    fight_to_defeat(boss)
