@@ -15,6 +15,9 @@ from pathlib import Path
 from typing import Any
 
 import bpy
+
+# isort: split
+import bmesh
 import numpy as np
 import stonewright as sw
 from stonewright.scene.common.compat import FLOAT_SOLVER
@@ -24,7 +27,7 @@ import carve_checks as checks
 
 SOLVERS = {"Float": FLOAT_SOLVER, "Manifold": "MANIFOLD", "Exact": "EXACT"}
 BRUSH_RADIUS = 0.1
-HITS, SOLVER_HITS = 31, 5
+HITS, SOLVER_HITS, BLOCK_HITS = 31, 5, 100
 MODEL_HITS, MODEL_RADIUS = 10, 0.03
 MEGABYTE = 1e6
 
@@ -58,19 +61,40 @@ def timed(cut: Cutter, obj: Any, brush: Any, clock: Callable[[], float]) -> floa
     return (clock() - start) * 1000
 
 
-def hits_in_a_row(
-    cut: Cutter, count: int, clock: Callable[[], float], subdivisions: int, weights: bool = False
-) -> list[float]:
+def sphere_and_brush(subdivisions: int, weights: bool) -> tuple[Any, Any]:
     new_file()
     obj, brush = checks.ball(subdivisions=subdivisions), checks.ball(radius=BRUSH_RADIUS)
     if weights:
         for name, weight in (("Arm", 0.3), ("Hand", 0.7)):
             obj.vertex_groups.new(name=name).add(range(len(obj.data.vertices)), weight, "REPLACE")
+    bpy.context.view_layer.update()
+    return obj, brush
+
+
+def on_the_sphere(count: int) -> Any:
+    directions = np.random.default_rng(0).normal(size=(count, 3))
+    return directions / np.linalg.norm(directions, axis=1, keepdims=True)
+
+
+def hits_in_a_row(
+    cut: Cutter, count: int, clock: Callable[[], float], subdivisions: int, weights: bool = False
+) -> list[float]:
+    obj, brush = sphere_and_brush(subdivisions, weights)
     times = []
-    for direction in np.random.default_rng(0).normal(size=(count, 3)):
-        brush.location = direction / np.linalg.norm(direction)
+    for brush.location in on_the_sphere(count):
         times.append(timed(cut, obj, brush, clock))
     return times
+
+
+def in_one_block(clock: Callable[[], float], subdivisions: int, weights: bool = False) -> float:
+    """A hit's share of a whole `carving` block, on a mesh that is not in the cache."""
+
+    def cut(obj: Any, brush: Any) -> None:
+        with sw.carving(obj):
+            for brush.location in on_the_sphere(BLOCK_HITS):
+                sw.carve_brush(obj, brush)
+
+    return timed(cut, *sphere_and_brush(subdivisions, weights), clock) / BLOCK_HITS
 
 
 def two_spheres(cut: Cutter, count: int, clock: Callable[[], float]) -> list[float]:
@@ -80,21 +104,66 @@ def two_spheres(cut: Cutter, count: int, clock: Callable[[], float]) -> list[flo
 
 
 def speed(clock: Callable[[], float]) -> None:
-    cases: dict[str, Any] = {
-        "20,480 triangles": partial(hits_in_a_row, subdivisions=6),
-        "81,920 triangles": partial(hits_in_a_row, subdivisions=7),
-        "327,680 triangles": partial(hits_in_a_row, subdivisions=8),
-        "81,920 with vertex weights": partial(hits_in_a_row, subdivisions=7, weights=True),
-        "two spheres of 1,280": two_spheres,
+    spheres: dict[str, Any] = {
+        "Two spheres of 1,280": None,
+        "20,480 triangles": {"subdivisions": 6},
+        "81,920 triangles": {"subdivisions": 7},
+        "327,680 triangles": {"subdivisions": 8},
+        "81,920 with vertex weights": {"subdivisions": 7, "weights": True},
     }
-    print("| Target | Stonewright | first hit | Float | Manifold | Exact | fastest solver / ours |")
-    print("|---|---|---|---|---|---|---|")
-    for name, case in cases.items():
+    print(f"| Target | {' | '.join(SOLVERS)} | First hit | A hit | Ratio | In `carving` | Ratio |")
+    print(f"{'|---' * 9}|")
+    for name, sphere in spheres.items():
+        case = partial(hits_in_a_row, **sphere) if sphere else two_spheres
         ours = case(sw.carve_brush, HITS, clock)
-        theirs = [statistics.median(case(CUTTERS[s], SOLVER_HITS, clock)) for s in SOLVERS]
-        median = statistics.median(ours)
-        cells = " | ".join(f"{ms:.1f}" for ms in (median, ours[0], *theirs))
-        print(f"| {name} | {cells} | {min(theirs) / median:.1f} |", flush=True)
+        count = SOLVER_HITS if sphere else HITS
+        theirs = [statistics.median(case(CUTTERS[s], count, clock)) for s in SOLVERS]
+        hit = statistics.median(ours)
+        cells = [*theirs, ours[0] if sphere else hit, hit, min(theirs) / hit]
+        if sphere:
+            cells += [block := in_one_block(clock, **sphere), min(theirs) / block]
+        row = [f"{cell:.1f}" for cell in cells] + [""] * (8 - len(cells))
+        print(f"| {name} | {' | '.join(row)} |", flush=True)
+
+
+def bisect_and_fill(obj: Any, point: Any, normal: Any) -> None:
+    """What Mesh > Bisect does with Fill and Clear Outer, without an operator or Edit Mode."""
+    mesh = bmesh.new()
+    mesh.from_mesh(obj.data)
+    whole = [*mesh.verts, *mesh.edges, *mesh.faces]
+    cut = bmesh.ops.bisect_plane(
+        mesh, geom=whole, plane_co=point, plane_no=normal, clear_outer=True
+    )
+    rim = [each for each in cut["geom_cut"] if isinstance(each, bmesh.types.BMEdge)]
+    bmesh.ops.triangle_fill(mesh, edges=rim, normal=normal, use_dissolve=True)
+    mesh.to_mesh(obj.data)
+    mesh.free()
+
+
+def slicing(clock: Callable[[], float]) -> None:
+    """One plane through a mesh that is not in the cache. Blender keeps only one side."""
+    times = []
+    for cut in (sw.slice_plane, bisect_and_fill):
+        obj, _ = sphere_and_brush(9, weights=False)
+        count = len(obj.data.polygons)
+        times.append(
+            timed(lambda obj, _, cut=cut: cut(obj, (0, 0, 0.1), (0.1, 0.2, 1)), obj, None, clock)
+        )
+    print("| Slice | Stonewright | Bisect and fill | Ratio |\n|---|---|---|---|")
+    print(f"| {count:,} triangles | {times[0]:.0f} | {times[1]:.0f} | {times[1] / times[0]:.1f} |")
+
+
+def slivers() -> None:
+    """The triangles that blows on one spot leave, each turned anew, beside manifold3d's."""
+    print("| 200 blows on one spot | Stonewright | manifold3d |\n|---|---|---|")
+    for name, make in (("A cube", partial(checks.add, "cube")), ("A sphere", checks.ball)):
+        new_file()
+        obj, brush, random = make(), checks.ball((0, 0, 1), 0.25, 2), np.random.default_rng(0)
+        expected = checks.oracle(obj)
+        for brush.rotation_euler in random.uniform(0, 6, (200, 3)):
+            for gone in (brush, *sw.carve_brush(obj, brush).pieces):
+                expected -= checks.oracle(gone)
+        print(f"| {name} | {len(checks.triangles(obj)[1]):,} | {expected.num_tri():,} |")
 
 
 def endurance() -> None:
@@ -162,12 +231,15 @@ def models(folder: Path, clock: Callable[[], float]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", nargs="?", type=Path)
-    parser.add_argument("--only", nargs="+", choices=("speed", "endurance", "models"))
+    parser.add_argument(
+        "--only", nargs="+", choices=("speed", "slice", "slivers", "endurance", "models")
+    )
     parser.add_argument("--cpu-time", action="store_true", help="steadier on a busy machine")
     options = parser.parse_args()
     clock = time.process_time if options.cpu_time else time.perf_counter
     print(f"Blender {bpy.app.version_string}, times in ms\n")
-    tables = {"speed": partial(speed, clock), "endurance": endurance}
+    tables = {"speed": partial(speed, clock), "slice": partial(slicing, clock)}
+    tables |= {"slivers": slivers, "endurance": endurance}
     if options.folder:
         tables["models"] = partial(models, options.folder, clock)
     for name, table in tables.items():

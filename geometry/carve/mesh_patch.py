@@ -90,20 +90,7 @@ class MeshPatch:
         self._at_corners = Blends(solid.corners_in(mesh, triangles), blends)
         self._faces = solid.faces_of(triangles.take(self._rows[::3]))
 
-        is_new = np.zeros(len(patch.points), bool)
-        is_new[nodes] = True
-        is_new &= patch.vertices >= len(solid.points.values)
-        created: Ints = is_new.nonzero()[0]
-        # Along a seam, each face keeps its own copy of a welded vertex, and a cap its anchor's.
-        verts = mesh.corners.take(self._at_corners.nearest[: len(is_new)]).take(nodes)
-        old = own[~is_new[nodes[own]]]
-        rows = self._rows[old]
-        welded = (
-            tri.gather(solid.triangles.values, triangles[rows]) == patch.vertices[nodes[old], None]
-        )
-        corner, place = welded.nonzero()
-        verts[old[corner]] = mesh.corners[self._at_corners.sources[rows[corner], place]]
-        verts = np.where(is_new[nodes], (len(mesh.points) - 1 + is_new.cumsum())[nodes], verts)
+        verts, created = self._vertices(patch, nodes, triangles)
         if (ranks := _twin_ranks(mesh, kept, verts.reshape(-1, 3), self._faces, caps)).any():
             copied = _separate_twins(verts, ranks, len(mesh.points) + len(created))
             created = np.append(created, nodes[copied])
@@ -118,6 +105,21 @@ class MeshPatch:
             name: self._values(name, each, interior) for name, each in mesh.attributes.items()
         }
         self._finish(patch, interior)
+
+    def _vertices(self, patch: CutPatch, nodes: Ints, triangles: Ints) -> tuple[Ints, Ints]:
+        """The vertex at each corner, and the nodes that become new vertices."""
+        mesh, solid, blends = self._mesh, self._solid, self._at_corners
+        is_new = np.zeros(len(patch.points), bool)
+        is_new[nodes] = True
+        is_new &= patch.vertices >= len(solid.points.values)
+        anchored = mesh.corners.take(blends.nearest[: len(is_new)])
+        verts = np.where(is_new, len(mesh.points) - 1 + is_new.cumsum(), anchored).take(nodes)
+        # Along a seam, each face keeps its own copy of a welded vertex.
+        old = (~(self._of_cap | is_new[nodes])).nonzero()[0]
+        rows, welded = self._rows[old], patch.vertices[nodes[old], None]
+        corner, place = (tri.gather(solid.triangles.values, triangles[rows]) == welded).nonzero()
+        verts[old[corner]] = mesh.corners[blends.sources[rows[corner], place]]
+        return verts, is_new.nonzero()[0]
 
     def _on_surface(self) -> Floats:
         return tri.blend(self.weights, self._mesh.points[self.sources])
