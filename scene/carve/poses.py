@@ -1,12 +1,11 @@
 """Where armatures, lattices and shape keys put a mesh, and how they turn the space around it."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
-from mathutils import Vector
 
 from ...geometry.core.arrays import Floats
 from ..common.evaluated import visible_copy
@@ -60,7 +59,7 @@ def posed_points(obj: Any) -> Floats | None:
     posing = posing_modifiers(obj)
     if not (posing or obj.parent_type in POSING or obj.data.shape_keys) or not obj.data.vertices:
         return None
-    if len(posing) == len(shown_modifiers(obj)) and obj.visible_get():
+    if _shows_only_pose(obj):
         return drawn_points(obj)
     with copy_with(obj, posing) as copy:
         return drawn_points(copy)
@@ -69,7 +68,7 @@ def posed_points(obj: Any) -> Floats | None:
 def pose_of(obj: Any, rest: Floats, points: Floats | None) -> MeshPose | None:
     """The pose that puts an object's vertices at `points`; None if that is where they `rest`.
 
-    Three copies are shifted a little and evaluated, which holds for whatever way Blender bends it.
+    It is shifted along each axis and evaluated, which holds however Blender bends it.
     """
     if points is None:
         return None
@@ -82,9 +81,18 @@ def pose_of(obj: Any, rest: Floats, points: Floats | None) -> MeshPose | None:
         return MeshPose(points, np.broadcast_to(np.eye(3), (len(points), 3, 3)))
     has_envelopes = any(getattr(each, "use_bone_envelopes", False) for each in obj.modifiers)
     shift = size * (LATTICE_SHIFT if "LATTICE" in kinds or has_envelopes else BONE_SHIFT)
-    with ExitStack() as exits:
-        copies = [exits.enter_context(copy_with(obj, posing)) for _ in range(3)]
-        for copy, axis in zip(copies, np.eye(3) * shift, strict=True):
-            copy.delta_location += copy.matrix_basis.to_3x3() @ Vector(axis.tolist())
-        moves = np.stack([drawn_points(copy) - points for copy in copies], axis=2)
-    return MeshPose(points, moves / shift + np.eye(3))
+    # A copy has Blender go over the whole scene, so the object itself is used if nothing follows it.
+    is_free = _shows_only_pose(obj) and not (obj.constraints or obj.rigid_body or obj.children)
+    with nullcontext(obj) if is_free else copy_with(obj, posing) as probe:
+        start, moves = probe.delta_location.copy(), []
+        try:
+            for axis in probe.matrix_basis.to_3x3().col:
+                probe.delta_location = start + axis * shift
+                moves.append(drawn_points(probe) - points)
+        finally:
+            probe.delta_location = start
+    return MeshPose(points, np.stack(moves, axis=2) / shift + np.eye(3))
+
+
+def _shows_only_pose(obj: Any) -> bool:
+    return len(posing_modifiers(obj)) == len(shown_modifiers(obj)) and obj.visible_get()
