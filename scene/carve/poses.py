@@ -81,7 +81,7 @@ def pose_of(obj: Any, rest: Floats, points: Floats | None) -> MeshPose | None:
         return MeshPose(points, np.broadcast_to(np.eye(3), (len(points), 3, 3)))
     has_envelopes = any(getattr(each, "use_bone_envelopes", False) for each in obj.modifiers)
     shift = size * (LATTICE_SHIFT if "LATTICE" in kinds or has_envelopes else BONE_SHIFT)
-    # A copy has Blender go over the whole scene, so the object itself is used if nothing follows it.
+    # A copy has Blender go over the whole scene, so the object serves if nothing follows it.
     is_free = _shows_only_pose(obj) and not (obj.constraints or obj.rigid_body or obj.children)
     with nullcontext(obj) if is_free else copy_with(obj, posing) as probe:
         start, moves = probe.delta_location.copy(), []
