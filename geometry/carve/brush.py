@@ -8,7 +8,7 @@ import numpy as np
 from mathutils.bvhtree import BVHTree
 
 from ..core import triangles as tri
-from ..core.arrays import Floats, Ints, normalized, ranges, starts_of, transformed
+from ..core.arrays import Floats, Ints, determinant, normalized, ranges, starts_of, transformed
 from ..core.errors import StonewrightError
 from .bodies import OFF_CENTER, find_bodies
 from .boxes import box_of
@@ -73,7 +73,7 @@ class Brush:
 
     def placed(self, matrix: Floats) -> "Brush":
         """The same brush moved by a 4x4 matrix."""
-        scale = np.cbrt(np.linalg.det(matrix[:3, :3]))
+        scale = np.cbrt(determinant(matrix))
         points = transformed(self.points, matrix)
         placed = Brush(points, self.triangles[:, tri.REVERSED] if scale < 0 else self.triangles)
         placed.facets, turn = self.facets, matrix[:3, :3].T / abs(scale)

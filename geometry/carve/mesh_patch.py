@@ -204,7 +204,8 @@ def cap_uvs(corners: Floats, normals: Floats, to_world: Floats) -> Floats:
     across = np.where(np.abs(z) > LEVEL, [z, 0 * z, -x], [-y, x, 0 * z])
     across /= np.maximum(np.sqrt((across * across).sum(axis=0)), 1e-300)
     axes = to_world.T @ np.array([across, tri.cross_rows(normals, across)])  # (2, 3, n)
-    return np.einsum("nkd,udn->nku", corners, axes, order="C").reshape(-1, 2)
+    uvs = (corners.transpose(2, 1, 0).copy() * axes[:, :, None]).sum(axis=1)
+    return uvs.T.copy().reshape(-1, 2)
 
 
 def _twin_ranks(mesh: Mesh, kept: Ints, triangles: Ints, faces: Ints, caps: Bools) -> Ints:

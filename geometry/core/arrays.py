@@ -71,6 +71,12 @@ def smoothstep(values: Floats, low: float, high: float) -> Floats:
     return share * share * (3 - 2 * share)
 
 
+def determinant(matrix: Floats) -> float:
+    """The determinant of the upper left 3 by 3, without the cost of a call to `np.linalg`."""
+    (a, b, c), (d, e, f), (g, h, i) = matrix[:3, :3].tolist()
+    return float(a * (e * i - f * h) - b * (d * i - f * g) + c * (d * h - e * g))
+
+
 def transformed(points: Floats, matrix: Floats) -> Floats:
     """The (..., 3) points that a 4 by 4 matrix takes these to."""
     return points @ matrix[:3, :3].T + matrix[:3, 3]

@@ -18,7 +18,7 @@ from ...geometry.carve.mesh_patch import Interior
 from ...geometry.carve.patch import CutPatch
 from ...geometry.carve.posing import with_pose
 from ...geometry.carve.solid import Solid
-from ...geometry.core.arrays import Floats, Ints, lengths, transformed
+from ...geometry.core.arrays import Floats, Ints, determinant, lengths, transformed
 from ...geometry.core.errors import StonewrightError, StonewrightWarning
 from ...geometry.core.mesh import Attribute
 from ...geometry.core.steps import Steps, between, map_steps
@@ -125,7 +125,7 @@ class ObjectCut:
         if not (carved and plan):
             return lambda: self._warned(Cut())
         cut = Cut(
-            removed_volume=plan.removed_volume * abs(float(np.linalg.det(self.to_world))),
+            removed_volume=plan.removed_volume * abs(determinant(self.to_world)),
             cells=self._in_world(plan.cells(carved.solid)),
             segments=self._in_world(plan.segments()),
         )

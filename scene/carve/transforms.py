@@ -3,7 +3,7 @@
 import bpy
 import numpy as np
 
-from ...geometry.core.arrays import Floats
+from ...geometry.core.arrays import Floats, determinant
 from ...geometry.core.errors import StonewrightError
 
 FLATTEST = 1e-12
@@ -20,7 +20,7 @@ def world_matrix(obj: bpy.types.Object) -> Floats:
 
 
 def _has_volume(axes: Floats) -> bool:
-    return bool(abs(np.linalg.det(axes)) > FLATTEST * np.abs(axes).max() ** 3)
+    return bool(abs(determinant(axes)) > FLATTEST * np.abs(axes).max() ** 3)
 
 
 def current_matrix(obj: bpy.types.Object) -> Floats:
