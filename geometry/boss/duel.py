@@ -10,7 +10,7 @@ from typing import Any
 
 from mathutils import Matrix, Vector
 
-from .physics import UP, PhysicsWorld
+from ..carve.falling import UP, PhysicsWorld
 from .presets import Behavior
 
 HEARTS = 5

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from mathutils import Euler, Matrix, Vector
 
-from .physics import GRAVITY, UP, BodyFrame, PhysicsWorld
+from ..carve.falling import GRAVITY, UP, BodyFrame, PhysicsWorld
 
 CHIPS = 4
 CHIP_SIZE = (0.22, 0.5)  # radius, in sides of a cube as large as what was cut out

@@ -1,22 +1,22 @@
 """Rubble at the foot of the walls, ivy up them, and trees where the rooms were."""
 
 from collections.abc import Callable, Iterator
-from functools import cache, partial
-from typing import Any, NamedTuple
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
-from mathutils import Euler
 
 from ..carve.rays import first_hits
 from ..carve.solid import Solid
 from ..core.arrays import Bools, Floats, normalized, owners
 from ..core.instancing import MeshLibrary
 from ..core.mesh import Mesh
-from ..core.palette import ASHLAR, BLOSSOM, LAWN, LEAVES, STONE, WOOD
+from ..core.palette import BLOSSOM, LAWN, LEAVES, WOOD
 from ..core.sketch import Sketch
 from ..core.solids import spaced_apart
 from ..core.triangles import dot, normals_of
 from .rooms import Rooms
+from .rubble import draw_heap, draw_stone
 from .tiles import by_tile
 
 _VARIANTS = 6
@@ -87,9 +87,9 @@ class Overgrowth:
         heaps = feet + outward * random.choice((-0.14, 0.26), (len(feet), 1))
         heaps = heaps[self._chosen(heaps, _HEAP_CHANCE * self._weathering)]
         yield self._turned("heap", self._landings(heaps, room=0.1), 0.8, 1.4)
-        blocks = (feet + outward * 0.08)[owners(random.poisson(2.2 * self._weathering, len(feet)))]
-        blocks[:, :2] += random.normal(0, 0.27, (len(blocks), 2))
-        yield self._turned("block", self._landings(blocks, room=0.03), 0.6, 1.2)
+        stones = (feet + outward * 0.08)[owners(random.poisson(2.2 * self._weathering, len(feet)))]
+        stones[:, :2] += random.normal(0, 0.27, (len(stones), 2))
+        yield self._turned("stone", self._landings(stones, room=0.03), 0.6, 1.2)
 
     def _ivy(self, feet: Floats, outward: Floats) -> Iterator[_Scattered]:
         """Ivy that climbs the wall's outside from its foot, for as long as it finds wall."""
@@ -144,8 +144,8 @@ class Overgrowth:
 @cache
 def _library() -> tuple[list[str], MeshLibrary]:
     drawings: dict[str, Callable[[Sketch, np.random.Generator], None]] = {
-        "block": partial(_block, at=(0, 0, 0.03)),
-        "heap": _heap,
+        "stone": draw_stone,
+        "heap": draw_heap,
         "ivy": _ivy,
         "bush": _bush,
         "tree": _tree,
@@ -156,21 +156,6 @@ def _library() -> tuple[list[str], MeshLibrary]:
             draw(sketch := Sketch(), np.random.default_rng(variant))
             models.append(sketch.model())
     return list(drawings), MeshLibrary(models)
-
-
-def _block(sketch: Sketch, random: np.random.Generator, at: Any) -> None:
-    plan = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
-    rings = np.array([[(*xy, z) for xy in plan] for z in (-1, 1)]) * (0.07, 0.048, 0.04)
-    turn = Euler((*random.normal(0, 0.3, 2), random.uniform(0, np.pi))).to_matrix()
-    paint = int(ASHLAR + random.integers(-2, 1))
-    sketch.loft(rings @ np.array(turn) * random.uniform(0.8, 1.1) + at, paint, caps=(paint, paint))
-
-
-def _heap(sketch: Sketch, random: np.random.Generator) -> None:
-    sketch.lathe([(0.2, -0.01), (0.12, 0.07), (0.03, 0.13)], STONE - 1, sides=6)
-    for index in range(8):
-        away, angle = 0.19 * np.sqrt(index / 7), 2.4 * index
-        _block(sketch, random, (away * np.cos(angle), away * np.sin(angle), 0.15 - 0.63 * away))
 
 
 def _ivy(sketch: Sketch, random: np.random.Generator) -> None:

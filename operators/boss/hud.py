@@ -9,7 +9,7 @@ import numpy as np
 from mathutils import Matrix, Vector
 
 from ...geometry.boss import duel as rules
-from ...geometry.boss.physics import UP
+from ...geometry.carve.falling import UP
 from ...geometry.core.arrays import Floats
 from ...scene.boss import Fight
 from ...shaders import overlay

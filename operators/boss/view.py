@@ -8,7 +8,7 @@ import bpy
 from mathutils import Euler, Vector
 
 from ...geometry.boss.duel import Duel
-from ...geometry.boss.physics import UP
+from ...geometry.carve.falling import UP
 from ...scene.boss import Boss
 from ...scene.boss.animators import heading_of
 from ...scene.boss.health import feet_and_height

@@ -10,7 +10,7 @@ from mathutils import Matrix, Quaternion, Vector
 
 from ...geometry.boss import duel as rules
 from ...geometry.boss.duel import Duel
-from ...geometry.boss.physics import UP
+from ...geometry.carve.falling import UP
 from ..carve.transforms import world_matrix
 from ..common import ownership
 from ..common.keyframes import Keys

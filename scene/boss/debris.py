@@ -3,26 +3,24 @@
 import warnings
 from collections.abc import Iterator
 from contextlib import suppress
-from random import Random
 from typing import Any
 
 import bpy
 import numpy as np
-from mathutils import Matrix, Vector
+from mathutils import Matrix
 
-from ...geometry.boss.particles import random_direction
 from ...geometry.core.arrays import lengths
 from ...geometry.core.errors import StonewrightError, StonewrightWarning
 from ...geometry.core.jobs import at_once
 from ...geometry.core.mesh import Mesh
 from ...geometry.core.triangles import normals_of
 from ...shaders.marble import GRAIN_OFFSET
-from ..carve import slice_plane
+from ..carve import fracture
 from ..carve.mesh_data import KeptWeights, write_mesh
 from ..carve.poses import POSING, posed_points
 from ..carve.transforms import world_matrix
 from ..common import ownership
-from ..common.meshes import read_attribute, read_triangles, write_attribute
+from ..common.meshes import read_triangles, write_attribute
 from ..store.boss import BossSettings
 from ..store.events import on
 from .stone_meshes import chip_mesh
@@ -159,10 +157,11 @@ def crumble(obj: Any) -> list[Any]:
     debris_of(obj).objects.link(rest)
     rest.select_set(False)
     keep_pieces(obj, [rest])
-    rubble, random = [rest], Random(BossSettings.of(obj).hits)
-    for _ in range(2 * RUBBLE):
-        if len(rubble) < RUBBLE:
-            rubble += _halve(max(rubble, key=_extent), BossSettings.of(obj).interior, random)
+    rubble, settings = [rest], BossSettings.of(obj)
+    # The boss has changed by now, so this must not be paused. What has no volume falls whole.
+    with at_once(), suppress(StonewrightError), warnings.catch_warnings():
+        warnings.simplefilter("ignore", StonewrightWarning)
+        rubble += fracture(rest, RUBBLE, seed=settings.hits, interior=settings.interior).pieces
     for piece in rubble:
         piece[ROLE], piece.name = "", f"{obj.name} Rubble"
     keep_pieces(obj, rubble)
@@ -171,22 +170,6 @@ def crumble(obj: Any) -> list[Any]:
     empty = Mesh.of_triangles(np.empty((0, 3)), np.empty((0, 3), int))
     write_mesh(obj.data, empty, KeptWeights.GROUPS)
     return rubble
-
-
-def _extent(piece: Any) -> float:
-    return float(np.ptp(read_attribute(piece.data, "position"), axis=0).max())
-
-
-def _halve(piece: Any, interior: Any, random: Random) -> list[Any]:
-    points = read_attribute(piece.data, "position")
-    middle = piece.matrix_basis @ Vector((points.min(axis=0) + points.max(axis=0)) / 2)
-    longest = piece.matrix_basis.col[int(np.ptp(points, axis=0).argmax())].xyz.normalized()
-    # The boss has changed by now, so this cut must not be paused.
-    with at_once(), suppress(StonewrightError), warnings.catch_warnings():
-        warnings.simplefilter("ignore", StonewrightWarning)
-        normal = longest + random_direction(random) * 0.6
-        return slice_plane(piece, middle, normal, interior=interior).pieces
-    return []
 
 
 def _recenter(piece: Any) -> None:

@@ -12,7 +12,7 @@ import numpy as np
 from mathutils import Matrix, Vector
 
 from ...geometry.boss import particles
-from ...geometry.boss.physics import UP
+from ...geometry.carve.falling import UP
 from ...geometry.core.errors import StonewrightError
 from ..carve import Cut
 from ..carve.checks import check_target

@@ -10,12 +10,11 @@ from mathutils import Matrix, Vector
 
 from ...geometry.boss import particles
 from ...geometry.boss.duel import ARENA
-from ...geometry.boss.physics import UP, BodyFrame, GroundCollider, PhysicsWorld, fall
-from ...geometry.core.arrays import Bools, Floats, lengths, transformed
-from ...geometry.core.triangles import normals_of
+from ...geometry.carve.falling import UP, BodyFrame, GroundCollider, PhysicsWorld, fall
+from ...geometry.core.arrays import Floats
 from ..common import ownership
-from ..common.materials import water_slots
-from ..common.meshes import read_attribute, read_triangle_slots, read_triangles, shown_mesh
+from ..common.meshes import read_attribute
+from ..common.surroundings import triangles_around
 from ..store.boss import BossEvent, is_boss
 from .debris import ROLE, ObjectPool, chip_pool
 from .rig import frame_rate
@@ -23,7 +22,6 @@ from .stone_meshes import chip_mesh, dust_mesh
 
 # In boss heights.
 THROWN, SMALLEST = 2.0, 0.05
-MAX_TRIANGLES = 150_000  # Beyond this, the smallest are left out.
 MAX_PUFFS = 70
 STILL = (0, 0, 0)
 # A piece raises dust where it lands if it is this large, in boss heights.
@@ -38,38 +36,13 @@ def world_around(
 ) -> PhysicsWorld:
     """The ground that debris thrown from (n, 3) places can land on, or a whole fight can use."""
     reach = (THROWN + ARENA * is_arena) * height
-    low, high = places.min(axis=0) - reach, places.max(axis=0) + reach
-    found: list[Floats] = [np.empty((0, 3, 3))]
-    wet = [np.empty(0, bool)]
-    known: dict[int, tuple[Floats, Bools]] = {}
-    instance: Any
-    for instance in bpy.context.evaluated_depsgraph_get().object_instances:
-        obj = instance.object
-        if obj.type != "MESH" or ROLE in obj.original or is_boss(obj.original):
-            continue
-        if (key := obj.data.as_pointer()) not in known:
-            with shown_mesh(obj) as mesh:
-                points, triangles = read_triangles(mesh)
-                known[key] = (
-                    points[triangles],
-                    np.isin(read_triangle_slots(mesh), water_slots(mesh)),
-                )
-        matrix, (corners, is_wet) = np.array(instance.matrix_world), known[key]
-        box = transformed(np.array(obj.bound_box), matrix)
-        if _overlap(box[None], low, high)[0] and np.ptp(box, axis=0).max() > SMALLEST * height:
-            corners = transformed(corners, matrix)
-            is_near = _overlap(corners, low, high)
-            found.append(corners[is_near])
-            wet.append(is_wet[is_near])
-    corners = np.vstack(found)
-    largest = np.argsort(-lengths(normals_of(corners)), kind="stable")[:MAX_TRIANGLES]
-    ground = GroundCollider(floor, corners[largest], np.concatenate(wet)[largest])
+    box = np.array([places.min(axis=0) - reach, places.max(axis=0) + reach])
+    ground = GroundCollider(floor, *triangles_around(box, SMALLEST * height, _is_ground))
     return PhysicsWorld(ground, height, frame_rate())
 
 
-def _overlap(shapes: Floats, low: Floats, high: Floats) -> Bools:
-    """Whether each of (n, k, 3) sets of points overlaps a box, seen from above."""
-    return ((shapes.min(axis=1) <= high) & (shapes.max(axis=1) >= low))[:, :2].all(axis=1)
+def _is_ground(instance: Any) -> bool:
+    return ROLE not in instance.object.original and not is_boss(instance.object.original)
 
 
 class DebrisSimulation:

@@ -1,17 +1,19 @@
 """The ground, and a stone's fall onto it: it tumbles, bounces, slides and comes to rest.
 
-Lengths are in heights of the boss, so a fight keeps its timing at any scale.
+This drops what cannot wait for Blender's timeline: a boss's debris, and a ruin's rubble. Lengths
+are in the world's `height`, such as a boss's, so a fall keeps its timing at any scale.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from math import ceil
 from typing import Any, NamedTuple
 
 import numpy as np
-from mathutils import Matrix, Quaternion, Vector
+from mathutils import Euler, Matrix, Quaternion, Vector
 from mathutils.bvhtree import BVHTree
 
-from ..core.arrays import Bools, Floats, lengths
+from ..core.arrays import Bools, Floats, lengths, transformed
+from ..core.mesh import Mesh
 
 UP, DOWN = Vector((0, 0, 1)), Vector((0, 0, -1))
 # Anything steeper than this (the z of its normal) is a wall.
@@ -25,6 +27,7 @@ DRAG = 2.5  # a second, on the ground
 CONTACTS, PASSES = 3, 2
 RESTING_SPEED, RESTING_SECONDS = 0.035, 0.25
 LONGEST = 6.0  # seconds
+PILE_HEIGHT, PILE_FPS = 10, 12  # the height is in radii of the falling stone
 # A stone touches the ground only with its farthest points in these directions.
 _HULL_DIRECTIONS = np.random.default_rng(0).normal(size=(3, 160))
 
@@ -63,7 +66,7 @@ class GroundCollider:
 
 class PhysicsWorld(NamedTuple):
     ground: GroundCollider
-    height: float  # of the boss
+    height: float
     fps: float
 
 
@@ -96,6 +99,26 @@ def fall(
         rested = rested + 1 / world.fps if is_slow else 0.0
         if rested >= RESTING_SECONDS:
             return
+
+
+def pile(stones: Sequence[Mesh], places: Floats, random: np.random.Generator) -> list[Any]:
+    """The matrices of stones that are dropped in turn over (n, 2) places, onto a floor at zero.
+
+    Each is of triangles about its center of mass, and can land on those before it.
+    """
+    lying, matrices = np.empty((0, 3, 3)), []
+    for stone, place in zip(stones, places.tolist(), strict=True):
+        radius = float(lengths(stone.points).max())
+        near = lying[lengths(lying[:, 0, :2] - place) < 4 * radius]
+        ground = GroundCollider(0, near, np.zeros(len(near), bool))
+        top = ground.below(Vector((*place, near[..., 2].max(initial=0))), radius)[0]
+        start = Matrix.LocRotScale(top + UP * radius, Euler(random.uniform(0, 7, 3).tolist()), None)
+        world = PhysicsWorld(ground, PILE_HEIGHT * radius, PILE_FPS)
+        *_, rest = fall(stone.points, start, Vector(), Vector(), world)
+        matrices.append(rest.matrix)
+        landed = transformed(stone.points, np.array(rest.matrix))
+        lying = np.vstack([lying, landed[stone.triangles]])
+    return matrices
 
 
 class _RigidBody:
