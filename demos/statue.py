@@ -5,13 +5,16 @@ from typing import Any
 
 import bpy
 import numpy as np
-from mathutils import Euler, Vector
+from mathutils import Matrix, Vector
 from mathutils.bvhtree import BVHTree
 
+from ..geometry.carve.falling import pile
+from ..geometry.core.solids import spaced_apart
 from ..geometry.core.steps import Steps, stepwise
-from ..scene.carve import carve_brush, carve_dent, slice_plane
+from ..scene.carve import carve_brush, carve_dent, carving, slice_plane
 from ..scene.carve.debris import discard
 from ..scene.common.materials import marble
+from ..scene.common.meshes import read_triangulated
 from . import statue_models as models
 from .rendering import add_camera, add_daylight
 
@@ -19,9 +22,9 @@ BLOCK = np.array([(-1.3, -1.4, 0.0), (1.45, 1.6, 4.05)])
 # The figure is free on one side of this plane, and still in the stone on the other.
 FRONTIER, FREED_SIDE = Vector((0.1, -0.3, 1.45)), Vector((-0.6, -0.66, 0.44)).normalized()
 PLINTH = 0.28
-# From coarse to fine: the brush, its width, the number of blows, and how far past the frontier.
-PASSES = (("shard", 0.8, 26, 0.1), ("hammer", 0.64, 120, 0.3), ("hammer", 0.36, 90, 0.4))
-PLACES_WEIGHED = 5
+# From coarse to fine: the brush, its width, the most blows, and how far past the frontier.
+PASSES = (("shard", 0.8, 26, 0.1), *[("hammer", 0.64, 40, 0.3)] * 3, ("hammer", 0.36, 90, 0.4))
+PLACES_WEIGHED, SPACING = 600, 0.4  # the spacing is in widths of the brush
 SCALE = 2.6
 FRAMED = ((1.2, -2.7, 0), (-2.6, -1.5, 0), (3.1, 0, 0), (0, 0.5, 4.4))
 MINIATURE_F_STOP = 0.11
@@ -37,10 +40,12 @@ def build() -> Steps[None]:
     skin = BVHTree.FromObject(figure, bpy.context.evaluated_depsgraph_get())
     _free(block, figure)
     chips: list[bpy.types.Object] = []
-    blows = [(brush, width, reach) for brush, width, count, reach in PASSES for _ in range(count)]
-    for done, (brush, width, reach) in enumerate(blows):
-        yield 0.7 * done / len(blows)
-        chips += _strike(block, skin, brush, width, reach, random)
+    for done, (brush, width, count, reach) in enumerate(PASSES):
+        blows = _aim(block, skin, width, reach, random)[:count]
+        with carving(block):
+            for index, blow in enumerate(blows):
+                yield 0.7 * (done + index / len(blows)) / len(PASSES)
+                chips += _strike(block, blow, brush, int(random.integers(1000)))
     yield 0.7
     _scatter(chips, random)
     yard = [block, *chips, models.face(), *models.workshop()]
@@ -68,41 +73,45 @@ def _free(block: bpy.types.Object, figure: bpy.types.Object) -> None:
     discard([*carve_brush(block, mould).pieces, *halves, figure])
 
 
-def _strike(
-    block: Any, figure: Any, brush: str, width: float, reach: float, random: np.random.Generator
-) -> list[bpy.types.Object]:
-    """Strike the highest of a few places, no larger than spares the figure."""
+def _aim(
+    block: Any, figure: Any, width: float, reach: float, random: np.random.Generator
+) -> list[tuple[Vector, Vector, float]]:
+    """The points, directions and sizes of a pass's blows, no larger than spares the figure.
+
+    They keep apart, so that each meets the stone as it is now. The highest places go first.
+    """
     bpy.context.view_layer.update()
     places: list[tuple[float, Vector, Vector, float]] = []
-    while len(places) < PLACES_WEIGHED:
-        aim = Vector([random.uniform(low, high) for low, high in BLOCK.T])
-        is_hit, point, normal, _ = block.ray_cast(aim + 6 * FREED_SIDE, -FREED_SIDE)
+    for aim in random.uniform(BLOCK[0], BLOCK[1], (PLACES_WEIGHED, 3)).tolist():
+        is_hit, point, normal, _ = block.ray_cast(Vector(aim) + 6 * FREED_SIDE, -FREED_SIDE)
         height = (point - FRONTIER).dot(FREED_SIDE)
         size = min(width * random.uniform(0.7, 1), 2 * figure.find_nearest(point)[3])
         if is_hit and point.z > PLINTH + 0.05 and height > -reach and size > width / 3:
             places.append((height, point, -2 * FREED_SIDE - normal, size))
-    _, point, direction, size = max(places, key=lambda place: place[0])
-    seed = int(random.integers(1000))
-    cut = carve_dent(block, point, direction, size, brush=brush, seed=seed, chips=True)
+    places.sort(key=lambda place: -place[0])
+    apart = spaced_apart(np.array([place[1] for place in places]), SPACING * width)
+    return [places[index][1:] for index in apart]
+
+
+def _strike(block: Any, blow: tuple[Vector, Vector, float], brush: str, seed: int) -> list[Any]:
+    cut = carve_dent(block, *blow, brush=brush, seed=seed, chips=True)
     kept = cut.chips[:1] if cut.removed_volume > LEAST_CHIP else []
     discard(cut.pieces + cut.chips[len(kept) :])
     return kept
 
 
 def _scatter(chips: list[Any], random: np.random.Generator) -> None:
-    """Lay the chips on the ground where they would have flown, most of them close by."""
+    """Drop the chips where they would have flown, most of them close by."""
+    bearings = random.normal(radians(-115), radians(48), len(chips))
+    ways = np.column_stack([np.cos(bearings), np.sin(bearings)])
     half_width = (BLOCK[1, :2] - BLOCK[0, :2]) / 2
+    distances = (half_width / np.abs(ways)).min(axis=1) + 0.15 + random.exponential(0.36, len(ways))
     for chip in chips:
-        chip.scale *= random.uniform(*CHIP_SCALE)
-        points = np.array([vertex.co for vertex in chip.data.vertices]) * chip.scale.x
-        flattest = Vector(np.linalg.eigh(np.cov(points.T))[1][:, 0].tolist())
-        turn = Euler((*random.normal(0, 0.2, 2), random.uniform(0, 7))).to_quaternion()
-        turn = turn @ flattest.rotation_difference((0, 0, 1))
-        bearing = random.normal(radians(-115), radians(48))
-        way = np.array([np.cos(bearing), np.sin(bearing)])
-        distance = (half_width / np.abs(way)).min() + 0.15 + random.exponential(0.36)
-        lowest = (points @ np.array(turn.to_matrix())[2]).min()
-        chip.location, chip.rotation_euler = (*way * distance, -lowest * 0.85), turn.to_euler()
+        chip.data.transform(Matrix.Scale(random.uniform(*CHIP_SCALE), 4))
+    stones = [read_triangulated(chip.data) for chip in chips]
+    matrices = pile(stones, ways * distances[:, None], np.empty((0, 3, 3)), random)
+    for chip, matrix in zip(chips, matrices, strict=True):
+        chip.matrix_basis = matrix
 
 
 def _middle(obj: Any) -> Vector:

@@ -5,7 +5,8 @@ are in the world's `height`, such as a boss's, so a fall keeps its timing at any
 """
 
 from collections.abc import Iterator, Sequence
-from math import ceil
+from itertools import islice
+from math import ceil, tau
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -28,6 +29,7 @@ CONTACTS, PASSES = 3, 2
 RESTING_SPEED, RESTING_SECONDS = 0.035, 0.25
 LONGEST = 6.0  # seconds
 PILE_HEIGHT, PILE_FPS = 10, 12  # the height is in radii of the falling stone
+PILE_TILT = 0.25  # A stone is let go nearly flat, so it has settled in a second.
 # A stone touches the ground only with its farthest points in these directions.
 _HULL_DIRECTIONS = np.random.default_rng(0).normal(size=(3, 160))
 
@@ -101,20 +103,28 @@ def fall(
             return
 
 
-def pile(stones: Sequence[Mesh], places: Floats, random: np.random.Generator) -> list[Any]:
+def pile(
+    stones: Sequence[Mesh], places: Floats, lying: Floats, random: np.random.Generator
+) -> list[Any]:
     """The matrices of stones that are dropped in turn over (n, 2) places, onto a floor at zero.
 
-    Each is of triangles about its center of mass, and can land on those before it.
+    Each is of triangles about its center of mass, and can land on those before it, or on the
+    (k, 3, 3) triangles that are `lying` there already.
     """
-    lying, matrices = np.empty((0, 3, 3)), []
+    matrices = []
     for stone, place in zip(stones, places.tolist(), strict=True):
         radius = float(lengths(stone.points).max())
-        near = lying[lengths(lying[:, 0, :2] - place) < 4 * radius]
+        is_near = (lying.min(axis=1)[:, :2] - place < radius) & (
+            place - lying.max(axis=1)[:, :2] < radius
+        )
+        near = lying[is_near.all(axis=1)]
         ground = GroundCollider(0, near, np.zeros(len(near), bool))
         top = ground.below(Vector((*place, near[..., 2].max(initial=0))), radius)[0]
-        start = Matrix.LocRotScale(top + UP * radius, Euler(random.uniform(0, 7, 3).tolist()), None)
+        thinnest = Vector(np.linalg.eigh(np.cov(stone.points.T))[1][:, 0].tolist())
+        turn = Euler((*random.normal(0, PILE_TILT, 2), random.uniform(0, tau))).to_quaternion()
+        start = Matrix.LocRotScale(top + UP * radius, turn @ thinnest.rotation_difference(UP), None)
         world = PhysicsWorld(ground, PILE_HEIGHT * radius, PILE_FPS)
-        *_, rest = fall(stone.points, start, Vector(), Vector(), world)
+        *_, rest = islice(fall(stone.points, start, Vector(), Vector(), world), PILE_FPS)
         matrices.append(rest.matrix)
         landed = transformed(stone.points, np.array(rest.matrix))
         lying = np.vstack([lying, landed[stone.triangles]])

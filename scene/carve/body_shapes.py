@@ -13,6 +13,8 @@ from ...geometry.core.errors import StonewrightWarning
 from ...geometry.core.triangles import cone_volumes
 from ...shaders.marble import GRAIN_OFFSET
 from ..common.meshes import make_single_user, read_triangles, shown_mesh
+from .modifiers import WITHOUT_ORIGIN, shaping_modifiers
+from .poses import POSING, posing_modifiers
 
 _CENTERED = 1e-3  # of a piece's size
 
@@ -63,7 +65,9 @@ def detach(pieces: list[Any], shapes: list[BodyShape]) -> None:
             obj.evaluated_get(depsgraph), preserve_all_data_layers=True, depsgraph=depsgraph
         )
         for obj in pieces
-        if any(each.type == "MIRROR" or getattr(each, "object", None) for each in obj.modifiers)
+        if obj.parent_type in POSING
+        or posing_modifiers(obj)
+        or any(each.type not in WITHOUT_ORIGIN for each in shaping_modifiers(obj))
     }
     followers = [obj for obj in pieces if obj.parent or obj.constraints or obj.animation_data]
     for obj, mesh in drawn.items():
@@ -72,12 +76,13 @@ def detach(pieces: list[Any], shapes: list[BodyShape]) -> None:
     for obj in followers:
         obj.animation_data_clear()
         obj.constraints.clear()
-        obj.parent = None
+        obj.parent, obj.parent_type = None, "OBJECT"
     for obj, shape in zip(pieces, shapes, strict=True):
         _place(obj, shape)
     if drawn or followers:
         warnings.warn(
-            "Rigid bodies follow no parent, rig or keyframes. The pieces stay as they are seen.",
+            "Rigid bodies follow no parent, rig, keyframes or modifier such as Mirror. "
+            "The pieces stay as they are seen.",
             StonewrightWarning,
             stacklevel=3,
         )

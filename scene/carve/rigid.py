@@ -21,6 +21,7 @@ from .bonds import add_bonds, discard_bonds
 from .cut import LOOSE_SUFFIX
 from .debris import CHIP_MARK
 from .floors import Floors, floors_under, instanced_floor
+from .sessions import check_closed
 from .transforms import world_matrix
 
 Objects = bpy.types.Object | Iterable[bpy.types.Object]
@@ -166,6 +167,7 @@ def _check(pieces: list[Any], obstacles: list[Any]) -> None:
             raise StonewrightError(f"'{obj.name}' is linked from a library. Make it local first.")
     for obj in pieces:
         checks.check_target(obj)
+        check_closed(obj)
         world_matrix(obj)
         if kind := kind_of(obj).lower():
             raise StonewrightError(f"'{obj.name}' is a {kind}, and no loose piece. Leave it out.")
