@@ -1,7 +1,7 @@
 """Example scenes, written with the public API. Each fills the current, empty scene."""
 
 from ..geometry.core.steps import stepwise
-from . import boss, hilltown, house, ride, statue, town, world
+from . import boss, hilltown, house, ride, shatter, statue, town, world
 
 DEMOS: dict[str, stepwise[[], None]] = {
     "town": town.build,
@@ -11,4 +11,5 @@ DEMOS: dict[str, stepwise[[], None]] = {
     "ride": ride.build,
     "world": world.build,
     "hilltown": hilltown.build,
+    "shatter": shatter.build,
 }

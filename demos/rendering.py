@@ -17,6 +17,7 @@ from ..scene.town.api import Town
 
 DRAFT, FINAL = ((640, 400), 12), ((1600, 1000), 48)  # pixels and samples
 
+_MINIATURE_F_STOP = 0.11
 _TILES_ACROSS = 5  # without a window, Cycles reports progress only after each tile
 
 
@@ -40,6 +41,20 @@ def add_camera(
     camera = bpy.context.scene.camera = add_object(bpy.data.cameras.new("Camera"))
     aim(camera, np.asarray(points, float), DRAFT[0], CameraView(bearing, tilt, lens, margin))
     return camera
+
+
+def add_miniature(
+    points: np.ndarray, focus: bpy.types.Object, *, bearing: float, tilt: float
+) -> None:
+    """Afternoon light, and a low camera on the points, whose lens blurs all but `focus`."""
+    look = add_daylight(hour=14.5, sun_bearing=radians(-70))
+    # Lines and haze would keep their sharp edges where the lens blurs.
+    look.settings.outlines, look.settings.haze_amount = "OFF", 0.0
+    film: Any = bpy.context.scene.view_settings
+    film.look, film.exposure = "Medium High Contrast", -0.2
+    camera: Any = add_camera(points, bearing=bearing, tilt=tilt, lens=48)
+    lens = camera.data.dof
+    lens.use_dof, lens.focus_object, lens.aperture_fstop = True, focus, _MINIATURE_F_STOP
 
 
 def paving_height(town: Town) -> float:

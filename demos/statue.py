@@ -16,7 +16,7 @@ from ..scene.carve.debris import discard
 from ..scene.common.materials import marble
 from ..scene.common.meshes import read_triangulated
 from . import statue_models as models
-from .rendering import add_camera, add_daylight
+from .rendering import add_miniature
 
 BLOCK = np.array([(-1.3, -1.4, 0.0), (1.45, 1.6, 4.05)])
 # The figure is free on one side of this plane, and still in the stone on the other.
@@ -27,7 +27,6 @@ PASSES = (("shard", 0.8, 26, 0.1), *[("hammer", 0.64, 40, 0.3)] * 3, ("hammer", 
 PLACES_WEIGHED, SPACING = 600, 0.4  # the spacing is in widths of the brush
 SCALE = 2.6
 FRAMED = ((1.2, -2.7, 0), (-2.6, -1.5, 0), (3.1, 0, 0), (0, 0.5, 4.4))
-MINIATURE_F_STOP = 0.11
 CHIP_SCALE = (0.4, 0.85)  # Chips break as they land.
 LEAST_CHIP = 0.0008  # cubic meters, before scaling
 
@@ -53,15 +52,9 @@ def build() -> Steps[None]:
     floor = Vector((0, 0, models.harbor()))
     for obj in yard:
         obj.location, obj.scale = obj.location * SCALE + floor, obj.scale * SCALE
-    look = add_daylight(hour=14.5, sun_bearing=radians(-70))
-    # Lines and haze would keep their sharp edges where the lens blurs.
-    look.settings.outlines, look.settings.haze_amount = "OFF", 0.0
-    film: Any = bpy.context.scene.view_settings
-    film.look, film.exposure = "Medium High Contrast", -0.2
-    frame = np.array(FRAMED) * SCALE + np.array(floor)
-    camera: Any = add_camera(frame, bearing=radians(24), tilt=radians(9), lens=48)
-    lens = camera.data.dof
-    lens.use_dof, lens.focus_object, lens.aperture_fstop = True, block, MINIATURE_F_STOP
+    add_miniature(
+        np.array(FRAMED) * SCALE + np.array(floor), block, bearing=radians(24), tilt=radians(9)
+    )
 
 
 def _free(block: bpy.types.Object, figure: bpy.types.Object) -> None:

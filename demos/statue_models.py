@@ -1,4 +1,4 @@
-"""What stands in the statue demo: the figure that is aimed for, the mason's things, the square."""
+"""What stands in the statue and shatter demos: the hare, the tools, and the quay."""
 
 from collections.abc import Sequence
 from math import radians
@@ -13,6 +13,7 @@ from ..geometry.core.arrays import Floats
 from ..geometry.outlines.shapes import ready_made
 from ..scene.carve import carve_brush
 from ..scene.common.compat import node_tree_of
+from ..scene.common.materials import marble
 from ..scene.common.ownership import delete_temporary
 from ..scene.grid.api import make_grid
 from ..scene.town.api import Town
@@ -42,9 +43,14 @@ FEATURES = (
 EAR_HOLLOW = ((0.42, -0.35, 3.33), (0.15, 0.12, 0.54), (-6, 13, 12))
 VOXEL = 0.035
 FACET_SHARE = 0.06
+SOLE = 0.28
+PLINTH_STEPS = ((0, 0.2, 1.55), (0.2, 0.82, 1.15), (0.82, 1, 1.38))  # from, to, and the radius
+LINK = 0.26
+LINK_OUTLINE = ((0, 0.25), (0.35, 0), (0.35, -1), (0, -1.25), (-0.35, -1), (-0.35, 0))
 
 WOOD, OAK = (0.56, 0.30, 0.14), (0.30, 0.13, 0.07)
 RED, IRON = (0.72, 0.09, 0.10), (0.08, 0.11, 0.15)
+GOLD, TEAL = (1.0, 0.55, 0.04), (0.05, 0.36, 0.4)
 
 
 def hare() -> bpy.types.Object:
@@ -69,6 +75,48 @@ def face() -> bpy.types.Object:
     features.data.materials.append(_paint("Slate", IRON))
     features.data.shade_smooth()
     return features
+
+
+def glazed_hare(height: float) -> bpy.types.Object:
+    """The hare with its face as one white object, cut flat below to stand at a height."""
+    figure, features = hare(), face()
+    figure.data.materials.clear()
+    figure.data.materials.append(marble())
+    below = box("Below", np.array([(-9, -9, -9), (9, 9, SOLE)]), None)
+    carve_brush(figure, below, interior=marble())
+    delete_temporary(below, below.data)
+    with bpy.context.temp_override(
+        active_object=figure, selected_editable_objects=[figure, features]
+    ):
+        bpy.ops.object.join()
+    figure.location.z = height - SOLE
+    return figure
+
+
+def gold() -> bpy.types.Material:
+    return _paint("Gold", GOLD)
+
+
+def plinth(height: float) -> bpy.types.Object:
+    steps = [((0, 0, low * height), (0, 0, high * height), r, r) for low, high, r in PLINTH_STEPS]
+    return _rods("Plinth", steps, _paint("Teal", TEAL))
+
+
+def wrecking_ball(length: float, radius: float) -> bpy.types.Object:
+    """A ball whose parent is the chain that it hangs on, with its origin at the upper end."""
+    iron = _paint("Iron", IRON)
+    links = []
+    for index, top in enumerate(np.arange(0, radius - length, -LINK)):
+        across = np.roll((1, 0), index % 2)
+        ring = [(*across * x * LINK, top + z * LINK) for x, z in LINK_OUTLINE]
+        links += [
+            (a, b, LINK / 8, LINK / 8) for a, b in zip(ring, ring[1:] + ring[:1], strict=True)
+        ]
+    ball = _eggs("Ball", [((0, 0, 0), (radius, radius, radius), (0, 0, 0))])
+    ball.data.materials.append(iron)
+    ball.data.shade_smooth()
+    ball.parent, ball.location.z = _rods("Chain", links, iron), -length
+    return ball
 
 
 def box(name: str, corners: Floats, material: bpy.types.Material | None) -> Any:

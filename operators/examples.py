@@ -23,6 +23,7 @@ EXAMPLES: dict[str, tuple[str, str, Any]] = {
     "ride": ("Ride", "A road through wooded mountains. Play the animation", "RNDCURVE"),
     "world": ("World", "A town, houses, a ruin and the golem in one landscape", "WORLD"),
     "hilltown": ("Hill Town", "A walled town on a slope, with streets to walk", "MOD_ARRAY"),
+    "shatter": ("Shatter", "A statue bursts under a blow. Play the animation", "MOD_EXPLODE"),
 }
 _VIEW_RADIUS, _VIEW_UNIT = 300.0, 10.0  # meters; the view clips by them
 _ASPECT = 1.5  # a little under the picture's, to clear the header

@@ -1,6 +1,6 @@
 """Remake the pictures that are just a demo: docs/images/NAME.jpg.
 
-python3 scripts/dev.py python scripts/make_demo_pictures.py [statue] [world] [hilltown]
+python3 scripts/dev.py python scripts/make_demo_pictures.py [statue] [shatter] [world] [hilltown]
 """
 
 import sys
@@ -12,7 +12,7 @@ from PIL import Image
 from stonewright.demos import DEMOS, rendering
 
 ROOT = Path(__file__).resolve().parent.parent
-PERCENT_OF_DRAFT = {"statue": 200, "world": 250, "hilltown": 250}
+PERCENT_OF_DRAFT = {"statue": 200, "shatter": 200, "world": 250, "hilltown": 250}
 
 
 def main() -> None:
