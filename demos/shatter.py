@@ -19,7 +19,7 @@ PLINTH, NECK = 1.1, 2.9
 BLOW = Vector((-0.5, -0.6, 2.1))  # in the hare's own units, as all places here
 PIVOT, CHAIN, BALL = Vector((-2.45, -0.55, 6.5)), 4.75, 0.56
 SWING, SWING_FRAMES, DYING = radians(85), 88, 41
-SHUTTER, LAST_FRAME = 37, 140
+SHUTTER, LAST_FRAME = 37, 110
 FRAMED = ((-2.2, 0, 0), (3.4, -1, 0), (0, -1.4, 0), (0, 0, 5.6))
 
 
@@ -46,9 +46,13 @@ def build() -> Steps[None]:
         ends = bond.rigid_body_constraint.object1, bond.rigid_body_constraint.object2
         if all(end.location.z > floor.z + NECK * SCALE for end in ends):
             bond.rigid_body_constraint.use_breaking = False  # The head flies off whole.
-    for frame in range(1, SHUTTER + 1):
-        yield 0.5 + 0.5 * frame / SHUTTER
+    for frame in range(1, LAST_FRAME + 1):
+        yield 0.5 + 0.5 * frame / LAST_FRAME
         scene.frame_set(frame)
+    # A saved file keeps only a baked simulation.
+    with bpy.context.temp_override(scene=scene, point_cache=scene.rigidbody_world.point_cache):
+        bpy.ops.ptcache.bake_from_cache()
+    scene.frame_set(SHUTTER)
 
 
 def _swing(chain: bpy.types.Object) -> None:

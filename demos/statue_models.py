@@ -102,7 +102,7 @@ def plinth(height: float) -> bpy.types.Object:
     return _rods("Plinth", steps, _paint("Teal", TEAL))
 
 
-def wrecking_ball(length: float, radius: float) -> bpy.types.Object:
+def wrecking_ball(length: float, radius: float) -> Any:
     """A ball whose parent is the chain that it hangs on, with its origin at the upper end."""
     iron = _paint("Iron", IRON)
     links = []
