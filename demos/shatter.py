@@ -27,7 +27,7 @@ FRAMED = ((-2.2, 0, 0), (3.4, -1, 0), (0, -1.4, 0), (0, 0, 5.6))
 def build() -> Steps[None]:
     scene: Any = bpy.context.scene
     scene.frame_end = LAST_FRAME
-    statue, ball = models.glazed_hare(PLINTH), models.wrecking_ball(CHAIN, BALL)
+    statue, ball = models.standing_hare(PLINTH), models.wrecking_ball(CHAIN, BALL)
     ball.parent.location = PIVOT
     plinth = models.plinth(PLINTH)
     floor = Vector((0, 0, models.harbor()))

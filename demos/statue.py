@@ -98,7 +98,7 @@ def _scatter(chips: list[Any], random: np.random.Generator) -> None:
     bearings = random.normal(radians(-115), radians(48), len(chips))
     ways = np.column_stack([np.cos(bearings), np.sin(bearings)])
     half_width = (BLOCK[1, :2] - BLOCK[0, :2]) / 2
-    distances = (half_width / np.abs(ways)).min(axis=1) + 0.15 + random.exponential(0.36, len(ways))
+    distances = (half_width / np.abs(ways)).min(axis=1) + 0.15 + random.exponential(0.46, len(ways))
     for chip in chips:
         chip.data.transform(Matrix.Scale(random.uniform(*CHIP_SCALE), 4))
     stones = [read_triangulated(chip.data) for chip in chips]

@@ -77,7 +77,7 @@ def face() -> bpy.types.Object:
     return features
 
 
-def glazed_hare(height: float) -> bpy.types.Object:
+def standing_hare(height: float) -> bpy.types.Object:
     """The hare with its face as one white object, cut flat below to stand at a height."""
     figure, features = hare(), face()
     figure.data.materials.clear()

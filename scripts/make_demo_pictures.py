@@ -22,6 +22,7 @@ def main() -> None:
         DEMOS[name]()
         rendering.prepare_render(draft=True)
         bpy.context.scene.render.resolution_percentage = PERCENT_OF_DRAFT[name]
+        bpy.context.scene.cycles.denoising_prefilter = "ACCURATE"
         rendering.render(render := ROOT / "out" / f"{name}.png")
         Image.open(render).convert("RGB").save(ROOT / "docs" / "images" / f"{name}.jpg", quality=86)
 

@@ -26,6 +26,7 @@ from ..store.events import on
 from .stone_meshes import chip_mesh
 
 MAX_CHIPS, MAX_PIECES, RUBBLE = 48, 40, 18
+SEEDS_TRIED = 4
 # An object's property: "piece", "chip", "dust", "mason" or "stage". None of them is ground.
 ROLE = "stonewright_debris"
 
@@ -157,11 +158,7 @@ def crumble(obj: Any) -> list[Any]:
     debris_of(obj).objects.link(rest)
     rest.select_set(False)
     keep_pieces(obj, [rest])
-    rubble, settings = [rest], BossSettings.of(obj)
-    # The boss has changed by now, so this must not be paused. What has no volume falls whole.
-    with at_once(), suppress(StonewrightError), warnings.catch_warnings():
-        warnings.simplefilter("ignore", StonewrightWarning)
-        rubble += fracture(rest, RUBBLE, seed=settings.hits, interior=settings.interior).pieces
+    rubble = [rest, *_fractured(rest, BossSettings.of(obj))]
     for piece in rubble:
         piece[ROLE], piece.name = "", f"{obj.name} Rubble"
     keep_pieces(obj, rubble)
@@ -170,6 +167,16 @@ def crumble(obj: Any) -> list[Any]:
     empty = Mesh.of_triangles(np.empty((0, 3)), np.empty((0, 3), int))
     write_mesh(obj.data, empty, KeptWeights.GROUPS)
     return rubble
+
+
+def _fractured(rest: Any, settings: BossSettings) -> list[Any]:
+    """The other pieces of what is left. A mesh that no seed can break falls whole."""
+    for seed in range(settings.hits, settings.hits + SEEDS_TRIED):
+        # The boss has changed by now, so this must not be paused.
+        with at_once(), suppress(StonewrightError), warnings.catch_warnings():
+            warnings.simplefilter("ignore", StonewrightWarning)
+            return fracture(rest, RUBBLE, seed=seed, interior=settings.interior).pieces
+    return []
 
 
 def _recenter(piece: Any) -> None:
