@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.arrays import Bools, Floats, Ints
+from ..core.arrays import Bools, Floats, Ints, owners
 from ..core.polylines import kd_tree
 from .clearings import Clearing
 from .heightfield import Heightfield
@@ -188,15 +188,16 @@ def _close_pairs(plan: Floats, reach: float, stride: int) -> tuple[Ints, Ints, F
     """Pairs of points that are within `reach` though far apart along the loop, and their gaps."""
     spacing, count = float(steps_of(plan).mean()), len(plan)
     tree = kd_tree(plan[::stride])
-    found = [
-        (index, other * stride, gap)
-        for index, (x, y) in enumerate(plan[:, :2].tolist())
-        for _, other, gap in tree.find_range((x, y, 0), reach)
-    ]
-    here, there, gaps = np.array(found).reshape(-1, 3).T
+    sizes, others, distances = [], [], []
+    for x, y in plan[:, :2].tolist():
+        near = tree.find_range((x, y, 0), reach)
+        sizes.append(len(near))
+        others += [each[1] for each in near]
+        distances += [each[2] for each in near]
+    here, there, gaps = owners(np.array(sizes)), np.array(others, int) * stride, np.array(distances)
     apart = np.abs(here - there)
     is_far = np.minimum(apart, count - apart) * spacing > 2 * gaps + reach / 2
-    return here[is_far].astype(int), there[is_far].astype(int), gaps[is_far]
+    return here[is_far], there[is_far], gaps[is_far]
 
 
 def _plan(route: Floats, ground: Heightfield, width: float) -> Floats:

@@ -1,6 +1,7 @@
 """Where a kit and its pieces stand, and the guides and labels that are drawn round them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from functools import lru_cache
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -108,18 +109,20 @@ def write_wires(mesh: bpy.types.Mesh, wires: Floats) -> None:
 
 def write_labels(mesh: bpy.types.Mesh, labels: Iterable[Label], unit: float) -> None:
     """Write all labels into one mesh, since every object in a scene slows each click a little."""
-    triangles = np.concatenate(list(_label_triangles(labels))) * unit
+    triangles = _label_triangles(tuple(labels)) * unit
     corners = np.arange(3 * len(triangles))
     write_polygons(mesh, triangles.reshape(-1, 3), corners, np.full(len(triangles), 3))
 
 
-def _label_triangles(labels: Iterable[Label]) -> Iterator[Floats]:
+@lru_cache(maxsize=4)  # Kits of one kind have the same labels.
+def _label_triangles(labels: tuple[Label, ...]) -> Floats:
     text: Any = bpy.data.curves.new("Label", "FONT")
     obj = bpy.data.objects.new("Label", text)
-    text.resolution_u = 2
+    text.resolution_u, parts = 2, []
     for words, x, y, size, is_heading in labels:
         text.body, text.size = words, size
         text.align_x = "LEFT" if is_heading else "CENTER"
         points, triangles = read_triangles(obj.to_mesh())
-        yield points[triangles] + (x, y, 0)
+        parts.append(points[triangles] + (x, y, 0))
     delete_temporary(obj, text)
+    return np.concatenate(parts)
