@@ -81,6 +81,7 @@ class Application:
         # Two versions of Mesa that share a shader cache, as bpy's and this one may, can crash.
         folders = {"BLENDER_USER_RESOURCES": profile, "MESA_SHADER_CACHE_DIR": self.folder}
         variables = {name: str(path) for name, path in folders.items()}
+        variables["GALLIVM_PERF"] = "nopt"  # Optimizing a shader takes Mesa longer than it saves.
         if not self.has_pixels:
             variables[NO_PIXELS] = "1"
         with log.open("w") as output:

@@ -35,7 +35,8 @@ def play(file, name, setup):
     if setup == setups.VULKAN:
         assert gpu.platform.backend_type_get() == "VULKAN", "Blender could not start Vulkan"
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
-    if name.startswith("test_"):  # A picture script keeps Blender's own look.
+    is_test = name.startswith("test_")  # A picture script keeps Blender's own look.
+    if is_test:
         draw_cheaply(User().area.spaces.active.overlay)
     yield
     if EXTENSION not in bpy.context.preferences.addons:
@@ -45,6 +46,8 @@ def play(file, name, setup):
         user = User(setup)
         yield from user.move(user.center)
         for _ in runpy.run_path(file)[name](user):
+            if is_test:
+                drop_shadows(user.window.screen)
             yield
             while user.is_patient and user.is_waiting:
                 yield
@@ -59,6 +62,13 @@ def draw_cheaply(overlay):
     preferences.system.use_overlay_smooth_wire = False
     for part in ("floor", "axis_x", "axis_y", "ortho_grid", "outline_selected"):
         setattr(overlay, f"show_{part}", False)
+
+
+def drop_shadows(screen):
+    """The Build tool turns shadows and cavity on, which makes a redraw ten times as slow."""
+    for shading in (area.spaces.active.shading for area in screen.areas if area.type == "VIEW_3D"):
+        if shading.show_shadows or shading.show_cavity:
+            shading.show_shadows = shading.show_cavity = False
 
 
 def alias_extension():

@@ -32,8 +32,6 @@ def start(ui):
         bpy.ops.stonewright.town_from_shape(shape="SQUARE", size=32)
     for color, xy in enumerate([(-6, -4), (6, -4), (0, 6)]):
         town().fill([(town().grid.nearest(xy), layer) for layer in range(5)], color)
-    shading = ui.area.spaces.active.shading
-    shading.show_shadows = shading.show_cavity = False  # slow on a software driver
     yield from ui.checkpoint()
     yield from ui.open_sidebar()
     yield from press_button(ui, "edit_kit")

@@ -1,6 +1,7 @@
 """The look in the viewport, read from screenshots."""
 
 import time
+from functools import wraps
 
 import bpy
 import numpy as np
@@ -39,12 +40,29 @@ def red_tower(ui):
     return town, town.grid.vertices[vertex]
 
 
+def with_small_panorama(scenario):
+    """Bake the clouds for renders at an eighth of their width, since no test here looks at them."""
+
+    @wraps(scenario)
+    def play(ui):
+        size, cloud_bake.PANORAMA = cloud_bake.PANORAMA, (384, 56)
+        cloud_bake._kept.cache_clear()
+        try:
+            yield from scenario(ui)
+        finally:
+            cloud_bake.PANORAMA = size
+            cloud_bake._kept.cache_clear()
+
+    return play
+
+
 def marches():
     return sum(passes.marches for passes in live.views["sky"].passes.values())
 
 
 @under(DEFAULT, VULKAN)
 @needs_pixels
+@with_small_panorama
 def test_solid_mode_shows_clouds_behind_the_town_and_the_town_in_the_water(ui):
     town, (x, y) = yield from red_tower(ui)
     look = sw.apply_look(bpy.context.scene)
@@ -98,6 +116,7 @@ def test_a_shader_that_fails_is_reported_and_turned_off(ui):
 
 @under(DEFAULT, VULKAN)
 @needs_pixels
+@with_small_panorama
 def test_apply_look_shows_outlines_in_material_preview_and_can_be_undone(ui):
     with ui.in_viewport():
         bpy.ops.mesh.primitive_cube_add(size=8)

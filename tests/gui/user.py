@@ -214,7 +214,7 @@ class User:
             # Blender's own screenshot is black on a virtual screen.
             size = f"{self.window.width}x{self.window.height}"
             crop = ["-gravity", "SouthWest", "-crop", f"{size}+0+0", "+repage"]
-            subprocess.run(["import", "-window", "root", *crop, path], check=True)
+            subprocess.run(["import", "-window", "root", *crop, "-quality", "10", path], check=True)
         else:
             with self.in_viewport():
                 bpy.ops.screen.screenshot(filepath=str(path))
