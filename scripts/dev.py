@@ -5,6 +5,7 @@
 from __future__ import annotations
 
 import argparse
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -27,6 +28,8 @@ def test(bpy: str | None, arguments: list[str]) -> int:
     parser = argparse.ArgumentParser(prog="dev.py test", add_help=False, allow_abbrev=False)
     parser.add_argument("--jobs", type=int, default=1 if arguments else default_jobs())
     options, arguments = parser.parse_known_args(arguments)
+    # The tests start many Pythons, and each would compile the source afresh.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     command = [bpy_python(bpy), "-m", "pytest", *arguments]
     return run_jobs(command, options.jobs) if options.jobs > 1 else run(*command, folder=ROOT)
 

@@ -8,6 +8,7 @@ import bpy
 import numpy as np
 import stonewright as sw
 from mathutils import Matrix
+from promises.facts import positions
 from towns import shown_meshes
 
 TOWER = "land-wall-air-air"  # the wall of a lone tower
@@ -55,9 +56,8 @@ def faces_by_material(town):
 
 def shape(town):
     """Equal for towns that show the same points."""
-    return sorted(
-        tuple(np.round(v.co, 3).tolist()) for mesh in shown_meshes(town) for v in mesh.vertices
-    )
+    points = np.concatenate([positions(mesh) for mesh in shown_meshes(town)], dtype=float).round(3)
+    return points[np.lexsort(points.T[::-1])].tolist()
 
 
 def shell(town):

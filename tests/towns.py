@@ -2,6 +2,7 @@
 
 import math
 from functools import cache
+from itertools import pairwise
 
 import bpy
 import numpy as np
@@ -70,7 +71,8 @@ def is_closed_and_manifold(mesh):
 
 
 def tree_of(model):
-    faces = [face.tolist() for face in np.split(model.corners, np.cumsum(model.sizes)[:-1])]
+    corners, ends = model.corners.tolist(), np.cumsum(model.sizes).tolist()
+    faces = [corners[start:end] for start, end in pairwise([0, *ends])]
     return BVHTree.FromPolygons(model.points.tolist(), faces)
 
 

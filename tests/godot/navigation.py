@@ -11,6 +11,7 @@ import pytest
 import stonewright as sw
 from mathutils.bvhtree import BVHTree
 from stonewright.geometry.core.triangles import components
+from stonewright.scene.export import baking
 
 OFF_THE_MESH = -1
 _REACH = 1.7  # meters from a point to the mesh: less than half a cell, and half a layer
@@ -22,7 +23,9 @@ class Navigation:
         godot = os.environ.get("STONEWRIGHT_GODOT") or shutil.which("godot")
         if not godot:
             pytest.skip("Godot was not found: set STONEWRIGHT_GODOT to its executable")
-        (level,) = sw.export(things, folder / "level.glb", collision=True)
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(baking, "_MOST_PIXELS", 64)  # Nobody walks on the ground's colors.
+            (level,) = sw.export(things, folder / "level.glb", collision=True)
         (folder / "project.godot").write_text("config_version=5\n")
         shutil.copy(Path(__file__).with_name("bake.gd"), folder)
         baked = folder / "navigation.json"

@@ -10,6 +10,7 @@ import ast
 import builtins
 import operator
 import sys
+from contextlib import nullcontext
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
 
@@ -29,21 +30,23 @@ _METHODS = {"astype", "sum", "cumsum", "prod", "permutation"}
 _TYPED_BY = {"repeat": 0, "tile": 0, "full": 1, "reduceat": 0}  # the one argument that counts
 _OPERATORS = {ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.LShift: "lshift"}
 _OPERATORS |= {ast.MatMult: "matmul", ast.BitOr: "or_", ast.Pow: "pow"}
+_ARRAY, _DTYPE, _SEQUENCE = np.ndarray | np.generic, type | np.dtype, list | tuple
+_WIDE = (np.int64, np.uint32)
 
 risks = {}  # what each line of the source does
 
 
 def _is_wide(value):
-    if isinstance(value, list | tuple):
+    if isinstance(value, _SEQUENCE):
         return any(map(_is_wide, value[:9]))
-    dtype = value if isinstance(value, type | np.dtype) else getattr(value, "dtype", None)
-    return any(dtype == wide for wide in (np.int64, np.uint32) if dtype is not None)
+    dtype = value if isinstance(value, _DTYPE) else getattr(value, "dtype", None)
+    return dtype is not None and dtype in _WIDE
 
 
 def _narrowed(result, inputs):
-    if isinstance(result, np.ndarray | np.generic) and result.dtype == np.int64:
+    if isinstance(result, _ARRAY) and result.dtype == np.int64 and not _is_wide(inputs):
         narrow = result.astype(np.int32)
-        if not _is_wide(inputs) and (narrow == result).all():
+        if (narrow == result).all():
             return narrow
     return result
 
@@ -52,12 +55,12 @@ def call(function, /, *arguments, **keywords):
     name, owner = getattr(function, "__name__", ""), getattr(function, "__self__", None)
     arguments = [np.int32 if each is int else each for each in arguments]
     keywords = {key: np.int32 if each is int else each for key, each in keywords.items()}
-    with np.errstate(**{"invalid": "raise"} if name == "astype" else {}):
+    with np.errstate(invalid="raise") if name == "astype" else nullcontext():
         result = function(*arguments, **keywords)
-    if name in _INDICES:
+    if name in _INDICES or not _is_wide(result):
         return result
     typed = arguments[_TYPED_BY[name] :][:1] if name in _TYPED_BY else arguments
-    dtypes = [each for each in arguments if isinstance(each, type | np.dtype)]
+    dtypes = [each for each in arguments if isinstance(each, _DTYPE)]
     inputs = owner, typed, dtypes, *keywords.values()
     result = _narrowed(result, inputs)
     if name in ("sum", "cumsum", "prod") and _is_wide(result) and not _is_wide(inputs):

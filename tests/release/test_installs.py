@@ -70,10 +70,10 @@ def repository(project_files, tmp_path_factory):
 def sites(repository, tmp_path_factory):
     """The folders that pip installed into: from a wheel, and from a git URL."""
     pip, folder = [sys.executable, "-m", "pip"], tmp_path_factory.mktemp("pip")
-    run(*pip, "wheel", "--no-deps", repository, folder=folder)
+    run(*pip, "wheel", "--no-deps", repository, folder=folder, PIP_COMPILE=0)
     sources = {"wheel": next(folder.glob("*.whl")), "git": f"git+{repository.as_uri()}"}
     for name, source in sources.items():
-        run(*pip, "install", "--no-deps", "--target", name, source, folder=folder)
+        run(*pip, "install", "--no-deps", "--target", name, source, folder=folder, PIP_COMPILE=0)
     return [folder / name for name in sources]
 
 

@@ -49,14 +49,20 @@ def may_import(layer, name, is_relative):
     return top in allowed - BANNED_MODULES and name not in BANNED_NAMES
 
 
+def dotted_name(node):
+    if isinstance(node, ast.Attribute):
+        return f"{dotted_name(node.value)}.{node.attr}"
+    return node.id if isinstance(node, ast.Name) else ""
+
+
 def breaches(source, folders):
     layer = folders[0] if folders else None
     for node in ast.walk(ast.parse(source)):
         for name, is_relative in imports(node, ".".join(["stonewright", *folders])):
             if not may_import(layer, name, is_relative):
                 yield f"line {node.lineno} imports {name}"
-        if isinstance(node, ast.Name | ast.Attribute) and ast.unparse(node) in BANNED_NAMES:
-            yield f"line {node.lineno} uses {ast.unparse(node)}"
+        if dotted_name(node) in BANNED_NAMES:
+            yield f"line {node.lineno} uses {dotted_name(node)}"
 
 
 def test_the_source_keeps_the_rules():

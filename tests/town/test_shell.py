@@ -30,11 +30,13 @@ def test_every_pair_of_prisms_that_share_a_side_closes(lowest):
     grid = round_grid(70.0, irregularity=1.0)
     inside = grid.triangles[~grid.outer[grid.triangles].any(axis=1)]
     patterns, cells, used = list(product((0, 1), repeat=8))[1:], {}, set()
+    pairs = []
+    for first in inside:
+        four = np.union1d(first, inside[np.isin(inside, first).sum(axis=1) == 2][:1]).tolist()
+        near = grid.triangles[np.isin(grid.triangles, four).any(axis=1)]
+        pairs.append((four, set(near.ravel().tolist())))
     while patterns:
-        for first in inside:
-            beside = inside[np.isin(inside, first).sum(axis=1) == 2][:1]
-            four = np.union1d(first, beside).tolist()
-            near = set(grid.triangles[np.isin(grid.triangles, four).any(axis=1)].ravel().tolist())
+        for four, near in pairs:
             if len(four) == 4 and patterns and not used & set(four):
                 places = product(four, (lowest, lowest + 1))
                 cells |= {cell: 0 for cell, on in zip(places, patterns.pop(), strict=True) if on}

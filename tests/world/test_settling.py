@@ -6,6 +6,7 @@ import pytest
 import stonewright as sw
 from mathutils import Vector
 from mathutils.bvhtree import BVHTree
+from promises.facts import positions
 from stonewright.geometry.core import palette
 from towns import round_grid, shown
 
@@ -25,7 +26,7 @@ def generated(seed=0, radius=30.0):
 
 
 def world_points(obj):
-    points = np.array([vertex.co for vertex in obj.data.vertices])
+    points = positions(obj.data)
     matrix = np.array(obj.matrix_world)
     return points @ matrix[:3, :3].T + matrix[:3, 3]
 
@@ -38,7 +39,9 @@ def tree_of(building):
 
 def paints_of(town):
     mesh = town.to_mesh().data
-    return set(palette.paints_at(np.array([corner.uv for corner in mesh.uv_layers[0].data])))
+    uvs = np.empty((len(mesh.loops), 2), np.float32)
+    mesh.uv_layers[0].uv.foreach_get("vector", uvs.ravel())
+    return set(np.unique(palette.paints_at(uvs.astype(float))))
 
 
 def test_foundations_reach_a_slope_and_the_hill_keeps_off_the_streets(scene):
