@@ -10,6 +10,7 @@ NUMPAD = "emulate_numpad"
 THREE_BUTTONS = "emulate_3_buttons"
 RIGHT_SELECT = "right_click_select"
 VULKAN = "vulkan"  # which needs another start of Blender
+_EMULATIONS = {"use_emulate_numpad": NUMPAD, "use_mouse_emulate_3_button": THREE_BUTTONS}
 
 # With this variable, Mesa's software driver runs every call of a redraw but fills no pixel.
 NO_PIXELS = "LP_NO_RAST"
@@ -57,8 +58,9 @@ def rebound(operator, key, value="PRESS", **modifiers):
 
 def _apply(name):
     inputs, configs = bpy.context.preferences.inputs, bpy.context.window_manager.keyconfigs
-    inputs.use_emulate_numpad = name == NUMPAD
-    inputs.use_mouse_emulate_3_button = name == THREE_BUTTONS
+    for switch, setup in _EMULATIONS.items():
+        if getattr(inputs, switch) != (name == setup):  # Setting it reloads every keymap.
+            setattr(inputs, switch, name == setup)
     preset = "Industry_Compatible" if name == INDUSTRY else "Blender"
     if configs.active.name != preset or configs.active.preferences is None:
         bpy.utils.keyconfig_set(bpy.utils.preset_find(preset, "keyconfig"))

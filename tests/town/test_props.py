@@ -69,6 +69,19 @@ class Sample:
         plan = self.plan
         return self.builder.kit.props.place(plan.model, plan.placements, plan.paints)
 
+    @cached_property
+    def placed_tree(self):
+        return tree_of(self.placed)
+
+    @cached_property
+    def whole(self):
+        model = whole_of(self.builder)
+        return model.at(model.points / self.builder.cache.grid.edge_length)
+
+    @cached_property
+    def whole_tree(self):
+        return tree_of(self.whole)
+
     def each(self, names=PROPS):
         for index, (name, row) in enumerate(zip(self.names, self.plan.placements, strict=True)):
             if name in names:
@@ -143,7 +156,7 @@ def test_props_keep_clear_of_each_other(sample):
     prop_of_face = sample.copies.copy_of_point[
         sample.placed.corners[np.cumsum(sample.placed.sizes) - 1]
     ]
-    tree = tree_of(sample.placed)
+    tree = sample.placed_tree
     pairs = np.unique(prop_of_face[np.array(tree.overlap(tree))], axis=0)
     clashes = Counter((sample.names[a], sample.names[b]) for a, b in pairs if a < b)
     allowed = MASONRY | {"blind arch"}, ROCKS, {"trestle"}, {"stairs", "porch"}
@@ -151,7 +164,7 @@ def test_props_keep_clear_of_each_other(sample):
 
 
 def test_nothing_blocks_a_door(sample):
-    props = tree_of(sample.placed)
+    props = sample.placed_tree
     doors = list(sample.each(DOORS))
     for _, _, origin, facing, _ in doors:
         assert sample.gap(origin + facing * 0.35, -UP) == pytest.approx(0, abs=1e-3)
@@ -186,9 +199,7 @@ def test_no_prop_straddles_a_color_seam(sample):
 
 def test_no_faces_flicker(sample):
     """No two visible faces lie in one plane, on top of each other and facing the same way."""
-    model = whole_of(sample.builder)
-    model = model.at(model.points / sample.builder.cache.grid.edge_length)
-    tree, flickering = tree_of(model), []
+    model, tree, flickering = sample.whole, sample.whole_tree, []
     corners = model.points[model.corners]
     centers = np.stack([np.bincount(owners(model.sizes), corners[:, i]) for i in range(3)], axis=1)
     for face, center in enumerate((centers / model.sizes[:, None]).tolist()):
@@ -204,9 +215,7 @@ def test_no_faces_flicker(sample):
 
 
 def test_windows_are_set_into_real_holes(sample):
-    model = whole_of(sample.builder)
-    tree = tree_of(model.at(model.points / sample.builder.cache.grid.edge_length))
-    paints = model.paints()
+    tree, paints = sample.whole_tree, sample.whole.paints()
     windows = list(
         sample.each({name for name, prop in HARBOR.props.by_name.items() if prop.hole.below})
     )

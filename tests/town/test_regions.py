@@ -52,7 +52,8 @@ def parts_of(grid, cells):
 
 
 def nearest_few(grid, xy, count):
-    return sorted(inner(grid), key=lambda v: math.dist(grid.vertices[v], xy))[:count]
+    points = grid.vertices.tolist()
+    return sorted(inner(grid), key=lambda v: math.dist(points[v], xy))[:count]
 
 
 def row_from(grid, xy, angle, count):
