@@ -6,12 +6,9 @@ Nodes are made by type and sockets found by identifier, so a translated interfac
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from functools import partial
 from typing import Any
 
 import bpy
-
-from .templates import from_template
 
 COLUMN_WIDTH = 220
 ROW_HEIGHT = 200
@@ -182,11 +179,9 @@ def add_sockets(group: Any, side: str, kinds: Mapping[str, str]) -> None:
         group.interface.new_socket(name, in_out=side, socket_type=f"NodeSocket{kind}")
 
 
-def new_geometry_group(
-    name: str, inputs: Mapping[str, str], build: Callable[..., Socket], data: Any = None
-) -> Any:
+def new_geometry_group(name: str, inputs: Mapping[str, str], build: Callable[..., Socket]) -> Any:
     """A group whose geometry `build` makes from the tree, the given geometry and the inputs."""
-    group = (data or bpy.data).node_groups.new(name, "GeometryNodeTree")
+    group = bpy.data.node_groups.new(name, "GeometryNodeTree")
     for side in ("INPUT", "OUTPUT"):
         add_sockets(group, side, {"Geometry": "Geometry"})
     add_sockets(group, "INPUT", inputs)
@@ -205,7 +200,7 @@ def shared_geometry_group(
         del group[_GEOMETRY_TAG]
         return shared_geometry_group(name, inputs, build)
     if not group:
-        group = from_template(name, name, partial(new_geometry_group, name, inputs, build))
+        group = new_geometry_group(name, inputs, build)
         group[_GEOMETRY_TAG] = name
     return group
 

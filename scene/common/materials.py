@@ -13,8 +13,6 @@ from ...geometry.core.errors import StonewrightWarning
 from ...geometry.core.patterns import Patterns
 from ...shaders import golem, masonry, water
 from ...shaders.marble import WHITE, build_marble
-from ...shaders.templates import free_templates, from_template
-from ..store.events import on
 from ..store.materials import (
     TAGS,
     MaterialKind,
@@ -31,9 +29,6 @@ BuildNodes = Callable[[bpy.types.NodeTree], None]
 
 IMAGE, MASONRY, GLASS, WATER = "palette", "masonry", "glass", "water"  # fields of `StoredPalette`
 _VIEWPORT_COLORS = {MASONRY: "wall_9", GLASS: "glass", WATER: "water"}
-_SELF_CONTAINED = {  # These are built with no image and no node group, so they can be copied.
-    MaterialKind[name] for name in ("MASONRY", "GLASS", "WATER", "FOLIAGE", "MARBLE", "GOLEM")
-}
 
 
 class PaletteMaterials:
@@ -197,28 +192,20 @@ def golem_material(name: str) -> bpy.types.Material:
     return material
 
 
-def _new_marked(name: str, build: BuildNodes, kind: str, key: str = "") -> bpy.types.Material:
-    def make(data: Any) -> bpy.types.Material:
-        material = data.materials.new(name)
-        build(node_tree_of(material))
-        return material
+def _built(data: Any, name: str, build: BuildNodes) -> bpy.types.Material:
+    material: bpy.types.Material = data.materials.new(name)
+    build(node_tree_of(material))
+    return material
 
-    if kind in _SELF_CONTAINED:
-        call = partial(build)
-        material = from_template(name, (call.func, *call.args, *call.keywords.items()), make)
-    else:
-        material = make(bpy.data)
+
+def _new_marked(name: str, build: BuildNodes, kind: str, key: str = "") -> bpy.types.Material:
+    material = _built(bpy.data, name, build)
     if can_mark():
         mark = MaterialMark.of(material)
         mark.format_version, mark.kind, mark.key = FORMAT_VERSION, kind, key
     else:
         material[TAGS[kind]] = True
     return material
-
-
-@on("unregister")
-def _free_templates() -> None:
-    free_templates()
 
 
 def water_slots(mesh: bpy.types.Mesh) -> list[int]:

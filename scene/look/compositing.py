@@ -3,7 +3,6 @@
 The user's own nodes stay where they are, and work on the outlined picture.
 """
 
-from functools import partial
 from typing import Any
 
 import bpy
@@ -11,12 +10,10 @@ import bpy
 from ...shaders import outlines
 from ...shaders.daylight import BACKDROP
 from ...shaders.nodes import COLUMN_WIDTH, ROW_HEIGHT
-from ...shaders.templates import from_template
 from ..common import compat
 from ..common.ownership import delete_unused
 from ..store.look import LookSettings
 
-_NAME = "Stonewright Outlines"
 _ADDED = "stonewright_added"  # marks the nodes and trees that go when the look does
 _MODE = "stonewright_mode"  # on the outline group: the mode that it was built for
 _RENDER_LAYERS, _GROUP = "CompositorNodeRLayers", "CompositorNodeGroup"
@@ -41,8 +38,8 @@ def install(scene: bpy.types.Scene) -> None:
             layer.aovs.add().name = BACKDROP
         layer.update_render_passes()
     if look.outline_group is None:
-        make = partial(_new_outline_group, mode=look.outlines)
-        look.outline_group = from_template(_NAME, (_NAME, look.outlines), make)
+        look.outline_group = bpy.data.node_groups.new("Stonewright Outlines", "CompositorNodeTree")
+        outlines.add_interface(look.outline_group)
     tree = compat.compositor_of(scene)
     if not _outline_nodes(scene):
         _uninstall_nodes(tree)
@@ -58,7 +55,8 @@ def update(scene: bpy.types.Scene) -> None:
     look = LookSettings.of(scene)
     group = look.outline_group
     if group is not None and group.get(_MODE) != look.outlines:
-        _build_outlines(group, look.outlines)
+        outlines.build_outlines(group, look.outlines, compat.interpolate_bilinearly)
+        group[_MODE] = look.outlines
     ink, paper = (*look.line_color, 1), (*look.paper_color, 1)
     values = look.line_width, ink, look.line_fade, paper, look.vignette
     for node in _outline_nodes(scene):
@@ -79,18 +77,6 @@ def uninstall(scene: bpy.types.Scene) -> None:
     for layer in scene.view_layers:
         if BACKDROP in layer.aovs:
             layer.aovs.remove(layer.aovs[BACKDROP])
-
-
-def _new_outline_group(data: Any, mode: str) -> Any:
-    group = data.node_groups.new(_NAME, "CompositorNodeTree")
-    outlines.add_interface(group)
-    _build_outlines(group, mode)
-    return group
-
-
-def _build_outlines(group: Any, mode: str) -> None:
-    outlines.build_outlines(group, mode, compat.interpolate_bilinearly)
-    group[_MODE] = mode
 
 
 def _outline_nodes(scene: bpy.types.Scene) -> list[Any]:
