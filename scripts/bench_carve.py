@@ -20,6 +20,7 @@ import bpy
 import bmesh
 import numpy as np
 import stonewright as sw
+from bench_fracture import model_columns, print_models
 from stonewright.scene.common.compat import FLOAT_SOLVER
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
@@ -219,13 +220,9 @@ def verdict(path: Path, cut: Cutter, clock: Callable[[], float]) -> str:
     return f"**right**, {statistics.median(times):.0f} ms"
 
 
-def models(folder: Path, clock: Callable[[], float]) -> None:
-    rows = [
-        f"| {path.name} | {' | '.join(verdict(path, cut, clock) for cut in CUTTERS.values())} |"
-        for path in sorted(folder.iterdir(), key=lambda path: path.name.lower())
-        if path.suffix.lower() in (".obj", ".stl", ".ply", ".glb")
-    ]
-    print(f"| Model | {' | '.join(CUTTERS)} |", "|---|---|---|---|---|", *rows, sep="\n")
+def models(folder: Path, addon: Path | None, clock: Callable[[], float]) -> None:
+    columns = {name: partial(verdict, cut=cut, clock=clock) for name, cut in CUTTERS.items()}
+    print_models(folder, {**columns, **model_columns(addon, clock)})
 
 
 def main() -> None:
@@ -234,6 +231,7 @@ def main() -> None:
     parser.add_argument(
         "--only", nargs="+", choices=("speed", "slice", "slivers", "endurance", "models")
     )
+    parser.add_argument("--cell-fracture", type=Path, metavar="ADDON", help="see bench_fracture.py")
     parser.add_argument("--cpu-time", action="store_true", help="steadier on a busy machine")
     options = parser.parse_args()
     clock = time.process_time if options.cpu_time else time.perf_counter
@@ -241,7 +239,7 @@ def main() -> None:
     tables = {"speed": partial(speed, clock), "slice": partial(slicing, clock)}
     tables |= {"slivers": slivers, "endurance": endurance}
     if options.folder:
-        tables["models"] = partial(models, options.folder, clock)
+        tables["models"] = partial(models, options.folder, options.cell_fracture, clock)
     for name, table in tables.items():
         if name in (options.only or tables):
             table()

@@ -174,8 +174,7 @@ def model_columns(addon: Path | None, clock: Clock) -> dict[str, Callable[[Path]
     return columns
 
 
-def models(folder: Path, addon: Path | None, clock: Clock) -> None:
-    columns = model_columns(addon, clock)
+def print_models(folder: Path, columns: dict[str, Callable[[Path], str]]) -> None:
     rows = [
         f"| {path.name} | {' | '.join(column(path) for column in columns.values())} |"
         for path in checks.models_in(folder)
@@ -191,11 +190,11 @@ def main() -> None:
     parser.add_argument("--cpu-time", action="store_true", help="steadier on a busy machine")
     options = parser.parse_args()
     clock = time.process_time if options.cpu_time else time.perf_counter
-    addon = options.cell_fracture and options.cell_fracture.resolve()
+    addon = options.cell_fracture
     print(f"Blender {bpy.app.version_string}\n")
     tables = {"speed": partial(speed, addon, clock), "growth": partial(growth, clock)}
     if options.folder:
-        tables["models"] = partial(models, options.folder, addon, clock)
+        tables["models"] = partial(print_models, options.folder, model_columns(addon, clock))
     for name in options.only or tables:
         tables[name]()
         print()

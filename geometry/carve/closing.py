@@ -10,11 +10,15 @@ from ..core.hashing import row_hashes
 from ..core.mesh import CORNER_EDGES, EDGES, NORMALS, Attribute, Mesh
 from ..core.steps import Steps, between
 from .carved_mesh import CarvedMesh
+from .fragments import Fragment
 from .holes import Lids, lids_of
 from .mesh_patch import FACET, SHAPE_KEY, UNPACKED_NORMALS, Interior, cap_uvs
 from .posing import posed
 from .repair import turned
 from .solid import solid_of
+
+# The facet number of a lid that bounds the volume, but would hide another part if it were kept.
+HIDING_LID = -1
 
 
 class _KeptFaces(NamedTuple):
@@ -23,14 +27,14 @@ class _KeptFaces(NamedTuple):
     corners: Ints
     sizes: Ints
     faces: Ints
-    extra: Bools
+    triangles: Ints  # the old triangle that each new one is
     tessellation: Ints  # in the new corners
 
 
 def closed(carved: CarvedMesh, interior: Interior) -> Steps[CarvedMesh]:
     """The mesh welded, evenly wound and with lids on its holes. A closed one is given as it is.
 
-    A fin, or the back of a two-sided face, gets vertices of its own and so becomes a sheet.
+    A fin, or the back of a two-sided face, gets its own vertices. All that stays open is a sheet.
     """
     mesh, solid = carved.mesh, carved.solid
     alive, count = np.flatnonzero(solid.alive.values), len(mesh.points)
@@ -44,35 +48,48 @@ def closed(carved: CarvedMesh, interior: Interior) -> Steps[CarvedMesh]:
     welded = solid.vertices_in(mesh, alive)[turned(solid.triangles.values[alive], was_turned)]
     welds[triangles] = welded
     flipped = was_turned ^ solid.inside_out[solid.bodies.values[alive]]
-    extra = solid.extra.values[alive]
+    extra = np.bincount(faces, ~solid.extra.values[alive])[faces] == 0  # as whole faces
     kept = tri.has_three_vertices(welded) & ~_are_repeats(welded, faces, extra)
-    new = _faces(mesh, faces, tessellation, welds, np.array([kept, flipped, extra]))
+    kept[~extra] &= ~_are_folded(welded[~extra])
+    turning = flipped & (NORMALS not in mesh.attributes)  # With those, a face would turn black.
+    new = _faces(mesh, faces, tessellation, welds, kept, turning)
     yield 0.2
-    lids = lids_of(mesh.points.astype(float), turned(welded, flipped)[kept & ~extra])
+    bounding = turned(welded, flipped)[kept & ~extra]
+    lids = lids_of(mesh.points.astype(float), bounding, welded[kept & extra])
     yield 0.4
-    mesh, sources = _built(mesh, new, welds, lids)
+    mesh, sources = _built(mesh, new, np.isin(new.faces, faces[extra]), welds, lids)
     _finish_lids(mesh, lids, interior)
     yield 0.6
     on_lids = len(new.corners) + np.arange(lids.triangles.size).reshape(-1, 3)
-    seen = mesh.at(posed(mesh))
-    solid = yield from between(0.6, 1, solid_of.steps(seen, np.vstack([new.tessellation, on_lids])))
+    flipped = np.pad((flipped & ~turning)[new.triangles], (0, len(on_lids)))
+    steps = solid_of.steps(mesh.at(posed(mesh)), np.vstack([new.tessellation, on_lids]), flipped)
+    solid = yield from between(0.6, 1, steps)
+    border = tri.boundary(solid.triangles.values)
+    solid.sheets[solid.bodies.values[solid.at_vertices(np.arange(len(flipped)), border)]] = True
     solid.is_posed = carved.solid.is_posed
     return carved.continued(mesh, solid, sources)
 
 
-def _built(mesh: Mesh, new: _KeptFaces, welds: Ints, lids: Lids) -> tuple[Mesh, Ints]:
+def without_hiding_lids(piece: Fragment, carved: CarvedMesh) -> Fragment:
+    """A piece of a mesh that `closed` gave, open again where another part fills a hole."""
+    facets, solid, parents = carved.mesh[FACET], carved.solid, piece.patch.parents[piece.added, 0]
+    is_shown = facets[solid.faces_of(np.append(piece.whole, parents))] != HIDING_LID
+    whole, added = np.split(is_shown, [len(piece.whole)])
+    return piece._replace(whole=piece.whole[whole], added=piece.added[added | (parents < 0)])
+
+
+def _built(mesh: Mesh, new: _KeptFaces, extra: Bools, welds: Ints, lids: Lids) -> tuple[Mesh, Ints]:
     """The mesh of the new faces and the lids, and the source of each vertex that is added."""
     count, old = len(mesh.points), mesh.corners[new.corners]
     middles, rims = lids.spokes.T
     anchors = rims[np.unique(middles, return_index=True)[1]]
-    is_extra, corners = np.repeat(new.extra, new.sizes), welds[old]
+    is_extra, corners = np.repeat(extra, new.sizes), welds[old]
     copied, copies = tri.renumbered(old[is_extra], count)
     corners[is_extra] = count + len(anchors) + copies
     sources = np.concatenate([np.arange(count), anchors, copied])
 
     def positions(values: Floats) -> Floats:
-        means = tri.totals(middles, values[rims]) / np.bincount(middles)[:, None]
-        return np.vstack([values, means, values[copied]]).astype(values.dtype)
+        return np.vstack([values, lids.middles(values), values[copied]]).astype(values.dtype)
 
     corner_at = np.zeros(count, int)
     corner_at[welds[old]] = new.corners
@@ -101,18 +118,21 @@ def _are_repeats(triangles: Ints, faces: Ints, extra: Bools) -> Bools:
     # A diagonal is walked both ways, and so drops out of its face's sum.
     sides = np.sign(a - b) * row_hashes(np.minimum(a, b), np.maximum(a, b)).astype(np.int64)
     _, firsts, owner = np.unique(faces, return_index=True, return_inverse=True)
-    sums, is_extra = np.add.reduceat(sides, 3 * firsts), np.bincount(owner, ~extra) == 0
+    sums, is_extra = np.add.reduceat(sides, 3 * firsts), extra[firsts]
     order = np.lexsort((is_extra, sums))
     repeats = order[1:][sums[order[1:]] == sums[order[:-1]]]
     return np.isin(owner, repeats[is_extra[repeats]])
 
 
-def _faces(mesh: Mesh, faces: Ints, tessellation: Ints, welds: Ints, flags: Bools) -> _KeptFaces:
-    """The faces of the triangles that are kept. One that welding spoils becomes its triangles.
+def _are_folded(triangles: Ints) -> Bools:
+    """Whether each triangle has one twin, as where the corners of two faces lie back to back."""
+    return tri.twin_ranks(triangles) + tri.twin_ranks(triangles[::-1])[::-1] == 1
 
-    `flags` tells whether each triangle is kept, flipped and extra.
-    """
-    kept, flipped, extra = flags
+
+def _faces(
+    mesh: Mesh, faces: Ints, tessellation: Ints, welds: Ints, kept: Bools, flipped: Bools
+) -> _KeptFaces:
+    """The faces of the triangles that are kept. One that welding spoils becomes its triangles."""
     faces, firsts, owner = np.unique(faces, return_index=True, return_inverse=True)
     is_whole = np.bincount(owner, ~kept | (flipped != flipped[firsts][owner])) == 0
     uses = np.sort(
@@ -128,12 +148,11 @@ def _faces(mesh: Mesh, faces: Ints, tessellation: Ints, welds: Ints, flags: Bool
     places[corners] = np.arange(len(corners))
     tessellation = turned(tessellation, flipped)
     apart = len(corners) + np.arange(3 * len(loose)).reshape(-1, 3)
-    chosen = np.append(whole, owner[loose])
     return _KeptFaces(
         np.append(corners, tessellation[loose]),
         np.append(sizes, np.full(len(loose), 3)),
-        faces[chosen],
-        (np.bincount(owner, ~extra) == 0)[chosen],
+        faces[np.append(whole, owner[loose])],
+        np.append(np.flatnonzero(is_whole[owner]), loose),
         np.vstack([places[tessellation[is_whole[owner]]], apart]),
     )
 
@@ -171,7 +190,7 @@ def _finish_lids(mesh: Mesh, lids: Lids, interior: Interior) -> None:
         return
     faces, corners = slice(-len(lids.triangles), None), slice(-lids.triangles.size, None)
     mesh["material_index"][faces], mesh["sharp_face"][faces] = interior.material, True
-    mesh[FACET][faces] = len(mesh.sizes)  # They are merged only where they are flat.
+    mesh[FACET][faces] = np.where(lids.hiding, HIDING_LID, len(mesh.sizes))
     points = mesh.points[mesh.corners[corners]].reshape(-1, 3, 3)
     for name, (domain, data_type, values) in mesh.attributes.items():
         if (domain, data_type) == ("CORNER", "FLOAT2"):

@@ -19,7 +19,7 @@ from .rims import thinned
 from .roughness import roughened
 from .sites import are_inside, denser_near, spread_sites, volume_samples
 from .solid import Solid
-from .voronoi import CellSurfaces, voronoi_cells
+from .voronoi import voronoi_cells
 
 MAX_PIECES = 5000
 MAX_STRETCH = 20.0
@@ -91,7 +91,9 @@ def _cell_brushes(
     if pattern.roughness:
         rough = roughened(surfaces, sites, pattern.roughness, pattern.seed)
         surfaces = yield from between(0.7, 1, rough)
-    return _brushes(surfaces, np.linalg.inv(to_cells))
+    from_cells = np.linalg.inv(to_cells)
+    cells = (cell.moved(from_cells) for cell in surfaces.meshes())
+    return [Brush(cell.points, cell.triangles) for cell in cells]
 
 
 def no_volume() -> StonewrightError:
@@ -155,15 +157,3 @@ def _check_points(points: Floats, sites: Floats, corners: Floats) -> None:
         raise StonewrightError(
             f"Two points are at the same place, {first(doubled)}. Remove one of them."
         )
-
-
-def _brushes(surfaces: CellSurfaces, matrix: Floats) -> list[Brush]:
-    points, triangles = transformed(surfaces.points, matrix), surfaces.triangles
-    if np.linalg.det(matrix) < 0:
-        triangles = triangles[:, tri.REVERSED]
-    order = np.argsort(surfaces.cells, kind="stable")
-    brushes = []
-    for own in np.split(order, np.flatnonzero(np.diff(surfaces.cells[order])) + 1):
-        used, corners = np.unique(triangles[own], return_inverse=True)
-        brushes.append(Brush(points[used], corners.reshape(-1, 3)))
-    return brushes

@@ -12,7 +12,7 @@ from .brush import Brush
 from .crossings import TieError
 from .patch import CutPatch
 from .pinches import pinched_sides, without_pinches
-from .region import LID, Region
+from .region import Region
 from .section import find_section
 from .solid import Solid
 from .stitch import MIN_HEIGHT, Stitcher
@@ -26,7 +26,7 @@ class Intersection(NamedTuple):
 
 
 def intersect(solid: Solid, brush: Brush) -> Intersection | None:
-    """The part of a solid inside a brush, or None. A sheet is trimmed, and gets no cap."""
+    """The part of a closed solid inside a brush, or None. A sheet is trimmed, and gets no cap."""
     region = Region.around(solid, brush)
     candidates: list[tuple[int, Intersection]] = []
     for seed in range(MAX_NUDGES):
@@ -34,15 +34,13 @@ def intersect(solid: Solid, brush: Brush) -> Intersection | None:
             section = finish(find_section(solid, region, brush, seed))
             if misses(section):
                 return None
-            stitcher, near = Stitcher(solid, section), section.region
-            enclosed = section.inside[near.triangles[:, 0]] & (near.ids != LID)
-            enclosed[stitcher.crossed] = False
-            whole = near.ids[enclosed]
+            stitcher = Stitcher(solid, section)
+            whole = np.append(section.region.ids[stitcher.enclosed], region.beyond)
             for merge, join in ((True, True), (True, False), (False, False)):
                 patch = stitcher.patch(inner=True, merge=merge, join=join)
                 patch = patch.only(~(patch.caps & (solid.sheets[patch.bodies] | patch.extra)))
                 surface = _surface(solid, whole, patch)
-                if not section.is_open and len(tri.boundary(surface)):
+                if len(tri.boundary(surface)):
                     continue
                 if not len(pinches := pinched_sides(surface)):
                     return Intersection(whole, patch, region.nudge)

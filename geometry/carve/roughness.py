@@ -1,9 +1,10 @@
 """Makes the faces between Voronoi cells rough.
 
-Where an edge is split and how far a vertex moves depend only on its place, so the cells on either
-side of a face still match. Both follow the distance to the nearest site, so small cells get small
-bumps.
+The cells on either side of a face share its vertices, so they still match. The length of edges
+and the size of bumps follow the distance to the nearest site, so small cells get small bumps.
 """
+
+import itertools
 
 import numpy as np
 
@@ -17,9 +18,10 @@ from .voronoi import CellSurfaces
 LONGEST_EDGE = 0.34
 WAVES = ((1.0, 0.34), (0.33, 0.14))  # each one's length and height
 MAX_ROUNDS = 7
-# Sides are measured with a slight bias, so that equal ones are split in the same order.
-UNEVEN = np.array([1.0, 1.0137, 0.9871])
 POINTS_A_STEP = 20_000
+# A triangle keeps at least this share of the volume between itself and its site.
+MIN_CONE = 0.05
+SMOOTHINGS, FADE = 25, 0.93
 
 
 def roughened(
@@ -35,9 +37,10 @@ def roughened(
     sizes[surfaces.triangles] = lengths(points[surfaces.triangles] - sites[surfaces.cells, None])
     blocks = np.array_split(np.arange(len(points)), len(points) // POINTS_A_STEP + 1)
     noise = map_steps(lambda block: _moves(points[block], sizes[block], seed), blocks)
-    moves = np.vstack((yield from between(0.4, 1, noise)))
+    moves = np.vstack((yield from between(0.4, 0.7, noise)))
     moves[np.isclose(points, low) | np.isclose(points, high)] = 0
-    return surfaces._replace(points=points + roughness * moves)
+    moves = yield from between(0.7, 1, _without_folds(surfaces, sites, roughness * moves))
+    return surfaces._replace(points=points + moves)
 
 
 def _divided(surfaces: CellSurfaces, sites: Floats) -> CellSurfaces:
@@ -68,8 +71,12 @@ def _bisected(points: Floats, triangles: Ints, middles: Ints) -> tuple[Ints, Int
     """
     has_middle = (middles >= 0).any(axis=1)
     whole, halved = np.flatnonzero(~has_middle), np.flatnonzero(has_middle)
-    corners = tri.gather(points, triangles[halved]) * UNEVEN
-    longest = (lengths(corners[:, tri.NEXT] - corners) * (middles[halved] >= 0)).argmax(axis=1)
+    corners = tri.gather(points, triangles[halved])
+    sizes = lengths(corners[:, tri.NEXT] - corners) * (middles[halved] >= 0)
+    # Of equal sides, both cells must choose the same.
+    longest = np.where(sizes == sizes.max(axis=1, keepdims=True), middles[halved], -1).argmax(
+        axis=1
+    )
     turned = halved[:, None], (longest[:, None] + np.arange(3)) % 3
     (a, b, c), (ab, bc, ca), none = triangles[turned].T, middles[turned].T, np.full(len(halved), -1)
     return (
@@ -90,4 +97,28 @@ def _moves(points: Floats, sizes: Floats, seed: int) -> Floats:
             places = points / (length * scales[:, None])
             noise = np.column_stack([perlin(places, seed=3 * seed + axis) for axis in range(3)])
             moves += noise * (height * scales * weights)[:, None]
+    return moves
+
+
+def _without_folds(surfaces: CellSurfaces, sites: Floats, moves: Floats) -> Steps[Floats]:
+    """The moves, calmed until each site sees all of its cell's faces from inside.
+
+    Such a surface cannot pass through itself. Where smoothing does not get there, none is left.
+    """
+    inner = surfaces.neighbors >= 0
+    triangles, apexes = surfaces.triangles[inner], sites[surfaces.cells[inner]]
+    flat = tri.gather(surfaces.points, triangles) - apexes[:, None]
+    least, suspects = MIN_CONE * tri.cone_volumes(flat), np.arange(len(triangles))
+    for done in itertools.count():
+        own = tri.gather(moves, triangles[suspects])
+        is_folded = tri.cone_volumes(flat[suspects] + own) < least[suspects]
+        is_folded &= own.any(axis=(1, 2))
+        if not is_folded.any():
+            break
+        vertices, corners = tri.renumbered(triangles[suspects[is_folded]].ravel(), len(moves))
+        means = tri.totals(corners, np.repeat(own[is_folded].mean(axis=1), 3, axis=0))
+        moves[vertices] = means / np.bincount(corners)[:, None] * FADE * (done < SMOOTHINGS)
+        is_changed = np.bincount(vertices, minlength=len(moves)) > 0
+        suspects = np.flatnonzero(~tri.all_three(~is_changed[triangles]))
+        yield done / (done + SMOOTHINGS)
     return moves

@@ -160,10 +160,15 @@ class Solid:
 
 
 @stepwise
-def solid_of(mesh: Mesh, tessellation: Ints) -> Steps[Solid]:
-    """A mesh's solid. `tessellation` is each triangle's three corners, face by face."""
+def solid_of(mesh: Mesh, tessellation: Ints, flipped: Bools | None = None) -> Steps[Solid]:
+    """A mesh's solid. `tessellation` is each triangle's three corners, face by face.
+
+    Given which triangles are `flipped`, the mesh is taken to need no other repair.
+    """
     points, grid = mesh.points.astype(np.float32).astype(float), HashGrid()
-    triangles, flipped, extra = repair(points, mesh.corners[tessellation].astype(int))
+    triangles, extra = mesh.corners[tessellation].astype(int), np.zeros(len(tessellation), bool)
+    if flipped is None:
+        triangles, flipped, extra = repair(points, triangles)
     yield 0.3
     bodies = find_bodies(points, turned(triangles, flipped), ~extra)
     yield 0.6

@@ -10,8 +10,10 @@ import numpy as np
 
 from ..core import triangles as tri
 from ..core.arrays import Floats, Ints, lengths, normalized
+from ..core.mesh import Mesh
 from ..core.steps import Steps, stepwise
 from .bodies import OFF_CENTER
+from .boxes import boxes_around, overlapping_pairs
 from .nearest import PointTree
 
 # Both are shares of the box's longest side.
@@ -21,13 +23,21 @@ BOX_PLANES = 6
 
 
 class CellSurfaces(NamedTuple):
-    """Closed surfaces that face outwards and share no vertex."""
+    """Closed surfaces that face outwards and share the vertices where they meet."""
 
     points: Floats  # (n, 3)
     triangles: Ints  # (t, 3)
     # Per triangle.
     cells: Ints
     neighbors: Ints  # the cell on its other side, or below zero for a side of the box
+
+    def meshes(self) -> list[Mesh]:
+        """Each cell as a mesh of its own."""
+        order, meshes = np.argsort(self.cells, kind="stable"), []
+        for own in np.split(order, np.flatnonzero(np.diff(self.cells[order])) + 1):
+            used, corners = np.unique(self.triangles[own], return_inverse=True)
+            meshes.append(Mesh.of_triangles(self.points[used], corners.reshape(-1, 3)))
+        return meshes
 
 
 class _CellVertices(NamedTuple):
@@ -105,11 +115,9 @@ def _clipped(
 
 def _surfaces(vertices: _CellVertices, shortest: float) -> CellSurfaces:
     """Each face as a fan from the corner that the cell on its other side also starts from."""
-    points, count = vertices.points, len(vertices.points)
+    points, merged = vertices.points, _welds(vertices.points, shortest)
     starts: Ints = _linked(vertices).ravel()
-    ends: Ints = np.repeat(np.arange(count), 3)
-    short = lengths(points[starts] - points[ends]) < shortest
-    merged = tri.components(count, starts[short], ends[short])
+    ends: Ints = np.repeat(np.arange(len(points)), 3)
     cells, planes = vertices.cells[ends], vertices.planes.ravel()
     starts, ends = merged[starts], merged[ends]
     faces = np.unique(tri.pair_keys(cells, planes), return_inverse=True)[1]
@@ -118,4 +126,16 @@ def _surfaces(vertices: _CellVertices, shortest: float) -> CellSurfaces:
     apexes[faces[order]] = starts[order]
     triangles = np.column_stack([apexes[faces], starts, ends])
     kept = np.flatnonzero(tri.has_three_vertices(triangles))
-    return CellSurfaces(points, triangles[kept], cells[kept], planes[kept] - BOX_PLANES)
+    used, triangles = tri.renumbered(triangles[kept], len(points))
+    return CellSurfaces(points[used], triangles, cells[kept], planes[kept] - BOX_PLANES)
+
+
+def _welds(points: Floats, reach: float) -> Ints:
+    """For each point, the one that stands for all at about its place."""
+    _, firsts, spots = np.unique(
+        np.round(points / reach), return_index=True, return_inverse=True, axis=0
+    )
+    boxes = boxes_around(points[firsts], reach / 2)
+    a, b = overlapping_pairs(boxes, boxes)
+    are_close = lengths(points[firsts[a]] - points[firsts[b]]) < reach
+    return firsts[tri.components(len(firsts), a[are_close], b[are_close])][spots.ravel()]

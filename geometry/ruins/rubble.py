@@ -11,7 +11,6 @@ from ..core.arrays import Floats, transformed
 from ..core.mesh import Mesh
 from ..core.palette import ASHLAR, STONE, uvs_of
 from ..core.sketch import Sketch, disc
-from ..core.solids import split_shells
 
 # The wall lies flat, and breaks around a point near the middle of each block.
 _BLOCKS, _BLOCK, _JITTER = (4, 3, 1), np.array([0.135, 0.095, 0.075]), 0.26
@@ -51,5 +50,4 @@ def _stones() -> list[Mesh]:
     blocks = np.array(list(np.ndindex(*_BLOCKS))) + 0.5
     sites = blocks + np.random.default_rng(0).uniform(-_JITTER, _JITTER, blocks.shape)
     cells = voronoi_cells(sites * _BLOCK, np.array([(0, 0, 0), _BLOCKS]) * _BLOCK)
-    pieces = split_shells(Mesh.of_triangles(cells.points, cells.triangles))
-    return [piece.at(piece.points - piece.points.mean(axis=0)) for piece in pieces]
+    return [piece.at(piece.points - piece.points.mean(axis=0)) for piece in cells.meshes()]

@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...geometry.carve.closing import closed
+from ...geometry.carve.closing import closed, without_hiding_lids
 from ...geometry.carve.fracture import (
     MAX_PIECES,
     MAX_STRETCH,
@@ -85,7 +85,8 @@ def _fracture(target: ObjectCut, pattern: FracturePattern, material: Any) -> Ste
     interior = target.interior(material)
     carved = yield from between(0.1, 0.15, closed(carved, interior))
     steps = plan_fracture(carved.solid, pattern, target.to_world, carved.mesh)
-    largest, *others = yield from between(0.15, 0.8, steps)
+    found = yield from between(0.15, 0.8, steps)
+    largest, *others = (without_hiding_lids(piece, carved) for piece in found)
     extract = partial(carved.extract, interior=interior)
     meshes = yield from between(0.8, 0.95, map_steps(extract, others))
     pieces = [Loose(built, piece.center) for built, piece in zip(meshes, others, strict=True)]

@@ -145,6 +145,9 @@ def test_rough_faces_match_their_neighbors():
     assert len(rough) == 5 and sum(map(area, rough)) > 1.01 * sum(map(area, flat))
     for a, b in itertools.combinations(map(oracle, rough), 2):
         assert (a ^ b).volume() < 1e-5
+    for piece in rough:  # Triangles meet only at their vertices.
+        skin, faces = surface(piece), triangles(piece)[1]
+        assert all(set(faces[a]) & set(faces[b]) for a, b in skin.overlap(skin))
 
 
 def test_the_seed_decides():
@@ -348,6 +351,22 @@ def test_a_lid_covers_just_its_hole_in_the_interior_material():
     lids = [face for piece in pieces for face in piece.data.polygons if face.normal.z < -0.9999]
     assert sum(face.area for face in lids) == pytest.approx(12)
     assert {face.material_index for face in lids} == {1}
+
+
+def test_a_bent_slit_is_closed_along_its_length():
+    obj = add("torus", major_segments=12, minor_segments=4)
+    expected = volume(obj)
+    without_faces(obj, lambda face: face.index % 4 == 0 and face.index < 36)
+    assert_whole(broken(obj, 3), expected, 0.02)
+
+
+def test_no_lid_hides_a_window_in_its_wall():
+    wall = without_faces(box((0, 0, 0), (1, 4, 4)), lambda face: face.normal.y < -0.5)
+    pane = add("plane", size=1, location=(0.5, 0.1, 2), rotation=(np.pi / 2, 0, 0))
+    pane.scale.y = 4
+    pieces = broken(join(wall, pane), points=[(0.5, 2, 1), (0.5, 2, 3.5)])
+    is_hit, _, _, face = pieces[0].ray_cast((0.1, -9, 0.2), (0, 1, 0))
+    assert is_hit and pieces[0].data.polygons[face].material_index == 0
 
 
 def test_fragments_of_a_cell_are_apart_unless_their_parts_touch():
