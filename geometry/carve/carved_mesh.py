@@ -10,7 +10,7 @@ from ..core.arrays import Bools, Floats, Ints
 from ..core.mesh import CORNER_EDGES, EDGES, NORMALS, Attribute, Mesh
 from .fragments import Fragment
 from .growable import GrowableArray
-from .mesh_patch import FACET, FINISHES, Interior, MeshPatch
+from .mesh_patch import FACET, FINISHES, UNPACKED_NORMALS, Interior, MeshPatch
 from .patch import CutPatch
 from .posing import POSE, unposed
 from .selections import DroppedRows, KeptRows, RefilledRows
@@ -37,7 +37,7 @@ class VertexBlends(NamedTuple):
 class BuiltMesh(NamedTuple):
     mesh: Mesh
     blends: VertexBlends
-    reshaped: Ints  # the vertices of the new faces
+    reshaped: Ints  # the vertices of the new faces, if the mesh has packed normals
 
 
 class CarvedMesh:
@@ -105,8 +105,8 @@ class CarvedMesh:
     def replace(self, removed: Ints, patch: CutPatch, interior: Interior) -> None:
         """Put a patch in place of some of the solid's triangles, which make up whole faces."""
         mesh, solid = self.mesh, self.solid
-        gone = tri.distinct(solid.faces_of(np.sort(removed)))
-        kept = tri.distinct(solid.faces_of(solid.neighbors(removed)))
+        gone = tri.distinct_of(solid.faces_of(removed))
+        kept = tri.distinct_of(solid.faces_of(solid.neighbors(removed)))
         gone_corners, kept_corners = mesh.corners_of(gone), mesh.corners_of(kept)
         known = mesh.corner_edges[np.concatenate([kept_corners, gone_corners])]
         new = MeshPatch(mesh, solid, patch, np.concatenate([known, self._wires]), kept, interior)
@@ -139,10 +139,10 @@ class CarvedMesh:
         """A mesh of just one fragment. Nothing changes."""
         mesh, solid, whole = self.mesh, self.solid, fragment.whole
         patch = fragment.patch.only(fragment.added).compacted()
-        faces = tri.distinct(solid.faces_of(np.sort(whole)))
+        faces = tri.distinct_of(solid.faces_of(whole))
         corners = mesh.corners_of(faces)
-        crossed = tri.distinct(solid.faces_of(np.sort(patch.parents[~patch.caps], axis=None)))
-        near = tri.distinct(solid.faces_of(np.sort(solid.at_vertices(whole, patch.vertices))))
+        crossed = tri.distinct_of(solid.faces_of(patch.parents[~patch.caps]))
+        near = tri.distinct_of(solid.faces_of(solid.at_vertices(whole, patch.vertices)))
         known = mesh.corner_edges[mesh.corners_of(np.concatenate([near, crossed]))]
         new = MeshPatch(mesh, solid, patch, known, near, interior)
         edges, new_edges = new.values[CORNER_EDGES], len(new.values[EDGES])
@@ -161,17 +161,25 @@ class CarvedMesh:
         return BuiltMesh(built, blends, np.arange(len(built.points)))
 
     def result(self) -> BuiltMesh:
-        """The mesh that is left. The solid now describes that, and this can be cut no more."""
+        """The mesh that is left, in this one's arrays. The solid now describes that."""
         mesh, new, solid = self._under_last, self._last, self.solid
         points, edges, faces = (np.sort(np.concatenate(self._dead[each])) for each in self._dead)
         if len(self._wires):
             edges = np.union1d(edges, self._wires[np.isin(mesh.edges[self._wires], points).any(1)])
-        selections = {
+        selections: dict[str, Any] = {
             "POINT": RefilledRows(len(mesh.points), points, len(new.points)),
             "EDGE": RefilledRows(len(mesh.edges), edges, len(new.values[EDGES])),
-            "FACE": DroppedRows(len(mesh.sizes), faces),
-            "CORNER": DroppedRows(len(mesh.corners), mesh.corners_of(faces)),
         }
+        # Filling the gaps spares a copy, but Blender packs normals by the order of the faces.
+        fits = len(new.sizes) >= len(faces) and not solid.has_polygons
+        refilling = len(new.sizes) * (fits and UNPACKED_NORMALS not in mesh.attributes)
+        for domain, count, dead, added in (
+            ("FACE", len(mesh.sizes), faces, refilling),
+            ("CORNER", len(mesh.corners), mesh.corners_of(faces), 3 * refilling),
+        ):
+            selections[domain] = (
+                RefilledRows(count, dead, added) if added else DroppedRows(count, dead)
+            )
         built, vertices, origins = _joined(mesh, new, selections)
         # What an earlier cut made may have kept its index, but Blender has never seen it.
         unmoved = np.arange(self._first_new, len(built.points))
@@ -181,7 +189,7 @@ class CarvedMesh:
             vertices, origins, self._first_new, self._sources.values, self._weights.values
         )
         made = 3 * np.count_nonzero(solid.alive.values[self._first_triangle :])
-        solid.follow_result()
+        solid.follow_result(refilling)
         return BuiltMesh(built, blends, built.corners[max(len(built.corners) - made, 0) :])
 
     def _extended(self, name: str, values: NDArray[Any], rows: NDArray[Any]) -> NDArray[Any]:
@@ -237,11 +245,15 @@ def _joined(mesh: Mesh, new: MeshPatch, selections: dict[str, Any]) -> tuple[Mes
         faces.take(mesh.sizes, new.sizes),
         attributes,
     )
-    old_corners = len(result.corners) - len(new.corners)
-    # Where new edges fill gaps, theirs are final numbers, which renumbering leaves as they are.
-    verts.renumber(result.edges[: len(edges.kept)] if isinstance(edges, KeptRows) else result.edges)
-    verts.renumber(result.corners[:old_corners])
-    edges.renumber(result.corner_edges[:old_corners])
+    for numbering, rows, references in (
+        (verts, edges, result.edges),
+        (verts, corners, result.corners),
+        (edges, corners, result.corner_edges),
+    ):
+        # New rows hold final numbers, which only `KeptRows` would take for old ones.
+        numbering.renumber(
+            references[: len(rows.kept)] if isinstance(rows, KeptRows) else references
+        )
     result["sharp_edge"][edges.numbers(new.rim_edges)] = True
     origins = np.concatenate([verts.moved(), len(mesh.points) + np.arange(len(new.points))])
     return result, verts.numbers(origins), origins

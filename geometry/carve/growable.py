@@ -1,5 +1,6 @@
 """An array that is cheap to append to."""
 
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -22,3 +23,15 @@ class GrowableArray:
             self._store[:old] = self.values
         self._store[old:new] = rows
         self.values = self._store[:new]
+
+
+def resized(values: NDArray[Any], count: int) -> NDArray[Any]:
+    """`count` rows that begin with the given ones. They go on into any array that those begin."""
+    store, size = values if values.base is None else values.base, count * prod(values.shape[1:])
+    if isinstance(store, np.ndarray) and store.dtype == values.dtype and size <= store.size:
+        is_flat = store.flags.c_contiguous and values.flags.c_contiguous
+        if is_flat and np.may_share_memory(store.reshape(-1)[:1], values):
+            return store.reshape(-1)[:size].reshape(count, *values.shape[1:])
+    result = np.empty((count, *values.shape[1:]), values.dtype)
+    result[: len(values)] = values[:count]
+    return result

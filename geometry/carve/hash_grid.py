@@ -25,6 +25,11 @@ class HashGrid:
         self._spans = GrowableArray(np.empty((0, 2), int))
         self._boxes = np.empty((2, 3, 0), np.float32)
 
+    @property
+    def box(self) -> Floats:
+        """A (2, 3) box around all the triangles."""
+        return np.array([np.fmin.reduce(self._boxes[0], 1), np.fmax.reduce(self._boxes[1], 1)])
+
     def add(self, boxes: Floats) -> None:
         """File more triangles, which are numbered on from the last."""
         count, first = boxes.shape[2], len(self._members.values)

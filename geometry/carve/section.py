@@ -130,6 +130,12 @@ def _depths(
     # (crossed, brush vertices), up to a constant for each shell.
     relative = tree.sums(changes.reshape(len(crossed), size)).astype(int)
 
+    if len(tree.roots) == 1 and len(crossed) and not solid.sheets.any():
+        low, high = solid.grid.box
+        outside = ((points < low) | (points > high)).ravel().nonzero()[0] // 3
+        if len(outside):  # Beyond the whole solid, the depth is zero.
+            return crossed, relative - relative[:, outside[:1]]
+
     # Holes mislead a ray least at the vertex of each shell that is furthest out of the body.
     by_depth = (tree.shells * (2 * len(rows) + 1) + relative).argsort(kind="stable")
     probes = by_depth[:, starts_of(np.bincount(tree.shells))]  # (crossed, shells)

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..core.arrays import Ints, ranges
+from .growable import resized
 
 # Copying a run between two gaps costs as much as picking out this many rows.
 ROWS_A_RUN = 200
@@ -87,8 +88,8 @@ class RefilledRows:
         self._places[count - self._steady : -1] = self._slots
 
     def take(self, values: NDArray[Any], extra: NDArray[Any]) -> NDArray[Any]:
-        result = np.empty((self._count, *values.shape[1:]), values.dtype)
-        result[: self._steady] = values[: self._steady]
+        """The new rows, in the memory of the old ones if that has the room."""
+        result = resized(values, self._count)
         if len(self._movers):
             result[self._gaps] = values.take(self._movers, axis=0)
         result[self._slots] = extra

@@ -57,9 +57,11 @@ class Solid:
         self.extra = GrowableArray(extra)
         self.alive = GrowableArray(np.ones(len(faces), bool))
         self.grid = grid
-        self._faces = GrowableArray(faces)
-        self._dead_faces = np.empty(0, int)  # those that the mesh no longer has
-        self._dying_faces: list[Ints] = []  # those that it has until `follow_result`
+        self.has_polygons = len(faces) > len(mesh.sizes)
+        # Each face has a slot. The mesh has them in order, without those that it has dropped.
+        self._slots, self._slot_count = GrowableArray(faces), len(mesh.sizes)
+        self._dropped_slots = np.empty(0, int)
+        self._dead_slots: list[Ints] = []  # which it has until `follow_result`
         self.is_posed = False
         # Whether (2, n) triangles, which meet at (2, n) sides, may be merged if they are flat.
         self.in_one_facet: Callable[[Ints, Ints], Bools] | None = None
@@ -67,7 +69,8 @@ class Solid:
     @property
     def needs_rebuild(self) -> bool:
         """Whether it holds so many dead triangles that a new one would serve better."""
-        return 2 * len(self._dead_faces) > len(self.alive.values) + SPARE_TRIANGLES
+        alive = self.alive.values
+        return bool(2 * np.count_nonzero(alive) + SPARE_TRIANGLES < len(alive))
 
     def corners(self, triangles: Ints) -> Floats:
         return gather(self.points.values, gather(self.triangles.values, triangles))
@@ -79,17 +82,17 @@ class Solid:
 
     def whole_faces(self, triangles: Ints) -> Ints:
         """The given triangles and the others of their faces, in order."""
-        known = self._faces.values
-        if known[-1] + 1 == len(known):  # Every face is a triangle.
+        if not self.has_polygons:
             return distinct_of(triangles)
+        known = self._slots.values
         faces = distinct_of(known[triangles])
         starts = np.searchsorted(known, faces)
         return ranges(starts, np.searchsorted(known, faces, "right") - starts)
 
     def faces_of(self, triangles: Ints) -> Ints:
         """The index that each triangle's face has in the mesh now."""
-        faces = self._faces.values[triangles]
-        return faces - self._dead_faces.searchsorted(faces) if len(self._dead_faces) else faces
+        slots, dropped = self._slots.values.take(triangles), self._dropped_slots
+        return slots - dropped.searchsorted(slots) if len(dropped) else slots
 
     def surface(self, triangles: Ints) -> Ints:
         """Those of some triangles that are no duplicates, fins or inner walls."""
@@ -137,17 +140,27 @@ class Solid:
         boxes[:, :, ~self.alive.values] = np.nan
         self.grid.refit(boxes)
 
-    def follow_result(self) -> None:
-        """Number the faces as the mesh does once it has dropped those that were replaced."""
-        dying = map(distinct_of, self._dying_faces)
-        self._dead_faces = np.sort(np.concatenate([self._dead_faces, *dying]), kind="stable")
-        self._dying_faces, self.in_one_facet = [], None
+    def follow_result(self, refilling: int = 0) -> None:
+        """Number the faces as the mesh does once it is without those that were replaced.
+
+        They are dropped, or else the last `refilling` faces, which are no fewer, take their places.
+        """
+        if self._dead_slots:
+            dead = distinct_of(np.concatenate(self._dead_slots))
+            if refilling:
+                first, self._slot_count = self._slot_count - refilling, self._slot_count - len(dead)
+                self._slots.values[-refilling:] = np.append(
+                    dead, np.arange(first, self._slot_count)
+                )
+            else:
+                self._dropped_slots = np.sort(np.append(self._dropped_slots, dead), kind="stable")
+        self._dead_slots, self.in_one_facet = [], None
 
     def replace(self, removed: Ints, patch: CutPatch) -> None:
         """Mark whole faces dead, and append each of the patch's triangles as a face."""
         count = len(patch.triangles)
         self.alive.values[removed] = False
-        self._dying_faces.append(self._faces.values[removed])
+        self._dead_slots.append(self._slots.values[removed])
         self.points.extend(patch.points[patch.vertices >= len(self.points.values)])
         self.triangles.extend(patch.vertices[patch.triangles])
         self.offsets.extend(turned(np.arange(3)[None].repeat(count, 0), patch.flipped))
@@ -155,7 +168,8 @@ class Solid:
         self.flipped.extend(patch.flipped)
         self.extra.extend(patch.extra)
         self.alive.extend(np.ones(count, bool))
-        self._faces.extend(self._faces.values[-1] + 1 + np.arange(count))
+        self._slots.extend(self._slot_count + np.arange(count))
+        self._slot_count += count
         self.grid.add(boxes_of_triangles(patch.points, patch.triangles))
 
 

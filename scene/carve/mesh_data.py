@@ -15,6 +15,7 @@ from ..common.ownership import delete_temporary
 from .weights import load_vertices
 
 PACKED_NORMALS = "INT16_2D"
+SPARE_ROWS = 16_000  # room for what a cut adds, so that it need not copy the mesh
 _SHADING = EDGES, CORNER_EDGES, "sharp_edge", "sharp_face"
 
 
@@ -35,7 +36,11 @@ def read_mesh(data: bpy.types.Mesh) -> Mesh:
             normals_name = UNPACKED_NORMALS if kind == PACKED_NORMALS else NORMALS
             attributes[normals_name] = Attribute("CORNER", "FLOAT_VECTOR", normals)
         if name not in attributes:
-            attributes[name] = Attribute(domain, kind, meshes.read_attribute(data, name))
+            attributes[name] = Attribute(
+                domain, kind, meshes.read_attribute(data, name, SPARE_ROWS)
+            )
+            if name.startswith(".uv_select") and not attributes[name].values.any():
+                del attributes[name]  # To Blender, that is the same as no selection.
     for key in data.shape_keys.key_blocks if data.shape_keys else ():
         points = meshes.read_vectors(key.points, "co")
         attributes[SHAPE_KEY + key.name] = Attribute("POINT", "FLOAT_VECTOR", points)

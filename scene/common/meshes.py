@@ -42,15 +42,21 @@ def shown_mesh(evaluated: Any) -> Iterator[bpy.types.Mesh]:
         evaluated.to_mesh_clear()
 
 
-def read_attribute(mesh: bpy.types.Mesh, name: str) -> NDArray[Any]:
-    """An attribute's values: (n,), or (n, width) for types with several components."""
+def read_attribute(mesh: bpy.types.Mesh, name: str, spare: int = 0) -> NDArray[Any]:
+    """An attribute's values: (n,), or (n, width) for types with several components.
+
+    They begin an array that has at least `spare` more rows.
+    """
     attribute: Any = mesh.attributes[name]
     if (kind := attribute.data_type) == "STRING":
         return np.array([item.value for item in attribute.data], bytes)
     if kind not in LAYOUTS:
         raise StonewrightError(f"The attribute '{name}' has the unknown type {kind}. Remove it.")
     field, dtype, width = LAYOUTS[kind]
-    values: NDArray[Any] = np.empty(len(attribute.data) * width, dtype)
+    count = len(attribute.data)
+    # A round size gets the memory of the last read again, where a larger one would get new pages.
+    room = (count // spare + 2) * spare if spare else count
+    values: NDArray[Any] = np.empty(room * width, dtype)[: count * width]
     _items(mesh, attribute).foreach_get(field, values)
     return values.reshape(-1, width) if width > 1 else values
 
