@@ -32,6 +32,11 @@ class Section:
     depths: Ints  # (bodies, brush vertices): how many times the body wraps the vertex
     is_open: bool  # whether the brush crosses the border of a hole
 
+    @property
+    def misses(self) -> bool:
+        is_met = len(self.crossings.nodes) or len(self.region.beyond)
+        return not (is_met or self.inside.any() or self.depths.any())
+
 
 def find_section(
     solid: Solid, region: Region, brush: Brush, seed: int, growth: float = 1.0
