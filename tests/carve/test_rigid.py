@@ -6,6 +6,7 @@ import pytest
 import stonewright as sw
 from carve_checks import add, ball, box, join, volume
 from pytest import approx
+from stonewright.demos import shatter
 
 pytestmark = [pytest.mark.every_version, pytest.mark.usefixtures("scene")]
 
@@ -217,3 +218,17 @@ def test_a_refusal_changes_nothing(scene, call, cause):
     with pytest.raises(sw.StonewrightError, match=cause):
         call(add("cube"))
     assert scene.rigidbody_world is None
+
+
+def test_in_the_demo_the_statue_stands_until_the_ball_bursts_it(scene, monkeypatch):
+    monkeypatch.setattr(shatter, "PIECES", 40)
+    monkeypatch.setattr(shatter, "LAST_FRAME", shatter.SHUTTER + 10)
+    shatter.build()
+    pieces = [obj for obj in scene.objects if obj.rigid_body and obj.rigid_body.type == "ACTIVE"]
+    places = []
+    for frame in (1, 15, scene.frame_end):
+        scene.frame_set(frame)
+        places.append(np.array([piece.matrix_world.translation for piece in pieces]))
+    assert len(pieces) >= 40 and scene.rigidbody_world.point_cache.is_baked
+    assert np.abs(places[1] - places[0]).max() < 0.01
+    assert np.median(np.linalg.norm(places[2] - places[0], axis=1)) > 1
