@@ -96,4 +96,12 @@ def _fracture(target: ObjectCut, pattern: FracturePattern, material: Any) -> Ste
     cut, patch = Cut(), largest.patch.only(largest.added)
     if reason := why_origin_stays(target.obj):
         cut.warnings.append(f"'{target.obj.name}' keeps its old origin, since {reason}.")
-    return target.commit(cut, np.flatnonzero(is_removed), patch, material, pieces)
+    target.commit(cut, np.flatnonzero(is_removed), patch, material, pieces)
+    if body := target.obj.rigid_body:
+        shares = np.array([piece.size[0] for piece in (largest, *others)])
+        shares *= target.mass_share / shares.sum()
+        target.mass_share = shares[0]
+        for made, share in zip(cut.pieces, shares[1:], strict=True):
+            if made.rigid_body:
+                made.rigid_body.mass = body.mass * share
+    return cut

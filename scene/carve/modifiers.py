@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from itertools import dropwhile
 from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
 
+from ...geometry.carve.anchors import nearest_indices
 from ...geometry.carve.mesh_patch import SHAPE_KEY
 from ...geometry.core.errors import StonewrightError
 from ...geometry.core.mesh import Attribute, Mesh
@@ -32,10 +34,10 @@ SHAPELESS = PHYSICS | {
     *("DATA_TRANSFER", "EDGE_SPLIT", "NORMAL_EDIT", "TRIANGULATE", "UV_PROJECT", "UV_WARP"),
     *("VERTEX_WEIGHT_EDIT", "VERTEX_WEIGHT_MIX", "VERTEX_WEIGHT_PROXIMITY", "WEIGHTED_NORMAL"),
 }
-# These give the same shape wherever the object's origin is.
+# These give the same shape wherever the origin is, and nearly so before or after a pose.
 WITHOUT_ORIGIN = {"BEVEL", "DECIMATE", "SMOOTH", "SOLIDIFY", "SUBSURF", "WELD", "WIREFRAME"}
-# Posed after its other modifiers, a mesh may be this far from where it was drawn, of its size.
-SAME_POSE = 0.05
+# Shapes that differ by less than this share of their size, at so many vertices, are the same.
+SAME_SHAPE, SAMPLES = 0.005, 1000
 
 
 class SourceMesh(NamedTuple):
@@ -82,8 +84,12 @@ def applied_shape(obj: Any, last: Any) -> Iterator[SourceMesh]:
     shown = shown_modifiers(obj)
     chosen = [each for each in shown[: shown.index(last) + 1] if each.type not in PHYSICS]
     shaping = [each.name for each in chosen if each.type not in POSING]
+    posed = list(dropwhile(lambda each: each.type not in POSING, chosen))
+    is_local = all(
+        each.type in (*POSING, *SHAPELESS, *WITHOUT_ORIGIN, "MULTIRES") for each in posed
+    )
     with _shape_with(obj, shaping) as shape:
-        if len(shaping) == len(chosen) or _is_as_drawn(obj, shape):
+        if is_local or _is_as_drawn(obj, shape):
             yield shape
             return
     with _shape_with(obj, [each.name for each in chosen]) as shape:
@@ -96,23 +102,26 @@ def _is_as_drawn(obj: Any, shape: SourceMesh) -> bool:
     if shape.mesh is None or len(drawn) == 0:
         return True
     points = shape.pose.points if shape.pose else shape.mesh.points
-    reach = SAME_POSE * np.ptp(drawn, axis=0).max()
-    if len(points) == len(drawn):
-        return bool(np.abs(points - drawn).max() <= reach)
-    return all(
-        np.abs(end(points, axis=0) - end(drawn, axis=0)).max() <= reach for end in (np.min, np.max)
-    )
+    for some, others in ((points, drawn), (drawn, points)):
+        some = some[:: len(some) // SAMPLES + 1]
+        gaps = some - others[nearest_indices(some.astype(float), others.astype(float))]
+        if np.abs(gaps).max() > SAME_SHAPE * np.ptp(drawn, axis=0).max():
+            return False
+    return True
 
 
 @contextmanager
 def _shape_with(obj: Any, names: list[str]) -> Iterator[SourceMesh]:
     with ExitStack() as exits:
         with copy_with(obj, names) as copy, instances_realized(copy):
+            if copy.parent_type in POSING:
+                copy.parent_type = "OBJECT"  # Its parent goes on bending it afterward.
             depsgraph = bpy.context.evaluated_depsgraph_get()
             data = bpy.data.meshes.new_from_object(
                 copy.evaluated_get(depsgraph), preserve_all_data_layers=True, depsgraph=depsgraph
             )
             exits.callback(delete_temporary, data)
+            data.use_fake_user = True  # A script may purge the file inside `sw.carving`.
             check_size(obj, data)
             mesh = read_mesh(data) if data.polygons else None
             if mesh and obj.data.shape_keys:

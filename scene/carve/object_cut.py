@@ -2,13 +2,14 @@
 
 import warnings
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
+from mathutils import Matrix
 
 from ...geometry.carve.brush import Brush
 from ...geometry.carve.carved_mesh import BuiltMesh, CarvedMesh
@@ -24,16 +25,18 @@ from ...geometry.core.mesh import Attribute
 from ...geometry.core.steps import Steps, between, map_steps
 from ..common.materials import find_marble, marble
 from ..common.meshes import make_single_user
-from ..common.ownership import delete_temporary, delete_unused
+from ..common.ownership import delete_temporary, delete_unused, exists
 from .checks import check_target
 from .cut import INTERIOR, Cut
 from .mesh_data import KeptWeights
 from .modifiers import WITHOUT_ORIGIN, applied_shape, own_shape, shaping_modifiers
 from .origins import move_origin, release_vertex_children
-from .pieces import loose_copy, shift_mesh, write_built
+from .pieces import keep_shear, loose_copy, shift_mesh, write_built
+from .poses import follow_parent
 from .solids import keep_solid, take_solid
 from .transforms import world_matrix
 
+_MARBLE = "marble"  # stands for the file's marble, which is made only when something is written
 Commit = Callable[[], Cut]  # makes a cut that has been worked out
 
 
@@ -62,7 +65,8 @@ class ObjectCut:
             self.shape = own_shape(obj)
             self._materials = [slot.material for slot in obj.material_slots]
         self.carved: CarvedMesh | None = None
-        self._new_marble: Any = None
+        self._had_marble = find_marble() is not None
+        self.mass_share = 1.0  # that the object keeps, if it is a rigid body
         self.centers: dict[Any, Floats] = {}  # of each new object's mass, in world space
         self.origin: Floats | None = None  # where the object's own origin is to move
 
@@ -168,27 +172,39 @@ class ObjectCut:
         cut.applied = [] if self.carved.is_changed else list(self.shape.applied)
         self.carved.replace(removed, patch, interior)
         if interior.material >= len(self._materials):
-            if not (material := material or find_marble()):
-                material = self._new_marble = marble()
-            self._materials += [None] * (interior.material - len(self._materials)) + [material]
+            self._materials += [None] * (interior.material - len(self._materials))
+            self._materials.append(material or _MARBLE)
         cut.pieces = [self._set_loose(each, "Piece") for each in pieces]
         cut.chips = [self._set_loose(each, "Chip") for each in chips]
         if pieces or chips:
+            follow_parent([*cut.pieces, *cut.chips])
             bpy.context.view_layer.update()
         return self._warned(cut)
 
     def interior(self, material: Any) -> Interior:
         """How cut faces are finished. The outside keeps slot 0, even if that is empty."""
-        material, slots = material or find_marble(), self._materials
-        slot = slots.index(material) if material and material in slots else max(len(slots), 1)
+        slots, marbles = self._materials, [_MARBLE, find_marble() or _MARBLE]
+        wanted = marbles if material is None or material in marbles else [material]
+        slot = next((k for k, each in enumerate(slots) if each in wanted), max(len(slots), 1))
         return Interior(slot, self.to_world[:3, :3])
+
+    @property
+    def has_its_materials(self) -> bool:
+        """Whether none has been deleted since it was chosen."""
+        return all(exists(each) for each in self._materials if each not in (None, _MARBLE))
+
+    def _write_into(self, obj: Any, built: BuiltMesh, keep: KeptWeights) -> None:
+        materials = [marble() if each is _MARBLE else each for each in self._materials]
+        write_built(obj, built, self.shape, materials, keep)
 
     def _set_loose(self, loose: Loose, kind: str) -> bpy.types.Object:
         origin = (loose.center * self._moves_origins).astype(np.float32)
         shift_mesh(loose.built.mesh, origin)
         obj = loose_copy(self.obj, kind, origin)
         self.centers[obj] = self._in_world(loose.center)
-        write_built(obj, loose.built, self.shape, self._materials, KeptWeights.GROUPS)
+        self._write_into(obj, loose.built, KeptWeights.GROUPS)
+        if self.obj.constraints:
+            keep_shear(obj, self.obj.matrix_world @ Matrix.Translation(origin.tolist()))
         return obj
 
     def _warned(self, cut: Cut) -> Cut:
@@ -215,21 +231,21 @@ class ObjectCut:
             is_moved = origin is not None and self._moves_origins and move_origin(obj, origin)
             if origin is not None and is_moved:
                 shift_mesh(mesh, origin)
-            write_built(obj, built, self.shape, self._materials, KeptWeights.WEIGHTS)
+            self._write_into(obj, built, KeptWeights.WEIGHTS)
+            if obj.rigid_body and self.mass_share < 1:
+                obj.rigid_body.mass *= self.mass_share
             if is_moved or self.centers:
+                follow_parent([obj])
                 bpy.context.view_layer.update()
             if is_moved:
                 return
         keep_solid(obj.data, mesh, carved.solid)
 
     def _delete_new(self) -> None:
-        blocks = []
-        for obj in self.centers:
-            with suppress(ReferenceError):  # The script may have deleted it.
-                blocks += [obj.data, obj]
-        delete_temporary(*blocks)
-        with suppress(ReferenceError):
-            delete_unused(self._new_marble)
+        made = list(filter(exists, self.centers))  # The script may have deleted some.
+        delete_temporary(*(obj.data for obj in made), *made)
+        if not self._had_marble:
+            delete_unused(find_marble())
 
     def _in_world(self, points: Floats) -> Floats:
         return transformed(points, self.to_world)

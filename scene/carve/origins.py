@@ -16,6 +16,9 @@ def why_origin_stays(obj: Any) -> str | None:
     """What would take an object elsewhere if its origin moved; None if nothing would."""
     if obj.constraints:
         return "it has constraints"
+    for other in bpy.data.objects:
+        if any(getattr(each, "target", None) == obj for each in other.constraints):
+            return f"'{other.name}' follows it"
     keyed = _animated_paths(obj)
     if "delta_location" in keyed or _TURNING & {path.removeprefix("delta_") for path in keyed}:
         return "its rotation or scale is animated"

@@ -16,6 +16,7 @@ from ..common.meshes import make_single_user
 from .cut import LOOSE_SUFFIX
 from .mesh_data import KeptWeights, pack_normals, write_mesh
 from .modifiers import SourceMesh, applied_shape, shaping_modifiers
+from .transforms import current_matrix
 from .weights import blend_weights, write_weights
 
 
@@ -78,3 +79,10 @@ def loose_copy(obj: Any, kind: str, origin: Floats) -> bpy.types.Object:
     if loose.select_get():
         loose.select_set(False)
     return loose
+
+
+def keep_shear(loose: Any, place: Matrix) -> None:
+    """Put into a piece's mesh what its transform cannot hold of the place that constraints gave."""
+    rest = np.linalg.solve(current_matrix(loose), np.array(place))
+    if np.abs(rest - np.eye(4)).max() > 1e-5:
+        loose.data.transform(Matrix(rest.tolist()), shape_keys=True)

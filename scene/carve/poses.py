@@ -1,6 +1,6 @@
 """Where armatures, lattices and shape keys put a mesh, and how they turn the space around it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from typing import Any, NamedTuple
 
@@ -32,8 +32,17 @@ def posing_modifiers(obj: Any) -> list[str]:
     return [modifier.name for modifier in shown_modifiers(obj) if modifier.type in POSING]
 
 
+def follow_parent(objects: Iterable[Any]) -> None:
+    """Have objects that their parents bend be bent anew, which moving them does not bring about."""
+    if bent := [obj for obj in objects if obj.parent_type in POSING]:
+        bpy.context.view_layer.update()
+        for obj in bent:
+            obj.update_tag(refresh={"DATA"})
+
+
 def drawn_points(obj: Any) -> Floats:
     """The vertices of an object in sight, with all its modifiers."""
+    follow_parent([obj])
     data = obj.evaluated_get(bpy.context.evaluated_depsgraph_get()).data
     return read_attribute(data, "position") if data.vertices else np.empty((0, 3), np.float32)
 
@@ -82,7 +91,9 @@ def pose_of(obj: Any, rest: Floats, points: Floats | None) -> MeshPose | None:
     has_envelopes = any(getattr(each, "use_bone_envelopes", False) for each in obj.modifiers)
     shift = size * (LATTICE_SHIFT if "LATTICE" in kinds or has_envelopes else BONE_SHIFT)
     # A copy has Blender go over the whole scene, so the object serves if nothing follows it.
-    is_free = _shows_only_pose(obj) and not (obj.constraints or obj.rigid_body or obj.children)
+    tied = [obj, *(obj.modifiers[name].object for name in posing)]
+    is_tied = obj.rigid_body or obj.children or any(each and each.constraints for each in tied)
+    is_free = _shows_only_pose(obj) and not is_tied
     with nullcontext(obj) if is_free else copy_with(obj, posing) as probe:
         start, moves = probe.delta_location.copy(), []
         try:
@@ -91,6 +102,7 @@ def pose_of(obj: Any, rest: Floats, points: Floats | None) -> MeshPose | None:
                 moves.append(drawn_points(probe) - points)
         finally:
             probe.delta_location = start
+            follow_parent([probe])
     return MeshPose(points, np.stack(moves, axis=2) / shift + np.eye(3))
 
 

@@ -10,7 +10,9 @@ import numpy as np
 from ...geometry.core.errors import StonewrightError
 from ...geometry.core.mesh import Mesh
 from ...geometry.core.steps import Steps
+from ..common.ownership import exists
 from ..common.progress import run_steps
+from ..store.events import on
 from .checks import check_mesh_object, check_target
 from .mesh_data import read_mesh
 from .object_cut import ObjectCut
@@ -26,22 +28,30 @@ class Session:
 
     def __init__(self, obj: Any, modifiers: str) -> None:
         check_target(obj, modifiers)
-        self._name, self._modifiers = obj.name, modifiers
+        self._name = obj.name
         self._outline, self._drawn = _outline_of(obj), _drawn(obj)
         self.cut = ObjectCut(obj, modifiers)
-        self._mesh = _read(obj) if self.cut.shape.applied else self.cut.shape.mesh
+        self._is_applied, self.is_undone = bool(self.cut.shape.applied), False
+        self._mesh = _read(obj) if self._is_applied else self.cut.shape.mesh
+        # Otherwise the weights are read at the end, with any edits.
+        self._weights = _weights_of(obj) if self._is_applied else []
 
     def check(self, *, fully: bool = False) -> None:
         """Refuse to go on with an object that has changed. Reading all of it is left to the end."""
         obj = self.cut.obj
-        try:
-            is_same = obj.mode == "OBJECT" or (not obj.data.is_editmode and obj.mode != "SCULPT")
-        except ReferenceError:
-            raise StonewrightError(f"'{self._name}' was deleted {_UNDONE}.") from None
+        if self.is_undone:
+            raise StonewrightError(f"A step was undone, or a file opened, {_UNDONE}.")
+        if not exists(obj):
+            raise StonewrightError(f"'{self._name}' was deleted {_UNDONE}.")
+        if not self.cut.has_its_materials:
+            raise StonewrightError(f"A material for '{obj.name}' was deleted {_UNDONE}.")
+        is_same = not obj.data.is_editmode and obj.mode != "SCULPT"
         is_same = is_same and _outline_of(obj) == self._outline
+        if is_same and fully and self._is_applied:
+            is_same = _weights_of(obj) == self._weights
         if not is_same or (fully and not _are_equal(_read(obj), self._mesh)):
             raise StonewrightError(f"'{obj.name}' was edited {_UNDONE}. Edit it outside the block.")
-        if not fully and not np.array_equal(_drawn(obj), self._drawn):
+        if (self._is_applied or not fully) and not np.array_equal(_drawn(obj), self._drawn):
             raise StonewrightError(
                 f"The pose or a modifier of '{obj.name}' has changed inside sw.carving. "
                 "Use one block for each pose."
@@ -73,6 +83,9 @@ def cutting(obj: Any, modifiers: str) -> Iterator[ObjectCut]:
     if not (session := _session_of(obj)):
         with ObjectCut(obj, modifiers) as cut:
             yield cut
+        for block in _sessions.values():  # An error in a block also deletes its pieces' pieces.
+            if obj in block.cut.centers:
+                block.cut.centers |= cut.centers
         return
     session.check()
     if not (isinstance(modifiers, str) and modifiers == "keep"):
@@ -89,6 +102,12 @@ def check_closed(obj: Any) -> None:
     """Refuse an object that is in a `carving` block, for work that needs its mesh up to date."""
     if _session_of(obj):
         raise StonewrightError(f"'{obj.name}' is inside sw.carving. End that block first.")
+
+
+@on("undo_pre", "redo_pre", "load_pre")
+def _note_undo(*_: object) -> None:
+    for session in _sessions.values():
+        session.is_undone = True
 
 
 def _session_of(obj: Any) -> Session | None:
@@ -118,6 +137,11 @@ def _outline_of(obj: Any) -> tuple[Any, ...]:
 def _drawn(obj: Any) -> np.ndarray:
     is_bent = obj.modifiers or obj.data.shape_keys or obj.parent_type != "OBJECT"
     return drawn_points(obj) if is_bent else np.empty(0)
+
+
+def _weights_of(obj: Any) -> list[tuple[int, int, float]]:
+    vertices = obj.data.vertices if obj.vertex_groups else ()
+    return [(v.index, each.group, each.weight) for v in vertices for each in v.groups]
 
 
 def _read(obj: Any) -> Mesh | None:

@@ -110,8 +110,16 @@ def delete_unused(*blocks: Any) -> None:
 
 def delete_temporary(*blocks: Any) -> None:
     """Delete blocks that the running call or tool made, which no user can have seen or kept."""
-    if blocks:
-        bpy.data.batch_remove(blocks)
+    if left := [block for block in blocks if exists(block)]:  # Blender crashes on any other.
+        bpy.data.batch_remove(left)
+
+
+def exists(block: Any) -> bool:
+    """Whether a block has outlasted what was deleted, undone or loaded since it was found."""
+    try:
+        return block.session_uid is not None
+    except ReferenceError:
+        return False
 
 
 @contextmanager

@@ -241,3 +241,45 @@ def test_a_pose_that_a_later_modifier_copies_is_applied_too():
 def test_another_choice_of_modifiers_is_refused(modifiers):
     with pytest.raises(sw.StonewrightError, match='"keep" or "apply"'):
         sw.carve_dent(mirrored(), (2.5, 0, 0), (1, 0, 0), 0.5, modifiers=modifiers)
+
+
+def test_a_boolean_after_the_pose_stays_where_it_is_drawn():
+    obj = ball()
+    bend_by_bones(obj).pose.bones["Bone"].location.x = 0.4
+    obj.modifiers.new("Hole", "BOOLEAN").object = ball((0.5, -1, 0), 0.4, 2)
+    whole, tool = seen(obj), ball((0.4, 0, -1), 0.2, 2)
+    assert sw.carve_brush(obj, tool, modifiers="apply").applied == ["Rig", "Hole"]
+    assert difference(seen(obj), whole - oracle(tool)) < 1e-4
+
+
+@pytest.mark.parametrize("kind", ["ARMATURE", "LATTICE"])
+def test_a_parent_that_bends_the_mesh_does_so_once(kind):
+    obj = ball(subdivisions=2)
+    (bend_by_bones if kind == "ARMATURE" else bend_by_lattice)(obj)
+    obj.parent, obj.parent_type = obj.modifiers[0].object, kind
+    bpy.context.view_layer.update()
+    obj.matrix_parent_inverse = obj.parent.matrix_world.inverted()
+    obj.modifiers.clear()
+    obj.modifiers.new("Smooth", "SUBSURF").levels = 1
+    bpy.context.view_layer.update()
+    obj.data.update()
+    whole = seen(obj)
+    pieces = sw.fracture(obj, 4, modifiers="apply").pieces
+    # It is now subdivided before it is bent, which differs a little on so coarse a mesh.
+    assert difference(together([obj, *pieces]), whole) < 0.06 * whole.volume()
+
+
+@pytest.mark.filterwarnings("ignore:.*keeps its old origin")
+@pytest.mark.parametrize("tie", ["sheared", "followed"])
+def test_pieces_stay_where_constraints_had_the_mesh(tie):
+    obj = ball()
+    if tie == "sheared":
+        obj.rotation_euler.z, constraint = 0.7, obj.constraints.new("CHILD_OF")
+        constraint.target, constraint.set_inverse_pending = add("cube", location=(9, 0, 0)), False
+        constraint.target.scale = (2, 1, 1)
+    else:
+        constraint = bend_by_bones(obj).constraints.new("COPY_LOCATION")
+        constraint.target, constraint.use_offset = obj, True
+    whole = seen(obj)
+    pieces = sw.fracture(obj, 5).pieces
+    assert difference(together([obj, *pieces]), whole) < 1e-3 * whole.volume()

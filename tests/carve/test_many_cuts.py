@@ -233,3 +233,49 @@ def test_what_cannot_be_done_inside_a_block_is_refused():
 def test_a_deeper_dent_takes_out_more_through_the_same_opening():
     cuts = [sw.carve_dent(add("cube"), (0, 0, 1), (0, 0, -1), 0.5, depth=d) for d in (1, 2.5)]
     assert cuts[1].removed_volume == approx(2.5 * cuts[0].removed_volume, rel=1e-4)
+
+
+@pytest.mark.parametrize("modifiers", ["keep", "apply"])
+@pytest.mark.parametrize("action", ["undo", "load"])
+def test_undoing_or_loading_inside_a_block_is_refused(action, modifiers, empty_file):
+    obj = add("cube")
+    obj.modifiers.new(
+        "Weld" if modifiers == "apply" else "Shade",
+        "WELD" if modifiers == "apply" else "WEIGHTED_NORMAL",
+    )
+    bpy.ops.ed.undo_push()
+    with pytest.raises(sw.StonewrightError, match="undone"), sw.carving(obj, modifiers=modifiers):
+        sw.slice_plane(obj, (0, 0, 0), (0, 0, 1))
+        bpy.ops.ed.undo_push()
+        bpy.ops.ed.undo() if action == "undo" else bpy.ops.wm.read_homefile(filepath=empty_file)
+    assert [len(mesh.polygons) for mesh in bpy.data.meshes] == [6] * (action == "undo")
+
+
+def test_a_purge_inside_a_block_loses_nothing():
+    obj = decorated()
+    obj.modifiers.new("Weld", "WELD")
+    with sw.carving(obj, modifiers="apply"):
+        sw.carve_dent(obj, (0, 0, 1), (0, 0, -1), 0.5)
+        bpy.data.orphans_purge()
+    assert obj.data.materials[1].name == "Marble" and len(bpy.data.meshes) == 1
+    assert all(vertex.groups for vertex in obj.data.vertices)
+
+
+@pytest.mark.parametrize("edit", ["weights", "levels"])
+def test_an_edit_beneath_what_a_block_applies_is_refused(edit):
+    obj = add("cube")
+    group, smooth = obj.vertex_groups.new(), obj.modifiers.new("Smooth", "SUBSURF")
+    with pytest.raises(sw.StonewrightError, match="inside"), sw.carving(obj, modifiers="apply"):
+        sw.slice_plane(obj, (0, 0, 0.2), (0, 0, 1))
+        group.add([0], 1, "REPLACE") if edit == "weights" else setattr(smooth, "levels", 2)
+    assert len(obj.data.polygons) == 6 and len(obj.modifiers) == 1
+
+
+def test_a_failed_block_deletes_its_pieces_pieces_and_spares_another_block():
+    one, other = add("cube"), add("cube", location=(5, 0, 0))
+    with sw.carving(other), pytest.raises(ZeroDivisionError), sw.carving(one):
+        sw.fracture(sw.slice_plane(one, (0, 0, 0), (0, 0, 1)).pieces[0], 3)
+        sw.carve_brush(other, tool := box((5, 0, 0), (7, 2, 2)))
+        _ = 1 / 0
+    assert set(bpy.data.objects) == {one, other, tool} and volume(one, other) == approx(15)
+    assert [each and each.name for each in other.data.materials] == [None, "Marble"]

@@ -232,3 +232,10 @@ def test_in_the_demo_the_statue_stands_until_the_ball_bursts_it(scene, monkeypat
     assert len(pieces) >= 40 and scene.rigidbody_world.point_cache.is_baked
     assert np.abs(places[1] - places[0]).max() < 0.01
     assert np.median(np.linalg.norm(places[2] - places[0], axis=1)) > 1
+
+
+def test_the_pieces_of_a_rigid_body_share_its_mass():
+    add("plane", size=20, location=(0, 0, -1))
+    sw.make_rigid(block := add("cube"), density=1000)
+    for piece in (block, *sw.fracture(block, 5).pieces):
+        assert piece.rigid_body.mass == approx(1000 * volume(piece), rel=1e-3)
