@@ -22,7 +22,7 @@ NUDGES_BEFORE_PINCH = 3
 
 
 @dataclass
-class Attempt:
+class CutAttempt:
     """A patch for one side of a section, with the checks that it has to pass."""
 
     stitcher: Stitcher
@@ -44,7 +44,7 @@ class Attempt:
         raise NotImplementedError
 
 
-T = TypeVar("T", bound=Attempt)
+T = TypeVar("T", bound=CutAttempt)
 
 
 def first_clean(

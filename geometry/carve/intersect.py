@@ -8,7 +8,7 @@ import numpy as np
 from ..core import triangles as tri
 from ..core.arrays import Ints
 from ..core.steps import finish
-from .attempts import Attempt, first_clean
+from .attempts import CutAttempt, first_clean
 from .brush import Brush
 from .patch import CutPatch
 from .pinches import pinched_sides
@@ -17,7 +17,7 @@ from .stitch import Stitcher
 
 
 @dataclass
-class Intersection(Attempt):
+class Intersection(CutAttempt):
     whole: Ints  # the solid's triangles that are wholly inside
 
     @property

@@ -8,7 +8,7 @@ import numpy as np
 from ..core import triangles as tri
 from ..core.arrays import Ints
 from ..core.steps import Steps, finish, stepwise
-from .attempts import Attempt, first_clean
+from .attempts import CutAttempt, first_clean
 from .brush import Brush
 from .patch import CutPatch
 from .pinches import pinched_sides
@@ -22,7 +22,7 @@ TOUCH_DEPTH = 8.0
 
 
 @dataclass
-class Difference(Attempt):
+class Difference(CutAttempt):
     """A cut that has not been applied yet."""
 
     crossed: Ints  # triangles of the solid that the patch replaces
