@@ -11,7 +11,7 @@ from ..common.base import Operator
 
 class STONEWRIGHT_OT_make_rigid(Operator):
     """Make the selected pieces rigid bodies, which hold together until something hits them.
-    One piece stands for all of its object. Select an animated mesh too, and it can strike them"""
+    One piece stands for all of its object. An animated mesh keeps its motion, and strikes them"""
 
     bl_label = "Make Rigid"
     is_slow = True
@@ -43,6 +43,9 @@ class STONEWRIGHT_OT_make_rigid(Operator):
         make_rigid(pieces, density=self.density, strength=self.strength, against=obstacles)
         scene: Any = context.scene
         scene.frame_set(scene.rigidbody_world.point_cache.frame_start)
+        moving = [obj.name for obj in obstacles if obj.rigid_body and obj.rigid_body.kinematic]
+        struck = f"'{moving[0]}' keeps its motion, and strikes rigid pieces. " if moving else ""
         mass = sum(obj.rigid_body.mass for obj in pieces) * scene.unit_settings.scale_length**3
         weight = f"{mass:,.0f}" if mass >= 100 else f"{mass:.3g}"
-        self.report({"INFO"}, f"Rigid bodies: {len(pieces)}, of {weight} kg. Play the animation")
+        made = f"Rigid bodies: {len(pieces)}, of {weight} kg. " if pieces else ""
+        self.report({"INFO"}, f"{made}{struck}Play the animation")

@@ -16,6 +16,7 @@ from ...geometry.core.mesh import Mesh
 from ...geometry.core.triangles import normals_of
 from ...shaders.marble import GRAIN_OFFSET
 from ..carve import fracture
+from ..carve.debris import ROLE
 from ..carve.mesh_data import KeptWeights, write_mesh
 from ..carve.poses import POSING, posed_points
 from ..carve.transforms import world_matrix
@@ -27,8 +28,6 @@ from .stone_meshes import chip_mesh
 
 MAX_CHIPS, MAX_PIECES, RUBBLE = 48, 40, 18
 SEEDS_TRIED = 4
-# An object's property: "piece", "chip", "dust", "mason" or "stage". None of them is ground.
-ROLE = "stonewright_debris"
 
 
 class ObjectPool:

@@ -12,11 +12,12 @@ from ...geometry.boss import particles
 from ...geometry.boss.duel import ARENA
 from ...geometry.carve.falling import UP, BodyFrame, GroundCollider, PhysicsWorld, fall
 from ...geometry.core.arrays import Floats
+from ..carve.debris import ROLE
 from ..common import ownership
 from ..common.meshes import read_attribute
 from ..common.surroundings import triangles_around
 from ..store.boss import BossEvent, is_boss
-from .debris import ROLE, ObjectPool, chip_pool
+from .debris import ObjectPool, chip_pool
 from .rig import frame_rate
 from .stone_meshes import chip_mesh, dust_mesh
 

@@ -69,23 +69,34 @@ def detach(pieces: list[Any], shapes: list[BodyShape]) -> None:
         or posing_modifiers(obj)
         or any(each.type not in WITHOUT_ORIGIN for each in shaping_modifiers(obj))
     }
-    followers = [obj for obj in pieces if obj.parent or obj.constraints or obj.animation_data]
+    followers = [obj for obj in pieces if _stop_following(obj)]
     for obj, mesh in drawn.items():
         obj.data = mesh
         obj.modifiers.clear()
-    for obj in followers:
-        obj.animation_data_clear()
-        obj.constraints.clear()
-        obj.parent, obj.parent_type = None, "OBJECT"
     for obj, shape in zip(pieces, shapes, strict=True):
         _place(obj, shape)
     if drawn or followers:
         warnings.warn(
             "Rigid bodies follow no parent, rig, keyframes or modifier such as Mirror. "
-            "The pieces stay as they are seen.",
+            "The pieces stay as they are seen, and their actions are kept in the file.",
             StonewrightWarning,
             stacklevel=3,
         )
+
+
+def _stop_following(obj: Any) -> bool:
+    """Turn off what moves an object, and delete none of it. Gives whether anything did."""
+    movers, animation = [*obj.constraints], obj.animation_data
+    follows = bool(obj.parent)
+    if animation:
+        movers += [*animation.drivers, *animation.nla_tracks]
+        if action := animation.action:
+            follows = action.use_fake_user = True
+            animation.use_tweak_mode, animation.action = False, None
+    for mover in movers:
+        follows, mover.mute = follows or not mover.mute, True
+    obj.parent, obj.parent_type = None, "OBJECT"
+    return follows
 
 
 def _place(obj: Any, shape: BodyShape) -> None:

@@ -21,7 +21,6 @@ def add_bonds(
     """
     if not contacts:
         return []
-    scene: Any = bpy.context.scene
     collection = bpy.data.collections.new(f"{name} Bonds")
     bonds = [bpy.data.objects.new(f"{name} Bond {row + 1}", None) for row in range(len(contacts))]
     for bond, contact in zip(bonds, contacts, strict=True):
@@ -30,7 +29,7 @@ def add_bonds(
     constraints = world.constraints or bpy.data.collections.new("RigidBodyConstraints")
     constraints.children.link(collection)
     world.constraints = constraints  # This gives each of its objects a constraint.
-    substep = scene.render.fps_base / scene.render.fps / world.substeps_per_frame
+    substep = substep_of(world)
     for bond, contact, force in zip(bonds, contacts, forces, strict=True):
         constraint: Any = bond.rigid_body_constraint
         constraint.object1, constraint.object2 = bodies[contact.first], bodies[contact.second]
@@ -40,6 +39,12 @@ def add_bonds(
         constraint.breaking_threshold, constraint.solver_iterations = force * substep, ITERATIONS
     ownership.record(collection, *bonds)
     return bonds
+
+
+def substep_of(world: Any) -> float:
+    """The seconds that the simulation advances at a time."""
+    render = world.id_data.render
+    return render.fps_base / render.fps / world.substeps_per_frame
 
 
 def discard_bonds(world: Any, pieces: set[bpy.types.Object]) -> None:

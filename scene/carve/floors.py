@@ -7,15 +7,18 @@ import bpy
 import numpy as np
 from mathutils import Matrix, Vector
 from mathutils.bvhtree import BVHTree
+from mathutils.geometry import convex_hull_2d
 
 from ...geometry.core.arrays import Floats
+from ...geometry.core.triangles import normals_of
 from ..common import ownership
-from ..common.meshes import write_polygons
+from ..common.meshes import read_triangles, shown_mesh, write_polygons
 from ..common.surroundings import triangles_around
 from .debris import CHIP_MARK
 
 # In lengths of the whole: how far around it instances are copied, and how small they can be.
 REACH, SMALLEST = 4.0, 0.05
+FLAT = 1e-5  # the most that a sheet is thick, of its length
 
 Floors = dict[bpy.types.Object, Floats]  # each one's height under each point, or -inf
 
@@ -51,6 +54,24 @@ def instanced_floor(points: Floats, length: float, name: str, bodies: Any) -> Fl
     mesh = bpy.data.meshes.new(name)
     write_polygons(mesh, vertices, indices, np.full(len(vertices) // 3, 3))
     return {bpy.data.objects.new(name, mesh): heights}
+
+
+def thicken_sheet(floor: Any, depth: float) -> bool:
+    """Give a floor an underside if it is a convex sheet, which pieces could be pressed through."""
+    with shown_mesh(floor.evaluated_get(bpy.context.evaluated_depsgraph_get())) as mesh:
+        points, triangles = read_triangles(mesh)
+    sides, normal = np.ptp(points, axis=0), normals_of(points[triangles]).sum(axis=0)
+    if sides.min() > FLAT * sides.max():
+        return False
+    outline = points[convex_hull_2d(np.delete(points, sides.argmin(), axis=1).tolist())]
+    spanned = np.cross(outline, np.roll(outline, 1, axis=0)).sum(axis=0)
+    if np.linalg.norm(normal) < 0.999 * np.linalg.norm(spanned):
+        return False
+    outward = floor.matrix_world.to_3x3() @ Vector(normal).normalized()
+    solidify = floor.modifiers.new("Floor Thickness", "SOLIDIFY")
+    solidify.thickness, solidify.show_render = depth / (outward.length or 1), False
+    solidify.offset = -1 if outward.z > 0 else 1
+    return True
 
 
 def _heights(points: Floats, to_world: Any, surface: Any) -> Floats:

@@ -19,7 +19,7 @@ def why_origin_stays(obj: Any) -> str | None:
     for other in bpy.data.objects:
         if any(getattr(each, "target", None) == obj for each in other.constraints):
             return f"'{other.name}' follows it"
-    keyed = _animated_paths(obj)
+    keyed = animated_paths(obj)
     if "delta_location" in keyed or _TURNING & {path.removeprefix("delta_") for path in keyed}:
         return "its rotation or scale is animated"
     return None
@@ -30,7 +30,7 @@ def move_origin(obj: Any, center: Floats) -> bool:
     if why_origin_stays(obj):
         return False
     step = Vector(center.tolist())
-    if "location" in _animated_paths(obj):
+    if "location" in animated_paths(obj):
         obj.delta_location += obj.matrix_basis.to_3x3() @ step
     elif obj.rigid_body:  # It may have fallen from its location.
         obj.matrix_world = obj.matrix_world @ Matrix.Translation(step)
@@ -51,7 +51,7 @@ def release_vertex_children(obj: Any) -> None:
         child.matrix_parent_inverse = place @ child.matrix_basis.inverted_safe()
 
 
-def _animated_paths(obj: Any) -> set[str]:
+def animated_paths(obj: Any) -> set[str]:
     """The properties that keys, clips or drivers set."""
     if not (animation := obj.animation_data):
         return set()

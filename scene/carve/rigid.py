@@ -17,11 +17,14 @@ from ..common.progress import long_work
 from ..store.wrapper import in_own_scene, kind_of, scene_of
 from . import checks
 from .body_shapes import BodyShape, detach, shape_of
-from .bonds import add_bonds, discard_bonds
+from .bonds import add_bonds, discard_bonds, substep_of
 from .cut import LOOSE_SUFFIX
 from .debris import CHIP_MARK
-from .floors import Floors, floors_under, instanced_floor
+from .floors import Floors, floors_under, instanced_floor, thicken_sheet
+from .origins import animated_paths
+from .poses import posing_modifiers
 from .sessions import check_closed
+from .throwers import is_moved, throwers_toward
 from .transforms import world_matrix
 
 Objects = bpy.types.Object | Iterable[bpy.types.Object]
@@ -31,10 +34,13 @@ MAX_PIECES = 2_000
 FRICTION, GRAVITY = 0.8, 9.81
 # Of the thinnest chip. Blender's default margin of 4 cm would fling small chips apart.
 MARGIN_SHARE = 0.002
+FLOOR_DEPTH = 3.0  # how thick a plane is made, in sizes of the largest piece
 STANDING = 0.01  # the widest gap under a piece that stands on a floor, of the whole's length
 # A bond of strength 1 bears so many bars of its section and the whole's length, and its own load
 # so many times. Blender has one limit for force and torque, so a longer whole needs more.
 BARS, LOADS, LONG = 2.0, 3.0, 4.0
+# Without bonds: a margin in substeps of a fall through a piece's size, and its most in that size.
+PUSH, MAX_MARGIN, LOOSE_FRICTION = 1.0, 0.02, 0.5
 MANY = 40  # More pieces than this need weaker bonds to burst alike, as they cushion a blow.
 
 
@@ -56,9 +62,14 @@ def make_rigid(
     obstacles = [] if against is None else _listed(against, "obstacle")
     density = checks.positive("density", density)
     strength = checks.positive("strength", strength, or_zero=True)
-    if not pieces:
+    if not pieces and not obstacles:
         return []
     _check(pieces, obstacles)
+    if not pieces:
+        with in_own_scene(obstacles[0]):
+            _add_bodies([], [], obstacles, density, margin=0)
+            _follow_animation(obstacles)
+        return []
     shapes = yield from between(0, 0.4, _measured(pieces))
     hulls = [shape.hull for shape in shapes]
     contacts = yield from between(0.4, 0.8, find_contacts(hulls))
@@ -73,12 +84,21 @@ def make_rigid(
         copied = instanced_floor(feet, lengths.max(), f"{name} Floor", world.collection)
         floors |= copied
         detach(pieces, shapes)
+        depth = FLOOR_DEPTH * max(shape.size for shape in shapes)
+        bare = [obj for obj in floors if not obj.rigid_body and obj not in copied]
+        sheets: list[Any] = [obj for obj in bare if thicken_sheet(obj, depth)]
         _add_bodies(pieces, shapes, [*obstacles, *floors], density, margin=0)
+        _follow_animation([obj for obj in obstacles if obj not in pieces])
+        for sheet in sheets:
+            # Blender's own margin lies inside a hull, and makes contacts with a wide one exact.
+            sheet.rigid_body.collision_shape, sheet.rigid_body.use_margin = "CONVEX_HULL", False
         ownership.record(world.collection, *copied)
+        gravity = max(world.id_data.gravity.length, GRAVITY)
         if not floors:
             message = f"There is no floor under '{name}'. Add one, and make it rigid again."
             warnings.warn(message, StonewrightWarning, stacklevel=2)
         if not strength:
+            _push_apart(pieces, shapes, gravity, substep_of(world))
             contacts = [contact for contact in contacts if contact.overlaps]
             return add_bonds(world, name, pieces, contacts, [0] * len(contacts))
 
@@ -90,7 +110,6 @@ def make_rigid(
         for obj, sleeps in zip(pieces, stands | ~is_over_floor, strict=True):
             obj.rigid_body.use_start_deactivated = bool(sleeps)
         contacts += anchors
-        gravity = max(world.id_data.gravity.length, GRAVITY)
         forces = _bearable_volumes(shapes, contacts, lengths) * strength * density * gravity
         return add_bonds(world, name, [*pieces, *floors], contacts, forces.tolist())
 
@@ -118,7 +137,8 @@ def let_fall(objects: Objects, *, against: bpy.types.Object | None = None) -> No
 def pieces_and_obstacles(selected: Iterable[Any]) -> tuple[list[Any], list[Any]]:
     """What a selection stands for. An object's only selected piece brings all the others.
 
-    Beside pieces, a mesh is an obstacle if it is animated, passive or under them.
+    Any other mesh is an obstacle if it is animated, or is passive or under the pieces. An animated
+    one whose path meets them need not be selected.
     """
     meshes = [obj for obj in selected if obj.type == "MESH"]
     wholes = defaultdict(list)
@@ -129,21 +149,19 @@ def pieces_and_obstacles(selected: Iterable[Any]) -> tuple[list[Any], list[Any]]
     for whole in (whole for whole in wholes.values() if len(whole) > 1):
         own = [obj for obj in whole if obj in chosen]
         pieces += whole if len(own) == 1 else own
-    if not pieces:
-        return meshes, []
-    below = floors_under(np.array([obj.matrix_world.translation for obj in pieces]), set(pieces))
+    origins = np.array([obj.matrix_world.translation for obj in pieces])
+    below = floors_under(origins, set(pieces)) if pieces else {}
     others = [obj for obj in meshes if obj not in pieces]
     obstacles = [
         obj
         for obj in others
-        if obj in below or _is_moved(obj) or (obj.rigid_body and obj.rigid_body.type == "PASSIVE")
+        if obj in below
+        or is_moved(obj)
+        or posing_modifiers(obj)
+        or (pieces and obj.rigid_body and obj.rigid_body.type == "PASSIVE")
     ]
-    return pieces + [obj for obj in others if obj not in obstacles], obstacles
-
-
-def _is_moved(obj: Any) -> bool:
-    """Whether keyframes, drivers or constraints can move an object."""
-    return bool(obj and (obj.animation_data or obj.constraints or _is_moved(obj.parent)))
+    falling = pieces + [obj for obj in others if obj not in obstacles]
+    return falling, list(dict.fromkeys(obstacles + throwers_toward(falling)))
 
 
 def _listed(objects: Any, role: str) -> list[Any]:
@@ -158,7 +176,7 @@ def _check(pieces: list[Any], obstacles: list[Any]) -> None:
         raise StonewrightError(
             f"There are {len(pieces):,} pieces, and up to {MAX_PIECES:,} can be made rigid at once."
         )
-    scene: Any = scene_of(pieces[0])
+    scene: Any = scene_of([*pieces, *obstacles][0])
     members = set(scene.objects)
     for obj in (*pieces, *obstacles):
         if obj not in members:
@@ -230,13 +248,30 @@ def _add_bodies(
             body.mesh_source = "FINAL"
     for obj in fixed:
         if body := obj.rigid_body:
-            body.type, body.collision_shape, body.kinematic = "PASSIVE", "MESH", _is_moved(obj)
+            body.type, body.collision_shape, body.kinematic = "PASSIVE", "MESH", is_moved(obj)
     for obj, shape in zip(falling, shapes, strict=True):
         if body := obj.rigid_body:
             body.type, body.collision_shape = "ACTIVE", "CONVEX_HULL"
             # Blender itself multiplies a mass by the cube of the unit scale when it shows it.
             body.mass = shape.volume * density
             body.use_deactivation, body.use_start_deactivated = True, False
+
+
+def _follow_animation(obstacles: list[Any]) -> None:
+    """A body that was keyed after it was made rigid follows its keys, unless they say when to."""
+    for obj in obstacles:
+        paths = animated_paths(obj)
+        is_keyed = any(path.startswith(("location", "rotation", "delta")) for path in paths)
+        if obj.rigid_body and is_keyed and "rigid_body.kinematic" not in paths:
+            obj.rigid_body.kinematic = True
+
+
+def _push_apart(pieces: list[Any], shapes: list[BodyShape], gravity: float, substep: float) -> None:
+    """Pieces that fit would stand as a dry wall does. Margins that overlap push them apart."""
+    for obj, shape in zip(pieces, shapes, strict=True):
+        margin = PUSH * np.sqrt(gravity * shape.size) * substep
+        obj.rigid_body.collision_margin = min(margin, MAX_MARGIN * shape.size)
+        obj.rigid_body.friction = LOOSE_FRICTION
 
 
 def _world() -> Any:

@@ -11,10 +11,10 @@ from ...geometry.boss.joints import RIG, Joint, skinned
 from ...geometry.core.arrays import Bools, Floats, Ints, ranges
 from ...geometry.core.errors import StonewrightError
 from ...geometry.core.steps import Steps, between
-from ..boss.debris import ROLE
 from ..boss.rig import editing_bones, rig_of
 from ..boss.stage_meshes import write_stage
 from ..boss.stages import FEW_STAGES
+from ..carve.debris import ROLE
 from ..carve.transforms import world_matrix
 from .fight_faces import faces_of
 from .motion import RecordedMotion, add_rig

@@ -11,8 +11,8 @@ import numpy as np
 from ...geometry.core.arrays import Bools, Floats, Ints, ranges
 from ...geometry.core.steps import Steps
 from ...shaders.stage_nodes import STAGE
-from ..boss.debris import ROLE
 from ..boss.rig import ancestry, pose_basis, rig_of, stage_modifier
+from ..carve.debris import ROLE
 from ..common.compat import input_path
 from ..common.keyframes import CONSTANT, LINEAR, TOLERANCE, TRANSFORM_PATHS, curves_of
 from .scratch import ScratchData

@@ -193,6 +193,47 @@ def test_the_button_takes_all_of_an_object_and_can_be_pressed_again_in_mid_play(
     assert played([bpy.data.objects[name] for name in joined], 20).max() > 1
 
 
+@pytest.mark.parametrize("presses", ["pieces", "ball pieces", "pieces ball", "still pieces ball"])
+def test_the_button_never_takes_a_throwers_motion(presses):
+    pieces, hammer, bird = wall(8), ram(0), ram(20)
+    action = hammer.animation_data.action
+    for press in presses.split():
+        hammer.animation_data.action = None if press == "still" else action
+        select(pieces[0] if press == "pieces" else hammer)
+        bpy.ops.stonewright.make_rigid()
+    assert played(pieces, 14).max() > 0.5 and bird.rigid_body is None
+    assert hammer.matrix_world.translation[:] == approx((0, 2, 1.3))
+
+
+def test_a_keyed_piece_stays_still_and_loses_nothing():
+    pieces = wall(4)
+    pieces[0].keyframe_insert("location", frame=1)
+    pieces[0].constraints.new("LIMIT_LOCATION").use_max_z = False
+    pieces[0].driver_add("scale", 0).driver.expression = "frame"
+    action = pieces[0].animation_data.action
+    with pytest.warns(sw.StonewrightWarning, match="actions are kept"):
+        sw.make_rigid(pieces)
+    assert played(pieces, 5).max() == 0 and action.users == 1
+    assert pieces[0].constraints[0].mute and pieces[0].animation_data.drivers[0].mute
+
+
+def test_a_piece_cannot_be_pressed_through_a_plane():
+    add("plane", size=60)
+    chip = box((-0.1, -0.1, -0.13), (0.1, 0.1, 0.07))
+    chip.location.z += 1
+    sw.make_rigid([chip, box((4, 0, 0), (5, 1, 1))], strength=0)
+    chip.location.z -= 1
+    played([chip], 30)
+    assert places([chip])[0, 2] > 0
+
+
+def test_a_wall_without_strength_collapses():
+    sw.make_rigid(pieces := wall(), strength=0)
+    height = places(pieces)[:, 2].mean()
+    played(pieces, 60)
+    assert 0 < places(pieces)[:, 2].mean() < height / 2
+
+
 def test_another_objects_bonds_and_the_worlds_settings_are_left_alone(scene):
     bonds = sw.make_rigid(wall(4))
     scene.rigidbody_world.substeps_per_frame, scene.rigidbody_world.point_cache.frame_end = 7, 33
