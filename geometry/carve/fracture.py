@@ -96,8 +96,12 @@ def _cell_brushes(
     return [Brush(cell.points, cell.triangles) for cell in cells]
 
 
-def no_volume() -> StonewrightError:
-    return StonewrightError(
+class NoVolumeError(StonewrightError):
+    """The refusal of a mesh that has nothing to break."""
+
+
+def no_volume() -> NoVolumeError:
+    return NoVolumeError(
         "The mesh has no volume to break: it is empty, flat or an open sheet. "
         "Give it a thickness first, for example by applying a Solidify modifier."
     )

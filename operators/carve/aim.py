@@ -4,9 +4,12 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import bpy
+import numpy as np
 from mathutils import Vector
 from mathutils.bvhtree import BVHTree
 
+from ...geometry.core.arrays import Floats, transformed
+from ...scene.boss.rig_meshes import objects_on, rig_under
 from ...scene.building.api import is_building
 from ...scene.carve.debris import CHIP_MARK
 from ...scene.store.wrapper import kind_of
@@ -61,26 +64,62 @@ def _first_surface(context: bpy.types.Context, ray: Ray) -> Surface | None:
     return next((s for s in surfaces if not s.obj.get(CHIP_MARK) or s.obj.select_get()), None)
 
 
-class FrozenSurface:
-    """An object's surface as it is now. A drag keeps to it, and does not dig into its own marks."""
+def can_join_stroke(obj: Any) -> bool:
+    """Whether a stroke that is aimed at another mesh may cut this object too."""
+    space = bpy.context.space_data
+    viewport = space if space and space.type == "VIEW_3D" else None
+    if obj.type != "MESH" or not obj.visible_get(viewport=viewport):
+        return False
+    is_own = all(data.is_editable and not data.override_library for data in (obj, obj.data))
+    return is_own and not is_building(obj) and (obj.select_get() or not obj.get(CHIP_MARK))
 
-    def __init__(self, context: bpy.types.Context, obj: bpy.types.Object) -> None:
-        self._obj, self._to_world = obj, obj.matrix_world.copy()
-        self._tree: Any = BVHTree.FromObject(obj, context.evaluated_depsgraph_get())
+
+def with_rig_meshes(*objects: bpy.types.Object) -> list[bpy.types.Object]:
+    """Some objects, and then the other visible meshes on their rigs."""
+    rigs = dict.fromkeys(filter(None, map(rig_under, objects)))
+    others = (obj for rig in rigs for obj in objects_on(rig) if can_join_stroke(obj))
+    return list(dict.fromkeys([*objects, *others]))
+
+
+def is_under(obj: bpy.types.Object, rays: Iterable[Ray]) -> bool:
+    """Whether any of some rays meets a mesh, even behind another."""
+    to_local = obj.matrix_world.inverted_safe()
+    turn = to_local.to_3x3()
+    return any(obj.ray_cast(to_local @ ray.origin, turn @ ray.direction)[0] for ray in rays)
+
+
+def world_box(*objects: Any) -> Floats:
+    """The lowest and the highest corner of the box around some objects as they are drawn."""
+    corners = [transformed(np.array(o.bound_box), np.array(o.matrix_world)) for o in objects]
+    return np.array([np.min(corners, axis=(0, 1)), np.max(corners, axis=(0, 1))])
+
+
+class FrozenSurface:
+    """Some meshes as they are now. A drag keeps to them, and does not dig into its own marks."""
+
+    def __init__(self, context: bpy.types.Context, objects: list[bpy.types.Object]) -> None:
+        depsgraph = context.evaluated_depsgraph_get()
+        self._trees: dict[Any, Any] = {obj: BVHTree.FromObject(obj, depsgraph) for obj in objects}
 
     def spot_under(self, ray: Ray) -> SurfaceHit | None:
-        to_local = self._to_world.inverted_safe()
+        spots = filter(None, (self._spot_on(obj, ray) for obj in self._trees))
+        return min(spots, key=lambda spot: spot.point.dot(ray.direction), default=None)
+
+    def _spot_on(self, obj: bpy.types.Object, ray: Ray) -> SurfaceHit | None:
+        tree, to_local = self._trees[obj], obj.matrix_world.inverted_safe()
         turn = to_local.to_3x3()
-        point, normal, *_ = self._tree.ray_cast(to_local @ ray.origin, turn @ ray.direction)
+        point, normal, *_ = tree.ray_cast(to_local @ ray.origin, turn @ ray.direction)
         if point is None:
             return None
         direction = blow_direction(ray, turn.transposed() @ normal)
-        return SurfaceHit(self._obj, self._to_world @ point, direction)
+        return SurfaceHit(obj, obj.matrix_world @ point, direction)
 
 
 def share_of(obj: bpy.types.Object, percent: float) -> float:
-    """A share of an object's longest side, in meters."""
-    return max(obj.dimensions[:]) * percent / 100
+    """A share of the longest side of an object, or of all the meshes on its rig, in meters."""
+    meshes = with_rig_meshes(obj)
+    sides = np.ptp(world_box(*meshes), axis=0) if len(meshes) > 1 else obj.dimensions[:]
+    return float(max(sides)) * percent / 100
 
 
 def blow_direction(ray: Ray, normal: Vector) -> Vector:

@@ -1,22 +1,18 @@
 """The Chisel: a click or a drag of blows, and the sizing of its brush."""
 
 import math
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack
 from functools import partial
 from typing import Any
 
 import bpy
+import numpy as np
 from mathutils import Vector
 
 from ...geometry.core.errors import StonewrightError
-from ...geometry.core.jobs import as_steps
-from ...geometry.core.steps import Steps, between
-from ...scene.carve import Cut, carve_dent, carving
+from ...scene.carve import carve_dent
 from ...scene.carve.backup import ObjectBackup
 from ...scene.carve.checks import check_target
 from ...scene.carve.debris import discard
-from ...scene.common.progress import run_steps
 from ...scene.store.carve import (
     CarveSettings,
     brush_field,
@@ -32,8 +28,8 @@ from ..common.keys import MODIFIERS, Key
 from ..common.modal import ModalOperator
 from ..common.viewport import mouse_position, ray_through
 from . import preview
-from .aim import FrozenSurface, share_of, spot_under, why_no_spot
-from .base import HIDDEN, NOT_SAVED, CarveOperator, Outcome, distance_field, vector_field
+from .aim import FrozenSurface, share_of, spot_under, why_no_spot, with_rig_meshes, world_box
+from .base import HIDDEN, NOT_SAVED, CarveOperator, Outcome, distance_field, make_cuts, vector_field
 
 SPACING = 0.4  # between the blows of a drag, in brush widths
 PIXELS_A_STEP = 4
@@ -82,7 +78,7 @@ class STONEWRIGHT_OT_chisel(CarveOperator):
     seed: int = field("Seed", "Turns the brush another way", min=0, options=NOT_SAVED)
     chips: str = chips_field(options=NOT_SAVED)
 
-    _backup: ObjectBackup | None = None
+    _backups: dict[bpy.types.Object, ObjectBackup] | None = None
     _button, _is_released = "", False
 
     def draw_setting(self, layout: Any, name: str) -> None:
@@ -100,7 +96,9 @@ class STONEWRIGHT_OT_chisel(CarveOperator):
         self.adopt_settings(context)
         if not self.blows:
             raise StonewrightError("There is no blow to strike. Click a mesh with the Chisel tool.")
-        self.conclude(self._strike(context, self.target_objects(context)[0], 0), self.chips)
+        context.view_layer.update()
+        reached = self._reached(self.target_objects(context), 0)
+        self.conclude(self._strike(context, reached), self.chips)
 
     def start(self, context: bpy.types.Context, event: bpy.types.Event) -> Result | None:
         self._button, self._pixel = event.type, mouse_position(context, event)
@@ -110,10 +108,12 @@ class STONEWRIGHT_OT_chisel(CarveOperator):
             return {"CANCELLED"}
         check_target(spot.obj, "apply")
         self.adopt_settings(context)
-        self.targets.add().name = spot.obj.name
+        self._objects = with_rig_meshes(spot.obj)
+        for obj in self._objects:
+            self.targets.add().name = obj.name
         self.size = share_of(spot.obj, CarveSettings.of(context.scene).size)
         self.seed = preview.seed()
-        self._obj, self._backup = spot.obj, ObjectBackup(spot.obj)
+        self._backups, self._struck = {}, 0
         self._outcomes: list[Outcome] = []
         self._surface: FrozenSurface | None = None
         self.bind(context, Hint("Chip More", (Key(event.type),), drag=True))
@@ -130,24 +130,24 @@ class STONEWRIGHT_OT_chisel(CarveOperator):
     def handle(self, context: bpy.types.Context, event: bpy.types.Event) -> Result | None:
         if event.type == "MOUSEMOVE":  # Blender sends one for each redraw.
             self._follow(context, mouse_position(context, event), _pressure_of(event))
-        if len(self.blows) > len(self._outcomes):
+        if len(self.blows) > self._struck:
             return self._strike_new_blows(context)
         return self._end_if_released(context)
 
     def _end_if_released(self, context: bpy.types.Context) -> Result:
-        if not (self._is_released and self._backup):
+        if not (self._is_released and self._backups):
             return {"RUNNING_MODAL"}
-        self._backup.delete()
-        self._backup = None
-        select_only(context, self._obj)
+        while self._backups:
+            self._backups.popitem()[1].delete()
+        select_only(context, self._objects[0])
         preview.advance_seed(len(self.blows))
         self.conclude(self._outcomes, self.chips)
         return {"FINISHED"}
 
     def roll_back(self, context: bpy.types.Context) -> None:
-        if self._backup:
+        if self._backups:
             discard([made for _, cut in self._outcomes for made in cut.pieces + cut.chips])
-            self._backup.restore()
+            ObjectBackup.restore_all(self._backups.values())
 
     def _follow(self, context: bpy.types.Context, pixel: Vector, pressure: float) -> None:
         """Add the blows on the way to a pixel."""
@@ -159,7 +159,7 @@ class STONEWRIGHT_OT_chisel(CarveOperator):
             # Measured across the view, since the last blow has changed the depth there.
             aside: Any = (blow.point - ray.origin).cross(ray.direction)
             if aside.length > SPACING * self._size_of(len(self.blows) - 1):
-                self._surface = self._surface or FrozenSurface(context, self._obj)
+                self._surface = self._surface or FrozenSurface(context, self._objects)
                 if spot := self._surface.spot_under(ray):
                     pressed = before + (pressure - before) * step / steps
                     self._add_blow(spot.point, spot.direction, pressed)
@@ -179,49 +179,45 @@ class STONEWRIGHT_OT_chisel(CarveOperator):
         return self.size * (1 - (1 - LIGHTEST) * (1 - self.pressures[index].value))
 
     def _strike_new_blows(self, context: bpy.types.Context) -> Result:
+        assert self._backups is not None
+        reached = self._reached(self._objects, self._struck)
+        for obj, _ in reached:
+            if obj not in self._backups:
+                self._backups[obj] = ObjectBackup(obj)
+
         def strike() -> Result:
-            self._outcomes += self._strike(context, self._obj, len(self._outcomes))
+            self._outcomes += self._strike(context, reached)
+            self._struck = len(self.blows)
             return self._end_if_released(context)
 
         return self.work(context, strike)
 
-    def _strike(self, context: bpy.types.Context, obj: Any, first: int) -> list[Outcome]:
-        """Strike the blows from an index on."""
-        blows, brush = list(self.blows)[first:], preview.chosen_brush(context, self.brush)
-        dents = [
-            partial(
-                carve_dent,
-                obj,
-                blow.point.copy(),
-                blow.direction.copy(),
-                self._size_of(index),
-                brush=brush,
-                seed=self.seed + index,
-                depth=self.depth,
-                chips=self.chips != "DELETE",
-                interior=CarveSettings.of(context.scene).interior,
-                modifiers="apply",
+    def _reached(self, objects: list[Any], first: int) -> list[tuple[Any, int]]:
+        """Each object with each blow from an index on that may reach it."""
+        boxes, found = [world_box(obj) for obj in objects], []
+        for index in range(first, len(self.blows)):
+            point, reach = self.blows[index].point[:], self._size_of(index) * max(self.depth, 1)
+            gaps = [math.dist(point, np.clip(point, *box)) for box in boxes]
+            found += [(obj, index) for obj, gap in zip(objects, gaps, strict=True) if gap <= reach]
+        return found or [(objects[0], first)]  # A miss is checked like any cut.
+
+    def _strike(self, context: bpy.types.Context, reached: list[tuple[Any, int]]) -> list[Outcome]:
+        dent = partial(
+            carve_dent,
+            brush=preview.chosen_brush(context, self.brush),
+            depth=self.depth,
+            chips=self.chips != "DELETE",
+            **self.cut_options(),
+        )
+        planned, lifts = [], []
+        for obj, index in reached:
+            blow, size = self.blows[index], self._size_of(index)
+            point, direction = blow.point.copy(), blow.direction.copy()
+            planned.append(
+                (obj, partial(dent, obj, point, direction, size, seed=self.seed + index))
             )
-            for index, blow in enumerate(blows, first)
-        ]
-        cuts = run_steps(_carve_all(obj, dents)) if len(dents) > 1 else [dents[0]()]
-        lift = CHIP_LIFT * max(self.depth, 1)
-        return [
-            self.collect(obj, cut, -blow.direction * self._size_of(index) * lift)
-            for index, (blow, cut) in enumerate(zip(blows, cuts, strict=True), first)
-        ]
-
-
-def _carve_all(obj: bpy.types.Object, dents: Sequence[Callable[[], Cut]]) -> Steps[list[Cut]]:
-    """Make some cuts with one read and one write."""
-    cuts, share = [], 1 / (len(dents) + 1)
-    with ExitStack() as block:
-        opening = as_steps(lambda: block.enter_context(carving(obj, modifiers="apply")))
-        yield from between(0, share, opening)
-        for done, dent in enumerate(dents, 1):
-            cuts.append((yield from between(done * share, (done + 1) * share, as_steps(dent))))
-            yield (done + 1) * share
-    return cuts
+            lifts.append(-direction * size * CHIP_LIFT * max(self.depth, 1))
+        return list(map(self.collect, (obj for obj, _ in reached), make_cuts(planned), lifts))
 
 
 def _pressure_of(event: bpy.types.Event) -> float:

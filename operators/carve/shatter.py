@@ -1,24 +1,37 @@
 """Shatter: a click that breaks a mesh into pieces."""
 
-from dataclasses import replace
+from collections.abc import Callable
 from functools import partial
+from math import prod
 from typing import Any
 
 import bpy
 import numpy as np
 from mathutils import Vector
 
+from ...geometry.carve.fracture import NoVolumeError, no_volume
 from ...geometry.core.arrays import Floats, transformed
 from ...geometry.core.errors import StonewrightError
-from ...scene.carve import fracture, make_rigid
+from ...scene.boss.rig_meshes import rig_under
+from ...scene.carve import Cut, fracture, make_rigid
+from ...scene.carve.cut import LOOSE_SUFFIX
 from ...scene.carve.poses import drawn_points
 from ...scene.store import carve as stored
 from ...scene.store.schema import Items, field
-from ..common.base import Result, select_only
+from ..common.base import Result
 from ..common.viewport import mouse_position, ray_through
 from . import preview
-from .aim import spot_under, why_no_spot
-from .base import HIDDEN, NOT_SAVED, CarveOperator, vector_field
+from .aim import can_join_stroke, spot_under, why_no_spot, with_rig_meshes
+from .base import (
+    HIDDEN,
+    NOT_SAVED,
+    CarveOperator,
+    Outcome,
+    make_cuts,
+    parts_of,
+    select_all,
+    vector_field,
+)
 
 NOTHING_THERE = "There is no surface under the mouse. Click a mesh to shatter it."
 PATTERN_SETTINGS = ("pattern", "count", "stretch", "grain", "roughness")
@@ -78,38 +91,50 @@ class STONEWRIGHT_OT_shatter(CarveOperator):
 
     def run(self, context: bpy.types.Context) -> None:
         self.adopt_settings(context)
-        obj = self.target_objects(context)[0]
-        cut = fracture(
+        # Points lie in one mesh, and the other selected ones may be what gives them.
+        targets = self.target_objects(context)[: 1 if self.pattern == "POINTS" else None]
+        context.view_layer.update()
+        counts = _shares(targets, self.count)
+        planned = zip(
+            targets, map(partial(self._fracture_of, context), targets, counts), strict=True
+        )
+        cuts = make_cuts([(obj, partial(_unless_flat, call)) for obj, call in planned])
+        if not any(cut.changed for cut in cuts):
+            raise no_volume()
+        # A cape falls with its character, while a selected floor stays.
+        pairs = zip(targets, cuts, strict=True)
+        outcomes = [(obj, cut) for obj, cut in pairs if cut.changed or rig_under(obj)]
+        if self.spread:
+            _move_apart(parts_of(outcomes), self.spread / 100)
+        select_all(context, parts_of(outcomes))  # Their outlines show the cracks.
+        self.conclude(outcomes)
+
+    def drop(self, outcomes: list[Outcome], chips: str) -> None:
+        if self.pieces == "FALL":  # Nothing is left standing for the others to fall against.
+            make_rigid(parts_of(outcomes), strength=0)
+
+    def _fracture_of(self, context: bpy.types.Context, obj: Any, count: int) -> Callable[[], Cut]:
+        axis = "XYZ".find(self.grain)
+        return partial(
+            fracture,
             obj,
-            self.count,
+            count,
             seed=self.seed,
             points=self._points(context, obj) if self.pattern == "POINTS" else None,
-            near=self.point if self.pattern == "NEAR" else None,
-            interior=stored.CarveSettings.of(context.scene).interior,
+            near=self.point.copy() if self.pattern == "NEAR" else None,
             stretch=self.stretch,
-            grain=None
-            if self.grain == "LONGEST"
-            else obj.matrix_world.col["XYZ".index(self.grain)].xyz,
+            grain=None if self.grain == "LONGEST" else obj.matrix_world.col[axis].xyz,
             roughness=self.roughness,
-            modifiers="apply",
+            **self.cut_options(),
         )
-        pieces = [obj, *cut.pieces]
-        if self.spread:
-            _move_apart(pieces, self.spread / 100)
-        # Their outlines show the cracks.
-        select_only(context, obj)
-        for piece in pieces:
-            piece.select_set(True)
-        if self.pieces == "FALL":  # Nothing is left standing for the others to fall against.
-            make_rigid(pieces, strength=0)
-        self.conclude([(obj, replace(cut, pieces=[]))])
 
     def start(self, context: bpy.types.Context, event: bpy.types.Event) -> Result | None:
         ray = ray_through(context, mouse_position(context, event))
         if (spot := spot_under(context, ray)) is None:
             self.refuse(context, event, why_no_spot(context, [ray]) or NOTHING_THERE)
             return {"CANCELLED"}
-        self.targets.add().name = spot.obj.name
+        for obj in _broken_with(context, spot.obj):
+            self.targets.add().name = obj.name
         for obj in context.selected_objects:
             self.markers.add().name = obj.name
         self.point, self.seed = spot.point, preview.seed()
@@ -129,8 +154,28 @@ class STONEWRIGHT_OT_shatter(CarveOperator):
                 "There are no points. Select some empties inside the mesh, or another mesh whose "
                 "vertices are inside it, and then click it."
             )
-        context.view_layer.update()
         return np.vstack([_points_of(marker) for marker in markers])
+
+
+def _broken_with(context: bpy.types.Context, obj: bpy.types.Object) -> list[bpy.types.Object]:
+    """A clicked mesh with the rest of its selection and its rig. A piece breaks alone."""
+    if LOOSE_SUFFIX.search(obj.name):
+        return [obj]
+    selected = filter(can_join_stroke, context.selected_objects if obj.select_get() else ())
+    return [each for each in with_rig_meshes(obj, *selected) if not LOOSE_SUFFIX.search(each.name)]
+
+
+def _shares(objects: list[bpy.types.Object], count: int) -> list[int]:
+    """A count shared by the volumes of some objects' boxes, with at least two for each."""
+    sizes = [max(1e-30, prod(obj.dimensions[:])) for obj in objects]
+    return [max(round(count * size / sum(sizes)), 2) for size in sizes]
+
+
+def _unless_flat(call: Callable[[], Cut]) -> Cut:
+    try:
+        return call()
+    except NoVolumeError:
+        return Cut()
 
 
 def _points_of(obj: bpy.types.Object) -> Floats:

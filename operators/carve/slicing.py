@@ -5,11 +5,10 @@ from mathutils import Vector
 
 from ...scene.carve.api import slice_each
 from ...scene.common.progress import run_steps
-from ...scene.store.carve import CarveSettings, in_two_field
-from ..common.base import select_only
+from ...scene.store.carve import in_two_field
 from ..common.viewport import Ray
-from .aim import SurfaceHit
-from .base import NOT_SAVED, distance_field, vector_field
+from .aim import SurfaceHit, is_under, with_rig_meshes
+from .base import NOT_SAVED, distance_field, parts_of, select_all, vector_field
 from .line import LineOperator, plane_normal, targets_under
 
 
@@ -29,26 +28,19 @@ class STONEWRIGHT_OT_slice(LineOperator):
 
     def run(self, context: bpy.types.Context) -> None:
         self.adopt_settings(context)
-        targets, interior = self.target_objects(context), CarveSettings.of(context.scene).interior
+        targets = self.target_objects(context)
         steps = slice_each(
-            targets,
-            self.point,
-            self.normal,
-            in_two=self.in_two,
-            gap=self.gap,
-            interior=interior,
-            modifiers="apply",
+            targets, self.point, self.normal, in_two=self.in_two, gap=self.gap, **self.cut_options()
         )
         outcomes = list(map(self.collect, targets, run_steps(steps)))
         # Their outlines show the cut, and the next slice goes through them all.
-        select_only(context, targets[0])
-        for obj, cut in outcomes:
-            for part in (obj, *cut.pieces):
-                part.select_set(True)
+        select_all(context, parts_of(outcomes))
         self.conclude(outcomes)
 
     def aim(self, context: bpy.types.Context, rays: list[Ray], spots: list[SurfaceHit]) -> None:
-        for obj in targets_under(spots):
-            self.targets.add().name = obj.name
+        aimed_at = targets_under(spots)
+        for obj in with_rig_meshes(*aimed_at):
+            if obj in aimed_at or is_under(obj, rays):  # The plane goes on past the line's ends.
+                self.targets.add().name = obj.name
         self.point = spots[len(spots) // 2].point
         self.normal = plane_normal(rays[0], rays[-1], self.point)

@@ -1,5 +1,6 @@
 """The Sword: a wedge along a dragged line."""
 
+from functools import partial
 from math import degrees, radians
 from typing import Any
 
@@ -10,12 +11,12 @@ from mathutils import Vector
 from ...geometry.carve import shapes
 from ...scene.carve import carve_wedge
 from ...scene.store.carve import CarveSettings, angle_field, chips_field
-from ..common.base import Result, select_only
+from ..common.base import Result
 from ..common.controls import Control
 from ..common.viewport import Ray
 from . import preview
-from .aim import SurfaceHit, share_of
-from .base import NOT_SAVED, distance_field, vector_field
+from .aim import SurfaceHit, share_of, with_rig_meshes
+from .base import NOT_SAVED, distance_field, make_cuts, select_all, vector_field
 from .line import LineOperator, plane_normal, targets_under
 
 DEPTH = Control("Depth", "UP_ARROW DOWN_ARROW")
@@ -27,7 +28,7 @@ CHIP_LIFT = 1.5  # depths
 
 
 class STONEWRIGHT_OT_sword(LineOperator):
-    """Cut a wedge out of a mesh along a dragged line"""
+    """Cut a wedge out of meshes along a dragged line"""
 
     bl_label = "Sword"
     from_settings = ("angle", "pieces", "chips")
@@ -46,22 +47,22 @@ class STONEWRIGHT_OT_sword(LineOperator):
 
     def run(self, context: bpy.types.Context) -> None:
         self.adopt_settings(context)
-        obj = self.target_objects(context)[0]
-        cut = carve_wedge(
-            obj,
-            self.point,
-            self.direction,
-            self.edge,
-            self.depth,
+        targets = self.target_objects(context)
+        slash = partial(
+            carve_wedge,
+            point=self.point.copy(),
+            direction=self.direction.copy(),
+            edge=self.edge.copy(),
+            depth=self.depth,
             angle=self.angle,
             length=self.length or None,
             chips=self.chips != "DELETE",
-            interior=CarveSettings.of(context.scene).interior,
-            modifiers="apply",
+            **self.cut_options(),
         )
+        cuts = make_cuts([(obj, partial(slash, obj)) for obj in targets])
         lift = -self.direction.normalized() * self.depth * CHIP_LIFT
-        select_only(context, obj)
-        self.conclude([self.collect(obj, cut, lift)], self.chips)
+        select_all(context, [targets[0], *(obj for obj in targets if obj.select_get())])
+        self.conclude(list(map(partial(self.collect, lift=lift), targets, cuts)), self.chips)
 
     def handle(self, context: bpy.types.Context, event: bpy.types.Event) -> Result | None:
         control, variant = self.bindings.pressed(event)
@@ -75,8 +76,8 @@ class STONEWRIGHT_OT_sword(LineOperator):
 
     def aim(self, context: bpy.types.Context, rays: list[Ray], spots: list[SurfaceHit]) -> None:
         """Lay the blade along the surface under the line, to sink from its highest point."""
-        obj, first, last = targets_under(spots)[0], rays[0], rays[-1]
-        points = [spot.point for spot in spots if spot.obj == obj]
+        targets, first, last = with_rig_meshes(*targets_under(spots)), rays[0], rays[-1]
+        points = [spot.point for spot in spots if spot.obj in targets]
         normal = plane_normal(first, last, points[0])
         view = (first.direction + last.direction).normalized()
         edge: Any = (points[-1] - points[0]).normalized()
@@ -90,10 +91,11 @@ class STONEWRIGHT_OT_sword(LineOperator):
             edge.dot((ray.hit_plane(middle[:], direction[:]) or point) - top)
             for ray, point in ((first, points[0]), (last, points[-1]))
         )
-        self.targets.add().name = obj.name
+        for obj in targets:
+            self.targets.add().name = obj.name
         self.point, self.direction, self.edge = top + edge * (start + end) / 2, direction, edge
         self.length = abs(end - start)
-        self.depth = share_of(obj, CarveSettings.of(context.scene).depth)
+        self.depth = share_of(targets[0], CarveSettings.of(context.scene).depth)
 
     def draw_view(self, context: bpy.types.Context) -> None:
         if self.targets and self.length:

@@ -1,6 +1,8 @@
 """Makes one boss of all the meshes on a rig, and gives the user's meshes back."""
 
+import re
 import warnings
+from collections import Counter
 from math import pi
 from typing import Any, NamedTuple
 
@@ -31,6 +33,8 @@ from . import health
 from .joining import JoinedMesh
 from .rig import ancestry, front_angle
 from .rig_meshes import objects_on
+
+_PLAIN_RIG_NAME = re.compile(r"(armature|(meta)?rig|root|skeleton)[\W_\d]*", re.IGNORECASE)
 
 
 class RigPlan(NamedTuple):
@@ -125,10 +129,18 @@ def plan_boss(rig: Any, parts: list[Any] | None) -> Steps[RigPlan]:
     return RigPlan(joined, names, named, labels, short, segments, attachments, found.front)
 
 
+def _character_name(rig: Any, objects: list[Any]) -> str:
+    """A rig's name or, if that tells nothing, the word that begins most of its meshes' names."""
+    words = Counter(re.split(r"[\W_]", obj.name)[0] for obj in objects)
+    word, count = words.most_common(1)[0]
+    is_shared = word and 2 * count > len(objects)
+    return word if is_shared and _PLAIN_RIG_NAME.fullmatch(rig.name) else rig.name
+
+
 def write_boss(plan: RigPlan) -> Any:
     """Put the joined mesh in place of the user's, which are hidden."""
     rig, sources = plan.joined.rig, plan.joined.sources
-    obj = plan.joined.write(f"{rig.name} Boss")
+    obj = plan.joined.write(f"{_character_name(rig, [source.object for source in sources])} Boss")
     write_attribute(obj.data, health.SEGMENT, "INT", "POINT", plan.segments)
     write_attribute(obj.data, health.STUMP, "BOOLEAN", "POINT", plan.stumps)
     own = (each for each in sources[0].object.users_collection if each.is_editable)

@@ -1,5 +1,6 @@
 """An object's mesh and modifiers as they were, for Esc or a refusal to bring back."""
 
+from collections.abc import Collection
 from typing import Any
 
 import bpy
@@ -29,6 +30,15 @@ class ObjectBackup:
         self._restore_modifiers()
         delete_temporary(carved, self._copy, *[whole] * is_shared)
         obj.data.name = name
+
+    @staticmethod
+    def restore_all(backups: Collection["ObjectBackup"]) -> None:
+        """Restore several objects, which may have shared a mesh."""
+        for backup in backups:
+            sharing = [each for each in backups if each._mesh == backup._mesh]
+            backup.restore()
+            for each in sharing:
+                each._mesh = backup._obj.data
 
     def _restore_modifiers(self) -> None:
         obj, copy = self._obj, self._copy

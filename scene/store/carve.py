@@ -35,7 +35,7 @@ GRAINS = (
     ("LONGEST", "Longest", "Along the axis on which the object is longest", 0),
     *((axis, axis, f"Along the object's own {axis} axis", n + 1) for n, axis in enumerate("XYZ")),
 )
-_OF_SIDE = "as a share of the carved object's longest side"
+_OF_SIDE = "as a share of the longest side of the carved object or character"
 
 _field = partial(field, options={"ANIMATABLE"})
 _percentage = partial(_field, subtype="PERCENTAGE", min=0.1, max=200, soft_max=100, precision=1)
@@ -48,8 +48,9 @@ interior_field = partial(
 brush_field = partial(_field, "Brush", "The shape that each blow takes out", items=BRUSHES)
 chisel_depth_field = partial(
     _field,
-    "Depth",
+    "Depth Factor",
     "How deep a blow goes, in times the brush's own depth",
+    subtype="FACTOR",
     default=1,
     min=0.05,
     max=20,

@@ -317,3 +317,10 @@ def test_the_knight_is_carved_in_mid_pose_and_fought_to_defeat(scene, samples):
     arm = chop(boss, "lowerarm.r", 0.3, 0.2).pieces[0]
     assert max(arm.dimensions) > 1.5 and boss.lost_parts == ["right arm"]
     fight_to_defeat(boss)
+
+
+def test_a_plainly_named_rig_gives_its_boss_the_name_of_its_meshes(scene):
+    rig = soldier()
+    for obj in rig.children:
+        obj.name = f"Knight_{obj.name}"
+    assert sw.Boss.create(rig).object.name == "Knight Boss"

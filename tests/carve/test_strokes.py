@@ -10,9 +10,8 @@ import stonewright as sw
 from boss_checks import seen
 from carve_checks import add, volume
 from stonewright.geometry.core.jobs import Job
-from stonewright.operators.carve.chisel import _carve_all
+from stonewright.operators.carve.base import make_cuts
 from stonewright.scene.carve.backup import ObjectBackup
-from stonewright.scene.common.progress import run_steps
 
 
 def test_a_replayed_stroke_is_its_single_blows(scene):
@@ -32,9 +31,9 @@ def test_several_blows_can_be_stopped_at_any_step(scene):
     obj = add("cube")
     obj.modifiers.new("Bevel", "BEVEL")
     blow = partial(sw.carve_dent, obj, direction=(0, 0, -1), size=0.5, chips=True)
-    dents = [partial(blow, point=(x, 0, 1)) for x in (-0.5, 0.5)]
+    dents = [(obj, partial(blow, point=(x, 0, 1))) for x in (-0.5, 0.5)]
     for steps in count(1, 3):
-        with closing(Job(lambda: run_steps(_carve_all(obj, dents)))) as job:
+        with closing(Job(lambda: make_cuts(dents))) as job:
             if any(job.advance(0) for _ in range(steps)):
                 break
         assert obj.modifiers and len(obj.data.vertices) == 8
@@ -65,3 +64,22 @@ def test_a_backup_brings_back_the_modifiers_that_a_cut_applied(scene, is_shared)
     assert seen(obj)[0] == pytest.approx(points) and len(obj.animation_data.drivers) == 1
     assert (bpy.data.objects.keys(), bpy.data.meshes.keys()) == names
     assert not twin or twin.data == obj.data
+
+
+def test_a_stroke_in_several_meshes_makes_one_report(scene, capfd):
+    targets = [{"name": add("monkey", location=(x, 0, 0)).name} for x in (0, 3)]
+    for obj in bpy.data.objects:
+        obj.modifiers.new("Smooth", "SUBSURF")
+    bpy.ops.stonewright.sword(targets=targets, point=(0, -1, 0.25), direction=(0, 1, 0))
+    (report,) = [line for line in capfd.readouterr().out.splitlines() if "open here" in line]
+    assert "Applied Smooth on 2 meshes. 'Suzanne' (and 1 more) is open" in report
+
+
+def test_objects_that_share_a_mesh_are_cut_and_restored_together(scene):
+    twins = [add("cube"), add("cube")]
+    twins[1].data = twins[0].data
+    backups = [ObjectBackup(obj) for obj in twins]
+    make_cuts([(obj, partial(sw.carve_dent, obj, (0, 0, 1), (0, 0, -1), 1)) for obj in twins])
+    assert volume(twins[0]) == volume(twins[1]) < 8
+    ObjectBackup.restore_all(backups)
+    assert twins[0].data == twins[1].data and volume(twins[0]) == pytest.approx(8)

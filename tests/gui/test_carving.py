@@ -4,6 +4,7 @@ import bmesh
 import bpy
 from gui.setups import DEFAULT, INDUSTRY, under
 from mathutils import Vector
+from rigs import soldier
 from stonewright.operators.carve import chisel, debug, preview
 from stonewright.shaders import overlay
 
@@ -215,3 +216,48 @@ def test_a_click_shatters_a_block_in_one_undo_step(ui):
     yield from ui.screenshot("shatter_redone")
     yield from ui.press("Z", ctrl=True)
     assert volume() == 8 and len(bpy.data.objects) == 1
+
+
+def test_a_stroke_cuts_every_visible_mesh_of_a_rig_that_it_meets(ui):
+    with ui.in_viewport():
+        rig = soldier()
+        rig.animation_data_clear()
+        rig.location = rig.rotation_euler = (0, 0, 0)
+        rig.data.pose_position = "REST"
+        bpy.ops.object.select_all(action="DESELECT")
+    bpy.data.objects["Leg.R"].hide_set(True)
+    settings().count, bpy.data.materials.new("Jade").use_fake_user = 12, True
+    yield from ui.checkpoint()
+    yield from ui.look_at((0, 0, 1.2), distance=5, tilt=90, turn=0)
+    before = {obj.name: len(obj.data.vertices) for obj in rig.children_recursive}
+
+    def changed():
+        return {
+            name for name, n in before.items() if len(bpy.data.objects[name].data.vertices) != n
+        }
+
+    def cut():
+        return {name for name in before if len(bpy.data.objects[name].material_slots) > 1}
+
+    yield from ui.pick_tool("stonewright.chisel")
+    yield from ui.move((0, -0.22, 1.3))
+    yield from ui.event("LEFTMOUSE", "PRESS")
+    yield from ui.move((0, -0.17, 2.05))
+    assert cut() >= {"Body", "Head", "Helmet"}
+    yield from ui.press("ESC")
+    yield from ui.event("LEFTMOUSE", "RELEASE")
+    assert not cut() and not changed() and len(bpy.data.objects) == len(before) + 1
+    strokes = {
+        "sword": ([(-0.3, 0, 1.9), (0.3, 0, 1.9)], {"Head", "Helmet"}),
+        "slice": ([(-0.4, 0, 0.8), (0.4, 0, 0.8)], {"Leg.L", "Cape"}),
+        "shatter": ([(0, 0, 1.3)] * 2, before.keys() - {"Leg.R", "Cape"}),
+    }
+    for tool, (places, meshes) in strokes.items():
+        yield from ui.pick_tool(f"stonewright.{tool}")
+        yield from ui.drag(*places, steps=1)
+        assert cut() | changed() == meshes, tool
+        yield from redo_with(ui, interior="Jade")
+        assert cut() | changed() == meshes, tool
+        assert all("Jade" in bpy.data.objects[name].material_slots for name in meshes - {"Cape"})
+        yield from ui.press("Z", ctrl=True)
+        assert not cut() and len(bpy.data.objects) == len(before) + 1
