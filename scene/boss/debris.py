@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
+import bmesh
 import bpy
 import numpy as np
 from mathutils import Matrix
@@ -13,7 +14,7 @@ from ...geometry.core.arrays import lengths
 from ...geometry.core.errors import StonewrightError, StonewrightWarning
 from ...geometry.core.jobs import at_once
 from ...geometry.core.mesh import Mesh
-from ...geometry.core.triangles import normals_of
+from ...geometry.core.triangles import cone_volumes, normals_of, shells_of
 from ...shaders.marble import GRAIN_OFFSET
 from ..carve import fracture
 from ..carve.debris import ROLE
@@ -21,6 +22,7 @@ from ..carve.mesh_data import KeptWeights, write_mesh
 from ..carve.poses import POSING, posed_points
 from ..carve.transforms import world_matrix
 from ..common import ownership
+from ..common.materials import marble
 from ..common.meshes import read_triangles, write_attribute
 from ..store.boss import BossSettings
 from ..store.events import on
@@ -147,8 +149,8 @@ def keep_pieces(obj: bpy.types.Object, pieces: list[Any]) -> None:
     ownership.discard(collection, old[: max(len(old) + len(pieces) - MAX_PIECES, 0)])
 
 
-def crumble(obj: Any) -> list[Any]:
-    """Break what is left into rubble, and leave the boss's mesh empty."""
+def crumble(obj: Any, severed: list[Any]) -> list[Any]:
+    """Break what is left and some `severed` pieces into rubble, and leave the boss's mesh empty."""
     if not obj.data.polygons:
         return []
     rest = obj.copy()
@@ -157,7 +159,10 @@ def crumble(obj: Any) -> list[Any]:
     debris_of(obj).objects.link(rest)
     rest.select_set(False)
     keep_pieces(obj, [rest])
-    rubble = [rest, *_fractured(rest, BossSettings.of(obj))]
+    rubble, settings = [rest, *severed], BossSettings.of(obj)
+    for whole in rubble[:]:
+        _fill_cavities(whole.data, settings.interior or marble())
+        rubble += _fractured(whole, RUBBLE if whole == rest else RUBBLE // 2 + 1, settings)
     for piece in rubble:
         piece[ROLE], piece.name = "", f"{obj.name} Rubble"
     keep_pieces(obj, rubble)
@@ -168,13 +173,32 @@ def crumble(obj: Any) -> list[Any]:
     return rubble
 
 
-def _fractured(rest: Any, settings: BossSettings) -> list[Any]:
-    """The other pieces of what is left. A mesh that no seed can break falls whole."""
+def _fill_cavities(mesh: Any, interior: Any) -> None:
+    """Delete the shells that blows left inside. Once their body is off, they look like stones."""
+    points, triangles = read_triangles(mesh)
+    shells = shells_of(triangles, len(points))
+    volumes = np.bincount(shells, cone_volumes(points[triangles].astype(float)))
+    slots = [slot for slot, material in enumerate(mesh.materials) if material == interior]
+    is_skin = ~np.isin([each.material_index for each in mesh.loop_triangles], slots)
+    has_skin = np.bincount(shells, is_skin) > 0
+    is_cavity = ~has_skin & (volumes * volumes[has_skin].sum() < 0)
+    if is_cavity.any():
+        edited: Any = bmesh.new()
+        edited.from_mesh(mesh)
+        vertices = edited.verts[:]
+        inside = [vertices[index] for index in np.unique(triangles[is_cavity[shells]]).tolist()]
+        bmesh.ops.delete(edited, geom=inside)
+        edited.to_mesh(mesh)
+        edited.free()
+
+
+def _fractured(whole: Any, count: int, settings: BossSettings) -> list[Any]:
+    """The other pieces of a whole. A mesh that no seed can break falls whole."""
     for seed in range(settings.hits, settings.hits + SEEDS_TRIED):
         # The boss has changed by now, so this must not be paused.
         with at_once(), suppress(StonewrightError), warnings.catch_warnings():
             warnings.simplefilter("ignore", StonewrightWarning)
-            return fracture(rest, RUBBLE, seed=seed, interior=settings.interior).pieces
+            return fracture(whole, count, seed=seed, interior=settings.interior).pieces
     return []
 
 

@@ -1,6 +1,6 @@
 """Lands blows, lets time pass, changes states, and records all of it for the bake."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
 from math import ceil
@@ -31,6 +31,7 @@ MAX_FRAMES = 30_000
 # In boss heights a second, and in radians a second.
 KNOCK, SCATTER, TOSS, TUMBLE = 0.25, 0.42, 0.45, 3.0
 SEVERING = 0.16  # the burst where a piece comes off, of the piece's size
+LARGE = 0.3  # a piece's shortest side, in boss heights
 MAX_CHIP, MAX_DUST = 0.14, 0.13  # boss heights
 
 
@@ -109,7 +110,12 @@ class FightRecorder:
                     size = max(size, SEVERING * cut.pieces[0].dimensions.length)
                 self._burst(frame, point, -direction, size)
         if cut.changed:
-            cut.pieces += self._follow_transitions()
+            severed = {piece.session_uid: piece for piece in cut.pieces}
+            if rubble := self._follow_transitions(cut.pieces):
+                # The smallest pieces may have been deleted to make room for the rubble.
+                kept = {piece.session_uid for piece in debris.debris_of(obj).objects}
+                left = [piece for uid, piece in severed.items() if uid in kept]
+                cut.pieces = list(dict.fromkeys(left + rubble))
         return cut
 
     def raise_dust(self, point: Vector, size: float) -> None:
@@ -120,7 +126,7 @@ class FightRecorder:
         changes, self._changes = self._changes, []
         state_machine.notify(self._obj, changes)
 
-    def _follow_transitions(self) -> list[Any]:
+    def _follow_transitions(self, severed: Sequence[Any] = ()) -> list[Any]:
         obj, settings = self._obj, self._settings
         state, following = settings.present_state, self._machine.following
         while name := following(state.name, state_machine.status_of(settings, self._fps)):
@@ -132,12 +138,18 @@ class FightRecorder:
                 resetting.save_original(obj)
                 now = self.frame if self._records else bpy.context.scene.frame_current
                 playback.loop(animated_object(obj), state.action, now)
-        return self._crumble() if state.is_final and obj.data.polygons else []
+        return self._crumble(severed) if state.is_final and obj.data.polygons else []
 
-    def _crumble(self) -> list[Any]:
+    def _crumble(self, severed: Sequence[Any]) -> list[Any]:
+        """A large piece that the last blow has severed breaks too, in place of falling whole."""
         obj, frame = self._obj, self.frame
+        events, height = self._settings.events, health.feet_and_height(obj)[1]
+        large = [piece for piece in severed if sorted(piece.dimensions)[0] > LARGE * height]
         with self._changing(frame):
-            rubble = debris.crumble(obj)
+            for index in reversed(range(len(events))):
+                if any(events[index].mesh == piece.data for piece in large):
+                    events.remove(index)
+            rubble = debris.crumble(obj, large)
             health.record_loss(obj, 0.0, np.zeros(len(self._settings.parts) + 1), severs=False)
             self._throw(rubble, frame, Vector())
             for piece in rubble[::4]:

@@ -213,3 +213,28 @@ def test_parts_of_a_coarse_mesh_have_their_true_volumes(scene):
     boss = sw.Boss.create(join(trunk, arm))
     boss.hit((2.5, 0, 2.4), (0, 0, -1), weapon="sword", size=0.5, edge=(0, 1, 0))
     assert boss.part_health == pytest.approx({"trunk": 1, "arm": 1.51 / 2.05}, abs=0.03)
+
+
+def test_a_cavity_that_has_lost_its_body_is_no_rubble(scene):
+    obj = box((-1, -1, 0), (1, 1, 2))
+    interior = bpy.data.materials.new("Inside")
+    cavity = box((2, 0, 0), (3, 1, 1))
+    cavity.data.flip_normals()
+    obj.data.materials.append(bpy.data.materials.new("Skin"))
+    cavity.data.materials.append(interior)
+    boss = sw.Boss.create(join(obj, cavity))
+    boss.settings.interior = interior
+    boss.add_transition(None, "defeated", health=1)
+    boss.advance(0.1)
+    rubble = debris.with_role(debris.debris_of(boss.object), "piece")
+    assert boss.is_defeated and sum(map(volume, rubble)) == pytest.approx(8, rel=1e-3)
+
+
+def test_a_large_piece_that_the_last_blow_severs_crumbles_too(scene):
+    boss = sw.Boss.create(box((-0.6, -0.6, 0), (0.6, 0.6, 3)))
+    boss.add_transition(None, "defeated", health=0.9)
+    cut = boss.hit((0, -0.6, 1.7), (0, 1, 0), weapon="sword", size=2, frame=1)
+    assert boss.is_defeated and max(map(volume, cut.pieces)) < 0.5
+    assert sum(map(volume, cut.pieces)) == pytest.approx(4.32 - cut.removed_volume, rel=1e-3)
+    thrown = [event.mesh for event in boss.settings.events if event.mesh]
+    assert len(thrown) == len(set(thrown)) == len(cut.pieces)
