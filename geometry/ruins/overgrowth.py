@@ -8,11 +8,11 @@ import numpy as np
 
 from ..carve.rays import first_hits
 from ..carve.solid import Solid
-from ..core.arrays import Bools, Floats, normalized, owners
+from ..core.arrays import Bools, Floats, lengths, normalized, owners
 from ..core.instancing import MeshLibrary
 from ..core.mesh import Mesh
 from ..core.palette import BLOSSOM, LAWN, LEAVES, WOOD
-from ..core.sketch import Sketch
+from ..core.sketch import Sketch, disc
 from ..core.solids import spaced_apart
 from ..core.triangles import dot, normals_of
 from .rooms import Rooms
@@ -27,6 +27,9 @@ _IVY_CHANCE, _BUSH_CHANCE, _TREE_CHANCE = 0.12, 0.12, 0.18
 _HEAP_CHANCE = 0.45
 _IVY_RISES = np.arange(0.03, 2.4, 0.075)
 _ALL_ROUND = np.array([(0, 0, 0), (1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0)])
+_COMPASS = np.pad(disc(1, sides=12), ((0, 0), (0, 1)))
+_RUBBLE_RADII = {"heap": 0.3, "stone": 0.11}
+_SUNK = 0.05  # how far rubble can reach into a wall
 
 
 class _Scattered(NamedTuple):
@@ -84,12 +87,26 @@ class Overgrowth:
 
     def _rubble(self, feet: Floats, outward: Floats) -> Iterator[_Scattered]:
         random = self._random
-        heaps = feet + outward * random.choice((-0.14, 0.26), (len(feet), 1))
+        heaps = feet + outward * random.choice((-0.22, 0.3), (len(feet), 1))
         heaps = heaps[self._chosen(heaps, _HEAP_CHANCE * self._weathering)]
-        yield self._turned("heap", self._landings(heaps, room=0.1), 0.8, 1.4)
+        yield self._fitted(self._turned("heap", self._landings(heaps, room=0.1), 0.8, 1.4))
         stones = (feet + outward * 0.08)[owners(random.poisson(2.2 * self._weathering, len(feet)))]
         stones[:, :2] += random.normal(0, 0.27, (len(stones), 2))
-        yield self._turned("stone", self._landings(stones, room=0.03), 0.6, 1.2)
+        yield self._fitted(self._turned("stone", self._landings(stones, room=0.03), 0.6, 1.2))
+
+    def _fitted(self, rubble: _Scattered) -> _Scattered:
+        """Rubble made small enough not to come out on a wall's far side, or else left out."""
+        found = ~np.isnan(rubble.positions[:, 0])
+        kind, (positions, facings, sizes) = rubble.kind, (each[found] for each in rubble[1:])
+        radius = _RUBBLE_RADII[kind]
+        starts = np.repeat(positions + _UP * 0.04, len(_COMPASS), axis=0)
+        ways = np.tile(_COMPASS, (len(positions), 1))
+        at, normals = first_hits(starts, starts + ways * 2 * radius, self._walls)
+        rooms = np.where(dot(normals, ways) > 0, 0, lengths(at - starts) + _SUNK)
+        rooms = np.nan_to_num(rooms, nan=2 * radius).reshape(-1, len(_COMPASS)).min(axis=1)
+        sizes = np.minimum(sizes, rooms / radius)
+        kept = sizes > 0.5
+        return _Scattered(kind, positions[kept], facings[kept], sizes[kept])
 
     def _ivy(self, feet: Floats, outward: Floats) -> Iterator[_Scattered]:
         """Ivy that climbs the wall's outside from its foot, for as long as it finds wall."""

@@ -174,3 +174,14 @@ def test_a_hill_stays_whole_under_its_ruined_houses(scene):
     ruin = solid_of(sw.make_ruin(town, weathering=1, overgrowth=False))
     assert (ground - ruin).volume() < 0.01 * ground.volume()
     assert (ruin - ground).volume() < 0.4 * (whole - ground).volume()
+
+
+def test_no_rubble_comes_out_through_a_wall(scene, monkeypatch):
+    for plant in ("IVY", "BUSH", "TREE"):
+        monkeypatch.setattr(f"stonewright.geometry.ruins.overgrowth._{plant}_CHANCE", 0)
+    ruin = solid_of(sw.make_ruin(hall(), weathering=0.7, seed=3))
+    walls, *stones = sorted(ruin.decompose(), key=lambda body: -body.volume())
+    outline = (walls.slice(0.6) + walls.slice(0.3)).hull()
+    indoors = [each for each in stones if (each.project() ^ outline.offset(-0.3)).area()]
+    assert len(indoors) > 10
+    assert sum((each.project() - outline).area() for each in indoors) < 0.01
