@@ -39,7 +39,7 @@ def build() -> Steps[None]:
     )
     yield 0.2
 
-    cut = fracture(statue, PIECES, seed=1, near=BLOW * SCALE + floor, interior=models.gold())
+    cut = fracture(statue, PIECES, seed=1, near=BLOW * SCALE + floor, interior=models.amethyst())
     yield 0.4
     bond: Any
     for bond in make_rigid([statue, *cut.pieces], against=ball):

@@ -50,7 +50,8 @@ LINK_OUTLINE = ((0, 0.25), (0.35, 0), (0.35, -1), (0, -1.25), (-0.35, -1), (-0.3
 
 WOOD, OAK = (0.56, 0.30, 0.14), (0.30, 0.13, 0.07)
 RED, IRON = (0.72, 0.09, 0.10), (0.08, 0.11, 0.15)
-GOLD, TEAL = (1.0, 0.55, 0.04), (0.05, 0.36, 0.4)
+STEEL, TEAL = (0.2, 0.19, 0.19), (0.05, 0.36, 0.4)
+VIOLET, LILAC = (0.13, 0.02, 0.36), (0.7, 0.42, 0.95)
 
 
 def hare() -> bpy.types.Object:
@@ -93,8 +94,21 @@ def standing_hare(height: float) -> bpy.types.Object:
     return figure
 
 
-def gold() -> bpy.types.Material:
-    return _paint("Gold", GOLD)
+def amethyst() -> bpy.types.Material:
+    """Crystals of many shades, each of which catches the light at its own angle."""
+    material: Any = bpy.data.materials.new("Amethyst")
+    material.diffuse_color = (*VIOLET, 1)
+    with Tree(node_tree_of(material)) as tree:
+        place = tree.add("ShaderNodeTexCoord")["Object"]
+        crystal = tree.add("ShaderNodeTexVoronoi", Vector=place, Scale=13)["Color"]
+        shade = tree.add("ShaderNodeValToRGB", {0: crystal})
+        dark, light = shade.node.color_ramp.elements
+        dark.color, dark.position, light.color = (*VIOLET, 1), 0.25, (*LILAC, 1)
+        facing = tree.add("ShaderNodeNewGeometry")["Normal"]
+        tilted = tree.add("ShaderNodeVectorMath", {0: crystal, 1: (-0.5,) * 3}).out + facing
+        shine = {"Roughness": 0.18, "Metallic": 0.35, "Normal": tilted}
+        tree.output(tree.bsdf(Base_Color=shade.out, **shine))
+    return material
 
 
 def plinth(height: float) -> bpy.types.Object:
@@ -104,7 +118,7 @@ def plinth(height: float) -> bpy.types.Object:
 
 def wrecking_ball(length: float, radius: float) -> Any:
     """A ball whose parent is the chain that it hangs on, with its origin at the upper end."""
-    iron = _paint("Iron", IRON)
+    iron = _steel()
     links = []
     for index, top in enumerate(np.arange(0, radius - length, -LINK)):
         across = np.roll((1, 0), index % 2)
@@ -189,6 +203,18 @@ def _object(name: str, mesh: Any, material: bpy.types.Material | None) -> Any:
     if material:
         data.materials.append(material)
     return add_object(data)
+
+
+def _steel() -> bpy.types.Material:
+    """Worn metal, which is duller in patches."""
+    material: Any = bpy.data.materials.new("Steel")
+    material.diffuse_color, material.metallic = (*STEEL, 1), 1
+    with Tree(node_tree_of(material)) as tree:
+        place = tree.add("ShaderNodeTexCoord")["Object"]
+        wear = tree.add("ShaderNodeTexNoise", Vector=place, Scale=5, Detail=6).out
+        roughness = tree.smoothstep(wear, 0.35, 0.7, 0.16, 0.4)
+        tree.output(tree.bsdf(Base_Color=(*STEEL, 1), Metallic=1, Roughness=roughness))
+    return material
 
 
 def _paint(name: str, color: Point) -> bpy.types.Material:
