@@ -14,7 +14,11 @@ def line_hits(points: Floats, corners: Floats, axis: int = 2) -> tuple[Ints, Int
     distance ahead of the point. Neighbors compute a shared side alike, so no line slips between.
     """
     flat = [(axis + 1) % 3, (axis + 2) % 3]
-    point, triangle = overlapping_pairs(boxes_around(points[:, flat]), boxes_of(corners)[:, flat])
+    point: Ints = np.zeros(len(corners), int)
+    triangle: Ints = np.arange(len(corners))
+    if len(points) != 1:
+        boxes = boxes_around(points[:, flat]), boxes_of(corners)[:, flat]
+        point, triangle = overlapping_pairs(*boxes)
     # (3, pairs) each: the triangle's corners, seen along the line from the point.
     x, y = (corners[..., k].T.take(triangle, axis=1) - points[:, k].take(point) for k in flat)
     weights = np.array([x[a] * y[b] - x[b] * y[a] for a, b in zip(NEXT, PREVIOUS, strict=True)]).T

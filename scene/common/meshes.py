@@ -131,7 +131,8 @@ def read_triangle_slots(mesh: bpy.types.Mesh) -> Ints:
 
 
 def write_face_starts(mesh: bpy.types.Mesh, starts: Ints) -> None:
-    mesh.polygons.foreach_set("loop_start", np.ascontiguousarray(starts, np.uint32))
+    unsigned = starts.view(np.uint32) if starts.dtype == np.int32 else starts
+    mesh.polygons.foreach_set("loop_start", np.ascontiguousarray(unsigned, np.uint32))
 
 
 def read_tessellation(mesh: bpy.types.Mesh) -> Ints:
