@@ -13,7 +13,6 @@ from root_package import ROOT
 
 def pytest_collection_finish():
     gc.freeze()  # Or each full collection would go through all the modules and tests again.
-    gc.set_threshold(50_000)  # The usual 700 objects are far fewer than one mesh's lists.
 
 
 @pytest.fixture(scope="session", autouse=True)
