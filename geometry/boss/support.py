@@ -59,5 +59,4 @@ def _clusters(boxes: Floats, margin: float) -> Ints:
         return np.arange(boxes.shape[2])
     grown = np.array([boxes[0][:, present] - margin / 2, boxes[1][:, present] + margin / 2])
     a, b = overlapping_pairs(grown, grown)
-    meet = ((grown[0][:, a] <= grown[1][:, b]) & (grown[0][:, b] <= grown[1][:, a])).all(axis=0)
-    return components(boxes.shape[2], present[a[meet]], present[b[meet]])
+    return components(boxes.shape[2], present[a], present[b])

@@ -44,7 +44,7 @@ class CarvedMesh:
     """A cut only appends rows and notes which are dead, at a cost that depends on the cut alone.
 
     `result` drops the dead rows at the end. The last cut's rows wait until they are needed, so
-    that a single cut copies the mesh only once.
+    that a single cut makes no growable copy of the mesh.
     """
 
     def __init__(self, mesh: Mesh, solid: Solid) -> None:

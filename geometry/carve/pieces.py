@@ -70,8 +70,7 @@ def _groups(boxes: Floats, bodies: Ints, is_solid: np.ndarray) -> Ints:
     margin = CONTACT * (boxes[1].max(axis=1) - boxes[0].min(axis=1)).max()
     grown = boxes[:, :, solids] + np.array([-margin, margin])[:, None, None] / 2
     a, b = overlapping_pairs(grown, grown)
-    meet = ((grown[0][:, a] <= grown[1][:, b]) & (grown[0][:, b] <= grown[1][:, a])).all(axis=0)
-    a, b = solids[a[meet]], solids[b[meet]]
+    a, b = solids[a], solids[b]
     apart = bodies[a] != bodies[b]
     groups = tri.components(len(bodies), a[apart], b[apart])
     for shell in np.flatnonzero(~is_solid).tolist():

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import bpy
 import numpy as np
 
+from ...geometry.carve.boxes import box_of
 from ...geometry.core.arrays import Floats
 from ..common.evaluated import visible_copy
 from ..common.meshes import read_attribute
@@ -81,7 +82,7 @@ def pose_of(obj: Any, rest: Floats, points: Floats | None) -> MeshPose | None:
     """
     if points is None:
         return None
-    size = float(np.ptp(rest.T.copy(), axis=1).max())
+    size = float(np.ptp(box_of(rest), axis=0).max())
     if np.abs(points - rest).max() <= AT_REST * size:
         return None
     posing = posing_modifiers(obj)
