@@ -5,7 +5,7 @@ from typing import Any
 
 import bpy
 
-from ..scene.export import FORMATS, baked_fight, export, is_exportable
+from ..scene.export import FORMATS, export, is_exportable, objects_in_sight
 from ..scene.store.export import ExportSettings
 from ..scene.store.schema import field, hidden
 from .common.base import Operator, Result
@@ -17,16 +17,9 @@ _LACKING = {".obj": ("colors", "instances", "animation"), ".fbx": ("instances",)
 
 def chosen_objects(context: bpy.types.Context) -> list[bpy.types.Object]:
     """The objects to export, active first. A town being built on is active, but not selected."""
-    active, scene = context.view_layer.objects.active, context.scene
-    if ExportSettings.of(scene).scope == "SELECTED":
-        objects = [active, *context.view_layer.objects.selected]
-    else:
-        objects = [
-            obj
-            for obj in context.view_layer.objects
-            if obj and (baked_fight(obj) or (obj.visible_get() and obj.type != "CAMERA"))
-        ]
-        objects = [*sorted(objects, key=lambda obj: obj != active), objects and scene.camera]
+    if ExportSettings.of(context.scene).scope != "SELECTED":
+        return objects_in_sight(context.scene)
+    objects = [context.view_layer.objects.active, *context.view_layer.objects.selected]
     return [obj for obj in dict.fromkeys(filter(None, objects)) if is_exportable(obj)]
 
 

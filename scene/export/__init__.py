@@ -1,6 +1,7 @@
 """Export: plain copies of what was built, written by Blender's own exporters."""
 
-from .api import baked_fight, export, is_exportable
+from .api import export
+from .choosing import is_exportable, objects_in_sight
 from .options import FORMATS
 
-__all__ = ["FORMATS", "baked_fight", "export", "is_exportable"]
+__all__ = ["FORMATS", "export", "is_exportable", "objects_in_sight"]

@@ -4,28 +4,23 @@ import os
 from pathlib import Path
 from typing import Any
 
-import bpy
 import numpy as np
 
-from ...geometry.core.arrays import is_listing
 from ...geometry.core.errors import StonewrightError
 from ...geometry.core.steps import Steps, between
-from ..boss import Boss
-from ..boss.whole_rig import hidden_meshes
 from ..carve.transforms import current_matrix
 from ..common import arguments
-from ..common.evaluated import WITH_SURFACE
 from ..common.progress import Progress, run_steps
-from ..ruins.api import WATER_MARK, is_ruin
-from ..store.boss import BossSettings
-from ..store.migrations import require_readable
-from ..store.root import RootSettings
-from ..store.wrapper import Root, kind_of, require_registered
+from ..ruins.api import WATER_MARK
+from ..store.wrapper import require_registered
 from ..terrain import is_terrain
+from .choosing import NOTHING, sources_of
 from .copies import ObjectCopier
+from .engines import GODOT, engine_named
 from .fbx import write_fbx
 from .files import atomic_write
 from .gltf import write_gltf
+from .godot.sidecars import write_sidecars
 from .limits import require_room
 from .obj import write_obj
 from .options import ANIMATED, GLTF, PALETTE, VERTEX, ExportOptions, destination
@@ -34,7 +29,7 @@ from .scratch import ScratchData
 from .stl import write_stl
 
 MIN_PRINT, MAX_PRINT = 0.01, 100_000.0
-_NOTHING = "There is nothing to export"
+MIN_TILE, MAX_TILE = 4.0, 100_000.0
 _WRITERS = {".glb": write_gltf, ".gltf": write_gltf, ".fbx": write_fbx, ".obj": write_obj}
 
 
@@ -51,11 +46,14 @@ def export(
     center: bool = False,
     base: bool = False,
     size: float | None = None,
+    engine: str | None = None,
+    tile_size: float | None = None,
+    markers: bool = False,
     progress: Progress | None = None,
 ) -> list[Path]:
     """Write .glb, .gltf, .fbx, .obj or .stl. Gives the files written, with `path` first.
 
-    `objects` is a town, house, terrain, boss, object or collection, or a list of them.
+    `objects` is a town, house, terrain, boss, object, collection or scene, or a list of them.
 
     colors: "vertex", to which glTF adds bricks and tiles, or "palette". None is vertex for glTF.
     details: trim, props and trees. None leaves them out only of the STL of a town.
@@ -66,10 +64,16 @@ def export(
     center: move everything, so that the first object's origin is the file's.
     base: a base plate in STL, even under a building that is one piece without it.
     size: the longest side of an STL, in millimeters. None makes a meter a millimeter.
+    engine: "godot", "unity" or "unreal", whose format a path without an extension gets.
+    tile_size: the side in meters of the tiles that towns, terrains and forests are cut into.
+    markers: empty nodes at spawn points, doors, lamps and squares, and along the road.
     progress: called with the share of the work that is done.
     """
     require_registered()
-    target, sources = destination(path), _sources(objects)
+    preset = engine_named(engine)
+    target, sources = destination(path, preset), sources_of(objects)
+    if tile_size is not None:
+        tile_size = arguments.in_range(tile_size, "tile_size", MIN_TILE, MAX_TILE)
     suffix = target.suffix.lower()
     options = ExportOptions(
         format=suffix,
@@ -81,6 +85,9 @@ def export(
         animation=bool(animation) and suffix in ANIMATED,
         base=bool(base),
         size=None if size is None else arguments.in_range(size, "size", MIN_PRINT, MAX_PRINT),
+        engine=preset,
+        tile_size=tile_size,
+        markers=bool(markers),
     )
     if suffix == ".stl" or not water:
         sources = [obj for obj in sources if WATER_MARK not in obj] or sources
@@ -104,6 +111,8 @@ def _export_steps(
             yield from between(0, share, ObjectCopier(scratch, options, shift).add_all(sources))
             _require_faces(scratch.collection.objects, sources)
             yield from between(share, 1, _WRITERS[options.format](scratch, draft, options))
+        if options.engine is GODOT:
+            write_sidecars(draft, target)
     return written
 
 
@@ -111,52 +120,5 @@ def _require_faces(found: Any, sources: list[Any]) -> None:
     if not found:
         names = ", ".join(f'"{source.name}"' for source in sources[:3])
         raise StonewrightError(
-            f"{_NOTHING}: no faces in {names}. Build something first, or choose other objects."
+            f"{NOTHING}: no faces in {names}. Build something first, or choose other objects."
         )
-
-
-def is_exportable(obj: Any) -> bool:
-    return bool(kind_of(obj)) or obj.type in {*WITH_SURFACE, "CAMERA"} or obj.is_instancer
-
-
-def baked_fight(obj: Any) -> bpy.types.Collection | None:
-    """The collection that stands in for a boss; None for anything else."""
-    bake = kind_of(obj) == Boss.KIND and BossSettings.of(obj).bake
-    return bake if bake and not bake.hide_render else None
-
-
-def _sources(things: Any) -> list[Any]:
-    if bpy.context.mode != "OBJECT":
-        raise StonewrightError("An object is being edited. Switch to Object Mode to export.")
-    is_list = is_listing(things) or isinstance(things, bpy.types.bpy_prop_collection)
-    found: list[Any] = []
-    try:
-        for thing in things if is_list else [things]:
-            if isinstance(thing, bpy.types.Collection):
-                joined = {each for obj in thing.all_objects for each in hidden_meshes(obj)}
-                found += [obj for obj in thing.all_objects if obj not in joined]
-            elif isinstance(thing, Root | bpy.types.Object):
-                found.append(thing.object if isinstance(thing, Root) else thing)
-            else:
-                raise StonewrightError(
-                    f"{thing!r:.60} cannot be exported. Pass towns, houses, terrains or objects."
-                )
-        shown = dict.fromkeys(each for obj in found for each in _shown_by(obj))
-        sources = [obj for obj in shown if is_exportable(obj)]
-    except ReferenceError:
-        raise StonewrightError("One of the objects was deleted. Pass ones that exist.") from None
-    if not sources:
-        raise StonewrightError(f"{_NOTHING}. Pass a town, a house, a terrain, a mesh or a camera.")
-    for root in filter(kind_of, sources):
-        require_readable(RootSettings.of(root))
-    return sources
-
-
-def _shown_by(obj: Any) -> list[Any]:
-    """What is exported for an object: a boss's baked fight or debris, and a ruin's water."""
-    if fight := baked_fight(obj):
-        return list(fight.all_objects)
-    if kind_of(obj) == Boss.KIND:
-        return [obj, *Boss(obj).debris]
-    children = obj.children if is_ruin(obj) else ()
-    return [obj, *(child for child in children if WATER_MARK in child)]

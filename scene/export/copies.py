@@ -1,7 +1,6 @@
 """The objects that an engine receives: one for each thing, with its parts as children."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
@@ -13,20 +12,18 @@ from ...geometry.core.instancing import MeshLibrary
 from ...geometry.core.mesh import NORMALS, Attribute
 from ...geometry.core.steps import Steps, between
 from ..boss.rig import rig_of
-from ..building.api import building_of, is_building
 from ..carve.transforms import world_matrix
 from ..common.evaluated import is_plain
 from ..common.meshes import read_vectors
 from ..common.model_meshes import read_model, set_materials
-from ..terrain import is_terrain
 from . import motion
+from .collision import collision_parts
 from .fights import BakedBody, bodies_to_join
 from .materials import ExportMaterials
 from .options import ANIMATED, ExportOptions
 from .scratch import Repeats, ScratchData
-from .sources import MeshPart, new_mesh, parts_of, rest_mesh, shell_part
+from .sources import MeshPart, new_mesh, parts_of, rest_mesh
 
-COLLISION_SUFFIX = "-colonly"  # which Godot turns into a static body
 _SMALL_FACES = 64  # Copies of a mesh as small as a tuft are cheaper merged than as objects.
 _SHEAR_SLACK = 1e-5
 
@@ -97,7 +94,7 @@ class ObjectCopier:
             parts = [_merged(part, scratch) for part in parts]
         solids = []
         if options.collision:
-            solids = yield from between(0.3, 0.4, _collision_parts(source, parts, scratch, options))
+            solids = yield from between(0.3, 0.4, collision_parts(source, parts, scratch, options))
         for done, part in enumerate(parts):  # The first is a terrain's ground, and the most work.
             yield from between(*(0.9, 0.9) if done else (0.4, 0.9), self._materials.bake(part.mesh))
         body = next((part for part in parts if not part.name and len(part.places) == 1), None)
@@ -182,16 +179,3 @@ def _merged(part: MeshPart, scratch: ScratchData) -> MeshPart:
     attributes = {NORMALS: Attribute("CORNER", "FLOAT_VECTOR", normals)}
     merged = copies.at(points).with_attributes(attributes)
     return MeshPart(part.name, new_mesh(scratch, merged, list(part.mesh.materials)))
-
-
-def _collision_parts(
-    source: Any, parts: list[MeshPart], scratch: ScratchData, options: ExportOptions
-) -> Steps[list[MeshPart]]:
-    """A building's shell and colliders, a terrain's ground and road, and anything else as is."""
-    if is_building(source):
-        building, colliders = building_of(source), options.details is not False
-        solids = [(yield from shell_part(building, scratch, options, colliders=colliders))]
-    else:
-        wanted = ("", "Road") if is_terrain(source) else ("",)
-        solids = [replace(p, mesh=scratch.own(p.mesh.copy())) for p in parts if p.name in wanted]
-    return [replace(p, name=f"{p.name} Collision{COLLISION_SUFFIX}".strip()) for p in solids]

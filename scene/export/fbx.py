@@ -1,5 +1,6 @@
 """Writing FBX. Blender writes the scene and its materials, and we add what is heavy."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -82,6 +83,8 @@ def write_fbx(scratch: ScratchData, path: Path, options: ExportOptions) -> Steps
     with scratch.requested_names():
         _run_exporter(scratch.collection, path)
         file = FbxFile(path)
+        for obj, extras in scratch.extras.items():
+            file.models[obj.name].find(b"Properties70").children += map(_property, extras.items())
         movers = {track.obj: track.obj.name for track in scratch.tracks}
         models = {obj: file.models[obj.name] for obj in (*objects, *scratch.copies)}
     geometries = {each[0]: each for each in file.objects.children if each.name == b"Geometry"}
@@ -106,6 +109,19 @@ def _run_exporter(collection: Any, path: Path) -> None:
         add_leaf_bones=False,
         bake_anim=False,
     )
+
+
+def _property(extra: tuple[str, Any]) -> Record:
+    """A user property. FBX has no lists and no tables, so those are JSON text."""
+    name, value = extra
+    if isinstance(value, float):
+        kind = b"double", b"Number"
+    elif isinstance(value, int) and abs(value) < 2**31:
+        kind = (b"bool", b"") if isinstance(value, bool) else (b"int", b"Integer")
+    else:
+        text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+        kind, value = (b"KString", b""), text.encode()
+    return Record.of(b"P", name.encode(), *kind, b"U", value)
 
 
 def _spooled(mesh: Any, stream: Iterator[float], scratch: ScratchData) -> Steps[_Geometry]:

@@ -57,6 +57,8 @@ def write_gltf(scratch: ScratchData, path: Path, options: ExportOptions) -> Step
         _run_exporter(scratch.collection, path)
         file = GltfFile(path, spool)
         nodes = {obj: file.nodes[obj.name] for obj in (*mesh_of, *scratch.copies)}
+        for obj, extras in scratch.extras.items():
+            file.nodes[obj.name]["extras"] = extras
         movers = {track.obj: track.obj.name for track in scratch.tracks}
         parents = {obj: file.nodes[obj.parent.name] for obj in scratch.copies}
     meshes = [(nodes[obj], scratch.name_of(mesh), streamed[mesh]) for obj, mesh in mesh_of.items()]

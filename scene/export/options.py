@@ -6,8 +6,9 @@ from typing import Any
 
 from ...geometry.core.errors import StonewrightError
 from ..common.paths import output_path
+from .engines import ANY_ENGINE, Engine
 
-FORMATS = (".glb", ".gltf", ".fbx", ".obj", ".stl")
+FORMATS = ANY_ENGINE.formats
 GLTF = (".glb", ".gltf")
 ANIMATED = (*GLTF, ".fbx")
 VERTEX, PALETTE = "vertex", "palette"
@@ -26,6 +27,9 @@ class ExportOptions:
     animation: bool
     base: bool
     size: float | None
+    engine: Engine
+    tile_size: float | None
+    markers: bool
 
     def __post_init__(self) -> None:
         if self.colors not in (VERTEX, PALETTE):
@@ -42,10 +46,18 @@ class ExportOptions:
             raise StonewrightError("STL holds one mesh. Export .glb, or turn collision off.")
 
 
-def destination(path: Any) -> Path:
+def destination(path: Any, engine: Engine) -> Path:
     """The absolute path of an export, whose extension names a format."""
     target = output_path(path, "town.glb")
+    if engine.name and not target.suffix and not target.is_dir():
+        return target.with_suffix(engine.formats[0])
+    if target.suffix.lower() in FORMATS and target.suffix.lower() not in engine.formats:
+        raise StonewrightError(
+            f"The preset for {engine.name.title()} writes {', '.join(engine.formats)}, not "
+            f"{target.suffix}. End the name with {engine.formats[0]}, or choose no engine."
+        )
     if target.suffix.lower() not in FORMATS:
         fault = f"the unknown extension {target.suffix}" if target.suffix else "no extension"
-        raise StonewrightError(f'"{target.name}" has {fault}. End it with {", ".join(FORMATS)}.')
+        endings = ", ".join(engine.formats)
+        raise StonewrightError(f'"{target.name}" has {fault}. End it with {endings}.')
     return target

@@ -40,6 +40,7 @@ class ScratchData:
         self.folder.mkdir()
         self.streams: dict[Any, Iterator[float]] = {}
         self.copies: dict[Any, Repeats] = {}
+        self.extras: dict[Any, dict[str, Any]] = {}  # of objects, in the types of JSON
         self._spools = count()
         self._blocks: dict[Any, None] = {}
         self._names: dict[Any, str] = {}

@@ -1,0 +1,28 @@
+"""What each game engine expects of a file."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from ...geometry.core.errors import StonewrightError
+
+
+@dataclass(frozen=True)
+class Engine:
+    name: str  # as `export` takes it, and empty without a preset
+    formats: tuple[str, ...]  # that it imports, the best first
+
+
+ANY_ENGINE = Engine("", (".glb", ".gltf", ".fbx", ".obj", ".stl"))
+GODOT = Engine("godot", (".glb", ".gltf"))
+UNITY = Engine("unity", (".fbx", ".glb", ".gltf"))
+UNREAL = Engine("unreal", (".fbx", ".glb", ".gltf"))
+ENGINES = (GODOT, UNITY, UNREAL)
+
+
+def engine_named(name: Any) -> Engine:
+    if name is None:
+        return ANY_ENGINE
+    for engine in ENGINES:
+        if isinstance(name, str) and name.lower() == engine.name:
+            return engine
+    raise StonewrightError(f'The engine is "godot", "unity" or "unreal", not {name!r:.60}.')

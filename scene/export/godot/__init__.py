@@ -1,0 +1,1 @@
+"""What is written for Godot besides the glTF."""
