@@ -3,7 +3,7 @@
 from .daylight import daylight, look_setting
 from .nodes import Socket, Tree
 
-_THICKEST = 350.0  # meters after which full haze hides two thirds of a surface
+THICKEST = 350.0  # meters after which full haze hides two thirds of a surface
 _FROM_ABOVE = 0.15
 _ONSET = 1.5  # above 1, so that what is near stays clear
 
@@ -23,5 +23,5 @@ def haze_by_distance(tree: Tree) -> Socket:
     # Haze lies low, so a landscape that is seen from above keeps its colors.
     steepness = tree.math("ABSOLUTE", tree.add("ShaderNodeNewGeometry")["Incoming"].xyz()[2])
     distance *= tree.smoothstep(steepness, 0.05, 0.4, 1.0, _FROM_ABOVE)
-    air = tree.math("POWER", distance * look_setting(tree, "haze_amount") / _THICKEST, _ONSET)
+    air = tree.math("POWER", distance * look_setting(tree, "haze_amount") / THICKEST, _ONSET)
     return 1 - tree.math("EXPONENT", air * -1)

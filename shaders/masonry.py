@@ -22,10 +22,11 @@ from .nodes import Node, Socket, Tree
 WHITE = (1, 1, 1, 1)
 _TIDE_LINE = 0.13
 _ALGAE = (0.58, 0.7, 0.58, 1.0)
-_SELF_LIGHT = 0.13  # lifts the shadows, as in a painted model
+SELF_LIGHT = 0.13  # lifts the shadows, as in a painted model
+NIGHT_DIMMING = 0.6  # of that light
 _OCCLUSION_DISTANCE = 0.3  # grid edges within which a corner darkens
 LAMPLIGHT = (1.0, 0.62, 0.25, 1.0)
-_NIGHT_GLOW = 1.3
+NIGHT_GLOW = 1.3
 
 
 def build_masonry(nodes: bpy.types.NodeTree, patterns: Patterns, *, bent: bool = False) -> None:
@@ -64,7 +65,7 @@ def build_masonry(nodes: bpy.types.NodeTree, patterns: Patterns, *, bent: bool =
 def build_glass(nodes: bpy.types.NodeTree) -> None:
     """Panes and lamps, which can be lit."""
     with Tree(nodes) as tree:
-        glow = tree.add("ShaderNodeValue", label="Glow").out + daylight(tree, "night") * _NIGHT_GLOW
+        glow = tree.add("ShaderNodeValue", label="Glow").out + daylight(tree, "night") * NIGHT_GLOW
         coordinates = tree.add("ShaderNodeTexCoord")
         column = coordinates["UV"].xyz()[0] * WIDTH
         is_lamp = tree.math("GREATER_THAN", column, Material.GLASS * HUES + 1)
@@ -73,7 +74,7 @@ def build_glass(nodes: bpy.types.NodeTree) -> None:
         lit = tree.math("MAXIMUM", tree.smoothstep(pane[0], 0.42, 0.5), is_lamp)
         color = palette_color(tree)
         light = tree.mix(is_lamp, LAMPLIGHT, color * 2.5) * (lit * glow)
-        light += color * (is_lamp * 0.5 + _SELF_LIGHT)
+        light += color * (is_lamp * 0.5 + SELF_LIGHT)
         tree.output(_glowing(tree, color, light, 1.0, Roughness=0.25, Specular_IOR_Level=0.2))
 
 
@@ -94,7 +95,7 @@ def _painted(tree: Tree, u: Socket, paint: int) -> Socket:
 
 
 def self_light(tree: Tree) -> Socket:
-    return (1 - daylight(tree, "night") * 0.6) * _SELF_LIGHT
+    return (1 - daylight(tree, "night") * NIGHT_DIMMING) * SELF_LIGHT
 
 
 def matte(tree: Tree, color: Socket, glow: Socket | None = None) -> Socket:

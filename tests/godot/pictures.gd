@@ -1,0 +1,37 @@
+# Saves a picture of some scenes from each view, and answers with each one's draw calls.
+extends "question.gd"
+
+
+func answer(question: Variant) -> Variant:
+	var viewport := SubViewport.new()
+	viewport.size = Vector2i(question.size[0], question.size[1])
+	viewport.msaa_3d = Viewport.MSAA_4X if question.get("is_smooth") else Viewport.MSAA_DISABLED
+	viewport.own_world_3d = true
+	viewport.render_target_update_mode = SubViewport.UPDATE_ALWAYS
+	root.add_child(viewport)
+	var camera := Camera3D.new()
+	camera.keep_aspect = Camera3D.KEEP_WIDTH
+	camera.far = 8000.0
+	viewport.add_child(camera)
+	var calls := {}
+	for view: Dictionary in question.views:
+		var scenes: Array = view.scenes.map(func(path: String) -> Node: return load(path).instantiate())
+		scenes += view.get("at_run_time", []).map(_read_at_run_time)
+		scenes.map(viewport.add_child)
+		camera.look_at_from_position(from_blender(view.eye), from_blender(view.target))
+		camera.near = view.get("near", 0.1)
+		camera.fov = rad_to_deg(2.0 * atan(18.0 / view.lens))
+		for frame in 3:
+			await RenderingServer.frame_post_draw
+		viewport.get_texture().get_image().save_png(view.path)
+		calls[view.path] = Performance.get_monitor(Performance.RENDER_TOTAL_DRAW_CALLS_IN_FRAME)
+		for scene: Node in scenes:
+			scene.free()
+	return calls
+
+
+func _read_at_run_time(path: String) -> Node:
+	var document := GLTFDocument.new()
+	var state := GLTFState.new()
+	document.append_from_file(path, state)
+	return document.generate_scene(state)
