@@ -1,7 +1,7 @@
 """A style of house: its built-in pieces, and the kits that an artist makes from them."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -22,6 +22,8 @@ _TRIAL_SHAPE = (12, 12, 6)  # cells, of which a random half holds nearly every n
 class HouseStyle:
     groups: Mapping[str, Iterable[PieceType]]  # by heading; read only when a house needs them
     patterns: Patterns
+    # The threshold of each piece that has a door, which faces +y.
+    doors: Mapping[str, tuple[float, float, float]] = field(default_factory=dict)
 
     @cached_property
     def pieces(self) -> dict[PieceType, str]:

@@ -137,6 +137,12 @@ class Site:
         return ~above(np.logical_or.accumulate(self.filled[:, ::-1], axis=1)[:, ::-1])
 
     @cached_property
+    def gateways(self) -> Bools:
+        """The empty cells under a rampart that a street or a road runs through."""
+        is_way = above(self.street, -1) | self.on_road[:, None]
+        return ~self.filled & above(self.rampart) & is_way & (self.neighbors > 0)
+
+    @cached_property
     def is_spare(self) -> Bools:
         """Whether the floors round a cell stay joined when it is blocked."""
         first, second = (

@@ -41,6 +41,8 @@ class Style:
     plants: tuple[str, str] | None = None  # the props that are a lawn's grass and flowers
 
     families: Mapping[str, Family] = field(default_factory=dict)  # by their headings
+    # The props that are doors, each with how far its threshold lies before its origin.
+    doors: Mapping[str, float] = field(default_factory=dict)
     recess: str | None = None  # the prop that lines a sunk door's hole: x within 1, y to -1, z to 1
     site: type[Site] = Site  # the tables that the rules read, and the paints
     shape_rules: Sequence[Rule] = ()  # move walls and lift roofs

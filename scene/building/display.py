@@ -9,6 +9,7 @@ import bpy
 from ...geometry.cells.chunks import Chunk
 from ...geometry.cells.lifetimes import Growth
 from ...geometry.core.batches import Batches
+from ...geometry.core.markers import Marker
 from ...geometry.core.mesh import Mesh
 from ...geometry.core.patterns import Patterns
 from ...geometry.core.steps import Steps
@@ -81,6 +82,10 @@ class Display(ABC):
     def colliders(self, state: Any) -> Batches:
         """What a game collides with besides the shell."""
         return iter(())
+
+    @abstractmethod
+    def markers(self, state: Any) -> Steps[list[Marker]]:
+        """The doors, lamps and the like, where they show."""
 
     def object_batches(self, state: Any) -> Batches:
         """The user's objects that are placed in it."""

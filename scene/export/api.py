@@ -22,6 +22,7 @@ from .files import atomic_write
 from .gltf import write_gltf
 from .godot.sidecars import write_sidecars
 from .limits import require_room
+from .markers import add_markers
 from .obj import write_obj
 from .options import ANIMATED, GLTF, PALETTE, VERTEX, ExportOptions, destination
 from .printing import solids_of
@@ -110,6 +111,8 @@ def _export_steps(
             share = 0.6 if any(map(is_terrain, sources)) else 0.2  # Its colors are baked first.
             yield from between(0, share, ObjectCopier(scratch, options, shift).add_all(sources))
             _require_faces(scratch.collection.objects, sources)
+            if options.markers:
+                yield from between(share, share, add_markers(sources, shift, scratch, options))
             yield from between(share, 1, _WRITERS[options.format](scratch, draft, options))
         if options.engine is GODOT:
             write_sidecars(draft, target)

@@ -42,6 +42,8 @@ class ExportOptions:
             raise StonewrightError("Only glTF holds instances. Export .glb, or turn instances off.")
         if self.size is not None and self.format != ".stl":
             raise StonewrightError("Only a print has a size. Export .stl, or leave the size out.")
+        if self.markers and self.format not in ANIMATED:
+            raise StonewrightError("Only glTF and FBX hold markers. Export .glb, or turn them off.")
         if self.collision and self.format == ".stl":
             raise StonewrightError("STL holds one mesh. Export .glb, or turn collision off.")
 

@@ -10,13 +10,16 @@ import numpy as np
 from ...geometry.core.arrays import Floats
 from ...geometry.core.batches import Batches, sample_of, triangles_in
 from ...geometry.core.hashing import checksum_of
+from ...geometry.core.markers import Marker, moved
 from ...geometry.core.mesh import NORMALS, REST, Attribute, Mesh
 from ...geometry.core.rays import box_spans
 from ...geometry.core.sketch import Sketch
 from ...geometry.core.steps import Steps
 from ...geometry.house.bent_pieces import CHUNK_ONLY, PIECE, BentPieces
 from ...geometry.house.builder import Bent, HouseBuilder, Shown
+from ...geometry.house.collision import outside_cells
 from ...geometry.house.compiled_kit import CompiledHouseKit
+from ...geometry.house.markers import house_markers
 from ...geometry.house.picking import first_hit
 from ...geometry.house.shell import count_triangles, shell
 from ...geometry.house.wobble import HouseWobble
@@ -70,6 +73,14 @@ class HouseDisplay(Display):
         wobble = HouseWobble(state.cells, self._settings.read_wobble(), self.unit)
         rest = Attribute("POINT", "FLOAT_VECTOR", model.points)
         return model.at(wobble.bend(model.points)).with_attributes({REST: rest})
+
+    def colliders(self, state: HouseState) -> Batches:
+        return ((share, outside_cells(mesh, state.cells)) for share, mesh in self.batches(state))
+
+    def markers(self, state: HouseState) -> Steps[list[Marker]]:
+        yield 0
+        markers = house_markers(self.kit.compiled, state.layout, CROOKED.doors)
+        return moved(markers, HouseWobble(state.cells, self._settings.read_wobble(), self.unit).bend)
 
     def estimate_triangles(self, state: HouseState, *, details: bool) -> float:
         if not details:

@@ -253,7 +253,10 @@ class Town(Building):
 
     def walk_graph(self, *, progress: Progress | None = None) -> WalkGraph:
         """The streets, terraces, wall-walks and stairs as a graph, with points in world space."""
-        graph = run_steps(walk_graph(self._planner()), progress)
+        return run_steps(self._walk_graph(), progress)
+
+    def _walk_graph(self) -> Steps[WalkGraph]:
+        graph = yield from walk_graph(self._planner())
         return graph._replace(points=transformed(self._bend(graph.points), self.matrix))
 
     @property

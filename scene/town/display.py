@@ -13,6 +13,7 @@ from ...geometry.cells.table import Cells
 from ...geometry.core.arrays import Bools
 from ...geometry.core.batches import Batches
 from ...geometry.core.instancing import POSITION
+from ...geometry.core.markers import Marker, moved
 from ...geometry.core.mesh import Mesh
 from ...geometry.core.steps import Steps
 from ...geometry.town import whole
@@ -23,6 +24,7 @@ from ...geometry.town.collision import collider_batches
 from ...geometry.town.compiled_kit import CompiledTownKit
 from ...geometry.town.growth import TownGrowth
 from ...geometry.town.ids import IdParts
+from ...geometry.town.markers import town_markers
 from ...geometry.town.objects import PlacedObject, objects_among
 from ...geometry.town.plan import Plan
 from ...geometry.town.surfaces import TownSurfaces
@@ -132,6 +134,9 @@ class TownDisplay(Display):
 
     def colliders(self, state: Cells) -> Batches:
         return self._bent_batches(collider_batches(self.builder(state)))
+
+    def markers(self, state: Cells) -> Steps[list[Marker]]:
+        return moved((yield from town_markers(self.builder(state).planner)), self._wobble.bend)
 
     def estimate_triangles(self, state: Cells, *, details: bool) -> float:
         return whole.estimate_triangles(self.builder(state), details=details)

@@ -36,6 +36,7 @@ HARBOR = Style(
     props=PROPS,
     plants=("grass", "flower"),
     families=FAMILIES,
+    doors=dict.fromkeys((*FAMILIES["Doors"].names, "porch"), 0.04) | {"portal": 0.17},
     recess="recess",
     site=HarborSite,
     shape_rules=(

@@ -50,7 +50,7 @@ def place_ramparts(context: Context) -> None:
         return
     _place_towers(context)
     if site.obeys("OPENINGS"):
-        gates = _gates(site)
+        gates = site.gateways
         _place_portcullises(context, gates)
         walls = walls_of(context, site.rampart & ~site.round_tower)
         _place_on_walls(context, walls, above(gates, -1)[walls.vertex, walls.layer])
@@ -79,12 +79,6 @@ def _place_towers(context: Context) -> None:
     pole = np.where(is_top & site.obeys("LIFE"), props["flagpole"], NO_PROP)
     height = top + has_roof * _ROOF_HEIGHT / measures.layer_height
     context.put_in(cells, PropRole.OVERHEAD, pole, height, np.tile(WIND, (len(vertex), 1)))
-
-
-def _gates(site: HarborSite) -> np.ndarray:
-    """The empty cells under a rampart that a street or a road runs through."""
-    is_way = above(site.street, -1) | site.on_road[:, None]
-    return ~site.filled & above(site.rampart) & is_way & (site.neighbors > 0)
 
 
 def _place_portcullises(context: Context, gates: np.ndarray) -> None:

@@ -1,0 +1,160 @@
+"""Markers, read back from the file and compared with what shows and with the public API."""
+
+import bpy
+import numpy as np
+import pytest
+import stonewright as sw
+import trimesh
+from export_checks import Z_UP, Glb, errors_in, small_town
+from hills import ground, town_of, walled
+from mathutils import Matrix, Quaternion, Vector
+from mathutils.bvhtree import BVHTree
+from stonewright.geometry.core.palette import LAMP
+from stonewright.scene.town.details import mesh_of
+from towns import inner, round_grid
+
+DOORS = {"door", "door with lantern", "shop door", "postern", "porch", "portal"}
+UP = Vector((0, 0, 1))
+
+
+class Level:
+    """An export's markers by kind and name, and its collision, in Blender's axes."""
+
+    def __init__(self, things, path, **options):
+        (self.path,) = sw.export(things, path / "level.glb", markers=True, collision=True, **options)
+        self.nodes = Glb(self.path).nodes
+        scene = trimesh.load_scene(self.path, process=False)
+        solids = [
+            scene.geometry[scene.graph[name][1]].copy().apply_transform(Z_UP @ scene.graph[name][0])
+            for name in scene.graph.nodes_geometry
+            if "Collision" in name
+        ]
+        solid = trimesh.util.concatenate(solids)
+        self.tree = BVHTree.FromPolygons(solid.vertices.tolist(), solid.faces.tolist())
+
+    def of(self, kind):
+        """Each marker's position, facing and extras."""
+        found, z_up = {}, Matrix(Z_UP[:3, :3].tolist())
+        for name, node in self.nodes.items():
+            if node.get("extras", {}).get("stonewright") == kind:
+                x, y, z, w = node.get("rotation", (0, 0, 0, 1))
+                facing = z_up @ (Quaternion((w, x, y, z)) @ Vector((0, 0, -1)))
+                found[name] = z_up @ Vector(node.get("translation", (0, 0, 0))), facing, node["extras"]
+        return found
+
+    def spawn(self, has_floor=True):
+        """The one spawn point, which must have room for a person."""
+        ((feet, facing, _),) = self.of("spawn").values()
+        assert all(self.tree.find_nearest(feet + z * UP)[3] > 0.35 for z in (0.6, 1, 1.5))
+        normal = self.tree.ray_cast(feet + UP, UP)[1]
+        assert normal is None or normal.z < 0
+        assert not has_floor or self.tree.ray_cast(feet + UP, -UP)[3] == pytest.approx(1, abs=0.12)
+        return feet, facing
+
+
+def assert_doors_look_out(level):
+    for position, facing, _ in level.of("door").values():
+        _, normal, _, distance = level.tree.ray_cast(position + 0.7 * UP + 0.1 * facing, -facing)
+        assert distance < 1.3 and normal.dot(facing) > 0.3
+
+
+def test_doors_and_lamps_are_where_the_details_show(scene, tmp_path):
+    town = small_town()
+    town.settings.wobble = 0.5
+    town.object.location, town.object.rotation_euler.z = (30, -8, 2), 0.7
+    town.object.scale = (-1.5, 1, 1.2)
+    level = Level(town, tmp_path)
+    assert errors_in(level.path) == []
+    details = {detail.id: detail for detail in town.details}
+    doors, lamps = level.of("door"), level.of("lamp")
+    assert set(doors) == {f"Town Door {key}" for key, d in details.items() if d.name in DOORS}
+    assert len(doors) > 3 and lamps
+    for name, (position, _, extras) in doors.items():
+        detail = details[int(name.split()[-1])]
+        assert (position - detail.matrix.translation).length < 0.3
+        assert (tuple(extras["cell"]), extras["kind"]) == (detail.cell, town.kinds[detail.cell])
+    assert_doors_look_out(level)
+    for name, (position, _, _) in lamps.items():
+        shown = mesh_of(town, details[int(name.split()[-1])])
+        assert position[:] == pytest.approx(shown.only(shown.paints() == LAMP).points.mean(0), abs=0.02)
+    level.spawn()
+    centered = Level(town, tmp_path, center=True).of("door")
+    assert all((doors[n][0] - centered[n][0] - Vector((30, -8, 2))).length < 1e-3 for n in doors)
+
+
+def test_markers_follow_the_artist_and_keep_their_names(scene, tmp_path):
+    town = small_town()
+    before = Level(town, tmp_path)
+    door = next(detail for detail in town.details if detail.name == "door")
+    town.hide(door)
+    lamp = town.place("lamp", before.spawn()[0] + 2 * UP, -UP)
+    after = Level(town, tmp_path)
+    assert set(before.of("door")) - set(after.of("door")) == {f"Town Door {door.id}"}
+    assert set(after.of("lamp")) - set(before.of("lamp")) == {f"Town Lamp {lamp.id}"}
+    assert (after.spawn()[0] - before.spawn()[0]).length > 1
+
+
+def test_a_paved_place_is_one_square_of_its_size(scene, tmp_path):
+    grid = round_grid(18.0)
+    town = town_of(grid, ground(dict.fromkeys(inner(grid), 0)))
+    ((position, _, extras),) = Level(town, tmp_path).of("square").values()
+    shell = town.to_mesh(details=False).data
+    area = sum(face.area for face in shell.polygons if face.normal.z > 0.99)
+    assert np.pi * extras["width"] ** 2 / 4 == pytest.approx(area, rel=0.15)
+    assert position.xy.length < 4 and position.z == pytest.approx(1.8, abs=0.01)
+
+
+def test_one_walks_through_a_gate_the_way_it_faces(scene, tmp_path):
+    town = town_of(*walled(3)[::2])
+    wall = [cell for cell, kind in town.kinds.items() if kind == "rampart" and cell[1] == 1]
+    town.remove(min(wall, key=lambda cell: np.linalg.norm(town.cell_centers([cell]))))
+    level = Level(town, tmp_path)
+    ((position, facing, _),) = level.of("gate").values()
+    assert level.tree.ray_cast(position + UP, -UP)[3] == pytest.approx(1, abs=0.01)
+    assert level.tree.ray_cast(position + UP, UP)[3] < 5
+    assert level.tree.ray_cast(position + UP - 3 * facing, facing, 6)[0] is None
+
+
+def test_a_house_has_doors_and_a_spawn_point_that_faces_one(scene, tmp_path):
+    house = sw.House.create()
+    house.fill([(x, y, z) for x in range(6) for y in range(4) for z in range(2)], 3)
+    level = Level(house, tmp_path)
+    assert_doors_look_out(level)
+    feet, facing = level.spawn(has_floor=False)
+    ways = [(position - feet).normalized() for position, _, _ in level.of("door").values()]
+    assert max(way.dot(facing) for way in ways) > 0.99 and abs(feet.z) < 0.3
+
+
+def test_a_terrain_has_its_road_and_a_dry_spawn_point(scene, tmp_path):
+    heights = np.clip(np.hypot(*np.mgrid[-1:1:33j, -1:1:33j]), 0, 1)
+    terrain = sw.Terrain.create(heights, size=120, height=10, resolution=32)
+    terrain.water_level, terrain.object.location = 4, (5, 6, 7)
+    assert Level(terrain, tmp_path).spawn()[0].z > 11
+    terrain.set_road([(-30, -30), (40, -30), (40, 40), (-30, 40)], width=3)
+    level = Level(terrain, tmp_path)
+    ((_, _, extras),) = level.of("road").values()
+    points = np.array(extras["points"]) @ Z_UP[:3, :3].T
+    gaps = np.linalg.norm(points[:, None] - terrain.road, axis=2)
+    assert gaps.min(axis=1).max() < 0.01 and (np.diff(gaps.argmin(axis=1)) > 0).all()
+    assert gaps.min(axis=0).max() < 3 and (extras["width"], extras["closed"]) == (3, True)
+    assert np.linalg.norm(terrain.road - level.spawn()[0], axis=1).min() < 0.1
+    for position, _, _ in level.of("lamp").values():
+        assert 1.5 < position.z - terrain.height_at([position.xy[:]])[0] < 3
+
+    (path,) = sw.export(terrain, tmp_path / "level.fbx", markers=True)
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.ops.import_scene.fbx(filepath=str(path))
+    road = bpy.data.objects["Terrain Road Path"]
+    assert (road["stonewright"], bpy.data.objects["Spawn"]["stonewright"]) == ("road", "spawn")
+    places = [each.matrix_world.translation for each in road.children]
+    assert np.array(places) == pytest.approx(points, abs=0.01)
+
+
+def test_among_plain_meshes_one_starts_on_the_floor(scene, tmp_path):
+    bpy.ops.mesh.primitive_cube_add(size=6, location=(0, -3, 3))
+    block = bpy.context.object
+    assert Level(block, tmp_path).spawn(has_floor=False)[0].z in (0, 6)
+    bpy.ops.mesh.primitive_plane_add(size=20)
+    assert Level([block, bpy.context.object], tmp_path).spawn()[0].z == pytest.approx(0, abs=1e-4)
+    with pytest.raises(sw.StonewrightError, match="hold markers"):
+        sw.export(block, tmp_path / "block.obj", markers=True)
