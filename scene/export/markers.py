@@ -82,7 +82,11 @@ def _describe_road(
     stride = max(int(_PATH_STEP * road.width / road.spacing), 1)
     points = transformed(road.points[::stride], matrix)
     width = road.width * np.sqrt(abs(np.linalg.det(matrix[:2, :2])))
-    extras = scratch.extras[path] = {"stonewright": "road", "width": round(width, 3), "closed": True}
+    extras = scratch.extras[path] = {
+        "stonewright": "road",
+        "width": round(width, 3),
+        "closed": True,
+    }
     if options.format in GLTF:
         extras["points"] = transformed(points, Y_UP).astype(float).round(3).tolist()
         return

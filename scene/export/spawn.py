@@ -46,13 +46,13 @@ def find_spawn(markers: dict[Any, list[Marker]]) -> Steps[Marker]:
     choices += [places for terrain in terrains for places in _on_terrain(terrain)]
     for places in filter(None, choices):
         yield 0.5
-        surroundings = _Surroundings(sources, places[:_TRIED])
-        if spawn := next(filter(None, map(surroundings.standing, places[:_TRIED])), None):
+        room = _StandingRoom(sources, places[:_TRIED])
+        if spawn := next(filter(None, map(room.standing, places[:_TRIED])), None):
             return spawn
     return _round_about(sources)
 
 
-class _Surroundings:
+class _StandingRoom:
     """What the exported things show near some places."""
 
     def __init__(self, sources: list[Any], places: list[Marker]) -> None:
@@ -65,7 +65,8 @@ class _Surroundings:
         box = np.array([points.min(axis=0) - _RADIUS, points.max(axis=0) + _RADIUS])
         corners, self._is_wet = triangles_around(box, _SMALLEST, is_exported)
         triangles = np.arange(corners.size // 3).reshape(-1, 3)
-        self._tree = BVHTree.FromPolygons(corners.reshape(-1, 3).tolist(), triangles.tolist())
+        tree: Any = BVHTree
+        self._tree = tree.FromPolygons(corners.reshape(-1, 3).tolist(), triangles.tolist())
 
     def standing(self, place: Marker, drop: float = _STEP) -> Marker | None:
         """A place brought down to its floor. None in a solid, in water, on a steep or cramped spot.
@@ -157,7 +158,9 @@ def _on_terrain(terrain: Terrain) -> Iterator[list[Marker]]:
     points = np.column_stack([xy, ground.height_at(xy)])
     is_dry = points[:, 2] > (-np.inf if water is None else water + _STEP)
     order = np.lexsort((lengths(xy), ground.slope_at(xy) > 0.3, ~is_dry))[:_TRIED]
-    yield [_facing(each, terrain.matrix[:3, 3]) for each in transformed(points[order], terrain.matrix)]
+    yield [
+        _facing(each, terrain.matrix[:3, 3]) for each in transformed(points[order], terrain.matrix)
+    ]
 
 
 def _round_about(sources: list[Any]) -> Marker:
@@ -171,8 +174,8 @@ def _round_about(sources: list[Any]) -> Marker:
     radii = np.minimum(reach * np.array([0.5, 0.3, 0.65, 0.15]), (8, 4, 16, 2))
     top = np.append(middle[:2], high[2])
     places = [_facing(top + radius * way, middle) for radius in radii for way in ways]
-    surroundings = _Surroundings(sources, places)
-    standing = (surroundings.standing(each, np.inf) for each in filter(surroundings.has_floor, places))
+    room = _StandingRoom(sources, places)
+    standing = (room.standing(each, np.inf) for each in filter(room.has_floor, places))
     if found := list(filter(None, standing)):
         return min(found, key=lambda place: (place.position[2] - low[2]) // _HEIGHTS[-1])
     before = low[1] - max(high[2] - low[2], 4 * _RADIUS)

@@ -80,7 +80,9 @@ class HouseDisplay(Display):
     def markers(self, state: HouseState) -> Steps[list[Marker]]:
         yield 0
         markers = house_markers(self.kit.compiled, state.layout, CROOKED.doors)
-        return moved(markers, HouseWobble(state.cells, self._settings.read_wobble(), self.unit).bend)
+        return moved(
+            markers, HouseWobble(state.cells, self._settings.read_wobble(), self.unit).bend
+        )
 
     def estimate_triangles(self, state: HouseState, *, details: bool) -> float:
         if not details:

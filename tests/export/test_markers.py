@@ -21,7 +21,9 @@ class Level:
     """An export's markers by kind and name, and its collision, in Blender's axes."""
 
     def __init__(self, things, path, **options):
-        (self.path,) = sw.export(things, path / "level.glb", markers=True, collision=True, **options)
+        (self.path,) = sw.export(
+            things, path / "level.glb", markers=True, collision=True, **options
+        )
         self.nodes = Glb(self.path).nodes
         scene = trimesh.load_scene(self.path, process=False)
         solids = [
@@ -39,7 +41,11 @@ class Level:
             if node.get("extras", {}).get("stonewright") == kind:
                 x, y, z, w = node.get("rotation", (0, 0, 0, 1))
                 facing = z_up @ (Quaternion((w, x, y, z)) @ Vector((0, 0, -1)))
-                found[name] = z_up @ Vector(node.get("translation", (0, 0, 0))), facing, node["extras"]
+                found[name] = (
+                    z_up @ Vector(node.get("translation", (0, 0, 0))),
+                    facing,
+                    node["extras"],
+                )
         return found
 
     def spawn(self, has_floor=True):
@@ -76,7 +82,9 @@ def test_doors_and_lamps_are_where_the_details_show(scene, tmp_path):
     assert_doors_look_out(level)
     for name, (position, _, _) in lamps.items():
         shown = mesh_of(town, details[int(name.split()[-1])])
-        assert position[:] == pytest.approx(shown.only(shown.paints() == LAMP).points.mean(0), abs=0.02)
+        assert position[:] == pytest.approx(
+            shown.only(shown.paints() == LAMP).points.mean(0), abs=0.02
+        )
     level.spawn()
     centered = Level(town, tmp_path, center=True).of("door")
     assert all((doors[n][0] - centered[n][0] - Vector((30, -8, 2))).length < 1e-3 for n in doors)
