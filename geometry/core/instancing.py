@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from . import palette
 from .arrays import Bools, Floats, Ints, owners, ranges, starts_of
+from .batches import part_of
 from .mesh import UNTINTED, Mesh
 
 POSITION, FACING, SCALE = slice(0, 3), slice(3, 5), slice(5, 8)
@@ -70,6 +71,10 @@ class MeshLibrary:
     @cached_property
     def _checksum(self) -> int:
         return self.joined.checksum()
+
+    def model(self, number: int) -> Mesh:
+        """One model, with its tints still to be chosen."""
+        return part_of(self.joined, self._starts[number, 2] + np.arange(self._counts[number, 2]))
 
     def points_of(self, models: Ints) -> Floats:
         """The points of a copy of each numbered model, end to end."""

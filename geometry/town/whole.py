@@ -52,7 +52,7 @@ class Standing(NamedTuple):
 def batches_of(builder: TownBuilder) -> Batches:
     """Everything, with the grass and flowers made real."""
     for share, plan in small_plans(builder):
-        yield share, _built(builder, plan)
+        yield share, built(builder, plan)
 
 
 def whole_of(builder: TownBuilder) -> Mesh:
@@ -84,7 +84,7 @@ def estimate_triangles(builder: TownBuilder, *, details: bool) -> float:
     plan = Plan.join(list(builder.planner.plans(plots, details=details)))
     stride, random = len(plan.prisms.layer) // _PRISMS_IN_A_SAMPLE + 1, np.random.default_rng(0)
     some = plan.take(*(np.sort(random.permutation(len(table.layer))[::stride]) for table in plan))
-    mesh = _built(builder, some) if details else assemble_prisms(some.prisms, builder.kit)
+    mesh = built(builder, some) if details else assemble_prisms(some.prisms, builder.kit)
     return weight * stride * triangles_in([mesh])
 
 
@@ -110,18 +110,18 @@ def small_plans(builder: TownBuilder, *, details: bool = True) -> Iterator[tuple
     plots = np.union1d(builder.planner.plots_in_use(), [0])
     for first in range(0, len(plots), _PLOTS_AT_ONCE):
         some = plots[first : first + _PLOTS_AT_ONCE]
-        parts = _cut(Plan.join(list(builder.planner.plans(some, details=details))))
+        parts = cut(Plan.join(list(builder.planner.plans(some, details=details))))
         for done, part in enumerate(parts, 1):
             yield (first + len(some) * done / len(parts)) / len(plots), part
 
 
-def _cut(plan: Plan) -> list[Plan]:
-    count = len(plan.prisms.layer) // _PRISMS_IN_A_BATCH + 1
+def cut(plan: Plan, most_prisms: int = _PRISMS_IN_A_BATCH) -> list[Plan]:
+    count = len(plan.prisms.layer) // most_prisms + 1
     rows = (np.array_split(np.arange(len(table.layer)), count) for table in plan)
     return [plan.take(*each) for each in zip(*rows, strict=True)]
 
 
-def _built(builder: TownBuilder, plan: Plan) -> Mesh:
+def built(builder: TownBuilder, plan: Plan) -> Mesh:
     fixed = assemble_prisms(plan.prisms, builder.kit)
     return _with_props(builder, fixed, standing_of(builder, plan, fixed))
 
