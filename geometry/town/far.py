@@ -5,8 +5,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..core.arrays import Floats, lengths
-from ..core.batches import part_of, triangles_in
+from ..core.arrays import Floats
+from ..core.batches import triangles_in
 from ..core.instancing import MeshLibrary
 from ..core.mesh import Mesh
 from ..core.simplify import simplified, welded_by_place

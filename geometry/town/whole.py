@@ -115,8 +115,8 @@ def small_plans(builder: TownBuilder, *, details: bool = True) -> Iterator[tuple
             yield (first + len(some) * done / len(parts)) / len(plots), part
 
 
-def cut(plan: Plan, most_prisms: int = _PRISMS_IN_A_BATCH) -> list[Plan]:
-    count = len(plan.prisms.layer) // most_prisms + 1
+def cut(plan: Plan, most_prisms: int | None = None) -> list[Plan]:
+    count = len(plan.prisms.layer) // (most_prisms or _PRISMS_IN_A_BATCH) + 1
     rows = (np.array_split(np.arange(len(table.layer)), count) for table in plan)
     return [plan.take(*each) for each in zip(*rows, strict=True)]
 

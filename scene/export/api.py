@@ -14,9 +14,9 @@ from ..common.progress import Progress, run_steps
 from ..ruins.api import WATER_MARK
 from ..store.wrapper import require_registered
 from ..terrain import is_terrain
-from .choosing import NOTHING, sources_of
+from .choosing import NOTHING, is_bare_empty, sources_of
 from .copies import ObjectCopier
-from .engines import GODOT, engine_named
+from .engines import ANY_ENGINE, GODOT, engine_named
 from .fbx import write_fbx
 from .files import atomic_write
 from .gltf import write_gltf
@@ -80,7 +80,7 @@ def export(
         format=suffix,
         colors=(VERTEX if suffix in GLTF else PALETTE) if colors is None else colors,
         details=None if details is None else bool(details),
-        instances=bool(instances),
+        instances=bool(instances) and preset is ANY_ENGINE,
         collision=bool(collision),
         water=bool(water),
         animation=bool(animation) and suffix in ANIMATED,
@@ -89,7 +89,10 @@ def export(
         engine=preset,
         tile_size=tile_size,
         markers=bool(markers),
+        unit=1.0,
     )
+    if suffix == ".stl":
+        sources = [obj for obj in sources if not is_bare_empty(obj)]
     if suffix == ".stl" or not water:
         sources = [obj for obj in sources if WATER_MARK not in obj] or sources
     return run_steps(_export_steps(sources, target, options, center=bool(center)), progress)
@@ -102,7 +105,7 @@ def _export_steps(
         require_room(sources, options)
         shift = np.eye(4)
         if center:
-            shift[:3, 3] = -current_matrix(sources[0])[:3, 3]
+            shift[:3, 3] = -current_matrix(min(sources, key=is_bare_empty))[:3, 3]
         if options.format == ".stl":
             solids = yield from between(0, 0.9, solids_of(sources, shift, scratch, options))
             _require_faces(solids, sources)
@@ -110,7 +113,7 @@ def _export_steps(
         else:
             share = 0.6 if any(map(is_terrain, sources)) else 0.2  # Its colors are baked first.
             yield from between(0, share, ObjectCopier(scratch, options, shift).add_all(sources))
-            _require_faces(scratch.collection.objects, sources)
+            _require_faces([obj for obj in scratch.collection.objects if obj.data], sources)
             if options.markers:
                 yield from between(share, share, add_markers(sources, shift, scratch, options))
             yield from between(share, 1, _WRITERS[options.format](scratch, draft, options))

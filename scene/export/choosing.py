@@ -1,5 +1,6 @@
 """Which objects an export's first argument stands for."""
 
+from collections import defaultdict
 from typing import Any
 
 import bpy
@@ -14,6 +15,7 @@ from ..store.boss import BossSettings
 from ..store.migrations import require_readable
 from ..store.root import RootSettings
 from ..store.wrapper import Root, kind_of
+from .motion import is_keyed_hidden
 
 NOTHING = "There is nothing to export"
 
@@ -32,7 +34,14 @@ def objects_in_sight(scene: Any) -> list[Any]:
 
 
 def is_exportable(obj: Any) -> bool:
+    if is_bare_empty(obj):  # but no picture to draw from, no bond, and nothing scaled away
+        is_helper = obj.empty_display_type == "IMAGE" or obj.rigid_body_constraint
+        return not is_helper and all(obj.matrix_world.to_scale()) and all(obj.scale)
     return bool(kind_of(obj)) or obj.type in {*WITH_SURFACE, "CAMERA"} or obj.is_instancer
+
+
+def is_bare_empty(obj: Any) -> bool:
+    return obj.type == "EMPTY" and not (kind_of(obj) or obj.is_instancer)
 
 
 def baked_fight(obj: Any) -> bpy.types.Collection | None:
@@ -46,15 +55,19 @@ def sources_of(things: Any) -> list[Any]:
         raise StonewrightError("An object is being edited. Switch to Object Mode to export.")
     is_list = is_listing(things) or isinstance(things, bpy.types.bpy_prop_collection)
     found: list[Any] = []
+    children = defaultdict(list)  # `obj.children` searches the whole file each time.
+    for obj in bpy.data.objects:
+        children[obj.parent].append(obj)
     try:
         for thing in things if is_list else [things]:
             if isinstance(thing, bpy.types.Scene):
                 found += objects_in_sight(thing)
             elif isinstance(thing, bpy.types.Collection):
-                joined = {each for obj in thing.all_objects for each in hidden_meshes(obj)}
-                found += [obj for obj in thing.all_objects if obj not in joined]
+                found += _unhidden(thing.all_objects)
             elif isinstance(thing, Root | bpy.types.Object):
-                found.append(thing.object if isinstance(thing, Root) else thing)
+                found += _with_children(
+                    thing.object if isinstance(thing, Root) else thing, children
+                )
             else:
                 raise StonewrightError(
                     f"{thing!r:.60} cannot be exported. Pass towns, houses, terrains or objects."
@@ -63,11 +76,26 @@ def sources_of(things: Any) -> list[Any]:
         sources = [obj for obj in shown if is_exportable(obj)]
     except ReferenceError:
         raise StonewrightError("One of the objects was deleted. Pass ones that exist.") from None
-    if not sources:
+    if all(map(is_bare_empty, sources)):
         raise StonewrightError(f"{NOTHING}. Pass a town, a house, a terrain, a mesh or a camera.")
     for root in filter(kind_of, sources):
         require_readable(RootSettings.of(root))
     return sources
+
+
+def _unhidden(objects: Any) -> list[Any]:
+    """A collection's objects without those that are hidden, unless all of it is."""
+    shown = [o for o in objects if o.visible_get() or baked_fight(o) or is_keyed_hidden(o)]
+    joined = {each for obj in objects for each in hidden_meshes(obj)}
+    return shown or [obj for obj in objects if not (obj in joined or obj.hide_render)] or objects[:]
+
+
+def _with_children(obj: Any, children: dict[Any, list[Any]]) -> list[Any]:
+    """An object, and the empties on it. A bare empty stands for all that it holds."""
+    found, is_group = [obj], is_bare_empty(obj)
+    for parent in found:
+        found += (c for c in children[parent] if c.visible_get() and (is_group or is_bare_empty(c)))
+    return found
 
 
 def _shown_by(obj: Any) -> list[Any]:

@@ -1,6 +1,7 @@
 """The objects that an engine receives: one for each thing, with its parts as children."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
@@ -11,21 +12,25 @@ from ...geometry.core.arrays import Floats, normalized
 from ...geometry.core.instancing import MeshLibrary
 from ...geometry.core.mesh import NORMALS, Attribute
 from ...geometry.core.steps import Steps, between
-from ..boss.rig import rig_of
+from ..boss.rig import ancestry, rig_of
 from ..carve.transforms import world_matrix
 from ..common.evaluated import is_plain
 from ..common.meshes import read_vectors
 from ..common.model_meshes import read_model, set_materials
+from ..terrain import is_terrain
 from . import motion
+from .choosing import is_bare_empty
 from .collision import collision_parts
 from .fights import BakedBody, bodies_to_join
+from .hierarchy import ParentCopy, can_be_parent, parents_first, without_shear
 from .materials import ExportMaterials
 from .options import ANIMATED, ExportOptions
+from .properties import custom_properties
 from .scratch import Repeats, ScratchData
-from .sources import MeshPart, new_mesh, parts_of, rest_mesh
+from .sources import MeshPart, new_mesh, parts_of, rest_mesh, tile_size_in
+from .tiles import TileNodes, far_forest
 
 _SMALL_FACES = 64  # Copies of a mesh as small as a tuft are cheaper merged than as objects.
-_SHEAR_SLACK = 1e-5
 
 
 class ObjectCopier:
@@ -35,6 +40,8 @@ class ObjectCopier:
         self._scratch, self._options, self._shift = scratch, options, shift
         self._materials = ExportMaterials(scratch, options)
         self._shared: dict[Any, Any] = {}  # the copy of each mesh that several objects may show
+        self._roots: dict[Any, Any] = {}  # the copy of each object
+        self._parents: dict[Any, ParentCopy] = {}
 
     def add_all(self, sources: list[Any]) -> Steps[None]:
         options = self._options
@@ -43,11 +50,15 @@ class ObjectCopier:
         bodies = bodies_to_join(motions)
         joined = {obj for body in bodies for obj in body.objects}
         work = [self._add_body(body) for body in bodies]
-        work += [self._add_source(obj, motions.get(obj)) for obj in sources if obj not in joined]
-        ends = np.cumsum([0, *[len(sources)] * len(bodies), *[1] * (len(work) - len(bodies))])
+        others = [obj for obj in parents_first(sources) if obj not in joined]
+        work += [self._add_source(obj, motions.get(obj)) for obj in others]
+        ends = np.cumsum([0, *[len(sources)] * len(bodies), *[1] * len(others)])
         shares = np.interp(ends, (0, ends[-1] or 1), (0.3 * bool(motions), 1)).tolist()
         for steps, (start, end) in zip(work, pairwise(shares), strict=True):
             yield from between(start, end, steps)
+        for source, root in self._roots.items():
+            if extras := custom_properties(source) | self._scratch.extras.get(root, {}):
+                self._scratch.extras[root] = extras
 
     def _add_body(self, body: BakedBody) -> Steps[None]:
         mesh, joints = yield from between(0, 0.8, body.skin(self._scratch))
@@ -60,13 +71,23 @@ class ObjectCopier:
 
     def _add_source(self, source: Any, recorded: motion.RecordedMotion | None) -> Steps[None]:
         yield 0
-        if recorded is None:
-            if not motion.is_keyed_hidden(source):
-                yield from self._add(source, self._shift @ world_matrix(source))
-        elif rig_of(source):
+        if recorded is None and motion.is_keyed_hidden(source):
+            return
+        if recorded and rig_of(source):
             self._add_skinned(source, recorded)
-        elif root := (yield from self._add(source, np.eye(4))):
-            motion.write(root, recorded, self._shift, self._scratch)
+            return
+        parent = next((self._parents[p] for p in ancestry(source) if p in self._parents), None)
+        local = parent.local_motion(source, recorded) if parent else recorded
+        shift = np.eye(4) if parent else self._shift
+        above = parent.world if parent else np.linalg.inv(shift)
+        place = np.eye(4) if local else np.linalg.solve(above, world_matrix(source))
+        if root := (yield from self._add(source, place)):
+            root.parent = parent and parent.obj
+            if local:
+                motion.write(root, local, shift, self._scratch)
+            if can_be_parent(recorded):
+                world = world_matrix(source) if local else above @ np.array(root.matrix_basis)
+                self._parents[source] = ParentCopy(root, world, recorded)
 
     def _add_skinned(self, source: Any, recorded: motion.RecordedMotion) -> None:
         mesh = rest_mesh(source, self._scratch)
@@ -76,10 +97,12 @@ class ObjectCopier:
             root = self._root(source, mesh, Matrix())
             motion.write_skinned(root, source, recorded, self._shift, self._scratch)
 
-    def _add(self, source: Any, world: Floats) -> Steps[Any]:
+    def _add(self, source: Any, matrix: Floats) -> Steps[Any]:
         """Gives the copy, or None if the object shows nothing."""
         scratch, options = self._scratch, self._options
-        placement, shear = _without_shear(world)
+        placement, shear = without_shear(matrix)
+        if is_bare_empty(source):
+            return self._root(source, None, placement)
         if source.type == "CAMERA":
             location, rotation, _ = placement.decompose()
             return self._root(source, source.data, Matrix.LocRotScale(location, rotation, None))
@@ -90,41 +113,53 @@ class ObjectCopier:
         parts = yield from between(0, 0.3, parts_of(source, scratch, options))
         if not parts:
             return None
-        if not options.instances:
+        tile_size = tile_size_in(source, options)
+        if not (options.instances or (tile_size and is_terrain(source))):
             parts = [_merged(part, scratch) for part in parts]
         solids = []
         if options.collision:
             solids = yield from between(0.3, 0.4, collision_parts(source, parts, scratch, options))
+        parts = [replace(part, places=shear @ part.places) for part in parts]
+        if tile_size and is_terrain(source) and options.has_far_versions:
+            trees = [part for part in parts if part.is_scattered]
+            parts += yield from between(0.4, 0.4, far_forest(trees, tile_size, scratch))
         for done, part in enumerate(parts):  # The first is a terrain's ground, and the most work.
             yield from between(*(0.9, 0.9) if done else (0.4, 0.9), self._materials.bake(part.mesh))
-        body = next((part for part in parts if not part.name and len(part.places) == 1), None)
+        body = None if tile_size else next(filter(_is_body, parts), None)
         root = self._root(source, body and body.mesh, placement)
-        for group, paint in ((parts, self._materials.replace), (solids, self._make_solid)):
-            for part in group:
-                name, places = f"{source.name} {part.name}".strip(), shear @ part.places
-                scratch.request_name(part.mesh, name)
-                matrix = np.eye(4)
-                if len(places) == 1 and not part.is_scattered:
-                    matrix, places = places[0], matrix[None]
-                self._finish(part, paint, matrix)
-                if part is not body:
-                    self._add_copies(name, part.mesh, places, root)
+        tiles = TileNodes(root, source, scratch, options)
+        for part in parts:
+            finished = self._finished(part, self._materials.replace, source.name)
+            if tiles.holds(part):
+                yield from between(0.9, 0.9, tiles.add(finished))
+            elif part is not body:
+                self._add_copies(finished, source.name, root)
+        for part in solids:
+            solid = self._finished(
+                replace(part, places=shear @ part.places), self._make_solid, source.name
+            )
+            self._add_copies(solid, source.name, root)
         if can_share:
             self._shared[key] = root.data
         return root
 
-    def _finish(self, part: MeshPart, paint: Callable[[Any], None], matrix: Floats) -> None:
-        """Paint and move a part's mesh: now, or each of its batches as it comes."""
+    def _finished(self, part: MeshPart, paint: Callable[[Any], None], owner: str) -> MeshPart:
+        """Paint a part's mesh, and move it if it has one place: now, or each batch as it comes."""
+        matrix, places = np.eye(4), part.places
+        if len(places) == 1 and not part.is_scattered:
+            matrix, places = places[0], matrix[None]
 
         def finished(share: float) -> float:
             paint(part.mesh)
             _transform(part.mesh, matrix)
             return share
 
+        self._scratch.request_name(part.mesh, part.title(owner))
         if part.stream:
             self._scratch.streams[part.mesh] = map(finished, part.stream)
         else:
             finished(1)
+        return replace(part, places=places)
 
     def _make_solid(self, mesh: Any) -> None:
         # Without UVs and hard edges, an exporter has no reason to split a vertex.
@@ -132,20 +167,16 @@ class ObjectCopier:
             mesh.attributes.remove(mesh.attributes[name])
         set_materials(mesh, [self._materials.collision()])
 
-    def _add_copies(self, name: str, mesh: Any, places: Floats, root: Any) -> None:
+    def _add_copies(self, part: MeshPart, owner: str, root: Any) -> None:
         """Add one object for all places. Copies that are not instances go under an empty."""
-        scratch = self._scratch
-        if len(places) == 1:
-            scratch.add(name, mesh, root).matrix_basis = Matrix(places[0].tolist())
-        elif self._options.instances:
-            scratch.copies[scratch.add(name, mesh, root)] = Repeats(name, places)
-        else:
-            first = scratch.add(f"{name} 1", mesh, scratch.add(name, None, root))
-            first.matrix_basis = Matrix(places[0].tolist())
-            scratch.copies[first] = Repeats(name, places)
+        scratch, name, count = self._scratch, part.title(owner), len(part.places)
+        if count > 1 and not self._options.instances:
+            root = scratch.add(name, None, root)
+            scratch.extras[root] = {"stonewright": "copies"}
+        scratch.add_repeated(part.mesh, Repeats(name, part.places, [root] * count))
 
     def _root(self, source: Any, data: Any, placement: Matrix) -> Any:
-        root = self._scratch.add(source.name, data)
+        root = self._roots[source] = self._scratch.add(source.name, data)
         root.matrix_basis = placement
         self._scratch.request_name(root, source.name)
         return root
@@ -158,12 +189,8 @@ def _transform(mesh: Any, matrix: Floats) -> None:
             mesh.flip_normals()
 
 
-def _without_shear(world: Floats) -> tuple[Matrix, Floats]:
-    """A transform that an object can hold, and what is left for its mesh."""
-    placement = Matrix.LocRotScale(*Matrix(world.tolist()).decompose())
-    shear = np.linalg.solve(np.array(placement), world)
-    is_sheared = np.abs(shear - np.eye(4))[:3, :3].max() > _SHEAR_SLACK
-    return placement, shear if is_sheared else np.eye(4)
+def _is_body(part: MeshPart) -> bool:
+    return not part.name and len(part.places) == 1
 
 
 def _merged(part: MeshPart, scratch: ScratchData) -> MeshPart:

@@ -86,14 +86,14 @@ def write_fbx(scratch: ScratchData, path: Path, options: ExportOptions) -> Steps
         for obj, extras in scratch.extras.items():
             file.models[obj.name].find(b"Properties70").children += map(_property, extras.items())
         movers = {track.obj: track.obj.name for track in scratch.tracks}
-        models = {obj: file.models[obj.name] for obj in (*objects, *scratch.copies)}
+        models = {obj: file.models[obj.name] for obj in scratch.collection.objects}
     geometries = {each[0]: each for each in file.objects.children if each.name == b"Geometry"}
     shown = {c[2]: geometries[c[1]] for c in file.connections.children if c[1] in geometries}
     for obj in objects:
         streamed[obj.data].fill(shown[models[obj][0]])
     links = [each for each in file.connections.children if each[0] == b"OO"]
     for obj, copies in scratch.copies.items():
-        yield from between(0.8, 0.8, _add_models(file, models[obj], links, copies))
+        yield from between(0.8, 0.8, _add_models(file, models[obj], links, copies, models))
     yield from between(0.8, 0.9, add_take(file, scratch.tracks, movers))
     yield from between(0.9, 1, file.save())
 
@@ -134,10 +134,12 @@ def _spooled(mesh: Any, stream: Iterator[float], scratch: ScratchData) -> Steps[
     return geometry
 
 
-def _add_models(file: FbxFile, first: Record, links: list[Record], copies: Repeats) -> Steps[None]:
-    """Repeat a model, with its parent, its mesh and its materials."""
+def _add_models(
+    file: FbxFile, first: Record, links: list[Record], copies: Repeats, models: dict[Any, Record]
+) -> Steps[None]:
+    """Repeat a model, with its mesh and its materials."""
     own_id, properties = first.values[0], first.find(b"Properties70")
-    links = [link for link in links if own_id in link.values]
+    links = [link for link in links if link.values[2] == own_id]
     others = [each for each in properties.children if each[0] not in _POSE]
     heads = [Record.of(b"P", name, name, b"", b"A").values for name in _POSE]
     for number, place in enumerate(copies.places[1:], 2):
@@ -146,9 +148,9 @@ def _add_models(file: FbxFile, first: Record, links: list[Record], copies: Repea
         pose = [Record(b"P", h + row) for h, row in zip(heads, _pose(place), strict=True)]
         model.replace(replace(properties, children=pose + others))
         file.objects.children.append(model)
-        for link in links:
-            values = [new_id if value == own_id else value for value in link.values]
-            file.connections.children.append(Record(link.name, values))
+        pairs = [(new_id, models[copies.parents[number - 1]].values[0])]
+        pairs += [(link.values[1], new_id) for link in links]
+        file.connections.children += (Record(b"C", [encoded(b"OO"), *pair]) for pair in pairs)
         if not number % 5000:
             yield number / len(copies.places)
 

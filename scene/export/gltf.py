@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from ...geometry.core.arrays import Floats, Ints, lengths, starts_of
 from ...geometry.core.steps import Steps, between
 from ...geometry.core.transforms import decomposed, quaternions_of
+from .engines import GODOT
 from .files import run_exporter
 from .gltf_animation import add_animation
 from .gltf_file import INDICES, VERTICES, GltfFile, StoredArray, store
@@ -23,6 +24,7 @@ from .spool import Spool
 from .streams import Y_UP, Batch, distinct_rows, each_stream, make_stand_in, triangles_by_material
 
 _INSTANCING = "EXT_mesh_gpu_instancing"
+_POSE = "translation", "rotation", "scale"
 # A primitive with fewer vertices has indices of 16 bits. Godot takes 256 primitives in a mesh.
 _SHORT, _SHORT_PRIMITIVES, _LONG = 2**16 - 1, 128, 2**21
 _NORMAL_STEPS, _UV_STEPS = 200, 2048  # within which two corners share their vertex
@@ -56,19 +58,20 @@ def write_gltf(scratch: ScratchData, path: Path, options: ExportOptions) -> Step
     with scratch.requested_names():
         _run_exporter(scratch.collection, path)
         file = GltfFile(path, spool)
-        nodes = {obj: file.nodes[obj.name] for obj in (*mesh_of, *scratch.copies)}
+        nodes = {
+            obj: file.nodes[obj.name]
+            for obj in scratch.collection.objects
+            if obj.name in file.nodes
+        }
         for obj, extras in scratch.extras.items():
             file.nodes[obj.name]["extras"] = extras
         movers = {track.obj: track.obj.name for track in scratch.tracks}
-        parents = {obj: file.nodes[obj.parent.name] for obj in scratch.copies}
     meshes = [(nodes[obj], scratch.name_of(mesh), streamed[mesh]) for obj, mesh in mesh_of.items()]
     _add_meshes(file, meshes, materials)
     for obj, copies in scratch.copies.items():
         yield 0.9
-        if options.instances:
-            _add_instances(file, nodes[obj], copies)
-        else:
-            _add_nodes(file, nodes[obj], parents[obj], copies)
+        (_add_instances if options.instances else _add_nodes)(file, nodes[obj], copies, nodes)
+    _set_far_versions(file, scratch, nodes, options)
     yield from between(0.9, 0.95, add_animation(file, scratch.tracks, movers))
     yield from between(0.95, 1, file.save())
 
@@ -158,22 +161,45 @@ def _add_meshes(
 
 def _poses(places: Floats) -> dict[str, Floats]:
     locations, turns, scales = decomposed(Y_UP @ places @ Y_UP.T)
-    return {"translation": locations, "rotation": quaternions_of(turns), "scale": scales}
+    return dict(zip(_POSE, (locations, quaternions_of(turns), scales), strict=True))
 
 
-def _add_instances(file: GltfFile, node: Any, copies: Repeats) -> None:
-    attributes = {
-        name.upper(): file.add_accessor(store(file.spool, values.astype(np.float32)))
-        for name, values in _poses(copies.places).items()
-    }
-    node["extensions"] = {_INSTANCING: {"attributes": attributes}}
-    if _INSTANCING not in file.json.get("extensionsUsed", ()):
-        file.add("extensionsUsed", _INSTANCING)
+def _add_instances(file: GltfFile, first: Any, copies: Repeats, nodes: dict[Any, Any]) -> None:
+    """Make one node of instances under each parent."""
+    rows_of = defaultdict(list)
+    for row, parent in enumerate(copies.parents):
+        rows_of[parent].append(row)
+    for name in _POSE:
+        first.pop(name, None)
+    first["name"] = copies.name
+    for number, (parent, rows) in enumerate(rows_of.items()):
+        node = {"name": f"{copies.name} {number + 1}", "mesh": first["mesh"]} if number else first
+        if number:
+            nodes[parent].setdefault("children", []).append(file.add("nodes", node))
+        attributes = {
+            name.upper(): file.add_accessor(store(file.spool, values.astype(np.float32)))
+            for name, values in _poses(copies.places[rows]).items()
+        }
+        file.extend(node, _INSTANCING, {"attributes": attributes})
 
 
-def _add_nodes(file: GltfFile, first: Any, parent: Any, copies: Repeats) -> None:
+def _add_nodes(file: GltfFile, first: Any, copies: Repeats, nodes: dict[Any, Any]) -> None:
     poses = _poses(copies.places[1:])
     rows = zip(*(values.round(7).tolist() for values in poses.values()), strict=True)
-    for number, row in enumerate(rows, 2):
+    for number, (row, parent) in enumerate(zip(rows, copies.parents[1:], strict=True), 2):
         node = {"name": f"{copies.name} {number}", "mesh": first["mesh"]}
-        parent["children"].append(file.add("nodes", node | dict(zip(poses, row, strict=True))))
+        index = file.add("nodes", node | dict(zip(poses, row, strict=True)))
+        nodes[parent].setdefault("children", []).append(index)
+
+
+def _set_far_versions(
+    file: GltfFile, scratch: ScratchData, nodes: dict[Any, Any], options: ExportOptions
+) -> None:
+    """Keep far versions out of the sight of a reader that cannot switch to them."""
+    index_of = {id(node): index for index, node in enumerate(file.json["nodes"])}
+    for near, far in scratch.far_versions.items():
+        if options.engine is GODOT:  # which reads no node outside the scene
+            file.extend(nodes[far], "KHR_node_visibility", {"visible": False})
+        else:
+            nodes[far.parent]["children"].remove(index := index_of[id(nodes[far])])
+            file.extend(nodes[near], "MSFT_lod", {"ids": [index]})

@@ -65,6 +65,12 @@ class GltfFile:
         self.json.setdefault(kind, []).append(entry)
         return len(self.json[kind]) - 1
 
+    def extend(self, entry: dict[str, Any], extension: str, value: Any) -> None:
+        """Give an entry, such as a node, an extension's value."""
+        entry.setdefault("extensions", {})[extension] = value
+        if extension not in self.json.get("extensionsUsed", ()):
+            self.add("extensionsUsed", extension)
+
     def add_accessor(self, array: StoredArray) -> int:
         view = self.add("bufferViews", array.view)
         return self.add("accessors", {"bufferView": view, **array.accessor})

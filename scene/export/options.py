@@ -30,6 +30,11 @@ class ExportOptions:
     engine: Engine
     tile_size: float | None
     markers: bool
+    unit: float  # the meters in one of the scene's units
+
+    @property
+    def has_far_versions(self) -> bool:
+        return self.tile_size is not None and self.format != ".obj"
 
     def __post_init__(self) -> None:
         if self.colors not in (VERTEX, PALETTE):
@@ -44,8 +49,9 @@ class ExportOptions:
             raise StonewrightError("Only a print has a size. Export .stl, or leave the size out.")
         if self.markers and self.format not in ANIMATED:
             raise StonewrightError("Only glTF and FBX hold markers. Export .glb, or turn them off.")
-        if self.collision and self.format == ".stl":
-            raise StonewrightError("STL holds one mesh. Export .glb, or turn collision off.")
+        for name in ("collision", "tile_size"):
+            if getattr(self, name) and self.format == ".stl":
+                raise StonewrightError(f"STL holds one mesh. Export .glb, or turn {name} off.")
 
 
 def destination(path: Any, engine: Engine) -> Path:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 import bpy
+from mathutils import Matrix
 
 from ...geometry.core.arrays import Floats
 from ..common.ownership import delete_temporary
@@ -24,7 +25,8 @@ class Repeats(NamedTuple):
     """Where an object is repeated in the file."""
 
     name: str
-    places: Floats  # (n, 4, 4), in its parent
+    places: Floats  # (n, 4, 4), in their parents
+    parents: list[Any]  # for each place
 
 
 class ScratchData:
@@ -41,6 +43,7 @@ class ScratchData:
         self.streams: dict[Any, Iterator[float]] = {}
         self.copies: dict[Any, Repeats] = {}
         self.extras: dict[Any, dict[str, Any]] = {}  # of objects, in the types of JSON
+        self.far_versions: dict[Any, Any] = {}  # of objects
         self._spools = count()
         self._blocks: dict[Any, None] = {}
         self._names: dict[Any, str] = {}
@@ -67,6 +70,14 @@ class ScratchData:
         obj.parent = parent
         self.collection.objects.link(obj)
         return obj
+
+    def add_repeated(self, mesh: Any, copies: Repeats) -> None:
+        """Add an object at the first of its places, which stands for all."""
+        is_alone = len(copies.places) == 1
+        first = self.add(copies.name if is_alone else f"{copies.name} 1", mesh, copies.parents[0])
+        first.matrix_basis = Matrix(copies.places[0].tolist())
+        if not is_alone:
+            self.copies[first] = copies
 
     def make_missing_poses(self) -> None:
         """Evaluate the armatures that never were. The glTF exporter reads every one's pose."""

@@ -8,18 +8,23 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ...geometry.cells.table import Cells
 from ...geometry.core.arrays import Floats
 from ...geometry.core.batches import Batches, split
 from ...geometry.core.mesh import Mesh
 from ...geometry.core.steps import Steps
+from ...geometry.core.tiles import Tile
 from ...geometry.town.objects import PlacedObject
 from ..building.api import Building, building_of, is_building, whole_building
+from ..carve.transforms import world_matrix
 from ..common.chunks import Chunks
 from ..common.evaluated import is_plain, read_shown, visible_copy
 from ..common.fingerprints import NUMBER
 from ..common.model_meshes import Materials, set_materials, write_model
+from ..store.wrapper import kind_of
 from ..terrain import is_terrain
 from ..terrain.display import FOREST, GROUND, ROADSIDE
+from ..town.api import Town
 from ..town.display import TownDisplay
 from ..town.placed import duplicates_for
 from .options import GLTF, ExportOptions
@@ -33,6 +38,11 @@ class MeshPart:
     places: Floats = field(default_factory=lambda: np.eye(4)[None])  # (n, 4, 4), in the object
     is_scattered: bool = False  # a tree or a prop, and not the thing itself
     stream: Iterator[float] | None = None  # of a mesh that holds one batch at a time
+    tile: Tile | None = None  # that it is, if it was built as one
+    is_far: bool = False  # whether it is that tile's far version
+
+    def title(self, owner: str) -> str:
+        return f"{owner} {self.name}".strip()
 
 
 def parts_of(obj: Any, scratch: ScratchData, options: ExportOptions) -> Steps[list[MeshPart]]:
@@ -46,6 +56,14 @@ def parts_of(obj: Any, scratch: ScratchData, options: ExportOptions) -> Steps[li
     else:
         parts = _evaluated(obj, scratch)
     return [part for part in parts if part.mesh.polygons]
+
+
+def tile_size_in(obj: Any, options: ExportOptions) -> float | None:
+    """The side of an object's tiles in its own units; None if it is not cut into any."""
+    if options.tile_size is None or not (is_terrain(obj) or kind_of(obj) == Town.KIND):
+        return None
+    scale = np.sqrt(np.linalg.norm(np.cross(*world_matrix(obj)[:3, :2].T)))
+    return options.tile_size / float(scale) / options.unit
 
 
 def rest_mesh(obj: Any, scratch: ScratchData) -> bpy.types.Mesh:
@@ -71,7 +89,7 @@ def shell_part(
     batches = split(shell) if options.format in GLTF else iter([(1.0, shell)])
     if colliders:
         batches = chain(batches, ((1.0, mesh) for _, mesh in whole.display.colliders(whole.state)))
-    return _streamed("", batches, whole.display.materials(), scratch)
+    return streamed("", batches, whole.display.materials(), scratch)
 
 
 def new_mesh(scratch: ScratchData, model: Mesh, materials: Materials) -> bpy.types.Mesh:
@@ -80,7 +98,7 @@ def new_mesh(scratch: ScratchData, model: Mesh, materials: Materials) -> bpy.typ
     return mesh
 
 
-def _streamed(name: str, batches: Batches, materials: Materials, scratch: ScratchData) -> MeshPart:
+def streamed(name: str, batches: Batches, materials: Materials, scratch: ScratchData) -> MeshPart:
     mesh = scratch.own(bpy.data.meshes.new("Export"))
 
     def stream() -> Iterator[float]:
@@ -99,20 +117,35 @@ def _building(
         return []
     whole = whole_building(building)
     display, materials = whole.display, whole.display.materials()
-    if options.details is False:
+    if (size := tile_size_in(building.object, options)) and isinstance(display, TownDisplay):
+        parts = yield from _town_tiles(display, whole.state, size, scratch, options)
+    elif options.details is False:
         parts = [(yield from shell_part(building, scratch, options))]
     elif options.instances and isinstance(display, TownDisplay):
         rest, props = yield from display.apart(whole.state)
-        parts = [_streamed("", rest, materials, scratch)]
+        parts = [streamed("", rest, materials, scratch)]
         for name, model, places in props:
-            part = _streamed(name.title(), iter([(1.0, model)]), materials, scratch)
+            part = streamed(name.title(), iter([(1.0, model)]), materials, scratch)
             parts.append(replace(part, places=places, is_scattered=True))
     else:
-        parts = [_streamed("", display.batches(whole.state), materials, scratch)]
+        parts = [streamed("", display.batches(whole.state), materials, scratch)]
     if options.details is not False and isinstance(display, TownDisplay):
         parts += _placed_objects(building, list(display.objects(whole.state)), scratch)
     for model, material in display.scenery() if options.water else ():
         parts.append(MeshPart("Water", new_mesh(scratch, model, [material])))
+    return parts
+
+
+def _town_tiles(
+    display: TownDisplay, cells: Cells, size: float, scratch: ScratchData, options: ExportOptions
+) -> Steps[list[MeshPart]]:
+    tiles = yield from display.tiles(cells, size, details=options.details is not False)
+    parts = []
+    for tile, (near, far) in tiles.items():
+        parts.append(replace(streamed("", near, display.materials(), scratch), tile=tile))
+        if far and options.has_far_versions:
+            part = streamed("", far, display.materials(), scratch)
+            parts.append(replace(part, tile=tile, is_far=True))
     return parts
 
 

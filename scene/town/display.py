@@ -16,6 +16,7 @@ from ...geometry.core.instancing import POSITION
 from ...geometry.core.markers import Marker, moved
 from ...geometry.core.mesh import Mesh
 from ...geometry.core.steps import Steps
+from ...geometry.core.tiles import Tile
 from ...geometry.town import whole
 from ...geometry.town.builder import TownBuilder
 from ...geometry.town.choices import Choices
@@ -28,6 +29,7 @@ from ...geometry.town.markers import town_markers
 from ...geometry.town.objects import PlacedObject, objects_among
 from ...geometry.town.plan import Plan
 from ...geometry.town.surfaces import TownSurfaces
+from ...geometry.town.tiles import TileBatches, tiles_of
 from ...geometry.town.water import make_water
 from ..building.display import Display, Work
 from ..common.copies import has_models, models_of, new_models, show_copies, write_with_copies
@@ -127,6 +129,9 @@ class TownDisplay(Display):
         bend = self._wobble.bend if self._wobble else None
         rest, copies = yield from whole.apart(self.builder(state), bend)
         return self._bent_batches(rest), copies
+
+    def tiles(self, state: Cells, size: float, *, details: bool) -> Steps[dict[Tile, TileBatches]]:
+        return tiles_of(self.builder(state), size, self._wobble.bend, details=details)
 
     def shell(self, state: Cells) -> Steps[Mesh]:
         model = yield from whole.shell_steps(self.builder(state))

@@ -5,6 +5,7 @@ from pathlib import Path
 
 _PREFIX = "stonewright_"  # of the files in this folder that every level needs
 _SCRIPT = 'import_script/path="stonewright_import.gd"'
+# Compression rounds the points of each tile in its own way, which would open cracks.
 _NEW_SETTINGS = f"""\
 [remap]
 
@@ -13,6 +14,7 @@ importer_version=1
 
 [params]
 
+meshes/force_disable_compression=true
 {_SCRIPT}
 """
 
