@@ -19,6 +19,7 @@ from .scene.carve import (
     slice_plane,
 )
 from .scene.export import export
+from .scene.export.godot_project import export_godot_project
 from .scene.grid.api import make_grid
 from .scene.house.api import House
 from .scene.kits import Kit
@@ -55,6 +56,7 @@ __all__ = [
     "carve_wedge",
     "carving",
     "export",
+    "export_godot_project",
     "fracture",
     "let_fall",
     "make_grid",

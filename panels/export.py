@@ -28,6 +28,7 @@ class STONEWRIGHT_PT_export(SidebarPanel):
         row = layout.row()
         row.scale_y = LARGE
         row.operator("stonewright.export", text="Export...", icon="EXPORT")
+        layout.operator("stonewright.export_godot_project", icon="PLAY")
         reason = STONEWRIGHT_OT_export.disabled_reason(context)
         paragraph(layout, context, reason or _listing(context))
 

@@ -84,4 +84,6 @@ def _file_for(operator, random, folder):
         return folder / "heights.png"
     if "ride" in operator:
         return folder / "ride.mp4"
+    if "godot" in operator:
+        return folder / "project"
     return folder / f"export.{random.choice(('glb', 'obj', 'fbx', 'stl'))}"

@@ -55,3 +55,4 @@ class ExportSettings(Schema):
         step=100,
     )
     path: str = field(description="The file that was last written")
+    project_path: str = field(description="The folder of the Godot project that was last written")

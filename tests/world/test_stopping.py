@@ -52,6 +52,7 @@ def test_a_towns_work_can_be_stopped(scene, tmp_path):
         "bake_timelapse": town.bake_timelapse,
         "make_ruin": lambda: sw.make_ruin(town),
         "export": lambda: sw.export([town], tmp_path / "town.glb"),
+        "a Godot project": lambda: sw.export_godot_project(town, tmp_path / "new/game"),
     }
     stop_each(calls, tmp_path, lambda: (dict(town.cells), town.settings.seed))
     stop_each({"to_objects": town.to_objects}, tmp_path, dict, shares=(0, 0.7))
