@@ -18,11 +18,22 @@ class GltfPlayer:
         (length,) = struct.unpack_from("<I", data, 12)
         self.json, self._binary = json.loads(data[20 : 20 + length]), data[28 + length :]
         self.array = cache(self._array)
+        self.clips = {each["name"]: each for each in self.json.get("animations", ())}
 
-    def surface(self, time):
-        """The (n, 3, 3) corners and normals of all triangles with Z up, and each one's material."""
-        worlds, corners, normals, materials = self.worlds(time), [], [], []
+    def seconds(self, clip):
+        """The first and the last time of a clip's keys."""
+        inputs = [self.array(sampler["input"]) for sampler in self.clips[clip]["samplers"]]
+        return min(times[0, 0] for times in inputs), max(times[-1, 0] for times in inputs)
+
+    def surface(self, time, clip="Animation", only=None):
+        """The (n, 3, 3) corners and normals of all triangles with Z up, and each one's material.
+
+        `only` lists the names of the nodes to draw.
+        """
+        worlds, corners, normals, materials = self.worlds(time, clip), [], [], []
         for index, node in enumerate(self.json["nodes"]):
+            if only and node["name"] not in only:
+                continue
             for primitive in (
                 self.json["meshes"][node["mesh"]]["primitives"] if "mesh" in node else ()
             ):
@@ -50,10 +61,10 @@ class GltfPlayer:
                 materials += [material["name"] if material else ""] * len(triangles)
         return np.concatenate(corners), np.concatenate(normals), np.array(materials)
 
-    def worlds(self, time):
+    def worlds(self, time, clip="Animation"):
         """Each node's matrix in the world, with Z up."""
         nodes = [REST | node for node in self.json["nodes"]]
-        for animation in self.json.get("animations", ()):
+        for animation in [self.clips[clip]] if clip in self.clips else ():
             for channel in animation["channels"]:
                 target, sampler = channel["target"], animation["samplers"][channel["sampler"]]
                 nodes[target["node"]][target["path"]] = self._sampled(sampler, np.float32(time))

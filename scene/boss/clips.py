@@ -11,7 +11,7 @@ from ...geometry.boss import clips
 from ..common.keyframes import curves_of
 
 ATTACKS_A_PART, FEW_CLIPS = 2, 3
-_BONE_PATH = re.compile(r'pose\.bones\["(.+)"\]\.(\w+)$')
+BONE_PATH = re.compile(r'pose\.bones\["(.+)"\]\.(\w+)$')
 
 
 def clips_of(rig: Any) -> dict[str, Any]:
@@ -42,7 +42,7 @@ def attacks_among(actions: dict[str, Any], parts: dict[str, list[str]]) -> list[
 
 
 def _bone_curves(action: Any) -> list[tuple[str, str, Any]]:
-    matches = ((_BONE_PATH.match(curve.data_path), curve) for curve in curves_of(action))
+    matches = ((BONE_PATH.match(curve.data_path), curve) for curve in curves_of(action))
     return [(bpy.utils.unescape_identifier(m[1]), m[2], curve) for m, curve in matches if m]
 
 

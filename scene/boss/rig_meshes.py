@@ -45,7 +45,7 @@ def rig_under(obj: Any) -> Any:
         if each.type == "ARMATURE":
             return each
         rigs = [m.object for m in each.modifiers if m.type == "ARMATURE" and m.object]
-        rigs += [c.target for c in _bone_constraints(each)]
+        rigs += [c.target for c in bone_constraints(each)]
         if rigs:
             return rigs[0]
     return None
@@ -87,18 +87,18 @@ def _at_rest(rig: Any) -> Iterator[None]:
         bpy.context.view_layer.update()
 
 
-def _bone_constraints(obj: Any) -> list[Any]:
+def bone_constraints(obj: Any) -> list[Any]:
     holding = (c for c in obj.constraints if c.type in _HOLDING and c.enabled and c.influence > 0.5)
     return [c for c in holding if c.target and c.target.type == "ARMATURE" and c.subtarget]
 
 
-def _is_skinned(obj: Any, rig: Any) -> bool:
+def is_skinned_to(obj: Any, rig: Any) -> bool:
     return bool(armature_modifier(obj, rig) or (obj.parent, obj.parent_type) == (rig, "ARMATURE"))
 
 
-def _bone_under(obj: Any, rig: Any) -> str:
+def bone_under(obj: Any, rig: Any) -> str:
     for each in ancestry(obj):
-        names = [c.subtarget for c in _bone_constraints(each) if c.target == rig]
+        names = [c.subtarget for c in bone_constraints(each) if c.target == rig]
         names += [each.parent_bone] * ((each.parent, each.parent_type) == (rig, "BONE"))
         if names and names[0] in rig.data.bones:
             return names[0]
@@ -106,8 +106,8 @@ def _bone_under(obj: Any, rig: Any) -> str:
 
 
 def _read(obj: Any, rig: Any, place: Floats, slots: list[Any], groups: list[str]) -> RigMesh | None:
-    is_skinned = _is_skinned(obj, rig)
-    bone = "" if is_skinned else _bone_under(obj, rig)
+    is_skinned = is_skinned_to(obj, rig)
+    bone = "" if is_skinned else bone_under(obj, rig)
     with visible_copy(obj) as copy, ExitStack() as exits:
         for modifier in [each for each in copy.modifiers if each.type == "ARMATURE"]:
             copy.modifiers.remove(modifier)

@@ -113,13 +113,17 @@ def _export_steps(
         else:
             share = 0.6 if any(map(is_terrain, sources)) else 0.2  # Its colors are baked first.
             yield from between(0, share, ObjectCopier(scratch, options, shift).add_all(sources))
-            _require_faces([obj for obj in scratch.collection.objects if obj.data], sources)
+            _require_faces([obj for obj in scratch.collection.objects if _shows(obj)], sources)
             if options.markers:
                 yield from between(share, share, add_markers(sources, shift, scratch, options))
             yield from between(share, 1, _WRITERS[options.format](scratch, draft, options))
         if options.engine is GODOT:
             write_sidecars(draft, target)
     return written
+
+
+def _shows(copy: Any) -> bool:
+    return copy.type not in ("EMPTY", "ARMATURE")
 
 
 def _require_faces(found: Any, sources: list[Any]) -> None:

@@ -8,6 +8,8 @@ import bpy
 from ...geometry.core.arrays import is_listing
 from ...geometry.core.errors import StonewrightError
 from ..boss import Boss
+from ..boss.rig import rig_of
+from ..boss.rig_meshes import objects_on
 from ..boss.whole_rig import hidden_meshes
 from ..common.evaluated import WITH_SURFACE
 from ..ruins.api import WATER_MARK, is_ruin
@@ -72,6 +74,7 @@ def sources_of(things: Any) -> list[Any]:
                 raise StonewrightError(
                     f"{thing!r:.60} cannot be exported. Pass towns, houses, terrains or objects."
                 )
+        found += _on_rigs(found, children)
         shown = dict.fromkeys(each for obj in found for each in _shown_by(obj))
         sources = [obj for obj in shown if is_exportable(obj)]
     except ReferenceError:
@@ -94,8 +97,19 @@ def _with_children(obj: Any, children: dict[Any, list[Any]]) -> list[Any]:
     """An object, and the empties on it. A bare empty stands for all that it holds."""
     found, is_group = [obj], is_bare_empty(obj)
     for parent in found:
-        found += (c for c in children[parent] if c.visible_get() and (is_group or is_bare_empty(c)))
+        shown = (c for c in children[parent] if c.visible_get() or c.type == "ARMATURE")
+        found += (c for c in shown if is_group or is_bare_empty(c))
     return found
+
+
+def _on_rigs(chosen: list[Any], children: dict[Any, list[Any]]) -> list[Any]:
+    """The meshes in sight on each rig that was chosen without any, and the rigs' empties."""
+    found, known = list[Any](), set(chosen)
+    for rig in (obj for obj in chosen if obj.type == "ARMATURE" and obj.pose):
+        if known.isdisjoint(meshes := objects_on(rig)):
+            found += (obj for obj in meshes if obj.visible_get() or baked_fight(obj))
+    rigs = dict.fromkeys(rig_of(obj) for obj in chosen + found if not baked_fight(obj))
+    return [each for obj in (*found, *filter(None, rigs)) for each in _with_children(obj, children)]
 
 
 def _shown_by(obj: Any) -> list[Any]:

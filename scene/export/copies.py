@@ -19,6 +19,8 @@ from ..common.meshes import read_vectors
 from ..common.model_meshes import read_model, set_materials
 from ..terrain import is_terrain
 from . import motion
+from .character_copies import CharacterCopier
+from .characters import Character, characters_among, record_scene
 from .choosing import is_bare_empty
 from .collision import collision_parts
 from .fights import BakedBody, bodies_to_join
@@ -27,7 +29,7 @@ from .materials import ExportMaterials
 from .options import ANIMATED, ExportOptions
 from .properties import custom_properties
 from .scratch import Repeats, ScratchData
-from .sources import MeshPart, new_mesh, parts_of, rest_mesh, tile_size_in
+from .sources import MeshPart, new_mesh, parts_of, rest_mesh, tile_size_in, transform_mesh
 from .tiles import TileNodes, far_forest
 
 _SMALL_FACES = 64  # Copies of a mesh as small as a tuft are cheaper merged than as objects.
@@ -42,16 +44,20 @@ class ObjectCopier:
         self._shared: dict[Any, Any] = {}  # the copy of each mesh that several objects may show
         self._roots: dict[Any, Any] = {}  # the copy of each object
         self._parents: dict[Any, ParentCopy] = {}
+        self._characters = CharacterCopier(scratch, options, self._materials, self._root, self._add)
 
     def add_all(self, sources: list[Any]) -> Steps[None]:
         options = self._options
         sources = [obj for obj in sources if obj.type != "CAMERA" or options.format in ANIMATED]
-        motions = (yield from between(0, 0.3, motion.record(sources))) if options.animation else {}
+        characters, motions = characters_among(sources, options), {}
+        if options.animation:
+            motions = yield from between(0, 0.3, record_scene(sources, characters))
         bodies = bodies_to_join(motions)
         joined = {obj for body in bodies for obj in body.objects}
+        joined |= {obj for character in characters.values() for obj in character.members}
         work = [self._add_body(body) for body in bodies]
-        others = [obj for obj in parents_first(sources) if obj not in joined]
-        work += [self._add_source(obj, motions.get(obj)) for obj in others]
+        others = parents_first([obj for obj in sources if obj not in joined] + [*characters])
+        work += [self._add_source(obj, motions.get(obj), characters.get(obj)) for obj in others]
         ends = np.cumsum([0, *[len(sources)] * len(bodies), *[1] * len(others)])
         shares = np.interp(ends, (0, ends[-1] or 1), (0.3 * bool(motions), 1)).tolist()
         for steps, (start, end) in zip(work, pairwise(shares), strict=True):
@@ -64,36 +70,47 @@ class ObjectCopier:
         mesh, joints = yield from between(0, 0.8, body.skin(self._scratch))
         if mesh:
             self._materials.replace(mesh)
-            _transform(mesh, body.in_rig)
+            transform_mesh(mesh, body.in_rig)
             root = self._root(body.objects[0], mesh, Matrix())
             self._scratch.request_name(mesh, body.objects[0].name)
             yield from between(0.8, 1, body.add_rig(root, joints, self._shift, self._scratch))
 
-    def _add_source(self, source: Any, recorded: motion.RecordedMotion | None) -> Steps[None]:
+    def _add_source(
+        self, source: Any, recorded: motion.RecordedMotion | None, character: Character | None
+    ) -> Steps[None]:
         yield 0
         if recorded is None and motion.is_keyed_hidden(source):
             return
         if recorded and rig_of(source):
             self._add_skinned(source, recorded)
             return
-        parent = next((self._parents[p] for p in ancestry(source) if p in self._parents), None)
+        parent = next(filter(None, map(self._parent_for, ancestry(source))), None)
         local = parent.local_motion(source, recorded) if parent else recorded
         shift = np.eye(4) if parent else self._shift
         above = parent.world if parent else np.linalg.inv(shift)
         place = np.eye(4) if local else np.linalg.solve(above, world_matrix(source))
-        if root := (yield from self._add(source, place)):
+        adding = self._characters.add(character, place, recorded) if character else None
+        if root := (yield from adding or self._add(source, place)):
             root.parent = parent and parent.obj
             if local:
                 motion.write(root, local, shift, self._scratch)
             if can_be_parent(recorded):
                 world = world_matrix(source) if local else above @ np.array(root.matrix_basis)
                 self._parents[source] = ParentCopy(root, world, recorded)
+            if character:
+                yield from self._characters.add_clips(character, above)
+
+    def _parent_for(self, obj: Any) -> ParentCopy | None:
+        """An object's copy or, if it has none, what it hangs on in a character."""
+        return self._parents.get(obj) or self._characters.parent_for(obj)
 
     def _add_skinned(self, source: Any, recorded: motion.RecordedMotion) -> None:
         mesh = rest_mesh(source, self._scratch)
         if mesh.polygons:
             self._materials.replace(mesh)
-            _transform(mesh, np.linalg.solve(world_matrix(rig_of(source)), world_matrix(source)))
+            transform_mesh(
+                mesh, np.linalg.solve(world_matrix(rig_of(source)), world_matrix(source))
+            )
             root = self._root(source, mesh, Matrix())
             motion.write_skinned(root, source, recorded, self._shift, self._scratch)
 
@@ -151,7 +168,7 @@ class ObjectCopier:
 
         def finished(share: float) -> float:
             paint(part.mesh)
-            _transform(part.mesh, matrix)
+            transform_mesh(part.mesh, matrix)
             return share
 
         self._scratch.request_name(part.mesh, part.title(owner))
@@ -180,13 +197,6 @@ class ObjectCopier:
         root.matrix_basis = placement
         self._scratch.request_name(root, source.name)
         return root
-
-
-def _transform(mesh: Any, matrix: Floats) -> None:
-    if not np.allclose(matrix, np.eye(4), atol=1e-6):
-        mesh.transform(Matrix(matrix.tolist()))
-        if np.linalg.det(matrix) < 0:
-            mesh.flip_normals()
 
 
 def _is_body(part: MeshPart) -> bool:

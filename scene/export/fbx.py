@@ -16,7 +16,7 @@ from ...geometry.core.arrays import Floats, Ints
 from ...geometry.core.palette import srgb
 from ...geometry.core.steps import Steps, between
 from .fbx_file import FbxFile, Record, SpooledArray, encoded
-from .fbx_take import add_take
+from .fbx_take import add_takes
 from .files import run_exporter
 from .options import ExportOptions
 from .scratch import Repeats, ScratchData
@@ -94,7 +94,7 @@ def write_fbx(scratch: ScratchData, path: Path, options: ExportOptions) -> Steps
     links = [each for each in file.connections.children if each[0] == b"OO"]
     for obj, copies in scratch.copies.items():
         yield from between(0.8, 0.8, _add_models(file, models[obj], links, copies, models))
-    yield from between(0.8, 0.9, add_take(file, scratch.tracks, movers))
+    yield from between(0.8, 0.9, add_takes(file, scratch.tracks, movers))
     yield from between(0.9, 1, file.save())
 
 

@@ -4,6 +4,7 @@ import struct
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -64,7 +65,7 @@ class Record:
     def replace(self, new: "Record") -> None:
         self.children = [new if child.name == new.name else child for child in self.children]
 
-    @property
+    @cached_property  # Only `save` asks for it.
     def size(self) -> int:
         size = _RECORD.size * (1 + bool(self.children or self.is_block)) + len(self.name)
         return size + self._length + sum(child.size for child in self.children)
@@ -95,7 +96,7 @@ class FbxFile:
         self.models = {
             each[1].partition(b"\0\1")[0].decode(): each
             for each in self.objects.children
-            if each.name == b"Model"
+            if each.name == b"Model" and each[2] != b"LimbNode"  # A bone may share a name.
         }
 
     def new_id(self) -> np.int64:

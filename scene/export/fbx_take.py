@@ -1,4 +1,4 @@
-"""Adds an export's tracks to an FBX file, as one take."""
+"""Adds an export's tracks to an FBX file, as a take for each clip."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -10,10 +10,10 @@ import numpy as np
 from mathutils import Euler, Quaternion
 
 from ...geometry.core.arrays import Floats, Ints
-from ...geometry.core.steps import Steps
+from ...geometry.core.steps import Steps, between
 from ..boss.rig import frame_rate
 from .fbx_file import FbxFile, Record
-from .tracks import LOCATION, NO_TURN, ROTATION, SCALE, Y_UP, Track
+from .tracks import LOCATION, NO_TURN, ROTATION, SCALE, SCENE_CLIP, Y_UP, Track, by_clip
 
 _TICKS = 46_186_158_000  # in a second
 _KEY_VERSION = 4008
@@ -28,11 +28,24 @@ _AXES = (b"d|X", b"d|Y", b"d|Z")
 _KINDS = (b"AnimationStack", b"AnimationLayer", b"AnimationCurveNode", b"AnimationCurve")
 
 
-def add_take(file: FbxFile, tracks: Sequence[Track], names: Mapping[Any, str]) -> Steps[None]:
+def add_takes(file: FbxFile, tracks: Sequence[Track], names: Mapping[Any, str]) -> Steps[None]:
     """`names` are those that the objects of the tracks have in the file."""
     if not tracks:
         return
-    models, layer = _models(file, names), _add_layer(file)
+    models, scene, done = _models(file, names), bpy.context.scene, 0.0
+    for name, own in by_clip(tracks).items():
+        if name == SCENE_CLIP:
+            layer = _add_layer(file, scene.name.encode(), scene.frame_start, scene.frame_end)
+        else:
+            layer = _add_layer(file, name.encode(), 0, max(track.frames[-1] for track in own))
+        steps = _add_curves(file, own, layer, models)
+        yield from between(done, done := done + len(own) / len(tracks), steps)
+    file.root.find(b"Definitions").children += [
+        Record.of(b"ObjectType", kind, children=[Record.of(b"Count", 1)]) for kind in _KINDS
+    ]
+
+
+def _add_curves(file: FbxFile, tracks: list[Track], layer: np.int64, models: Any) -> Steps[None]:
     for done, track in enumerate(tracks):
         letter, name = _PROPERTIES[track.columns.start]
         values, times = _values(track), _ticks(track.frames)
@@ -49,10 +62,9 @@ def add_take(file: FbxFile, tracks: Sequence[Track], names: Mapping[Any, str]) -
         yield done / len(tracks)
 
 
-def _add_layer(file: FbxFile) -> np.int64:
-    """Add a take over the scene's frames, and give the id of its one layer."""
-    scene = bpy.context.scene
-    name, (start, end) = scene.name.encode(), _ticks(np.array([scene.frame_start, scene.frame_end]))
+def _add_layer(file: FbxFile, name: bytes, first: float, last: float) -> np.int64:
+    """Add a take between two frames, and give the id of its one layer."""
+    start, end = _ticks(np.array([first, last]))
     times = [
         Record.of(b"P", kind + side, b"KTime", b"Time", b"", time)
         for kind in (b"Local", b"Reference")
@@ -64,9 +76,6 @@ def _add_layer(file: FbxFile) -> np.int64:
     take = [Record.of(b"FileName", name + b".tak")]
     take += [Record.of(kind, start, end) for kind in (b"LocalTime", b"ReferenceTime")]
     file.root.find(b"Takes").children.append(Record.of(b"Take", name, children=take))
-    file.root.find(b"Definitions").children += [
-        Record.of(b"ObjectType", kind, children=[Record.of(b"Count", 1)]) for kind in _KINDS
-    ]
     return layer
 
 
@@ -105,9 +114,9 @@ def _models(file: FbxFile, movers: Mapping[Any, str]) -> dict[Any, dict[str | No
     for link in file.connections.children:
         if link[1] in models:
             children[link[2]].append(link[1])
-    roots, found = {names[key]: key for key in children[0]}, {}
+    found = {}
     for obj, name in movers.items():
-        below = [roots[name]]
+        below = [file.models[name][0]]
         for key in below:
             below += [each for each in children[key] if models[each][2] == b"LimbNode"]
         found[obj] = {None: below[0], **{names[key]: key for key in below[1:]}}
@@ -117,7 +126,8 @@ def _models(file: FbxFile, movers: Mapping[Any, str]) -> dict[Any, dict[str | No
 def _values(track: Track) -> Floats:
     """A track in the file's axes, with turns as angles in degrees that never jump by a circle."""
     after = _CAMERA_TURN if track.obj.type == "CAMERA" else NO_TURN
-    values = track.values if track.bone else track.turned(Y_UP, after)
+    before = NO_TURN if track.obj.parent else Y_UP
+    values = track.values if track.bone else track.turned(before, after)
     if track.columns != ROTATION:
         return values
     angles = Euler()
@@ -126,5 +136,5 @@ def _values(track: Track) -> Floats:
     )
 
 
-def _ticks(frames: Ints) -> Ints:
+def _ticks(frames: Ints | Floats) -> Ints:
     return np.round(frames * (_TICKS / frame_rate())).astype(np.int64)

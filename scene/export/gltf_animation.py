@@ -1,4 +1,4 @@
-"""Adds an export's tracks to a glTF file, as one animation that starts at zero."""
+"""Adds an export's tracks to a glTF file, as an animation for each clip, which starts at zero."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -10,7 +10,7 @@ from ...geometry.core.arrays import Floats
 from ...geometry.core.steps import Steps
 from ..boss.rig import frame_rate
 from .gltf_file import GltfFile, store
-from .tracks import LOCATION, ROTATION, SCALE, Y_UP, Track
+from .tracks import LOCATION, ROTATION, SCALE, SCENE_CLIP, Y_UP, Track, by_clip
 
 _PATHS = {LOCATION.start: "translation", ROTATION.start: "rotation", SCALE.start: "scale"}
 
@@ -28,33 +28,33 @@ def add_animation(file: GltfFile, tracks: Sequence[Track], names: Mapping[Any, s
             accessors[key] = file.add_accessor(store(file.spool, rows, bounds=bounds))
         return accessors[key]
 
-    samplers: list[Any] = []
-    channels = []
-    for track in tracks:
-        node = nodes[track.obj][track.bone and track.bone.name]
-        target = {"node": node, "path": _PATHS[track.columns.start]}
-        channels.append({"sampler": len(samplers), "target": target})
-        samplers.append(
-            {
-                "input": accessor_of((track.frames - first) / fps, bounds=True),
-                "output": accessor_of(_values(track)),
-                "interpolation": "STEP" if track.holds else "LINEAR",
-            }
-        )
-        yield len(samplers) / len(tracks)
-    file.add("animations", {"name": "Animation", "channels": channels, "samplers": samplers})
+    done = 0
+    for name, own in by_clip(tracks).items():
+        start, channels, samplers = first if name == SCENE_CLIP else 0, [], list[Any]()
+        for track in own:
+            node = nodes[track.obj][track.bone and track.bone.name]
+            target = {"node": node, "path": _PATHS[track.columns.start]}
+            channels.append({"sampler": len(samplers), "target": target})
+            samplers.append(
+                {
+                    "input": accessor_of((track.frames - start) / fps, bounds=True),
+                    "output": accessor_of(_values(track)),
+                    "interpolation": "STEP" if track.holds else "LINEAR",
+                }
+            )
+            yield (done := done + 1) / len(tracks)
+        file.add("animations", {"name": name, "channels": channels, "samplers": samplers})
 
 
 def _nodes(file: GltfFile, names: Mapping[Any, str]) -> dict[Any, dict[str | None, int]]:
     """For each object, the index of its node under None, and those of its bones by name."""
-    nodes, scene = file.json["nodes"], file.json["scenes"][file.json.get("scene", 0)]
-    roots, found = {nodes[index]["name"]: index for index in scene["nodes"]}, {}
+    nodes, found = file.json["nodes"], {}
+    indices = {id(node): index for index, node in enumerate(nodes)}
     for obj, name in names.items():
-        below = list(nodes[roots[name]].get("children", ()))
+        below = [indices[id(file.nodes[name])]]
         for index in below:
-            below += nodes[index].get("children", ())
-        bones = {nodes[index]["name"]: index for index in below if "mesh" not in nodes[index]}
-        found[obj] = {None: roots[name], **bones}
+            below += [each for each in nodes[index].get("children", ()) if each in file.joints]
+        found[obj] = {None: below[0], **{nodes[index]["name"]: index for index in below[1:]}}
     return found
 
 

@@ -58,7 +58,9 @@ class GltfFile:
         offset = spool.append(_padded(buffer))
         for view in self.json.get("bufferViews", ()):
             view["byteOffset"] = view.get("byteOffset", 0) + offset
-        self.nodes = {node.get("name"): node for node in self.json["nodes"]}
+        self.joints = {joint for skin in self.json.get("skins", ()) for joint in skin["joints"]}
+        objects = (node for k, node in enumerate(self.json["nodes"]) if k not in self.joints)
+        self.nodes = {node.get("name"): node for node in objects}  # A bone may share a name.
 
     def add(self, kind: str, entry: Any) -> int:
         """Add an entry to a list such as "nodes", and give its index."""

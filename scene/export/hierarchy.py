@@ -30,8 +30,8 @@ class ParentCopy:
         own = recorded or _standing(source)
         frames = np.union1d(own.frames, self._motion.frames) if self._motion else own.frames
         rows = _rows_at(own, frames)
-        parents = _matrices(self._motion, frames) if self._motion else self.world
-        local = np.linalg.solve(parents, _matrices(own, frames))
+        parents = matrices_at(self._motion, frames) if self._motion else self.world
+        local = np.linalg.solve(parents, matrices_at(own, frames))
         poses = own.poses[rows]
         poses[:, 0] = poses_of(map(Matrix, local.tolist()))
         local_motion = replace(
@@ -71,8 +71,9 @@ def _rows_at(recorded: RecordedMotion, frames: Ints) -> Ints:
     return np.searchsorted(recorded.frames, frames, side="right") - 1
 
 
-def _matrices(recorded: RecordedMotion, frames: Ints) -> Floats:
-    poses = recorded.poses[_rows_at(recorded, frames), 0]
+def matrices_at(recorded: RecordedMotion, frames: Ints, column: int = 0) -> Floats:
+    """The (n, 4, 4) matrices of an object in some frames, or of the bone in another column."""
+    poses = recorded.poses[_rows_at(recorded, frames), column]
     return np.array(
         [Matrix.LocRotScale(p[LOCATION], Quaternion(p[ROTATION]), p[SCALE]) for p in poses]
     )

@@ -44,17 +44,20 @@ def is_keyed_hidden(obj: Any) -> bool:
     animation = obj.animation_data
     if not (animation and animation.action):
         return False
-    if obj.hide_render:
-        bags = (bag for layer in animation.action.layers for bag in layer.strips[0].channelbags)
-        if any(bag.fcurves.find("hide_render") for bag in bags):
-            return True
-    return max(map(abs, obj.scale)) <= HIDDEN_SCALE
+    is_small = max(map(abs, obj.scale)) <= HIDDEN_SCALE
+    return is_small or (obj.hide_render and has_keyed_visibility(obj))
+
+
+def has_keyed_visibility(obj: Any) -> bool:
+    action = obj.animation_data and obj.animation_data.action
+    bags = (bag for layer in action.layers for bag in layer.strips[0].channelbags) if action else ()
+    return any(bag.fcurves.find("hide_render") for bag in bags)
 
 
 def record(objects: Sequence[Any]) -> Steps[dict[Any, RecordedMotion]]:
     """What each object does in the scene's frame range. Those that keep still are left out."""
     scene = bpy.context.scene
-    span, movers = range(scene.frame_start, scene.frame_end + 1), list(filter(_can_move, objects))
+    span, movers = range(scene.frame_start, scene.frame_end + 1), list(filter(can_move, objects))
     motions = {}
     for done, obj in enumerate(movers):
         if _follows_its_keys(obj):
@@ -79,16 +82,24 @@ def write_skinned(
 ) -> None:
     """Give a mesh at rest a plain copy of its source's rig. An engine moves only the bones."""
     rig = rig_of(source)
+    copy = add_rig(obj, skeleton_of(rig, scratch), rig.name, recorded, shift, scratch)
+    write_bones(copy, recorded, scratch)
+
+
+def write_bones(rig: Any, recorded: RecordedMotion, scratch: ScratchData) -> None:
+    for index, bone in enumerate(rig.data.bones):
+        shown = recorded.shown | bool(bone.parent)
+        scratch.tracks += tracks_of(rig, bone, recorded.frames, recorded.poses[:, 1 + index], shown)
+
+
+def skeleton_of(rig: Any, scratch: ScratchData) -> Any:
+    """A copy of a rig's bones, each following its parent fully, as an engine's do."""
     skeleton = scratch.own(rig.data.copy())
     for bone in skeleton.bones:
         bone.inherit_scale, bone.use_inherit_rotation, bone.use_local_location = "FULL", True, True
+        bone.use_relative_parent = False
     skeleton.animation_data_clear()
-    copy = add_rig(obj, skeleton, rig.name, recorded, shift, scratch)
-    for index, bone in enumerate(skeleton.bones):
-        shown = recorded.shown | bool(bone.parent)
-        scratch.tracks += tracks_of(
-            copy, bone, recorded.frames, recorded.poses[:, 1 + index], shown
-        )
+    return skeleton
 
 
 def add_rig(
@@ -107,7 +118,7 @@ def add_rig(
     return rig
 
 
-def _can_move(obj: Any) -> bool:
+def can_move(obj: Any) -> bool:
     movers = (*ancestry(obj), *ancestry(rig_of(obj)))
     return any(each.animation_data or each.constraints or each.rigid_body for each in movers)
 
@@ -137,7 +148,7 @@ def _played(objects: Sequence[Any], span: range) -> Steps[dict[Any, RecordedMoti
 
 def _pose_of(obj: Any) -> Floats:
     """The (1 + bones, 10) poses in the present frame, whatever constraints made them."""
-    rig = rig_of(obj)
+    rig = obj if obj.type == "ARMATURE" else rig_of(obj)
     bones = [pose_basis(rig, bone) for bone in rig.data.bones] if rig else []
     return poses_of([(rig or obj).matrix_world, *bones])
 

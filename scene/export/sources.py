@@ -7,6 +7,7 @@ from typing import Any
 
 import bpy
 import numpy as np
+from mathutils import Matrix
 
 from ...geometry.cells.table import Cells
 from ...geometry.core.arrays import Floats
@@ -68,7 +69,8 @@ def tile_size_in(obj: Any, options: ExportOptions) -> float | None:
 
 def rest_mesh(obj: Any, scratch: ScratchData) -> bpy.types.Mesh:
     """An object's mesh with its weights, and with every modifier but its armature applied."""
-    if all(each.type == "ARMATURE" for each in obj.modifiers) and not obj.data.shape_keys:
+    is_only_skinned = obj.type == "MESH" and all(m.type == "ARMATURE" for m in obj.modifiers)
+    if is_only_skinned and not obj.data.shape_keys:
         return _own_mesh(obj, scratch)
     with visible_copy(obj) as copy:
         for modifier in [each for each in copy.modifiers if each.type == "ARMATURE"]:
@@ -96,6 +98,13 @@ def new_mesh(scratch: ScratchData, model: Mesh, materials: Materials) -> bpy.typ
     mesh = scratch.own(bpy.data.meshes.new("Export"))
     write_model(mesh, model, materials)
     return mesh
+
+
+def transform_mesh(mesh: Any, matrix: Floats) -> None:
+    if not np.allclose(matrix, np.eye(4), atol=1e-6):
+        mesh.transform(Matrix(matrix.tolist()))
+        if np.linalg.det(matrix) < 0:
+            mesh.flip_normals()
 
 
 def streamed(name: str, batches: Batches, materials: Materials, scratch: ScratchData) -> MeshPart:
