@@ -71,6 +71,20 @@ def offsets_from_segments(points: Floats, starts: Floats, ends: Floats) -> tuple
     return offsets - shares[..., None] * steps, shares
 
 
+def thinned(points: Floats, kept: Ints) -> Ints:
+    """Some of a line's evenly spaced (n, d) points, between which it is straight to within 1.
+
+    `kept` are those that stay anyway, in order and with the line's ends.
+    """
+    rows = np.arange(len(points))
+    while True:
+        straight = np.column_stack([np.interp(rows, kept, each[kept]) for each in points.T])
+        after = kept.searchsorted(rows[np.abs(points - straight).max(axis=1) > 1])
+        if not len(after):
+            return kept
+        kept = np.union1d(kept, (kept[after - 1] + kept[after]) // 2)
+
+
 def rings_of(lines: list[Polyline]) -> list[Floats]:
     """The shapes among some lines. Stray strokes count only if there is nothing else."""
     lines = joined(lines)

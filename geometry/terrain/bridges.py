@@ -1,6 +1,7 @@
 """Stone bridges that carry the road over water. Lengths are in road widths."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -11,12 +12,15 @@ from ..core.palette import ASHLAR, STONE, TRIM
 from ..core.sketch import Sketch, rectangle
 from .heightfield import Heightfield
 from .loops import lefts_of
-from .paving import is_off_road
+from .paving import GUARD, is_off_road
 from .road import Road
+
+# Round a bridge's section: the stations, an offset from them, and a height at each.
+_Profile: TypeAlias = Sequence[tuple[tuple[Floats, Floats], float, Floats]]
 
 _BAY = 2.3  # from one pier to the next
 _PIER = 0.1  # half a pier's thickness, as a share of a bay
-_VOUSSOIRS = 13
+_VOUSSOIRS, _COLLIDER_STONES = 13, 4
 _FACE = 0.62
 _CROWN, _RING = 0.26, 0.13  # an arch's depth below the road, and its ring's thickness
 _PARAPET = 0.17
@@ -39,9 +43,22 @@ def bridges(road: Road, ground: Heightfield, water: float, lamp: Mesh) -> Iterat
     """The parts of every bridge. `lamp` is the model for the top of a pier."""
     lamp = place_copies(lamp, placements_at(np.array([(0.6, 0, _POST_TOP + 0.07)]), 0.0, 0.8))
     for run in _runs(road):
-        bays = max(1, round(len(run) * road.spacing / road.width / _BAY))
-        yield from _walls(road, ground, water, run, bays)
-        yield from _piers(road, ground, water, run, bays, lamp)
+        yield from _walls(road, ground, water, run)
+        yield from _piers(road, ground, water, run, _bays(road, run), lamp)
+
+
+def bridge_colliders(road: Road, ground: Heightfield, water: float) -> Iterator[Mesh]:
+    """Plain arches, and walls where the parapets are. The deck is the road's own collider."""
+    for run in _runs(road):
+        line, _, soffit, _ = _arches(road, ground, water, run, _COLLIDER_STONES)
+        deck, top = (line[0][:, 2] + height * road.width for height in (-0.02, GUARD))
+        section = [(0, soffit), (_FACE, soffit), (_FACE, deck), (_FACE, top), (0.5, top)]
+        profile = [(line, offset, heights) for offset, heights in (*section, (0.5, deck))]
+        yield from _sides(road, profile, np.full((len(deck) - 1, 5), STONE), slice(2, None))
+
+
+def _bays(road: Road, run: Ints) -> int:
+    return max(1, round(len(run) * road.spacing / road.width / _BAY))
 
 
 def _runs(road: Road) -> list[Ints]:
@@ -61,10 +78,18 @@ def _stations(road: Road, run: Ints, shares: Floats) -> tuple[Floats, Floats]:
     return found[:, :3], normalized(np.pad(found[:, 3:], ((0, 0), (0, 1))))
 
 
-def _walls(road: Road, ground: Heightfield, water: float, run: Ints, bays: int) -> Iterator[Mesh]:
-    """A bridge's two faces, from the middle of the arches' underside up and over the parapets."""
-    width = road.width
-    angles = np.concatenate([[0], np.linspace(0, np.pi, _VOUSSOIRS + 1), [np.pi]])
+class _Arches(NamedTuple):
+    """A bridge's stations, each with the center line and the direction to its left."""
+
+    inner: tuple[Floats, Floats]  # on the arches' underside
+    outer: tuple[Floats, Floats]  # round their rings
+    soffit: Floats  # the height of the underside
+    rise: Floats  # from 0 at a pier to 1 at a crown
+
+
+def _arches(road: Road, ground: Heightfield, water: float, run: Ints, stones: int) -> _Arches:
+    width, bays = road.width, _bays(road, run)
+    angles = np.concatenate([[0], np.linspace(0, np.pi, stones + 1), [np.pi]])
 
     def along(radius: float) -> Floats:
         within = 0.5 - radius * np.cos(angles)
@@ -81,6 +106,27 @@ def _walls(road: Road, ground: Heightfield, water: float, run: Ints, bays: int) 
     foot = min(float(ground.height_at(inner[0][:, :2]).min()), water) - 0.5 * width
     foot = max(foot, min(0.0, float(ground.heights.min())))
     soffit = np.where(is_foot, foot, spring + (crown - spring) * rise)
+    return _Arches(inner, outer, soffit, rise)
+
+
+def _sides(road: Road, profile: _Profile, paints: Ints, parapet: slice) -> Iterator[Mesh]:
+    """A profile along both sides. Its `parapet` faces give way to a road that crosses."""
+    for side in (1, -1):
+        across = side * road.width
+        rows = np.stack([at + left * across * offset for (at, left), offset, _ in profile], 1)
+        rows[..., 2] = np.column_stack([heights for _, _, heights in profile])
+        centers, lefts = profile[-1][0]
+        is_clear = is_off_road(road, centers + lefts * across * _FACE)
+        keep = np.ones(paints.shape, bool)
+        keep[:, parapet] = (is_clear[1:] & is_clear[:-1])[:, None]
+        wall = Mesh.sheet(rows, paints, keep=keep)
+        yield wall if side > 0 else wall.flipped()
+
+
+def _walls(road: Road, ground: Heightfield, water: float, run: Ints) -> Iterator[Mesh]:
+    """A bridge's two faces, from the middle of the arches' underside up and over the parapets."""
+    width = road.width
+    inner, outer, soffit, rise = _arches(road, ground, water, run, _VOUSSOIRS)
     ring = soffit + _RING * width * rise
     profile = [
         (inner, 0.0, soffit),
@@ -89,16 +135,9 @@ def _walls(road: Road, ground: Heightfield, water: float, run: Ints, bays: int) 
         (outer, _FACE, ring),
         *((outer, offset, outer[0][:, 2] + height * width) for offset, height in _UPPER_WALL),
     ]
-    paints = np.tile(_PAINTS, (len(deck) - 1, 1))
+    paints = np.tile(_PAINTS, (len(soffit) - 1, 1))
     paints[::2, _RING_FACES] -= 1
-    for side in (1, -1):
-        rows = np.stack([at + left * side * offset * width for (at, left), offset, _ in profile], 1)
-        rows[..., 2] = np.column_stack([heights for _, _, heights in profile])
-        is_clear = is_off_road(road, rows[:, 4])
-        keep = np.ones(paints.shape, bool)
-        keep[:, _PARAPET_FACES] = (is_clear[1:] & is_clear[:-1])[:, None]
-        wall = Mesh.sheet(rows, paints, keep=keep)
-        yield wall if side > 0 else wall.flipped()
+    return _sides(road, profile, paints, _PARAPET_FACES)
 
 
 def _piers(

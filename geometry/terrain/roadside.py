@@ -16,7 +16,7 @@ from ..core.sketch import Sketch
 from .clearings import Clearing
 from .heightfield import Heightfield
 from .loops import distances_to, lefts_of
-from .paving import CURB
+from .paving import CURB, GUARD
 from .road import Road, widened
 
 # Lengths are in road widths.
@@ -60,6 +60,17 @@ class Roadside:
         for side in (1, -1):
             yield from self._fence(side)
 
+    def colliders(self) -> Iterator[Mesh]:
+        """Plain solids for the boulders and lamps, and walls for the fences."""
+        boulder, post = Sketch(), Sketch()
+        boulder.lathe([(1.2, -0.5), (0.75, 0.9)], STONE, sides=5)
+        post.lathe([(0.025, -0.1), (0.025, 0.5)], STONE, sides=4)
+        yield self._scattered(boulder.model(), "boulder", list(_SCATTERS).index("boulder"))
+        yield self._lamps(post.model())
+        section = np.array([(0.02, -0.1), (0, GUARD), (-0.02, -0.1)])
+        for side in (1, -1):
+            yield self._rail(*self._fence_line(side), section)
+
     def _scattered(self, model: Mesh, name: str, layer: int) -> Mesh:
         road, scatter = self._road, _SCATTERS[name]
         tries = np.arange(int(scatter.density * min(self._length, _LONGEST)))
@@ -85,22 +96,28 @@ class Roadside:
         return place_copies(lamp, placements_at(self._on_ground(xy), 0.0, 1.25 * self._road.width))
 
     def _fence(self, side: int) -> Iterator[Mesh]:
+        stations, feet, railed = self._fence_line(side)
+        post, has_post = Sketch(), railed | np.roll(railed, 1)
+        post.lathe([(0.026, -0.05), (0.024, 0.25), (0.008, 0.27)], WOOD, sides=4)
+        yield place_copies(post.model(), placements_at(feet[has_post], 0.0, self._road.width))
+        section = np.array([(1, -1.6), (1, 1.6), (-1, 1.6), (-1, -1.6), (1, -1.6)]) * 0.009
+        for height in (0.1, 0.2):
+            yield self._rail(stations, feet, railed, section + (0, height))
+
+    def _fence_line(self, side: int) -> tuple[Ints, Floats, Bools]:
+        """The stations and feet of a side's posts, and whether a rail runs to the next."""
         road, stations = self._road, self._stations(_POST_SPACING)
         below = self._ground.height_at(self._beside(stations, side * _DROP_OFFSET))
         xy = self._beside(stations, side * _FENCE_OFFSET)
         stands = widened(road.points[stations, 2] - below > _DROP * road.width, 3)
         stands &= self._is_free(xy, CURB) & ~road.bridged[stations]
-        railed = stands & np.roll(stands, -1)
-        feet = self._on_ground(xy)
-        post, has_post = Sketch(), railed | np.roll(railed, 1)
-        post.lathe([(0.026, -0.05), (0.024, 0.25), (0.008, 0.27)], WOOD, sides=4)
-        yield place_copies(post.model(), placements_at(feet[has_post], 0.0, road.width))
-        section = np.array([(1, -1.6), (1, 1.6), (-1, 1.6), (-1, -1.6), (1, -1.6)]) * 0.009
-        for height in (0.1, 0.2):
-            rows = np.repeat(feet[:, None], len(section), axis=1)
-            rows[..., :2] += self._lefts[stations, None] * section[:, :1]
-            rows[..., 2] += (height + section[:, 1]) * road.width
-            yield Mesh.sheet(np.concatenate([rows, rows[:1]]), WOOD + 2, keep=railed[:, None])
+        return stations, self._on_ground(xy), stands & np.roll(stands, -1)
+
+    def _rail(self, stations: Ints, feet: Floats, railed: Bools, section: Floats) -> Mesh:
+        rows = np.repeat(feet[:, None], len(section), axis=1)
+        rows[..., :2] += self._lefts[stations, None] * section[:, :1]
+        rows[..., 2] += section[:, 1] * self._road.width
+        return Mesh.sheet(np.concatenate([rows, rows[:1]]), WOOD + 2, keep=railed[:, None])
 
     def _stations(self, spacing: float) -> Ints:
         """The indices of the road's points that are `spacing` road widths apart."""
