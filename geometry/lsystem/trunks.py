@@ -13,7 +13,7 @@ _ABOVE_THE_FLARE, _TOP = 0.08, 0.35  # of the tree's height
 
 
 def trunk_collider(tree: Mesh) -> Mesh | None:
-    """A convex post that leans as the lowest connected part of a tree does. None if that is flat."""
+    """A convex post that leans as a tree's lowest connected part does. None if that is flat."""
     starts, ends = tree.corners, tree.corners[tree.next_corners()]
     parts, heights = components(len(tree.points), starts, ends), tree.points[:, 2]
     is_trunk = parts[starts] == parts[starts[heights[starts].argmin()]]

@@ -48,7 +48,7 @@ def shape_of(obj: Any) -> BodyShape:
     if not len(triangles) or not np.isfinite(points).all():
         return BodyShape(matrix, np.empty((0, 3, 3)), 0.0, np.array(matrix.translation))
     middle = points.mean(axis=0)
-    hull, corners = _hull(points - middle), points[triangles] - middle
+    hull, corners = hull_of(points - middle), points[triangles] - middle
     hull = hull if len(hull) else corners
     volumes, most = cone_volumes(corners), np.abs(cone_volumes(hull))
     if not 1e-4 * most.sum() < abs(volumes.sum()) <= 1.001 * most.sum():
@@ -127,7 +127,8 @@ def _rest_matrix(obj: Any) -> Any:
     return parent @ obj.matrix_basis
 
 
-def _hull(points: Floats) -> Floats:
+def hull_of(points: Floats) -> Floats:
+    """The (n, 3, 3) triangles of a convex hull."""
     cloud: Any = bmesh.new()
     bmesh.ops.convex_hull(cloud, input=[cloud.verts.new(point) for point in points.tolist()])
     corners = np.array([[vertex.co for vertex in face.verts] for face in cloud.faces])

@@ -19,10 +19,11 @@ from ..common.meshes import read_vectors
 from ..common.model_meshes import read_model, set_materials
 from ..terrain import is_terrain
 from . import motion
+from .bodies import MESH_PART, RigidPiece, has_static_collider, hull_name, is_simulated, rigid_piece
 from .character_copies import CharacterCopier
 from .characters import Character, characters_among, record_scene
 from .choosing import is_bare_empty
-from .collision import collision_parts
+from .collision import collider_extras, collider_name, collision_parts, unpainted
 from .fights import BakedBody, bodies_to_join
 from .hierarchy import ParentCopy, can_be_parent, parents_first, without_shear
 from .materials import ExportMaterials
@@ -51,7 +52,8 @@ class ObjectCopier:
         sources = [obj for obj in sources if obj.type != "CAMERA" or options.format in ANIMATED]
         characters, motions = characters_among(sources, options), {}
         if options.animation:
-            motions = yield from between(0, 0.3, record_scene(sources, characters))
+            keyed = [obj for obj in sources if not is_simulated(obj, options)]
+            motions = yield from between(0, 0.3, record_scene(keyed, characters))
         bodies = bodies_to_join(motions)
         joined = {obj for body in bodies for obj in body.objects}
         joined |= {obj for character in characters.values() for obj in character.members}
@@ -85,6 +87,9 @@ class ObjectCopier:
             self._add_skinned(source, recorded)
             return
         parent = next(filter(None, map(self._parent_for, ancestry(source))), None)
+        if not recorded and (piece := rigid_piece(source, self._options)):
+            yield from self._add_piece(source, piece, parent)
+            return
         local = parent.local_motion(source, recorded) if parent else recorded
         shift = np.eye(4) if parent else self._shift
         above = parent.world if parent else np.linalg.inv(shift)
@@ -103,6 +108,25 @@ class ObjectCopier:
     def _parent_for(self, obj: Any) -> ParentCopy | None:
         """An object's copy or, if it has none, what it hangs on in a character."""
         return self._parents.get(obj) or self._characters.parent_for(obj)
+
+    def _add_piece(self, source: Any, piece: RigidPiece, parent: ParentCopy | None) -> Steps[None]:
+        scratch, options = self._scratch, self._options
+        if parent and not np.allclose(parent.world[:3, :3] @ parent.world[:3, :3].T, np.eye(3)):
+            parent = None  # A body must not be scaled.
+        above = parent.world if parent else np.linalg.inv(self._shift)
+        root = self._root(source, None, Matrix(np.linalg.solve(above, piece.place).tolist()))
+        root.parent, scratch.extras[root] = parent and parent.obj, piece.extras
+        self._parents[source] = ParentCopy(
+            root, world_matrix(source) @ np.linalg.inv(piece.in_place)
+        )
+        for part in (yield from between(0, 0.3, parts_of(source, scratch, options))):
+            yield from between(0.3, 1, self._materials.bake(part.mesh))
+            placed = replace(part, name=part.name or MESH_PART, places=piece.in_place @ part.places)
+            finished = self._finished(placed, self._materials.replace, source.name)
+            self._add_copies(finished, source.name, root)
+        hull = MeshPart("", new_mesh(scratch, unpainted(piece.hull), []))
+        extras = {"stonewright": "collision", "shape": "convex"}
+        self._add_collider(hull, hull_name(source.name, options), root, extras)
 
     def _add_skinned(self, source: Any, recorded: motion.RecordedMotion) -> None:
         mesh = rest_mesh(source, self._scratch)
@@ -130,12 +154,12 @@ class ObjectCopier:
         parts = yield from between(0, 0.3, parts_of(source, scratch, options))
         if not parts:
             return None
+        solids = []
+        if has_static_collider(source, options):
+            solids = yield from between(0.3, 0.4, collision_parts(source, parts, scratch, options))
         tile_size = tile_size_in(source, options)
         if not (options.instances or (tile_size and is_terrain(source))):
             parts = [_merged(part, scratch) for part in parts]
-        solids = []
-        if options.collision:
-            solids = yield from between(0.3, 0.4, collision_parts(source, parts, scratch, options))
         parts = [replace(part, places=shear @ part.places) for part in parts]
         if tile_size and is_terrain(source) and options.has_far_versions:
             trees = [part for part in parts if part.is_scattered]
@@ -152,10 +176,9 @@ class ObjectCopier:
             elif part is not body:
                 self._add_copies(finished, source.name, root)
         for part in solids:
-            solid = self._finished(
-                replace(part, places=shear @ part.places), self._make_solid, source.name
-            )
-            self._add_copies(solid, source.name, root)
+            solid = replace(part, name="", places=shear @ part.places)
+            name = collider_name(source.name, part, options)
+            self._add_collider(solid, name, root, collider_extras(source))
         if can_share:
             self._shared[key] = root.data
         return root
@@ -177,6 +200,11 @@ class ObjectCopier:
         else:
             finished(1)
         return replace(part, places=places)
+
+    def _add_collider(self, part: MeshPart, name: str, root: Any, extras: dict[str, Any]) -> None:
+        node = self._scratch.add(name, self._finished(part, self._make_solid, name).mesh, root)
+        self._scratch.request_name(node, name)
+        self._scratch.extras[node] = extras
 
     def _make_solid(self, mesh: Any) -> None:
         # Without UVs and hard edges, an exporter has no reason to split a vertex.

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from ...geometry.core.arrays import Floats, Ints, lengths, starts_of
 from ...geometry.core.steps import Steps, between
 from ...geometry.core.transforms import decomposed, quaternions_of
+from .bodies import add_omi_physics
 from .engines import GODOT
 from .files import run_exporter
 from .gltf_animation import add_animation
@@ -72,6 +73,8 @@ def write_gltf(scratch: ScratchData, path: Path, options: ExportOptions) -> Step
         yield 0.9
         (_add_instances if options.instances else _add_nodes)(file, nodes[obj], copies, nodes)
     _set_far_versions(file, scratch, nodes, options)
+    if options.engine is GODOT:
+        add_omi_physics(file, scratch, nodes)
     yield from between(0.9, 0.95, add_animation(file, scratch.tracks, movers))
     yield from between(0.95, 1, file.save())
 

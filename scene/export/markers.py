@@ -16,6 +16,7 @@ from ..common.chunks import Chunks
 from ..common.model_meshes import read_model
 from ..terrain import Terrain, is_terrain
 from ..terrain.display import ROAD, ROADSIDE
+from .collision import shortened
 from .options import GLTF, ExportOptions
 from .scratch import ScratchData
 from .spawn import find_spawn
@@ -41,7 +42,7 @@ def add_markers(
         road = Terrain(source).settings.read_road() if is_terrain(source) else None
         if not (markers or road):
             continue
-        name = source.name.encode()[:_NAME_BYTES].decode(errors="ignore")
+        name = shortened(source.name, _NAME_BYTES)
         group = _add_empty(f"{name} Markers", None, scratch)
         for marker in moved(markers, to_file):
             _add_node(f"{name} {marker.kind.title()} {marker.key}", marker, group, scratch)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from itertools import chain
 from typing import Any
 
 import bpy
@@ -82,15 +81,11 @@ def rest_mesh(obj: Any, scratch: ScratchData) -> bpy.types.Mesh:
     return scratch.own(mesh)
 
 
-def shell_part(
-    building: Building, scratch: ScratchData, options: ExportOptions, *, colliders: bool = False
-) -> Steps[MeshPart]:
+def shell_part(building: Building, scratch: ScratchData, options: ExportOptions) -> Steps[MeshPart]:
     whole = whole_building(building)
     shell = yield from whole.shell()
     # Only glTF has no use for a welded mesh.
     batches = split(shell) if options.format in GLTF else iter([(1.0, shell)])
-    if colliders:
-        batches = chain(batches, ((1.0, mesh) for _, mesh in whole.display.colliders(whole.state)))
     return streamed("", batches, whole.display.materials(), scratch)
 
 

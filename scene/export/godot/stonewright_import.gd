@@ -9,6 +9,11 @@ func _post_import(scene: Node) -> Object:
 		instance_copies(group, scene)
 	for far in nodes_of_kind(scene, "far"):
 		switch_by_distance(far, scene)
+	for body: RigidBody3D in nodes_of_kind(scene, "body"):
+		body.sleeping = extras_of(body)["asleep"]
+	for collider in nodes_of_kind(scene, "collision"):
+		if extras_of(collider).get("moves"):
+			let_push(collider)
 	return scene
 
 
@@ -63,6 +68,17 @@ func cast_simple_shadows(tile: Node3D, mesh: Mesh, scene: Node) -> void:
 	shadows.cast_shadow = GeometryInstance3D.SHADOW_CASTING_SETTING_SHADOWS_ONLY
 	tile.add_child(shadows)
 	shadows.owner = scene
+
+
+# A static body that is moved passes through rigid bodies, and an animatable one pushes them.
+func let_push(collider: StaticBody3D) -> void:
+	var pusher := AnimatableBody3D.new()
+	pusher.sync_to_physics = false  # with which it would not follow its parent
+	pusher.name = collider.name
+	pusher.transform = collider.transform
+	pusher.set_meta("extras", extras_of(collider))
+	collider.replace_by(pusher)
+	collider.free()
 
 
 # The nodes whose extras say that they are of a kind, such as "tile".
