@@ -1,5 +1,6 @@
 """The Export button, which writes what its panel says to a file chosen in the file browser."""
 
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +12,16 @@ from ..scene.store.schema import field, hidden
 from .common.base import Operator, Result
 
 _PRINT_OPTIONS = ("size", "details", "base")
-_SCENE_OPTIONS = ("colors", "details", "instances", "water", "collision", "animation", "center")
-_LACKING = {".obj": ("colors", "instances", "animation"), ".fbx": ("instances",)}
+_TICK_BOXES = {
+    "Include": ("details", "water", "animation"),
+    "Add": ("collision", "markers"),
+    "Arrange": ("center", "instances"),
+}
+_SCENE_OPTIONS = ("engine", "colors", "tile_size", *chain(*_TICK_BOXES.values()))
+_LACKING = {
+    ".obj": ("engine", "colors", "instances", "animation", "markers"),
+    ".fbx": ("instances",),
+}
 
 
 def chosen_objects(context: bpy.types.Context) -> list[bpy.types.Object]:
@@ -62,21 +71,42 @@ class STONEWRIGHT_OT_export(Operator):
 
     def run(self, context: bpy.types.Context) -> None:
         settings, objects = ExportSettings.of(context.scene), chosen_objects(context)
-        names = _options_of(Path(self.filepath).suffix.lower())
-        keywords = {name: value for name in names if (value := getattr(settings, name)) != "AUTO"}
-        keywords.setdefault("center", True)  # A print is always centered.
-        file, *others = export(objects, self.filepath, **keywords)
+        options = options_in(settings, Path(self.filepath).suffix.lower())
+        file, *others = export(objects, self.filepath, **options)
         settings.path = str(file)
         megabytes = sum(path.stat().st_size for path in (file, *others)) / 1e6
         beside = f" and {len(others)} more" if others else ""
         self.report({"INFO"}, f"Exported {file.name}{beside} ({megabytes:.1f} MB)")
 
 
+def options_in(settings: ExportSettings, suffix: str) -> dict[str, Any]:
+    """The keywords of `export` that the panel's settings come to, for a format."""
+    options = {name: getattr(settings, name) for name in _options_of(suffix)}
+    if not settings.tiles:
+        options.pop("tile_size", None)
+    options.setdefault("center", True)  # A print is always centered.
+    return {name: value for name, value in options.items() if value not in ("AUTO", "NONE")}
+
+
 def draw_options(layout: Any, settings: ExportSettings, suffix: str) -> None:
     layout.use_property_split, layout.use_property_decorate = True, False
-    column = layout.column()
-    for name in ("scope", *_options_of(suffix)):
-        column.prop(settings, name)
+    column, names = layout.column(), _options_of(suffix)
+    column.prop(settings, "scope")
+    if suffix == ".stl":
+        for name in names:
+            column.prop(settings, name)
+        return
+    if "colors" in names:
+        column.prop(settings, "colors")
+    row = column.row(heading="Tiles")
+    row.prop(settings, "tiles", text="")
+    size = row.row()
+    size.active = settings.tiles
+    size.prop(settings, "tile_size", text="")
+    for heading, group in _TICK_BOXES.items():
+        boxes = layout.column(heading=heading, align=True)
+        for name in filter(names.__contains__, group):
+            boxes.prop(settings, name)
 
 
 def _options_of(suffix: str) -> list[str]:

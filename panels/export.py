@@ -23,7 +23,9 @@ class STONEWRIGHT_PT_export(SidebarPanel):
     def draw(self, context: bpy.types.Context) -> None:
         layout: Any = self.layout
         settings = ExportSettings.of(context.scene)
-        layout.prop(settings, "format", text="")
+        target = layout.column(align=True)
+        target.prop(settings, "engine", text="")
+        target.prop(settings, "format", text="")
         draw_options(layout.column(), settings, settings.format)
         row = layout.row()
         row.scale_y = LARGE

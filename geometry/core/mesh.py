@@ -233,6 +233,15 @@ class Mesh:
         distinct, corner_edges = np.unique(keys, return_inverse=True)
         return key_ends(distinct), corner_edges
 
+    def with_edges(self) -> "Mesh":
+        edges, corner_edges = self.find_edges()
+        return self.with_attributes(
+            {
+                EDGES: Attribute("EDGE", "INT32_2D", edges),
+                CORNER_EDGES: Attribute("CORNER", "INT", corner_edges),
+            }
+        )
+
     def paints(self, faces: Ints | slice = slice(None)) -> Ints:
         """Each face's paint at full intensity; -1 where it has an artist's material."""
         paints = palette.paints_at(self.uvs[starts_of(self.sizes)[faces]])

@@ -65,12 +65,7 @@ def write_batches(mesh: Any, batches: Batches, materials: Materials) -> Steps[No
 
 
 def _with_edges(model: Mesh) -> Mesh:
-    edges, corner_edges = model.find_edges()
-    attributes = _as_in_blender(model) | {
-        EDGES: Attribute("EDGE", "INT32_2D", edges),
-        CORNER_EDGES: Attribute("CORNER", "INT", corner_edges),
-    }
-    return Mesh(model.points, model.corners, model.sizes, attributes)
+    return Mesh(model.points, model.corners, model.sizes, _as_in_blender(model)).with_edges()
 
 
 def _as_in_blender(model: Mesh) -> dict[str, Attribute]:

@@ -14,9 +14,9 @@ from ..common.progress import Progress, run_steps
 from ..ruins.api import WATER_MARK
 from ..store.wrapper import require_registered
 from ..terrain import is_terrain
-from .choosing import NOTHING, is_bare_empty, sources_of
+from .choosing import NOTHING, is_bare_empty, scene_of, sources_of, working_in
 from .copies import ObjectCopier
-from .engines import ANY_ENGINE, GODOT, engine_named
+from .engines import GODOT, engine_named
 from .fbx import write_fbx
 from .files import atomic_write
 from .gltf import write_gltf
@@ -27,6 +27,7 @@ from .obj import write_obj
 from .options import ANIMATED, GLTF, PALETTE, VERTEX, ExportOptions, destination
 from .printing import solids_of
 from .scratch import ScratchData
+from .space import convert_space, meters_per_unit
 from .stl import write_stl
 
 MIN_PRINT, MAX_PRINT = 0.01, 100_000.0
@@ -72,15 +73,17 @@ def export(
     """
     require_registered()
     preset = engine_named(engine)
-    target, sources = destination(path, preset), sources_of(objects)
+    target = destination(path, preset)
     if tile_size is not None:
         tile_size = arguments.in_range(tile_size, "tile_size", MIN_TILE, MAX_TILE)
     suffix = target.suffix.lower()
+    usual_colors = VERTEX if suffix in GLTF and preset.shows_vertex_colors else PALETTE
+    scene = scene_of(objects)
     options = ExportOptions(
         format=suffix,
-        colors=(VERTEX if suffix in GLTF else PALETTE) if colors is None else colors,
+        colors=usual_colors if colors is None else colors,
         details=None if details is None else bool(details),
-        instances=bool(instances) and preset is ANY_ENGINE,
+        instances=bool(instances),
         collision=bool(collision),
         water=bool(water),
         animation=bool(animation) and suffix in ANIMATED,
@@ -89,13 +92,17 @@ def export(
         engine=preset,
         tile_size=tile_size,
         markers=bool(markers),
-        unit=1.0,
+        unit=meters_per_unit(scene),
     )
-    if suffix == ".stl":
-        sources = [obj for obj in sources if not is_bare_empty(obj)]
-    if suffix == ".stl" or not water:
-        sources = [obj for obj in sources if WATER_MARK not in obj] or sources
-    return run_steps(_export_steps(sources, target, options, center=bool(center)), progress)
+    with working_in(scene):
+        sources = sources_of(objects)
+        if suffix == ".stl":
+            sources = [obj for obj in sources if not is_bare_empty(obj)]
+        if suffix == ".stl" or not water:
+            sources = [obj for obj in sources if WATER_MARK not in obj] or sources
+        written = run_steps(_export_steps(sources, target, options, center=bool(center)), progress)
+    options.warn_of_losses()
+    return written
 
 
 def _export_steps(
@@ -116,6 +123,7 @@ def _export_steps(
             _require_faces([obj for obj in scratch.collection.objects if _shows(obj)], sources)
             if options.markers:
                 yield from between(share, share, add_markers(sources, shift, scratch, options))
+            convert_space(scratch, options)
             yield from between(share, 1, _WRITERS[options.format](scratch, draft, options))
         if options.engine is GODOT:
             write_sidecars(draft, target)

@@ -1,6 +1,7 @@
 """Which objects an export's first argument stands for."""
 
 from collections import defaultdict
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import bpy
@@ -20,6 +21,18 @@ from ..store.wrapper import Root, kind_of
 from .motion import is_keyed_hidden
 
 NOTHING = "There is nothing to export"
+
+
+def scene_of(things: Any) -> Any:
+    """The scene whose frames, units and sky an export has."""
+    return things if isinstance(things, bpy.types.Scene) else bpy.context.scene
+
+
+def working_in(scene: Any) -> AbstractContextManager[Any]:
+    """Make a scene the context's, for a while."""
+    if scene == bpy.context.scene:
+        return nullcontext()
+    return bpy.context.temp_override(scene=scene, view_layer=scene.view_layers[0])
 
 
 def objects_in_sight(scene: Any) -> list[Any]:

@@ -158,7 +158,7 @@ class ObjectCopier:
         if has_static_collider(source, options):
             solids = yield from between(0.3, 0.4, collision_parts(source, parts, scratch, options))
         tile_size = tile_size_in(source, options)
-        if not (options.instances or (tile_size and is_terrain(source))):
+        if not (options.has_gpu_instances or (tile_size and is_terrain(source))):
             parts = [_merged(part, scratch) for part in parts]
         parts = [replace(part, places=shear @ part.places) for part in parts]
         if tile_size and is_terrain(source) and options.has_far_versions:
@@ -215,7 +215,7 @@ class ObjectCopier:
     def _add_copies(self, part: MeshPart, owner: str, root: Any) -> None:
         """Add one object for all places. Copies that are not instances go under an empty."""
         scratch, name, count = self._scratch, part.title(owner), len(part.places)
-        if count > 1 and not self._options.instances:
+        if count > 1 and not self._options.has_gpu_instances:
             root = scratch.add(name, None, root)
             scratch.extras[root] = {"stonewright": "copies"}
         scratch.add_repeated(part.mesh, Repeats(name, part.places, [root] * count))

@@ -10,12 +10,14 @@ from ...geometry.core.errors import StonewrightError
 class Engine:
     name: str  # as `export` takes it, and empty without a preset
     formats: tuple[str, ...]  # that it imports, the best first
+    forward: tuple[int, int] = (0, 1)  # Blender's x and y of the way that its nodes face
+    shows_vertex_colors: bool = True  # with the materials that it makes on import
 
 
 ANY_ENGINE = Engine("", (".glb", ".gltf", ".fbx", ".obj", ".stl"))
 GODOT = Engine("godot", (".glb", ".gltf"))
-UNITY = Engine("unity", (".fbx", ".glb", ".gltf"))
-UNREAL = Engine("unreal", (".fbx", ".glb", ".gltf"))
+UNITY = Engine("unity", (".fbx", ".glb", ".gltf"), forward=(0, -1), shows_vertex_colors=False)
+UNREAL = Engine("unreal", (".fbx", ".glb", ".gltf"), forward=(1, 0), shows_vertex_colors=False)
 ENGINES = (GODOT, UNITY, UNREAL)
 
 

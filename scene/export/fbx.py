@@ -20,6 +20,7 @@ from .fbx_take import add_takes
 from .files import run_exporter
 from .options import ExportOptions
 from .scratch import Repeats, ScratchData
+from .space import is_unreals_fbx
 from .streams import Batch, distinct_rows, each_stream, make_stand_in
 
 # A value for each corner: the record that holds it, and those of its table and its indices.
@@ -81,7 +82,7 @@ def write_fbx(scratch: ScratchData, path: Path, options: ExportOptions) -> Steps
     objects = [obj for obj in scratch.collection.objects if obj.data in streamed]
     scratch.make_missing_poses()
     with scratch.requested_names():
-        _run_exporter(scratch.collection, path)
+        _run_exporter(scratch.collection, path, options)
         file = FbxFile(path)
         for obj, extras in scratch.extras.items():
             file.models[obj.name].find(b"Properties70").children += map(_property, extras.items())
@@ -98,16 +99,21 @@ def write_fbx(scratch: ScratchData, path: Path, options: ExportOptions) -> Steps
     yield from between(0.9, 1, file.save())
 
 
-def _run_exporter(collection: Any, path: Path) -> None:
+def _run_exporter(collection: Any, path: Path, options: ExportOptions) -> None:
+    """The copies are in the file's units and axes already, which Blender only declares."""
+    unreals = {"axis_forward": "Y", "axis_up": "Z", "global_scale": 0.01}
     run_exporter(
         bpy.ops.export_scene.fbx,
         collection,
         path,
         apply_scale_options="FBX_SCALE_ALL",
+        apply_unit_scale=False,
+        use_space_transform=False,
         path_mode="COPY",
         embed_textures=True,
         add_leaf_bones=False,
         bake_anim=False,
+        **(unreals if is_unreals_fbx(options) else {}),
     )
 
 

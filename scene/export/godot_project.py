@@ -7,14 +7,13 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-import bpy
-
 from ...geometry.core.errors import StonewrightError, StonewrightWarning
 from ...geometry.core.jobs import as_steps
 from ...geometry.core.steps import Steps
 from ..common.paths import created_folder, output_path
 from ..common.progress import Progress, run_steps
 from .api import export
+from .choosing import scene_of
 from .files import atomic_write
 from .godot.sky import sky_scene
 
@@ -69,9 +68,8 @@ def _project_steps(objects: Any, root: Path, options: dict[str, Any]) -> Steps[l
     with created_folder(level.parent):
         before = {file: _contents(file) for file in level.parent.glob("*") if _is_editable(file)}
         written = yield from as_steps(lambda: export(objects, level, engine="godot", **options))
-    scene: Any = objects if isinstance(objects, bpy.types.Scene) else bpy.context.scene
     exported = {file: _contents(file) for file in written if _is_editable(file)}
-    exported[root / SKY] = sky_scene(scene).encode()
+    exported[root / SKY] = sky_scene(scene_of(objects)).encode()
     kept = _write_unless_edited(exported, before, root / _FINGERPRINTS)
     files = [root / PROJECT_FILE, *written, root / SKY, *_add_missing_templates(root)]
     for file in kept:

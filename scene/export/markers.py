@@ -37,7 +37,7 @@ def add_markers(
         yield 0.5 * done / len(sources)
     spawn = yield from between(0.5, 1, find_spawn(found))
     to_file = partial(transformed, matrix=shift)
-    _add_node("Spawn", moved([spawn], to_file)[0], None, scratch)
+    _add_node("Spawn", moved([spawn], to_file)[0], None, scratch, options)
     for source, markers in found.items():
         road = Terrain(source).settings.read_road() if is_terrain(source) else None
         if not (markers or road):
@@ -45,7 +45,7 @@ def add_markers(
         name = shortened(source.name, _NAME_BYTES)
         group = _add_empty(f"{name} Markers", None, scratch)
         for marker in moved(markers, to_file):
-            _add_node(f"{name} {marker.kind.title()} {marker.key}", marker, group, scratch)
+            _add_node(f"{name} {marker.kind.title()} {marker.key}", marker, group, scratch, options)
         if road:
             path = _add_empty(f"{name} Road Path", group, scratch)
             _describe_road(path, road, shift @ world_matrix(source), scratch, options)
@@ -85,22 +85,22 @@ def _describe_road(
     width = road.width * np.sqrt(abs(np.linalg.det(matrix[:2, :2])))
     extras = scratch.extras[path] = {
         "stonewright": "road",
-        "width": round(width, 3),
+        "width": round(width * options.unit, 3),
         "closed": True,
     }
     if options.format in GLTF:
-        extras["points"] = transformed(points, Y_UP).astype(float).round(3).tolist()
+        extras["points"] = transformed(points * options.unit, Y_UP).astype(float).round(3).tolist()
         return
     for number, point in enumerate(points.tolist(), 1):
         _add_empty(f"{scratch.name_of(path)} {number:05}", path, scratch).location = point
 
 
-def _add_node(name: str, marker: Marker, parent: Any, scratch: ScratchData) -> None:
-    """Its +Y is its facing, which is -Z in glTF."""
+def _add_node(name: str, marker: Marker, parent: Any, scratch: ScratchData, options: ExportOptions) -> None:
+    """Its facing is the axis that the engine calls forward."""
     node, (east, north) = _add_empty(name, parent, scratch), marker.facing.tolist()
-    turn = Matrix.Rotation(np.arctan2(-east, north), 4, "Z")
+    turn = Matrix.Rotation(np.arctan2(north, east) - np.arctan2(*options.engine.forward[::-1]), 4, "Z")
     node.matrix_basis = Matrix.Translation(marker.position.tolist()) @ turn
-    width = {"width": round(float(marker.width), 3)} if marker.width else {}
+    width = {"width": round(float(marker.width) * options.unit, 3)} if marker.width else {}
     scratch.extras[node] = {"stonewright": marker.kind, **marker.facts, **width}
 
 

@@ -1,10 +1,11 @@
 """The arguments of an export, and their checks."""
 
+import warnings
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ...geometry.core.errors import StonewrightError
+from ...geometry.core.errors import StonewrightError, StonewrightWarning
 from ..common.paths import output_path
 from .engines import ANY_ENGINE, Engine
 
@@ -36,6 +37,28 @@ class ExportOptions:
     def has_far_versions(self) -> bool:
         return self.tile_size is not None and self.format != ".obj"
 
+    @property
+    def has_gpu_instances(self) -> bool:
+        """An engine's preset gives nodes that share a mesh instead, which all three read."""
+        return self.instances and self.engine is ANY_ENGINE
+
+    def warn_of_losses(self) -> None:
+        """Warn of what an engine drops, where no preset says which engine it is."""
+        if self.engine is not ANY_ENGINE:
+            return
+        losses = {
+            "Godot leaves out GPU instances, so trees and props would vanish": self.instances,
+            "The materials of Unity and Unreal ignore vertex colors, so a town would be white": (
+                self.format == ".fbx" and self.colors == VERTEX
+            ),
+            "Unity and Unreal take these collision meshes for ordinary ones": (
+                self.collision and self.format not in GLTF
+            ),
+        }
+        for loss in filter(losses.get, losses):
+            message = f"{loss}. If the file is for a game engine, choose its preset."
+            warnings.warn(message, StonewrightWarning, stacklevel=3)
+
     def __post_init__(self) -> None:
         if self.colors not in (VERTEX, PALETTE):
             raise StonewrightError(f'Colors are "vertex" or "palette", not {self.colors!r:.60}.')
@@ -43,7 +66,7 @@ class ExportOptions:
             raise StonewrightError(
                 "OBJ cannot hold a vertex color for each face. Use the palette, or export glTF."
             )
-        if self.instances and self.format not in GLTF:
+        if self.has_gpu_instances and self.format not in GLTF:
             raise StonewrightError("Only glTF holds instances. Export .glb, or turn instances off.")
         if self.size is not None and self.format != ".stl":
             raise StonewrightError("Only a print has a size. Export .stl, or leave the size out.")

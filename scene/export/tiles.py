@@ -9,7 +9,7 @@ import numpy as np
 
 from ...geometry.core.arrays import Floats
 from ...geometry.core.batches import BATCH_CORNERS, Batches, part_of, triangles_in
-from ...geometry.core.mesh import CORNER_EDGES, EDGES, NORMALS, Attribute, Mesh
+from ...geometry.core.mesh import CORNER_EDGES, NORMALS, Attribute, Mesh
 from ...geometry.core.simplify import simplified, welded_by_place
 from ...geometry.core.steps import Steps
 from ...geometry.core.tiles import Tile, rows_by_tile
@@ -122,7 +122,7 @@ def _cut(mesh: Any, size: float, scratch: ScratchData) -> Iterator[tuple[float, 
     whole = whole.without(CORNER_EDGES, *unneeded).with_attributes({NORMALS: normals})
     tiles = rows_by_tile(read_vectors(mesh.polygons, "center"), size)
     for done, (tile, faces) in enumerate(tiles.items()):
-        write_mesh(mesh, _with_edges(part_of(whole, faces)))
+        write_mesh(mesh, part_of(whole, faces).with_edges())
         yield done / len(tiles), tile, scratch.own(mesh.copy())
 
 
@@ -141,13 +141,3 @@ def _placed(copies: list[tuple[Mesh, Floats]]) -> Batches:
                 waiting, corners = [], 0
     if waiting:
         yield 1, Mesh.join(waiting)
-
-
-def _with_edges(mesh: Mesh) -> Mesh:
-    edges, corner_edges = mesh.find_edges()
-    return mesh.with_attributes(
-        {
-            EDGES: Attribute("EDGE", "INT32_2D", edges),
-            CORNER_EDGES: Attribute("CORNER", "INT", corner_edges),
-        }
-    )

@@ -1,5 +1,7 @@
 """What the Export panel is set to. It is kept with the scene, and the API does not read it."""
 
+from typing import Any
+
 import bpy
 
 from .schema import Schema, field
@@ -11,12 +13,18 @@ _FORMATS = (
     (".obj", "Wavefront (.obj)", "Still meshes, with materials and images as files beside them"),
     (".stl", "3D Print (.stl)", "Each town, house or terrain as one closed solid"),
 )
+_ENGINES = (
+    ("NONE", "Any Engine", "A plain file, with no engine's own names or settings"),
+    ("godot", "Godot", "glTF, with a script that sets up forests, far versions and water"),
+    ("unity", "Unity", "FBX in meters with Y up, and Unity's names for far versions"),
+    ("unreal", "Unreal", "FBX in centimeters with Z up, and Unreal's names for colliders"),
+)
 _SCOPES = (
     ("VISIBLE", "Visible", "Everything in sight, and the scene's camera"),
     ("SELECTED", "Selected", "The selected objects and the active one"),
 )
 _COLORS = (
-    ("AUTO", "Automatic", "Vertex colors for glTF, and the palette otherwise"),
+    ("AUTO", "Automatic", "Vertex colors where the format and the engine show them, or the palette"),
     (
         "vertex",
         "Vertex Colors",
@@ -26,24 +34,35 @@ _COLORS = (
 )
 
 
+def _engine_changed(settings: Any, _context: Any) -> None:
+    if settings.engine != "NONE":
+        settings.format = ".glb" if settings.engine == "godot" else ".fbx"
+
+
 class ExportSettings(Schema):
     STORED_AS = bpy.types.Scene, "stonewright_export"
 
+    engine: str = field("Engine", "Where the file goes", items=_ENGINES, update=_engine_changed)
     format: str = field("Format", "Kind of file", items=_FORMATS)
     scope: str = field("Objects", "What to export", items=_SCOPES)
     colors: str = field("Colors", "How towns, houses and trees are colored", items=_COLORS)
     details: bool = field("Details", "Include trim, windows, props and trees", default=True)
     instances: bool = field(
-        "Instances", "Store each prop, tuft and tree once, as GPU instances, which Godot lacks"
+        "Instances", "Store each of a town's props once. The file is smaller, with more draw calls"
     )
     collision: bool = field("Collision", "Add a plain, unseen mesh for physics to each object")
+    markers: bool = field("Markers", "Add nodes for the spawn point, doors, lamps and the road")
+    tiles: bool = field("Tiles", "Cut towns, ground and forests into squares, with far versions")
+    tile_size: float = field(
+        "Tile Size (m)", "The side of a tile", default=64, min=4, max=100_000, precision=0, step=100
+    )
     water: bool = field("Town Water", "Include the pool or sea around a town")
     animation: bool = field(
         "Animation", "Include rides, fights and whatever else moves", default=True
     )
     center: bool = field("Center", "Move everything, so that the active object is at the origin")
     base: bool = field(
-        "Base Plate", "Stand a building on a plate, even if it is one piece", default=True
+        "Base Plate", "Stand the print on a plate, even if it is one piece", default=True
     )
     size: float = field(
         "Size (mm)",
