@@ -233,7 +233,7 @@ class Mesh:
         distinct, corner_edges = np.unique(keys, return_inverse=True)
         return key_ends(distinct), corner_edges
 
-    def with_edges(self) -> "Mesh":
+    def with_edges(self) -> Mesh:
         edges, corner_edges = self.find_edges()
         return self.with_attributes(
             {

@@ -112,7 +112,7 @@ def _export_steps(
         require_room(sources, options)
         shift = np.eye(4)
         if center:
-            shift[:3, 3] = -current_matrix(min(sources, key=is_bare_empty))[:3, 3]
+            shift[:3, 3] = -current_matrix(min(sources, key=_is_lone_empty))[:3, 3]
         if options.format == ".stl":
             solids = yield from between(0, 0.9, solids_of(sources, shift, scratch, options))
             _require_faces(solids, sources)
@@ -132,6 +132,10 @@ def _export_steps(
 
 def _shows(copy: Any) -> bool:
     return copy.type not in ("EMPTY", "ARMATURE")
+
+
+def _is_lone_empty(obj: Any) -> bool:
+    return is_bare_empty(obj) and not obj.children
 
 
 def _require_faces(found: Any, sources: list[Any]) -> None:

@@ -234,7 +234,7 @@ def _is_body(part: MeshPart) -> bool:
 def _merged(part: MeshPart, scratch: ScratchData) -> MeshPart:
     """The copies of a small enough part as one mesh."""
     count = len(part.places)
-    if count == 1 or len(part.mesh.polygons) > _SMALL_FACES:
+    if count == 1 or part.stream or len(part.mesh.polygons) > _SMALL_FACES:
         return part
     model = read_model(part.mesh)
     copies = MeshLibrary([model]).copy(np.zeros(count, int), np.zeros((count, 1), int)).mesh

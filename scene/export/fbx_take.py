@@ -13,7 +13,7 @@ from ...geometry.core.arrays import Floats, Ints
 from ...geometry.core.steps import Steps, between
 from ..boss.rig import frame_rate
 from .fbx_file import FbxFile, Record
-from .tracks import LOCATION, NO_TURN, ROTATION, SCALE, SCENE_CLIP, Y_UP, Track, by_clip
+from .tracks import LOCATION, NO_TURN, ROTATION, SCALE, SCENE_CLIP, Track, by_clip
 
 _TICKS = 46_186_158_000  # in a second
 _KEY_VERSION = 4008
@@ -126,8 +126,7 @@ def _models(file: FbxFile, movers: Mapping[Any, str]) -> dict[Any, dict[str | No
 def _values(track: Track) -> Floats:
     """A track in the file's axes, with turns as angles in degrees that never jump by a circle."""
     after = _CAMERA_TURN if track.obj.type == "CAMERA" else NO_TURN
-    before = NO_TURN if track.obj.parent else Y_UP
-    values = track.values if track.bone else track.turned(before, after)
+    values = track.values if track.bone else track.turned(NO_TURN, after)
     if track.columns != ROTATION:
         return values
     angles = Euler()

@@ -71,7 +71,9 @@ def write_gltf(scratch: ScratchData, path: Path, options: ExportOptions) -> Step
     _add_meshes(file, meshes, materials)
     for obj, copies in scratch.copies.items():
         yield 0.9
-        (_add_instances if options.has_gpu_instances else _add_nodes)(file, nodes[obj], copies, nodes)
+        (_add_instances if options.has_gpu_instances else _add_nodes)(
+            file, nodes[obj], copies, nodes
+        )
     _set_far_versions(file, scratch, nodes, options)
     if options.engine is GODOT:
         add_omi_physics(file, scratch, nodes)

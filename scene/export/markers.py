@@ -95,10 +95,14 @@ def _describe_road(
         _add_empty(f"{scratch.name_of(path)} {number:05}", path, scratch).location = point
 
 
-def _add_node(name: str, marker: Marker, parent: Any, scratch: ScratchData, options: ExportOptions) -> None:
+def _add_node(
+    name: str, marker: Marker, parent: Any, scratch: ScratchData, options: ExportOptions
+) -> None:
     """Its facing is the axis that the engine calls forward."""
     node, (east, north) = _add_empty(name, parent, scratch), marker.facing.tolist()
-    turn = Matrix.Rotation(np.arctan2(north, east) - np.arctan2(*options.engine.forward[::-1]), 4, "Z")
+    turn = Matrix.Rotation(
+        np.arctan2(north, east) - np.arctan2(*options.engine.forward[::-1]), 4, "Z"
+    )
     node.matrix_basis = Matrix.Translation(marker.position.tolist()) @ turn
     width = {"width": round(float(marker.width) * options.unit, 3)} if marker.width else {}
     scratch.extras[node] = {"stonewright": marker.kind, **marker.facts, **width}

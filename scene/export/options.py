@@ -57,7 +57,7 @@ class ExportOptions:
         }
         for loss in filter(losses.get, losses):
             message = f"{loss}. If the file is for a game engine, choose its preset."
-            warnings.warn(message, StonewrightWarning, stacklevel=3)
+            warnings.warn(message, StonewrightWarning, stacklevel=2)
 
     def __post_init__(self) -> None:
         if self.colors not in (VERTEX, PALETTE):

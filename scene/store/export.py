@@ -24,7 +24,11 @@ _SCOPES = (
     ("SELECTED", "Selected", "The selected objects and the active one"),
 )
 _COLORS = (
-    ("AUTO", "Automatic", "Vertex colors where the format and the engine show them, or the palette"),
+    (
+        "AUTO",
+        "Automatic",
+        "Vertex colors where the format and the engine show them, or the palette",
+    ),
     (
         "vertex",
         "Vertex Colors",
