@@ -7,6 +7,13 @@ from mathutils.kdtree import KDTree
 from stonewright.scene.common.meshes import read_triangles
 
 
+def empty(name, parent=None, location=(0, 0, 0)):
+    obj = bpy.data.objects.new(name, None)
+    bpy.context.scene.collection.objects.link(obj)
+    obj.parent, obj.location = parent, location
+    return obj
+
+
 def show(rig, action, frame, slot=None):
     """Play only an action on the user's rig, from rest."""
     animation = rig.animation_data

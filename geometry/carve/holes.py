@@ -93,6 +93,15 @@ def lids_of(points: Floats, triangles: Ints, fins: Ints) -> Lids:
     return lids
 
 
+def lids_on(points: Floats, triangles: Ints, edges: Ints, marked: Bools) -> Lids:
+    """The lids of the rings of some border edges, where at least half their vertices are marked."""
+    if len(edges) == 0:
+        return _NO_LIDS
+    borders = _borders(points, edges, tri.components(len(points), *edges.T))
+    counts = np.bincount(owners(borders.sizes), marked[borders.vertices])
+    return _lids(points, triangles, borders.only(2 * counts >= borders.sizes))
+
+
 def _are_hiding(points: Floats, triangles: Ints, bodies: Bodies, lids: Lids, labels: Ints) -> Bools:
     """Whether each triangle's lid hides a part that fills its hole, as a window fills a wall's.
 

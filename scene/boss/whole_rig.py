@@ -170,16 +170,20 @@ def warn_of_left_out(rig: Any, obj: Any) -> None:
         )
 
 
+def attachments_of(settings: Any) -> Attachments:
+    bodies, targets, is_torso, gaps, slacks = settings.attachments.T
+    return Attachments(bodies.astype(int), targets.astype(int), is_torso > 0, gaps, slacks)
+
+
 def drop_from_rig(obj: Any, mesh: Mesh, solid: Solid, plan: CutPlan, vertices: Ints) -> None:
     """Have a plan, at rest, follow a boss's attachments. `vertices` are the solid's in the mesh."""
     settings = BossSettings.of(obj)
     if health.SEGMENT not in mesh.attributes:
         return
-    bodies, targets, is_torso, gaps, slacks = settings.attachments.T
-    table = Attachments(bodies.astype(int), targets.astype(int), is_torso > 0, gaps, slacks)
+    table = attachments_of(settings)
     # Before the first hit, the stored box knows nothing of a scale that has been applied.
     whole = np.reshape(settings.box, (2, 3)) if settings.hits else mesh.points
-    segments = mesh[health.SEGMENT].take(vertices).clip(0, len(bodies) - 1)
+    segments = mesh[health.SEGMENT].take(vertices).clip(0, len(table.bodies) - 1)
     drop_detached(solid, plan, table, segments, float(np.ptp(whole, axis=0).max()))
 
 

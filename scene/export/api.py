@@ -45,6 +45,7 @@ def export(
     collision: bool = False,
     water: bool = False,
     animation: bool = True,
+    boss_parts: bool = False,
     center: bool = False,
     base: bool = False,
     size: float | None = None,
@@ -62,7 +63,8 @@ def export(
     instances: props, grass and trees as glTF's GPU instances.
     collision: a plain, unseen mesh under each thing.
     water: the pool or sea round a town.
-    animation: what moves in the scene's frame range, in glTF and FBX.
+    animation: each character's clips, and what moves in the scene's frame range, in glTF and FBX.
+    boss_parts: a boss as one mesh for each part, with capped stumps.
     center: move everything, so that the first object's origin is the file's.
     base: a base plate in STL, even under a building that is one piece without it.
     size: the longest side of an STL, in millimeters. None makes a meter a millimeter.
@@ -87,6 +89,7 @@ def export(
         collision=bool(collision),
         water=bool(water),
         animation=bool(animation) and suffix in ANIMATED,
+        boss_parts=bool(boss_parts),
         base=bool(base),
         size=None if size is None else arguments.in_range(size, "size", MIN_PRINT, MAX_PRINT),
         engine=preset,

@@ -12,14 +12,14 @@ from ..boss.state_machine import checked
 VERSION = 1  # of the form. Keys may be added without a new one.
 
 
-def boss_extras(obj: Any, clips: Mapping[Any, str]) -> dict[str, Any]:
-    """`clips` has the name of each action that is in the file."""
+def boss_extras(obj: Any, clips: Mapping[Any, str], unit: float) -> dict[str, Any]:
+    """`clips` has the name of each action that is in the file, and `unit` is in meters."""
     boss, height = Boss(obj), feet_and_height(obj)[1]
     settings, machine = boss.settings, checked(boss.settings)
     states = {
         state.name: {
             "clip": clips.get(state.action),
-            "speed": _number(state.speed * height),
+            "speed": _number(state.speed * height * unit),
             "warning": _number(state.warning),
             "blind": state.is_blind,
             "final": state.is_final,

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
+import bpy
 import numpy as np
 from mathutils import Matrix
 
@@ -12,20 +13,23 @@ from ...geometry.core.steps import Steps, between
 from ..boss.rig import ancestry, rig_of
 from ..boss.rig_meshes import bone_under, is_skinned_to
 from ..carve.transforms import current_matrix, world_matrix
+from ..store.boss import is_boss
 from . import motion
 from .boss_extras import boss_extras
+from .boss_parts import part_meshes, shown_mesh
 from .characters import Character
 from .clip_tracks import add_clip_tracks
 from .hierarchy import ParentCopy, can_be_parent, matrices_at
 from .materials import ExportMaterials
 from .motion import RecordedMotion
 from .options import ExportOptions
+from .properties import custom_properties
 from .scratch import ScratchData
 from .sources import rest_mesh, transform_mesh
 from .tracks import poses_of
 
 
-class _Mount(NamedTuple):
+class _HeldCopy(NamedTuple):
     """A copy that is fixed to a character's owner, or to the tail of one of its bones."""
 
     copy: Any
@@ -41,8 +45,8 @@ class CharacterCopier:
     materials: ExportMaterials
     add_root: Callable[[Any, Any, Matrix], Any]  # copies an object, with some data, to a place
     add_plain: Callable[[Any, Floats], Steps[Any]]  # copies an object as it is shown, to a place
-    _mounts: dict[Any, _Mount] = field(default_factory=dict)  # of owners and members
-    _tails: dict[tuple[Any, str], _Mount] = field(default_factory=dict)  # by rig and bone
+    _held: dict[Any, _HeldCopy] = field(default_factory=dict)  # of owners and members
+    _tails: dict[tuple[Any, str], _HeldCopy] = field(default_factory=dict)  # by rig and bone
     _motions: dict[Any, RecordedMotion | None] = field(default_factory=dict)  # of owners
 
     def add(
@@ -51,58 +55,82 @@ class CharacterCopier:
         """Gives the owner's copy. A rig that never moves is an empty, with its meshes in pose."""
         owner, copy = character.owner, None
         has_bones = owner.type == "ARMATURE" and bool(character.clips or recorded)
-        if owner in character.members:
+        is_split = self.options.boss_parts and is_boss(owner)
+        if owner in character.members and not is_split:
             copy = yield from between(0, 0.2, self.add_plain(owner, place))
         if copy is None:
             skeleton = motion.skeleton_of(owner, self.scratch) if has_bones else None
             copy = self.add_root(owner, skeleton, Matrix(place.tolist()))
         without_shear = np.linalg.solve(place, copy.matrix_basis)
-        self._mounts[owner], self._motions[owner] = _Mount(copy, owner, "", without_shear), recorded
+        self._held[owner], self._motions[owner] = (
+            _HeldCopy(copy, owner, "", without_shear),
+            recorded,
+        )
         if has_bones and recorded:
             motion.write_bones(copy, recorded, self.scratch)
-        for source in (each for each in character.members if each != owner):
-            if has_bones and (is_skinned_to(source, owner) or rig_of(source)):
-                self._add_skinned(source, owner)
-            else:
+        for source in character.members:
+            is_skinned = has_bones and bool(is_skinned_to(source, owner) or rig_of(source))
+            if self.options.boss_parts and is_boss(source):
+                yield from between(0.2, 0.2, self._add_parts(source, owner, is_skinned=is_skinned))
+            elif is_skinned:
+                self._add_skinned(source, rest_mesh(source, self.scratch), owner)
+            elif source != owner:
                 yield from between(0.2, 0.2, self._add_fixed(source, owner))
             yield 0.2
         return copy
 
     def add_clips(self, character: Character, above: Floats) -> Steps[None]:
         """Add the tracks and the extras. `above` is the matrix of the owner's copy's parent."""
-        owner, copy = character.owner, self._mounts[character.owner].copy
+        owner, copy = character.owner, self._held[character.owner].copy
         movers = {owner: (copy, np.linalg.solve(above, world_matrix(owner)))}
         keyed = (each for each in character.members if each.animation_data and each != owner)
-        for source in (each for each in keyed if each in self._mounts):
-            own = self._mounts[source].copy
+        for source in (each for each in keyed if each in self._held):
+            own = self._held[source].copy
             movers[source] = own, np.array(own.matrix_basis)
         steps = add_clip_tracks(character, movers, self.scratch, self.options)
         clips = yield from between(0.2, 1, steps)
         extras = {"stonewright": "character", "clips": clips} if clips else {}
         if character.boss:
             names = {c.action: name for c, name in zip(character.clips, clips, strict=True)}
-            extras |= boss_extras(character.boss, names) | {"clips": clips}
+            extras |= boss_extras(character.boss, names, self.options.unit) | {"clips": clips}
         if extras:
             self.scratch.extras.setdefault(copy, {}).update(extras)
 
     def parent_for(self, obj: Any) -> ParentCopy | None:
         """What an object with a motion of its own hangs on, if its parent is of a character."""
-        if (mount := self._mounts.get(obj.parent)) is None:
+        if (held := self._held.get(obj.parent)) is None:
             return None
-        owner, recorded = mount.owner, self._motions[mount.owner]
+        owner, recorded = held.owner, self._motions[held.owner]
         if obj.parent == owner and (bone := self._bone_under(obj, owner)):
-            mount = self._tail(owner, bone)
+            held = self._tail(owner, bone)
         elif obj.parent == owner:
             return None  # The owner is a parent like any other.
-        world = _holder_matrix(owner, mount.bone) @ mount.matrix
-        recorded = recorded and _motion_of(mount, recorded)
+        world = _holder_matrix(owner, held.bone) @ held.matrix
+        recorded = recorded and _motion_of(held, recorded)
         can_measure = np.linalg.det(world) and can_be_parent(recorded)
-        return ParentCopy(mount.copy, world, recorded) if can_measure else None
+        return ParentCopy(held.copy, world, recorded) if can_measure else None
 
-    def _add_skinned(self, source: Any, rig: Any) -> None:
-        mesh, copy = rest_mesh(source, self.scratch), self._mounts[rig].copy
+    def _add_parts(self, boss: Any, owner: Any, *, is_skinned: bool) -> Steps[None]:
+        scratch, held = self.scratch, self._held[owner]
+        whole = (rest_mesh if is_skinned else shown_mesh)(boss, scratch)
+        for part, mesh in (yield from part_meshes(boss, whole, scratch)).items():
+            name = f"{boss.name} {part.title() or 'Rest'}"
+            source = scratch.own(bpy.data.objects.new(name, mesh))
+            source.matrix_basis = Matrix(world_matrix(boss).tolist())
+            if is_skinned:
+                copy = self._add_skinned(source, mesh, owner)
+            else:
+                place = np.eye(4) if boss == owner else _within(boss, owner, "")
+                copy = yield from self.add_plain(source, np.linalg.solve(held.matrix, place))
+                copy.parent = held.copy
+            source.name = "Part"  # Its name is for its copy.
+            extras = {"stonewright": "part", "part": part or None}
+            scratch.extras[copy] = custom_properties(boss) | scratch.extras.get(copy, {}) | extras
+
+    def _add_skinned(self, source: Any, mesh: Any, rig: Any) -> Any:
+        copy = self._held[rig].copy
         if not mesh.polygons:
-            return
+            return None
         self.materials.replace(mesh)
         transform_mesh(mesh, np.linalg.solve(world_matrix(rig), world_matrix(source)))
         self.scratch.request_name(mesh, source.name)
@@ -111,14 +139,15 @@ class CharacterCopier:
         for group in obj.vertex_groups[:]:
             if group.name in rig.data.bones and not rig.data.bones[group.name].use_deform:
                 obj.vertex_groups.remove(group)
+        return obj
 
     def _add_fixed(self, source: Any, owner: Any) -> Steps[None]:
         bone = self._bone_under(source, owner)
-        mounts = (self._mounts.get(each) for each in ancestry(source))
-        parent = next((m for m in mounts if m and (m.owner, m.bone) == (owner, bone)), None)
+        above = (self._held.get(each) for each in ancestry(source))
+        parent = next((m for m in above if m and (m.owner, m.bone) == (owner, bone)), None)
         if parent is None and bone and source.animation_data:
             parent = self._tail(owner, bone)
-        parent = parent or self._mounts[owner]._replace(matrix=np.eye(4))
+        parent = parent or self._held[owner]._replace(matrix=np.eye(4))
         place = np.linalg.solve(parent.matrix, _within(source, owner, bone))
         if not np.linalg.det(place):  # A scale of zero is one way to hide a prop.
             return
@@ -126,26 +155,26 @@ class CharacterCopier:
             copy.parent = parent.copy
             if bone != parent.bone:
                 copy.parent_type, copy.parent_bone = "BONE", bone
-            self._mounts[source] = _Mount(copy, owner, bone, parent.matrix @ copy.matrix_basis)
+            self._held[source] = _HeldCopy(copy, owner, bone, parent.matrix @ copy.matrix_basis)
 
     def _bone_under(self, obj: Any, owner: Any) -> str:
-        return bone_under(obj, owner) if self._mounts[owner].copy.type == "ARMATURE" else ""
+        return bone_under(obj, owner) if self._held[owner].copy.type == "ARMATURE" else ""
 
-    def _tail(self, rig: Any, bone: str) -> _Mount:
+    def _tail(self, rig: Any, bone: str) -> _HeldCopy:
         """An empty at a bone's tail, so that no track has to be in a bone's axes."""
         if (rig, bone) not in self._tails:
-            empty = self.scratch.add(f"{bone} Tail", None, self._mounts[rig].copy)
+            empty = self.scratch.add(f"{bone} Tail", None, self._held[rig].copy)
             empty.parent_type, empty.parent_bone = "BONE", bone
-            self._tails[rig, bone] = _Mount(empty, rig, bone, np.eye(4))
+            self._tails[rig, bone] = _HeldCopy(empty, rig, bone, np.eye(4))
         return self._tails[rig, bone]
 
 
-def _motion_of(mount: _Mount, recorded: RecordedMotion) -> RecordedMotion:
-    """What a mount does in the world while its owner does something."""
-    frames, matrices = recorded.frames, mount.matrix
-    if mount.bone:
-        bones = mount.owner.data.bones
-        last = bones[mount.bone]
+def _motion_of(held: _HeldCopy, recorded: RecordedMotion) -> RecordedMotion:
+    """What a held copy does in the world while its owner does something."""
+    frames, matrices = recorded.frames, held.matrix
+    if held.bone:
+        bones = held.owner.data.bones
+        last = bones[held.bone]
         matrices = np.array(last.matrix_local @ Matrix.Translation((0, last.length, 0))) @ matrices
         for bone in ancestry(last):
             rest, own = np.array(bone.matrix_local), 1 + bones.find(bone.name)

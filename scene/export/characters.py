@@ -1,10 +1,12 @@
 """Finds the characters among an export's objects: each a rig or an object, with what it carries."""
 
 import re
+import warnings
 from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
+from ...geometry.core.errors import StonewrightWarning
 from ...geometry.core.steps import Steps
 from ..boss.rig import ancestry, rig_of
 from ..boss.rig_meshes import bone_constraints, is_skinned_to, rig_under
@@ -66,6 +68,11 @@ def characters_among(sources: list[Any], options: ExportOptions) -> dict[Any, Ch
         for owner, character in found.items()
         if character.members and (owner.type != "ARMATURE" or owner in shown)
     }
+    if options.boss_parts and not any(character.boss for character in found.values()):
+        message = (
+            "There is no boss to export in parts. A baked fight arrives whole: Reset it first."
+        )
+        warnings.warn(message, StonewrightWarning, stacklevel=2)
     _name_clips(list(found.values()), options)
     return found
 

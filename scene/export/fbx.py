@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import redirect_stdout
 from dataclasses import replace
 from functools import partial
 from math import degrees
@@ -82,7 +83,9 @@ def write_fbx(scratch: ScratchData, path: Path, options: ExportOptions) -> Steps
     objects = [obj for obj in scratch.collection.objects if obj.data in streamed]
     scratch.make_missing_poses()
     with scratch.requested_names():
-        _run_exporter(scratch.collection, path, options)
+        # Blender 5.2 prints a false warning about the materials of each mesh that objects share.
+        with redirect_stdout(None):
+            _run_exporter(scratch.collection, path, options)
         file = FbxFile(path)
         for obj, extras in scratch.extras.items():
             file.models[obj.name].find(b"Properties70").children += map(_property, extras.items())

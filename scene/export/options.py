@@ -26,6 +26,7 @@ class ExportOptions:
     collision: bool
     water: bool
     animation: bool
+    boss_parts: bool
     base: bool
     size: float | None
     engine: Engine
@@ -72,7 +73,7 @@ class ExportOptions:
             raise StonewrightError("Only a print has a size. Export .stl, or leave the size out.")
         if self.markers and self.format not in ANIMATED:
             raise StonewrightError("Only glTF and FBX hold markers. Export .glb, or turn them off.")
-        for name in ("collision", "tile_size"):
+        for name in ("collision", "tile_size", "boss_parts"):
             if getattr(self, name) and self.format == ".stl":
                 raise StonewrightError(f"STL holds one mesh. Export .glb, or turn {name} off.")
 

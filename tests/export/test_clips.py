@@ -4,7 +4,7 @@ import bpy
 import numpy as np
 import pytest
 import stonewright as sw
-from clip_checks import gap, meshes_of, show, triangles
+from clip_checks import empty, gap, meshes_of, show, triangles
 from export_checks import errors_in, state_of_file
 from gltf_player import GltfPlayer
 from rigs import add_clip, box, hang, soldier
@@ -200,13 +200,6 @@ def test_a_clip_that_cannot_be_played_is_refused_and_a_stop_leaves_nothing(tmp_p
         key.co.y = np.nan
     with pytest.raises(sw.StonewrightError, match=r"'Broken'.*NaN"):
         exported(rig, tmp_path)
-
-
-def empty(name, parent=None, location=(0, 0, 0)):
-    obj = bpy.data.objects.new(name, None)
-    bpy.context.scene.collection.objects.link(obj)
-    obj.parent, obj.location = parent, location
-    return obj
 
 
 def key_places(obj, places):

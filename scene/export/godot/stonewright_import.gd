@@ -14,6 +14,8 @@ func _post_import(scene: Node) -> Object:
 	for collider in nodes_of_kind(scene, "collision"):
 		if extras_of(collider).get("moves"):
 			let_push(collider)
+	var characters := nodes_of_kind(scene, "character") + nodes_of_kind(scene, "boss")
+	preload("stonewright_clips.gd").apply(scene, characters)
 	return scene
 
 
