@@ -58,6 +58,19 @@ def as_manifold(mesh):
     return manifold3d.Manifold(manifold3d.Mesh(*arrays))
 
 
+def one_solid(path):
+    mesh = trimesh.load_mesh(path)
+    assert mesh.is_watertight and mesh.is_winding_consistent and mesh.volume > 0
+    solid = as_manifold(mesh)
+    assert len(solid.decompose()) == 1
+    return mesh, solid
+
+
+def holds(solid, point):
+    probe = manifold3d.Manifold.cube((0.1, 0.1, 0.1), center=True).translate(point)
+    return (solid ^ probe).volume() > 0.0009
+
+
 class Glb:
     def __init__(self, path):
         data = path.read_bytes()

@@ -31,7 +31,8 @@ def split_shells(mesh: Mesh) -> list[Mesh]:
 
 def with_distinct_points(mesh: Mesh) -> Mesh:
     """The mesh with points that coincide drawn apart, since a reader of STL would weld them."""
-    points, step = mesh.points.astype(float), _WELD_GAP * np.ptp(mesh.points, axis=0).max()
+    points = mesh.points.astype(np.float32).astype(float)  # as they will be in the file
+    step = _WELD_GAP * max(np.ptp(points, axis=0).max(), np.abs(points).max() / 20)
     places = np.round(points / (step / 4)).astype(np.int64)
     order = np.lexsort(places.T)
     same = (np.diff(places[order], axis=0) == 0).all(axis=1)
@@ -41,6 +42,32 @@ def with_distinct_points(mesh: Mesh) -> Mesh:
     jitter = np.random.default_rng(0).uniform(-0.3, 0.3, inward.shape)
     points[doubled] += step * (normalized(inward) + jitter)
     return mesh.at(points)
+
+
+def without_shared_edges(mesh: Mesh) -> Mesh:
+    """The closed mesh with every edge between just two triangles, which follow each other.
+
+    Two faces that meet along a bent line may each be cut into triangles along the same chord. One
+    of the two gets a point in the middle of it.
+    """
+    a, b = tri.sides_of(mesh.triangles)
+    keys = tri.edge_keys(a, b)
+    order = np.argsort(keys, kind="stable")
+    first = np.flatnonzero(keys[order[:-3]] == keys[order[3:]])
+    if not len(first):
+        return mesh
+    pairs = np.column_stack([order[first], order[first + 1]])
+    _, once = np.unique(pairs // 3, return_index=True)
+    pairs = pairs[np.isin(np.arange(pairs.size), once).reshape(-1, 2).all(axis=1)]
+    pairs = pairs[a[pairs[:, 0]] == b[pairs[:, 1]]]
+    if not len(pairs):
+        return mesh
+    sides, middles = pairs.ravel(), len(mesh.points) + np.arange(len(pairs)).repeat(2)
+    tips = mesh.triangles[sides // 3, (sides + 2) % 3]
+    triangles = np.vstack([mesh.triangles, np.column_stack([middles, b[sides], tips])])
+    triangles[sides // 3, (sides + 1) % 3] = middles
+    points = np.vstack([mesh.points, (mesh.points[a[sides[::2]]] + mesh.points[b[sides[::2]]]) / 2])
+    return without_shared_edges(Mesh.of_triangles(points, triangles))
 
 
 def bvh_of(mesh: Mesh) -> Any:
@@ -54,6 +81,18 @@ def extruded(rings: Floats, triangles: Ints) -> Mesh:
     sides = np.stack([a, b, b + count, a, b + count, a + count], axis=-1).reshape(-1, 3)
     caps = triangles[:, tri.REVERSED], triangles + count * (levels - 1)
     return Mesh.of_triangles(rings.reshape(-1, 3), np.concatenate([*caps, sides]))
+
+
+def swept(rings: Floats, triangles: Ints) -> Mesh:
+    """`extruded`, facing outward whichever way the rings run."""
+    solid = extruded(rings, triangles)
+    return solid if volume_of(solid) > 0 else solid.flipped()
+
+
+def upright(plan: Floats, bottom: float, top: float) -> Mesh:
+    """The prism over a convex outline."""
+    rings = np.array([np.pad(plan, ((0, 0), (0, 1)), constant_values=z) for z in (bottom, top)])
+    return swept(rings, fan(len(plan)))
 
 
 def fan(count: int) -> Ints:

@@ -10,6 +10,7 @@ from ..core.instancing import place_copies, placements_at
 from ..core.mesh import Mesh
 from ..core.palette import ASHLAR, STONE, TRIM
 from ..core.sketch import Sketch, rectangle
+from ..core.solids import fan, swept, upright
 from .heightfield import Heightfield
 from .loops import lefts_of
 from .paving import GUARD, is_off_road
@@ -36,6 +37,7 @@ _PAINTS = [STONE - 1, ASHLAR, ASHLAR, STONE, *[ASHLAR] * 3, STONE, *[TRIM] * 5, 
 _POST_TOP = _PARAPET + 0.08
 _POST_CAP = np.array([(0.01, 0), (0.035, 0), (0.035, 0.04), (-0.05, 0.08)]) + (0, _POST_TOP)
 _CUTWATER = np.array([(0, -0.25), (0.22, -0.25), (0.54, 0), (0.22, 0.25), (0, 0.25)])
+_SOLID_PIER = np.array([(1, 0), (0.7, 0.2), (-0.7, 0.2), (-1, 0), (-0.7, -0.2), (0.7, -0.2)])
 _RING_FACES, _PARAPET_FACES = slice(1, 3), slice(7, None)
 
 
@@ -55,6 +57,29 @@ def bridge_colliders(road: Road, ground: Heightfield, water: float) -> Iterator[
         section = [(0, soffit), (_FACE, soffit), (_FACE, deck), (_FACE, top), (0.5, top)]
         profile = [(line, offset, heights) for offset, heights in (*section, (0.5, deck))]
         yield from _sides(road, profile, np.full((len(deck) - 1, 5), STONE), slice(2, None))
+
+
+def solid_bridges(road: Road, ground: Heightfield, water: float) -> Iterator[Mesh]:
+    """Every bridge as closed bodies for a print: its arches, thick parapets and piers."""
+    width = road.width
+    for run in _runs(road):
+        inner, outer, soffit, _ = _arches(road, ground, water, run, _VOUSSOIRS)
+        # A foot is a little narrower than its pier, so that no two stations coincide.
+        centers, lefts = np.where((soffit == soffit[0])[:, None], outer, inner)
+        deck = centers[:, 2]
+        soffit = np.minimum(soffit, deck - _CROWN * width)
+        bars = [(np.array([1, -1, -1, 1]) * _FACE, np.column_stack([soffit, soffit, deck, deck]))]
+        for side in (1, -1):
+            top = deck[:, None] + np.array([-0.1, -0.1, _POST_TOP, _POST_TOP]) * width
+            bars.append((side * np.array([_FACE + 0.04, 0.42, 0.42, _FACE + 0.04]), top))
+        for is_parapet, (offsets, heights) in enumerate(bars):
+            rings = centers[:, None] + lefts[:, None] * offsets[:, None] * width
+            rings[..., 2] = heights
+            yield swept(rings[1:-1] if is_parapet else rings, fan(4))
+        piers = _stations(road, run, np.linspace(0, 1, _bays(road, run) + 1))
+        for center, (x, y, _) in zip(*piers, strict=True):
+            plan = center[:2] + _SOLID_PIER @ [(x, y), (-y, x)] * width
+            yield upright(plan, soffit.min() - 0.01 * width, center[2] - 0.05 * width)
 
 
 def _bays(road: Road, run: Ints) -> int:

@@ -24,7 +24,7 @@ _STRIP_TOLERANCE = np.array([0.03, 0.03, 0.004])  # of its edges
 
 def pave(road: Road) -> Mesh:
     """The road's mesh. Curbs give way to a bridge's parapets, and to the road where it crosses."""
-    rows = _swept(road, np.vstack([_HALF_PROFILE, _HALF_PROFILE[-2::-1] * (-1, 1)]))
+    rows = sections_along(road, np.vstack([_HALF_PROFILE, _HALF_PROFILE[-2::-1] * (-1, 1)]))
     on_bridge = road.bridged & np.roll(road.bridged, -1)
     clear = np.column_stack([is_off_road(road, rows[:, side]) for side in (0, -1)])
     curbed = np.repeat(clear & np.roll(clear, -1, axis=0) & ~on_bridge[:, None], 4, axis=1)
@@ -36,7 +36,7 @@ def pave(road: Road) -> Mesh:
 
 def road_collider(road: Road) -> Mesh:
     """A flat strip over the road and its curbs, in long faces where that is straight."""
-    rows = _swept(road, np.vstack([_HALF_STRIP, _HALF_STRIP[::-1] * (-1, 1)]))
+    rows = sections_along(road, np.vstack([_HALF_STRIP, _HALF_STRIP[::-1] * (-1, 1)]))
     rows, bridged = np.concatenate([rows, rows[:1]]), np.append(road.bridged, road.bridged[0])
     changes = np.flatnonzero(np.diff(bridged))
     ends = np.union1d([0, len(rows) - 1], changes + bridged[changes + 1])
@@ -49,7 +49,7 @@ def is_off_road(road: Road, points: Floats) -> Bools:
     return distances_to(road.points, points[:, :2]) > 0.52 * road.width
 
 
-def _swept(road: Road, profile: Floats) -> Floats:
+def sections_along(road: Road, profile: Floats) -> Floats:
     """The (points, profile, 3) places of some (offset, height) pairs all along the road."""
     offsets = _unfolded(road, profile[:, 0] * road.width)
     sideways = offsets[..., None] * lefts_of(road.points)[:, None]

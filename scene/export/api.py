@@ -25,7 +25,7 @@ from .limits import require_room
 from .markers import add_markers
 from .obj import write_obj
 from .options import ANIMATED, GLTF, PALETTE, VERTEX, ExportOptions, destination
-from .printing import solids_of
+from .printing import print_of
 from .scratch import ScratchData
 from .space import convert_space, meters_per_unit
 from .stl import write_stl
@@ -66,7 +66,7 @@ def export(
     animation: each character's clips, and what moves in the scene's frame range, in glTF and FBX.
     boss_parts: a boss as one mesh for each part, with capped stumps.
     center: move everything, so that the first object's origin is the file's.
-    base: a base plate in STL, even under a building that is one piece without it.
+    base: a base plate in STL, even under what is one piece without it. A terrain needs none.
     size: the longest side of an STL, in millimeters. None makes a meter a millimeter.
     engine: "godot", "unity" or "unreal", whose format a path without an extension gets.
     tile_size: the side in meters of the tiles that towns, terrains and forests are cut into.
@@ -117,9 +117,10 @@ def _export_steps(
         if center:
             shift[:3, 3] = -current_matrix(min(sources, key=_is_lone_empty))[:3, 3]
         if options.format == ".stl":
-            solids = yield from between(0, 0.9, solids_of(sources, shift, scratch, options))
-            _require_faces(solids, sources)
-            yield from between(0.9, 1, write_stl(solids, draft, options.size))
+            solid = yield from between(0, 0.9, print_of(sources, shift, scratch, options))
+            _require_faces(solid, sources)
+            assert solid
+            yield from between(0.9, 1, write_stl(solid, draft))
         else:
             share = 0.6 if any(map(is_terrain, sources)) else 0.2  # Its colors are baked first.
             yield from between(0, share, ObjectCopier(scratch, options, shift).add_all(sources))

@@ -19,6 +19,7 @@ from .sources import tile_size_in
 
 # In triangles. A triangle takes up to 70 bytes of a .glb, which ends at 4 GB.
 MAX_GLB, MAX_FBX, MAX_OBJ, MAX_PRINT = 60_000_000, 100_000_000, 100_000_000, 8_000_000
+MAX_FUSED = 5_000_000  # in a print of several things, which all go through one Boolean
 MAX_OWN_MESH = 8_400_000  # Blender's exporters take it whole. It is a terrain of 2,048 a side.
 MAX_TILES = 4096  # of one town or terrain
 _LEFT_BY_INSTANCES = 0.55  # of a building's triangles

@@ -1,4 +1,4 @@
-"""Writing solids as a binary STL."""
+"""Writing triangles as a binary STL."""
 
 from pathlib import Path
 
@@ -13,14 +13,12 @@ _TRIANGLE = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("unused
 _TRIANGLES_AT_ONCE = 200_000
 
 
-def write_stl(solids: list[Mesh], path: Path, size: float | None) -> Steps[None]:
-    """Write triangulated meshes, so that their longest side is `size` if that is given."""
-    whole = Mesh.join(solids)
-    points = whole.points * (size / np.ptp(whole.points, axis=0).max() if size else 1)
+def write_stl(whole: Mesh, path: Path) -> Steps[None]:
     with path.open("wb") as file:
         file.write(b"Stonewright".ljust(80) + len(whole.sizes).to_bytes(4, "little"))
         for first in range(0, len(whole.sizes), _TRIANGLES_AT_ONCE):
-            corners = points[whole.triangles[first : first + _TRIANGLES_AT_ONCE]].astype(float)
+            triangles = whole.triangles[first : first + _TRIANGLES_AT_ONCE]
+            corners = whole.points[triangles].astype(float)
             rows = np.zeros(len(corners), _TRIANGLE)
             rows["normal"], rows["corners"] = normalized(normals_of(corners)), corners
             file.write(rows.tobytes())

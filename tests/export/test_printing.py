@@ -1,25 +1,10 @@
 """An STL is one closed solid, once a reader has welded its triangles."""
 
-import manifold3d
 import numpy as np
 import pytest
 import stonewright as sw
-import trimesh
-from export_checks import as_manifold, as_trimesh, small_town
+from export_checks import as_manifold, as_trimesh, holds, one_solid, small_town
 from towns import round_grid, scattered_cells
-
-
-def one_solid(path):
-    mesh = trimesh.load_mesh(path)
-    assert mesh.is_watertight and mesh.is_winding_consistent and mesh.volume > 0
-    solid = as_manifold(mesh)
-    assert len(solid.decompose()) == 1
-    return mesh, solid
-
-
-def holds(solid, point):
-    probe = manifold3d.Manifold.cube((0.1, 0.1, 0.1), center=True).translate(point)
-    return (solid ^ probe).volume() > 0.0009
 
 
 def test_a_town_in_one_piece_is_its_shell(scene, tmp_path):
