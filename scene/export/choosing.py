@@ -10,7 +10,7 @@ from ...geometry.core.arrays import is_listing
 from ...geometry.core.errors import StonewrightError
 from ..boss import Boss
 from ..boss.rig import rig_of
-from ..boss.rig_meshes import objects_on
+from ..boss.rig_meshes import objects_on, rig_under
 from ..boss.whole_rig import hidden_meshes
 from ..common.evaluated import WITH_SURFACE
 from ..ruins.api import WATER_MARK, is_ruin
@@ -117,10 +117,9 @@ def _with_children(obj: Any, children: dict[Any, list[Any]]) -> list[Any]:
 
 def _on_rigs(chosen: list[Any], children: dict[Any, list[Any]]) -> list[Any]:
     """The meshes in sight on each rig that was chosen without any, and the rigs' empties."""
-    found, known = list[Any](), set(chosen)
-    for rig in (obj for obj in chosen if obj.type == "ARMATURE" and obj.pose):
-        if known.isdisjoint(meshes := objects_on(rig)):
-            found += (obj for obj in meshes if obj.visible_get() or baked_fight(obj))
+    with_meshes = {rig_under(obj) for obj in chosen if obj.type in WITH_SURFACE}
+    bare = (obj for obj in chosen if obj.type == "ARMATURE" and obj.pose and obj not in with_meshes)
+    found = [o for rig in bare for o in objects_on(rig) if o.visible_get() or baked_fight(o)]
     rigs = dict.fromkeys(rig_of(obj) for obj in chosen + found if not baked_fight(obj))
     return [each for obj in (*found, *filter(None, rigs)) for each in _with_children(obj, children)]
 

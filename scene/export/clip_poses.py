@@ -137,6 +137,8 @@ def _poses(scene: Any, copy: Any, frames: Floats, to_parent: Floats) -> Floats:
         places[row] = to_parent @ shown.matrix_basis
         if bones:
             shown.pose.bones.foreach_get("matrix", posed[row].ravel())
+    if not (np.isfinite(places).all() and np.isfinite(posed).all()):
+        return np.full((len(frames), 1 + len(bones), len(REST)), np.nan)
     if bones:
         order = [shown.pose.bones.find(bone.name) for bone in bones]
         places = np.hstack([places, _bases(bones, posed[:, order].swapaxes(2, 3).astype(float))])
@@ -151,7 +153,8 @@ def _bases(bones: Any, posed: Floats) -> Floats:
     parents = np.array([bones.find(bone.parent.name) if bone.parent else -1 for bone in bones])
     carried = posed[:, parents] @ np.linalg.inv(rests[parents])
     carried[:, parents < 0] = np.eye(4)
-    is_flat = ~(np.abs(np.linalg.det(carried)) > 1e-30)  # under a bone that is scaled to nothing
+    # The children of a bone that is scaled to nothing are at rest on it.
+    is_flat = np.abs(np.linalg.det(carried)) < 1e-30
     carried[is_flat] = np.eye(4)
     bases = np.linalg.solve(carried @ rests, posed)
     bases[is_flat] = np.eye(4)

@@ -7,7 +7,7 @@ import stonewright as sw
 from clip_checks import empty, gap, meshes_of, show, triangles
 from export_checks import errors_in, state_of_file
 from gltf_player import GltfPlayer
-from rigs import add_clip, box, hang, soldier
+from rigs import add_clip, box, hang, make_rig, soldier, tube
 from stonewright.scene.export import clip_poses
 
 pytestmark = pytest.mark.usefixtures("scene")
@@ -286,3 +286,26 @@ def test_a_prop_with_keys_of_its_own_still_follows_its_bone(scene, guard, tmp_pa
     bpy.context.view_layer.update()
     expected = holster.matrix_world.translation
     assert np.allclose(place_in(file, "Holster", 11, attack.name), expected, atol=1e-4)
+
+
+def test_a_rig_in_the_hand_of_a_rig_without_skin_follows_it(scene, tmp_path):
+    robot = soldier()
+    bpy.data.batch_remove([obj for obj in bpy.data.objects if obj.modifiers])
+    bow = hang(make_rig({"string": (None, (0, 0, 0), (0, 0, 1))}), "Bow", robot, "hand.R")
+    tube(bow, ["string"], 0.1, "String")
+    add_clip(bow, "Draw", {"string": 1})
+    scene.frame_end = 5
+    file = exported(scene, tmp_path)
+    assert set(extras_of(file, "Bow")["clips"]) == {"Draw"}
+    assert_plays(file, robot, "Sword Attack")
+
+
+def test_the_knights_clips_play_as_in_his_own_file(scene, samples, tmp_path):
+    bpy.ops.import_scene.gltf(filepath=str(samples / "faults" / "real_knight.glb"))
+    kept = ["1H_Melee_Attack_Chop", "Death_A", "Idle", "Walking_A"]
+    bpy.data.batch_remove([action for action in bpy.data.actions if action.name not in kept])
+    original, file = GltfPlayer(samples / "faults" / "real_knight.glb"), exported(scene, tmp_path)
+    assert list(file.clips) == kept
+    for clip in kept:
+        assert file.seconds(clip) == pytest.approx(original.seconds(clip), abs=1e-4)
+        assert gap(file.surface(0.4, clip)[0], original.surface(0.4, clip)[0]) < 1e-3
