@@ -14,12 +14,12 @@ from .common.base import Operator, Result
 _PRINT_OPTIONS = ("size", "details", "base")
 _TICK_BOXES = {
     "Include": ("details", "water", "animation"),
-    "Add": ("collision", "markers"),
+    "Add": ("collision", "markers", "occlusion", "lightmap_uvs"),
     "Arrange": ("center", "instances"),
 }
 _SCENE_OPTIONS = ("engine", "colors", "tile_size", *chain(*_TICK_BOXES.values()))
 _LACKING = {
-    ".obj": ("engine", "colors", "instances", "animation", "markers"),
+    ".obj": ("engine", "colors", "instances", "animation", "markers", "occlusion", "lightmap_uvs"),
     ".fbx": ("instances",),
 }
 

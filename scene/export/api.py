@@ -21,6 +21,7 @@ from .fbx import write_fbx
 from .files import atomic_write
 from .gltf import write_gltf
 from .godot.sidecars import write_sidecars
+from .lighting import add_lightmap_uvs, add_occlusion
 from .limits import require_room
 from .markers import add_markers
 from .obj import write_obj
@@ -52,6 +53,8 @@ def export(
     engine: str | None = None,
     tile_size: float | None = None,
     markers: bool = False,
+    occlusion: bool = False,
+    lightmap_uvs: bool = False,
     progress: Progress | None = None,
 ) -> list[Path]:
     """Write .glb, .gltf, .fbx, .obj or .stl. Gives the files written, with `path` first.
@@ -71,6 +74,8 @@ def export(
     engine: "godot", "unity" or "unreal", whose format a path without an extension gets.
     tile_size: the side in meters of the tiles that towns, terrains and forests are cut into.
     markers: empty nodes at spawn points, doors, lamps and squares, and along the road.
+    occlusion: ambient occlusion in the vertex colors, in glTF and FBX.
+    lightmap_uvs: a second UV map for an engine's light maps, in glTF and FBX.
     progress: called with the share of the work that is done.
     """
     require_registered()
@@ -95,6 +100,8 @@ def export(
         engine=preset,
         tile_size=tile_size,
         markers=bool(markers),
+        occlusion=bool(occlusion),
+        lightmap_uvs=bool(lightmap_uvs),
         unit=meters_per_unit(scene),
     )
     with working_in(scene):
@@ -123,8 +130,15 @@ def _export_steps(
             yield from between(0.9, 1, write_stl(solid, draft))
         else:
             share = 0.6 if any(map(is_terrain, sources)) else 0.2  # Its colors are baked first.
-            yield from between(0, share, ObjectCopier(scratch, options, shift).add_all(sources))
+            copier = ObjectCopier(scratch, options, shift)
+            yield from between(0, share, copier.add_all(sources))
             _require_faces([obj for obj in scratch.collection.objects if _shows(obj)], sources)
+            if options.occlusion:
+                steps = add_occlusion(copier.roots, shift, scratch, options)
+                yield from between(share, share := share + 0.1, steps)
+            if options.lightmap_uvs:
+                steps = add_lightmap_uvs(copier.roots, scratch, options)
+                yield from between(share, share := share + 0.05, steps)
             if options.markers:
                 yield from between(share, share, add_markers(sources, shift, scratch, options))
             convert_space(scratch, options)

@@ -43,7 +43,7 @@ class ObjectCopier:
         self._scratch, self._options, self._shift = scratch, options, shift
         self._materials = ExportMaterials(scratch, options)
         self._shared: dict[Any, Any] = {}  # the copy of each mesh that several objects may show
-        self._roots: dict[Any, Any] = {}  # the copy of each object
+        self.roots: dict[Any, Any] = {}  # the copy of each object
         self._parents: dict[Any, ParentCopy] = {}
         self._characters = CharacterCopier(scratch, options, self._materials, self._root, self._add)
 
@@ -64,7 +64,7 @@ class ObjectCopier:
         shares = np.interp(ends, (0, ends[-1] or 1), (0.3 * bool(motions), 1)).tolist()
         for steps, (start, end) in zip(work, pairwise(shares), strict=True):
             yield from between(start, end, steps)
-        for source, root in self._roots.items():
+        for source, root in self.roots.items():
             if extras := custom_properties(source) | self._scratch.extras.get(root, {}):
                 self._scratch.extras[root] = extras
 
@@ -221,7 +221,7 @@ class ObjectCopier:
         scratch.add_repeated(part.mesh, Repeats(name, part.places, [root] * count))
 
     def _root(self, source: Any, data: Any, placement: Matrix) -> Any:
-        root = self._roots[source] = self._scratch.add(source.name, data)
+        root = self.roots[source] = self._scratch.add(source.name, data)
         root.matrix_basis = placement
         self._scratch.request_name(root, source.name)
         return root

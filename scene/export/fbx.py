@@ -1,6 +1,7 @@
 """Writing FBX. Blender writes the scene and its materials, and we add what is heavy."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import redirect_stdout
 from dataclasses import replace
@@ -22,12 +23,13 @@ from .files import run_exporter
 from .options import ExportOptions
 from .scratch import Repeats, ScratchData
 from .space import is_unreals_fbx
-from .streams import Batch, distinct_rows, each_stream, make_stand_in
+from .streams import Batch, batches_in, distinct_rows, each_stream, make_stand_in
 
-# A value for each corner: the record that holds it, and those of its table and its indices.
-_NORMALS = b"LayerElementNormal", b"Normals", b"NormalsIndex"
-_UVS = b"LayerElementUV", b"UV", b"UVIndex"
-_COLORS = b"LayerElementColor", b"Colors", b"ColorIndex"
+# A value for each corner: the record that holds it, its number, and those of its table and indices.
+_NORMALS = b"LayerElementNormal", 0, b"Normals", b"NormalsIndex"
+_UVS = b"LayerElementUV", 0, b"UV", b"UVIndex"
+_LIGHTMAP = b"LayerElementUV", 1, b"UV", b"UVIndex"
+_COLORS = b"LayerElementColor", 0, b"Colors", b"ColorIndex"
 _POSE = b"Lcl Translation", b"Lcl Rotation", b"Lcl Scaling"
 _ROWS_AT_ONCE = 300_000
 
@@ -40,7 +42,9 @@ class _Geometry:
             return SpooledArray(scratch.new_spool(), dtype)
 
         self._points, self._corners = array(np.float64), array(np.int32)
-        self._layers = {key: (array(float), array(np.int32)) for key in (_NORMALS, _UVS, _COLORS)}
+        self._layers = defaultdict[tuple[bytes, int, bytes, bytes], tuple[SpooledArray, ...]](
+            lambda: (array(float), array(np.int32))
+        )
         self._slots: list[Ints] = []
         self.materials: dict[Any, int] = {}
 
@@ -50,15 +54,14 @@ class _Geometry:
         corners[np.cumsum(model.sizes) - 1] ^= -1  # which marks the end of a face
         slots = [self.materials.setdefault(each, len(self.materials)) for each in batch.materials]
         self._slots.append(np.array(slots, np.int16)[model.slots])
+        layers = {_NORMALS: batch.normals, _UVS: model.uvs, _COLORS: batch.colors}
+        if batch.lightmap is not None:
+            layers[_LIGHTMAP] = batch.lightmap
         for first in range(0, max(len(corners), len(model.points)), _ROWS_AT_ONCE):
             rows = slice(first, first + _ROWS_AT_ONCE)
             self._points.extend(model.points[rows])
             self._corners.extend(corners[rows])
-            for key, values in (
-                (_NORMALS, batch.normals),
-                (_UVS, model.uvs),
-                (_COLORS, batch.colors),
-            ):
+            for key, values in layers.items():
                 (table, indices), (firsts, places) = self._layers[key], distinct_rows(values[rows])
                 indices.extend(places + table.count // values.shape[1])
                 table.extend(srgb(values[rows][firsts]) if key == _COLORS else values[rows][firsts])
@@ -68,8 +71,8 @@ class _Geometry:
         stand_in.children = [each for each in stand_in.children if each.name != b"Edges"]
         stand_in.replace(self._points.record(b"Vertices"))
         stand_in.replace(self._corners.record(b"PolygonVertexIndex"))
-        for (name, *names), arrays in self._layers.items():
-            if layer := stand_in.find(name):
+        for (name, number, *names), arrays in self._layers.items():
+            for layer in (c for c in stand_in.children if c.name == name and c[0] == number):
                 for array_name, array in zip(names, arrays, strict=True):
                     layer.replace(array.record(array_name))
         layer = stand_in.find(b"LayerElementMaterial")
@@ -116,6 +119,7 @@ def _run_exporter(collection: Any, path: Path, options: ExportOptions) -> None:
         embed_textures=True,
         add_leaf_bones=False,
         bake_anim=False,
+        prioritize_active_color=options.occlusion,
         **(unreals if is_unreals_fbx(options) else {}),
     )
 
@@ -136,8 +140,8 @@ def _property(extra: tuple[str, Any]) -> Record:
 def _spooled(mesh: Any, stream: Iterator[float], scratch: ScratchData) -> Steps[_Geometry]:
     """Spool a mesh's batches, and leave it as their stand-in."""
     geometry = _Geometry(scratch)
-    for share in stream:
-        for _ in geometry.add(Batch.read(mesh)):
+    for share, batch in batches_in(mesh, stream):
+        for _ in geometry.add(batch) if batch else [None]:
             yield share
     make_stand_in(mesh, list(geometry.materials), has_uvs=bool(mesh.uv_layers))
     return geometry

@@ -18,11 +18,19 @@ from .engines import GODOT
 from .files import run_exporter
 from .gltf_animation import add_animation
 from .gltf_file import INDICES, VERTICES, GltfFile, StoredArray, store
-from .materials import reads_paint, reads_uvs
+from .materials import PAINT, reads_paint, reads_uvs
 from .options import ExportOptions
 from .scratch import Repeats, ScratchData
 from .spool import Spool
-from .streams import Y_UP, Batch, distinct_rows, each_stream, make_stand_in, triangles_by_material
+from .streams import (
+    Y_UP,
+    Batch,
+    batches_in,
+    distinct_rows,
+    each_stream,
+    make_stand_in,
+    triangles_by_material,
+)
 
 _INSTANCING = "EXT_mesh_gpu_instancing"
 _POSE = "translation", "rotation", "scale"
@@ -57,7 +65,7 @@ def write_gltf(scratch: ScratchData, path: Path, options: ExportOptions) -> Step
         obj.data = stand_in
     scratch.make_missing_poses()
     with scratch.requested_names():
-        _run_exporter(scratch.collection, path)
+        _run_exporter(scratch.collection, path, options)
         file = GltfFile(path, spool)
         nodes = {
             obj: file.nodes[obj.name]
@@ -81,7 +89,8 @@ def write_gltf(scratch: ScratchData, path: Path, options: ExportOptions) -> Step
     yield from between(0.95, 1, file.save())
 
 
-def _run_exporter(collection: Any, path: Path) -> None:
+def _run_exporter(collection: Any, path: Path, options: ExportOptions) -> None:
+    painted = {"export_vertex_color": "NAME", "export_vertex_color_name": PAINT}
     run_exporter(
         bpy.ops.export_scene.gltf,
         collection,
@@ -92,6 +101,7 @@ def _run_exporter(collection: Any, path: Path) -> None:
         export_all_vertex_colors=False,
         export_current_frame=True,
         export_animations=False,
+        **(painted if options.occlusion else {}),
     )
 
 
@@ -99,15 +109,16 @@ def _primitives(mesh: Any, stream: Iterator[float], spool: Spool) -> Steps[list[
     """Spool a mesh's batches. Those of one material are gathered until they fill a primitive."""
     primitives: list[_Primitive] = []
     waiting: defaultdict[Any, list[_Vertices]] = defaultdict(list)
-    for share in stream:
-        batch = Batch.read(mesh)
+    for share, batch in batches_in(mesh, stream):
+        yield share
+        if batch is None:
+            continue
         for material, triangles in triangles_by_material(mesh, batch):
             new, old = _vertices(batch, triangles.ravel(), material), waiting[material]
             room = _SHORT if len(primitives) < _SHORT_PRIMITIVES else _LONG
             if old and sum(each.length for each in old) + new.length > room:
                 primitives.append(_stored(material, waiting.pop(material), spool))
             waiting[material].append(new)
-        yield share
     return primitives + [_stored(material, each, spool) for material, each in waiting.items()]
 
 
@@ -122,7 +133,12 @@ def _vertices(batch: Batch, corners: Ints, material: Any) -> _Vertices:
         columns["TEXCOORD_0"] = uvs = model.uvs.take(corners, axis=0)
         uvs[:, 1] = 1 - uvs[:, 1]
         keys.append(np.rint(uvs * _UV_STEPS))
-    if reads_paint(material):
+    if batch.lightmap is not None:
+        columns.setdefault("TEXCOORD_0", np.zeros((len(corners), 2), np.float32))
+        columns["TEXCOORD_1"] = uvs = batch.lightmap.take(corners, axis=0)
+        uvs[:, 1] = 1 - uvs[:, 1]
+        keys.append(uvs)
+    if batch.is_occluded or reads_paint(material):
         columns["COLOR_0"] = np.rint(batch.colors.take(corners, axis=0) * 255).astype(np.uint8)
         keys.append(columns["COLOR_0"])
     firsts, indices = distinct_rows(points, *keys)

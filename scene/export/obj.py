@@ -14,7 +14,7 @@ from ...geometry.core.steps import Steps, between
 from .files import cut_short, run_exporter
 from .limits import require_room_in_obj
 from .options import ExportOptions
-from .scratch import ScratchData
+from .scratch import ScratchData, world_of
 from .streams import Y_UP, Batch, distinct_rows, make_stand_in, triangles_by_material
 
 _LINES_AT_ONCE = 100_000
@@ -44,9 +44,9 @@ class _Text:
 
     def add(self, obj: Any) -> Steps[None]:
         scratch = self._scratch
-        shown = [(scratch.name_of(obj), _world(obj))]
+        shown = [(scratch.name_of(obj), world_of(obj))]
         if copies := scratch.copies.get(obj):
-            places = enumerate(_world(obj.parent) @ copies.places, 1)
+            places = enumerate(world_of(obj.parent) @ copies.places, 1)
             shown = [(f"{copies.name} {number}", place) for number, place in places]
         for done, (name, matrix) in enumerate(shown):
             self._file.write(f"o {_one_word(name)}\n".encode())
@@ -101,10 +101,6 @@ def _write_materials(names: dict[Any, str], path: Path, scratch: ScratchData) ->
     if count < len(ours):
         raise cut_short(library)
     library.write_bytes(text)
-
-
-def _world(obj: Any) -> Floats:
-    return np.eye(4) if obj is None else _world(obj.parent) @ np.array(obj.matrix_basis)
 
 
 def _one_word(name: str) -> str:

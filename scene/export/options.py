@@ -32,6 +32,8 @@ class ExportOptions:
     engine: Engine
     tile_size: float | None
     markers: bool
+    occlusion: bool
+    lightmap_uvs: bool
     unit: float  # the meters in one of the scene's units
 
     @property
@@ -71,6 +73,11 @@ class ExportOptions:
             raise StonewrightError("Only glTF holds instances. Export .glb, or turn instances off.")
         if self.size is not None and self.format != ".stl":
             raise StonewrightError("Only a print has a size. Export .stl, or leave the size out.")
+        for name in ("occlusion", "lightmap_uvs"):
+            if getattr(self, name) and self.format not in ANIMATED:
+                raise StonewrightError(
+                    f"Only glTF and FBX hold {name}. Export .glb, or turn it off."
+                )
         if self.markers and self.format not in ANIMATED:
             raise StonewrightError("Only glTF and FBX hold markers. Export .glb, or turn them off.")
         for name in ("collision", "tile_size", "boss_parts"):

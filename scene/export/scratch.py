@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 import bpy
+import numpy as np
 from mathutils import Matrix
 
 from ...geometry.core.arrays import Floats
@@ -27,6 +28,11 @@ class Repeats(NamedTuple):
     name: str
     places: Floats  # (n, 4, 4), in their parents
     parents: list[Any]  # for each place
+
+
+def world_of(copy: Any) -> Floats:
+    """The matrix of a copy in the file. Blender has not worked it out yet."""
+    return np.eye(4) if copy is None else world_of(copy.parent) @ np.array(copy.matrix_basis)
 
 
 class ScratchData:

@@ -18,6 +18,8 @@ from .scratch import ScratchData
 T = TypeVar("T")
 
 Y_UP = np.array([[1, 0, 0, 0], [0, 0, 1, 0], [0, -1, 0, 0], [0, 0, 0, 1]], np.float32)
+LIGHTMAP = "Stonewright Lightmap"  # the second UV map
+IS_OCCLUDED = "stonewright_is_occluded"  # on a mesh that has colors under every material
 _OF_A_MODEL = 0.002  # the work of a prop's model, where a building's is 1
 
 
@@ -28,14 +30,23 @@ class Batch(NamedTuple):
     materials: list[Any]  # for the model's slots
     normals: Floats
     colors: Floats  # (c, 4), linear
+    is_occluded: bool
+    lightmap: Floats | None  # (c, 2)
 
     @staticmethod
     def read(mesh: Any) -> "Batch":
         model, materials = read_model(mesh), list(mesh.materials) or [None]
-        is_painted = any(map(reads_paint, materials))
+        is_painted = IS_OCCLUDED in mesh or any(map(reads_paint, materials))
         colors = read_attribute(mesh, PAINT) if is_painted else np.ones((1, 4), np.float32)
         normals = read_vectors(mesh.corner_normals, "vector")
-        return Batch(model, materials, normals, np.broadcast_to(colors, (len(normals), 4)))
+        colors = np.broadcast_to(colors, (len(normals), 4))
+        lightmap = read_attribute(mesh, LIGHTMAP) if LIGHTMAP in mesh.attributes else None
+        return Batch(model, materials, normals, colors, IS_OCCLUDED in mesh, lightmap)
+
+
+def batches_in(mesh: Any, stream: Iterator[float]) -> Iterator[tuple[float, Batch | None]]:
+    """Each step of a stream, with its batch. A step may leave the mesh empty."""
+    return ((share, Batch.read(mesh) if mesh.polygons else None) for share in stream)
 
 
 def triangles_by_material(mesh: Any, batch: Batch) -> Iterator[tuple[Any, Ints]]:
@@ -68,12 +79,14 @@ def each_stream(
 
 def make_stand_in(mesh: Any, materials: Materials, *, has_uvs: bool = True) -> None:
     """Give a mesh one triangle for each material, in their order, for an exporter to write."""
-    count = len(materials)
+    count, has_lightmap = len(materials), LIGHTMAP in mesh.attributes
     points = np.tile(np.eye(3), (count, 1)) + np.arange(count).repeat(3)[:, None]
     corners, sizes, slots = np.arange(3 * count), np.full(count, 3), np.arange(count)
     write_model(mesh, Mesh.painted(points, corners, sizes, points[:, :2], slots=slots), materials)
     if not has_uvs:
         mesh.uv_layers.remove(mesh.uv_layers[0])
-    if any(map(reads_paint, materials)):
+    if has_lightmap:
+        write_attribute(mesh, LIGHTMAP, "FLOAT2", "CORNER", points[:, :2])
+    if IS_OCCLUDED in mesh or any(map(reads_paint, materials)):
         write_attribute(mesh, PAINT, "FLOAT_COLOR", "CORNER", np.ones((3 * count, 4)))
         mesh.attributes.active_color_name = mesh.attributes.default_color_name = PAINT

@@ -56,6 +56,10 @@ class ExportSettings(Schema):
     )
     collision: bool = field("Collision", "Add a plain, unseen mesh for physics to each object")
     markers: bool = field("Markers", "Add nodes for the spawn point, doors, lamps and the road")
+    occlusion: bool = field("Occlusion", "Darken corners and alleys in the vertex colors")
+    lightmap_uvs: bool = field(
+        "Lightmap UVs", "Add a second UV map, for an engine to bake light on"
+    )
     tiles: bool = field("Tiles", "Cut towns, ground and forests into squares, with far versions")
     tile_size: float = field(
         "Tile Size (m)", "The side of a tile", default=64, min=4, max=100_000, precision=0, step=100

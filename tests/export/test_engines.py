@@ -94,7 +94,7 @@ def test_an_fbx_is_in_its_engines_own_space(scene, tmp_path, engine, up, centime
     assert np.ptp(np.reshape(points, (-1, 3))[:, up]) * centimeters == pytest.approx(800)
 
 
-@pytest.mark.parametrize("suffix", [".glb", ".obj"])
+@pytest.mark.parametrize("suffix", [".glb", ".obj", ".stl"])
 def test_every_format_heeds_the_unit_scale(scene, tmp_path, suffix):
     house = sw.House.create()
     house.add((0, 0, 0))

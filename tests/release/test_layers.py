@@ -25,6 +25,7 @@ GEOMETRY = [
     "terrain",
     "grid",
     "maps",
+    "lighting",
     "carve",
     "lsystem",
     "clouds",

@@ -5,6 +5,9 @@ extends EditorScenePostImport
 
 
 func _post_import(scene: Node) -> Object:
+	for node: MeshInstance3D in scene.find_children("*", "MeshInstance3D"):
+		if extras_of(node).has("lightmap_size"):
+			node.mesh.lightmap_size_hint = Vector2i.ONE * int(extras_of(node)["lightmap_size"])
 	for group in nodes_of_kind(scene, "tile") + nodes_of_kind(scene, "copies"):
 		instance_copies(group, scene)
 	for far in nodes_of_kind(scene, "far"):
