@@ -29,7 +29,8 @@ def chosen_objects(context: bpy.types.Context) -> list[bpy.types.Object]:
     if ExportSettings.of(context.scene).scope != "SELECTED":
         return objects_in_sight(context.scene)
     objects = [context.view_layer.objects.active, *context.view_layer.objects.selected]
-    return [obj for obj in dict.fromkeys(filter(None, objects)) if is_exportable(obj)]
+    chosen = dict.fromkeys(filter(None, objects))
+    return [obj for obj in chosen if is_exportable(obj) or obj.type == "ARMATURE"]
 
 
 class STONEWRIGHT_OT_export(Operator):

@@ -9,6 +9,7 @@ from export_checks import errors_in, state_of_file
 from gltf_player import GltfPlayer
 from rigs import add_clip, box, hang, make_rig, soldier, tube
 from stonewright.scene.export import clip_poses
+from stonewright.scene.store.export import ExportSettings
 
 pytestmark = pytest.mark.usefixtures("scene")
 SOLDIERS = ["Idle", "Sword Attack", "Walking", "Wave"]
@@ -309,3 +310,12 @@ def test_the_knights_clips_play_as_in_his_own_file(scene, samples, tmp_path):
     for clip in kept:
         assert file.seconds(clip) == pytest.approx(original.seconds(clip), abs=1e-4)
         assert gap(file.surface(0.4, clip)[0], original.surface(0.4, clip)[0]) < 1e-3
+
+
+def test_the_button_exports_a_selected_rig(scene, tmp_path):
+    rig = soldier()
+    for obj in scene.objects:
+        obj.select_set(obj == rig)
+    ExportSettings.of(scene).scope = "SELECTED"
+    bpy.ops.stonewright.export(filepath=str(tmp_path / "rig.glb"))
+    assert_plays(GltfPlayer(tmp_path / "rig.glb"), rig, "Wave")
