@@ -11,6 +11,7 @@ from .nodes import Tree
 
 # A vertex attribute: its place at rest, so that veins stay on a limb that moves.
 GRAIN = "stonewright_grain"
+GRAIN_SCALE = 0.6
 ROUGHNESS = 0.7
 GLOW = {"Eyes": 1.6, "Heartstone": 0.25, "Dust": 0.35}
 
@@ -26,7 +27,7 @@ def build_golem(nodes: bpy.types.NodeTree, name: str) -> None:
         base: Any = color_of(name)
         if name == "Marble":
             place = tree.add("ShaderNodeAttribute", attribute_name=GRAIN)["Vector"]
-            base = veined(tree, place * 0.6)
+            base = veined(tree, place * GRAIN_SCALE)
         surface = tree.add(
             "ShaderNodeBsdfPrincipled",
             Base_Color=base,

@@ -13,11 +13,15 @@ from .haze import haze_by_distance, hazed
 from .masonry import matte, self_light
 from .nodes import Socket, Tree
 
-_FOAM = (0.86, 0.9, 0.79, 1.0)
+FOAM = (0.86, 0.9, 0.79, 1.0)
 # Multipliers of a layer's color.
 _PLAIN = (1.0, 1.0, 1.0, 1.0)
-_LUSH, _SUNBURNT = (0.76, 0.88, 0.95, 1.0), (1.3, 1.13, 0.95, 1.0)
-_SLATE, _OCHRE = (0.7, 0.74, 0.9, 1.0), (1.3, 1.18, 1.02, 1.0)
+LUSH, SUNBURNT = (0.76, 0.88, 0.95, 1.0), (1.3, 1.13, 0.95, 1.0)
+SLATE, OCHRE = (0.7, 0.74, 0.9, 1.0), (1.3, 1.18, 1.02, 1.0)
+LUSH_EDGE, SUNBURNT_EDGE = (-0.065, -0.05), (0.065, 0.08)  # in the soft noise
+SWELL, RAGGEDNESS = 0.33, 0.14  # how far noise moves the borders, by altitude and by steepness
+SURF = (splat.WATERLINE + 0.016, splat.WATERLINE + 0.013)  # the altitudes at which foam begins
+DRYING, DAMP = (0.1, 0.105), 0.8  # the altitudes at which sand dries, and its shade below them
 _BLOCKS = (0.15, 0.15, 0.03)  # of rock, per meter: tall, or a cliff would look paved
 _FACETS = 1.2  # how far a block's face is turned from the slope's
 
@@ -34,8 +38,8 @@ def build_ground(
     """Fill a tree. `chart` has the blended color for each UV, for Solid mode and bounced light."""
     with Tree(nodes) as tree:
         place = tree.add("ShaderNodeTexCoord")["Object"]
-        mottle = tree.group("Mottle", _mottle, Place=place)
-        soft, hard, block = (mottle[index] for index in range(3))
+        noises = tree.group("Mottle", mottle, Place=place)
+        soft, hard, block = (noises[index] for index in range(3))
         cover = tree.group("Cover", _cover, Soft=soft, Hard=hard)
         grassy, heathy, snowy, rocky, foamy, damp, drifts = (cover[index] for index in range(7))
         turf = tree.group("Turf", _turf, Place=place, Soft=soft).out
@@ -47,7 +51,7 @@ def build_ground(
             ("rock", rocky, tree.group("Rock", _rock, Place=place, Hard=hard).out),
         ):
             color = tree.mix(share, color, _layer(tree, place, layers[name], pattern))
-        color = tree.mix(foamy, color, _FOAM)
+        color = tree.mix(foamy, color, FOAM)
 
         glow = tree.group("Self Light", lambda inner: {"Strength": self_light(inner)}).out
         haze = tree.group("Haze", lambda inner: {"Share": haze_by_distance(inner)}).out
@@ -65,7 +69,7 @@ def build_ground(
         tree.add("ShaderNodeOutputMaterial", Surface=hazed(tree, surface, haze))
 
 
-def _mottle(tree: Tree, place: Socket) -> dict[str, Socket]:
+def mottle(tree: Tree, place: Socket) -> dict[str, Socket]:
     """Noises about zero, three to a vector: for what grows, for rock, and one for each block."""
     broad, fine = (
         tree.add("ShaderNodeTexNoise", Vector=place, Scale=scale, Detail=1.5)["Color"] - 0.5
@@ -79,15 +83,16 @@ def _mottle(tree: Tree, place: Socket) -> dict[str, Socket]:
 def _cover(tree: Tree, soft: Socket, hard: Socket) -> dict[str, Socket]:
     """How far each layer covers those below it, and multipliers for sand and for snow."""
     altitude, steepness, _ = tree.add("ShaderNodeTexCoord")["UV"].xyz()
-    height, ragged = altitude * (soft.xyz()[0] * 0.33 + 1), hard.xyz()[2]
-    snowy, surf = tree.smoothstep(height, *splat.SNOW), splat.WATERLINE + 0.016
+    height, ragged = altitude * (soft.xyz()[0] * SWELL + 1), hard.xyz()[2]
+    snowy = tree.smoothstep(height, *splat.SNOW)
+    slope = steepness + ragged * RAGGEDNESS - snowy * splat.SNOW_GRIP
     return {
         "Grass": tree.smoothstep(height, *splat.GRASS),
         "Heath": tree.smoothstep(height, *splat.HEATH),
         "Snow": snowy,
-        "Rock": tree.smoothstep(steepness + ragged * 0.14 - snowy * splat.SNOW_GRIP, *splat.CLIFF),
-        "Foam": tree.smoothstep(altitude, surf, surf - 0.003),
-        "Damp": tree.smoothstep(height, 0.1, 0.105, 0.8, 1),
+        "Rock": tree.smoothstep(slope, *splat.CLIFF),
+        "Foam": tree.smoothstep(altitude, *SURF),
+        "Damp": tree.smoothstep(height, *DRYING, DAMP, 1),
         "Drifts": tree.smoothstep(ragged, 0.1, 0.12, 1, 0.93),
     }
 
@@ -103,8 +108,8 @@ def _turf(tree: Tree, place: Socket, soft: Socket) -> dict[str, Socket]:
     """A multiplier for patches of three greens, dabbed as with a brush."""
     dabs = tree.add("ShaderNodeTexVoronoi", Vector=place, Scale=1.1)["Color"].xyz()[0]
     patches = soft.xyz()[1] + dabs * 0.03
-    greens = tree.mix(tree.smoothstep(patches, -0.065, -0.05), _LUSH, _PLAIN)
-    greens = tree.mix(tree.smoothstep(patches, 0.065, 0.08), greens, _SUNBURNT)
+    greens = tree.mix(tree.smoothstep(patches, *LUSH_EDGE), LUSH, _PLAIN)
+    greens = tree.mix(tree.smoothstep(patches, *SUNBURNT_EDGE), greens, SUNBURNT)
     return {"Tint": greens * tree.smoothstep(dabs, 0, 1, 0.95, 1.05)}
 
 
@@ -112,5 +117,5 @@ def _rock(tree: Tree, place: Socket, hard: Socket) -> dict[str, Socket]:
     """A multiplier for blocks from slate to ochre, with beds that do not line up between them."""
     tone, bedding, _ = hard.xyz()
     bed = tree.math("FRACT", place.xyz()[2] * 0.45 + bedding * 3)
-    stone = tree.mix(tone + 0.5, _SLATE, _OCHRE)
+    stone = tree.mix(tone + 0.5, SLATE, OCHRE)
     return {"Tint": stone * tree.smoothstep(bed, 0.03, 0.09, 0.82, 1)}

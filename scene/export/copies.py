@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
@@ -24,6 +25,7 @@ from .character_copies import CharacterCopier
 from .characters import Character, characters_among, record_scene
 from .choosing import is_bare_empty
 from .collision import collider_extras, collider_name, collision_parts, unpainted
+from .culling import may_have_sheets
 from .fights import BakedBody, bodies_to_join
 from .hierarchy import ParentCopy, can_be_parent, parents_first, without_shear
 from .materials import ExportMaterials
@@ -169,8 +171,9 @@ class ObjectCopier:
         body = None if tile_size else next(filter(_is_body, parts), None)
         root = self._root(source, body and body.mesh, placement)
         tiles = TileNodes(root, source, scratch, options)
+        paint = partial(self._materials.replace, has_sheets=may_have_sheets(source))
         for part in parts:
-            finished = self._finished(part, self._materials.replace, source.name)
+            finished = self._finished(part, paint, source.name)
             if tiles.holds(part):
                 yield from between(0.9, 0.9, tiles.add(finished))
             elif part is not body:

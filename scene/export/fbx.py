@@ -37,7 +37,7 @@ _ROWS_AT_ONCE = 300_000
 class _Geometry:
     """The arrays of a streamed mesh."""
 
-    def __init__(self, scratch: ScratchData) -> None:
+    def __init__(self, scratch: ScratchData, *, is_linear: bool) -> None:
         def array(dtype: type) -> SpooledArray:
             return SpooledArray(scratch.new_spool(), dtype)
 
@@ -45,6 +45,7 @@ class _Geometry:
         self._layers = defaultdict[tuple[bytes, int, bytes, bytes], tuple[SpooledArray, ...]](
             lambda: (array(float), array(np.int32))
         )
+        self._is_linear = is_linear
         self._slots: list[Ints] = []
         self.materials: dict[Any, int] = {}
 
@@ -64,7 +65,8 @@ class _Geometry:
             for key, values in layers.items():
                 (table, indices), (firsts, places) = self._layers[key], distinct_rows(values[rows])
                 indices.extend(places + table.count // values.shape[1])
-                table.extend(srgb(values[rows][firsts]) if key == _COLORS else values[rows][firsts])
+                distinct, is_srgb = values[rows][firsts], key == _COLORS and not self._is_linear
+                table.extend(srgb(distinct) if is_srgb else distinct)
             yield
 
     def fill(self, stand_in: Record) -> None:
@@ -81,7 +83,8 @@ class _Geometry:
 
 
 def write_fbx(scratch: ScratchData, path: Path, options: ExportOptions) -> Steps[None]:
-    spooled = partial(_spooled, scratch=scratch)
+    # Engines shade with vertex colors as they are, and Blender reads them as sRGB.
+    spooled = partial(_spooled, scratch=scratch, is_linear=options.is_level)
     streamed = yield from between(0, 0.8, each_stream(scratch, spooled))
     objects = [obj for obj in scratch.collection.objects if obj.data in streamed]
     scratch.make_missing_poses()
@@ -119,6 +122,7 @@ def _run_exporter(collection: Any, path: Path, options: ExportOptions) -> None:
         embed_textures=True,
         add_leaf_bones=False,
         bake_anim=False,
+        colors_type="LINEAR" if options.is_level else "SRGB",
         prioritize_active_color=options.occlusion,
         **(unreals if is_unreals_fbx(options) else {}),
     )
@@ -137,9 +141,11 @@ def _property(extra: tuple[str, Any]) -> Record:
     return Record.of(b"P", name.encode(), *kind, b"U", value)
 
 
-def _spooled(mesh: Any, stream: Iterator[float], scratch: ScratchData) -> Steps[_Geometry]:
+def _spooled(
+    mesh: Any, stream: Iterator[float], scratch: ScratchData, *, is_linear: bool
+) -> Steps[_Geometry]:
     """Spool a mesh's batches, and leave it as their stand-in."""
-    geometry = _Geometry(scratch)
+    geometry = _Geometry(scratch, is_linear=is_linear)
     for share, batch in batches_in(mesh, stream):
         for _ in geometry.add(batch) if batch else [None]:
             yield share

@@ -18,6 +18,7 @@ from .engines import GODOT
 from .files import run_exporter
 from .gltf_animation import add_animation
 from .gltf_file import INDICES, VERTICES, GltfFile, StoredArray, store
+from .godot.colors import encode_colors, mark_colors, mark_finishes
 from .materials import PAINT, reads_paint, reads_uvs
 from .options import ExportOptions
 from .scratch import Repeats, ScratchData
@@ -56,6 +57,8 @@ class _Primitive(NamedTuple):
 
 def write_gltf(scratch: ScratchData, path: Path, options: ExportOptions) -> Steps[None]:
     spool = scratch.new_spool()
+    if options.engine is GODOT:
+        encode_colors(scratch)
     streamed = yield from between(0, 0.9, each_stream(scratch, partial(_primitives, spool=spool)))
     mesh_of = {obj: obj.data for obj in scratch.collection.objects if obj.data in streamed}
     materials = list(dict.fromkeys(p.material for each in streamed.values() for p in each))
@@ -67,6 +70,7 @@ def write_gltf(scratch: ScratchData, path: Path, options: ExportOptions) -> Step
     with scratch.requested_names():
         _run_exporter(scratch.collection, path, options)
         file = GltfFile(path, spool)
+        mark_finishes(file.json)
         nodes = {
             obj: file.nodes[obj.name]
             for obj in scratch.collection.objects
@@ -77,6 +81,8 @@ def write_gltf(scratch: ScratchData, path: Path, options: ExportOptions) -> Step
         movers = {track.obj: track.obj.name for track in scratch.tracks}
     meshes = [(nodes[obj], scratch.name_of(mesh), streamed[mesh]) for obj, mesh in mesh_of.items()]
     _add_meshes(file, meshes, materials)
+    if options.engine is GODOT:
+        mark_colors(file.json)
     for obj, copies in scratch.copies.items():
         yield 0.9
         (_add_instances if options.has_gpu_instances else _add_nodes)(

@@ -62,6 +62,11 @@ class ExportOptions:
             message = f"{loss}. If the file is for a game engine, choose its preset."
             warnings.warn(message, StonewrightWarning, stacklevel=2)
 
+    @property
+    def is_level(self) -> bool:
+        """Whether it gets the materials for a game. Other exports keep those of release 0.1."""
+        return bool(self.engine.name or self.tile_size)
+
     def __post_init__(self) -> None:
         if self.colors not in (VERTEX, PALETTE):
             raise StonewrightError(f'Colors are "vertex" or "palette", not {self.colors!r:.60}.')

@@ -26,6 +26,7 @@ class PaletteMaterial(NamedTuple):
     unit: float = 0.0  # the width of a cell, which scales the patterns; 0 for none
     glow: float = 0.0
     uv: Floats | None = None  # of the one paint, if it reads no UVs
+    kind: str = ""  # a `MaterialKind`
 
 
 def read_palette_material(material: Any) -> PaletteMaterial | None:
@@ -44,7 +45,7 @@ def read_palette_material(material: Any) -> PaletteMaterial | None:
         return PaletteMaterial(pixels, patterns, mark.unit, uv=uv)
     number = socket.default_value if (socket := mark.number_socket()) else 0.0
     unit, glow = (0.0, number) if kind == MaterialKind.GLASS else (number, 0.0)
-    return PaletteMaterial(pixels, patterns, unit, glow)
+    return PaletteMaterial(pixels, patterns, unit, glow, kind=kind)
 
 
 def texels(uvs: Floats) -> tuple[Ints, Ints]:

@@ -9,7 +9,7 @@ import bpy
 from ...geometry.core.arrays import scalar_of
 from ...geometry.core.errors import StonewrightError
 from ...geometry.core.jobs import at_once
-from ...geometry.look.daylight import HOURS, Daylight, daylight_at
+from ...geometry.look.daylight import HOURS, NOON, Daylight, daylight_at
 from ..common import ownership
 from ..common.arguments import in_range
 from ..common.progress import run_steps
@@ -78,8 +78,8 @@ class Look:
     @property
     def daylight(self) -> Daylight:
         """The colors of the hour, and where the sun stands."""
-        light = daylight_at(self.hour)
-        return light._replace(sun_bearing=light.sun_bearing + self.settings.sun_turn)
+        self._world()
+        return daylight_of(self.scene)
 
     @property
     def seconds(self) -> float:
@@ -124,6 +124,13 @@ class Look:
 
 def has_look(scene: bpy.types.Scene) -> bool:
     return LookSettings.of(scene).world is not None
+
+
+def daylight_of(scene: bpy.types.Scene) -> Daylight:
+    """The light of a scene's look, or noon's where it has none."""
+    settings = LookSettings.of(scene)
+    light = daylight_at(settings.world[lighting.HOUR] if settings.world else NOON)
+    return light._replace(sun_bearing=light.sun_bearing + settings.sun_turn)
 
 
 def apply_look(

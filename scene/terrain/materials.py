@@ -20,10 +20,15 @@ _CHART = "stonewright_layers"  # the custom property that marks a chart
 _CHART_SIZE = 96
 
 
+def ground_key(settings: TerrainSettings) -> str:
+    """A key that is equal for terrains with equal layers."""
+    layers = (_layer(settings, name) for name in splat.LAYERS)
+    facts = [(color, image and (image.name_full, tile)) for color, image, tile in layers]
+    return f"{zlib.crc32(repr(facts).encode()):x}"
+
+
 def ground_material(settings: TerrainSettings) -> bpy.types.Material:
-    layers = {name: _layer(settings, name) for name in splat.LAYERS}
-    facts = [(color, image and (image.name_full, tile)) for color, image, tile in layers.values()]
-    key = f"{zlib.crc32(repr(facts).encode()):x}"
+    layers, key = {name: _layer(settings, name) for name in splat.LAYERS}, ground_key(settings)
     while found := find_material(MaterialKind.GROUND, key):
         if _is_whole(found):
             return found

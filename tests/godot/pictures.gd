@@ -14,24 +14,14 @@ func answer(question: Variant) -> Variant:
 	camera.far = 8000.0
 	viewport.add_child(camera)
 	var calls := {}
+	for path: String in question.scenes:
+		viewport.add_child(load(path).instantiate())
 	for view: Dictionary in question.views:
-		var scenes: Array = view.scenes.map(func(path: String) -> Node: return load(path).instantiate())
-		scenes += view.get("at_run_time", []).map(_read_at_run_time)
-		scenes.map(viewport.add_child)
 		camera.look_at_from_position(from_blender(view.eye), from_blender(view.target))
 		camera.near = view.get("near", 0.1)
 		camera.fov = rad_to_deg(2.0 * atan(18.0 / view.lens))
-		for frame in 3:
+		for frame in 3 if calls.is_empty() else 1:
 			await RenderingServer.frame_post_draw
 		viewport.get_texture().get_image().save_png(view.path)
 		calls[view.path] = Performance.get_monitor(Performance.RENDER_TOTAL_DRAW_CALLS_IN_FRAME)
-		for scene: Node in scenes:
-			scene.free()
 	return calls
-
-
-func _read_at_run_time(path: String) -> Node:
-	var document := GLTFDocument.new()
-	var state := GLTFState.new()
-	document.append_from_file(path, state)
-	return document.generate_scene(state)

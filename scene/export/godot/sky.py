@@ -11,11 +11,11 @@ import numpy as np
 
 from ....geometry.core.arrays import Floats
 from ....geometry.core.palette import linear, srgb
-from ....geometry.look.daylight import NOON, Daylight, daylight_at
+from ....geometry.look.daylight import Daylight
 from ....shaders import sky
 from ....shaders.haze import THICKEST
 from ....shaders.masonry import NIGHT_DIMMING, SELF_LIGHT
-from ...look.api import Look, has_look
+from ...look.api import daylight_of
 from ...look.cloud_bake import baked_image
 from ...store.look import LookSettings
 
@@ -39,13 +39,6 @@ func _ready() -> void:
 	if light_color in [forward_color, compatibility_color]:
 		light_color = color
 """
-
-
-def daylight_of(scene: bpy.types.Scene) -> Daylight:
-    """The light of a scene's look, or noon's where it has none."""
-    if has_look(scene):
-        return Look(scene).daylight
-    return daylight_at(NOON)._replace(sun_bearing=LookSettings.of(scene).sun_turn)
 
 
 def sky_scene(scene: bpy.types.Scene) -> str:

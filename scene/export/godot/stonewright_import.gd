@@ -5,6 +5,7 @@ extends EditorScenePostImport
 
 
 func _post_import(scene: Node) -> Object:
+	preload("stonewright_look.gd").apply(scene)
 	for node: MeshInstance3D in scene.find_children("*", "MeshInstance3D"):
 		if extras_of(node).has("lightmap_size"):
 			node.mesh.lightmap_size_hint = Vector2i.ONE * int(extras_of(node)["lightmap_size"])

@@ -1,0 +1,171 @@
+"""A level's ground: cut along its layers' borders, with a repeating image on each layer.
+
+The borders and the patches are those of shaders/ground.py, whose noise Geometry Nodes read out.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import bpy
+import numpy as np
+
+from ...geometry.core.arrays import Floats, Ints, normalized, smoothstep
+from ...geometry.core.mesh import NORMALS, Attribute, Mesh
+from ...geometry.core.noise import perlin
+from ...geometry.core.palette import linear
+from ...geometry.core.seamless import box_projection
+from ...geometry.core.steps import Steps, between
+from ...geometry.core.triangles import normals_of
+from ...geometry.terrain import splat
+from ...geometry.terrain.borders import cut_into_layers
+from ...shaders import ground
+from ...shaders.nodes import Socket, Tree, new_geometry_group
+from ..common.meshes import read_attribute, read_tessellation, read_vectors
+from ..common.model_meshes import read_model
+from ..common.ownership import delete_temporary, has_edited_nodes
+from ..store.materials import MaterialMark
+from ..store.terrain import TerrainSettings
+from ..terrain import is_terrain
+from ..terrain.materials import ground_key
+from . import textures
+
+_LAYERS = ("wet", "sand", "grass", "heath", "snow", "rock", "foam")  # Each covers those before it.
+_WARP, _WARP_SIZE = 9.0, 70.0  # meters by which an image is shifted, so that no repeat shows
+_SAND_GRAIN = 4  # times as fine as turf's
+# Where each plain layer lies on the strip of `textures.shore`.
+_ON_THE_STRIP = {"foam": (0.0, 0.072), "wet": (0.09, 0.09), "sand": (0.3, 0.3), "snow": (0.9, 0.9)}
+
+# Gives the material of a name. It shows an image or sRGB pixels, times vertex colors if asked.
+MakeMaterial = Callable[[str, Any, bool], bpy.types.Material]
+
+
+class PaintedGround(NamedTuple):
+    model: Mesh
+    materials: list[bpy.types.Material]
+    colors: Floats  # (c, 4), linear
+
+
+class _Points(NamedTuple):
+    places: Floats  # (n, 3)
+    normals: Floats  # (n, 3)
+    altitudes: Floats  # (n,), as in `splat`
+    heights: Floats  # (n,), the altitudes with their noise
+    patches: Floats  # (n,), the noise that chooses a green
+
+
+def layers_of(material: Any) -> TerrainSettings | None:
+    """The settings that a ground material shows. None if the user has edited its nodes."""
+    if has_edited_nodes(material):
+        return None
+    key = MaterialMark.of(material).key
+    terrains = (TerrainSettings.of(obj) for obj in bpy.data.objects if is_terrain(obj))
+    return next((each for each in terrains if ground_key(each) == key), None)
+
+
+def paint_layers(
+    mesh: Any, settings: TerrainSettings, make: MakeMaterial, *, by_vertex: bool
+) -> Steps[PaintedGround]:
+    """A ground's mesh in its layers. By vertex, all of them but rock share one material."""
+    points, triangles, layers = yield from between(0, 0.5, _cut(mesh))
+    flat = points.places[:, :2]
+    shifts = np.column_stack([perlin(flat / _WARP_SIZE + 0.4, seed=seed) for seed in (3, 4)])
+    warped, count = flat + shifts * _WARP, len(triangles)
+    uvs, colors = np.zeros((count, 3, 2), np.float32), np.ones((count, 3, 4), np.float32)
+    slots = np.zeros(count, np.int32)
+    slot_of: dict[Any, int] = {}
+    for layer in np.flatnonzero(np.bincount(layers)).tolist():
+        yield 0.5 + 0.4 * layer / len(_LAYERS)
+        name, faces = _LAYERS[layer], np.flatnonzero(layers == layer)
+        corners, role = triangles[faces], "sand" if name == "wet" else name
+        if image := getattr(settings, f"{role}_image", None):
+            material = make(role.title(), image, False)
+            uvs[faces] = _boxed(points.places[corners], (1, 1, 1)) / settings.tile_size
+        elif name == "rock":  # Its beds are level on any slope.
+            material = make("Rock", textures.rock(settings.rock_color[:]), False)
+            uvs[faces] = _boxed(points.places[corners], (1, 1, 0)) / textures.ROCK_SIZE
+        elif by_vertex:
+            material = make("Ground", textures.grain(), True)
+            fineness = _SAND_GRAIN if name in _ON_THE_STRIP else 1
+            uvs[faces] = warped[corners] * (fineness / textures.GRAIN_SIZE)
+            colors[faces, :, :3] = _colors(name, settings, points)[corners]
+        elif name in _ON_THE_STRIP:
+            material = make("Sand and Snow", _strip(settings), False)
+            uvs[faces, :, 0] = np.clip(points.altitudes[corners], *_ON_THE_STRIP[name])
+        else:
+            turf = textures.turf(getattr(settings, f"{name}_color")[:])
+            material = make(name.title(), turf, False)
+            uvs[faces] = warped[corners] / textures.TURF_SIZE
+        slots[faces] = slot_of.setdefault(material, len(slot_of))
+    yield 0.9
+    is_smooth, sizes = mesh.polygons[0].use_smooth, np.full(count, 3, np.int32)
+    model = Mesh.painted(
+        points.places, triangles.ravel(), sizes, uvs.reshape(-1, 2), slots=slots, smooth=is_smooth
+    )
+    if is_smooth:  # The cuts would dent the shading.
+        normals = Attribute("POINT", "FLOAT_VECTOR", normalized(points.normals))
+        model = model.with_attributes({NORMALS: normals})
+    return PaintedGround(model, list(slot_of), colors.reshape(-1, 4))
+
+
+def _cut(mesh: Any) -> Steps[tuple[_Points, Ints, Ints]]:
+    """A ground's points, its triangles, and the place in `_LAYERS` of each triangle."""
+    model = read_model(mesh)
+    coordinates = np.zeros((len(model.points), 2), np.float32)
+    coordinates[model.corners] = model.uvs
+    (altitude, steepness), (swell, patches, ragged) = coordinates.T, _noises(mesh).T
+    yield 0.3
+    height = altitude * (1 + swell * ground.SWELL)
+    grip = smoothstep(height, *splat.SNOW) * splat.SNOW_GRIP
+    borders = (ground.DRYING, splat.GRASS, splat.HEATH, splat.SNOW)
+    covers = (
+        *(height - sum(border) / 2 for border in borders),
+        steepness + ragged * ground.RAGGEDNESS - grip - sum(splat.CLIFF) / 2,
+        sum(ground.SURF) / 2 - altitude,
+    )
+    normals = read_vectors(mesh.vertex_normals, "vector")
+    table = np.column_stack([*covers, model.points, normals, altitude, height, patches])
+    triangles = model.corners[read_tessellation(mesh)]
+    cut = yield from between(0.4, 1, cut_into_layers(table, triangles, len(covers)))
+    rest = cut.table[:, len(covers) :]
+    return _Points(rest[:, :3], rest[:, 3:6], *rest[:, 6:].T), cut.triangles, cut.layers
+
+
+def _noises(mesh: Any) -> Floats:
+    """For each point, the noises of its altitude, its green and its steepness."""
+
+    def build(tree: Tree, geometry: Socket) -> Socket:
+        noises = ground.mottle(tree, tree.add("GeometryNodeInputPosition").out)
+        wanted = tree.vector(*noises["Soft"].xyz()[:2], noises["Hard"].xyz()[2])
+        return tree.add("GeometryNodeSetPosition", Geometry=geometry, Position=wanted).out
+
+    group, obj = new_geometry_group("Noises", {}, build), bpy.data.objects.new("Noises", mesh)
+    try:
+        modifier: Any = obj.modifiers.new("Noises", "NODES")
+        modifier.node_group = group
+        bpy.context.scene.collection.objects.link(obj)
+        evaluated: Any = obj.evaluated_get(bpy.context.evaluated_depsgraph_get())
+        return read_attribute(evaluated.data, "position")
+    finally:
+        delete_temporary(obj, group)
+
+
+def _colors(name: str, settings: TerrainSettings, points: _Points) -> Floats:
+    """The (n, 3) colors that a layer has at each point, to be darkened by the grain."""
+    if name in _ON_THE_STRIP:
+        strip = linear(_strip(settings)[0])
+        colors = strip[(np.clip(points.altitudes, *_ON_THE_STRIP[name]) * len(strip)).astype(int)]
+    else:
+        grass, heath = linear(np.array([settings.grass_color, settings.heath_color]))
+        share = smoothstep(points.heights, *splat.HEATH)[:, None]
+        colors = (grass + (heath - grass) * share) * textures.greens(points.patches)
+    return np.minimum(colors * textures.GRAIN_HEADROOM, 1)
+
+
+def _strip(settings: TerrainSettings) -> Floats:
+    return textures.shore(settings.sand_color[:], settings.snow_color[:])
+
+
+def _boxed(corners: Floats, axes: tuple[int, int, int]) -> Floats:
+    """The (n, 3, 2) places of triangles, each seen along the nearest of some axes."""
+    facing = (normals_of(corners) * axes).repeat(3, axis=0)
+    return box_projection(corners.reshape(-1, 3), facing).reshape(-1, 3, 2)

@@ -1,0 +1,114 @@
+"""Repeating images that stand for our computed materials in a level. Colors are in sRGB."""
+
+from functools import cache
+
+import numpy as np
+
+from ...geometry.core.arrays import Floats, normalized, smoothstep
+from ...geometry.core.palette import Color, srgb
+from ...geometry.core.seamless import cells, waves
+from ...geometry.terrain import splat
+from ...shaders import ground, marble
+
+# The meters after which each repeats.
+GRAIN_SIZE, TURF_SIZE, ROCK_SIZE, RIPPLE_SIZE = 15.0, 60.0, 60.0, 14.0
+LEAVES_SIZE, MARBLE_SIZE = 3.0, 4.0
+GRAIN_HEADROOM, LEAVES_HEADROOM = 1.11, 1.2  # An image can only darken a vertex color.
+
+_GAMMA = 2.2  # by which a multiplier of light becomes one of an sRGB color
+_SHALLOWS, _SEABED = (0.55, 0.8, 0.72), (0.2, 0.5, 0.55)
+
+
+@cache
+def grain() -> Floats:
+    """Grays for vertex colors: dabs as of a brush, and finer flecks for a walker's eye."""
+    dabs, flecks = np.random.default_rng(0).uniform(-1, 1, (2, 40 * 40)).astype(np.float32)
+    shades = (
+        1 + dabs[cells(1024, 16, 16)] * 0.055 + np.tile(flecks[cells(256, 40, 40)], (4, 4)) / 20
+    )
+    return _grays(shades / GRAIN_HEADROOM)
+
+
+def greens(patches: Floats) -> Floats:
+    """The multipliers of turf's color, for values of the ground's soft noise."""
+    lush = _mixed(ground.LUSH, (1, 1, 1), smoothstep(patches, *ground.LUSH_EDGE))
+    return _mixed(lush, ground.SUNBURNT, smoothstep(patches, *ground.SUNBURNT_EDGE))
+
+
+def turf(color: Color) -> Floats:
+    """The grain on patches of three greens, where there are no vertex colors to hold those."""
+    grays = np.tile(grain()[::2, ::2], (4, 4, 1)) * GRAIN_HEADROOM ** (1 / _GAMMA)
+    tones = np.clip(waves(2048, 2.5, roughness=0.35) * 64 + 128, 0, 255).astype(np.uint8)
+    return _tinted(color, greens(np.linspace(-0.17, 0.17, 256))).take(tones, axis=0) * grays
+
+
+@cache
+def leaves() -> Floats:
+    """Grays for vertex colors: two layers of round leaves, each lighter towards its tip."""
+    pixels, rng = 256, np.random.default_rng(2)
+    along, shades = (np.arange(pixels) + 0.5) / pixels, np.full((pixels, pixels), 0.9)
+    lattice: Floats = np.array(list(np.ndindex(8, 8)) * 2)
+    for x, y in (lattice + rng.random(lattice.shape)) / 8:
+        right, up = ((along - x + 0.5) % 1 - 0.5) * 8, ((along[:, None] - y + 0.5) % 1 - 0.5) * 8
+        shade = 1.05 - 0.25 * smoothstep(up, -0.4, 0.4) + rng.random() * 0.15
+        shades = np.where(np.hypot(right, up) < rng.uniform(0.3, 0.54), shade, shades)
+    return _grays(shades / LEAVES_HEADROOM)
+
+
+def rock(color: Color) -> Floats:
+    """Tall blocks from slate to ochre, with beds that do not line up between them."""
+    pixels, blocks = 1024, cells(1024, 3, 10, seed=1)
+    tones, shifts, facings = np.random.default_rng(1).random((3, 30))
+    tints = _mixed(ground.SLATE, ground.OCHRE, tones) * (0.8 + 0.3 * facings[:, None])
+    heights = np.arange(pixels)[:, None] / pixels * round(ROCK_SIZE * 0.45)
+    beds = (heights + shifts[blocks] + waves(pixels, 20) * 0.025) % 1
+    shades = 1 - 0.18 * smoothstep(beds, 0.11, 0.05) * smoothstep(beds, 0, 0.02)
+    is_joint = blocks != np.roll(blocks, 1, axis=1)
+    return _tinted(color, tints)[blocks] * (shades * (1 - 0.35 * is_joint))[..., None] ** (
+        1 / _GAMMA
+    )
+
+
+def shore(sand: Color, snow: Color) -> Floats:
+    """A strip with a color for each altitude: seabed, foam, damp and dry sand, and then snow."""
+    foam, damp = srgb(np.array(ground.FOAM[:3])), _tinted(sand, np.full(3, ground.DAMP))
+    stops = {0.012: _SEABED, splat.WATERLINE - 0.004: _SHALLOWS, splat.WATERLINE: foam}
+    stops |= {0.073: foam, 0.076: damp, 0.1: damp, 0.105: sand, 0.5: sand, 0.51: snow}
+    altitudes = (np.arange(1024) + 0.5) / 1024
+    row = [np.interp(altitudes, list(stops), each) for each in np.array(list(stops.values())).T]
+    return np.tile(np.column_stack(row), (4, 1, 1))
+
+
+def ripples() -> Floats:
+    """A normal map of calm water, whose green points up the image."""
+    heights = waves(256, 7, roughness=0.3, seed=2)
+    slopes = [np.roll(heights, 1, axis) - np.roll(heights, -1, axis) for axis in (1, 0)]
+    return normalized(np.dstack([*slopes, np.full_like(heights, 2.0)])) / 2 + 0.5
+
+
+def veined_marble() -> Floats:
+    """White stone with gray clouds, and veins where a noise passes through zero."""
+    pixels = 1024
+    rows, columns = np.ogrid[:pixels, :pixels]
+
+    def noise(hills: float, seed: int) -> Floats:  # sheared, as the beds are tilted
+        return waves(pixels, hills, roughness=0.5, seed=seed)[(rows + columns) % pixels, columns]
+
+    clouds = smoothstep(noise(3, 3), -0.5, 2.6)
+    color = _mixed(marble.WHITE, marble.CLOUD, clouds)
+    color = _mixed(color, marble.OCHRE, smoothstep(np.abs(noise(3, 4)), 0.09, 0) * 0.45)
+    veins = smoothstep(np.abs(noise(2, 5)), 0.24, 0) * (clouds * 0.45 + 0.2)
+    return srgb(_mixed(color, marble.VEIN, veins))
+
+
+def _mixed(first: Floats | tuple[float, ...], second: tuple[float, ...], share: Floats) -> Floats:
+    start = np.asarray(first)[..., :3]
+    return start + (second[:3] - start) * share[..., None]
+
+
+def _tinted(color: Color, tints: Floats) -> Floats:
+    return np.minimum(np.array(color) * tints ** (1 / _GAMMA), 1).astype(np.float32)
+
+
+def _grays(shades: Floats) -> Floats:
+    return np.broadcast_to(srgb(shades).astype(np.float32)[..., None], (*shades.shape, 3))
