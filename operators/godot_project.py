@@ -9,7 +9,9 @@ from ..scene.export.godot_project import export_godot_project, is_our_project
 from ..scene.store.export import ExportSettings
 from ..scene.store.schema import field, hidden
 from .common.base import Operator, Result
-from .export import STONEWRIGHT_OT_export, chosen_objects
+from .export import STONEWRIGHT_OT_export, chosen_objects, options_in
+
+_NOT_FROM_THE_PANEL = ("engine", "collision", "markers", "water")
 
 
 class STONEWRIGHT_OT_export_godot_project(Operator):
@@ -41,6 +43,9 @@ class STONEWRIGHT_OT_export_godot_project(Operator):
         # The file browser keeps the name in its field when the user opens the project's folder.
         opened = Path(bpy.path.abspath(self.filepath)).parent
         folder = opened if self.filepath and is_our_project(opened) else self.filepath
-        project, *_ = export_godot_project(chosen_objects(context), folder)
-        ExportSettings.of(context.scene).project_path = str(project.parent)
+        settings = ExportSettings.of(context.scene)
+        options = options_in(settings, ".glb")
+        options = {name: options[name] for name in options if name not in _NOT_FROM_THE_PANEL}
+        project, *_ = export_godot_project(chosen_objects(context), folder, **options)
+        settings.project_path = str(project.parent)
         self.report({"INFO"}, f"Exported. Open {project} in Godot, and press F5")

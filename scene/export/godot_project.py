@@ -14,6 +14,7 @@ from ..common.paths import created_folder, output_path
 from ..common.progress import Progress, run_steps
 from .api import export
 from .choosing import scene_of
+from .engines import ANY_ENGINE, GODOT, engine_named
 from .files import atomic_write
 from .godot.sky import sky_scene
 
@@ -40,8 +41,8 @@ def export_godot_project(
     tiles are on. The folder is created. In a project from an earlier call the level and its sky
     are replaced, and whatever was edited or added there is kept.
     """
-    if "engine" in options:
-        raise StonewrightError("A Godot project takes no engine. Leave that option out.")
+    if engine_named(options.pop("engine", None)) not in (ANY_ENGINE, GODOT):
+        raise StonewrightError("A Godot project is for no other engine. Leave that option out.")
     options = LEVEL_OPTIONS | options
     return run_steps(_project_steps(objects, project_folder(folder), options), progress)
 

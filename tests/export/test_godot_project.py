@@ -75,7 +75,7 @@ def test_a_refusal_changes_no_file(cube, tmp_path):
         (cube, None, {}, "The path is None"),
         ([], tmp_path / "new/game", {}, "nothing to export"),
         (cube, tmp_path / "ours", {"tile_size": 0}, "tile_size"),
-        (cube, tmp_path / "ours", {"engine": "unity"}, "no engine"),
+        (cube, tmp_path / "ours", {"engine": "unity"}, "no other engine"),
     ]:
         with pytest.raises(sw.StonewrightError, match=cause):
             sw.export_godot_project(objects, folder, **options)
@@ -87,3 +87,12 @@ def test_the_button_updates_the_project_whose_folder_is_open(cube, scene, tmp_pa
         assert bpy.ops.stonewright.export_godot_project(filepath=str(path)) == {"FINISHED"}
     assert list(tmp_path.rglob("project.godot")) == [tmp_path / "game/project.godot"]
     assert scene.stonewright_export.project_path == str(tmp_path / "game")
+
+
+def test_the_button_heeds_the_panel_but_always_writes_a_level(cube, scene, tmp_path):
+    cube.location.x = 9
+    scene.stonewright_export.center, scene.stonewright_export.engine = True, "unity"
+    bpy.ops.stonewright.export_godot_project(filepath=str(tmp_path))
+    nodes = Glb(tmp_path / "level/level.glb").nodes
+    assert "translation" not in nodes["Cube"] and "Spawn" in nodes
+    assert any(name.endswith("-colonly") for name in nodes)

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from root_package import ROOT
 
-LAYERS = ["geometry", "shaders", "scene", "demos", "operators", "panels"]
+LAYERS = ["geometry", "shaders", "scene", "demos", "operators", "panels", "cli"]
 # A folder of geometry imports only those after it.
 GEOMETRY = [
     "styles",

@@ -15,7 +15,7 @@ MANIFEST = tomllib.loads((ROOT / "blender_manifest.toml").read_text(encoding="ut
 PACKAGES = PROJECT["tool"]["setuptools"]["packages"]
 
 # A module imports only from its own layer and those before it.
-LAYERS = ["geometry", "shaders", "scene", "demos", "operators", "panels"]
+LAYERS = ["geometry", "shaders", "scene", "demos", "operators", "panels", "cli"]
 BLENDER = {"bpy", "bpy_extras", "bl_ui", "blf", "gpu", "gpu_extras", "aud", "idprop"}
 EVERYWHERE = {"numpy", "mathutils", "bmesh", "OpenImageIO"}
 EVERYWHERE |= {wheel.rpartition("/")[2].split("-")[0] for wheel in MANIFEST["wheels"]}
