@@ -27,7 +27,7 @@ class Charts(NamedTuple):
 
 def charts_of(mesh: Mesh, triangles: Ints) -> Charts:
     """The charts of a mesh whose faces are made of (n, 3) triangles of corners, in their order."""
-    surface = _Surface(mesh, triangles)
+    surface = _ChartedMesh(mesh, triangles)
     links, faces = surface.links, np.arange(len(mesh.sizes))
     numbers, places = np.zeros(len(mesh.corners), np.int32), np.zeros((len(mesh.corners), 2), "f")
     sizes: list[Floats] = []
@@ -56,7 +56,9 @@ def charts_of(mesh: Mesh, triangles: Ints) -> Charts:
     return Charts(numbers, places, np.concatenate(sizes))
 
 
-class _Surface:
+class _ChartedMesh:
+    """What does not change while a mesh's charts are split."""
+
     def __init__(self, mesh: Mesh, triangles: Ints) -> None:
         self._mesh, self._triangles = mesh, triangles
         self._at = at = mesh.points[mesh.corners].astype(float)
@@ -75,6 +77,8 @@ class _Surface:
         is_joined &= self._axes[a] == self._axes[b]
         is_joined &= tri.dot(self._normals[a], self._normals[b]) > _CREASE
         self.links = links[:, is_joined]  # (2, n) faces that may share a chart
+        # A chart lies along its longest side, which should be at its rim and not a diagonal.
+        self._sides[np.append(one[is_joined], other[is_joined])] *= 1e-3
 
     def flattened(self, faces: Ints, charts: Ints) -> tuple[Floats, Floats]:
         """The faces' corners along, across and out of their charts, and the charts' sizes."""
