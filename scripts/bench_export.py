@@ -23,6 +23,8 @@ TOWN_ROWS: dict[str, tuple[str, dict[str, bool]]] = {
     "`to_mesh`": ("", {}),
     PLAIN: (".glb", {}),
     INSTANCED: (".glb", {"instances": True}),
+    "`.glb` with occlusion": (".glb", {"occlusion": True}),
+    "`.glb` with lightmap UVs": (".glb", {"lightmap_uvs": True}),
     "`.fbx`": (".fbx", {}),
     "`.obj`": (".obj", {}),
     "`.stl`": (".stl", {}),

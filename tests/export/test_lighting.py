@@ -35,8 +35,10 @@ class Imported(NamedTuple):
 def imported(path):
     """The meshes of a file by their objects' names, but one object for each."""
     before = set(bpy.data.objects)
-    importer = bpy.ops.import_scene.fbx if path.suffix == ".fbx" else bpy.ops.import_scene.gltf
-    importer(filepath=str(path))
+    if path.suffix == ".fbx":
+        bpy.ops.import_scene.fbx(filepath=str(path), colors_type="LINEAR")
+    else:
+        bpy.ops.import_scene.gltf(filepath=str(path))
     bpy.context.view_layer.update()
     objects = sorted(set(bpy.data.objects) - before, key=lambda obj: obj.name, reverse=True)
     found = {}

@@ -1,0 +1,44 @@
+"""Godot shows occlusion, and has all that it needs to bake a light map."""
+
+import bpy
+import numpy as np
+import pytest
+import stonewright as sw
+from export_checks import Glb
+from godot.engine import COMPATIBILITY, Project
+from PIL import Image
+
+pytestmark = pytest.mark.godot
+
+
+def test_occlusion_shows_and_light_map_uvs_arrive(scene, tmp_path):
+    house = sw.House.create()
+    house.fill([(0, 0, 0), (1, 0, 0), (0, 1, 0)])
+    bpy.ops.mesh.primitive_grid_add(x_subdivisions=40, y_subdivisions=40, size=40)
+    bpy.context.object.data.materials.append(bpy.data.materials.new("Floor"))
+    sw.export(scene, tmp_path / "plain.glb", engine="godot")
+    path, *_ = sw.export(
+        scene, tmp_path / "lit.glb", engine="godot", occlusion=True, lightmap_uvs=True
+    )
+    (tmp_path / "light.tscn").write_text(
+        '[gd_scene format=3]\n[sub_resource type="Environment" id="1"]\n'
+        "ambient_light_source = 2\nambient_light_color = Color(1, 1, 1, 1)\n"
+        '[node name="Light" type="WorldEnvironment"]\nenvironment = SubResource("1")\n'
+    )
+    project = Project(tmp_path)
+    project.import_files()
+    sides = {name: node["extras"]["lightmap_size"] for name, node in Glb(path).nodes.items()}
+    assert project.run("lighting.gd", "res://lit.glb") == {
+        name: {"has_uv2": True, "side": sides[name], "is_static": True}
+        for name in ("House", "Grid")
+    }
+
+    def picture(name):
+        view = {"eye": (14, 16, 14), "target": (1, 1, 1), "lens": 50, "path": "picture.png"}
+        scenes = [f"res://{name}.glb", "res://light.tscn"]
+        question = {"size": (128, 96), "scenes": scenes, "views": [view]}
+        project.run("pictures.gd", question, renderer=COMPATIBILITY)
+        return np.array(Image.open(tmp_path / "picture.png").convert("L")).clip(1)
+
+    darkest, median, lightest = np.percentile(picture("lit") / picture("plain"), (2, 50, 99))
+    assert 0.5 < darkest < 0.85 and 0.97 < median <= lightest < 1.03
