@@ -62,7 +62,7 @@ class Stairwell:
             guarded.append(not is_walled)
         square = (unit(self._wall_end(1) - self._wall_end(-1)) * 1j * down.conjugate()).real
         landing = max(sides[0], -_WIDTHS[1] / 2), min(sides[1], _WIDTHS[1] / 2)
-        stairs = self._with_head(down, landing, 0)
+        stairs = self._with_head(down, landing, 0, guarded)
         reach = seen_from(stairs.top, self._head, down).real + self._run
         if square < _SQUAREST or reach > abs(self._places[foot] - self._head) + 0.05:
             return None
@@ -112,11 +112,17 @@ class Stairwell:
             return None
         half = SPIRAL_RADIUS / 2
         down = -unit(out) * rect(1, turn * asin(half / abs(out)))
-        stairs = self._with_head(down, (-half, half), seen_from(self._here, self._head, down).real)
+        depth = seen_from(self._here, self._head, down).real
+        stairs = self._with_head(down, (-half, half), depth, (True, True))
         return stairs._replace(foot=self._ring[entries[-turn // 2]], fit=nearest, turn=turn)
 
-    def _with_head(self, down: complex, sides: tuple[float, float], least: float) -> Stairs:
-        """Stairs with a landing across the wall, at least so deep, and fences on both sides."""
+    def _with_head(
+        self, down: complex, sides: tuple[float, float], least: float, is_open: Sequence[bool]
+    ) -> Stairs:
+        """Stairs with a landing across the wall, at least so deep, and fences on both sides.
+
+        A side that is not open needs none if its wall goes on up.
+        """
         meets = []
         for way, side in zip((1, -1), sides, strict=True):
             end = seen_from(self._wall_end(way), self._head, down)
@@ -125,7 +131,7 @@ class Stairwell:
         fences: list[tuple[complex, complex]] = []
         for way, side, meet in zip((1, -1), sides, meets, strict=True):
             corners = [self._head + each * down for each in (complex(depth, side), meet)]
-            if self._upper_layer + 1 not in self._columns[self._ring[way]] or least:
+            if self._upper_layer + 1 not in self._columns[self._ring[way]] or is_open[way < 0]:
                 fences += pairwise([*corners, self._wall_end(way)][::-way])
         behind = depth - min(0, *(each.real for each in meets)) + SUNK
         return Stairs(

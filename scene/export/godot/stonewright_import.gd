@@ -13,8 +13,9 @@ func _post_import(scene: Node) -> Object:
 		instance_copies(group, scene)
 	for far in nodes_of_kind(scene, "far"):
 		switch_by_distance(far, scene)
-	for body: RigidBody3D in nodes_of_kind(scene, "body"):
-		body.sleeping = extras_of(body)["asleep"]
+	for body in nodes_of_kind(scene, "body"):
+		if extras_of(body)["asleep"]:
+			body.set_script(preload("stonewright_sleeper.gd"))
 	for collider in nodes_of_kind(scene, "collision"):
 		if extras_of(collider).get("moves"):
 			let_push(collider)

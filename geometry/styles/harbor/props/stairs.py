@@ -20,6 +20,7 @@ FLIGHT = np.array([0.3, 0.72, MEASURES.layer_height])  # its width, run and rise
 SPIRAL_HUB, SPIRAL_RADIUS = 0.21, 0.185
 LANDING = np.array([0.4, 0.4, MEASURES.layer_height])
 WATER_STEPS_SCALE = np.array([1.1, 1.55, 1])
+PROUD = 0.003  # layers of a landing over the floor that it laps, so that the two do not flicker
 
 _HALF, _RUN, _RISE = (FLIGHT * (0.5, 1, 1)).tolist()
 _STEPS = 18
@@ -70,8 +71,9 @@ def landing(sketch: Sketch) -> None:
 
 
 def _landing_collider(sketch: Sketch) -> None:
+    """It is level with the floor. On a ramp, the least lip is too steep for a capsule."""
     x, y, z = LANDING.tolist()
-    stacked_box(sketch, (-x / 2, x / 2), (-y, 0), (0, z), 3)
+    stacked_box(sketch, (-x / 2, x / 2), (-y, 0), (0, z / (1 + PROUD)), 3)
 
 
 def water_steps(sketch: Sketch) -> None:
@@ -121,8 +123,11 @@ def _spiral_collider(sketch: Sketch, turn: int) -> None:
     section = [(rim, 0), (_RAMP_RADIUS, 0), (_RAMP_RADIUS, -0.02), (SPIRAL_RADIUS, -0.02)]
     section += [(SPIRAL_RADIUS, GUARD_HEIGHT), (rim, GUARD_HEIGHT)]
     rings = np.stack([_helix(turn, radius, count) + (0, 0, z) for radius, z in section], axis=1)
-    sketch.loft(rings[:, ::-turn] * (1, 1, 1 - GAP), STONE, caps=(STONE, STONE))
-    _treads(sketch, turn, _RAMP_RADIUS + GAP, count, thickness=0.02)
+    sketch.loft(rings[:, ::-turn] * (1, 1, 1 + PROUD), STONE, caps=(STONE, STONE))
+    # The steps lie under the ramp's edge, where no capsule catches on them.
+    steps = Sketch()
+    _treads(steps, turn, _RAMP_RADIUS + GAP, count, thickness=0.02)
+    sketch.add(steps.model().at(steps.model().points - (0, 0, _RISE / count)))
     sketch.lathe([(_NEWEL, GAP), (_NEWEL, _RISE)], STONE, at=(0, SPIRAL_HUB, 0))
 
 

@@ -15,7 +15,6 @@ from ..props import parapets
 from ..props import stairs as models
 from ..site import Context
 
-_PROUD = 0.003  # of a landing over the floor that it laps, so that the two do not flicker
 _SLAB = 0.06  # in layers: the thickness of a spiral's landing
 _SHORTEST_FENCE = 0.04
 
@@ -86,7 +85,7 @@ def _landings(stairs: Stairs, tops: list[float]) -> Iterator[_StairPart]:
     for index, (ahead, _, foot, rise) in enumerate(_storeys(stairs, tops)):
         lifted = (rise - _SLAB) * bool(stairs.turn)
         place = stairs.aside((left + right) / 2) + ahead * stairs.down
-        size = left - right, depth + ahead, rise - lifted + _PROUD * (not ahead)
+        size = left - right, depth + ahead, rise - lifted + models.PROUD * (not ahead)
         scale = size[0] / models.LANDING[0], size[1] / models.LANDING[1], size[2]
         yield _StairPart("landing", place, stairs.down, foot + lifted, scale, layers_up=index)
 
