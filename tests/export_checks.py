@@ -47,6 +47,20 @@ def read_back(path):
     return mesh if path.suffix == ".stl" else mesh.apply_transform(Z_UP)
 
 
+def meshes_in(path):
+    """A .glb's meshes by the names of their nodes, in the world and with Z up."""
+    scene = trimesh.load_scene(path, process=False)
+    parts, named = {}, Glb(path).nodes
+    for node in scene.graph.nodes_geometry:
+        matrix, geometry = scene.graph[node]
+        # trimesh adds a child for each material.
+        name = node if node in named else scene.graph.transforms.parents[node]
+        mesh = scene.geometry[geometry]
+        mesh = trimesh.Trimesh(mesh.vertices, mesh.faces, process=False)
+        parts.setdefault(name, []).append(mesh.apply_transform(Z_UP @ matrix))
+    return {name: trimesh.util.concatenate(meshes) for name, meshes in parts.items()}
+
+
 def as_trimesh(obj):
     bpy.context.view_layer.update()
     mesh = obj.evaluated_get(bpy.context.evaluated_depsgraph_get()).to_mesh()

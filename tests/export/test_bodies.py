@@ -3,8 +3,7 @@
 import bpy
 import pytest
 import stonewright as sw
-from export.test_collision import meshes_in
-from export_checks import Glb, as_trimesh, errors_in
+from export_checks import Glb, as_manifold, as_trimesh, errors_in, meshes_in
 
 STONE = 2600  # kilograms in a cubic meter
 
@@ -25,21 +24,27 @@ def bodies_in(path):
     return {name: n for name, n in nodes if n.get("extras", {}).get("stonewright") == "body"}
 
 
-def test_each_piece_is_a_convex_body_with_the_mass_of_stone(scene, pieces, tmp_path):
+@pytest.mark.parametrize("unit", [1, 0.1])
+def test_each_piece_is_a_convex_body_with_the_mass_of_stone(scene, pieces, tmp_path, unit):
+    scene.unit_settings.scale_length = unit
     (path,) = sw.export(scene, tmp_path / "level.glb", engine="unity", collision=True)
     bodies, meshes = bodies_in(path), meshes_in(path)
     assert set(bodies) == {piece.name for piece in pieces} and "Plane Collision" in meshes
     for piece in pieces:
-        body, shown, hull = bodies[piece.name], as_trimesh(piece), meshes[f"{piece.name} Collision"]
+        body, shown, hull = (
+            bodies[piece.name],
+            as_trimesh(piece).apply_scale(unit),
+            meshes[f"{piece.name} Collision"],
+        )
         assert body["extras"]["mass"] == pytest.approx(STONE * shown.volume, 1e-3)
         assert body["extras"]["asleep"] and body.get("scale", [1] * 3) == pytest.approx([1] * 3)
         x, up, back = body["translation"]
         assert (x, -back, up) == pytest.approx(shown.center_mass, abs=1e-3)
         assert meshes[f"{piece.name} Mesh"].bounds == pytest.approx(shown.bounds, abs=1e-3)
         assert hull.is_volume and len(hull.faces) <= 255
-        assert hull.volume == pytest.approx(hull.convex_hull.volume, 1e-3)
-        assert 0.9 < hull.volume / shown.convex_hull.volume < 1.001
-        assert hull.center_mass == pytest.approx(shown.center_mass, abs=0.05)
+        assert hull.volume == pytest.approx(as_manifold(hull).hull().volume(), 1e-3)
+        assert 0.9 < hull.volume / as_manifold(shown).hull().volume() < 1.001
+        assert hull.center_mass == pytest.approx(shown.center_mass, abs=0.05 * unit)
 
 
 def test_godot_gets_the_start_of_a_simulation_in_place_of_its_keys(scene, pieces, tmp_path):

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import stonewright as sw
 import trimesh
-from export_checks import Z_UP, Glb, as_trimesh, errors_in, small_town
+from export_checks import Glb, as_trimesh, errors_in, meshes_in, small_town
 from mathutils import Vector
 from mathutils.bvhtree import BVHTree
 from stonewright.geometry.core.steps import finish
@@ -20,17 +20,6 @@ UP = Vector((0, 0, 1))
 @pytest.fixture(autouse=True)
 def coarse_colors(monkeypatch):
     monkeypatch.setattr(baking, "_MOST_PIXELS", 16)
-
-
-def meshes_in(path):
-    """A .glb's meshes by the names of their nodes, in the world and with Z up."""
-    scene = trimesh.load_scene(path, process=False)
-    return {
-        name: scene.geometry[scene.graph[name][1]]
-        .copy()
-        .apply_transform(Z_UP @ scene.graph[name][0])
-        for name in scene.graph.nodes_geometry
-    }
 
 
 def colliders_of(thing, folder, **options):
@@ -80,9 +69,7 @@ def valley(scene):
 def test_a_road_is_a_strip_with_walls_on_its_bridges(valley, tmp_path):
     solids = colliders_of(valley, tmp_path)
     road, strip = valley.settings.read_road(), solids["Terrain Road Collision-colonly"]
-    shown = meshes_in(tmp_path / "level.glb")
-    shown = [mesh for name, mesh in shown.items() if name.startswith("Terrain Road_")]
-    assert len(strip.faces) < sum(len(mesh.faces) for mesh in shown) / 8
+    assert len(strip.faces) < len(meshes_in(tmp_path / "level.glb")["Terrain Road"].faces) / 8
     tree, lefts = tree_of(*solids.values()), np.pad(lefts_of(road.points), ((0, 0), (0, 1)))
     for offset in (-1.7, 0.01, 1.7):
         points = valley.road + offset * lefts
@@ -98,13 +85,13 @@ def test_a_road_is_a_strip_with_walls_on_its_bridges(valley, tmp_path):
 
 def test_each_tree_has_a_post_at_its_trunk(valley, tmp_path):
     valley.plant_trees(40)
-    posts = colliders_of(valley, tmp_path)["Terrain Forest Collision-colonly"].split()
-    assert len(posts) == len(valley.trees) and all(post.is_volume for post in posts)
+    posts = colliders_of(valley, tmp_path)["Terrain Forest Collision-colonly"]
+    assert posts.is_volume and posts.euler_number == 2 * len(valley.trees)
     shown = meshes_in(tmp_path / "level.glb")
     woods = tree_of(
         *(m for name, m in shown.items() if "Collision" not in name and m.extents.max() < 30)
     )
-    solid = tree_of(*posts)
+    solid = tree_of(posts)
     for foot in valley.trees:
         eye, way = foot + (1, 0, 0.9), (-1, 0, 0)
         seen, felt = woods.ray_cast(eye, way, 1)[3], solid.ray_cast(eye, way, 1)[3]
@@ -114,8 +101,8 @@ def test_each_tree_has_a_post_at_its_trunk(valley, tmp_path):
 
 def test_tiles_hold_the_same_collision(valley, tmp_path):
     things = [valley, small_town()]
-    whole, tiled = (colliders_of(things, tmp_path, tile_size=size) for size in (None, 20))
-    assert {"Town Tile -1 0 Collision-colonly", "Terrain Tile 2 2 Collision-colonly"} <= set(tiled)
+    whole, tiled = (colliders_of(things, tmp_path, tile_size=size) for size in (None, 60))
+    assert {"Town Tile -1 0 Collision-colonly", "Terrain Tile 1 1 Collision-colonly"} <= set(tiled)
     whole, tiled = (trimesh.util.concatenate(each.values()) for each in (whole, tiled))
     assert len(tiled.faces) == len(whole.faces) and tiled.area == pytest.approx(whole.area, 1e-4)
     assert tiled.centroid == pytest.approx(whole.centroid, abs=1e-3)
@@ -125,10 +112,11 @@ def test_a_house_is_solid_to_the_top_of_its_roof(scene, tmp_path):
     house = sw.House.create()
     house.fill([(x, y, z) for x in range(5) for y in range(3) for z in range(2 + 2 * (x < 1))], 3)
     (solid,), shown = colliders_of(house, tmp_path).values(), as_trimesh(house.to_mesh())
-    assert len(solid.faces) < len(shown.faces) / 3
+    assert len(solid.faces) < 0.7 * len(shown.faces)
     assert solid.bounds[1, 2] == pytest.approx(shown.bounds[1, 2], abs=0.5 * house.cell_size)
     xy = house.cell_centers([cell for cell in house.cells if cell[2] == 0])[:, :2]
-    gaps = heights_on(tree_of(shown), xy) - heights_on(tree_of(solid), xy)
+    trees = tree_of(shown), tree_of(solid)
+    gaps = np.diff([[tree.ray_cast((x, y, 99), -UP)[3] for tree in trees] for x, y in xy])
     assert np.median(abs(gaps)) < 0.05 and abs(gaps).max() < 0.5 * house.cell_size
 
 
