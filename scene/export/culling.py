@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from ...geometry.core.arrays import Bools
-from ...geometry.core.mesh import NORMALS, PAINT_ATTRIBUTES, Attribute, Mesh
-from ...geometry.core.palette import LAWN, paints_at
+from ...geometry.core.mesh import NORMALS, PAINT_ATTRIBUTES, REST, Attribute, Mesh
+from ...geometry.core.palette import LAWN, TRIM, paints_at
 from ..building.api import building_of, is_building
 from ..common.meshes import read_attribute, read_vectors
 from ..common.model_meshes import read_model, rendered_uv_map, write_model
@@ -17,11 +17,14 @@ def may_have_sheets(source: Any) -> bool:
     return is_building(source) and building_of(source).kit is not None
 
 
-def grass_blades(model: Mesh) -> Bools:
-    """The only sheets in the built-in art: triangles of lawn that share no point with a face."""
-    uses = np.bincount(model.corners)[model.corners]
-    is_lone = (np.maximum.reduceat(uses, model.starts) == 1) & (model.sizes == 3)
-    return is_lone & (paints_at(model.uvs[model.starts]) == LAWN)
+def built_in_sheets(mesh: Any) -> Bools:
+    """The faces of the built-in art whose backs can be seen: grass, and a house's barge boards."""
+    model = read_model(mesh)
+    paints, uses = paints_at(model.uvs[model.starts]), np.bincount(model.corners)[model.corners]
+    is_blade = (
+        (paints == LAWN) & (model.sizes == 3) & (np.maximum.reduceat(uses, model.starts) == 1)
+    )
+    return is_blade | (paints == TRIM) & ~model.smooth & (REST in mesh.attributes)
 
 
 def add_backs(mesh: Any, faces: Bools) -> None:

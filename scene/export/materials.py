@@ -89,7 +89,7 @@ class ExportMaterials:
         """
         originals, is_culled = list(mesh.materials) or [None], self._is_level and not has_sheets
         if is_culled and any(map(self._read, originals)):
-            culling.add_backs(mesh, culling.grass_blades(read_model(mesh)))
+            culling.add_backs(mesh, culling.built_in_sheets(mesh))
         model = read_model(mesh)
         face_of, uvs = owners(model.sizes), model.uvs  # for each corner
         old_slots = np.minimum(model.slots, len(originals) - 1)  # for each face

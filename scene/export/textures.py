@@ -11,7 +11,7 @@ from ...geometry.terrain import splat
 from ...shaders import ground, marble
 
 # The meters after which each repeats.
-GRAIN_SIZE, TURF_SIZE, ROCK_SIZE, RIPPLE_SIZE = 15.0, 60.0, 60.0, 14.0
+GRAIN_SIZE, TURF_SIZE, ROCK_SIZE, RIPPLE_SIZE = 15.0, 60.0, 40.0, 14.0
 LEAVES_SIZE, MARBLE_SIZE = 3.0, 4.0
 GRAIN_HEADROOM, LEAVES_HEADROOM = 1.11, 1.2  # An image can only darken a vertex color.
 
@@ -56,17 +56,15 @@ def leaves() -> Floats:
 
 
 def rock(color: Color) -> Floats:
-    """Tall blocks from slate to ochre, with beds that do not line up between them."""
-    pixels, blocks = 1024, cells(1024, 3, 10, seed=1)
-    tones, shifts, facings = np.random.default_rng(1).random((3, 30))
+    """Tall blocks from slate to ochre, with beds that do not line up between them, and grain."""
+    pixels, blocks = len(grain()), cells(len(grain()), 2, 6, seed=1)
+    tones, shifts, facings = np.random.default_rng(1).random((3, 12))
     tints = _mixed(ground.SLATE, ground.OCHRE, tones) * (0.8 + 0.3 * facings[:, None])
     heights = np.arange(pixels)[:, None] / pixels * round(ROCK_SIZE * 0.45)
-    beds = (heights + shifts[blocks] + waves(pixels, 20) * 0.025) % 1
-    shades = 1 - 0.18 * smoothstep(beds, 0.11, 0.05) * smoothstep(beds, 0, 0.02)
-    is_joint = blocks != np.roll(blocks, 1, axis=1)
-    return _tinted(color, tints)[blocks] * (shades * (1 - 0.35 * is_joint))[..., None] ** (
-        1 / _GAMMA
-    )
+    beds = (heights + shifts[blocks] + waves(pixels, 14) * 0.025) % 1
+    shades = 1 - 0.22 * smoothstep(beds, 0.1, 0.06) * smoothstep(beds, 0, 0.02)
+    shades *= GRAIN_HEADROOM * np.where(blocks == np.roll(blocks, 1, axis=1), 1, 0.65)
+    return _tinted(color, tints)[blocks] * grain() * shades[..., None] ** (1 / _GAMMA)
 
 
 def shore(sand: Color, snow: Color) -> Floats:

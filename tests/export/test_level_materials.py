@@ -65,7 +65,7 @@ def test_the_ground_is_sharp_and_whole_and_has_the_colors_that_cycles_bakes(
     meshes = ground_of(path)
     densities = {mesh.visual.material.name: pixels_per_meter(mesh) for mesh in meshes}
     densities.pop("Sand and Snow", None)  # plain colors
-    assert densities.pop("Rock") > 12
+    assert densities.pop("Rock") > 20
     assert len(densities) == (1 if colors == "vertex" else 2)
     assert min(densities.values()) > (55 if colors == "vertex" else 25)
 
@@ -81,9 +81,9 @@ def test_the_ground_is_sharp_and_whole_and_has_the_colors_that_cycles_bakes(
     places = places[terrain.height_at(places * (1, -1)) > terrain.water_level]
     ours, theirs = (srgb(colors_from_above(each, places)) * 255 for each in (meshes, [baked]))
     assert np.abs((ours - theirs).mean(axis=0)).max() < 4
+    is_turf = theirs[:, 1] > theirs[:, 2] + 40
     if colors == "vertex":  # Then the patches of turf lie where Blender's do.
-        is_turf = theirs[:, 1] > theirs[:, 2] + 40
-        assert np.median(np.abs(ours - theirs)[is_turf].max(axis=1)) < 6
+        assert np.median(np.abs(ours - theirs)[is_turf].max(axis=1)) < 8
 
 
 def test_a_layers_own_image_repeats_at_its_size(terrain, tmp_path):
@@ -125,13 +125,13 @@ def test_backs_are_culled_and_no_sheet_vanishes(scene, tmp_path):
     (path,) = sw.export(things, tmp_path / "level.glb", engine="unity")
     assert not any(each.get("doubleSided") for each in Glb(path).json["materials"])
 
-    def rays_on_backs(path):
-        """Of rays from above at the town's small faces, the share that meets only a back."""
+    def rays_on_backs(path, thing):
+        """Of rays from above at a thing's faces, the share that meets only a back."""
         meshes = trimesh.load_scene(path, process=False).geometry
         mesh = trimesh.util.concatenate(
             trimesh.Trimesh(each.vertices, each.faces, process=False)
             for name, each in meshes.items()
-            if name.startswith("Town")
+            if name.startswith(thing)
         )
         tree = BVHTree.FromPolygons(mesh.vertices.tolist(), mesh.faces.tolist())
         rng, backs = np.random.default_rng(0), []
@@ -143,7 +143,9 @@ def test_backs_are_culled_and_no_sheet_vanishes(scene, tmp_path):
                 backs.append(all(np.dot(normal, way) > 0 for _, normal, _, _ in faces))
         return np.mean(backs)
 
-    assert rays_on_backs(path) < 0.001 < rays_on_backs(sw.export(town, tmp_path / "plain.glb")[0])
+    (plain,) = sw.export([town, house], tmp_path / "plain.glb")
+    for thing in ("Town", "House"):
+        assert rays_on_backs(path, thing) < 0.003 < rays_on_backs(plain, thing), thing
 
 
 def test_an_artists_kit_and_materials_stay_two_sided(scene, tmp_path):

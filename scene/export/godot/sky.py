@@ -20,7 +20,8 @@ from ...look.cloud_bake import baked_image
 from ...store.look import LookSettings
 
 _SKY_COLORS = ("zenith", "horizon", "haze", "sheen", "deep", "ambient", "cloud", "cloud_shade")
-_OPEN_SKY = 0.8  # the share of the sky's light that reaches a surface, bounced or not
+# The shares of the sky's light that reach every surface, and one that faces up besides.
+_FROM_ALL_SIDES, _FROM_ABOVE = 0.72, 0.32
 _USUAL_COLOR, _USUAL_COSINE = 0.35, 0.6  # of a sunlit surface, at which the renderers agree
 _WIDEST_IMAGE = 1536  # pixels, since it is written as text
 
@@ -42,9 +43,10 @@ func _ready() -> void:
 
 
 def sky_scene(scene: bpy.types.Scene) -> str:
-    """The text of a .tscn that needs no other file: a WorldEnvironment, with the sun as child."""
+    """The text of a .tscn that needs no other file: a WorldEnvironment and its lights."""
     light, settings = daylight_of(scene), LookSettings.of(scene)
-    ambient = np.array(light.ambient) * _OPEN_SKY + SELF_LIGHT * (1 - light.night * NIGHT_DIMMING)
+    ambient, from_above = np.outer((_FROM_ALL_SIDES, _FROM_ABOVE), light.ambient)
+    ambient += SELF_LIGHT * (1 - light.night * NIGHT_DIMMING)
     world = settings.world
     found = {"clouds": baked_image(world), "image": settings.sky_image} if world else {}
     images = {name: image for name, image in found.items() if image and image.size[0]}
@@ -68,7 +70,8 @@ def sky_scene(scene: bpy.types.Scene) -> str:
         _environment(light, ambient, settings.haze_amount),
         _resource("GDScript", "script", **{"script/source": _string(_SUN_SCRIPT)}),
         _section('node name="Sky" type="WorldEnvironment"', environment=_link("environment")),
-        _sun(light, ambient),
+        _sun(light, ambient + from_above / 2),
+        _skylight(from_above),
     ]
     return "\n".join(sections)
 
@@ -109,14 +112,26 @@ def _sun(light: Daylight, ambient: Floats) -> str:
         'node name="Sun" type="DirectionalLight3D" parent="."',
         transform=_call("Transform3D", [*basis.ravel(), 0, 0, 0]),
         light_color=_color(sunlight),
-        light_specular=0.0,  # Water mirrors the sky's disc instead.
         shadow_enabled=True,
+        shadow_bias=0.3,  # With less of these, a low sun stripes the ground.
+        shadow_normal_bias=3.5,
         directional_shadow_mode=1,  # two splits, since each draws the level again
         directional_shadow_split_1=0.15,
         directional_shadow_max_distance=300.0,
         script=_link("script"),
         forward_color=_color(sunlight),
         compatibility_color=_color(dimmed),
+    )
+
+
+def _skylight(color: Floats) -> str:
+    """A light from straight above, without which stairs in the shade would be one flat gray."""
+    return _section(
+        'node name="Skylight" type="DirectionalLight3D" parent="."',
+        transform=_call("Transform3D", [1, 0, 0, 0, 0, 1, 0, -1, 0, 0, 0, 0]),
+        light_color=_color(color),
+        light_specular=0.0,
+        sky_mode=1,  # not in the sky
     )
 
 

@@ -8,9 +8,14 @@ uniform sampler2D ripples : hint_normal, filter_linear_mipmap;
 uniform float ripple_size = 14.0;
 uniform float ripple_strength : hint_range(0.0, 2.0) = 0.25;
 uniform float shore_depth = 0.9;
+uniform vec2 rim; // the heights between which a pool fades in from the backdrop
 uniform int mirror_steps : hint_range(0, 64) = 20;
 uniform sampler2D depths : hint_depth_texture, filter_nearest, repeat_disable;
 uniform sampler2D screen : hint_screen_texture, filter_linear, repeat_disable;
+
+// The water mirrors more of the sky than Godot's smoothest plain surface does.
+const vec3 SKY_TINT = vec3(0.004, 0.016, 0.04);
+const vec3 SHEEN = vec3(0.28, 0.44, 0.45);
 
 // The Compatibility renderer gives and takes colors in sRGB, and has another range of depths.
 #if CURRENT_RENDERER == RENDERER_COMPATIBILITY
@@ -51,6 +56,12 @@ vec4 mirrored(vec3 start, vec3 ray, mat4 project, mat4 unproject) {
 	return found;
 }
 
+varying float opacity;
+
+void vertex() {
+	opacity = rim.y - rim.x > 0.001 ? (VERTEX.y - rim.x) / (rim.y - rim.x) : 1.0;
+}
+
 void fragment() {
 	vec3 place = (INV_VIEW_MATRIX * vec4(VERTEX, 1.0)).xyz;
 	vec2 flat_place = place.xz / ripple_size;
@@ -65,14 +76,16 @@ void fragment() {
 	float ring = (1.0 - smoothstep(0.03, 0.09, abs(phase - 0.5))) * nearness * 0.6;
 	float foam = max(ring, smoothstep(0.88, 0.93, nearness + swell.y * 0.2));
 
+	float slant = 1.0 - smoothstep(0.0, 0.64, dot(VIEW, NORMAL));
 	vec3 body = pow(color, vec3(GAMMA));
-	body = mix(body, sqrt(body) * vec3(0.7, 1.0, 0.85), nearness * nearness * 0.6);
+	body = mix(body, sqrt(body) * vec3(0.7, 1.0, 0.85), nearness * nearness * 0.4);
+	body = mix(body * 0.68 + SKY_TINT, SHEEN, slant * 0.3);
 	vec4 image = mirrored(VERTEX, reflect(-VIEW, NORMAL), PROJECTION_MATRIX, INV_PROJECTION_MATRIX);
-	float slant = 1.0 - smoothstep(0.0, 0.6, dot(VIEW, NORMAL));
 	float share = mix(0.22, 0.55, slant) * image.a * (1.0 - foam);
 	vec3 tint = mix(body, vec3(1.0), 0.6);
 	ALBEDO = pow(mix(body, vec3(0.9, 1.0, 0.98), foam) * (1.0 - share), vec3(1.0 / GAMMA));
 	EMISSION = pow(pow(image.rgb, vec3(GAMMA)) * tint * share, vec3(1.0 / GAMMA));
+	ALPHA = smoothstep(0.0, 1.0, opacity);
 	ROUGHNESS = 0.08 + foam * 0.8;
 	SPECULAR = 0.4 * (1.0 - image.a);
 }
