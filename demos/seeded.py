@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..geometry.core.arrays import Floats
 from ..geometry.core.palette_presets import DEFAULT_PRESET
 from ..geometry.styles.harbor.measures import MEASURES
 from ..geometry.terrain.coast import SEA_LEVEL, Coast
@@ -28,6 +29,7 @@ _QUAD = 2.2  # meters along a side of the terrain's quads
 _LAND_PER_TREE = 140.0  # square meters
 _SIZE_PER_LAYER = 28.0  # meters of a world's town for each layer of its hill, unless one is given
 _STOREYS = 3
+_SPIRE = 11.0  # meters
 
 
 class SceneRecipe(NamedTuple):
@@ -58,7 +60,7 @@ def build_town(seed: int, recipe: SceneRecipe) -> Town:
     hill = 0 if recipe.hill is None and recipe.layout == HARBOR else recipe.hill
     town.generate(height=_STOREYS, hill=hill, walls=recipe.has_walls, layout=recipe.layout)
     add_daylight(hour=recipe.hour)
-    add_camera(skyline(town), margin=1.14)
+    add_camera(_extent(town), margin=1.04)
     return town
 
 
@@ -78,10 +80,16 @@ def build_world(seed: int, recipe: SceneRecipe) -> Town:
 
     add_daylight(hour=recipe.hour, sun_bearing=radians(-50))
     bearing = radians(np.random.default_rng(seed).uniform(-16, 16))
-    points = skyline(town) + town.matrix[:3, 3]
-    camera: Any = add_camera(points, bearing=bearing, tilt=radians(17), lens=27, margin=1.3)
+    points = _extent(town)
+    camera: Any = add_camera(points, bearing=bearing, tilt=radians(17), lens=27, margin=1.24)
     camera.data.clip_start, camera.data.clip_end = 2.0, 20_000.0
     return town
+
+
+def _extent(town: Town) -> Floats:
+    """Points in the world that enclose a town, and a spire on its highest cell."""
+    points = skyline(town) + town.matrix[:3, 3]
+    return np.vstack([points, points[points[:, 2].argmax()] + (0, 0, _SPIRE)])
 
 
 def _terrain_of(coast: Coast) -> Terrain:

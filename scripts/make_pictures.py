@@ -29,6 +29,7 @@ scripts/make_look_pictures.py viewport
 scripts/make_fracture_picture.py
 scripts/make_ruin_picture.py
 scripts/make_export_pictures.py
+scripts/make_seeds_picture.py
 """
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ from PIL import Image
 
 pytestmark = pytest.mark.godot
 
-RAMP, KERB, WALL = 100.0, 110.0, 120.0  # along x, each on a floor whose top is at 0
+BLOCK, RAMP, KERB, WALL = 94.0, 100.0, 110.0, 120.0  # along x, each on a floor whose top is at 0
 
 
 def add_box(name, location, size, tilt=0.0):
@@ -21,13 +21,15 @@ def add_box(name, location, size, tilt=0.0):
 
 @pytest.fixture(scope="module")
 def project(empty_file, tmp_path_factory):
-    """A small town, and far beside it a ramp, a kerb and a wall to the north of y = 0."""
+    """A small town, and far beside it things to climb and push, to the north of y = 0."""
     bpy.ops.wm.read_homefile(filepath=empty_file)
     small_town()
     add_box("Yard", (KERB, 0, -0.5), (40, 40, 1))
     add_box("Ramp", (RAMP, 0, -0.1), (4, 30, 0.2), np.radians(40))
     add_box("Kerb", (KERB, 10, 0.15), (4, 20, 0.3))
     add_box("Wall", (WALL, 10, 0.6), (4, 20, 1.2))
+    bpy.ops.mesh.primitive_cube_add(size=0.7, location=(BLOCK, 0, 0.35))
+    sw.make_rigid(bpy.context.object, density=500)
     sw.apply_look(bpy.context.scene, hour=14, clouds=0)
     file, *_ = sw.export_godot_project(bpy.context.scene, tmp_path_factory.mktemp("game") / "é 1")
     project = Project(file.parent)
@@ -46,6 +48,7 @@ def played(project):
         "kerb": {"at": (KERB, -2, 0), "keys": ["W"], "frames": 90},
         "to the wall": {"at": (WALL, -2, 0), "keys": ["W"], "frames": 60},
         "wall": {"keys": ["W", "Space"], "frames": 90},
+        "push": {"at": (BLOCK, -2, 0), "keys": ["W"], "frames": 120},
         "fall": {"at": (300, 0, 0), "frames": 300},
     }
     return dict(zip(moves, project.run("play.gd", list(moves.values())), strict=True))
@@ -71,6 +74,11 @@ def test_the_walker_climbs_ramps_and_kerbs_but_no_parapet(played):
     assert played["ramp"]["feet"][2] > 3 and played["ramp"]["stands"]
     assert played["kerb"]["feet"][1] > 3 and np.isclose(played["kerb"]["feet"][2], 0.3, atol=0.02)
     assert played["wall"]["feet"][1] < 0 and max(played["wall"]["heights"]) > 0.6
+
+
+def test_the_walker_pushes_a_rigid_body_along(played):
+    x, y, _ = played["push"]["feet"]
+    assert y > 1.5 and abs(x - BLOCK) < 0.4 and max(played["push"]["heights"]) < 0.1
 
 
 def test_the_window_shows_the_level_and_the_mouse_turns_the_view(project):

@@ -67,3 +67,23 @@ def test_export_through_the_file_browser(ui):
         assert [path.name for path in Path(folder).iterdir()] == ["harbor.glb"]
     assert bpy.data.objects.keys() == objects
     assert len(bpy.data.scenes) == 1
+
+
+def test_export_a_godot_project_twice_through_the_file_browser(ui):
+    yield from start(ui)
+    view = bpy.context.preferences.view
+    display, view.filebrowser_display_type = view.filebrowser_display_type, "SCREEN"
+    with tempfile.TemporaryDirectory() as folder:
+        level = Path(folder, "game/level/level.glb")
+        bpy.context.scene.stonewright_export.project_path = str(Path(folder, "game"))
+        for _ in range(2):
+            level.unlink(missing_ok=True)
+            with ui.in_viewport():
+                bpy.ops.stonewright.export_godot_project("INVOKE_DEFAULT")
+            yield from ui.wait(4)
+            yield from ui.move(ui.mouse._replace(x=ui.mouse.x + 5))
+            yield from ui.screenshot("godot_project_browser")
+            yield from ui.press("RET")
+            yield from ui.wait(4)
+            assert list(Path(folder).rglob("*.glb")) == [level]
+    view.filebrowser_display_type = display
