@@ -14,7 +14,7 @@ from ...geometry.core.arrays import Floats, Ints, lengths, starts_of
 from ...geometry.core.steps import Steps, between
 from ...geometry.core.transforms import decomposed, quaternions_of
 from .bodies import add_omi_physics
-from .engines import GODOT
+from .engines import ANY_ENGINE, GODOT
 from .files import run_exporter
 from .gltf_animation import add_animation
 from .gltf_file import INDICES, VERTICES, GltfFile, StoredArray, store
@@ -59,7 +59,9 @@ def write_gltf(scratch: ScratchData, path: Path, options: ExportOptions) -> Step
     spool = scratch.new_spool()
     if options.engine is GODOT:
         encode_colors(scratch)
-    streamed = yield from between(0, 0.9, each_stream(scratch, partial(_primitives, spool=spool)))
+    # For an engine, fewer draw calls are worth more than shorter indices.
+    spooled = partial(_primitives, spool=spool, is_short=options.engine is ANY_ENGINE)
+    streamed = yield from between(0, 0.9, each_stream(scratch, spooled))
     mesh_of = {obj: obj.data for obj in scratch.collection.objects if obj.data in streamed}
     materials = list(dict.fromkeys(p.material for each in streamed.values() for p in each))
     stand_in = scratch.own(bpy.data.meshes.new("Stand-in"))
@@ -111,7 +113,7 @@ def _run_exporter(collection: Any, path: Path, options: ExportOptions) -> None:
     )
 
 
-def _primitives(mesh: Any, stream: Iterator[float], spool: Spool) -> Steps[list[_Primitive]]:
+def _primitives(mesh: Any, stream: Iterator[float], spool: Spool, *, is_short: bool) -> Steps[list[_Primitive]]:
     """Spool a mesh's batches. Those of one material are gathered until they fill a primitive."""
     primitives: list[_Primitive] = []
     waiting: defaultdict[Any, list[_Vertices]] = defaultdict(list)
@@ -121,7 +123,7 @@ def _primitives(mesh: Any, stream: Iterator[float], spool: Spool) -> Steps[list[
             continue
         for material, triangles in triangles_by_material(mesh, batch):
             new, old = _vertices(batch, triangles.ravel(), material), waiting[material]
-            room = _SHORT if len(primitives) < _SHORT_PRIMITIVES else _LONG
+            room = _SHORT if is_short and len(primitives) < _SHORT_PRIMITIVES else _LONG
             if old and sum(each.length for each in old) + new.length > room:
                 primitives.append(_stored(material, waiting.pop(material), spool))
             waiting[material].append(new)

@@ -90,20 +90,20 @@ class TileNodes:
                 "part": layer.lower() or ("ground" if is_terrain(self._source) else "town"),
                 "tile": list(tile),
                 "size": self._options.tile_size,
+                "distance": round(_NEAR_ENOUGH + (self._options.tile_size or 0) / np.sqrt(2)),
             }
         return self._nodes[layer, tile]
 
     def _add_far(self, layer: str, tile: Tile, mesh: Any) -> None:
         scratch, options, name = self._scratch, self._options, self._title(layer, tile)
         near, far = self._nodes[layer, tile], self._named(f"{name} Far", mesh)
-        distance = round(_NEAR_ENOUGH + (options.tile_size or 0) / np.sqrt(2))
         scratch.far_versions[near] = far
         if options.format == ".fbx":  # Unity reads the names, and Unreal the group's type.
             near.name, far.name = f"{name[:50]}_LOD0", f"{name[:50]}_LOD1"
             near.parent = far.parent = group = self._named(name, None)
             if options.engine is UNREAL:
                 group["fbx_type"] = "LodGroup"
-        scratch.extras[far] = {"stonewright": "far", "of": near.name, "distance": distance}
+        scratch.extras[far] = {"stonewright": "far", "of": near.name}
 
     def _named(self, name: str, mesh: Any) -> Any:
         if mesh:

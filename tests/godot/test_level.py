@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import stonewright as sw
 from export_checks import Z_UP, Glb
-from godot.engine import Project
+from godot.engine import COMPATIBILITY, Project
 from hills import stairs_of
 from stonewright.demos import hilltown, statue_models
 from stonewright.geometry.town.stairs import StairForm
@@ -45,6 +45,7 @@ def level(empty_file, tmp_path_factory):
         markers=markers,
         spawn=spawn,
         graph=graph,
+        trees=len(sw.Terrain(bpy.data.objects["Terrain"]).trees),
         road=sw.Terrain(bpy.data.objects["Terrain"]).road,
         stairs=[(each.form, ways[cell][int(not each.blocks) :]) for cell, each in stairs.items()],
         masses=export_statue(spawn, project.folder / "statue.glb"),
@@ -111,6 +112,29 @@ def test_it_cannot_fall_off_a_quay_or_a_terrace(level):
     assert is_quay.sum() > 30 and sum(not each["arrived"] for each in found) > len(found) / 2
     assert max(each["fall"] for each in found) < SAFE_FALL
     assert min(point[2] for each in found for point in each["trace"]) > hilltown.SEA_LEVEL - 0.3
+
+
+def test_it_takes_under_300_draw_calls_from_the_street(level):
+    """Across the town and the forest: from the road, the highest street and each of its ends."""
+    points = level.graph.points
+    middle, ends = points.mean(axis=0), [*points[:, :2].argmin(axis=0), *points.argmax(axis=0)]
+    eyes = np.array([level.spawn, *points[ends]]) + (0, 0, 1.7)
+    views = [
+        {"eye": eye.tolist(), "target": [*middle[:2], eye[2]], "lens": 13, "path": f"{number}.png"}
+        for number, eye in enumerate(eyes)
+    ]
+    scenes = ["res://level/level.glb", "res://level/sky.tscn"]
+    question = {"size": [160, 90], "scenes": scenes, "views": views}
+    calls = level.project.run("pictures.gd", question, renderer=COMPATIBILITY)
+    assert len(calls) == 6 and all(50 < count < 300 for count in calls.values()), calls
+
+
+def test_every_tree_is_an_instance_and_simpler_meshes_take_over_in_turn(level):
+    found = level.project.run("tiles.gd")
+    assert found["instances"] == level.trees
+    for name, distances in found["distances"].items():
+        assert distances == sorted(distances) and min(distances, default=101) > 100
+        assert distances or not ("Forest" in name or "Town" in name)
 
 
 def test_a_shattered_statue_stands_until_it_is_hit_and_then_falls_apart(level):
