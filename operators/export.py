@@ -15,7 +15,7 @@ _PRINT_OPTIONS = ("size", "details", "base")
 _TICK_BOXES = {
     "Include": ("details", "water", "animation"),
     "Add": ("collision", "markers", "occlusion", "lightmap_uvs"),
-    "Arrange": ("center", "instances"),
+    "Arrange": ("center", "instances", "boss_parts"),
 }
 _SCENE_OPTIONS = ("engine", "colors", "tile_size", *chain(*_TICK_BOXES.values()))
 _LACKING = {

@@ -113,7 +113,9 @@ def _run_exporter(collection: Any, path: Path, options: ExportOptions) -> None:
     )
 
 
-def _primitives(mesh: Any, stream: Iterator[float], spool: Spool, *, is_short: bool) -> Steps[list[_Primitive]]:
+def _primitives(
+    mesh: Any, stream: Iterator[float], spool: Spool, *, is_short: bool
+) -> Steps[list[_Primitive]]:
     """Spool a mesh's batches. Those of one material are gathered until they fill a primitive."""
     primitives: list[_Primitive] = []
     waiting: defaultdict[Any, list[_Vertices]] = defaultdict(list)

@@ -12,7 +12,7 @@ from ...geometry.core.batches import BATCH_CORNERS, Batches, part_of, triangles_
 from ...geometry.core.mesh import CORNER_EDGES, NORMALS, Attribute, Mesh
 from ...geometry.core.simplify import simplified, welded_by_place
 from ...geometry.core.steps import Steps
-from ...geometry.core.tiles import Tile, rows_by_tile
+from ...geometry.core.tiles import FAR_SHARE, Tile, rows_by_tile
 from ..carve.mesh_data import read_mesh, write_mesh
 from ..common.meshes import read_vectors, triangle_count
 from ..common.model_meshes import read_model
@@ -26,8 +26,8 @@ from .sources import MeshPart, streamed, tile_size_in
 FOREST = "Forest"
 
 _LONG_ROAD = 150_000  # triangles. A shorter one is drawn sooner whole than in many tiles.
-_FAR_TREE_SHARE = 1 / 12  # of a tree's triangles
-_NEAR_ENOUGH = 60.0  # meters from a tile's corner, within which its far version never shows
+# Meters from a tile's corner, within which its far version never shows.
+_NEAR_TREES, _NEAR_TOWN = 60.0, 200.0
 
 
 def far_forest(trees: list[MeshPart], size: float, scratch: ScratchData) -> Steps[list[MeshPart]]:
@@ -40,7 +40,7 @@ def far_forest(trees: list[MeshPart], size: float, scratch: ScratchData) -> Step
         slots = np.array([materials.index(each) for each in _materials(part)])
         model = model.with_values(slots=slots.take(model.slots, mode="clip"))
         # A tree of a few faces is as simple as can be.
-        model = simplified(model, max(int(triangles_in([model]) * _FAR_TREE_SHARE), 12))
+        model = simplified(model, max(int(triangles_in([model]) * FAR_SHARE), 12))
         for tile, rows in rows_by_tile(part.places[:, :3, 3], size).items():
             copies[tile].append((model, part.places[rows]))
     return [
@@ -85,12 +85,13 @@ class TileNodes:
     def _node(self, layer: str, tile: Tile, mesh: Any) -> Any:
         if (layer, tile) not in self._nodes:
             node = self._nodes[layer, tile] = self._named(self._title(layer, tile), mesh)
+            near = _NEAR_TREES if is_terrain(self._source) else _NEAR_TOWN
             self._scratch.extras[node] = {
                 "stonewright": "tile",
                 "part": layer.lower() or ("ground" if is_terrain(self._source) else "town"),
                 "tile": list(tile),
                 "size": self._options.tile_size,
-                "distance": round(_NEAR_ENOUGH + (self._options.tile_size or 0) / np.sqrt(2)),
+                "distance": round(near + (self._options.tile_size or 0) / np.sqrt(2)),
             }
         return self._nodes[layer, tile]
 

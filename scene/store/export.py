@@ -68,6 +68,9 @@ class ExportSettings(Schema):
     animation: bool = field(
         "Animation", "Include rides, fights and whatever else moves", default=True
     )
+    boss_parts: bool = field(
+        "Boss Parts", "Export a boss as one mesh for each part, with capped stumps, to detach"
+    )
     center: bool = field("Center", "Move everything, so that the active object is at the origin")
     base: bool = field(
         "Base Plate", "Stand the print on a plate, even if it is one piece", default=True
