@@ -20,7 +20,9 @@ static func apply(scene: Node, tiles: Array[Node], fars: Array[Node], copies: Ar
 		far.visible = true
 		_stand_in(far, [tile], _extras(tile)["distance"])
 		if _extras(tile)["part"] == "forest":
-			_cast_simple_shadows(tile, far.mesh, scene)
+			_cast_shadows_by(far.mesh, tile, tile.get_children(), scene)
+		elif _can_share_a_shadow(tile):
+			_cast_shadows_by(_joined([tile.mesh.shadow_mesh]), tile, [tile], scene)
 	_add_regions(simplest, scene)
 
 
@@ -52,10 +54,19 @@ static func _instance_copies(group: Node, scene: Node) -> void:
 		_add(node, group, scene)
 
 
-# One mesh casts a forest tile's shadows, in place of a draw call for each kind of tree.
-static func _cast_simple_shadows(tile: Node3D, mesh: Mesh, scene: Node) -> void:
-	for trees: GeometryInstance3D in tile.get_children():
-		trees.cast_shadow = GeometryInstance3D.SHADOW_CASTING_SETTING_OFF
+# Not a tile that may get a light map, nor one with a material that is seen through or from behind.
+static func _can_share_a_shadow(tile: MeshInstance3D) -> bool:
+	for index in tile.mesh.get_surface_count():
+		var material := tile.mesh.surface_get_material(index) as BaseMaterial3D
+		if material == null or material.transparency or material.cull_mode:
+			return false
+	return tile.mesh.shadow_mesh != null and not _extras(tile).has("lightmap_size")
+
+
+# One mesh casts a tile's shadows, in place of a draw call for each material or kind of tree.
+static func _cast_shadows_by(mesh: Mesh, tile: Node3D, nodes: Array, scene: Node) -> void:
+	for node: GeometryInstance3D in nodes:
+		node.cast_shadow = GeometryInstance3D.SHADOW_CASTING_SETTING_OFF
 	var shadows := MeshInstance3D.new()
 	shadows.name = "Shadows"
 	shadows.mesh = mesh
@@ -77,19 +88,20 @@ static func _add_regions(simplest: Dictionary, scene: Node) -> void:
 		if nodes.size() > 1:
 			var region := MeshInstance3D.new()
 			region.name = "%s Region %d %d" % [key[0].name, key[1].x, key[1].y]
-			region.mesh = _joined(nodes)
+			region.mesh = _joined(nodes.map(func(node: Node) -> Mesh: return node.mesh))
 			region.gi_mode = GeometryInstance3D.GI_MODE_DYNAMIC  # Its light map UVs overlap.
 			_add(region, key[0], scene)
 			var facts := _extras(tiles_of[key][0])
 			_stand_in(region, nodes, facts["distance"] + (key[2] - 1) * facts["size"] / sqrt(2))
 
 
-static func _joined(nodes: Array) -> ArrayMesh:
+# The meshes of tiles, which are all in their parent's space, with a surface for each material.
+static func _joined(meshes: Array) -> ArrayMesh:
 	var surfaces := {}
-	for node: MeshInstance3D in nodes:
-		for index in node.mesh.get_surface_count():
-			var key := [node.mesh.surface_get_material(index), node.mesh.surface_get_format(index)]
-			surfaces.get_or_add(key, SurfaceTool.new()).append_from(node.mesh, index, node.transform)
+	for each: ArrayMesh in meshes:
+		for index in each.get_surface_count():
+			var key := [each.surface_get_material(index), each.surface_get_format(index)]
+			surfaces.get_or_add(key, SurfaceTool.new()).append_from(each, index, Transform3D())
 	var mesh := ArrayMesh.new()
 	for key: Array in surfaces:
 		surfaces[key].set_material(key[0])
