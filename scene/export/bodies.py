@@ -8,6 +8,7 @@ from mathutils import Matrix
 from ...geometry.core.arrays import Floats, lengths, transformed
 from ...geometry.core.mesh import Mesh
 from ...geometry.core.simplify import welded_by_place
+from ...geometry.core.steps import Steps
 from ...geometry.core.triangles import cone_volumes
 from ...shaders.marble import GRAIN_OFFSET
 from ..boss.rig import ancestry
@@ -19,6 +20,7 @@ from ..carve.transforms import world_matrix
 from ..store.wrapper import kind_of
 from .engines import ANY_ENGINE, UNREAL
 from .gltf_file import GltfFile
+from .motion import is_keyed_hidden
 from .options import ExportOptions
 from .scratch import ScratchData
 
@@ -32,6 +34,7 @@ _LIGHTEST = 0.001  # kilograms
 class RigidPiece(NamedTuple):
     place: Floats  # in the world: unscaled, and at the center of mass
     in_place: Floats  # from the object's own space to that
+    present_place: Floats  # to which a simulation has taken it
     hull: Mesh  # in that place
     mass: float  # kilograms
     is_asleep: bool
@@ -52,35 +55,17 @@ def has_static_collider(obj: Any, options: ExportOptions) -> bool:
     return options.collision and not is_moving
 
 
-def rigid_piece(obj: Any, options: ExportOptions) -> RigidPiece | None:
-    """The body of an object that no keys move; None if it is to have none."""
-    if not (_has_bodies(options) and _is_loose(obj) and obj.get(ROLE) != "dust"):
-        return None
-    now = world_matrix(obj)
-    shape = shape_of(obj)
-    start = np.array(shape.matrix)
-    matrix = start if options.animation and _falls(obj) else now
-    if not len(shape.hull):
-        return None
-    moved = matrix @ np.linalg.inv(start)
-    center, turn = transformed(shape.center, moved), Matrix(matrix.tolist()).to_quaternion()
-    place = np.array(Matrix.LocRotScale(center.tolist(), turn.normalized(), None))
-    points = transformed(shape.hull.reshape(-1, 3), np.linalg.solve(place, moved))
-    corners = hull_of(_outermost(np.unique(points, axis=0)))
-    if abs(cone_volumes(corners).sum()) <= _FLAT * shape.size**3:
-        return None
-    hull = Mesh.of_triangles(corners.reshape(-1, 3), np.arange(corners.size // 3).reshape(-1, 3))
-    body = obj.rigid_body
-    mass = body.mass if body else STONE * shape.volume * abs(np.linalg.det(moved))
-    # What stands still in Blender waits for a touch, as do pieces that bonds hold.
-    waits = not body or (body.use_deactivation and body.use_start_deactivated)
-    return RigidPiece(
-        place,
-        np.linalg.solve(place, matrix),
-        welded_by_place(hull),
-        max(mass * options.unit**3, _LIGHTEST),
-        bool(waits and (not body or np.allclose(matrix, start, atol=1e-4))),
-    )
+def rigid_pieces(objects: list[Any], options: ExportOptions) -> Steps[dict[Any, RigidPiece]]:
+    """The bodies among some objects that no keys move.
+
+    Call it before any copy is made, since after each one Blender would evaluate all physics anew.
+    """
+    pieces = {}
+    for obj in filter(_is_loose, objects) if _has_bodies(options) else ():
+        yield 0
+        if obj.get(ROLE) != "dust" and not is_keyed_hidden(obj) and (piece := _piece(obj, options)):
+            pieces[obj] = piece
+    return pieces
 
 
 def hull_name(owner: str, options: ExportOptions) -> str:
@@ -118,6 +103,36 @@ def _is_loose(obj: Any) -> bool:
     if obj.rigid_body:
         return _falls(obj)
     return obj[ROLE] in ("piece", "chip", "dust") if ROLE in obj else GRAIN_OFFSET in obj
+
+
+def _piece(obj: Any, options: ExportOptions) -> RigidPiece | None:
+    """An object's body, or None if it is flat."""
+    now = world_matrix(obj)
+    shape = shape_of(obj)
+    start = np.array(shape.matrix)
+    matrix = start if options.animation and _falls(obj) else now
+    if not len(shape.hull):
+        return None
+    moved = matrix @ np.linalg.inv(start)
+    center, turn = transformed(shape.center, moved), Matrix(matrix.tolist()).to_quaternion()
+    place = np.array(Matrix.LocRotScale(center.tolist(), turn.normalized(), None))
+    points = transformed(shape.hull.reshape(-1, 3), np.linalg.solve(place, moved))
+    corners = hull_of(_outermost(np.unique(points, axis=0)))
+    if abs(cone_volumes(corners).sum()) <= _FLAT * shape.size**3:
+        return None
+    hull = Mesh.of_triangles(corners.reshape(-1, 3), np.arange(corners.size // 3).reshape(-1, 3))
+    body = obj.rigid_body
+    mass = body.mass if body else STONE * shape.volume * abs(np.linalg.det(moved))
+    # What stands still in Blender waits for a touch, as do pieces that bonds hold.
+    waits = not body or (body.use_deactivation and body.use_start_deactivated)
+    return RigidPiece(
+        place,
+        np.linalg.solve(place, matrix),
+        now @ np.linalg.solve(matrix, place),
+        welded_by_place(hull),
+        max(mass * options.unit**3, _LIGHTEST),
+        bool(waits and (not body or np.allclose(matrix, start, atol=1e-4))),
+    )
 
 
 def _outermost(points: Floats) -> Floats:

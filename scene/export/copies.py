@@ -20,7 +20,14 @@ from ..common.meshes import read_vectors
 from ..common.model_meshes import read_model, set_materials
 from ..terrain import is_terrain
 from . import motion
-from .bodies import MESH_PART, RigidPiece, has_static_collider, hull_name, is_simulated, rigid_piece
+from .bodies import (
+    MESH_PART,
+    RigidPiece,
+    has_static_collider,
+    hull_name,
+    is_simulated,
+    rigid_pieces,
+)
 from .character_copies import CharacterCopier
 from .characters import Character, characters_among, record_scene
 from .choosing import is_bare_empty
@@ -47,6 +54,7 @@ class ObjectCopier:
         self._shared: dict[Any, Any] = {}  # the copy of each mesh that several objects may show
         self.roots: dict[Any, Any] = {}  # the copy of each object
         self._parents: dict[Any, ParentCopy] = {}
+        self._pieces: dict[Any, RigidPiece] = {}
         self._characters = CharacterCopier(scratch, options, self._materials, self._root, self._add)
 
     def add_all(self, sources: list[Any]) -> Steps[None]:
@@ -56,6 +64,8 @@ class ObjectCopier:
         if options.animation:
             keyed = [obj for obj in sources if not is_simulated(obj, options)]
             motions = yield from between(0, 0.3, record_scene(keyed, characters))
+        still, start = [obj for obj in sources if obj not in motions], 0.3 * bool(motions)
+        self._pieces = yield from between(start, start, rigid_pieces(still, options))
         bodies = bodies_to_join(motions)
         joined = {obj for body in bodies for obj in body.objects}
         joined |= {obj for character in characters.values() for obj in character.members}
@@ -63,9 +73,9 @@ class ObjectCopier:
         others = parents_first([obj for obj in sources if obj not in joined] + [*characters])
         work += [self._add_source(obj, motions.get(obj), characters.get(obj)) for obj in others]
         ends = np.cumsum([0, *[len(sources)] * len(bodies), *[1] * len(others)])
-        shares = np.interp(ends, (0, ends[-1] or 1), (0.3 * bool(motions), 1)).tolist()
-        for steps, (start, end) in zip(work, pairwise(shares), strict=True):
-            yield from between(start, end, steps)
+        shares = np.interp(ends, (0, ends[-1] or 1), (start, 1)).tolist()
+        for steps, span in zip(work, pairwise(shares), strict=True):
+            yield from between(*span, steps)
         for source, root in self.roots.items():
             if extras := custom_properties(source) | self._scratch.extras.get(root, {}):
                 self._scratch.extras[root] = extras
@@ -89,7 +99,7 @@ class ObjectCopier:
             self._add_skinned(source, recorded)
             return
         parent = next(filter(None, map(self._parent_for, ancestry(source))), None)
-        if not recorded and (piece := rigid_piece(source, self._options)):
+        if piece := self._pieces.get(source):
             yield from self._add_piece(source, piece, parent)
             return
         local = parent.local_motion(source, recorded) if parent else recorded
@@ -118,9 +128,7 @@ class ObjectCopier:
         above = parent.world if parent else np.linalg.inv(self._shift)
         root = self._root(source, None, Matrix(np.linalg.solve(above, piece.place).tolist()))
         root.parent, scratch.extras[root] = parent and parent.obj, piece.extras
-        self._parents[source] = ParentCopy(
-            root, world_matrix(source) @ np.linalg.inv(piece.in_place)
-        )
+        self._parents[source] = ParentCopy(root, piece.present_place)
         for part in (yield from between(0, 0.3, parts_of(source, scratch, options))):
             yield from between(0.3, 1, self._materials.bake(part.mesh))
             placed = replace(part, name=part.name or MESH_PART, places=piece.in_place @ part.places)

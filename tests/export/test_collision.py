@@ -99,6 +99,13 @@ def test_each_tree_has_a_post_at_its_trunk(valley, tmp_path):
     assert not any("Forest" in name for name in colliders_of(valley, tmp_path, details=False))
 
 
+def test_a_tree_that_stands_alone_has_a_post_too(scene, tmp_path):
+    tree = sw.add_tree("cherry", location=(9, 0, 2))
+    (post,), shown = colliders_of(tree, tmp_path).values(), as_trimesh(tree)
+    assert post.is_volume and post.extents[:2].max() < shown.extents[:2].min() / 3
+    assert post.bounds[0, 2] <= 2 and post.bounds[1, 2] > 3.5 and abs(post.centroid[0] - 9) < 0.4
+
+
 def test_tiles_hold_the_same_collision(valley, tmp_path):
     things = [valley, small_town()]
     whole, tiled = (colliders_of(things, tmp_path, tile_size=size) for size in (None, 60))
