@@ -1,6 +1,8 @@
-"""Remake docs/images/export-*.jpg: real exports, drawn by three.js in headless Chromium.
+"""Remake docs/images/export-*.jpg: real exports, drawn by other programs.
 
-python3 scripts/dev.py python scripts/make_export_pictures.py
+python3 scripts/dev.py python scripts/make_export_pictures.py [browser] [godot]
+
+`browser` needs Chromium, in which three.js draws. `godot` needs Godot, as its tests do.
 """
 
 import os
@@ -16,10 +18,15 @@ from pathlib import Path
 from queue import Queue
 
 import bpy
+import numpy as np
 import stonewright as sw
 from devenv.npm import package
-from PIL import Image
-from stonewright.demos import world
+from mathutils import Vector
+from PIL import Image, ImageDraw
+from stonewright.demos import hilltown, rendering, world
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
+from godot.engine import COMPATIBILITY, Project
 
 SCRIPTS = Path(__file__).resolve().parent
 IMAGES = SCRIPTS.parent / "docs" / "images"
@@ -28,6 +35,13 @@ FLAGS = (
     *("--headless", "--no-first-run", "--disable-quic", "--disable-background-networking"),
     *("--disable-component-update", "--disable-sync", "--enable-unsafe-swiftshader"),
 )
+PERCENT_OF_DRAFT = 110
+# The eye, the point that it looks at, and the lens: on the road, in a street and from the sea.
+VIEWS = [
+    ((-85, -12, 13.2), (-40, -20, 15), 20),
+    ((-20, -51, 12.7), (-20.5, -35, 16), 17),
+    ((-62, -128, 26), (-4, -30, 19), 30),
+]
 
 
 def export_both(site: Path) -> None:
@@ -60,9 +74,8 @@ def photograph(browser: str, address: str, name: str) -> None:
     picture.convert("RGB").save(IMAGES / f"{name}.jpg", quality=80)
 
 
-def main() -> None:
+def in_a_browser() -> None:
     browser = shutil.which("chromium") or sys.exit("Install Chromium, and try again.")
-    sw.register()
     with tempfile.TemporaryDirectory() as folder:
         site = Path(folder)
         export_both(site)
@@ -77,5 +90,43 @@ def main() -> None:
             server.shutdown()
 
 
+def in_godot() -> None:
+    """The hill town in Cycles on the left, and its Godot project on the right."""
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    hilltown.build()
+    rendering.prepare_render(draft=True)
+    scene = bpy.context.scene
+    scene.render.resolution_percentage, scene.camera.data.clip_start = PERCENT_OF_DRAFT, 0.1
+    size = [side * PERCENT_OF_DRAFT // 100 for side in rendering.DRAFT[0]]
+    with tempfile.TemporaryDirectory() as folder:
+        sw.export_godot_project(scene, folder)
+        project = Project(Path(folder))
+        project.import_files()
+        views = [
+            {"eye": eye, "target": target, "lens": lens, "path": f"{folder}/{number}.png"}
+            for number, (eye, target, lens) in enumerate(VIEWS)
+        ]
+        scenes = ["res://level/level.glb", "res://level/sky.tscn"]
+        question = {"size": size, "is_smooth": True, "scenes": scenes, "views": views}
+        project.run("pictures.gd", question, renderer=COMPATIBILITY)
+        rows = []
+        for view, (eye, target, lens) in zip(views, VIEWS, strict=True):
+            way, scene.camera.location = Vector(target) - Vector(eye), eye
+            scene.camera.rotation_euler = way.to_track_quat("-Z", "Y").to_euler()
+            scene.camera.data.lens = lens
+            rendering.render(render := Path(folder, "render.png"))
+            rows.append(np.hstack([labeled(render, "Blender"), labeled(view["path"], "Godot")]))
+    Image.fromarray(np.vstack(rows)).save(IMAGES / "export-godot.jpg", quality=84)
+
+
+def labeled(path: Path | str, text: str) -> np.ndarray:
+    picture = Image.open(path).convert("RGB")
+    ImageDraw.Draw(picture).text((12, 8), text, font_size=20, stroke_width=2, stroke_fill="#234")
+    return np.array(picture)
+
+
 if __name__ == "__main__":
-    main()
+    sw.register()
+    jobs = {"browser": in_a_browser, "godot": in_godot}
+    for name in sys.argv[1:] or jobs:
+        jobs[name]()
