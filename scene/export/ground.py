@@ -23,7 +23,7 @@ from ...shaders.nodes import Socket, Tree, new_geometry_group
 from ..common.meshes import read_attribute, read_tessellation, read_vectors
 from ..common.model_meshes import read_model
 from ..common.ownership import delete_temporary, has_edited_nodes
-from ..store.materials import MaterialMark
+from ..store.materials import MaterialKind, MaterialMark, material_kind
 from ..store.terrain import TerrainSettings
 from ..terrain import is_terrain
 from ..terrain.materials import ground_key
@@ -53,9 +53,10 @@ class _Points(NamedTuple):
     patches: Floats  # (n,), the noise that chooses a green
 
 
-def layers_of(material: Any) -> TerrainSettings | None:
-    """The settings that a ground material shows. None if the user has edited its nodes."""
-    if has_edited_nodes(material):
+def layers_of(mesh: Any) -> TerrainSettings | None:
+    """The settings that a ground shows. None for any other mesh, or if its nodes were edited."""
+    material = mesh.materials[0] if len(mesh.materials) == 1 else None
+    if not material or material_kind(material) != MaterialKind.GROUND or has_edited_nodes(material):
         return None
     key = MaterialMark.of(material).key
     terrains = (TerrainSettings.of(obj) for obj in bpy.data.objects if is_terrain(obj))

@@ -64,12 +64,7 @@ class ExportMaterials:
 
     def bake(self, mesh: Any) -> Steps[None]:
         """Replace a terrain's material by images. It comes before `replace`."""
-        only = mesh.materials[0] if self._is_level and len(mesh.materials) == 1 else None
-        if (
-            only
-            and material_kind(only) == MaterialKind.GROUND
-            and (layers := ground.layers_of(only))
-        ):
+        if self._is_level and (layers := ground.layers_of(mesh)):
             painted = yield from ground.paint_layers(
                 mesh, layers, self._layer, by_vertex=self._has_patterns
             )
@@ -103,18 +98,14 @@ class ExportMaterials:
             return box_projection(points[model.corners[corners]], normals[face_of[corners]])
 
         rest = read_attribute(mesh, REST) if REST in mesh.attributes else None
-        normals, has_palette = read_vectors(mesh.polygon_normals, "vector"), False
-        has_uvs = False
+        normals, has_palette, has_uvs = read_vectors(mesh.polygon_normals, "vector"), False, False
         for slot in np.unique(old_slots):
             is_in_slot = old_slots == slot
             faces, corners = np.flatnonzero(is_in_slot), np.flatnonzero(is_in_slot[face_of])
             if (source := self._read(originals[slot])) is None:
                 assign(faces, self._stand_in(originals[slot]))
                 if self._is_marble(originals[slot]):
-                    uvs[corners], has_uvs = (
-                        boxed(corners, _in_stone(mesh)) / textures.MARBLE_SIZE,
-                        True,
-                    )
+                    uvs[corners], has_uvs = boxed(corners, _in_marble(mesh)), True
                 continue
             if self._is_level and source.kind == MaterialKind.WATER:
                 assign(faces, self._water(source))
@@ -286,11 +277,10 @@ def _write_paint(mesh: Any, colors: Floats) -> None:
     mesh.attributes.active_color_name = mesh.attributes.default_color_name = PAINT
 
 
-def _in_stone(mesh: Any) -> Floats:
-    """Where a mesh's points lie among the marble's veins."""
-    if GRAIN in mesh.attributes:
-        return read_attribute(mesh, GRAIN) * GRAIN_SCALE
-    return read_attribute(mesh, "position")
+def _in_marble(mesh: Any) -> Floats:
+    """Where a mesh's points lie among the marble's veins, in widths of their image."""
+    name, scale = (GRAIN, GRAIN_SCALE) if GRAIN in mesh.attributes else ("position", 1)
+    return read_attribute(mesh, name) * (scale / textures.MARBLE_SIZE)
 
 
 @lru_cache(maxsize=len(Pattern))

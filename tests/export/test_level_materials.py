@@ -171,3 +171,22 @@ def test_an_engines_fbx_has_linear_vertex_colors(scene, tmp_path):
     plain = colors("plain.fbx", "SRGB")
     assert len(plain) == 2
     assert colors("level.fbx", "LINEAR", engine="unreal") == pytest.approx(plain, abs=0.02)
+
+
+def test_windows_are_lit_at_night_and_cut_marble_has_veins(scene, tmp_path):
+    town, look = small_town(), sw.apply_look(scene)
+    bpy.ops.mesh.primitive_cube_add(location=(30, 0, 0))
+    sw.carve_dent(block := bpy.context.object, (30, 0, 1), (0, 0, -1), 0.6)
+
+    def materials():
+        (path,) = sw.export([town, block], tmp_path / "level.glb", engine="unity")
+        meshes = trimesh.load_scene(path, process=False).geometry.values()
+        visuals = [mesh.visual for mesh in meshes if mesh.visual.kind == "texture"]
+        return {each.material.name: each for each in visuals}
+
+    assert "Lit Glass" not in materials()
+    look.hour = 23
+    found = materials()
+    assert found["Lit Glass"].material.emissiveFactor[0] == pytest.approx(1)
+    assert np.array(found["Marble"].material.baseColorTexture).std() > 5
+    assert np.ptp(found["Marble"].uv, axis=0).min() > 0.1
