@@ -28,6 +28,8 @@ scripts/make_look_pictures.py
 scripts/make_look_pictures.py viewport
 scripts/make_fracture_picture.py
 scripts/make_ruin_picture.py
+scripts/make_occlusion_picture.py
+scripts/bench_print.py --picture
 scripts/make_seeds_picture.py
 scripts/make_export_pictures.py browser
 scripts/make_export_pictures.py godot

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import count
 from pathlib import Path
@@ -39,8 +39,8 @@ class ScratchData:
     """An export's temporary data. Exporters write `collection`, and other files go in `folder`.
 
     What would be too heavy for Blender is only listed, and added to the file by us. A mesh in
-    `streams` holds one batch at a time: each step of its stream puts in the next. An object in
-    `copies` stands for all of them.
+    `streams` holds one batch at a time: each step of its stream puts in the next, or none. An
+    object in `copies` stands for all of them.
     """
 
     def __init__(self, draft: Path) -> None:
@@ -84,6 +84,19 @@ class ScratchData:
         first.matrix_basis = Matrix(copies.places[0].tolist())
         if not is_alone:
             self.copies[first] = copies
+
+    def change(self, mesh: Any, work: Callable[[Any], None]) -> None:
+        """Call a function with a mesh: now, or with each of its batches as it comes."""
+
+        def changed(share: float) -> float:
+            if mesh.polygons:
+                work(mesh)
+            return share
+
+        if mesh in self.streams:
+            self.streams[mesh] = map(changed, self.streams[mesh])
+        else:
+            work(mesh)
 
     def make_missing_poses(self) -> None:
         """Evaluate the armatures that never were. The glTF exporter reads every one's pose."""

@@ -1,6 +1,6 @@
 """Bringing an export's copies from the scene's units and axes into the file's."""
 
-from collections.abc import Iterator
+from operator import methodcaller
 from typing import Any
 
 import numpy as np
@@ -42,12 +42,8 @@ def convert_space(scratch: ScratchData, options: ExportOptions) -> None:
             owners[obj.data] = obj
     for data, obj in owners.items():
         matrix = Matrix(_matrix(space.inner_turn(obj)).tolist()) @ Matrix.Scale(scale, 4)
-        if matrix == Matrix():
-            continue
-        if data in scratch.streams:
-            scratch.streams[data] = _transformed(data, scratch.streams[data], matrix)
-        else:
-            data.transform(matrix)
+        if matrix != Matrix():
+            scratch.change(data, methodcaller("transform", matrix))
     scratch.tracks = [space.track(each) for each in scratch.tracks]
 
 
@@ -83,9 +79,3 @@ def _scaled_camera(camera: Any, scale: float) -> Any:
     for name in ("clip_start", "clip_end", "ortho_scale"):
         setattr(camera, name, getattr(camera, name) * scale)
     return camera
-
-
-def _transformed(mesh: Any, stream: Iterator[float], matrix: Matrix) -> Iterator[float]:
-    for share in stream:
-        mesh.transform(matrix)
-        yield share

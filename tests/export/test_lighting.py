@@ -129,7 +129,7 @@ def test_both_arrive_on_everything_and_change_nothing_else(scene, tmp_path, monk
         if name == "Monkey" or (suffix == ".fbx" and name != "Ramp"):
             assert np.allclose(new.uv_maps[0], old.uv_maps[0])
         shade = new.colors.sum(axis=1) / (3 if old.colors is None else old.colors.sum(axis=1))
-        assert 0.3 < np.percentile(shade, 1) < 0.9 < np.percentile(shade, 99) < 1.01, name
+        assert 0.4 < np.percentile(shade, 1) < 0.9 < np.percentile(shade, 99) < 1.01, name
     assert len(lit) == 5  # the water and four colliders
     assert all(len(each.uv_maps) < 2 and each.side is None for each in lit.values())
     assert suffix == ".fbx" or not errors_in(path)
@@ -196,7 +196,7 @@ def test_a_box_darkens_the_floor_smoothly_unless_it_moves(scene, tmp_path, unit)
         return mesh.colors[order, 0], np.ptp(mesh.colors[:, 0].reshape(-1, 3), axis=1).max()
 
     outward, steepest = shades()
-    assert outward[:500].mean() < 0.65 and outward[len(outward) // 2 :].min() > 0.96
+    assert outward[:500].mean() < 0.7 and outward[len(outward) // 2 :].min() > 0.96
     assert steepest < 0.4
     for frame in (1, 2):
         box.keyframe_insert("location", frame=frame)

@@ -7,6 +7,7 @@ import stonewright as sw
 from export_checks import Glb
 from godot.engine import COMPATIBILITY, Project
 from PIL import Image
+from towns import round_grid
 
 pytestmark = pytest.mark.godot
 
@@ -16,10 +17,12 @@ def test_occlusion_shows_and_light_map_uvs_arrive(scene, tmp_path):
     house.fill([(0, 0, 0), (1, 0, 0), (0, 1, 0)])
     bpy.ops.mesh.primitive_grid_add(x_subdivisions=40, y_subdivisions=40, size=40)
     bpy.context.object.data.materials.append(bpy.data.materials.new("Floor"))
+    town = sw.Town.create(round_grid(6.0))
+    town.fill((town.grid.nearest((2, 2)), layer) for layer in range(5))
+    town.object.location.y = -200
     sw.export(scene, tmp_path / "plain.glb", engine="godot")
-    path, *_ = sw.export(
-        scene, tmp_path / "lit.glb", engine="godot", occlusion=True, lightmap_uvs=True
-    )
+    options = {"occlusion": True, "lightmap_uvs": True, "tile_size": 100}
+    path, *_ = sw.export(scene, tmp_path / "lit.glb", engine="godot", **options)
     (tmp_path / "light.tscn").write_text(
         '[gd_scene format=3]\n[sub_resource type="Environment" id="1"]\n'
         "ambient_light_source = 2\nambient_light_color = Color(1, 1, 1, 1)\n"
@@ -27,10 +30,12 @@ def test_occlusion_shows_and_light_map_uvs_arrive(scene, tmp_path):
     )
     project = Project(tmp_path)
     project.import_files()
-    sides = {name: node["extras"]["lightmap_size"] for name, node in Glb(path).nodes.items()}
-    assert project.run("lighting.gd", "res://lit.glb") == {
-        name: {"has_uv2": True, "side": sides[name], "is_static": True}
-        for name in ("House", "Grid")
+    meshes = {name: node["extras"] for name, node in Glb(path).nodes.items() if "mesh" in node}
+    assert {"House", "Grid"} < meshes.keys() and any("Far" in name for name in meshes)
+    found = project.run("lighting.gd", "res://lit.glb")
+    assert {name: found[name] for name in meshes} == {
+        name: {"has_uv2": True, "side": extras["lightmap_size"], "is_static": "Far" not in name}
+        for name, extras in meshes.items()
     }
 
     def picture(name):

@@ -4,7 +4,6 @@ glTF's are linear, but the Compatibility renderer takes any for sRGB. So they ar
 and a mark in their material's name tells the other renderers.
 """
 
-from collections.abc import Iterator
 from typing import Any
 
 import bpy
@@ -20,18 +19,8 @@ _SRGB_SUFFIX = "-vcol"
 
 def encode_colors(scratch: ScratchData) -> None:
     """Change every mesh's colors so that a writer of linear colors writes sRGB."""
-
-    def encoded(mesh: Any, stream: Iterator[float]) -> Iterator[float]:
-        for share in stream:
-            if mesh.polygons:
-                _encode(mesh)
-            yield share
-
     for mesh in {obj.data for obj in scratch.collection.objects if obj.type == "MESH"}:
-        if mesh in scratch.streams:
-            scratch.streams[mesh] = encoded(mesh, scratch.streams[mesh])
-        else:
-            _encode(mesh)
+        scratch.change(mesh, _encode)
 
 
 def mark_finishes(document: dict[str, Any]) -> None:

@@ -8,7 +8,7 @@ func _post_import(scene: Node) -> Object:
 	preload("stonewright_look.gd").apply(scene)
 	for node: MeshInstance3D in scene.find_children("*", "MeshInstance3D"):
 		if extras_of(node).has("lightmap_size"):
-			node.mesh.lightmap_size_hint = Vector2i.ONE * int(extras_of(node)["lightmap_size"])
+			prepare_lightmap(node)
 	preload("stonewright_tiles.gd").apply(
 		scene,
 		nodes_of_kind(scene, "tile"),
@@ -24,6 +24,16 @@ func _post_import(scene: Node) -> Object:
 	var characters := nodes_of_kind(scene, "character") + nodes_of_kind(scene, "boss")
 	preload("stonewright_clips.gd").apply(scene, characters)
 	return scene
+
+
+# What moves is left out of a bake, and so is a far version, which would shade its own tile.
+func prepare_lightmap(node: MeshInstance3D) -> void:
+	node.mesh.lightmap_size_hint = Vector2i.ONE * int(extras_of(node)["lightmap_size"])
+	var above: Node = node
+	while above:
+		if extras_of(above).get("stonewright") in ["far", "body", "character", "boss"]:
+			node.gi_mode = GeometryInstance3D.GI_MODE_DYNAMIC
+		above = above.get_parent()
 
 
 # A static body that is moved passes through rigid bodies, and an animatable one pushes them.

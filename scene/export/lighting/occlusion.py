@@ -1,7 +1,6 @@
 """Ambient occlusion, multiplied into the vertex colors of an export's meshes."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
@@ -26,7 +25,7 @@ from ..scratch import ScratchData, world_of
 from ..streams import IS_OCCLUDED
 from .shown import ShownMesh, scale_of, shown_meshes
 
-_DARKEST = 0.35  # the share of its color that a corner keeps
+_DARKEST = 0.45  # the share of its color that a corner keeps
 _VOXEL = 0.7  # meters, at level 0
 _FINEST = -10
 _FREE_TRIANGLES = 20_000  # A mesh with fewer may cost as much as one with so many.
@@ -59,12 +58,8 @@ def add_occlusion(
     for field in fields.values():
         yield from between(0.6, 0.6, field.blur(_around(max(levels.values()))[-1]))
     for done, shown in enumerate(meshes):
-        shade = partial(_shade, shown, field_of[shown.mesh], levels[shown.mesh])
-        if stream := scratch.streams.get(shown.mesh):
-            scratch.streams[shown.mesh] = _after_each(stream, shade)
-        else:
-            yield 0.6 + 0.4 * done / len(meshes)
-            shade()
+        yield 0.6 + 0.4 * done / len(meshes)
+        scratch.change(shown.mesh, partial(_shade, shown, field_of[shown.mesh], levels[shown.mesh]))
 
 
 def _moves(obj: Any, movers: set[Any], scratch: ScratchData) -> bool:
@@ -144,14 +139,8 @@ def _add_building(
             )
 
 
-def _after_each(stream: Iterator[float], work: partial[None]) -> Iterator[float]:
-    for share in stream:
-        work()
-        yield share
-
-
-def _shade(shown: ShownMesh, field: OcclusionField, level: int) -> None:
-    mesh, place = shown.mesh, shown.places[0]
+def _shade(shown: ShownMesh, field: OcclusionField, level: int, mesh: Any) -> None:
+    place = shown.places[0]
     if len(shown.places) > 1:
         field, place = OcclusionField(), np.diag([*[scale_of(shown.places)] * 3, 1])
         level = _level_of(_voxel_for(*_measures(shown)))
