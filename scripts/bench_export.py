@@ -18,18 +18,20 @@ from bench_town import generated_town
 from peers import peak_megabytes, result, timed
 
 PLAIN, INSTANCED = "`.glb`", "`.glb` with instances"
+TILED = "`.glb` for Godot, with tiles, collision and markers"
 # Each row's extension and options. Without an extension it is `to_mesh`.
-TOWN_ROWS: dict[str, tuple[str, dict[str, bool]]] = {
+TOWN_ROWS: dict[str, tuple[str, dict[str, Any]]] = {
     "`to_mesh`": ("", {}),
     PLAIN: (".glb", {}),
     INSTANCED: (".glb", {"instances": True}),
     "`.glb` with occlusion": (".glb", {"occlusion": True}),
     "`.glb` with lightmap UVs": (".glb", {"lightmap_uvs": True}),
+    TILED: (".glb", {"engine": "godot", "tile_size": 64, "collision": True, "markers": True}),
     "`.fbx`": (".fbx", {}),
     "`.obj`": (".obj", {}),
     "`.stl`": (".stl", {}),
 }
-FOREST_ROWS = {name: TOWN_ROWS[name] for name in (PLAIN, INSTANCED, "`.fbx`")}
+FOREST_ROWS = {name: TOWN_ROWS[name] for name in (PLAIN, INSTANCED, TILED, "`.fbx`")}
 
 
 class Cost(NamedTuple):
@@ -72,7 +74,7 @@ def measure(path: Path, suffix: str, options: dict[str, Any], is_release: bool) 
     return took / 1000, peak_megabytes(), size, longest
 
 
-def row(name: str, path: Path, job: tuple[str, dict[str, bool]], *, release: bool = False) -> Any:
+def row(name: str, path: Path, job: tuple[str, dict[str, Any]], *, release: bool = False) -> Any:
     cost = result(measure, path, *job, release, release=release)
     if isinstance(cost, tuple):
         cost = Cost(*cost)
