@@ -27,6 +27,7 @@ _TRIED = 32  # places of each sort
 _RADIUS, _HEIGHTS, _STEP = 0.6, (0.9, 1.5), 0.6
 _LEVEL = 0.85  # the least upward share of a floor's normal
 _SMALLEST = 0.5  # meters across a thing that could be in the way
+_LEAST_FLOOR = 2.5  # meters from the middle to a corner, below which things are not stood on
 _BEFORE_A_GATE = 4.0  # cells
 _FROM_THE_MIDDLE = 1.5  # cells, since a fountain may stand there
 
@@ -176,7 +177,7 @@ def _round_about(sources: list[Any]) -> Marker:
     places = [_facing(top + radius * way, middle) for radius in radii for way in ways]
     room = _StandingRoom(sources, places)
     standing = (room.standing(each, np.inf) for each in filter(room.has_floor, places))
-    if found := list(filter(None, standing)):
+    if reach > _LEAST_FLOOR and (found := list(filter(None, standing))):
         return min(found, key=lambda place: (place.position[2] - low[2]) // _HEIGHTS[-1])
     before = low[1] - max(high[2] - low[2], 4 * _RADIUS)
     return _facing(np.array([middle[0], before, low[2]]), middle)
