@@ -21,9 +21,9 @@ from .fbx import write_fbx
 from .files import atomic_write
 from .gltf import write_gltf
 from .godot.sidecars import write_sidecars
+from .level.markers import add_markers
 from .lighting import add_lightmap_uvs, add_occlusion
 from .limits import require_room
-from .markers import add_markers
 from .obj import write_obj
 from .options import ANIMATED, GLTF, PALETTE, VERTEX, ExportOptions, destination
 from .printing import print_of

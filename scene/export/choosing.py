@@ -18,7 +18,7 @@ from ..store.boss import BossSettings
 from ..store.migrations import require_readable
 from ..store.root import RootSettings
 from ..store.wrapper import Root, kind_of
-from .motion import is_keyed_hidden
+from .animation.motion import is_keyed_hidden
 
 NOTHING = "There is nothing to export"
 

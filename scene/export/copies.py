@@ -19,8 +19,13 @@ from ..common.evaluated import is_plain
 from ..common.meshes import read_vectors
 from ..common.model_meshes import read_model, set_materials
 from ..terrain import is_terrain
-from . import motion
-from .bodies import (
+from .animation import motion
+from .animation.character_copies import CharacterCopier
+from .animation.characters import Character, characters_among, record_scene
+from .animation.fights import BakedBody, bodies_to_join
+from .choosing import is_bare_empty
+from .hierarchy import ParentCopy, can_be_parent, parents_first, without_shear
+from .level.bodies import (
     MESH_PART,
     RigidPiece,
     has_static_collider,
@@ -28,19 +33,14 @@ from .bodies import (
     is_simulated,
     rigid_pieces,
 )
-from .character_copies import CharacterCopier
-from .characters import Character, characters_among, record_scene
-from .choosing import is_bare_empty
-from .collision import collider_extras, collider_name, collision_parts, unpainted
-from .culling import may_have_sheets
-from .fights import BakedBody, bodies_to_join
-from .hierarchy import ParentCopy, can_be_parent, parents_first, without_shear
-from .materials import ExportMaterials
+from .level.collision import collider_extras, collider_name, collision_parts, unpainted
+from .level.tiles import TileNodes, far_forest
+from .look.culling import may_have_sheets
+from .look.materials import ExportMaterials
 from .options import ANIMATED, ExportOptions
 from .properties import custom_properties
 from .scratch import Repeats, ScratchData
 from .sources import MeshPart, new_mesh, parts_of, rest_mesh, tile_size_in, transform_mesh
-from .tiles import TileNodes, far_forest
 
 _SMALL_FACES = 64  # Copies of a mesh as small as a tuft are cheaper merged than as objects.
 

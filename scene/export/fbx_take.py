@@ -12,8 +12,8 @@ from mathutils import Euler, Quaternion
 from ...geometry.core.arrays import Floats, Ints
 from ...geometry.core.steps import Steps, between
 from ..boss.rig import frame_rate
+from .animation.tracks import LOCATION, NO_TURN, ROTATION, SCALE, SCENE_CLIP, Track, by_clip
 from .fbx_file import FbxFile, Record
-from .tracks import LOCATION, NO_TURN, ROTATION, SCALE, SCENE_CLIP, Track, by_clip
 
 _TICKS = 46_186_158_000  # in a second
 _KEY_VERSION = 4008

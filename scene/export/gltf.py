@@ -13,13 +13,13 @@ from numpy.typing import NDArray
 from ...geometry.core.arrays import Floats, Ints, lengths, starts_of
 from ...geometry.core.steps import Steps, between
 from ...geometry.core.transforms import decomposed, quaternions_of
-from .bodies import add_omi_physics
 from .engines import ANY_ENGINE, GODOT
 from .files import run_exporter
 from .gltf_animation import add_animation
 from .gltf_file import INDICES, VERTICES, GltfFile, StoredArray, store
 from .godot.colors import encode_colors, mark_colors, mark_finishes
-from .materials import PAINT, reads_paint, reads_uvs
+from .level.bodies import add_omi_physics
+from .look.materials import PAINT, reads_paint, reads_uvs
 from .options import ExportOptions
 from .scratch import Repeats, ScratchData
 from .spool import Spool

@@ -9,8 +9,8 @@ import numpy as np
 from ...geometry.core.arrays import Floats
 from ...geometry.core.steps import Steps
 from ..boss.rig import frame_rate
+from .animation.tracks import LOCATION, ROTATION, SCALE, SCENE_CLIP, Y_UP, Track, by_clip
 from .gltf_file import GltfFile, store
-from .tracks import LOCATION, ROTATION, SCALE, SCENE_CLIP, Y_UP, Track, by_clip
 
 _PATHS = {LOCATION.start: "translation", ROTATION.start: "rotation", SCALE.start: "scale"}
 

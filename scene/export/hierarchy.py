@@ -10,8 +10,8 @@ from mathutils import Matrix, Quaternion
 from ...geometry.core.arrays import Floats, Ints
 from ..boss.rig import ancestry
 from ..carve.transforms import world_matrix
-from .motion import RecordedMotion
-from .tracks import LOCATION, ROTATION, SCALE, poses_of
+from .animation.motion import RecordedMotion
+from .animation.tracks import LOCATION, ROTATION, SCALE, poses_of
 
 _SHEAR_SLACK = 1e-5
 

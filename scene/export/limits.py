@@ -21,6 +21,7 @@ from .sources import tile_size_in
 MAX_GLB, MAX_FBX, MAX_OBJ, MAX_PRINT = 60_000_000, 100_000_000, 100_000_000, 8_000_000
 MAX_FUSED = 5_000_000  # in a print of several things, which all go through one Boolean
 MAX_OWN_MESH = 8_400_000  # Blender's exporters take it whole. It is a terrain of 2,048 a side.
+MAX_UNTILED = 3_000_000  # of ground that is cut along its layers, at 1.2 kB of memory each
 MAX_TILES = 4096  # of one town or terrain
 _LEFT_BY_INSTANCES = 0.55  # of a building's triangles
 
@@ -34,6 +35,9 @@ def require_room(sources: list[Any], options: ExportOptions) -> None:
         if ground := Chunks(obj).part(GROUND):
             name, advice = f'"{obj.name}"', "Lower its Resolution to 2,048"
             require_at_most(triangle_count(ground.data), MAX_OWN_MESH, name, "an export", advice)
+            if options.is_level and not options.tile_size:
+                target, advice = "an engine's ground in one piece", "Turn Tiles on"
+                require_at_most(triangle_count(ground.data), MAX_UNTILED, name, target, advice)
     for obj in sources:
         if (size := tile_size_in(obj, options)) and (count := _tile_count(obj, size)) > MAX_TILES:
             raise StonewrightError(

@@ -14,8 +14,8 @@ from mathutils import Matrix
 
 from ...geometry.core.arrays import Floats
 from ..common.ownership import delete_temporary
+from .animation.tracks import Track
 from .spool import Spool
-from .tracks import Track
 
 Block = TypeVar("Block", bound=bpy.types.ID)
 

@@ -7,10 +7,10 @@ import numpy as np
 from mathutils import Matrix, Quaternion
 
 from ...geometry.core.arrays import Floats
+from .animation.tracks import LOCATION, NO_TURN, Y_UP, Track
 from .engines import UNITY, UNREAL
 from .options import ExportOptions
 from .scratch import ScratchData
-from .tracks import LOCATION, NO_TURN, Y_UP, Track
 
 
 def meters_per_unit(scene: Any) -> float:

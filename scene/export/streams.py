@@ -12,7 +12,7 @@ from ...geometry.core.mesh import Mesh
 from ...geometry.core.steps import Steps, between
 from ..common.meshes import read_attribute, read_tessellation, read_vectors, write_attribute
 from ..common.model_meshes import Materials, read_model, write_model
-from .materials import PAINT, reads_paint
+from .look.materials import PAINT, reads_paint
 from .scratch import ScratchData
 
 T = TypeVar("T")

@@ -306,7 +306,7 @@ def test_a_full_record_refuses_a_hit(monkeypatch):
 
 
 def test_a_fight_of_too_many_stages_is_exported_in_parts(scene, tmp_path, monkeypatch):
-    monkeypatch.setattr("stonewright.scene.export.fights.MAX_STAGES", HITS - 2)
+    monkeypatch.setattr("stonewright.scene.export.animation.fights.MAX_STAGES", HITS - 2)
     objects = bodies(fought(ball())[0].bake(joined=True))
     before = state_of_file()
     with pytest.raises(sw.StonewrightError, match=f"{HITS + 1} stages.*frame range"):

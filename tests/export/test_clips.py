@@ -8,7 +8,7 @@ from clip_checks import empty, gap, meshes_of, show, triangles
 from export_checks import errors_in, state_of_file
 from gltf_player import GltfPlayer
 from rigs import add_clip, box, hang, make_rig, soldier, tube
-from stonewright.scene.export import clip_poses
+from stonewright.scene.export.animation import clip_poses
 from stonewright.scene.store.export import ExportSettings
 
 pytestmark = pytest.mark.usefixtures("scene")

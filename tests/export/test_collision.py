@@ -12,7 +12,7 @@ from stonewright.geometry.core.steps import finish
 from stonewright.geometry.terrain.coarse_ground import coarse_ground
 from stonewright.geometry.terrain.heightfield import Heightfield
 from stonewright.geometry.terrain.loops import lefts_of
-from stonewright.scene.export import baking
+from stonewright.scene.export.look import baking
 
 UP = Vector((0, 0, 1))
 

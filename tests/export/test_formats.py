@@ -8,7 +8,7 @@ import trimesh
 from export_checks import Glb, as_trimesh, errors_in, read_back, small_town, state_of_file
 from mathutils import Matrix
 from stonewright.geometry.core.palette import linear
-from stonewright.scene.export import baking
+from stonewright.scene.export.look import baking
 
 
 def placed_town():

@@ -158,6 +158,12 @@ def test_a_terrain_has_its_road_and_a_dry_spawn_point(scene, tmp_path):
     assert np.array(places) == pytest.approx(points, abs=0.01)
 
 
+def test_one_starts_beside_a_small_thing(scene, tmp_path):
+    bpy.ops.mesh.primitive_cube_add(size=2, location=(0, 0, 1))
+    feet = Level(bpy.context.object, tmp_path).spawn(has_floor=False)[0]
+    assert feet.z == pytest.approx(0) and feet.length > 2
+
+
 def test_among_plain_meshes_one_starts_on_the_floor(scene, tmp_path):
     bpy.ops.mesh.primitive_cube_add(size=6, location=(0, -3, 3))
     block = bpy.context.object

@@ -150,3 +150,11 @@ def test_bad_tiles_are_refused(scene, tmp_path, monkeypatch):
     with pytest.raises(sw.StonewrightError, match="4 tiles, past the limit of 3"):
         sw.export(town, tmp_path / "town.glb", tile_size=32)
     assert not list(tmp_path.iterdir())
+
+
+def test_large_ground_goes_to_an_engine_only_in_tiles(scene, tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_UNTILED", 50)
+    terrain = sw.Terrain.create(size=50, resolution=8)
+    with pytest.raises(sw.StonewrightError, match="Turn Tiles on"):
+        sw.export(terrain, tmp_path / "land", engine="unity")
+    assert sw.export(terrain, tmp_path / "land", engine="unity", tile_size=32)[0].is_file()

@@ -11,7 +11,7 @@ import pytest
 import stonewright as sw
 from mathutils.bvhtree import BVHTree
 from stonewright.geometry.core.triangles import components
-from stonewright.scene.export import baking
+from stonewright.scene.export.look import baking
 
 OFF_THE_MESH = -1
 _REACH = 1.7  # meters from a point to the mesh: less than half a cell, and half a layer

@@ -11,7 +11,7 @@ from godot.engine import COMPATIBILITY, Project
 from hills import stairs_of
 from stonewright.demos import hilltown, statue_models
 from stonewright.geometry.town.stairs import StairForm
-from stonewright.scene.export import baking
+from stonewright.scene.export.look import baking
 
 pytestmark = pytest.mark.godot
 

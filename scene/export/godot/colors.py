@@ -11,7 +11,7 @@ import numpy as np
 
 from ....geometry.core.palette import srgb
 from ...common.meshes import read_attribute, write_attribute
-from ..materials import FINISH
+from ..look.materials import FINISH
 from ..scratch import ScratchData
 
 _SRGB_SUFFIX = "-vcol"

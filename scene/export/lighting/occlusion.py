@@ -19,7 +19,7 @@ from ...common.compat import nodes_of
 from ...common.meshes import read_attribute, read_triangulated, read_vectors, write_attribute
 from ...common.model_meshes import read_model
 from ...town.api import Town
-from ..materials import PAINT, reads_paint
+from ..look.materials import PAINT, reads_paint
 from ..options import ExportOptions
 from ..scratch import ScratchData, world_of
 from ..streams import IS_OCCLUDED

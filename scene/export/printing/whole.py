@@ -14,8 +14,8 @@ from ...building.whole import require_at_most
 from ...carve.transforms import world_matrix
 from ...ruins.api import is_ruin
 from ...terrain import Terrain, is_terrain
+from ..animation.motion import is_keyed_hidden
 from ..limits import MAX_FUSED
-from ..motion import is_keyed_hidden
 from ..options import ExportOptions
 from ..scratch import ScratchData
 from . import buildings, meshes, supports, terrains

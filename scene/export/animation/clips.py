@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 
 import bpy
 
-from ...geometry.boss.skeleton import words_of
-from ..boss.clips import BONE_PATH
-from ..boss.playback import TAKE_TRACK, TRACK
-from ..boss.rig import animated_object
-from ..common.fingerprints import NUMBER
-from ..store.boss import BossSettings, is_boss
+from ....geometry.boss.skeleton import words_of
+from ...boss.clips import BONE_PATH
+from ...boss.playback import TAKE_TRACK, TRACK
+from ...boss.rig import animated_object
+from ...common.fingerprints import NUMBER
+from ...store.boss import BossSettings, is_boss
 
 _TRANSFORMS = ("location", "rotation_", "scale", "delta_")
 _GAITS = ("idle", "walk", "run", "sprint", "jog", "gallop", "trot", "crawl", "swim", "fly", "sneak")

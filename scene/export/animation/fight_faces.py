@@ -8,22 +8,22 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ...geometry.boss import stages as geometry
-from ...geometry.boss.shading import with_normals
-from ...geometry.boss.stages import BIRTH, DEATH
-from ...geometry.carve.mesh_patch import SHAPE_KEY
-from ...geometry.core.arrays import Floats, Ints
-from ...geometry.core.mesh import NORMALS, Attribute, Mesh
-from ...geometry.core.steps import Steps
-from ...shaders.stage_nodes import STAGE
-from ..boss.rig import stage_modifier
-from ..boss.stage_meshes import read_stage, weighted_part
-from ..carve.mesh_data import write_mesh
-from ..carve.transforms import current_matrix
-from ..common.compat import set_inputs
-from ..common.meshes import read_vectors
-from ..common.model_meshes import set_materials
-from .scratch import ScratchData
+from ....geometry.boss import stages as geometry
+from ....geometry.boss.shading import with_normals
+from ....geometry.boss.stages import BIRTH, DEATH
+from ....geometry.carve.mesh_patch import SHAPE_KEY
+from ....geometry.core.arrays import Floats, Ints
+from ....geometry.core.mesh import NORMALS, Attribute, Mesh
+from ....geometry.core.steps import Steps
+from ....shaders.stage_nodes import STAGE
+from ...boss.rig import stage_modifier
+from ...boss.stage_meshes import read_stage, weighted_part
+from ...carve.mesh_data import write_mesh
+from ...carve.transforms import current_matrix
+from ...common.compat import set_inputs
+from ...common.meshes import read_vectors
+from ...common.model_meshes import set_materials
+from ..scratch import ScratchData
 
 
 def faces_of(

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ...geometry.boss.duel import IMPACT
-from ...geometry.boss.machine import Condition
-from ..boss import Boss
-from ..boss.health import feet_and_height
-from ..boss.state_machine import checked
+from ....geometry.boss.duel import IMPACT
+from ....geometry.boss.machine import Condition
+from ...boss import Boss
+from ...boss.health import feet_and_height
+from ...boss.state_machine import checked
 
 VERSION = 1  # of the form. Keys may be added without a new one.
 

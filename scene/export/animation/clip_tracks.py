@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from ...geometry.core.arrays import Floats
-from ...geometry.core.steps import Steps, between
-from ..boss.rig import frame_rate
+from ....geometry.core.arrays import Floats
+from ....geometry.core.steps import Steps, between
+from ...boss.rig import frame_rate
+from ..options import ExportOptions
+from ..scratch import ScratchData
 from . import clip_poses
 from .characters import Character, name_in_engine
 from .clips import Clip, slot_for
-from .options import ExportOptions
-from .scratch import ScratchData
 from .tracks import ROTATION, poses_of, tracks_in_clips
 
 _SAME_TURN = 0.9998  # the least dot product of two quaternions: about two degrees

@@ -5,24 +5,24 @@ from typing import Any, NamedTuple
 import numpy as np
 from mathutils import Matrix
 
-from ...geometry.core.arrays import Floats, lengths, transformed
-from ...geometry.core.mesh import Mesh
-from ...geometry.core.simplify import welded_by_place
-from ...geometry.core.steps import Steps
-from ...geometry.core.triangles import cone_volumes
-from ...shaders.marble import GRAIN_OFFSET
-from ..boss.rig import ancestry
-from ..carve.body_shapes import hull_of, shape_of
-from ..carve.debris import ROLE
-from ..carve.origins import animated_paths
-from ..carve.rigid import STONE
-from ..carve.transforms import world_matrix
-from ..store.wrapper import kind_of
-from .engines import ANY_ENGINE, UNREAL
-from .gltf_file import GltfFile
-from .motion import is_keyed_hidden
-from .options import ExportOptions
-from .scratch import ScratchData
+from ....geometry.core.arrays import Floats, lengths, transformed
+from ....geometry.core.mesh import Mesh
+from ....geometry.core.simplify import welded_by_place
+from ....geometry.core.steps import Steps
+from ....geometry.core.triangles import cone_volumes
+from ....shaders.marble import GRAIN_OFFSET
+from ...boss.rig import ancestry
+from ...carve.body_shapes import hull_of, shape_of
+from ...carve.debris import ROLE
+from ...carve.origins import animated_paths
+from ...carve.rigid import STONE
+from ...carve.transforms import world_matrix
+from ...store.wrapper import kind_of
+from ..animation.motion import is_keyed_hidden
+from ..engines import ANY_ENGINE, UNREAL
+from ..gltf_file import GltfFile
+from ..options import ExportOptions
+from ..scratch import ScratchData
 
 MESH_PART = "Mesh"  # what a body shows is its child, named so
 

@@ -7,21 +7,21 @@ from typing import Any
 
 import numpy as np
 
-from ...geometry.core.arrays import Floats
-from ...geometry.core.batches import BATCH_CORNERS, Batches, part_of, triangles_in
-from ...geometry.core.mesh import CORNER_EDGES, NORMALS, Attribute, Mesh
-from ...geometry.core.simplify import simplified, welded_by_place
-from ...geometry.core.steps import Steps
-from ...geometry.core.tiles import FAR_SHARE, Tile, rows_by_tile
-from ..carve.mesh_data import read_mesh, write_mesh
-from ..common.meshes import read_vectors, triangle_count
-from ..common.model_meshes import read_model
-from ..terrain import is_terrain
-from ..terrain.display import ROAD, ROADSIDE
-from .engines import UNREAL
-from .options import ExportOptions
-from .scratch import Repeats, ScratchData
-from .sources import MeshPart, streamed, tile_size_in
+from ....geometry.core.arrays import Floats
+from ....geometry.core.batches import BATCH_CORNERS, Batches, part_of, triangles_in
+from ....geometry.core.mesh import CORNER_EDGES, NORMALS, Attribute, Mesh
+from ....geometry.core.simplify import simplified, welded_by_place
+from ....geometry.core.steps import Steps
+from ....geometry.core.tiles import FAR_SHARE, Tile, rows_by_tile
+from ...carve.mesh_data import read_mesh, write_mesh
+from ...common.meshes import read_vectors, triangle_count
+from ...common.model_meshes import read_model
+from ...terrain import is_terrain
+from ...terrain.display import ROAD, ROADSIDE
+from ..engines import UNREAL
+from ..options import ExportOptions
+from ..scratch import Repeats, ScratchData
+from ..sources import MeshPart, streamed, tile_size_in
 
 FOREST = "Forest"
 

@@ -4,14 +4,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...geometry.core import palette
-from ...geometry.core.arrays import Bools, Floats, Ints
-from ...geometry.core.palette import HUES, SHADES, WATER, WIDTH, Material
-from ...geometry.core.patterns import Patterns
-from ...shaders.ruin import FADE, STONE_PAINT
-from ..common.compat import nodes_of
-from ..store.materials import MaterialKind, MaterialMark, material_kind
-from ..store.migrations import require_readable
+from ....geometry.core import palette
+from ....geometry.core.arrays import Bools, Floats, Ints
+from ....geometry.core.palette import HUES, SHADES, WATER, WIDTH, Material
+from ....geometry.core.patterns import Patterns
+from ....shaders.ruin import FADE, STONE_PAINT
+from ...common.compat import nodes_of
+from ...store.materials import MaterialKind, MaterialMark, material_kind
+from ...store.migrations import require_readable
 
 _DEEP_WATER = (0.8, 0.9, 0.86)
 _RUINS = (MaterialKind.RUIN_PLASTER, MaterialKind.RUIN_STONE)

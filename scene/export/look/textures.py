@@ -4,11 +4,11 @@ from functools import cache
 
 import numpy as np
 
-from ...geometry.core.arrays import Floats, normalized, smoothstep
-from ...geometry.core.palette import Color, srgb
-from ...geometry.core.seamless import cells, waves
-from ...geometry.terrain import splat
-from ...shaders import ground, marble
+from ....geometry.core.arrays import Floats, normalized, smoothstep
+from ....geometry.core.palette import Color, srgb
+from ....geometry.core.seamless import cells, waves
+from ....geometry.terrain import splat
+from ....shaders import ground, marble
 
 # The meters after which each repeats.
 GRAIN_SIZE, TURF_SIZE, ROCK_SIZE, RIPPLE_SIZE = 15.0, 60.0, 40.0, 14.0

@@ -8,19 +8,19 @@ import numpy as np
 from mathutils import Vector
 from mathutils.bvhtree import BVHTree
 
-from ...geometry.cells.table import CellKind
-from ...geometry.core.arrays import Floats, lengths, normalized, transformed
-from ...geometry.core.markers import NORTH, Marker
-from ...geometry.core.polylines import kd_tree, nearest_in
-from ...geometry.core.steps import Steps, between
-from ...geometry.town.walks import WalkGraph
-from ..boss.rig import ancestry
-from ..building.api import building_of, is_building
-from ..carve.transforms import world_matrix
-from ..common.surroundings import triangles_around
-from ..store.wrapper import kind_of
-from ..terrain import Terrain, is_terrain
-from ..town.api import Town
+from ....geometry.cells.table import CellKind
+from ....geometry.core.arrays import Floats, lengths, normalized, transformed
+from ....geometry.core.markers import NORTH, Marker
+from ....geometry.core.polylines import kd_tree, nearest_in
+from ....geometry.core.steps import Steps, between
+from ....geometry.town.walks import WalkGraph
+from ...boss.rig import ancestry
+from ...building.api import building_of, is_building
+from ...carve.transforms import world_matrix
+from ...common.surroundings import triangles_around
+from ...store.wrapper import kind_of
+from ...terrain import Terrain, is_terrain
+from ...town.api import Town
 
 _TRIED = 32  # places of each sort
 # In meters: a person, with a margin for colliders that are plainer than what shows.

@@ -6,21 +6,21 @@ from typing import Any
 import numpy as np
 from mathutils import Matrix
 
-from ...geometry.core.arrays import Floats, transformed
-from ...geometry.core.markers import Marker, lights_in, moved
-from ...geometry.core.steps import Steps, between
-from ...geometry.terrain.road import Road
-from ..building.api import building_of, is_building, whole_building
-from ..carve.transforms import world_matrix
-from ..common.chunks import Chunks
-from ..common.model_meshes import read_model
-from ..terrain import Terrain, is_terrain
-from ..terrain.display import ROAD, ROADSIDE
+from ....geometry.core.arrays import Floats, transformed
+from ....geometry.core.markers import Marker, lights_in, moved
+from ....geometry.core.steps import Steps, between
+from ....geometry.terrain.road import Road
+from ...building.api import building_of, is_building, whole_building
+from ...carve.transforms import world_matrix
+from ...common.chunks import Chunks
+from ...common.model_meshes import read_model
+from ...terrain import Terrain, is_terrain
+from ...terrain.display import ROAD, ROADSIDE
+from ..options import GLTF, ExportOptions
+from ..scratch import ScratchData
+from ..streams import Y_UP
 from .collision import shortened
-from .options import GLTF, ExportOptions
-from .scratch import ScratchData
 from .spawn import find_spawn
-from .streams import Y_UP
 
 _NAME_BYTES = 34  # of a thing's name in its markers' names. Blender 4.5 cuts a name at 63.
 _PATH_STEP = 0.5  # road widths between the points of its path

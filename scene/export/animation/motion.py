@@ -8,14 +8,14 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...geometry.core.arrays import Bools, Floats, Ints, ranges
-from ...geometry.core.steps import Steps
-from ...shaders.stage_nodes import STAGE
-from ..boss.rig import ancestry, pose_basis, rig_of, stage_modifier
-from ..carve.debris import ROLE
-from ..common.compat import input_path
-from ..common.keyframes import CONSTANT, LINEAR, TOLERANCE, TRANSFORM_PATHS, curves_of
-from .scratch import ScratchData
+from ....geometry.core.arrays import Bools, Floats, Ints, ranges
+from ....geometry.core.steps import Steps
+from ....shaders.stage_nodes import STAGE
+from ...boss.rig import ancestry, pose_basis, rig_of, stage_modifier
+from ...carve.debris import ROLE
+from ...common.compat import input_path
+from ...common.keyframes import CONSTANT, LINEAR, TOLERANCE, TRANSFORM_PATHS, curves_of
+from ..scratch import ScratchData
 from .tracks import HIDDEN_SCALE, LOCATION, REST, SCALE, poses_of, tracks_of
 
 

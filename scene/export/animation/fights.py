@@ -7,18 +7,18 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ...geometry.boss.joints import RIG, Joint, skinned
-from ...geometry.core.arrays import Bools, Floats, Ints, ranges
-from ...geometry.core.errors import StonewrightError
-from ...geometry.core.steps import Steps, between
-from ..boss.rig import editing_bones, rig_of
-from ..boss.stage_meshes import write_stage
-from ..boss.stages import FEW_STAGES
-from ..carve.debris import ROLE
-from ..carve.transforms import world_matrix
+from ....geometry.boss.joints import RIG, Joint, skinned
+from ....geometry.core.arrays import Bools, Floats, Ints, ranges
+from ....geometry.core.errors import StonewrightError
+from ....geometry.core.steps import Steps, between
+from ...boss.rig import editing_bones, rig_of
+from ...boss.stage_meshes import write_stage
+from ...boss.stages import FEW_STAGES
+from ...carve.debris import ROLE
+from ...carve.transforms import world_matrix
+from ..scratch import ScratchData
 from .fight_faces import faces_of
 from .motion import RecordedMotion, add_rig
-from .scratch import ScratchData
 from .tracks import REST, tracks_of
 
 # Blender's glTF exporter searches all the joints for each triangle, which then takes minutes.

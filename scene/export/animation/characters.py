@@ -6,19 +6,19 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
-from ...geometry.core.errors import StonewrightWarning
-from ...geometry.core.steps import Steps
-from ..boss.rig import ancestry, rig_of
-from ..boss.rig_meshes import bone_constraints, is_skinned_to, rig_under
-from ..carve.debris import ROLE
-from ..common.evaluated import WITH_SURFACE
-from ..store.boss import is_boss
-from ..store.wrapper import kind_of
+from ....geometry.core.errors import StonewrightWarning
+from ....geometry.core.steps import Steps
+from ...boss.rig import ancestry, rig_of
+from ...boss.rig_meshes import bone_constraints, is_skinned_to, rig_under
+from ...carve.debris import ROLE
+from ...common.evaluated import WITH_SURFACE
+from ...store.boss import is_boss
+from ...store.wrapper import kind_of
+from ..engines import GODOT
+from ..hierarchy import parents_first
+from ..options import ExportOptions
 from . import motion
 from .clips import Clip, ClipFinder, actions_on, is_arranged, is_driven
-from .engines import GODOT
-from .hierarchy import parents_first
-from .options import ExportOptions
 from .tracks import SCENE_CLIP
 
 # Godot changes these in a clip's name, and takes such an ending off it.

@@ -6,24 +6,24 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...geometry.core.arrays import Floats, Ints, owners, starts_of
-from ...geometry.core.mesh import REST
-from ...geometry.core.palette import FRAME, SHADES, WATER, WOOD, linear, srgb
-from ...geometry.core.patterns import BENT, HEADROOM, STRAIGHT, Pattern, Patterns
-from ...geometry.core.seamless import box_projection
-from ...geometry.core.steps import Steps
-from ...shaders.golem import GRAIN, GRAIN_SCALE
-from ...shaders.masonry import LAMPLIGHT, NIGHT_GLOW
-from ...shaders.nodes import Tree
-from ..common.compat import node_tree_of, nodes_of
-from ..common.meshes import read_attribute, read_vectors, write_attribute
-from ..common.model_meshes import UV_MAP, read_model, rendered_uv_map, set_materials, write_model
-from ..look.api import daylight_of
-from ..store.materials import MaterialKind, material_kind
+from ....geometry.core.arrays import Floats, Ints, owners, starts_of
+from ....geometry.core.mesh import REST
+from ....geometry.core.palette import FRAME, SHADES, WATER, WOOD, linear, srgb
+from ....geometry.core.patterns import BENT, HEADROOM, STRAIGHT, Pattern, Patterns
+from ....geometry.core.seamless import box_projection
+from ....geometry.core.steps import Steps
+from ....shaders.golem import GRAIN, GRAIN_SCALE
+from ....shaders.masonry import LAMPLIGHT, NIGHT_GLOW
+from ....shaders.nodes import Tree
+from ...common.compat import node_tree_of, nodes_of
+from ...common.meshes import read_attribute, read_vectors, write_attribute
+from ...common.model_meshes import UV_MAP, read_model, rendered_uv_map, set_materials, write_model
+from ...look.api import daylight_of
+from ...store.materials import MaterialKind, material_kind
+from ..options import GLTF, VERTEX, ExportOptions
+from ..scratch import ScratchData
 from . import baking, culling, ground, textures
-from .options import GLTF, VERTEX, ExportOptions
 from .palette_materials import PaletteMaterial, is_glossy, read_palette_material, texels
-from .scratch import ScratchData
 
 PAINT = "Paint"  # the color attribute
 

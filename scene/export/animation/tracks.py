@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from mathutils import Matrix, Quaternion
 
-from ...geometry.core.arrays import Bools, Floats, Ints
-from ..common.keyframes import TOLERANCE
+from ....geometry.core.arrays import Bools, Floats, Ints
+from ...common.keyframes import TOLERANCE
 
 HIDDEN_SCALE = 1e-5  # a scale that nobody sees, but that can still be inverted
 # A pose is a row of a location, a quaternion and a scale. These are its columns.

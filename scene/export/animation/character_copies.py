@@ -8,24 +8,24 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ...geometry.core.arrays import Floats
-from ...geometry.core.steps import Steps, between
-from ..boss.rig import ancestry, rig_of
-from ..boss.rig_meshes import bone_under, is_skinned_to
-from ..carve.transforms import current_matrix, world_matrix
-from ..store.boss import is_boss
+from ....geometry.core.arrays import Floats
+from ....geometry.core.steps import Steps, between
+from ...boss.rig import ancestry, rig_of
+from ...boss.rig_meshes import bone_under, is_skinned_to
+from ...carve.transforms import current_matrix, world_matrix
+from ...store.boss import is_boss
+from ..hierarchy import ParentCopy, can_be_parent, matrices_at
+from ..look.materials import ExportMaterials
+from ..options import ExportOptions
+from ..properties import custom_properties
+from ..scratch import ScratchData
+from ..sources import rest_mesh, transform_mesh
 from . import motion
 from .boss_extras import boss_extras
 from .boss_parts import part_meshes, shown_mesh
 from .characters import Character
 from .clip_tracks import add_clip_tracks
-from .hierarchy import ParentCopy, can_be_parent, matrices_at
-from .materials import ExportMaterials
 from .motion import RecordedMotion
-from .options import ExportOptions
-from .properties import custom_properties
-from .scratch import ScratchData
-from .sources import rest_mesh, transform_mesh
 from .tracks import poses_of
 
 

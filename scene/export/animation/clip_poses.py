@@ -7,12 +7,12 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...geometry.core.arrays import Floats, ranges
-from ...geometry.core.errors import StonewrightError
-from ...geometry.core.steps import Steps
-from ...geometry.core.transforms import decomposed, quaternions_of
-from ..common.ownership import delete_temporary
-from ..store.wrapper import kind_of
+from ....geometry.core.arrays import Floats, ranges
+from ....geometry.core.errors import StonewrightError
+from ....geometry.core.steps import Steps
+from ....geometry.core.transforms import decomposed, quaternions_of
+from ...common.ownership import delete_temporary
+from ...store.wrapper import kind_of
 from .clips import Clip, slot_for
 from .tracks import REST
 

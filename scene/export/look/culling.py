@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from ...geometry.core.arrays import Bools
-from ...geometry.core.mesh import NORMALS, PAINT_ATTRIBUTES, REST, Attribute, Mesh
-from ...geometry.core.palette import LAWN, TRIM, paints_at
-from ..building.api import building_of, is_building
-from ..common.meshes import read_attribute, read_vectors
-from ..common.model_meshes import read_model, rendered_uv_map, write_model
+from ....geometry.core.arrays import Bools
+from ....geometry.core.mesh import NORMALS, PAINT_ATTRIBUTES, REST, Attribute, Mesh
+from ....geometry.core.palette import LAWN, TRIM, paints_at
+from ...building.api import building_of, is_building
+from ...common.meshes import read_attribute, read_vectors
+from ...common.model_meshes import read_model, rendered_uv_map, write_model
 
 
 def may_have_sheets(source: Any) -> bool:

@@ -9,24 +9,24 @@ from typing import Any, NamedTuple
 import bpy
 import numpy as np
 
-from ...geometry.core.arrays import Floats, Ints, normalized, smoothstep
-from ...geometry.core.mesh import NORMALS, Attribute, Mesh
-from ...geometry.core.noise import perlin
-from ...geometry.core.palette import linear
-from ...geometry.core.seamless import box_projection
-from ...geometry.core.steps import Steps, between
-from ...geometry.core.triangles import normals_of
-from ...geometry.terrain import splat
-from ...geometry.terrain.borders import cut_into_layers
-from ...shaders import ground
-from ...shaders.nodes import Socket, Tree, new_geometry_group
-from ..common.meshes import read_attribute, read_tessellation, read_vectors
-from ..common.model_meshes import read_model
-from ..common.ownership import delete_temporary, has_edited_nodes
-from ..store.materials import MaterialKind, MaterialMark, material_kind
-from ..store.terrain import TerrainSettings
-from ..terrain import is_terrain
-from ..terrain.materials import ground_key
+from ....geometry.core.arrays import Floats, Ints, normalized, smoothstep
+from ....geometry.core.mesh import NORMALS, Attribute, Mesh
+from ....geometry.core.noise import perlin
+from ....geometry.core.palette import linear
+from ....geometry.core.seamless import box_projection
+from ....geometry.core.steps import Steps, between
+from ....geometry.core.triangles import normals_of
+from ....geometry.terrain import splat
+from ....geometry.terrain.borders import cut_into_layers
+from ....shaders import ground
+from ....shaders.nodes import Socket, Tree, new_geometry_group
+from ...common.meshes import read_attribute, read_tessellation, read_vectors
+from ...common.model_meshes import read_model
+from ...common.ownership import delete_temporary, has_edited_nodes
+from ...store.materials import MaterialKind, MaterialMark, material_kind
+from ...store.terrain import TerrainSettings
+from ...terrain import is_terrain
+from ...terrain.materials import ground_key
 from . import textures
 
 _LAYERS = ("wet", "sand", "grass", "heath", "snow", "rock", "foam")  # Each covers those before it.

@@ -7,30 +7,30 @@ from typing import Any
 
 import numpy as np
 
-from ...geometry.core.arrays import Floats
-from ...geometry.core.batches import Batches, joined, part_of, split
-from ...geometry.core.mesh import Mesh
-from ...geometry.core.simplify import welded_by_place
-from ...geometry.core.steps import Steps, between
-from ...geometry.core.tiles import rows_by_tile
-from ...geometry.lsystem.trunks import trunk_collider
-from ...geometry.terrain.bridges import bridge_colliders
-from ...geometry.terrain.coarse_ground import coarse_ground
-from ...geometry.terrain.heightfield import Heightfield
-from ...geometry.terrain.paving import road_collider
-from ...geometry.terrain.roadside import Roadside
-from ..building.api import building_of, is_building, whole_building
-from ..carve.transforms import world_matrix
-from ..common.meshes import read_attribute
-from ..common.model_meshes import read_model
-from ..store.terrain import TerrainSettings
-from ..terrain import is_terrain
-from ..terrain.display import ROAD, ROADSIDE, TerrainDisplay
-from ..world.ground import is_tree
-from .engines import UNITY, UNREAL
-from .options import GLTF, ExportOptions
-from .scratch import ScratchData
-from .sources import MeshPart, streamed, tile_size_in
+from ....geometry.core.arrays import Floats
+from ....geometry.core.batches import Batches, joined, part_of, split
+from ....geometry.core.mesh import Mesh
+from ....geometry.core.simplify import welded_by_place
+from ....geometry.core.steps import Steps, between
+from ....geometry.core.tiles import rows_by_tile
+from ....geometry.lsystem.trunks import trunk_collider
+from ....geometry.terrain.bridges import bridge_colliders
+from ....geometry.terrain.coarse_ground import coarse_ground
+from ....geometry.terrain.heightfield import Heightfield
+from ....geometry.terrain.paving import road_collider
+from ....geometry.terrain.roadside import Roadside
+from ...building.api import building_of, is_building, whole_building
+from ...carve.transforms import world_matrix
+from ...common.meshes import read_attribute
+from ...common.model_meshes import read_model
+from ...store.terrain import TerrainSettings
+from ...terrain import is_terrain
+from ...terrain.display import ROAD, ROADSIDE, TerrainDisplay
+from ...world.ground import is_tree
+from ..engines import UNITY, UNREAL
+from ..options import GLTF, ExportOptions
+from ..scratch import ScratchData
+from ..sources import MeshPart, streamed, tile_size_in
 
 COLLISION_SUFFIX = "-colonly"  # which Godot turns into a static body
 

@@ -5,22 +5,22 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...geometry.boss.splitting import split, with_props
-from ...geometry.carve.mesh_patch import Interior
-from ...geometry.core.arrays import Ints
-from ...geometry.core.errors import StonewrightError
-from ...geometry.core.mesh import NORMALS, Attribute, Mesh
-from ...geometry.core.steps import Steps
-from ..boss.health import LABEL, SEGMENT
-from ..boss.stage_meshes import read_stage, weighted_part, write_stage
-from ..boss.whole_rig import attachments_of
-from ..carve.transforms import world_matrix
-from ..common.evaluated import visible_copy
-from ..common.materials import find_marble
-from ..common.meshes import read_vectors
-from ..common.model_meshes import set_materials
-from ..store.boss import BossSettings
-from .scratch import ScratchData
+from ....geometry.boss.splitting import split, with_props
+from ....geometry.carve.mesh_patch import Interior
+from ....geometry.core.arrays import Ints
+from ....geometry.core.errors import StonewrightError
+from ....geometry.core.mesh import NORMALS, Attribute, Mesh
+from ....geometry.core.steps import Steps
+from ...boss.health import LABEL, SEGMENT
+from ...boss.stage_meshes import read_stage, weighted_part, write_stage
+from ...boss.whole_rig import attachments_of
+from ...carve.transforms import world_matrix
+from ...common.evaluated import visible_copy
+from ...common.materials import find_marble
+from ...common.meshes import read_vectors
+from ...common.model_meshes import set_materials
+from ...store.boss import BossSettings
+from ..scratch import ScratchData
 
 
 def part_meshes(boss: Any, data: Any, scratch: ScratchData) -> Steps[dict[str, Any]]:

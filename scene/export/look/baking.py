@@ -5,14 +5,14 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...geometry.core.arrays import Floats
-from ...geometry.core.batches import part_of
-from ...geometry.core.mesh import Attribute, Mesh
-from ...geometry.core.steps import Steps
-from ..common.compat import nodes_of, use_cycles
-from ..common.meshes import read_attribute, read_vectors, write_attribute
-from ..common.model_meshes import UV_MAP, read_model, rendered_uv_map, write_model
-from .scratch import ScratchData
+from ....geometry.core.arrays import Floats
+from ....geometry.core.batches import part_of
+from ....geometry.core.mesh import Attribute, Mesh
+from ....geometry.core.steps import Steps
+from ...common.compat import nodes_of, use_cycles
+from ...common.meshes import read_attribute, read_vectors, write_attribute
+from ...common.model_meshes import UV_MAP, read_model, rendered_uv_map, write_model
+from ..scratch import ScratchData
 
 _MOST_PIXELS = 2048
 _PIXELS_A_QUAD = 8

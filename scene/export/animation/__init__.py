@@ -1,0 +1,1 @@
+"""What moves in an export: clips, characters, bosses and the timeline."""

@@ -1,0 +1,1 @@
+"""The plain materials that stand in for Stonewright's in an export."""
