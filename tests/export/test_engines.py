@@ -9,13 +9,15 @@ import stonewright as sw
 from export_checks import Glb, errors_in, read_back, small_town, state_of_file
 from gltf_player import GltfPlayer
 from mathutils import Euler, Matrix, Vector
+from towns import inner, round_grid
 
 
 def little_level():
-    """A house, a flying cube with a child, and a camera, none of them square to the axes."""
-    house = sw.House.create()
-    house.fill([(0, 0, 0), (1, 0, 0), (0, 0, 1)])
-    house.object.matrix_world = Matrix.LocRotScale((9, 4, 1), Euler((0, 0, 0.5)), None)
+    """A town, a flying cube with a child, and a camera, none of them square to the axes."""
+    town = sw.Town.create(round_grid(6.0))
+    town.settings.water = "NONE"
+    town.fill([(inner(town.grid)[0], layer) for layer in (0, 1)])
+    town.object.matrix_world = Matrix.LocRotScale((9, 4, 1), Euler((0, 0, 0.5)), None)
     bpy.ops.mesh.primitive_monkey_add(location=(-5, 2, 3), rotation=(0.3, 0.2, 1))
     flier = bpy.context.object
     flier.scale = (1, 2, 0.5)
@@ -198,4 +200,5 @@ def test_the_panel_sets_the_format_of_its_engine(scene, tmp_path):
     settings.engine, settings.tiles, settings.markers = "godot", True, True
     bpy.ops.stonewright.export(filepath=str(tmp_path / f"town{settings.format}"))
     assert {"Spawn", "Town Tile 0 0"} <= set(Glb(tmp_path / "town.glb").nodes)
+    settings.details = False
     assert bpy.ops.stonewright.export(filepath=str(tmp_path / "town.stl")) == {"FINISHED"}
