@@ -14,7 +14,7 @@ from ..common.progress import Progress, run_steps
 from ..ruins.api import WATER_MARK
 from ..store.wrapper import require_registered
 from ..terrain import is_terrain
-from .choosing import NOTHING, is_bare_empty, scene_of, sources_of, working_in
+from .choosing import NOTHING, exporting_from, is_bare_empty, scene_to_export, sources_of
 from .copies import ObjectCopier
 from .engines import GODOT, engine_named
 from .fbx import write_fbx
@@ -70,7 +70,7 @@ def export(
     boss_parts: a boss as one mesh for each part, with capped stumps.
     center: move everything, so that the first object's origin is the file's.
     base: a base plate in STL, even under what is one piece without it. A terrain needs none.
-    size: the longest side of an STL, in millimeters. None makes a meter a millimeter.
+    size: the longest side of an STL, in millimeters. None makes a unit a millimeter.
     engine: "godot", "unity" or "unreal", whose format a path without an extension gets.
     tile_size: the side in meters of the tiles that towns, terrains and forests are cut into.
     markers: empty nodes at spawn points, doors, lamps and squares, and along the road.
@@ -85,7 +85,7 @@ def export(
         tile_size = arguments.in_range(tile_size, "tile_size", MIN_TILE, MAX_TILE)
     suffix = target.suffix.lower()
     usual_colors = VERTEX if suffix in GLTF and preset.shows_vertex_colors else PALETTE
-    scene = scene_of(objects)
+    scene = scene_to_export(objects)
     options = ExportOptions(
         format=suffix,
         colors=usual_colors if colors is None else colors,
@@ -104,7 +104,7 @@ def export(
         lightmap_uvs=bool(lightmap_uvs),
         unit=meters_per_unit(scene),
     )
-    with working_in(scene):
+    with exporting_from(scene):
         sources = sources_of(objects)
         if suffix == ".stl":
             sources = [obj for obj in sources if not is_bare_empty(obj)]
@@ -122,7 +122,7 @@ def _export_steps(
         require_room(sources, options)
         shift = np.eye(4)
         if center:
-            shift[:3, 3] = -current_matrix(min(sources, key=_is_lone_empty))[:3, 3]
+            shift[:3, 3] = -current_matrix(sources[0])[:3, 3]
         if options.format == ".stl":
             solid = yield from between(0, 0.9, print_of(sources, shift, scratch, options))
             _require_faces(solid, sources)
@@ -150,10 +150,6 @@ def _export_steps(
 
 def _shows(copy: Any) -> bool:
     return copy.type not in ("EMPTY", "ARMATURE")
-
-
-def _is_lone_empty(obj: Any) -> bool:
-    return is_bare_empty(obj) and not obj.children
 
 
 def _require_faces(found: Any, sources: list[Any]) -> None:

@@ -1,7 +1,8 @@
 """Which objects an export's first argument stands for."""
 
 from collections import defaultdict
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import bpy
@@ -17,33 +18,40 @@ from ..ruins.api import WATER_MARK, is_ruin
 from ..store.boss import BossSettings
 from ..store.migrations import require_readable
 from ..store.root import RootSettings
-from ..store.wrapper import Root, kind_of
+from ..store.wrapper import Root, in_scene, kind_of, scene_of
 from .animation.motion import is_keyed_hidden
 
 NOTHING = "There is nothing to export"
 
 
-def scene_of(things: Any) -> Any:
-    """The scene whose frames, units and sky an export has."""
-    return things if isinstance(things, bpy.types.Scene) else bpy.context.scene
+def scene_to_export(things: Any) -> Any:
+    """The scene of the first thing, whose frames, units and sky the export has."""
+    first = next(iter(_listed(things)), None)
+    with _refusing_deleted():
+        if isinstance(first, bpy.types.Collection):
+            first = next(iter(first.all_objects), None)
+        if isinstance(first, Root | bpy.types.Object):
+            return scene_of(first.object if isinstance(first, Root) else first)
+        return first if isinstance(first, bpy.types.Scene) and first.name else bpy.context.scene
 
 
-def working_in(scene: Any) -> AbstractContextManager[Any]:
-    """Make a scene the context's, for a while."""
-    if scene == bpy.context.scene:
-        return nullcontext()
-    return bpy.context.temp_override(scene=scene, view_layer=scene.view_layers[0])
+@contextmanager
+def exporting_from(scene: Any) -> Iterator[None]:
+    """Work in a scene. Blender's glTF exporter would leave the window on it."""
+    window = bpy.context.window
+    shown = window and (window.scene, window.view_layer)
+    try:
+        with in_scene(scene):
+            yield
+    finally:
+        if window and shown and window.scene != shown[0]:
+            window.scene, window.view_layer = shown
 
 
 def objects_in_sight(scene: Any) -> list[Any]:
     """What a scene shows, with its active object first and its camera last."""
     layer = bpy.context.view_layer if scene == bpy.context.scene else scene.view_layers[0]
-    objects = [
-        obj
-        for obj in layer.objects
-        if obj
-        and (baked_fight(obj) or (obj.visible_get(view_layer=layer) and obj.type != "CAMERA"))
-    ]
+    objects = [o for o in layer.objects if o and o.type != "CAMERA" and _shows(o, layer)]
     objects.sort(key=lambda obj: obj != layer.objects.active)
     return [obj for obj in (*objects, objects and scene.camera) if obj and is_exportable(obj)]
 
@@ -66,32 +74,32 @@ def baked_fight(obj: Any) -> bpy.types.Collection | None:
 
 
 def sources_of(things: Any) -> list[Any]:
+    """The first is what an export is centered on: one that was given, and no empty if possible."""
     if bpy.context.mode != "OBJECT":
         raise StonewrightError("An object is being edited. Switch to Object Mode to export.")
-    is_list = is_listing(things) or isinstance(things, bpy.types.bpy_prop_collection)
+    bpy.context.view_layer.update()
     found: list[Any] = []
+    brought: list[Any] = []
     children = defaultdict(list)  # `obj.children` searches the whole file each time.
     for obj in bpy.data.objects:
         children[obj.parent].append(obj)
-    try:
-        for thing in things if is_list else [things]:
+    with _refusing_deleted():
+        for thing in _listed(things):
             if isinstance(thing, bpy.types.Scene):
                 found += objects_in_sight(thing)
             elif isinstance(thing, bpy.types.Collection):
                 found += _unhidden(thing.all_objects)
             elif isinstance(thing, Root | bpy.types.Object):
-                found += _with_children(
-                    thing.object if isinstance(thing, Root) else thing, children
-                )
+                found.append(thing.object if isinstance(thing, Root) else thing)
+                brought += _with_children(found[-1], children)
             else:
                 raise StonewrightError(
                     f"{thing!r:.60} cannot be exported. Pass towns, houses, terrains or objects."
                 )
+        found = sorted(found, key=is_bare_empty) + brought
         found += _on_rigs(found, children)
         shown = dict.fromkeys(each for obj in found for each in _shown_by(obj))
         sources = [obj for obj in shown if is_exportable(obj)]
-    except ReferenceError:
-        raise StonewrightError("One of the objects was deleted. Pass ones that exist.") from None
     if all(map(is_bare_empty, sources)):
         raise StonewrightError(f"{NOTHING}. Pass a town, a house, a terrain, a mesh or a camera.")
     for root in filter(kind_of, sources):
@@ -99,9 +107,27 @@ def sources_of(things: Any) -> list[Any]:
     return sources
 
 
+def _listed(things: Any) -> list[Any]:
+    is_list = is_listing(things) or isinstance(things, bpy.types.bpy_prop_collection)
+    return list(things) if is_list else [things]
+
+
+@contextmanager
+def _refusing_deleted() -> Iterator[None]:
+    try:
+        yield
+    except ReferenceError:
+        raise StonewrightError("One of the objects was deleted. Pass ones that exist.") from None
+
+
+def _shows(obj: Any, layer: Any) -> bool:
+    """Whether an object is in sight, now or in another frame."""
+    return bool(obj.visible_get(view_layer=layer) or baked_fight(obj) or is_keyed_hidden(obj))
+
+
 def _unhidden(objects: Any) -> list[Any]:
     """A collection's objects without those that are hidden, unless all of it is."""
-    shown = [o for o in objects if o.visible_get() or baked_fight(o) or is_keyed_hidden(o)]
+    shown = [o for o in objects if _shows(o, bpy.context.view_layer)]
     joined = {each for obj in objects for each in hidden_meshes(obj)}
     return shown or [obj for obj in objects if not (obj in joined or obj.hide_render)] or objects[:]
 

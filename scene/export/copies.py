@@ -18,6 +18,7 @@ from ..carve.transforms import world_matrix
 from ..common.evaluated import is_plain
 from ..common.meshes import read_vectors
 from ..common.model_meshes import read_model, set_materials
+from ..store.wrapper import kind_of
 from ..terrain import is_terrain
 from .animation import motion
 from .animation.character_copies import CharacterCopier
@@ -162,8 +163,9 @@ class ObjectCopier:
         if can_share and key in self._shared:
             return self._root(source, self._shared[key], placement)
         parts = yield from between(0, 0.3, parts_of(source, scratch, options))
-        if not parts:
-            return None
+        if not parts:  # A path or a bare parent still says something.
+            is_kept = not kind_of(source) and (custom_properties(source) or source.children)
+            return self._root(source, None, placement) if is_kept else None
         solids = []
         if has_static_collider(source, options):
             solids = yield from between(0.3, 0.4, collision_parts(source, parts, scratch, options))

@@ -3,7 +3,6 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import redirect_stdout
 from dataclasses import replace
 from functools import partial
 from math import degrees
@@ -89,9 +88,7 @@ def write_fbx(scratch: ScratchData, path: Path, options: ExportOptions) -> Steps
     objects = [obj for obj in scratch.collection.objects if obj.data in streamed]
     scratch.make_missing_poses()
     with scratch.requested_names():
-        # Blender 5.2 prints a false warning about the materials of each mesh that objects share.
-        with redirect_stdout(None):
-            _run_exporter(scratch.collection, path, options)
+        _run_exporter(scratch.collection, path, options)
         file = FbxFile(path)
         for obj, extras in scratch.extras.items():
             file.models[obj.name].find(b"Properties70").children += map(_property, extras.items())

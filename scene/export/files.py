@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
+from io import StringIO
 from pathlib import Path
 from typing import Any
 
@@ -44,7 +45,8 @@ def atomic_write(target: Path) -> Iterator[tuple[Path, list[Path]]]:
 def run_exporter(operator: Any, collection: Any, path: Path, **settings: Any) -> None:
     """Have one of Blender's exporters write a collection."""
     try:
-        result = operator(filepath=str(path), collection=collection.name, **settings)
+        with redirect_stdout(StringIO()):  # They print of our stand-ins, not of the user's things.
+            result = operator(filepath=str(path), collection=collection.name, **settings)
     except AttributeError:
         raise StonewrightError(
             f"Blender's {path.suffix} exporter is off. Enable it in Preferences > Add-ons."

@@ -13,7 +13,7 @@ from ...geometry.core.steps import Steps
 from ..common.paths import created_folder, output_path
 from ..common.progress import Progress, run_steps
 from .api import export
-from .choosing import scene_of
+from .choosing import scene_to_export
 from .engines import ANY_ENGINE, GODOT, engine_named
 from .files import atomic_write
 from .godot.sky import sky_scene
@@ -70,7 +70,7 @@ def _project_steps(objects: Any, root: Path, options: dict[str, Any]) -> Steps[l
         before = {file: _contents(file) for file in level.parent.glob("*") if _is_editable(file)}
         written = yield from as_steps(lambda: export(objects, level, engine="godot", **options))
     exported = {file: _contents(file) for file in written if _is_editable(file)}
-    exported[root / SKY] = sky_scene(scene_of(objects)).encode()
+    exported[root / SKY] = sky_scene(scene_to_export(objects)).encode()
     kept = _write_unless_edited(exported, before, root / _FINGERPRINTS)
     files = [root / PROJECT_FILE, *written, root / SKY, *_add_missing_templates(root)]
     for file in kept:

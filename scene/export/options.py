@@ -1,5 +1,6 @@
 """The arguments of an export, and their checks."""
 
+import os
 import warnings
 from dataclasses import dataclass
 from pathlib import Path
@@ -46,7 +47,10 @@ class ExportOptions:
         return self.instances and self.engine is ANY_ENGINE
 
     def warn_of_losses(self) -> None:
-        """Warn of what an engine drops, where no preset says which engine it is."""
+        """Warn of what the format lacks, and without a preset of what an engine drops."""
+        if self.base and self.format != ".stl":
+            message = "Only a print has a base plate, so this file has none."
+            warnings.warn(message, StonewrightWarning, stacklevel=2)
         if self.engine is not ANY_ENGINE:
             return
         losses = {
@@ -68,7 +72,7 @@ class ExportOptions:
         return bool(self.engine.name or self.tile_size)
 
     def __post_init__(self) -> None:
-        if self.colors not in (VERTEX, PALETTE):
+        if not (isinstance(self.colors, str) and self.colors in (VERTEX, PALETTE)):
             raise StonewrightError(f'Colors are "vertex" or "palette", not {self.colors!r:.60}.')
         if self.colors == VERTEX and self.format == ".obj":
             raise StonewrightError(
@@ -93,8 +97,9 @@ class ExportOptions:
 def destination(path: Any, engine: Engine) -> Path:
     """The absolute path of an export, whose extension names a format."""
     target = output_path(path, "town.glb")
-    if engine.name and not target.suffix and not target.is_dir():
-        return target.with_suffix(engine.formats[0])
+    is_bare = not target.suffix[1:].isalpha()  # as "town" and "town.v2" are
+    if engine.name and is_bare and not os.path.isdir(target):  # noqa: PTH112 (no raise)
+        return target.with_name(target.name + engine.formats[0])
     if target.suffix.lower() in FORMATS and target.suffix.lower() not in engine.formats:
         raise StonewrightError(
             f"The preset for {engine.name.title()} writes {', '.join(engine.formats)}, not "

@@ -5,7 +5,7 @@ from typing import Any
 
 import bpy
 
-_NOT_THE_USERS = ("stonewright", "_")  # how their names begin
+_NOT_THE_USERS = ("stonewright", "_RNA_UI")  # how their names begin
 
 
 def custom_properties(obj: Any) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """Root objects: each thing that a user makes keeps its whole state on one object."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import wraps
 from typing import Any, TypeVar, cast
 
@@ -60,10 +60,13 @@ def scene_of(obj: bpy.types.Object) -> bpy.types.Scene:
     return next(iter(obj.users_scene), scene)
 
 
-@contextmanager
-def in_own_scene(obj: bpy.types.Object) -> Iterator[None]:
+def in_own_scene(obj: bpy.types.Object) -> AbstractContextManager[None]:
     """Make an object's own scene the context's, so that working on it changes no other."""
-    scene = scene_of(obj)
+    return in_scene(scene_of(obj))
+
+
+@contextmanager
+def in_scene(scene: bpy.types.Scene) -> Iterator[None]:
     if scene == bpy.context.scene:
         yield
         return

@@ -96,8 +96,8 @@ def test_an_fbx_is_in_its_engines_own_space(scene, tmp_path, engine, up, centime
     assert np.ptp(np.reshape(points, (-1, 3))[:, up]) * centimeters == pytest.approx(800)
 
 
-@pytest.mark.parametrize("suffix", [".glb", ".obj", ".stl"])
-def test_every_format_heeds_the_unit_scale(scene, tmp_path, suffix):
+@pytest.mark.parametrize("suffix", [".glb", ".obj"])
+def test_gltf_and_obj_heed_the_unit_scale(scene, tmp_path, suffix):
     house = sw.House.create()
     house.add((0, 0, 0))
     house.object.location = (3, 4, 5)
@@ -163,13 +163,37 @@ def test_a_marker_faces_along_its_engines_forward_axis(scene, tmp_path, engine, 
     assert np.allclose(*facings, atol=1e-5)
 
 
-def test_another_scene_is_exported_with_its_own_frames_and_units(scene, tmp_path):
-    little_level().unit_settings.scale_length = 0.5
-    (expected,) = sw.export(scene, tmp_path / "own.glb")
+@pytest.mark.every_version
+def test_what_is_in_another_scene_has_its_frames_and_units(scene, tmp_path):
     other = bpy.data.scenes.new("Other")
-    with bpy.context.temp_override(scene=other, view_layer=other.view_layers[0]):
-        (path,) = sw.export(scene, tmp_path / "other.glb")
-    assert np.allclose(*(GltfPlayer(each).surface(0.1)[0] for each in (path, expected)))
+    other.unit_settings.scale_length, other.frame_end = 0.5, 3
+    bpy.ops.mesh.primitive_cube_add()
+    cube = bpy.context.object
+    for frame in (1, 9):
+        cube.location.x = frame
+        cube.keyframe_insert("location", frame=frame)
+    scene.collection.objects.unlink(cube)
+    other.collection.objects.link(cube)
+    for things in (other, [other], cube, other.collection):
+        (path,) = sw.export(things, tmp_path / "cube.glb")
+        ((_, times, *_),) = Glb(path).channels("translation")
+        assert times[-1] == pytest.approx(2 / 24) and np.allclose(read_back(path).extents, 1)
+        assert bpy.context.scene == scene
+
+
+def test_a_print_has_a_millimeter_for_each_unit(scene, tmp_path):
+    scene.unit_settings.scale_length = 0.001
+    bpy.ops.mesh.primitive_cube_add(size=2)
+    assert np.allclose(read_back(sw.export(scene, tmp_path / "cube.stl")[0]).extents, 2)
+    with pytest.warns(sw.StonewrightWarning, match="Only a print has a base"):
+        sw.export(scene, tmp_path / "cube.glb", base=True)
+
+
+def test_a_preset_adds_its_extension(scene, tmp_path):
+    bpy.ops.mesh.primitive_cube_add()
+    assert sw.export(scene, tmp_path / "cube.v2", engine="unity")[0].name == "cube.v2.fbx"
+    with pytest.raises(sw.StonewrightError, match="cannot be written"):
+        sw.export(scene, tmp_path / ("long" * 80), engine="unity")
 
 
 def test_a_preset_refuses_what_its_engine_cannot_take(scene, tmp_path):

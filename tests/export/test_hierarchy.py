@@ -90,3 +90,23 @@ def test_a_collection_gives_a_ruin_without_its_hidden_original(scene, tmp_path):
     assert not house.object.visible_get()
     (path,) = sw.export(scene.collection, tmp_path / "all.glb")
     assert set(Glb(path).nodes) == {"House Ruin"}
+
+
+def test_center_prefers_what_was_given_to_what_an_empty_brings(scene, tmp_path, group):
+    bpy.ops.mesh.primitive_cube_add(location=(25, 0, 0))
+    (path,) = sw.export([group, bpy.context.object], tmp_path / "all.glb", center=True)
+    assert "translation" not in Glb(path).nodes["Cube"]
+
+
+def test_a_scene_has_what_shows_later_and_what_has_only_properties(scene, tmp_path):
+    bpy.ops.curve.primitive_bezier_curve_add()
+    bpy.context.object.name, bpy.context.object["_speed"] = "Patrol", 2
+    bpy.ops.mesh.primitive_cube_add()
+    cube, scene.frame_end = bpy.context.object, 6
+    for frame in (5, 1):
+        cube.hide_viewport = cube.hide_render = frame == 1
+        for name in ("hide_viewport", "hide_render"):
+            cube.keyframe_insert(name, frame=frame)
+    file = Glb(sw.export(scene, tmp_path / "all.glb")[0])
+    assert file.nodes["Patrol"]["extras"] == {"_speed": 2}
+    assert [name for name, *_ in file.channels("scale")] == ["Cube"]

@@ -158,6 +158,18 @@ def test_a_terrain_has_its_road_and_a_dry_spawn_point(scene, tmp_path):
     assert np.array(places) == pytest.approx(points, abs=0.01)
 
 
+@pytest.mark.parametrize("seed", [3, 4])
+def test_one_starts_in_a_town_with_a_clear_view_of_its_houses(scene, tmp_path, seed):
+    town = sw.Town.create(round_grid(24.0), seed=seed)
+    town.generate()
+    feet, facing = Level(town, tmp_path).spawn()
+    depsgraph, eye = bpy.context.evaluated_depsgraph_get(), feet + 1.6 * UP
+    ways = [Matrix.Rotation(angle, 3, "Z") @ facing for angle in np.linspace(-0.3, 0.3, 13)]
+    hits = [scene.ray_cast(depsgraph, eye, way)[:2] for way in ways]
+    distances = [(place - eye).length for is_hit, place in hits if is_hit]
+    assert len(distances) > 6 and min(distances) > 4
+
+
 def test_one_starts_beside_a_small_thing(scene, tmp_path):
     bpy.ops.mesh.primitive_cube_add(size=2, location=(0, 0, 1))
     feet = Level(bpy.context.object, tmp_path).spawn(has_floor=False)[0]
@@ -172,3 +184,11 @@ def test_among_plain_meshes_one_starts_on_the_floor(scene, tmp_path):
     assert Level([block, bpy.context.object], tmp_path).spawn()[0].z == pytest.approx(0, abs=1e-4)
     with pytest.raises(sw.StonewrightError, match="hold markers"):
         sw.export(block, tmp_path / "block.obj", markers=True)
+
+
+def test_a_trestles_legs_are_solid(scene, tmp_path):
+    town = sw.Town.create(round_grid(9.0))
+    town.fill([(vertex, 0) for vertex in inner(town.grid)] + [(inner(town.grid)[0], 3)])
+    lowest = min((d for d in town.details if d.name == "trestle"), key=lambda d: d.cell[1])
+    tree, foot = Level(town, tmp_path).tree, Vector(np.array(lowest.matrix)[:3, 3])
+    assert 0.6 < tree.find_nearest(foot + 1.5 * UP)[3] < 1.1

@@ -24,7 +24,7 @@ def write_sidecars(draft: Path, target: Path) -> None:
     for file in Path(__file__).parent.glob(f"{_PREFIX}*"):
         draft.with_name(file.name).write_bytes(file.read_bytes())
     settings = target.with_name(f"{target.name}.import")
-    old = settings.read_text("utf-8") if settings.is_file() else ""
-    new = re.sub(r'(?m)^import_script/path=""$', _SCRIPT, old) or _NEW_SETTINGS
+    old = settings.read_bytes() if settings.is_file() else b""
+    new = re.sub(rb'(?m)^import_script/path=""', _SCRIPT.encode(), old) or _NEW_SETTINGS.encode()
     if new != old:
-        draft.with_name(settings.name).write_text(new, "utf-8", newline="\n")
+        draft.with_name(settings.name).write_bytes(new)

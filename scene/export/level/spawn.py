@@ -25,6 +25,7 @@ from ...town.api import Town
 _TRIED = 32  # places of each sort
 # In meters: a person, with a margin for colliders that are plainer than what shows.
 _RADIUS, _HEIGHTS, _STEP = 0.6, (0.9, 1.5), 0.6
+_EYE, _VIEW = 1.6, 5.0  # the height of the eyes, and how far nothing should be before them
 _LEVEL = 0.85  # the least upward share of a floor's normal
 _SMALLEST = 0.5  # meters across a thing that could be in the way
 _LEAST_FLOOR = 2.5  # meters from the middle to a corner, below which things are not stood on
@@ -48,8 +49,8 @@ def find_spawn(markers: dict[Any, list[Marker]]) -> Steps[Marker]:
     for places in filter(None, choices):
         yield 0.5
         room = _StandingRoom(sources, places[:_TRIED])
-        if spawn := next(filter(None, map(room.standing, places[:_TRIED])), None):
-            return spawn
+        if standing := list(filter(None, map(room.standing, places[:_TRIED]))):
+            return next(filter(room.has_view, standing), standing[0])
     return _round_about(sources)
 
 
@@ -63,7 +64,7 @@ class _StandingRoom:
             owner = instance.parent if instance.is_instance else instance.object
             return not wanted.isdisjoint(ancestry(owner.original))
 
-        box = np.array([points.min(axis=0) - _RADIUS, points.max(axis=0) + _RADIUS])
+        box = np.array([points.min(axis=0) - _VIEW, points.max(axis=0) + _VIEW])
         corners, self._is_wet = triangles_around(box, _SMALLEST, is_exported)
         triangles = np.arange(corners.size // 3).reshape(-1, 3)
         tree: Any = BVHTree
@@ -86,6 +87,12 @@ class _StandingRoom:
         if any(self._tree.find_nearest(feet + z * up, _RADIUS)[0] is not None for z in _HEIGHTS):
             return None
         return replace(place, position=np.array(feet))
+
+    def has_view(self, place: Marker) -> bool:
+        """Whether it is under the sky, with nothing close before the eyes."""
+        eye, angle = place.position + (0, 0, _EYE), np.arctan2(*place.facing[::-1])
+        ways = [(np.cos(each), np.sin(each), 0) for each in angle + np.linspace(-0.4, 0.4, 25)]
+        return all(self._tree.ray_cast(eye, way, _VIEW)[0] is None for way in [*ways, (0, 0, 1)])
 
     def has_floor(self, place: Marker) -> bool:
         return self._tree.ray_cast(place.position + (0, 0, _STEP), (0, 0, -1))[0] is not None
@@ -117,7 +124,7 @@ def _before_gates(
 
 
 def _in_streets(town: Town, graph: WalkGraph, markers: list[Marker]) -> list[Marker]:
-    """The floors near the largest square, or the middle. Each faces along a way towards that."""
+    """The floors near the largest square, or the middle. Each faces along a way into the town."""
     is_main = graph.parts == 0
     if not is_main.any():
         return []
@@ -129,10 +136,12 @@ def _in_streets(town: Town, graph: WalkGraph, markers: list[Marker]) -> list[Mar
     distances = lengths(graph.points - goal)
     misfit = abs(distances - _FROM_THE_MIDDLE * _cell_size(town))
     order = np.lexsort((misfit, graph.kinds != CellKind.STREET))
-    places = []
+    places, middle = [], transformed(town.cell_centers(town.cells), town.matrix).mean(axis=0)
     for row in order[is_main[order]][:_TRIED]:
         ways = graph.edges[(graph.edges == row).any(axis=1)].ravel()
-        ahead = min(ways[ways != row], key=distances.__getitem__, default=row)
+        turns = normalized((graph.points[ways] - graph.points[row])[:, :2])
+        inward = dict(zip(ways, turns @ (middle - graph.points[row])[:2], strict=True))
+        ahead = max(ways[ways != row], key=inward.__getitem__, default=row)
         places.append(_facing(graph.points[row], graph.points[ahead]))
     return places
 

@@ -46,9 +46,8 @@ def print_of(
         solid = yield from _unchanged(places, scratch, options)
     if solid is None:
         return None
-    solid = solid.at(
-        solid.points * (options.size / _size_of(solid) if options.size else options.unit)
-    )
+    if options.size:
+        solid = solid.at(solid.points * (options.size / _size_of(solid)))
     return solids.with_distinct_points(solid) if is_fused else solid
 
 

@@ -39,7 +39,7 @@ _ON_ROOFS = {
     "weathervane": Prop(roofs.weathervane),
     "pennant": Prop(roofs.pennant),
     "lantern": Prop(roofs.lantern),
-    "trestle": Prop(roofs.trestle),
+    "trestle": Prop(roofs.trestle, collider=roofs.trestle_collider),
 }
 _IN_THE_STREETS = {
     "ladder": Prop(streets.ladder, wall=0.25),

@@ -19,6 +19,7 @@ from ....core.palette import (
     WOOD,
 )
 from ....core.sketch import Sketch, facing, rectangle
+from ....town.colliders import stacked_box
 from ..measures import MEASURES
 
 
@@ -103,11 +104,20 @@ def lantern(sketch: Sketch) -> None:
         sketch.beam([(x, y, 0.195), (x, y, 0.43)], 0.018, IRON)
 
 
+_LEGS = rectangle((-0.185, 0.185), (-0.185, 0.185))
+
+
+def trestle_collider(sketch: Sketch) -> None:
+    for x, y in _LEGS:
+        stacked_box(
+            sketch, (x - 0.03, x + 0.03), (y - 0.03, y + 0.03), (0, MEASURES.layer_height), 1
+        )
+
+
 def trestle(sketch: Sketch) -> None:
     """One layer of stilts."""
-    legs = rectangle((-0.185, 0.185), (-0.185, 0.185))
     low, high = 0.52 * MEASURES.layer_height, 0.93 * MEASURES.layer_height
-    for here, there in pairwise([*legs, legs[0]]):
+    for here, there in pairwise([*_LEGS, _LEGS[0]]):
         sketch.beam([(*here, 0), (*here, MEASURES.layer_height)], 0.058, WOOD - 1)
         sketch.beam([(*here, high), (*there, high)], 0.04, WOOD)
         sketch.beam([(*here, low), (*there, high)], 0.028, WOOD + 1)
