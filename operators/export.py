@@ -6,18 +6,20 @@ from typing import Any
 
 import bpy
 
+from ..scene.boss import Boss
 from ..scene.export import FORMATS, export, is_exportable, objects_in_sight
 from ..scene.store.export import ExportSettings
 from ..scene.store.schema import field, hidden
+from ..scene.store.wrapper import kind_of
 from .common.base import Operator, Result
 
 _PRINT_OPTIONS = ("size", "details", "base")
 _TICK_BOXES = {
     "Include": ("details", "water", "animation"),
-    "Add": ("collision", "markers", "occlusion", "lightmap_uvs"),
+    "Add": ("collision", "markers", "occlusion", "lightmap_uvs", "base"),
     "Arrange": ("center", "instances", "boss_parts"),
 }
-_SCENE_OPTIONS = ("engine", "colors", "tile_size", *chain(*_TICK_BOXES.values()))
+_SCENE_OPTIONS = {"engine", "colors", "tile_size", *chain(*_TICK_BOXES.values())} - {"base"}
 _LACKING = {
     ".obj": ("engine", "colors", "instances", "animation", "markers", "occlusion", "lightmap_uvs"),
     ".fbx": ("instances",),
@@ -67,8 +69,7 @@ class STONEWRIGHT_OT_export(Operator):
         return is_bare
 
     def draw(self, context: bpy.types.Context) -> None:
-        suffix = Path(self.filepath).suffix.lower()
-        draw_options(self.layout, ExportSettings.of(context.scene), suffix)
+        draw_options(self.layout, context, options_of(Path(self.filepath).suffix.lower()))
 
     def run(self, context: bpy.types.Context) -> None:
         settings, objects = ExportSettings.of(context.scene), chosen_objects(context)
@@ -82,35 +83,35 @@ class STONEWRIGHT_OT_export(Operator):
 
 def options_in(settings: ExportSettings, suffix: str) -> dict[str, Any]:
     """The keywords of `export` that the panel's settings come to, for a format."""
-    options = {name: getattr(settings, name) for name in _options_of(suffix)}
+    options = {name: getattr(settings, name) for name in options_of(suffix)}
     if not settings.tiles:
         options.pop("tile_size", None)
     options.setdefault("center", True)  # A print is always centered.
     return {name: value for name, value in options.items() if value not in ("AUTO", "NONE")}
 
 
-def draw_options(layout: Any, settings: ExportSettings, suffix: str) -> None:
+def draw_options(layout: Any, context: bpy.types.Context, names: list[str]) -> None:
+    settings = ExportSettings.of(context.scene)
     layout.use_property_split, layout.use_property_decorate = True, False
-    column, names = layout.column(), _options_of(suffix)
-    column.prop(settings, "scope")
-    if suffix == ".stl":
-        for name in names:
+    column = layout.column()
+    for name in ("engine", "format", "scope", "colors", "size"):
+        if name in ("scope", *names):
             column.prop(settings, name)
-        return
-    if "colors" in names:
-        column.prop(settings, "colors")
-    row = column.row(heading="Tiles")
-    row.prop(settings, "tiles", text="")
-    size = row.row()
-    size.active = settings.tiles
-    size.prop(settings, "tile_size", text="")
+    if "tile_size" in names:
+        row = column.row(heading="Tiles")
+        row.prop(settings, "tiles", text="")
+        size = row.row()
+        size.active = settings.tiles
+        size.prop(settings, "tile_size", text="")
+    if "boss_parts" in names and not any(kind_of(o) == Boss.KIND for o in context.scene.objects):
+        names = [name for name in names if name != "boss_parts"]
     for heading, group in _TICK_BOXES.items():
         boxes = layout.column(heading=heading, align=True)
         for name in filter(names.__contains__, group):
             boxes.prop(settings, name)
 
 
-def _options_of(suffix: str) -> list[str]:
+def options_of(suffix: str) -> list[str]:
     """The names of the options that a format has."""
     names = _PRINT_OPTIONS if suffix == ".stl" else _SCENE_OPTIONS
     return [name for name in names if name not in _LACKING.get(suffix, ())]

@@ -1,7 +1,6 @@
 """The Export Godot Project button, which writes a playable project to a folder."""
 
 from pathlib import Path
-from typing import Any
 
 import bpy
 
@@ -9,7 +8,7 @@ from ..scene.export.godot_project import export_godot_project, is_our_project
 from ..scene.store.export import ExportSettings
 from ..scene.store.schema import field, hidden
 from .common.base import Operator, Result
-from .export import STONEWRIGHT_OT_export, chosen_objects, options_in
+from .export import STONEWRIGHT_OT_export, chosen_objects, draw_options, options_in, options_of
 
 _NOT_FROM_THE_PANEL = ("engine", "collision", "markers", "water")
 
@@ -35,9 +34,10 @@ class STONEWRIGHT_OT_export_godot_project(Operator):
         return {"RUNNING_MODAL"}
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout: Any = self.layout
-        layout.use_property_split, layout.use_property_decorate = True, False
-        layout.prop(ExportSettings.of(context.scene), "scope")
+        names = [
+            name for name in options_of(".glb") if name not in (*_NOT_FROM_THE_PANEL, "tile_size")
+        ]
+        draw_options(self.layout, context, names)
 
     def run(self, context: bpy.types.Context) -> None:
         # The file browser keeps the name in its field when the user opens the project's folder.

@@ -14,7 +14,7 @@ _FORMATS = (
     (".stl", "3D Print (.stl)", "Each town, house or terrain as one closed solid"),
 )
 _ENGINES = (
-    ("NONE", "Any Engine", "A plain file, with no engine's own names or settings"),
+    ("NONE", "None", "A plain file, with no engine's own names or settings"),
     ("godot", "Godot", "glTF, with a script that sets up forests, far versions and water"),
     ("unity", "Unity", "FBX in meters with Y up, and Unity's names for far versions"),
     ("unreal", "Unreal", "FBX in centimeters with Z up, and Unreal's names for colliders"),
@@ -41,12 +41,18 @@ _COLORS = (
 def _engine_changed(settings: Any, _context: Any) -> None:
     if settings.engine != "NONE":
         settings.format = ".glb" if settings.engine == "godot" else ".fbx"
+        settings.collision = settings.markers = settings.tiles = settings.water = True
 
 
 class ExportSettings(Schema):
     STORED_AS = bpy.types.Scene, "stonewright_export"
 
-    engine: str = field("Engine", "Where the file goes", items=_ENGINES, update=_engine_changed)
+    engine: str = field(
+        "Engine",
+        "Where the file goes. Choosing one turns on what a level needs",
+        items=_ENGINES,
+        update=_engine_changed,
+    )
     format: str = field("Format", "Kind of file", items=_FORMATS)
     scope: str = field("Objects", "What to export", items=_SCOPES)
     colors: str = field("Colors", "How towns, houses and trees are colored", items=_COLORS)

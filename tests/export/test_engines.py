@@ -221,7 +221,7 @@ def test_the_panel_sets_the_format_of_its_engine(scene, tmp_path):
     settings = scene.stonewright_export
     settings.engine = "unity"
     assert settings.format == ".fbx"
-    settings.engine, settings.tiles, settings.markers = "godot", True, True
+    settings.engine = "godot"
     bpy.ops.stonewright.export(filepath=str(tmp_path / f"town{settings.format}"))
     assert {"Spawn", "Town Tile 0 0"} <= set(Glb(tmp_path / "town.glb").nodes)
     settings.details = False
