@@ -21,12 +21,16 @@ def add_export_flags(parser: ArgumentParser) -> None:
         kind = next((each for each in (bool, float, int) if each in types), str)
         value = {"type": kind, "metavar": "NAME" if kind is str else "NUMBER"}
         group.add_argument(
-            f"--{_FLAGS.get(name, name).replace('_', '-')}",
+            flag_of(name),
             dest=_PREFIX + name,
             default=SUPPRESS,
             help=texts.get(name, "").replace("%", "%%").replace(" None ", " The default "),
             **({"action": BooleanOptionalAction} if kind is bool else value),
         )
+
+
+def flag_of(name: str) -> str:
+    return f"--{_FLAGS.get(name, name).replace('_', '-')}"
 
 
 def export_keywords(options: Namespace) -> dict[str, Any]:

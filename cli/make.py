@@ -13,9 +13,11 @@ from ..geometry.town.layouts.towns import LAYOUTS
 from ..scene.common.arguments import MAX_SEED
 from ..scene.common.paths import created_folder
 from ..scene.export import FORMATS
+from ..scene.export.engines import GODOT, engine_named
+from ..scene.export.options import options_for
 from .console import Console
 from .export import export_scene
-from .export_flags import add_export_flags, export_keywords
+from .export_flags import add_export_flags, export_keywords, flag_of
 from .files import full_path, render_picture, save_file, start_file
 
 _BLEND, _PICTURE, _PROJECT = "blend", "png", "godot"
@@ -52,23 +54,46 @@ def add_command(commands: Any) -> None:
 
 def run(options: Namespace, console: Console) -> None:
     recipe = SceneRecipe(*(getattr(options, name) for name in SceneRecipe._fields)).checked()
-    if export_keywords(options) and not set(options.write) & set(_EXPORTS):
-        raise StonewrightError("An export's option needs an export. Add one, as in --write glb.")
+    outputs = _outputs(options.write, export_keywords(options))
     with created_folder(options.out):
         for seed in options.seed:
             start_file()
             console.say(f"Building the {options.kind} of seed {seed}")
             BUILDERS[options.kind](seed, recipe)
             rendering.prepare_render(draft=options.draft)
-            _write(options.out / f"{options.kind}-{seed}", options, console)
+            _write(options.out / f"{options.kind}-{seed}", outputs, console)
 
 
-def _write(stem: Path, options: Namespace, console: Console) -> None:
-    """The picture comes last, since it takes longest and an export may be refused."""
-    for kind in sorted(set(options.write), key=(_BLEND, *_EXPORTS, _PICTURE).index):
+def _outputs(kinds: list[str], given: dict[str, Any]) -> dict[str, dict[str, Any]]:
+    """The kinds of output in order, each with the options of an export that it takes.
+
+    The picture comes last, since it takes longest and an export may be refused.
+    """
+    taken = {_BLEND: {}, **{kind: _taken_by(kind, given) for kind in _EXPORTS}, _PICTURE: {}}
+    for name in given:
+        takers = [kind for kind in taken if name in taken[kind]]
+        if not set(takers) & set(kinds):
+            raise StonewrightError(
+                f"{flag_of(name)} needs an export that takes it. "
+                f"Leave it out, or add to --write: {' or '.join(takers)}."
+            )
+    return {kind: keywords for kind, keywords in taken.items() if kind in kinds}
+
+
+def _taken_by(kind: str, given: dict[str, Any]) -> dict[str, Any]:
+    if kind != _PROJECT:
+        return options_for(f".{kind}", given)
+    taken = options_for(GODOT.formats[0], given)
+    if engine_named(taken.get("engine")) is not GODOT:
+        taken.pop("engine", None)
+    return taken
+
+
+def _write(stem: Path, outputs: dict[str, dict[str, Any]], console: Console) -> None:
+    for kind, keywords in outputs.items():
         path = stem if kind == _PROJECT else stem.with_suffix(f".{kind}")
         if kind in _EXPORTS:
-            export_scene(path, export_keywords(options), console, as_project=kind == _PROJECT)
+            export_scene(path, keywords, console, as_project=kind == _PROJECT)
             continue
         if kind == _BLEND:
             save_file(path)

@@ -8,6 +8,7 @@ import bpy
 
 from ..scene.boss import Boss
 from ..scene.export import FORMATS, export, is_exportable, objects_in_sight
+from ..scene.export.options import has_option
 from ..scene.store.export import ExportSettings
 from ..scene.store.schema import field, hidden
 from ..scene.store.wrapper import kind_of
@@ -19,11 +20,7 @@ _TICK_BOXES = {
     "Add": ("collision", "markers", "occlusion", "lightmap_uvs", "base"),
     "Arrange": ("center", "instances", "boss_parts"),
 }
-_SCENE_OPTIONS = {"engine", "colors", "tile_size", *chain(*_TICK_BOXES.values())} - {"base"}
-_LACKING = {
-    ".obj": ("engine", "colors", "instances", "animation", "markers", "occlusion", "lightmap_uvs"),
-    ".fbx": ("instances",),
-}
+_SCENE_OPTIONS = {"engine", "colors", "tile_size", *chain(*_TICK_BOXES.values())}
 
 
 def chosen_objects(context: bpy.types.Context) -> list[bpy.types.Object]:
@@ -114,4 +111,5 @@ def draw_options(layout: Any, context: bpy.types.Context, names: list[str]) -> N
 def options_of(suffix: str) -> list[str]:
     """The names of the options that a format has."""
     names = _PRINT_OPTIONS if suffix == ".stl" else _SCENE_OPTIONS
-    return [name for name in names if name not in _LACKING.get(suffix, ())]
+    known = suffix if suffix in FORMATS else FORMATS[0]  # A name may still lack its extension.
+    return [name for name in names if has_option(known, name)]

@@ -15,6 +15,7 @@ import trimesh
 from export_checks import Glb
 from PIL import Image
 from stonewright.cli.export_flags import add_export_flags, export_keywords
+from stonewright.scene.export.options import options_for
 
 SMALL_DRAFT = 80, 50
 RUN = f"""
@@ -64,6 +65,32 @@ def test_make_writes_each_format_for_each_seed(scene, tmp_path):
     assert cells[0] != cells[1]
 
 
+def test_make_gives_each_option_to_the_exports_that_take_it(tmp_path):
+    options = "--size 60 --layout village --no-details --engine unity --collision --print-size 100"
+    assert run(tmp_path, f"make town --out . --write stl glb godot {options}") == (0, "")
+    assert trimesh.load(tmp_path / "town-0.stl").extents.max() == pytest.approx(100)
+    for_unity, for_godot = Glb(tmp_path / "town-0.glb"), Glb(tmp_path / "town-0/level/level.glb")
+    assert "Town Collision" in for_unity.nodes
+    assert any(name.endswith("-colonly") for name in for_godot.nodes)
+
+
+@pytest.mark.parametrize(
+    ("suffix", "given", "taken"),
+    [
+        (".fbx", {"engine": "godot", "instances": True, "markers": True}, {"markers"}),
+        (".fbx", {"engine": "unity", "instances": True, "base": True}, {"engine", "instances"}),
+        (".obj", {"colors": "vertex", "occlusion": True, "tile_size": 9}, {"tile_size"}),
+        (".obj", {"colors": "palette", "engine": "unreal"}, {"colors"}),
+        (".stl", {"boss_parts": True, "center": True, "size": 9}, {"center", "size"}),
+    ],
+)
+def test_a_format_is_given_only_what_it_can_export(scene, tmp_path, suffix, given, taken):
+    bpy.ops.mesh.primitive_cube_add()
+    options = options_for(suffix, given)
+    assert options == {name: given[name] for name in taken}
+    assert sw.export(scene, tmp_path / f"cube{suffix}", **options)[0].is_file()
+
+
 def test_export_takes_a_scene_of_a_file(two_scenes, tmp_path):
     saved = (tmp_path / "two.blend").read_bytes()
     assert run(tmp_path, "export two.blend --out a/b/cube.stl --print-size 50") == (0, "")
@@ -83,6 +110,8 @@ def test_export_takes_a_scene_of_a_file(two_scenes, tmp_path):
         ("export two.blend --out new/a.doc", "unknown extension"),
         ("make world --out new --size nan", "size is nan"),
         ("make town --out new --collision", "needs an export"),
+        ("make town --out new --write blend godot --engine unity", "--engine needs .*fbx"),
+        ("make town --out new --write blend glb --tile-size 1", "tile_size is 1"),
     ],
 )
 def test_a_refusal_is_one_plain_line_and_leaves_nothing(two_scenes, tmp_path, words, cause):

@@ -9,7 +9,6 @@ import numpy as np
 from ...geometry.core.errors import StonewrightError
 from ...geometry.core.steps import Steps, between
 from ..carve.transforms import current_matrix
-from ..common import arguments
 from ..common.progress import Progress, run_steps
 from ..ruins.api import WATER_MARK
 from ..store.wrapper import require_registered
@@ -25,14 +24,12 @@ from .level.markers import add_markers
 from .lighting import add_lightmap_uvs, add_occlusion
 from .limits import require_room
 from .obj import write_obj
-from .options import ANIMATED, GLTF, PALETTE, VERTEX, ExportOptions, destination
+from .options import ANIMATED, GLTF, PALETTE, VERTEX, ExportOptions, checked_option, destination
 from .printing import print_of
 from .scratch import ScratchData
 from .space import convert_space, meters_per_unit
 from .stl import write_stl
 
-MIN_PRINT, MAX_PRINT = 0.01, 100_000.0
-MIN_TILE, MAX_TILE = 4.0, 100_000.0
 _WRITERS = {".glb": write_gltf, ".gltf": write_gltf, ".fbx": write_fbx, ".obj": write_obj}
 
 
@@ -81,14 +78,12 @@ def export(
     require_registered()
     preset = engine_named(engine)
     target = destination(path, preset)
-    if tile_size is not None:
-        tile_size = arguments.in_range(tile_size, "tile_size", MIN_TILE, MAX_TILE)
     suffix = target.suffix.lower()
     usual_colors = VERTEX if suffix in GLTF and preset.shows_vertex_colors else PALETTE
     scene = scene_to_export(objects)
     options = ExportOptions(
         format=suffix,
-        colors=usual_colors if colors is None else colors,
+        colors=usual_colors if colors is None else checked_option("colors", colors),
         details=None if details is None else bool(details),
         instances=bool(instances),
         collision=bool(collision),
@@ -96,9 +91,9 @@ def export(
         animation=bool(animation) and suffix in ANIMATED,
         boss_parts=bool(boss_parts),
         base=bool(base),
-        size=None if size is None else arguments.in_range(size, "size", MIN_PRINT, MAX_PRINT),
+        size=checked_option("size", size),
         engine=preset,
-        tile_size=tile_size,
+        tile_size=checked_option("tile_size", tile_size),
         markers=bool(markers),
         occlusion=bool(occlusion),
         lightmap_uvs=bool(lightmap_uvs),

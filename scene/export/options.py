@@ -7,13 +7,24 @@ from pathlib import Path
 from typing import Any
 
 from ...geometry.core.errors import StonewrightError, StonewrightWarning
+from ..common import arguments
 from ..common.paths import output_path
-from .engines import ANY_ENGINE, Engine
+from .engines import ANY_ENGINE, Engine, engine_named
 
 FORMATS = ANY_ENGINE.formats
 GLTF = (".glb", ".gltf")
 ANIMATED = (*GLTF, ".fbx")
 VERTEX, PALETTE = "vertex", "palette"
+
+_RANGES = {"size": (0.01, 100_000.0), "tile_size": (4.0, 100_000.0)}
+# The formats that have an option. All have those that are not listed.
+_FORMATS_WITH = {
+    "instances": GLTF,
+    **dict.fromkeys(("engine", "colors", "animation"), ANIMATED),
+    **dict.fromkeys(("markers", "occlusion", "lightmap_uvs"), ANIMATED),
+    **dict.fromkeys(("collision", "tile_size", "boss_parts", "water"), (*ANIMATED, ".obj")),
+    **dict.fromkeys(("size", "base"), (".stl",)),
+}
 
 
 @dataclass(frozen=True)
@@ -72,26 +83,50 @@ class ExportOptions:
         return bool(self.engine.name or self.tile_size)
 
     def __post_init__(self) -> None:
-        if not (isinstance(self.colors, str) and self.colors in (VERTEX, PALETTE)):
-            raise StonewrightError(f'Colors are "vertex" or "palette", not {self.colors!r:.60}.')
         if self.colors == VERTEX and self.format == ".obj":
             raise StonewrightError(
                 "OBJ cannot hold a vertex color for each face. Use the palette, or export glTF."
             )
-        if self.has_gpu_instances and self.format not in GLTF:
+        if self.has_gpu_instances and not has_option(self.format, "instances"):
             raise StonewrightError("Only glTF holds instances. Export .glb, or turn instances off.")
-        if self.size is not None and self.format != ".stl":
+        if self.size is not None and not has_option(self.format, "size"):
             raise StonewrightError("Only a print has a size. Export .stl, or leave the size out.")
         for name in ("occlusion", "lightmap_uvs"):
-            if getattr(self, name) and self.format not in ANIMATED:
+            if getattr(self, name) and not has_option(self.format, name):
                 raise StonewrightError(
                     f"Only glTF and FBX hold {name}. Export .glb, or turn it off."
                 )
-        if self.markers and self.format not in ANIMATED:
+        if self.markers and not has_option(self.format, "markers"):
             raise StonewrightError("Only glTF and FBX hold markers. Export .glb, or turn them off.")
         for name in ("collision", "tile_size", "boss_parts"):
-            if getattr(self, name) and self.format == ".stl":
+            if getattr(self, name) and not has_option(self.format, name):
                 raise StonewrightError(f"STL holds one mesh. Export .glb, or turn {name} off.")
+
+
+def has_option(suffix: str, name: str) -> bool:
+    return suffix in _FORMATS_WITH.get(name, FORMATS)
+
+
+def options_for(suffix: str, options: dict[str, Any]) -> dict[str, Any]:
+    """The keywords of `export` that a format takes, out of some. A bad value is refused."""
+    for name, value in options.items():
+        checked_option(name, value)
+    takes = {name: has_option(suffix, name) for name in options}
+    if "engine" in options:
+        takes["engine"] = suffix in engine_named(options["engine"]).formats
+        takes["instances"] = takes["engine"] or has_option(suffix, "instances")
+    if suffix == ".obj":
+        takes["colors"] = options.get("colors") == PALETTE
+    return {name: value for name, value in options.items() if takes[name]}
+
+
+def checked_option(name: str, value: Any) -> Any:
+    """The value of a keyword of `export`, unless it is wrong in every format."""
+    if value is None:
+        return None
+    if name == "colors" and not (isinstance(value, str) and value in (VERTEX, PALETTE)):
+        raise StonewrightError(f'Colors are "vertex" or "palette", not {value!r:.60}.')
+    return arguments.in_range(value, name, *_RANGES[name]) if name in _RANGES else value
 
 
 def destination(path: Any, engine: Engine) -> Path:
