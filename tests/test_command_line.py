@@ -46,15 +46,19 @@ def two_scenes(scene, tmp_path):
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "two.blend"))
 
 
-def test_make_writes_each_format_for_each_seed(scene, tmp_path):
+def test_make_writes_each_format_for_each_seed_with_the_options_that_it_takes(scene, tmp_path):
     options = "--size 60 --layout harbor --palette fjord --hour 9 --draft --no-details --markers"
-    words = f"make town --seed 3-4 --out new/folder --write png glb godot blend {options}"
+    options += " --engine unity --collision --print-size 100"
+    words = f"make town --seed 3-4 --out new/folder --write png stl glb godot blend {options}"
     assert run(tmp_path, words) == (0, "")
     folder, cells = tmp_path / "new/folder", []
-    names = {f"town-{seed}{end}" for seed in (3, 4) for end in ("", ".blend", ".glb", ".png")}
+    endings = "", ".blend", ".glb", ".stl", ".png"
+    names = {f"town-{seed}{end}" for seed in (3, 4) for end in endings}
     assert {file.name for file in folder.iterdir()} == names
     assert (folder / "town-4/project.godot").is_file()
-    assert "Spawn" in Glb(folder / "town-4.glb").nodes
+    assert {"Spawn", "Town Collision"} < Glb(folder / "town-4.glb").nodes.keys()
+    assert any(name.endswith("-colonly") for name in Glb(folder / "town-4/level/level.glb").nodes)
+    assert trimesh.load(folder / "town-4.stl").extents.max() == pytest.approx(100)
     with Image.open(folder / "town-3.png") as picture:
         assert picture.size == SMALL_DRAFT and np.asarray(picture.convert("L")).std() > 10
     for seed in (3, 4):
@@ -63,15 +67,6 @@ def test_make_writes_each_format_for_each_seed(scene, tmp_path):
         assert town.settings.palette.preset == "FJORD" and sw.Look(bpy.context.scene).hour == 9
         cells.append(dict(town.cells))
     assert cells[0] != cells[1]
-
-
-def test_make_gives_each_option_to_the_exports_that_take_it(tmp_path):
-    options = "--size 60 --layout village --no-details --engine unity --collision --print-size 100"
-    assert run(tmp_path, f"make town --out . --write stl glb godot {options}") == (0, "")
-    assert trimesh.load(tmp_path / "town-0.stl").extents.max() == pytest.approx(100)
-    for_unity, for_godot = Glb(tmp_path / "town-0.glb"), Glb(tmp_path / "town-0/level/level.glb")
-    assert "Town Collision" in for_unity.nodes
-    assert any(name.endswith("-colonly") for name in for_godot.nodes)
 
 
 @pytest.mark.parametrize(

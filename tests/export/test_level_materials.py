@@ -75,7 +75,7 @@ def test_the_ground_is_sharp_and_whole_and_has_the_colors_that_cycles_bakes(
     assert whole.area == pytest.approx(baked.area, rel=1e-3)
     edges, uses = np.unique(whole.edges_sorted, axis=0, return_counts=True)
     on_the_rim = np.abs(whole.vertices[edges[uses == 1]][..., ::2]).max(axis=2)
-    assert on_the_rim == pytest.approx(SIZE / 2)
+    assert np.allclose(on_the_rim, SIZE / 2, rtol=1e-6, atol=0)
 
     places = np.random.default_rng(0).uniform(-SIZE / 2, SIZE / 2, (600, 2))
     places = places[terrain.height_at(places * (1, -1)) > terrain.water_level]

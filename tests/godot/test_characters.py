@@ -1,5 +1,7 @@
 """Godot lists and plays a character's clips, and takes a boss apart without a hole showing."""
 
+from types import SimpleNamespace
+
 import bpy
 import numpy as np
 import pytest
@@ -8,19 +10,29 @@ from clip_checks import empty, show
 from godot.engine import COMPATIBILITY, Project
 from rigs import hang, soldier
 
-pytestmark = [pytest.mark.godot, pytest.mark.usefixtures("scene")]
+pytestmark = pytest.mark.godot
 SOLDIERS = ["Idle", "Sword Attack", "Walking", "Wave"]
 
 
-def test_each_character_plays_its_own_clips(scene, tmp_path):
+@pytest.fixture(scope="module")
+def cast(empty_file, tmp_path_factory):
+    """A project with a golem in parts, and with the open file's soldier and golem."""
+    project = Project(tmp_path_factory.mktemp("cast"))
+    bpy.ops.wm.read_homefile(filepath=empty_file)
+    sw.export(sw.Boss.create_golem(), project.folder / "golem.glb", engine="godot", boss_parts=True)
+    bpy.ops.wm.read_homefile(filepath=empty_file)
     rig, golem = soldier(), sw.Boss.create_golem(location=(9, 0, 0))
     rig.parent, rig["team"] = empty("Post", location=(1, 2, 3)), "red"
     hang(empty("Holster", location=(0.3, 0, 0.8)), "Holster", rig, "thigh.L")
     hang(empty("Fist", location=(2.5, 0, 2)), "Fist", golem.rig, golem.rig.data.bones[5].name)
-    golems = sorted(action.name for action in bpy.data.actions if "Golem" in action.name)
-    sw.export(scene, tmp_path / "cast.glb", engine="godot")
-    project = Project(tmp_path)
+    sw.export(bpy.context.scene, project.folder / "cast.glb", engine="godot")
     project.import_files()
+    return SimpleNamespace(project=project, rig=rig, golem=golem)
+
+
+def test_each_character_plays_its_own_clips(cast):
+    project, rig, golem = cast.project, cast.rig, cast.golem
+    golems = sorted(action.name for action in bpy.data.actions if "Golem" in action.name)
     # "Wave" keys no leg, which must not stay where the attack has left it.
     turns = [(rig, "Post/Rig", clip) for clip in ("Walking", "Sword Attack", "Wave")]
     turns += [(golem.rig, "Golem Rig", clip) for clip in golems]
@@ -47,14 +59,10 @@ def test_each_character_plays_its_own_clips(scene, tmp_path):
     assert found["extras"]["Golem Rig"]["states"]["crawling"]["clip"] == "Golem Crawl"
 
 
-def test_a_part_is_hidden_or_detached_and_no_hole_shows(tmp_path):
-    boss = sw.Boss.create_golem()
-    sw.export(boss, tmp_path / "golem.glb", engine="godot", boss_parts=True)
-    project = Project(tmp_path)
-    project.import_files()
+def test_a_part_is_hidden_or_detached_and_no_hole_shows(cast):
     question = {"scene": "res://golem.glb", "clip": "Golem Slam Left", "detach": "left arm"}
-    found = project.run("parts.gd", question | {"size": 9}, renderer=COMPATIBILITY)
-    assert set(found["alone"]) == set(boss.part_health)
+    found = cast.project.run("parts.gd", question | {"size": 9}, renderer=COMPATIBILITY)
+    assert set(found["alone"]) == set(cast.golem.part_health)
     for pixels in (found["whole"], *found["alone"].values()):
         # Bent joints show up to 4 pixels of backs. Without caps, a part shows 46 or more.
         assert pixels["front"] > 500 and pixels["back"] < 10

@@ -125,7 +125,7 @@ def test_it_takes_under_300_draw_calls_from_the_street(level):
     ]
     scenes = ["res://level/level.glb", "res://level/sky.tscn"]
     question = {"size": [160, 90], "scenes": scenes, "views": views}
-    calls = level.project.run("pictures.gd", question, renderer=COMPATIBILITY)
+    calls = level.project.run("pictures.gd", question, renderer=COMPATIBILITY, has_pixels=False)
     assert len(calls) == 6 and all(50 < count < 300 for count in calls.values()), calls
 
 

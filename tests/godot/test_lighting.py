@@ -11,6 +11,8 @@ from towns import round_grid
 
 pytestmark = pytest.mark.godot
 
+APART = 256  # meters from the lit level to the plain one, so that one run pictures both
+
 
 def test_occlusion_shows_and_light_map_uvs_arrive(scene, tmp_path):
     house = sw.House.create()
@@ -24,9 +26,12 @@ def test_occlusion_shows_and_light_map_uvs_arrive(scene, tmp_path):
     options = {"occlusion": True, "lightmap_uvs": True, "tile_size": 100}
     path, *_ = sw.export(scene, tmp_path / "lit.glb", engine="godot", **options)
     (tmp_path / "light.tscn").write_text(
-        '[gd_scene format=3]\n[sub_resource type="Environment" id="1"]\n'
+        '[gd_scene format=3]\n[ext_resource type="PackedScene" path="res://plain.glb" id="2"]\n'
+        '[sub_resource type="Environment" id="1"]\n'
         "ambient_light_source = 2\nambient_light_color = Color(1, 1, 1, 1)\n"
         '[node name="Light" type="WorldEnvironment"]\nenvironment = SubResource("1")\n'
+        '[node name="Plain" parent="." instance=ExtResource("2")]\n'
+        f"position = Vector3({APART}, 0, 0)\n"
     )
     project = Project(tmp_path)
     project.import_files()
@@ -38,12 +43,12 @@ def test_occlusion_shows_and_light_map_uvs_arrive(scene, tmp_path):
         for name, extras in meshes.items()
     }
 
-    def picture(name):
-        view = {"eye": (14, 16, 14), "target": (1, 1, 1), "lens": 50, "path": "picture.png"}
-        scenes = [f"res://{name}.glb", "res://light.tscn"]
-        question = {"size": (128, 96), "scenes": scenes, "views": [view]}
-        project.run("pictures.gd", question, renderer=COMPATIBILITY)
-        return np.array(Image.open(tmp_path / "picture.png").convert("L")).clip(1)
-
-    darkest, median, lightest = np.percentile(picture("lit") / picture("plain"), (2, 50, 99))
+    views = [
+        {"eye": (x + 14, 16, 14), "target": (x + 1, 1, 1), "lens": 50, "path": f"{x}.png"}
+        for x in (0, APART)
+    ]
+    question = {"size": (128, 96), "scenes": ["res://lit.glb", "res://light.tscn"], "views": views}
+    project.run("pictures.gd", question, renderer=COMPATIBILITY)
+    lit, plain = (np.array(Image.open(tmp_path / v["path"]).convert("L")).clip(1) for v in views)
+    darkest, median, lightest = np.percentile(lit / plain, (2, 50, 99))
     assert 0.5 < darkest < 0.85 and 0.97 < median <= lightest < 1.03

@@ -225,12 +225,13 @@ class ExportMaterials:
         return self._made.get(original, original)
 
     def _image(self, name: str, colors: Floats, file_format: str = "PNG") -> bpy.types.Image:
-        key = colors.astype(np.float32).tobytes()
+        key = np.asarray(colors, np.float32).tobytes()
         if key not in self._made:
             height, width, _ = colors.shape
             image: Any = self._scratch.own(bpy.data.images.new(name, width, height))
-            pixels = np.pad(colors, ((0, 0), (0, 0), (0, 1)), constant_values=1)
-            image.pixels.foreach_set(pixels.astype(np.float32).ravel())
+            pixels = np.ones((height, width, 4), np.float32)
+            pixels[..., :3] = colors
+            image.pixels.foreach_set(pixels.ravel())
             self._made[key] = self._scratch.save_image(image, name, file_format)
         return self._made[key]
 

@@ -1,6 +1,6 @@
 """Repeating images that stand for our computed materials in a level. Colors are in sRGB."""
 
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -55,6 +55,7 @@ def leaves() -> Floats:
     return _grays(shades / LEAVES_HEADROOM)
 
 
+@lru_cache(maxsize=1)  # A terrain's ground and its sides ask in turn.
 def rock(color: Color) -> Floats:
     """Tall blocks from slate to ochre, with beds that do not line up between them, and grain."""
     pixels, blocks = len(grain()), cells(len(grain()), 2, 6, seed=1)
@@ -64,7 +65,8 @@ def rock(color: Color) -> Floats:
     beds = (heights + shifts[blocks] + waves(pixels, 14) * 0.025) % 1
     shades = 1 - 0.22 * smoothstep(beds, 0.1, 0.06) * smoothstep(beds, 0, 0.02)
     shades *= GRAIN_HEADROOM * np.where(blocks == np.roll(blocks, 1, axis=1), 1, 0.65)
-    return _tinted(color, tints)[blocks] * grain() * shades[..., None] ** (1 / _GAMMA)
+    shades = shades.astype(np.float32)[..., None] ** (1 / _GAMMA)
+    return _tinted(color, tints).take(blocks, axis=0) * grain() * shades
 
 
 def shore(sand: Color, snow: Color) -> Floats:
@@ -84,6 +86,7 @@ def ripples() -> Floats:
     return normalized(np.dstack([*slopes, np.full_like(heights, 2.0)])) / 2 + 0.5
 
 
+@cache
 def veined_marble() -> Floats:
     """White stone with gray clouds, and veins where a noise passes through zero."""
     pixels = 1024
@@ -96,7 +99,7 @@ def veined_marble() -> Floats:
     color = _mixed(marble.WHITE, marble.CLOUD, clouds)
     color = _mixed(color, marble.OCHRE, smoothstep(np.abs(noise(3, 4)), 0.09, 0) * 0.45)
     veins = smoothstep(np.abs(noise(2, 5)), 0.24, 0) * (clouds * 0.45 + 0.2)
-    return srgb(_mixed(color, marble.VEIN, veins))
+    return srgb(_mixed(color, marble.VEIN, veins)).astype(np.float32)
 
 
 def _mixed(first: Floats | tuple[float, ...], second: tuple[float, ...], share: Floats) -> Floats:
