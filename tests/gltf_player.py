@@ -78,6 +78,11 @@ class GltfPlayer:
             waiting += [(child, worlds[index]) for child in node.get("children", ())]
         return worlds
 
+    def named_worlds(self, time=0):
+        """Each node's matrix in the world by its name."""
+        names = (node["name"] for node in self.json["nodes"])
+        return dict(zip(names, self.worlds(time), strict=True))
+
     def _sampled(self, sampler, time):
         times, values = self.array(sampler["input"]).ravel(), self.array(sampler["output"])
         key = np.searchsorted(times, time, side="right") - 1

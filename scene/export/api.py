@@ -129,13 +129,15 @@ def _export_steps(
             yield from between(0, share, copier.add_all(sources))
             _require_faces([obj for obj in scratch.collection.objects if _shows(obj)], sources)
             if options.occlusion:
-                steps = add_occlusion(copier.roots, shift, scratch, options)
+                steps = add_occlusion(copier.roots, scratch, options)
                 yield from between(share, share := share + 0.1, steps)
             if options.lightmap_uvs:
                 steps = add_lightmap_uvs(copier.roots, scratch, options)
                 yield from between(share, share := share + 0.05, steps)
             if options.markers:
-                yield from between(share, share, add_markers(sources, shift, scratch, options))
+                yield from between(
+                    share, share, add_markers(sources, copier.roots, shift, scratch, options)
+                )
             convert_space(scratch, options)
             yield from between(share, 1, _WRITERS[options.format](scratch, draft, options))
         if options.engine is GODOT:

@@ -14,10 +14,13 @@ from ...geometry.core.instancing import MeshLibrary
 from ...geometry.core.mesh import NORMALS, Attribute
 from ...geometry.core.steps import Steps, between
 from ..boss.rig import ancestry, rig_of
+from ..boss.rig_meshes import rig_under
+from ..building.api import is_building
 from ..carve.transforms import world_matrix
 from ..common.evaluated import is_plain
 from ..common.meshes import read_vectors
-from ..common.model_meshes import read_model, set_materials
+from ..common.model_meshes import read_model
+from ..ruins.api import WATER_MARK
 from ..store.wrapper import kind_of
 from ..terrain import is_terrain
 from .animation import motion
@@ -26,6 +29,7 @@ from .animation.characters import Character, characters_among, record_scene
 from .animation.fights import BakedBody, bodies_to_join
 from .choosing import is_bare_empty
 from .hierarchy import ParentCopy, can_be_parent, parents_first, without_shear
+from .instanced import is_collection_instance, members_of
 from .level.bodies import (
     MESH_PART,
     RigidPiece,
@@ -34,13 +38,15 @@ from .level.bodies import (
     is_simulated,
     rigid_pieces,
 )
-from .level.collision import collider_extras, collider_name, collision_parts, unpainted
+from .level.collision import collider_extras, collider_name, collision_parts, make_solid, unpainted
+from .level.names import chosen_suffix, fitted
 from .level.tiles import TileNodes, far_forest
+from .level.unscaled import PendingCollider, add_colliders
 from .look.culling import may_have_sheets
 from .look.materials import ExportMaterials
 from .options import ANIMATED, ExportOptions
 from .properties import custom_properties
-from .scratch import Repeats, ScratchData
+from .scratch import CopiedThing, Repeats, ScratchData
 from .sources import MeshPart, new_mesh, parts_of, rest_mesh, tile_size_in, transform_mesh
 
 _SMALL_FACES = 64  # Copies of a mesh as small as a tuft are cheaper merged than as objects.
@@ -52,7 +58,10 @@ class ObjectCopier:
     def __init__(self, scratch: ScratchData, options: ExportOptions, shift: Floats) -> None:
         self._scratch, self._options, self._shift = scratch, options, shift
         self._materials = ExportMaterials(scratch, options)
-        self._shared: dict[Any, Any] = {}  # the copy of each mesh that several objects may show
+        # The copy of each mesh that several objects may show, and its finished colliders.
+        self._shared: dict[Any, tuple[Any, list[MeshPart]]] = {}
+        self._colliders: list[PendingCollider] = []
+        self._rigs: set[Any] = set()  # that arrive with their bones
         self.roots: dict[Any, Any] = {}  # the copy of each object
         self._parents: dict[Any, ParentCopy] = {}
         self._pieces: dict[Any, RigidPiece] = {}
@@ -65,6 +74,7 @@ class ObjectCopier:
         if options.animation:
             keyed = [obj for obj in sources if not is_simulated(obj, options)]
             motions = yield from between(0, 0.3, record_scene(keyed, characters))
+        self._rigs = {rig for rig, each in characters.items() if each.clips or rig in motions}
         still, start = [obj for obj in sources if obj not in motions], 0.3 * bool(motions)
         self._pieces = yield from between(start, start, rigid_pieces(still, options))
         bodies = bodies_to_join(motions)
@@ -80,6 +90,7 @@ class ObjectCopier:
         for source, root in self.roots.items():
             if extras := custom_properties(source) | self._scratch.extras.get(root, {}):
                 self._scratch.extras[root] = extras
+        add_colliders(self._colliders, self._scratch)
 
     def _add_body(self, body: BakedBody) -> Steps[None]:
         mesh, joints = yield from between(0, 0.8, body.skin(self._scratch))
@@ -135,9 +146,11 @@ class ObjectCopier:
             placed = replace(part, name=part.name or MESH_PART, places=piece.in_place @ part.places)
             finished = self._finished(placed, self._materials.replace, source.name)
             self._add_copies(finished, source.name, root)
+        name = hull_name(source.name, options)
         hull = MeshPart("", new_mesh(scratch, unpainted(piece.hull), []))
         extras = {"stonewright": "collision", "shape": "convex"}
-        self._add_collider(hull, hull_name(source.name, options), root, extras)
+        mesh = self._finished(hull, self._make_solid, name).mesh
+        self._colliders.append(PendingCollider(name, mesh, root, hull.places, extras))
 
     def _add_skinned(self, source: Any, recorded: motion.RecordedMotion) -> None:
         mesh = rest_mesh(source, self._scratch)
@@ -151,23 +164,40 @@ class ObjectCopier:
 
     def _add(self, source: Any, matrix: Floats) -> Steps[Any]:
         """Gives the copy, or None if the object shows nothing."""
+        is_carried = rig_under(source) in self._rigs and not source.rigid_body
+        is_solid = has_static_collider(source, self._options) and not is_carried
+        if root := (yield from self._copy(source, source.name, matrix, is_solid=is_solid)):
+            self.roots[source] = root
+        return root
+
+    def _copy(self, source: Any, name: str, matrix: Floats, *, is_solid: bool) -> Steps[Any]:
         scratch, options = self._scratch, self._options
         placement, shear = without_shear(matrix)
-        if is_bare_empty(source):
-            return self._root(source, None, placement)
         if source.type == "CAMERA":
             location, rotation, _ = placement.decompose()
-            return self._root(source, source.data, Matrix.LocRotScale(location, rotation, None))
-        can_share = is_plain(source) and (shear == np.eye(4)).all() and not options.collision
-        key = (source.data, *(slot.material for slot in source.material_slots))
+            return self._node(
+                source, name, source.data, Matrix.LocRotScale(location, rotation, None)
+            )
+        if is_bare_empty(source) or is_collection_instance(source):
+            root = self._node(source, name, None, placement)
+            yield from self._add_members(source, root, shear, is_solid=is_solid)
+            return root
+        is_solid = is_solid and not chosen_suffix(source, options)
+        # A level's own walls must darken each other, which copies of one mesh cannot.
+        can_share = (shear == np.eye(4)).all() and not (options.collision and options.occlusion)
+        materials = (slot.material for slot in source.material_slots)
+        key = (source.data if is_plain(source) else source, is_solid, *materials)
         if can_share and key in self._shared:
-            return self._root(source, self._shared[key], placement)
+            mesh, solids = self._shared[key]
+            root = self._node(source, name, mesh, placement)
+            self._add_colliders(solids, source, root)
+            return root
         parts = yield from between(0, 0.3, parts_of(source, scratch, options))
         if not parts:  # A path or a bare parent still says something.
             is_kept = not kind_of(source) and (custom_properties(source) or source.children)
-            return self._root(source, None, placement) if is_kept else None
+            return self._node(source, name, None, placement) if is_kept else None
         solids = []
-        if has_static_collider(source, options):
+        if is_solid:
             solids = yield from between(0.3, 0.4, collision_parts(source, parts, scratch, options))
         tile_size = tile_size_in(source, options)
         if not (options.has_gpu_instances or (tile_size and is_terrain(source))):
@@ -179,22 +209,42 @@ class ObjectCopier:
         for done, part in enumerate(parts):  # The first is a terrain's ground, and the most work.
             yield from between(*(0.9, 0.9) if done else (0.4, 0.9), self._materials.bake(part.mesh))
         body = None if tile_size else next(filter(_is_body, parts), None)
-        root = self._root(source, body and body.mesh, placement)
+        root = self._node(source, name, body and body.mesh, placement)
+        if is_building(source) or is_terrain(source):
+            scratch.things[root] = CopiedThing(source, shear)
         tiles = TileNodes(root, source, scratch, options)
         paint = partial(self._materials.replace, has_sheets=may_have_sheets(source))
         for part in parts:
-            finished = self._finished(part, paint, source.name)
+            finished = self._finished(part, paint, name)
             if tiles.holds(part):
                 yield from between(0.9, 0.9, tiles.add(finished))
             elif part is not body:
-                self._add_copies(finished, source.name, root)
-        for part in solids:
-            solid = replace(part, name="", places=shear @ part.places)
-            name = collider_name(source.name, part, options)
-            self._add_collider(solid, name, root, collider_extras(source))
-        if can_share:
-            self._shared[key] = root.data
+                self._add_copies(finished, name, root)
+        solids = [self._finished_solid(part, shear, name) for part in solids]
+        self._add_colliders(solids, source, root)
+        if can_share and body and len(parts) == 1 and not any(p.stream for p in parts + solids):
+            self._shared[key] = root.data, solids
         return root
+
+    def _add_members(self, source: Any, root: Any, shear: Floats, *, is_solid: bool) -> Steps[None]:
+        """Copy what an empty instances as if each object were in the scene, in its present pose."""
+        parents, owner = {None: ParentCopy(root, np.eye(4))}, self._scratch.name_of(root)
+        for member, place in members_of(source).items():
+            yield 0
+            if WATER_MARK in member and not self._options.water:
+                continue
+            parent = next(parents[each] for each in (*ancestry(member), None) if each in parents)
+            name, local = (
+                fitted(f"{owner} {member.name}"),
+                np.linalg.solve(parent.world, shear @ place),
+            )
+            if copy := (
+                yield from between(0, 0, self._copy(member, name, local, is_solid=is_solid))
+            ):
+                copy.parent = parent.obj
+                parents[member] = ParentCopy(copy, parent.world @ np.array(copy.matrix_basis))
+                if extras := custom_properties(member):
+                    self._scratch.extras[copy] = extras
 
     def _finished(self, part: MeshPart, paint: Callable[[Any], None], owner: str) -> MeshPart:
         """Paint a part's mesh, and move it if it has one place: now, or each batch as it comes."""
@@ -214,16 +264,19 @@ class ObjectCopier:
             finished(1)
         return replace(part, places=places)
 
-    def _add_collider(self, part: MeshPart, name: str, root: Any, extras: dict[str, Any]) -> None:
-        node = self._scratch.add(name, self._finished(part, self._make_solid, name).mesh, root)
-        self._scratch.request_name(node, name)
-        self._scratch.extras[node] = extras
+    def _finished_solid(self, part: MeshPart, shear: Floats, owner: str) -> MeshPart:
+        part = self._finished(replace(part, places=shear @ part.places), self._make_solid, owner)
+        self._scratch.request_name(part.mesh, collider_name(owner, part, self._options))
+        return part
+
+    def _add_colliders(self, solids: list[MeshPart], source: Any, root: Any) -> None:
+        for part in solids:
+            name = collider_name(self._scratch.name_of(root), part, self._options)
+            extras = collider_extras(source)
+            self._colliders.append(PendingCollider(name, part.mesh, root, part.places, extras))
 
     def _make_solid(self, mesh: Any) -> None:
-        # Without UVs and hard edges, an exporter has no reason to split a vertex.
-        for name in [a.name for a in mesh.attributes if not (a.is_required or a.is_internal)]:
-            mesh.attributes.remove(mesh.attributes[name])
-        set_materials(mesh, [self._materials.collision()])
+        make_solid(mesh, self._materials.collision())
 
     def _add_copies(self, part: MeshPart, owner: str, root: Any) -> None:
         """Add one object for all places. Copies that are not instances go under an empty."""
@@ -234,10 +287,16 @@ class ObjectCopier:
         scratch.add_repeated(part.mesh, Repeats(name, part.places, [root] * count))
 
     def _root(self, source: Any, data: Any, placement: Matrix) -> Any:
-        root = self.roots[source] = self._scratch.add(source.name, data)
-        root.matrix_basis = placement
-        self._scratch.request_name(root, source.name)
-        return root
+        self.roots[source] = self._node(source, source.name, data, placement)
+        return self.roots[source]
+
+    def _node(self, source: Any, name: str, data: Any, placement: Matrix) -> Any:
+        node = self._scratch.add(name, data)
+        node.matrix_basis = placement
+        self._scratch.request_name(node, name)
+        if chosen_suffix(source, self._options):
+            self._scratch.with_suffix.add(node)
+        return node
 
 
 def _is_body(part: MeshPart) -> bool:

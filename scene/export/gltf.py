@@ -19,6 +19,7 @@ from .gltf_animation import add_animation
 from .gltf_file import INDICES, VERTICES, GltfFile, StoredArray, store
 from .godot.colors import encode_colors, mark_colors, mark_finishes
 from .level.bodies import add_omi_physics
+from .level.names import is_collider, remove_suffixes
 from .look.materials import PAINT, reads_paint, reads_uvs
 from .options import ExportOptions
 from .scratch import Repeats, ScratchData
@@ -93,6 +94,7 @@ def write_gltf(scratch: ScratchData, path: Path, options: ExportOptions) -> Step
     _set_far_versions(file, scratch, nodes, options)
     if options.engine is GODOT:
         add_omi_physics(file, scratch, nodes)
+        remove_suffixes(file.json, (nodes[obj] for obj in scratch.with_suffix))
     yield from between(0.9, 0.95, add_animation(file, scratch.tracks, movers))
     yield from between(0.95, 1, file.save())
 
@@ -217,8 +219,9 @@ def _add_instances(file: GltfFile, first: Any, copies: Repeats, nodes: dict[Any,
 def _add_nodes(file: GltfFile, first: Any, copies: Repeats, nodes: dict[Any, Any]) -> None:
     poses = _poses(copies.places[1:])
     rows = zip(*(values.round(7).tolist() for values in poses.values()), strict=True)
+    shared = {key: first[key] for key in ("mesh", *["extras"] * is_collider(first))}
     for number, (row, parent) in enumerate(zip(rows, copies.parents[1:], strict=True), 2):
-        node = {"name": f"{copies.name} {number}", "mesh": first["mesh"]}
+        node = {"name": f"{copies.name} {number}", **shared}
         index = file.add("nodes", node | dict(zip(poses, row, strict=True)))
         nodes[parent].setdefault("children", []).append(index)
 

@@ -55,6 +55,8 @@ def parents_first(sources: list[Any]) -> list[Any]:
 def without_shear(matrix: Floats) -> tuple[Matrix, Floats]:
     """A transform that an object can hold, and what is left for its mesh."""
     placement = Matrix.LocRotScale(*Matrix(matrix.tolist()).decompose())
+    if not placement.determinant():
+        placement = Matrix.Translation(placement.translation)
     shear = np.linalg.solve(np.array(placement), matrix)
     is_sheared = np.abs(shear - np.eye(4))[:3, :3].max() > _SHEAR_SLACK
     return placement, shear if is_sheared else np.eye(4)

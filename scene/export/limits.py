@@ -13,6 +13,7 @@ from ..common.meshes import triangle_count
 from ..terrain import is_terrain
 from ..terrain.display import GROUND
 from ..town.api import Town
+from .instanced import with_members
 from .options import ExportOptions
 from .scratch import ScratchData
 from .sources import tile_size_in
@@ -27,6 +28,7 @@ _LEFT_BY_INSTANCES = 0.55  # of a building's triangles
 
 
 def require_room(sources: list[Any], options: ExportOptions) -> None:
+    sources = with_members(sources)
     buildings = [whole_building(building_of(obj)) for obj in sources if is_building(obj)]
     for obj in (obj for obj in sources if obj.type == "MESH"):
         advice = "Export the town or house that it was made from, or separate it into parts"

@@ -30,6 +30,13 @@ class Repeats(NamedTuple):
     parents: list[Any]  # for each place
 
 
+class CopiedThing(NamedTuple):
+    """The town, house or terrain that a copy is of."""
+
+    source: Any
+    shear: Floats  # from its own space to the copy's
+
+
 def world_of(copy: Any) -> Floats:
     """The matrix of a copy in the file. Blender has not worked it out yet."""
     return np.eye(4) if copy is None else world_of(copy.parent) @ np.array(copy.matrix_basis)
@@ -50,6 +57,8 @@ class ScratchData:
         self.copies: dict[Any, Repeats] = {}
         self.extras: dict[Any, dict[str, Any]] = {}  # of objects, in the types of JSON
         self.far_versions: dict[Any, Any] = {}  # of objects
+        self.things: dict[Any, CopiedThing] = {}  # of objects
+        self.with_suffix: set[Any] = set()  # the objects whose names are to tell Godot their type
         self._spools = count()
         self._blocks: dict[Any, None] = {}
         self._names: dict[Any, str] = {}
@@ -77,13 +86,14 @@ class ScratchData:
         self.collection.objects.link(obj)
         return obj
 
-    def add_repeated(self, mesh: Any, copies: Repeats) -> None:
+    def add_repeated(self, mesh: Any, copies: Repeats) -> Any:
         """Add an object at the first of its places, which stands for all."""
         is_alone = len(copies.places) == 1
         first = self.add(copies.name if is_alone else f"{copies.name} 1", mesh, copies.parents[0])
         first.matrix_basis = Matrix(copies.places[0].tolist())
         if not is_alone:
             self.copies[first] = copies
+        return first
 
     def change(self, mesh: Any, work: Callable[[Any], None]) -> None:
         """Call a function with a mesh: now, or with each of its batches as it comes."""

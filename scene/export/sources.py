@@ -21,12 +21,14 @@ from ..common.chunks import Chunks
 from ..common.evaluated import is_plain, read_shown, visible_copy
 from ..common.fingerprints import NUMBER
 from ..common.model_meshes import Materials, set_materials, write_model
+from ..ruins.api import WATER_MARK
 from ..store.wrapper import kind_of
 from ..terrain import is_terrain
 from ..terrain.display import FOREST, GROUND, ROADSIDE
 from ..town.api import Town
 from ..town.display import TownDisplay
 from ..town.placed import duplicates_for
+from .instanced import is_collection_instance, members_of
 from .options import GLTF, ExportOptions
 from .scratch import ScratchData
 
@@ -49,6 +51,8 @@ def parts_of(obj: Any, scratch: ScratchData, options: ExportOptions) -> Steps[li
     """An object's parts. Each mesh is the export's own, and has faces or a stream."""
     if is_building(obj):
         return (yield from _building(building_of(obj), scratch, options))
+    if is_collection_instance(obj):
+        return (yield from _printed_members(obj, scratch, options))
     if is_terrain(obj):
         parts = _terrain(obj, scratch, options)
     elif is_plain(obj):
@@ -138,6 +142,22 @@ def _building(
     for model, material in display.scenery() if options.water else ():
         parts.append(MeshPart("Water", new_mesh(scratch, model, [material])))
     return parts
+
+
+def _printed_members(
+    obj: Any, scratch: ScratchData, options: ExportOptions
+) -> Steps[list[MeshPart]]:
+    """What a print has of a collection instance: no water, and of a building only its shell."""
+    found = []
+    for member, place in members_of(obj).items():
+        parts = []
+        if not (is_building(member) or WATER_MARK in member):
+            parts = yield from parts_of(member, scratch, options)
+        elif is_building(member) and building_of(member).cells:
+            shell = yield from whole_building(building_of(member)).shell()
+            parts = [MeshPart("", new_mesh(scratch, shell, []))]
+        found += [replace(part, places=place @ part.places) for part in parts]
+    return found
 
 
 def _town_tiles(

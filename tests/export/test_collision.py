@@ -5,13 +5,17 @@ import numpy as np
 import pytest
 import stonewright as sw
 import trimesh
+from clip_checks import empty
 from export_checks import Glb, as_trimesh, errors_in, meshes_in, small_town
+from gltf_player import GltfPlayer
 from mathutils import Vector
 from mathutils.bvhtree import BVHTree
+from rigs import soldier
 from stonewright.geometry.core.steps import finish
 from stonewright.geometry.terrain.coarse_ground import coarse_ground
 from stonewright.geometry.terrain.heightfield import Heightfield
 from stonewright.geometry.terrain.loops import lefts_of
+from stonewright.scene.export.level import collision
 from stonewright.scene.export.look import baking
 
 UP = Vector((0, 0, 1))
@@ -139,3 +143,53 @@ def test_a_collider_has_its_engines_name_however_long_its_owners_is(
     (name,) = colliders_of(bpy.context.object, tmp_path, engine=engine)
     assert name.endswith(ending) and errors_in(tmp_path / "level.glb") == []
     assert Glb(tmp_path / "level.glb").nodes[name]["extras"]["stonewright"] == "collision"
+
+
+def test_a_character_and_what_it_carries_have_no_collider(scene, tmp_path):
+    soldier()
+    bpy.ops.mesh.primitive_plane_add()
+    assert list(colliders_of(scene, tmp_path)) == ["Plane Collision-colonly"]
+    assert "Sword" in Glb(tmp_path / "level.glb").nodes
+
+
+@pytest.mark.parametrize("engine", ["godot", "unity"])
+@pytest.mark.parametrize("scale", [(2, 1, 1), (-1, 1, 1)])
+def test_a_collider_has_its_stretch_and_mirror_in_its_mesh(scene, tmp_path, scale, engine):
+    house = sw.House.create()
+    house.add((0, 0, 0))
+    bpy.ops.mesh.primitive_cone_add(location=(9, 0, 0))
+    things, root = [house.object, bpy.context.object], empty("Root")
+    for obj in things:
+        obj.parent, obj.rotation_euler = root, (0.2, 0, 0.6)
+    plain = colliders_of(root, tmp_path, engine=engine)
+    root.scale = scale
+    solids = colliders_of(root, tmp_path, engine=engine)
+    worlds = GltfPlayer(tmp_path / "level.glb").named_worlds()
+    assert len(solids) == 2
+    for name, solid in solids.items():
+        axes, expected = worlds[name][:3, :3], plain[name].apply_scale(scale)
+        assert axes @ axes.T == pytest.approx(np.eye(3), abs=1e-4) and np.linalg.det(axes) > 0
+        assert solid.bounds == pytest.approx(expected.bounds, abs=1e-3)
+        assert solid.volume == pytest.approx(expected.volume, 1e-3) and solid.volume > 0
+
+
+def test_large_instances_share_a_collider_and_tiny_ones_have_none(scene, tmp_path, monkeypatch):
+    bpy.ops.mesh.primitive_plane_add(size=10)
+    floor = bpy.context.object
+    floor.instance_type = "VERTS"
+    for size in (2, 0.2):
+        bpy.ops.mesh.primitive_cube_add(size=size)
+        bpy.context.object.parent = floor
+    solids, nodes = colliders_of(floor, tmp_path), Glb(tmp_path / "level.glb").nodes
+    blocks = {name: mesh for name, mesh in solids.items() if "Cube" in name}
+    assert sorted(tuple(mesh.bounds[1]) for mesh in blocks.values()) == [
+        (x, y, 1) for x in (-4, 6) for y in (-4, 6)
+    ]
+    assert len({nodes[name]["mesh"] for name in blocks}) == 1
+    assert all(nodes[name]["extras"]["stonewright"] == "collision" for name in blocks)
+    floor.scale.x = -2
+    (joined,) = (mesh for name, mesh in colliders_of(floor, tmp_path).items() if "Cube" in name)
+    assert joined.volume == pytest.approx(4 * 16)
+    monkeypatch.setattr(collision, "_MOST_COPIES", 3)
+    with pytest.warns(sw.StonewrightWarning, match='4 instances of "Plane" have no collision'):
+        assert list(colliders_of(floor, tmp_path)) == ["Plane Collision-colonly"]

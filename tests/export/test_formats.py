@@ -81,10 +81,10 @@ def test_origins_names_and_collision(scene, tmp_path):
     solid = trimesh.load_scene(path).geometry["Town Collision-colonly"]
     assert solid.is_watertight
     shell = as_trimesh(town.to_mesh(details=False))
-    assert solid.volume * 4.5 > 1.001 * shell.volume  # with walls where the railings are
+    assert solid.volume > 1.001 * shell.volume  # with walls where the railings are
     (path,) = sw.export(town, path, collision=True, details=False)
     bare = trimesh.load_scene(path).geometry["Town Collision-colonly"]
-    assert bare.volume * 4.5 == pytest.approx(shell.volume, 1e-4)
+    assert bare.volume == pytest.approx(shell.volume, 1e-4)
     assert "translation" not in Glb(*sw.export(town, path, center=True)).nodes["Town"]
 
 

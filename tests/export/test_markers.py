@@ -5,9 +5,11 @@ import numpy as np
 import pytest
 import stonewright as sw
 import trimesh
+from clip_checks import empty
 from export_checks import Z_UP, Glb, errors_in, small_town
+from gltf_player import GltfPlayer
 from hills import ground, town_of, walled
-from mathutils import Matrix, Quaternion, Vector
+from mathutils import Matrix, Vector
 from mathutils.bvhtree import BVHTree
 from stonewright.geometry.core.palette import LAMP
 from stonewright.scene.town.details import mesh_of
@@ -24,7 +26,7 @@ class Level:
         (self.path,) = sw.export(
             things, path / "level.glb", markers=True, collision=True, **options
         )
-        self.nodes = Glb(self.path).nodes
+        self.nodes, self.worlds = Glb(self.path).nodes, GltfPlayer(self.path).named_worlds()
         scene = trimesh.load_scene(self.path, process=False)
         solids = [
             scene.geometry[scene.graph[name][1]].copy().apply_transform(Z_UP @ scene.graph[name][0])
@@ -36,16 +38,13 @@ class Level:
 
     def of(self, kind):
         """Each marker's position, facing and extras."""
-        found, z_up = {}, Matrix(Z_UP[:3, :3].tolist())
+        found = {}
         for name, node in self.nodes.items():
             if node.get("extras", {}).get("stonewright") == kind:
-                x, y, z, w = node.get("rotation", (0, 0, 0, 1))
-                facing = z_up @ (Quaternion((w, x, y, z)) @ Vector((0, 0, -1)))
-                found[name] = (
-                    z_up @ Vector(node.get("translation", (0, 0, 0))),
-                    facing,
-                    node["extras"],
-                )
+                right, up, back, position = map(Vector, self.worlds[name][:3].T)
+                assert up[:] == pytest.approx(UP, abs=1e-4) and right.cross(up).dot(back) > 0
+                assert (right.length, back.length) == pytest.approx((1, 1), abs=1e-4)
+                found[name] = position, -back, node["extras"]
         return found
 
     def spawn(self, has_floor=True):
@@ -192,3 +191,54 @@ def test_a_trestles_legs_are_solid(scene, tmp_path):
     lowest = min((d for d in town.details if d.name == "trestle"), key=lambda d: d.cell[1])
     tree, foot = Level(town, tmp_path).tree, Vector(np.array(lowest.matrix)[:3, 3])
     assert 0.6 < tree.find_nearest(foot + 1.5 * UP)[3] < 1.1
+
+
+def test_markers_go_along_with_a_town_that_moves(scene, tmp_path):
+    town, scene.frame_end = small_town(), 3
+    town.object.parent, town.object.scale = empty("Ship"), (2, 1, 1)
+    for frame in (1, 3):
+        town.object.parent.location.x = town.object.parent.rotation_euler.z = frame - 1
+        town.object.parent.keyframe_insert("location", frame=frame)
+        town.object.parent.keyframe_insert("rotation_euler", frame=frame)
+    level = Level(scene, tmp_path, details=False)
+    assert_doors_look_out(level)
+    scene.frame_set(3)
+    moved = GltfPlayer(level.path).named_worlds(2 / 24)
+    doors = Level(scene, tmp_path, details=False, animation=False).of("door")
+    assert len(doors) > 3
+    for name, (position, facing, _) in doors.items():
+        assert moved[name][:3, 3] == pytest.approx(position, abs=1e-3)
+        assert -moved[name][:3, 2] == pytest.approx(facing, abs=1e-3)
+
+
+@pytest.mark.every_version
+def test_long_names_that_differ_at_their_ends_give_different_markers(scene, tmp_path):
+    for letter in "AB":
+        house = sw.House.create(
+            name=f"The_Old_Customs_House_By_The_Northern_Harbor_Variant_{letter}"
+        )
+        house.fill([(0, 0, 0), (1, 0, 0)])
+    doors = Level(scene, tmp_path).of("door")
+    assert {name.split(" Door ")[0][-9:] for name in doors} == {"Variant_A", "Variant_B"}
+    assert bpy.app.version < (5,) or any(name.startswith(house.object.name) for name in doors)
+
+
+@pytest.mark.parametrize("has_child", [False, True])
+@pytest.mark.parametrize(("engine", "forward"), [("godot", (0, 0, -1)), ("unreal", (1, 0, 0))])
+def test_an_empty_named_spawn_is_the_spawn_point(scene, tmp_path, engine, forward, has_child):
+    bpy.ops.mesh.primitive_plane_add(size=20)
+    own = empty("Spawn", location=(5, 6, 7))
+    own.rotation_euler.z, own["team"] = np.pi / 2, "red"
+    if has_child:
+        empty("Hat", location=(1, 0, 0)).parent = own
+    path, *_ = sw.export(scene, tmp_path / "level.glb", engine=engine, markers=True)
+    worlds = GltfPlayer(path).named_worlds()
+    marked = {
+        name: n["extras"]
+        for name, n in Glb(path).nodes.items()
+        if "stonewright" in n.get("extras", ())
+    }
+    assert marked == {"Spawn": {"stonewright": "spawn", "team": "red"}}
+    assert worlds["Spawn"][:3, 3] == pytest.approx((5, 6, 7))
+    assert worlds["Spawn"][:3, :3] @ forward == pytest.approx((-1, 0, 0), abs=1e-5)
+    assert not has_child or worlds["Hat"][:3, 3] == pytest.approx((5, 7, 7))

@@ -6,7 +6,8 @@ import bpy
 import numpy as np
 import pytest
 import stonewright as sw
-from export_checks import Z_UP, Glb
+from export_checks import Glb
+from gltf_player import GltfPlayer
 from godot.engine import COMPATIBILITY, Project
 from hills import stairs_of
 from stonewright.demos import hilltown, statue_models
@@ -31,11 +32,11 @@ def level(empty_file, tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(baking, "_MOST_PIXELS", 64)  # No test here looks at the ground's colors.
         sw.export_godot_project(bpy.context.scene, project.folder)
-    markers = {}
-    for node in Glb(project.folder / "level" / "level.glb").nodes.values():
-        if (extras := node.get("extras")) and "translation" in node:
-            place = Z_UP[:3, :3] @ node["translation"]
-            markers.setdefault(extras.get("stonewright"), []).append((place, extras))
+    markers, path = {}, project.folder / "level" / "level.glb"
+    worlds = GltfPlayer(path).named_worlds()
+    for name, node in Glb(path).nodes.items():
+        if extras := node.get("extras"):
+            markers.setdefault(extras.get("stonewright"), []).append((worlds[name][:3, 3], extras))
     town = sw.Town(bpy.data.objects["Hill Town"])
     graph, stairs = town.walk_graph(), stairs_of(town)
     ways = {cell: graph.points[(graph.cells == cell).all(axis=1)] for cell in stairs}

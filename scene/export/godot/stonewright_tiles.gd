@@ -11,11 +11,13 @@ static func apply(scene: Node, tiles: Array[Node], fars: Array[Node], copies: Ar
 	for group in tiles + copies:
 		_instance_copies(group, scene)
 	var simplest := {}  # for each tile, the node that shows it from afar
+	var tile_at := {}
 	for tile in tiles:
+		tile_at[_place_of(tile)] = tile
 		if tile is MeshInstance3D:
 			simplest[tile] = tile
 	for far: MeshInstance3D in fars:
-		var tile: Node3D = far.get_parent().get_node(_extras(far)["of"].validate_node_name())
+		var tile: Node3D = tile_at[_place_of(far)]
 		simplest[tile] = far
 		far.visible = true
 		_stand_in(far, [tile], _extras(tile)["distance"])
@@ -24,6 +26,11 @@ static func apply(scene: Node, tiles: Array[Node], fars: Array[Node], copies: Ar
 		elif _can_share_a_shadow(tile):
 			_cast_shadows_by(_joined([tile.mesh.shadow_mesh]), tile, [tile], scene)
 	_add_regions(simplest, scene)
+
+
+# What a tile and its far version have in common. Their names will not do, as Godot changes some.
+static func _place_of(node: Node) -> Array:
+	return [node.get_parent(), _extras(node)["part"], _extras(node)["tile"]]
 
 
 # Children that share a mesh become one MultiMesh.

@@ -19,10 +19,11 @@ from ...carve.rigid import STONE
 from ...carve.transforms import world_matrix
 from ...store.wrapper import kind_of
 from ..animation.motion import is_keyed_hidden
-from ..engines import ANY_ENGINE, UNREAL
+from ..engines import ANY_ENGINE, GODOT, UNREAL
 from ..gltf_file import GltfFile
 from ..options import ExportOptions
 from ..scratch import ScratchData
+from .names import MOVING, chosen_suffix, without_suffix
 
 MESH_PART = "Mesh"  # what a body shows is its child, named so
 
@@ -51,7 +52,9 @@ def is_simulated(obj: Any, options: ExportOptions) -> bool:
 
 def has_static_collider(obj: Any, options: ExportOptions) -> bool:
     """Debris that follows its keys has none, nor has what hangs on a body, which it would block."""
-    is_moving = _has_bodies(options) and any(_is_loose(each) for each in ancestry(obj))
+    is_moving = _has_bodies(options) and any(
+        _is_loose(each) or chosen_suffix(each, options) in MOVING for each in ancestry(obj)
+    )
     return options.collision and not is_moving
 
 
@@ -63,14 +66,17 @@ def rigid_pieces(objects: list[Any], options: ExportOptions) -> Steps[dict[Any, 
     pieces = {}
     for obj in filter(_is_loose, objects) if _has_bodies(options) else ():
         yield 0
-        if obj.get(ROLE) != "dust" and not is_keyed_hidden(obj) and (piece := _piece(obj, options)):
+        is_left_out = obj.get(ROLE) == "dust" or is_keyed_hidden(obj) or chosen_suffix(obj, options)
+        if not is_left_out and (piece := _piece(obj, options)):
             pieces[obj] = piece
     return pieces
 
 
 def hull_name(owner: str, options: ExportOptions) -> str:
     """Unreal gives a mesh the hull that is named after it."""
-    return f"UCX_{owner} {MESH_PART}_00" if options.engine is UNREAL else f"{owner} Collision"
+    if options.engine is UNREAL:
+        return f"UCX_{owner} {MESH_PART}_00"
+    return f"{without_suffix(owner) if options.engine is GODOT else owner} Collision"
 
 
 def add_omi_physics(file: GltfFile, scratch: ScratchData, nodes: dict[Any, Any]) -> None:

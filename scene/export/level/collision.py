@@ -1,5 +1,6 @@
 """The unseen meshes that a game's physics uses."""
 
+import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
@@ -7,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from ....geometry.core.arrays import Floats
+from ....geometry.core.arrays import Floats, lengths
 from ....geometry.core.batches import Batches, joined, part_of, split
+from ....geometry.core.errors import StonewrightWarning
 from ....geometry.core.mesh import Mesh
 from ....geometry.core.simplify import welded_by_place
 from ....geometry.core.steps import Steps, between
@@ -20,9 +22,9 @@ from ....geometry.terrain.heightfield import Heightfield
 from ....geometry.terrain.paving import road_collider
 from ....geometry.terrain.roadside import Roadside
 from ...building.api import building_of, is_building, whole_building
-from ...carve.transforms import world_matrix
-from ...common.meshes import read_attribute
-from ...common.model_meshes import read_model
+from ...carve.transforms import current_matrix, world_matrix
+from ...common.meshes import read_attribute, triangle_count
+from ...common.model_meshes import read_model, set_materials
 from ...store.terrain import TerrainSettings
 from ...terrain import is_terrain
 from ...terrain.display import ROAD, ROADSIDE, TerrainDisplay
@@ -31,11 +33,14 @@ from ..engines import UNITY, UNREAL
 from ..options import GLTF, ExportOptions
 from ..scratch import ScratchData
 from ..sources import MeshPart, streamed, tile_size_in
+from .names import fitted, without_suffix
 
 COLLISION_SUFFIX = "-colonly"  # which Godot turns into a static body
 
 _TOLERANCE, _TOLERANCE_SHARE = 0.05, 2e-4  # of the ground: in meters, and at most of its size
-_NAME_BYTES = 59  # Blender 4.5 cuts a name at 63, and may add a number.
+_SMALLEST = 1.0  # meters along the longest side of an instance that has a collider
+# In the colliders of one object's instances.
+_MOST_COPIES, _MOST_TRIANGLES = 10_000, 10_000_000
 
 
 def collision_parts(
@@ -56,14 +61,14 @@ def collision_parts(
         return (yield from _terrain(source, ground, parts, scratch, options))
     if own and is_tree(source) and _stands_alone(own[0]) and (trunks := list(_trunks(own))):
         return (yield from _parts("", _at_once(trunks), None, scratch))
+    own += _large_instances(source, [part for part in parts if part.name], options)
     return [replace(part, mesh=scratch.own(part.mesh.copy())) for part in own]
 
 
 def collider_name(owner: str, part: MeshPart, options: ExportOptions) -> str:
     """Unity and Unreal have no name for a collider that may be concave, and get a plain one."""
     suffix = "" if options.engine in (UNITY, UNREAL) else COLLISION_SUFFIX
-    ending = f" {part.name} Collision{suffix}".replace("  ", " ")
-    return shortened(owner, _NAME_BYTES - len(ending)) + ending
+    return fitted(without_suffix(part.title(owner)), f" Collision{suffix}")
 
 
 def collider_extras(source: Any) -> dict[str, Any]:
@@ -71,9 +76,11 @@ def collider_extras(source: Any) -> dict[str, Any]:
     return {"stonewright": "collision", "shape": "mesh", **moves}
 
 
-def shortened(name: str, size: int) -> str:
-    """The start of a name, in at most `size` bytes."""
-    return name.encode()[:size].decode(errors="ignore")
+def make_solid(mesh: Any, material: Any) -> None:
+    # Without UVs and hard edges, an exporter has no reason to split a vertex.
+    for name in [a.name for a in mesh.attributes if not (a.is_required or a.is_internal)]:
+        mesh.attributes.remove(mesh.attributes[name])
+    set_materials(mesh, [material])
 
 
 def unpainted(mesh: Mesh) -> Mesh:
@@ -109,6 +116,26 @@ def _terrain(
         if meshes := [mesh for mesh in meshes if len(mesh.sizes)]:
             solids += yield from between(0.5, 1, _parts(name, _at_once(meshes), size, scratch))
     return solids
+
+
+def _large_instances(source: Any, parts: list[MeshPart], options: ExportOptions) -> list[MeshPart]:
+    """The copies that could be in a walker's way, of what an object's nodes or faces instance."""
+    large = []
+    for part in parts:
+        axes = (current_matrix(source) @ part.places)[:, :3, :3].transpose(0, 2, 1)
+        sides = lengths(axes) * np.ptp(read_attribute(part.mesh, "position"), axis=0)
+        if (is_large := sides.max(axis=1) * options.unit >= _SMALLEST).any():
+            large.append(replace(part, places=part.places[is_large]))
+    count = sum(len(part.places) for part in large)
+    triangles = sum(len(part.places) * triangle_count(part.mesh) for part in large)
+    if count <= _MOST_COPIES and triangles <= _MOST_TRIANGLES:
+        return large
+    message = (
+        f'The {count:,} instances of "{source.name}" have no collision: they are past the limit of '
+        f"{_MOST_COPIES:,}, or of {_MOST_TRIANGLES:,} triangles. Share them among several objects."
+    )
+    warnings.warn(message, StonewrightWarning, stacklevel=2)
+    return []
 
 
 def _stands_alone(tree: MeshPart) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 from mathutils import Matrix
 
 from ....geometry.core.arrays import Floats, transformed
-from ....geometry.core.markers import Marker, lights_in, moved
+from ....geometry.core.markers import NORTH, Marker, lights_in, moved
 from ....geometry.core.steps import Steps, between
 from ....geometry.terrain.road import Road
 from ...building.api import building_of, is_building, whole_building
@@ -16,40 +16,75 @@ from ...common.chunks import Chunks
 from ...common.model_meshes import read_model
 from ...terrain import Terrain, is_terrain
 from ...terrain.display import ROAD, ROADSIDE
+from ..choosing import is_bare_empty
+from ..hierarchy import ParentCopy
 from ..options import GLTF, ExportOptions
 from ..scratch import ScratchData
 from ..streams import Y_UP
-from .collision import shortened
+from .names import fitted
 from .spawn import find_spawn
+from .unscaled import RestingWorlds, unscaling
 
-_NAME_BYTES = 34  # of a thing's name in its markers' names. Blender 4.5 cuts a name at 63.
+_SPAWN = "Spawn"
 _PATH_STEP = 0.5  # road widths between the points of its path
 
 
 def add_markers(
-    sources: list[Any], shift: Floats, scratch: ScratchData, options: ExportOptions
+    sources: list[Any],
+    roots: dict[Any, Any],
+    shift: Floats,
+    scratch: ScratchData,
+    options: ExportOptions,
 ) -> Steps[None]:
-    """Add a group of markers for each thing that has any, and the one spawn point."""
-    found: dict[Any, list[Marker]] = {}
-    for done, source in enumerate(sources):
-        own = yield from between(0, 0, _markers_of(source, options))
-        found[source] = moved(own, partial(transformed, matrix=world_matrix(source)))
-        yield 0.5 * done / len(sources)
-    spawn = yield from between(0.5, 1, find_spawn(found))
-    to_file = partial(transformed, matrix=shift)
-    _add_node("Spawn", moved([spawn], to_file)[0], None, scratch, options)
-    for source, markers in found.items():
-        road = Terrain(source).settings.read_road() if is_terrain(source) else None
-        if not (markers or road):
-            continue
-        name = shortened(source.name, _NAME_BYTES)
-        group = _add_empty(f"{name} Markers", None, scratch)
-        for marker in moved(markers, to_file):
-            _add_node(f"{name} {marker.kind.title()} {marker.key}", marker, group, scratch, options)
-        if road:
-            path = _add_empty(f"{name} Road Path", group, scratch)
-            _describe_road(path, road, shift @ world_matrix(source), scratch, options)
-        yield 1
+    """Add a group of markers to each thing that has any, and the one spawn point."""
+    own: dict[Any, list[Marker]] = {}
+    worlds = RestingWorlds(scratch)
+    for done, (copy, (source, _)) in enumerate(scratch.things.items()):
+        if source not in own:
+            own[source] = yield from between(0, 0, _markers_of(source, options))
+        _add_group(copy, own[source], worlds.of(copy), scratch, options)
+        yield 0.5 * done / len(scratch.things)
+    if chosen := next((obj for obj in roots if obj.name == _SPAWN and is_bare_empty(obj)), None):
+        _mark_spawn(roots[chosen], scratch, options)
+        return
+    found = {obj: _moved(own.get(obj, []), world_matrix(obj)) for obj in sources}
+    (spawn,) = _moved([(yield from between(0.5, 1, find_spawn(found)))], shift)
+    _add_node(_SPAWN, spawn, ParentCopy(None, np.eye(4)), scratch, options)
+
+
+def _add_group(
+    copy: Any, markers: list[Marker], world: Floats, scratch: ScratchData, options: ExportOptions
+) -> None:
+    """Add a thing's markers under its copy, which has a matrix. Their group undoes its scale."""
+    (source, shear), name = scratch.things[copy], scratch.name_of(copy)
+    road = Terrain(source).settings.read_road() if is_terrain(source) else None
+    if not (markers or road):
+        return
+    node, basis = _add_empty(fitted(name, " Markers"), copy, scratch), unscaling(world)
+    node.matrix_basis, group = Matrix(basis.tolist()), ParentCopy(node, world @ basis)
+    for marker in _moved(markers, world @ shear):
+        title = fitted(name, f" {marker.kind.title()} {marker.key}")
+        _add_node(title, marker, group, scratch, options)
+    if road:
+        path = _add_empty(fitted(name, " Road Path", room=6), node, scratch)
+        path.matrix_basis = Matrix(np.linalg.inv(group.world).tolist())
+        _describe_road(path, road, world @ shear, scratch, options)
+
+
+def _mark_spawn(copy: Any, scratch: ScratchData, options: ExportOptions) -> None:
+    """Make a marker of the user's empty, which faces along its Y axis."""
+    extras = scratch.extras.get(copy, {}) | {"stonewright": "spawn"}
+    is_turned = options.engine.forward != tuple(NORTH)
+    if is_turned and (copy.children or any(track.obj == copy for track in scratch.tracks)):
+        scratch.request_name(copy, f"{_SPAWN} Parent")  # Its keys and children need its own axes.
+        copy = _add_empty(_SPAWN, copy, scratch)
+    if is_turned:
+        copy.matrix_basis = copy.matrix_basis @ _turn_to(NORTH, options)
+    scratch.extras[copy] = extras
+
+
+def _moved(markers: list[Marker], matrix: Floats) -> list[Marker]:
+    return moved(markers, partial(transformed, matrix=matrix))
 
 
 def _markers_of(source: Any, options: ExportOptions) -> Steps[list[Marker]]:
@@ -96,16 +131,19 @@ def _describe_road(
 
 
 def _add_node(
-    name: str, marker: Marker, parent: Any, scratch: ScratchData, options: ExportOptions
+    name: str, marker: Marker, parent: ParentCopy, scratch: ScratchData, options: ExportOptions
 ) -> None:
-    """Its facing is the axis that the engine calls forward."""
-    node, (east, north) = _add_empty(name, parent, scratch), marker.facing.tolist()
-    turn = Matrix.Rotation(
-        np.arctan2(north, east) - np.arctan2(*options.engine.forward[::-1]), 4, "Z"
-    )
-    node.matrix_basis = Matrix.Translation(marker.position.tolist()) @ turn
+    node = _add_empty(name, parent.obj, scratch)
+    pose = Matrix.Translation(marker.position.tolist()) @ _turn_to(marker.facing, options)
+    node.matrix_basis = Matrix(np.linalg.solve(parent.world, np.array(pose)).tolist())
     width = {"width": round(float(marker.width) * options.unit, 3)} if marker.width else {}
     scratch.extras[node] = {"stonewright": marker.kind, **marker.facts, **width}
+
+
+def _turn_to(facing: Floats, options: ExportOptions) -> Matrix:
+    """The turn that gives a facing to the axis that the engine calls forward."""
+    angle = np.arctan2(*facing[::-1]) - np.arctan2(*options.engine.forward[::-1])
+    return Matrix.Rotation(angle, 4, "Z")
 
 
 def _add_empty(name: str, parent: Any, scratch: ScratchData) -> Any:

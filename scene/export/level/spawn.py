@@ -17,10 +17,13 @@ from ....geometry.town.walks import WalkGraph
 from ...boss.rig import ancestry
 from ...building.api import building_of, is_building
 from ...carve.transforms import world_matrix
+from ...common.chunks import Chunks
 from ...common.surroundings import triangles_around
 from ...store.wrapper import kind_of
 from ...terrain import Terrain, is_terrain
+from ...terrain.display import GROUND
 from ...town.api import Town
+from ..instanced import members_of
 
 _TRIED = 32  # places of each sort
 # In meters: a person, with a margin for colliders that are plainer than what shows.
@@ -175,7 +178,7 @@ def _on_terrain(terrain: Terrain) -> Iterator[list[Marker]]:
 
 def _round_about(sources: list[Any]) -> Marker:
     """A place on top of things that faces their middle, or else one beside them all."""
-    boxes = [_corners_of(obj) for obj in sources]
+    boxes = [_corners_of(obj, world_matrix(obj)) for obj in sources]
     low, high = np.vstack(boxes).min(axis=0), np.vstack(boxes).max(axis=0)
     middle = np.median([box.mean(axis=0) for box in boxes], axis=0)
     angles = np.arange(8) * np.pi / 4
@@ -192,13 +195,17 @@ def _round_about(sources: list[Any]) -> Marker:
     return _facing(np.array([middle[0], before, low[2]]), middle)
 
 
-def _corners_of(obj: Any) -> Floats:
-    """Points in the world that reach as far as an object does."""
+def _corners_of(obj: Any, matrix: Floats) -> Floats:
+    """Points in the world that reach as far as an object does, if it has a matrix."""
     points = np.array(obj.bound_box)
     if is_building(obj) and (building := building_of(obj)).cells:
         centers, half = building.cell_centers(building.cells), building.cell_size / 2
         points = np.vstack([centers - half, centers + half])
-    return transformed(points, world_matrix(obj))
+    elif is_terrain(obj) and (ground := Chunks(obj).part(GROUND)):
+        points = np.array(ground.bound_box)
+    elif members := members_of(obj):
+        points = np.vstack([_corners_of(*each) for each in members.items()])
+    return transformed(points, matrix)
 
 
 def _cell_size(building: Any) -> float:

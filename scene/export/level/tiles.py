@@ -56,7 +56,7 @@ class TileNodes:
         self, root: Any, source: Any, scratch: ScratchData, options: ExportOptions
     ) -> None:
         self._root, self._source, self._scratch, self._options = root, source, scratch, options
-        self._size = tile_size_in(source, options) or 0
+        self._name, self._size = scratch.name_of(root), tile_size_in(source, options) or 0
         self._nodes: dict[tuple[str, Tile], Any] = {}
 
     def holds(self, part: MeshPart) -> bool:
@@ -75,7 +75,7 @@ class TileNodes:
             parents = np.empty(len(part.places), object)
             for tile, rows in rows_by_tile(part.places[:, :3, 3], self._size).items():
                 parents[rows] = self._node(FOREST, tile, None)
-            copies = Repeats(part.title(self._source.name), part.places, parents.tolist())
+            copies = Repeats(part.title(self._name), part.places, parents.tolist())
             self._scratch.add_repeated(part.mesh, copies)
         else:
             for share, tile, mesh in _cut(part.mesh, self._size, self._scratch):
@@ -104,7 +104,8 @@ class TileNodes:
             near.parent = far.parent = group = self._named(name, None)
             if options.engine is UNREAL:
                 group["fbx_type"] = "LodGroup"
-        scratch.extras[far] = {"stonewright": "far", "of": near.name}
+        place = {key: scratch.extras[near][key] for key in ("part", "tile")}
+        scratch.extras[far] = {"stonewright": "far", "of": near.name, **place}
 
     def _named(self, name: str, mesh: Any) -> Any:
         if mesh:
@@ -112,7 +113,7 @@ class TileNodes:
         return self._scratch.add(name, mesh, self._root)
 
     def _title(self, layer: str, tile: Tile) -> str:
-        return " ".join(filter(None, [self._source.name, layer, f"Tile {tile.x} {tile.y}"]))
+        return " ".join(filter(None, [self._name, layer, f"Tile {tile.x} {tile.y}"]))
 
 
 def _cut(mesh: Any, size: float, scratch: ScratchData) -> Iterator[tuple[float, Tile, Any]]:

@@ -32,7 +32,7 @@ _FREE_TRIANGLES = 20_000  # A mesh with fewer may cost as much as one with so ma
 
 
 def add_occlusion(
-    roots: dict[Any, Any], shift: Floats, scratch: ScratchData, options: ExportOptions
+    roots: dict[Any, Any], scratch: ScratchData, options: ExportOptions
 ) -> Steps[None]:
     """What stands still darkens everything else that does. What moves darkens only itself.
 
@@ -50,16 +50,19 @@ def add_occlusion(
         field, level, source = field_of[shown.mesh], levels[shown.mesh], shown.source
         if shown.mesh not in scratch.streams:
             yield from share(_add(field, read_triangulated(shown.mesh), shown.places, level))
-        elif is_building(source) and source not in buildings:
-            buildings.add(source)
-            place = world_of(roots[source]) if moves[shown.mesh] else shift @ world_matrix(source)
-            place = np.diag([unit, unit, unit, 1]) @ place
+        elif is_building(source) and (root := _thing_of(shown, scratch)) not in buildings:
+            buildings.add(root)
+            place = np.diag([unit, unit, unit, 1]) @ world_of(root) @ scratch.things[root].shear
             yield from share(_add_building(field, building_of(source), place, level))
     for field in fields.values():
         yield from between(0.6, 0.6, field.blur(_around(max(levels.values()))[-1]))
     for done, shown in enumerate(meshes):
         yield 0.6 + 0.4 * done / len(meshes)
         scratch.change(shown.mesh, partial(_shade, shown, field_of[shown.mesh], levels[shown.mesh]))
+
+
+def _thing_of(shown: ShownMesh, scratch: ScratchData) -> Any:
+    return next(each for each in ancestry(shown.objects[0]) if each in scratch.things)
 
 
 def _moves(obj: Any, movers: set[Any], scratch: ScratchData) -> bool:

@@ -21,6 +21,7 @@ class ShownMesh(NamedTuple):
 def shown_meshes(roots: dict[Any, Any], scratch: ScratchData, unit: float) -> list[ShownMesh]:
     """All but colliders and water. `roots` has the copy of each of the user's objects."""
     sources, users = {copy: source for source, copy in roots.items()}, defaultdict(list)
+    sources |= {copy: thing.source for copy, thing in scratch.things.items()}
     for obj in scratch.collection.objects:
         if obj.type == "MESH" and scratch.extras.get(obj, {}).get("stonewright") != "collision":
             users[obj.data].append(obj)
