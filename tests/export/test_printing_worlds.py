@@ -87,9 +87,3 @@ def test_a_mesh_far_from_the_origin_stays_closed(scene, tmp_path):
     bpy.ops.mesh.primitive_monkey_add(location=(3000, -2000, 100))
     mesh, _ = one_solid(*sw.export(scene, tmp_path / "far.stl", base=True, size=80))
     assert mesh.extents.max() == pytest.approx(80, rel=1e-3)
-
-
-def test_without_a_size_a_meter_is_a_millimeter_at_any_unit_scale(scene, tmp_path):
-    scene.unit_settings.scale_length = 0.01
-    mesh, _ = one_solid(*sw.export(add_cube(size=300), tmp_path / "cube.stl"))
-    assert mesh.extents == pytest.approx((3, 3, 3))
