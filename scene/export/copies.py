@@ -215,7 +215,7 @@ class ObjectCopier:
         tiles = TileNodes(root, source, scratch, options)
         paint = partial(self._materials.replace, has_sheets=may_have_sheets(source))
         for part in parts:
-            finished = self._finished(part, paint, name)
+            finished = self._finished(part, partial(paint, is_far=part.is_far), name)
             if tiles.holds(part):
                 yield from between(0.9, 0.9, tiles.add(finished))
             elif part is not body:

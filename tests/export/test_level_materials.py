@@ -148,6 +148,14 @@ def test_backs_are_culled_and_no_sheet_vanishes(scene, tmp_path):
         assert rays_on_backs(path, thing) < 0.003 < rays_on_backs(plain, thing), thing
 
 
+def test_a_birch_has_black_marks_on_its_trunk(scene, tmp_path):
+    path, *_ = sw.export(sw.add_tree("birch"), tmp_path / "level.glb", engine="godot")
+    meshes = trimesh.load_scene(path, process=False).geometry.values()
+    trunk = min(meshes, key=lambda mesh: mesh.bounds[0, 1]).visual
+    grays = trimesh.visual.uv_to_color(trunk.uv % 1, trunk.material.baseColorTexture)[:, 0]
+    assert 0.05 < np.mean(grays < 100) < 0.35 and np.median(grays) > 200
+
+
 def test_an_artists_kit_and_materials_stay_two_sided(scene, tmp_path):
     town = small_town()
     sw.Kit.create(town)

@@ -29,6 +29,9 @@ func answer(moves: Variant) -> Variant:
 			"view": to_blender(-root.get_camera_3d().global_basis.z),
 			"stands": walker.is_on_floor(),
 			"heights": heights,
+			"lights": main.find_children("*", "OmniLight3D", true, false).map(
+				func(light: Node3D) -> Array: return to_blender(light.global_position)
+			),
 			"nodes": main.find_children("*").map(func(node: Node) -> String: return node.name),
 		})
 	return states

@@ -8,10 +8,12 @@ import trimesh
 from export_checks import Z_UP, small_town
 from godot.engine import COMPATIBILITY, Project
 from PIL import Image
+from stonewright.scene.export.godot.sky import sky_scene
 
 pytestmark = pytest.mark.godot
 
 BLOCK, RAMP, KERB, WALL = 94.0, 100.0, 110.0, 120.0  # along x, each on a floor whose top is at 0
+LAKE = 200.0  # along x. Its surface is at 0, and its bed falls to the east.
 
 
 def add_box(name, location, size, tilt=0.0):
@@ -30,6 +32,9 @@ def project(empty_file, tmp_path_factory):
     add_box("Wall", (WALL, 10, 0.6), (4, 20, 1.2))
     bpy.ops.mesh.primitive_cube_add(size=0.7, location=(BLOCK, 0, 0.35))
     sw.make_rigid(bpy.context.object, density=500)
+    slope = np.tile(np.linspace(1, 0, 8), (8, 1))
+    lake = sw.Terrain.create(slope, size=30, height=6, resolution=16, water="LAKES")
+    lake.water_level, lake.object.location = 4, (LAKE, 0, -4)
     sw.apply_look(bpy.context.scene, hour=14, clouds=0)
     file, *_ = sw.export_godot_project(bpy.context.scene, tmp_path_factory.mktemp("game") / "é 1")
     project = Project(file.parent)
@@ -49,6 +54,9 @@ def played(project):
         "to the wall": {"at": (WALL, -2, 0), "keys": ["W"], "frames": 60},
         "wall": {"keys": ["W", "Space"], "frames": 90},
         "push": {"at": (BLOCK, -2, 0), "keys": ["W"], "frames": 120},
+        "wade": {"at": (LAKE - 8, 0, 1), "turn": -np.pi / 2, "keys": ["W", "Shift"], "frames": 180},
+        "wade back": {"keys": ["S"], "frames": 150},
+        "fall in": {"at": (LAKE + 12, 0, 1), "frames": 60},
         "fall": {"at": (300, 0, 0), "frames": 300},
     }
     return dict(zip(moves, project.run("play.gd", list(moves.values())), strict=True))
@@ -79,6 +87,25 @@ def test_the_walker_climbs_ramps_and_kerbs_but_no_parapet(played):
 def test_the_walker_pushes_a_rigid_body_along(played):
     x, y, _ = played["push"]["feet"]
     assert y > 1.5 and abs(x - BLOCK) < 0.4 and max(played["push"]["heights"]) < 0.1
+
+
+def test_the_walker_wades_up_to_its_chest_and_returns_to_land_if_it_falls_in(played):
+    wade, back, fall = (played[name] for name in ("wade", "wade back", "fall in"))
+    assert min(wade["heights"]) > -1.3 and wade["feet"][2] < -1 and back["feet"][2] > 0
+    assert -1.8 < min(fall["heights"]) < -1.3 and np.allclose(fall["feet"], back["feet"], atol=0.2)
+
+
+def test_the_nearest_lamps_are_lit_at_night_only(project, played, scene):
+    graph = trimesh.load_scene(project.folder / "level/level.glb").graph
+    lamps = np.array([(Z_UP @ graph[name][0])[:3, 3] for name in graph.nodes if " Lamp " in name])
+    sky = project.folder / "level/sky.tscn"
+    by_day = sky.read_bytes()
+    sw.apply_look(scene, hour=22, clouds=0)
+    sky.write_text(sky_scene(scene))
+    (state,) = project.run("play.gd", [{"at": tuple(lamps[0]), "frames": 3}])
+    sky.write_bytes(by_day)
+    assert not played["start"]["lights"] and len(state["lights"]) == min(len(lamps), 8)
+    assert np.allclose(state["lights"][0], lamps[0], atol=0.01)
 
 
 def test_the_window_shows_the_level_and_the_mouse_turns_the_view(project):

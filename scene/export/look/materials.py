@@ -27,12 +27,12 @@ from .palette_materials import PaletteMaterial, is_glossy, read_palette_material
 
 PAINT = "Paint"  # the color attribute
 
-_GLOSSY = len(Pattern)  # one more finish after the patterns
+_GLOSSY, _BIRCH = len(Pattern), len(Pattern) + 1  # more finishes after the patterns
 _GLOSSY_ROUGHNESS, _WATER_ROUGHNESS = 0.3, 0.08
 _RIPPLE_STRENGTH = 0.5
 _SWATCH = 8  # pixels, so that neither filtering nor compression mixes two paints
-# How the leaves' image is stretched into furrows on a trunk, and into dashes on a birch.
-_BARKS = {WOOD // SHADES: (3.0, 0.25), FRAME // SHADES: (0.5, 3.0)}
+# How an image is stretched into furrows on a trunk, and into dashes on a birch.
+_BARKS = {WOOD // SHADES: (3.0, 0.25), FRAME // SHADES: (0.7, 2.0)}
 _STONES = (MaterialKind.MARBLE, MaterialKind.GOLEM)
 
 # Properties of the materials that are made here. The second is "matte" or "water" in a level.
@@ -77,7 +77,7 @@ class ExportMaterials:
                 image = yield from baking.bake_ground(mesh, original, self._scratch)
                 mesh.materials[slot] = self._material(original.name, image=image)
 
-    def replace(self, mesh: Any, *, has_sheets: bool = False) -> None:
+    def replace(self, mesh: Any, *, has_sheets: bool = False, is_far: bool = False) -> None:
         """Replace a mesh's materials, and give it the UVs and colors that the new ones read.
 
         In a level, ours show only the fronts of faces, unless the mesh has an artist's sheets.
@@ -117,6 +117,8 @@ class ExportMaterials:
             columns = texels(uvs[starts_of(model.sizes)])[1]  # for each face
             shown = source.patterns.by_column()[columns] * has_patterns * ~is_glossy(columns)
             finishes = np.where(is_glossy(columns), _GLOSSY, shown)[faces]
+            if self._has_leaves(source) and not is_far:  # Far trees are one draw call.
+                finishes[columns[faces] == FRAME // SHADES] = _BIRCH
             for finish in np.unique(finishes).tolist():
                 assign(faces[finishes == finish], self._finish(source, finish, is_culled))
             shown = shown[face_of[corners]]
@@ -167,11 +169,13 @@ class ExportMaterials:
 
     def _finish(self, source: PaletteMaterial, finish: int, is_culled: bool) -> bpy.types.Material:
         is_glass = finish == _GLOSSY
-        name = "Glossy" if is_glass else Pattern(finish).name.title()
+        name = {_GLOSSY: "Glossy", _BIRCH: "Birch"}.get(finish) or Pattern(finish).name.title()
         image = None
         if not self._by_vertex:
             name = "Palette Glossy" if is_glass else "Palette"
             image = self._image("palette", source.pixels.repeat(_SWATCH, 0).repeat(_SWATCH, 1))
+        elif finish == _BIRCH:
+            image = self._image(name, textures.birch_bark())
         elif self._has_leaves(source):
             name, image = "Foliage", self._image("Leaves", textures.leaves())
         elif finish and not is_glass:

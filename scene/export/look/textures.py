@@ -55,6 +55,12 @@ def leaves() -> Floats:
     return _grays(shades / LEAVES_HEADROOM)
 
 
+def birch_bark() -> Floats:
+    """Grays for vertex colors: black spots, which a trunk's UVs stretch into dashes."""
+    spots = smoothstep(waves(256, 6, roughness=0.2, seed=6), 0.75, 0.95)
+    return _grays((1 - 0.92 * spots) / LEAVES_HEADROOM)
+
+
 @lru_cache(maxsize=1)  # A terrain's ground and its sides ask in turn.
 def rock(color: Color) -> Floats:
     """Tall blocks from slate to ochre, with beds that do not line up between them, and grain."""

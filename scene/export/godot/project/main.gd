@@ -3,6 +3,7 @@ extends Node3D
 
 const LONGEST_FALL := 15.0  # meters below the level
 const FLOOR_SIZE := 2000.0
+const WATER := preload("level/stonewright_water.gdshader")
 
 var _spawn: Transform3D
 var _bounds: AABB
@@ -20,6 +21,7 @@ func _ready() -> void:
 		_add_floor()
 	place.y = ground.position.y if ground else _bounds.position.y
 	_spawn = Transform3D(Basis(Vector3.UP, marker.global_rotation.y if marker else 0.0), place)
+	_walker.waters.assign(_level.find_children("*", "MeshInstance3D").filter(_is_water))
 	respawn()
 
 
@@ -39,6 +41,12 @@ func _spawn_marker() -> Node3D:
 		if str(extras.get("stonewright")) == "spawn":
 			return node
 	return null
+
+
+func _is_water(node: MeshInstance3D) -> bool:
+	var is_plain := node.mesh and node.mesh.get_surface_count() == 1
+	var material := node.get_active_material(0) as ShaderMaterial if is_plain else null
+	return material != null and material.shader == WATER
 
 
 func _level_bounds() -> AABB:

@@ -5,11 +5,17 @@ extends CharacterBody3D
 @export var run_speed := 8.0
 @export var jump_height := 0.7  ## Meters. A parapet is 1.2 m high.
 @export var step_height := 0.35
+@export var wading_depth := 1.3
 @export var push_force := 8000.0  ## Newtons, on rigid bodies.
 @export var mouse_speed := 0.0025  ## Radians for each pixel.
 
 const STEP_DEPTH := 0.3  # the capsule's radius
 const CAMERA_EASING := 14.0
+const SLOWING_DEPTH := 0.6  # the last meters of the wading depth, in which the walker slows down
+const DEEPEST := 1000.0
+
+var waters: Array[MeshInstance3D] = []  ## The main scene fills it.
+var _dry_place := Vector3.INF
 
 @onready var _camera: Camera3D = $Camera
 @onready var _eye := _camera.position
@@ -34,6 +40,9 @@ func _physics_process(delta: float) -> void:
 	var keys := Input.get_vector("move_left", "move_right", "move_forward", "move_back")
 	var speed := run_speed if Input.is_action_pressed("run") else walk_speed
 	var wanted := global_basis * Vector3(keys.x, 0, keys.y) * speed
+	var depth := _depth_at(global_position)
+	if depth > 0:
+		wanted *= _wading_share(wanted.normalized(), depth)
 	velocity = Vector3(wanted.x, velocity.y, wanted.z)
 	if not is_on_floor():
 		velocity += get_gravity() * delta
@@ -46,6 +55,38 @@ func _physics_process(delta: float) -> void:
 	if is_walking and is_on_wall():
 		_climb_step(wanted.normalized() * STEP_DEPTH)
 	_camera.position = _eye.lerp(_camera.position, exp(-CAMERA_EASING * delta))
+	_leave_deep_water()
+
+
+## The meters of water above a point.
+func _depth_at(point: Vector3) -> float:
+	for water in waters:
+		var ends := [water.to_local(point), water.to_local(point + Vector3.UP * DEEPEST)]
+		var hit := water.mesh.generate_triangle_mesh().intersect_segment(ends[0], ends[1])
+		if hit:
+			return water.to_global(hit.position).y - point.y
+	return 0.0
+
+
+## The share of its speed that the walker keeps, which falls to 0 on a way into deep water.
+func _wading_share(way: Vector3, depth: float) -> float:
+	var ahead := global_position + way * 2 * STEP_DEPTH
+	var reach := Vector3.UP * 2 * wading_depth
+	var ray := PhysicsRayQueryParameters3D.create(ahead + reach, ahead - reach)
+	var bed: Vector3 = get_world_3d().direct_space_state.intersect_ray(ray).get("position", ray.to)
+	var depth_ahead := _depth_at(bed)
+	var least := 0.5 if depth_ahead < depth + 0.01 else 0.0
+	return clampf((wading_depth - depth_ahead) / SLOWING_DEPTH, least, 1.0)
+
+
+## Returns to the last dry place, before the camera goes under.
+func _leave_deep_water() -> void:
+	var depth := _depth_at(global_position)
+	if depth == 0 and is_on_floor() and get_floor_angle() < floor_max_angle / 2:
+		_dry_place = global_position
+	elif depth > _eye.y - _camera.near and _dry_place.is_finite():
+		global_position = _dry_place
+		velocity = Vector3.ZERO
 
 
 ## Moves up, ahead and down again, if that is free and ends on a higher floor.
