@@ -96,6 +96,11 @@ void fragment() {
 	NORMAL = normalize(NORMAL + tilt);
 
 	vec3 bed = solid_at(SCREEN_UV, INV_PROJECTION_MATRIX);
+	// Antialiasing mixes depths along an outline, which would look like a shore.
+	for (float side = -1.5; side < 2.0; side += 3.0) {
+		vec3 beside = solid_at(SCREEN_UV + side / VIEWPORT_SIZE, INV_PROJECTION_MATRIX);
+		bed = beside.z < bed.z * 1.3 ? beside : bed;
+	}
 	float depth = abs(place.y - (INV_VIEW_MATRIX * vec4(bed, 1.0)).y);
 	float nearness = clamp(1.0 - max(depth, distance(bed, VERTEX) * 0.05) / shore_depth, 0.0, 1.0);
 	float phase = fract(nearness * 2.0 - TIME / 3.0 + swell.x);
