@@ -13,7 +13,7 @@ from ..common.progress import Progress, run_steps
 from ..ruins.api import WATER_MARK
 from ..store.wrapper import require_registered
 from ..terrain import is_terrain
-from .choosing import NOTHING, exporting_from, is_bare_empty, scene_to_export, sources_of
+from .choosing import NOTHING, exporting_from, is_bare_empty, listed_things, scene_to_export, sources_of
 from .copies import ObjectCopier
 from .engines import GODOT, engine_named
 from .fbx import write_fbx
@@ -80,7 +80,8 @@ def export(
     target = destination(path, preset)
     suffix = target.suffix.lower()
     usual_colors = VERTEX if suffix in GLTF and preset.shows_vertex_colors else PALETTE
-    scene = scene_to_export(objects)
+    things = listed_things(objects)
+    scene = scene_to_export(things)
     options = ExportOptions(
         format=suffix,
         colors=usual_colors if colors is None else checked_option("colors", colors),
@@ -100,7 +101,7 @@ def export(
         unit=meters_per_unit(scene),
     )
     with exporting_from(scene):
-        sources = sources_of(objects)
+        sources = sources_of(things)
         if suffix == ".stl":
             sources = [obj for obj in sources if not is_bare_empty(obj)]
         if suffix == ".stl" or not water:

@@ -24,9 +24,15 @@ from .animation.motion import is_keyed_hidden
 NOTHING = "There is nothing to export"
 
 
-def scene_to_export(things: Any) -> Any:
+def listed_things(objects: Any) -> list[Any]:
+    """An export's first argument as a list, since a generator can be read only once."""
+    is_list = is_listing(objects) or isinstance(objects, bpy.types.bpy_prop_collection)
+    return list(objects) if is_list else [objects]
+
+
+def scene_to_export(things: list[Any]) -> Any:
     """The scene of the first thing, whose frames, units and sky the export has."""
-    first = next(iter(_listed(things)), None)
+    first = next(iter(things), None)
     with _refusing_deleted():
         if isinstance(first, bpy.types.Collection):
             first = next(iter(first.all_objects), None)
@@ -73,7 +79,7 @@ def baked_fight(obj: Any) -> bpy.types.Collection | None:
     return bake if bake and not bake.hide_render else None
 
 
-def sources_of(things: Any) -> list[Any]:
+def sources_of(things: list[Any]) -> list[Any]:
     """The first is what an export is centered on: one that was given, and no empty if possible."""
     if bpy.context.mode != "OBJECT":
         raise StonewrightError("An object is being edited. Switch to Object Mode to export.")
@@ -84,7 +90,7 @@ def sources_of(things: Any) -> list[Any]:
     for obj in bpy.data.objects:
         children[obj.parent].append(obj)
     with _refusing_deleted():
-        for thing in _listed(things):
+        for thing in things:
             if isinstance(thing, bpy.types.Scene):
                 found += objects_in_sight(thing)
             elif isinstance(thing, bpy.types.Collection):
@@ -105,11 +111,6 @@ def sources_of(things: Any) -> list[Any]:
     for root in filter(kind_of, sources):
         require_readable(RootSettings.of(root))
     return sources
-
-
-def _listed(things: Any) -> list[Any]:
-    is_list = is_listing(things) or isinstance(things, bpy.types.bpy_prop_collection)
-    return list(things) if is_list else [things]
 
 
 @contextmanager

@@ -13,7 +13,7 @@ from ...geometry.core.steps import Steps
 from ..common.paths import created_folder, output_path
 from ..common.progress import Progress, run_steps
 from .api import export
-from .choosing import scene_to_export
+from .choosing import listed_things, scene_to_export
 from .engines import ANY_ENGINE, GODOT, engine_named
 from .files import atomic_write
 from .godot.sky import sky_scene
@@ -43,8 +43,8 @@ def export_godot_project(
     """
     if engine_named(options.pop("engine", None)) not in (ANY_ENGINE, GODOT):
         raise StonewrightError("A Godot project is for no other engine. Leave that option out.")
-    options = LEVEL_OPTIONS | options
-    return run_steps(_project_steps(objects, project_folder(folder), options), progress)
+    options, root, things = LEVEL_OPTIONS | options, project_folder(folder), listed_things(objects)
+    return run_steps(_project_steps(things, root, options), progress)
 
 
 def project_folder(folder: Any) -> Path:
@@ -64,13 +64,13 @@ def is_our_project(folder: Path) -> bool:
     return _OUR_SECTION in _contents(folder / PROJECT_FILE)
 
 
-def _project_steps(objects: Any, root: Path, options: dict[str, Any]) -> Steps[list[Path]]:
+def _project_steps(things: list[Any], root: Path, options: dict[str, Any]) -> Steps[list[Path]]:
     level = root / LEVEL
     with created_folder(level.parent):
         before = {file: _contents(file) for file in level.parent.glob("*") if _is_editable(file)}
-        written = yield from as_steps(lambda: export(objects, level, engine="godot", **options))
+        written = yield from as_steps(lambda: export(things, level, engine="godot", **options))
     exported = {file: _contents(file) for file in written if _is_editable(file)}
-    exported[root / SKY] = sky_scene(scene_to_export(objects)).encode()
+    exported[root / SKY] = sky_scene(scene_to_export(things)).encode()
     kept = _write_unless_edited(exported, before, root / _FINGERPRINTS)
     files = [root / PROJECT_FILE, *written, root / SKY, *_add_missing_templates(root)]
     for file in kept:

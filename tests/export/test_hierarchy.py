@@ -110,3 +110,12 @@ def test_a_scene_has_what_shows_later_and_what_has_only_properties(scene, tmp_pa
     file = Glb(sw.export(scene, tmp_path / "all.glb")[0])
     assert file.nodes["Patrol"]["extras"] == {"_speed": 2}
     assert [name for name, *_ in file.channels("scale")] == ["Cube"]
+
+
+def test_objects_may_come_from_a_generator(scene, tmp_path):
+    bpy.ops.mesh.primitive_cube_add()
+    bpy.ops.mesh.primitive_cone_add()
+    (path,) = sw.export((obj for obj in scene.objects), tmp_path / "all.glb")
+    assert set(Glb(path).nodes) == {"Cube", "Cone"}
+    _, level, *_ = sw.export_godot_project(iter(scene.objects), tmp_path / "game")
+    assert {"Cube", "Cone"} <= set(Glb(level).nodes)
