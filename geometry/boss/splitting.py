@@ -10,7 +10,7 @@ from ..carve.mesh_patch import Interior, cap_uvs
 from ..carve.repair import repair, turned
 from ..core import triangles as tri
 from ..core.arrays import Bools, Floats, Ints, normalized, owners
-from ..core.mesh import CORNER_EDGES, EDGES, NORMALS, Attribute, Mesh
+from ..core.mesh import NORMALS, Mesh
 from ..core.steps import Steps
 from .attachments import UNATTACHED, Attachments, rows_by_label
 from .stages import joined, part_of
@@ -97,8 +97,4 @@ def _finished(mesh: Mesh, corners: Floats, sources: Ints, interior: Interior) ->
     layers["material_index"].values[:] = interior.material
     layers[NORMALS].values[:] = normals.repeat(3, axis=0)
     caps = Mesh.of_triangles(corners.reshape(-1, 3).astype(np.float32), numbers.reshape(-1, 3))
-    edges = np.column_stack([numbers, numbers.reshape(-1, 3)[:, tri.NEXT].ravel()])
-    links = {EDGES: Attribute("EDGE", "INT32_2D", edges)}
-    return caps.with_attributes(
-        layers | links | {CORNER_EDGES: Attribute("CORNER", "INT", numbers)}
-    )
+    return caps.with_attributes(layers).with_edges()

@@ -13,7 +13,14 @@ from ..common.progress import Progress, run_steps
 from ..ruins.api import WATER_MARK
 from ..store.wrapper import require_registered
 from ..terrain import is_terrain
-from .choosing import NOTHING, exporting_from, is_bare_empty, listed_things, scene_to_export, sources_of
+from .choosing import (
+    NOTHING,
+    exporting_from,
+    is_bare_empty,
+    listed_things,
+    scene_to_export,
+    sources_of,
+)
 from .copies import ObjectCopier
 from .engines import GODOT, engine_named
 from .fbx import write_fbx
@@ -58,9 +65,9 @@ def export(
 
     `objects` is a town, house, terrain, boss, object, collection or scene, or a list of them.
 
-    colors: "vertex", to which glTF adds bricks and tiles, or "palette". None is vertex for glTF.
+    colors: "vertex", to which glTF adds bricks and tiles, or "palette". None suits the engine.
     details: trim, props and trees. None leaves them out only of the STL of a town.
-    instances: props, grass and trees as glTF's GPU instances.
+    instances: each prop, tuft and tree once. Without an engine, as glTF's GPU instances.
     collision: a plain, unseen mesh under each thing.
     water: the pool or sea round a town.
     animation: each character's clips, and what moves in the scene's frame range, in glTF and FBX.

@@ -12,7 +12,7 @@ from ...geometry.core.mesh import Mesh
 from ...geometry.core.steps import Steps, between
 from ..common.meshes import read_attribute, read_tessellation, read_vectors, write_attribute
 from ..common.model_meshes import Materials, read_model, write_model
-from .look.materials import PAINT, reads_paint
+from .look.materials import PAINT, reads_paint, write_paint
 from .scratch import ScratchData
 
 T = TypeVar("T")
@@ -88,5 +88,4 @@ def make_stand_in(mesh: Any, materials: Materials, *, has_uvs: bool = True) -> N
     if has_lightmap:
         write_attribute(mesh, LIGHTMAP, "FLOAT2", "CORNER", points[:, :2])
     if IS_OCCLUDED in mesh or any(map(reads_paint, materials)):
-        write_attribute(mesh, PAINT, "FLOAT_COLOR", "CORNER", np.ones((3 * count, 4)))
-        mesh.attributes.active_color_name = mesh.attributes.default_color_name = PAINT
+        write_paint(mesh, np.ones((3 * count, 4)))

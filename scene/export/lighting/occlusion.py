@@ -16,10 +16,10 @@ from ...boss.rig import ancestry
 from ...building.api import Building, building_of, is_building, whole_building
 from ...carve.transforms import world_matrix
 from ...common.compat import nodes_of
-from ...common.meshes import read_attribute, read_triangulated, read_vectors, write_attribute
+from ...common.meshes import read_attribute, read_triangulated, read_vectors
 from ...common.model_meshes import read_model
 from ...town.api import Town
-from ..look.materials import PAINT, reads_paint
+from ..look.materials import PAINT, reads_paint, write_paint
 from ..options import ExportOptions
 from ..scratch import ScratchData, world_of
 from ..streams import IS_OCCLUDED
@@ -158,8 +158,7 @@ def _shade(shown: ShownMesh, field: OcclusionField, level: int, mesh: Any) -> No
     colors[:, :3] *= 1 - (1 - _DARKEST) * field.occlusion(points, normals, _around(level))[:, None]
     if PAINT in mesh.attributes:  # It may be the user's, of another type.
         mesh.attributes.remove(mesh.attributes[PAINT])
-    write_attribute(mesh, PAINT, "FLOAT_COLOR", "CORNER", colors)
-    mesh.attributes.active_color_name = mesh.attributes.default_color_name = PAINT
+    write_paint(mesh, colors)
     mesh[IS_OCCLUDED] = True
 
 

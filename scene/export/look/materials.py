@@ -70,7 +70,7 @@ class ExportMaterials:
             )
             write_model(mesh, painted.model, painted.materials)
             if any(map(reads_paint, painted.materials)):
-                _write_paint(mesh, painted.colors)
+                write_paint(mesh, painted.colors)
             return
         for slot, original in enumerate(mesh.materials):
             if original and material_kind(original) == MaterialKind.GROUND:
@@ -143,7 +143,7 @@ class ExportMaterials:
         if has_palette or has_uvs:
             write_attribute(mesh, rendered_uv_map(mesh) or UV_MAP, "FLOAT2", "CORNER", uvs)
         if has_palette and self._by_vertex:
-            _write_paint(mesh, colors)
+            write_paint(mesh, colors)
 
     def collision(self) -> bpy.types.Material:
         return self._material("Collision", (0.2, 0.8, 0.4), alpha=0.0)
@@ -277,7 +277,7 @@ class ExportMaterials:
         return material
 
 
-def _write_paint(mesh: Any, colors: Floats) -> None:
+def write_paint(mesh: Any, colors: Floats) -> None:
     write_attribute(mesh, PAINT, "FLOAT_COLOR", "CORNER", colors)
     mesh.attributes.active_color_name = mesh.attributes.default_color_name = PAINT
 
