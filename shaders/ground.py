@@ -12,18 +12,16 @@ from ..geometry.terrain import splat
 from .haze import haze_by_distance, hazed
 from .masonry import matte, self_light
 from .nodes import Socket, Tree
+from .rock import strata
 
 FOAM = (0.86, 0.9, 0.79, 1.0)
 # Multipliers of a layer's color.
 _PLAIN = (1.0, 1.0, 1.0, 1.0)
 LUSH, SUNBURNT = (0.76, 0.88, 0.95, 1.0), (1.3, 1.13, 0.95, 1.0)
-SLATE, OCHRE = (0.7, 0.74, 0.9, 1.0), (1.3, 1.18, 1.02, 1.0)
 LUSH_EDGE, SUNBURNT_EDGE = (-0.065, -0.05), (0.065, 0.08)  # in the soft noise
 SWELL, RAGGEDNESS = 0.33, 0.14  # how far noise moves the borders, by altitude and by steepness
 SURF = (splat.WATERLINE + 0.016, splat.WATERLINE + 0.013)  # the altitudes at which foam begins
 DRYING, DAMP = (0.1, 0.105), 0.8  # the altitudes at which sand dries, and its shade below them
-_BLOCKS = (0.15, 0.15, 0.03)  # of rock, per meter: tall, or a cliff would look paved
-_FACETS = 1.2  # how far a block's face is turned from the slope's
 
 
 class GroundLayer(NamedTuple):
@@ -39,16 +37,17 @@ def build_ground(
     with Tree(nodes) as tree:
         place = tree.add("ShaderNodeTexCoord")["Object"]
         noises = tree.group("Mottle", mottle, Place=place)
-        soft, hard, block = (noises[index] for index in range(3))
+        soft, hard = noises[0], noises[1]
         cover = tree.group("Cover", _cover, Soft=soft, Hard=hard)
         grassy, heathy, snowy, rocky, foamy, damp, drifts = (cover[index] for index in range(7))
         turf = tree.group("Turf", _turf, Place=place, Soft=soft).out
+        stone = tree.group("Strata", strata, Place=place)
         color = _layer(tree, place, layers["sand"], damp)
         for name, share, pattern in (
             ("grass", grassy, turf),
             ("heath", heathy, turf),
             ("snow", snowy, drifts),
-            ("rock", rocky, tree.group("Rock", _rock, Place=place, Hard=hard).out),
+            ("rock", rocky, stone[0]),
         ):
             color = tree.mix(share, color, _layer(tree, place, layers[name], pattern))
         color = tree.mix(foamy, color, FOAM)
@@ -59,7 +58,7 @@ def build_ground(
         nodes.nodes.active = plain.node  # which is the one that Solid mode shows
         surfaces = [matte(tree, shade, glow) for shade in (plain["Color"], color)]
         if layers["rock"].image is None:  # each block faces its own way, and so gets an outline
-            tilted = tree.add("ShaderNodeNewGeometry")["Normal"] + block * (rocky * _FACETS)
+            tilted = tree.add("ShaderNodeNewGeometry")["Normal"] + stone[1] * rocky
             painted: Any = surfaces[1].socket.node
             facing = next(socket for socket in painted.inputs if socket.identifier == "Normal")
             nodes.links.new(tree.math("NORMALIZE", tilted).socket, facing)
@@ -70,14 +69,12 @@ def build_ground(
 
 
 def mottle(tree: Tree, place: Socket) -> dict[str, Socket]:
-    """Noises about zero, three to a vector: for what grows, for rock, and one for each block."""
+    """Noises about zero, three to a vector: for what grows, and for the edge of rock."""
     broad, fine = (
         tree.add("ShaderNodeTexNoise", Vector=place, Scale=scale, Detail=1.5)["Color"] - 0.5
         for scale in (0.035, 0.4)
     )
-    block = tree.add("ShaderNodeTexVoronoi", Vector=place * _BLOCKS, Scale=1)["Color"] - 0.5
-    soft, hard = broad + fine * (0.4, 0.1, 0), block + fine * (0, 0.08, 1)
-    return {"Soft": soft, "Hard": hard, "Block": block}
+    return {"Soft": broad + fine * (0.4, 0.1, 0), "Hard": fine}
 
 
 def _cover(tree: Tree, soft: Socket, hard: Socket) -> dict[str, Socket]:
@@ -111,11 +108,3 @@ def _turf(tree: Tree, place: Socket, soft: Socket) -> dict[str, Socket]:
     greens = tree.mix(tree.smoothstep(patches, *LUSH_EDGE), LUSH, _PLAIN)
     greens = tree.mix(tree.smoothstep(patches, *SUNBURNT_EDGE), greens, SUNBURNT)
     return {"Tint": greens * tree.smoothstep(dabs, 0, 1, 0.95, 1.05)}
-
-
-def _rock(tree: Tree, place: Socket, hard: Socket) -> dict[str, Socket]:
-    """A multiplier for blocks from slate to ochre, with beds that do not line up between them."""
-    tone, bedding, _ = hard.xyz()
-    bed = tree.math("FRACT", place.xyz()[2] * 0.45 + bedding * 3)
-    stone = tree.mix(tone + 0.5, SLATE, OCHRE)
-    return {"Tint": stone * tree.smoothstep(bed, 0.03, 0.09, 0.82, 1)}

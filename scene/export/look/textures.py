@@ -9,6 +9,7 @@ from ....geometry.core.palette import Color, srgb
 from ....geometry.core.seamless import cells, waves
 from ....geometry.terrain import splat
 from ....shaders import ground, marble
+from ....shaders.rock import OCHRE, SLATE
 
 # The meters after which each repeats.
 GRAIN_SIZE, TURF_SIZE, ROCK_SIZE, RIPPLE_SIZE = 15.0, 60.0, 40.0, 14.0
@@ -66,7 +67,7 @@ def rock(color: Color) -> Floats:
     """Tall blocks from slate to ochre, with beds that do not line up between them, and grain."""
     pixels, blocks = len(grain()), cells(len(grain()), 2, 6, seed=1)
     tones, shifts, facings = np.random.default_rng(1).random((3, 12))
-    tints = _mixed(ground.SLATE, ground.OCHRE, tones) * (0.8 + 0.3 * facings[:, None])
+    tints = _mixed(SLATE, OCHRE, tones) * (0.8 + 0.3 * facings[:, None])
     heights = np.arange(pixels)[:, None] / pixels * round(ROCK_SIZE * 0.45)
     beds = (heights + shifts[blocks] + waves(pixels, 14) * 0.025) % 1
     shades = 1 - 0.22 * smoothstep(beds, 0.1, 0.06) * smoothstep(beds, 0, 0.02)
