@@ -26,6 +26,7 @@ from .scene.kits import Kit
 from .scene.look import Look, apply_look, remove_look
 from .scene.ruins.api import make_ruin
 from .scene.terrain import Terrain
+from .scene.terrain.paths import River, Road
 from .scene.town.api import Town
 from .scene.trees.api import add_tree, species_text
 from .scene.world.landscapes import add_terrain
@@ -43,6 +44,8 @@ __all__ = [
     "Kit",
     "LSystem",
     "Look",
+    "River",
+    "Road",
     "StonewrightError",
     "StonewrightWarning",
     "Terrain",

@@ -4,7 +4,7 @@ import bpy
 from bpy.types import UILayout
 
 from ..geometry.terrain.heightmaps.facts import facts_of
-from ..geometry.terrain.loops import steps_of
+from ..geometry.terrain.lines import steps_of
 from ..geometry.terrain.splat import LAYERS
 from ..operators.common.long_changes import shown
 from ..operators.ride.render import duration, progress
@@ -132,9 +132,9 @@ class STONEWRIGHT_PT_terrain_road(TerrainSection):
         row = column.row(align=True)
         row.operator("stonewright.road_from_svg", text="SVG...")
         row.operator("stonewright.road_from_geojson", text="GeoJSON...")
-        if routes := len(settings.stored_routes):
+        if settings.drawn_roads:
             column = _draw_fields(layout, settings, "road_width", "grade")
-            if routes > 1:
+            if (routes := len(settings.stored_routes)) > 1:
                 column.prop(settings, "route", text=f"Path (of {routes})")
             layout.prop(settings, "roadside")
 

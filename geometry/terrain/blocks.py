@@ -9,8 +9,8 @@ from ..core.mesh import Mesh
 from ..core.triangles import boundary
 from . import lattice
 from .heightfield import Heightfield
+from .paths import LaidRoad
 from .paving import CURB, sections_along
-from .road import Road
 
 # In road widths. A printed road stands proud of the ground, or it could not be seen.
 _RAISED, _BURIED = 0.1, 0.22
@@ -43,12 +43,13 @@ def coarser(ground: Heightfield, most: int) -> Heightfield:
     return Heightfield(heights.astype(np.float32), ground.extent)
 
 
-def road_stretches(road: Road) -> Iterator[Mesh]:
+def road_stretches(road: LaidRoad) -> Iterator[Mesh]:
     """The road as short bars that overlap. Each differs a little, so that no faces coincide."""
     count = len(road.points)
     profile = np.array([(CURB, -_BURIED), (-CURB, -_BURIED), (-CURB, _RAISED), (CURB, _RAISED)])
     sections = sections_along(road, profile) - road.points[:, None]
-    for number, first in enumerate(range(0, count, _STRETCH)):
-        rows = np.arange(first, min(first + _STRETCH, count) + 2) % count
+    for number, first in enumerate(range(0, count - (not road.closed), _STRETCH)):
+        rows = np.arange(first, min(first + _STRETCH, count) + 2)
+        rows = rows % count if road.closed else rows[rows < count]
         scale = 1 + number * 0.618 % 1 / 100
         yield solids.swept(road.points[rows, None] + scale * sections[rows], solids.fan(4))

@@ -12,9 +12,8 @@ from ..core.palette import ASHLAR, STONE, TRIM
 from ..core.sketch import Sketch, rectangle
 from ..core.solids import fan, swept, upright
 from .heightfield import Heightfield
-from .loops import lefts_of
+from .paths import LaidRoad
 from .paving import GUARD, is_off_road
-from .road import Road
 
 # Round a bridge's section: the stations, an offset from them, and a height at each.
 _Profile: TypeAlias = Sequence[tuple[tuple[Floats, Floats], float, Floats]]
@@ -41,7 +40,7 @@ _SOLID_PIER = np.array([(1, 0), (0.7, 0.2), (-0.7, 0.2), (-1, 0), (-0.7, -0.2), 
 _RING_FACES, _PARAPET_FACES = slice(1, 3), slice(7, None)
 
 
-def bridges(road: Road, ground: Heightfield, water: float, lamp: Mesh) -> Iterator[Mesh]:
+def bridges(road: LaidRoad, ground: Heightfield, water: float, lamp: Mesh) -> Iterator[Mesh]:
     """The parts of every bridge. `lamp` is the model for the top of a pier."""
     lamp = place_copies(lamp, placements_at(np.array([(0.6, 0, _POST_TOP + 0.07)]), 0.0, 0.8))
     for run in _runs(road):
@@ -49,7 +48,7 @@ def bridges(road: Road, ground: Heightfield, water: float, lamp: Mesh) -> Iterat
         yield from _piers(road, ground, water, run, _bays(road, run), lamp)
 
 
-def bridge_colliders(road: Road, ground: Heightfield, water: float) -> Iterator[Mesh]:
+def bridge_colliders(road: LaidRoad, ground: Heightfield, water: float) -> Iterator[Mesh]:
     """Plain arches, and walls where the parapets are. The deck is the road's own collider."""
     for run in _runs(road):
         line, _, soffit, _ = _arches(road, ground, water, run, _COLLIDER_STONES)
@@ -59,7 +58,7 @@ def bridge_colliders(road: Road, ground: Heightfield, water: float) -> Iterator[
         yield from _sides(road, profile, np.full((len(deck) - 1, 5), STONE), slice(2, None))
 
 
-def solid_bridges(road: Road, ground: Heightfield, water: float) -> Iterator[Mesh]:
+def solid_bridges(road: LaidRoad, ground: Heightfield, water: float) -> Iterator[Mesh]:
     """Every bridge as closed bodies for a print: its arches, thick parapets and piers."""
     width = road.width
     for run in _runs(road):
@@ -82,22 +81,22 @@ def solid_bridges(road: Road, ground: Heightfield, water: float) -> Iterator[Mes
             yield upright(plan, soffit.min() - 0.01 * width, center[2] - 0.05 * width)
 
 
-def _bays(road: Road, run: Ints) -> int:
+def _bays(road: LaidRoad, run: Ints) -> int:
     return max(1, round(len(run) * road.spacing / road.width / _BAY))
 
 
-def _runs(road: Road) -> list[Ints]:
+def _runs(road: LaidRoad) -> list[Ints]:
     """The indices of the road's points on each bridge, in order."""
-    order = np.roll(np.arange(len(road.points)), -int(road.bridged.argmin()))
-    if road.bridged.all():
+    order = np.roll(np.arange(len(road.points)), -int(road.bridged.argmin()) * road.closed)
+    if road.closed and road.bridged.all():
         return [np.append(order, 0)]
     runs = np.split(order, np.flatnonzero(np.diff(road.bridged[order])) + 1)
     return [run for run in runs if road.bridged[run[0]] and len(run) > 1]
 
 
-def _stations(road: Road, run: Ints, shares: Floats) -> tuple[Floats, Floats]:
+def _stations(road: LaidRoad, run: Ints, shares: Floats) -> tuple[Floats, Floats]:
     """The center line, and the direction to its left, at shares of the way along a bridge."""
-    values = np.hstack([road.points, lefts_of(road.points)])[run]
+    values = np.hstack([road.points, road.lefts])[run]
     known = np.linspace(0, 1, len(run))
     found = np.column_stack([np.interp(shares, known, column) for column in values.T])
     return found[:, :3], normalized(np.pad(found[:, 3:], ((0, 0), (0, 1))))
@@ -112,7 +111,7 @@ class _Arches(NamedTuple):
     rise: Floats  # from 0 at a pier to 1 at a crown
 
 
-def _arches(road: Road, ground: Heightfield, water: float, run: Ints, stones: int) -> _Arches:
+def _arches(road: LaidRoad, ground: Heightfield, water: float, run: Ints, stones: int) -> _Arches:
     width, bays = road.width, _bays(road, run)
     angles = np.concatenate([[0], np.linspace(0, np.pi, stones + 1), [np.pi]])
 
@@ -134,7 +133,7 @@ def _arches(road: Road, ground: Heightfield, water: float, run: Ints, stones: in
     return _Arches(inner, outer, soffit, rise)
 
 
-def _sides(road: Road, profile: _Profile, paints: Ints, parapet: slice) -> Iterator[Mesh]:
+def _sides(road: LaidRoad, profile: _Profile, paints: Ints, parapet: slice) -> Iterator[Mesh]:
     """A profile along both sides. Its `parapet` faces give way to a road that crosses."""
     for side in (1, -1):
         across = side * road.width
@@ -148,7 +147,7 @@ def _sides(road: Road, profile: _Profile, paints: Ints, parapet: slice) -> Itera
         yield wall if side > 0 else wall.flipped()
 
 
-def _walls(road: Road, ground: Heightfield, water: float, run: Ints) -> Iterator[Mesh]:
+def _walls(road: LaidRoad, ground: Heightfield, water: float, run: Ints) -> Iterator[Mesh]:
     """A bridge's two faces, from the middle of the arches' underside up and over the parapets."""
     width = road.width
     inner, outer, soffit, rise = _arches(road, ground, water, run, _VOUSSOIRS)
@@ -166,7 +165,7 @@ def _walls(road: Road, ground: Heightfield, water: float, run: Ints) -> Iterator
 
 
 def _piers(
-    road: Road, ground: Heightfield, water: float, run: Ints, bays: int, lamp: Mesh
+    road: LaidRoad, ground: Heightfield, water: float, run: Ints, bays: int, lamp: Mesh
 ) -> Iterator[Mesh]:
     """The piers between the arches and at the ends, some of them with a lamp."""
     width, lowest = road.width, min(0.0, float(ground.heights.min()))

@@ -1,59 +1,81 @@
-"""Cuttings and embankments: the ground shaped to carry a road."""
+"""Cuttings and embankments: the ground shaped to carry roads and rivers."""
+
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from ..core.arrays import Floats
 from ..core.steps import Steps, stepwise
 from .heightfield import Heightfield
-from .loops import lefts_of
-from .road import BANK, Road, level_reach
-
-BED = 0.02  # road widths by which the ground lies under the road's center line
-
-_EMBANKMENT = 0.42  # of a cutting's steepness
-_SOFTNESS = 0.6  # road widths over which a bank rounds off, at its foot and at its top
+from .lines import with_return
+from .paths import BED, LaidPath, LaidRoad, Section
 
 
 @stepwise
-def cut_in(ground: Heightfield, road: Road) -> Steps[Heightfield]:
-    """The ground, level under the road and banked beside it. Under a bridge it is only cut."""
-    level, soft = level_reach(ground, road.width), _SOFTNESS * road.width
+def cut_in(ground: Heightfield, paths: Sequence[LaidPath]) -> Steps[Heightfield]:
+    """The ground with each path's section under it, and banks beside that."""
+    if not paths:
+        return ground
     heights = ground.heights
     nearest, ceiling = (np.full_like(heights, np.inf) for _ in range(2))
-    floor, bed = np.full_like(heights, -np.inf), np.zeros_like(heights)
-
-    stride = int(np.clip(level / road.spacing, 1, len(road.points) // 32))
-    starts = road.points[::stride] - (0, 0, BED * road.width)
+    floor = np.full_like(heights, -np.inf)
+    bed, softness = (np.zeros_like(heights) for _ in range(2))
     relief = float(heights.min()), float(heights.max())
-    ends = np.roll(starts, -1, axis=0)
-    stretches = zip(starts, ends, road.bridged[::stride], strict=True)
-    for done, (start, end, is_bridge) in enumerate(stretches):
-        yield done / len(starts)
-        window = _window(ground, start, end, relief, level + 4 * soft)
+    stretches = [each for path in paths for each in _stretches(path, path.section(ground))]
+    for done, (start, end, section, fills) in enumerate(stretches):
+        yield done / len(stretches)
+        window = _window(ground, start, end, relief, section)
         distances, levels = _beside(ground, window, start, end)
-        beyond = np.maximum(distances - level, 0)
-        rise = BANK * beyond * beyond / (beyond + soft)
-        np.minimum(ceiling[window], levels + rise, out=ceiling[window])
-        if not is_bridge:
-            np.maximum(floor[window], levels - _EMBANKMENT * rise, out=floor[window])
-            np.copyto(bed[window], levels, where=distances < nearest[window])
-            np.minimum(nearest[window], distances, out=nearest[window])
+        levels += np.interp(distances, section.offsets, section.heights)
+        shares = distances / section.offsets[-1]
+        beyond = np.maximum(distances - section.offsets[-1], 0)
+        run = beyond * beyond / (beyond + section.softness)
+        highest = levels + section.cutting * run
+        np.copyto(softness[window], section.softness, where=highest < ceiling[window])
+        np.minimum(ceiling[window], highest, out=ceiling[window])
+        if fills:
+            np.maximum(floor[window], levels - section.embankment * run, out=floor[window])
+            np.copyto(bed[window], levels, where=shares < nearest[window])
+            np.minimum(nearest[window], shares, out=nearest[window])
 
     shaped, near = heights.copy(), np.isfinite(ceiling)
-    shaped[near] = _soft_clamped(heights[near], floor[near], ceiling[near], soft)
-    np.copyto(shaped, bed, where=nearest <= level)
-    return _kept_under(ground.with_heights(shaped), road)
+    shaped[near] = _soft_clamped(heights[near], floor[near], ceiling[near], softness[near])
+    np.copyto(shaped, bed, where=nearest <= 1)
+    return ground.with_heights(shaped)
+
+
+def kept_under(ground: Heightfield, roads: Sequence[LaidRoad]) -> Heightfield:
+    """Lower any quad that still shows through a road, as a large one can in a bend."""
+    drop = np.zeros_like(ground.heights)
+    for road in roads:
+        across = np.linspace(-0.5, 0.5, 5)[:, None, None] * road.width * road.lefts
+        places = road.points[:, :2] + across
+        excess = ground.height_at(places) - (road.points[:, 2] - 0.8 * BED * road.width)
+        row, column, _, _ = ground.locate(places[excess > 0])
+        for up, right in np.ndindex(2, 2):
+            np.maximum.at(drop, (row + up, column + right), excess[excess > 0])
+    return ground.with_heights(ground.heights - drop)
+
+
+def _stretches(path: LaidPath, section: Section) -> Iterator[tuple[Floats, Floats, Section, bool]]:
+    """The ends of each straight piece of a path, its section, and whether it fills."""
+    count, fills = len(path.points), path.fills
+    stride = int(np.clip(section.offsets[-1] / path.spacing, 1, max(count // 32, 1)))
+    points = with_return(path.points, closed=path.closed)
+    for row in range(0, len(points) - 1, stride):
+        yield points[row], points[min(row + stride, len(points) - 1)], section, fills[row]
 
 
 def _window(
-    ground: Heightfield, start: Floats, end: Floats, relief: tuple[float, float], margin: float
+    ground: Heightfield, start: Floats, end: Floats, relief: tuple[float, float], section: Section
 ) -> tuple[slice, slice]:
     """The vertices that a stretch's banks can reach. Lower hills in it allow a smaller one."""
     corners = np.minimum(start, end), np.maximum(start, end)
+    bottom, top = (corner[2] + section.heights[-1] for corner in corners)
+    margin = section.offsets[-1] + 4 * section.softness + ground.cell.max()
     low, high = relief
     for _ in range(3):
-        depth = max(high - corners[0][2], (corners[1][2] - low) / _EMBANKMENT, 0)
-        reach = margin + depth / BANK + ground.cell.max()
+        reach = margin + max((high - bottom) / section.cutting, (top - low) / section.embankment, 0)
         window = ground.window(corners[0] - reach, corners[1] + reach)
         low, high = float(ground.heights[window].min()), float(ground.heights[window].max())
     return window
@@ -62,7 +84,7 @@ def _window(
 def _beside(
     ground: Heightfield, window: tuple[slice, slice], start: Floats, end: Floats
 ) -> tuple[Floats, Floats]:
-    """Each vertex's distance from a stretch of road, and the road's height where it is nearest."""
+    """Each vertex's distance from a stretch, and the stretch's height where it is nearest."""
     x = (ground.xs[window[1]] - start[0]).astype(np.float32)
     y = (ground.ys[window[0], None] - start[1]).astype(np.float32)
     dx, dy, dz = (end - start).tolist()
@@ -70,7 +92,7 @@ def _beside(
     return np.sqrt((x - share * dx) ** 2 + (y - share * dy) ** 2), float(start[2]) + share * dz
 
 
-def _soft_clamped(heights: Floats, floor: Floats, ceiling: Floats, soft: float) -> Floats:
+def _soft_clamped(heights: Floats, floor: Floats, ceiling: Floats, soft: Floats) -> Floats:
     """Heights brought between two bounds, with no crease where they meet them."""
     overlap = np.maximum(floor - ceiling, 0) / 2
     floor, ceiling = floor - overlap, ceiling + overlap
@@ -81,15 +103,3 @@ def _soft_clamped(heights: Floats, floor: Floats, ceiling: Floats, soft: float) 
 
     raised = np.maximum(heights, floor) + fillet(heights - floor)
     return np.minimum(raised, ceiling) - fillet(raised - ceiling)
-
-
-def _kept_under(ground: Heightfield, road: Road) -> Heightfield:
-    """Lower any quad that still shows through the road, as a large one can in a bend."""
-    across = np.linspace(-0.5, 0.5, 5)[:, None, None] * road.width * lefts_of(road.points)
-    places = road.points[:, :2] + across
-    excess = ground.height_at(places) - (road.points[:, 2] - 0.8 * BED * road.width)
-    row, column, _, _ = ground.locate(places[excess > 0])
-    drop = np.zeros_like(ground.heights)
-    for up, right in np.ndindex(2, 2):
-        np.maximum.at(drop, (row + up, column + right), excess[excess > 0])
-    return ground.with_heights(ground.heights - drop)

@@ -8,12 +8,10 @@ import numpy as np
 from ..core.arrays import Floats, Ints
 from ..core.hashing import hash01
 from ..core.noise import perlin
-from ..core.polylines import kd_tree
+from ..core.polylines import kd_tree, nearest_in
 from ..core.steps import Steps, between, stepwise
-from .clearings import Clearing
-from .heightfield import Heightfield
-from .loops import distances_to
-from .road import VERGE, Road
+from .land import Land
+from .paths import VERGE
 
 MAX_TREES = 100_000
 
@@ -45,10 +43,7 @@ class TreeModel(NamedTuple):
 
 
 class ForestSite(NamedTuple):
-    ground: Heightfield
-    road: Road | None
-    water: float | None
-    clearings: Sequence[Clearing]
+    land: Land
     tree_line: float  # a height
 
 
@@ -64,16 +59,16 @@ def plant(
     site: ForestSite, models: Sequence[TreeModel], count: int, *, near_road: bool, seed: int
 ) -> Steps[Forest]:
     """`count` trees, or as many as there is room for."""
-    ground, tries = site.ground, np.arange(_TRIES * count + 2000)
+    (ground, waters, roads, clearings), tries = site.land, np.arange(_TRIES * count + 2000)
 
     def draw(salt: str) -> Floats:
         return hash01(seed, salt, tries)
 
     xy = (np.column_stack([draw("x"), draw("y")]) * 2 - 1) * ground.half
     spread = np.inf
-    if near_road and site.road is not None:
-        road = site.road.points
-        spread = max(_ROADSIDE, count * _ROOM_FOR_A_TREE / (len(road) * site.road.spacing))
+    if near_road and roads:
+        road = np.concatenate([each.points for each in roads])
+        spread = max(_ROADSIDE, count * _ROOM_FOR_A_TREE / sum(each.length for each in roads))
         offsets = spread * np.sqrt(draw("x")) * np.exp(2j * np.pi * draw("y"))
         beside = road[(draw("along") * len(road)).astype(int), :2]
         xy = beside + np.column_stack([offsets.real, offsets.imag])
@@ -88,19 +83,21 @@ def plant(
 
     yield 0.2
     fit = ground.holds(xy, 1.0) & (slopes < _STEEPEST) & (altitudes < 1)
-    if site.water is not None:
-        fit &= heights > site.water + 0.5
-    for clearing in site.clearings:
+    fit &= (heights > waters.surface_at(xy) + 0.5) & np.isinf(waters.river_at(xy, 1.0))
+    for clearing in clearings:
         fit &= clearing.distances(xy) > radii
     score = perlin(xy / _GROVE, seed=seed) + 0.75 * draw("merit") - 0.4 * slopes
     score -= (0.9 if near_road else 0.25) * altitudes
-    if site.road is not None:
-        distances = distances_to(site.road.points, xy)
-        fit &= distances > site.road.width * (0.5 + VERGE) + 0.8 * radii
+    if roads:
+        _, distances = nearest_in(kd_tree(np.concatenate([r.points for r in roads])), xy)
+        for each in roads:
+            clear = each.width * (0.5 + VERGE) + 0.8 * radii
+            is_near = distances <= clear
+            fit[is_near] &= each.nearest(xy[is_near], clear.max())[1] > clear[is_near]
         score -= 0.5 * distances / spread
-        if site.water is not None:
+        if waters.level is not None:
             around = xy[:, None] + _OPEN_SHORE * np.array([(1, 0), (0, 1), (-1, 0), (0, -1)])
-            is_on_shore = (ground.height_at(around) < site.water).any(axis=1)
+            is_on_shore = (ground.height_at(around) < waters.level).any(axis=1)
             score -= 2.0 * (is_on_shore & (distances < 1.3 * _OPEN_SHORE))
 
     best = np.flatnonzero(fit)[np.argsort(-score[fit], kind="stable")]

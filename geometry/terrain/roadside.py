@@ -15,9 +15,9 @@ from ..core.palette import BLOSSOM, FRAME, STONE, WALL, WOOD, hue_of
 from ..core.sketch import Sketch
 from .clearings import Clearing
 from .heightfield import Heightfield
-from .loops import distances_to, lefts_of
+from .lines import widened
+from .paths import LaidRoad
 from .paving import CURB, GUARD
-from .road import Road, widened
 
 # Lengths are in road widths.
 _LONGEST = 800  # a longer road's plants are spread more thinly
@@ -43,10 +43,14 @@ _SCATTERS = {
 
 class Roadside:
     def __init__(
-        self, road: Road, ground: Heightfield, water: float | None, clearings: Sequence[Clearing]
+        self,
+        road: LaidRoad,
+        ground: Heightfield,
+        water: float | None,
+        clearings: Sequence[Clearing],
     ) -> None:
         self._road, self._ground, self._water, self._clearings = road, ground, water, clearings
-        self._lefts = lefts_of(road.points) * road.width
+        self._lefts = road.lefts * road.width
         self._length = len(road.points) * road.spacing / road.width
 
     def models(self, prop: Callable[[str], Mesh]) -> Iterator[Mesh]:
@@ -111,7 +115,8 @@ class Roadside:
         xy = self._beside(stations, side * _FENCE_OFFSET)
         stands = widened(road.points[stations, 2] - below > _DROP * road.width, 3)
         stands &= self._is_free(xy, CURB) & ~road.bridged[stations]
-        return stations, self._on_ground(xy), stands & np.roll(stands, -1)
+        railed = stands & np.append(stands[1:], stands[0] and road.closed)
+        return stations, self._on_ground(xy), railed
 
     def _rail(self, stations: Ints, feet: Floats, railed: Bools, section: Floats) -> Mesh:
         rows = np.repeat(feet[:, None], len(section), axis=1)
@@ -134,7 +139,7 @@ class Roadside:
     def _is_free(self, xy: Floats, clearance: float) -> Bools:
         road, ground = self._road, self._ground
         is_free = ground.holds(xy, 0.3 * road.width)
-        is_free &= distances_to(road.points, xy) > clearance * road.width
+        is_free &= road.nearest(xy)[1] > clearance * road.width
         if self._water is not None:
             is_free &= ground.height_at(xy) > self._water + 0.15 * road.width
         for clearing in self._clearings:

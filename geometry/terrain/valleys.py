@@ -5,7 +5,7 @@ import numpy as np
 from ..core.arrays import Floats, Ints, lengths
 from ..core.noise import perlin
 from .heightfield import Heightfield
-from .loops import blurred, catmull_rom, resampled
+from .lines import blurred, catmull_rom, resampled
 
 _SPOKES, _RINGS = 96, 56
 _REACH = (0.2, 0.9)  # of the way from the middle to the edge

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...geometry.core.arrays import Floats
 from ...geometry.core.errors import StonewrightError
-from ...geometry.terrain.loops import lefts_of, resampled, steps_of
+from ...geometry.terrain.lines import lefts_of, resampled, steps_of
 from ...geometry.terrain.routes import route_through
 from ...scene.store.schema import Items, Schema, field
 from ...scene.terrain import is_terrain

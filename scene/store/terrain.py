@@ -1,6 +1,6 @@
 """The schema of a terrain, as `object.stonewright_terrain`. Its format version is the root's."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from math import radians
 from typing import Any
@@ -8,17 +8,22 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...geometry.core.arrays import Bools, Floats, Ints
+from ...geometry.core.arrays import Floats, Ints
 from ...geometry.core.palette import Color
 from ...geometry.lsystem import SPECIES
 from ...geometry.terrain.clearings import Clearing
 from ...geometry.terrain.forest import MAX_TREES
+from ...geometry.terrain.heightfield import Heightfield
 from ...geometry.terrain.heightmaps.georeference import Georeference
+from ...geometry.terrain.land import Land
 from ...geometry.terrain.mountains import MAX_DETAIL
-from ...geometry.terrain.road import Road
+from ...geometry.terrain.paths import DrawnPath, LaidRoad
+from ...geometry.terrain.river import LaidRiver
 from ...geometry.terrain.routes import MAX_ROUTES
 from ...geometry.terrain.splat import Zones
+from ...geometry.terrain.waters import Waters
 from .heightmaps import StoredReading
+from .paths import StoredDrawnPath, StoredLaidRiver, StoredLaidRoad, write_paths
 from .ride import StoredRide
 from .schema import Items, Schema, array, exact, field, hidden
 from .updates import Signal
@@ -65,13 +70,6 @@ def _image(layer: str) -> Any:
 
 class StoredRoute(Schema):
     points: Floats = array(float, 2)  # as shares of the size, so that they follow when that changes
-
-
-class StoredRoad(Schema):
-    """The columns of a `Road`, which are empty without one."""
-
-    points: Floats = array(float, 3, optional=True)
-    bridged: Bools = array(bool, optional=True)
 
 
 class StoredClearing(Schema):
@@ -193,7 +191,7 @@ class TerrainSettings(Schema):
     snow_image: bpy.types.Image | None = _image("snow")
 
     road_width: float = _length(
-        "Width", "The road's width between its curbs", default=4, min=0.1, max=200, step=10
+        "Width", "The first road's width between its curbs", default=4, min=0.1, max=200, step=10
     )
     grade: float = _ground(
         "Steepest Grade",
@@ -228,7 +226,11 @@ class TerrainSettings(Schema):
 
     nursery: Items[StoredTree] = hidden()  # the forest's models, under the name that files have
     stored_routes: Items[StoredRoute] = hidden()  # the loops that `route` chooses from
-    stored_road: StoredRoad = hidden()  # as it was last built
+    drawn_roads: Items[StoredDrawnPath] = hidden()
+    drawn_rivers: Items[StoredDrawnPath] = hidden()
+    last_serial: int = hidden()  # of those
+    laid_roads: Items[StoredLaidRoad] = hidden()  # in the same order
+    laid_rivers: Items[StoredLaidRiver] = hidden()
     stored_clearings: Items[StoredClearing] = hidden()
     stored_ride: StoredRide = hidden()
     stored_reading: StoredReading = hidden()  # of the heightmap, as it was last built
@@ -239,10 +241,9 @@ class TerrainSettings(Schema):
     def water_level(self) -> float | None:
         return None if self.water == "NONE" else self.water_share * self.height
 
-    @property
-    def built_road_width(self) -> float:
-        """The road's width, which shrinks with a terrain that is made very small."""
-        return min(self.road_width, self.size / 5)
+    def built_width(self, width: float) -> float:
+        """A road's or a river's width, which shrinks with a terrain that is made very small."""
+        return min(width, self.size / 5)
 
     @property
     def has_forest(self) -> bool:
@@ -254,24 +255,51 @@ class TerrainSettings(Schema):
     def read_zones(self) -> Zones:
         return Zones(self.heath_line, self.snow_line, self.cliff_angle, self.water_level)
 
-    def read_route(self) -> Floats | None:
-        """The (n, 2) points of the chosen loop, in meters."""
-        number = min(self.route, len(self.stored_routes))
-        return self.stored_routes[number - 1].points * self.size if number else None
-
     def write_routes(self, shares: Iterable[Floats]) -> None:
         self.stored_routes.clear()
         for points in shares:
             self.stored_routes.add().points = points
 
-    def read_road(self) -> Road | None:
-        points, bridged = self.stored_road.points, self.stored_road.bridged
-        return Road(points, bridged, self.built_road_width) if len(points) else None
+    def read_drawn_roads(self) -> list[DrawnPath]:
+        """The roads in meters. The first has `road_width`, and any `route` that was chosen."""
+        paths = [each.read() for each in self.drawn_roads]
+        if paths:
+            paths[0] = paths[0]._replace(width=self.road_width)
+        if paths and len(self.stored_routes) > 1:
+            line = self.stored_routes[min(self.route, len(self.stored_routes)) - 1].points
+            paths[0] = paths[0]._replace(line=line, controls=line[:0])
+        return [path.scaled(self.size) for path in paths]
 
-    def write_road(self, road: Road | None) -> None:
-        self.property_unset("stored_road")
-        if road is not None:
-            self.stored_road.points, self.stored_road.bridged = road.points, road.bridged
+    def write_drawn_roads(self, paths: Sequence[DrawnPath]) -> None:
+        write_paths(self.drawn_roads, [path.scaled(1 / self.size) for path in paths])
+        if paths:
+            self.set_quietly(road_width=paths[0].width)
+
+    def read_drawn_rivers(self) -> list[DrawnPath]:
+        return [each.read().scaled(self.size) for each in self.drawn_rivers]
+
+    def write_drawn_rivers(self, paths: Sequence[DrawnPath]) -> None:
+        write_paths(self.drawn_rivers, [path.scaled(1 / self.size) for path in paths])
+
+    def read_roads(self) -> list[LaidRoad]:
+        return [each.read() for each in self.laid_roads]
+
+    def read_rivers(self) -> list[LaidRiver]:
+        return [each.read() for each in self.laid_rivers]
+
+    def read_waters(self) -> Waters:
+        return Waters(self.water_level, self.read_rivers())
+
+    def read_land(self, ground: Heightfield) -> Land:
+        """What was last built on a ground."""
+        clearings = list(self.read_clearings().values())
+        return Land(ground, self.read_waters(), self.read_roads(), clearings)
+
+    def write_land(self, land: Land) -> None:
+        write_paths(self.laid_roads, land.roads)
+        write_paths(self.laid_rivers, land.waters.rivers)
+        if self.drawn_roads:  # Either field may be shown and set.
+            self.drawn_roads[0].set_quietly(width=self.road_width)
 
     def read_clearings(self) -> dict[str, Clearing]:
         return {each.name: each.read() for each in self.stored_clearings}

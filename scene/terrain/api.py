@@ -1,4 +1,4 @@
-"""`Terrain`: ground from a heightmap or from noise, with a road, water, clearings and a forest."""
+"""`Terrain`: ground from a heightmap or from noise, with roads, water, clearings and a forest."""
 
 from __future__ import annotations
 
@@ -21,22 +21,22 @@ from ...geometry.terrain.heightfield import Heightfield
 from ...geometry.terrain.heightmaps.georeference import Georeference
 from ...geometry.terrain.heightmaps.levels import Reading
 from ...geometry.terrain.heightmaps.raw import RawLayout
-from ...geometry.terrain.valleys import valley_loop
+from ...geometry.terrain.land import Land
 from ..building.api import Building, Point
 from ..common import arguments
 from ..common.ownership import deleted_on_failure
 from ..common.progress import long_work, run_steps
 from ..ride.camera import bake_ride
 from ..ride.video import VideoRender
-from ..store.map_frames import write_map_frame
 from ..store.root import RootSettings
 from ..store.terrain import TerrainSettings
 from ..store.wrapper import Root, kind_of, link_to_scene, new_root
 from ..trees.api import SPECIES, tree_variants
-from . import changes, heightmaps, roads, settling, tree_models
-from .build import build_forest, natural_ground
+from . import changes, heightmaps, paths, settling, tree_models
+from .build import build_forest
 from .display import TerrainDisplay
 from .images import heightmap_from
+from .paths import River, Road
 
 _COBBLES = (0.8, 0.72, 0.61)  # warmer than a town's paving
 _TILT_STEPS = 12
@@ -172,10 +172,53 @@ class Terrain(Root):
             self.change(water_share=share, water="SEA" if self.settings.water == "SEA" else "LAKES")
 
     @property
+    def roads(self) -> list[Road]:
+        return [Road(self, index) for index in range(len(self.settings.drawn_roads))]
+
+    @property
+    def rivers(self) -> list[River]:
+        return [River(self, index) for index in range(len(self.settings.drawn_rivers))]
+
+    @long_work
+    def add_road(
+        self,
+        path: Any,
+        *,
+        width: float = 4.0,
+        closed: bool | None = None,
+        surface: str = "cobbles",
+        route: int = 1,
+        fit: bool = False,
+    ) -> Steps[Road]:
+        """Lay another road, from whatever `set_road` takes. With `closed` None, it is as drawn."""
+        how: Any = {"closed": closed, "surface": surface, "route": route, "fit": fit}
+        yield from paths.add(self, Road, path, width=width, **how)
+        return Road(self, -1)
+
+    @long_work
+    def add_river(
+        self, path: Any, *, width: float = 6.0, route: int = 1, fit: bool = False
+    ) -> Steps[River]:
+        """Run a river along a line, from whatever `set_road` takes."""
+        yield from paths.add(self, River, path, width=width, route=route, fit=fit)
+        return River(self, -1)
+
+    @long_work
+    def remove(self, road_or_river: Road | River) -> Steps[None]:
+        """Take a road or a river away, which brings the old ground back."""
+        if not isinstance(road_or_river, Road | River):
+            raise StonewrightError(f"Only a Road or a River is removed, not {road_or_river!r:.60}.")
+        if (owner := road_or_river.terrain.object) != self.object:
+            raise StonewrightError(
+                f'"{road_or_river.name}" belongs to "{owner.name}", not to "{self.object.name}".'
+            )
+        yield from road_or_river._remove()
+
+    @property
     def road(self) -> Floats:
-        """(n, 3) evenly spaced points round the road's center line; none without a road."""
-        road = self.settings.read_road()
-        return np.zeros((0, 3)) if road is None else self._to_world(road.points)
+        """(n, 3) evenly spaced points along the first road's center line; none without a road."""
+        laid = self.settings.laid_roads
+        return self._to_world(laid[0].points) if laid else np.zeros((0, 3))
 
     @long_work
     def set_road(
@@ -187,36 +230,19 @@ class Terrain(Root):
         fit: bool = False,
         seed: int = 0,
     ) -> Steps[None]:
-        """Lay the road along an SVG, GeoJSON, a curve or (x, y) points, in place of any other.
+        """Lay a loop along an SVG, GeoJSON, a curve or (x, y) points, in place of the first road.
 
         Of several loops, `route` 1 is the longest. `fit` centers the drawing and scales it to the
         terrain. With no path, a loop is found in the valleys, and `seed` varies it.
         """
-        was_open, found = False, roads.RoadSource([])
-        with self._changing():
-            settings = self.settings
-            changes.assign(settings, road_width=width, route=route)
-            if path is None:
-                ground = yield from between(0, 0, natural_ground.steps(settings))
-                loops = [valley_loop(ground, self.water_level, arguments.seed(seed))]
-                settings.route = 1
-            else:
-                found = yield from between(0, 0, roads.read_routes(path, self, route, fit=fit))
-                loops, settings.route, was_open = roads.choose(found.routes, route, self.ground)
-            settings.write_routes(loop / settings.size for loop in loops)
-            yield from self._build(make_way=True)
-        write_map_frame(self.object, found.frame, self.size)
-        for note in found.notes:
-            warnings.warn(note, StonewrightWarning, stacklevel=2)
-        if was_open:
-            message = "The road's path is open, so its two ends were joined to make a loop."
-            warnings.warn(message, StonewrightWarning, stacklevel=2)
+        yield from paths.set_first_road(self, path, width=width, route=route, fit=fit, seed=seed)
 
     @long_work
     def remove_road(self) -> Steps[None]:
-        with self._changing():
-            self.settings.write_routes([])
-            yield from self._build()
+        """Remove the first road, if there is one."""
+        self._require_editable()
+        for road in self.roads[:1]:
+            yield from road._remove()
 
     @long_work
     def plant_trees(
@@ -344,6 +370,9 @@ class Terrain(Root):
     def _build(self, *, make_way: bool = False) -> Steps[None]:
         tree_models.regrow_deleted(self.settings)
         yield from settling.rebuild(self, make_way=make_way)
+
+    def _land(self) -> Land:
+        return self.settings.read_land(self.ground)
 
     def _changing(self) -> AbstractContextManager[None]:
         self._require_editable()

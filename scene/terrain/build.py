@@ -13,14 +13,19 @@ from ...geometry.styles.harbor.props import make_prop
 from ...geometry.terrain import splat
 from ...geometry.terrain.bridges import bridges
 from ...geometry.terrain.clearings import Clearing, levelled
-from ...geometry.terrain.earthworks import cut_in
+from ...geometry.terrain.earthworks import cut_in, kept_under
 from ...geometry.terrain.forest import Forest, ForestSite, TreeModel, plant
 from ...geometry.terrain.heightfield import Heightfield, flat_heightfield
 from ...geometry.terrain.heightmaps.resampling import resampled
+from ...geometry.terrain.land import Land
 from ...geometry.terrain.mountains import Mountains
+from ...geometry.terrain.paths import LaidRoad
 from ...geometry.terrain.paving import pave
-from ...geometry.terrain.road import Road, kept_in_towns, lay_road
+from ...geometry.terrain.river import lay_rivers
+from ...geometry.terrain.road import lay_roads
+from ...geometry.terrain.road_ramps import kept_in_towns
 from ...geometry.terrain.roadside import Roadside
+from ...geometry.terrain.waters import Waters
 from ..common.meshes import read_attribute
 from ..store.terrain import TerrainSettings
 from .display import TerrainDisplay
@@ -46,47 +51,52 @@ def natural_ground(settings: TerrainSettings) -> Steps[Heightfield]:
     return ground.with_heights(levels * np.float32(settings.height))
 
 
-def shaped_ground(
-    settings: TerrainSettings, natural: Heightfield
-) -> Steps[tuple[Heightfield, Road | None]]:
-    """The natural ground with its clearings and its road's earthworks, and that road."""
-    clearings = list(settings.read_clearings().values())
-    if (route := settings.read_route()) is None:
-        return levelled(natural, clearings), None
-    width, grade, water = settings.built_road_width, settings.grade / 100, settings.water_level
-    # The road is laid again for what came after each town, and stays as it was in that town.
+def shaped_land(settings: TerrainSettings, natural: Heightfield) -> Steps[Land]:
+    """The natural ground with its clearings, and then its rivers and its roads cut in."""
+    clearings, grade = list(settings.read_clearings().values()), settings.grade / 100
+    drawn_roads, drawn_rivers = (
+        [path._replace(width=settings.built_width(path.width)) for path in paths]
+        for paths in (settings.read_drawn_roads(), settings.read_drawn_rivers())
+    )
+    # Roads are laid again for what came after each town, and stay as they were in that town.
     pairs = enumerate(pairwise(clearings), 1)
     counts = [count for count, (one, later) in pairs if one.is_town and later.spares_others]
-    road: Road | None = None
+    roads: list[LaidRoad] = []
     towns: list[Clearing] = []
-    for some in (clearings[:count] for count in (*counts, len(clearings))):
-        ground = levelled(natural, some)
-        laid = lay_road(route, ground, width=width, grade=grade, water=water, clearings=some)
-        road = kept_in_towns(road, laid, towns, ground, grade) if road else laid
+    for some in (clearings[:count] for count in (*counts * bool(drawn_roads), len(clearings))):
+        ground, level = levelled(natural, some), settings.water_level
+        waters = Waters(level, lay_rivers(drawn_rivers, ground, level=level, clearings=some))
+        ground = yield from between(0, 0, cut_in.steps(ground, waters.rivers))
+        laid = lay_roads(drawn_roads, ground, grade=grade, waters=waters, clearings=some)
+        roads = kept_in_towns(roads, laid, towns, ground, grade) if roads else laid
         towns += some[-1:]
         yield 0
-    assert road is not None
-    return (yield from between(0.2, 1, cut_in.steps(ground, road))), road
+    if roads:
+        ground = kept_under((yield from between(0.2, 1, cut_in.steps(ground, roads))), roads)
+    return Land(ground, waters, roads, clearings)
 
 
-def build_terrain(settings: TerrainSettings, ground: Heightfield, road: Road | None) -> Steps[None]:
+def build_terrain(settings: TerrainSettings, land: Land) -> Steps[None]:
     """Build everything on the shaped ground."""
-    water, clearings = settings.water_level, list(settings.read_clearings().values())
+    ground, (water, _), roads, clearings = land
     surface = verges = None
-    if road is not None:
+    if roads:
         yield 0
-        stonework = () if water is None else bridges(road, ground, water, _prop("lamp"))
-        surface = yield from _joined(chain([pave(road)], stonework), 0)
+        parts: list[Iterable[Mesh]] = [map(pave, roads)]
+        if water is not None:
+            parts += [bridges(road, ground, water, _prop("lamp")) for road in roads]
+        surface = yield from _joined(chain(*parts), 0)
         if settings.roadside:
-            verges = yield from _joined(Roadside(road, ground, water, clearings).models(_prop), 0.1)
+            sides = (Roadside(road, ground, water, clearings).models(_prop) for road in roads)
+            verges = yield from _joined(chain(*sides), 0.1)
     yield 0.2
-    forest = yield from between(0.2, 1, _forest(settings, ground, road))
+    forest = yield from between(0.2, 1, _forest(settings, land))
 
     display = TerrainDisplay(settings)
     display.show_ground(ground)
     display.show_road(surface, verges)
     display.show_forest(forest)
-    settings.write_road(road)
+    settings.write_land(land)
 
 
 def _joined(parts: Iterable[Mesh], share: float) -> Steps[Mesh]:
@@ -99,18 +109,15 @@ def _joined(parts: Iterable[Mesh], share: float) -> Steps[Mesh]:
 
 
 def build_forest(settings: TerrainSettings, ground: Heightfield) -> Steps[None]:
-    forest = yield from _forest(settings, ground, settings.read_road())
+    forest = yield from _forest(settings, settings.read_land(ground))
     TerrainDisplay(settings).show_forest(forest)
 
 
-def _forest(
-    settings: TerrainSettings, ground: Heightfield, road: Road | None
-) -> Steps[Forest | None]:
+def _forest(settings: TerrainSettings, land: Land) -> Steps[Forest | None]:
     models = [TreeModel(species, _crown_radius(tree)) for species, tree in settings.read_trees()]
     if not (models and settings.tree_count):
         return None
-    zones, clearings = settings.read_zones(), list(settings.read_clearings().values())
-    site = ForestSite(ground, road, zones.water, clearings, splat.tree_line(ground, zones))
+    site = ForestSite(land, splat.tree_line(land.ground, settings.read_zones()))
     near_road = settings.spread == "ROAD"
     count, seed = settings.tree_count, settings.tree_seed
     return (yield from plant.steps(site, models, count, near_road=near_road, seed=seed))

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from ...geometry.core.arrays import Floats
 from ...geometry.core.errors import StonewrightError
 from ..common import arguments
+from ..store.paths import write_paths
 from ..store.terrain import TerrainSettings
 
 # The settings that the API is setting. It rebuilds once when all are set, so updates wait.
@@ -24,6 +25,8 @@ def all_or_nothing(settings: TerrainSettings) -> Iterator[None]:
     values = {name: _copied(getattr(settings, name)) for name in _editable(settings)}
     routes, clearings = [each.points for each in settings.stored_routes], settings.read_clearings()
     trees = [(each.species, each.tree) for each in settings.nursery]
+    lists = settings.drawn_roads, settings.drawn_rivers
+    paths = [(items, [each.read() for each in items]) for items in lists]
     changing.append(settings)
     try:
         yield
@@ -32,6 +35,8 @@ def all_or_nothing(settings: TerrainSettings) -> Iterator[None]:
         for name, value in values.items():
             setattr(settings, name, value)
         settings.write_routes(routes)
+        for items, drawn in paths:
+            write_paths(items, drawn)
         settings.write_clearings(clearings)
         settings.write_trees(trees)
         raise

@@ -113,7 +113,7 @@ class TerrainDisplay:
         materials, shared = self._chunks.materials, RootSettings.of(self._root)
         materials.complete(self._root.name, PATTERNS)
         materials.paint(shared.palette.colors())
-        materials.set_numbers(self._settings.built_road_width, shared.glow)
+        materials.set_numbers(self._settings.built_width(self._settings.road_width), shared.glow)
 
     def _show(self, key: str, model: Mesh | None, roles: Sequence[str] = (MASONRY, GLASS)) -> None:
         if model is None:

@@ -17,7 +17,8 @@ from ...geometry.core.steps import Steps, between
 from ...geometry.grid import Grid
 from ...geometry.terrain.clearings import Clearing, level_margin, levelled
 from ...geometry.terrain.heightfield import Heightfield
-from ...geometry.terrain.road import UNDER_STREET, Road, lacking_ramp
+from ...geometry.terrain.paths import LaidRoad
+from ...geometry.terrain.road_ramps import UNDER_STREET, lacking_ramp
 from ...geometry.town.cells import MAX_LAYERS
 from ...geometry.town.foundation import LAND_OVER_WATER, ROAD, WATER
 from ...geometry.town.gates import RoadPath
@@ -27,7 +28,7 @@ from ..common.made_real import is_made_real
 from ..town.api import Town
 from ..town.stored import read_grid_cache, style_of, write_foundation, write_slope
 from . import following, residents
-from .build import build_terrain, natural_ground, shaped_ground
+from .build import build_terrain, natural_ground, shaped_land
 
 if TYPE_CHECKING:
     from .api import Terrain
@@ -92,7 +93,7 @@ def lacking_room(terrain: "Terrain", town: Town) -> float:
     others = [each for name, each in terrain.clearings.items() if name != town.settings.clearing]
     if not (towns := [each for each in others if each.is_town]) or not _is_upright(on_terrain):
         return 0.0
-    ground, road = levelled(natural_ground(settings), others), settings.read_road()
+    ground, road = levelled(natural_ground(settings), others), _first_road(terrain)
     own = _plan(terrain, town, _outline(town, on_terrain), ground, follow=False).clearing
     for_shoulder = 2 * level_margin(ground) - min(map(own.gap_to, towns))
     for_road = lacking_ramp(road, towns, own, settings.grade / 100) if road else 0.0
@@ -128,7 +129,7 @@ def extend(terrain: "Terrain", town: Town, before: Grid) -> Steps[None]:
     is_level = abs(on_terrain[2, 3] + land * (not follows) - old.level) < 0.01
     is_in_place = is_level and old.distances(_rim(before, on_terrain)).max() < land
     if follows:
-        _slope(town, on_terrain, terrain.ground, settings.read_road())  # which may be too steep
+        _slope(town, on_terrain, terrain.ground, _first_road(terrain))  # which may be too steep
     # A town that was moved away leaves the clearing alone, since a copy may stand in it.
     if is_in_place and terrain.object.is_editable and not terrain.object.override_library:
         earlier = (*old.earlier, old.outline) if follows else ()
@@ -177,8 +178,9 @@ def _build(
                 stands.append(_plan(terrain, building, outline, ground, follow=_follows(building)))
                 clearings[name] = stands[-1].clearing._replace(spares_others=old.spares_others)
     terrain.settings.write_clearings(clearings)
-    shaping = shaped_ground(terrain.settings, natural)
-    shaped, road = yield from between(_NATURAL_SHARE, _SHAPED_SHARE, shaping)
+    shaping = shaped_land(terrain.settings, natural)
+    land = yield from between(_NATURAL_SHARE, _SHAPED_SHARE, shaping)
+    shaped, road = land.ground, next(iter(land.roads), None)
     # A slope that is too steep is refused here, while nothing has been written.
     places = {each.building.object: each.on_terrain for each in stands}
     for town in buildings:
@@ -187,7 +189,7 @@ def _build(
             _slope(town, on_terrain, shaped, road)
     if newcomer and newcomer.clearing.floors and isinstance(newcomer.building, Town):
         _slope(newcomer.building, newcomer.on_terrain, shaped, road)
-    yield from between(_SHAPED_SHARE, 1, build_terrain(terrain.settings, shaped, road))
+    yield from between(_SHAPED_SHARE, 1, build_terrain(terrain.settings, land))
     # A parent takes its children along, so it goes first.
     for stand in sorted(stands, key=lambda each: -len(each.building.object.children_recursive)):
         _move(terrain, stand, key)
@@ -279,8 +281,8 @@ def _fit(terrain: "Terrain", building: Building, *, make_way: bool, follow: bool
 
     With `make_way`, a lane that stays where it was is cleared again.
     """
-    settings, on_terrain = terrain.settings, residents.to_terrain(building.object, terrain.object)
-    road = settings.read_road()
+    on_terrain = residents.to_terrain(building.object, terrain.object)
+    road = _first_road(terrain)
     if not isinstance(building, Town):
         if make_way and road:
             plot = Clearing(_outline(building, on_terrain), 0, 0, 0)
@@ -310,7 +312,7 @@ def _fit(terrain: "Terrain", building: Building, *, make_way: bool, follow: bool
 def _write_ground(terrain: "Terrain", town: Town, on_terrain: Floats, *, follow: bool) -> None:
     """Store the water, the road and any slope under a town."""
     unit, water = _unit(town, on_terrain), terrain.settings.water_level
-    road = terrain.settings.read_road()
+    road = _first_road(terrain)
     heights = terrain.ground.height_at(_in_plan(town.grid.vertices, on_terrain))
     depths = (on_terrain[2, 3] - heights) / unit
     is_harbor = water is not None and abs(water - on_terrain[2, 3]) < _SHALLOWEST * unit
@@ -319,6 +321,10 @@ def _write_ground(terrain: "Terrain", town: Town, on_terrain: Floats, *, follow:
     wet = is_harbor & (depths > _SHALLOWEST)
     write_foundation(town.settings, wet, footing, _road_path(town, on_terrain, road))
     write_slope(town.settings, slope)
+
+
+def _first_road(terrain: "Terrain") -> LaidRoad | None:
+    return next(iter(terrain.settings.read_roads()), None)
 
 
 def _follows(building: Building) -> bool:
@@ -331,7 +337,7 @@ def _lane_key(town: Town) -> tuple[list[int], list[int]]:
     return np.flatnonzero(stored.ground == ROAD).tolist(), stored.paved.tolist()
 
 
-def _slope(town: Town, on_terrain: Floats, ground: Heightfield, road: Road | None) -> Slope:
+def _slope(town: Town, on_terrain: Floats, ground: Heightfield, road: LaidRoad | None) -> Slope:
     """The slope under a town at a place. One that is too steep for it is refused."""
 
     def height_at(xy: Floats) -> Floats:
@@ -344,7 +350,7 @@ def _slope(town: Town, on_terrain: Floats, ground: Heightfield, road: Road | Non
     return slope
 
 
-def _road_path(town: Town, on_terrain: Floats, road: Road | None) -> RoadPath | None:
+def _road_path(town: Town, on_terrain: Floats, road: LaidRoad | None) -> RoadPath | None:
     if road is None:
         return None
     lift = np.array([0, 0, UNDER_STREET * road.width])

@@ -7,6 +7,7 @@ from functools import partial
 from ...geometry.core.errors import StonewrightError, StonewrightWarning
 from ..building.api import Building, refreshed
 from ..common.progress import run_steps
+from ..store.paths import StoredDrawnPath, path_changed
 from ..store.root import RootSettings, colors_changed
 from ..store.terrain import (
     TerrainSettings,
@@ -15,11 +16,13 @@ from ..store.terrain import (
     layers_changed,
     size_changed,
 )
+from ..store.updates import Setting
 from ..town.api import Town
 from ..town.growing import Extension, extended
 from . import settling
 from .api import Terrain, is_terrain
 from .changes import changing
+from .paths import River, Road
 from .residents import terrain_under
 
 
@@ -42,6 +45,22 @@ def _update(action: Callable[[Terrain], None], settings: TerrainSettings) -> Non
             action(Terrain(settings.id_data))
     except StonewrightError as refusal:
         settings.problem = str(refusal)
+
+
+@path_changed.connect
+def _follow_path(stored: StoredDrawnPath) -> None:
+    """Apply a field of a road or a river that was set directly, as a panel does."""
+    settings = TerrainSettings.of(stored.id_data)
+
+    def apply(terrain: Terrain) -> None:
+        if stored in (rivers := list(settings.drawn_rivers)):
+            River(terrain, rivers.index(stored)).change()
+            return
+        index, closed = list(settings.drawn_roads).index(stored), stored.closed
+        Setting(stored, "closed").write(settings.laid_roads[index].closed)  # as its line still is
+        Road(terrain, index).change(closed=closed, width=stored.width)
+
+    _update(apply, settings)
 
 
 @refreshed.connect

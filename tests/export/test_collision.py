@@ -14,7 +14,7 @@ from rigs import soldier
 from stonewright.geometry.core.steps import finish
 from stonewright.geometry.terrain.coarse_ground import coarse_ground
 from stonewright.geometry.terrain.heightfield import Heightfield
-from stonewright.geometry.terrain.loops import lefts_of
+from stonewright.geometry.terrain.lines import lefts_of
 from stonewright.scene.export.level import collision
 from stonewright.scene.export.look import baking
 
@@ -72,7 +72,7 @@ def valley(scene):
 
 def test_a_road_is_a_strip_with_walls_on_its_bridges(valley, tmp_path):
     solids = colliders_of(valley, tmp_path)
-    road, strip = valley.settings.read_road(), solids["Terrain Road Collision-colonly"]
+    road, strip = valley.settings.read_roads()[0], solids["Terrain Road Collision-colonly"]
     assert len(strip.faces) < len(meshes_in(tmp_path / "level.glb")["Terrain Road"].faces) / 8
     tree, lefts = tree_of(*solids.values()), np.pad(lefts_of(road.points), ((0, 0), (0, 1)))
     for offset in (-1.7, 0.01, 1.7):

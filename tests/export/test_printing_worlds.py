@@ -52,7 +52,7 @@ def test_a_world_is_one_solid_with_its_town_road_bridges_and_trees(scene, tmp_pa
     assert state_of_file() == before
     assert mesh.extents[:2] == pytest.approx((140, 140), abs=8)
     assert all(holds(solid, at) for at in town.cell_centers(town.cells) + town.object.location)
-    road = terrain.settings.read_road()
+    road = terrain.settings.read_roads()[0]
     assert road.bridged.any()
     assert all(holds(solid, point + (0, 0, 0.2)) for point in road.points[::7])
     kinds = read_shown(Chunks(terrain.object).part(FOREST), lambda _, is_own: not is_own)

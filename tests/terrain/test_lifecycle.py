@@ -105,10 +105,10 @@ def test_a_terrain_of_the_first_release_keeps_its_routes_and_its_camera():
     settings = terrain.settings
     assert not {"road", "routes", "clearings"} & set(settings.keys())
     assert len(settings.stored_routes) == 2 and not is_stale(terrain)
-    road = settings.read_road()
+    road = settings.read_roads()[0]
     terrain.refresh()
-    assert np.allclose(settings.read_road().points, road.points, atol=1e-4)
-    assert np.array_equal(settings.read_road().bridged, road.bridged)
+    assert np.allclose(settings.read_roads()[0].points, road.points, atol=1e-4)
+    assert np.array_equal(settings.read_roads()[0].bridged, road.bridged)
     settings.route = 3 - settings.route
     assert is_stale(terrain) and terrain.ride(speed=60) == camera
 

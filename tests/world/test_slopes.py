@@ -339,7 +339,7 @@ def test_a_newcomer_leaves_a_town_and_its_ground_as_they_are(neighbor, newcomer)
     assert terrain.height_at(places_of(town)) == pytest.approx(heights, abs=0.01)
     if newcomer == "free":  # It has gone far enough for the road to be level in it.
         level = terrain.clearings[new.settings.clearing].level
-        x, y, z = terrain.settings.read_road().points.T
+        x, y, z = terrain.settings.read_roads()[0].points.T
         assert z[np.hypot(x - new.matrix[0, 3], y) < 24] == pytest.approx(level, abs=0.1)
     terrain.refresh()
     assert town.kinds == kinds

@@ -102,13 +102,14 @@ def _terrain(
     meters = float(np.linalg.norm(world_matrix(root)[:3, 2])) * options.unit
     tolerance = min(_TOLERANCE / meters, _TOLERANCE_SHARE * ground.size)
     layers = {"": [(yield from between(0, 0.5, coarse_ground(ground, tolerance)))]}
-    road, water = settings.read_road(), settings.water_level
-    if road and ROAD in shown:
-        bridges = () if water is None else bridge_colliders(road, ground, water)
-        layers["Road"] = [road_collider(road), *bridges]
-    if road and ROADSIDE in shown:
-        clearings = list(settings.read_clearings().values())
-        layers["Roadside"] = list(Roadside(road, ground, water, clearings).colliders())
+    _, (water, _), roads, clearings = settings.read_land(ground)
+    for road in roads:
+        if ROAD in shown:
+            bridges = () if water is None else bridge_colliders(road, ground, water)
+            layers.setdefault("Road", []).extend([road_collider(road), *bridges])
+        if ROADSIDE in shown:
+            roadside = Roadside(road, ground, water, clearings)
+            layers.setdefault("Roadside", []).extend(roadside.colliders())
     layers["Forest"] = list(_trunks(part for part in parts if part.is_scattered))
     solids = []
     for name, meshes in layers.items():

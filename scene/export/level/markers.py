@@ -9,7 +9,7 @@ from mathutils import Matrix
 from ....geometry.core.arrays import Floats, transformed
 from ....geometry.core.markers import NORTH, Marker, lights_in, moved
 from ....geometry.core.steps import Steps, between
-from ....geometry.terrain.road import Road
+from ....geometry.terrain.paths import LaidRoad
 from ...building.api import building_of, is_building, whole_building
 from ...carve.transforms import world_matrix
 from ...common.chunks import Chunks
@@ -57,16 +57,16 @@ def _add_group(
 ) -> None:
     """Add a thing's markers under its copy, which has a matrix. Their group undoes its scale."""
     (source, shear), name = scratch.things[copy], scratch.name_of(copy)
-    road = Terrain(source).settings.read_road() if is_terrain(source) else None
-    if not (markers or road):
+    roads = Terrain(source).settings.read_roads() if is_terrain(source) else []
+    if not (markers or roads):
         return
     node, basis = _add_empty(fitted(name, " Markers"), copy, scratch), unscaling(world)
     node.matrix_basis, group = Matrix(basis.tolist()), ParentCopy(node, world @ basis)
     for marker in _moved(markers, world @ shear):
         title = fitted(name, f" {marker.kind.title()} {marker.key}")
         _add_node(title, marker, group, scratch, options)
-    if road:
-        path = _add_empty(fitted(name, " Road Path", room=6), node, scratch)
+    for road, drawn in zip(roads, Terrain(source).roads if roads else (), strict=True):
+        path = _add_empty(fitted(name, f" {drawn.name} Path", room=6), node, scratch)
         path.matrix_basis = Matrix(np.linalg.inv(group.world).tolist())
         _describe_road(path, road, world @ shear, scratch, options)
 
@@ -112,16 +112,19 @@ def _road_lamps(terrain: Any) -> list[Marker]:
 
 
 def _describe_road(
-    path: Any, road: Road, matrix: Floats, scratch: ScratchData, options: ExportOptions
+    path: Any, road: LaidRoad, matrix: Floats, scratch: ScratchData, options: ExportOptions
 ) -> None:
     """Each reader of an FBX turns its axes in a way of its own, so there the points are nodes."""
     stride = max(int(_PATH_STEP * road.width / road.spacing), 1)
-    points = transformed(road.points[::stride], matrix)
+    rows = np.arange(0, len(road.points), stride)
+    rows = rows if road.closed else np.union1d(rows, len(road.points) - 1)
+    points = transformed(road.points[rows], matrix)
     width = road.width * np.sqrt(abs(np.linalg.det(matrix[:2, :2])))
     extras = scratch.extras[path] = {
         "stonewright": "road",
         "width": round(width * options.unit, 3),
-        "closed": True,
+        "closed": road.closed,
+        "surface": road.surface.lower(),
     }
     if options.format in GLTF:
         extras["points"] = transformed(points * options.unit, Y_UP).astype(float).round(3).tolist()

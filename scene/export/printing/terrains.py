@@ -24,13 +24,13 @@ _MOST_TREES = 10_000
 
 def bodies_of(terrain: Terrain, lows: list[float], options: ExportOptions) -> Steps[Mesh]:
     """A terrain's bodies, which overlap. The block reaches under `lows`, where things stand."""
-    ground, water, road = terrain.ground, terrain.water_level, terrain.settings.read_road()
+    ground, water = terrain.ground, terrain.water_level
     lowest = max(float(ground.heights.min()), -np.inf if water is None else water)
     depth = _BASE * ground.size
     bottom = min([lowest - depth, *(low - depth / 4 for low in lows)])
     others = [] if options.details is False else _trees(terrain)
     yield 0.5
-    if road is not None:
+    for road in terrain.settings.read_roads():
         others += blocks.road_stretches(road)
         others += [] if water is None else solid_bridges(road, ground, water)
     if others or lows:

@@ -17,7 +17,7 @@ from ..look import HiddenSun, LookSettings
 from ..materials import MaterialMark, StoredPalette
 from ..root import RootSettings
 from ..schema import Versioned
-from . import version_2, version_3
+from . import version_2, version_3, version_4
 
 
 class Migration(NamedTuple):
@@ -43,6 +43,7 @@ MIGRATIONS = (
     Migration(3, KitSettings, version_3.migrate_kit),
     Migration(3, RootSettings, version_3.migrate_transform),
     Migration(3, StoredPalette, version_3.migrate_meadows, version_2.has_palette),
+    Migration(4, RootSettings, version_4.migrate_road),
 )
 FORMAT_VERSION = MIGRATIONS[-1].version
 

@@ -1,6 +1,7 @@
-"""Routes for a road from whatever the user has: an SVG, GeoJSON, a curve object, or points."""
+"""Routes from whatever the user has: an SVG, GeoJSON, a curve object, or points."""
 
 from collections.abc import Callable
+from numbers import Integral
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import bpy
@@ -15,7 +16,14 @@ from ...geometry.maps.frames import DEGREES_ADVICE, MapFrame, is_far, looks_like
 from ...geometry.maps.geojson import is_geojson, name_of, read_geojson
 from ...geometry.outlines.svg import read_svg
 from ...geometry.terrain.heightfield import Heightfield
-from ...geometry.terrain.routes import MAX_POINTS, Route, route_through, routes_among
+from ...geometry.terrain.routes import (
+    LOOP,
+    MAX_POINTS,
+    Route,
+    RouteKind,
+    route_through,
+    routes_among,
+)
 from ..common.meshes import read_attribute
 from ..outlines.objects import bare_copy
 from ..outlines.reading import geojson_source, user_path
@@ -33,79 +41,86 @@ _FITTED = 0.85
 _SLIP, _NUDGED = 0.15, 0.98
 
 
-class RoadSource(NamedTuple):
-    """The loops of a source, the longest first."""
+class RouteSource(NamedTuple):
+    """The routes of a source, the longest first."""
 
     routes: list[Route]
     frame: MapFrame | None = None  # where their coordinates lie on a map
     notes: tuple[str, ...] = ()  # for the user
 
 
-def read_routes(source: Any, terrain: "Terrain", number: int, *, fit: bool) -> Steps[RoadSource]:
-    """A source's loops in a terrain's own space, of which the one with `number` is to be used."""
+def read_routes(
+    source: Any, terrain: "Terrain", number: int, kind: RouteKind = LOOP, fit: bool = False
+) -> Steps[RouteSource]:
+    """A source's routes in a terrain's own space, of which the one with `number` is to be used."""
     ground = terrain.ground
+    if not isinstance(number, Integral) or number < 1:
+        raise StonewrightError(f"The route is {number!r:.60}. Give a whole number from 1 up.")
     if is_path(source) and not is_geojson(source):
-        return (yield from _of_svg(source, ground, number, fit=fit))
+        return (yield from _of_svg(source, ground, number, kind, fit))
     if is_geojson(source):
-        routes, frame, notes = yield from _of_geojson(source)
+        routes, frame, notes = yield from _of_geojson(source, kind)
     else:
-        routes, frame, notes = _in_world(source, terrain)
+        routes, frame, notes = _in_world(source, terrain, kind)
     if frame is None:
         if not fit and looks_like_degrees(routes[0].drawn):
-            raise StonewrightError(f"The road is under a meter long. {DEGREES_ADVICE}")
+            raise StonewrightError(f"The {kind.noun} is under a meter long. {DEGREES_ADVICE}")
         routes = _mapped(routes, lambda xy: terrain._under(xy)[:, :2])
-        return RoadSource(
-            _fitted(RoadSource(routes), ground).routes if fit else routes, None, notes
+        return RouteSource(
+            _fitted(RouteSource(routes), ground).routes if fit else routes, None, notes
         )
     if fit:
-        return _fitted(RoadSource(routes, frame, notes), ground)
-    return _placed_by_map(RoadSource(routes, frame, notes), terrain)
+        return _fitted(RouteSource(routes, frame, notes), ground)
+    return _placed_by_map(RouteSource(routes, frame, notes), terrain, kind.noun)
 
 
-def _of_svg(path: Any, ground: Heightfield, number: int, *, fit: bool) -> Steps[RoadSource]:
+def _of_svg(
+    path: Any, ground: Heightfield, number: int, kind: RouteKind, fit: bool
+) -> Steps[RouteSource]:
     drawing = (yield from read_svg.steps(user_path(path))).fitted(*ground.extent)
-    found = RoadSource(routes_among(drawing.lines, drawing.curved))
+    found = RouteSource(routes_among(drawing.lines, drawing.curved, kind))
     if fit:
         return _fitted(found, ground)
     if moved := _moved_onto_ground(found.routes, number, ground):
-        note = "The road's path runs off the SVG's page, so it was fitted onto the terrain."
-        return RoadSource(moved, None, (note,))
+        note = f"The {kind.noun}'s path runs off the SVG's page, so it was fitted onto the terrain."
+        return RouteSource(moved, None, (note,))
     return found
 
 
-def _of_geojson(source: Any) -> Steps[RoadSource]:
+def _of_geojson(source: Any, kind: RouteKind) -> Steps[RouteSource]:
     shapes = yield from read_geojson(source := geojson_source(source), prefer_lines=True)
     lines = shapes.lines()
     if sum(len(line.points) for line in lines) > MAX_POINTS:
         raise StonewrightError(
-            f"{name_of(source)} passes a road's limit of {MAX_POINTS:,} points. Export only the "
-            "road that you need."
+            f"{name_of(source)} passes a {kind.noun}'s limit of {MAX_POINTS:,} points. Export only "
+            f"the {kind.noun} that you need."
         )
     # A map's lines are where the road is, so they are not rounded as a few typed points are.
-    return RoadSource(routes_among(lines, [True] * len(lines)), shapes.frame, shapes.notes)
+    return RouteSource(routes_among(lines, [True] * len(lines), kind), shapes.frame, shapes.notes)
 
 
-def _in_world(source: Any, terrain: "Terrain") -> RoadSource:
-    """The loops of an object or of points, which are a map's if they are far from everything."""
-    routes = _of_object(source) if isinstance(source, bpy.types.ID) else [route_through(source)]
+def _in_world(source: Any, terrain: "Terrain", kind: RouteKind) -> RouteSource:
+    """The routes of an object or of points, which are a map's if they are far from everything."""
+    is_object = isinstance(source, bpy.types.ID)
+    routes = _of_object(source, kind) if is_object else [route_through(source, kind)]
     points = _points(routes)
     if not (is_far(points) and is_far(points - terrain.matrix[:2, 3])):
-        return RoadSource(routes)
+        return RouteSource(routes)
     frame = MapFrame.around(points)
-    return RoadSource(_mapped(routes, frame.from_map), frame)
+    return RouteSource(_mapped(routes, frame.from_map), frame)
 
 
-def _placed_by_map(found: RoadSource, terrain: "Terrain") -> RoadSource:
-    """The loops where a survey or a town on the terrain puts them, or else in the middle."""
+def _placed_by_map(found: RouteSource, terrain: "Terrain", noun: str) -> RouteSource:
+    """The routes where a survey or a town on the terrain puts them, or else in the middle."""
     (routes, frame, notes), ground = found, terrain.ground
     assert frame
     survey = terrain_anchor(terrain) if terrain.georeference else None
 
-    def by(anchor: MapAnchor) -> RoadSource | None:
+    def by(anchor: MapAnchor) -> RouteSource | None:
         if not anchor.reaches(_points(routes), frame):
             return None
         laid = _mapped(routes, lambda xy: terrain._under(anchor.to_world(xy, frame))[:, :2])
-        return RoadSource(laid, None, notes) if ground.holds(_points(laid)).any() else None
+        return RouteSource(laid, None, notes) if ground.holds(_points(laid)).any() else None
 
     with in_own_scene(terrain.object):
         anchors = [survey] if survey else town_anchors()
@@ -113,29 +128,29 @@ def _placed_by_map(found: RoadSource, terrain: "Terrain") -> RoadSource:
         return placed
     if survey:
         raise StonewrightError(
-            f"The road {why_apart(survey, frame)}. Turn on Fit (fit=True) to lay it all the same."
+            f"The {noun} {why_apart(survey, frame)}. Turn on Fit (fit=True) to lay it all the same."
         )
     if all(_stray_point(route, ground) is None for route in routes):
         return found
     width = box_of(_points(routes))[1].max()
-    note = f"The road's map is {width:,.0f} m across, so it was scaled down to fit the terrain."
+    note = f"The {noun}'s map is {width:,.0f} m across, so it was scaled down to fit the terrain."
     return _fitted(found._replace(notes=(*notes, note)), ground)
 
 
-def _fitted(found: RoadSource, ground: Heightfield) -> RoadSource:
-    """The loops, centered on the ground and as large as fits with a margin."""
+def _fitted(found: RouteSource, ground: Heightfield) -> RouteSource:
+    """The routes, centered on the ground and as large as fits with a margin."""
     middle, size = box_of(_points(found.routes))
-    scale = float(_FITTED * (ground.extent / size).min())
+    scale = float(_FITTED * (ground.extent / np.maximum(size, 1e-9)).min())
     frame = found.frame and found.frame.moved(middle, scale)
-    return RoadSource(_moved(found.routes, middle, np.zeros(2), scale), frame, found.notes)
+    return RouteSource(_moved(found.routes, middle, np.zeros(2), scale), frame, found.notes)
 
 
 def _moved_onto_ground(routes: list[Route], number: int, ground: Heightfield) -> list[Route] | None:
-    """The loops, moved so that the chosen one is on the ground. None if it is there already."""
+    """The routes, moved so that the chosen one is on the ground. None if it is there already."""
     if number > len(routes) or (stray := _stray_point(routes[number - 1], ground)) is None:
         return None
     middle, size = box_of(routes[number - 1].points)
-    largest = (ground.extent / size).min()
+    largest = (ground.extent / np.maximum(size, 1e-9)).min()
     if (np.abs(stray) - ground.half).max() > _SLIP * ground.size:
         return _moved(routes, middle, np.zeros(2), _FITTED * largest)
     scale = min(1.0, _NUDGED * largest)
@@ -143,20 +158,23 @@ def _moved_onto_ground(routes: list[Route], number: int, ground: Heightfield) ->
     return _moved(routes, middle, np.clip(middle, -room, room), scale)
 
 
-def choose(routes: list[Route], number: int, ground: Heightfield) -> tuple[list[Floats], int, bool]:
-    """The loops on the ground, the chosen one's number among them, and whether it was open."""
+def chosen(routes: list[Route], number: int, ground: Heightfield, kind: RouteKind = LOOP) -> Route:
+    """The route with a number, which must lie on the ground."""
     if number > len(routes):
         raise StonewrightError(f"There is no route {number}. Choose one from 1 to {len(routes)}.")
-    strays = [_stray_point(route, ground) for route in routes]
-    if (stray := strays[number - 1]) is not None:
+    if (stray := _stray_point(routes[number - 1], ground)) is not None:
         raise StonewrightError(
-            "The road runs off the terrain: it reaches ({:.0f}, {:.0f}) from the middle, and the "
+            "The {} runs off the terrain: it reaches ({:.0f}, {:.0f}) from the middle, and the "
             "edges are at ±{:.0f} and ±{:.0f}. Move it onto the terrain, or turn on Fit "
-            "(fit=True).".format(*stray, *ground.half)
+            "(fit=True).".format(kind.noun, *stray, *ground.half)
         )
-    usable = [index for index, stray in enumerate(strays) if stray is None]
-    loops = [routes[index].points for index in usable]
-    return loops, usable.index(number - 1) + 1, routes[number - 1].was_open
+    return routes[number - 1]
+
+
+def usable(routes: list[Route], number: int, ground: Heightfield) -> tuple[list[Route], int]:
+    """The routes that lie on the ground, and the chosen one's number among them."""
+    kept = [index for index, route in enumerate(routes) if _stray_point(route, ground) is None]
+    return [routes[index] for index in kept], kept.index(number - 1) + 1
 
 
 def _moved(routes: list[Route], start: Floats, end: Floats, scale: float) -> list[Route]:
@@ -177,22 +195,22 @@ def _stray_point(route: Route, ground: Heightfield) -> Floats | None:
     return route.drawn[beyond.argmax()] if beyond.max() > _OVERHANG * ground.size else None
 
 
-def _of_object(obj: Any) -> list[Route]:
+def _of_object(obj: Any, kind: RouteKind) -> list[Route]:
     try:
         name = obj.name
     except ReferenceError:
-        raise StonewrightError("The road's curve was deleted. Choose another.") from None
+        raise StonewrightError(f"The {kind.noun}'s curve was deleted. Choose another.") from None
     if not isinstance(obj, bpy.types.Object) or obj.type != "CURVE":
-        raise StonewrightError(f'"{name}" is not a curve object. Draw the road as one.')
+        raise StonewrightError(f'"{name}" is not a curve object. Draw the {kind.noun} as one.')
     with bare_copy(obj) as copy:
         mesh, matrix = copy.to_mesh(), np.array(copy.matrix_world, float)
         if mesh is None or not 0 < len(mesh.edges) <= MAX_POINTS:
-            raise StonewrightError(f'"{name}" must have from 3 to {MAX_POINTS:,} points. Edit it.')
+            raise StonewrightError(f'"{name}" must have from 2 to {MAX_POINTS:,} points. Edit it.')
         world = transformed(read_attribute(mesh, "position"), matrix)
         lines = lines_along(world[:, :2], read_attribute(mesh, ".edge_verts"))
     if not np.isfinite(world).all():
         raise StonewrightError(f'"{name}" has a point that is NaN or infinite. Correct it.')
-    return routes_among(lines, [any(map(_is_curved, obj.data.splines))] * len(lines))
+    return routes_among(lines, [any(map(_is_curved, obj.data.splines))] * len(lines), kind)
 
 
 def _is_curved(spline: Any) -> bool:

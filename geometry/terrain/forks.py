@@ -1,0 +1,46 @@
+"""The plans of roads, with each open end that lies on another road joined to its center line."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from .heightfield import Heightfield
+from .paths import DrawnPath, LaidRoad
+
+_REACH = 0.75  # of the sum of two roads' widths: an end that is closer to a center line joins it
+
+
+def planned(drawn: Sequence[DrawnPath], ground: Heightfield) -> list[LaidRoad]:
+    """The roads at a height of zero. A later road gives way to an earlier one."""
+    roads = [_level(path, ground) for path in drawn]
+    for index in reversed(range(len(drawn))):
+        road, others = roads[index], roads[:index] + roads[index + 1 :]
+        if not road.closed:
+            line = _joined(_joined(road, others), others).points[:, :2]
+            if not np.array_equal(line, road.points[:, :2]):
+                roads[index] = _level(drawn[index]._replace(line=line), ground)
+    return roads
+
+
+def _level(path: DrawnPath, ground: Heightfield) -> LaidRoad:
+    points = np.pad(path.plan(ground), ((0, 0), (0, 1)))
+    bridged = np.zeros(len(points), bool)
+    return LaidRoad(path.name, points, path.width, path.closed, bridged, path.surface)
+
+
+def _joined(road: LaidRoad, others: Sequence[LaidRoad]) -> LaidRoad:
+    """A road whose start is cut back or led on to the nearest other one. It is then reversed."""
+    points, meetings = road.points, []
+    for other in others:
+        reach = _REACH * (road.width + other.width)
+        if (gap := other.nearest(points[:1, :2], reach)[1][0]) < reach:
+            meetings.append((gap, reach, other))
+    if meetings:
+        gap, reach, other = min(meetings, key=lambda each: each[0])
+        count = min(int(2 * reach / road.spacing), len(points) // 3) + 1
+        indices, gaps = other.nearest(points[:count, :2])
+        if gap > other.spacing / 2:
+            closest = int(gaps.argmin())
+            points = np.vstack([other.points[indices[closest]], points[closest + 1 :]])
+    return replace(road, points=points[::-1])

@@ -1,0 +1,108 @@
+"""Roads in towns: on the floors of one that steps up a slope, with ramps between them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ..core.arrays import Bools, Floats
+from .clearings import Clearing
+from .grades import GradeLimits, by_road
+from .heightfield import Heightfield
+from .lines import steps_of, widened
+from .paths import LaidRoad
+
+UNDER_STREET = 0.015  # road widths by which a road lies under a street's top, to hide its curbs
+
+_RAMP_STEEPNESS, _STEEPEST_RAMP = 2.0, 0.4  # times the grade, and as rise over run
+_SHORTEST_LANDING = 2.0  # road widths
+_PINNED = 2.0  # road widths round a town's outline, from which earthworks may reach it
+
+
+def through_town(
+    roads: Sequence[LaidRoad],
+    town: Clearing,
+    ground: Heightfield,
+    grade: float,
+    kept: Clearing | None = None,
+) -> list[LaidRoad]:
+    """The roads on a town's floors. In a clearing that is `kept`, they stay as they are."""
+    ramp = _ramp_grade(grade)
+    landings = np.concatenate([_landings(road, town, ramp) for road in roads])
+    if np.isnan(landings).all():
+        return list(roads)
+    within, old = GradeLimits(roads, ground, ramp).within, _heights(roads)
+    heights = within(old, landings)
+    if kept is not None and (is_pinned := _pinned_by([kept], roads)).any():
+        heights = np.where(is_pinned, old, within(heights, np.where(is_pinned, old, np.nan)))
+    return [road.at(part) for road, part in zip(roads, by_road(heights, roads), strict=True)]
+
+
+def kept_in_towns(
+    old: Sequence[LaidRoad],
+    new: Sequence[LaidRoad],
+    towns: Sequence[Clearing],
+    ground: Heightfield,
+    grade: float,
+) -> list[LaidRoad]:
+    """Roads that were laid anew. They stay as they were in some towns, with ramps out."""
+    if not (is_pinned := _pinned_by(towns, old)).any():
+        return list(new)
+    limits = GradeLimits(old, ground, _ramp_grade(grade))
+    ramped = limits.within(_heights(new), np.where(is_pinned, _heights(old), np.nan))
+    heights = by_road(np.where(is_pinned, _heights(old), ramped), old)
+    return [
+        replace(was.at(part), bridged=np.where(pins, was.bridged, now.bridged))
+        for was, now, part, pins in zip(old, new, heights, by_road(is_pinned, old), strict=True)
+    ]
+
+
+def lacking_ramp(road: LaidRoad, towns: Sequence[Clearing], new: Clearing, grade: float) -> float:
+    """How much farther from some towns a clearing must be for their road to reach its level."""
+    distances, is_pinned = new.distances(road.points[:, :2]), _pinned_by(towns, [road])
+    runs = np.abs(road.points[:, 2] - new.level) / _ramp_grade(grade)
+    return 0.0 if distances.all() else float((runs - distances)[is_pinned].max(initial=0))
+
+
+def _heights(roads: Sequence[LaidRoad]) -> Floats:
+    return np.concatenate([road.points[:, 2] for road in roads])
+
+
+def _pinned_by(towns: Sequence[Clearing], roads: Sequence[LaidRoad]) -> Bools:
+    plan = np.concatenate([road.points[:, :2] for road in roads])
+    widths = np.concatenate([np.full(len(road.points), road.width) for road in roads])
+    return np.min([town.distances(plan) for town in towns], axis=0) < _PINNED * widths
+
+
+def _ramp_grade(grade: float) -> float:
+    return max(grade, min(_RAMP_STEEPNESS * grade, _STEEPEST_RAMP))
+
+
+def _landings(road: LaidRoad, town: Clearing, ramp: float) -> Floats:
+    """The floor that each point of a road lies on within a town. It is NaN outside and on ramps."""
+    plan, count = road.points[:, :2], len(road.points)
+    is_inside = (town.distances(plan) < road.width / 2) & ~road.bridged
+    floors = np.array(town.floors) - UNDER_STREET * road.width
+    spacing = float(steps_of(plan, closed=road.closed).mean())
+    reach = int(np.ceil(np.diff(floors).max() / (ramp * spacing) / 2))
+    shortest = reach + round(_SHORTEST_LANDING * road.width / spacing)
+    # The floor over the ground is that of the streets beside the road, so it runs in no ditch.
+    levels = np.minimum(floors.searchsorted(road.points[:, 2]), len(floors) - 1)
+    # An open road is treated as a loop that closes through a point outside the town.
+    levels = np.pad(np.where(is_inside, levels, -1), (0, int(not road.closed)), constant_values=-1)
+    start = int(np.argmax(levels != np.roll(levels, 1)))
+    levels = np.roll(levels, -start)
+    runs = np.split(levels, np.flatnonzero(np.diff(levels)) + 1)
+    for index in np.argsort([len(run) for run in runs], kind="stable"):
+        run, beside = runs[index], (runs[index - 1], runs[(index + 1) % len(runs)])
+        others = [each for each in beside if each[0] >= 0]
+        # A stretch with no room for a landing between its ramps joins the one beside it.
+        if run[0] >= 0 and len({each[0] for each in others}) == 1:
+            is_shorter = len(run) <= max(map(len, others))
+            if is_shorter and len(run) < shortest + reach * (len(others) - 1):
+                run[:] = others[0][0]
+    levels = np.roll(levels, start)
+    before = np.roll(levels, 1)
+    is_step = ((levels != before) & (levels >= 0) & (before >= 0))[:count]
+    is_level = is_inside & ~widened(is_step, reach, closed=road.closed)
+    return np.where(is_level, floors[levels[:count]], np.nan)

@@ -1,0 +1,281 @@
+"""`Road` and `River`, and how they are added to a terrain, changed and removed."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Sequence
+from itertools import count
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+
+from ...geometry.core.arrays import Floats
+from ...geometry.core.errors import StonewrightError, StonewrightWarning
+from ...geometry.core.steps import Steps, between
+from ...geometry.terrain.lines import steps_of
+from ...geometry.terrain.paths import MAX_RIVERS, MAX_ROADS, SURFACES, DrawnPath
+from ...geometry.terrain.routes import Route, RouteKind, route_through
+from ...geometry.terrain.valleys import valley_loop
+from ..common import arguments
+from ..common.progress import long_work
+from ..store.map_frames import write_map_frame
+from ..store.paths import WIDTHS
+from . import changes, routes
+from .build import natural_ground
+
+if TYPE_CHECKING:
+    from .api import Terrain
+
+_MOST_CONTROLS = 200  # A line through more is edited by fewer points that follow it.
+_SHORTEST = 0.5  # widths
+
+
+class TerrainPath:
+    """A road or a river of a terrain. Its points are in world space."""
+
+    NOUN: ClassVar[str]
+    LIMIT: ClassVar[int]
+
+    def __init__(self, terrain: Terrain, index: int) -> None:
+        self.terrain, self._serial = terrain, self._items(terrain)[index].serial
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, type(self)) and self._key == other._key
+
+    def __hash__(self) -> int:
+        return hash(self._key)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self._serial}>"
+
+    @property
+    def name(self) -> str:
+        """The name in the panel's list, and in exports."""
+        return self._items(self.terrain)[self._index].name
+
+    @name.setter
+    def name(self, name: str) -> None:
+        self.terrain._require_editable()
+        self._items(self.terrain)[self._index].name = str(name)
+
+    @property
+    def points(self) -> Floats:
+        """(n, 3) evenly spaced points along the center line."""
+        laid = self._items(self.terrain, "laid")
+        return self.terrain._to_world(laid[self._index].points)
+
+    @property
+    def control_points(self) -> Floats:
+        """(k, 3) points on the ground, through which the line is drawn."""
+        xy = self._drawn.control_points()
+        return self.terrain._to_world(np.column_stack([xy, self.terrain.ground.height_at(xy)]))
+
+    @property
+    def width(self) -> float:
+        return self._drawn.width
+
+    @width.setter
+    def width(self, width: float) -> None:
+        self.change(width=width)
+
+    @long_work
+    def change(self, *, points: Any = None, width: float | None = None) -> Steps[None]:
+        """Draw the line through other points, or give it another width."""
+        yield from self._change(points, False, {} if width is None else {"width": _width(width)})
+
+    def _change(self, points: Any, closed: bool, fields: dict[str, Any]) -> Steps[None]:
+        terrain, index = self.terrain, self._index
+        with terrain._changing():
+            paths = self._read(terrain)
+            path = paths[index]._replace(**fields)
+            if points is not None:
+                kind = RouteKind(self.NOUN, closed)
+                found = yield from between(0, 0, routes.read_routes(points, terrain, 1, kind))
+                path = _along(path, routes.chosen(found.routes, 1, terrain.ground, kind), kind)
+            elif closed != path.closed:
+                kind = RouteKind(self.NOUN, closed)
+                path = _along(path, route_through(path.control_points(), kind), kind)
+            if path.line is not paths[index].line:
+                self._forget_routes()
+            self._write(terrain, [*paths[:index], path, *paths[index + 1 :]])
+            yield from terrain._build(make_way=True)
+
+    def _remove(self) -> Steps[None]:
+        terrain, index = self.terrain, self._index
+        with terrain._changing():
+            paths = self._read(terrain)
+            self._forget_routes()
+            self._write(terrain, paths[:index] + paths[index + 1 :])
+            yield from terrain._build()
+
+    def _forget_routes(self) -> None:
+        """Drop the other lines of the drawing that the first road came from, if this is it."""
+
+    @property
+    def _key(self) -> tuple[int, int]:
+        return self.terrain.object.session_uid, self._serial
+
+    @property
+    def _index(self) -> int:
+        serials = [each.serial for each in self._items(self.terrain)]
+        if self._serial not in serials:
+            raise StonewrightError(f"That {self.NOUN} was removed. Undo, or add another.")
+        return serials.index(self._serial)
+
+    @property
+    def _drawn(self) -> DrawnPath:
+        return self._read(self.terrain)[self._index]
+
+    @classmethod
+    def _items(cls, terrain: Terrain, state: str = "drawn") -> Any:
+        return getattr(terrain.settings, f"{state}_{cls.NOUN}s")
+
+    @classmethod
+    def _read(cls, terrain: Terrain) -> list[DrawnPath]:
+        return getattr(terrain.settings, f"read_drawn_{cls.NOUN}s")()
+
+    @classmethod
+    def _write(cls, terrain: Terrain, paths: Sequence[DrawnPath]) -> None:
+        getattr(terrain.settings, f"write_drawn_{cls.NOUN}s")(paths)
+
+
+class Road(TerrainPath):
+    """One of `terrain.roads`."""
+
+    NOUN, LIMIT = "road", MAX_ROADS
+
+    @property
+    def closed(self) -> bool:
+        return self._drawn.closed
+
+    @closed.setter
+    def closed(self, closed: bool) -> None:
+        self.change(closed=closed)
+
+    @property
+    def surface(self) -> str:
+        """One of "cobbles", "dirt" and "footpath"."""
+        return self._drawn.surface.lower()
+
+    @surface.setter
+    def surface(self, surface: str) -> None:
+        self.change(surface=surface)
+
+    @long_work
+    def change(
+        self,
+        *,
+        points: Any = None,
+        width: float | None = None,
+        closed: bool | None = None,
+        surface: str | None = None,
+    ) -> Steps[None]:
+        """Change any of these in one rebuild. `points` takes whatever `add_road` does."""
+        fields: dict[str, Any] = {} if width is None else {"width": _width(width)}
+        fields |= {} if surface is None else {"surface": surface_named(surface)}
+        yield from self._change(points, self.closed if closed is None else bool(closed), fields)
+
+    def _forget_routes(self) -> None:
+        if self._index == 0:
+            self.terrain.settings.write_routes([])
+
+
+class River(TerrainPath):
+    """One of `terrain.rivers`. Its points lie on the water, from the source to the mouth."""
+
+    NOUN, LIMIT = "river", MAX_RIVERS
+
+
+def add(
+    terrain: Terrain,
+    kind: type[TerrainPath],
+    source: Any,
+    *,
+    width: float,
+    closed: bool | None = False,
+    surface: str = SURFACES[0],
+    route: int = 1,
+    fit: bool = False,
+) -> Steps[None]:
+    """Add a road or a river along a line of a source. It comes last in its list."""
+    with terrain._changing():
+        paths, wanted = kind._read(terrain), RouteKind(kind.NOUN, closed)
+        if len(paths) >= kind.LIMIT:
+            raise StonewrightError(
+                f'"{terrain.object.name}" has {kind.LIMIT} {kind.NOUN}s, which is the limit. '
+                "Remove one first."
+            )
+        path = _new_path(terrain, kind, _width(width), surface_named(surface))
+        found = yield from between(0, 0, routes.read_routes(source, terrain, route, wanted, fit))
+        path = _along(path, routes.chosen(found.routes, route, terrain.ground, wanted), wanted)
+        kind._write(terrain, [*paths, path])
+        yield from terrain._build(make_way=True)
+    if found.frame:
+        write_map_frame(terrain.object, found.frame, terrain.size)
+    _warn(found.notes)
+
+
+def set_first_road(
+    terrain: Terrain, source: Any, *, width: float, route: int, fit: bool, seed: int
+) -> Steps[None]:
+    """Lay a loop in place of the first road, and keep the source's other loops to choose from."""
+    was_open, found, settings = False, routes.RouteSource([]), terrain.settings
+    with terrain._changing():
+        changes.assign(settings, road_width=width, route=route)
+        paths = settings.read_drawn_roads()
+        path = paths[0] if paths else _new_path(terrain, Road, settings.road_width, SURFACES[0])
+        if source is None:
+            ground = yield from between(0, 0, natural_ground.steps(settings))
+            line = valley_loop(ground, terrain.water_level, arguments.seed(seed))
+            loops, settings.route = [Route(line, line, was_open=False)], 1
+        else:
+            found = yield from between(0, 0, routes.read_routes(source, terrain, route, fit=fit))
+            was_open = routes.chosen(found.routes, route, terrain.ground).was_open
+            loops, settings.route = routes.usable(found.routes, route, terrain.ground)
+        settings.write_routes(loop.points / settings.size for loop in loops)
+        path = path._replace(line=loops[0].points, controls=_controls(loops[0]), closed=True)
+        settings.write_drawn_roads([path, *paths[1:]])
+        yield from terrain._build(make_way=True)
+    if found.frame or len(paths) < 2:
+        write_map_frame(terrain.object, found.frame, terrain.size)
+    note = "The road's path is open, so its two ends were joined to make a loop."
+    _warn([*found.notes, *[note] * was_open])
+
+
+def surface_named(surface: object) -> str:
+    if not (isinstance(surface, str) and surface.upper() in SURFACES):
+        choices = ", ".join(f'"{each.lower()}"' for each in SURFACES)
+        raise StonewrightError(f"The surface cannot be {surface!r:.60}. Give one of {choices}.")
+    return surface.upper()
+
+
+def _width(width: float) -> float:
+    return arguments.in_range(width, "width", *WIDTHS)
+
+
+def _new_path(terrain: Terrain, kind: type[TerrainPath], width: float, surface: str) -> DrawnPath:
+    """A path with no line yet, under a name that is free."""
+    title, taken, nowhere = kind.NOUN.title(), kind._items(terrain).keys(), np.zeros((0, 2))
+    names = (f"{title} {number}" if number > 1 else title for number in count(1))
+    name = next(each for each in names if each not in taken)
+    terrain.settings.last_serial += 1
+    return DrawnPath(name, nowhere, nowhere, False, width, surface, terrain.settings.last_serial)
+
+
+def _along(path: DrawnPath, route: Route, kind: RouteKind) -> DrawnPath:
+    closed = kind.closes(route.was_open)
+    if (length := steps_of(route.points, closed=closed).sum()) < _SHORTEST * path.width:
+        raise StonewrightError(
+            f"The {kind.noun} is {length:.2g} m long and {path.width:g} m wide. Make it longer."
+        )
+    return path._replace(line=route.points, controls=_controls(route), closed=closed)
+
+
+def _controls(route: Route) -> Floats:
+    is_spline = len(route.points) > len(route.drawn)
+    return route.drawn if is_spline and len(route.drawn) <= _MOST_CONTROLS else np.zeros((0, 2))
+
+
+def _warn(notes: Sequence[str]) -> None:
+    for note in notes:
+        warnings.warn(note, StonewrightWarning, stacklevel=3)
