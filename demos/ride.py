@@ -16,7 +16,13 @@ VIEWPOINT = (-58, 28)
 
 def landscape() -> Terrain:
     terrain = Terrain.create(
-        height=105, resolution=384, water="LAKES", water_share=0.078, cliff_angle=0.86
+        height=105,
+        resolution=384,
+        water="LAKES",
+        water_share=0.078,
+        cliff_angle=0.86,
+        erosion=0.6,
+        relief=True,
     )
     terrain.set_road(ROAD)
     terrain.plant_trees(2000, near_road=False)

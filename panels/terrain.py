@@ -82,6 +82,7 @@ class STONEWRIGHT_PT_terrain_ground(TerrainSection):
                 _draw_reading(layout.box(), context, terrain)
         else:
             _draw_fields(layout, settings, "seed", "ranges", "detail", "contrast", "ledges", "rim")
+        _draw_fields(layout, settings, "erosion", "relief")
         column = layout.column(align=True)
         column.row(align=True).prop(settings, "water", expand=True)
         if settings.water != "NONE":
@@ -224,7 +225,8 @@ def _draw_reading(layout: UILayout, context: bpy.types.Context, terrain: Terrain
 
 def _draw_landscapes(layout: UILayout) -> None:
     for key in LANDSCAPES:
-        layout.operator("stonewright.add_terrain", text=key.title()).landscape = key
+        button = layout.operator("stonewright.add_terrain", text=key.title())
+        button.landscape, button.weathered = key, True
 
 
 def _draw_from_file(layout: UILayout) -> None:

@@ -39,7 +39,7 @@ def kinds() -> None:
     corners = [(x, y, z) for x in (-250, 250) for y in (-250, 250) for z in (0, 50)]
     for landscape in LANDSCAPES:
         bpy.ops.wm.read_homefile(use_empty=True)
-        bpy.ops.stonewright.add_terrain(landscape=landscape)
+        bpy.ops.stonewright.add_terrain(landscape=landscape, weathered=True)
         rendering.add_daylight()
         rendering.add_camera(corners, bearing=0.3, tilt=0.62, margin=1.0)
         pictures.append(rendered(560, 350, 8))

@@ -33,6 +33,14 @@ class Zones(NamedTuple):
 
 def coordinates(ground: Heightfield, zones: Zones) -> Floats:
     """(rows, columns, 2) altitude and steepness, in 0..1."""
+    values = np.empty((*ground.heights.shape, 2), np.float32)
+    values[..., 0] = altitudes(ground.heights, ground, zones)
+    values[..., 1] = np.clip(ground.slopes * (0.5 / float(np.tan(zones.cliff_angle))), 0.01, 0.99)
+    return values
+
+
+def altitudes(heights: Floats, ground: Heightfield, zones: Zones) -> Floats:
+    """The altitudes, in 0..1, of any heights on a ground."""
     low, relief = _land(ground, zones)
     snow = max(zones.snow_line, 4 * _BEACH)
     heath = float(np.clip(zones.heath_line, 3 * _BEACH, snow - _BEACH / 2))
@@ -41,11 +49,7 @@ def coordinates(ground: Heightfield, zones: Zones) -> Floats:
         shore = (zones.water - low) / relief
         del marks[0.0]
         marks = {shore - _BEACH: 0.01, shore: WATERLINE, shore + 2 * _BEACH: 0.25} | marks
-    values = np.empty((*ground.heights.shape, 2), np.float32)
-    heights = low + relief * np.array(list(marks))
-    values[..., 0] = np.interp(ground.heights, heights, list(marks.values()))
-    values[..., 1] = np.clip(ground.slopes * (0.5 / float(np.tan(zones.cliff_angle))), 0.01, 0.99)
-    return values
+    return np.interp(heights, low + relief * np.array(list(marks)), list(marks.values()))
 
 
 def weights(values: Floats) -> Floats:

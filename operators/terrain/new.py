@@ -32,6 +32,7 @@ _AUTO = "AUTO", "Auto", "Tell it from the file"
 _BITS = {"8": "One byte for each height", "16": "Two bytes, as game engines write"}
 _BITS |= {"32": "Four bytes, which are nearly always floats"}
 _for_this_file = partial(field, options={"SKIP_SAVE"})
+_WEATHERED = {"erosion": 0.6, "relief": True}
 _VIEW_UNIT = 0.04  # of the size; the view clips by it, or a distant road would flicker
 
 
@@ -71,13 +72,17 @@ class STONEWRIGHT_OT_add_terrain(_NewTerrainOperator):
     seed: int = field("Seed", "Another number gives other mountains")
     road: bool = field("Road", "Lay a loop through the valleys", default=True)
     trees: bool = field("Trees", "Plant a forest", default=True)
+    weathered: bool = field("Weathered", "Erode the ground, and give cliffs ledges and boulders")
 
     @classmethod
     def description(cls, context: bpy.types.Context, properties: Any) -> str:
         return f"{DESCRIPTIONS[properties.landscape]}, with a road and a forest"
 
     def run(self, context: bpy.types.Context) -> None:
-        terrain = add_terrain(self.landscape, seed=self.seed, road=self.road, trees=self.trees)
+        options: dict[str, Any] = _WEATHERED if self.weathered else {}
+        terrain = add_terrain(
+            self.landscape, seed=self.seed, road=self.road, trees=self.trees, **options
+        )
         self.show(context, terrain)
 
 

@@ -153,6 +153,10 @@ class TerrainSettings(Schema):
         default=0.4,
         min=-1,
     )
+    erosion: float = _share("Erosion", "Cut gullies into the slopes, and heap scree under cliffs")
+    relief: bool = _ground(
+        "Cliff Relief", "Build ledges of rock on the cliffs, and fallen boulders at their feet"
+    )
     water: str = _ground("Water", "The water that lies on the ground", items=WATER_ITEMS)
     water_share: float = _share(
         "Water Level", "The water's level, as a share of the height", default=0.07

@@ -15,12 +15,11 @@ from ...geometry.terrain.bridges import bridges
 from ...geometry.terrain.clearings import Clearing, levelled
 from ...geometry.terrain.earthworks import cut_in, kept_under
 from ...geometry.terrain.forest import Forest, ForestSite, TreeModel, plant
-from ...geometry.terrain.heightfield import Heightfield, flat_heightfield
-from ...geometry.terrain.heightmaps.resampling import resampled
+from ...geometry.terrain.heightfield import Heightfield
 from ...geometry.terrain.land import Land
-from ...geometry.terrain.mountains import Mountains
 from ...geometry.terrain.paths import LaidRoad
 from ...geometry.terrain.paving import pave
+from ...geometry.terrain.relief import relief
 from ...geometry.terrain.river import lay_rivers
 from ...geometry.terrain.road import lay_roads
 from ...geometry.terrain.road_ramps import kept_in_towns
@@ -29,7 +28,7 @@ from ...geometry.terrain.waters import Waters
 from ..common.meshes import read_attribute
 from ..store.terrain import TerrainSettings
 from .display import TerrainDisplay
-from .heightmaps import heightmap_for
+from .source import source_ground
 
 _SMALLEST_TREE = 0.01
 _prop = cache(make_prop)
@@ -38,17 +37,7 @@ _prop = cache(make_prop)
 @stepwise
 def natural_ground(settings: TerrainSettings) -> Steps[Heightfield]:
     """The ground before any road or clearing."""
-    if heightmap := (yield from heightmap_for(settings)):
-        levels = heightmap.levels[::-1]
-        proportions = heightmap.reading.proportions(exact=settings.true_size)
-    else:
-        recipe = Mountains(*(getattr(settings, name) for name in Mountains._fields))
-        levels, proportions = (yield from recipe.levels(settings.resolution + 1)), (1, 1)
-    yield 1
-    ground = flat_heightfield(proportions, settings.size, settings.resolution)
-    if levels.shape != ground.heights.shape:
-        levels = resampled(levels, ground.heights.shape)
-    return ground.with_heights(levels * np.float32(settings.height))
+    return (yield from source_ground(settings))
 
 
 def shaped_land(settings: TerrainSettings, natural: Heightfield) -> Steps[Land]:
@@ -90,12 +79,14 @@ def build_terrain(settings: TerrainSettings, land: Land) -> Steps[None]:
             sides = (Roadside(road, ground, water, clearings).models(_prop) for road in roads)
             verges = yield from _joined(chain(*sides), 0.1)
     yield 0.2
-    forest = yield from between(0.2, 1, _forest(settings, land))
+    forest = yield from between(0.2, 0.9, _forest(settings, land))
+    rocks = yield from between(0.9, 1, _relief(settings, land, forest))
 
     display = TerrainDisplay(settings)
     display.show_ground(ground)
     display.show_road(surface, verges)
     display.show_forest(forest)
+    display.show_relief(rocks)
     settings.write_land(land)
 
 
@@ -109,8 +100,19 @@ def _joined(parts: Iterable[Mesh], share: float) -> Steps[Mesh]:
 
 
 def build_forest(settings: TerrainSettings, ground: Heightfield) -> Steps[None]:
-    forest = yield from _forest(settings, settings.read_land(ground))
-    TerrainDisplay(settings).show_forest(forest)
+    land, display = settings.read_land(ground), TerrainDisplay(settings)
+    forest = yield from between(0, 0.9, _forest(settings, land))
+    rocks = yield from between(0.9, 1, _relief(settings, land, forest))
+    display.show_forest(forest)
+    display.show_relief(rocks)
+
+
+def _relief(settings: TerrainSettings, land: Land, forest: Forest | None) -> Steps[Mesh | None]:
+    if not settings.relief:
+        return None
+    trunks = np.zeros((0, 3)) if forest is None else forest.positions
+    rocks = yield from relief(land, settings.read_zones(), trunks, settings.height)
+    return rocks if len(rocks.sizes) else None
 
 
 def _forest(settings: TerrainSettings, land: Land) -> Steps[Forest | None]:

@@ -26,6 +26,7 @@ from ..store.terrain import TerrainSettings
 from . import materials, tree_models
 
 GROUND, SIDES, ROAD, ROADSIDE, FOREST = "ground", "sides", "road", "roadside", "forest"
+CLIFFS = "cliffs"
 
 _EXTENT, _SHAPE = "extent", "shape"  # custom properties of the ground's chunk
 _CONNECTIONS = (
@@ -91,11 +92,19 @@ class TerrainDisplay:
         instances = Instances(forest.models, placements, objects=self._painted_trees())
         write_instances(self._chunks, FOREST, "", instances)
 
+    def show_relief(self, rocks: Mesh | None) -> None:
+        self._chunks.claim()
+        if rocks is None:
+            self._chunks.remove([CLIFFS])
+            return
+        slots = [materials.ground_material(self._settings)]
+        self._chunks.write(CLIFFS, "", partial(write_model, model=rocks, materials=slots))
+
     def paint(self) -> None:
         """Bring the materials in line with the layers and the palette."""
         self._chunks.claim()
         slots = [materials.ground_material(self._settings)]
-        for key in (GROUND, SIDES):
+        for key in (GROUND, SIDES, CLIFFS):
             if key in self._chunks and self._chunks.mesh(key).materials[:] != slots:
                 set_materials(self._chunks.own_mesh(key), slots)
         materials.discard_unused()

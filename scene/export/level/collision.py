@@ -15,6 +15,7 @@ from ....geometry.core.mesh import Mesh
 from ....geometry.core.simplify import welded_by_place
 from ....geometry.core.steps import Steps, between
 from ....geometry.core.tiles import rows_by_tile
+from ....geometry.core.triangles import components
 from ....geometry.lsystem.trunks import trunk_collider
 from ....geometry.terrain.bridges import bridge_colliders
 from ....geometry.terrain.coarse_ground import coarse_ground
@@ -27,7 +28,7 @@ from ...common.meshes import read_attribute, triangle_count
 from ...common.model_meshes import read_model, set_materials
 from ...store.terrain import TerrainSettings
 from ...terrain import is_terrain
-from ...terrain.display import ROAD, ROADSIDE, TerrainDisplay
+from ...terrain.display import CLIFFS, ROAD, ROADSIDE, TerrainDisplay
 from ...world.ground import is_tree
 from ..engines import UNITY, UNREAL
 from ..options import GLTF, ExportOptions
@@ -39,6 +40,7 @@ COLLISION_SUFFIX = "-colonly"  # which Godot turns into a static body
 
 _TOLERANCE, _TOLERANCE_SHARE = 0.05, 2e-4  # of the ground: in meters, and at most of its size
 _SMALLEST = 1.0  # meters along the longest side of an instance that has a collider
+_SMALLEST_ROCK = 2.0  # and of a rock, much of which is under the ground
 # In the colliders of one object's instances.
 _MOST_COPIES, _MOST_TRIANGLES = 10_000, 10_000_000
 
@@ -110,6 +112,8 @@ def _terrain(
         if ROADSIDE in shown:
             roadside = Roadside(road, ground, water, clearings)
             layers.setdefault("Roadside", []).extend(roadside.colliders())
+    if CLIFFS in shown:
+        layers["Cliffs"] = [_large_rocks(read_model(shown[CLIFFS].mesh), _SMALLEST_ROCK / meters)]
     layers["Forest"] = list(_trunks(part for part in parts if part.is_scattered))
     solids = []
     for name, meshes in layers.items():
@@ -117,6 +121,16 @@ def _terrain(
         if meshes := [mesh for mesh in meshes if len(mesh.sizes)]:
             solids += yield from between(0.5, 1, _parts(name, _at_once(meshes), size, scratch))
     return solids
+
+
+def _large_rocks(rocks: Mesh, smallest: float) -> Mesh:
+    """The relief of cliffs without its scree, on which a walker would stumble."""
+    labels = components(len(rocks.points), rocks.corners, rocks.corners[rocks.next_corners()])
+    low, high = np.full((2, len(labels), 3), [[[np.inf]], [[-np.inf]]])
+    np.minimum.at(low, labels, rocks.points)
+    np.maximum.at(high, labels, rocks.points)
+    is_large = (high - low).max(axis=1) >= smallest
+    return rocks.without(*rocks.attributes).only(is_large[labels[rocks.corners[rocks.starts]]])
 
 
 def _large_instances(source: Any, parts: list[MeshPart], options: ExportOptions) -> list[MeshPart]:

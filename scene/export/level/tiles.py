@@ -17,7 +17,7 @@ from ...carve.mesh_data import read_mesh, write_mesh
 from ...common.meshes import read_vectors, triangle_count
 from ...common.model_meshes import read_model
 from ...terrain import is_terrain
-from ...terrain.display import ROAD, ROADSIDE
+from ...terrain.display import CLIFFS, ROAD, ROADSIDE
 from ..engines import UNREAL
 from ..options import ExportOptions
 from ..scratch import Repeats, ScratchData
@@ -65,7 +65,7 @@ class TileNodes:
             return part.tile is not None
         if part.name.lower() in (ROAD, ROADSIDE):
             return triangle_count(part.mesh) > _LONG_ROAD
-        return part.is_scattered or part.is_far or not part.name
+        return part.is_scattered or part.is_far or part.name.lower() in ("", CLIFFS)
 
     def add(self, part: MeshPart) -> Steps[None]:
         """Add a finished part. A far version comes after what it stands in for."""

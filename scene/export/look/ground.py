@@ -12,11 +12,11 @@ import numpy as np
 from ....geometry.core.arrays import Floats, Ints, normalized, smoothstep
 from ....geometry.core.mesh import NORMALS, Attribute, Mesh
 from ....geometry.core.noise import perlin
-from ....geometry.core.palette import linear
+from ....geometry.core.palette import linear, srgb
 from ....geometry.core.seamless import box_projection
 from ....geometry.core.steps import Steps, between
 from ....geometry.core.triangles import normals_of
-from ....geometry.terrain import splat
+from ....geometry.terrain import splat, strata
 from ....geometry.terrain.borders import cut_into_layers
 from ....shaders import ground
 from ....shaders.nodes import Socket, Tree, new_geometry_group
@@ -29,9 +29,12 @@ from ...terrain import is_terrain
 from ...terrain.materials import ground_key
 from . import textures
 
-_LAYERS = ("wet", "sand", "grass", "heath", "snow", "rock", "foam")  # Each covers those before it.
+# Each covers those before it. Rock comes twice: its mossy border, and the rest.
+_LAYERS = ("wet", "sand", "grass", "heath", "snow", "rock", "rock", "foam")
 _WARP, _WARP_SIZE = 9.0, 70.0  # meters by which an image is shifted, so that no repeat shows
 _SAND_GRAIN = 4  # times as fine as turf's
+_MOSS = 0.03  # the steepness, to either side of its border, over which rock loses the turf's color
+_ROCK_GRAY = (float(srgb(np.array(1 / textures.ROCK_HEADROOM))),) * 3
 # Where each plain layer lies on the strip of `textures.shore`.
 _ON_THE_STRIP = {"foam": (0.0, 0.072), "wet": (0.09, 0.09), "sand": (0.3, 0.3), "snow": (0.9, 0.9)}
 
@@ -51,6 +54,7 @@ class _Points(NamedTuple):
     altitudes: Floats  # (n,), as in `splat`
     heights: Floats  # (n,), the altitudes with their noise
     patches: Floats  # (n,), the noise that chooses a green
+    bareness: Floats  # (n,), how much steeper the ground is than rock's border
 
 
 def layers_of(mesh: Any) -> TerrainSettings | None:
@@ -81,9 +85,12 @@ def paint_layers(
         if image := getattr(settings, f"{role}_image", None):
             material = make(role.title(), image, False)
             uvs[faces] = _boxed(points.places[corners], (1, 1, 1)) / settings.tile_size
-        elif name == "rock":  # Its beds are level on any slope.
-            material = make("Rock", textures.rock(settings.rock_color[:]), False)
-            uvs[faces] = _boxed(points.places[corners], (1, 1, 0)) / textures.ROCK_SIZE
+        elif name == "rock":
+            color = _ROCK_GRAY if by_vertex else settings.rock_color[:]
+            material = make("Rock", textures.rock(color), by_vertex)
+            uvs[faces] = _along_beds(points.places[corners])
+            if by_vertex:
+                colors[faces, :, :3] = _rock_colors(settings, points)[corners]
         elif by_vertex:
             material = make("Ground", textures.grain(), True)
             fineness = _SAND_GRAIN if name in _ON_THE_STRIP else 1
@@ -117,14 +124,15 @@ def _cut(mesh: Any) -> Steps[tuple[_Points, Ints, Ints]]:
     yield 0.3
     height = altitude * (1 + swell * ground.SWELL)
     grip = smoothstep(height, *splat.SNOW) * splat.SNOW_GRIP
+    bareness = steepness + ragged * ground.RAGGEDNESS - grip - sum(splat.CLIFF) / 2
     borders = (ground.DRYING, splat.GRASS, splat.HEATH, splat.SNOW)
     covers = (
         *(height - sum(border) / 2 for border in borders),
-        steepness + ragged * ground.RAGGEDNESS - grip - sum(splat.CLIFF) / 2,
+        *(bareness + side * _MOSS for side in (1, -1)),
         sum(ground.SURF) / 2 - altitude,
     )
     normals = read_vectors(mesh.vertex_normals, "vector")
-    table = np.column_stack([*covers, model.points, normals, altitude, height, patches])
+    table = np.column_stack([*covers, model.points, normals, altitude, height, patches, bareness])
     triangles = model.corners[read_tessellation(mesh)]
     cut = yield from between(0.4, 1, cut_into_layers(table, triangles, len(covers)))
     rest = cut.table[:, len(covers) :]
@@ -162,11 +170,27 @@ def _colors(name: str, settings: TerrainSettings, points: _Points) -> Floats:
     return np.minimum(colors * textures.GRAIN_HEADROOM, 1)
 
 
+def _rock_colors(settings: TerrainSettings, points: _Points) -> Floats:
+    """The (n, 3) colors of rock, which at its border are those of the turf that it runs into."""
+    rock = linear(np.array(settings.rock_color))
+    turf = _colors("grass", settings, points) / textures.GRAIN_HEADROOM
+    is_green = (points.heights > splat.GRASS[0]) & (points.heights < splat.SNOW[0])
+    moss = (smoothstep(points.bareness, _MOSS, -_MOSS) * is_green)[:, None]
+    return np.minimum((rock + (turf - rock) * moss) * textures.ROCK_HEADROOM, 1)
+
+
+def _along_beds(corners: Floats) -> Floats:
+    """The (n, 3, 2) UVs of triangles of rock. Flat ones are seen from above, to stay sharp."""
+    folded = corners.copy()
+    folded[..., 2] += strata.fold_at(corners[..., :2])
+    return _boxed(folded, (1, 1, 0.4)) / textures.ROCK_SIZE
+
+
 def _strip(settings: TerrainSettings) -> Floats:
     return textures.shore(settings.sand_color[:], settings.snow_color[:])
 
 
-def _boxed(corners: Floats, axes: tuple[int, int, int]) -> Floats:
+def _boxed(corners: Floats, axes: tuple[float, ...]) -> Floats:
     """The (n, 3, 2) places of triangles, each seen along the nearest of some axes."""
     facing = (normals_of(corners) * axes).repeat(3, axis=0)
     return box_projection(corners.reshape(-1, 3), facing).reshape(-1, 3, 2)

@@ -7,14 +7,16 @@ import numpy as np
 from ....geometry.core.arrays import Floats, normalized, smoothstep
 from ....geometry.core.palette import Color, srgb
 from ....geometry.core.seamless import cells, waves
-from ....geometry.terrain import splat
+from ....geometry.terrain import splat, strata
 from ....shaders import ground, marble
-from ....shaders.rock import OCHRE, SLATE
+from ....shaders.rock import OCHRE, SEAM, SLATE, UNDERCUT
 
 # The meters after which each repeats.
-GRAIN_SIZE, TURF_SIZE, ROCK_SIZE, RIPPLE_SIZE = 15.0, 60.0, 40.0, 14.0
+GRAIN_SIZE, TURF_SIZE, RIPPLE_SIZE = 15.0, 60.0, 14.0
+ROCK_SIZE = (strata.PERIOD / 2, strata.PERIOD)
 LEAVES_SIZE, MARBLE_SIZE = 3.0, 4.0
-GRAIN_HEADROOM, LEAVES_HEADROOM = 1.11, 1.2  # An image can only darken a vertex color.
+# An image can only darken a vertex color.
+GRAIN_HEADROOM, LEAVES_HEADROOM, ROCK_HEADROOM = 1.11, 1.2, 1.6
 
 _GAMMA = 2.2  # by which a multiplier of light becomes one of an sRGB color
 _SHALLOWS, _SEABED = (0.55, 0.8, 0.72), (0.2, 0.5, 0.55)
@@ -62,18 +64,32 @@ def birch_bark() -> Floats:
     return _grays((1 - 0.92 * spots) / LEAVES_HEADROOM)
 
 
-@lru_cache(maxsize=1)  # A terrain's ground and its sides ask in turn.
+@lru_cache(maxsize=1)  # A terrain's ground, its sides and its cliffs ask in turn.
 def rock(color: Color) -> Floats:
-    """Tall blocks from slate to ochre, with beds that do not line up between them, and grain."""
-    pixels, blocks = len(grain()), cells(len(grain()), 2, 6, seed=1)
-    tones, shifts, facings = np.random.default_rng(1).random((3, 12))
-    tints = _mixed(SLATE, OCHRE, tones) * (0.8 + 0.3 * facings[:, None])
-    heights = np.arange(pixels)[:, None] / pixels * round(ROCK_SIZE * 0.45)
-    beds = (heights + shifts[blocks] + waves(pixels, 14) * 0.025) % 1
-    shades = 1 - 0.22 * smoothstep(beds, 0.1, 0.06) * smoothstep(beds, 0, 0.02)
-    shades *= GRAIN_HEADROOM * np.where(blocks == np.roll(blocks, 1, axis=1), 1, 0.65)
+    """The beds of shaders/rock.py over one period, with their joints and flakes."""
+    pixels, rng = len(grain()), np.random.default_rng(1)
+
+    def tall(square: np.ndarray) -> np.ndarray:
+        return np.tile(square, (2, 1))
+
+    wear = tall(waves(pixels, 3, roughness=0.45, seed=7))
+    levels = np.linspace(0, strata.PERIOD, 2 * pixels, endpoint=False)[:, None]
+    beds, shares = np.divmod(strata.beds_at(levels + wear * 0.09).astype(np.float32), 1)
+    beds = beds.astype(int) % len(strata.TOPS)
+    along = np.arange(pixels) / pixels + np.roll(wear, 300, axis=0) * 0.005
+    slabs, across = np.divmod((along + rng.random(len(strata.TOPS))[beds]) % 1 * 2, 1)
+    tones, facings, gaps = rng.random((3, 2 * len(strata.TOPS)), np.float32) - 0.5
+    slabs = 2 * beds + slabs.astype(int) % 2
+    above = shares * np.take(strata.THICKNESSES, beds) + gaps[slabs] * 0.1
+    flakes = rng.random(26 * 5, np.float32)[tall(cells(pixels, 26, 5, seed=1))]
+    shades = SEAM + (1 - SEAM) * smoothstep(above, 0.08, 0.12)
+    shades *= (UNDERCUT + (1.04 - UNDERCUT) * smoothstep(shares, 0, 0.6)) * (0.92 + 0.16 * flakes)
+    shades *= (1 + 0.15 * facings[slabs]) * (0.75 + 0.25 * smoothstep(across, 0.003, 0.007))
+    shades *= 1 + np.tile(rng.random(1600)[cells(256, 40, 40)] - 0.5, (8, 4)) * 0.08
+    tones = np.take(strata.TONES, beds) + 0.3 * tones[slabs] + 0.04 * wear
+    tints = _tinted(color, _mixed(SLATE, OCHRE, np.linspace(0, 1, 256)))
     shades = shades.astype(np.float32)[..., None] ** (1 / _GAMMA)
-    return _tinted(color, tints).take(blocks, axis=0) * grain() * shades
+    return np.minimum(tints.take((tones * 255).astype(int), axis=0, mode="clip") * shades, 1)
 
 
 def shore(sand: Color, snow: Color) -> Floats:

@@ -1,0 +1,139 @@
+"""Erosion: rain cuts branching gullies, and cliffs shed scree that lies at its angle of rest.
+
+It is worked out on one coarse grid, whatever the terrain's resolution, so the gullies stay put.
+"""
+
+from functools import reduce
+
+import numpy as np
+
+from ..core.arrays import Floats, Ints, smoothstep
+from ..core.hashing import hash01
+from ..core.steps import Steps
+from .heightfield import Heightfield
+from .heightmaps.resampling import resampled
+
+RESOLUTION = 192  # of the grid that is eroded
+
+# Lengths are in cells of that grid, and slopes are rise over run.
+_STORMS = 36
+_BANK = 0.3  # the least slope that a gully's banks add to the ground's
+_CUT = 0.024  # of the drop to the next vertex, in a storm, for the root of the area that drains
+_LEAST_AREA, _MOST_AREA = 16.0, 150.0  # Less water cuts nothing, and more cuts no faster.
+_SLOPES = (0.06, 0.3)  # between which water begins to cut, so that meadows stay whole
+_CLIFFS, _SHED = (0.9, 1.6), 0.5  # the slopes between which rock begins to crumble, and its depth
+_REST, _SLIDES = 0.62, 60  # the slope at which scree lies, and the steps that it takes to settle
+_SHORE = 0.04  # of the relief: the height over the water at which erosion has its full strength
+_AROUND = [(up, across) for up in (-1, 0, 1) for across in (-1, 0, 1) if up or across]
+
+
+def erosion_of(ground: Heightfield) -> Steps[Floats]:
+    """How far full erosion raises each vertex of a coarse ground. It is negative in gullies."""
+    cell = np.float32(ground.cell.mean())
+    start = ground.heights / cell
+    depths, indices = np.zeros_like(start), np.arange(start.size).reshape(start.shape)
+    # Each vertex favors some ways down, or the gullies would follow the grid's lines.
+    biases = [
+        ((0.4 + hash01(way, "erosion", indices)) / np.hypot(*step)).astype(np.float32)
+        for way, step in enumerate(_AROUND)
+    ]
+    banks = np.minimum(_BANK + 1.1 * _blurred(np.hypot(*np.gradient(start))), 4 * _BANK)
+    for storm in range(_STORMS):
+        depths = _with_banks(depths + _cuts(start - depths, biases), banks)
+        yield 0.8 * storm / _STORMS
+    depths = (depths + _blurred(depths)) / 2
+    return (_scree(start - depths) - depths) * cell
+
+
+def eroded(ground: Heightfield, rises: Floats, amount: float, water: float | None) -> Heightfield:
+    """The ground with a share of `erosion_of`. What is under water stays, and land stays dry."""
+    before = ground.heights
+    change = resampled(rises, before.shape) * np.float32(amount)
+    if water is not None:
+        above = np.maximum(before - np.float32(water), 0)
+        change *= smoothstep(above, 0, max(_SHORE * float(above.max()), 1e-9))
+        change = np.maximum(change, -0.7 * above)
+    after = np.clip(before + change, before.min(), before.max())
+    return ground.with_heights(_without_new_pits(after, before))
+
+
+def _cuts(heights: Floats, biases: list[Floats]) -> Floats:
+    """How deep one storm cuts at each vertex."""
+    receivers, drops = _ways_down(heights, biases)
+    area = np.clip(_drained(receivers) - _LEAST_AREA, 0, _MOST_AREA).reshape(heights.shape)
+    cuts = _CUT * np.sqrt(area, dtype=np.float32) * np.minimum(drops, 1.2)
+    cuts *= smoothstep(drops, *_SLOPES)
+    return np.minimum(cuts, 0.8 * drops)
+
+
+def _with_banks(depths: Floats, banks: Floats) -> Floats:
+    """Gullies whose banks have fallen in, so that a deep one takes the water of those beside it."""
+    slid = (
+        other - banks * np.float32(np.hypot(*step))
+        for step, other in zip(_AROUND, _neighbors(depths), strict=True)
+    )
+    return reduce(np.maximum, slid, depths)
+
+
+def _ways_down(heights: Floats, biases: list[Floats]) -> tuple[Ints, Floats]:
+    """The flat index of the vertex that each drains to, or the count for none, and the drop."""
+    best, drops = np.zeros_like(heights), np.zeros_like(heights)
+    receivers = np.full(heights.shape, heights.size, np.int32)
+    indices = _neighbors(np.arange(heights.size, dtype=np.int32).reshape(heights.shape))
+    for index, other, bias in zip(indices, _neighbors(heights), biases, strict=True):
+        drop = heights - other
+        pull = drop * bias
+        is_better = pull > best
+        best = np.maximum(best, pull)
+        drops += is_better * (drop - drops)
+        receivers += is_better * (index - receivers)
+    return receivers.ravel(), drops
+
+
+def _drained(receivers: Ints) -> Floats:
+    """The number of vertices that drain through each. Each pass doubles how far water has run."""
+    count = len(receivers)
+    area, ahead = np.ones(count + 1), np.concatenate([receivers, [count]])
+    for _ in range(6):
+        area += np.bincount(ahead, area, count + 1)
+        ahead = ahead[ahead]
+    return area[:count]
+
+
+def _scree(heights: Floats) -> Floats:
+    """How far each vertex rises as cliffs crumble, and what falls slides to rest."""
+    shed = _SHED * smoothstep(np.hypot(*np.gradient(heights)), *_CLIFFS)
+    rock, loose = heights - shed, shed.copy()
+    for _ in range(_SLIDES):
+        for base, depth in ((rock, loose), (rock.T, loose.T)):
+            drop = -np.diff(base + depth, axis=0)
+            flow = 0.45 * (drop - np.clip(drop, -0.8 * _REST, 0.8 * _REST))
+            flow = np.clip(flow, -0.5 * depth[1:], 0.5 * depth[:-1])
+            depth[:-1] -= flow
+            depth[1:] += flow
+    return _blurred(loose) - _blurred(shed)
+
+
+def _without_new_pits(heights: Floats, before: Floats) -> Floats:
+    """No vertex is left under or over all its neighbors by more than it was."""
+    lowest, highest = _range_around(heights)
+    low, high = _range_around(before)
+    floor, ceiling = lowest + np.minimum(before - low, 0), highest + np.maximum(before - high, 0)
+    return np.where(heights == before, before, np.clip(heights, floor, ceiling))
+
+
+def _range_around(heights: Floats) -> tuple[Floats, Floats]:
+    around = _neighbors(heights)
+    return reduce(np.minimum, around), reduce(np.maximum, around)
+
+
+def _neighbors(values: np.ndarray) -> list[np.ndarray]:
+    """The values one step away in each of `_AROUND`. Past the edge, they are the edge's."""
+    padded, (rows, columns) = np.pad(values, 1, mode="edge"), values.shape
+    return [padded[1 + up :][:rows, 1 + across :][:, :columns] for up, across in _AROUND]
+
+
+def _blurred(values: Floats) -> Floats:
+    padded = np.pad(values, 1, mode="edge")
+    rows = padded[:-2] + 2 * padded[1:-1] + padded[2:]
+    return (rows[:, :-2] + 2 * rows[:, 1:-1] + rows[:, 2:]) / 16

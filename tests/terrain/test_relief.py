@@ -1,0 +1,95 @@
+"""The relief of cliffs: rocks that follow the ground, keep out of the way, and are exported."""
+
+import numpy as np
+import pytest
+import shapely
+import stonewright as sw
+import trimesh
+from stonewright.geometry.core.triangles import components
+from stonewright.geometry.terrain import relief
+from stonewright.scene.common.chunks import Chunks
+from stonewright.scene.common.model_meshes import read_model
+
+# A cliff 24 m high that faces -X, between x = 0 and x = 12.5.
+CLIFF = np.tile(np.clip(np.linspace(-8, 8, 81), 0, 1), (81, 1))
+
+
+@pytest.fixture
+def terrain(scene):
+    return sw.Terrain.create(CLIFF, size=200, height=24, resolution=80, relief=True, snow_line=1.5)
+
+
+def rocks_of(terrain):
+    model = read_model(Chunks(terrain.object).mesh("cliffs"))
+    return trimesh.Trimesh(model.points, model.corners[model.fans()[0]], process=False)
+
+
+def gap(terrain, shape):
+    hulls = shapely.convex_hull(shapely.multipoints(rocks_of(terrain).triangles[..., :2]))
+    return shapely.distance(hulls, shape).min()
+
+
+def test_only_cliffs_that_ask_get_rocks(terrain):
+    assert "cliffs" in Chunks(terrain.object)
+    terrain.change(height=3)
+    assert "cliffs" not in Chunks(terrain.object)
+    assert "cliffs" not in Chunks(sw.Terrain.create(CLIFF, size=200, height=24).object)
+
+
+def test_rocks_jut_from_the_cliff_and_lie_at_its_foot_and_none_floats(terrain):
+    rocks = rocks_of(terrain)
+    over = rocks.vertices[:, 2] - terrain.height_at(rocks.vertices)
+    labels = components(len(over), *rocks.edges.T)
+    assert set(labels[over < 0]) == set(labels)
+    assert (over > 2).sum() > 100
+    x = rocks.vertices[:, 0]
+    assert -20 < x.min() < -5 and x.max() < 25
+    assert np.abs(rocks.vertices[:, 1]).max() <= 100
+
+
+def test_ledges_are_grassy_and_face_up(terrain):
+    mesh = Chunks(terrain.object).mesh("cliffs")
+    model = read_model(mesh)
+    is_turf = np.maximum.reduceat(model.uvs[:, 1], model.starts) < 0.3
+    assert is_turf.sum() > 10
+    assert min(mesh.polygons[int(face)].normal.z for face in np.flatnonzero(is_turf)) > 0.9
+    assert mesh.materials[:] == Chunks(terrain.object).mesh("ground").materials[:]
+
+
+def test_rocks_keep_off_roads_rivers_clearings_and_trunks(terrain):
+    road = terrain.add_road([(-60, -50), (60, -50)])
+    river = terrain.add_river([(70, 50), (-70, 50)])
+    terrain.set_clearing("camp", [(-8, 0)], radius=8, shoulder=2)
+    terrain.plant_trees(300, species="pine", near_road=False)
+    for path in (road, river):
+        assert path.width / 2 < gap(terrain, shapely.LineString(path.points[:, :2])) < 12
+    assert gap(terrain, shapely.Point(-8, 0)) > 8
+    assert gap(terrain, shapely.MultiPoint(terrain.trees[:, :2])) > 0.5
+
+
+def test_an_edit_here_changes_no_rock_over_there(terrain):
+    def far_points():
+        points = rocks_of(terrain).vertices
+        return points[points[:, 1] > -20]
+
+    before, count = far_points(), len(rocks_of(terrain).vertices)
+    terrain.set_clearing("quarry", [(10, -70)], radius=12, level=2, shoulder=4)
+    assert len(rocks_of(terrain).vertices) != count
+    assert np.array_equal(far_points(), before)
+
+
+def test_the_number_of_rocks_is_bounded(terrain, monkeypatch):
+    monkeypatch.setattr(relief, "MAX_ROCKS", 20)
+    terrain.refresh()
+    rocks = rocks_of(terrain)
+    assert 20 < len(set(components(len(rocks.vertices), *rocks.edges.T))) <= 60
+
+
+def test_a_level_has_the_rocks_and_collides_with_the_large_ones(terrain, tmp_path):
+    (path,) = sw.export(terrain, tmp_path / "level.glb", engine="unity", collision=True)
+    meshes = trimesh.load_scene(path, process=False).geometry
+    areas = {True: 0.0, False: 0.0}
+    for name, mesh in meshes.items():
+        areas["Collision" in name] += mesh.area * ("Cliffs" in name)
+    assert areas[False] == pytest.approx(rocks_of(terrain).area, rel=0.02)
+    assert 0.8 * areas[False] < areas[True] < areas[False]
