@@ -14,9 +14,13 @@ _REACH = 0.75  # of the sum of two roads' widths: an end that is closer to a cen
 def planned(drawn: Sequence[DrawnPath], ground: Heightfield) -> list[LaidRoad]:
     """The roads at a height of zero. A later road gives way to an earlier one."""
     roads = [_level(path, ground) for path in drawn]
+    low, high = np.stack([road.box for road in roads], axis=1)[:, :, None]
+    widths = np.array([road.width for road in roads])[:, None, None]
     for index in reversed(range(len(drawn))):
-        road, others = roads[index], roads[:index] + roads[index + 1 :]
-        if not road.closed:
+        if not (road := roads[index]).closed:
+            ends, reach = road.points[[0, -1], :2], widths + road.width
+            is_near = ((ends > low - reach) & (ends < high + reach)).all(axis=2).any(axis=1)
+            others = [roads[each] for each in np.flatnonzero(is_near) if each != index]
             line = _joined(_joined(road, others), others).points[:, :2]
             if not np.array_equal(line, road.points[:, :2]):
                 roads[index] = _level(drawn[index]._replace(line=line), ground)

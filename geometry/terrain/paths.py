@@ -22,6 +22,12 @@ _MOST_POINTS = 20_000
 _MOST_STRAY = 0.004  # of the ground's size: how far a corner is rounded, or a path pushed inward
 _EMBANKMENT = 0.42 * BANK
 _SOFTNESS = 0.6  # road widths
+_FOOTPATH_CLIMB = 2.0  # times a road's grade
+
+
+def grade_of(surface: str, grade: float) -> float:
+    """The steepest that a surface climbs, where roads keep to a grade."""
+    return max(grade, min(_FOOTPATH_CLIMB * grade, 0.5)) if surface == "FOOTPATH" else grade
 
 
 class DrawnPath(NamedTuple):
@@ -91,6 +97,11 @@ class LaidPath:
     def lefts(self) -> Floats:
         return lefts_of(self.points, closed=self.closed)
 
+    @cached_property
+    def box(self) -> Floats:
+        """The lowest and the highest (x, y)."""
+        return np.array([self.points[:, :2].min(axis=0), self.points[:, :2].max(axis=0)])
+
     @property
     def fills(self) -> Bools:
         """The points at which low ground is raised to the path. At the others it is only cut."""
@@ -107,7 +118,7 @@ class LaidPath:
 
         A place that is farther than `reach` may get an infinite distance, which is quicker.
         """
-        low, high = self.points[:, :2].min(axis=0), self.points[:, :2].max(axis=0)
+        low, high = self.box
         is_near = ((xy >= low - reach) & (xy <= high + reach)).all(axis=1)
         indices, distances = np.zeros(len(xy), np.int64), np.full(len(xy), np.inf)
         if is_near.any():

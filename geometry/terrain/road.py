@@ -52,6 +52,8 @@ def lay_roads(
         heights = _CUT_SHARE * limits.under(heights) - (1 - _CUT_SHARE) * limits.under(-heights)
         heights = np.minimum(np.maximum(heights, floor), ceiling)
     heights = eased(heights, _EASING / 4)
+    if limits.has_junctions:  # Each road was eased alone, which parts them a little.
+        heights = (limits.under(heights) - limits.under(-heights)) / 2
     roads = [road.at(part) for road, part in zip(roads, by_road(heights, roads), strict=True)]
 
     towns = [each for each in clearings if each.floors]

@@ -85,7 +85,7 @@ def routes_among(
             routes.append(Route(smooth, points, not line.closed))
     if routes:
         return routes
-    if any(kind.closes(not line.closed) for line in found) or kind.closed:
+    if kind.closed or (kind.closed is None and any(line.closed and line.length for line in found)):
         raise StonewrightError(
             f"The {kind.noun} makes no loop. Give it at least three points, not all in one line."
         )

@@ -44,6 +44,8 @@ class StoredDrawnPath(Schema):
         return DrawnPath(*(getattr(self, name) for name in DrawnPath._fields))
 
     def write(self, path: DrawnPath) -> None:
+        # Rounded, so that reading in meters and writing back moves no point.
+        path = path._replace(line=path.line.round(12), controls=path.controls.round(12))
         for name, value in path._asdict().items():
             setattr(self, name, value)
 

@@ -134,6 +134,19 @@ def test_a_house_has_doors_and_a_spawn_point_that_faces_one(scene, tmp_path):
     assert max(way.dot(facing) for way in ways) > 0.99 and abs(feet.z) < 0.3
 
 
+def test_each_road_has_a_path_to_its_ends(scene, tmp_path):
+    terrain = sw.Terrain.create(size=120, height=10, resolution=32, roadside=False)
+    terrain.set_road([(-30, -30), (40, -30), (40, 40), (-30, 40)])
+    track = terrain.add_road([(0, -50), (5, 50)], width=2, surface="dirt")
+    track.name = "Track"
+    paths = {name: extras for name, (_, _, extras) in Level(terrain, tmp_path).of("road").items()}
+    extras = paths["Terrain Track Path"]
+    assert len(paths) == 2
+    assert (extras["width"], extras["closed"], extras["surface"]) == (2, False, "dirt")
+    ends = np.array(extras["points"])[[0, -1]] @ Z_UP[:3, :3].T
+    assert ends == pytest.approx(track.points[[0, -1]], abs=0.01)
+
+
 def test_a_terrain_has_its_road_and_a_dry_spawn_point(scene, tmp_path):
     heights = np.clip(np.hypot(*np.mgrid[-1:1:33j, -1:1:33j]), 0, 1)
     terrain = sw.Terrain.create(heights, size=120, height=10, resolution=32)
