@@ -4,13 +4,12 @@ import bpy
 from bpy.types import UILayout
 
 from ..geometry.terrain.heightmaps.facts import facts_of
-from ..geometry.terrain.lines import steps_of
 from ..geometry.terrain.splat import LAYERS
 from ..operators.common.long_changes import shown
 from ..operators.ride.render import duration, progress
 from ..operators.terrain.base import TerrainOperator, current_terrain
 from ..scene.look import Look, has_look
-from ..scene.ride.camera import is_stale
+from ..scene.ride.camera import is_stale, lap_seconds
 from ..scene.store.ride import RideSettings
 from ..scene.store.terrain import TerrainSettings
 from ..scene.terrain import Terrain
@@ -173,13 +172,16 @@ class STONEWRIGHT_PT_ride(TerrainSection):
         row.operator("stonewright.ride", icon="PLAY")
         column = layout.column()
         column.use_property_split, column.use_property_decorate = True, False
+        if len(terrain.settings.drawn_roads) > 1:
+            column.prop_search(settings, "road", terrain.settings, "drawn_roads", icon="CURVE_DATA")
         for name in ("speed", "eye_height", "dog"):
             column.prop(settings, name)
         if not len(terrain.road):
             paragraph(layout, context, "Give the terrain a road to ride.")
         else:
-            seconds = steps_of(terrain.road).sum() / settings.pace
-            paragraph(layout, context, f"A lap takes {duration(seconds)}.")
+            road = settings.road_of(terrain)
+            lap = "A lap" if road.closed else "There and back"
+            paragraph(layout, context, f"{lap} takes {duration(lap_seconds(road, settings.pace))}.")
             if is_stale(terrain):
                 paragraph(layout, context, "The road has changed. Bake the camera again.")
         column = layout.column(align=True)

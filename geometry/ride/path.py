@@ -35,9 +35,7 @@ class RidePath:
 
     def rotations(self, distances: ArrayLike) -> Floats:
         """(n, 3) Euler angles of a camera that looks ahead. They never jump by a full turn."""
-        distances = np.asarray(distances, float)
-        ahead = self._along(self._smoothed, distances + self._ahead)
-        way = ahead - self._along(self._smoothed, distances)
+        way = self._gazes(np.asarray(distances, float))
         pitch = np.arctan2(way[:, 2], lengths(way[:, :2])) + _LIFT
         yaw = np.unwrap(np.arctan2(-way[:, 0], way[:, 1]))
         return np.column_stack([np.pi / 2 + pitch, np.zeros(len(yaw)), yaw])
@@ -63,6 +61,10 @@ class RidePath:
                 break
         return distances
 
-    def _along(self, loop: Floats, distances: ArrayLike) -> Floats:
+    def _gazes(self, distances: Floats) -> Floats:
+        ahead = self._along(self._smoothed, distances + self._ahead)
+        return ahead - self._along(self._smoothed, distances)
+
+    def _along(self, line: Floats, distances: ArrayLike) -> Floats:
         places, known = np.asarray(distances, float), self._distances
-        return np.column_stack([np.interp(places, known, c, period=self.length) for c in loop.T])
+        return np.column_stack([np.interp(places, known, c, period=self.length) for c in line.T])

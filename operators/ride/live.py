@@ -45,8 +45,9 @@ class STONEWRIGHT_OT_ride(RideOperator, ModalOperator):
         self.report({"WARNING"}, "Ride needs a 3D Viewport. In a script, call terrain.ride()")
 
     def start(self, context: bpy.types.Context, event: bpy.types.Event) -> Result | None:
-        settings = RideSettings.of(context.scene)
-        self._path = ride_path(current_terrain(context), settings.eye_height)
+        settings, terrain = RideSettings.of(context.scene), current_terrain(context)
+        road = settings.road_of(terrain)
+        self._path = ride_path(terrain, road, settings.eye_height, settings.pace)
         self._distance = self._bounds = 0.0
         self._speed, self._bounce = settings.pace, float(settings.dog)
         self._clock = monotonic()

@@ -31,12 +31,13 @@ progress = RenderProgress()
 
 
 class STONEWRIGHT_OT_bake_ride(RideOperator):
-    """Animate a camera round the road, and set the frame range to one lap"""
+    """Animate a camera along the road, and set the frame range to one lap"""
 
     bl_label = "Bake Camera"
 
     def run(self, context: bpy.types.Context) -> None:
-        current_terrain(context).ride(**RideSettings.of(context.scene).arguments())
+        terrain = current_terrain(context)
+        terrain.ride(**RideSettings.of(context.scene).arguments(terrain))
         space = context.space_data
         if isinstance(space, bpy.types.SpaceView3D):
             space.region_3d.view_perspective = "CAMERA"
@@ -52,7 +53,9 @@ class STONEWRIGHT_OT_render_ride(RideOperator):
     filepath: str = field("File Path", "The video to write", subtype="FILE_PATH")
     filter_glob: str = hidden(default="*.mp4")
     check_existing: bool = hidden(default=True)
-    whole_lap: bool = field("Whole Lap", "Render all the way round, as a loop", default=True)
+    whole_lap: bool = field(
+        "Whole Lap", "Render all the way round, or there and back, as a loop", default=True
+    )
     seconds: float = field(
         "Seconds",
         "How much of the ride to render, if not the whole lap",
@@ -85,7 +88,8 @@ class STONEWRIGHT_OT_render_ride(RideOperator):
         row.prop(self, "seconds")
 
     def run(self, context: bpy.types.Context) -> None:
-        terrain, ride = current_terrain(context), RideSettings.of(context.scene).arguments()
+        terrain = current_terrain(context)
+        ride = RideSettings.of(context.scene).arguments(terrain)
         seconds = None if self.whole_lap else self.seconds
         if not self.in_background:
             path = terrain.render_ride(self.filepath, seconds=seconds, **ride)

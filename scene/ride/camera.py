@@ -1,6 +1,7 @@
 """The ride as a camera with a plain keyframe on every frame."""
 
 import zlib
+from collections.abc import Sequence
 from typing import Any, Protocol
 
 import bpy
@@ -8,7 +9,9 @@ import numpy as np
 
 from ...geometry.core.arrays import Floats
 from ...geometry.core.errors import StonewrightError
+from ...geometry.ride.out_and_back import OutAndBack, seconds_out_and_back
 from ...geometry.ride.path import EYE_HEIGHT, EYE_HEIGHTS, SPEEDS, RidePath
+from ...geometry.terrain.lines import steps_of
 from ..common import arguments
 from ..common.keyframes import assign_new_action, write_keys
 from ..common.ownership import discard, keep, record, untouched
@@ -23,35 +26,55 @@ NEAREST = 0.1  # in eye heights: where the view is clipped
 FARTHEST = 10_000.0
 
 
-class HasRoad(Protocol):
+class RiddenRoad(Protocol):
+    """What the ride needs of a road."""
+
+    @property
+    def points(self) -> Floats: ...
+    @property
+    def width(self) -> float: ...
+    @property
+    def closed(self) -> bool: ...
+
+
+class HasRoads(Protocol):
     """What the ride needs of a terrain."""
 
     @property
     def object(self) -> bpy.types.Object: ...
     @property
-    def road(self) -> Floats: ...
+    def roads(self) -> Sequence[RiddenRoad]: ...
     def height_at(self, xy: Floats) -> Floats: ...
 
 
-def ride_path(terrain: HasRoad, eye_height: float) -> RidePath:
+def ride_path(terrain: HasRoads, road: RiddenRoad, eye_height: float, speed: float) -> RidePath:
     """The eye's line in world space, above the road or the ground, whichever is higher."""
     eye_height = arguments.in_range(eye_height, "eye height", *EYE_HEIGHTS)
-    if not len(terrain.road):
-        raise StonewrightError(
-            f'"{terrain.object.name}" has no road to ride. Draw one, or call set_road() first.'
-        )
-    floor = np.array(terrain.road, float)
+    floor = np.array(road.points, float)
     floor[:, 2] = np.fmax(floor[:, 2], terrain.height_at(floor[:, :2]))
-    return RidePath(floor, eye_height)
+    if road.closed:
+        return RidePath(floor, eye_height)
+    width = road.width * min(map(abs, terrain.object.matrix_world.to_scale()[:2]))
+    return OutAndBack(floor, eye_height, width=width, speed=speed)
+
+
+def lap_seconds(road: RiddenRoad, speed: float) -> float:
+    length = float(steps_of(road.points, closed=road.closed).sum())
+    return length / speed if road.closed else seconds_out_and_back(length, speed)
 
 
 def bake_ride(
-    terrain: HasRoad, *, speed: float = 10.0, dog: bool = False, eye_height: float = EYE_HEIGHT
+    terrain: HasRoads,
+    *,
+    road: RiddenRoad | None = None,
+    speed: float = 10.0,
+    dog: bool = False,
+    eye_height: float = EYE_HEIGHT,
 ) -> bpy.types.Object:
     """Make the scene's camera ride one lap over the frame range. A terrain keeps its camera."""
     scene: Any = scene_of(terrain.object)
-    speed = arguments.in_range(speed, "speed", *SPEEDS)
-    path = ride_path(terrain, eye_height)
+    speed, road = arguments.in_range(speed, "speed", *SPEEDS), _checked(terrain, road)
+    path = ride_path(terrain, road, eye_height, speed)
     distances = path.lap(_step(path, speed, scene.render.fps / scene.render.fps_base))
     eyes = path.eyes(distances)
     if dog:
@@ -66,7 +89,7 @@ def bake_ride(
     camera.data.clip_start = NEAREST * min(path.eye_height, EYE_HEIGHT)
     if terrain.object.is_editable:
         stored = TerrainSettings.of(terrain.object).stored_ride
-        stored.camera, stored.road_checksum = camera, _checksum(terrain)
+        stored.camera, stored.road_checksum = camera, _checksum(road)
     # The key after the last frame repeats the first, so that the lap loops with no pause.
     _set_keys(camera, {"location": eyes, "rotation_euler": path.rotations(distances)})
     scene.camera, scene.frame_start, scene.frame_end = camera, 1, len(eyes) - 1
@@ -75,11 +98,20 @@ def bake_ride(
     return camera
 
 
-def is_stale(terrain: HasRoad) -> bool:
-    """Whether the road has changed or moved since the ride was baked."""
+def is_stale(terrain: HasRoads) -> bool:
+    """Whether the road that the ride was baked on has since changed, moved or gone."""
     stored = TerrainSettings.of(terrain.object).stored_ride
     is_baked = stored.camera is not None and bool(stored.camera.users_scene)
-    return is_baked and stored.road_checksum != _checksum(terrain)
+    return is_baked and stored.road_checksum not in map(_checksum, terrain.roads)
+
+
+def _checked(terrain: HasRoads, road: RiddenRoad | None) -> RiddenRoad:
+    name, roads = terrain.object.name, terrain.roads
+    if not roads:
+        raise StonewrightError(f'"{name}" has no road to ride. Draw one, or call add_road() first.')
+    if road is not None and not any(each == road for each in roads):
+        raise StonewrightError(f'The road is {road!r:.60}. Give one of the `roads` of "{name}".')
+    return roads[0] if road is None else road
 
 
 def _step(path: RidePath, speed: float, fps: float) -> float:
@@ -97,8 +129,8 @@ def _step(path: RidePath, speed: float, fps: float) -> float:
     return speed / fps
 
 
-def _checksum(terrain: HasRoad) -> str:
-    return f"{zlib.crc32(np.asarray(terrain.road, np.float32).tobytes()):x}"
+def _checksum(road: RiddenRoad) -> str:
+    return f"{zlib.crc32(np.asarray(road.points, np.float32).tobytes()):x}"
 
 
 def _own_camera(root: bpy.types.Object) -> bpy.types.Object | None:

@@ -13,7 +13,7 @@ from ..common import arguments
 from ..common.compat import VIDEO_FORMAT
 from ..common.paths import output_path, scratch_folder
 from ..store.wrapper import scene_of
-from .camera import HasRoad, bake_ride
+from .camera import HasRoads, bake_ride
 
 
 class VideoRender:
@@ -23,7 +23,7 @@ class VideoRender:
     """
 
     def __init__(
-        self, terrain: HasRoad, path: str | Path, seconds: float | None, **ride: Any
+        self, terrain: HasRoads, path: str | Path, seconds: float | None, **ride: Any
     ) -> None:
         self.path = _video_path(path)
         # In a file's name Blender takes # for the frame number, and nothing escapes it.

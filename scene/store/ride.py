@@ -18,6 +18,7 @@ class RideSettings(Schema):
 
     STORED_AS = bpy.types.Scene, "stonewright_ride"
 
+    road: str = field("Road", "The road to ride. If none is chosen, the first")
     speed: float = field(
         "Speed",
         "How fast to ride. While you ride, the mouse wheel changes it",
@@ -47,6 +48,11 @@ class RideSettings(Schema):
         """The speed that is really ridden."""
         return self.speed * (DOG_PACE if self.dog else 1)
 
-    def arguments(self) -> dict[str, Any]:
-        """The keyword arguments for `Terrain.ride`."""
-        return {"speed": self.pace, "dog": self.dog, "eye_height": self.eye_height}
+    def road_of(self, terrain: Any) -> Any:
+        """The chosen one of a terrain's roads, or else its first."""
+        return terrain.roads[max(terrain.settings.drawn_roads.find(self.road), 0)]
+
+    def arguments(self, terrain: Any) -> dict[str, Any]:
+        """The keyword arguments for a terrain's `ride`."""
+        how = {"speed": self.pace, "dog": self.dog, "eye_height": self.eye_height}
+        return how | {"road": self.road_of(terrain)}

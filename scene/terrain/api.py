@@ -298,10 +298,18 @@ class Terrain(Root):
         return self._to_world(TerrainDisplay(self.settings).tree_positions())
 
     def ride(
-        self, *, speed: float = 10.0, dog: bool = False, eye_height: float = EYE_HEIGHT
+        self,
+        *,
+        road: Road | None = None,
+        speed: float = 10.0,
+        dog: bool = False,
+        eye_height: float = EYE_HEIGHT,
     ) -> bpy.types.Object:
-        """Bake a camera that rides one lap at `speed` meters a second, and set the frame range."""
-        return bake_ride(self, speed=speed, dog=dog, eye_height=eye_height)
+        """Bake a camera that rides one lap at `speed` meters a second, and set the frame range.
+
+        The `road` is by default the first. On an open one, a lap is there and back.
+        """
+        return bake_ride(self, road=road, speed=speed, dog=dog, eye_height=eye_height)
 
     def render_ride(self, path: str | Path, *, seconds: float | None = None, **ride: Any) -> Path:
         """Write the lap, or its first `seconds`, to an mp4. Other arguments are those of `ride`."""
