@@ -27,6 +27,11 @@ def planned(drawn: Sequence[DrawnPath], ground: Heightfield) -> list[LaidRoad]:
     return roads
 
 
+def joining_reach(width: float, other_width: float) -> float:
+    """The distance from a center line within which another road's end joins it."""
+    return _REACH * (width + other_width)
+
+
 def _level(path: DrawnPath, ground: Heightfield) -> LaidRoad:
     points = np.pad(path.plan(ground), ((0, 0), (0, 1)))
     bridged = np.zeros(len(points), bool)
@@ -37,7 +42,7 @@ def _joined(road: LaidRoad, others: Sequence[LaidRoad]) -> LaidRoad:
     """A road whose start is cut back or led on to the nearest other one. It is then reversed."""
     points, meetings = road.points, []
     for other in others:
-        reach = _REACH * (road.width + other.width)
+        reach = joining_reach(road.width, other.width)
         if (gap := other.nearest(points[:1, :2], reach)[1][0]) < reach:
             meetings.append((gap, reach, other))
     if meetings:

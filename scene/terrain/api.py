@@ -32,7 +32,7 @@ from ..store.root import RootSettings
 from ..store.terrain import TerrainSettings
 from ..store.wrapper import Root, kind_of, link_to_scene, new_root
 from ..trees.api import SPECIES, tree_variants
-from . import changes, heightmaps, paths, settling, tree_models
+from . import changes, finding, heightmaps, paths, settling, tree_models
 from .build import build_forest
 from .display import TerrainDisplay
 from .images import heightmap_from
@@ -194,6 +194,16 @@ class Terrain(Root):
         how: Any = {"closed": closed, "surface": surface, "route": route, "fit": fit}
         yield from paths.add(self, Road, path, width=width, **how)
         return Road(self, -1)
+
+    @long_work
+    def find_road(
+        self, start: Any, end: Any, *, width: float = 4.0, surface: str = "cobbles"
+    ) -> Steps[list[Road]]:
+        """Join two places, each an (x, y), a Town or a House, by a gentle route.
+
+        Gives the new roads in order: more than one if an earlier road carries a part of the way.
+        """
+        return (yield from finding.find_road(self, start, end, width=width, surface=surface))
 
     @long_work
     def add_river(

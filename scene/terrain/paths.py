@@ -12,6 +12,7 @@ import numpy as np
 from ...geometry.core.arrays import Floats
 from ...geometry.core.errors import StonewrightError, StonewrightWarning
 from ...geometry.core.steps import Steps, between
+from ...geometry.terrain.branches import with_branches
 from ...geometry.terrain.lines import steps_of
 from ...geometry.terrain.paths import MAX_RIVERS, MAX_ROADS, SURFACES, DrawnPath
 from ...geometry.terrain.routes import Route, RouteKind, route_through
@@ -97,7 +98,7 @@ class TerrainPath:
                 path = _along(path, route_through(path.control_points(), kind), kind)
             if path.line is not paths[index].line:
                 self._forget_routes()
-            self._write(terrain, [*paths[:index], path, *paths[index + 1 :]])
+            self._write(terrain, with_branches(paths, index, path))
             yield from terrain._build(make_way=True)
 
     def _remove(self) -> Steps[None]:

@@ -1,0 +1,105 @@
+"""Find Road: from the two places that the user names to new roads between them."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ...geometry.core.arrays import Floats, lengths, normalized, transformed
+from ...geometry.core.errors import StonewrightError
+from ...geometry.core.markers import moved
+from ...geometry.core.steps import Steps, between
+from ...geometry.terrain.branches import through
+from ...geometry.terrain.clearings import Clearing
+from ...geometry.terrain.road_search import RoadEnd, find_route
+from ..building.api import Building, whole_building
+from ..town.api import Town
+from . import changes, paths, residents
+from .paths import Road
+
+if TYPE_CHECKING:
+    from .api import Terrain
+
+_NEAREST = 2.0  # road widths between two places
+
+
+def find_road(
+    terrain: Terrain, start: Any, end: Any, *, width: float, surface: str
+) -> Steps[list[Road]]:
+    terrain._require_editable()
+    width, surface = paths._width(width), paths.surface_named(surface)
+    settings, built = terrain.settings, terrain.settings.built_width(width)
+    first = yield from between(0, 0, _end_at(terrain, start, "start", built))
+    last = yield from between(0, 0, _end_at(terrain, end, "end", built))
+    if lengths(first.points[:, None] - last.points).min() < _NEAREST * built:
+        raise StonewrightError("The start and the end are one place. Choose two that lie apart.")
+    plots = [each for name, each in terrain.clearings.items() if name.startswith(residents.PREFIX)]
+    search = find_route(
+        terrain._land(), first, last, plots, width=built, grade=settings.grade / 100
+    )
+    if not (lines := (yield from between(0, 0.4, search))):
+        raise StonewrightError("A road joins those two places already. To add another, draw it.")
+    if len(roads := settings.read_drawn_roads()) + len(lines) > Road.LIMIT:
+        raise StonewrightError(f"A terrain's limit is {Road.LIMIT} roads. Remove one first.")
+    with terrain._changing():
+        for controls in lines:
+            roads.append(through(paths._new_path(terrain, Road, width, surface), controls))
+            settings.write_drawn_roads(roads)
+        yield from between(0.4, 1, terrain._build(make_way=True))
+    return terrain.roads[-len(lines) :]
+
+
+def _end_at(terrain: Terrain, place: Any, what: str, width: float) -> Steps[RoadEnd]:
+    if not isinstance(place, Building):
+        return RoadEnd(_on_dry_ground(terrain, place, what), np.zeros((1, 2)))
+    if residents.terrain_under(place.object) != terrain.object:
+        raise StonewrightError(
+            f'"{place.object.name}" does not stand on "{terrain.object.name}". Settle it first.'
+        )
+    plot = terrain.clearings[place.settings.clearing]
+    if isinstance(place, Town):
+        return RoadEnd(*_round(plot, width), plot)
+    whole = whole_building(place)
+    markers = (yield from whole.display.markers(whole.state)) if place.cells else []
+    on_terrain = residents.to_terrain(place.object, terrain.object)
+    doors = [
+        each
+        for each in moved(markers, lambda points: transformed(points, on_terrain))
+        if each.kind == "door" and each.facts["cell"][2] == 0
+    ]
+    if not doors:
+        return RoadEnd(*_round(plot, width))
+    headings = np.array([door.facing for door in doors])
+    steps = np.array([_doorstep(plot, door.position[:2], door.facing, width) for door in doors])
+    return RoadEnd(steps, headings)
+
+
+def _on_dry_ground(terrain: Terrain, place: Any, what: str) -> Floats:
+    """The (1, 2) point in the terrain's space that lies under a world (x, y)."""
+    try:
+        (xy,) = changes.plan_points(place, what).reshape(-1, 2)
+    except (StonewrightError, ValueError):
+        raise StonewrightError(
+            f"The {what} is {place!r:.60}. Give a finite (x, y), a Town or a House."
+        ) from None
+    point, land, where = terrain._under(xy[None]), terrain._land(), "({:.0f}, {:.0f})".format(*xy)
+    if not land.ground.holds(point[0, :2]):
+        raise StonewrightError(f"The {what}, at {where}, is off the terrain. Choose a place on it.")
+    if land.waters.surface_at(point[:, :2])[0] > point[0, 2]:
+        raise StonewrightError(f"The {what}, at {where}, is under water. Choose dry ground.")
+    return point[:, :2]
+
+
+def _round(plot: Clearing, width: float) -> tuple[Floats, Floats]:
+    """Places just outside the corners of a plot, and the headings that lead away from it."""
+    headings = normalized(plot.outline - plot.outline.mean(axis=0))
+    return plot.outline + width * headings, headings
+
+
+def _doorstep(plot: Clearing, door: Floats, facing: Floats, width: float) -> Floats:
+    """The first place before a door at which a road is clear of the house."""
+    places = (
+        door + np.linspace(0, np.ptp(plot.outline, axis=0).sum() + width, 200)[:, None] * facing
+    )
+    return places[np.argmax(plot._replace(radius=0).distances(places) > 0.55 * width)]
