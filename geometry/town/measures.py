@@ -27,7 +27,7 @@ class Measures:
     crown: float  # the top of an arch, and the underside of an overhang
     ridge: float
 
-    def flat_top(self, layers: Ints) -> Floats:
+    def flat_top(self, layers: Ints | int) -> Floats:
         """The height, in layers above the water, of flat tops of cells in these layers."""
         return np.where(layers == 0, self.quay, layers + self.eave)
 

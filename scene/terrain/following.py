@@ -13,14 +13,14 @@ from ...geometry.town.character import with_columns_shifted
 from ...geometry.town.lane import Lane
 from ...geometry.town.slope import column_shifts
 from ..town.api import Town
-from ..town.stored import read_foundation
+from ..town.stored import read_foundation, read_own_cells
 
 _FEW_STREETS = 0.05  # a share that may be cut off without a note
 
 
 def require_room(town: Town, levels: Ints) -> None:
     """Refuse levels at which a town's streets or its cells would pass the top layer."""
-    cells = _own_cells(town)
+    cells = read_own_cells(town.settings)
     vertices, layers = np.divmod(cells.keys, MAX_LAYERS)
     shifted = layers + column_shifts(cells, levels - read_levels(town))[vertices]
     if (needed := max(levels.max(), shifted.max(initial=0)) + 1) > MAX_LAYERS:
@@ -38,7 +38,7 @@ def read_levels(town: Town) -> Ints:
 
 def move_cells(town: Town, rises: Ints) -> None:
     """Move each column up or down with its ground, and open the lane anew."""
-    stored, cells = town.settings.cell_table, _own_cells(town)
+    stored, cells = town.settings.cell_table, read_own_cells(town.settings)
     shifts, was_generated = column_shifts(cells, rises), stored.is_generated
 
     def shifted(keys: Ints) -> Ints:
@@ -65,8 +65,3 @@ def _joined_share(town: Town) -> float:
         graph = town.walk_graph()
     parts = graph.parts[graph.kinds == CellKind.STREET]
     return np.bincount(parts).max() / len(parts) if len(parts) else 1
-
-
-def _own_cells(town: Town) -> Cells:
-    """The cells that a town would have without its lane."""
-    return town.settings.lane.read().close(town.settings.cell_table.read())

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ...geometry.cells.table import Cells
 from ...geometry.core.arrays import Bools
 from ...geometry.styles.harbor import HARBOR
 from ...geometry.town.foundation import DRY, ROAD, WATER, Foundation
@@ -33,6 +34,11 @@ def read_foundation(settings: RootSettings) -> Foundation:
     road = (stored.road_points / unit).astype(np.float32).tobytes(), stored.road_width / unit
     slope = stored.heights.tobytes(), stored.levels.tobytes()
     return Foundation(*ground, *slope, *road, tuple(stored.paved.tolist()))
+
+
+def read_own_cells(settings: RootSettings) -> Cells:
+    """The cells that a town would have without its lane."""
+    return settings.lane.read().close(settings.cell_table.read())
 
 
 def read_options(settings: RootSettings) -> TownOptions:

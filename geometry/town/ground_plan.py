@@ -1,0 +1,41 @@
+"""A town seen from above: the floor at each vertex, and whether a building stands on it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..cells.table import NO_KIND, CellKind, Cells
+from ..core.arrays import Bools, Ints
+from .cells import BUILT_KINDS, MAX_LAYERS, ROOFED_KINDS, keys_of
+
+NO_FLOOR = -1
+
+
+class GroundPlan(NamedTuple):
+    """Each field has a value for every vertex of the grid."""
+
+    floors: Ints  # the layer of the highest street, garden or rock under any building
+    kinds: Ints  # of that cell, or NO_KIND
+    buildings: Ints  # the kind of the building that stands there, or NO_KIND
+    is_gateway: Bools  # whether a rampart spans the floor
+
+    @staticmethod
+    def of(cells: Cells, count: int) -> "GroundPlan":
+        vertices, layers = np.divmod(cells.keys, MAX_LAYERS)
+        is_quay = (layers == 0) & np.isin(cells.kinds, ROOFED_KINDS)
+        kinds = np.where(is_quay, CellKind.STREET, cells.kinds)
+        is_built = np.isin(kinds, BUILT_KINDS)
+        lowest, floors = np.full(count, MAX_LAYERS - 1), np.full(count, NO_FLOOR)
+        np.minimum.at(lowest, vertices[is_built], layers[is_built])
+        is_ground = layers < lowest[vertices]
+        np.maximum.at(floors, vertices[is_ground], layers[is_ground])
+        floor_kinds, is_floor = np.full(count, NO_KIND), layers == floors[vertices]
+        floor_kinds[vertices[is_floor]] = kinds[is_floor]
+        over = cells.kinds_at(keys_of(np.arange(count), lowest))
+        is_clear = (floors != NO_FLOOR) & (lowest > floors + 1)
+        buildings = np.where(is_clear, NO_KIND, over)
+        return GroundPlan(floors, floor_kinds, buildings, is_clear & (over == CellKind.RAMPART))
+
+    @property
+    def is_street(self) -> Bools:
+        return (self.kinds == CellKind.STREET) & (self.buildings == NO_KIND)
