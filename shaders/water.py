@@ -19,8 +19,9 @@ RINGS = 1.6  # across the wash
 RING_SECONDS = 3.0
 RING_WIDTH = 0.11  # of the gap between two rings
 RING_STRENGTH = 0.6
+WHITE = (0.9, 1.0, 0.98, 1.0)
+SWELL = 0.022  # how far it tilts the surface
 
-_WHITE = (0.9, 1.0, 0.98, 1.0)
 _SWELL_SPEED = 0.12
 _BOUNCE = 0.62  # of the sky's light, thrown back up at the walls
 
@@ -32,31 +33,39 @@ def build_water(nodes: bpy.types.NodeTree) -> None:
         place, time = tree.add("ShaderNodeTexCoord")["Object"] / scale, seconds(tree)
         drifted = place + tree.vector(0.0, 0.0, time * _SWELL_SPEED)
         swell = tree.add("ShaderNodeTexNoise", Vector=drifted, Scale=1.5, Detail=0)["Color"]
-        # The wash slopes, but is shaded as level as the rest.
-        spaces = {"vector_type": "NORMAL", "convert_from": "OBJECT", "convert_to": "WORLD"}
-        up = tree.add("ShaderNodeVectorTransform", Vector=(0, 0, 1), **spaces).out
-        normal = tree.math("NORMALIZE", up + (swell - 0.5) * 0.022)
-
-        depth = tree.math("ABSOLUTE", tree.add("ShaderNodeNewGeometry")["Incoming"].xyz()[2])
-        ambient = daylight(tree, "ambient")
         rise = place.xyz()[2] / FOAM_RIM  # 1 at the shore, 0 on open water, -1 at a pool's rim
         rise *= tree.math("COMPARE", rise, 0.0, 1.1)  # 0 if the whole mesh is raised or sunk
         foam = _foam(tree, tree.math("MAXIMUM", rise, 0.0), time, swell)
-        color = tree.mix(foam, palette_color(tree) * DEEPEN, _WHITE)
-        sheen = sheen_share(tree, depth) * (1 - foam)
-        unshadowed = tree.emission(tree.mix(sheen, color * ambient, daylight(tree, "sheen")))
-        diffuse = tree.add("ShaderNodeBsdfDiffuse", Color=color, Normal=up).out
-        body = tree.mix_shaders(SHADOWED, unshadowed, diffuse)
-        tint = tree.mix(MIRROR_TINT, color, _WHITE)
-        mirror = tree.add("ShaderNodeBsdfAnisotropic", Color=tint, Roughness=0.04, Normal=normal)
-        surface = tree.mix_shaders(reflectance(tree, depth) * (1 - foam), body, mirror.out)
+        color = tree.mix(foam, palette_color(tree) * DEEPEN, WHITE)
+        surface, depth = water_surface(tree, color, foam, (swell - 0.5) * SWELL)
         backdrop = tree.emission(open_sea(tree, depth))
         surface = tree.mix_shaders(tree.smoothstep(rise * -1, 0.0, 1.0), surface, backdrop)
-        surface = hazed(tree, surface, haziness(tree, depth))
-        # Dark water would dim the walls above it and turn them green.
-        lights_walls = tree.add("ShaderNodeLightPath")["Is Diffuse Ray"]
-        tree.output(tree.mix_shaders(lights_walls, surface, tree.emission(ambient * _BOUNCE)))
-        mark_as_backdrop(tree)
+        output_water(tree, hazed(tree, surface, haziness(tree, depth)))
+
+
+def water_surface(tree: Tree, color: Socket, foam: Socket, tilt: Socket) -> tuple[Socket, Socket]:
+    """A shader that mirrors where there is no foam, and how steeply one looks down at it."""
+    # The wash slopes, but is shaded as level as the rest.
+    spaces = {"vector_type": "NORMAL", "convert_from": "OBJECT", "convert_to": "WORLD"}
+    up = tree.add("ShaderNodeVectorTransform", Vector=(0, 0, 1), **spaces).out
+    normal = tree.math("NORMALIZE", up + tilt)
+    depth = tree.math("ABSOLUTE", tree.add("ShaderNodeNewGeometry")["Incoming"].xyz()[2])
+    sheen = sheen_share(tree, depth) * (1 - foam)
+    lit = color * daylight(tree, "ambient")
+    unshadowed = tree.emission(tree.mix(sheen, lit, daylight(tree, "sheen")))
+    diffuse = tree.add("ShaderNodeBsdfDiffuse", Color=color, Normal=up).out
+    body = tree.mix_shaders(SHADOWED, unshadowed, diffuse)
+    tint = tree.mix(MIRROR_TINT, color, WHITE)
+    mirror = tree.add("ShaderNodeBsdfAnisotropic", Color=tint, Roughness=0.04, Normal=normal)
+    return tree.mix_shaders(reflectance(tree, depth) * (1 - foam), body, mirror.out), depth
+
+
+def output_water(tree: Tree, surface: Socket) -> None:
+    # Dark water would dim the walls above it and turn them green.
+    lights_walls = tree.add("ShaderNodeLightPath")["Is Diffuse Ray"]
+    bounce = tree.emission(daylight(tree, "ambient") * _BOUNCE)
+    tree.output(tree.mix_shaders(lights_walls, surface, bounce))
+    mark_as_backdrop(tree)
 
 
 def _foam(tree: Tree, nearness: Socket, time: Socket, swell: Socket) -> Socket:

@@ -73,10 +73,13 @@ class Mesh:
         return Mesh(points, corners, sizes, attributes)
 
     @staticmethod
-    def sheet(rows: Floats, paints: ArrayLike, *, keep: ArrayLike = True) -> Mesh:
+    def sheet(
+        rows: Floats, paints: ArrayLike, *, keep: ArrayLike = True, **vectors: Floats
+    ) -> Mesh:
         """The quads between (a, b, 3) points, seen from the front with a upward and b to the right.
 
         `paints` and `keep` broadcast to the (a - 1, b - 1) quads. Those with no area are left out.
+        Each of `vectors` has the shape of `rows`, and becomes an attribute of the points.
         """
         ids = np.arange(rows.shape[0] * rows.shape[1]).reshape(rows.shape[:2])
         quads = np.stack([ids[:-1, :-1], ids[:-1, 1:], ids[1:, 1:], ids[1:, :-1]], axis=-1)
@@ -84,7 +87,11 @@ class Mesh:
         kept = (np.abs(areas).max(axis=-1) > 1e-9) & np.asarray(keep, bool)
         used, corners = np.unique(quads[kept].ravel(), return_inverse=True)
         uvs = palette.uvs_of(np.repeat(np.broadcast_to(paints, kept.shape)[kept], 4))
-        return Mesh.painted(rows.reshape(-1, 3)[used], corners, np.full(len(corners) // 4, 4), uvs)
+        mesh = Mesh.painted(rows.reshape(-1, 3)[used], corners, np.full(len(corners) // 4, 4), uvs)
+        taken = {name: each.reshape(-1, 3)[used] for name, each in vectors.items()}
+        return mesh.with_attributes(
+            {name: Attribute("POINT", "FLOAT_VECTOR", each) for name, each in taken.items()}
+        )
 
     @staticmethod
     def join(meshes: Sequence[Mesh]) -> Mesh:

@@ -21,7 +21,7 @@ def cut_in(ground: Heightfield, paths: Sequence[LaidPath]) -> Steps[Heightfield]
     floor = np.full_like(heights, -np.inf)
     bed, softness = (np.zeros_like(heights) for _ in range(2))
     relief = float(heights.min()), float(heights.max())
-    stretches = [each for path in paths for each in _stretches(path, path.section(ground))]
+    stretches = [each for path in paths for each in _stretches(path, ground)]
     for done, (start, end, section, fills) in enumerate(stretches):
         yield done / len(stretches)
         window = _window(ground, start, end, relief, section)
@@ -57,13 +57,16 @@ def kept_under(ground: Heightfield, roads: Sequence[LaidRoad]) -> Heightfield:
     return ground.with_heights(ground.heights - drop)
 
 
-def _stretches(path: LaidPath, section: Section) -> Iterator[tuple[Floats, Floats, Section, bool]]:
+def _stretches(
+    path: LaidPath, ground: Heightfield
+) -> Iterator[tuple[Floats, Floats, Section, bool]]:
     """The ends of each straight piece of a path, its section, and whether it fills."""
     count, fills = len(path.points), path.fills
-    stride = int(np.clip(section.offsets[-1] / path.spacing, 1, max(count // 32, 1)))
+    stride = int(np.clip(path.section(ground).offsets[-1] / path.spacing, 1, max(count // 32, 1)))
     points = with_return(path.points, closed=path.closed)
     for row in range(0, len(points) - 1, stride):
-        yield points[row], points[min(row + stride, len(points) - 1)], section, fills[row]
+        end = points[min(row + stride, len(points) - 1)]
+        yield points[row], end, path.section(ground, row), fills[row]
 
 
 def _window(

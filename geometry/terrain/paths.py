@@ -38,6 +38,7 @@ class DrawnPath(NamedTuple):
     width: float
     surface: str = SURFACES[0]
     serial: int = 0  # is given only once on a terrain, and outlasts a change of name
+    from_spring: bool = False  # whether it is a river that finds its own way from its first point
 
     def scaled(self, factor: float) -> "DrawnPath":
         """The path with its points scaled, and the same width."""
@@ -110,7 +111,7 @@ class LaidPath:
     def at(self, heights: Floats) -> Self:
         return replace(self, points=np.column_stack([self.points[:, :2], heights]))
 
-    def section(self, ground: Heightfield) -> Section:
+    def section(self, ground: Heightfield, row: int = 0) -> Section:
         raise NotImplementedError
 
     def nearest(self, xy: Floats, reach: float = np.inf) -> tuple[Ints, Floats]:
@@ -139,7 +140,7 @@ class LaidRoad(LaidPath):
     def fills(self) -> Bools:
         return ~self.bridged
 
-    def section(self, ground: Heightfield) -> Section:
+    def section(self, ground: Heightfield, row: int = 0) -> Section:
         """Level ground past the verge, to the next vertices."""
         level = self.width * (0.5 + VERGE) + 0.6 * float(ground.cell.max())
         return Section((0, level), (-BED * self.width,) * 2, _SOFTNESS * self.width)

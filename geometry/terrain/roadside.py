@@ -57,7 +57,7 @@ class Roadside:
         """All that stands by the road. `prop` gives the grass, flower, hedge and lamp by name."""
         flower = prop("flower")
         flower = flower.with_values(tints=np.where(flower.paints() == BLOSSOM, 0, UNTINTED))
-        own = {"flower": flower, "boulder": _boulder()}
+        own = {"flower": flower, "boulder": boulder()}
         for layer, name in enumerate(_SCATTERS):
             yield self._scattered(own.get(name) or prop(name), name, layer)
         yield self._lamps(prop("lamp"))
@@ -66,10 +66,10 @@ class Roadside:
 
     def colliders(self) -> Iterator[Mesh]:
         """Plain solids for the boulders and lamps, and walls for the fences."""
-        boulder, post = Sketch(), Sketch()
-        boulder.lathe([(1.2, -0.5), (0.75, 0.9)], STONE, sides=5)
+        stone, post = Sketch(), Sketch()
+        stone.lathe([(1.2, -0.5), (0.75, 0.9)], STONE, sides=5)
         post.lathe([(0.025, -0.1), (0.025, 0.5)], STONE, sides=4)
-        yield self._scattered(boulder.model(), "boulder", list(_SCATTERS).index("boulder"))
+        yield self._scattered(stone.model(), "boulder", list(_SCATTERS).index("boulder"))
         yield self._lamps(post.model())
         section = np.array([(0.02, -0.1), (0, GUARD), (-0.02, -0.1)])
         for side in (1, -1):
@@ -147,7 +147,7 @@ class Roadside:
         return is_free
 
 
-def _boulder() -> Mesh:
+def boulder() -> Mesh:
     sketch, profile = Sketch(), [(0.9, -0.5), (1.1, 0.25), (0.8, 0.8), (0.35, 1.0)]
     sketch.lathe(profile, [STONE, STONE + 1, STONE + 2], sides=6)
     lump = sketch.model()

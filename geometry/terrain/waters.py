@@ -21,7 +21,6 @@ class Waters(NamedTuple):
         """The height of the highest river within `margin` of (n, 2) places. It is -inf for none."""
         heights = np.full(len(xy), -np.inf)
         for river in self.rivers:
-            reach = river.width / 2 + margin
-            indices, distances = river.nearest(xy, reach)
-            np.maximum(heights, river.points[indices, 2], out=heights, where=distances <= reach)
+            rows, is_near = river.reaches(xy, margin)
+            np.maximum(heights, river.points[rows, 2], out=heights, where=is_near)
         return heights

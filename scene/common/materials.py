@@ -11,7 +11,7 @@ import numpy as np
 from ...geometry.core import palette
 from ...geometry.core.errors import StonewrightWarning
 from ...geometry.core.patterns import Patterns
-from ...shaders import golem, masonry, water
+from ...shaders import golem, masonry, river, water
 from ...shaders.marble import WHITE, build_marble
 from ..store.materials import (
     TAGS,
@@ -27,8 +27,9 @@ from .compat import node_tree_of, nodes_of, set_light_sampling
 
 BuildNodes = Callable[[bpy.types.NodeTree], None]
 
-IMAGE, MASONRY, GLASS, WATER = "palette", "masonry", "glass", "water"  # fields of `StoredPalette`
-_VIEWPORT_COLORS = {MASONRY: "wall_9", GLASS: "glass", WATER: "water"}
+# Fields of `StoredPalette`.
+IMAGE, MASONRY, GLASS, WATER, RIVER = "palette", "masonry", "glass", "water", "river"
+_VIEWPORT_COLORS = {MASONRY: "wall_9", GLASS: "glass", WATER: "water", RIVER: "water"}
 
 
 class PaletteMaterials:
@@ -80,6 +81,13 @@ class PaletteMaterials:
                 setattr(stored, role, new_material(title, builders[role], kind, patterns=patterns))
         self._show_image(instead_of=None)
 
+    def add_river(self, name: str) -> None:
+        """Make the material of rivers, if it is missing."""
+        if self[RIVER] is None:
+            title = f"{name} River"
+            self._stored.river = new_material(title, river.build_river, MaterialKind.WATER)
+            self._show_image(instead_of=None)
+
     def detach(self) -> dict[bpy.types.Material, bpy.types.Material]:
         """Replace everything by a copy of its own. Gives the copy of each material."""
         originals = {role: self[role] for role in (IMAGE, *self._materials) if self[role]}
@@ -107,10 +115,12 @@ class PaletteMaterials:
 
     @property
     def _materials(self) -> tuple[str, ...]:
-        return (MASONRY, GLASS) if self._stored.is_bent else (MASONRY, GLASS, WATER)
+        if self._stored.is_bent:
+            return (MASONRY, GLASS)
+        return (MASONRY, GLASS, WATER, RIVER) if self[RIVER] else (MASONRY, GLASS, WATER)
 
     def _blocks(self) -> set[Any]:
-        return {self[role] for role in (IMAGE, MASONRY, GLASS, WATER)} - {None}
+        return {self[role] for role in (IMAGE, MASONRY, GLASS, WATER, RIVER)} - {None}
 
     def _show_image(self, instead_of: bpy.types.Image | None) -> None:
         for material in filter(None, (self[role] for role in self._materials)):

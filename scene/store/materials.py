@@ -92,6 +92,7 @@ class StoredPalette(Versioned):
     masonry: bpy.types.Material | None = hidden()
     glass: bpy.types.Material | None = hidden()
     water: bpy.types.Material | None = hidden()
+    river: bpy.types.Material | None = hidden()  # only once a terrain has had a river
     is_bent: bool = hidden()  # as a house is, which has no water
 
 

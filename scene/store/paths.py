@@ -38,6 +38,7 @@ class StoredDrawnPath(Schema):
         precision=1,
     )
     surface: str = _path("Surface", "What the road is paved with", items=SURFACE_ITEMS)
+    from_spring: bool = hidden()
     serial: int = hidden()
 
     def read(self) -> DrawnPath:
@@ -72,12 +73,17 @@ class StoredLaidRiver(Schema):
 
     points: Floats = array(float, 3)
     width: float = exact(float)
+    widths: Floats = array(float)
+    banked: Bools = array(bool)
+    outlet: int = hidden(default=-1)
 
     def read(self) -> LaidRiver:
-        return LaidRiver(self.name, self.points, self.width, closed=False)
+        shape = self.widths, self.banked, self.outlet
+        return LaidRiver(self.name, self.points, self.width, False, *shape)
 
     def write(self, river: LaidRiver) -> None:
         self.name, self.points, self.width = river.name, river.points, river.width
+        self.widths, self.banked, self.outlet = river.widths, river.banked, river.outlet
 
 
 def write_paths(items: Items[Any], paths: Sequence[object]) -> None:

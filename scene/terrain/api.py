@@ -207,9 +207,19 @@ class Terrain(Root):
 
     @long_work
     def add_river(
-        self, path: Any, *, width: float = 6.0, route: int = 1, fit: bool = False
+        self,
+        path: Any = None,
+        *,
+        width: float = 6.0,
+        spring: ArrayLike | None = None,
+        route: int = 1,
+        fit: bool = False,
     ) -> Steps[River]:
-        """Run a river along a line, from whatever `set_road` takes."""
+        """Run a river along a line, from whatever `set_road` takes, or down from a `spring`."""
+        if (path is None) == (spring is None):
+            raise StonewrightError("Give a river either a path or a spring=(x, y).")
+        if spring is not None:
+            return River(self, (yield from paths.add_spring(self, spring, width=width)))
         yield from paths.add(self, River, path, width=width, route=route, fit=fit)
         return River(self, -1)
 

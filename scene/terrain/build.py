@@ -12,7 +12,9 @@ from ...geometry.core.steps import Steps, between, stepwise
 from ...geometry.styles.harbor.props import make_prop
 from ...geometry.terrain import splat
 from ...geometry.terrain.bridges import bridges
+from ...geometry.terrain.channels import with_channels
 from ...geometry.terrain.clearings import Clearing, levelled
+from ...geometry.terrain.descent import rerouted
 from ...geometry.terrain.earthworks import cut_in, kept_under
 from ...geometry.terrain.forest import Forest, ForestSite, TreeModel, plant
 from ...geometry.terrain.heightfield import Heightfield
@@ -21,6 +23,8 @@ from ...geometry.terrain.paths import LaidRoad
 from ...geometry.terrain.paving import pave
 from ...geometry.terrain.relief import relief
 from ...geometry.terrain.river import lay_rivers
+from ...geometry.terrain.river_mesh import river_water
+from ...geometry.terrain.riverbanks import bank_models
 from ...geometry.terrain.road import lay_roads
 from ...geometry.terrain.road_ramps import kept_in_towns
 from ...geometry.terrain.roadside import Roadside
@@ -47,6 +51,7 @@ def shaped_land(settings: TerrainSettings, natural: Heightfield) -> Steps[Land]:
         [path._replace(width=settings.built_width(path.width)) for path in paths]
         for paths in (settings.read_drawn_roads(), settings.read_drawn_rivers())
     )
+    drawn_rivers = yield from between(0, 0, rerouted(drawn_rivers, natural, settings.water_level))
     # Roads are laid again for what came after each town, and stay as they were in that town.
     pairs = enumerate(pairwise(clearings), 1)
     counts = [count for count, (one, later) in pairs if one.is_town and later.spares_others]
@@ -56,12 +61,14 @@ def shaped_land(settings: TerrainSettings, natural: Heightfield) -> Steps[Land]:
         ground, level = levelled(natural, some), settings.water_level
         waters = Waters(level, lay_rivers(drawn_rivers, ground, level=level, clearings=some))
         ground = yield from between(0, 0, cut_in.steps(ground, waters.rivers))
+        ground = with_channels(ground, waters.rivers)
         laid = lay_roads(drawn_roads, ground, grade=grade, waters=waters, clearings=some)
         roads = kept_in_towns(roads, laid, towns, ground, grade) if roads else laid
         towns += some[-1:]
         yield 0
     if roads:
-        ground = kept_under((yield from between(0.2, 1, cut_in.steps(ground, roads))), roads)
+        ground = yield from between(0.2, 1, cut_in.steps(ground, roads))
+        ground = kept_under(with_channels(ground, waters.rivers), roads)
     return Land(ground, waters, roads, clearings)
 
 
@@ -78,6 +85,7 @@ def build_terrain(settings: TerrainSettings, land: Land) -> Steps[None]:
         if settings.roadside:
             sides = (Roadside(road, ground, water, clearings).models(_prop) for road in roads)
             verges = yield from _joined(chain(*sides), 0.1)
+    rivers = yield from _rivers(settings, land)
     yield 0.2
     forest = yield from between(0.2, 0.9, _forest(settings, land))
     rocks = yield from between(0.9, 1, _relief(settings, land, forest))
@@ -85,9 +93,22 @@ def build_terrain(settings: TerrainSettings, land: Land) -> Steps[None]:
     display = TerrainDisplay(settings)
     display.show_ground(ground)
     display.show_road(surface, verges)
+    display.show_rivers(*rivers)
     display.show_forest(forest)
     display.show_relief(rocks)
     settings.write_land(land)
+
+
+def _rivers(settings: TerrainSettings, land: Land) -> Steps[tuple[Mesh | None, Mesh | None]]:
+    """The rivers' water, and what stands on their banks."""
+    if not (rivers := land.waters.rivers):
+        return None, None
+    water = yield from _joined(
+        (river_water(each, land.ground, land.waters) for each in rivers), 0.1
+    )
+    if not settings.roadside:
+        return water, None
+    return water, (yield from _joined(chain(*(bank_models(each, land) for each in rivers)), 0.1))
 
 
 def _joined(parts: Iterable[Mesh], share: float) -> Steps[Mesh]:

@@ -17,7 +17,7 @@ from ...geometry.terrain.forest import Forest
 from ...geometry.terrain.heightfield import Heightfield
 from ..common.chunks import Chunks
 from ..common.instancing import Instances, set_models, write_instances
-from ..common.materials import GLASS, MASONRY, WATER
+from ..common.materials import GLASS, MASONRY, RIVER, WATER
 from ..common.meshes import read_attribute, write_attribute, write_face_starts
 from ..common.model_meshes import UV_MAP, set_materials, write_model
 from ..store.cache import Cache
@@ -27,6 +27,7 @@ from . import materials, tree_models
 
 GROUND, SIDES, ROAD, ROADSIDE, FOREST = "ground", "sides", "road", "roadside", "forest"
 CLIFFS = "cliffs"
+RIVERS, RIVERSIDE = "rivers", "riverside"
 
 _EXTENT, _SHAPE = "extent", "shape"  # custom properties of the ground's chunk
 _CONNECTIONS = (
@@ -83,6 +84,11 @@ class TerrainDisplay:
         self._show(ROAD, surface)
         self._show(ROADSIDE, verges)
 
+    def show_rivers(self, water: Mesh | None, banks: Mesh | None) -> None:
+        self._chunks.claim()
+        self._show(RIVERS, water, [RIVER])
+        self._show(RIVERSIDE, banks)
+
     def show_forest(self, forest: Forest | None) -> None:
         self._chunks.claim()
         if forest is None or not len(forest.models):
@@ -117,10 +123,12 @@ class TerrainDisplay:
         tree_models.paint_models(self._settings)
         return [tree for _, tree in self._settings.read_trees()]
 
-    def _paint_masonry(self) -> None:
+    def _paint_masonry(self, *, has_rivers: bool = False) -> None:
         self._chunks.claim_materials()
         materials, shared = self._chunks.materials, RootSettings.of(self._root)
         materials.complete(self._root.name, PATTERNS)
+        if has_rivers:
+            materials.add_river(self._root.name)
         materials.paint(shared.palette.colors())
         materials.set_numbers(self._settings.built_width(self._settings.road_width), shared.glow)
 
@@ -128,7 +136,7 @@ class TerrainDisplay:
         if model is None:
             self._chunks.remove([key])
             return
-        self._paint_masonry()
+        self._paint_masonry(has_rivers=RIVER in roles)
         # Masonry is damp near its object's own z = 0, so that is put at the water.
         water = self._settings.water_level
         datum = _DRY_DATUM if water is None else water

@@ -13,6 +13,7 @@ from ...geometry.core.arrays import Floats
 from ...geometry.core.errors import StonewrightError, StonewrightWarning
 from ...geometry.core.steps import Steps, between
 from ...geometry.terrain.branches import with_branches
+from ...geometry.terrain.descent import from_spring, require_way_down, rerouted
 from ...geometry.terrain.lines import steps_of
 from ...geometry.terrain.paths import MAX_RIVERS, MAX_ROADS, SURFACES, DrawnPath
 from ...geometry.terrain.routes import Route, RouteKind, route_through
@@ -93,6 +94,7 @@ class TerrainPath:
                 kind = RouteKind(self.NOUN, closed)
                 found = yield from between(0, 0, routes.read_routes(points, terrain, 1, kind))
                 path = _along(path, routes.chosen(found.routes, 1, terrain.ground, kind), kind)
+                path = yield from self._checked(terrain, path)
             elif closed != path.closed:
                 kind = RouteKind(self.NOUN, closed)
                 path = _along(path, route_through(path.control_points(), kind), kind)
@@ -126,6 +128,12 @@ class TerrainPath:
     @property
     def _drawn(self) -> DrawnPath:
         return self._read(self.terrain)[self._index]
+
+    @classmethod
+    def _checked(cls, terrain: Terrain, path: DrawnPath) -> Steps[DrawnPath]:
+        """A path with a new line, unless this kind of path cannot take it."""
+        yield 0
+        return path
 
     @classmethod
     def _items(cls, terrain: Terrain, state: str = "drawn") -> Any:
@@ -186,6 +194,24 @@ class River(TerrainPath):
 
     NOUN, LIMIT = "river", MAX_RIVERS
 
+    @property
+    def from_spring(self) -> bool:
+        """Whether it finds its own way. It stops doing so when it is given points."""
+        return self._drawn.from_spring
+
+    @property
+    def _drawn(self) -> DrawnPath:
+        path = super()._drawn
+        if path.from_spring:  # which may have left its first line
+            return path._replace(line=self.terrain.settings.laid_rivers[self._index].points[:, :2])
+        return path
+
+    @classmethod
+    def _checked(cls, terrain: Terrain, path: DrawnPath) -> Steps[DrawnPath]:
+        ground = yield from between(0, 0, natural_ground.steps(terrain.settings))
+        require_way_down(path, ground, terrain.water_level)
+        return path._replace(from_spring=False)
+
 
 def add(
     terrain: Terrain,
@@ -201,19 +227,35 @@ def add(
     """Add a road or a river along a line of a source. It comes last in its list."""
     with terrain._changing():
         paths, wanted = kind._read(terrain), RouteKind(kind.NOUN, closed)
-        if len(paths) >= kind.LIMIT:
-            raise StonewrightError(
-                f'"{terrain.object.name}" has {kind.LIMIT} {kind.NOUN}s, which is the limit. '
-                "Remove one first."
-            )
+        _require_room(terrain, kind)
         path = _new_path(terrain, kind, _width(width), surface_named(surface))
         found = yield from between(0, 0, routes.read_routes(source, terrain, route, wanted, fit))
         path = _along(path, routes.chosen(found.routes, route, terrain.ground, wanted), wanted)
-        kind._write(terrain, [*paths, path])
+        kind._write(terrain, [*paths, (yield from kind._checked(terrain, path))])
         yield from terrain._build(make_way=True)
     if found.frame:
         write_map_frame(terrain.object, found.frame, terrain.size)
     _warn(found.notes)
+
+
+def add_spring(terrain: Terrain, spring: Any, *, width: float) -> Steps[int]:
+    """Add a river that finds its own way down from a place, and give its index."""
+    with terrain._changing():
+        _require_room(terrain, River)
+        settings, xy = terrain.settings, changes.plan_points(spring, "The spring's coordinates")
+        if xy.shape != (2,):
+            raise StonewrightError(f"The spring is {spring!r:.60}. Give one (x, y).")
+        if not terrain.ground.holds(place := terrain._under(xy)[:2]):
+            raise StonewrightError("The spring is off the terrain. Put it on a slope.")
+        others = River._read(terrain)
+        path = _new_path(terrain, River, _width(width), SURFACES[0])._replace(line=place[None])
+        ground = yield from between(0, 0, natural_ground.steps(settings))
+        level, built = settings.water_level, path._replace(width=settings.built_width(path.width))
+        courses = yield from between(0, 0, rerouted(others, ground, level))
+        found = yield from between(0, 0, from_spring(built, ground, level, courses))
+        River._write(terrain, [*others, found._replace(width=path.width)])
+        yield from terrain._build(make_way=True)
+    return len(others)
 
 
 def set_first_road(
@@ -248,6 +290,14 @@ def surface_named(surface: object) -> str:
         choices = ", ".join(f'"{each.lower()}"' for each in SURFACES)
         raise StonewrightError(f"The surface cannot be {surface!r:.60}. Give one of {choices}.")
     return surface.upper()
+
+
+def _require_room(terrain: Terrain, kind: type[TerrainPath]) -> None:
+    if len(kind._items(terrain)) >= kind.LIMIT:
+        raise StonewrightError(
+            f'"{terrain.object.name}" has {kind.LIMIT} {kind.NOUN}s, which is the limit. '
+            "Remove one first."
+        )
 
 
 def _width(width: float) -> float:

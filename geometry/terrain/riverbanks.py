@@ -1,0 +1,94 @@
+"""What lies along a river: sand on its banks, boulders at its falls, and reeds by calm water."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from ..core.arrays import Bools, Floats
+from ..core.hashing import hash01
+from ..core.instancing import place_copies, placements_at
+from ..core.mesh import Mesh
+from ..core.noise import perlin
+from ..core.palette import LAWN, LEAVES, WOOD
+from ..core.sketch import Sketch
+from .falls import white_water
+from .land import Land
+from .river import LaidRiver
+from .roadside import boulder
+
+_TRIES = 3
+_MOST_PLACES = 3000  # on a river; a longer one's are spread more thinly
+
+
+class _BankRule(NamedTuple):
+    counts: Floats  # to expect at each point of the river, up to `_TRIES`
+    reach: tuple[float, float]  # from its middle, where 1 is the water's edge
+    size: tuple[float, float]  # in its widths
+    steepest: float = 0.8  # ground, as rise over run
+
+
+def bank_models(river: LaidRiver, land: Land) -> Iterator[Mesh]:
+    """A river's boulders and reeds."""
+    levels, width = river.points[:, 2], river.width
+    white, patches = white_water(levels, river.step, width), _patches(river.points[:, :2], width)
+    is_spring = np.arange(len(levels)) < 0.4 * width / river.step
+    is_spring &= river.widths[0] < 0.8 * width
+    stones = {
+        "falls": _BankRule(0.7 * (white > 0.5), (0.9, 1.3), (0.08, 0.22), 1.5),
+        "spring": _BankRule(2.5 * is_spring, (0.8, 1.4), (0.08, 0.2), 1.5),
+        "stream": _BankRule(0.015 + 0.15 * white * (white < 0.7), (0.3, 0.9), (0.12, 0.19)),
+        "bank": _BankRule(0.45 * (patches < -0.2), (0.92, 1.4), (0.025, 0.11)),
+    }
+    for name, rule in stones.items():
+        yield place_copies(boulder(), _placements(river, land, name, rule))
+    reeds = _BankRule(1.4 * (patches > 0.22) * (white < 0.05), (0.84, 1.12), (0.14, 0.24))
+    yield place_copies(_reeds(), _placements(river, land, "reeds", reeds))
+
+
+def _patches(xy: Floats, width: float) -> Floats:
+    """A noise that is high where reeds grow, and low where the bank is stony."""
+    return perlin(xy / width / 1.7, seed=3)
+
+
+def _placements(river: LaidRiver, land: Land, name: str, rule: _BankRule) -> Floats:
+    count, width = len(river.points), river.width
+    chances = rule.counts.repeat(_TRIES) / _TRIES * min(1, _MOST_PLACES / count)
+    keys = np.flatnonzero(hash01(0, name, np.arange(len(chances))) < chances)
+    out, size, turn, ahead, side = (hash01(draw, name, keys) for draw in range(1, 6))
+    middles, rows = river.points[keys // _TRIES, :2], keys // _TRIES
+    sides = np.sign(perlin(middles / width / 2, seed=5) + side - 0.5)  # mostly one bank at a time
+    aside = sides * np.interp(out, (0, 1), rule.reach) * river.widths[rows] / 2
+    xy = middles + aside[:, None] * river.lefts[rows]
+    xy += (ahead[:, None] - 0.7) * river.tangents[rows] * 0.4 * width
+    sizes, heights = np.interp(size**2, (0, 1), rule.size) * width, land.ground.height_at(xy)
+    stands = _is_free(xy, land, width) & (land.ground.slope_at(xy) < rule.steepest)
+    stands &= heights + 0.7 * sizes > land.waters.surface_at(xy)
+    return placements_at(np.column_stack([xy, heights]), turn * 2 * np.pi, sizes)[stands]
+
+
+def _is_free(xy: Floats, land: Land, width: float) -> Bools:
+    is_free = land.ground.holds(xy, 0.3 * width)
+    for road in land.roads:
+        clear = 0.8 * road.width + 0.25 * width
+        is_free &= road.nearest(xy, clear)[1] > clear
+    for clearing in land.clearings:
+        is_free &= clearing.distances(xy) > 0
+    return is_free
+
+
+def _reeds() -> Mesh:
+    """A clump of blades round two bulrushes, one unit high."""
+    sketch = Sketch()
+    for blade in range(9):
+        out = np.array([np.cos(blade * 2.4), np.sin(blade * 2.4), 0])
+        across, height = np.array([-out[1], out[0], 0]) * 0.035, 0.6 + blade * 0.37 % 0.4
+        foot, tip = out * 0.1 - (0, 0, 0.1), out * (0.18 + blade % 3 * 0.09) + (0, 0, height)
+        sketch.face([foot - across, foot + across, tip], (LAWN, LEAVES + 1, LAWN + 1)[blade % 3])
+    for place, height in (((0.08, 0, 0), 1.0), ((-0.1, 0.07, 0), 0.82)):
+        stem = Sketch()
+        profile = [(0.01, 0), (0.008, 0.85), (0.03, 0.87), (0.03, 1.06), (0.004, 1.08)]
+        stem.lathe(profile, [LAWN, WOOD, WOOD, WOOD], sides=4)
+        model = stem.model()
+        sketch.add(model.at(model.points * height + place))
+    return sketch.model()
