@@ -156,7 +156,8 @@ class STONEWRIGHT_PT_terrain_forest(TerrainSection):
         species = column.grid_flow(row_major=True, columns=3, even_columns=True, align=True)
         species.prop(settings, "species")
         column.prop(settings, "rules", text="", placeholder="Own Rules")
-        if settings.has_forest and terrain.tree_count < settings.tree_count:
+        is_wild = settings.has_forest and not settings.strokes.count("sculpt", "trees")
+        if is_wild and terrain.tree_count < settings.tree_count:
             paragraph(layout, context, f"There is room for only {terrain.tree_count:,} trees.")
 
 

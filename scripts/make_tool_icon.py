@@ -41,7 +41,16 @@ SELECT = [
     ("E2545A", [(62, 136), (194, 136), (128, 198)]),
     ("24506A", box(114, 62, 142, 112)),
 ]
-ICONS = {"building": BUILD, "details": DETAIL, "select": SELECT}  # by the tool's folder
+LAND = [
+    ("9C9692", [(104, 52), (232, 52), (168, 190)]),  # mountain
+    ("F4EDDF", [(149, 149), (168, 134), (187, 149), (168, 190)]),
+    ("86B25C", [(24, 52), (170, 52), (138, 104), (114, 124), (80, 124), (56, 104)]),  # hill
+    ("D99464", box(24, 32, 232, 52)),
+    ("FF9E1F", box(72, 140, 92, 190)),  # arrow
+    ("FF9E1F", [(50, 186), (114, 186), (82, 228)]),
+]
+# By the tool's folder.
+ICONS = {"building": BUILD, "details": DETAIL, "select": SELECT, "land": LAND}
 
 
 def main() -> None:

@@ -22,6 +22,9 @@ LUSH_EDGE, SUNBURNT_EDGE = (-0.065, -0.05), (0.065, 0.08)  # in the soft noise
 SWELL, RAGGEDNESS = 0.33, 0.14  # how far noise moves the borders, by altitude and by steepness
 SURF = (splat.WATERLINE + 0.016, splat.WATERLINE + 0.013)  # the altitudes at which foam begins
 DRYING, DAMP = (0.1, 0.105), 0.8  # the altitudes at which sand dries, and its shade below them
+PAINT_LAYERS = ("paint_sand_grass_heath", "paint_rock_snow")  # vectors at a painted ground's points
+SOLID_UV_MAP = "Solid"  # of a painted ground, for its chart
+FRAYING = 0.6  # how far noise moves the border of paint
 
 
 class GroundLayer(NamedTuple):
@@ -31,7 +34,10 @@ class GroundLayer(NamedTuple):
 
 
 def build_ground(
-    nodes: bpy.types.NodeTree, layers: Mapping[str, GroundLayer], chart: bpy.types.Image
+    nodes: bpy.types.NodeTree,
+    layers: Mapping[str, GroundLayer],
+    chart: bpy.types.Image,
+    is_painted: bool = False,
 ) -> None:
     """Fill a tree. `chart` has the blended color for each UV, for Solid mode and bounced light."""
     with Tree(nodes) as tree:
@@ -42,19 +48,22 @@ def build_ground(
         grassy, heathy, snowy, rocky, foamy, damp, drifts = (cover[index] for index in range(7))
         turf = tree.group("Turf", _turf, Place=place, Soft=soft).out
         stone = tree.group("Strata", strata, Place=place)
-        color = _layer(tree, place, layers["sand"], damp)
-        for name, share, pattern in (
-            ("grass", grassy, turf),
-            ("heath", heathy, turf),
-            ("snow", snowy, drifts),
-            ("rock", rocky, stone[0]),
-        ):
-            color = tree.mix(share, color, _layer(tree, place, layers[name], pattern))
+        patterns = {"sand": damp, "grass": turf, "heath": turf, "snow": drifts, "rock": stone[0]}
+        colors = {name: _layer(tree, place, layers[name], each) for name, each in patterns.items()}
+        color = colors["sand"]
+        for name, share in {"grass": grassy, "heath": heathy, "snow": snowy, "rock": rocky}.items():
+            color = tree.mix(share, color, colors[name])
+        if is_painted:
+            paint, own = tree.group("Paint", _paint, Hard=hard, Rock=rocky), colors["sand"]
+            for index, name in enumerate(splat.LAYERS[1:], 2):
+                own = tree.mix(paint[index], own, colors[name])
+            color, rocky = tree.mix(paint[0], color, own), paint[1]
         color = tree.mix(foamy, color, FOAM)
 
         glow = tree.group("Self Light", lambda inner: {"Strength": self_light(inner)}).out
         haze = tree.group("Haze", lambda inner: {"Share": haze_by_distance(inner)}).out
-        plain = tree.add("ShaderNodeTexImage", image=chart, extension="EXTEND")
+        uvs = {"Vector": tree.add("ShaderNodeUVMap", uv_map=SOLID_UV_MAP).out} if is_painted else {}
+        plain = tree.add("ShaderNodeTexImage", uvs, image=chart, extension="EXTEND")
         nodes.nodes.active = plain.node  # which is the one that Solid mode shows
         surfaces = [matte(tree, shade, glow) for shade in (plain["Color"], color)]
         if layers["rock"].image is None:  # each block faces its own way, and so gets an outline
@@ -92,6 +101,19 @@ def _cover(tree: Tree, soft: Socket, hard: Socket) -> dict[str, Socket]:
         "Damp": tree.smoothstep(height, *DRYING, DAMP, 1),
         "Drifts": tree.smoothstep(ragged, 0.1, 0.12, 1, 0.93),
     }
+
+
+def _paint(tree: Tree, hard: Socket, rock: Socket) -> dict[str, Socket]:
+    """How far paint covers the ground, how much rock shows then, and the covers of its layers."""
+    vectors = (tree.add("ShaderNodeAttribute", attribute_name=name) for name in PAINT_LAYERS)
+    most, *later, _ = (share for each in vectors for share in each["Vector"].xyz())
+    painted = tree.smoothstep(sum(later, most) + hard.xyz()[2] * FRAYING, *splat.PAINTED)
+    covers = {}
+    for name, share in zip(splat.LAYERS[1:], later, strict=True):
+        covers[name.title()] = tree.smoothstep(share - most, *splat.PAINT_LEAD)
+        most = tree.math("MAXIMUM", most, share)
+    bare = rock + (covers["Rock"] * (1 - covers["Snow"]) - rock) * painted
+    return {"Painted": painted, "Bare": bare, **covers}
 
 
 def _layer(tree: Tree, place: Socket, layer: GroundLayer, pattern: Socket) -> Socket:

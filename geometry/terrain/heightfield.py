@@ -30,6 +30,11 @@ class Heightfield:
         """A quad's width and depth."""
         return np.array(self.extent) / (np.array(self.heights.shape[::-1]) - 1)
 
+    @property
+    def span(self) -> tuple[float, float]:
+        """The lowest and the highest height."""
+        return float(self.heights.min()), float(self.heights.max())
+
     @cached_property
     def xs(self) -> Floats:
         return np.linspace(-self.half[0], self.half[0], self.heights.shape[1])

@@ -12,6 +12,7 @@ from .heightfield import Heightfield
 from .splat import BEDROCK
 
 _BAND = 32  # rows at a time, which stay in the cache
+_FLOOR = 1.25  # times as deep as the lowest ground under z = 0, so that the block has a base
 _SEA_REACH = 25  # sizes of the ground
 
 
@@ -60,9 +61,9 @@ def vertices(ground: Heightfield, space: np.ndarray | None = None) -> Floats:
 
 
 def sides(ground: Heightfield) -> Mesh:
-    """The block's four cut faces, down to z = 0, with UVs that make them rock."""
+    """The block's four cut faces, with UVs that make them rock. They reach z = 0, or lower."""
     rim = _rim(ground)
-    wall = _wall(rim, min(0.0, float(rim[:, 2].min())), rim[:, 2], 0)
+    wall = _wall(rim, min(0.0, _FLOOR * float(ground.heights.min())), rim[:, 2], 0)
     return wall.with_values(uvs=np.broadcast_to(BEDROCK, wall.uvs.shape))
 
 

@@ -33,6 +33,9 @@ class Cache(Generic[T]):
         self.put(key, value)
         return value
 
+    def peek(self, key: Hashable) -> T | None:
+        return self._values.get(key)
+
     def put(self, key: Hashable, value: T) -> None:
         self.pop(key)
         self._values[key] = value

@@ -26,6 +26,7 @@ from .heightmaps import StoredReading
 from .paths import StoredDrawnPath, StoredLaidRiver, StoredLaidRoad, write_paths
 from .ride import StoredRide
 from .schema import Items, Schema, array, exact, field, hidden
+from .strokes import StoredStrokes
 from .updates import Signal
 
 MAX_RESOLUTION = 4096
@@ -236,6 +237,10 @@ class TerrainSettings(Schema):
     laid_roads: Items[StoredLaidRoad] = hidden()  # in the same order
     laid_rivers: Items[StoredLaidRiver] = hidden()
     stored_clearings: Items[StoredClearing] = hidden()
+    strokes: StoredStrokes = hidden()
+    source_span: Floats = array(float, optional=True)  # as in `Zones`, when it was last built
+    sculpts_before_forest: int = hidden()  # how many such strokes there were when it was planted
+    has_no_wild_trees: bool = hidden()  # The models are there only for strokes.
     stored_ride: StoredRide = hidden()
     stored_reading: StoredReading = hidden()  # of the heightmap, as it was last built
     first_release_heightmap: bpy.types.Image | None = hidden()  # is read as it was in 0.1
@@ -251,13 +256,14 @@ class TerrainSettings(Schema):
 
     @property
     def has_forest(self) -> bool:
-        return bool(self.nursery)
+        return bool(self.nursery) and not self.has_no_wild_trees
 
     def read_georeference(self) -> Georeference | None:
         return self.stored_reading.georeference.read()
 
     def read_zones(self) -> Zones:
-        return Zones(self.heath_line, self.snow_line, self.cliff_angle, self.water_level)
+        span = tuple(self.source_span.tolist())
+        return Zones(self.heath_line, self.snow_line, self.cliff_angle, self.water_level, span)
 
     def write_routes(self, shares: Iterable[Floats]) -> None:
         self.stored_routes.clear()

@@ -22,6 +22,7 @@ from ...geometry.terrain.heightmaps.georeference import Georeference
 from ...geometry.terrain.heightmaps.levels import Reading
 from ...geometry.terrain.heightmaps.raw import RawLayout
 from ...geometry.terrain.land import Land
+from ...geometry.terrain.strokes import LandBrush
 from ..building.api import Building, Point
 from ..common import arguments
 from ..common.ownership import deleted_on_failure
@@ -31,8 +32,8 @@ from ..ride.video import VideoRender
 from ..store.root import RootSettings
 from ..store.terrain import TerrainSettings
 from ..store.wrapper import Root, kind_of, link_to_scene, new_root
-from ..trees.api import SPECIES, tree_variants
-from . import changes, finding, heightmaps, paths, settling, tree_models
+from ..trees.api import SPECIES
+from . import changes, finding, heightmaps, paths, sculpting, settling, tree_models
 from .build import build_forest
 from .display import TerrainDisplay
 from .images import heightmap_from
@@ -155,8 +156,61 @@ class Terrain(Root):
 
     def splat_weights(self) -> dict[str, Floats]:
         """Each layer's share at each vertex, shaped like `ground.heights`. They add up to one."""
-        weights = splat.weights(splat.coordinates(self.ground, self.settings.read_zones()))
+        ground = self.ground
+        weights = splat.weights(splat.coordinates(ground, self.settings.read_zones()))
+        if (paint := TerrainDisplay(self.settings).ground_paint(ground)) is not None:
+            weights = splat.with_paint(weights, paint)
         return dict(zip(splat.LAYERS, np.moveaxis(weights, -1, 0), strict=True))
+
+    def sculpt(
+        self,
+        stroke: ArrayLike,
+        *,
+        radius: float,
+        amount: float,
+        brush: str = "raise",
+        pressures: ArrayLike | None = None,
+    ) -> None:
+        """Shape the ground within `radius` of a line of (x, y) points, or of one point.
+
+        "raise" and "lower" move the line by `amount` meters, and "terrace" makes steps that high.
+        For "smooth", and for "flatten" to the first point, an `amount` of 1 is all the way.
+        """
+        self._stroke(sculpting.sculpt_brush(brush), stroke, radius, amount, pressures)
+
+    def paint_layer(
+        self, stroke: ArrayLike, *, radius: float, layer: str, pressures: ArrayLike | None = None
+    ) -> None:
+        """Cover the ground along a stroke with "sand", "grass", "heath", "rock" or "snow"."""
+        self._stroke(LandBrush.PAINT, stroke, radius, sculpting.layer_number(layer), pressures)
+
+    def erase_paint(
+        self, stroke: ArrayLike, *, radius: float, pressures: ArrayLike | None = None
+    ) -> None:
+        self._stroke(LandBrush.ERASE_PAINT, stroke, radius, 0, pressures)
+
+    def paint_trees(
+        self,
+        stroke: ArrayLike,
+        *,
+        radius: float,
+        density: float = 1.0,
+        pressures: ArrayLike | None = None,
+    ) -> None:
+        """Plant the forest's species along a stroke. A `density` of 1 is a close wood."""
+        self._stroke(LandBrush.PLANT, stroke, radius, density, pressures)
+
+    def erase_trees(
+        self, stroke: ArrayLike, *, radius: float, pressures: ArrayLike | None = None
+    ) -> None:
+        self._stroke(LandBrush.ERASE_TREES, stroke, radius, 0, pressures)
+
+    def clear_strokes(self, kind: str | None = None) -> None:
+        """Forget all strokes, or those of one kind: "sculpt", "paint" or "trees"."""
+        run_steps(sculpting.clear_strokes(self, kind))
+
+    def _stroke(self, brush: LandBrush, *given: Any) -> None:
+        run_steps(sculpting.add_stroke(self, sculpting.local_stroke(self, brush, *given)))
 
     @property
     def water_level(self) -> float | None:
@@ -278,18 +332,15 @@ class Terrain(Root):
             settings = self.settings
             seed = arguments.seed(seed)
             changes.assign(settings, tree_count=count, tree_seed=seed, spread=spread)
-            trees: list[tuple[str, bpy.types.Object]] = []
-            for index, each in enumerate(listed):
-                shares = index / len(listed) / 2, (index + 1) / len(listed) / 2
-                variants = yield from between(*shares, tree_variants.steps(each))
-                name = each.lower() if isinstance(each, str) else str(index)
-                trees += [(name, tree) for tree in variants]
+            trees = yield from between(0, 0.5, tree_models.grown(listed))
             texts = (each for each in listed if isinstance(each, bpy.types.Text))
             settings.species = {each.upper() for each in listed if isinstance(each, str)}
             settings.rules = next(texts, None)
             settings.write_trees(trees)
+            settings.has_no_wild_trees = False
+            settings.sculpts_before_forest = settings.strokes.count("sculpt")
             yield from between(0.5, 1, build_forest(settings, ground))
-        if (planted := self.tree_count) < count:
+        if (planted := self.tree_count) < count and not self.settings.strokes.count("trees"):
             message = f"There is room for only {planted:,} of {count:,} trees."
             warnings.warn(message, StonewrightWarning, stacklevel=2)
 
@@ -306,6 +357,7 @@ class Terrain(Root):
         ground = self.ground
         with self._changing():
             self.settings.write_trees([])
+            self.settings.strokes.write(self.settings.strokes.read().only("sculpt", "paint"))
             yield from build_forest(self.settings, ground)
 
     @property

@@ -1,22 +1,22 @@
 """From a terrain's stored state to what it shows. Everything is computed before it is written."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cache
 from itertools import chain, pairwise
 
-import bpy
 import numpy as np
 
+from ...geometry.core.errors import StonewrightError
 from ...geometry.core.mesh import Mesh
 from ...geometry.core.steps import Steps, between, stepwise
 from ...geometry.styles.harbor.props import make_prop
-from ...geometry.terrain import splat
 from ...geometry.terrain.bridges import bridges
 from ...geometry.terrain.channels import with_channels
 from ...geometry.terrain.clearings import Clearing, levelled
 from ...geometry.terrain.descent import rerouted
 from ...geometry.terrain.earthworks import cut_in, kept_under
-from ...geometry.terrain.forest import Forest, ForestSite, TreeModel, plant
+from ...geometry.terrain.forest import Forest
 from ...geometry.terrain.heightfield import Heightfield
 from ...geometry.terrain.land import Land
 from ...geometry.terrain.paths import LaidRoad
@@ -29,19 +29,21 @@ from ...geometry.terrain.road import lay_roads
 from ...geometry.terrain.road_ramps import kept_in_towns
 from ...geometry.terrain.roadside import Roadside
 from ...geometry.terrain.waters import Waters
-from ..common.meshes import read_attribute
 from ..store.terrain import TerrainSettings
 from .display import TerrainDisplay
+from .paint import whole_paint
+from .planting import Planting
+from .replay import sculpted
 from .source import source_ground
 
-_SMALLEST_TREE = 0.01
 _prop = cache(make_prop)
 
 
 @stepwise
 def natural_ground(settings: TerrainSettings) -> Steps[Heightfield]:
     """The ground before any road or clearing."""
-    return (yield from source_ground(settings))
+    source = yield from between(0, 0.7, source_ground(settings))
+    return (yield from between(0.7, 1, sculpted(settings, source)))
 
 
 def shaped_land(settings: TerrainSettings, natural: Heightfield) -> Steps[Land]:
@@ -87,11 +89,13 @@ def build_terrain(settings: TerrainSettings, land: Land) -> Steps[None]:
             verges = yield from _joined(chain(*sides), 0.1)
     rivers = yield from _rivers(settings, land)
     yield 0.2
-    forest = yield from between(0.2, 0.9, _forest(settings, land))
+    settings.source_span = np.array((yield from between(0.2, 0.2, _source_span(settings, land))))
+    paint = yield from between(0.2, 0.2, whole_paint(settings, land))
+    forest = (yield from between(0.2, 0.9, planting_on(settings, land))).forest()
     rocks = yield from between(0.9, 1, _relief(settings, land, forest))
 
     display = TerrainDisplay(settings)
-    display.show_ground(ground)
+    display.show_ground(ground, paint)
     display.show_road(surface, verges)
     display.show_rivers(*rivers)
     display.show_forest(forest)
@@ -122,31 +126,33 @@ def _joined(parts: Iterable[Mesh], share: float) -> Steps[Mesh]:
 
 def build_forest(settings: TerrainSettings, ground: Heightfield) -> Steps[None]:
     land, display = settings.read_land(ground), TerrainDisplay(settings)
-    forest = yield from between(0, 0.9, _forest(settings, land))
+    forest = (yield from between(0, 0.9, planting_on(settings, land))).forest()
     rocks = yield from between(0.9, 1, _relief(settings, land, forest))
     display.show_forest(forest)
     display.show_relief(rocks)
 
 
-def _relief(settings: TerrainSettings, land: Land, forest: Forest | None) -> Steps[Mesh | None]:
+def _relief(settings: TerrainSettings, land: Land, forest: Forest) -> Steps[Mesh | None]:
     if not settings.relief:
         return None
-    trunks = np.zeros((0, 3)) if forest is None else forest.positions
-    rocks = yield from relief(land, settings.read_zones(), trunks, settings.height)
+    rocks = yield from relief(land, settings.read_zones(), forest.positions, settings.height)
     return rocks if len(rocks.sizes) else None
 
 
-def _forest(settings: TerrainSettings, land: Land) -> Steps[Forest | None]:
-    models = [TreeModel(species, _crown_radius(tree)) for species, tree in settings.read_trees()]
-    if not (models and settings.tree_count):
-        return None
-    site = ForestSite(land, splat.tree_line(land.ground, settings.read_zones()))
-    near_road = settings.spread == "ROAD"
-    count, seed = settings.tree_count, settings.tree_seed
-    return (yield from plant.steps(site, models, count, near_road=near_road, seed=seed))
+def planting_on(settings: TerrainSettings, land: Land) -> Steps[Planting]:
+    """The forest is chosen on the ground that it was planted on, so sculpting moves no tree."""
+    planned, planting, count = land, Planting(settings, land), settings.sculpts_before_forest
+    if settings.has_forest and count < settings.strokes.count("sculpt"):
+        source = yield from between(0, 0, source_ground(settings))
+        natural = yield from between(0, 0, sculpted(settings, source, count))
+        with suppress(StonewrightError):  # A river may have no way down there.
+            planned = yield from between(0, 0.3, shaped_land(settings, natural))
+    yield from between(0.3, 1, planting.grow(planned))
+    return planting
 
 
-def _crown_radius(tree: bpy.types.Object) -> float:
-    assert isinstance(tree.data, bpy.types.Mesh)
-    points = np.vstack([read_attribute(tree.data, "position"), np.full(3, _SMALLEST_TREE)])
-    return float(np.hypot(*points[:, :2].T).max())
+def _source_span(settings: TerrainSettings, land: Land) -> Steps[tuple[float, float]]:
+    """The heights between which the layers are spread, so that no edit moves the snow line."""
+    if land.roads or land.waters.rivers or land.clearings or settings.strokes.count("sculpt"):
+        return (yield from source_ground(settings)).span
+    return land.ground.span

@@ -15,6 +15,7 @@ from ..common import arguments
 from ..store.paths import write_paths
 from ..store.terrain import TerrainSettings
 
+_HIDDEN = ("source_span", "sculpts_before_forest", "has_no_wild_trees")  # that a change may set
 # The settings that the API is setting. It rebuilds once when all are set, so updates wait.
 changing: list[TerrainSettings] = []
 
@@ -22,11 +23,12 @@ changing: list[TerrainSettings] = []
 @contextmanager
 def all_or_nothing(settings: TerrainSettings) -> Iterator[None]:
     """Hold back the settings' updates, and restore the settings if the block fails."""
-    values = {name: _copied(getattr(settings, name)) for name in _editable(settings)}
+    values = {name: _copied(getattr(settings, name)) for name in (*_editable(settings), *_HIDDEN)}
     routes, clearings = [each.points for each in settings.stored_routes], settings.read_clearings()
     trees = [(each.species, each.tree) for each in settings.nursery]
     lists = settings.drawn_roads, settings.drawn_rivers
     paths = [(items, [each.read() for each in items]) for items in lists]
+    strokes = settings.strokes.read()
     changing.append(settings)
     try:
         yield
@@ -39,6 +41,7 @@ def all_or_nothing(settings: TerrainSettings) -> Iterator[None]:
             write_paths(items, drawn)
         settings.write_clearings(clearings)
         settings.write_trees(trees)
+        settings.strokes.write(strokes)
         raise
     finally:
         changing.pop()

@@ -12,7 +12,7 @@ from ...geometry.core.arrays import Floats
 from ...geometry.core.instancing import placements_at
 from ...geometry.core.mesh import Mesh
 from ...geometry.styles.harbor.patterns import PATTERNS
-from ...geometry.terrain import lattice, splat
+from ...geometry.terrain import lattice, solid_chart, splat
 from ...geometry.terrain.forest import Forest
 from ...geometry.terrain.heightfield import Heightfield
 from ..common.chunks import Chunks
@@ -24,6 +24,14 @@ from ..store.cache import Cache
 from ..store.root import RootSettings
 from ..store.terrain import TerrainSettings
 from . import materials, tree_models
+from .paint import (
+    is_painted,
+    paint_vectors,
+    read_paint,
+    remove_paint,
+    write_paint_vectors,
+    write_solid_uvs,
+)
 
 GROUND, SIDES, ROAD, ROADSIDE, FOREST = "ground", "sides", "road", "roadside", "forest"
 CLIFFS = "cliffs"
@@ -51,6 +59,11 @@ class TerrainDisplay:
             return None
         return _grounds.get(fingerprint, partial(_read_ground, obj))
 
+    def ground_paint(self, ground: Heightfield) -> Floats | None:
+        """The (rows, columns, 5) paint that the ground's mesh has, if any."""
+        paint = read_paint(self._chunks.mesh(GROUND))
+        return None if paint is None else paint.reshape(*ground.heights.shape, -1)
+
     def tree_count(self) -> int:
         return len(self._chunks.mesh(FOREST).vertices) if FOREST in self._chunks else 0
 
@@ -59,25 +72,39 @@ class TerrainDisplay:
             return np.zeros((0, 3))
         return read_attribute(self._chunks.mesh(FOREST), "position")
 
-    def show_ground(self, ground: Heightfield) -> None:
+    def show_ground(self, ground: Heightfield, paint: Floats | None) -> None:
         chunks, settings = self._chunks, self._settings
         zones = settings.read_zones()
         checksum = zlib.crc32(np.ascontiguousarray(ground.heights).data)
+        checksum = checksum if paint is None else zlib.crc32(paint.data, checksum)
         fingerprint = f"{checksum} {ground.extent} {zones}"
         chunks.claim()
         if chunks.fingerprint(GROUND) != fingerprint or self.ground() is None:
             old = self._chunks.part(GROUND)
             has_faces = old is not None and old[_SHAPE][:] == ground.heights.shape
-            fill = partial(_write_ground, ground=ground, zones=zones, has_faces=has_faces)
+            fill = partial(
+                _write_ground, ground=ground, zones=zones, paint=paint, has_faces=has_faces
+            )
             obj = chunks.write(GROUND, fingerprint, fill)
             obj[_EXTENT], obj[_SHAPE] = ground.extent, ground.heights.shape
         _grounds.put(fingerprint, Heightfield(ground.heights, ground.extent))  # without its slopes
-        chunks.write(SIDES, "", partial(write_model, model=lattice.sides(ground), materials=[]))
+        self.show_sides(ground)
         water = None
         if zones.water is not None:
             water = lattice.water_body(ground, zones.water, endless=settings.water == "SEA")
         self._show(WATER, water, [WATER])
         self.paint()
+
+    def ground_to_draw_on(self) -> bpy.types.Mesh:
+        """The ground's mesh, for a stroke to change. The next `show_ground` writes it anew."""
+        self._chunks.claim()
+        fingerprint = f"{self._chunks.fingerprint(GROUND)} drawn on"
+        return self._chunks.write(GROUND, fingerprint, lambda mesh: None).data
+
+    def show_sides(self, ground: Heightfield) -> None:
+        kept = self._chunks.mesh(SIDES).materials[:] if SIDES in self._chunks else []
+        fill = partial(write_model, model=lattice.sides(ground), materials=kept)
+        self._chunks.write(SIDES, "", fill)
 
     def show_road(self, surface: Mesh | None, verges: Mesh | None) -> None:
         self._chunks.claim()
@@ -109,10 +136,12 @@ class TerrainDisplay:
     def paint(self) -> None:
         """Bring the materials in line with the layers and the palette."""
         self._chunks.claim()
-        slots = [materials.ground_material(self._settings)]
         for key in (GROUND, SIDES, CLIFFS):
-            if key in self._chunks and self._chunks.mesh(key).materials[:] != slots:
-                set_materials(self._chunks.own_mesh(key), slots)
+            if key in self._chunks:
+                mesh = self._chunks.mesh(key)
+                slots = [materials.ground_material(self._settings, is_painted=is_painted(mesh))]
+                if mesh.materials[:] != slots:
+                    set_materials(self._chunks.own_mesh(key), slots)
         materials.discard_unused()
         if self._chunks.is_painted:
             self._paint_masonry()
@@ -151,7 +180,11 @@ def _read_ground(obj: Any) -> Heightfield:
 
 
 def _write_ground(
-    mesh: bpy.types.Mesh, ground: Heightfield, zones: splat.Zones, has_faces: bool
+    mesh: bpy.types.Mesh,
+    ground: Heightfield,
+    zones: splat.Zones,
+    paint: Floats | None,
+    has_faces: bool,
 ) -> None:
     rows, columns = ground.heights.shape
     space = lattice.workspace(rows, columns)
@@ -167,9 +200,15 @@ def _write_ground(
             write_attribute(mesh, *layout, values)
         write_face_starts(mesh, np.arange(0, 4 * faces, 4, dtype=np.uint32))
     write_attribute(mesh, "position", "FLOAT_VECTOR", "POINT", lattice.vertices(ground, space))
-    pairs = splat.coordinates(ground, zones).view(np.complex64)[..., 0]  # which are quicker to move
+    places = splat.coordinates(ground, zones)
+    pairs = places.view(np.complex64)[..., 0]  # which are quicker to move
     uvs = lattice.at_corners(pairs, space).view(np.float32)
     write_attribute(mesh, UV_MAP, "FLOAT2", "CORNER", uvs)
+    if paint is None:
+        remove_paint(mesh)
     mesh.uv_layers.active = mesh.uv_layers[0]
     mesh.uv_layers[0].active_render = True
+    if paint is not None:
+        write_paint_vectors(mesh, paint_vectors(paint))
+        write_solid_uvs(mesh, solid_chart.painted_uvs(places, paint))
     mesh.update()

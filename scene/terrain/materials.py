@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 
 from ...geometry.core.palette import linear
-from ...geometry.terrain import splat
+from ...geometry.terrain import solid_chart, splat
 from ...shaders.ground import GroundLayer, build_ground
 from ..common.compat import nodes_of
 from ..common.materials import new_material
@@ -16,8 +16,8 @@ from ..common.ownership import delete_unused, record_nodes
 from ..store.materials import MaterialKind, MaterialMark, find_material, material_kind
 from ..store.terrain import TerrainSettings
 
+PAINTED = " painted"  # ends the key of such a material
 _CHART = "stonewright_layers"  # the custom property that marks a chart
-_CHART_SIZE = 96
 
 
 def ground_key(settings: TerrainSettings) -> str:
@@ -27,13 +27,16 @@ def ground_key(settings: TerrainSettings) -> str:
     return f"{zlib.crc32(repr(facts).encode()):x}"
 
 
-def ground_material(settings: TerrainSettings) -> bpy.types.Material:
-    layers, key = {name: _layer(settings, name) for name in splat.LAYERS}, ground_key(settings)
+def ground_material(settings: TerrainSettings, *, is_painted: bool = False) -> bpy.types.Material:
+    """The material for a ground's mesh. One that has paint needs more nodes and a larger chart."""
+    layers = {name: _layer(settings, name) for name in splat.LAYERS}
+    key = ground_key(settings) + PAINTED * is_painted
     while found := find_material(MaterialKind.GROUND, key):
         if _is_whole(found):
             return found
         MaterialMark.of(found).key = ""
-    build = partial(build_ground, layers=layers, chart=_chart(settings))
+    chart = _chart(settings, is_painted)
+    build = partial(build_ground, layers=layers, chart=chart, is_painted=is_painted)
     material = new_material("Ground", build, MaterialKind.GROUND, key=key)
     material.diffuse_color = layers["grass"].color
     record_nodes(material)
@@ -57,12 +60,11 @@ def _layer(settings: TerrainSettings, name: str) -> GroundLayer:
     return GroundLayer((*color, 1.0), getattr(settings, f"{name}_image"), settings.tile_size)
 
 
-def _chart(settings: TerrainSettings) -> bpy.types.Image:
+def _chart(settings: TerrainSettings, is_painted: bool) -> bpy.types.Image:
     """The layers' plain colors, blended for each altitude and steepness."""
-    places = (np.arange(_CHART_SIZE) + 0.5) / _CHART_SIZE
     colors = [(*getattr(settings, f"{name}_color"), 1) for name in splat.LAYERS]
-    pixels = splat.weights(np.stack(np.meshgrid(places, places), axis=-1)) @ np.array(colors)
-    image: Any = bpy.data.images.new("Ground Colors", _CHART_SIZE, _CHART_SIZE)
+    pixels = solid_chart.chart(is_painted=is_painted) @ np.array(colors)
+    image: Any = bpy.data.images.new("Ground Colors", pixels.shape[1], len(pixels))
     image.pixels.foreach_set(pixels.astype(np.float32).ravel())
     image.pack()
     image[_CHART] = True

@@ -1,9 +1,12 @@
 """The tree objects that a terrain's forest shows. Terrains share them while their colors agree."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import bpy
 
+from ...geometry.core.errors import StonewrightError
+from ...geometry.core.steps import Steps, between
 from ..common.appending import Appended
 from ..common.materials import objects_in_other_scenes
 from ..common.model_meshes import set_materials
@@ -13,6 +16,28 @@ from ..store.terrain import TerrainSettings
 from ..store.wrapper import kind_of
 from ..trees.api import SPECIES, tree_variants
 from ..trees.painting import foliage_of, is_painted, new_foliage, paint_trees
+
+
+def provide(settings: TerrainSettings) -> Steps[None]:
+    """Give a terrain with no forest the models of its chosen species, for strokes to plant."""
+    if settings.has_forest:
+        return
+    species = [name for name in SPECIES if name.upper() in settings.species]
+    if not (listed := [*species, settings.rules] if settings.rules else species):
+        raise StonewrightError("No species is chosen. Choose at least one.")
+    settings.write_trees((yield from grown(listed)))
+    settings.has_no_wild_trees = True
+
+
+def grown(listed: Sequence[Any]) -> Steps[list[tuple[str, bpy.types.Object]]]:
+    """The models of some species, each with the name of its own."""
+    trees: list[tuple[str, bpy.types.Object]] = []
+    for index, each in enumerate(listed):
+        shares = index / len(listed), (index + 1) / len(listed)
+        variants = yield from between(*shares, tree_variants.steps(each))
+        name = each.lower() if isinstance(each, str) else str(index)
+        trees += [(name, tree) for tree in variants]
+    return trees
 
 
 def regrow_deleted(settings: TerrainSettings) -> None:

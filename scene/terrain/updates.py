@@ -19,7 +19,7 @@ from ..store.terrain import (
 from ..store.updates import Setting
 from ..town.api import Town
 from ..town.growing import Extension, extended
-from . import settling
+from . import sculpting, settling
 from .api import Terrain, is_terrain
 from .changes import changing
 from .paths import River, Road
@@ -34,6 +34,13 @@ def _follow_palette(settings: RootSettings) -> None:
 
 def _resize(terrain: Terrain) -> None:
     terrain.change(heightmap=terrain.settings.heightmap, true_size=False)
+
+
+def _replant(terrain: Terrain) -> None:
+    if terrain.settings.has_forest:
+        terrain.replant()
+    elif terrain.settings.nursery:
+        run_steps(sculpting.follow_species(terrain))
 
 
 def _update(action: Callable[[Terrain], None], settings: TerrainSettings) -> None:
@@ -80,4 +87,4 @@ def _suit_new_land(extension: Extension) -> None:
 ground_changed.connect(partial(_update, Terrain.refresh))
 size_changed.connect(partial(_update, _resize))
 layers_changed.connect(partial(_update, Terrain.repaint))
-forest_changed.connect(partial(_update, lambda t: t.replant() if t.settings.has_forest else None))
+forest_changed.connect(partial(_update, _replant))

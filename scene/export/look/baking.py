@@ -9,9 +9,11 @@ from ....geometry.core.arrays import Floats
 from ....geometry.core.batches import part_of
 from ....geometry.core.mesh import Attribute, Mesh
 from ....geometry.core.steps import Steps
+from ....shaders.ground import PAINT_LAYERS
 from ...common.compat import nodes_of, use_cycles
 from ...common.meshes import read_attribute, read_vectors, write_attribute
 from ...common.model_meshes import UV_MAP, read_model, rendered_uv_map, write_model
+from ...terrain.paint import remove_paint
 from ..scratch import ScratchData
 
 _MOST_PIXELS = 2048
@@ -56,15 +58,17 @@ def bake_ground(mesh: Any, material: Any, scratch: ScratchData) -> Steps[bpy.typ
             strip.pixels.foreach_get(pixels[first : first + rows].ravel())
     image: Any = scratch.own(bpy.data.images.new("Ground", width, height))
     image.pixels.foreach_set(pixels[:height].ravel())
+    remove_paint(mesh)
     write_attribute(mesh, rendered_uv_map(mesh) or UV_MAP, "FLOAT2", "CORNER", uvs)
     return scratch.save_image(image, "ground", "JPEG")
 
 
 def _with_colors(mesh: Any) -> Mesh:
-    """A mesh as a model, with any colors that the user has painted for their own nodes."""
+    """A mesh as a model, with its paint and any colors that the user has for their own nodes."""
+    paints = (mesh.attributes.get(name) for name in PAINT_LAYERS)
     colors = {
         each.name: Attribute(each.domain, each.data_type, read_attribute(mesh, each.name))
-        for each in mesh.color_attributes
+        for each in (*mesh.color_attributes, *filter(None, paints))
     }
     model = read_model(mesh)
     return model.with_values(slots=np.zeros_like(model.slots)).with_attributes(colors)

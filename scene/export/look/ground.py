@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import bpy
 import numpy as np
 
-from ....geometry.core.arrays import Floats, Ints, normalized, smoothstep
+from ....geometry.core.arrays import Bools, Floats, Ints, normalized, smoothstep
 from ....geometry.core.mesh import NORMALS, Attribute, Mesh
 from ....geometry.core.noise import perlin
 from ....geometry.core.palette import linear, srgb
@@ -26,7 +26,8 @@ from ...common.ownership import delete_temporary, has_edited_nodes
 from ...store.materials import MaterialKind, MaterialMark, material_kind
 from ...store.terrain import TerrainSettings
 from ...terrain import is_terrain
-from ...terrain.materials import ground_key
+from ...terrain.materials import PAINTED, ground_key
+from ...terrain.paint import read_paint
 from . import textures
 
 # Each covers those before it. Rock comes twice: its mossy border, and the rest.
@@ -62,7 +63,7 @@ def layers_of(mesh: Any) -> TerrainSettings | None:
     material = mesh.materials[0] if len(mesh.materials) == 1 else None
     if not material or material_kind(material) != MaterialKind.GROUND or has_edited_nodes(material):
         return None
-    key = MaterialMark.of(material).key
+    key = MaterialMark.of(material).key.removesuffix(PAINTED)
     terrains = (TerrainSettings.of(obj) for obj in bpy.data.objects if is_terrain(obj))
     return next((each for each in terrains if ground_key(each) == key), None)
 
@@ -131,12 +132,31 @@ def _cut(mesh: Any) -> Steps[tuple[_Points, Ints, Ints]]:
         *(bareness + side * _MOSS for side in (1, -1)),
         sum(ground.SURF) / 2 - altitude,
     )
-    normals = read_vectors(mesh.vertex_normals, "vector")
-    table = np.column_stack([*covers, model.points, normals, altitude, height, patches, bareness])
-    triangles = model.corners[read_tessellation(mesh)]
-    cut = yield from between(0.4, 1, cut_into_layers(table, triangles, len(covers)))
-    rest = cut.table[:, len(covers) :]
-    return _Points(rest[:, :3], rest[:, 3:6], *rest[:, 6:].T), cut.triangles, cut.layers
+    normals, paints = read_vectors(mesh.vertex_normals, "vector"), _paint_covers(mesh, ragged)
+    rest = altitude, height, patches, bareness
+    table = np.column_stack([*paints, *covers, model.points, normals, *rest])
+    triangles, count = model.corners[read_tessellation(mesh)], len(paints) + len(covers)
+    cut = yield from between(0.4, 1, cut_into_layers(table, triangles, count))
+    layers, own = np.maximum(cut.layers - len(paints), 0), cut.table[:, count:]
+    if paints:
+        layers = _under_paint(layers, cut.table[:, : len(paints)][cut.triangles].sum(axis=1) > 0)
+    return _Points(own[:, :3], own[:, 3:6], *own[:, 6:].T), cut.triangles, layers
+
+
+def _paint_covers(mesh: Any, ragged: Floats) -> list[Floats]:
+    """Values that are above zero where there is paint, and where each later layer of it leads."""
+    if (paint := read_paint(mesh)) is None:
+        return []
+    painted = paint.sum(axis=1) + ragged * ground.FRAYING - sum(splat.PAINTED) / 2
+    return [painted, *(splat.paint_leads(paint) - sum(splat.PAINT_LEAD) / 2).T]
+
+
+def _under_paint(layers: Ints, is_covered: Bools) -> Ints:
+    """Triangles' layers, given which of `_paint_covers` are above zero in each."""
+    last = is_covered.shape[1] - 1 - is_covered[:, ::-1].argmax(axis=1)
+    own = np.array([_LAYERS.index(name) for name in splat.LAYERS])[last]
+    stays = (layers == _LAYERS.index("foam")) | ((layers == _LAYERS.index("wet")) & (last == 0))
+    return np.where(is_covered[:, 0] & ~stays, own, layers)
 
 
 def _noises(mesh: Any) -> Floats:
@@ -166,6 +186,8 @@ def _colors(name: str, settings: TerrainSettings, points: _Points) -> Floats:
     else:
         grass, heath = linear(np.array([settings.grass_color, settings.heath_color]))
         share = smoothstep(points.heights, *splat.HEATH)[:, None]
+        # Far from its own altitudes, a layer is paint.
+        share = np.where(share == (name == "grass"), name == "heath", share)
         colors = (grass + (heath - grass) * share) * textures.greens(points.patches)
     return np.minimum(colors * textures.GRAIN_HEADROOM, 1)
 

@@ -1,0 +1,1 @@
+"""The Land tool, which sculpts, paints and plants a terrain."""
