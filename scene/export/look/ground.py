@@ -133,6 +133,8 @@ def _cut(mesh: Any) -> Steps[tuple[_Points, Ints, Ints]]:
         sum(ground.SURF) / 2 - altitude,
     )
     normals, paints = read_vectors(mesh.vertex_normals, "vector"), _paint_covers(mesh, ragged)
+    if paints:  # Painted rock has no mossy border.
+        bareness = np.where(paints[splat.LAYERS.index("rock")] > 0, 1, bareness)
     rest = altitude, height, patches, bareness
     table = np.column_stack([*paints, *covers, model.points, normals, *rest])
     triangles, count = model.corners[read_tessellation(mesh)], len(paints) + len(covers)
@@ -186,8 +188,8 @@ def _colors(name: str, settings: TerrainSettings, points: _Points) -> Floats:
     else:
         grass, heath = linear(np.array([settings.grass_color, settings.heath_color]))
         share = smoothstep(points.heights, *splat.HEATH)[:, None]
-        # Far from its own altitudes, a layer is paint.
-        share = np.where(share == (name == "grass"), name == "heath", share)
+        if name != "turf":  # which is either. Far from its own altitudes, a layer is paint.
+            share = np.where(share == (name == "grass"), name == "heath", share)
         colors = (grass + (heath - grass) * share) * textures.greens(points.patches)
     return np.minimum(colors * textures.GRAIN_HEADROOM, 1)
 
@@ -195,7 +197,7 @@ def _colors(name: str, settings: TerrainSettings, points: _Points) -> Floats:
 def _rock_colors(settings: TerrainSettings, points: _Points) -> Floats:
     """The (n, 3) colors of rock, which at its border are those of the turf that it runs into."""
     rock = linear(np.array(settings.rock_color))
-    turf = _colors("grass", settings, points) / textures.GRAIN_HEADROOM
+    turf = _colors("turf", settings, points) / textures.GRAIN_HEADROOM
     is_green = (points.heights > splat.GRASS[0]) & (points.heights < splat.SNOW[0])
     moss = (smoothstep(points.bareness, _MOSS, -_MOSS) * is_green)[:, None]
     return np.minimum((rock + (turf - rock) * moss) * textures.ROCK_HEADROOM, 1)
