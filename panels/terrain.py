@@ -115,33 +115,10 @@ class STONEWRIGHT_PT_terrain_surface(TerrainSection):
         row.template_ID(look, "sky_image", open="image.open")
 
 
-class STONEWRIGHT_PT_terrain_road(TerrainSection):
-    bl_idname = "STONEWRIGHT_PT_terrain_road"
-    bl_label = "Road"
-
-    def draw_section(self, layout: UILayout, context: bpy.types.Context, terrain: Terrain) -> None:
-        settings = shown(terrain.settings)
-        column = layout.column(align=True)
-        row = column.row(align=True)
-        row.scale_y = LARGE
-        row.operator("stonewright.draw_road", icon="GREASEPENCIL")
-        row.operator("stonewright.remove_road", text="", icon="X")
-        row = column.row(align=True)
-        row.operator("stonewright.find_road", text="Find")
-        row.operator("stonewright.road_from_curve", text="Curve")
-        row = column.row(align=True)
-        row.operator("stonewright.road_from_svg", text="SVG...")
-        row.operator("stonewright.road_from_geojson", text="GeoJSON...")
-        if settings.drawn_roads:
-            column = _draw_fields(layout, settings, "road_width", "grade")
-            if (routes := len(settings.stored_routes)) > 1:
-                column.prop(settings, "route", text=f"Path (of {routes})")
-            layout.prop(settings, "roadside")
-
-
 class STONEWRIGHT_PT_terrain_forest(TerrainSection):
     bl_idname = "STONEWRIGHT_PT_terrain_forest"
     bl_label = "Forest"
+    bl_order = 30
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw_section(self, layout: UILayout, context: bpy.types.Context, terrain: Terrain) -> None:

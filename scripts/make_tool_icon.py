@@ -49,8 +49,15 @@ LAND = [
     ("FF9E1F", box(72, 140, 92, 190)),  # arrow
     ("FF9E1F", [(50, 186), (114, 186), (82, 228)]),
 ]
+PATHS = [
+    ("55C2BC", [(24, 150), (232, 62), (232, 106), (24, 194)]),  # river
+    ("D99464", [(40, 28), (104, 28), (160, 128), (104, 128)]),  # road
+    ("D99464", [(104, 128), (160, 128), (176, 228), (132, 228)]),
+    *(("F4EDDF", box(x - 17, y - 17, x + 17, y + 17)) for x, y in ((80, 46), (152, 210))),  # points
+    ("FF9E1F", box(110, 106, 154, 150)),
+]
 # By the tool's folder.
-ICONS = {"building": BUILD, "details": DETAIL, "select": SELECT, "land": LAND}
+ICONS = {"building": BUILD, "details": DETAIL, "select": SELECT, "land": LAND, "paths": PATHS}
 
 
 def main() -> None:

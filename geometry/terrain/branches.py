@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..core.arrays import Floats, lengths
-from ..core.polylines import offsets_from_segments
+from ..core.polylines import kd_tree, nearest_in, offsets_from_segments
 from .forks import joining_reach
 from .lines import with_return
 from .paths import DrawnPath
@@ -25,7 +25,7 @@ def with_branches(paths: Sequence[DrawnPath], index: int, new: DrawnPath) -> lis
     changed, waiting = {index: new}, [index] * (new.line is not paths[index].line)
     for trunk in waiting:  # A branch that moves takes its own branches along.
         for other, path in enumerate(paths):
-            if path.closed or other == index or other in waiting[: waiting.index(trunk) + 1]:
+            if path.closed or path.from_spring or other in waiting[: waiting.index(trunk) + 1]:
                 continue
             for end in (0, -1):
                 moved = _moved_end(path, end, paths[trunk], changed[trunk], is_later=other > trunk)
@@ -35,6 +35,14 @@ def with_branches(paths: Sequence[DrawnPath], index: int, new: DrawnPath) -> lis
                     changed[other] = through(path, controls)
                     waiting += [other] * (other not in waiting)
     return [changed.get(other, path) for other, path in enumerate(paths)]
+
+
+def index_between(path: DrawnPath, point: Floats) -> int:
+    """The index that a new control point gets, at an (x, y) on a path's line."""
+    controls = path.control_points()
+    *places, place = nearest_in(kd_tree(path.line), np.vstack([controls, point]))[0].tolist()
+    passed = sum(each <= place for each in [0, *places[1:]])
+    return passed if path.closed else min(passed, len(controls) - 1)
 
 
 def nearest_on(path: DrawnPath, point: Floats) -> Floats:

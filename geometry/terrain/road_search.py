@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.arrays import Floats, lengths
+from ..core.arrays import Floats, lengths, normalized
 from ..core.errors import StonewrightError
 from ..core.polylines import thinned
 from ..core.steps import Steps, between
@@ -20,7 +20,7 @@ from .road_costs import STRIDES, SearchGrid, road_costs, road_nodes, turn_costs
 _MOST_NODES = 150  # along a side of the grid
 # In road widths.
 _SMALLEST_CELL, _LEAST_DETOUR = 0.5, 25.0
-_LEAD = 2.5  # for which a road runs straight out of a gate
+_LEAD = 1.5  # for which a road runs straight on, once it is outside
 _TOLERANCE = 0.5  # within which straight lines between the control points follow the route
 
 
@@ -28,8 +28,16 @@ class RoadEnd(NamedTuple):
     """A place where a road is to end, at any one of some points."""
 
     points: Floats  # (k, 2)
-    headings: Floats  # (k, 2) the direction in which a road leaves each; zero for any
+    outsides: Floats  # (k, 2) to which a road runs straight from each; the same for any way
     plot: Clearing | None = None  # of the town there. A road in it reaches the place already.
+
+    @property
+    def headings(self) -> Floats:
+        return normalized(self.outsides - self.points)
+
+    def leads(self, width: float) -> Floats:
+        """The places from which a road is free to turn."""
+        return self.outsides + _LEAD * width * self.headings
 
 
 def find_route(
@@ -57,11 +65,10 @@ def find_route(
     def tip(at: int) -> Floats:
         """The points with which a new road ends at a node of the way, the outermost first."""
         if 0 < at < len(places) - 1 or not is_new[at]:
-            return _nearest_on_roads(land, places[at])
+            return _nearest_on_roads(land, places[at]).repeat(2, axis=0)
         place = end if at else start
-        leads = _leads(place, width)
-        index = lengths(leads - places[at]).argmin()
-        return np.array([place.points[index], leads[index]])
+        index = lengths((leads := place.leads(width)) - places[at]).argmin()
+        return np.array([place.points[index], place.outsides[index], leads[index]])
 
     lines = []
     for is_built, run in groupby(range(1, len(places)), lambda at: is_new[at]):
@@ -83,17 +90,13 @@ def _grid_round(points: Floats, land: Land, width: float, grade: float) -> Searc
     return SearchGrid(low + size % cell / 2, float(cell), (int(rows), int(columns)))
 
 
-def _leads(place: RoadEnd, width: float) -> Floats:
-    return place.points + _LEAD * width * place.headings
-
-
 def _enter(
     table: Floats, grid: SearchGrid, land: Land, place: RoadEnd, width: float, way: int
 ) -> None:
     """Fill in the cost of each state in which a route leaves a place, or with `way` -1 arrives."""
     count, has_heading = len(STRIDES), place.headings.any(axis=1, keepdims=True)
-    costs = has_heading * (_LEAD * width + 2 * turn_costs(way * place.headings, width))
-    table[grid.nodes_at(_leads(place, width)), :count] = costs
+    costs = has_heading * 2 * turn_costs(way * place.headings, width)
+    table[grid.nodes_at(place.leads(width)), :count] = costs
     for road in land.roads:
         nodes = road_nodes(grid, road)
         if place.plot:
@@ -109,7 +112,9 @@ def _nearest_on_roads(land: Land, place: Floats) -> Floats:
 
 
 def _control_points(line: Floats, cell: float, width: float) -> Floats:
-    """A few points of a line from node to node, once its corners are rounded."""
+    """A few points of a line once its corners are rounded. Its first and last steps stay."""
+    first, line, last = line[0], line[1:-1], line[-1]
     count = int(steps_of(line, closed=False).sum() / cell * 2) + 2
     smooth = blurred(resampled(line, count, closed=False), 3.0, closed=False)
-    return smooth[thinned(smooth / max(_TOLERANCE * width, cell / 4), np.array([0, count - 1]))]
+    kept = thinned(smooth / max(_TOLERANCE * width, cell / 4), np.array([0, count - 1]))
+    return np.vstack([first, smooth[kept], last])

@@ -12,8 +12,8 @@ from ...scene.store.updates import Setting, updated_by
 from . import waiting
 from .base import Operator, Result
 
-# For each kind of settings, the owner and the values that a panel last showed.
-_shown: dict[type, tuple[int, dict[str, Any]]] = {}
+# For each group of settings, by its data path, the owner and the values that a panel last showed.
+_shown: dict[str, tuple[int, dict[str, Any]]] = {}
 
 
 class STONEWRIGHT_OT_wait(Operator):
@@ -73,12 +73,12 @@ class _ChangeWait(waiting.Wait):
 def shown(settings: Any) -> Any:
     """Settings for a panel to draw. Their values are noted: an update is told no earlier one."""
     values = {name: Setting(settings, name).read() for name in settings.SIGNALS}
-    _shown[type(settings)] = settings.id_data.session_uid, values
+    _shown[settings.path_from_id()] = settings.id_data.session_uid, values
     return settings
 
 
 def _follow(setting: Setting) -> None:
-    owner, values = _shown.get(type(setting.settings), (0, {}))
+    owner, values = _shown.get(setting.settings.path_from_id(), (0, {}))
     if owner != setting.settings.id_data.session_uid or not waiting.is_from_user():
         setting.send_at_once()
         return

@@ -55,6 +55,7 @@ _ground = partial(field, update=ground_changed)
 _forest = partial(field, update=forest_changed)
 _length = partial(_ground, subtype="DISTANCE", max=1e5, step=100, precision=1)
 _extent = partial(_length, update=size_changed, max=MAX_LENGTH)
+_active = partial(field, min=0, options={"HIDDEN"})
 _share = partial(_ground, subtype="FACTOR", min=0, max=1)
 
 
@@ -233,7 +234,9 @@ class TerrainSettings(Schema):
     stored_routes: Items[StoredRoute] = hidden()  # the loops that `route` chooses from
     drawn_roads: Items[StoredDrawnPath] = hidden()
     drawn_rivers: Items[StoredDrawnPath] = hidden()
-    last_serial: int = hidden()  # of those
+    active_road: int = _active("Road", "The road that the panel shows")
+    active_river: int = _active("River", "The river that the panel shows")
+    last_serial: int = hidden()  # of the drawn paths
     laid_roads: Items[StoredLaidRoad] = hidden()  # in the same order
     laid_rivers: Items[StoredLaidRiver] = hidden()
     stored_clearings: Items[StoredClearing] = hidden()

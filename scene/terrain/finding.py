@@ -12,10 +12,12 @@ from ...geometry.core.markers import moved
 from ...geometry.core.steps import Steps, between
 from ...geometry.terrain.branches import through
 from ...geometry.terrain.clearings import Clearing
+from ...geometry.terrain.paths import grade_of
 from ...geometry.terrain.road_search import RoadEnd, find_route
 from ..building.api import Building, whole_building
 from ..town.api import Town
 from . import changes, paths, residents
+from .gates import gates_of
 from .paths import Road
 
 if TYPE_CHECKING:
@@ -28,6 +30,7 @@ def find_road(
     terrain: Terrain, start: Any, end: Any, *, width: float, surface: str
 ) -> Steps[list[Road]]:
     terrain._require_editable()
+    paths._require_room(terrain, Road)
     width, surface = paths._width(width), paths.surface_named(surface)
     settings, built = terrain.settings, terrain.settings.built_width(width)
     first = yield from between(0, 0, _end_at(terrain, start, "start", built))
@@ -35,15 +38,14 @@ def find_road(
     if lengths(first.points[:, None] - last.points).min() < _NEAREST * built:
         raise StonewrightError("The start and the end are one place. Choose two that lie apart.")
     plots = [each for name, each in terrain.clearings.items() if name.startswith(residents.PREFIX)]
-    search = find_route(
-        terrain._land(), first, last, plots, width=built, grade=settings.grade / 100
-    )
+    grade = grade_of(surface, settings.grade / 100)
+    search = find_route(terrain._land(), first, last, plots, width=built, grade=grade)
     if not (lines := (yield from between(0, 0.4, search))):
         raise StonewrightError("A road joins those two places already. To add another, draw it.")
-    if len(roads := settings.read_drawn_roads()) + len(lines) > Road.LIMIT:
-        raise StonewrightError(f"A terrain's limit is {Road.LIMIT} roads. Remove one first.")
+    roads = settings.read_drawn_roads()
     with terrain._changing():
         for controls in lines:
+            paths._require_room(terrain, Road)
             roads.append(through(paths._new_path(terrain, Road, width, surface), controls))
             settings.write_drawn_roads(roads)
         yield from between(0.4, 1, terrain._build(make_way=True))
@@ -52,14 +54,19 @@ def find_road(
 
 def _end_at(terrain: Terrain, place: Any, what: str, width: float) -> Steps[RoadEnd]:
     if not isinstance(place, Building):
-        return RoadEnd(_on_dry_ground(terrain, place, what), np.zeros((1, 2)))
+        point = _on_dry_ground(terrain, place, what)
+        return RoadEnd(point, point)
     if residents.terrain_under(place.object) != terrain.object:
         raise StonewrightError(
             f'"{place.object.name}" does not stand on "{terrain.object.name}". Settle it first.'
         )
     plot = terrain.clearings[place.settings.clearing]
     if isinstance(place, Town):
-        return RoadEnd(*_round(plot, width), plot)
+        if not (gates := gates_of(terrain, place)):
+            return RoadEnd(*_round(plot, width), plot)
+        ways = np.array([(gate.position, gate.outside) for gate in gates])
+        ways = transformed(ways, terrain._inverse_matrix())
+        return RoadEnd(ways[:, 0, :2], ways[:, 1, :2], plot)
     whole = whole_building(place)
     markers = (yield from whole.display.markers(whole.state)) if place.cells else []
     on_terrain = residents.to_terrain(place.object, terrain.object)
@@ -72,7 +79,7 @@ def _end_at(terrain: Terrain, place: Any, what: str, width: float) -> Steps[Road
         return RoadEnd(*_round(plot, width))
     headings = np.array([door.facing for door in doors])
     steps = np.array([_doorstep(plot, door.position[:2], door.facing, width) for door in doors])
-    return RoadEnd(steps, headings)
+    return RoadEnd(steps, steps + width * headings)
 
 
 def _on_dry_ground(terrain: Terrain, place: Any, what: str) -> Floats:
@@ -92,9 +99,9 @@ def _on_dry_ground(terrain: Terrain, place: Any, what: str) -> Floats:
 
 
 def _round(plot: Clearing, width: float) -> tuple[Floats, Floats]:
-    """Places just outside the corners of a plot, and the headings that lead away from it."""
+    """Places just outside the corners of a plot, and places farther out from those."""
     headings = normalized(plot.outline - plot.outline.mean(axis=0))
-    return plot.outline + width * headings, headings
+    return plot.outline + width * headings, plot.outline + 2 * width * headings
 
 
 def _doorstep(plot: Clearing, door: Floats, facing: Floats, width: float) -> Floats:
