@@ -159,7 +159,8 @@ class STONEWRIGHT_PT_ride(TerrainSection):
         else:
             road = settings.road_of(terrain)
             lap = "A lap" if road.closed else "There and back"
-            paragraph(layout, context, f"{lap} takes {duration(lap_seconds(road, settings.pace))}.")
+            time = duration(lap_seconds(road, settings.pace))
+            paragraph(layout, context, f'{lap} on "{road.name}" takes {time}.')
             if is_stale(terrain):
                 paragraph(layout, context, "The road has changed. Bake the camera again.")
         column = layout.column(align=True)

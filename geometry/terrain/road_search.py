@@ -24,7 +24,7 @@ _LEAD = 1.5  # for which a road runs straight on, once it is outside
 _TOLERANCE = 0.5  # within which straight lines between the control points follow the route
 
 
-class RoadEnd(NamedTuple):
+class RouteEnd(NamedTuple):
     """A place where a road is to end, at any one of some points."""
 
     points: Floats  # (k, 2)
@@ -42,8 +42,8 @@ class RoadEnd(NamedTuple):
 
 def find_route(
     land: Land,
-    start: RoadEnd,
-    end: RoadEnd,
+    start: RouteEnd,
+    end: RouteEnd,
     plots: Sequence[Clearing],
     *,
     width: float,
@@ -91,7 +91,7 @@ def _grid_round(points: Floats, land: Land, width: float, grade: float) -> Searc
 
 
 def _enter(
-    table: Floats, grid: SearchGrid, land: Land, place: RoadEnd, width: float, way: int
+    table: Floats, grid: SearchGrid, land: Land, place: RouteEnd, width: float, way: int
 ) -> None:
     """Fill in the cost of each state in which a route leaves a place, or with `way` -1 arrives."""
     count, has_heading = len(STRIDES), place.headings.any(axis=1, keepdims=True)

@@ -13,7 +13,7 @@ from ...geometry.core.steps import Steps, between
 from ...geometry.terrain.branches import through
 from ...geometry.terrain.clearings import Clearing
 from ...geometry.terrain.paths import grade_of
-from ...geometry.terrain.road_search import RoadEnd, find_route
+from ...geometry.terrain.road_search import RouteEnd, find_route
 from ..building.api import Building, whole_building
 from ..town.api import Town
 from . import changes, paths, residents
@@ -52,10 +52,10 @@ def find_road(
     return terrain.roads[-len(lines) :]
 
 
-def _end_at(terrain: Terrain, place: Any, what: str, width: float) -> Steps[RoadEnd]:
+def _end_at(terrain: Terrain, place: Any, what: str, width: float) -> Steps[RouteEnd]:
     if not isinstance(place, Building):
         point = _on_dry_ground(terrain, place, what)
-        return RoadEnd(point, point)
+        return RouteEnd(point, point)
     if residents.terrain_under(place.object) != terrain.object:
         raise StonewrightError(
             f'"{place.object.name}" does not stand on "{terrain.object.name}". Settle it first.'
@@ -63,10 +63,10 @@ def _end_at(terrain: Terrain, place: Any, what: str, width: float) -> Steps[Road
     plot = terrain.clearings[place.settings.clearing]
     if isinstance(place, Town):
         if not (gates := gates_of(terrain, place)):
-            return RoadEnd(*_round(plot, width), plot)
+            return RouteEnd(*_round(plot, width), plot)
         ways = np.array([(gate.position, gate.outside) for gate in gates])
         ways = transformed(ways, terrain._inverse_matrix())
-        return RoadEnd(ways[:, 0, :2], ways[:, 1, :2], plot)
+        return RouteEnd(ways[:, 0, :2], ways[:, 1, :2], plot)
     whole = whole_building(place)
     markers = (yield from whole.display.markers(whole.state)) if place.cells else []
     on_terrain = residents.to_terrain(place.object, terrain.object)
@@ -76,10 +76,10 @@ def _end_at(terrain: Terrain, place: Any, what: str, width: float) -> Steps[Road
         if each.kind == "door" and each.facts["cell"][2] == 0
     ]
     if not doors:
-        return RoadEnd(*_round(plot, width))
+        return RouteEnd(*_round(plot, width))
     headings = np.array([door.facing for door in doors])
     steps = np.array([_doorstep(plot, door.position[:2], door.facing, width) for door in doors])
-    return RoadEnd(steps, steps + width * headings)
+    return RouteEnd(steps, steps + width * headings)
 
 
 def _on_dry_ground(terrain: Terrain, place: Any, what: str) -> Floats:

@@ -63,7 +63,7 @@ def test_a_steep_slope_is_climbed_by_switchbacks_and_not_by_a_cutting(scene):
 def test_a_river_is_crossed_once_and_squarely_on_a_turned_terrain(scene):
     terrain = terrain_of()
     terrain.object.location, terrain.object.rotation_euler.z = (500, 40, 3), 0.3
-    river = terrain.add_river([(500, -45), (500, 125)])
+    river = terrain.add_river([(500, -62), (500, 142)])
     (road,) = terrain.find_road((480, -20), (520, 100))
     assert road.points[0, :2] == pytest.approx((480, -20), abs=0.5)
     assert line_of(road).intersection(line_of(river)).geom_type == "Point"
