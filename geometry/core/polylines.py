@@ -128,7 +128,7 @@ def rings_around(points: Floats, triangles: Ints) -> list[Floats]:
     net = np.bincount(edge_of, turn * np.sign(heads - tails)).astype(int)
     pairs = np.column_stack(np.divmod(edges, len(places)))
     border = np.repeat(np.where(net[:, None] > 0, pairs, pairs[:, ::-1]), np.abs(net), axis=0)
-    return [to_xy(places[loop]) for loop in _loops(border)]
+    return [to_xy(places[loop]) for loop in loops_of(border)]
 
 
 def untangled(ring: Floats) -> list[Floats]:
@@ -187,7 +187,7 @@ def runs_of(partners: Ints) -> Iterator[tuple[list[int], bool]]:
             yield run, end >= 0
 
 
-def _loops(edges: Ints) -> Iterator[list[int]]:
+def loops_of(edges: Ints) -> Iterator[list[int]]:
     """Directed edges as loops that pass no vertex twice."""
     onward = defaultdict(list)
     for tail, head in edges.tolist():

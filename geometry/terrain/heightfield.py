@@ -44,6 +44,10 @@ class Heightfield:
         return np.linspace(-self.half[1], self.half[1], self.heights.shape[0])
 
     @cached_property
+    def lowest(self) -> float:
+        return float(self.heights.min())
+
+    @cached_property
     def slopes(self) -> Floats:
         """Rise over run at each vertex."""
         along_y, along_x = np.gradient(self.heights, *self.cell[::-1].tolist())

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..core.arrays import Bools, Floats, lengths, normalized
+from ..core.arrays import Bools, Floats, Ints, lengths, normalized
 
 _SPLINE_POINTS = 4000  # to aim for in a whole line
 _EVEN_ENOUGH = 0.01
@@ -102,3 +102,10 @@ def widened(flags: Bools, reach: int, *, closed: bool = True) -> Bools:
     padded = np.pad(flags, reach, "wrap") if closed else np.pad(flags, reach)
     counts = np.cumsum(np.append(0, padded))
     return counts[2 * reach + 1 :] > counts[: len(flags)]
+
+
+def runs_where(flags: Bools, *, closed: bool = True) -> list[Ints]:
+    """The indices of each run of a line's flagged points, in order."""
+    order = np.roll(np.arange(len(flags)), -int(flags.argmin()) * closed)
+    runs = np.split(order, np.flatnonzero(np.diff(flags[order])) + 1)
+    return [run for run in runs if flags[run[0]]]

@@ -1,66 +1,63 @@
-"""The road's own surface: cobbles between curbs. Lengths are in road widths."""
+"""Cobbled roads: one surface between curbs, however they meet. Lengths are in road widths."""
+
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from ..core import palette
-from ..core.arrays import Bools, Floats, cross_2d, lengths
+from ..core.arrays import Bools, Floats, Ints, smoothstep
 from ..core.hashing import hash01
 from ..core.mesh import Mesh
-from ..core.polylines import thinned
-from .lines import with_return
+from ..core.triangles import renumbered
+from ..core.windings import Windings, windings
+from .land import Land
 from .paths import LaidRoad
+from .road_edges import RoadEdges
 
-CURB = 0.57  # from the center line to a curb's outer edge
-GUARD = 0.3  # the height of a parapet's or a fence's collider: too high to step over
+CURB = 0.07  # its width
 
-# (offset, height) from the left curb's foot to the crown. The camber keeps two stretches that
-# cross from lying in one plane.
-_HALF_PROFILE = np.array([(CURB, -0.2), (CURB, 0.012), (0.5, 0.012), (0.5, -0.01), (0, 0)])
-_IS_CURB = np.array([1, 1, 1, 0, 0, 1, 1, 1], bool)
-# The same for a game's strip, whose shoulders slope into the ground.
-_HALF_STRIP = np.array([(CURB + 0.15, -0.08), (CURB, 0)])
-_STRIP_TOLERANCE = np.array([0.03, 0.03, 0.004])  # of its edges
+_GUTTER, _CURB_TOP, _CURB_FOOT = -0.01, 0.012, -0.2  # heights over the center line
+_OVER_GROUND = 0.003
 
 
-def pave(road: LaidRoad) -> Mesh:
-    """The road's mesh. Curbs give way to a bridge's parapets, and to the road where it crosses."""
-    rows = sections_along(road, np.vstack([_HALF_PROFILE, _HALF_PROFILE[-2::-1] * (-1, 1)]))
-    on_bridge = road.bridged & np.roll(road.bridged, -1)
-    clear = np.column_stack([is_off_road(road, rows[:, side]) for side in (0, -1)])
-    curbed = np.repeat(clear & np.roll(clear, -1, axis=0) & ~on_bridge[:, None], 4, axis=1)
-    stones = np.arange(len(rows))[:, None] * 2 + np.repeat((0, 1), 4)
-    shades = (hash01(0, "curb", stones) * 3).astype(int) - 2
-    paints = np.where(_IS_CURB, palette.ASHLAR + shades, palette.PAVING)
-    rows = with_return(rows, closed=road.closed)
-    return Mesh.sheet(rows, paints[: len(rows) - 1], keep=(curbed | ~_IS_CURB)[: len(rows) - 1])
+class Paving:
+    """`own` is the outline of the cobbled roads, and `edges` that of all roads."""
+
+    def __init__(self, land: Land, own: RoadEdges, edges: RoadEdges) -> None:
+        self._edges, every = own, np.arange(len(own.points))
+        profile = [(0, _GUTTER), (0, _CURB_TOP), (CURB, _CURB_TOP), (CURB, _CURB_FOOT)]
+        self._curbs = curbs = own.sections(every, np.array(profile), own.widths)
+        # The bed of a narrower road lies higher than this one's.
+        ground = land.ground.height_at(curbs[:, 0, :2]) + _OVER_GROUND * own.widths
+        curbs[:, 0, 2] = np.clip(ground, curbs[:, 0, 2], own.points[:, 2])
+        # A curb is flush where a lesser road comes in, and where the road ends in a town.
+        self._flush: Floats = np.zeros(len(every))
+        if edges is not own:
+            self._flush = smoothstep(-edges.clearance(own.points) / own.widths, 0.005, 0.03)
+        ends = np.flatnonzero(own.at_ends & ~own.bridged)
+        for town in (each for each in land.clearings if each.is_town):
+            self._flush[ends[town.distances(own.points[ends, :2]) < own.widths[ends]]] = 1
+        curbs[:, 1:3, 2] += self._flush[:, None] * (curbs[:, :1, 2] - curbs[:, 1:3, 2])
+
+    @property
+    def border(self) -> list[Floats]:
+        """The (n, 3) rings round the curbs, at the height of the gutter."""
+        points = np.column_stack([self._curbs[:, 2, :2], self._curbs[:, 0, 2]])
+        return [points[ring] for ring in self._edges.rings]
+
+    def meshes(self, roads: Sequence[LaidRoad]) -> Iterator[Mesh]:
+        """The cobbles, which rise to each center line, and the curbs."""
+        edges, crowns = self._edges, np.concatenate([road.points for road in roads])
+        cover = windings([[self._curbs[ring, 0] for ring in edges.rings]], crowns)
+        yield surface_of(cover, cover.counts[0] > 0, np.full(len(cover.triangles), palette.PAVING))
+        paints = palette.ASHLAR + (hash01(0, "curb", edges.keys) * 3).astype(int) - 2
+        is_flush = np.maximum(self._flush, self._flush[edges.following]) > 0
+        for run in edges.runs(~edges.on_bridge | is_flush):
+            yield Mesh.sheet(self._curbs[run], paints[run[:-1], None])
 
 
-def road_collider(road: LaidRoad) -> Mesh:
-    """A flat strip over the road and its curbs, in long faces where that is straight."""
-    rows = sections_along(road, np.vstack([_HALF_STRIP, _HALF_STRIP[::-1] * (-1, 1)]))
-    rows, bridged = (with_return(each, closed=road.closed) for each in (rows, road.bridged))
-    changes = np.flatnonzero(np.diff(bridged))
-    ends = np.union1d([0, len(rows) - 1], changes + bridged[changes + 1])
-    kept = thinned((rows[:, 1:3] / _STRIP_TOLERANCE / road.width).reshape(len(rows), -1), ends)
-    on_bridge = bridged[kept[:-1]] & bridged[kept[:-1] + 1]
-    return Mesh.sheet(rows[kept], palette.PAVING, keep=~on_bridge[:, None] | [False, True, False])
-
-
-def is_off_road(road: LaidRoad, points: Floats) -> Bools:
-    return road.nearest(points[:, :2])[1] > 0.52 * road.width
-
-
-def sections_along(road: LaidRoad, profile: Floats) -> Floats:
-    """The (points, profile, 3) places of some (offset, height) pairs all along the road."""
-    offsets = _unfolded(road, profile[:, 0] * road.width)
-    sideways = offsets[..., None] * road.lefts[:, None]
-    heights = np.broadcast_to(profile[:, 1] * road.width, offsets.shape)
-    return road.points[:, None] + np.dstack([sideways, heights])
-
-
-def _unfolded(road: LaidRoad, offsets: Floats) -> Floats:
-    """Offsets to the left of each point, held short of the center of a tight bend."""
-    tangents = np.pad(road.tangents, ((1, 1), (0, 0)), "wrap" if road.closed else "edge")
-    before, after = tangents[:-2], tangents[2:]
-    turn = np.copysign(lengths(after - before), cross_2d(before, after))
-    return offsets / np.maximum(offsets * turn[:, None] / (2 * road.spacing) / 0.9, 1)
+def surface_of(cover: Windings, kept: Bools, paints: Ints, *, smooth: bool = False) -> Mesh:
+    """Some of the triangles between rings. `paints` are for all of them."""
+    used, corners = renumbered(cover.triangles[kept].ravel(), len(cover.points))
+    uvs = palette.uvs_of(paints[kept].repeat(3))
+    return Mesh.painted(cover.points[used], corners, np.full(kept.sum(), 3), uvs, smooth=smooth)

@@ -1,6 +1,6 @@
 """Small signs of life beside the road: grass, flowers, bushes, boulders, lamps and fences."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -13,45 +13,43 @@ from ..core.mesh import UNTINTED, Mesh
 from ..core.noise import perlin
 from ..core.palette import BLOSSOM, FRAME, STONE, WALL, WOOD, hue_of
 from ..core.sketch import Sketch
-from .clearings import Clearing
-from .heightfield import Heightfield
+from .land import Land
 from .lines import widened
 from .paths import LaidRoad
-from .paving import CURB, GUARD
+from .paving import CURB
+from .road_edges import RoadEdges, scale_of
 
-# Lengths are in road widths.
+# Lengths are in the road's scale, and offsets are from its edge.
+GUARD = 0.3  # the height of a parapet's or a fence's collider: too high to step over
 _LONGEST = 800  # a longer road's plants are spread more thinly
-_LAMP_SPACING, _POST_SPACING, _FENCE_OFFSET = 11.0, 0.55, 0.68
-_DROP_OFFSET, _DROP = 2.2, 0.3  # where the ground this far out is this much lower, a fence stands
+_LAMP_SPACING, _POST_SPACING, _FENCE_OFFSET = 11.0, 0.55, 0.18
+_DROP_OFFSET, _DROP = 1.7, 0.3  # where the ground this far out is this much lower, a fence stands
 _PETALS = np.array([FRAME, BLOSSOM, *hue_of(WALL, [2, 0, 6, 2])])
 
 
 class _Scatter(NamedTuple):
-    density: float  # for each width of road
+    density: float  # for each unit of length
     reach: tuple[float, float]
     size: tuple[float, float]
     patchiness: float  # the noise level under which none grows
 
 
 _SCATTERS = {
-    "grass": _Scatter(14, (0.6, 2.2), (0.9, 1.8), -0.25),
-    "flower": _Scatter(16, (0.66, 2.2), (0.9, 1.5), 0.1),
-    "hedge": _Scatter(0.8, (1.2, 4.0), (1.3, 2.4), 0.1),
-    "boulder": _Scatter(0.8, (1.1, 4.5), (0.05, 0.26), 0.15),
+    "grass": _Scatter(14, (0.1, 1.7), (0.9, 1.8), -0.25),
+    "flower": _Scatter(16, (0.16, 1.7), (0.9, 1.5), 0.1),
+    "hedge": _Scatter(0.8, (0.7, 3.5), (1.3, 2.4), 0.1),
+    "boulder": _Scatter(0.8, (0.6, 4.0), (0.05, 0.26), 0.15),
 }
 
 
 class Roadside:
-    def __init__(
-        self,
-        road: LaidRoad,
-        ground: Heightfield,
-        water: float | None,
-        clearings: Sequence[Clearing],
-    ) -> None:
-        self._road, self._ground, self._water, self._clearings = road, ground, water, clearings
-        self._lefts = road.lefts * road.width
-        self._length = len(road.points) * road.spacing / road.width
+    """What stands by one road. It keeps off all the roads that `edges` run round."""
+
+    def __init__(self, road: LaidRoad, land: Land, edges: RoadEdges) -> None:
+        self._road, self._land, self._ground, self._edges = road, land, land.ground, edges
+        self._scale = float(scale_of(road.width, land.ground))
+        self._lefts = road.lefts * self._scale
+        self._length = len(road.points) * road.spacing / self._scale
 
     def models(self, prop: Callable[[str], Mesh]) -> Iterator[Mesh]:
         """All that stands by the road. `prop` gives the grass, flower, hedge and lamp by name."""
@@ -83,27 +81,28 @@ class Roadside:
         offsets = np.interp(out * out, (0, 1), scatter.reach) * np.sign(side - 0.5)
         xy = self._beside(stations, offsets)
         forwards = self._lefts[stations, ::-1] * (1, -1)
-        xy += (nudge - 0.5)[:, None] * forwards * road.spacing / road.width
-        patches = perlin(xy / road.width / 2.5, seed=layer)
-        grows = (patches > scatter.patchiness) & self._is_free(xy, 0.97 * scatter.reach[0])
+        xy += (nudge - 0.5)[:, None] * forwards * road.spacing / self._scale
+        patches = perlin(xy / self._scale / 2.5, seed=layer)
+        grows = (patches > scatter.patchiness) & self._is_free(xy, 0.85 * scatter.reach[0])
         grows &= self._ground.slope_at(xy) < 0.6
-        xy, sizes = xy[grows], np.interp(size[grows] ** 2, (0, 1), scatter.size) * road.width
-        drifts = ((perlin(xy / road.width / 5, seed=9) + 1) * 9).astype(int)
+        xy, sizes = xy[grows], np.interp(size[grows] ** 2, (0, 1), scatter.size) * self._scale
+        drifts = ((perlin(xy / self._scale / 5, seed=9) + 1) * 9).astype(int)
         paints = _PETALS[drifts % len(_PETALS)]
         placements = placements_at(self._on_ground(xy), turn[grows] * 2 * np.pi, sizes)
         return place_copies(model, placements, paints)
 
     def _lamps(self, lamp: Mesh) -> Mesh:
         stations = self._stations(_LAMP_SPACING)
-        xy = self._beside(stations, np.where(np.arange(len(stations)) % 2, 0.76, -0.76))
-        xy = xy[self._is_free(xy, CURB) & ~self._road.bridged[stations]]
-        return place_copies(lamp, placements_at(self._on_ground(xy), 0.0, 1.25 * self._road.width))
+        xy = self._beside(stations, np.where(np.arange(len(stations)) % 2, 0.26, -0.26))
+        is_lit = ~self._road.bridged[stations] & (self._road.surface == "COBBLES")
+        xy = xy[self._is_free(xy, CURB) & is_lit]
+        return place_copies(lamp, placements_at(self._on_ground(xy), 0.0, 1.25 * self._scale))
 
     def _fence(self, side: int) -> Iterator[Mesh]:
         stations, feet, railed = self._fence_line(side)
         post, has_post = Sketch(), railed | np.roll(railed, 1)
         post.lathe([(0.026, -0.05), (0.024, 0.25), (0.008, 0.27)], WOOD, sides=4)
-        yield place_copies(post.model(), placements_at(feet[has_post], 0.0, self._road.width))
+        yield place_copies(post.model(), placements_at(feet[has_post], 0.0, self._scale))
         section = np.array([(1, -1.6), (1, 1.6), (-1, 1.6), (-1, -1.6), (1, -1.6)]) * 0.009
         for height in (0.1, 0.2):
             yield self._rail(stations, feet, railed, section + (0, height))
@@ -113,23 +112,29 @@ class Roadside:
         road, stations = self._road, self._stations(_POST_SPACING)
         below = self._ground.height_at(self._beside(stations, side * _DROP_OFFSET))
         xy = self._beside(stations, side * _FENCE_OFFSET)
-        stands = widened(road.points[stations, 2] - below > _DROP * road.width, 3)
+        stands = widened(
+            road.points[stations, 2] - below > _DROP * self._scale, 3, closed=road.closed
+        )
         stands &= self._is_free(xy, CURB) & ~road.bridged[stations]
         railed = stands & np.append(stands[1:], stands[0] and road.closed)
+        for share in (0.25, 0.5, 0.75):  # a narrow path may pass between two posts
+            between = xy + share * (np.roll(xy, -1, axis=0) - xy)
+            railed[railed] = self._edges.clearance(between[railed]) > 0
         return stations, self._on_ground(xy), railed
 
     def _rail(self, stations: Ints, feet: Floats, railed: Bools, section: Floats) -> Mesh:
         rows = np.repeat(feet[:, None], len(section), axis=1)
         rows[..., :2] += self._lefts[stations, None] * section[:, :1]
-        rows[..., 2] += section[:, 1] * self._road.width
+        rows[..., 2] += section[:, 1] * self._scale
         return Mesh.sheet(np.concatenate([rows, rows[:1]]), WOOD + 2, keep=railed[:, None])
 
     def _stations(self, spacing: float) -> Ints:
-        """The indices of the road's points that are `spacing` road widths apart."""
+        """The indices of the road's points that are `spacing` apart."""
         count = int(np.clip(self._length / spacing, 1, len(self._road.points)))
         return np.linspace(0, len(self._road.points), count, endpoint=False).astype(int)
 
     def _beside(self, stations: Ints, offsets: ArrayLike) -> Floats:
+        offsets = offsets + np.copysign(self._road.width / self._scale / 2, offsets)
         sideways = self._lefts[stations] * np.reshape(offsets, (-1, 1))
         return self._road.points[stations, :2] + sideways
 
@@ -137,12 +142,12 @@ class Roadside:
         return np.column_stack([xy, self._ground.height_at(xy)])
 
     def _is_free(self, xy: Floats, clearance: float) -> Bools:
-        road, ground = self._road, self._ground
-        is_free = ground.holds(xy, 0.3 * road.width)
-        is_free &= road.nearest(xy)[1] > clearance * road.width
-        if self._water is not None:
-            is_free &= ground.height_at(xy) > self._water + 0.15 * road.width
-        for clearing in self._clearings:
+        ground, scale = self._ground, self._scale
+        is_free = ground.holds(xy, 0.3 * scale) & (self._edges.clearance(xy) > clearance * scale)
+        is_free &= (
+            ground.height_at(xy) > self._land.waters.surface_at(xy, 0.3 * scale) + 0.15 * scale
+        )
+        for clearing in self._land.clearings:
             is_free &= clearing.distances(xy) > 0
         return is_free
 

@@ -19,6 +19,7 @@ from ...geometry.terrain.land import Land
 from ...geometry.terrain.mountains import MAX_DETAIL
 from ...geometry.terrain.paths import DrawnPath, LaidRoad
 from ...geometry.terrain.river import LaidRiver
+from ...geometry.terrain.road_edges import scale_of
 from ...geometry.terrain.routes import MAX_ROUTES
 from ...geometry.terrain.splat import Zones
 from ...geometry.terrain.waters import Waters
@@ -209,6 +210,7 @@ class TerrainSettings(Schema):
         soft_max=40,
         precision=0,
     )
+    stone_scale: float = exact(float)  # the unit of cobbles and bricks; 0 before any road is built
     roadside: bool = _ground("Roadside", "Grass, flowers, boulders, lamps and fences", default=True)
     route: int = _ground(
         "Path",
@@ -313,6 +315,12 @@ class TerrainSettings(Schema):
         write_paths(self.laid_rivers, land.waters.rivers)
         if self.drawn_roads:  # Either field may be shown and set.
             self.drawn_roads[0].set_quietly(width=self.road_width)
+
+    def fit_stones(self, land: Land) -> None:
+        """Stones suit a lone cobbled road. Among several, they stay as one road is edited."""
+        is_lone = [road.surface for road in land.roads] == ["COBBLES"]
+        if is_lone or (land.roads and not self.stone_scale):
+            self.stone_scale = float(scale_of(land.roads[0].width, land.ground))
 
     def read_clearings(self) -> dict[str, Clearing]:
         return {each.name: each.read() for each in self.stored_clearings}

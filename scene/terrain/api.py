@@ -40,6 +40,7 @@ from .images import heightmap_from
 from .paths import River, Road
 
 _COBBLES = (0.8, 0.72, 0.61)  # warmer than a town's paving
+_EARTH = (0.86, 0.73, 0.54)  # of dirt roads: less pink than a town's sand
 _TILT_STEPS = 12
 
 
@@ -83,7 +84,7 @@ class Terrain(Root):
         """
         with deleted_on_failure():
             root = new_root(cls.KIND, str(name))
-            RootSettings.of(root).palette.set_quietly(paving=_COBBLES)
+            RootSettings.of(root).palette.set_quietly(paving=_COBBLES, sand=_EARTH)
             terrain = cls(root)
             sizes = {"size": size, "height": height, "resolution": resolution}
             seed = arguments.seed(seed)

@@ -11,7 +11,6 @@ from ...geometry.core.errors import StonewrightError
 from ...geometry.core.mesh import Mesh
 from ...geometry.core.steps import Steps, between, stepwise
 from ...geometry.styles.harbor.props import make_prop
-from ...geometry.terrain.bridges import bridges
 from ...geometry.terrain.channels import with_channels
 from ...geometry.terrain.clearings import Clearing, levelled
 from ...geometry.terrain.descent import rerouted
@@ -20,14 +19,13 @@ from ...geometry.terrain.forest import Forest
 from ...geometry.terrain.heightfield import Heightfield
 from ...geometry.terrain.land import Land
 from ...geometry.terrain.paths import LaidRoad
-from ...geometry.terrain.paving import pave
 from ...geometry.terrain.relief import relief
 from ...geometry.terrain.river import lay_rivers
 from ...geometry.terrain.river_mesh import river_water
 from ...geometry.terrain.riverbanks import bank_models
 from ...geometry.terrain.road import lay_roads
+from ...geometry.terrain.road_meshes import RoadMeshes
 from ...geometry.terrain.road_ramps import kept_in_towns
-from ...geometry.terrain.roadside import Roadside
 from ...geometry.terrain.waters import Waters
 from ..store.terrain import TerrainSettings
 from .display import TerrainDisplay
@@ -76,17 +74,7 @@ def shaped_land(settings: TerrainSettings, natural: Heightfield) -> Steps[Land]:
 
 def build_terrain(settings: TerrainSettings, land: Land) -> Steps[None]:
     """Build everything on the shaped ground."""
-    ground, (water, _), roads, clearings = land
-    surface = verges = None
-    if roads:
-        yield 0
-        parts: list[Iterable[Mesh]] = [map(pave, roads)]
-        if water is not None:
-            parts += [bridges(road, ground, water, _prop("lamp")) for road in roads]
-        surface = yield from _joined(chain(*parts), 0)
-        if settings.roadside:
-            sides = (Roadside(road, ground, water, clearings).models(_prop) for road in roads)
-            verges = yield from _joined(chain(*sides), 0.1)
+    surface, verges = yield from _roads(settings, land)
     rivers = yield from _rivers(settings, land)
     yield 0.2
     settings.source_span = np.array((yield from between(0.2, 0.2, _source_span(settings, land))))
@@ -94,13 +82,26 @@ def build_terrain(settings: TerrainSettings, land: Land) -> Steps[None]:
     forest = (yield from between(0.2, 0.9, planting_on(settings, land))).forest()
     rocks = yield from between(0.9, 1, _relief(settings, land, forest))
 
+    settings.fit_stones(land)
     display = TerrainDisplay(settings)
-    display.show_ground(ground, paint)
+    display.show_ground(land.ground, paint)
     display.show_road(surface, verges)
     display.show_rivers(*rivers)
     display.show_forest(forest)
     display.show_relief(rocks)
     settings.write_land(land)
+
+
+def _roads(settings: TerrainSettings, land: Land) -> Steps[tuple[Mesh | None, Mesh | None]]:
+    """The roads with their bridges, and what stands beside them."""
+    if not land.roads:
+        return None, None
+    yield 0
+    roads = RoadMeshes(land)
+    surface = yield from _joined(roads.surfaces(_prop), 0)
+    if not settings.roadside:
+        return surface, None
+    return surface, (yield from _joined(chain(*(s.models(_prop) for s in roads.roadsides())), 0.1))
 
 
 def _rivers(settings: TerrainSettings, land: Land) -> Steps[tuple[Mesh | None, Mesh | None]]:

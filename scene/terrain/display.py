@@ -159,7 +159,8 @@ class TerrainDisplay:
         if has_rivers:
             materials.add_river(self._root.name)
         materials.paint(shared.palette.colors())
-        materials.set_numbers(self._settings.built_width(self._settings.road_width), shared.glow)
+        scale = self._settings.stone_scale or self._settings.road_width
+        materials.set_numbers(self._settings.built_width(scale), shared.glow)
 
     def _show(self, key: str, model: Mesh | None, roles: Sequence[str] = (MASONRY, GLASS)) -> None:
         if model is None:

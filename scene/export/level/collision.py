@@ -17,11 +17,9 @@ from ....geometry.core.steps import Steps, between
 from ....geometry.core.tiles import rows_by_tile
 from ....geometry.core.triangles import components
 from ....geometry.lsystem.trunks import trunk_collider
-from ....geometry.terrain.bridges import bridge_colliders
 from ....geometry.terrain.coarse_ground import coarse_ground
 from ....geometry.terrain.heightfield import Heightfield
-from ....geometry.terrain.paving import road_collider
-from ....geometry.terrain.roadside import Roadside
+from ....geometry.terrain.road_meshes import RoadMeshes
 from ...building.api import building_of, is_building, whole_building
 from ...carve.transforms import current_matrix, world_matrix
 from ...common.meshes import read_attribute, triangle_count
@@ -104,14 +102,12 @@ def _terrain(
     meters = float(np.linalg.norm(world_matrix(root)[:3, 2])) * options.unit
     tolerance = min(_TOLERANCE / meters, _TOLERANCE_SHARE * ground.size)
     layers = {"": [(yield from between(0, 0.5, coarse_ground(ground, tolerance)))]}
-    _, (water, _), roads, clearings = settings.read_land(ground)
-    for road in roads:
+    if (land := settings.read_land(ground)).roads:
+        roads = RoadMeshes(land)
         if ROAD in shown:
-            bridges = () if water is None else bridge_colliders(road, ground, water)
-            layers.setdefault("Road", []).extend([road_collider(road), *bridges])
+            layers["Road"] = list(roads.colliders())
         if ROADSIDE in shown:
-            roadside = Roadside(road, ground, water, clearings)
-            layers.setdefault("Roadside", []).extend(roadside.colliders())
+            layers["Roadside"] = [mesh for side in roads.roadsides() for mesh in side.colliders()]
     if CLIFFS in shown:
         layers["Cliffs"] = [_large_rocks(read_model(shown[CLIFFS].mesh), _SMALLEST_ROCK / meters)]
     layers["Forest"] = list(_trunks(part for part in parts if part.is_scattered))

@@ -9,7 +9,7 @@ from ....geometry.core.mesh import Mesh
 from ....geometry.core.steps import Steps
 from ....geometry.lsystem.sturdy import sturdy_tree
 from ....geometry.terrain import blocks
-from ....geometry.terrain.bridges import solid_bridges
+from ....geometry.terrain.road_meshes import RoadMeshes
 from ...common.chunks import Chunks
 from ...common.evaluated import read_shown
 from ...common.meshes import read_triangulated
@@ -30,9 +30,8 @@ def bodies_of(terrain: Terrain, lows: list[float], options: ExportOptions) -> St
     bottom = min([lowest - depth, *(low - depth / 4 for low in lows)])
     others = [] if options.details is False else _trees(terrain)
     yield 0.5
-    for road in terrain.settings.read_roads():
-        others += blocks.road_stretches(road)
-        others += [] if water is None else solid_bridges(road, ground, water)
+    if (land := terrain.settings.read_land(ground)).roads:
+        others += RoadMeshes(land).solids()
     if others or lows:
         ground = blocks.coarser(ground, _MOST_QUADS)
     block = blocks.block(ground, water, bottom)
