@@ -70,14 +70,22 @@ def with_channels(ground: Heightfield, rivers: Sequence[LaidRiver]) -> Heightfie
     return _under_water(ground.with_heights(heights), rivers)
 
 
+def flooded(ground: Heightfield, rivers: Sequence[LaidRiver]) -> Heightfield:
+    """The ground with the rivers' beds filled up to their water, as a print has it."""
+    heights = ground.heights.copy()
+    for river in rivers:
+        window, rows, beyond = riverside(ground, river, 0)
+        np.maximum(heights[window], river.points[rows, 2], out=heights[window], where=beyond <= 0)
+    return ground.with_heights(heights)
+
+
 def _under_water(ground: Heightfield, rivers: Sequence[LaidRiver]) -> Heightfield:
     """Lower any quad that still shows through the middle of a river."""
-    drop = np.zeros_like(ground.heights)
-    for river in rivers:
-        excess = (
-            ground.height_at(river.points[:, :2]) - river.points[:, 2] + DEPTH * river.width / 8
-        )
-        row, column, _, _ = ground.locate(river.points[excess > 0, :2])
+    points = np.concatenate([each.points - (0, 0, DEPTH * each.width / 8) for each in rivers])
+    for _ in range(2):  # A quad that is lowered may be split the other way.
+        excess, drop = ground.height_at(points[:, :2]) - points[:, 2], np.zeros_like(ground.heights)
+        row, column, _, _ = ground.locate(points[excess > 0, :2])
         for up, right in np.ndindex(2, 2):
             np.maximum.at(drop, (row + up, column + right), excess[excess > 0])
-    return ground.with_heights(ground.heights - drop)
+        ground = ground.with_heights(ground.heights - drop)
+    return ground

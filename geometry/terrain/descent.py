@@ -20,9 +20,9 @@ _QUADS = 128  # along a side of the grid that is searched
 _MOVES = [(x, y) for x in range(-2, 3) for y in range(-2, 3) if np.gcd(x, y) == 1]
 _FLAT_COST = 0.004  # of a step, as rise over run; it keeps the way over a plain short
 _SAMPLES = 1024  # along a line
-_BREACH, _MOUNTAIN = 0.06, 0.3  # of the relief
+_BREACH, _MOUNTAIN = 0.06, 0.5  # of the relief
 # In river widths.
-_LEAST_BREACH, _LEAST_MOUNTAIN, _LEAST_DROP = 0.5, 1.5, 0.02
+_LEAST_BREACH, _LEAST_MOUNTAIN, _LEAST_DROP = 0.5, 2.0, 0.02
 _SHORTEST, _SHORTEST_TO_POND = 1.5, 6.0
 _MEANDER_LENGTH, _MEANDER_SWING, _MEANDER_CLIMB = 11.0, 1.5, 0.3
 

@@ -24,7 +24,7 @@ from ..common.model_meshes import Materials, set_materials, write_model
 from ..ruins.api import WATER_MARK
 from ..store.wrapper import kind_of
 from ..terrain import is_terrain
-from ..terrain.display import FOREST, GROUND, ROADSIDE
+from ..terrain.display import FOREST, GROUND, RIVERSIDE, ROADSIDE
 from ..town.api import Town
 from ..town.display import TownDisplay
 from ..town.placed import duplicates_for
@@ -192,7 +192,7 @@ def _terrain(root: Any, scratch: ScratchData, options: ExportOptions) -> list[Me
     chunks, parts = Chunks(root), []
     for key in chunks:
         obj = chunks.part(key)
-        if options.details is False and key in (FOREST, ROADSIDE):
+        if options.details is False and key in (FOREST, ROADSIDE, RIVERSIDE):
             continue
         if key == FOREST:
             parts += _evaluated(obj, scratch)

@@ -165,11 +165,11 @@ def _on_terrain(terrain: Terrain) -> Iterator[list[Marker]]:
     for rows in np.array_split(np.arange(len(road)), 4):
         rows = rows[:: max(len(rows) // _TRIED, 1)]
         yield [_facing(road[row], road[(row + 1) % len(road)]) for row in rows]
-    ground, water = terrain.ground, terrain.water_level
+    ground, waters = terrain.ground, terrain.settings.read_waters()
     shares = np.linspace(-0.9, 0.9, 61)
     xy = np.stack(np.meshgrid(shares, shares), axis=-1).reshape(-1, 2) * ground.half
     points = np.column_stack([xy, ground.height_at(xy)])
-    is_dry = points[:, 2] > (-np.inf if water is None else water + _STEP)
+    is_dry = points[:, 2] > waters.surface_at(xy) + _STEP
     order = np.lexsort((lengths(xy), ground.slope_at(xy) > 0.3, ~is_dry))[:_TRIED]
     yield [
         _facing(each, terrain.matrix[:3, 3]) for each in transformed(points[order], terrain.matrix)

@@ -17,7 +17,7 @@ from ...carve.mesh_data import read_mesh, write_mesh
 from ...common.meshes import read_vectors, triangle_count
 from ...common.model_meshes import read_model
 from ...terrain import is_terrain
-from ...terrain.display import CLIFFS, ROAD, ROADSIDE
+from ...terrain.display import CLIFFS, RIVERSIDE, ROAD, ROADSIDE
 from ..engines import UNREAL
 from ..options import ExportOptions
 from ..scratch import Repeats, ScratchData
@@ -63,7 +63,7 @@ class TileNodes:
         """Whether a part goes into tiles. Water does not, since it may reach the horizon."""
         if not (self._size and is_terrain(self._source)):
             return part.tile is not None
-        if part.name.lower() in (ROAD, ROADSIDE):
+        if part.name.lower() in (ROAD, ROADSIDE, RIVERSIDE):
             return triangle_count(part.mesh) > _LONG_ROAD
         return part.is_scattered or part.is_far or part.name.lower() in ("", CLIFFS)
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from ....geometry.core.arrays import Floats, Ints, owners, starts_of
 from ....geometry.core.mesh import REST
-from ....geometry.core.palette import FRAME, SHADES, WATER, WOOD, linear, srgb
+from ....geometry.core.palette import FOAM, FRAME, SHADES, WATER, WOOD, linear, srgb
 from ....geometry.core.patterns import BENT, HEADROOM, STRAIGHT, Pattern, Patterns
 from ....geometry.core.seamless import box_projection
 from ....geometry.core.steps import Steps
@@ -109,6 +109,8 @@ class ExportMaterials:
                 continue
             if self._is_level and source.kind == MaterialKind.WATER:
                 assign(faces, self._water(source))
+                if len(falls := faces[model.paints(faces) == FOAM]):
+                    assign(falls, self._material("White Water", _color_of(source, FOAM)))
                 uvs[corners], has_uvs = boxed(corners) / textures.RIPPLE_SIZE, True
                 continue
             has_palette, has_patterns = True, self._has_patterns and bool(source.unit)
@@ -162,7 +164,7 @@ class ExportMaterials:
         return self._material(name, image=image, by_vertex=by_vertex, is_culled=True)
 
     def _water(self, source: PaletteMaterial) -> bpy.types.Material:
-        color = tuple(linear(source.pixels[WATER % SHADES, WATER // SHADES]).tolist())
+        color = _color_of(source, WATER)
         ripples: Any = self._image("Ripples", textures.ripples())
         ripples.colorspace_settings.is_data = True
         return self._material("Water", color, roughness=_WATER_ROUGHNESS, ripples=ripples)
@@ -291,3 +293,7 @@ def _in_marble(mesh: Any) -> Floats:
 @lru_cache(maxsize=len(Pattern))
 def _pattern_grays(patterns: Patterns, pattern: Pattern) -> Floats:
     return srgb(patterns.image(pattern)).astype(np.float32)
+
+
+def _color_of(source: PaletteMaterial, paint: int) -> tuple[float, ...]:
+    return tuple(linear(source.pixels[paint % SHADES, paint // SHADES]).tolist())

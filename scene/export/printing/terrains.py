@@ -10,6 +10,7 @@ from ....geometry.core.steps import Steps
 from ....geometry.lsystem.sturdy import sturdy_tree
 from ....geometry.terrain import blocks
 from ....geometry.terrain.road_meshes import RoadMeshes
+from ....geometry.terrain.channels import flooded
 from ...common.chunks import Chunks
 from ...common.evaluated import read_shown
 from ...common.meshes import read_triangulated
@@ -32,6 +33,7 @@ def bodies_of(terrain: Terrain, lows: list[float], options: ExportOptions) -> St
     yield 0.5
     if (land := terrain.settings.read_land(ground)).roads:
         others += RoadMeshes(land).solids()
+    ground = flooded(ground, land.waters.rivers)
     if others or lows:
         ground = blocks.coarser(ground, _MOST_QUADS)
     block = blocks.block(ground, water, bottom)
