@@ -9,10 +9,11 @@ from .haze import haze_by_distance, hazed
 from .masonry import palette_color
 from .nodes import Socket, Tree
 from .sky import haziness
-from .water import DEEPEN, SWELL, WHITE, output_water, water_surface
+from .water import DEEPEN, SWELL, output_water, water_surface
 
 _SPEED = 0.22  # river widths in a second, on a gentle reach
-_SHALLOWS, _FALL = (0.42, 0.74, 0.62, 1.0), (0.42, 0.78, 0.8, 1.0)
+_SHALLOWS, _FALL = (0.42, 0.74, 0.62, 1.0), (0.36, 0.8, 0.82, 1.0)
+_FOAM = (1.25, 1.25, 1.12, 1.0)  # brighter than white, since the sky's blue light falls on it
 
 
 def build_river(nodes: bpy.types.NodeTree) -> None:
@@ -30,7 +31,7 @@ def build_river(nodes: bpy.types.NodeTree) -> None:
         texel = tree.vector(*palette.uvs_of(palette.WATER).tolist())
         color = tree.add("ShaderNodeTexImage", Vector=texel, interpolation="Closest")["Color"]
         color = tree.mix(shallow * shallow * current * 0.4, color * DEEPEN, _SHALLOWS)
-        color = tree.mix(foam, tree.mix(white * 0.7, color, _FALL), WHITE)
+        color = tree.mix(foam, tree.mix(white * 0.7, color, _FALL), _FOAM)
         matte = tree.math("MAXIMUM", foam, white)
         ripples = (swell["Color"] - 0.5) * (current * 0.07 + SWELL)
         surface, depth = water_surface(tree, color, matte, ripples)
@@ -50,9 +51,7 @@ def _foam(tree: Tree, drifted: Socket, swell: Socket, churn: Socket, steep: Sock
         for scale, detail in (((13, 1.1, 0), 0.6), ((6.5, 5, 0), 1.0))
     )
     streaks = tree.smoothstep(long + shallow * 0.05 + white * 0.1, 0.665, 0.685, 0, 0.55) * current
-    bands = tree.smoothstep(long, 0.44, 0.5) * steep
-    patches = tree.smoothstep(round_ + white * 0.62 - steep, 0.8, 0.84)
+    bands = tree.smoothstep(long * 0.75 + round_ * 0.25, 0.455, 0.475) * steep
+    patches = tree.smoothstep(round_ + white * 0.6 - steep, 0.74, 0.78)
     edge = tree.smoothstep(shallow + round_ * 0.3, 1.0, 1.03, 0, 0.8) * current
-    return tree.math(
-        "MAXIMUM", *(tree.math("MAXIMUM", *two) for two in ((streaks, bands), (patches, edge)))
-    )
+    return tree.math("MINIMUM", streaks + bands + patches + edge, 1)

@@ -7,7 +7,7 @@ from math import hypot, inf
 
 import numpy as np
 
-from ..core.arrays import Bools, Floats, lengths, smoothstep
+from ..core.arrays import Bools, Floats, lengths, normalized, smoothstep
 from ..core.errors import StonewrightError
 from ..core.noise import perlin
 from ..core.steps import Steps
@@ -41,7 +41,7 @@ def from_spring(
     top, distances = float(ground.height_at(spring)), lengths(places - spring)
     courses = _points_of(others)
     gaps = lengths(courses - spring)
-    if (level is not None and top <= level) or (gaps < width).any():
+    if (level is not None and top <= level + _LEAST_DROP * width) or (gaps < width).any():
         raise StonewrightError(
             "The river has no way down: its spring is in the water. Put it on higher ground."
         )
@@ -65,6 +65,8 @@ def from_spring(
     line = np.vstack([spring, places.reshape(-1, 2)[nodes[1:] or nodes]])
     if ((gaps := lengths(courses - line[-1])) < 2 * grid.cell.max()).any():
         line = np.vstack([line, courses[gaps.argmin()]])
+    elif level is not None and grid.heights[last] < level:
+        line = np.vstack([line, line[-1] + normalized(line[-1] - line[-2]) * width])
     line = _meandering(line, ground, max(width, 1.5 * float(grid.cell.max())))
     return path._replace(line=line, controls=line[:0], from_spring=True)
 

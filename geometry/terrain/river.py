@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -22,7 +23,7 @@ _WAVERING, _POOL, _MOUTH = 0.22, 0.3, 0.2  # by how much it widens
 _BEACH = 0.22
 _SPACING = 0.12
 _NARROWEST = 1.7  # quads of the ground, which can hold no narrower bed
-_CUTTING, _EMBANKMENT = 1.2, 1.0  # rise over run
+_CUTTING, _GORGE, _EMBANKMENT = 1.2, 2.6, 1.0  # rise over run
 _MOST_POINTS = 20_000
 
 
@@ -37,10 +38,18 @@ class LaidRiver(LaidPath):
     @property
     def fills(self) -> Bools:
         """Beside a fall, an embankment would bury the pool."""
-        is_falling = -np.gradient(self.points[:, 2], self.step) > FALLING
-        return self.banked & ~widened(is_falling, round(self.width / self.step), closed=False)
+        return self.banked & ~self._is_by_fall
+
+    @cached_property
+    def _is_by_fall(self) -> Bools:
+        return widened(self.slopes > FALLING, round(self.width / self.step), closed=False)
 
     @property
+    def slopes(self) -> Floats:
+        """The water's fall over its run, at each point."""
+        return -np.gradient(self.points[:, 2], self.step)
+
+    @cached_property
     def step(self) -> float:
         """The distance between its points, seen from above."""
         return float(steps_of(self.points[:, :2], closed=False).mean())
@@ -55,7 +64,8 @@ class LaidRiver(LaidPath):
         beach = max(_BEACH * self.width, 0.8 * float(ground.cell.max()))
         offsets = np.append(np.linspace(0, half, 4), half + beach * np.array([0.5, 1]))
         heights = self.bed(offsets - half, half)
-        return Section(tuple(offsets), tuple(heights), 0.6 * self.width, _CUTTING, _EMBANKMENT)
+        cutting = _GORGE if self._is_by_fall[row] else _CUTTING
+        return Section(tuple(offsets), tuple(heights), 0.6 * self.width, cutting, _EMBANKMENT)
 
     def bed(self, beyond: Floats, half: Floats | float) -> Floats:
         """The ground's height over the water, at distances beyond the water's edge.

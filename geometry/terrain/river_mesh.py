@@ -1,9 +1,11 @@
 """A river's water as a mesh: a strip whose edges lie under the banks."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from ..core import palette
-from ..core.arrays import Floats, smoothstep
+from ..core.arrays import Floats, Ints, smoothstep
 from ..core.mesh import Mesh
 from .falls import FALLING, white_water
 from .heightfield import Heightfield
@@ -17,79 +19,88 @@ CHURN = "churn"  # the shares of white water, of shallows, and of current
 
 _ACROSS = np.linspace(-1, 1, 13)
 _CAP = np.linspace(0, np.pi / 2, 7)[1:]  # angles round an end
+_SWIFT = 1.3  # how much faster water falls than it flows
 _UNDER_BANK = 0.8  # quads of the ground
 # In river widths. Surfaces that overlap, as in a bend or at a mouth, cross and never coincide.
 _CROWN, _LIFT = 0.002, 0.003
 
 
+class _Strip(NamedTuple):
+    """The points of a river's surface from above, in a rows of b. Both ends are round."""
+
+    rows: Ints  # (a, 1), the river's point for each row
+    xy: Floats  # (a, b, 2)
+    aside: Floats  # (a, b), to the right of that point
+    ahead: Floats  # (a, 1), downstream of it
+    outness: Floats  # (a, b), 0 on the center line and 1 at the rim
+
+
 def river_water(river: LaidRiver, ground: Heightfield, waters: Waters) -> Mesh:
     """The surface, and a wall down from its rim, which is the cut face at the ground's edge."""
-    width, count, step = river.width, len(river.points), river.step
-    rows = np.pad(np.arange(count), len(_CAP), "edge")
-    angles = np.concatenate([-_CAP[::-1], np.zeros(count), _CAP])
-    radii = river.widths[rows] / 2 + _UNDER_BANK * ground.cell.max()
-    ahead, aside = radii * np.sin(angles), (radii * np.cos(angles))[:, None] * _ACROSS
-    middles = river.points[rows, :2] + ahead[:, None] * river.tangents[rows]
-    xy = middles[:, None] - aside[..., None] * river.lefts[rows, None]
-    inside = ground.half - _CROWN * width
-    xy, out = np.clip(xy, -inside, inside), np.hypot(aside, ahead[:, None]) / radii[:, None]
+    rows, xy, aside, ahead, outness = _strip(river, ground)
+    width, levels, slopes = river.width, river.points[:, 2], river.slopes
+    steep = smoothstep(slopes, FALLING / 2, FALLING * 1.5)[rows]
+    white = white_water(levels, river.step, width)[rows]
+    white = white * np.maximum(smoothstep(outness, 1, 0.35), steep)
+    # Where it merges with other water, it loses its current and then sinks under that water.
+    own = np.maximum(_unmerged(river, ground, waters)[rows], smoothstep(white, 0, 0.35))
+    z = levels[rows] + width * (_LIFT - _CROWN * outness**2)
+    sunk = np.minimum(z, _outlet_heights(river, waters, xy)) - 2 * _LIFT * width
+    z += (sunk - z) * smoothstep(own, 0.1, 0.0)
 
-    levels = river.points[:, 2]
-    slopes, white = -np.gradient(levels, step), white_water(levels, step, width)
-    own, other = _merging(river, ground, waters, xy)
-    own = np.maximum(own, smoothstep(white, 0.05, 0.3))[rows, None]
-    z = levels[rows, None] + width * (_LIFT - _CROWN * out**2)
-    z += (np.minimum(other, z) - 3 * _LIFT * width - z) * smoothstep(own, 0.25, 0.0)
-
-    paces = np.hypot(1, slopes) / (1 + 2.5 * smoothstep(slopes, 0, 2 * FALLING))
-    downstream = (np.cumsum(paces) * step)[rows] + ahead
-    steep = smoothstep(slopes, FALLING / 2, FALLING * 1.5)[rows, None]
+    paces = np.hypot(1, slopes) / (1 + _SWIFT * smoothstep(slopes, 0, 2 * FALLING))
+    downstream = np.cumsum(paces * river.step)[rows] + ahead
     shallow = np.clip(1 - (z - ground.height_at(xy)) / (DEPTH * width), 0, 1.3)
-    froth = white[rows, None] * np.maximum(smoothstep(out, 1, 0.35), steep)
-    current = own * smoothstep(river.widths / width, 3.4, 1.6)[rows, None]
-    flow = _stacked(aside / width, downstream[:, None] / width, steep)
-    churn = _stacked(froth, shallow, current)
-
-    (
-        points,
-        flow,
-        churn,
-    ) = (
-        np.pad(each, ((1, 1), (1, 1), (0, 0)), "edge") for each in (np.dstack([xy, z]), flow, churn)
-    )
-    is_rim = np.pad(np.zeros(z.shape, bool), 1, constant_values=True)
-    bottoms = np.minimum(
-        ground.height_at(points[is_rim, :2]), points[is_rim, 2] - 1.2 * DEPTH * width
-    )
+    current = own * smoothstep(river.widths / width, 3.4, 1.6)[rows]
+    vectors = {
+        FLOW: _with_rim(aside / width, downstream / width, steep),
+        CHURN: _with_rim(white, shallow, current),
+    }
+    points, is_rim = _with_rim(xy[..., 0], xy[..., 1], z), np.pad(np.zeros(z.shape, bool), 1, constant_values=True)
+    rim = points[is_rim]
+    bottoms = np.minimum(ground.height_at(rim[:, :2]), rim[:, 2] - 1.2 * DEPTH * width)
     points[is_rim, 2] = np.maximum(bottoms, ground.heights.min())
-    is_shown = np.pad(own[:, 0] > 0.01, 1, "edge")
-    is_white = np.minimum(flow[1:, 1:, 2], flow[:-1, 1:, 2]) > 0.5
-    paints = np.where(is_white, palette.FOAM, palette.WATER)
-    values = {FLOW: flow, CHURN: churn}
-    return Mesh.sheet(points, paints, keep=(is_shown[1:] | is_shown[:-1])[:, None], **values)
+    is_shown, is_white = (np.pad(each.any(axis=1), 1, "edge") for each in (own > 0.01, steep > 0.5))
+    paints = np.where(is_white[1:] & is_white[:-1], palette.FOAM, palette.WATER)[:, None]
+    return Mesh.sheet(points, paints, keep=(is_shown[1:] | is_shown[:-1])[:, None], **vectors)
 
 
-def _merging(
-    river: LaidRiver, ground: Heightfield, waters: Waters, xy: Floats
-) -> tuple[Floats, Floats]:
-    """A share for each point that fades to 0 in a lake or an outlet, and that water's heights."""
+def _strip(river: LaidRiver, ground: Heightfield) -> _Strip:
+    count = len(river.points)
+    rows = np.pad(np.arange(count), len(_CAP), "edge")[:, None]
+    angles = np.concatenate([-_CAP[::-1], np.zeros(count), _CAP])[:, None]
+    radii = river.widths[rows] / 2 + _UNDER_BANK * ground.cell.max()
+    ahead, aside = radii * np.sin(angles), radii * np.cos(angles) * _ACROSS
+    xy = river.points[rows, :2] + ahead[..., None] * river.tangents[rows]
+    xy = xy - aside[..., None] * river.lefts[rows]
+    inside = ground.half - _CROWN * river.width  # behind the side of the block
+    return _Strip(rows, np.clip(xy, -inside, inside), aside, ahead, np.hypot(aside, ahead) / radii)
+
+
+def _unmerged(river: LaidRiver, ground: Heightfield, waters: Waters) -> Floats:
+    """A share for each of a river's points, which fades to 0 in a lake or in its outlet."""
     plan, levels = river.points[:, :2], river.points[:, 2]
-    is_merged, other = np.zeros(len(plan), bool), np.full(xy.shape[:2], np.inf)
+    is_merged = np.zeros(len(plan), bool)
     if waters.level is not None:
         reach = (river.widths / 2 + 1.5 * ground.cell.max())[:, None] * river.lefts
-        is_open = np.minimum(*ground.height_at(plan + np.array([reach, -reach]))) < waters.level
-        is_merged = is_open & (levels <= waters.level)
+        lowest = ground.height_at(plan + np.array([reach, -reach])).min(axis=0)
+        is_merged = (lowest < waters.level) & ~river.banked
+        is_merged[-1] |= not river.banked[-1] and ground.holds(plan[-1], river.step)
     if river.outlet >= 0:
-        outlet = waters.rivers[river.outlet]
-        rows, distances = outlet.nearest(plan, outlet.widths.max())
-        is_merged |= (distances < 0.6 * outlet.widths[rows]) & (
-            levels <= levels[-1] + 0.05 * river.width
-        )
-        rows, _ = outlet.nearest(xy.reshape(-1, 2), outlet.widths.max() + river.width)
-        other = outlet.points[rows, 2].reshape(other.shape)
-    own = blurred(1.0 - is_merged, 0.3 * river.width / river.step, closed=False)
-    return np.clip(own, 0, 1), other
+        _, is_in_outlet = waters.rivers[river.outlet].reaches(plan, 0.2 * river.width)
+        is_merged |= is_in_outlet & (levels <= levels[-1] + DEPTH * river.width)
+    return np.clip(blurred(1.0 - is_merged, 0.3 * river.width / river.step, closed=False), 0, 1)
 
 
-def _stacked(*values: Floats) -> Floats:
-    return np.dstack(np.broadcast_arrays(*values))
+def _outlet_heights(river: LaidRiver, waters: Waters, xy: Floats) -> Floats:
+    """The heights of a river's outlet beside (a, b, 2) places. They are infinite if it has none."""
+    if river.outlet < 0:
+        return np.full(xy.shape[:2], np.inf)
+    outlet = waters.rivers[river.outlet]
+    rows, distances = outlet.nearest(xy.reshape(-1, 2), reach := outlet.widths.max() + river.width)
+    return np.where(distances < reach, outlet.points[rows, 2], np.inf).reshape(xy.shape[:2])
+
+
+def _with_rim(*values: Floats) -> Floats:
+    """Three values for each point of a strip, with its outermost points repeated all round."""
+    return np.pad(np.dstack(np.broadcast_arrays(*values)), ((1, 1), (1, 1), (0, 0)), "edge")

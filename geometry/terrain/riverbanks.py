@@ -5,19 +5,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.arrays import Bools, Floats
+from ..core.arrays import Bools, Floats, smoothstep
 from ..core.hashing import hash01
 from ..core.instancing import place_copies, placements_at
 from ..core.mesh import Mesh
 from ..core.noise import perlin
-from ..core.palette import LAWN, LEAVES, WOOD
+from ..core.palette import FOAM, LAWN, LEAVES, WOOD
 from ..core.sketch import Sketch
-from .falls import white_water
+from .channels import riverside
+from .falls import FALLING, white_water
+from .heightfield import Heightfield
+from .lines import blurred, widened
+from .splat import LayerPatch
 from .land import Land
 from .river import LaidRiver
 from .roadside import boulder
 
-_TRIES = 3
+_TRIES, _PUFFS = 3, 11
 _MOST_PLACES = 3000  # on a river; a longer one's are spread more thinly
 
 
@@ -28,8 +32,28 @@ class _BankRule(NamedTuple):
     steepest: float = 0.8  # ground, as rise over run
 
 
+def bank_patches(river: LaidRiver, ground: Heightfield) -> Iterator[LayerPatch]:
+    """Sand beside calm water, in beaches of changing width, and rock beside falls."""
+    width, cell = river.width, float(ground.cell.max())
+    window, rows, beyond = riverside(ground, river, width + 2 * cell)
+    is_near = np.isfinite(beyond)
+    row, column = np.nonzero(is_near)
+    xy = np.column_stack([ground.xs[window[1]][column], ground.ys[window[0]][row]])
+    rows, beyond, slopes = rows[is_near], beyond[is_near], ground.slopes[window][is_near]
+    is_rocky = widened(river.slopes > FALLING, round(0.5 * width / river.step), closed=False)
+    rocky = blurred(is_rocky.astype(float), 0.2 * width / river.step, closed=False)[rows]
+    rocky = np.clip(np.maximum(rocky, smoothstep(slopes, 0.8, 1.1)), 0, 1)
+    beach = width * np.clip(0.15 - 0.3 * _patches(xy, width), 0.05, None)
+    # Straight across a whole quad, so that the border does not show the ground's vertices.
+    share = np.clip(0.5 + (beach - beyond) / (3 * cell), 0, 1)
+    for layer, part in (("sand", share), ("rock", share * rocky)):
+        shares = np.zeros(is_near.shape, np.float32)
+        shares[is_near] = part
+        yield LayerPatch(layer, shares, window)
+
+
 def bank_models(river: LaidRiver, land: Land) -> Iterator[Mesh]:
-    """A river's boulders and reeds."""
+    """A river's boulders, reeds and spray."""
     levels, width = river.points[:, 2], river.width
     white, patches = white_water(levels, river.step, width), _patches(river.points[:, :2], width)
     is_spring = np.arange(len(levels)) < 0.4 * width / river.step
@@ -44,6 +68,25 @@ def bank_models(river: LaidRiver, land: Land) -> Iterator[Mesh]:
         yield place_copies(boulder(), _placements(river, land, name, rule))
     reeds = _BankRule(1.4 * (patches > 0.22) * (white < 0.05), (0.84, 1.12), (0.14, 0.24))
     yield place_copies(_reeds(), _placements(river, land, "reeds", reeds))
+    yield _spray(river)
+
+
+def _spray(river: LaidRiver) -> Mesh:
+    """Puffs of foam across the foot of each fall. A higher fall has larger ones."""
+    is_falling = np.diff(river.points[:, 2]) < -FALLING * river.step
+    changes = np.diff(is_falling.astype(int), prepend=0, append=0)
+    tops, feet = np.flatnonzero(changes > 0), np.flatnonzero(changes < 0)
+    drops = (river.points[tops, 2] - river.points[feet, 2]).repeat(_PUFFS) / river.width
+    rows, keys = feet.repeat(_PUFFS), np.arange(len(drops))
+    size, ahead = (hash01(draw, "spray", keys + rows) for draw in range(2))
+    aside = np.tile(np.linspace(-0.42, 0.42, _PUFFS), len(feet)) * river.widths[rows]
+    places = river.points[rows]
+    places[:, :2] += aside[:, None] * river.lefts[rows]
+    places[:, :2] += (0.14 * ahead - 0.04)[:, None] * river.width * river.tangents[rows]
+    sizes = np.interp(drops, (0.15, 1.5), (0.05, 0.14)) * (0.6 + 0.6 * size) * river.width
+    puff = Sketch()
+    puff.lathe([(1, -0.2), (0.95, 0.3), (0.65, 0.72), (0.05, 0.9)], FOAM + 2, sides=7, smooth=True)
+    return place_copies(puff.model(), placements_at(places, size * 9, sizes)[drops > 0.2])
 
 
 def _patches(xy: Floats, width: float) -> Floats:
@@ -63,7 +106,7 @@ def _placements(river: LaidRiver, land: Land, name: str, rule: _BankRule) -> Flo
     xy += (ahead[:, None] - 0.7) * river.tangents[rows] * 0.4 * width
     sizes, heights = np.interp(size**2, (0, 1), rule.size) * width, land.ground.height_at(xy)
     stands = _is_free(xy, land, width) & (land.ground.slope_at(xy) < rule.steepest)
-    stands &= heights + 0.7 * sizes > land.waters.surface_at(xy)
+    stands &= heights + 0.5 * sizes > land.waters.surface_at(xy)
     return placements_at(np.column_stack([xy, heights]), turn * 2 * np.pi, sizes)[stands]
 
 

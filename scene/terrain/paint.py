@@ -9,6 +9,7 @@ from ...geometry.core.arrays import Floats
 from ...geometry.core.steps import Steps
 from ...geometry.terrain import splat
 from ...geometry.terrain.land import Land
+from ...geometry.terrain.riverbanks import bank_patches
 from ...geometry.terrain.splat import LayerPatch
 from ...shaders.ground import PAINT_LAYERS, SOLID_UV_MAP
 from ..common.meshes import read_attribute, write_attribute
@@ -23,7 +24,8 @@ def laid_paint(settings: TerrainSettings, land: Land) -> Floats | None:
 
 def _patches(settings: TerrainSettings, land: Land) -> Iterator[LayerPatch]:
     """What rules lay on the shaped ground. A later patch covers an earlier one."""
-    yield from ()
+    for river in land.waters.rivers:
+        yield from bank_patches(river, land.ground)
 
 
 def whole_paint(settings: TerrainSettings, land: Land) -> Steps[Floats | None]:
