@@ -35,9 +35,9 @@ def valley() -> sw.Terrain:
 def main() -> None:
     sw.register()
     bpy.ops.wm.read_homefile(use_empty=True)
-    valley().plant_trees(450, near_road=False)
+    valley().plant_trees(330, near_road=False)
     rendering.add_daylight(hour=13)
-    scene, eye, target = bpy.context.scene, Vector((35, -55, 38)), Vector((-5, 20, 8))
+    scene, eye, target = bpy.context.scene, Vector((26, -42, 30)), Vector((-4, 24, 7))
     scene.camera = rendering.add_object(bpy.data.cameras.new("Camera"))
     scene.camera.location, scene.camera.data.lens = eye, 32
     scene.camera.rotation_euler = (target - eye).to_track_quat("-Z", "Y").to_euler()

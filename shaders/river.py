@@ -52,6 +52,8 @@ def _foam(tree: Tree, drifted: Socket, swell: Socket, churn: Socket, steep: Sock
     )
     streaks = tree.smoothstep(long + shallow * 0.05 + white * 0.1, 0.665, 0.685, 0, 0.55) * current
     bands = tree.smoothstep(long * 0.75 + round_ * 0.25, 0.455, 0.475) * steep
-    patches = tree.smoothstep(round_ + white * 0.6 - steep, 0.74, 0.78)
+    patches = tree.smoothstep(round_ + white * 0.6 - steep, 0.74, 0.78) * tree.smoothstep(
+        white, 0.03, 0.1
+    )
     edge = tree.smoothstep(shallow + round_ * 0.3, 1.0, 1.03, 0, 0.8) * current
     return tree.math("MINIMUM", streaks + bands + patches + edge, 1)

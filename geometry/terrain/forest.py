@@ -133,7 +133,7 @@ def _has_room(xy: Floats, radii: Floats, land: Land, from_roads: Floats) -> Bool
     """Which crowns are clear of water, roads and clearings. No road is nearer than `from_roads`."""
     ground, waters, roads, clearings = land
     fit = ground.holds(xy, 1.0) & (ground.height_at(xy) > waters.surface_at(xy) + 0.5)
-    fit &= np.isinf(waters.river_at(xy, 1.0))
+    fit &= np.isinf(waters.river_at(xy, 2.5))
     for clearing in clearings:
         fit &= clearing.distances(xy) > radii
     for road in roads:

@@ -74,9 +74,8 @@ class LaidRiver(LaidPath):
         """
         slope, top = 2 * DEPTH * self.width / half, FREEBOARD * self.width
         inside = np.minimum(beyond, 0)
-        return slope * inside * (1 + inside / half / 2) + top * np.tanh(
-            (beyond - inside) * slope / top
-        )
+        bank = top * np.tanh((beyond - inside) * slope / top)
+        return bank + slope * inside * (1 + inside / half / 2)
 
 
 def lay_rivers(
@@ -133,7 +132,9 @@ def _laid(
     highest = np.maximum(np.minimum.accumulate(highest), lakes)
     if outlet >= 0:
         is_in_outlet = np.logical_and.accumulate(met[::-1] >= 0)[::-1]
-        highest = np.where(is_in_outlet, waters[-1], np.maximum(highest, waters[-1]))
+        entry = int(is_in_outlet.argmax())
+        highest[:entry] = np.maximum(highest[:entry], waters[entry])
+        highest[entry:] = np.minimum.accumulate(waters[entry:])
     highest[pond > 0.3] = highest[-1]
     heights = water_levels(highest, step, width)
 
@@ -186,10 +187,8 @@ def _without_loops(line: Floats, width: float) -> Floats:
     while row < len(line):
         kept.append(row)
         last = max(index for _, index, _ in tree.find_range((*line[row], 0), width))
-        is_loop = last - row > 3 / _SPACING and (
-            row > 1 / _SPACING or last < len(line) - 1 / _SPACING
-        )
-        row = last if is_loop else row + 1
+        is_ring = max(row, len(line) - last) * _SPACING < 1  # of which nothing would be left
+        row = last if (last - row) * _SPACING > 3 and not is_ring else row + 1
     return line[kept]
 
 
@@ -210,7 +209,5 @@ def _into(river: LaidRiver, line: Floats) -> Floats:
 
 def _lowest_across(plan: Floats, ground: Heightfield, widths: Floats) -> Floats:
     """The lowest ground between the banks, so that a river on a side slope is cut into it."""
-    across = (
-        np.linspace(-0.6, 0.6, 5)[:, None, None] * widths[:, None] * lefts_of(plan, closed=False)
-    )
-    return ground.height_at(plan + across).min(axis=0)
+    across = widths[:, None] * lefts_of(plan, closed=False)
+    return ground.height_at(plan + np.linspace(-0.6, 0.6, 5)[:, None, None] * across).min(axis=0)

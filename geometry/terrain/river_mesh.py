@@ -22,7 +22,7 @@ _CAP = np.linspace(0, np.pi / 2, 7)[1:]  # angles round an end
 _SWIFT = 1.3  # how much faster water falls than it flows
 _UNDER_BANK = 0.8  # quads of the ground
 # In river widths. Surfaces that overlap, as in a bend or at a mouth, cross and never coincide.
-_CROWN, _LIFT = 0.002, 0.003
+_CROWN, _LIFT, _DIP = 0.002, 0.003, 0.03
 
 
 class _Strip(NamedTuple):
@@ -50,13 +50,19 @@ def river_water(river: LaidRiver, ground: Heightfield, waters: Waters) -> Mesh:
 
     paces = np.hypot(1, slopes) / (1 + _SWIFT * smoothstep(slopes, 0, 2 * FALLING))
     downstream = np.cumsum(paces * river.step)[rows] + ahead
-    shallow = np.clip(1 - (z - ground.height_at(xy)) / (DEPTH * width), 0, 1.3)
-    current = own * smoothstep(river.widths / width, 3.4, 1.6)[rows]
+    depths = (z - ground.height_at(xy)) / (DEPTH * width)
+    # A rim that no bank covers, as at a tributary's mouth, dips under the other water.
+    bare = smoothstep(outness, 0.8, 1) * smoothstep(depths, 0, 0.3)
+    z -= bare * _DIP * width
+    current = own * (1 - bare) * smoothstep(river.widths / width, 3.4, 1.6)[rows]
     vectors = {
         FLOW: _with_rim(aside / width, downstream / width, steep),
-        CHURN: _with_rim(white, shallow, current),
+        CHURN: _with_rim(white, np.clip(1 - depths, 0, 1.3), current),
     }
-    points, is_rim = _with_rim(xy[..., 0], xy[..., 1], z), np.pad(np.zeros(z.shape, bool), 1, constant_values=True)
+    points, is_rim = (
+        _with_rim(xy[..., 0], xy[..., 1], z),
+        np.pad(np.zeros(z.shape, bool), 1, constant_values=True),
+    )
     rim = points[is_rim]
     bottoms = np.minimum(ground.height_at(rim[:, :2]), rim[:, 2] - 1.2 * DEPTH * width)
     points[is_rim, 2] = np.maximum(bottoms, ground.heights.min())

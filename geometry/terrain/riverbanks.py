@@ -15,11 +15,11 @@ from ..core.sketch import Sketch
 from .channels import riverside
 from .falls import FALLING, white_water
 from .heightfield import Heightfield
-from .lines import blurred, widened
-from .splat import LayerPatch
 from .land import Land
+from .lines import blurred, widened
 from .river import LaidRiver
 from .roadside import boulder
+from .splat import LayerPatch
 
 _TRIES, _PUFFS = 3, 11
 _MOST_PLACES = 3000  # on a river; a longer one's are spread more thinly
