@@ -127,6 +127,9 @@ def _laid(
     shares += (_POND - shares) * pond
 
     highest = _lowest_across(plan, ground, shares * width) - FREEBOARD * width
+    # A fall lies a quad back in its cliff, which then needs no raised banks.
+    back = min(round(float(ground.cell.max()) / step), len(plan) - 1)
+    highest = np.minimum(highest, np.pad(highest[back:], (0, back), "edge"))
     if met[0] >= 0:
         highest[0] = waters[0]
     highest = np.maximum(np.minimum.accumulate(highest), lakes)

@@ -66,7 +66,9 @@ def test_water_never_rises_and_lies_over_its_bed_with_no_edge_in_the_air(scene, 
     edges = np.sort(edges[edges[:, 0] != edges[:, 1]], axis=1)
     edges, uses = np.unique(edges, axis=0, return_counts=True)
     rim = points[edges[uses == 1].ravel()]
-    assert len(rim) and (rim[:, 2] <= terrain.height_at(rim[:, :2]) + 0.01).all()
+    covers = np.maximum(terrain.height_at(rim[:, :2]) + 0.01, water_at(terrain, rim[:, :2]) - 0.01)
+    in_the_air = rim[rim[:, 2] > np.maximum(covers, terrain.water_level or -np.inf)]
+    assert len(rim) and not in_the_air.tolist()
 
 
 def test_a_river_follows_its_line_from_the_higher_end_and_begins_small(scene):
