@@ -79,6 +79,7 @@ def test_roads_keep_their_grade_and_are_level_with_each_other_where_they_meet(sc
         is_on = shapely.distance(line, places) < (one.width + other.width) / 2
         nearest = shapely.line_locate_point(line, places)
         beside = shapely.get_z(shapely.line_interpolate_point(line, nearest))
+        is_on &= (nearest > 0) & (nearest < line.length - 1e-6)  # and not past its end
         # Two roads that part slowly go on climbing, each along its own line.
         is_alongside = np.abs(np.gradient(nearest)) > 0.9 * line_of(one).length / len(places)
         misfits = np.abs(beside - one.points[:, 2]) / np.where(is_alongside, 0.12, 0.03)
