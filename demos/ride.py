@@ -21,7 +21,7 @@ def landscape() -> Terrain:
         water="LAKES",
         water_share=0.078,
         cliff_angle=0.86,
-        erosion=0.6,
+        erosion=0.8,
         relief=True,
     )
     terrain.set_road(ROAD)

@@ -1,4 +1,4 @@
-"""A noise terrain against a per-vertex loop, its growth with size, and what trees cost.
+"""A noise terrain against a per-vertex loop, its growth with size, and what trees and cliffs cost.
 
 python3 scripts/dev.py bench terrain
 """
@@ -12,6 +12,8 @@ from functools import partial
 import bpy  # isort: skip  (first: bpy provides mathutils)
 import stonewright as sw
 from mathutils import noise
+from stonewright.scene.common.chunks import Chunks
+from stonewright.scene.common.meshes import triangle_count
 
 SIDE = 512
 OCTAVES = 7  # as many as a terrain has by default
@@ -103,12 +105,32 @@ def trees() -> None:
     print(f"{added:,} more trees: {taken:.0f} ms, {each:.0f} bytes each, evaluated")
 
 
+def cliffs() -> None:
+    print("resolution  plain ms  first erosion  eroded before  with relief  triangles")
+    for side in (256, 512, 1024):
+        bpy.ops.wm.read_homefile(use_empty=True)
+        terrain = sw.add_terrain(resolution=side)
+        terrain.refresh()  # The first rebuild also fills the caches.
+        steps = ({}, {"erosion": 0.6}, {}, {"relief": True})
+        times = [milliseconds(partial(terrain.change, **settings)) for settings in steps]
+        print(f"{side:10}", *(f"{each:12.0f}" for each in times), f"{rock_triangles(terrain):12,}")
+    for size, height in ((800, 400), (1e6, 1e6)):
+        terrain = sw.Terrain.create(size=size, height=height, ranges=12, contrast=0)
+        taken = milliseconds(partial(terrain.change, relief=True))
+        print(f"All cliffs, {size:,.0f} m: {taken:.0f} ms, {rock_triangles(terrain):,} triangles")
+
+
+def rock_triangles(terrain: sw.Terrain) -> int:
+    return triangle_count(Chunks(terrain.object).mesh("cliffs"))
+
+
 def main() -> None:
     sw.register()
     print(f"Blender {bpy.app.version_string}, processor time of the main thread")
     against_the_loop()
     growth()
     trees()
+    cliffs()
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
-"""Remake the pictures of docs/terrain.md: the ride demo, and the three landscapes.
+"""Remake the pictures of docs/terrain.md and docs/cliffs.md.
 
-python3 scripts/dev.py python scripts/make_terrain_pictures.py ride|kinds
+python3 scripts/dev.py python scripts/make_terrain_pictures.py ride|kinds|cliffs
 """
 
 import sys
@@ -46,10 +46,23 @@ def kinds() -> None:
     Image.fromarray(np.hstack(pictures)).save(IMAGES / "terrain-kinds.jpg", quality=85)
 
 
+def cliffs() -> None:
+    """One mountain as it comes, then eroded, then with relief too."""
+    terrain = sw.Terrain.create(height=70, resolution=384, ledges=0.3, cliff_angle=0.85)
+    rendering.add_daylight(hour=16, sun_bearing=-0.2)
+    corners = [(x, y, z) for x in (-230, -100) for y in (110, 200) for z in (5, 65)]
+    rendering.add_camera(corners, bearing=0.6, tilt=0.25, lens=50, margin=0.85)
+    pictures = []
+    for settings in ({}, {"erosion": 1}, {"relief": True}):
+        terrain.change(**settings)
+        pictures.append(rendered(560, 400, 8))
+    Image.fromarray(np.hstack(pictures)).save(IMAGES / "terrain-cliffs.jpg", quality=85)
+
+
 def main() -> None:
     sw.register()
     bpy.ops.wm.read_homefile(use_empty=True)
-    {"ride": view_from_the_road, "kinds": kinds}[sys.argv[1]]()
+    {"ride": view_from_the_road, "kinds": kinds, "cliffs": cliffs}[sys.argv[1]]()
 
 
 if __name__ == "__main__":

@@ -163,7 +163,7 @@ class Tree:
 
         Several small trees are made much sooner than one large one.
         """
-        group = find_group(_GROUP_TAG, name) or _new_shader_group(name, build, inputs)
+        group = shader_group(name) or _new_shader_group(name, build, inputs)
         return self.add("ShaderNodeGroup", dict(enumerate(inputs.values())), node_tree=group)
 
 
@@ -171,6 +171,11 @@ def find_group(tag: str, name: str) -> bpy.types.NodeTree | None:
     """The file's own node group whose property `tag` holds a name, whatever it is called now."""
     local = (each for each in bpy.data.node_groups if each.library is None)
     return next((each for each in local if each.get(tag) == name), None)
+
+
+def shader_group(name: str) -> bpy.types.NodeTree | None:
+    """The group that `Tree.group` made under a name."""
+    return find_group(_GROUP_TAG, name)
 
 
 def add_sockets(group: Any, side: str, kinds: Mapping[str, str]) -> None:

@@ -5,9 +5,10 @@ from .nodes import Socket, Tree
 
 SLATE, OCHRE = (0.66, 0.72, 0.88, 1.0), (1.36, 1.24, 1.04, 1.0)  # multipliers of the rock's color
 WOBBLE, FAULT = 1.1, 1.2  # meters by which the beds are moved by noise, and from rib to rib
-SEAM, UNDERCUT = 0.62, 0.8  # the shades of the gap between two beds, and of a bed's foot
+SEAM, UNDERCUT = 0.62, 0.88  # the shades of the gap between two beds, and of a bed's foot
 JOINTS = 0.17  # the upright cracks in each meter
-_FACETS, _BULGE = 0.45, 0.35  # how far the normal turns between joints, and over a bed's height
+_FACETS, _BULGE = 0.35, 0.3  # how far the normal turns between joints, and over a bed's height
+_FLAKES = 0.14  # and from flake to flake
 
 
 def strata(tree: Tree, place: Socket) -> dict[str, Socket]:
@@ -24,14 +25,14 @@ def strata(tree: Tree, place: Socket) -> dict[str, Socket]:
     share = above / (thickness * beds.PERIOD)
 
     slab = _cells(tree, plan + foot * 37)
-    flat = tree.vector(*(place * 0.35).xyz()[:2], level * 2.2)
-    flakes = tree.add("ShaderNodeTexVoronoi", Vector=flat, Scale=1)["Color"].xyz()[0]
+    flat = tree.vector(*(place * 0.5).xyz()[:2], level * 2.2)
+    flakes = tree.add("ShaderNodeTexVoronoi", Vector=flat, Scale=1)["Color"] - 0.5
 
     shade = tree.smoothstep(above + wear * 0.6 + slab.xyz()[0] * 0.3, 0.04, 0.1, SEAM, 1)
-    shade *= tree.smoothstep(share, 0, 0.6, UNDERCUT, 1.04) * (flakes * 0.14 + 0.93)
+    shade *= tree.smoothstep(share, 0, 0.6, UNDERCUT, 1.04) * (flakes.xyz()[0] * 0.14 + 1)
     stone = tree.mix(tone + slab.xyz()[2] * 0.3 + wear * 0.4, SLATE, OCHRE)
     tilt = (slab * 0.6 + rib) * (_FACETS, _FACETS, 0) + tree.vector(0, 0, (share - 0.9) * _BULGE)
-    return {"Tint": stone * shade, "Tilt": tilt}
+    return {"Tint": stone * shade, "Tilt": tilt + flakes * _FLAKES}
 
 
 def _cells(tree: Tree, plan: Socket) -> Socket:

@@ -13,17 +13,18 @@ from ..core.steps import Steps
 from .heightfield import Heightfield
 from .heightmaps.resampling import resampled
 
-RESOLUTION = 192  # of the grid that is eroded
+RESOLUTION = 256  # of the grid that is eroded
 
 # Lengths are in cells of that grid, and slopes are rise over run.
 _STORMS = 36
-_BANK = 0.3  # the least slope that a gully's banks add to the ground's
-_CUT = 0.024  # of the drop to the next vertex, in a storm, for the root of the area that drains
-_LEAST_AREA, _MOST_AREA = 16.0, 150.0  # Less water cuts nothing, and more cuts no faster.
-_SLOPES = (0.06, 0.3)  # between which water begins to cut, so that meadows stay whole
-_CLIFFS, _SHED = (0.9, 1.6), 0.5  # the slopes between which rock begins to crumble, and its depth
+_BANKS = (0.3, 1.7)  # the slope that a gully's banks add to level ground, and to a slope of 1
+_CUT = 0.029  # of the drop to the next vertex, in a storm, for the root of the area that drains
+_LEAST_AREA, _MOST_AREA = 13.0, 110.0  # Less water cuts nothing, and more cuts no faster.
+_SLOPES = (0.08, 0.35)  # between which water begins to cut, so that meadows stay whole
+_CLIFFS, _SHEER = (0.9, 1.6), 8.0  # between which rock begins to crumble, and at which it does most
+_RETREAT = 0.4  # how far a cliff crumbles back
 _REST, _SLIDES = 0.62, 60  # the slope at which scree lies, and the steps that it takes to settle
-_SHORE = 0.04  # of the relief: the height over the water at which erosion has its full strength
+_SHORE = 0.025  # of the relief: the height over the water up to which nothing changes
 _AROUND = [(up, across) for up in (-1, 0, 1) for across in (-1, 0, 1) if up or across]
 
 
@@ -37,7 +38,7 @@ def erosion_of(ground: Heightfield) -> Steps[Floats]:
         ((0.4 + hash01(way, "erosion", indices)) / np.hypot(*step)).astype(np.float32)
         for way, step in enumerate(_AROUND)
     ]
-    banks = np.minimum(_BANK + 1.1 * _blurred(np.hypot(*np.gradient(start))), 4 * _BANK)
+    banks = np.interp(_blurred(np.hypot(*np.gradient(start))), (0, 1), _BANKS).astype(np.float32)
     for storm in range(_STORMS):
         depths = _with_banks(depths + _cuts(start - depths, biases), banks)
         yield 0.8 * storm / _STORMS
@@ -46,15 +47,17 @@ def erosion_of(ground: Heightfield) -> Steps[Floats]:
 
 
 def eroded(ground: Heightfield, rises: Floats, amount: float, water: float | None) -> Heightfield:
-    """The ground with a share of `erosion_of`. What is under water stays, and land stays dry."""
+    """The ground with a share of `erosion_of`. Shores, and what is under water, stay."""
     before = ground.heights
     change = resampled(rises, before.shape) * np.float32(amount)
+    is_free = np.ones(before.shape, bool)
     if water is not None:
-        above = np.maximum(before - np.float32(water), 0)
-        change *= smoothstep(above, 0, max(_SHORE * float(above.max()), 1e-9))
-        change = np.maximum(change, -0.7 * above)
+        shore = max(_SHORE * (float(before.max()) - water), 1e-9)
+        above = np.maximum(before - np.float32(water + shore), 0)
+        change *= smoothstep(above, 0, shore)
+        change, is_free = np.maximum(change, -0.7 * above), above > 0
     after = np.clip(before + change, before.min(), before.max())
-    return ground.with_heights(_without_new_pits(after, before))
+    return ground.with_heights(np.where(is_free, _without_new_pits(after, before), before))
 
 
 def _cuts(heights: Floats, biases: list[Floats]) -> Floats:
@@ -102,7 +105,8 @@ def _drained(receivers: Ints) -> Floats:
 
 def _scree(heights: Floats) -> Floats:
     """How far each vertex rises as cliffs crumble, and what falls slides to rest."""
-    shed = _SHED * smoothstep(np.hypot(*np.gradient(heights)), *_CLIFFS)
+    slopes = np.hypot(*np.gradient(heights))
+    shed = _RETREAT * np.minimum(slopes, _SHEER) * smoothstep(slopes, *_CLIFFS)
     rock, loose = heights - shed, shed.copy()
     for _ in range(_SLIDES):
         for base, depth in ((rock, loose), (rock.T, loose.T)):
@@ -119,7 +123,7 @@ def _without_new_pits(heights: Floats, before: Floats) -> Floats:
     lowest, highest = _range_around(heights)
     low, high = _range_around(before)
     floor, ceiling = lowest + np.minimum(before - low, 0), highest + np.maximum(before - high, 0)
-    return np.where(heights == before, before, np.clip(heights, floor, ceiling))
+    return np.clip(heights, floor, ceiling)
 
 
 def _range_around(heights: Floats) -> tuple[Floats, Floats]:

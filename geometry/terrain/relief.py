@@ -3,14 +3,11 @@
 Each rock is hashed from its place on a fixed lattice, and depends only on the ground around it.
 """
 
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Iterator
 
 import numpy as np
-from mathutils.kdtree import KDTree
 
 from ..core.arrays import (
-    Bools,
     Floats,
     Ints,
     lengths,
@@ -23,47 +20,54 @@ from ..core.arrays import (
 from ..core.hashing import hash01
 from ..core.mesh import Mesh
 from ..core.noise import perlin
-from ..core.polylines import kd_tree, nearest_in
 from ..core.steps import Steps
 from . import splat, strata
 from .heightfield import Heightfield
 from .land import Land
-from .paths import VERGE
-from .rocks import BLOCK, BOULDER, STONE, Rocks, faces_of
+from .rock_room import has_room
+from .rocks import BLOCK, BOULDER, LEDGE, STONE, TURF, Rocks, RockShape, faces_of, turf_on
 
-MAX_ROCKS = 6_000  # of each of the three shapes
+MOST_ROCKS = {LEDGE: 8_000, BLOCK: 8_000, BOULDER: 8_000, STONE: 24_000}  # More are thinned evenly.
 
 # Lengths are in meters, on a terrain up to `_LARGEST`. On a larger one, the rocks grow with it.
 _LARGEST = 800.0
 _LINES, _SAMPLES = 3.0, 1.5  # between the lines along which beds are sought, and along each
 _MOST_BEDS = 8  # between two samples
 _THINNEST = 2.0  # of the beds that make ledges
-_TRUNK = 0.6  # the room that is left round the middle of a tree
-_SMALL = 3.0  # across a rock whose room is not worth a closer look
-# The steepness that the shader is told: of a side, of a bare top, and of a grassy top's rings.
-_BARE, _SNOWY, _TURF = 0.99, 0.62, (0.53, 0.38, 0.2)
+_BUTTRESS = 15.0  # the most by which a block is taller than its bed
+_SUMMITS = 0.62  # of the height, above which every block has a cushion, to hold the snow
+_BURIED = 0.2  # the depth under the ground at which a face is left out
 
 
-def relief(land: Land, zones: splat.Zones, trunks: Floats, height: float) -> Steps[Mesh]:
+def relief(
+    land: Land, zones: splat.Zones, paint: Floats | None, trunks: Floats, height: float
+) -> Steps[Mesh]:
     """All the rocks, with UVs for the ground's material. `trunks` are the (n, 3) feet of trees.
 
-    `height` is the terrain's setting, which unlike the ground's own stays through an edit.
+    None stands where `paint` lays another layer than rock. `height` is the terrain's setting,
+    which unlike the ground's own stays through an edit.
     """
     unit = max(1.0, land.ground.size / _LARGEST, 2 * height / _LARGEST)
     cliffs = _Cliffs(land.ground, float(np.tan(zones.cliff_angle)), unit)
     parts: list[Mesh] = []
-    gaps = partial(_gaps, land, kd_tree(trunks) if len(trunks) else None)
-    for shape, find in ((BLOCK, cliffs.blocks), (BOULDER, cliffs.boulders), (STONE, cliffs.stones)):
-        yield len(parts) / 3
-        rocks = find()
-        if len(rocks.keys) > MAX_ROCKS:
-            rocks = rocks.take(np.argsort(hash01(0, "rank", rocks.keys))[:MAX_ROCKS])
-        rings = rocks.rings(shape)
-        is_kept = _is_clear(rings, rocks.outwards, gaps)
-        is_kept &= land.ground.holds(rings[..., :2]).all(axis=(1, 2))
+    for shape, rocks in cliffs.rocks(_SUMMITS * height):
+        yield len(parts) / (len(MOST_ROCKS) + 1)
+        if len(rocks.keys) > MOST_ROCKS[shape]:
+            rocks = rocks.take(np.argsort(hash01(0, "rank", rocks.keys))[: MOST_ROCKS[shape]])
+        rings = _grounded(rocks.rings(shape), land.ground)
+        is_kept = has_room(rings, rocks.outwards, land, trunks)
+        is_kept &= land.ground.holds(rocks.places[:, :2], 2 * unit)
+        if paint is not None:
+            row, column, u, v = land.ground.locate(rocks.places[:, :2])
+            shares = paint[row + (v > 0.5), column + (u > 0.5)]
+            is_kept &= shares.sum(axis=1) - shares[:, splat.LAYERS.index("rock")] < 0.5
         if zones.water is not None:
             is_kept &= rings[..., 2].max(axis=(1, 2)) > zones.water
-        parts.append(_mesh(rings[is_kept], rocks.is_grassy[is_kept], land.ground, zones))
+        parts.append(_mesh(rings[is_kept], np.array(shape.rings)[:, 3:], land.ground, zones))
+        if shape is LEDGE:
+            turf = turf_on(rings[is_kept], rocks.keys[is_kept], unit)
+            turf[..., :2] = np.clip(turf[..., :2], -land.ground.half, land.ground.half)
+            parts.append(_mesh(turf, np.array(TURF), land.ground, zones))
     return Mesh.join(parts)
 
 
@@ -73,34 +77,46 @@ class _Cliffs:
     def __init__(self, ground: Heightfield, steep: float, unit: float) -> None:
         self._ground, self._steep, self._unit = ground, steep, unit
 
-    def blocks(self) -> Rocks:
+    def rocks(self, summits: float) -> Iterator[tuple[RockShape, Rocks]]:
+        """The rocks of each shape. Deep blocks are ledges, as are all above `summits`."""
+        blocks = self._blocks()
+        is_grassy = hash01(0, "turf", blocks.keys) * 3 + 1.4 < blocks.sizes[:, 1] / self._unit
+        is_grassy |= blocks.places[:, 2] > summits
+        yield LEDGE, blocks.take(is_grassy)
+        yield BLOCK, blocks.take(~is_grassy)
+        yield (
+            BOULDER,
+            self._fallen("boulder", spacing=3.6, reach=11.0, radii=(0.8, 2.6), rarity=-0.15),
+        )
+        yield STONE, self._fallen("stone", spacing=1.15, reach=6.5, radii=(0.35, 0.9), rarity=0.1)
+
+    def _blocks(self) -> Rocks:
         """Blocks whose tops lie where the top of a bed comes out of a cliff."""
         unit, crossings = self._unit, [self._crossings(axis) for axis in (0, 1)]
         keys, xy, beds = (np.concatenate(each) for each in zip(*crossings, strict=True))
-        outwards, slopes = self._fall(xy, 2.0)
-        xy = xy + to_the_right(outwards) * (hash01(0, "shift", keys)[:, None] - 0.5) * 2.5 * unit
-        places = np.column_stack([xy, self._ground.height_at(xy)])
-        # Ribs of tall blocks run up a cliff, with lower ledges and bare rock between them.
-        ribs = perlin(places / unit / (15, 15, 45), seed=5)
-        size, jut, lift, luck, grass, turn = (hash01(each, "block", keys) for each in range(6))
-        tallness = smoothstep(size + 1.2 * ribs, 0.45, 1.1)
-        height = np.take(strata.THICKNESSES, beds, mode="wrap") * (0.9 + 0.2 * jut) + 7 * tallness
-        jut = (0.75 * height / np.maximum(slopes, 1.2) + 0.9) * (0.8 + 0.45 * jut)
-        depth = 0.55 * jut + 1.4
+        shift, size, jut, lift, luck, length, turn = (hash01(n, "block", keys) for n in range(7))
+        outwards, slopes = self._fall(xy, 2.5)
+        along, height_at = to_the_right(outwards), self._ground.height_at
+        xy = xy + along * ((shift - 0.5) * 2.5 * unit)[:, None]
+        places = np.column_stack([xy, height_at(xy)])
+        beside = sum(height_at(xy + along * side * unit) for side in (-6, 6)) / 2
+        bulge = np.clip((places[:, 2] - beside) / unit / np.maximum(slopes, 1), -1, 0.6)
+        # Tall buttresses stand in ribs, with low ledges between them and none in the gullies.
+        ribs = perlin(places / unit / (15, 15, 45), seed=5) + 0.2 * bulge
+        tallness = smoothstep(size + 0.7 * ribs, 0.55, 1.25) * smoothstep(slopes, 0.7, 2.0)
+        height = np.take(strata.THICKNESSES, beds, mode="wrap") + _BUTTRESS * tallness
+        jut = (0.62 * height / np.maximum(slopes, 1.3) + 1.7) * (0.8 + 0.45 * jut)
+        depth, length = 0.55 * jut + 1.4, 3.6 + 3.8 * length + 1.5 * tallness
         places[:, :2] += outwards * ((jut - depth) * unit)[:, None]
-        places[:, 2] += (lift - 0.5) * (0.6 + 3 * tallness) * unit
-        sizes = np.column_stack([3.0 + 3.5 * grass * (1 - 0.6 * tallness), depth, height]) * unit
-        facing = normalized(outwards + to_the_right(outwards) * (turn[:, None] - 0.5) * 0.5)
-        rocks = Rocks(keys, places, facing, sizes, grass + 0.4 * tallness > 0.4)
+        places[:, 2] += (lift - 0.5) * (0.6 + 4 * tallness) * unit
+        sizes = np.column_stack([length, depth, height]) * unit
+        facing = normalized(
+            outwards + along * (turn[:, None] - 0.5) * (0.3 + 0.6 * tallness[:, None])
+        )
         # A block needs a cliff under it, or it would stand on the grass like a wall.
         below = self._fall(xy + outwards * (0.5 * jut * unit)[:, None], 1.5)[1]
-        return rocks.take((below > self._steep) & (luck + 0.5 * ribs > 0.42))
-
-    def boulders(self) -> Rocks:
-        return self._fallen("boulder", spacing=3.6, reach=11.0, radii=(0.7, 2.4))
-
-    def stones(self) -> Rocks:
-        return self._fallen("stone", spacing=1.5, reach=6.0, radii=(0.25, 0.75))
+        stands = (below > self._steep) & (luck + 0.3 * ribs + 0.3 * bulge > 0.63)
+        return Rocks(keys, places, facing, sizes).take(stands)
 
     def _crossings(self, axis: int) -> tuple[Ints, Floats, Ints]:
         """The keys, points and beds at which lines along an axis cross the top of a bed."""
@@ -126,8 +142,13 @@ class _Cliffs:
         kept &= np.abs(self._fall(xy, 2.0)[0][:, axis]) > 0.66  # The other lines cross the rest.
         return (_keys(cells) * 2 + axis + (beds << 26))[kept], xy[kept], beds[kept]
 
-    def _fallen(self, salt: str, spacing: float, reach: float, radii: tuple[float, float]) -> Rocks:
-        """Rocks that rolled from a cliff, and came to gentler ground within reach."""
+    def _fallen(
+        self, salt: str, spacing: float, reach: float, radii: tuple[float, float], rarity: float
+    ) -> Rocks:
+        """Rocks that rolled from a cliff, and came to gentler ground within reach.
+
+        They lie in heaps, where a noise is above `rarity`.
+        """
         cells, xy = self._lattice(np.full(2, spacing))
         is_cliff, unit = self._ground.slope_at(xy) > 1.1 * self._steep, self._unit
         keys, xy = _keys(cells[is_cliff]), xy[is_cliff]
@@ -135,13 +156,13 @@ class _Cliffs:
         xy = xy + (np.column_stack([x, y]) - 0.5) * spacing * unit
         xy += self._fall(xy, 2.0)[0] * ((1.5 + reach * far) * unit)[:, None]
         slopes = self._ground.slope_at(xy)
-        is_heap = perlin(xy / unit / 14, seed=6) > 0.5 * luck - 0.3
+        is_heap = perlin(xy / unit / 14, seed=6) > 0.3 * luck + rarity
         has_fallen = is_heap & (slopes < self._steep)
         radius = (radii[0] + (radii[1] - radii[0]) * size**3) * unit
         places = np.column_stack([xy, self._ground.height_at(xy) - 0.25 * slopes * radius])
         ways = np.column_stack([np.cos(turn * 2 * np.pi), np.sin(turn * 2 * np.pi)])
         sizes = radius[:, None] * (1.2, 0.9, 1.1)
-        return Rocks(keys, places, ways, sizes, np.zeros(len(keys), bool)).take(has_fallen)
+        return Rocks(keys, places, ways, sizes).take(has_fallen)
 
     def _lattice(self, steps: Floats) -> tuple[Ints, Floats]:
         """The (rows, columns, 2) whole numbers and places of a lattice on the ground."""
@@ -160,49 +181,24 @@ def _keys(cells: Ints) -> Ints:
     return (cells[:, 0] + 2048) * 4096 + cells[:, 1] + 2048
 
 
-def _gaps(land: Land, trunks: KDTree | None, xy: Floats, reach: float) -> Floats:
-    """The room round (n, 2) places, up to the nearest path, clearing or trunk within reach."""
-    gaps = np.full(len(xy), np.inf) if trunks is None else nearest_in(trunks, xy)[1] - _TRUNK
-    for path in (*land.roads, *land.waters.rivers):
-        side = path.width * (0.5 + VERGE) + path.spacing / 2
-        gaps = np.minimum(gaps, path.nearest(xy, reach + side)[1] - side)
-    for clearing in land.clearings:
-        gaps = np.minimum(gaps, clearing.distances(xy))
-    return gaps
+def _grounded(rings: Floats, ground: Heightfield) -> Floats:
+    """Rocks with their feet in the ground, and nothing past the terrain's sides or its base."""
+    xy = np.clip(rings[..., :2], -0.9995 * ground.half, 0.9995 * ground.half)
+    heights = rings[..., 2].copy()
+    heights[:, 0] = np.minimum(heights[:, 0], ground.height_at(xy[:, 0]) - 2 * _BURIED)
+    base = min(float(ground.heights.min()) - 2 * _BURIED, 0)
+    return np.concatenate([xy, np.maximum(heights, base)[..., None]], axis=-1)
 
 
-def _is_clear(rings: Floats, outwards: Floats, gaps: Callable[[Floats, float], Floats]) -> Bools:
-    """Whether each rock's box, seen from above, is in nothing's way."""
-    axes = np.stack([to_the_right(outwards), outwards], axis=1)
-    own = rings[..., :2] @ axes.swapaxes(1, 2)[:, None]
-    low, sides = own.min(axis=(1, 2)), np.ptp(own, axis=(1, 2))
-
-    def is_covered(rows: Ints, count: int) -> Bools:
-        """Whether `count` by `count` free discs cover each box."""
-        shares = (np.argwhere(np.ones((count, count))) + 0.5) / count
-        middles = (low[rows, None] + sides[rows, None] * shares) @ axes[rows]
-        radii = lengths(sides[rows]) / (2 * count)
-        room = gaps(middles.reshape(-1, 2), radii.max(initial=0)).reshape(-1, count * count)
-        return room.min(axis=1) > radii
-
-    is_clear = is_covered(np.arange(len(rings)), 1)
-    doubtful = np.flatnonzero(~is_clear & (sides.max(axis=1) > _SMALL))
-    is_clear[doubtful] = is_covered(doubtful, 5)
-    return is_clear
-
-
-def _mesh(rings: Floats, is_grassy: Bools, ground: Heightfield, zones: splat.Zones) -> Mesh:
+def _mesh(rings: Floats, steepness: Floats, ground: Heightfield, zones: splat.Zones) -> Mesh:
     points, (quads, tops) = rings.reshape(-1, 3), faces_of(rings)
-    steepness = np.full(rings.shape[:3], _BARE)
-    steepness[:, -1] = _SNOWY
-    if is_grassy.any():
-        steepness[is_grassy, -len(_TURF) :] = np.array(_TURF)[:, None]
+    steepness = np.broadcast_to(steepness, rings.shape[:3])
     altitudes = splat.altitudes(points[:, 2], ground, zones)
     uvs = np.column_stack([altitudes, steepness.ravel()]).astype(np.float32)
     corners = np.concatenate([quads.ravel(), tops.ravel()])
     sizes = np.repeat([4, tops.shape[1]], [len(quads), len(tops)])
     middles = points[quads].mean(axis=1)
-    is_out = (points[:, 2] > ground.height_at(points[:, :2]) - 0.2)[quads].any(axis=1)
-    is_out |= middles[:, 2] > ground.height_at(middles[:, :2]) - 0.2
+    is_out = (points[:, 2] > ground.height_at(points[:, :2]) - _BURIED)[quads].any(axis=1)
+    is_out |= middles[:, 2] > ground.height_at(middles[:, :2]) - _BURIED
     mesh = Mesh.painted(points, corners, sizes, uvs[corners])
     return mesh.only(np.concatenate([is_out, np.ones(len(tops), bool)]))

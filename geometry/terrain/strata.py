@@ -8,7 +8,7 @@ import numpy as np
 from ..core.arrays import Floats
 
 THICKNESSES = (4.6, 1.0, 3.4, 2.6, 5.2, 0.8, 3.6, 2.8)  # in meters, from the lowest bed up
-TONES = (0.62, 0.1, 0.85, 0.42, 0.7, 1.0, 0.28, 0.52)  # from slate to ochre
+TONES = (0.68, 0.25, 0.82, 0.6, 0.72, 1.0, 0.42, 0.52)  # from slate to ochre
 TOPS = np.cumsum(THICKNESSES)
 PERIOD = float(TOPS[-1])
 # Sine waves over the plan: radians for each meter of x and of y, and the height in meters.

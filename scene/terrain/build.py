@@ -31,7 +31,7 @@ from ..store.terrain import TerrainSettings
 from .display import TerrainDisplay
 from .paint import whole_paint
 from .planting import Planting
-from .replay import sculpted
+from .replay import own_paint, sculpted
 from .source import source_ground
 
 _prop = cache(make_prop)
@@ -136,7 +136,11 @@ def build_forest(settings: TerrainSettings, ground: Heightfield) -> Steps[None]:
 def _relief(settings: TerrainSettings, land: Land, forest: Forest) -> Steps[Mesh | None]:
     if not settings.relief:
         return None
-    rocks = yield from relief(land, settings.read_zones(), forest.positions, settings.height)
+    zones, paint = (
+        settings.read_zones(),
+        (yield from between(0, 0, own_paint(settings, land.ground))),
+    )
+    rocks = yield from relief(land, zones, paint, forest.positions, settings.height)
     return rocks if len(rocks.sizes) else None
 
 

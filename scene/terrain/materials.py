@@ -10,9 +10,10 @@ import numpy as np
 from ...geometry.core.palette import linear
 from ...geometry.terrain import solid_chart, splat
 from ...shaders.ground import GroundLayer, build_ground
+from ...shaders.nodes import shader_group
 from ..common.compat import nodes_of
 from ..common.materials import new_material
-from ..common.ownership import delete_unused, record_nodes
+from ..common.ownership import delete_unused, has_edited_nodes, record_nodes
 from ..store.materials import MaterialKind, MaterialMark, find_material, material_kind
 from ..store.terrain import TerrainSettings
 
@@ -32,7 +33,7 @@ def ground_material(settings: TerrainSettings, *, is_painted: bool = False) -> b
     layers = {name: _layer(settings, name) for name in splat.LAYERS}
     key = ground_key(settings) + PAINTED * is_painted
     while found := find_material(MaterialKind.GROUND, key):
-        if _is_whole(found):
+        if _is_whole(found) and not _is_outdated(found):
             return found
         MaterialMark.of(found).key = ""
     chart = _chart(settings, is_painted)
@@ -53,6 +54,12 @@ def _is_whole(material: bpy.types.Material) -> bool:
     """Whether none of a material's node groups and images has been deleted."""
     groups, images = nodes_of(material, "GROUP"), nodes_of(material, "TEX_IMAGE")
     return all(node.node_tree for node in groups) and all(node.image for node in images)
+
+
+def _is_outdated(material: bpy.types.Material) -> bool:
+    """Whether a material has the rock of an earlier release, and is not the user's own by now."""
+    groups = [node.node_tree for node in nodes_of(material, "GROUP")]
+    return shader_group("Rock") in groups and not has_edited_nodes(material)
 
 
 def _layer(settings: TerrainSettings, name: str) -> GroundLayer:

@@ -75,6 +75,7 @@ def test_later_edits_do_not_erode_again(scene, monkeypatch):
     terrain = sw.Terrain.create(resolution=64, erosion=0.5, seed=11)
     monkeypatch.setattr(erosion, "_cuts", None)
     terrain.add_road([(-100, 0), (100, 30)])
+    terrain.sculpt([(0, 90)], radius=40, amount=5)
     terrain.change(erosion=0.8, resolution=48, water="LAKES")
     with pytest.raises(TypeError):
         terrain.change(seed=12)
