@@ -58,7 +58,7 @@ def assert_walkable(terrain, tree):
             assert tree.ray_cast(here, there - here, np.linalg.norm(there - here))[0] is None
             _, normal, _, drop = tree.ray_cast(here + (0, 0, 2), (0, 0, -1))
             assert drop == pytest.approx(2.3, abs=0.15)
-            assert normal.z > 0 or drop < 2.29  # a blade of grass may face any way
+            assert normal.z > -0.5  # a blade of grass leans, and no floor is upside down
 
 
 @pytest.fixture(params=["land", "lake"])
