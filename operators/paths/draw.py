@@ -2,6 +2,10 @@
 
 import bpy
 
+from ...geometry.core.arrays import Floats
+from ...geometry.core.errors import StonewrightError
+from ...geometry.terrain.descent import require_way_down
+from ...geometry.terrain.paths import DrawnPath
 from ...scene.store.schema import field
 from ...scene.terrain import Terrain
 from ...scene.terrain.gates import gates_on
@@ -80,6 +84,14 @@ class STONEWRIGHT_OT_draw_river(PathPen):
 
     def width(self, terrain: Terrain) -> float:
         return next_river_width(terrain)
+
+    def objection(self, terrain: Terrain, line: Floats) -> str:
+        path = DrawnPath("", line, line[:0], False, self.width(terrain))
+        try:
+            require_way_down(path, terrain.ground, terrain.water_level)
+        except StonewrightError:
+            return "No way down"
+        return ""
 
     def advice(self) -> str:
         finish = self.bindings.name(FINISH)

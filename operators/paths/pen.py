@@ -58,6 +58,10 @@ class PathPen(PenOperator, TerrainOperator):
     def is_loop(self, context: bpy.types.Context) -> bool:
         return False
 
+    def objection(self, terrain: Terrain, line: Floats) -> str:
+        """Why a line in the terrain's space would be refused, in a few words."""
+        return ""
+
     def start(self, context: bpy.types.Context, event: bpy.types.Event) -> Result | None:
         terrain = current_terrain(context)
         self._path: list[PathPoint] = []
@@ -91,8 +95,10 @@ class PathPen(PenOperator, TerrainOperator):
     def draw_view(self, context: bpy.types.Context) -> None:
         points, color = positions_of(self._points_ahead(context)), shapes.COLORS[self.NOUN]
         drawn = shapes.gate_marks(self._targets.gates)
-        if (line := self._center_line(context)) is not None:
-            drawn += shapes.ribbon(line, self._width, color, closed=self.is_loop(context))
+        line, objection = self._center_line(context)
+        if line is not None:
+            shown = overlay.RED if objection else color
+            drawn += shapes.ribbon(line, self._width, shown, closed=self.is_loop(context))
         elif len(points) > 1:
             drawn.append(overlay.polyline(points, color, 3.0))
         drawn += shapes.dots(points)
@@ -106,11 +112,11 @@ class PathPen(PenOperator, TerrainOperator):
 
     def draw_screen(self, context: bpy.types.Context) -> None:
         if point := self._pointed(context):
-            words, line = [point.snapped_to], self._center_line(context)
+            words, (line, objection) = [point.snapped_to], self._center_line(context)
             if line is not None:
                 words.append(shapes.length_in_words(context, line, closed=self.is_loop(context)))
-            caption = self.ends_here(context) or ", ".join(filter(None, words))
-            draw_caption(context, point.position, caption, alert=False)
+            caption = objection or self.ends_here(context) or ", ".join(filter(None, words))
+            draw_caption(context, point.position, caption, alert=bool(objection))
         draw_banner(context, self.advice(), self._refusal)
 
     def _is_at(self, context: bpy.types.Context, index: int) -> bool:
@@ -132,11 +138,13 @@ class PathPen(PenOperator, TerrainOperator):
     def _points_ahead(self, context: bpy.types.Context) -> list[PathPoint]:
         return [*self._path, *filter(None, [self._next_point(context)])]
 
-    def _center_line(self, context: bpy.types.Context) -> Floats | None:
-        """The line as it would run with one more point under the mouse."""
+    def _center_line(self, context: bpy.types.Context) -> tuple[Floats | None, str]:
+        """The line as it would run with one more point under the mouse, and any `objection`."""
         terrain, kind = current_terrain(context), RouteKind(self.NOUN, self.is_loop(context))
         points = transformed(positions_of(self._points_ahead(context)), terrain._inverse_matrix())
         with suppress(StonewrightError):  # too few points as yet
             line = route_through(points, kind).points
-            return shapes.draped(terrain, line, closed=bool(kind.closed))
-        return None
+            return shapes.draped(terrain, line, closed=bool(kind.closed)), self.objection(
+                terrain, line
+            )
+        return None, ""

@@ -15,6 +15,7 @@ def begin(ui):
     terrain.object.location = (30, 10, 5)
     terrain.water_level = 1
     ui.area.spaces.active.clip_end = 5000
+    ui.draw_plainly()
     yield from ui.look_at((30, 10, 10), distance=270, tilt=25, turn=0)
     return terrain
 
@@ -46,8 +47,6 @@ def test_draw_open_roads_a_fork_a_loop_and_rivers(ui):
     terrain.settings.drawn_roads[0].surface = "DIRT"
     yield from ui.push(OPS.draw_road, add=True)
     yield from clicks(ui, terrain, (0, 60))
-    yield from ui.move(on(terrain, (10, 3))[0])
-    yield from ui.screenshot("draw_fork")
     yield from clicks(ui, terrain, (10, 3), (10, 3))
     fork = terrain.roads[1]
     assert gap(trunk, fork.control_points[-1]) < 0.01 and fork.surface == "dirt"
@@ -93,7 +92,6 @@ def test_drag_add_and_delete_points_and_undo_each(ui):
     assert np.abs(river.control_points[:, :2] - [(70, 80), (100, 40), (70, -85)]).max() < 1.5
     note()
     yield from ui.move(trunk.control_points[1])
-    yield from ui.screenshot("edit_paths")
     yield from ui.press("X")
     assert len(trunk.control_points) == 2 and gap(trunk, fork.control_points[0]) < 1
     last = trunk.points
