@@ -12,7 +12,7 @@ PICTURE = ROOT / "docs" / "images" / "road-tools.jpg"
 TIMEOUT = 600
 PLOT = [(-26, -22), (24, -26), (28, 22), (-22, 26)]
 TOWNS = [(-105, -45), (105, 45)]
-SPRING, FARM = (-5, 105), (70, -95)
+RIVER, FARM = [(-25, 95), (-25, 35), (-10, -20), (-30, -75), (-20, -165)], (80, -85)
 
 
 def scenario(ui: Any) -> Iterator[None]:
@@ -29,7 +29,7 @@ def scenario(ui: Any) -> Iterator[None]:
         town.object.location = (*place, 0)
         terrain.settle(town)
         town.generate(seed=seed)
-    terrain.add_river(spring=SPRING)
+    terrain.add_river(RIVER)
     (road,) = terrain.find_road(*towns)
     (lane,) = terrain.find_road(towns[0], FARM, width=3, surface="dirt")
     road.name, lane.name = "High Road", "Farm Lane"
@@ -55,7 +55,7 @@ def scenario(ui: Any) -> Iterator[None]:
     grip = points[np.linalg.norm(points - lane.control_points[0], axis=1).argsort()[1]]
     yield from ui.move(grip)
     yield from ui.event("LEFTMOUSE", "PRESS")
-    yield from ui.move(ui.beside(grip, 10, -45))
+    yield from ui.move(ui.beside(grip, 30, 25))
     space.shading.type, space.shading.color_type = "SOLID", "TEXTURE"
     yield from ui.screenshot(PICTURE.stem)
 

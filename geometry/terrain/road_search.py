@@ -18,6 +18,7 @@ from .lines import blurred, resampled, steps_of
 from .road_costs import STRIDES, SearchGrid, road_costs, road_nodes, turn_costs
 
 _MOST_NODES = 150  # along a side of the grid
+_END_REACH, _END_RATE = 1.5, 4.0  # cells within which a route reaches a place, and their cost
 # In road widths.
 _SMALLEST_CELL, _LEAST_DETOUR = 0.5, 25.0
 _LEAD = 1.5  # for which a road runs straight on, once it is outside
@@ -60,7 +61,8 @@ def find_route(
     _enter(ends, grid, land, end, width, -1)
     if (way := (yield from between(0.3, 1, cheapest_way(costs, starts, ends)))) is None:
         raise StonewrightError("There is no room for a road there. Make it narrower, or draw it.")
-    places, is_new = grid.places[way[0]], way[1] < len(STRIDES)
+    nodes, moves = np.repeat(way, 2, axis=1) if len(way[0]) == 1 else way
+    places, is_new = grid.places[nodes], moves < len(STRIDES)
 
     def tip(at: int) -> Floats:
         """The points with which a new road ends at a node of the way, the outermost first."""
@@ -96,7 +98,11 @@ def _enter(
     """Fill in the cost of each state in which a route leaves a place, or with `way` -1 arrives."""
     count, has_heading = len(STRIDES), place.headings.any(axis=1, keepdims=True)
     costs = has_heading * 2 * turn_costs(way * place.headings, width)
-    table[grid.nodes_at(place.leads(width)), :count] = costs
+    # Strides are several cells long, so only a detour could reach one node exactly.
+    for lead, turns in zip(place.leads(width), costs, strict=True):
+        gaps = lengths(grid.places - lead)
+        near = np.flatnonzero(gaps <= gaps.min() + _END_REACH * grid.cell)
+        table[near, :count] = np.minimum(table[near, :count], turns + _END_RATE * gaps[near, None])
     for road in land.roads:
         nodes = road_nodes(grid, road)
         if place.plot:
