@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.arrays import Floats, lengths, smoothstep
+from ..core.arrays import Bools, Floats, lengths, smoothstep
 from ..core.polylines import encloses, offsets_from_segments
 from .heightfield import Heightfield
 
@@ -24,6 +24,8 @@ class Clearing(NamedTuple):
     earlier: tuple[Floats, ...] = ()
     # Whether it leaves the ground of other clearings, and the road in earlier towns, as they are.
     spares_others: bool = False
+    cell_size: float = 0.0  # of the town that stands in it
+    road_ends: tuple[tuple[float, ...], ...] = ()  # (x, y, z) on the streets at which roads end
 
     @property
     def is_town(self) -> bool:
@@ -35,6 +37,15 @@ class Clearing(NamedTuple):
         for start, end in zip(self.outline, np.roll(self.outline, -1, axis=0), strict=True):
             nearest = np.minimum(nearest, lengths(offsets_from_segments(xy, start, end)[0]))
         return np.where(encloses(self.outline, xy), 0.0, np.maximum(nearest - self.radius, 0))
+
+    def holds(self, xy: Floats, margin: float) -> Bools:
+        """Which of (n, 2) points are nearer than `margin`. Those far off cost next to nothing."""
+        reach = self.radius + margin
+        low, high = self.outline.min(axis=0) - reach, self.outline.max(axis=0) + reach
+        is_near = ((xy > low) & (xy < high)).all(axis=1)
+        if is_near.any():
+            is_near[is_near] = self.distances(xy[is_near]) < margin
+        return is_near
 
     def gap_to(self, other: "Clearing") -> float:
         """The least distance from either clearing to the corners of the other's outline."""

@@ -14,6 +14,7 @@ from .falls import FALLING, water_levels, white_water
 from .heightfield import Heightfield
 from .lines import blurred, lefts_of, resampled, steps_of, widened
 from .paths import DrawnPath, LaidPath, Section
+from .town_reaches import town_reaches
 
 # In river widths.
 DEPTH, FREEBOARD = 0.14, 0.08
@@ -87,8 +88,9 @@ def lay_rivers(
 ) -> list[LaidRiver]:
     """The rivers in the order given. Each is laid after one on which it ends."""
     laid: dict[int, LaidRiver] = {}
+    lakes = -np.inf if level is None else level
     for index in _main_rivers_first(drawn):
-        laid[index] = _laid(drawn[index], ground, -np.inf if level is None else level, laid)
+        laid[index] = _laid(drawn[index], ground, lakes, laid, clearings)
     return [laid[index] for index in range(len(drawn))]
 
 
@@ -110,7 +112,7 @@ def _main_rivers_first(drawn: Sequence[DrawnPath]) -> list[int]:
 
 
 def _laid(
-    path: DrawnPath, ground: Heightfield, lakes: float, others: Mapping[int, LaidRiver]
+    path: DrawnPath, ground: Heightfield, lakes: float, others: Mapping[int, LaidRiver], clearings: Sequence[Clearing]
 ) -> LaidRiver:
     width = full_width(path.width, ground)
     plan, outlet = _course(path, ground, width, lakes, others)
@@ -126,10 +128,12 @@ def _laid(
     pond = has_pond * smoothstep(along[-1] - along, min(_POND, along[-1] / 2), 0)
     shares += (_POND - shares) * pond
 
+    under_quays, between_quays = town_reaches(plan, width, ground, clearings)
     highest = _lowest_across(plan, ground, shares * width) - FREEBOARD * width
     # A fall lies a quad back in its cliff, which then needs no raised banks.
     back = min(round(float(ground.cell.max()) / step), len(plan) - 1)
     highest = np.minimum(highest, np.pad(highest[back:], (0, back), "edge"))
+    highest = np.minimum(highest, under_quays)
     if met[0] >= 0:
         highest[0] = waters[0]
     highest = np.maximum(np.minimum.accumulate(highest), lakes)
@@ -144,6 +148,7 @@ def _laid(
     white = white_water(heights, step, width)
     swell = _POOL * 4 * white * (1 - white) + _MOUTH * (heights <= lakes)
     shares *= 1 + blurred(swell, 0.35 * width / step, closed=False) * (1 - pond)
+    shares = np.maximum(shares, between_quays / width)
     widths, points = np.maximum(shares * width, full_width(0, ground)), np.c_[plan, heights]
     return LaidRiver(path.name, points, width, False, widths, heights > lakes, outlet)
 

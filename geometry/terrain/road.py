@@ -20,6 +20,7 @@ from .waters import Waters
 _FREEBOARD, _BRIDGE_HEIGHT, _RIVER_BRIDGE_HEIGHT = 0.2, 0.95, 0.7  # above the water
 _ABUTMENT, _RIVER_ABUTMENT = 1.5, 0.6  # by which a bridge reaches onto the land
 _RIVERSIDE = 2.0  # within which a road keeps above a river
+_BRIDGE_RAMP = 5.0  # from a river, within which a road may rise over a clearing
 _HIGHEST_APPROACH = 0.55  # of an embankment that leads to a river; a higher one would dam it
 _EASING = 2.0  # over which the grade changes
 _CUT_SHARE = 0.7  # of a hill that is too steep, this much is cut away and the rest is ramped up to
@@ -96,10 +97,12 @@ def _bounds(
         is_wet = _is_in_lake(road, ground, waters)
         np.maximum(floor, water + _BRIDGE_HEIGHT * width, out=floor, where=is_wet)
     ceiling = np.full(len(plan), np.inf)
+    by_river = np.isfinite(waters.river_at(plan, _BRIDGE_RAMP * width))
     for clearing in clearings:
         if not clearing.floors and (water is None or clearing.level > water):
             is_inside = clearing.distances(plan) == 0
-            floor[is_inside] = ceiling[is_inside] = clearing.level
+            np.maximum(floor, clearing.level, out=floor, where=is_inside)
+            floor[is_inside & ~by_river] = ceiling[is_inside & ~by_river] = clearing.level
     return np.array([floor, ceiling])
 
 

@@ -1,4 +1,4 @@
-"""Roads in towns: on the floors of one that steps up a slope, with ramps between them."""
+"""Roads in towns: on the floors of one that steps up a slope, and up to a street at their end."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,16 +6,16 @@ from dataclasses import replace
 import numpy as np
 
 from ..core.arrays import Bools, Floats
+from .arrivals import UNDER_STREET, approach_in, arrivals_at
 from .clearings import Clearing
 from .grades import GradeLimits, by_road
 from .heightfield import Heightfield
 from .lines import steps_of, widened
 from .paths import LaidRoad
 
-UNDER_STREET = 0.015  # road widths by which a road lies under a street's top, to hide its curbs
-
 _RAMP_STEEPNESS, _STEEPEST_RAMP = 2.0, 0.4  # times the grade, and as rise over run
 _SHORTEST_LANDING = 2.0  # road widths
+_LEVEL_END = 1.1  # cells from the middle of a street at which a road ends
 _PINNED = 2.0  # road widths round a town's outline, from which earthworks may reach it
 
 
@@ -28,7 +28,8 @@ def through_town(
 ) -> list[LaidRoad]:
     """The roads on a town's floors. In a clearing that is `kept`, they stay as they are."""
     ramp = _ramp_grade(grade)
-    landings = np.concatenate([_landings(road, town, ramp) for road in roads])
+    floors = np.array(town.floors) - depth_under_streets(roads, town)
+    landings = np.concatenate([_landings(road, town, floors, ramp) for road in roads])
     if np.isnan(landings).all():
         return list(roads)
     within, old = GradeLimits(roads, ground, ramp).within, _heights(roads)
@@ -36,6 +37,29 @@ def through_town(
     if kept is not None and (is_pinned := _pinned_by([kept], roads)).any():
         heights = np.where(is_pinned, old, within(heights, np.where(is_pinned, old, np.nan)))
     return [road.at(part) for road, part in zip(roads, by_road(heights, roads), strict=True)]
+
+
+def depth_under_streets(roads: Sequence[LaidRoad], town: Clearing) -> float:
+    """How far the roads through a town lie under its streets. It is one depth, for crossings."""
+    widths = (road.width for road in roads if _passes_through(road, town).any())
+    return UNDER_STREET * max(widths, default=0.0)
+
+
+def up_to_streets(
+    roads: Sequence[LaidRoad], towns: Sequence[Clearing], ground: Heightfield, grade: float
+) -> list[LaidRoad]:
+    """The roads with ramps to the streets at which they end. Their other heights in towns stay."""
+    known = [_end_levels(road, towns) for road in roads]
+    if all(np.isnan(each).all() for each in known):
+        return list(roads)
+    old, within = _heights(roads), GradeLimits(roads, ground, _ramp_grade(grade)).within
+    through = [[_passes_through(road, t) for t in towns if t.is_town] for road in roads]
+    is_kept = np.concatenate([np.any(each, axis=0) for each in through])
+    wanted = np.where(is_kept, old, np.concatenate(known))
+    heights = within(old, np.concatenate(known))
+    # Where a road is too short for its ramps, it is steeper, and still meets the streets.
+    parts = zip(roads, by_road(heights, roads), by_road(wanted - heights, roads), strict=True)
+    return [road.at(part + _filled_in(misses)) for road, part, misses in parts]
 
 
 def kept_in_towns(
@@ -64,6 +88,26 @@ def lacking_ramp(road: LaidRoad, towns: Sequence[Clearing], new: Clearing, grade
     return 0.0 if distances.all() else float((runs - distances)[is_pinned].max(initial=0))
 
 
+def _passes_through(road: LaidRoad, town: Clearing) -> Bools:
+    return town.holds(road.points[:, :2], road.width / 2) & ~approach_in(road, town)
+
+
+def _end_levels(road: LaidRoad, towns: Sequence[Clearing]) -> Floats:
+    """A road's heights on and just before a street at which it ends. The others are NaN."""
+    levels = np.full(len(road.points), np.nan)
+    for town in towns:
+        for rows, street in arrivals_at(road.points[:, :2], road.closed, road.width, town):
+            level = rows[: 1 + round(_LEVEL_END * town.cell_size / road.spacing)]
+            levels[level] = street[2] - UNDER_STREET * min(road.width, town.cell_size)
+    return levels
+
+
+def _filled_in(values: Floats) -> Floats:
+    """Values that run evenly between those that are not NaN, and to zero at an end that is."""
+    rows = np.union1d(np.flatnonzero(~np.isnan(values)), [0, len(values) - 1])
+    return np.interp(np.arange(len(values)), rows, np.nan_to_num(values[rows]))
+
+
 def _heights(roads: Sequence[LaidRoad]) -> Floats:
     return np.concatenate([road.points[:, 2] for road in roads])
 
@@ -78,11 +122,11 @@ def _ramp_grade(grade: float) -> float:
     return max(grade, min(_RAMP_STEEPNESS * grade, _STEEPEST_RAMP))
 
 
-def _landings(road: LaidRoad, town: Clearing, ramp: float) -> Floats:
+def _landings(road: LaidRoad, town: Clearing, floors: Floats, ramp: float) -> Floats:
     """The floor that each point of a road lies on within a town. It is NaN outside and on ramps."""
     plan, count = road.points[:, :2], len(road.points)
-    is_inside = (town.distances(plan) < road.width / 2) & ~road.bridged
-    floors = np.array(town.floors) - UNDER_STREET * road.width
+    if not (is_inside := _passes_through(road, town) & ~road.bridged).any():
+        return np.full(count, np.nan)
     spacing = float(steps_of(plan, closed=road.closed).mean())
     reach = int(np.ceil(np.diff(floors).max() / (ramp * spacing) / 2))
     shortest = reach + round(_SHORTEST_LANDING * road.width / spacing)

@@ -19,7 +19,7 @@ def find_entrances(context: PlacementContext[Any]) -> Iterator[Stairs]:
     if not site.options.foundation.levels:
         return
     edges, measures = context.floor_edges, context.measures
-    is_built = site.filled.any(axis=1) | site.wet | site.on_road
+    is_built = site.filled.any(axis=1) | site.wet | site.on_road | site.in_river
     ring = site.grid.ring[edges.vertex]
     heights = measures.flat_top(edges.layer)
     deepest = heights - np.where(is_built[ring] | (ring < 0), np.inf, site.terrain[ring]).min(

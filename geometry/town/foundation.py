@@ -15,7 +15,8 @@ from .cells import CellArrays
 from .measures import Measures
 from .stairs import PARAPET, Stairs
 
-WATER, DRY, ROAD = range(3)
+# An approach is a road that ends at a street. A level river lies at the town's water line.
+WATER, DRY, ROAD, APPROACH, RIVER, LEVEL_RIVER = range(6)
 FAR_DOWN = -1000.0
 LAND_OVER_WATER = 0.2  # in grid edges: leveled land lies between the water and the top of a quay
 _KEPT_CLEAR = 0.25  # road widths on either side of its center line
@@ -27,20 +28,20 @@ _LOWEST_STOREY = -0.1  # a lower cell is too deep in the ground for windows
 
 @dataclass(frozen=True)
 class Foundation:
-    ground: bytes = b""  # WATER, DRY or ROAD for each vertex; empty where all is water
+    ground: bytes = b""  # WATER, DRY, ROAD or the like for each vertex; empty where all is water
     footing: float = 0.0  # how far the foundations go below the keel, in grid edges
     # For each vertex of a town that follows a slope; empty for any other.
     heights: bytes = b""  # of the terrain, as float32, in layers above the water
     levels: bytes = b""  # the layer of a street that lies on the terrain
-    road: bytes = b""  # the center line of a road that is a street, as complex64, in grid edges
-    road_width: float = 0.0
-    paved: tuple[int, ...] = ()  # the vertices at which that road has street cells
+    roads: tuple[tuple[bytes, float], ...] = ()  # center lines as complex64, and widths, in edges
+    paved: tuple[int, ...] = ()  # the vertices at which those roads have street cells
 
     @property
     def key(self) -> str:
         """A key that is equal for equal foundations."""
-        checksum = zlib.crc32(self.ground + self.heights + self.levels + self.road)
-        return f"{checksum:x} {self.footing}" + f" {self.road_width}" * bool(self.road)
+        lines = b"".join(line for line, _ in self.roads)
+        checksum = zlib.crc32(self.ground + self.heights + self.levels + lines)
+        return f"{checksum:x} {self.footing}" + "".join(f" {width}" for _, width in self.roads)
 
     def ground_at(self, vertices: Ints) -> Ints:
         if not self.ground:
@@ -60,15 +61,19 @@ class Foundation:
 
     def blocks_road(self, stairs: Stairs) -> bool:
         """Whether stairs would stand in the middle of a road that is a street."""
-        if not self.road or all(self.ground[each] != ROAD for each in stairs.taken):
+        if not self.roads or all(self.ground[each] != ROAD for each in stairs.taken):
             return False
-        line = np.frombuffer(self.road, np.complex64)
-        return bool(stairs.distance_to(line).min() < _KEPT_CLEAR * self.road_width + PARAPET)
+        return any(
+            stairs.distance_to(np.frombuffer(line, np.complex64)).min()
+            < _KEPT_CLEAR * width + PARAPET
+            for line, width in self.roads
+        )
 
     def is_footed(self, vertices: Ints, lowest: Ints) -> Bools:
-        """Whether columns that begin in these layers reach down into the terrain."""
+        """Whether columns that begin in these layers reach into the terrain. No bridge does."""
         is_near = lowest < self.heights_at(vertices) + _LOWEST_OVERHANG
-        return is_near | (lowest <= self.levels_at(vertices))
+        is_bridge = (self.ground_at(vertices) >= RIVER) & (lowest > 0)
+        return (is_near | (lowest <= self.levels_at(vertices))) & ~is_bridge
 
     def footed(self, cells: CellArrays, grid: Adjacency) -> CellArrays:
         """The cells, with more under those that stand on a slope, down into the terrain.

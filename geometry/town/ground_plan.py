@@ -1,12 +1,14 @@
 """A town seen from above: the floor at each vertex, and whether a building stands on it."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 
 from ..cells.table import NO_KIND, CellKind, Cells
-from ..core.arrays import Bools, Ints
+from ..core.arrays import Bools, Ints, ranges
 from .cells import BUILT_KINDS, MAX_LAYERS, ROOFED_KINDS, keys_of
+from .foundation import Foundation
 
 NO_FLOOR = -1
 
@@ -39,3 +41,15 @@ class GroundPlan(NamedTuple):
     @property
     def is_street(self) -> Bools:
         return (self.kinds == CellKind.STREET) & (self.buildings == NO_KIND)
+
+    def floors_or(self, foundation: Foundation) -> Ints:
+        """The floors, and where there is none, the layer of a street on the ground."""
+        levels = foundation.levels_at(np.arange(len(self.floors)))
+        return np.where(self.floors == NO_FLOOR, levels, self.floors)
+
+
+def paving(layers: Mapping[int, int], foundation: Foundation) -> Cells:
+    """Street cells from the ground up to a layer at each of some vertices."""
+    vertices, tops = np.array([*layers.items()], np.int64).reshape(-1, 2).T
+    bottoms = np.minimum(foundation.levels_at(vertices), tops)
+    return Cells.of(ranges(keys_of(vertices, bottoms), tops - bottoms + 1), 0, CellKind.STREET)

@@ -8,7 +8,8 @@ import numpy as np
 from ..cells.table import NO_KIND, Cells
 from ..core.arrays import Bools, Floats, Ints, lengths, normalized
 from ..core.polylines import kd_tree, nearest_in
-from .foundation import DRY, Foundation
+from .approaches import CLEARED_SHARE, STREET_EDGE
+from .foundation import APPROACH, DRY, Foundation
 from .grid_cache import GridCache
 from .ground_plan import NO_FLOOR, GroundPlan
 from .layouts.distances import parts_of, steps_from
@@ -16,13 +17,13 @@ from .measures import Measures
 
 _SHORT_APPROACH, _APPROACH_SHARE = 5.0, 0.6  # the second is a share of the town's radius
 _TURNS = np.exp(1j * np.radians([0, -20, 20, -40, 40]))  # from straight out of the town
-_STEP, _RUN_OUT = 0.4, 2.0  # along an approach, and beyond the grid
-_HALF_WIDTH = 0.4
+_STEP, _RUN_OUT = 0.25, 2.0  # along an approach, and beyond the grid
+_HALF_WIDTH = CLEARED_SHARE / 2  # for a road as wide as a cell
 _MAIN_SHARE = 0.3  # of the largest network of streets; a smaller one is cut off
 _APART, _MOST, _NEAR_A_GATE = 6.0, 8, 12
 # Costs, beside 1 for each edge of the approach.
 _BUILDING, _STREET_IN_THE_WAY, _GARDEN, _TURN = 20.0, 20.0, 0.5, 2.0
-_OFF_THE_GROUND, _LOWER_NEIGHBOR, _FROM_A_GATE = 4.0, 2.0, 2.0
+_OFF_THE_GROUND, _BY_A_STEP, _FROM_A_GATE = 4.0, 2.0, 2.0
 _ABOUT_AS_GOOD = 8.0
 
 
@@ -51,7 +52,7 @@ def find_road_ends(
     `height_at` gives the ground's height in layers, which is NaN where no road can lie.
     """
     plan = GroundPlan.of(cells, len(cache.grid.vertices))
-    is_dry = foundation.ground_at(np.arange(len(plan.floors))) == DRY
+    is_dry = np.isin(foundation.ground_at(np.arange(len(plan.floors))), (DRY, APPROACH))
     parts = parts_of(cache.rings, np.flatnonzero(plan.is_street).tolist())
     streets = {v for part in parts if len(part) >= _MAIN_SHARE * len(parts[0]) for v in part}
     search = _ApproachSearch(cache, plan, is_dry, measures, height_at)
@@ -101,7 +102,7 @@ class _ApproachSearch:
     def _along(self, vertex: int, way: complex, turn: float) -> RoadEnd | None:
         plan, heading = self._plan, np.array([way.real, way.imag])
         start, layer, crossed = self._xy[vertex], int(plan.floors[vertex]), set[int]()
-        for run in np.arange(2 * _STEP, self._longest, _STEP).tolist():
+        for run in np.arange(STREET_EDGE, self._longest, _STEP).tolist():
             place = self._cache.places[vertex] + run * way
             edges = (place + side * _HALF_WIDTH * 1j * way for side in (-1, 1))
             under = [self._tree.find((each.real, each.imag, 0))[1] for each in edges]
@@ -115,11 +116,10 @@ class _ApproachSearch:
         rises = self._height_at(start + runs[:, None] * heading) - self._measures.flat_top(layer)
         if not self._is_dry[rows].all() or np.isnan(rises).any():
             return None
-        is_other_street = plan.is_street[rows] & (plan.floors[rows] != layer)
         is_beside = (lengths(self._xy - start) < 1.5) & (plan.floors != NO_FLOOR)
         cost = run + _TURN * turn + _OFF_THE_GROUND * float(np.abs(rises).mean())
         cost += _BUILDING * (plan.buildings[rows] != NO_KIND).sum()
-        cost += _STREET_IN_THE_WAY * is_other_street.sum()
+        cost += _STREET_IN_THE_WAY * plan.is_street[rows].sum()
         cost += _GARDEN * (plan.floors[rows] != NO_FLOOR).sum()
-        cost += _LOWER_NEIGHBOR * (plan.floors[is_beside] < layer).sum()
+        cost += _BY_A_STEP * (plan.floors[is_beside] != layer).sum()
         return RoadEnd(float(cost), vertex, layer, heading, run + _RUN_OUT)

@@ -14,7 +14,7 @@ from ..grid.adjacency import Adjacency
 from .cells import MAX_LAYERS, CellArrays
 from .choices import RoofChoice, RoofForm
 from .draws import Draws
-from .foundation import ROAD, WATER
+from .foundation import APPROACH, LEVEL_RIVER, RIVER, ROAD, WATER
 from .options import TownOptions
 from .site_stairs import SiteStairs
 from .survey import Survey
@@ -66,8 +66,11 @@ class Site:
         self.stairs = SiteStairs(grid, survey.stairs, len(self.layers))
 
         ground = options.foundation.ground_at(grid.ids)
-        self.wet: Bools = (ground == WATER) & (grid.ids >= 0)  # (vertices,), like `on_road`
-        self.on_road: Bools = ground == ROAD
+        # These are (vertices,). Boats float where it is wet, which a river is at the water line.
+        self.wet: Bools = ((ground == WATER) | (ground == LEVEL_RIVER)) & (grid.ids >= 0)
+        self.in_river: Bools = (ground >= RIVER) & (grid.ids >= 0)
+        self._on_approach: Bools = (ground == APPROACH) & (grid.ids >= 0)
+        self.on_road: Bools = (ground == ROAD) | self._on_approach
         self.terrain = options.foundation.heights_at(grid.ids)  # in layers
         self.chosen_roofs = np.zeros(len(grid.ids), np.int8)  # each column's `RoofForm`
         self.chosen_ridges = np.full(len(grid.ids), np.nan)
@@ -141,6 +144,13 @@ class Site:
         """The empty cells under a rampart that a street or a road runs through."""
         is_way = above(self.street, -1) | self.on_road[:, None]
         return ~self.filled & above(self.rampart) & is_way & (self.neighbors > 0)
+
+    @cached_property
+    def road_gaps(self) -> Bools:
+        """The triangles in which a road that ends here steps onto a street."""
+        is_floor, corners = np.logical_or.reduce(self.floor, axis=1), self.grid.triangles.T
+        is_end = self._on_approach & is_floor
+        return np.logical_or.reduce(is_end[corners]) & np.logical_or.reduce(~is_floor[corners])
 
     @cached_property
     def is_spare(self) -> Bools:

@@ -8,7 +8,7 @@ import numpy as np
 from ..cells.table import Cells
 from ..core.arrays import Floats, Ints
 from .cells import MAX_LAYERS
-from .gates import RoadCorridor, RoadPath
+from .corridors import Corridors
 from .grid_cache import GridCache
 from .measures import Measures
 
@@ -30,23 +30,31 @@ NO_SLOPE = Slope(np.zeros(0), np.zeros(0, np.int64), np.zeros(0, np.int64))
 
 
 def survey_slope(
-    cache: GridCache,
+    corridors: Corridors,
     measures: Measures,
     height_at: Callable[[Floats], Floats],
-    road: RoadPath | None,
+    uncut_at: Callable[[Floats], Floats],
 ) -> Slope:
-    """The slope under a grid. `height_at` takes places in meters, and a road has heights."""
+    """The slope under a grid. The functions take places in meters.
+
+    The levels are those of `uncut_at`, the ground without rivers and without roads that end here.
+    """
+    cache = corridors.cache
     heights = height_at(cache.grid.vertices)
-    levels = levels_over(highest_in_cells(cache, height_at), measures)
-    corridor = road and RoadCorridor(cache, road)
-    if not (corridor and corridor.vertices):
-        return Slope(heights, levels, levels[:0])
-    crossed = np.array(sorted(corridor.vertices))
-    heights[crossed], lowest = corridor.heights_at(crossed)
+    levels = levels_over(highest_in_cells(cache, uncut_at), measures)
+    nearest, lowest = np.full((2, len(heights)), np.inf)
+    for road in corridors.roads:
+        crossed = np.array(sorted(road.vertices))
+        crossed = crossed[road.distances[crossed] < nearest[crossed]]
+        along = road.heights_at(crossed)
+        heights[crossed], lowest[crossed] = along[len(along) // 2], along.min(axis=0)
+        nearest[crossed] = road.distances[crossed]
+    crossed = np.flatnonzero(np.isfinite(nearest))
     levels[crossed] = levels_over(heights[crossed], measures, -_FLUSH)
     # A street that reached out over a falling ramp would end in a step.
-    is_level = lowest > measures.flat_top(levels[crossed]) - _FLUSH
-    return Slope(heights, levels, crossed[is_level & ~cache.grid.outer[crossed]])
+    is_level = lowest[crossed] > measures.flat_top(levels[crossed]) - _FLUSH
+    is_level &= ~cache.grid.outer[crossed] & ~np.isin(crossed, list(corridors.in_river))
+    return Slope(heights, levels, crossed[is_level])
 
 
 def highest_in_cells(cache: GridCache, height_at: Callable[[Floats], Floats]) -> Floats:

@@ -88,15 +88,19 @@ class StoredClearing(Schema):
     earlier_points: Floats = array(float, 2, optional=True)
     earlier_ends: Ints = array(np.int64, optional=True)
     spares_others: bool = hidden()
+    cell_size: float = exact(float)
+    road_ends: Floats = array(float, 3, optional=True)
 
     def read(self) -> Clearing:
         shape = self.outline, self.radius, self.level, self.shoulder, self.fills
         earlier = tuple(np.split(self.earlier_points, self.earlier_ends)[:-1])
-        return Clearing(*shape, tuple(self.floors.tolist()), earlier, self.spares_others)
+        town = self.cell_size, tuple(map(tuple, self.road_ends.tolist()))
+        return Clearing(*shape, tuple(self.floors.tolist()), earlier, self.spares_others, *town)
 
     def write(self, clearing: Clearing) -> None:
         self.outline, self.radius, self.level, self.shoulder, self.fills = clearing[:5]
-        self.spares_others = clearing.spares_others
+        self.spares_others, self.cell_size = clearing.spares_others, clearing.cell_size
+        self.road_ends = np.array(clearing.road_ends)
         self.floors = np.array(clearing.floors)
         self.earlier_points = np.concatenate([np.zeros((0, 2)), *clearing.earlier])
         self.earlier_ends = np.cumsum([len(each) for each in clearing.earlier], dtype=np.int64)

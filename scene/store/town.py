@@ -1,12 +1,14 @@
 """What a town stores besides its cells: its grid, and what it stands on."""
 
 import hashlib
+from collections.abc import Sequence
 
 import numpy as np
 
 from ...geometry.core.arrays import Bools, Floats, Ints
 from ...geometry.grid import Grid, Outline
 from ...geometry.town.lane import Lane
+from ...geometry.town.paths import PathRole, TownPath
 from .cells import StoredCells
 from .schema import Schema, array, exact, hidden
 
@@ -56,10 +58,11 @@ class StoredGrid(Schema):
 class StoredFoundation(Schema):
     """How a town meets a terrain. It is empty for a town in open water."""
 
-    ground: Ints = array(np.uint8, optional=True)  # WATER, DRY or ROAD for each vertex
+    ground: Ints = array(np.uint8, optional=True)  # WATER, DRY, ROAD or the like for each vertex
     footing: float = exact(float)
-    road_points: Floats = array(float, 2, optional=True)  # of a road that crosses the grid
-    road_width: float = exact(float)
+    # The roads and rivers that cross the grid: their points end to end, and a row for each.
+    path_points: Floats = array(float, 3, optional=True)
+    path_rows: Floats = array(float, 4, optional=True)  # its last point, width, closed and role
     # For a town that follows a slope, as in `Foundation`.
     heights: Floats = array(np.float32, optional=True)
     levels: Ints = array(np.uint8, optional=True)
@@ -73,9 +76,22 @@ class StoredFoundation(Schema):
     def is_empty(self) -> bool:
         return not len(self.get("ground", ()))
 
+    def read_paths(self) -> list[TownPath]:
+        rows = self.path_rows
+        lines = np.split(self.path_points, rows[:, 0].astype(np.int64) + 1)
+        return [
+            TownPath(line, width, bool(closed), PathRole(int(role)))
+            for line, (_, width, closed, role) in zip(lines, rows.tolist(), strict=False)
+        ]
+
+    def write_paths(self, paths: Sequence[TownPath]) -> None:
+        lasts = np.cumsum([len(each.points) for each in paths]) - 1
+        self.path_points = np.concatenate([np.zeros((0, 3)), *(each.points for each in paths)])
+        self.path_rows = np.array([(n, *each[1:]) for n, each in zip(lasts, paths, strict=True)])
+
 
 class StoredLane(Schema):
-    """The fields of a `Lane`. It is empty while no road has cleared anything."""
+    """The fields of a `Lane`. It is empty while no road or river has cleared anything."""
 
     vertices: tuple[int, ...] = exact(tuple)
     cleared: StoredCells = hidden()

@@ -11,6 +11,7 @@ from ...geometry.core.errors import StonewrightError
 from ...geometry.core.mesh import Mesh
 from ...geometry.core.steps import Steps, between, stepwise
 from ...geometry.styles.harbor.props import make_prop
+from ...geometry.terrain.arrivals import led_to_streets
 from ...geometry.terrain.channels import with_channels
 from ...geometry.terrain.clearings import Clearing, levelled
 from ...geometry.terrain.descent import rerouted
@@ -25,7 +26,7 @@ from ...geometry.terrain.river_mesh import river_water
 from ...geometry.terrain.riverbanks import bank_models
 from ...geometry.terrain.road import lay_roads
 from ...geometry.terrain.road_meshes import RoadMeshes
-from ...geometry.terrain.road_ramps import kept_in_towns
+from ...geometry.terrain.road_ramps import kept_in_towns, up_to_streets
 from ...geometry.terrain.waters import Waters
 from ..store.terrain import TerrainSettings
 from .display import TerrainDisplay
@@ -52,6 +53,7 @@ def shaped_land(settings: TerrainSettings, natural: Heightfield) -> Steps[Land]:
         for paths in (settings.read_drawn_roads(), settings.read_drawn_rivers())
     )
     drawn_rivers = yield from between(0, 0, rerouted(drawn_rivers, natural, settings.water_level))
+    drawn_roads = [led_to_streets(road, clearings) for road in drawn_roads]
     # Roads are laid again for what came after each town, and stay as they were in that town.
     pairs = enumerate(pairwise(clearings), 1)
     counts = [count for count, (one, later) in pairs if one.is_town and later.spares_others]
@@ -67,6 +69,7 @@ def shaped_land(settings: TerrainSettings, natural: Heightfield) -> Steps[Land]:
         towns += some[-1:]
         yield 0
     if roads:
+        roads = up_to_streets(roads, clearings, ground, grade)
         ground = yield from between(0.2, 1, cut_in.steps(ground, roads))
         ground = kept_under(with_channels(ground, waters.rivers), roads)
     return Land(ground, waters, roads, clearings)

@@ -42,7 +42,7 @@ from .display import TownDisplay
 from .infill import generate_part
 from .roofs import Roof
 from .separate import to_objects
-from .stored import read_corridor, read_foundation, read_grid_cache, read_town_wobble, style_of
+from .stored import read_corridors, read_foundation, read_grid_cache, read_town_wobble, style_of
 
 Placeable: TypeAlias = str | bpy.types.Object
 
@@ -362,9 +362,10 @@ class Town(Building):
         return to_objects(self, details=details, linked_props=linked_props, progress=progress)
 
     def make_way(self) -> None:
-        """Clear the cells that stand on a terrain's road. A level town builds gates over it.
+        """Clear the cells that stand on a terrain's roads, and give its rivers quays and bridges.
 
-        What was cleared for a road that has since moved or gone comes back.
+        A level town builds gates over a road. What was cleared for one that has since moved or
+        gone comes back.
         """
         stored = self.settings.cell_table
         was_generated = stored.is_generated
@@ -416,8 +417,9 @@ class Town(Building):
         progress: Progress | None = None,
         choices: Choices | None = None,
     ) -> None:
-        if corridor := read_corridor(self.settings):
-            cells, lane = lane.open(cells, corridor, style_of(self.settings).generator)
+        if (corridors := read_corridors(self.settings)).vertices:
+            foundation, style = read_foundation(self.settings), style_of(self.settings)
+            cells, lane = lane.open(cells, corridors, foundation, style.generator)
         else:
             cells, lane = lane.close(cells), Lane()
         emptied = self.settings.cell_table.read().without(cells.keys).keys

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from .api import Town
 
 _READ_SHARE, _GRID_SHARE = 0.1, 0.5  # of the work, done after each
-_FOUNDATION = ("ground", "footing", "road_points", "road_width", "heights", "levels", "paved")
+_FOUNDATION = ("ground", "footing", "path_points", "path_rows", "heights", "levels", "paved")
 
 
 class Extension(NamedTuple):
@@ -94,7 +94,7 @@ def _write_grid(settings: RootSettings, before: Grid, grid: Grid) -> None:
     nearest, _ = nearest_in(kd_tree(before.vertices[shore]), grid.vertices[count:])
     like = np.r_[np.arange(count), shore[nearest]]
     ground = stored.ground[like]
-    ground[count:][ground[count:] == ROAD] = DRY
+    ground[count:][ground[count:] >= ROAD] = DRY
     stored.ground = ground
     if stored.follows:
         stored.heights, stored.levels = stored.heights[like], stored.levels[like]
@@ -113,7 +113,7 @@ def _keep_old_ground(settings: RootSettings, old: Foundation, kept: Ints) -> Non
         stored.heights, stored.levels = heights, levels
         stored.paved = np.union1d(np.setdiff1d(stored.paved, kept), np.array(old.paved, np.int64))
     if not settings.lane.is_empty:  # It runs on over the new land, or else its gates would move.
-        settings.lane.vertices = tuple(np.flatnonzero(ground == ROAD).tolist())
+        settings.lane.vertices = tuple(np.flatnonzero(ground >= ROAD).tolist())
 
 
 @contextmanager

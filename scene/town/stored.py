@@ -1,15 +1,17 @@
 """From what a town stores to what the engine works with."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ...geometry.cells.table import Cells
 from ...geometry.core.arrays import Bools
 from ...geometry.styles.harbor import HARBOR
-from ...geometry.town.foundation import DRY, ROAD, WATER, Foundation
-from ...geometry.town.gates import RoadCorridor, RoadPath
+from ...geometry.town.corridors import Corridors
+from ...geometry.town.foundation import Foundation
 from ...geometry.town.grid_cache import GridCache
 from ...geometry.town.options import TownOptions
-from ...geometry.town.road_street import RoadStreet
+from ...geometry.town.paths import PathRole, TownPath
 from ...geometry.town.slope import NO_SLOPE, Slope
 from ...geometry.town.style import Style
 from ...geometry.town.wobble import TownWobble, WobbleBase
@@ -31,9 +33,13 @@ def read_foundation(settings: RootSettings) -> Foundation:
     if not stored.follows:
         return Foundation(*ground)
     unit = settings.town_grid.edge_length
-    road = (stored.road_points / unit).astype(np.float32).tobytes(), stored.road_width / unit
+    roads = tuple(
+        ((path.points[:, :2] / unit).astype(np.float32).tobytes(), path.width / unit)
+        for path in stored.read_paths()
+        if path.role == PathRole.THROUGH
+    )
     slope = stored.heights.tobytes(), stored.levels.tobytes()
-    return Foundation(*ground, *slope, *road, tuple(stored.paved.tolist()))
+    return Foundation(*ground, *slope, roads, tuple(stored.paved.tolist()))
 
 
 def read_own_cells(settings: RootSettings) -> Cells:
@@ -67,13 +73,11 @@ def read_grid_cache(settings: RootSettings) -> GridCache:
 
 
 def write_foundation(
-    settings: RootSettings, wet: Bools, footing: float, road: RoadPath | None
+    settings: RootSettings, wet: Bools, footing: float, paths: Sequence[TownPath] = ()
 ) -> None:
-    stored, ground = settings.foundation, np.where(wet, WATER, DRY)
-    crossed = list(RoadCorridor(read_grid_cache(settings), road).vertices) if road else []
-    ground[crossed] = ROAD
-    stored.ground, stored.footing = ground, footing
-    stored.road_points, stored.road_width = road[:2] if road and crossed else (np.zeros((0, 2)), 0)
+    stored, corridors = settings.foundation, Corridors(read_grid_cache(settings), paths)
+    stored.ground, stored.footing = corridors.ground(wet), footing
+    stored.write_paths(corridors.paths)
 
 
 def write_slope(settings: RootSettings, slope: Slope | None) -> None:
@@ -82,12 +86,5 @@ def write_slope(settings: RootSettings, slope: Slope | None) -> None:
     stored.heights, stored.levels, stored.paved = slope or NO_SLOPE
 
 
-def read_corridor(settings: RootSettings) -> RoadCorridor | None:
-    """The corridor of a terrain's road that crosses the grid, if there is one."""
-    stored, cache = settings.foundation, read_grid_cache(settings)
-    if not stored.road_width:
-        return None
-    road = RoadPath(stored.road_points, stored.road_width)
-    if stored.follows:
-        return RoadStreet(cache, road, read_foundation(settings))
-    return RoadCorridor(cache, road)
+def read_corridors(settings: RootSettings) -> Corridors:
+    return Corridors(read_grid_cache(settings), settings.foundation.read_paths())

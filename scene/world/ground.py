@@ -105,7 +105,7 @@ def stand_on(
     town.settings.water = "NONE"
     if is_dry:
         wet = np.zeros(len(town.grid.vertices), bool)
-        write_foundation(town.settings, wet, float(np.ceil(drop + _BURIED)), None)
+        write_foundation(town.settings, wet, float(np.ceil(drop + _BURIED)))
     bpy.context.view_layer.update()
     town.refresh()
     if drop > _STEEP:

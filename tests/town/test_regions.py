@@ -13,8 +13,8 @@ import stonewright as sw
 from stonewright.geometry.cells.table import Cells
 from stonewright.geometry.town.cells import cells_of, table_of
 from stonewright.geometry.town.foundation import Foundation
-from stonewright.geometry.town.gates import RoadPath
 from stonewright.geometry.town.grid_cache import GridCache
+from stonewright.geometry.town.paths import TownPath
 from stonewright.geometry.town.regions.landing import LandingGround
 from stonewright.geometry.town.regions.region import TownRegion
 from stonewright.scene.town.stored import write_foundation
@@ -313,8 +313,8 @@ def test_a_copy_goes_cell_for_cell_into_a_town_of_another_size(town):
 
 
 def test_a_house_on_a_terrains_road_is_warned_of(town):
-    road = RoadPath(np.array([(-99.0, 0), (99, 0), (0, 200)]), 4.0)
-    write_foundation(town.settings, np.zeros(len(town.grid.vertices), bool), 0.0, road)
+    road = TownPath(np.array([(-99.0, 0, 0), (99, 0, 0)]), 4.0)
+    write_foundation(town.settings, np.zeros(len(town.grid.vertices), bool), 0.0, [road])
     with warnings.catch_warnings(action="error"):
         house = town.move(build(town, (0, -20)), (0, 8))
     with pytest.warns(sw.StonewrightWarning, match="road"):

@@ -65,7 +65,7 @@ class HarborSite(Site):
         per_wall = len(grid.triangles), len(self.layers)
         self.glazed = np.zeros(per_wall, bool)  # concave, with a window
         self.doors = np.zeros(per_wall, bool)  # with a door in it, or a porch at its end
-        self.railing_gaps = self.stairs.opened.copy()  # where stairs arrive
+        self.railing_gaps = self.stairs.opened | self.road_gaps[:, None]  # where one arrives
 
     def _find_towers(self) -> None:
         lone = runs_of(self.house & (self.neighbors == 0))

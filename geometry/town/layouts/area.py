@@ -22,7 +22,7 @@ _LONGEST_APPROACH = 8  # edges
 
 
 class Area:
-    """Columns whose houses are gone. Those with a rampart, a hall or a road are left out."""
+    """Columns whose houses are gone, without those of a rampart, a hall, a road or a river."""
 
     def __init__(
         self, cache: GridCache, foundation: Foundation, cells: Cells, vertices: Ints
@@ -36,7 +36,7 @@ class Area:
         is_kept = np.isin(cells.kinds, (CellKind.RAMPART, CellKind.HALL))
         vertices = np.setdiff1d(vertices, columns[is_kept])
         vertices = vertices[np.maximum(tops, levels)[vertices] <= HIGHEST_GROUND]
-        is_road = foundation.ground_at(vertices) == ROAD
+        is_road = foundation.ground_at(vertices) >= ROAD
         # A level stretch of road is a street, as it is when a town settles.
         paved = np.setdiff1d(np.intersect1d(vertices[is_road], foundation.paved), columns)
         vertices = vertices[~is_road]

@@ -22,6 +22,7 @@ from ...common.surroundings import triangles_around
 from ...store.wrapper import kind_of
 from ...terrain import Terrain, is_terrain
 from ...terrain.display import GROUND
+from ...terrain.paths import Road
 from ...town.api import Town
 from ..instanced import members_of
 
@@ -43,7 +44,8 @@ def find_spawn(markers: dict[Any, list[Marker]]) -> Steps[Marker]:
     choices: list[list[Marker]] = []
     for town in (Town(obj) for obj in sources if kind_of(obj) == Town.KIND):
         graph = yield from between(0, 0.5, town._walk_graph())
-        choices += [_before_gates(town, graph, markers[town.object], each) for each in terrains]
+        roads = (road for terrain in terrains for road in terrain.roads)
+        choices += [_before_gates(town, graph, markers[town.object], each) for each in roads]
         choices.append(_in_streets(town, graph, markers[town.object]))
         if any(choices):
             break
@@ -101,28 +103,26 @@ class _StandingRoom:
         return self._tree.ray_cast(place.position + (0, 0, _STEP), (0, 0, -1))[0] is not None
 
 
-def _before_gates(
-    town: Town, graph: WalkGraph, markers: list[Marker], terrain: Terrain
-) -> list[Marker]:
-    """Places on the road outside a town, if it leads into the streets. Each faces the way in."""
-    road, cell = terrain.road, _cell_size(town)
-    streets = graph.points[graph.parts == 0]
-    if not (len(road) and len(streets)):
+def _before_gates(town: Town, graph: WalkGraph, markers: list[Marker], way: Road) -> list[Marker]:
+    """Places on a road outside a town, if it leads into the streets. Each faces the way in."""
+    road, cell = way.points, _cell_size(town)
+    if not len(streets := graph.points[graph.parts == 0]):
         return []
     nearest, gaps = nearest_in(kd_tree(streets), road[:, :2])
     if not ((gaps < 0.7 * cell) & (abs(streets[nearest, 2] - road[:, 2]) < 0.1 * cell)).any():
         return []
     built = transformed(town.cell_centers(town.cells), town.matrix)
     is_inside = nearest_in(kd_tree(built), road[:, :2])[1] < 1.5 * cell
-    ends = np.flatnonzero(is_inside & ~(np.roll(is_inside, 1) & np.roll(is_inside, -1)))
+    around = np.pad(is_inside, 1, "wrap" if way.closed else "edge")
+    ends = np.flatnonzero(is_inside & ~(around[:-2] & around[2:]))
     gates = np.reshape([each.position for each in markers if each.kind == "gate"], (-1, 3))
     if not len(ends):
         return []
     end = ends[lengths(road[ends, None] - gates).min(axis=1, initial=1e9).argmin()]
-    way = -1 if is_inside[(end + 1) % len(road)] else 1
     cells = np.linspace(0.5, 2 * _BEFORE_A_GATE, _TRIED)
     steps = cells[np.argsort(abs(cells - _BEFORE_A_GATE))] * cell / lengths(road[1] - road[0])
-    rows = (end + way * np.ceil(steps).astype(int)) % len(road)
+    rows = end + (-1 if around[end + 2] else 1) * np.ceil(steps).astype(int)
+    rows = rows % len(road) if way.closed else rows[(rows >= 0) & (rows < len(road))]
     return [_facing(road[row], road[end]) for row in rows[~is_inside[rows]]]
 
 
@@ -160,11 +160,11 @@ def _before_doors(house: Any, markers: list[Marker]) -> list[Marker]:
 
 
 def _on_terrain(terrain: Terrain) -> Iterator[list[Marker]]:
-    """Places along the road, and then level, dry ones from the middle outward."""
-    road = terrain.road
-    for rows in np.array_split(np.arange(len(road)), 4):
-        rows = rows[:: max(len(rows) // _TRIED, 1)]
-        yield [_facing(road[row], road[(row + 1) % len(road)]) for row in rows]
+    """Places along each road, and then level, dry ones from the middle outward."""
+    for road in (each.points for each in terrain.roads):
+        for rows in np.array_split(np.arange(len(road) - 1), 4):
+            rows = rows[:: max(len(rows) // _TRIED, 1)]
+            yield [_facing(road[row], road[row + 1]) for row in rows]
     ground, waters = terrain.ground, terrain.settings.read_waters()
     shares = np.linspace(-0.9, 0.9, 61)
     xy = np.stack(np.meshgrid(shares, shares), axis=-1).reshape(-1, 2) * ground.half

@@ -44,6 +44,7 @@ MIGRATIONS = (
     Migration(3, RootSettings, version_3.migrate_transform),
     Migration(3, StoredPalette, version_3.migrate_meadows, version_2.has_palette),
     Migration(4, RootSettings, version_4.migrate_road),
+    Migration(4, RootSettings, version_4.migrate_town_road),
 )
 FORMAT_VERSION = MIGRATIONS[-1].version
 

@@ -23,7 +23,7 @@ def place_parapets(context: Context) -> None:
     under_road = site.on_road[:, None] & (site.terrain[:, None] > site.layers) & ~site.filled
     wanted = by_a_top | ~edges.touches(site.railed) & ~is_safe
     wanted &= ~edges.touches(under_road)
-    wanted &= ~site.stairs.opened[edges.triangle, edges.layer]
+    wanted &= ~site.stairs.opened[edges.triangle, edges.layer] & ~site.road_gaps[edges.triangle]
     edges, height = edges.take(wanted), height[wanted]
 
     prop = np.where(edges.touches(site.garden & site.floor), props["garden wall"], props["parapet"])

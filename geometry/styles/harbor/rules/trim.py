@@ -48,9 +48,11 @@ def choose_trims(context: Context, triangle: Ints, layer: Ints) -> dict[str, Arr
     if not site.is_plain:
         wanted |= _on_stone(site, lower, wanted)
 
+    wanted["coping"] = np.asarray(wanted["coping"]) & ~site.road_gaps[triangle]
     if not site.obeys("TRIM"):
         wanted = dict.fromkeys(wanted, False)
-    return wanted | {"shore": site.wet[vertices].any(axis=0) & site.obeys("BEACHES")}
+    is_shore = site.wet[vertices].any(axis=0) & ~site.in_river[vertices].any(axis=0)
+    return wanted | {"shore": is_shore & site.obeys("BEACHES")}
 
 
 def _on_stone(site: HarborSite, lower: Ints, wanted: dict[str, ArrayLike]) -> dict[str, ArrayLike]:

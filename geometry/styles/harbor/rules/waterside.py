@@ -21,7 +21,7 @@ def place_waterside(context: Context) -> None:
         return
     vertex, layer = quays.vertex, quays.layer
     draw = site.hash01("waterside", vertex)
-    walkable = quays.both(site.railed) & ~site.filled[vertex, 1]
+    walkable = quays.both(site.railed) & ~site.filled[vertex, 1] & ~site.road_gaps[quays.triangle]
     open_water = site.wet[vertex] & (site.neighbors[vertex, 0] == 2) & site.under_sky[vertex, 0]
     if not site.is_plain:
         open_water &= ~site.beside_a_bulge[vertex, 0]
