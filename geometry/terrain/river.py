@@ -112,7 +112,11 @@ def _main_rivers_first(drawn: Sequence[DrawnPath]) -> list[int]:
 
 
 def _laid(
-    path: DrawnPath, ground: Heightfield, lakes: float, others: Mapping[int, LaidRiver], clearings: Sequence[Clearing]
+    path: DrawnPath,
+    ground: Heightfield,
+    lakes: float,
+    others: Mapping[int, LaidRiver],
+    clearings: Sequence[Clearing],
 ) -> LaidRiver:
     width = full_width(path.width, ground)
     plan, outlet = _course(path, ground, width, lakes, others)
