@@ -23,6 +23,7 @@ from ..common.model_meshes import read_model
 from ..ruins.api import WATER_MARK
 from ..store.wrapper import kind_of
 from ..terrain import is_terrain
+from ..terrain.display import CLIFFS
 from .animation import motion
 from .animation.character_copies import CharacterCopier
 from .animation.characters import Character, characters_among, record_scene
@@ -207,7 +208,8 @@ class ObjectCopier:
             trees = [part for part in parts if part.is_scattered]
             parts += yield from between(0.4, 0.4, far_forest(trees, tile_size, scratch))
         for done, part in enumerate(parts):  # The first is a terrain's ground, and the most work.
-            yield from between(*(0.9, 0.9) if done else (0.4, 0.9), self._materials.bake(part.mesh))
+            baking = self._materials.bake(part.mesh, has_overhangs=part.name.lower() == CLIFFS)
+            yield from between(*(0.9, 0.9) if done else (0.4, 0.9), baking)
         body = None if tile_size else next(filter(_is_body, parts), None)
         root = self._node(source, name, body and body.mesh, placement)
         if is_building(source) or is_terrain(source):

@@ -13,6 +13,7 @@ from stonewright.geometry.core.triangles import components
 from stonewright.geometry.terrain import relief
 from stonewright.scene.common.chunks import Chunks
 from stonewright.scene.common.model_meshes import read_model
+from stonewright.scene.export.look import baking
 from stonewright.scene.terrain import is_terrain
 
 # A cliff 24 m high that faces -X, between x = 0 and x = 12.5.
@@ -124,3 +125,14 @@ def test_a_level_has_the_rocks_and_collides_with_the_large_ones(terrain, tmp_pat
         areas["Collision" in name] += mesh.area * ("Cliffs" in name)
     assert areas[False] == pytest.approx(rocks_of(terrain).area, rel=0.02)
     assert 0.8 * areas[False] < areas[True] < areas[False]
+
+
+def test_a_plain_export_draws_the_beds_on_the_rocks_faces(terrain, tmp_path, monkeypatch):
+    monkeypatch.setattr(baking, "_MOST_PIXELS", 64)
+    meshes = trimesh.load_scene(sw.export(terrain, tmp_path / "plain.glb")[0]).geometry
+    looks = {m.visual.material.name: m for name, m in meshes.items() if "Cliffs" in name}
+    assert "Rock" in looks and len(looks) > 1
+    rock = looks["Rock"]
+    faces = rock.faces[np.abs(rock.face_normals[:, 1]) < 0.3]
+    rises, spans = np.ptp(rock.vertices[faces, 1], axis=1), np.ptp(rock.visual.uv[faces, 1], axis=1)
+    assert np.median(spans / rises) == pytest.approx(1 / 24, rel=0.1)  # The beds repeat in 24 m.

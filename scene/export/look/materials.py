@@ -62,9 +62,12 @@ class ExportMaterials:
         self._read, self._pattern_image = cache(read_palette_material), cache(self._draw_pattern)
         self._made: dict[Any, Any] = {}
 
-    def bake(self, mesh: Any) -> Steps[None]:
-        """Replace a terrain's material by images. It comes before `replace`."""
-        if self._is_level and (layers := ground.layers_of(mesh)):
+    def bake(self, mesh: Any, *, has_overhangs: bool = False) -> Steps[None]:
+        """Replace a terrain's material by images. It comes before `replace`.
+
+        Outside a level that is one image from above, which would not fit overhangs.
+        """
+        if (self._is_level or has_overhangs) and (layers := ground.layers_of(mesh)):
             painted = yield from ground.paint_layers(
                 mesh, layers, self._layer, by_vertex=self._has_patterns
             )
