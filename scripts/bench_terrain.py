@@ -1,4 +1,4 @@
-"""A noise terrain against a per-vertex loop, its growth with size, and what trees and cliffs cost.
+"""A noise terrain against a per-vertex loop, its growth, and what trees, cliffs and strokes cost.
 
 python3 scripts/dev.py bench terrain
 """
@@ -8,12 +8,16 @@ import time
 import tracemalloc
 from collections.abc import Callable
 from functools import partial
+from statistics import median
 
 import bpy  # isort: skip  (first: bpy provides mathutils)
+import numpy as np
 import stonewright as sw
 from mathutils import noise
 from stonewright.scene.common.chunks import Chunks
 from stonewright.scene.common.meshes import triangle_count
+from stonewright.geometry.terrain.strokes import LandBrush, LandStroke
+from stonewright.scene.terrain.previews import preview_of
 
 SIDE = 512
 OCTAVES = 7  # as many as a terrain has by default
@@ -124,6 +128,44 @@ def rock_triangles(terrain: sw.Terrain) -> int:
     return triangle_count(Chunks(terrain.object).mesh("cliffs"))
 
 
+def dabs() -> None:
+    print("resolution  radius in quads  dab ms  of which writing  rebuild ms")
+    for side, quads in ((SIDE, 16), (SIDE, 36), (SIDE, 128), (256, 36), (1024, 36), (2048, 36)):
+        bpy.ops.wm.read_homefile(use_empty=True)
+        terrain = sw.Terrain.create(resolution=side)
+        seeds = (partial(terrain.change, seed=seed) for seed in range(1, 1 + REPEATS))
+        rebuild, radius = min(map(milliseconds, seeds)), quads * terrain.size / side
+        brushes = list(LandBrush)[: LandBrush.PAINT + 1]
+        dab, writing = max(dab_and_writing(terrain, brush, radius) for brush in brushes)
+        print(f"{side:10} {quads:16} {dab:7.1f} {writing:17.1f} {rebuild:11.0f}")
+
+
+def dab_and_writing(terrain: sw.Terrain, brush: LandBrush, radius: float) -> tuple[float, float]:
+    """The median milliseconds of a dab, and of writing the mesh's arrays alone."""
+    points = np.array([(step * radius / 10, 0, 1) for step in range(12)])
+    preview = preview_of(terrain, LandStroke(brush, radius, 1, points[:1]))
+    dab = median(milliseconds(partial(preview.extend, point)) for point in points[1:])
+    writing = median(milliseconds(preview.write) for _ in points)
+    preview.roll_back()
+    return dab, writing
+
+
+def many_strokes() -> None:
+    print("strokes  one more ms  a new seed ms")
+    for count in (0, 1000, 5000):
+        bpy.ops.wm.read_homefile(use_empty=True)
+        terrain, random = sw.Terrain.create(resolution=SIDE), np.random.default_rng(0)
+        table = terrain.settings.strokes.read()
+        for number in range(count):
+            xy = random.uniform(-220, 220, 2) + random.normal(0, 2, (20, 2)).cumsum(axis=0)
+            points = np.column_stack([xy, np.ones(len(xy))])
+            table = table.plus(LandStroke(LandBrush(number % 4), 20, 1, points), terrain.size)
+        terrain.settings.strokes.write(table)
+        again = milliseconds(partial(terrain.change, seed=1))
+        more = milliseconds(partial(terrain.sculpt, [(0, 0), (40, 0)], radius=20, amount=1))
+        print(f"{count:7} {more:12.0f} {again:14.0f}")
+
+
 def main() -> None:
     sw.register()
     print(f"Blender {bpy.app.version_string}, processor time of the main thread")
@@ -131,6 +173,8 @@ def main() -> None:
     growth()
     trees()
     cliffs()
+    dabs()
+    many_strokes()
 
 
 if __name__ == "__main__":

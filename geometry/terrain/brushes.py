@@ -49,7 +49,11 @@ def sculpted(stroke: LandStroke, ground: Heightfield, window: Window, weights: F
         change = amount * (float(ground.height_at(stroke.points[0, :2])) - heights)
     elif stroke.brush is LandBrush.TERRACE:
         steps, rest = np.divmod(heights.astype(float) / amount, 1)
-        change = (steps + smoothstep(rest, 0.5 - _RISER / 2, 0.5 + _RISER / 2)) * amount - heights
+        # A riser that is narrower than two quads would be jagged.
+        around = grown(window, 1, ground.heights.shape)
+        climbs = np.hypot(*np.gradient(ground.heights[around]))[within(window, around)]
+        riser = (2 * climbs / amount).clip(_RISER, 1)
+        change = (steps + smoothstep((rest - 0.5) / riser, -0.5, 0.5)) * amount - heights
     else:
         change = amount if stroke.brush is LandBrush.RAISE else -amount
     return (heights + weights * change).astype(np.float32)
@@ -57,9 +61,12 @@ def sculpted(stroke: LandStroke, ground: Heightfield, window: Window, weights: F
 
 def painted(stroke: LandStroke, paint: Floats, weights: Floats, under: Floats | float) -> Floats:
     """Some (..., 5) paint after a stroke that has these weights. Erasing leaves what is `under`."""
-    is_erased = stroke.brush is LandBrush.ERASE_PAINT
-    wanted = under if is_erased else np.eye(paint.shape[-1], dtype=np.float32)[int(stroke.amount)]
-    return paint + weights[..., None] * (wanted - paint)
+    shares = weights.repeat(paint.shape[-1]).reshape(paint.shape)  # quicker than broadcasting
+    left = paint * (1 - shares)
+    if stroke.brush is LandBrush.ERASE_PAINT:
+        return left + shares * under
+    left[..., int(stroke.amount)] += weights
+    return left
 
 
 def apply(stroke: LandStroke, ground: Heightfield, values: Floats) -> None:

@@ -17,7 +17,12 @@ _PAIRS = np.array(list(combinations(range(len(splat.LAYERS)), 2)))  # one for ea
 _BELOW = len(_PAIRS) * _STRIP + _GAP
 _ROWS = _BELOW + _SIZE
 _SWING = 0.05  # from a strip's middle. Farther, a distant quad would be blurred with other strips.
-_CORNERS = ((0, 0), (0, 1), (1, 1), (1, 0))  # rows and columns, in the order of a quad's
+_CORNERS = np.array([(0, 0), (0, 1), (1, 1), (1, 0)])  # rows and columns, in the order of a quad's
+_ENDS = [(0.25, 0), *((0.75, strip) for strip in range(4))]  # where a strip has only one layer
+# As u + vj, for each kind of vertex.
+_PLAIN = np.array(
+    [0, *(u + 1j * (strip + 0.5) * _STRIP / _ROWS for u, strip in _ENDS)], np.complex64
+)
 
 
 def chart(*, is_painted: bool) -> Floats:
@@ -33,22 +38,40 @@ def chart(*, is_painted: bool) -> Floats:
 
 def painted_uvs(values: Floats, paint: Floats) -> Floats:
     """The (rows - 1, columns - 1, 4, 2) UVs of quads, for `splat.coordinates` and their paint."""
-    uvs = quad_corners(values)
-    uvs[..., 1] = (uvs[..., 1] * _SIZE + _BELOW) / _ROWS
-    is_covered = paint @ np.ones(paint.shape[-1], np.float32) > 0.5
-    quads = np.nonzero(quad_corners(is_covered).view(np.uint32)[..., 0])  # any of the four
-    corners = tuple(quads[axis][:, None] + np.array(_CORNERS)[:, axis] for axis in (0, 1))
-    own = paint[corners]  # (quads, 4, 5)
-    shares = own + splat.weights(values[corners]) * (1 - own.sum(axis=-1, keepdims=True))
-    strips = shares.max(axis=1)[:, _PAIRS].sum(axis=-1).argmax(axis=1)
-    first, second = (shares[np.arange(len(strips)), :, layers] for layers in _PAIRS[strips].T)
-    uvs[quads[0], quads[1], :, 0] = 0.5 + _SWING * (second - first)
-    uvs[quads[0], quads[1], :, 1] = (strips[:, None] + 0.5) * _STRIP / _ROWS
+    places = values.copy()
+    places[..., 1] = (places[..., 1] * _SIZE + _BELOW) / _ROWS
+    # Each vertex's kind: 0 if it is mostly bare, 1 to 5 if mostly one layer, and else 6.
+    flat, count = paint.reshape(-1, paint.shape[-1]), len(splat.LAYERS)
+    kinds = ((flat > 0.5) @ np.arange(1, count + 1, dtype=np.float32)).astype(np.uint8)
+    kinds[(kinds == 0) & (flat @ np.ones(count, np.float32) > 0.5)] = count + 1
+    kinds = kinds.reshape(paint.shape[:2])
+    # Where a whole quad is of one layer, any place on the chart that has this layer will do.
+    pairs = places.view(np.complex64)[..., 0]  # which are quicker to move
+    pairs = np.where(kinds, _PLAIN.take(kinds, mode="clip"), pairs)
+    uvs = quad_corners(pairs).view(np.float32).reshape(len(kinds) - 1, -1, 4, 2)
+    first, *others = (kinds[span] for span in _spans(kinds))
+    is_mixed = np.any([first > count, *(each != first for each in others)], axis=0)
+    rows, columns = np.nonzero(is_mixed)
+    corners = rows[:, None] + _CORNERS[:, 0], columns[:, None] + _CORNERS[:, 1]
+    uvs[rows, columns] = _on_strips(values[corners], paint[corners])
     return uvs
 
 
 def quad_corners(values: np.ndarray) -> np.ndarray:
     """The (rows, columns, ...) values of vertices, as (rows - 1, columns - 1, 4, ...) of quads."""
+    return np.stack([values[span] for span in _spans(values)], axis=2)
+
+
+def _spans(values: np.ndarray) -> list[tuple[slice, slice]]:
+    """The vertices that are the first corners of quads, those that are the second, and so on."""
     rows, columns = len(values) - 1, values.shape[1] - 1
-    corners = [values[up : up + rows, across : across + columns] for up, across in _CORNERS]
-    return np.stack(corners, axis=2)
+    return [np.s_[up : up + rows, across : across + columns] for up, across in _CORNERS.tolist()]
+
+
+def _on_strips(values: Floats, paint: Floats) -> Floats:
+    """The (n, 4, 2) UVs of quads, each on the strip of its two strongest layers."""
+    shares = paint + splat.weights(values) * (1 - paint.sum(axis=-1, keepdims=True))
+    strips = shares.max(axis=1)[:, _PAIRS].sum(axis=-1).argmax(axis=1)
+    first, second = (shares[np.arange(len(strips)), :, layers] for layers in _PAIRS[strips].T)
+    heights = (strips[:, None] + 0.5) * _STRIP / _ROWS
+    return np.stack(np.broadcast_arrays(0.5 + _SWING * (second - first), heights), axis=-1)

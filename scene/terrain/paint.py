@@ -44,7 +44,8 @@ def read_paint(mesh: bpy.types.Mesh) -> Floats | None:
     """The (n, 5) paint at a ground's vertices. None if it has none."""
     if not is_painted(mesh):
         return None
-    return np.hstack([read_attribute(mesh, name) for name in PAINT_LAYERS])[:, : len(splat.LAYERS)]
+    first, second = (read_attribute(mesh, name) for name in PAINT_LAYERS)
+    return np.hstack([first, second[:, :2]])
 
 
 def paint_vectors(paint: Floats) -> Floats:

@@ -83,7 +83,13 @@ class _GroundPreview(StrokePreview):
         if (weights := self._weights[window]).size:
             np.maximum(weights, brushes.weigh(segment, self.ground, window), out=weights)
             self._change(window, weights)
-            self._mesh.update()
+            self.write()
+
+    def write(self) -> None:
+        """Hand the arrays to Blender, which takes them only whole."""
+        if self._paint is not None:
+            paint.write_solid_uvs(self._mesh, self._solid_uvs)
+        self._mesh.update()
 
     def _change(self, window: Window, weights: Floats) -> None:
         raise NotImplementedError
@@ -91,11 +97,10 @@ class _GroundPreview(StrokePreview):
     def _grown(self, window: Window, by: int) -> Window:
         return brushes.grown(window, by, self._weights.shape)
 
-    def _write_solid_uvs(self, window: Window) -> None:
+    def _update_solid_uvs(self, window: Window) -> None:
         if self._paint is not None:
             uvs = solid_chart.painted_uvs(self._values[window], self._paint[window])
             self._solid_uvs[_quads(window)] = uvs
-            paint.write_solid_uvs(self._mesh, self._solid_uvs)
 
 
 class _SculptPreview(_GroundPreview):
@@ -105,7 +110,8 @@ class _SculptPreview(_GroundPreview):
         rows, columns = self.ground.heights.shape
         self.shown = self.ground.with_heights(self.ground.heights.copy())
         self._points_3d = lattice.vertices(self.ground)
-        self._uvs = read_attribute(self._mesh, UV_MAP).reshape(rows - 1, columns - 1, 4, 2)
+        pairs = read_attribute(self._mesh, UV_MAP).view(np.uint64)  # which are quicker to move
+        self._uvs = pairs.reshape(rows - 1, columns - 1, 4, 1)
 
     def _change(self, window: Window, weights: Floats) -> None:
         natural, heights = self._natural, self.shown.heights
@@ -116,13 +122,16 @@ class _SculptPreview(_GroundPreview):
         width, depth = self.ground.cell * (np.array(heights[around].shape[::-1]) - 1)
         values = splat.coordinates(Heightfield(heights[around], (width, depth)), self._zones)
         self._values[sloped] = values[brushes.within(sloped, around)]
-        self._uvs[_quads(around)] = solid_chart.quad_corners(self._values[around])
-        write_attribute(self._mesh, "position", "FLOAT_VECTOR", "POINT", self._points_3d)
-        write_attribute(self._mesh, UV_MAP, "FLOAT2", "CORNER", self._uvs)
-        self._write_solid_uvs(around)
+        self._uvs[_quads(around)] = solid_chart.quad_corners(self._values[around].view(np.uint64))
+        self._update_solid_uvs(around)
         is_at_edge = heights[sloped].shape != tuple(count + 2 for count in weights.shape)
         if is_at_edge or heights[window].min() < 0:
             self._display.show_sides(self.shown)
+
+    def write(self) -> None:
+        write_attribute(self._mesh, "position", "FLOAT_VECTOR", "POINT", self._points_3d)
+        write_attribute(self._mesh, UV_MAP, "FLOAT2", "CORNER", self._uvs.view(np.float32))
+        super().write()
 
 
 class _PaintPreview(_GroundPreview):
@@ -136,8 +145,7 @@ class _PaintPreview(_GroundPreview):
         self._paint, self._vectors = self._before.copy(), paint.paint_vectors(self._before)
         if self._old_paint is None:
             self._solid_uvs = solid_chart.painted_uvs(self._values, self._paint)
-            paint.write_paint_vectors(self._mesh, self._vectors)
-            paint.write_solid_uvs(self._mesh, self._solid_uvs)
+            self.write()
             self._display.paint()
 
     def _change(self, window: Window, weights: Floats) -> None:
@@ -145,8 +153,11 @@ class _PaintPreview(_GroundPreview):
         under = 0.0 if self._laid is None else self._laid[window]
         self._paint[window] = brushes.painted(self._start, self._before[window], weights, under)
         self._vectors[:, window[0], window[1]] = paint.paint_vectors(self._paint[window])
+        self._update_solid_uvs(self._grown(window, 1))
+
+    def write(self) -> None:
         paint.write_paint_vectors(self._mesh, self._vectors)
-        self._write_solid_uvs(self._grown(window, 1))
+        super().write()
 
 
 class _TreePreview(StrokePreview):
