@@ -51,6 +51,7 @@ class TerrainSection(SidebarPanel):
     """A sub-panel that is shown while there is a terrain."""
 
     bl_parent_id = STONEWRIGHT_PT_terrain.bl_idname
+    bl_order = 10
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
@@ -66,6 +67,7 @@ class TerrainSection(SidebarPanel):
 class STONEWRIGHT_PT_terrain_ground(TerrainSection):
     bl_idname = "STONEWRIGHT_PT_terrain_ground"
     bl_label = "Ground"
+    bl_order = 1
 
     def draw_section(self, layout: UILayout, context: bpy.types.Context, terrain: Terrain) -> None:
         settings = shown(terrain.settings)

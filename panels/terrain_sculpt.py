@@ -17,6 +17,7 @@ ROWS = (BRUSH_ITEMS[:2], BRUSH_ITEMS[2:5], BRUSH_ITEMS[5:7], BRUSH_ITEMS[7:])
 class STONEWRIGHT_PT_terrain_sculpt(TerrainSection):
     bl_idname = "STONEWRIGHT_PT_terrain_sculpt"
     bl_label = "Sculpt and Paint"
+    bl_order = 2
 
     def draw_section(self, layout: UILayout, context: bpy.types.Context, terrain: Terrain) -> None:
         is_active, row = is_in_hand(context, TOOL_ID), layout.row()
@@ -27,7 +28,7 @@ class STONEWRIGHT_PT_terrain_sculpt(TerrainSection):
             for items in ROWS:
                 row = column.row(align=True)
                 for name, *_ in items:
-                    row.prop_enum(land_settings(context), "brush", name, icon="NONE")
+                    row.prop_enum(land_settings(context), "brush", name)
             draw_brush_settings(layout.column(align=True), context)
             draw_key_table(layout, land_hints(context))
         _draw_counts(layout.column(align=True), terrain)

@@ -1,5 +1,7 @@
 """The operator behind each click and drag of the Land tool."""
 
+from typing import Any
+
 import bpy
 import numpy as np
 
@@ -15,6 +17,7 @@ from ..common.hints import Hint
 from ..common.keys import MODIFIERS, Key
 from ..common.modal import ModalOperator
 from ..common.viewport import mouse_ray
+from ..terrain.base import current_terrain
 from . import ring
 from .brush import amount_for, chosen_brush, land_settings, place_under, point_under
 
@@ -48,6 +51,9 @@ class STONEWRIGHT_OT_land_stroke(ModalOperator):
         points = _with_pressure(context, event, place.point)[None]
         self._start = sculpting.scaled_stroke(place.terrain, brush, radius, amount, points)
         self._preview = preview_of(place.terrain, self._start)
+        space: Any = context.space_data
+        if brush.kind == "paint" and space.shading.type == "SOLID":
+            space.shading.color_type = "TEXTURE"  # or no paint would show
         self.bind(context, Hint(brush.label, (Key(event.type),), True))
         return None
 
@@ -62,6 +68,8 @@ class STONEWRIGHT_OT_land_stroke(ModalOperator):
 
         def finish() -> Result:
             run_steps(sculpting.add_stroke(preview.terrain, preview.stroke))
+            if current_terrain(context).object != preview.terrain.object:
+                context.view_layer.objects.active = preview.terrain.object  # for the panel
             return {"FINISHED"}
 
         return self.work(context, finish)

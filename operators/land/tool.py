@@ -65,8 +65,6 @@ class STONEWRIGHT_OT_start_sculpting(TerrainOperator):
     def run(self, context: bpy.types.Context) -> None:
         space: Any = context.space_data
         space.show_region_tool_header = True
-        if space.shading.type == "SOLID":
-            space.shading.color_type = "TEXTURE"  # or no paint would show
         bpy.ops.wm.tool_set_by_id(name=TOOL_ID)
 
 

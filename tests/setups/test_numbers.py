@@ -47,6 +47,7 @@ def calls(folder):
         (sw.add_terrain, land),
         (terrain.change, land),
         (terrain.raycast, ray),
+        (terrain.sculpt, {"stroke": RING, "radius": 20.0, "amount": 1.0}),
         (terrain.plant_trees, {"count": 5, "seed": 1}),
         (terrain.set_road, {"path": RING, "width": 4.0, "route": 1}),
         (terrain.set_road, {"seed": 1}),
