@@ -14,9 +14,9 @@ import bpy  # isort: skip  (first: bpy provides mathutils)
 import numpy as np
 import stonewright as sw
 from mathutils import noise
+from stonewright.geometry.terrain.strokes import LandBrush, LandStroke
 from stonewright.scene.common.chunks import Chunks
 from stonewright.scene.common.meshes import triangle_count
-from stonewright.geometry.terrain.strokes import LandBrush, LandStroke
 from stonewright.scene.terrain.previews import preview_of
 
 SIDE = 512

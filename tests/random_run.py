@@ -29,7 +29,7 @@ BUILDINGS = {"TOWN", "HOUSE"}
 CHANGES = {
     "generate": {"TOWN"},
     "build": BUILDINGS,
-    "road": {"TERRAIN", "TOWN"},
+    **dict.fromkeys(("road", "river", "strokes"), frozenset({"TERRAIN", "TOWN"})),
     **dict.fromkeys(("town_from", "svg", "draw_outline", "new_house"), frozenset({"TERRAIN"})),
     "settle": {"TERRAIN", "TOWN"},
     "trees": {"TERRAIN"},
