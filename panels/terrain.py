@@ -160,9 +160,9 @@ class STONEWRIGHT_PT_ride(TerrainSection):
             paragraph(layout, context, "Give the terrain a road to ride.")
         else:
             road = settings.road_of(terrain)
-            lap = "A lap" if road.closed else "There and back"
+            lap = "a lap" if road.closed else "there and back"
             time = duration(lap_seconds(road, settings.pace))
-            paragraph(layout, context, f'{lap} on "{road.name}" takes {time}.')
+            paragraph(layout, context, f'"{road.name}" takes {time} {lap}.')
             if is_stale(terrain):
                 paragraph(layout, context, "The road has changed. Bake the camera again.")
         column = layout.column(align=True)

@@ -40,16 +40,12 @@ class HandleOperator(ModalOperator, TerrainOperator):
         make_active(self._path)
         preview.forget()
 
-    def change(self, context: bpy.types.Context, event: bpy.types.Event, points: Floats) -> Result:
-        def attempt() -> Result:
-            try:
-                self._path.change(points=points)
-            except StonewrightError as refusal:
-                self.refuse(context, event, str(refusal))
-                return {"CANCELLED"}
+    def change(self, context: bpy.types.Context, points: Floats) -> Result:
+        def finish() -> Result:
+            self._path.change(points=points)
             return {"FINISHED"}
 
-        return self.work(context, attempt)
+        return self.work(context, finish)
 
 
 class STONEWRIGHT_OT_drag_path_point(HandleOperator):
@@ -78,7 +74,7 @@ class STONEWRIGHT_OT_drag_path_point(HandleOperator):
         if event.type == "WINDOW_DEACTIVATE":
             return {"CANCELLED"}
         if event.type == self._button and event.value == "RELEASE":
-            return self.change(context, event, self._controls()) if self._point else {"CANCELLED"}
+            return self.change(context, self._controls()) if self._point else {"CANCELLED"}
         mouse = mouse_position(context, event)
         is_drag = self._point or (mouse - self._pressed_at).length > JITTER * overlay.ui_scale()
         if event.type == "MOUSEMOVE" and is_drag and (point := self._targets.under(context, mouse)):
@@ -129,4 +125,4 @@ class STONEWRIGHT_OT_delete_path_point(HandleOperator):
             self.refuse(context, event, f'"{self._path.name}" needs its {count} points. {advice}.')
             return {"CANCELLED"}
         self.bind(context)
-        return self.change(context, event, np.delete(handle.path.controls, handle.place, axis=0))
+        return self.change(context, np.delete(handle.path.controls, handle.place, axis=0))

@@ -8,6 +8,7 @@ import stonewright as sw
 from shapely import LineString, Point, Polygon
 from stonewright.geometry.core.steps import finish
 from stonewright.geometry.terrain.least_cost import MoveCosts, cheapest_way
+from stonewright.scene.terrain.gates import gates_of
 
 X, Y = np.meshgrid(*[np.linspace(-1, 1, 33)] * 2)
 TILTED = 0.5 + Y / 20
@@ -81,6 +82,22 @@ def test_a_road_keeps_off_a_lake_and_a_house_and_ends_at_a_door(scene):
     assert line_of(road).distance(Point(-30, 0)) > 18
     assert min(line_of(road).distance(plot) for plot in plots) > road.width / 2
     assert Point(road.points[-1, :2]).distance(plots[1]) < road.width
+
+
+def test_a_road_between_two_towns_ends_at_their_gates_and_goes_round_a_third(scene):
+    terrain = terrain_of()
+    grid = sw.make_grid([(-14, -14), (14, -14), (14, 14), (-14, 14)])
+    west, between, east = (settled(terrain, sw.Town.create(grid), (x, 0)) for x in (-70, 0, 70))
+    for town in (west, east):
+        town.generate(seed=1)
+    gates = [[gate.position[:2] for gate in gates_of(terrain, town)] for town in (west, east)]
+    (road,) = terrain.find_road(west, east)
+    for end, places in zip(road.points[[0, -1], :2], gates, strict=True):
+        assert np.linalg.norm(places - end, axis=1).min() < 0.5
+    plot = Polygon(terrain.clearings[between.settings.clearing].outline)
+    assert line_of(road).distance(plot) > road.width / 2
+    with pytest.raises(sw.StonewrightError, match="already"):
+        terrain.find_road(east, west)
 
 
 def test_a_second_road_forks_from_the_first_and_follows_it(scene):
