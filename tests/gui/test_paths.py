@@ -56,7 +56,11 @@ def test_draw_open_roads_a_fork_a_loop_and_rivers(ui):
     assert [road.closed for road in terrain.roads] == [False, False, True]
 
     yield from ui.push(OPS.draw_river)
-    yield from clicks(ui, terrain, (-30, 70), (-20, -85))
+    yield from clicks(ui, terrain, (-20, -85))
+    yield from ui.move(on(terrain, (40, -85))[0])
+    with ui.in_viewport():
+        assert ui.window.modal_operators[0]._center_line(bpy.context)[1] == "No way down"
+    yield from clicks(ui, terrain, (-30, 70))
     yield from ui.press("RET")
     yield from ui.push(OPS.draw_river)
     yield from clicks(ui, terrain, (90, -25), (90, -25))
