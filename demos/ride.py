@@ -1,4 +1,4 @@
-"""A moment of a ride: onto a stone bridge over a lake, under wooded mountains."""
+"""A moment of a ride: onto a stone bridge over a lake, toward a river's falls."""
 
 import bpy
 import numpy as np
@@ -11,6 +11,8 @@ ROAD = [
     *((-30, 122), (-62, 62), (-56, 20), (-44, -25), (-62, -68), (-100, -102), (-128, -128)),
     *((-70, -165), (30, -160), (130, -125), (150, -40), (172, 30), (165, 120), (70, 160)),
 ]
+RIVER = [(45, -215), (20, -185), (45, -150), (40, -110), (15, -75), (-20, -35)]
+FALLS = [(-24, -110), (-28, -98), (-30, -84), (-30, -68), (-36, -52)]
 VIEWPOINT = (-58, 28)
 
 
@@ -24,6 +26,8 @@ def landscape() -> Terrain:
         erosion=0.8,
         relief=True,
     )
+    terrain.add_river(RIVER, width=9)
+    terrain.add_river(FALLS, width=5)
     terrain.set_road(ROAD)
     terrain.plant_trees(2000, near_road=False)
     add_daylight(hour=15, sun_bearing=-1.7)
