@@ -10,10 +10,18 @@ from .heightfield import Heightfield
 from .lines import with_return
 from .paths import BED, LaidPath, LaidRoad, Section
 
+_STEEPEST = 1.6  # rise over run of an embankment in a valley
+_VALLEY, _VALLEY_FILL = 5.0, 0.35  # its reach in river widths, and the fill for each meter of that
+
 
 @stepwise
-def cut_in(ground: Heightfield, paths: Sequence[LaidPath]) -> Steps[Heightfield]:
-    """The ground with each path's section under it, and banks beside that."""
+def cut_in(
+    ground: Heightfield, paths: Sequence[LaidPath], spared: Sequence[LaidPath] = ()
+) -> Steps[Heightfield]:
+    """The ground with each path's section under it, and banks beside that.
+
+    A bank is steeper where it would fill the valley of a river that is `spared`.
+    """
     if not paths:
         return ground
     heights = ground.heights
@@ -21,6 +29,7 @@ def cut_in(ground: Heightfield, paths: Sequence[LaidPath]) -> Steps[Heightfield]
     floor = np.full_like(heights, -np.inf)
     bed, softness = (np.zeros_like(heights) for _ in range(2))
     relief = float(heights.min()), float(heights.max())
+    room = _room_to_fill(ground, spared) if spared else None
     stretches = [each for path in paths for each in _stretches(path, ground)]
     for done, (start, end, section, fills) in enumerate(stretches):
         yield done / len(stretches)
@@ -34,7 +43,10 @@ def cut_in(ground: Heightfield, paths: Sequence[LaidPath]) -> Steps[Heightfield]
         np.copyto(softness[window], section.softness, where=highest < ceiling[window])
         np.minimum(ceiling[window], highest, out=ceiling[window])
         if fills:
-            np.maximum(floor[window], levels - section.embankment * run, out=floor[window])
+            bank = levels - section.embankment * run
+            if room is not None:
+                bank = np.maximum(np.minimum(bank, room[window]), levels - _STEEPEST * run)
+            np.maximum(floor[window], bank, out=floor[window])
             np.copyto(bed[window], levels, where=shares < nearest[window])
             np.minimum(nearest[window], shares, out=nearest[window])
 
@@ -55,6 +67,18 @@ def kept_under(ground: Heightfield, roads: Sequence[LaidRoad]) -> Heightfield:
         for up, right in np.ndindex(2, 2):
             np.maximum.at(drop, (row + up, column + right), excess[excess > 0])
     return ground.with_heights(ground.heights - drop)
+
+
+def _room_to_fill(ground: Heightfield, rivers: Sequence[LaidPath]) -> Floats:
+    """The height to which each vertex may be filled: the nearer a river, the less."""
+    depths = np.full_like(ground.heights, np.inf)
+    for river in rivers:
+        reach = _VALLEY * river.width
+        for point in river.points[:: max(int(river.width / river.spacing / 2), 1)]:
+            window = ground.window(point[:2] - reach, point[:2] + reach)
+            beyond = np.maximum(_beside(ground, window, point, point)[0] - river.width / 2, 0)
+            np.minimum(depths[window], _VALLEY_FILL * beyond, out=depths[window])
+    return ground.heights + depths
 
 
 def _stretches(

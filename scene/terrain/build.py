@@ -70,7 +70,7 @@ def shaped_land(settings: TerrainSettings, natural: Heightfield) -> Steps[Land]:
         yield 0
     if roads:
         roads = up_to_streets(roads, clearings, ground, grade)
-        ground = yield from between(0.2, 1, cut_in.steps(ground, roads))
+        ground = yield from between(0.2, 1, cut_in.steps(ground, roads, waters.rivers))
         ground = kept_under(with_channels(ground, waters.rivers), roads)
     return Land(ground, waters, roads, clearings)
 

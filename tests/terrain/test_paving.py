@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import shapely
 import stonewright as sw
+from export_checks import one_solid
 from mathutils.bvhtree import BVHTree
 from stonewright.geometry.core import palette
 from stonewright.geometry.core.windings import windings
@@ -91,6 +92,16 @@ def test_junctions_are_paved_once_and_nothing_stands_on_them(network):
     assert_walkable(network, tree_of(*meshes.colliders(), *sides))
 
 
+def test_a_print_of_bridges_that_meet_is_one_solid_with_open_roads(scene, tmp_path):
+    terrain = sw.Terrain.create(SLOPE, size=100, height=10, resolution=16, roadside=False)
+    terrain.water_level = 8
+    with_roads(terrain, [NETWORK[0], (NETWORK[1][0], 4, "dirt"), NETWORK[4]])
+    mesh, _ = one_solid(*sw.export(terrain, tmp_path / "roads.stl"))
+    tree = BVHTree.FromPolygons(mesh.vertices.tolist(), mesh.faces.tolist())
+    for point in np.vstack([road.points for road in terrain.roads]):
+        assert 0 < tree.ray_cast(point + (0, 0, 5), (0, 0, -1))[0].z - point[2] < 0.5
+
+
 def test_curbs_run_all_round_and_are_flush_where_a_track_comes_in(scene):
     terrain = sw.Terrain.create(np.zeros((2, 2)), size=100, resolution=8, roadside=False)
     roads = [([(-40, 0), (40, 0)], 4, "cobbles"), ([(0, -40), (0, 40)], 4, "cobbles")]
@@ -111,8 +122,11 @@ def test_a_river_has_one_arch_and_nothing_in_its_stream(scene, surface, width, s
     gorge = np.clip(np.abs(x) * 8 - 0.6, 0, 1) + 0.1 * x[:, None] / depth + 0.2
     terrain = sw.Terrain.create(gorge / 1.4, size=100, height=1.4 * depth + 2, resolution=64)
     river = terrain.add_river([(0, 49), (0, -49)], width=5)
+    banks = river.points[:, :2] + (4, 0)
+    before = terrain.height_at(banks)
     with_roads(terrain, [([(-40, -slant), (40, slant)], width, surface)])
     assert terrain.water_level is None
+    assert (terrain.height_at(banks) - before).max() < 3  # no embankment fills the valley
     tree = tree_of(shown(terrain, "road"), shown(terrain, "roadside"))
     water = river.points[np.abs(river.points[:, 1]) < 15]
     for side in (-1.5, 0, 1.5):
