@@ -16,6 +16,7 @@ from .paths import LaidRoad
 _RAMP_STEEPNESS, _STEEPEST_RAMP = 2.0, 0.4  # times the grade, and as rise over run
 _SHORTEST_LANDING = 2.0  # road widths
 _LEVEL_END = 1.1  # cells from the middle of a street at which a road ends
+_CLOSE_ENOUGH = 0.01  # meters
 _PINNED = 2.0  # road widths round a town's outline, from which earthworks may reach it
 
 
@@ -49,14 +50,14 @@ def up_to_streets(
     roads: Sequence[LaidRoad], towns: Sequence[Clearing], ground: Heightfield, grade: float
 ) -> list[LaidRoad]:
     """The roads with ramps to the streets at which they end. Their other heights in towns stay."""
-    known = [_end_levels(road, towns) for road in roads]
-    if all(np.isnan(each).all() for each in known):
+    known, old = np.concatenate([_end_levels(road, towns) for road in roads]), _heights(roads)
+    if np.isnan(known).all():
         return list(roads)
-    old, within = _heights(roads), GradeLimits(roads, ground, _ramp_grade(grade)).within
     through = [[_passes_through(road, t) for t in towns if t.is_town] for road in roads]
-    is_kept = np.concatenate([np.any(each, axis=0) for each in through])
-    wanted = np.where(is_kept, old, np.concatenate(known))
-    heights = within(old, np.concatenate(known))
+    wanted = np.where(np.concatenate([np.any(each, axis=0) for each in through]), old, known)
+    heights = GradeLimits(roads, ground, grade).within(old, known)
+    if np.nanmax(np.abs(wanted - heights)) > _CLOSE_ENOUGH:
+        heights = GradeLimits(roads, ground, _ramp_grade(grade)).within(old, known)
     # Where a road is too short for its ramps, it is steeper, and still meets the streets.
     parts = zip(roads, by_road(heights, roads), by_road(wanted - heights, roads), strict=True)
     return [road.at(part + _filled_in(misses)) for road, part, misses in parts]

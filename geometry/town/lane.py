@@ -13,6 +13,7 @@ from .gates import ARCH_LAYER, gate_cells
 from .generator import GeneratorSettings
 from .river_quays import RiverQuays
 from .road_street import streets_through
+from .style import Style
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class Lane:
         cells: Cells,
         corridors: Corridors,
         foundation: Foundation,
-        settings: GeneratorSettings,
+        style: Style,
     ) -> tuple[Cells, "Lane"]:
         """The cells with ways through them for roads and rivers, and the lane that replaces this.
 
@@ -45,12 +46,12 @@ class Lane:
             kept = self._built_on(cells, foundation)
             cells, lane = self.close(cells), Lane(corridors.vertices)
             if corridors.rivers:
-                quays = RiverQuays(corridors, cells, foundation, kept)
+                quays = RiverQuays(corridors, cells, foundation, style.measures, kept)
                 cells, lane = lane._changed(cells, *quays.changes())
         if foundation.levels:
             way = streets_through(cells, corridors.on_road, foundation)
         else:
-            way = _between_gates(cells, corridors, bridges, settings)
+            way = _between_gates(cells, corridors, bridges, style.generator)
         cells, lane = lane._changed(cells, *way)
         for approach in corridors.approaches if is_new else ():
             taken = corridors.on_road | corridors.in_river

@@ -1,20 +1,25 @@
 """A river in a town: open water between quays, with bridges where streets cross it."""
 
-from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from ..cells.table import NO_KIND, CellKind, Cells
-from ..core.arrays import Ints
+from ..core.arrays import Bools, Ints
 from .cells import MAX_LAYERS, keys_of
+from .columns import GridColumns
 from .corridors import Corridors
 from .foundation import DRY, LEVEL_RIVER, RIVER, Foundation
 from .ground_plan import NO_FLOOR, GroundPlan, paving
-from .layouts.distances import steps_from
+from .layouts.distances import parts_of, steps_from
+from .measures import Measures
 from .paths import Corridor
+from .stair_search import StairSearch
 
-_HEADROOM = 0.7  # layers from the water up to the middle of a bridge's cell
+_HEADROOM, _WATER_GATE = 0.7, 1.0  # layers from the water to the middle of a cell that spans it
+_LONGEST_SPAN = 1.3  # river widths, and a few cells
+_MOST_TRIES = 20  # to find a bridge that stairs fit
 # In edges.
 _QUAY_REACH = 3  # from what is built, over bare banks
 _BRIDGES_APART, _FROM_A_ROAD = 7.0, 3.0
@@ -25,46 +30,60 @@ _NO_STREET, _STAIRS, _PULLED_DOWN, _SKEW, _AT_THE_RIM = 2.0, 1.5, 0.4, 1.5, 4.0
 class _Bridge(NamedTuple):
     cost: float
     way: list[int]  # from one bank to the other
+    middle: complex
     layer: int
     landings: dict[int, int]  # the layers of the streets round its raised ends, for stairs
+
+    @property
+    def ends(self) -> tuple[int, int]:
+        return self.way[0], self.way[-1]
 
 
 class RiverQuays:
     """What the rivers make of a town's cells. The columns at `kept` vertices are the artist's."""
 
     def __init__(
-        self, corridors: Corridors, cells: Cells, foundation: Foundation, kept: set[int]
+        self,
+        corridors: Corridors,
+        cells: Cells,
+        foundation: Foundation,
+        measures: Measures,
+        kept: set[int],
     ) -> None:
         self._corridors, self._cells, self._foundation = corridors, cells, foundation
-        cache, self._kept = corridors.cache, kept
+        cache, self._measures, self._kept = corridors.cache, measures, kept
         self._rings, self._places, self._outer = cache.rings, cache.places, cache.grid.outer
         self._plan = plan = GroundPlan.of(cells, len(self._outer))
         self._floors = plan.floors_or(foundation)
         self._ground = foundation.ground_at(np.arange(len(self._outer)))
         built = np.unique(cells.keys // MAX_LAYERS).tolist()
         near = steps_from(self._rings, built, range(len(self._outer)), _QUAY_REACH)
-        # Walls and halls stand on the quay, and so does the water of a harbor.
+        # Walls and halls stay on the bank, and a harbor's water gets no quay.
         is_free = np.isin(plan.buildings, (NO_KIND, CellKind.HOUSE)) & ~plan.is_gateway
         is_free &= ~self._outer & ((self._ground == DRY) | (plan.floors != NO_FLOOR))
         self._free = {v for v in near if is_free[v]} - kept - set(corridors.vertices)
 
     def changes(self) -> tuple[Ints, Cells]:
         """The keys of the cells that go, and the quays and bridges that come."""
-        rivers, cells = self._corridors.rivers, self._cells
-        streets = {v: int(self._floors[v]) for each in rivers for v in each.banks & self._free}
-        decks: dict[int, int] = {}
-        for bridge in self._bridges():
+        bridges: list[_Bridge] = []
+        for river in self._corridors.rivers:
+            bridges += self._bridges(river, bridges)
+        return self._changes(bridges)
+
+    def _changes(self, bridges: list[_Bridge]) -> tuple[Ints, Cells]:
+        plan, cells, streets, decks = self._plan, self._cells, dict(self._quays), dict[int, int]()
+        for bridge in bridges:
             first, *span, last = bridge.way
             streets |= bridge.landings | dict.fromkeys((first, last), bridge.layer)
             decks |= dict.fromkeys(span, bridge.layer)
         vertices, layers = np.divmod(cells.keys, MAX_LAYERS)
-        is_blocked = np.isin(vertices, list(self._corridors.in_river - self._kept))
-        is_blocked |= np.isin(vertices, list(streets)) & (layers > self._plan.floors[vertices])
+        is_on_street = np.isin(vertices, list(streets)) & (layers > plan.floors[vertices])
+        is_blocked = self._is_in_the_water | is_on_street
 
         new = {
-            v: layer
-            for v, layer in streets.items()
-            if (self._plan.floors[v], self._plan.kinds[v]) != (layer, CellKind.STREET)
+            vertex: layer
+            for vertex, layer in streets.items()
+            if (plan.floors[vertex], plan.kinds[vertex]) != (layer, CellKind.STREET)
         }
         quays = paving(new, self._foundation)
         is_top = np.isin(quays.keys, keys_of(list(new), list(new.values())))
@@ -72,23 +91,55 @@ class RiverQuays:
         spans = Cells.of(keys_of(list(decks), list(decks.values())), 0, CellKind.STREET)
         return cells.keys[is_blocked], quays.with_rows(spans)
 
-    def _bridges(self) -> Iterator[_Bridge]:
-        """The best crossings that are well apart. After the first, each carries a street."""
-        places, on_road, built = self._places, self._corridors.on_road, list[complex]()
+    @cached_property
+    def _quays(self) -> dict[int, int]:
+        """The layer of the street on each vertex of the banks."""
+        banks = (each.banks & self._free for each in self._corridors.rivers)
+        return {vertex: int(self._floors[vertex]) for each in banks for vertex in each}
+
+    @cached_property
+    def _is_in_the_water(self) -> Bools:
+        """Which cells stand in a river. A town wall from bank to bank stays as an arch over it."""
+        vertices, layers = np.divmod(self._cells.keys, MAX_LAYERS)
+        is_wall = self._cells.kinds == CellKind.RAMPART
+        is_cleared, walls = np.zeros(len(vertices), bool), set(vertices[is_wall].tolist())
         for river in self._corridors.rivers:
-            longest = int(river.path.width / self._corridors.cache.grid.edge_length * 1.3) + 3
-            ways = river.crossings(river.banks & self._free, longest)
-            found = sorted(filter(None, (self._bridge(river, way) for way in ways)))
-            roads = [places[each] for each in on_road & river.vertices]
-            is_first = True
-            for bridge in found:
-                middle = (places[bridge.way[0]] + places[bridge.way[-1]]) / 2
-                is_apart = all(abs(middle - each) > _BRIDGES_APART for each in built)
-                is_apart &= all(abs(middle - each) > _FROM_A_ROAD for each in roads)
-                if is_apart and (is_first or self._plan.is_street[bridge.way[1:-1]].any()):
-                    built.append(middle)
-                    is_first = False
-                    yield bridge
+            lowest = np.full(len(self._outer), MAX_LAYERS)
+            for part in parts_of(self._rings, walls & river.vertices):
+                ends = list({n for each in part for n in self._rings[each]} & walls & river.banks)
+                if len(set(river.is_left[ends].tolist())) == 2:
+                    lowest[part] = np.ceil(river.heights_at(np.array(part)).max() + _WATER_GATE)
+            is_arch = is_wall & (layers >= lowest[vertices])
+            is_cleared |= np.isin(vertices, list(river.vertices - self._kept)) & ~is_arch
+        return is_cleared
+
+    def _bridges(self, river: Corridor, others: list[_Bridge]) -> list[_Bridge]:
+        """The best crossings that are well apart. After the first, each carries a street."""
+        places, chosen, tries = self._places, list[_Bridge](), 0
+        longest = int(_LONGEST_SPAN * river.path.width / self._corridors.cache.grid.edge_length) + 3
+        ways = river.crossings(river.banks & self._free, longest)
+        roads = [places[each] for each in self._corridors.on_road & river.vertices]
+        for bridge in sorted(filter(None, (self._bridge(river, way) for way in ways))):
+            is_apart = all(abs(bridge.middle - b.middle) > _BRIDGES_APART for b in chosen + others)
+            is_apart &= all(abs(bridge.middle - each) > _FROM_A_ROAD for each in roads)
+            if is_apart and (not chosen or self._plan.is_street[bridge.way[1:-1]].any()):
+                if tries >= _MOST_TRIES or self._has_stairs(bridge):
+                    chosen.append(bridge)
+                else:
+                    tries += 1
+        return chosen
+
+    def _has_stairs(self, bridge: _Bridge) -> bool:
+        """Whether the rules find a way up to each end of a bridge that is over its quay."""
+        if not (raised := [v for v in bridge.ends if self._floors[v] < bridge.layer]):
+            return True
+        blocked, added = self._changes([bridge])
+        columns = GridColumns(self._cells.without(blocked).with_rows(added), self._corridors.cache)
+        search = StairSearch(columns, self._measures, self._foundation, {})
+        return all(
+            any(stairs.upper == end for stairs in search.between_floors(self._rings[end]))
+            for end in raised
+        )
 
     def _bridge(self, river: Corridor, way: list[int]) -> _Bridge | None:
         plan, floors, span, ends = self._plan, self._floors, way[1:-1], [way[0], way[-1]]
@@ -106,4 +157,5 @@ class RiverQuays:
         cost = len(span) + _NO_STREET * (1 - plan.is_street[way].mean()) + _STAIRS * len(raised)
         cost += _PULLED_DOWN * (plan.buildings[list(landings)] != NO_KIND).sum()
         cost += _SKEW * np.ptp(river.along[way]) + _AT_THE_RIM * self._outer[list(around)].any()
-        return _Bridge(float(cost), way, layer, landings)
+        middle = (self._places[way[0]] + self._places[way[-1]]) / 2
+        return _Bridge(float(cost), way, middle, layer, landings)

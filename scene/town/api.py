@@ -419,7 +419,7 @@ class Town(Building):
     ) -> None:
         if (corridors := read_corridors(self.settings)).vertices:
             foundation, style = read_foundation(self.settings), style_of(self.settings)
-            cells, lane = lane.open(cells, corridors, foundation, style.generator)
+            cells, lane = lane.open(cells, corridors, foundation, style)
         else:
             cells, lane = lane.close(cells), Lane()
         emptied = self.settings.cell_table.read().without(cells.keys).keys
