@@ -25,6 +25,7 @@ scripts/make_terrain_pictures.py ride
 scripts/make_terrain_pictures.py kinds
 scripts/make_terrain_pictures.py surfaces
 scripts/make_river_picture.py
+scripts/make_quay_picture.py
 scripts/make_roads_screenshot.py
 scripts/make_sculpting_screenshot.py
 scripts/make_tree_pictures.py

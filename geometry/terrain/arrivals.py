@@ -13,7 +13,7 @@ UNDER_STREET = 0.015  # road widths by which a road lies under a street's top, t
 
 # In the town's cells.
 _MARGIN = 1.0  # round its outline, within which a road's end is in the town
-_REACH = 1.6  # from a road's line to the street that it is led to
+_REACH = 2.4  # from a road's line to the street that it is led to
 _STEP = 0.2
 
 

@@ -14,8 +14,8 @@ from .paths import TownPath, steps_near
 
 CLEARED_SHARE = 0.8  # of a road's width
 STREET_EDGE = 0.8  # grid edges from the middle of a street to the land before it
-LEAD = 1.5  # grid edges by which a road is led on to a street
 
+_TO_A_STREET, _TO_LAND = 1.5, 2.3  # grid edges by which a road is led on
 _GATEWAY = 2  # layers that are cleared in a rampart, over the street's own
 _LONGEST_LINK = 6  # edges
 _THROUGH_A_HOUSE, _BY_STAIRS = 4.0, 6.0  # costs, beside 1 for each cell
@@ -78,8 +78,8 @@ def arrival_vertex(cache: GridCache, plan: GroundPlan, line: Floats) -> int | No
     if len(met := under[plan.is_street[under] & (gaps < 1)]):
         return int(under[-1] if under[-1] in cache.rings[met[0]] and under[-1] in met else met[0])
     gaps = lengths(xy - line[-1])
-    for is_fit in (plan.is_street, ~cache.grid.outer):
-        if (is_fit & (gaps < LEAD)).any():
+    for is_fit, reach in ((plan.is_street, _TO_A_STREET), (~cache.grid.outer, _TO_LAND)):
+        if (is_fit & (gaps < reach)).any():
             return int(np.where(is_fit, gaps, np.inf).argmin())
     return None
 

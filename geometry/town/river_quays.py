@@ -17,12 +17,13 @@ from .measures import Measures
 from .paths import Corridor
 from .stair_search import StairSearch
 
-_HEADROOM, _WATER_GATE = 0.7, 1.0  # layers from the water to the middle of a cell that spans it
+_HEADROOM, _WATER_GATE = 0.7, 1.4  # layers from the water to the middle of a cell that spans it
 _LONGEST_SPAN = 1.3  # river widths, and a few cells
-_MOST_TRIES = 20  # to find a bridge that stairs fit
+_FEWEST_STREETS = 6  # cells that are worth a bridge
+_MOST_TRIES = 60  # to find a bridge that stairs fit
 # In edges.
 _QUAY_REACH = 3  # from what is built, over bare banks
-_BRIDGES_APART, _FROM_A_ROAD = 7.0, 3.0
+_BRIDGES_APART, _NEEDED_APART = 7.0, 2.5
 # Costs, beside 1 for each cell that a bridge spans.
 _NO_STREET, _STAIRS, _PULLED_DOWN, _SKEW, _AT_THE_RIM = 2.0, 1.5, 0.4, 1.5, 4.0
 
@@ -65,10 +66,7 @@ class RiverQuays:
 
     def changes(self) -> tuple[Ints, Cells]:
         """The keys of the cells that go, and the quays and bridges that come."""
-        bridges: list[_Bridge] = []
-        for river in self._corridors.rivers:
-            bridges += self._bridges(river, bridges)
-        return self._changes(bridges)
+        return self._changes(self._bridges())
 
     def _changes(self, bridges: list[_Bridge]) -> tuple[Ints, Cells]:
         plan, cells, streets, decks = self._plan, self._cells, dict(self._quays), dict[int, int]()
@@ -113,27 +111,52 @@ class RiverQuays:
             is_cleared |= np.isin(vertices, list(river.vertices - self._kept)) & ~is_arch
         return is_cleared
 
-    def _bridges(self, river: Corridor, others: list[_Bridge]) -> list[_Bridge]:
-        """The best crossings that are well apart. After the first, each carries a street."""
-        places, chosen, tries = self._places, list[_Bridge](), 0
-        longest = int(_LONGEST_SPAN * river.path.width / self._corridors.cache.grid.edge_length) + 3
-        ways = river.crossings(river.banks & self._free, longest)
-        roads = [places[each] for each in self._corridors.on_road & river.vertices]
-        for bridge in sorted(filter(None, (self._bridge(river, way) for way in ways))):
-            is_apart = all(abs(bridge.middle - b.middle) > _BRIDGES_APART for b in chosen + others)
-            is_apart &= all(abs(bridge.middle - each) > _FROM_A_ROAD for each in roads)
-            if is_apart and (not chosen or self._plan.is_street[bridge.way[1:-1]].any()):
-                if tries >= _MOST_TRIES or self._has_stairs(bridge):
-                    chosen.append(bridge)
-                else:
+    def _bridges(self) -> list[_Bridge]:
+        """The best crossings that join parted streets, and others that carry a street on."""
+        corridors, chosen, tries = self._corridors, list[_Bridge](), 0
+        found = (
+            self._bridge(river, way) for river in corridors.rivers for way in self._ways(river)
+        )
+        taken = [self._places[each] for each in corridors.on_road & corridors.in_river]
+        parts = self._street_parts()
+        for bridge in sorted(filter(None, found)):
+            here, there = parts[list(bridge.ends)]
+            is_needed = here != there and min(here, there) >= 0
+            gap = min((abs(bridge.middle - each) for each in taken), default=np.inf)
+            is_wanted = self._plan.is_street[bridge.way[1:-1]].any() and gap > _BRIDGES_APART
+            if is_wanted or (is_needed and gap > _NEEDED_APART):
+                if tries < _MOST_TRIES and not self._have_stairs([*chosen, bridge]):
                     tries += 1
+                    continue
+                chosen.append(bridge)
+                taken.append(bridge.middle)
+                parts[(parts == there) & is_needed] = here
         return chosen
 
-    def _has_stairs(self, bridge: _Bridge) -> bool:
-        """Whether the rules find a way up to each end of a bridge that is over its quay."""
-        if not (raised := [v for v in bridge.ends if self._floors[v] < bridge.layer]):
+    def _ways(self, river: Corridor) -> list[list[int]]:
+        width = river.path.width / self._corridors.cache.grid.edge_length
+        return river.crossings(river.banks & self._free, int(_LONGEST_SPAN * width) + 3)
+
+    def _street_parts(self) -> Ints:
+        """For each vertex, a number for the streets that it is joined to, or -1 if they are few."""
+        corridors, parts = self._corridors, np.full(len(self._outer), -1)
+        streets = {
+            *np.flatnonzero(self._plan.is_street).tolist(),
+            *self._quays,
+        } - corridors.in_river
+        # On a slope a road is a street. In a flat town it runs below them.
+        on_road = corridors.on_road
+        streets = streets | on_road if self._foundation.levels else streets - on_road
+        for number, part in enumerate(parts_of(self._rings, streets)):
+            parts[part] = number if len(part) >= _FEWEST_STREETS else -1
+        return parts
+
+    def _have_stairs(self, bridges: list[_Bridge]) -> bool:
+        """Whether the rules find a way up to each end of some bridges that is over its quay."""
+        raised = [v for each in bridges for v in each.ends if self._floors[v] < each.layer]
+        if not raised:
             return True
-        blocked, added = self._changes([bridge])
+        blocked, added = self._changes(bridges)
         columns = GridColumns(self._cells.without(blocked).with_rows(added), self._corridors.cache)
         search = StairSearch(columns, self._measures, self._foundation, {})
         return all(

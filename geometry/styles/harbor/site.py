@@ -60,6 +60,11 @@ class HarborSite(Site):
         self.railed: Bools = self.flat & self.house
         on_a_slope = (self.terrain > FAR_DOWN) & ~self.wet & ~self.wet[grid.ring].any(axis=1)
         self.railed[:, 0] = self.floor[:, 0] & ~self.rampart[:, 0] & ~on_a_slope
+        if self.in_river.any():  # A bridge, with the ends that stand alone over their quays.
+            streets = self.floor & self.street
+            decks = streets & self.in_river[:, None]
+            spanned = self.count_around(decks)
+            self.railed |= decks | streets & (spanned > 0) & (spanned == self.neighbors)
 
         # What one rule leaves for a later one, as (triangles, layers) tables of walls.
         per_wall = len(grid.triangles), len(self.layers)
