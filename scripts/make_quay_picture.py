@@ -55,7 +55,7 @@ def main() -> None:
     terrain = river_town(0.16, follow=True, layout="HILL_TOWN")
     above = view(terrain, Vector((-88, -36, 62)), Vector((-8, -6, 0)), 34)
     terrain = river_town(0.01, follow=False, layout="HARBOR")
-    quay = view(terrain, Vector((-27, -8, 7.5)), Vector((20, 5, 3)), 26)
+    quay = view(terrain, Vector((-13, -7, 4.2)), Vector((20, 7, 3.5)), 24)
     Image.fromarray(np.hstack([above, quay])).save(IMAGES / "river-towns.jpg", quality=82)
 
 

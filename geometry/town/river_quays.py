@@ -159,10 +159,10 @@ class RiverQuays:
         blocked, added = self._changes(bridges)
         columns = GridColumns(self._cells.without(blocked).with_rows(added), self._corridors.cache)
         search = StairSearch(columns, self._measures, self._foundation, {})
-        return all(
-            any(stairs.upper == end for stairs in search.between_floors(self._rings[end]))
-            for end in raised
-        )
+        near = {each for end in raised for each in self._rings[end]}
+        flights = list(search.between_floors(sorted(near)))
+        taken = [vertex for each in flights for vertex in each.taken]
+        return {each.upper for each in flights}.issuperset(raised) and len(set(taken)) == len(taken)
 
     def _bridge(self, river: Corridor, way: list[int]) -> _Bridge | None:
         plan, floors, span, ends = self._plan, self._floors, way[1:-1], [way[0], way[-1]]

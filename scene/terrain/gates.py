@@ -35,10 +35,8 @@ def gates_of(terrain: "Terrain", town: Town) -> list[TownGate]:
     A town with no street near dry land has none.
     """
     settings, unit, ground = town.settings, town.cell_size, terrain.ground
-    on_terrain, waters = (
-        residents.to_terrain(town.object, terrain.object),
-        terrain.settings.read_waters(),
-    )
+    on_terrain = residents.to_terrain(town.object, terrain.object)
+    waters = terrain.settings.read_waters()
 
     def ground_under(xy: Floats) -> Floats:
         plan = transformed(np.pad(xy * unit, ((0, 0), (0, 1))), on_terrain)[:, :2]

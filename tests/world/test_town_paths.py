@@ -4,6 +4,8 @@ import bpy
 import numpy as np
 import pytest
 import stonewright as sw
+from godot.navigation import OFF_THE_MESH, Navigation
+from hills import street_rows
 from mathutils import Vector
 from mathutils.bvhtree import BVHTree
 from stonewright.geometry.core.arrays import lengths, transformed
@@ -164,3 +166,14 @@ def test_any_road_or_river_through_a_house_is_warned_of(scene):
     terrain.remove(road)
     with pytest.warns(sw.StonewrightWarning, match='The river runs through "House"'):
         terrain.add_river(RIVER)
+
+
+def test_in_godot_a_walk_from_a_road_to_a_flat_town_reaches_both_banks(scene, tmp_path):
+    terrain = valley()
+    town = town_on(terrain, follow=False)
+    terrain.add_river(RIVER)
+    road = road_to(terrain, gates_of(terrain, town)[0])
+    graph, navigation = town.walk_graph(), Navigation([town, terrain], tmp_path)
+    (part,) = set(navigation.parts_at(road.points).tolist())
+    streets = navigation.parts_at(graph.points[street_rows(town, graph)])
+    assert part != OFF_THE_MESH and (streets == part).mean() >= 0.9
