@@ -35,11 +35,11 @@ def valley() -> sw.Terrain:
 def main() -> None:
     sw.register()
     bpy.ops.wm.read_homefile(use_empty=True)
-    valley().plant_trees(330, near_road=False)
+    valley().plant_trees(420, near_road=False, seed=3)
     rendering.add_daylight(hour=13)
-    scene, eye, target = bpy.context.scene, Vector((26, -42, 30)), Vector((-4, 24, 7))
+    scene, eye, target = bpy.context.scene, Vector((-4, -40, 24)), Vector((-6, 24, 8))
     scene.camera = rendering.add_object(bpy.data.cameras.new("Camera"))
-    scene.camera.location, scene.camera.data.lens = eye, 32
+    scene.camera.location, scene.camera.data.lens = eye, 30
     scene.camera.rotation_euler = (target - eye).to_track_quat("-Z", "Y").to_euler()
     rendering.prepare_render(draft=True)
     scene.render.resolution_x, scene.render.resolution_y, scene.cycles.samples = 1280, 720, 10
