@@ -35,12 +35,13 @@ def fit(
 
     settings, followed = building.settings, follows_slope(building)
     roads, levels = _road_key(building), following.read_levels(building)
+    crossed = read_corridors(settings).vertices
     write_ground(terrain, surveyor, building, on_terrain, follow=follow)
     rises, has_new_roads = following.read_levels(building) - levels, roads != _road_key(building)
     if rises.any() or follow != followed or (follow and has_new_roads):
         if not building._regenerate():
             following.move_cells(building, rises)
-    elif make_way or has_new_roads or read_corridors(settings).vertices != settings.lane.vertices:
+    elif make_way or has_new_roads or read_corridors(settings).vertices != crossed:
         building.make_way()
     else:
         building._redraw()

@@ -9,6 +9,8 @@ from hills import street_rows
 from mathutils import Vector
 from mathutils.bvhtree import BVHTree
 from stonewright.geometry.core.arrays import lengths, transformed
+from stonewright.geometry.core.steps import finish
+from stonewright.scene.export.level.spawn import find_spawn
 from stonewright.scene.terrain.gates import gates_of
 from towns import round_grid
 
@@ -98,6 +100,17 @@ def test_a_road_ends_level_with_an_open_street_and_leaves_the_town_alone(scene, 
     assert graph.parts[lengths(graph.points - last[0]).argmin()] == 0
     terrain.remove(road)
     assert state_of(town) == before
+
+
+def test_a_player_starts_on_whichever_road_leads_into_the_streets(scene):
+    terrain = valley()
+    town = town_on(terrain, follow=False, radius=16.0)
+    terrain.add_road([(-60, 65), (60, 65)])
+    gate = gates_of(terrain, town)[0]
+    road = road_to(terrain, gate)
+    bpy.context.view_layer.update()
+    spawn = finish(find_spawn({town.object: [], terrain.object: []}))
+    assert lengths(road.points - spawn.position).min() < 0.2 and spawn.facing @ gate.heading < -0.9
 
 
 def test_a_road_keeps_to_its_street_when_the_ground_changes(scene):
