@@ -11,7 +11,7 @@ from .clearings import Clearing
 from .forks import planned
 from .grades import GradeLimits, by_road
 from .heightfield import Heightfield
-from .lines import blurred, evened, steps_of, widened
+from .lines import blurred, evened, runs_where, steps_of, widened
 from .paths import DrawnPath, LaidRoad
 from .road_ramps import through_town
 from .waters import Waters
@@ -23,6 +23,7 @@ _RIVERSIDE = 2.0  # within which a road keeps above a river
 _BRIDGE_RAMP = 5.0  # from a river, within which a road may rise over a clearing
 _HIGHEST_APPROACH = 0.55  # of an embankment that leads to a river; a higher one would dam it
 _EASING = 2.0  # over which the grade changes
+_GORGE_SIDE = 0.4  # the least rise over run
 _CUT_SHARE = 0.7  # of a hill that is too steep, this much is cut away and the rest is ramped up to
 
 
@@ -47,7 +48,7 @@ def lay_roads(
         parts = [blurred(part, widths * r.width / r.spacing, closed=r.closed) for r, part in pairs]
         return np.concatenate(parts)
 
-    heights = np.concatenate([ground.height_at(road.points[:, :2]) for road in roads])
+    heights = np.concatenate([_wanted_heights(road, ground, waters) for road in roads])
     for easing in (_EASING, _EASING, _EASING / 2):
         heights = eased(heights, easing)
         heights = _CUT_SHARE * limits.under(heights) - (1 - _CUT_SHARE) * limits.under(-heights)
@@ -82,6 +83,19 @@ def _bridged(road: LaidRoad, ground: Heightfield, waters: Waters) -> LaidRoad:
     is_in_river = np.isfinite(waters.river_at(road.points[:, :2], road.width / 2))
     over_lakes = with_abutments(_is_in_lake(road, ground, waters), _ABUTMENT)
     return replace(road, bridged=over_lakes | with_abutments(is_in_river, _RIVER_ABUTMENT))
+
+
+def _wanted_heights(road: LaidRoad, ground: Heightfield, waters: Waters) -> Floats:
+    """The ground's heights, with each river's gorge filled up to its lower rim."""
+    plan = road.points[:, :2]
+    heights, is_by_river = ground.height_at(plan), np.isfinite(waters.river_at(plan, road.width))
+    is_steep = np.abs(np.gradient(heights, road.spacing)) > _GORGE_SIDE
+    is_gorge = widened(is_steep | is_by_river, round(road.width / road.spacing), closed=road.closed)
+    for rows in runs_where(is_gorge, closed=road.closed):
+        if is_by_river[rows].any():
+            ahead, behind = (np.maximum.accumulate(heights[way]) for way in (rows, rows[::-1]))
+            heights[rows] = np.minimum(ahead, behind[::-1])
+    return heights
 
 
 def _bounds(
@@ -119,7 +133,7 @@ def _over_valleys(road: LaidRoad, ground: Heightfield, waters: Waters) -> LaidRo
     plan = road.points[:, :2]
     is_high = road.points[:, 2] - ground.height_at(plan) > _HIGHEST_APPROACH * road.width
     is_near = np.isfinite(waters.river_at(plan, road.width / 2))
-    stretches = np.cumsum(~(is_high | road.bridged))
-    if road.closed and (is_high | road.bridged)[0]:
-        stretches[stretches == stretches[-1]] = 0
-    return replace(road, bridged=road.bridged | is_high & np.isin(stretches, stretches[is_near]))
+    bridged = road.bridged.copy()
+    for rows in runs_where(is_high | bridged, closed=road.closed):
+        bridged[rows] |= is_near[rows].any()
+    return replace(road, bridged=bridged)
