@@ -23,7 +23,7 @@ def gate_cells(
     taken: set[int],
     settings: GeneratorSettings,
 ) -> dict[Cell, int]:
-    """The cells of the gates over a road, with their colors. No tower is on a `taken` vertex."""
+    """The cells of the gates over a road, with their colors. Other paths have `taken` vertices."""
     gates: dict[Cell, int] = {}
     for left, *arch, right in _gates(cache, road, cells, taken):
         for tower in (left, right):
@@ -43,7 +43,9 @@ def _gates(
     on_quays = [w for w in in_order if (w[0], 0) in cells and (w[-1], 0) in cells]
     ways = on_quays or in_order
     places = np.array([road.along[way].mean() for way in ways])
-    breaks = np.flatnonzero(np.diff(places) > _STRETCH_GAP) + 1
+    junctions = np.sort(road.along[list(taken & (road.vertices | road.banks))])
+    is_crossed = np.diff(junctions.searchsorted(places)) > 0
+    breaks = np.flatnonzero((np.diff(places) > _STRETCH_GAP) & ~is_crossed) + 1
     for stretch in np.split(np.arange(len(ways)), breaks) if ways else ():
         first, last = stretch[0], stretch[-1]
         is_short = places[last] - places[first] < _GATES_APART

@@ -92,7 +92,9 @@ def _between_gates(
     is_low = np.isin(vertices, list(corridors.on_road)) & (layers < ARCH_LAYER)
     blocked = np.setdiff1d(cells.keys[np.isin(vertices, vertices[is_low])], bridges)
     gates: dict[Cell, int] = {}
-    places, taken = set(zip(vertices.tolist(), layers.tolist(), strict=True)), corridors.vertices
+    places = set(zip(vertices.tolist(), layers.tolist(), strict=True))
     for road in corridors.roads:
-        gates |= gate_cells(corridors.cache, road, places, set(taken), settings)
+        others = (each.vertices for each in corridors.roads if each is not road)
+        taken = corridors.in_river.union(corridors.on_approach, *others)
+        gates |= gate_cells(corridors.cache, road, places, taken, settings)
     return blocked, table_of(gates).without(bridges)

@@ -69,6 +69,16 @@ def test_roads_cross_and_fork_in_a_town_and_their_lanes_close(scene, follow):
     assert state_of(town) == before
 
 
+def test_a_flat_town_has_gates_at_its_rim_and_none_at_a_crossing(scene):
+    terrain = valley()
+    town = town_on(terrain, follow=False, radius=36.0)
+    before = town.cells
+    terrain.add_road([(0, -70), (0, 70)], width=6)
+    terrain.add_road([(-70, 0), (70, 0)], width=6)
+    gates = transformed(town.cell_centers(town.cells.keys() - before.keys()), town.matrix)[:, :2]
+    assert lengths(gates).min() > 18 and min(gates.max(axis=0).min(), -gates.min(axis=0).max()) > 18
+
+
 def test_the_ends_of_an_open_road_are_not_joined_through_a_town(scene):
     terrain = valley()
     town = town_on(terrain, follow=False, radius=16.0)
