@@ -3,7 +3,7 @@
 import bpy
 
 from ..geometry.core import palette
-from ..geometry.terrain.river_mesh import CHURN, FLOW
+from ..geometry.terrain.rivers.water_mesh import CHURN, FLOW
 from .daylight import daylight, seconds
 from .haze import haze_by_distance, hazed
 from .masonry import palette_color

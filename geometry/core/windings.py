@@ -18,14 +18,14 @@ _FRAME = np.array([(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)])
 _NO_POINTS = np.zeros((0, 3))
 
 
-class Windings(NamedTuple):
+class WoundTriangles(NamedTuple):
     points: Floats  # (n, 3). Where rings cross, the earlier one gives the height.
     sources: Ints  # (n,) each point's index among those given, end to end; -1 at a crossing
     triangles: Ints  # (t, 3), counter-clockwise
     counts: Ints  # (layers, t), how often each layer's rings run counter-clockwise round each
 
 
-def windings(layers: Sequence[Sequence[Floats]], loose: Floats = _NO_POINTS) -> Windings:
+def windings(layers: Sequence[Sequence[Floats]], loose: Floats = _NO_POINTS) -> WoundTriangles:
     """The triangles between layers of (n, 3) rings, seen from above, and some `loose` points."""
     rings = list(chain(*layers))
     given, sizes = np.concatenate([*rings, loose]), np.array([len(ring) for ring in rings], int)
@@ -54,7 +54,7 @@ def windings(layers: Sequence[Sequence[Floats]], loose: Floats = _NO_POINTS) -> 
 
     layer_of = owners(np.array([sum(map(len, layer)) for layer in layers]))[tails]
     counts = _counts(xy, triangles, pieces, np.eye(len(layers), dtype=int)[layer_of])
-    return Windings(np.column_stack([xy + center, heights]), sources, triangles, counts.T)
+    return WoundTriangles(np.column_stack([xy + center, heights]), sources, triangles, counts.T)
 
 
 def _counts(xy: Floats, triangles: Ints, pieces: Ints, rises: Ints) -> Ints:

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..core.arrays import Floats, lengths, normalized, smoothstep
-from ..terrain.lines import blurred, lefts_of
+from ..terrain.paths.lines import blurred, lefts_of
 from .path import LOOK_AHEAD, RidePath
 
 TURN_SECONDS = 4.0  # in which the rider slows down, turns round and gathers speed again

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..core.arrays import Floats, lengths
-from ..terrain.lines import blurred, steps_of
+from ..terrain.paths.lines import blurred, steps_of
 
 SPEEDS = (0.1, 300.0)  # meters per second
 EYE_HEIGHT, EYE_HEIGHTS = 1.7, (0.01, 1000.0)

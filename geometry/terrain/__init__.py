@@ -1,1 +1,1 @@
-"""Landscapes on arrays: the ground, the road that is cut into it, and where trees stand."""
+"""Landscapes on arrays: the ground, its roads and rivers, and what stands on it."""

@@ -9,6 +9,10 @@ from ..core.arrays import Bools, Floats, lengths, smoothstep
 from ..core.polylines import encloses, offsets_from_segments
 from .heightfield import Heightfield
 
+# In a town's cells.
+LAND_OVER_WATER = 0.2  # Levelled land lies between the water and the top of a quay.
+NARROWEST_RIVER = 1.7  # A narrower channel would zigzag from cell to cell.
+
 
 class Clearing(NamedTuple):
     """All that lies in a polygon or within `radius` of it. One point makes a disc."""

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from .clearings import Clearing
 from .heightfield import Heightfield
-from .paths import LaidRoad
-from .waters import Waters
+from .paths.path import LaidRoad
+from .rivers.waters import Waters
 
 
 class Land(NamedTuple):

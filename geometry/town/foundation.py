@@ -18,7 +18,6 @@ from .stairs import PARAPET, Stairs
 # An approach is a road that ends at a street. A level river lies at the town's water line.
 WATER, DRY, ROAD, APPROACH, RIVER, LEVEL_RIVER = range(6)
 FAR_DOWN = -1000.0
-LAND_OVER_WATER = 0.2  # in grid edges: leveled land lies between the water and the top of a quay
 _KEPT_CLEAR = 0.25  # road widths on either side of its center line
 
 # These are in layers, from the terrain up to the middle of a cell.

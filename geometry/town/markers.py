@@ -11,8 +11,8 @@ from ..core.instancing import FACING, matrices_of
 from ..core.markers import Marker, lights_in, moved
 from ..core.steps import Steps
 from ..core.triangles import components
+from ..terrain.clearings import LAND_OVER_WATER
 from .cells import MAX_LAYERS, keys_of
-from .foundation import LAND_OVER_WATER
 from .measures import Measures
 from .plan import Props, make_plan
 from .planner import TownPlanner

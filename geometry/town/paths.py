@@ -7,11 +7,11 @@ import numpy as np
 
 from ..core.arrays import Floats, Ints, cross_2d, lengths
 from ..core.polylines import kd_tree, nearest_in
+from ..terrain.clearings import NARROWEST_RIVER
 from .grid_cache import GridCache
 
 # In grid edges.
 _VERGE = 0.1  # between a road and a wall, for trim and for walls that rules move
-NARROWEST_RIVER = 1.7  # a narrower channel would zigzag from cell to cell
 _STEP = 0.1  # between the points at which a path is looked at
 _SMOOTHING = 0.4  # on either side of a river's edge
 _NEAR = 4.0

@@ -9,11 +9,12 @@ from ..core.arrays import Floats, Ints, lengths, owners
 from ..core.instancing import SCALE, matrices_of
 from ..core.mesh import Mesh
 from ..core.rays import box_spans, first_face
+from ..terrain.clearings import LAND_OVER_WATER
 from .assembly import assemble_pieces
 from .builder import TownBuilder
 from .cells import MAX_LAYERS, Cell, cells_of, keys_of
 from .details import DetailTable
-from .foundation import LAND_OVER_WATER, WATER
+from .foundation import WATER
 from .plan import Prisms
 from .plots import Plots
 from .wobble import TownWobble

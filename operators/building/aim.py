@@ -9,7 +9,7 @@ import numpy as np
 from mathutils import Matrix, Vector
 
 from ...geometry.core.arrays import Ints
-from ...geometry.town.foundation import LAND_OVER_WATER
+from ...geometry.terrain.clearings import LAND_OVER_WATER
 from ...scene.building.api import Building, Cell, Hit, is_building
 from ...scene.house.api import House
 from ...scene.town.api import Town

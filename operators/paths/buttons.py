@@ -4,8 +4,8 @@ import bpy
 import numpy as np
 
 from ...geometry.core.errors import StonewrightError
-from ...geometry.terrain.routes import MAX_ROUTES
-from ...geometry.terrain.valleys import valley_loop
+from ...geometry.terrain.paths.routes import MAX_ROUTES
+from ...geometry.terrain.roads.valleys import valley_loop
 from ...scene.common import arguments
 from ...scene.store.schema import field, hidden
 from ...scene.terrain.paths import River, Road

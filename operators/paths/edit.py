@@ -7,7 +7,7 @@ import numpy as np
 
 from ...geometry.core.arrays import Floats, transformed
 from ...geometry.core.errors import StonewrightError
-from ...geometry.terrain.branches import through, with_branches
+from ...geometry.terrain.paths.branches import through, with_branches
 from ...scene.terrain.gates import gates_on
 from ...scene.terrain.paths import Road
 from ...shaders import overlay

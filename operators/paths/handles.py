@@ -9,9 +9,9 @@ from mathutils import Vector
 
 from ...geometry.core.arrays import Floats, lengths, transformed
 from ...geometry.core.polylines import offsets_from_segments
-from ...geometry.terrain.branches import index_between
-from ...geometry.terrain.lines import with_return
-from ...geometry.terrain.paths import DrawnPath
+from ...geometry.terrain.paths.branches import index_between
+from ...geometry.terrain.paths.lines import with_return
+from ...geometry.terrain.paths.path import DrawnPath
 from ...scene.store.cache import Cache
 from ...scene.terrain import Terrain
 from ...scene.terrain.display import TerrainDisplay

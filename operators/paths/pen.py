@@ -7,7 +7,7 @@ import numpy as np
 
 from ...geometry.core.arrays import Floats, transformed
 from ...geometry.core.errors import StonewrightError
-from ...geometry.terrain.routes import RouteKind, route_through
+from ...geometry.terrain.paths.routes import RouteKind, route_through
 from ...scene.store.schema import Items, Schema, field
 from ...scene.terrain import Terrain
 from ...shaders import overlay

@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 
 from ...geometry.core.arrays import Floats
-from ...geometry.terrain.lines import lefts_of, resampled, steps_of, with_return
+from ...geometry.terrain.paths.lines import lefts_of, resampled, steps_of, with_return
 from ...scene.terrain import Terrain
 from ...scene.terrain.gates import TownGate
 from ...shaders import overlay

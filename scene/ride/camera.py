@@ -11,7 +11,7 @@ from ...geometry.core.arrays import Floats
 from ...geometry.core.errors import StonewrightError
 from ...geometry.ride.out_and_back import OutAndBack, seconds_out_and_back
 from ...geometry.ride.path import EYE_HEIGHT, EYE_HEIGHTS, SPEEDS, RidePath
-from ...geometry.terrain.lines import steps_of
+from ...geometry.terrain.paths.lines import steps_of
 from ..common import arguments
 from ..common.keyframes import assign_new_action, write_keys
 from ..common.ownership import discard, keep, record, untouched

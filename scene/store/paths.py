@@ -5,8 +5,8 @@ from functools import partial
 from typing import Any
 
 from ...geometry.core.arrays import Bools, Floats
-from ...geometry.terrain.paths import DrawnPath, LaidRoad
-from ...geometry.terrain.river import LaidRiver
+from ...geometry.terrain.paths.path import DrawnPath, LaidRoad
+from ...geometry.terrain.rivers.laying import LaidRiver
 from .schema import Items, Schema, array, exact, field, hidden
 from .updates import Signal
 

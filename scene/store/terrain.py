@@ -12,17 +12,17 @@ from ...geometry.core.arrays import Floats, Ints
 from ...geometry.core.palette import Color
 from ...geometry.lsystem import SPECIES
 from ...geometry.terrain.clearings import Clearing
-from ...geometry.terrain.forest import MAX_TREES
 from ...geometry.terrain.heightfield import Heightfield
 from ...geometry.terrain.heightmaps.georeference import Georeference
 from ...geometry.terrain.land import Land
 from ...geometry.terrain.mountains import MAX_DETAIL
-from ...geometry.terrain.paths import DrawnPath, LaidRoad
-from ...geometry.terrain.river import LaidRiver
-from ...geometry.terrain.road_edges import scale_of
-from ...geometry.terrain.routes import MAX_ROUTES
+from ...geometry.terrain.paths.path import DrawnPath, LaidRoad
+from ...geometry.terrain.paths.routes import MAX_ROUTES
+from ...geometry.terrain.paving.edges import scale_of
+from ...geometry.terrain.rivers.laying import LaidRiver
+from ...geometry.terrain.rivers.waters import Waters
+from ...geometry.terrain.scenery.forest import MAX_TREES
 from ...geometry.terrain.splat import Zones
-from ...geometry.terrain.waters import Waters
 from .heightmaps import StoredReading
 from .paths import StoredDrawnPath, StoredLaidRiver, StoredLaidRoad, write_paths
 from .ride import StoredRide
@@ -215,7 +215,9 @@ class TerrainSettings(Schema):
         precision=0,
     )
     stone_scale: float = exact(float)  # the unit of cobbles and bricks; 0 before any road is built
-    roadside: bool = _ground("Roadside", "Grass, flowers, boulders, lamps and fences", default=True)
+    roadside: bool = _ground(
+        "Roadside", "Plants, boulders, lamps and fences along roads and rivers", default=True
+    )
     route: int = _ground(
         "Path",
         "Which of the drawing's paths to follow: 1 is the longest",

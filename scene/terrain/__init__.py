@@ -1,4 +1,4 @@
-"""Terrains: ground from a heightmap or noise, with a road, water and a forest."""
+"""Terrains: ground from a heightmap or noise, with roads, water and a forest."""
 
 from .api import Terrain, is_terrain
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ...geometry.core.arrays import Floats, lengths, transformed
-from ...geometry.terrain.arrivals import close_points, ends_in
 from ...geometry.terrain.clearings import Clearing
-from ...geometry.terrain.forks import joining_reach
-from ...geometry.terrain.lines import steps_of
-from ...geometry.terrain.paths import DrawnPath
+from ...geometry.terrain.paths.forks import joining_reach
+from ...geometry.terrain.paths.lines import steps_of
+from ...geometry.terrain.paths.path import DrawnPath
+from ...geometry.terrain.roads.arrivals import close_points, ends_in
 from ...geometry.town.approaches import arrival_vertex
 from ...geometry.town.ground_plan import GroundPlan
 from ...geometry.town.road_ends import longest_approach

@@ -11,23 +11,23 @@ from ...geometry.core.errors import StonewrightError
 from ...geometry.core.mesh import Mesh
 from ...geometry.core.steps import Steps, between, stepwise
 from ...geometry.styles.harbor.props import make_prop
-from ...geometry.terrain.arrivals import led_to_streets
-from ...geometry.terrain.channels import with_channels
 from ...geometry.terrain.clearings import Clearing, levelled
-from ...geometry.terrain.descent import rerouted
-from ...geometry.terrain.earthworks import cut_in, kept_under
-from ...geometry.terrain.forest import Forest
 from ...geometry.terrain.heightfield import Heightfield
 from ...geometry.terrain.land import Land
-from ...geometry.terrain.paths import LaidRoad
-from ...geometry.terrain.relief import relief
-from ...geometry.terrain.river import lay_rivers
-from ...geometry.terrain.river_mesh import river_water
-from ...geometry.terrain.riverbanks import bank_models
-from ...geometry.terrain.road import lay_roads
-from ...geometry.terrain.road_meshes import RoadMeshes
-from ...geometry.terrain.road_ramps import kept_in_towns, up_to_streets
-from ...geometry.terrain.waters import Waters
+from ...geometry.terrain.paths.earthworks import cut_in, kept_under
+from ...geometry.terrain.paths.path import LaidRoad
+from ...geometry.terrain.paving.meshes import RoadMeshes
+from ...geometry.terrain.rivers.channels import with_channels
+from ...geometry.terrain.rivers.descent import rerouted
+from ...geometry.terrain.rivers.laying import lay_rivers
+from ...geometry.terrain.rivers.water_mesh import river_water
+from ...geometry.terrain.rivers.waters import Waters
+from ...geometry.terrain.roads.arrivals import led_to_streets
+from ...geometry.terrain.roads.laying import lay_roads
+from ...geometry.terrain.roads.ramps import kept_in_towns, up_to_streets
+from ...geometry.terrain.scenery.forest import Forest
+from ...geometry.terrain.scenery.relief import relief
+from ...geometry.terrain.scenery.riverbanks import bank_models
 from ..store.terrain import TerrainSettings
 from .display import TerrainDisplay
 from .paint import whole_paint

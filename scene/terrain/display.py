@@ -13,8 +13,8 @@ from ...geometry.core.instancing import placements_at
 from ...geometry.core.mesh import Mesh
 from ...geometry.styles.harbor.patterns import PATTERNS
 from ...geometry.terrain import lattice, solid_chart, splat
-from ...geometry.terrain.forest import Forest
 from ...geometry.terrain.heightfield import Heightfield
+from ...geometry.terrain.scenery.forest import Forest
 from ..common.chunks import Chunks
 from ..common.instancing import Instances, set_models, write_instances
 from ..common.materials import GLASS, MASONRY, RIVER, WATER

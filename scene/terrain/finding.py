@@ -10,10 +10,10 @@ from ...geometry.core.arrays import Floats, lengths, normalized, transformed
 from ...geometry.core.errors import StonewrightError
 from ...geometry.core.markers import moved
 from ...geometry.core.steps import Steps, between
-from ...geometry.terrain.branches import through
 from ...geometry.terrain.clearings import Clearing
-from ...geometry.terrain.paths import grade_of
-from ...geometry.terrain.road_search import RouteEnd, find_route
+from ...geometry.terrain.paths.branches import through
+from ...geometry.terrain.paths.path import grade_of
+from ...geometry.terrain.roads.search import RouteEnd, find_route
 from ..building.api import Building, whole_building
 from ..town.api import Town
 from . import changes, paths, residents

@@ -15,14 +15,14 @@ from ..town.api import Town
 from ..town.stored import read_corridors, write_foundation, write_slope
 from . import following, residents
 from .stands import follows_slope, is_upright, outline_of
-from .surveying import Surveyor
+from .surveying import LandSurvey
 
 if TYPE_CHECKING:
     from .api import Terrain
 
 
 def fit(
-    terrain: "Terrain", surveyor: Surveyor, building: Building, *, make_way: bool, follow: bool
+    terrain: "Terrain", surveyor: LandSurvey, building: Building, *, make_way: bool, follow: bool
 ) -> None:
     """A town's lane follows the roads and rivers. With `make_way`, it is cleared again anyway."""
     on_terrain = residents.to_terrain(building.object, terrain.object)
@@ -48,7 +48,7 @@ def fit(
 
 
 def write_ground(
-    terrain: "Terrain", surveyor: Surveyor, town: Town, on_terrain: Floats, *, follow: bool
+    terrain: "Terrain", surveyor: LandSurvey, town: Town, on_terrain: Floats, *, follow: bool
 ) -> None:
     """Store the water, the roads and rivers, and any slope under a town."""
     clearing = terrain.clearings[town.settings.clearing]

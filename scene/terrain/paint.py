@@ -9,7 +9,7 @@ from ...geometry.core.arrays import Floats
 from ...geometry.core.steps import Steps
 from ...geometry.terrain import splat
 from ...geometry.terrain.land import Land
-from ...geometry.terrain.riverbanks import bank_patches
+from ...geometry.terrain.scenery.riverbanks import bank_patches
 from ...geometry.terrain.splat import LayerPatch
 from ...shaders.ground import PAINT_LAYERS, SOLID_UV_MAP
 from ..common.meshes import read_attribute, write_attribute

@@ -12,12 +12,12 @@ import numpy as np
 from ...geometry.core.arrays import Floats
 from ...geometry.core.errors import StonewrightError, StonewrightWarning
 from ...geometry.core.steps import Steps, between
-from ...geometry.terrain.branches import with_branches
-from ...geometry.terrain.descent import from_spring, require_way_down, rerouted
-from ...geometry.terrain.lines import steps_of
-from ...geometry.terrain.paths import MAX_RIVERS, MAX_ROADS, SURFACES, DrawnPath
-from ...geometry.terrain.routes import Route, RouteKind, route_through
-from ...geometry.terrain.valleys import valley_loop
+from ...geometry.terrain.paths.branches import with_branches
+from ...geometry.terrain.paths.lines import steps_of
+from ...geometry.terrain.paths.path import MAX_RIVERS, MAX_ROADS, SURFACES, DrawnPath
+from ...geometry.terrain.paths.routes import Route, RouteKind, route_through
+from ...geometry.terrain.rivers.descent import from_spring, require_way_down, rerouted
+from ...geometry.terrain.roads.valleys import valley_loop
 from ..common import arguments
 from ..common.progress import long_work
 from ..store.map_frames import write_map_frame

@@ -5,10 +5,17 @@ import numpy as np
 
 from ...geometry.core.steps import Steps, between
 from ...geometry.terrain import splat
-from ...geometry.terrain.forest import NO_TREES, Forest, ForestSite, TreeModel, plant, regrounded
 from ...geometry.terrain.land import Land
+from ...geometry.terrain.scenery.forest import (
+    NO_TREES,
+    Forest,
+    ForestSite,
+    TreeModel,
+    plant,
+    regrounded,
+)
+from ...geometry.terrain.scenery.tree_strokes import TreePlots
 from ...geometry.terrain.strokes import LandStroke
-from ...geometry.terrain.tree_strokes import TreePlots
 from ..common.meshes import read_attribute
 from ..store.terrain import TerrainSettings
 

@@ -16,7 +16,7 @@ from ...geometry.maps.frames import DEGREES_ADVICE, MapFrame, is_far, looks_like
 from ...geometry.maps.geojson import is_geojson, name_of, read_geojson
 from ...geometry.outlines.svg import read_svg
 from ...geometry.terrain.heightfield import Heightfield
-from ...geometry.terrain.routes import (
+from ...geometry.terrain.paths.routes import (
     LOOP,
     MAX_POINTS,
     Route,

@@ -11,10 +11,10 @@ from ...geometry.core.arrays import Floats
 from ...geometry.core.errors import StonewrightError, StonewrightWarning
 from ...geometry.core.steps import Steps, between, finish
 from ...geometry.grid import Grid
-from ...geometry.terrain.clearings import Clearing, level_margin, levelled
+from ...geometry.terrain.clearings import LAND_OVER_WATER, Clearing, level_margin, levelled
 from ...geometry.terrain.heightfield import Heightfield
-from ...geometry.terrain.road_ramps import lacking_ramp
-from ...geometry.town.foundation import LAND_OVER_WATER, WATER
+from ...geometry.terrain.roads.ramps import lacking_ramp
+from ...geometry.town.foundation import WATER
 from ..building.api import Building
 from ..common.made_real import is_made_real
 from ..town.api import Town
@@ -35,7 +35,7 @@ from .stands import (
     rim_of,
     unit_of,
 )
-from .surveying import Surveyor
+from .surveying import LandSurvey
 
 if TYPE_CHECKING:
     from .api import Terrain
@@ -184,7 +184,7 @@ def _build(
     terrain.settings.write_clearings(clearings)
     land = yield from between(_NATURAL_SHARE, _SHAPED_SHARE, shaped_land(terrain.settings, natural))
     # A slope that is too steep is refused here, while nothing has been written.
-    surveyor = Surveyor(land, lambda: natural)
+    surveyor = LandSurvey(land, lambda: natural)
     for name, town, on_terrain, follows in towns:
         if follows:
             surveyor.survey(town, on_terrain, clearings[name], follow=True)
@@ -232,5 +232,5 @@ def _upright_towns(terrain: "Terrain", buildings: list[Building]) -> list[tuple[
     return [(town, on_terrain) for town, on_terrain in pairs if is_upright(on_terrain)]
 
 
-def _surveyor(terrain: "Terrain") -> Surveyor:
-    return Surveyor(terrain._land(), lambda: natural_ground(terrain.settings))
+def _surveyor(terrain: "Terrain") -> LandSurvey:
+    return LandSurvey(terrain._land(), lambda: natural_ground(terrain.settings))

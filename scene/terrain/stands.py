@@ -10,10 +10,9 @@ from mathutils.geometry import convex_hull_2d
 from ...geometry.core.arrays import Floats
 from ...geometry.core.polylines import rings_around, signed_area
 from ...geometry.grid import Grid
-from ...geometry.terrain.clearings import Clearing
+from ...geometry.terrain.clearings import LAND_OVER_WATER, Clearing
 from ...geometry.terrain.heightfield import Heightfield
 from ...geometry.town.cells import MAX_LAYERS
-from ...geometry.town.foundation import LAND_OVER_WATER
 from ...geometry.town.slope import dry_origin, highest_in_cells
 from ..building.api import Building
 from ..town.api import Town

@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ...geometry.core.arrays import Bools, Floats, transformed
-from ...geometry.terrain.arrivals import approach_in, arrivals_at
 from ...geometry.terrain.clearings import Clearing, levelled
-from ...geometry.terrain.earthworks import cut_in, kept_under
 from ...geometry.terrain.heightfield import Heightfield
 from ...geometry.terrain.land import Land
-from ...geometry.terrain.road_ramps import depth_under_streets
+from ...geometry.terrain.paths.earthworks import cut_in, kept_under
+from ...geometry.terrain.roads.arrivals import approach_in, arrivals_at
+from ...geometry.terrain.roads.ramps import depth_under_streets
 from ...geometry.town.corridors import Corridors
 from ...geometry.town.paths import PathRole, TownPath
 from ...geometry.town.slope import Slope, survey_slope
@@ -33,7 +33,7 @@ class TownGround(NamedTuple):
     slope: Slope | None
 
 
-class Surveyor:
+class LandSurvey:
     """A land, and the same without the cuts that are to leave a town's levels alone."""
 
     def __init__(self, land: Land, natural: Callable[[], Heightfield]) -> None:

@@ -10,7 +10,7 @@ from mathutils import Matrix, Vector
 
 from ...geometry.core.arrays import Floats, transformed
 from ...geometry.core.errors import StonewrightError, StonewrightWarning
-from ...geometry.town.foundation import LAND_OVER_WATER
+from ...geometry.terrain.clearings import LAND_OVER_WATER
 from ..building.api import is_building
 from ..carve.debris import CHIP_MARK
 from ..common.materials import water_slots

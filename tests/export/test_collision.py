@@ -14,7 +14,7 @@ from rigs import soldier
 from stonewright.geometry.core.steps import finish
 from stonewright.geometry.terrain.coarse_ground import coarse_ground
 from stonewright.geometry.terrain.heightfield import Heightfield
-from stonewright.geometry.terrain.lines import lefts_of
+from stonewright.geometry.terrain.paths.lines import lefts_of
 from stonewright.scene.export.level import collision
 from stonewright.scene.export.look import baking
 

@@ -7,7 +7,7 @@ import pytest
 import stonewright as sw
 from shapely import LineString, Point, Polygon
 from stonewright.geometry.core.steps import finish
-from stonewright.geometry.terrain.least_cost import MoveCosts, cheapest_way
+from stonewright.geometry.terrain.roads.least_cost import MoveCosts, cheapest_way
 from stonewright.scene.terrain.gates import gates_of
 
 X, Y = np.meshgrid(*[np.linspace(-1, 1, 33)] * 2)

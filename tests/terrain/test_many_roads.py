@@ -8,7 +8,7 @@ import pytest
 import shapely
 import stonewright as sw
 from releases import PROMISES
-from stonewright.geometry.terrain.paths import MAX_ROADS
+from stonewright.geometry.terrain.paths.path import MAX_ROADS
 from terrain_checks import census, write_svg
 
 WEST_EAST = [(-120, -60), (-10, -20), (120, 10)]

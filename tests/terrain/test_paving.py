@@ -10,7 +10,7 @@ from export_checks import one_solid
 from mathutils.bvhtree import BVHTree
 from stonewright.geometry.core import palette
 from stonewright.geometry.core.windings import windings
-from stonewright.geometry.terrain.road_meshes import RoadMeshes
+from stonewright.geometry.terrain.paving.meshes import RoadMeshes
 from stonewright.scene.common.model_meshes import read_model
 from terrain_checks import heights_by_ray, part, vertices
 

@@ -10,7 +10,7 @@ import stonewright as sw
 import trimesh
 from mathutils.bvhtree import BVHTree
 from stonewright.geometry.core.triangles import components
-from stonewright.geometry.terrain import relief
+from stonewright.geometry.terrain.scenery import relief
 from stonewright.scene.common.chunks import Chunks
 from stonewright.scene.common.model_meshes import read_model
 from stonewright.scene.export.look import baking

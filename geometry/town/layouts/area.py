@@ -13,7 +13,7 @@ from ..grid_cache import GridCache
 from ..measures import Measures
 from ..walks import WalkGraph
 from .distances import cheapest_ways, parts_of, steps_from, way_back
-from .land import HIGHEST_GROUND, Land, smoothed
+from .land import HIGHEST_GROUND, TownLand, smoothed
 
 _MARGIN = 10  # edges round the area, within which a detour counts as a way
 _DETOUR = 0.25  # the cost of a floor outside the area, where one inside costs 1
@@ -53,7 +53,7 @@ class Area:
         """The rows in and round the area."""
         return cells.take(np.isin(cells.keys // MAX_LAYERS, self._near))
 
-    def land(self, measures: Measures) -> Land:
+    def land(self, measures: Measures) -> TownLand:
         foundation, rings, near = self._foundation, self.cache.rings, self._near
         ground = dict(zip(near.tolist(), foundation.ground_at(near).tolist(), strict=True))
         levels = dict(zip(near.tolist(), foundation.levels_at(near).tolist(), strict=True))
@@ -65,7 +65,7 @@ class Area:
         road = {v: h for v, h in zip(ground, surface.tolist(), strict=True) if ground[v] == ROAD}
         wet = {v for v in lowest if ground[v] == WATER}
         flush = {v for v in foundation.paved if v in road}
-        return Land(
+        return TownLand(
             heights, lowest, min(lowest), [], set(), wet, is_terrain, road, flush, self.tops
         )
 

@@ -10,7 +10,7 @@ from ...cells.table import CellKind, Cells
 from ..cells import MAX_LAYERS, ROOFED_KINDS, keys_of
 from ..grid_cache import GridCache
 from ..stairs import unit
-from .land import Land
+from .land import TownLand
 
 ARCH = 2  # layers from a street to the cell over it
 
@@ -29,7 +29,7 @@ class Stack(NamedTuple):
 
 
 class Draft:
-    def __init__(self, cache: GridCache, land: Land, seed: int) -> None:
+    def __init__(self, cache: GridCache, land: TownLand, seed: int) -> None:
         self.rings, self.places, self.land = cache.rings, cache.places, land
         self.random = Random(seed)
         self.draws = {vertex: self.random.random() for vertex in land.heights}

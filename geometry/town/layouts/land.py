@@ -29,7 +29,7 @@ _HIGHEST_FILL = 3  # layers
 
 
 @dataclass
-class Land:
+class TownLand:
     heights: dict[int, float]  # in layers, as a street would number them; at every land vertex
     lowest: dict[int, int]  # the lowest layer that a street may have
     summit: int  # where the upper town has its middle
@@ -83,7 +83,7 @@ class Island:
         pleasant = round((self.slope - _HARBOR_DEPTH) / _PLEASANT)
         return int(np.clip(pleasant, 0, min(self.highest_hill, _HIGHEST_PLEASANT)))
 
-    def with_hill(self, hill: int, seed: int) -> Land:
+    def with_hill(self, hill: int, seed: int) -> TownLand:
         if hill > self.highest_hill:
             raise StonewrightError(
                 "That hill is too large for this grid, whose streets can climb "
@@ -111,7 +111,7 @@ class Island:
             heights[vertex] = min(hill * rise, (depths[vertex] - 0.2) * _CLIFF * (1 + hill / 12))
         lowest = {v: max(round(height) - 1, 0) for v, height in heights.items()}
         low = {v for v, height in heights.items() if height < 0.7}
-        return Land(heights, lowest, summit, front, self.inner - heights.keys(), low)
+        return TownLand(heights, lowest, summit, front, self.inner - heights.keys(), low)
 
     def _without_bays(self, noise: list[float]) -> set[int]:
         rings = self.cache.rings
@@ -132,7 +132,7 @@ def smoothed(rings: Rings, levels: dict[int, int]) -> dict[int, float]:
     return {v: max(mean, levels[v] - 0.4) for v, mean in means.items()}
 
 
-def on_terrain(cache: GridCache, foundation: Foundation, measures: Measures) -> Land:
+def on_terrain(cache: GridCache, foundation: Foundation, measures: Measures) -> TownLand:
     rings, everywhere = cache.rings, np.arange(len(cache.rings) - 1)
     levels, ground = foundation.levels_at(everywhere), foundation.ground_at(everywhere)
     is_inner = ~cache.grid.outer
@@ -160,4 +160,4 @@ def on_terrain(cache: GridCache, foundation: Foundation, measures: Measures) -> 
     on_road = [v for v in lowest if ground[v] == ROAD]
     road = {v: float(surface[v] - measures.eave) for v in on_road}
     flush = land.intersection(foundation.paved)
-    return Land(heights, lowest, summit, front, sea - land, sea & land, True, road, flush)
+    return TownLand(heights, lowest, summit, front, sea - land, sea & land, True, road, flush)

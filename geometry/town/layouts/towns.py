@@ -20,7 +20,7 @@ from . import landmarks, waterfront
 from .checks import Outcome, judge
 from .draft import Draft
 from .houses import HouseLayout, fill_the_rest
-from .land import Land, island_of, on_terrain
+from .land import TownLand, island_of, on_terrain
 from .lanes import lay_lanes
 from .quays import join_quays
 from .streets import StreetNetwork
@@ -74,7 +74,7 @@ def lay_out(
 
 
 def _best_of_some(
-    cache: GridCache, kit: CompiledTownKit, options: TownOptions, request: Request, land: Land
+    cache: GridCache, kit: CompiledTownKit, options: TownOptions, request: Request, land: TownLand
 ) -> Steps[Outcome]:
     """Whether stairs fit shows only when all round them is built, so a layout is tried again."""
     options, outcomes = replace(options, skipped_rules=frozenset()), []

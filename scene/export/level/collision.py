@@ -19,7 +19,7 @@ from ....geometry.core.triangles import components
 from ....geometry.lsystem.trunks import trunk_collider
 from ....geometry.terrain.coarse_ground import coarse_ground
 from ....geometry.terrain.heightfield import Heightfield
-from ....geometry.terrain.road_meshes import RoadMeshes
+from ....geometry.terrain.paving.meshes import RoadMeshes
 from ...building.api import building_of, is_building, whole_building
 from ...carve.transforms import current_matrix, world_matrix
 from ...common.meshes import read_attribute, triangle_count

@@ -9,7 +9,7 @@ from mathutils import Matrix
 from ....geometry.core.arrays import Floats, transformed
 from ....geometry.core.markers import NORTH, Marker, lights_in, moved
 from ....geometry.core.steps import Steps, between
-from ....geometry.terrain.paths import LaidRoad
+from ....geometry.terrain.paths.path import LaidRoad
 from ...building.api import building_of, is_building, whole_building
 from ...carve.transforms import world_matrix
 from ...common.chunks import Chunks

@@ -9,8 +9,8 @@ from ....geometry.core.mesh import Mesh
 from ....geometry.core.steps import Steps
 from ....geometry.lsystem.sturdy import sturdy_tree
 from ....geometry.terrain import blocks
-from ....geometry.terrain.channels import flooded
-from ....geometry.terrain.road_meshes import RoadMeshes
+from ....geometry.terrain.paving.meshes import RoadMeshes
+from ....geometry.terrain.rivers.channels import flooded
 from ...common.chunks import Chunks
 from ...common.evaluated import read_shown
 from ...common.meshes import read_triangulated

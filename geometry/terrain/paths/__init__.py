@@ -1,0 +1,1 @@
+"""What roads and rivers share: a line over the ground, and its earthworks."""

@@ -1,0 +1,1 @@
+"""The meshes of roads: surfaces, junctions, bridges, and what stands beside them."""

@@ -1,0 +1,1 @@
+"""Where rivers run, at what height, and their water."""

@@ -1,0 +1,1 @@
+"""Where roads run, and at what height."""

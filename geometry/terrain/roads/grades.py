@@ -1,0 +1,94 @@
+"""How much the heights of roads may differ: along each, and wherever they come close."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ...core.arrays import Floats, Ints, lengths, owners, smoothstep
+from ...core.polylines import kd_tree
+from ..heightfield import Heightfield
+from ..paths.lines import steps_of
+from ..paths.path import BANK, LaidRoad, grade_of
+
+_MOST_RELAXATIONS = 1000
+_CROSSFALL = 0.1  # of the grade, where a road meets itself or passes another
+_ALONGSIDE = (0.95, 0.995)  # cosines between which two roads come to run one way
+
+
+def by_road(values: np.ndarray, roads: Sequence[LaidRoad]) -> list[np.ndarray]:
+    """Each road's part of values for the points of all of them, end to end."""
+    return np.split(values, np.cumsum([len(road.points) for road in roads])[:-1])
+
+
+class GradeLimits:
+    """The limits for the points of some roads, end to end. The roads' own heights play no part."""
+
+    def __init__(self, roads: Sequence[LaidRoad], ground: Heightfield, grade: float) -> None:
+        self._roads, counts = roads, np.array([len(road.points) for road in roads])
+        spacings = np.array([steps_of(r.points[:, :2], closed=r.closed).mean() for r in roads])
+        reaches = np.array([road.section(ground).offsets[-1] for road in roads])
+        grades = np.array([grade_of(road.surface, grade) for road in roads])
+        self._climbs = grades * spacings
+
+        plan = np.concatenate([road.points[:, :2] for road in roads])
+        tangents = np.concatenate([road.tangents for road in roads])
+        self._owners, is_loop = owners(counts), np.array([road.closed for road in roads])
+        here, there = _close_pairs(roads, 4 * reaches, reaches / spacings / 2)
+        # Of another road, the point that is straight across counts too.
+        own, other = self._owners[here], self._owners[there]
+        ahead = ((plan[here] - plan[there]) * tangents[there]).sum(axis=1)
+        across = np.clip(there + np.rint(ahead / spacings[other]).astype(int), 0, len(plan) - 1)
+        is_new = (own != other) & (self._owners[across] == other)
+        is_new &= np.abs(ahead) < reaches[other] / 2
+        here, there = np.append(here, here[is_new]), np.append(there, across[is_new])
+
+        own, other, offsets = self._owners[here], self._owners[there], plan[there] - plan[here]
+        gaps, apart = lengths(offsets), np.abs(here - there)
+        apart = np.where(is_loop[own], np.minimum(apart, counts[own] - apart), apart)
+        is_kept = (own != other) | (apart * spacings[own] > 2 * gaps + 2 * reaches[own])
+        # Two roads that cross are level, and two that run side by side climb together.
+        along = np.abs((offsets * tangents[here]).sum(axis=1))
+        cosines = np.abs((tangents[here] * tangents[there]).sum(axis=1))
+        beside = np.maximum(gaps - (reaches[own] + reaches[other]), 0)
+        runs = along * smoothstep(cosines, *_ALONGSIDE) + _CROSSFALL * beside
+        steps = grades[own] * np.where(own == other, _CROSSFALL * gaps, runs) + BANK * beside
+        self.has_junctions = bool(((own != other) & (beside == 0)).any())
+        here, there, steps = here[is_kept], there[is_kept], steps[is_kept]
+        self._here, self._there = np.append(here, there), np.append(there, here)
+        self._steps = np.tile(steps, 2)
+
+    def within(self, heights: Floats, known: Floats) -> Floats:
+        """Heights that are brought within reach of the known ones. The others are NaN."""
+        low, high = (np.nan_to_num(known, nan=each) for each in (-np.inf, np.inf))
+        return np.minimum(np.maximum(heights, -self.under(-low)), self.under(high))
+
+    def under(self, heights: Floats) -> Floats:
+        """The highest heights that keep the limits and are nowhere above those given."""
+        heights = np.array(heights, float)
+        parts, lowered = by_road(heights, self._roads), list(range(len(self._roads)))
+        for _ in range(_MOST_RELAXATIONS):
+            for index in lowered:
+                part, laps = parts[index], 2 if self._roads[index].closed else 1
+                ramp = np.arange(laps * len(part)) * self._climbs[index]
+                for way in (part, part[::-1]):
+                    way[:] = (np.minimum.accumulate(np.tile(way, laps) - ramp) + ramp)[-len(way) :]
+            allowed = heights[self._there] + self._steps
+            if not (is_over := heights[self._here] > allowed + 1e-3).any():
+                break
+            np.minimum.at(heights, self._here[is_over], allowed[is_over])
+            lowered = np.unique(self._owners[self._here[is_over]]).tolist()
+        return heights
+
+
+def _close_pairs(roads: Sequence[LaidRoad], reaches: Floats, strides: Floats) -> tuple[Ints, Ints]:
+    """Pairs of points within a road's reach. The second is one of every stride."""
+    plan = np.concatenate([road.points[:, :2] for road in roads])
+    rows = by_road(np.arange(len(plan)), roads)
+    some = np.concatenate([own[:: max(1, int(n))] for own, n in zip(rows, strides, strict=True)])
+    tree, sizes, others = kd_tree(plan[some]), [], []
+    for road, reach in zip(roads, reaches.tolist(), strict=True):
+        for x, y in road.points[:, :2].tolist():
+            near = tree.find_range((x, y, 0), reach)
+            sizes.append(len(near))
+            others += [each[1] for each in near]
+    return owners(np.array(sizes)), some[np.array(others, int)]

@@ -1,0 +1,137 @@
+"""What lies along a river: sand on its banks, boulders at its falls, and reeds by calm water."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from ...core.arrays import Bools, Floats, smoothstep
+from ...core.hashing import hash01
+from ...core.instancing import place_copies, placements_at
+from ...core.mesh import Mesh
+from ...core.noise import perlin
+from ...core.palette import FOAM, LAWN, LEAVES, WOOD
+from ...core.sketch import Sketch
+from ..heightfield import Heightfield
+from ..land import Land
+from ..paths.lines import blurred, widened
+from ..paving.roadside import boulder
+from ..rivers.channels import riverside
+from ..rivers.falls import FALLING, white_water
+from ..rivers.laying import LaidRiver
+from ..splat import LayerPatch
+
+_TRIES, _PUFFS = 3, 11
+_MOST_PLACES = 3000  # on a river; a longer one's are spread more thinly
+
+
+class _BankRule(NamedTuple):
+    counts: Floats  # to expect at each point of the river, up to `_TRIES`
+    reach: tuple[float, float]  # from its middle, where 1 is the water's edge
+    size: tuple[float, float]  # in its widths
+    steepest: float = 0.8  # ground, as rise over run
+
+
+def bank_patches(river: LaidRiver, ground: Heightfield) -> Iterator[LayerPatch]:
+    """Sand beside calm water, in beaches of changing width, and rock beside falls."""
+    width, cell = river.width, float(ground.cell.max())
+    window, rows, beyond = riverside(ground, river, width + 2 * cell)
+    is_near = np.isfinite(beyond)
+    row, column = np.nonzero(is_near)
+    xy = np.column_stack([ground.xs[window[1]][column], ground.ys[window[0]][row]])
+    rows, beyond, slopes = rows[is_near], beyond[is_near], ground.slopes[window][is_near]
+    is_rocky = widened(river.slopes > FALLING, round(0.5 * width / river.step), closed=False)
+    rocky = blurred(is_rocky.astype(float), 0.2 * width / river.step, closed=False)[rows]
+    rocky = np.clip(np.maximum(rocky, smoothstep(slopes, 0.8, 1.1)), 0, 1)
+    beach = width * np.clip(0.15 - 0.3 * _patches(xy, width), 0.05, None)
+    # Straight across a whole quad, so that the border does not show the ground's vertices.
+    share = np.clip(0.5 + (beach - beyond) / (3 * cell), 0, 1)
+    for layer, part in (("sand", share), ("rock", share * rocky)):
+        shares = np.zeros(is_near.shape, np.float32)
+        shares[is_near] = part
+        yield LayerPatch(layer, shares, window)
+
+
+def bank_models(river: LaidRiver, land: Land) -> Iterator[Mesh]:
+    """A river's boulders, reeds and spray."""
+    levels, width = river.points[:, 2], river.width
+    white, patches = white_water(levels, river.step, width), _patches(river.points[:, :2], width)
+    is_spring = np.arange(len(levels)) < 0.4 * width / river.step
+    is_spring &= river.widths[0] < 0.8 * width
+    stones = {
+        "falls": _BankRule(0.7 * (white > 0.5), (0.9, 1.3), (0.08, 0.22), 1.5),
+        "spring": _BankRule(2.5 * is_spring, (0.8, 1.4), (0.08, 0.2), 1.5),
+        "stream": _BankRule(0.015 + 0.15 * white * (white < 0.7), (0.3, 0.9), (0.12, 0.19)),
+        "bank": _BankRule(0.45 * (patches < -0.2), (0.92, 1.4), (0.025, 0.11)),
+    }
+    for name, rule in stones.items():
+        yield place_copies(boulder(), _placements(river, land, name, rule))
+    reeds = _BankRule(1.4 * (patches > 0.22) * (white < 0.05), (0.84, 1.12), (0.14, 0.24))
+    yield place_copies(_reeds(), _placements(river, land, "reeds", reeds))
+    yield _spray(river)
+
+
+def _spray(river: LaidRiver) -> Mesh:
+    """Puffs of foam across the foot of each fall. A higher fall has larger ones."""
+    is_falling = np.diff(river.points[:, 2]) < -FALLING * river.step
+    changes = np.diff(is_falling.astype(int), prepend=0, append=0)
+    tops, feet = np.flatnonzero(changes > 0), np.flatnonzero(changes < 0)
+    drops = (river.points[tops, 2] - river.points[feet, 2]).repeat(_PUFFS) / river.width
+    rows, keys = feet.repeat(_PUFFS), np.arange(len(drops))
+    size, ahead = (hash01(draw, "spray", keys + rows) for draw in range(2))
+    aside = np.tile(np.linspace(-0.42, 0.42, _PUFFS), len(feet)) * river.widths[rows]
+    places = river.points[rows]
+    places[:, :2] += aside[:, None] * river.lefts[rows]
+    places[:, :2] += (0.14 * ahead - 0.04)[:, None] * river.width * river.tangents[rows]
+    sizes = np.interp(drops, (0.15, 1.5), (0.05, 0.14)) * (0.6 + 0.6 * size) * river.width
+    puff = Sketch()
+    puff.lathe([(1, -0.2), (0.95, 0.3), (0.65, 0.72), (0.05, 0.9)], FOAM + 2, sides=7, smooth=True)
+    return place_copies(puff.model(), placements_at(places, size * 9, sizes)[drops > 0.2])
+
+
+def _patches(xy: Floats, width: float) -> Floats:
+    """A noise that is high where reeds grow, and low where the bank is stony."""
+    return perlin(xy / width / 1.7, seed=3)
+
+
+def _placements(river: LaidRiver, land: Land, name: str, rule: _BankRule) -> Floats:
+    count, width = len(river.points), river.width
+    chances = rule.counts.repeat(_TRIES) / _TRIES * min(1, _MOST_PLACES / count)
+    keys = np.flatnonzero(hash01(0, name, np.arange(len(chances))) < chances)
+    out, size, turn, ahead, side = (hash01(draw, name, keys) for draw in range(1, 6))
+    middles, rows = river.points[keys // _TRIES, :2], keys // _TRIES
+    sides = np.sign(perlin(middles / width / 2, seed=5) + side - 0.5)  # mostly one bank at a time
+    aside = sides * np.interp(out, (0, 1), rule.reach) * river.widths[rows] / 2
+    xy = middles + aside[:, None] * river.lefts[rows]
+    xy += (ahead[:, None] - 0.7) * river.tangents[rows] * 0.4 * width
+    sizes, heights = np.interp(size**2, (0, 1), rule.size) * width, land.ground.height_at(xy)
+    stands = _is_free(xy, land, width) & (land.ground.slope_at(xy) < rule.steepest)
+    stands &= heights + 0.5 * sizes > land.waters.surface_at(xy)
+    return placements_at(np.column_stack([xy, heights]), turn * 2 * np.pi, sizes)[stands]
+
+
+def _is_free(xy: Floats, land: Land, width: float) -> Bools:
+    is_free = land.ground.holds(xy, 0.3 * width)
+    for road in land.roads:
+        clear = 0.8 * road.width + 0.25 * width
+        is_free &= road.nearest(xy, clear)[1] > clear
+    for clearing in land.clearings:
+        is_free &= clearing.distances(xy) > 0
+    return is_free
+
+
+def _reeds() -> Mesh:
+    """A clump of blades round two bulrushes, one unit high."""
+    sketch = Sketch()
+    for blade in range(9):
+        out = np.array([np.cos(blade * 2.4), np.sin(blade * 2.4), 0])
+        across, height = np.array([-out[1], out[0], 0]) * 0.035, 0.6 + blade * 0.37 % 0.4
+        foot, tip = out * 0.1 - (0, 0, 0.1), out * (0.18 + blade % 3 * 0.09) + (0, 0, height)
+        sketch.face([foot - across, foot + across, tip], (LAWN, LEAVES + 1, LAWN + 1)[blade % 3])
+    for place, height in (((0.08, 0, 0), 1.0), ((-0.1, 0.07, 0), 0.82)):
+        stem = Sketch()
+        profile = [(0.01, 0), (0.008, 0.85), (0.03, 0.87), (0.03, 1.06), (0.004, 1.08)]
+        stem.lathe(profile, [LAWN, WOOD, WOOD, WOOD], sides=4)
+        model = stem.model()
+        sketch.add(model.at(model.points * height + place))
+    return sketch.model()
