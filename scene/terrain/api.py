@@ -33,7 +33,7 @@ from ..store.root import RootSettings
 from ..store.terrain import TerrainSettings
 from ..store.wrapper import Root, kind_of, link_to_scene, new_root
 from ..trees.api import SPECIES
-from . import changes, finding, heightmaps, paths, sculpting, settling, tree_models
+from . import changes, finding, heightmaps, new_paths, sculpting, settling, tree_models
 from .build import build_forest
 from .display import TerrainDisplay
 from .images import heightmap_from
@@ -247,7 +247,7 @@ class Terrain(Root):
     ) -> Steps[Road]:
         """Lay another road, from whatever `set_road` takes. With `closed` None, it is as drawn."""
         how: Any = {"closed": closed, "surface": surface, "route": route, "fit": fit}
-        yield from paths.add(self, Road, path, width=width, **how)
+        yield from new_paths.add(self, Road, path, width=width, **how)
         return Road(self, -1)
 
     @long_work
@@ -274,8 +274,8 @@ class Terrain(Root):
         if (path is None) == (spring is None):
             raise StonewrightError("Give a river either a path or a spring=(x, y).")
         if spring is not None:
-            return River(self, (yield from paths.add_spring(self, spring, width=width)))
-        yield from paths.add(self, River, path, width=width, route=route, fit=fit)
+            return River(self, (yield from new_paths.add_spring(self, spring, width=width)))
+        yield from new_paths.add(self, River, path, width=width, route=route, fit=fit)
         return River(self, -1)
 
     @long_work
@@ -310,7 +310,9 @@ class Terrain(Root):
         Of several loops, `route` 1 is the longest. `fit` centers the drawing and scales it to the
         terrain. With no path, a loop is found in the valleys, and `seed` varies it.
         """
-        yield from paths.set_first_road(self, path, width=width, route=route, fit=fit, seed=seed)
+        yield from new_paths.set_first_road(
+            self, path, width=width, route=route, fit=fit, seed=seed
+        )
 
     @long_work
     def remove_road(self) -> Steps[None]:

@@ -16,9 +16,10 @@ from ...geometry.terrain.paths.path import grade_of
 from ...geometry.terrain.roads.search import RouteEnd, find_route
 from ..building.api import Building, whole_building
 from ..town.api import Town
-from . import changes, paths, residents
+from . import changes, residents
 from .gates import gates_of
-from .paths import Road
+from .new_paths import new_path, require_room
+from .paths import Road, checked_width, surface_named
 
 if TYPE_CHECKING:
     from .api import Terrain
@@ -30,8 +31,8 @@ def find_road(
     terrain: Terrain, start: Any, end: Any, *, width: float, surface: str
 ) -> Steps[list[Road]]:
     terrain._require_editable()
-    paths._require_room(terrain, Road)
-    width, surface = paths._width(width), paths.surface_named(surface)
+    require_room(terrain, Road)
+    width, surface = checked_width(width), surface_named(surface)
     settings, built = terrain.settings, terrain.settings.built_width(width)
     first = yield from between(0, 0, _end_at(terrain, start, "start", built))
     last = yield from between(0, 0, _end_at(terrain, end, "end", built))
@@ -45,8 +46,8 @@ def find_road(
     roads = settings.read_drawn_roads()
     with terrain._changing():
         for controls in lines:
-            paths._require_room(terrain, Road)
-            roads.append(through(paths._new_path(terrain, Road, width, surface), controls))
+            require_room(terrain, Road)
+            roads.append(through(new_path(terrain, Road, width, surface), controls))
             settings.write_drawn_roads(roads)
         yield from between(0.4, 1, terrain._build(make_way=True))
     return terrain.roads[-len(lines) :]

@@ -1,28 +1,24 @@
-"""`Road` and `River`, and how they are added to a terrain, changed and removed."""
+"""`Road` and `River`: what a script reads and changes of a terrain's paths."""
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Sequence
-from itertools import count
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
 from ...geometry.core.arrays import Floats
-from ...geometry.core.errors import StonewrightError, StonewrightWarning
+from ...geometry.core.errors import StonewrightError
 from ...geometry.core.steps import Steps, between
 from ...geometry.terrain.paths.branches import with_branches
 from ...geometry.terrain.paths.lines import steps_of
 from ...geometry.terrain.paths.path import MAX_RIVERS, MAX_ROADS, SURFACES, DrawnPath
 from ...geometry.terrain.paths.routes import Route, RouteKind, route_through
-from ...geometry.terrain.rivers.descent import from_spring, require_way_down, rerouted
-from ...geometry.terrain.roads.valleys import valley_loop
+from ...geometry.terrain.rivers.descent import require_way_down
 from ..common import arguments
 from ..common.progress import long_work
-from ..store.map_frames import write_map_frame
 from ..store.paths import WIDTHS
-from . import changes, routes
+from . import routes
 from .build import natural_ground
 
 if TYPE_CHECKING:
@@ -83,7 +79,9 @@ class TerrainPath:
     @long_work
     def change(self, *, points: Any = None, width: float | None = None) -> Steps[None]:
         """Draw the line through other points, or give it another width."""
-        yield from self._change(points, False, {} if width is None else {"width": _width(width)})
+        yield from self._change(
+            points, False, {} if width is None else {"width": checked_width(width)}
+        )
 
     def _change(self, points: Any, closed: bool, fields: dict[str, Any]) -> Steps[None]:
         terrain, index = self.terrain, self._index
@@ -93,11 +91,11 @@ class TerrainPath:
             if points is not None:
                 kind = RouteKind(self.NOUN, closed)
                 found = yield from between(0, 0, routes.read_routes(points, terrain, 1, kind))
-                path = _along(path, routes.chosen(found.routes, 1, terrain.ground, kind), kind)
+                path = along(path, routes.chosen(found.routes, 1, terrain.ground, kind), kind)
                 path = yield from self._checked(terrain, path)
             elif closed != path.closed:
                 kind = RouteKind(self.NOUN, closed)
-                path = _along(path, route_through(path.control_points(), kind), kind)
+                path = along(path, route_through(path.control_points(), kind), kind)
             if path.line is not paths[index].line:
                 self._forget_routes()
             self._write(terrain, with_branches(paths, index, path))
@@ -180,7 +178,7 @@ class Road(TerrainPath):
         surface: str | None = None,
     ) -> Steps[None]:
         """Change any of these in one rebuild. `points` takes whatever `add_road` does."""
-        fields: dict[str, Any] = {} if width is None else {"width": _width(width)}
+        fields: dict[str, Any] = {} if width is None else {"width": checked_width(width)}
         fields |= {} if surface is None else {"surface": surface_named(surface)}
         yield from self._change(points, self.closed if closed is None else bool(closed), fields)
 
@@ -213,78 +211,6 @@ class River(TerrainPath):
         return path._replace(from_spring=False)
 
 
-def add(
-    terrain: Terrain,
-    kind: type[TerrainPath],
-    source: Any,
-    *,
-    width: float,
-    closed: bool | None = False,
-    surface: str = SURFACES[0],
-    route: int = 1,
-    fit: bool = False,
-) -> Steps[None]:
-    """Add a road or a river along a line of a source. It comes last in its list."""
-    with terrain._changing():
-        paths, wanted = kind._read(terrain), RouteKind(kind.NOUN, closed)
-        _require_room(terrain, kind)
-        path = _new_path(terrain, kind, _width(width), surface_named(surface))
-        found = yield from between(0, 0, routes.read_routes(source, terrain, route, wanted, fit))
-        path = _along(path, routes.chosen(found.routes, route, terrain.ground, wanted), wanted)
-        kind._write(terrain, [*paths, (yield from kind._checked(terrain, path))])
-        yield from terrain._build(make_way=True)
-    if found.frame:
-        write_map_frame(terrain.object, found.frame, terrain.size)
-    _warn(found.notes)
-
-
-def add_spring(terrain: Terrain, spring: Any, *, width: float) -> Steps[int]:
-    """Add a river that finds its own way down from a place, and give its index."""
-    with terrain._changing():
-        _require_room(terrain, River)
-        settings, xy = terrain.settings, changes.plan_points(spring, "The spring's coordinates")
-        if xy.shape != (2,):
-            raise StonewrightError(f"The spring is {spring!r:.60}. Give one (x, y).")
-        if not terrain.ground.holds(place := terrain._under(xy)[:2]):
-            raise StonewrightError("The spring is off the terrain. Put it on a slope.")
-        others = River._read(terrain)
-        path = _new_path(terrain, River, _width(width), SURFACES[0])._replace(line=place[None])
-        ground = yield from between(0, 0, natural_ground.steps(settings))
-        level, built = settings.water_level, path._replace(width=settings.built_width(path.width))
-        courses = yield from between(0, 0, rerouted(others, ground, level))
-        found = yield from between(0, 0, from_spring(built, ground, level, courses))
-        River._write(terrain, [*others, found._replace(width=path.width)])
-        yield from terrain._build(make_way=True)
-    return len(others)
-
-
-def set_first_road(
-    terrain: Terrain, source: Any, *, width: float, route: int, fit: bool, seed: int
-) -> Steps[None]:
-    """Lay a loop in place of the first road, and keep the source's other loops to choose from."""
-    was_open, found, settings = False, routes.RouteSource([]), terrain.settings
-    with terrain._changing():
-        changes.assign(settings, road_width=width, route=route)
-        paths = settings.read_drawn_roads()
-        path = paths[0] if paths else _new_path(terrain, Road, settings.road_width, SURFACES[0])
-        if source is None:
-            ground = yield from between(0, 0, natural_ground.steps(settings))
-            line = valley_loop(ground, terrain.water_level, arguments.seed(seed))
-            loops, settings.route = [Route(line, line, was_open=False)], 1
-        else:
-            found = yield from between(0, 0, routes.read_routes(source, terrain, route, fit=fit))
-            was_open = routes.chosen(found.routes, route, terrain.ground).was_open
-            loops, settings.route = routes.usable(found.routes, route, terrain.ground)
-        settings.write_routes(loop.points / settings.size for loop in loops)
-        path = path._replace(line=loops[0].points, controls=_controls(loops[0]), closed=True)
-        settings.write_drawn_roads([path, *paths[1:]])
-        yield from terrain._build(make_way=True)
-    if found.frame or len(paths) < 2:
-        write_map_frame(terrain.object, found.frame, terrain.size)
-    note = "The road's path is open, so its two ends were joined to make a loop."
-    _warn([*found.notes, *[note] * was_open])
-
-
 def surface_named(surface: object) -> str:
     if not (isinstance(surface, str) and surface.upper() in SURFACES):
         choices = ", ".join(f'"{each.lower()}"' for each in SURFACES)
@@ -292,41 +218,19 @@ def surface_named(surface: object) -> str:
     return surface.upper()
 
 
-def _require_room(terrain: Terrain, kind: type[TerrainPath]) -> None:
-    if len(kind._items(terrain)) >= kind.LIMIT:
-        raise StonewrightError(
-            f'"{terrain.object.name}" has {kind.LIMIT} {kind.NOUN}s, which is the limit. '
-            "Remove one first."
-        )
-
-
-def _width(width: float) -> float:
+def checked_width(width: float) -> float:
     return arguments.in_range(width, "width", *WIDTHS)
 
 
-def _new_path(terrain: Terrain, kind: type[TerrainPath], width: float, surface: str) -> DrawnPath:
-    """A path with no line yet, under a name that is free."""
-    title, taken, nowhere = kind.NOUN.title(), kind._items(terrain).keys(), np.zeros((0, 2))
-    names = (f"{title} {number}" if number > 1 else title for number in count(1))
-    name = next(each for each in names if each not in taken)
-    terrain.settings.last_serial += 1
-    return DrawnPath(name, nowhere, nowhere, False, width, surface, terrain.settings.last_serial)
-
-
-def _along(path: DrawnPath, route: Route, kind: RouteKind) -> DrawnPath:
+def along(path: DrawnPath, route: Route, kind: RouteKind) -> DrawnPath:
     closed = kind.closes(route.was_open)
     if (length := steps_of(route.points, closed=closed).sum()) < _SHORTEST * path.width:
         raise StonewrightError(
             f"The {kind.noun} is {length:.2g} m long and {path.width:g} m wide. Make it longer."
         )
-    return path._replace(line=route.points, controls=_controls(route), closed=closed)
+    return path._replace(line=route.points, controls=controls_of(route), closed=closed)
 
 
-def _controls(route: Route) -> Floats:
+def controls_of(route: Route) -> Floats:
     is_spline = len(route.points) > len(route.drawn)
     return route.drawn if is_spline and len(route.drawn) <= _MOST_CONTROLS else np.zeros((0, 2))
-
-
-def _warn(notes: Sequence[str]) -> None:
-    for note in notes:
-        warnings.warn(note, StonewrightWarning, stacklevel=3)
