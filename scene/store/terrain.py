@@ -21,7 +21,7 @@ from ...geometry.terrain.paths.routes import MAX_ROUTES
 from ...geometry.terrain.paving.edges import scale_of
 from ...geometry.terrain.rivers.laying import LaidRiver
 from ...geometry.terrain.rivers.waters import Waters
-from ...geometry.terrain.scenery.forest import MAX_TREES
+from ...geometry.terrain.scenery.forest import MAX_TREES, RoadLines
 from ...geometry.terrain.splat import Zones
 from .heightmaps import StoredReading
 from .paths import StoredDrawnPath, StoredLaidRiver, StoredLaidRoad, write_paths
@@ -250,6 +250,10 @@ class TerrainSettings(Schema):
     stored_clearings: Items[StoredClearing] = hidden()
     strokes: StoredStrokes = hidden()
     source_span: Floats = array(float, optional=True)  # as in `Zones`, when it was last built
+    # Once roads are edited, those that the forest was planted along, in shares of the size.
+    holds_forest: bool = hidden()
+    forest_road_points: Floats = array(float, 2, optional=True)
+    forest_road_length: float = exact(float)
     sculpts_before_forest: int = hidden()  # how many such strokes there were when it was planted
     has_no_wild_trees: bool = hidden()  # The models are there only for strokes.
     stored_ride: StoredRide = hidden()
@@ -293,6 +297,7 @@ class TerrainSettings(Schema):
 
     def write_drawn_roads(self, paths: Sequence[DrawnPath]) -> None:
         write_paths(self.drawn_roads, [path.scaled(1 / self.size) for path in paths])
+        self.hold_forest()
         if paths:
             self.set_quietly(road_width=paths[0].width)
 
@@ -327,6 +332,20 @@ class TerrainSettings(Schema):
         is_lone = [road.surface for road in land.roads] == ["COBBLES"]
         if is_lone or (land.roads and not self.stone_scale):
             self.stone_scale = float(scale_of(land.roads[0].width, land.ground))
+
+    def read_forest_roads(self) -> RoadLines | None:
+        points, length = self.forest_road_points * self.size, self.forest_road_length * self.size
+        return RoadLines(points, length) if self.holds_forest else None
+
+    def hold_forest(self) -> None:
+        """Keep the forest along the roads as they are now, so that an edit moves no far tree."""
+        if self.has_forest and not self.holds_forest:
+            points, length = RoadLines.of(self.read_roads())
+            self.forest_road_points, self.forest_road_length = (
+                points / self.size,
+                length / self.size,
+            )
+            self.holds_forest = True
 
     def read_clearings(self) -> dict[str, Clearing]:
         return {each.name: each.read() for each in self.stored_clearings}

@@ -341,6 +341,7 @@ class Terrain(Root):
             settings.rules = next(texts, None)
             settings.write_trees(trees)
             settings.has_no_wild_trees = False
+            settings.holds_forest = False
             settings.sculpts_before_forest = settings.strokes.count("sculpt")
             yield from between(0.5, 1, build_forest(settings, ground))
         if (planted := self.tree_count) < count and not self.settings.strokes.count("trees"):

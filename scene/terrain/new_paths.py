@@ -92,6 +92,7 @@ def set_first_road(
         settings.write_routes(loop.points / settings.size for loop in loops)
         path = path._replace(line=loops[0].points, controls=controls_of(loops[0]), closed=True)
         settings.write_drawn_roads([path, *paths[1:]])
+        settings.holds_forest &= len(paths) > 1  # It follows an only road that is replaced.
         yield from terrain._build(make_way=True)
     if found.frame or len(paths) < 2:
         write_map_frame(terrain.object, found.frame, terrain.size)

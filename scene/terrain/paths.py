@@ -107,6 +107,7 @@ class TerrainPath:
             paths = self._read(terrain)
             self._forget_routes()
             self._write(terrain, paths[:index] + paths[index + 1 :])
+            terrain.settings.holds_forest &= bool(terrain.settings.drawn_roads)
             yield from terrain._build()
 
     def _forget_routes(self) -> None:

@@ -10,6 +10,7 @@ from ...geometry.terrain.scenery.forest import (
     NO_TREES,
     Forest,
     ForestSite,
+    RoadLines,
     TreeModel,
     plant,
     regrounded,
@@ -38,8 +39,9 @@ class Planting:
         self._site = self._site_on(planned)
         if models and settings.has_forest and settings.tree_count:
             near_road, seed = settings.spread == "ROAD", settings.tree_seed
+            along = settings.read_forest_roads() or RoadLines.of(planned.roads)
             wild = plant.steps(
-                self._site, models, settings.tree_count, near_road=near_road, seed=seed
+                self._site, models, settings.tree_count, along=along, near_road=near_road, seed=seed
             )
             self._wild = yield from between(0, 0.9, wild)
             if planned is not self._land:
@@ -61,7 +63,7 @@ class Planting:
         # The lower of the two: under the snow, and under the top of what was levelled.
         zones = self._settings.read_zones()
         lines = (splat.tree_line(land.ground, each) for each in (zones, zones._replace(span=())))
-        return ForestSite(land, min(lines))
+        return ForestSite(land, min(lines), *zones.span[:1])
 
 
 def _crown_radius(tree: bpy.types.Object) -> float:

@@ -65,6 +65,27 @@ def test_road_and_trees_follow_size_height_and_resolution(terrain):
     assert_well_planted(terrain, 200)
 
 
+def test_adding_or_editing_a_path_leaves_the_far_forest_standing(scene):
+    ramp = np.tile(np.linspace(0, 1, 9), (9, 1))
+    terrain = sw.Terrain.create(ramp, height=20, resolution=48, roadside=False)
+    road = terrain.add_road([(-200, -200), (0, -190), (100, -180), (200, -200)])
+    terrain.plant_trees(200, species="pine")
+    west = {tuple(tree) for tree in terrain.trees[:, :2].round(2) if tree[0] < -60}
+    for edit in (
+        lambda: terrain.add_road([(100, 200), (150, -220)]),
+        lambda: road.change(points=[(-200, -200), (0, -190), (100, -180), (200, -190)]),
+        lambda: terrain.add_river([(-200, 230), (-245, 220)]),
+    ):
+        edit()
+        # A few may give way, to keep the count, where a road has left room for better ones.
+        assert len(west) > 50 and len(west - set(map(tuple, terrain.trees[:, :2].round(2)))) <= 3
+        assert terrain.tree_count == 200 and terrain.trees[:, 1].max() < -100
+    for each in terrain.roads:
+        assert np.linalg.norm(terrain.trees[:, None] - each.points, axis=2).min() > 2.5
+    terrain.replant()
+    assert terrain.trees[:, 1].max() > 0
+
+
 def test_trees_keep_out_of_a_clearing(terrain):
     terrain.plant_trees(600, species="pine")
     center = np.median(terrain.trees[:1], axis=0)[:2]

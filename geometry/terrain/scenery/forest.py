@@ -12,7 +12,7 @@ from ...core.polylines import kd_tree, nearest_in
 from ...core.steps import Steps, between, stepwise
 from ..heightfield import Heightfield
 from ..land import Land
-from ..paths.path import VERGE
+from ..paths.path import VERGE, LaidRoad
 
 MAX_TREES = 100_000
 
@@ -46,11 +46,24 @@ class TreeModel(NamedTuple):
 class ForestSite(NamedTuple):
     land: Land
     tree_line: float  # a height
+    lowest: float = -np.inf  # the height below which a riverbed or a pit lowers no altitude
 
     def altitudes(self, xy: Floats) -> Floats:
         """The ground's height at some places: 0 at its lowest, and 1 at the tree line."""
-        lowest = float(self.land.ground.heights.min())
+        lowest = max(float(self.land.ground.heights.min()), self.lowest)
         return (self.land.ground.height_at(xy) - lowest) / max(self.tree_line - lowest, 1e-6)
+
+
+class RoadLines(NamedTuple):
+    """The roads along which a forest is spread, end to end."""
+
+    points: Floats  # (n, 2)
+    length: float
+
+    @classmethod
+    def of(cls, roads: Sequence[LaidRoad]) -> "RoadLines":
+        points = np.concatenate([np.zeros((0, 2)), *(road.points[:, :2] for road in roads)])
+        return cls(points, sum(road.length for road in roads))
 
 
 class Forest(NamedTuple):
@@ -68,21 +81,26 @@ NO_TREES = Forest(np.zeros((0, 3)), np.zeros(0), np.zeros(0), np.zeros(0, np.int
 
 @stepwise
 def plant(
-    site: ForestSite, models: Sequence[TreeModel], count: int, *, near_road: bool, seed: int
+    site: ForestSite,
+    models: Sequence[TreeModel],
+    count: int,
+    *,
+    along: RoadLines,
+    near_road: bool,
+    seed: int,
 ) -> Steps[Forest]:
     """`count` trees, or as many as there is room for."""
-    (ground, waters, roads, _), tries = site.land, np.arange(_TRIES * count + 2000)
+    (ground, waters, _, _), road, tries = site.land, along.points, np.arange(_TRIES * count + 2000)
 
     def draw(salt: str) -> Floats:
         return hash01(seed, salt, tries)
 
     xy = (np.column_stack([draw("x"), draw("y")]) * 2 - 1) * ground.half
     spread = np.inf
-    if near_road and roads:
-        road = np.concatenate([each.points for each in roads])
-        spread = max(_ROADSIDE, count * _ROOM_FOR_A_TREE / sum(each.length for each in roads))
+    if near_road and len(road):
+        spread = max(_ROADSIDE, count * _ROOM_FOR_A_TREE / along.length)
         offsets = spread * np.sqrt(draw("x")) * np.exp(2j * np.pi * draw("y"))
-        beside = road[(draw("along") * len(road)).astype(int), :2]
+        beside = road[(draw("along") * len(road)).astype(int)]
         xy = beside + np.column_stack([offsets.real, offsets.imag])
 
     slopes, altitudes = ground.slope_at(xy), site.altitudes(xy)
@@ -94,16 +112,15 @@ def plant(
     fit = (slopes < _STEEPEST) & (altitudes < 1)
     score = perlin(xy / _GROVE, seed=seed) + 0.75 * draw("merit") - 0.4 * slopes
     score -= (0.9 if near_road else 0.25) * altitudes
-    distances: Floats = np.zeros(len(xy))
-    if roads:
-        _, distances = nearest_in(kd_tree(np.concatenate([r.points for r in roads])), xy)
+    if len(road):
+        _, distances = nearest_in(kd_tree(road), xy)
         score -= 0.5 * distances / spread
         if waters.level is not None:
             around = xy[:, None] + _OPEN_SHORE * np.array([(1, 0), (0, 1), (-1, 0), (0, -1)])
             is_on_shore = (ground.height_at(around) < waters.level).any(axis=1)
             score -= 2.0 * (is_on_shore & (distances < 1.3 * _OPEN_SHORE))
 
-    fit &= _has_room(xy, radii, site.land, distances)
+    fit[fit] = _has_room(xy[fit], radii[fit], site.land)
     best = np.flatnonzero(fit)[np.argsort(-score[fit], kind="stable")]
     best = best[(yield from between(0.4, 1, _spaced(xy[best], radii[best], count)))]
     return _grounded(trees.take(best), ground, models)
@@ -125,12 +142,12 @@ def regrounded(
     """Trees on a site's ground, without those that cannot stand there."""
     xy, ground = trees.positions[:, :2], site.land.ground
     fit = (ground.slope_at(xy) < steepest) & (ground.height_at(xy) < site.tree_line)
-    fit &= _has_room(xy, _radii(trees, models), site.land, np.zeros(len(xy)))
+    fit &= _has_room(xy, _radii(trees, models), site.land)
     return _grounded(trees.take(fit), ground, models)
 
 
-def _has_room(xy: Floats, radii: Floats, land: Land, from_roads: Floats) -> Bools:
-    """Which crowns are clear of water, roads and clearings. No road is nearer than `from_roads`."""
+def _has_room(xy: Floats, radii: Floats, land: Land) -> Bools:
+    """Which crowns are clear of water, roads and clearings."""
     ground, waters, roads, clearings = land
     fit = ground.holds(xy, 1.0) & (ground.height_at(xy) > waters.surface_at(xy) + 0.5)
     fit &= np.isinf(waters.river_at(xy, 2.5))
@@ -138,8 +155,7 @@ def _has_room(xy: Floats, radii: Floats, land: Land, from_roads: Floats) -> Bool
         fit &= clearing.distances(xy) > radii
     for road in roads:
         clear = road.width * (0.5 + VERGE) + 0.8 * radii
-        is_near = fit & (from_roads <= clear)
-        fit[is_near] = road.nearest(xy[is_near], clear.max(initial=0))[1] > clear[is_near]
+        fit[fit] = road.nearest(xy[fit], clear.max(initial=0))[1] > clear[fit]
     return fit
 
 
