@@ -16,6 +16,7 @@ from .active import make_active, next_river_width, next_road
 from .base import RoadOperator
 from .pen import PathPen
 from .pointing import SnapTargets
+from .shapes import RoadProfile, profile_of
 
 SMALLEST_LOOP = 3  # points
 
@@ -38,6 +39,12 @@ class STONEWRIGHT_OT_draw_road(PathPen, RoadOperator):
 
     def width(self, terrain: Terrain) -> float:
         return next_road(terrain)["width"] if self.add else terrain.settings.road_width
+
+    def profile(self, terrain: Terrain, line: Floats, closed: bool) -> RoadProfile:
+        surface = next_road(terrain)["surface"].upper() if self.add else "COBBLES"
+        return profile_of(
+            terrain, DrawnPath("", line, line[:0], closed, self.width(terrain), surface)
+        )
 
     def advice(self) -> str:
         finish, count = self.bindings.name(FINISH), len(self._path)

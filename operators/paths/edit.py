@@ -104,7 +104,11 @@ class STONEWRIGHT_OT_drag_path_point(HandleOperator):
         color, scale = shapes.COLORS[shown.kind.NOUN], terrain.object.matrix_world.median_scale
         drawn = shapes.gate_marks(self._targets.gates)
         for path in (new for new, old in zip(paths, self._drawn, strict=True) if new is not old):
-            line = shapes.draped(terrain, path.line, closed=path.closed)
+            if shown.kind is Road:
+                profile = shapes.profile_of(terrain, path)
+                line, drawn = profile.line, drawn + profile.posts()
+            else:
+                line = shapes.draped(terrain, path.line, closed=path.closed)
             drawn += shapes.ribbon(line, path.width * scale, color, closed=path.closed)
         return drawn + shapes.dots(self._point.position[None], color, 13.0)
 

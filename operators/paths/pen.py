@@ -1,6 +1,7 @@
 """The base of the tools with which one clicks the points of a road or a river on a terrain."""
 
 from contextlib import suppress
+from typing import NamedTuple
 
 import bpy
 import numpy as np
@@ -30,6 +31,12 @@ class RoadPoint(Schema):
     """A point of a drawn road or river."""
 
     co: tuple[float, float] = field("Position", "World x and y", size=2)
+
+
+class PathSketch(NamedTuple):
+    line: Floats  # (n, 3) in world space
+    objection: str
+    profile: shapes.RoadProfile | None
 
 
 class PathPen(PenOperator, TerrainOperator):
@@ -62,9 +69,14 @@ class PathPen(PenOperator, TerrainOperator):
         """Why a line in the terrain's space would be refused, in a few words."""
         return ""
 
+    def profile(self, terrain: Terrain, line: Floats, closed: bool) -> shapes.RoadProfile | None:
+        """The heights of a line in the terrain's space, unless it is shown on the ground."""
+        return None
+
     def start(self, context: bpy.types.Context, event: bpy.types.Event) -> Result | None:
         terrain = current_terrain(context)
         self._path: list[PathPoint] = []
+        self._sketches: dict[tuple[bytes, bool], PathSketch | None] = {}  # at most one
         self._targets = self.targets(terrain)
         self._width = self.width(terrain) * terrain.object.matrix_world.median_scale
         self.bind(context, ADD_POINT, FINISH, REMOVE_POINT)
@@ -95,10 +107,10 @@ class PathPen(PenOperator, TerrainOperator):
     def draw_view(self, context: bpy.types.Context) -> None:
         points, color = positions_of(self._points_ahead(context)), shapes.COLORS[self.NOUN]
         drawn = shapes.gate_marks(self._targets.gates)
-        line, objection = self._center_line(context)
-        if line is not None:
-            shown = overlay.RED if objection else color
-            drawn += shapes.ribbon(line, self._width, shown, closed=self.is_loop(context))
+        if sketch := self._sketch(context):
+            shown = overlay.RED if sketch.objection else color
+            drawn += sketch.profile.posts() if sketch.profile else []
+            drawn += shapes.ribbon(sketch.line, self._width, shown, closed=self.is_loop(context))
         elif len(points) > 1:
             drawn.append(overlay.polyline(points, color, 3.0))
         drawn += shapes.dots(points)
@@ -112,9 +124,11 @@ class PathPen(PenOperator, TerrainOperator):
 
     def draw_screen(self, context: bpy.types.Context) -> None:
         if point := self._pointed(context):
-            words, (line, objection) = [point.snapped_to], self._center_line(context)
-            if line is not None:
+            words, objection = [point.snapped_to], ""
+            if sketch := self._sketch(context):
+                line, objection, profile = sketch
                 words.append(shapes.length_in_words(context, line, closed=self.is_loop(context)))
+                words += profile.words(context) if profile else []
             caption = objection or self.ends_here(context) or ", ".join(filter(None, words))
             draw_caption(context, point.position, caption, alert=bool(objection))
         draw_banner(context, self.advice(), self._refusal)
@@ -138,13 +152,15 @@ class PathPen(PenOperator, TerrainOperator):
     def _points_ahead(self, context: bpy.types.Context) -> list[PathPoint]:
         return [*self._path, *filter(None, [self._next_point(context)])]
 
-    def _center_line(self, context: bpy.types.Context) -> tuple[Floats | None, str]:
-        """The line as it would run with one more point under the mouse, and any `objection`."""
-        terrain, kind = current_terrain(context), RouteKind(self.NOUN, self.is_loop(context))
+    def _sketch(self, context: bpy.types.Context) -> PathSketch | None:
+        """The line as it would run with one more point under the mouse."""
+        terrain, closed = current_terrain(context), self.is_loop(context)
         points = transformed(positions_of(self._points_ahead(context)), terrain._inverse_matrix())
-        with suppress(StonewrightError):  # too few points as yet
-            line = route_through(points, kind).points
-            return shapes.draped(terrain, line, closed=bool(kind.closed)), self.objection(
-                terrain, line
-            )
-        return None, ""
+        if (key := (points.tobytes(), closed)) not in self._sketches:
+            self._sketches = {key: None}
+            with suppress(StonewrightError):  # too few points as yet
+                line = route_through(points, RouteKind(self.NOUN, closed)).points
+                profile = self.profile(terrain, line, closed)
+                shown = profile.line if profile else shapes.draped(terrain, line, closed=closed)
+                self._sketches[key] = PathSketch(shown, self.objection(terrain, line), profile)
+        return self._sketches[key]

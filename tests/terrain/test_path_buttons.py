@@ -4,6 +4,8 @@ import bpy
 import numpy as np
 import pytest
 import stonewright as sw
+from stonewright.geometry.terrain.paths.path import DrawnPath
+from stonewright.operators.paths.shapes import profile_of
 
 OPS = bpy.ops.stonewright
 POINTS = [{"name": "", "co": xy} for xy in [(-60, -60), (60, -60), (0, 60)]]
@@ -44,3 +46,14 @@ def test_the_active_road_is_removed(terrain):
         OPS.remove_path(river=True)
     with pytest.raises(RuntimeError, match='no object "Mill"'):
         OPS.join_places(end_building="Mill")
+
+
+@pytest.mark.filterwarnings("ignore::stonewright.StonewrightWarning")
+def test_a_roads_preview_has_the_heights_and_the_cutting_that_it_gets(scene):
+    ridge = np.tile(1 - np.abs(np.linspace(-1, 1, 33)), (33, 1)) ** 2
+    terrain = sw.Terrain.create(ridge, size=200, height=40, resolution=32, roadside=False)
+    line, summit = np.array([(-90.0, 0), (90, 0)]), terrain.height_at([(0, 0)])[0]
+    profile = profile_of(terrain, DrawnPath("", line, line, False, 4.0))
+    x, _, z = terrain.add_road(line).points.T
+    assert profile.line[:, 2] == pytest.approx(np.interp(profile.line[:, 0], x, z), abs=0.05)
+    assert f"cuts {summit - z.max():.0f} m deep" in profile.words(bpy.context)
