@@ -4,13 +4,15 @@ It is worked out on one coarse grid, whatever the terrain's resolution, so the g
 """
 
 from functools import reduce
+from typing import NamedTuple
 
 import numpy as np
 
 from ..core.arrays import Floats, Ints, smoothstep
 from ..core.hashing import hash01
 from ..core.steps import Steps
-from .heightfield import Heightfield
+from .gullies import fans_at, gullies_from, gully_mouths
+from .heightfield import Heightfield, softened
 from .heightmaps.resampling import resampled
 
 RESOLUTION = 256  # of the grid that is eroded
@@ -25,11 +27,19 @@ _CLIFFS, _SHEER = (0.9, 1.6), 8.0  # between which rock begins to crumble, and a
 _RETREAT = 0.4  # how far a cliff crumbles back
 _REST, _SLIDES = 0.62, 60  # the slope at which scree lies, and the steps that it takes to settle
 _SHORE = 0.025  # of the relief: the height over the water up to which nothing changes
+_NOTCH = 7.0  # the depth of a large gully in a cliff
 _AROUND = [(up, across) for up in (-1, 0, 1) for across in (-1, 0, 1) if up or across]
 
 
-def erosion_of(ground: Heightfield) -> Steps[Floats]:
-    """How far full erosion raises each vertex of a coarse ground. It is negative in gullies."""
+class Erosion(NamedTuple):
+    """What full erosion does at each vertex of a coarse ground."""
+
+    rises: Floats  # in meters, and negative in gullies
+    gullies: Floats  # 1 along a large gully, and less beside it
+    fans: Floats  # 1 at the head of a fan of scree, and 0 at its rim
+
+
+def erosion_of(ground: Heightfield) -> Steps[Erosion]:
     cell = np.float32(ground.cell.mean())
     start = ground.heights / cell
     depths, indices = np.zeros_like(start), np.arange(start.size).reshape(start.shape)
@@ -38,16 +48,22 @@ def erosion_of(ground: Heightfield) -> Steps[Floats]:
         ((0.4 + hash01(way, "erosion", indices)) / np.hypot(*step)).astype(np.float32)
         for way, step in enumerate(_AROUND)
     ]
-    banks = np.interp(_blurred(np.hypot(*np.gradient(start))), (0, 1), _BANKS).astype(np.float32)
+    banks = np.interp(softened(np.hypot(*np.gradient(start))), (0, 1), _BANKS).astype(np.float32)
     for storm in range(_STORMS):
         depths = _with_banks(depths + _cuts(start - depths, biases), banks)
         yield 0.8 * storm / _STORMS
-    depths = (depths + _blurred(depths)) / 2
-    return (_scree(start - depths) - depths) * cell
+    depths = (depths + softened(depths)) / 2
+    mouths = gully_mouths(start, depths)
+    gullies = gullies_from(mouths)
+    depths += _NOTCH * softened(gullies) * np.minimum(banks / _BANKS[1], 1)
+    yield 0.85
+    rises = _scree(start - depths) - depths
+    heaps, fans = fans_at(mouths, start + rises)
+    return Erosion((rises + heaps) * cell, gullies, fans)
 
 
 def eroded(ground: Heightfield, rises: Floats, amount: float, water: float | None) -> Heightfield:
-    """The ground with a share of `erosion_of`. Shores, and what is under water, stay."""
+    """The ground with a share of `Erosion.rises`. Shores, and what is under water, stay."""
     before = ground.heights
     change = resampled(rises, before.shape) * np.float32(amount)
     is_free = np.ones(before.shape, bool)
@@ -115,7 +131,7 @@ def _scree(heights: Floats) -> Floats:
             flow = np.clip(flow, -0.5 * depth[1:], 0.5 * depth[:-1])
             depth[:-1] -= flow
             depth[1:] += flow
-    return _blurred(loose) - _blurred(shed)
+    return softened(loose) - softened(shed)
 
 
 def _without_new_pits(heights: Floats, before: Floats) -> Floats:
@@ -135,9 +151,3 @@ def _neighbors(values: np.ndarray) -> list[np.ndarray]:
     """The values one step away in each of `_AROUND`. Past the edge, they are the edge's."""
     padded, (rows, columns) = np.pad(values, 1, mode="edge"), values.shape
     return [padded[1 + up :][:rows, 1 + across :][:, :columns] for up, across in _AROUND]
-
-
-def _blurred(values: Floats) -> Floats:
-    padded = np.pad(values, 1, mode="edge")
-    rows = padded[:-2] + 2 * padded[1:-1] + padded[2:]
-    return (rows[:, :-2] + 2 * rows[:, 1:-1] + rows[:, 2:]) / 16

@@ -121,3 +121,12 @@ def flat_heightfield(proportions: tuple[float, ...], size: float, resolution: in
     rows, columns = np.maximum(np.round(shares * resolution).astype(int), 1) + 1
     extent = float(size * shares[1]), float(size * shares[0])
     return Heightfield(np.zeros((rows, columns), np.float32), extent)
+
+
+def softened(values: Floats, passes: int = 1) -> Floats:
+    """The values of a grid, each blended with its neighbors' so many times."""
+    for _ in range(passes):
+        padded = np.pad(values, 1, mode="edge")
+        rows = padded[:-2] + 2 * padded[1:-1] + padded[2:]
+        values = (rows[:, :-2] + 2 * rows[:, 1:-1] + rows[:, 2:]) / 16
+    return values

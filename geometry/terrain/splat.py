@@ -4,7 +4,7 @@ Both are scaled so that the layers always meet at the same values. They are the 
 
 Paint lies over that: a (rows, columns, 5) share of each layer at each vertex, at most one in all.
 Where it passes a half, its strongest layer shows. To lay a layer from code, such as a river's bank
-or scree, add a `LayerPatch` to `_patches` in scene/terrain/paint.py. The user's paint covers it.
+or scree, add a `LayerPatch` to `laid_paint` in scene/terrain/paint.py. The user's paint covers it.
 """
 
 from collections.abc import Iterable
@@ -24,6 +24,7 @@ BEDROCK = (0.3, 0.99)  # an altitude and a steepness at which there is only rock
 SNOW_GRIP = 0.3  # how much steeper than grass snow can lie
 PAINTED = (0.47, 0.53)  # the paint at which it takes over from all of those
 PAINT_LEAD = (0.03, 0.07)  # likewise by how much a painted layer leads those before it
+ADMIXTURE = 0.3  # Sand with this share of rock is gravel, and rock with as much heath is dark.
 
 _BEACH = 0.012  # of the relief
 _LEAST_RELIEF = 0.1  # of the size, so that gentle hills get no snow

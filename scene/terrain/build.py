@@ -7,6 +7,7 @@ from itertools import chain, pairwise
 
 import numpy as np
 
+from ...geometry.core.arrays import Floats
 from ...geometry.core.errors import StonewrightError
 from ...geometry.core.mesh import Mesh
 from ...geometry.core.steps import Steps, between, stepwise
@@ -32,7 +33,7 @@ from ..store.terrain import TerrainSettings
 from .display import TerrainDisplay
 from .paint import whole_paint
 from .planting import Planting
-from .replay import own_paint, sculpted
+from .replay import sculpted
 from .source import source_ground
 
 _prop = cache(make_prop)
@@ -83,7 +84,7 @@ def build_terrain(settings: TerrainSettings, land: Land) -> Steps[None]:
     settings.source_span = np.array((yield from between(0.2, 0.2, _source_span(settings, land))))
     paint = yield from between(0.2, 0.2, whole_paint(settings, land))
     forest = (yield from between(0.2, 0.9, planting_on(settings, land))).forest()
-    rocks = yield from between(0.9, 1, _relief(settings, land, forest))
+    rocks = yield from between(0.9, 1, _relief(settings, land, paint, forest))
 
     settings.fit_stones(land)
     display = TerrainDisplay(settings)
@@ -131,18 +132,19 @@ def _joined(parts: Iterable[Mesh], share: float) -> Steps[Mesh]:
 def build_forest(settings: TerrainSettings, ground: Heightfield) -> Steps[None]:
     land, display = settings.read_land(ground), TerrainDisplay(settings)
     forest = (yield from between(0, 0.9, planting_on(settings, land))).forest()
-    rocks = yield from between(0.9, 1, _relief(settings, land, forest))
+    rocks = yield from between(
+        0.9, 1, _relief(settings, land, display.ground_paint(ground), forest)
+    )
     display.show_forest(forest)
     display.show_relief(rocks)
 
 
-def _relief(settings: TerrainSettings, land: Land, forest: Forest) -> Steps[Mesh | None]:
+def _relief(
+    settings: TerrainSettings, land: Land, paint: Floats | None, forest: Forest
+) -> Steps[Mesh | None]:
     if not settings.relief:
         return None
-    zones, paint = (
-        settings.read_zones(),
-        (yield from between(0, 0, own_paint(settings, land.ground))),
-    )
+    zones = settings.read_zones()
     rocks = yield from relief(land, zones, paint, forest.positions, settings.height)
     return rocks if len(rocks.sizes) else None
 

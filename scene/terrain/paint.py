@@ -1,36 +1,39 @@
 """The layers that lie over those which altitude and steepness give: see `splat`."""
 
-from collections.abc import Iterator
+from itertools import chain
 
 import bpy
 import numpy as np
 
 from ...geometry.core.arrays import Floats
-from ...geometry.core.steps import Steps
+from ...geometry.core.steps import Steps, between
 from ...geometry.terrain import splat
 from ...geometry.terrain.land import Land
 from ...geometry.terrain.scenery.riverbanks import bank_patches
+from ...geometry.terrain.scenery.scree import erosion_patches
 from ...geometry.terrain.splat import LayerPatch
 from ...shaders.ground import PAINT_LAYERS, SOLID_UV_MAP
 from ..common.meshes import read_attribute, write_attribute
 from ..store.terrain import TerrainSettings
 from .replay import own_paint
+from .source import source_erosion, source_ground
 
 
-def laid_paint(settings: TerrainSettings, land: Land) -> Floats | None:
-    """The paint that rules lay. None if they lay none."""
-    return splat.paint_of(land.ground, _patches(settings, land))
-
-
-def _patches(settings: TerrainSettings, land: Land) -> Iterator[LayerPatch]:
-    """What rules lay on the shaped ground. A later patch covers an earlier one."""
-    for river in land.waters.rivers:
-        yield from bank_patches(river, land.ground)
+def laid_paint(settings: TerrainSettings, land: Land) -> Steps[Floats | None]:
+    """The paint that rules lay, of which a later patch covers an earlier one. None without any."""
+    patches: list[LayerPatch] = []
+    if amount := settings.erosion:
+        source = yield from between(0, 0.5, source_ground(settings))
+        erosion = yield from between(0.5, 1, source_erosion(settings))
+        patches += erosion_patches(erosion, amount, source, land.ground, settings.read_zones())
+    banks = (bank_patches(river, land.ground) for river in land.waters.rivers)
+    return splat.paint_of(land.ground, chain(patches, *banks))
 
 
 def whole_paint(settings: TerrainSettings, land: Land) -> Steps[Floats | None]:
     """The user's paint over that of the rules. None if there is neither."""
-    own, laid = (yield from own_paint(settings, land.ground)), laid_paint(settings, land)
+    own = yield from between(0, 0.5, own_paint(settings, land.ground))
+    laid = yield from between(0.5, 1, laid_paint(settings, land))
     if own is None or laid is None:
         return laid if own is None else own
     return own + laid * (1 - own.sum(axis=-1, keepdims=True))

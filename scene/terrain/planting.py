@@ -5,6 +5,7 @@ import numpy as np
 
 from ...geometry.core.steps import Steps, between
 from ...geometry.terrain import splat
+from ...geometry.terrain.heightfield import Heightfield
 from ...geometry.terrain.land import Land
 from ...geometry.terrain.scenery.forest import (
     NO_TREES,
@@ -15,10 +16,12 @@ from ...geometry.terrain.scenery.forest import (
     plant,
     regrounded,
 )
+from ...geometry.terrain.scenery.scree import gravel_on
 from ...geometry.terrain.scenery.tree_strokes import TreePlots
 from ...geometry.terrain.strokes import LandStroke
 from ..common.meshes import read_attribute
 from ..store.terrain import TerrainSettings
+from .source import source_erosion
 
 _SMALLEST_TREE = 0.01
 
@@ -40,6 +43,10 @@ class Planting:
         if models and settings.has_forest and settings.tree_count:
             near_road, seed = settings.spread == "ROAD", settings.tree_seed
             along = settings.read_forest_roads() or RoadLines.of(planned.roads)
+            if settings.erosion:
+                fans = (yield from between(0, 0, source_erosion(settings))).fans
+                scree = Heightfield(gravel_on(fans, settings.erosion) - 0.3, planned.ground.extent)
+                self._site = self._site._replace(scree=scree)
             wild = plant.steps(
                 self._site, models, settings.tree_count, along=along, near_road=near_road, seed=seed
             )
@@ -63,7 +70,7 @@ class Planting:
         # The lower of the two: under the snow, and under the top of what was levelled.
         zones = self._settings.read_zones()
         lines = (splat.tree_line(land.ground, each) for each in (zones, zones._replace(span=())))
-        return ForestSite(land, min(lines), *zones.span[:1])
+        return ForestSite(land, min(lines), zones.span[0] if zones.span else -np.inf)
 
 
 def _crown_radius(tree: bpy.types.Object) -> float:

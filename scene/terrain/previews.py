@@ -137,9 +137,8 @@ class _SculptPreview(_GroundPreview):
 class _PaintPreview(_GroundPreview):
     def _prepare(self) -> None:
         is_erased = self._start.brush is LandBrush.ERASE_PAINT
-        self._laid = (
-            paint.laid_paint(self.terrain.settings, self.terrain._land()) if is_erased else None
-        )
+        laid = paint.laid_paint(self.terrain.settings, self.terrain._land())
+        self._laid = finish(laid) if is_erased else None
         super()._prepare()
         self._before = splat.no_paint(self.ground) if self._paint is None else self._paint
         self._paint, self._vectors = self._before.copy(), paint.paint_vectors(self._before)

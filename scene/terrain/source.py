@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from ...geometry.core.arrays import Floats
 from ...geometry.core.hashing import checksum_of
 from ...geometry.core.steps import Steps, between
 from ...geometry.terrain import erosion
@@ -14,7 +13,7 @@ from ..store.cache import Cache
 from ..store.terrain import TerrainSettings
 from .heightmaps import heightmap_for
 
-_erosions: Cache[Floats] = Cache(8)  # by the coarse ground that was eroded
+_erosions: Cache[erosion.Erosion] = Cache(8)  # by the coarse ground that was eroded
 
 
 def source_ground(settings: TerrainSettings) -> Steps[Heightfield]:
@@ -22,10 +21,15 @@ def source_ground(settings: TerrainSettings) -> Steps[Heightfield]:
     ground = yield from between(0, share, _sampled(settings, heightmap, settings.resolution))
     if not settings.erosion:
         return ground
-    coarse = yield from between(share, share, _sampled(settings, heightmap, erosion.RESOLUTION))
-    key = checksum_of([coarse.heights]), coarse.extent
-    rises = yield from between(share, 1, _erosions.get_in_steps(key, erosion.erosion_of(coarse)))
+    rises = (yield from between(share, 1, source_erosion(settings))).rises
     return erosion.eroded(ground, rises, settings.erosion, settings.water_level)
+
+
+def source_erosion(settings: TerrainSettings) -> Steps[erosion.Erosion]:
+    heightmap = yield from between(0, 0, heightmap_for(settings))
+    coarse = yield from between(0, 0, _sampled(settings, heightmap, erosion.RESOLUTION))
+    key = checksum_of([coarse.heights]), coarse.extent
+    return (yield from _erosions.get_in_steps(key, erosion.erosion_of(coarse)))
 
 
 def _sampled(

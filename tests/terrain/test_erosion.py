@@ -71,6 +71,27 @@ def test_scree_lies_under_a_cliff_and_the_plain_stays(scene):
     assert np.abs(rise[:80]).max() < 1e-3
 
 
+def test_gravel_runs_down_gullies_into_fans_that_are_clear_of_trees_until_it_is_dug_up(scene):
+    def gravel_on(radius):
+        places = np.rint((circle * radius + 250) / 500 * 192).astype(int)
+        return terrain.splat_weights()["sand"][places[:, 1], places[:, 0]] > 0.5
+
+    cone = np.maximum(1 - np.hypot(*np.mgrid[-2:2:193j, -2:2:193j]), 0)
+    terrain = sw.Terrain.create(cone, height=150, resolution=192, erosion=0.6, snow_line=1.5)
+    circle = np.exp(2j * np.pi * np.arange(720) / 720).view(float).reshape(-1, 2)
+    in_gullies, on_fans, ring = gravel_on(106), gravel_on(131), terrain.height_at(circle * 106)
+    assert 8 < np.count_nonzero(on_fans & ~np.roll(on_fans, 1)) < 20
+    assert on_fans.mean() > 1.5 * in_gullies.mean() > 0 and not gravel_on(160).any()
+    assert ring[in_gullies].mean() < ring[~in_gullies].mean() - 2
+    terrain.plant_trees(1500, species="pine", near_road=False)
+    columns, rows = np.rint((terrain.trees[:, :2] + 250) / 500 * 192).astype(int).T
+    assert np.mean(terrain.splat_weights()["sand"][rows, columns] > 0.5) < 0.005
+    terrain.sculpt([(125, 0)], radius=70, amount=20)
+    is_near = circle[:, 0] > 0.97
+    assert on_fans[is_near].any() and not gravel_on(131)[is_near].any()
+    assert np.array_equal(gravel_on(131)[circle[:, 0] < 0], on_fans[circle[:, 0] < 0])
+
+
 def test_later_edits_do_not_erode_again(scene, monkeypatch):
     terrain = sw.Terrain.create(resolution=64, erosion=0.5, seed=11)
     monkeypatch.setattr(erosion, "_cuts", None)

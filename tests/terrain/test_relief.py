@@ -10,6 +10,7 @@ import stonewright as sw
 import trimesh
 from mathutils.bvhtree import BVHTree
 from stonewright.geometry.core.triangles import components
+from stonewright.geometry.terrain import splat
 from stonewright.geometry.terrain.scenery import relief
 from stonewright.scene.common.chunks import Chunks
 from stonewright.scene.common.model_meshes import read_model
@@ -62,6 +63,54 @@ def test_ledges_are_grassy_and_face_up(terrain):
     assert mesh.materials[:] == Chunks(terrain.object).mesh("ground").materials[:]
 
 
+def pieces_of(terrain):
+    """The (2, 3) bounds of each connected piece of rock."""
+    rocks = rocks_of(terrain)
+    rocks.merge_vertices()
+    labels = components(len(rocks.vertices), *rocks.edges.T)
+    points = (rocks.vertices[labels == label] for label in set(labels))
+    return np.array([(each.min(axis=0), each.max(axis=0)) for each in points])
+
+
+def tops_of(terrain):
+    """The middles of the rocks' level faces over the ground, and the layer that each shows."""
+    mesh = Chunks(terrain.object).mesh("cliffs")
+    model = read_model(mesh)
+    middles, normals = (
+        np.array([getattr(f, n) for f in mesh.polygons]) for n in ("center", "normal")
+    )
+    is_top = (normals[:, 2] > 0.9) & (middles[:, 2] > terrain.height_at(middles) + 1)
+    uvs = np.add.reduceat(model.uvs, model.starts) / model.sizes[:, None]
+    return middles[is_top], np.array(splat.LAYERS)[splat.weights(uvs[is_top]).argmax(axis=1)]
+
+
+def test_ledges_run_along_the_cliff_and_only_some_have_turf(terrain):
+    assert np.count_nonzero(np.ptp(pieces_of(terrain)[..., 1], axis=1) > 25) >= 4
+    assert 0.2 < np.mean(tops_of(terrain)[1] == "rock") < 0.8
+
+
+def test_a_small_patch_of_rock_gets_no_ledge_or_buttress(terrain):
+    terrain.sculpt([(-65, 0)], radius=7, amount=6)
+    assert terrain.splat_weights()["rock"][:, :20].max() > 0.9
+    pieces = pieces_of(terrain)
+    assert (np.ptp(pieces[pieces[:, 0, 0] < -35], axis=1) < 6).all()
+
+
+def test_ledges_take_the_snow_that_is_painted_across_them(terrain):
+    terrain.paint_layer([(-20, 0), (30, 0)], radius=40, layer="snow")
+    middles, layers = tops_of(terrain)
+    assert set(layers[np.abs(middles[:, 1]) < 20]) == {"snow"}
+    assert "snow" not in layers[np.abs(middles[:, 1]) > 50]
+
+
+def test_no_rock_hides_a_snow_cap(scene):
+    cone = np.maximum(1 - np.hypot(*np.mgrid[-1:1:65j, -1:1:65j]), 0)
+    terrain = sw.Terrain.create(
+        cone, size=120, height=70, resolution=64, relief=True, snow_line=0.5
+    )
+    assert 25 < rocks_of(terrain).vertices[:, 2].max() < 38
+
+
 def test_rocks_keep_off_roads_rivers_clearings_and_trunks(terrain):
     road = terrain.add_road([(-60, -50), (60, -50)])
     river = terrain.add_river([(70, 50), (-70, 50)])
@@ -101,8 +150,7 @@ def test_rocks_follow_a_sculpted_cliff_and_leave_one_that_is_painted_over(terrai
 def test_the_number_of_rocks_is_bounded(terrain, monkeypatch):
     monkeypatch.setattr(relief, "MOST_ROCKS", dict.fromkeys(relief.MOST_ROCKS, 15))
     terrain.refresh()
-    rocks = rocks_of(terrain)
-    assert 20 < len(set(components(len(rocks.vertices), *rocks.edges.T))) <= 5 * 15  # with turf
+    assert 20 < np.count_nonzero(np.ptp(pieces_of(terrain)[..., 1], axis=1) < 12) <= 4 * 15
 
 
 def test_a_file_of_the_first_release_gets_the_new_rock_when_it_is_next_built(scene):

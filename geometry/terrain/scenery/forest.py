@@ -47,6 +47,7 @@ class ForestSite(NamedTuple):
     land: Land
     tree_line: float  # a height
     lowest: float = -np.inf  # the height below which a riverbed or a pit lowers no altitude
+    scree: Heightfield | None = None  # whose heights are above zero where no wild tree grows
 
     def altitudes(self, xy: Floats) -> Floats:
         """The ground's height at some places: 0 at its lowest, and 1 at the tree line."""
@@ -110,6 +111,8 @@ def plant(
 
     yield 0.2
     fit = (slopes < _STEEPEST) & (altitudes < 1)
+    if site.scree:
+        fit &= site.scree.height_at(xy) <= 0
     score = perlin(xy / _GROVE, seed=seed) + 0.75 * draw("merit") - 0.4 * slopes
     score -= (0.9 if near_road else 0.25) * altitudes
     if len(road):

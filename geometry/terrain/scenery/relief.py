@@ -1,25 +1,25 @@
-"""The relief of cliffs: ledges of rock along the beds, and the boulders that fell from them."""
+"""The relief of cliffs: ledges along the beds, buttresses, and the rocks that fell from them."""
 
 import numpy as np
 
-from ...core.arrays import (
-    Floats,
-)
+from ...core.arrays import Bools, Floats, Ints
 from ...core.hashing import hash01
 from ...core.mesh import Mesh
 from ...core.steps import Steps
 from .. import splat
 from ..heightfield import Heightfield
 from ..land import Land
-from .rock_places import RockPlaces
+from .ledges import Ledges, ledges_of
+from .rock_cover import RockCover
+from .rock_places import Cliffs, rocks_on
 from .rock_room import has_room
-from .rocks import BLOCK, BOULDER, LEDGE, STONE, TURF, faces_of, turf_on
+from .rocks import BOULDER, BUTTRESS, CRAG, ROCK, ROCK_OR_SNOW, STONE, TURF, faces_of
 
-MOST_ROCKS = {LEDGE: 8_000, BLOCK: 8_000, BOULDER: 8_000, STONE: 24_000}  # More are thinned evenly.
+# More are thinned evenly.
+MOST_ROCKS = {BUTTRESS: 4_000, CRAG: 4_000, BOULDER: 8_000, STONE: 24_000}
 
 # Lengths are in meters, on a terrain up to `_LARGEST`. On a larger one, the rocks grow with it.
 _LARGEST = 800.0
-_SUMMITS = 0.62  # of the height, above which every block has a cushion, to hold the snow
 _BURIED = 0.2  # the depth under the ground at which a face is left out
 
 
@@ -28,31 +28,48 @@ def relief(
 ) -> Steps[Mesh]:
     """All the rocks, with UVs for the ground's material. `trunks` are the (n, 3) feet of trees.
 
-    None stands where `paint` lays another layer than rock. `height` is the terrain's setting,
-    which unlike the ground's own stays through an edit.
+    `height` is the terrain's setting, which unlike the ground's own stays through an edit.
     """
-    unit = max(1.0, land.ground.size / _LARGEST, 2 * height / _LARGEST)
-    cliffs = RockPlaces(land.ground, float(np.tan(zones.cliff_angle)), unit)
-    parts: list[Mesh] = []
-    for shape, rocks in cliffs.rocks(_SUMMITS * height):
-        yield len(parts) / (len(MOST_ROCKS) + 1)
+    ground, cover = land.ground, RockCover(land.ground, zones, paint)
+    unit = max(1.0, ground.size / _LARGEST, 2 * height / _LARGEST)
+    cliffs = Cliffs(ground, float(np.tan(zones.cliff_angle)), unit)
+
+    def fits(rings: Floats, outwards: Floats) -> Bools:
+        is_dry = rings[..., 2].max(axis=(1, 2)) > (-np.inf if zones.water is None else zones.water)
+        return is_dry & has_room(rings, outwards, land, trunks)
+
+    ledges = ledges_of(cliffs)
+    yield 0.1
+    is_kept = ground.holds(ledges.places[:, :2], unit) & cover.bears_ledges(ledges.places)
+    ledges = ledges.only(is_kept)
+    is_blocked = ~fits(ledges.points()[ledges.spans], ledges.outwards[ledges.spans[:, 0]])
+    is_kept[ledges.spans[is_blocked]] = False
+    parts = _ledge_meshes(ledges.only(is_kept), ground, cover)
+    for shape, rocks in rocks_on(cliffs, cover):
+        yield len(parts) / (len(MOST_ROCKS) + 2)
         if len(rocks.keys) > MOST_ROCKS[shape]:
             rocks = rocks.take(np.argsort(hash01(0, "rank", rocks.keys))[: MOST_ROCKS[shape]])
-        rings = _grounded(rocks.rings(shape), land.ground)
-        is_kept = has_room(rings, rocks.outwards, land, trunks)
-        is_kept &= land.ground.holds(rocks.places[:, :2], 2 * unit)
-        if paint is not None:
-            row, column, u, v = land.ground.locate(rocks.places[:, :2])
-            shares = paint[row + (v > 0.5), column + (u > 0.5)]
-            is_kept &= shares.sum(axis=1) - shares[:, splat.LAYERS.index("rock")] < 0.5
-        if zones.water is not None:
-            is_kept &= rings[..., 2].max(axis=(1, 2)) > zones.water
-        parts.append(_mesh(rings[is_kept], np.array(shape.rings)[:, 3:], land.ground, zones))
-        if shape is LEDGE:
-            turf = turf_on(rings[is_kept], rocks.keys[is_kept], unit)
-            turf[..., :2] = np.clip(turf[..., :2], -land.ground.half, land.ground.half)
-            parts.append(_mesh(turf, np.array(TURF), land.ground, zones))
+        rings = _grounded(rocks.rings(shape), ground)
+        is_kept = fits(rings, rocks.outwards) & ground.holds(rocks.places[:, :2], 2 * unit)
+        rings = rings[is_kept]
+        uvs = cover.uvs(rings, np.array(shape.rings)[:, 3:])
+        parts.append(_mesh(rings, uvs, ground, *faces_of(rings)))
     return Mesh.join(parts)
+
+
+def _ledge_meshes(ledges: Ledges, ground: Heightfield, cover: RockCover) -> list[Mesh]:
+    """The ledges' faces, and their tops, whose own points keep the hem of the turf sharp."""
+    points = _grounded(ledges.points()[:, :, None], ground)[:, :, 0]
+    bare = np.array([ROCK, ROCK_OR_SNOW, ROCK_OR_SNOW])
+    meshes = []
+    for part, steepness in (
+        (points[:, :3], np.array(ROCK)),
+        (points[:, 2:], np.where(ledges.is_turfed[:, None], TURF, bare)),
+    ):
+        left, right = np.arange(part.size // 3).reshape(-1, 3)[ledges.spans.T]
+        quads = np.stack([left[:, :-1], right[:, :-1], right[:, 1:], left[:, 1:]], axis=-1)
+        meshes.append(_mesh(part, cover.uvs(part, steepness), ground, quads.reshape(-1, 4)))
+    return meshes
 
 
 def _grounded(rings: Floats, ground: Heightfield) -> Floats:
@@ -64,15 +81,16 @@ def _grounded(rings: Floats, ground: Heightfield) -> Floats:
     return np.concatenate([xy, np.maximum(heights, base)[..., None]], axis=-1)
 
 
-def _mesh(rings: Floats, steepness: Floats, ground: Heightfield, zones: splat.Zones) -> Mesh:
-    points, (quads, tops) = rings.reshape(-1, 3), faces_of(rings)
-    steepness = np.broadcast_to(steepness, rings.shape[:3])
-    altitudes = splat.altitudes(points[:, 2], ground, zones)
-    uvs = np.column_stack([altitudes, steepness.ravel()]).astype(np.float32)
-    corners = np.concatenate([quads.ravel(), tops.ravel()])
-    sizes = np.repeat([4, tops.shape[1]], [len(quads), len(tops)])
-    middles = points[quads].mean(axis=1)
-    is_out = (points[:, 2] > ground.height_at(points[:, :2]) - _BURIED)[quads].any(axis=1)
-    is_out |= middles[:, 2] > ground.height_at(middles[:, :2]) - _BURIED
-    mesh = Mesh.painted(points, corners, sizes, uvs[corners])
-    return mesh.only(np.concatenate([is_out, np.ones(len(tops), bool)]))
+def _mesh(points: Floats, uvs: Floats, ground: Heightfield, *faces: Ints) -> Mesh:
+    """A mesh of some tables of faces, without those that are buried."""
+    points = points.reshape(-1, 3)
+
+    def is_out(places: Floats) -> Bools:
+        return places[:, 2] > ground.height_at(places[:, :2]) - _BURIED
+
+    shows = is_out(points)
+    kept = [each[shows[each].any(axis=1) | is_out(points[each].mean(axis=1))] for each in faces]
+    corners = np.concatenate([each.ravel() for each in kept])
+    sizes = np.concatenate([np.full(len(each), each.shape[1]) for each in kept])
+    mesh = Mesh.painted(points, corners, sizes, uvs.reshape(-1, 2)[corners])
+    return mesh.only(np.ones(len(sizes), bool))

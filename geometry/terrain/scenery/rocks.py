@@ -1,14 +1,14 @@
-"""The shapes of single rocks: blocks that jut from a cliff, and boulders."""
+"""The shapes of single rocks: buttresses that stand against a cliff, and boulders."""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...core.arrays import Bools, Floats, Ints, lengths, normalized, to_the_right
+from ...core.arrays import Bools, Floats, Ints, to_the_right
 from ...core.hashing import hash01
 
 # The steepness that the ground's shader is told of a ring, which chooses its layer.
-_ROCK, _ROCK_OR_SNOW, TURF = 0.99, 0.62, 0.2
+ROCK, ROCK_OR_SNOW, TURF = 0.99, 0.62, 0.2
 
 
 class RockShape(NamedTuple):
@@ -22,12 +22,14 @@ class RockShape(NamedTuple):
     tilt: float = 0.14  # the greatest slope of the top
 
 
-_FACE = ((1.0, -1.5, 0.12, _ROCK), (1.06, -0.8, -0.03, _ROCK))
-BLOCK = RockShape((*_FACE, (0.9, -0.14, 0.03, _ROCK), (0.72, 0.02, 0.12, _ROCK_OR_SNOW)))
-LEDGE = RockShape((*_FACE, (0.88, -0.03, 0.02, _ROCK)))  # whose top lies under `turf_on` it
-_LUMP = ((0.8, -0.5, 0, _ROCK), (1, 0.2, 0, _ROCK), (0.82, 0.75, 0, _ROCK))
-BOULDER = RockShape((*_LUMP, (0.45, 1, 0, _ROCK_OR_SNOW)), 6, 0.9, 0.1, 0.3)
-STONE = RockShape(((1.2, -0.4, 0, _ROCK), (0.6, 0.65, 0, _ROCK)), 5, 1.0, 0.2, 0.4)
+_FACE = ((1.1, -1.5, 0.05, ROCK), (1.08, -0.75, -0.03, ROCK))
+BUTTRESS = RockShape((*_FACE, (0.9, -0.06, 0.06, ROCK), (0.78, 0, 0.12, ROCK_OR_SNOW)), 6, 0.7)
+CRAG = RockShape(
+    (*_FACE, (0.8, -0.2, 0.14, ROCK), (0.45, 0, 0.4, ROCK_OR_SNOW)), 5, 0.85, 0.08, 0.4
+)
+_LUMP = ((0.8, -0.5, 0, ROCK), (1, 0.2, 0, ROCK), (0.82, 0.75, 0, ROCK))
+BOULDER = RockShape((*_LUMP, (0.45, 1, 0, ROCK_OR_SNOW)), 6, 0.9, 0.1, 0.3)
+STONE = RockShape(((1.2, -0.4, 0, ROCK), (0.6, 0.65, 0, ROCK)), 5, 1.0, 0.2, 0.4)
 
 
 class Rocks(NamedTuple):
@@ -66,22 +68,6 @@ class Rocks(NamedTuple):
         outwards = self.outwards[:, None, None]
         xy = along[..., None] * to_the_right(outwards) + out[..., None] * outwards
         return self.places[:, None, None] + np.concatenate([xy, up[..., None]], axis=-1)
-
-
-def turf_on(rings: Floats, keys: Ints, unit: float) -> Floats:
-    """The rings of a cushion of turf on each ledge, whose ragged hem hangs over the face."""
-    ends, sides = rings[:, -2:, :, None], rings.shape[2]
-    shares = np.arange(3)[:, None] / 3  # Each side gets three points.
-    finer = ends + (np.roll(ends, -1, axis=2) - ends) * shares
-    below, top = finer.reshape(len(rings), 2, 3 * sides, 3).swapaxes(0, 1)
-    points = np.arange(3 * sides)
-    luck = hash01(0, "hem", np.add.outer(keys * 64, points))[..., None]
-    spokes = top - top.mean(axis=1, keepdims=True)
-    droop = 0.2 + 0.5 * luck + 0.6 * (points % 2)[:, None]
-    hem = top + (normalized(below - top) * droop + normalized(spokes) * 0.2) * unit
-    brim = top + (normalized(spokes) * (0.15 + 0.3 * luck) + (0, 0, 0.2)) * unit
-    crown = top - 0.3 * spokes + lengths(spokes).mean(axis=1)[:, None, None] * (0, 0, 0.2)
-    return np.stack([hem, brim, crown], axis=1)
 
 
 def faces_of(rings: Floats) -> tuple[Ints, Ints]:
