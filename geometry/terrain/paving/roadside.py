@@ -23,7 +23,9 @@ from .edges import RoadEdges, scale_of
 GUARD = 0.3  # the height of a parapet's or a fence's collider: too high to step over
 _LONGEST = 800  # a longer road's plants are spread more thinly
 _LAMP_SPACING, _POST_SPACING, _FENCE_OFFSET = 11.0, 0.55, 0.18
-_DROP_OFFSET, _DROP = 1.7, 0.3  # where the ground this far out is this much lower, a fence stands
+# Where the ground this far out is this much lower, a fence stands. A footpath's own embankment is
+# too gentle for one.
+_DROP_OFFSET, _DROPS = 1.7, {"COBBLES": 0.3, "DIRT": 0.7, "FOOTPATH": 1.1}
 _PETALS = np.array([FRAME, BLOSSOM, *hue_of(WALL, [2, 0, 6, 2])])
 
 
@@ -104,7 +106,7 @@ class Roadside:
         post.lathe([(0.026, -0.05), (0.024, 0.25), (0.008, 0.27)], WOOD, sides=4)
         yield place_copies(post.model(), placements_at(feet[has_post], 0.0, self._scale))
         section = np.array([(1, -1.6), (1, 1.6), (-1, 1.6), (-1, -1.6), (1, -1.6)]) * 0.009
-        for height in (0.1, 0.2):
+        for height in (0.2,) if self._road.surface == "FOOTPATH" else (0.1, 0.2):
             yield self._rail(stations, feet, railed, section + (0, height))
 
     def _fence_line(self, side: int) -> tuple[Ints, Floats, Bools]:
@@ -112,9 +114,8 @@ class Roadside:
         road, stations = self._road, self._stations(_POST_SPACING)
         below = self._ground.height_at(self._beside(stations, side * _DROP_OFFSET))
         xy = self._beside(stations, side * _FENCE_OFFSET)
-        stands = widened(
-            road.points[stations, 2] - below > _DROP * self._scale, 3, closed=road.closed
-        )
+        is_by_drop = road.points[stations, 2] - below > _DROPS[road.surface] * self._scale
+        stands = widened(is_by_drop, 3, closed=road.closed)
         stands &= self._is_free(xy, CURB) & ~road.bridged[stations]
         railed = stands & np.append(stands[1:], stands[0] and road.closed)
         for share in (0.25, 0.5, 0.75):  # a narrow path may pass between two posts

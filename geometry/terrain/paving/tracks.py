@@ -6,7 +6,7 @@ import numpy as np
 
 from ...core.arrays import Bools, Floats, Ints, smoothstep
 from ...core.hashing import hash01
-from ...core.instancing import place_copies, placements_at
+from ...core.instancing import SCALE, place_copies, placements_at
 from ...core.mesh import Mesh
 from ...core.noise import perlin
 from ...core.palette import LAWN, ROCK, SAND, WOOD
@@ -34,8 +34,9 @@ _MARKS = {
 _GAUGE, _RUT, _GRASS, _TRODDEN = 0.22, 0.055, 0.11, 0.22  # from the middle of each to its side
 _SHOULDER = 0.14
 # In a road's scale.
-_STRIDE, _RISER = 0.22, 0.075
-_STEEP = 0.2  # the grade from which a footpath has steps
+_STRIDE, _TREAD = 0.22, 0.17
+_MOST_STEPS = 7  # in a flight
+_STEEP = 0.22  # the grade from which a footpath has steps
 
 
 def earth(land: Land, edges: RoadEdges, paved: Sequence[Floats]) -> Iterator[Mesh]:
@@ -69,7 +70,6 @@ def track_details(
         is_open &= town.distances(road.points[:, :2]) > road.width
     right, left = sides_of_road(road)
     middle = _beside(road, (left - right) / 2)
-    headings = np.arctan2(*road.tangents.T[::-1])
 
     def strewn(model: Mesh, rows: Ints, spread: Floats | float, size: Floats | float) -> Mesh:
         across, turn, grown = (
@@ -93,12 +93,45 @@ def track_details(
         min(0.075 * scale, 0.3 * road.width),
     )
     yield strewn(_stone(0.14), np.flatnonzero(is_stony[::stride]) * stride, 0.1 * road.width, size)
-    risers = np.floor(road.points[:, 2] / (_RISER * scale))
-    rows = np.flatnonzero(is_open & (grades > _STEEP) & (np.diff(risers, prepend=risers[0]) != 0))
-    step, half = Sketch(), 0.42 * road.width / scale
-    step.box((-0.025, 0.025), (-half, half), (-0.03, 0.025), WOOD + 1)
-    askew = 0.25 * (hash01(0, "step", rows) - 0.5)
-    yield place_copies(step.model(), placements_at(middle[rows], headings[rows] + askew, scale))
+    yield _steps(road, middle, is_open & (grades > _STEEP), scale)
+
+
+def _steps(road: LaidRoad, middle: Floats, is_steep: Bools, scale: float) -> Mesh:
+    """Short flights of stone slabs, with bare path between them."""
+    stride, flights = _TREAD * scale / road.spacing, [np.zeros(0)]
+    for run in runs_where(is_steep, closed=False):
+        first = run[0] + stride
+        while first < run[-1] - 3 * stride:
+            count, gap, *treads = hash01(0, "flight", int(first) * 16 + np.arange(_MOST_STEPS + 2))
+            treads = treads[: 3 + int(count * (_MOST_STEPS - 2))]
+            flight = first + stride * np.cumsum(0.8 + 0.45 * np.array(treads))
+            flights.append(flight[flight < run[-1]])
+            first = flight[-1] + stride * (7 + 20 * gap)
+    stations = np.concatenate(flights)
+    rows = stations.astype(int)
+    askew, aside, length = (hash01(draw, "step", rows) - 0.5 for draw in range(3))
+    ahead = middle[rows + 1] - middle[rows]
+    places = middle[rows] + (stations - rows)[:, None] * ahead
+    places[:, :2] += 0.16 * road.width * aside[:, None] * road.lefts[rows]
+    placements = placements_at(places, np.arctan2(ahead[:, 1], ahead[:, 0]) + 0.3 * askew)
+    # A slab is level, and its upper edge lies in the path.
+    rises = np.abs(ahead[:, 2]) * stride
+    halves = 0.62 * _TREAD * scale, road.width * (0.4 + 0.16 * length)
+    placements[:, SCALE] = np.column_stack(np.broadcast_arrays(*halves, rises))
+    return place_copies(_slab(), placements)
+
+
+def _slab() -> Mesh:
+    outline = np.array(
+        [(1, -0.7), (0.9, 0.8), (0.3, 1), (-0.8, 0.9), (-1, 0.1), (-0.85, -0.9), (0.4, -1)]
+    )
+    rings = [
+        np.c_[outline * size, np.full(len(outline), z)]
+        for size, z in ((1, -1), (1, 0.4), (0.9, 0.6))
+    ]
+    sketch = Sketch()
+    sketch.loft(rings, np.array([[ROCK], [ROCK + 2]]), caps=(None, ROCK + 2))
+    return sketch.model()
 
 
 def _marks(road: LaidRoad, land: Land, edges: RoadEdges) -> Iterator[tuple[str, list[Floats]]]:
