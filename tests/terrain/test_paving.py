@@ -165,3 +165,18 @@ def test_windings_count_rings_that_cross():
     turns = np.where(shapely.is_ccw(shapely.get_exterior_ring(shapes)), 1, -1)[:, None]
     counts = turns * shapely.contains_xy(shapes[:, None], *middles.T)
     assert (cover.counts == [counts[:7].sum(axis=0), counts[7:].sum(axis=0)]).all()
+
+
+def test_a_steep_footpath_has_short_flights_of_steps_and_no_fence_on_its_embankment(scene):
+    ramp = np.tile([0, 0, 0, 0, 0.25, 0.5, 0.75, 1, 1], (9, 1))
+    terrain = sw.Terrain.create(ramp, size=100, height=14, resolution=64)
+    terrain.add_road([(-45, 0), (45, 0)], width=1.5, surface="footpath")
+    assert palette.WOOD not in shown(terrain, "roadside").paints()
+    road = shown(terrain, "road")
+    stone = road.only(road.paints() == palette.ROCK)
+    corners = np.split(stone.points[stone.corners], stone.starts[1:])
+    treads = np.sort(
+        [face[:, 0].mean() for face in corners if len(face) > 4 and np.ptp(face[:, 1]) > 0.85]
+    )
+    flights = [len(each) for each in np.split(treads, np.flatnonzero(np.diff(treads) > 2) + 1)]
+    assert treads.min() > -25 and len(flights) > 2 and min(flights) < max(flights) <= 7
