@@ -24,7 +24,7 @@ from ...geometry.terrain.rivers.laying import lay_rivers
 from ...geometry.terrain.rivers.water_mesh import river_water
 from ...geometry.terrain.rivers.waters import Waters
 from ...geometry.terrain.roads.arrivals import led_to_streets
-from ...geometry.terrain.roads.laying import lay_roads
+from ...geometry.terrain.roads.laying import above_rivers, lay_roads
 from ...geometry.terrain.roads.ramps import kept_in_towns, up_to_streets
 from ...geometry.terrain.scenery.forest import Forest
 from ...geometry.terrain.scenery.relief import relief
@@ -70,7 +70,7 @@ def shaped_land(settings: TerrainSettings, natural: Heightfield) -> Steps[Land]:
         towns += some[-1:]
         yield 0
     if roads:
-        roads = up_to_streets(roads, clearings, ground, grade)
+        roads = above_rivers(up_to_streets(roads, clearings, ground, grade), ground, waters, grade)
         ground = yield from between(0.2, 1, cut_in.steps(ground, roads, waters.rivers))
         ground = kept_under(with_channels(ground, waters.rivers), roads)
     return Land(ground, waters, roads, clearings)

@@ -20,6 +20,7 @@ from . import changes, residents
 from .gates import gates_of
 from .new_paths import new_path, require_room
 from .paths import Road, checked_width, surface_named
+from .road_warnings import warn_of_steep_land
 
 if TYPE_CHECKING:
     from .api import Terrain
@@ -36,7 +37,7 @@ def find_road(
     settings, built = terrain.settings, terrain.settings.built_width(width)
     first = yield from between(0, 0, _end_at(terrain, start, "start", built))
     last = yield from between(0, 0, _end_at(terrain, end, "end", built))
-    if lengths(first.points[:, None] - last.points).min() < _NEAREST * built:
+    if lengths(first.points[:, None, :2] - last.points[:, :2]).min() < _NEAREST * built:
         raise StonewrightError("The start and the end are one place. Choose two that lie apart.")
     plots = [each for name, each in terrain.clearings.items() if name.startswith(residents.PREFIX)]
     grade = grade_of(surface, settings.grade / 100)
@@ -50,13 +51,14 @@ def find_road(
             roads.append(through(new_path(terrain, Road, width, surface), controls))
             settings.write_drawn_roads(roads)
         yield from between(0.4, 1, terrain._build(make_way=True))
+    warn_of_steep_land(terrain, range(-len(lines), 0), was_found=True)
     return terrain.roads[-len(lines) :]
 
 
 def _end_at(terrain: Terrain, place: Any, what: str, width: float) -> Steps[RouteEnd]:
     if not isinstance(place, Building):
         point = _on_dry_ground(terrain, place, what)
-        return RouteEnd(point, point)
+        return RouteEnd(point, point[:, :2])
     if residents.terrain_under(place.object) != terrain.object:
         raise StonewrightError(
             f'"{place.object.name}" does not stand on "{terrain.object.name}". Settle it first.'
@@ -64,10 +66,10 @@ def _end_at(terrain: Terrain, place: Any, what: str, width: float) -> Steps[Rout
     plot = terrain.clearings[place.settings.clearing]
     if isinstance(place, Town):
         if not (gates := gates_of(terrain, place)):
-            return RouteEnd(*_round(plot, width), plot)
+            return RouteEnd(*_round(terrain, plot, width), plot)
         ways = np.array([(gate.position, gate.outside) for gate in gates])
         ways = transformed(ways, terrain._inverse_matrix())
-        return RouteEnd(ways[:, 0, :2], ways[:, 1, :2], plot)
+        return RouteEnd(ways[:, 0], ways[:, 1, :2], plot)
     whole = whole_building(place)
     markers = (yield from whole.display.markers(whole.state)) if place.cells else []
     on_terrain = residents.to_terrain(place.object, terrain.object)
@@ -77,14 +79,14 @@ def _end_at(terrain: Terrain, place: Any, what: str, width: float) -> Steps[Rout
         if each.kind == "door" and each.facts["cell"][2] == 0
     ]
     if not doors:
-        return RouteEnd(*_round(plot, width))
+        return RouteEnd(*_round(terrain, plot, width))
     headings = np.array([door.facing for door in doors])
     steps = np.array([_doorstep(plot, door.position[:2], door.facing, width) for door in doors])
-    return RouteEnd(steps, steps + width * headings)
+    return RouteEnd(_on_ground(terrain, steps), steps + width * headings)
 
 
 def _on_dry_ground(terrain: Terrain, place: Any, what: str) -> Floats:
-    """The (1, 2) point in the terrain's space that lies under a world (x, y)."""
+    """The (1, 3) point in the terrain's space that lies under a world (x, y)."""
     try:
         (xy,) = changes.plan_points(place, what).reshape(-1, 2)
     except (StonewrightError, ValueError):
@@ -96,13 +98,17 @@ def _on_dry_ground(terrain: Terrain, place: Any, what: str) -> Floats:
         raise StonewrightError(f"The {what}, at {where}, is off the terrain. Choose a place on it.")
     if land.waters.surface_at(point[:, :2])[0] > point[0, 2]:
         raise StonewrightError(f"The {what}, at {where}, is under water. Choose dry ground.")
-    return point[:, :2]
+    return point
 
 
-def _round(plot: Clearing, width: float) -> tuple[Floats, Floats]:
+def _on_ground(terrain: Terrain, xy: Floats) -> Floats:
+    return np.column_stack([xy, terrain.ground.height_at(xy)])
+
+
+def _round(terrain: Terrain, plot: Clearing, width: float) -> tuple[Floats, Floats]:
     """Places just outside the corners of a plot, and places farther out from those."""
     headings = normalized(plot.outline - plot.outline.mean(axis=0))
-    return plot.outline + width * headings, plot.outline + 2 * width * headings
+    return _on_ground(terrain, plot.outline + width * headings), plot.outline + 2 * width * headings
 
 
 def _doorstep(plot: Clearing, door: Floats, facing: Floats, width: float) -> Floats:

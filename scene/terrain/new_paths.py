@@ -20,6 +20,7 @@ from ..store.map_frames import write_map_frame
 from . import changes, routes
 from .build import natural_ground
 from .paths import River, Road, TerrainPath, along, checked_width, controls_of, surface_named
+from .road_warnings import warn_of_steep_land
 
 if TYPE_CHECKING:
     from .api import Terrain
@@ -48,6 +49,8 @@ def add(
     if found.frame:
         write_map_frame(terrain.object, found.frame, terrain.size)
     _warn(found.notes)
+    if kind is Road:
+        warn_of_steep_land(terrain, [-1], was_found=False)
 
 
 def add_spring(terrain: Terrain, spring: Any, *, width: float) -> Steps[int]:

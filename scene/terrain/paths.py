@@ -20,6 +20,7 @@ from ..common.progress import long_work
 from ..store.paths import WIDTHS
 from . import routes
 from .build import natural_ground
+from .road_warnings import warn_of_steep_land
 
 if TYPE_CHECKING:
     from .api import Terrain
@@ -182,6 +183,7 @@ class Road(TerrainPath):
         fields: dict[str, Any] = {} if width is None else {"width": checked_width(width)}
         fields |= {} if surface is None else {"surface": surface_named(surface)}
         yield from self._change(points, self.closed if closed is None else bool(closed), fields)
+        warn_of_steep_land(self.terrain, [self._index], was_found=False)
 
     def _forget_routes(self) -> None:
         if self._index == 0:

@@ -14,6 +14,7 @@ from ...geometry.grid import Grid
 from ...geometry.terrain.clearings import LAND_OVER_WATER, Clearing, level_margin, levelled
 from ...geometry.terrain.heightfield import Heightfield
 from ...geometry.terrain.roads.ramps import lacking_ramp
+from ...geometry.terrain.roads.resizing import held_at_plots
 from ...geometry.town.foundation import WATER
 from ..building.api import Building
 from ..common.made_real import is_made_real
@@ -103,6 +104,10 @@ def rebuild(terrain: "Terrain", *, make_way: bool) -> Steps[None]:
     """Build a terrain, and suit the buildings on it to the new ground."""
     buildings = residents.buildings_on(terrain.object)
     natural = yield from between(0, _NATURAL_SHARE, natural_ground.steps(terrain.settings))
+    if buildings and not np.isclose(factor := natural.size / terrain.ground.size, 1):
+        plots = [c for name, c in terrain.clearings.items() if name.startswith(residents.PREFIX)]
+        roads = held_at_plots(terrain.settings.read_drawn_roads(), plots, factor)
+        terrain.settings.write_drawn_roads(roads)
     yield from _build(terrain, natural, buildings, make_way=make_way)
     _meet_streets(terrain, natural)
     residents.rename_shared_clearings(terrain.object)

@@ -10,8 +10,8 @@ from ..heightfield import Heightfield
 from .lines import with_return
 from .path import BED, CrossSection, LaidPath, LaidRoad
 
-_STEEPEST = 1.6  # rise over run of an embankment in a valley
-_VALLEY, _VALLEY_FILL = 5.0, 0.35  # its reach in river widths, and the fill for each meter of that
+_STEEPEST = 1.6  # rise over run of an embankment that is high, or in a valley
+_VALLEY, _VALLEY_FILL = 5.0, 0.35  # a valley's reach in river widths, and the fill for each meter
 
 
 @stepwise
@@ -44,6 +44,7 @@ def cut_in(
         np.minimum(ceiling[window], highest, out=ceiling[window])
         if fills:
             bank = levels - section.embankment * run
+            bank -= (_STEEPEST - section.embankment) * np.maximum(run - section.gentle, 0)
             if room is not None:
                 bank = np.maximum(np.minimum(bank, room[window]), levels - _STEEPEST * run)
             np.maximum(floor[window], bank, out=floor[window])

@@ -21,13 +21,18 @@ BED = 0.02  # road widths by which the ground lies under the road's center line
 _MOST_POINTS = 20_000
 _MOST_STRAY = 0.004  # of the ground's size: how far a corner is rounded, or a path pushed inward
 _EMBANKMENT = 0.42 * BANK
-_SOFTNESS = 0.6  # road widths
+_SOFTNESS, _GENTLE = 0.6, 1.0  # road widths
 _FOOTPATH_CLIMB = 2.0  # times a road's grade
 
 
 def grade_of(surface: str, grade: float) -> float:
     """The steepest that a surface climbs, where roads keep to a grade."""
     return max(grade, min(_FOOTPATH_CLIMB * grade, 0.5)) if surface == "FOOTPATH" else grade
+
+
+def level_reach(width: float, ground: Heightfield) -> float:
+    """How far from a road's center line the ground is level: past the verge, to the next vertex."""
+    return width * (0.5 + VERGE) + 0.6 * float(ground.cell.max())
 
 
 class DrawnPath(NamedTuple):
@@ -73,6 +78,7 @@ class CrossSection(NamedTuple):
     softness: float  # the width over which a bank rounds off, at its foot and at its top
     cutting: float = BANK  # the rise over run of a bank that goes up from the path
     embankment: float = _EMBANKMENT  # and of one that goes down
+    gentle: float = np.inf  # the width beyond which an embankment is steep
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,6 +147,7 @@ class LaidRoad(LaidPath):
         return ~self.bridged
 
     def section(self, ground: Heightfield, row: int = 0) -> CrossSection:
-        """Level ground past the verge, to the next vertices."""
-        level = self.width * (0.5 + VERGE) + 0.6 * float(ground.cell.max())
-        return CrossSection((0, level), (-BED * self.width,) * 2, _SOFTNESS * self.width)
+        # An open road may climb a mountain, which a gentle embankment would bury.
+        gentle = np.inf if self.closed else _GENTLE * self.width
+        offsets, heights = (0, level_reach(self.width, ground)), (-BED * self.width,) * 2
+        return CrossSection(offsets, heights, _SOFTNESS * self.width, gentle=gentle)

@@ -11,21 +11,23 @@ import numpy as np
 
 from ...core.arrays import Bools, Floats, Ints, lengths, normalized, smoothstep
 from ...core.noise import perlin
+from ...core.plane import to_points
 from ...core.polylines import kd_tree, nearest_in
 from ...core.steps import Steps
 from ..clearings import Clearing
 from ..land import Land
-from ..paths.path import LaidPath
+from ..paths.path import LaidPath, level_reach
+from .climbing import Climbing
 from .least_cost import MoveCosts
 
 _AIM = 0.9  # of the steepest grade, since smoothing shortens a route
 _FREEBOARD, _TIGHTEST, _MEANDER = 0.6, 1.4, 22.0  # road widths
+_ROOM = 1.15  # times what two legs of a switchback need, since smoothing draws them together
 _SHARPEST = 2.1  # radians in one stride
 # What is added to the cost of a length of road.
-_NOISE, _SIDE_SLOPE, _GRADE = 0.8, 2.0, 0.6
+_NOISE, _SIDE_SLOPE = 0.8, 1.0
 _WATER, _BESIDE_ROAD, _BESIDE_BUILDING, _BLOCKED = 7.0, 5.0, 2.0, 300.0
 _ALONG_RIVER = 25.0
-_CUTTING = 5.0  # for a rise that is too steep, against the length of road that would climb it
 _SHARED = 0.7  # the whole cost of a length of road that is there
 _TURN, _JUNCTION = 4.0, 6.0  # road widths: for a turn of a radian in one stride, and for a fork
 
@@ -96,21 +98,21 @@ def road_costs(
         flow[near] = closeness[:, None] * river.lefts[nearest, ::-1] * (1, -1)
         yield 0.4
 
-    moves = []
-    for stride in STRIDES:
-        run = cell * float(np.hypot(*stride))
+    moves, runs = [], cell * lengths(STRIDES)
+    for stride, run in zip(STRIDES, runs, strict=True):
         along = rates + _ALONG_RIVER * np.abs(flow @ normalized(stride))
         rate = np.mean([grid.shifted(along, stride * share / 4) for share in range(5)], axis=0)
-        profile = [heights, grid.shifted(heights, stride / 2), grid.shifted(heights, stride)]
-        steepness = np.abs(np.diff(profile, axis=0)) / (_AIM * grade * run / 2)
-        climbing = _GRADE * np.minimum(steepness, 1) ** 2 + _CUTTING * np.maximum(steepness - 1, 0)
-        moves.append(run * (rate + climbing.mean(axis=0)))
+        moves.append(run * rate)
         yield 0.4 + 0.6 * len(moves) / len(STRIDES)
     on_road = np.where(is_road, _SHARED * cell, np.nan)
     moves += [np.hypot(*step) * (on_road + grid.shifted(on_road, step)) / 2 for step in _STEPS]
     table = np.nan_to_num(np.column_stack(moves).astype(np.float32), nan=np.inf)
     strides = np.vstack([STRIDES, _STEPS]).astype(np.int64) @ (1, grid.shape[1])
-    return MoveCosts(strides, table, _turns(cell, width))
+    halfway = np.nan_to_num(np.column_stack([grid.shifted(heights, each / 2) for each in STRIDES]))
+    tables = (each.astype(np.float32) for each in (heights, halfway, runs))
+    points, bed = to_points(places).astype(np.complex64), 2 * level_reach(width, land.ground)
+    climbing = Climbing(points, *tables, _AIM * grade, width, _ROOM * bed)
+    return MoveCosts(strides, table, _turns(cell, width), climbing)
 
 
 def turn_costs(headings: Floats, width: float) -> Floats:

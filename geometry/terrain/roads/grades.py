@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...core.arrays import Floats, Ints, lengths, owners, smoothstep
+from ...core.arrays import Floats, Ints, lengths, owners, ranges, smoothstep
 from ...core.polylines import kd_tree
 from ..heightfield import Heightfield
 from ..paths.lines import steps_of
@@ -54,29 +54,73 @@ class GradeLimits:
         steps = grades[own] * np.where(own == other, _CROSSFALL * gaps, runs) + BANK * beside
         self.has_junctions = bool(((own != other) & (beside == 0)).any())
         here, there, steps = here[is_kept], there[is_kept], steps[is_kept]
-        self._here, self._there = np.append(here, there), np.append(there, here)
-        self._steps = np.tile(steps, 2)
+        for _ in range(2):
+            there, here, steps = self._needed(here, there, steps)
+        order = np.argsort(np.append(there, here), kind="stable")
+        self._here, self._there = np.append(here, there)[order], np.append(there, here)[order]
+        self._steps = np.tile(steps, 2)[order]
+        self._firsts = self._there.searchsorted(np.arange(len(plan) + 1))
+
+    def _needed(self, here: Ints, there: Ints, steps: Floats) -> tuple[Ints, Ints, Floats]:
+        """The pairs, less those that follow from a point's tightest with another road."""
+        other = self._owners[there]
+        groups = here.astype(np.int64) * len(self._roads) + other
+        order = np.argsort(groups, kind="stable")
+        here, there, steps, other = here[order], there[order], steps[order], other[order]
+        is_first = np.diff(groups[order], prepend=-1) > 0
+        firsts, group = np.flatnonzero(is_first), is_first.cumsum() - 1
+        least = np.minimum.reduceat(steps, firsts)[group]
+        tightest = np.maximum.reduceat(np.where(steps == least, there, 0), firsts)[group]
+        is_kept = steps <= least + self._climbs[other] * np.abs(there - tightest)
+        is_kept |= other == self._owners[here]
+        return here[is_kept], there[is_kept], steps[is_kept]
 
     def within(self, heights: Floats, known: Floats) -> Floats:
         """Heights that are brought within reach of the known ones. The others are NaN."""
         low, high = (np.nan_to_num(known, nan=each) for each in (-np.inf, np.inf))
         return np.minimum(np.maximum(heights, -self.under(-low)), self.under(high))
 
+    def reachable(self, heights: Floats, ends: Floats) -> Floats:
+        """The `ends` of roads, each moved to a height that leaves the earlier roads as they are.
+
+        Other points are NaN. Of two ends that are too far apart in height, the upper gives way.
+        """
+        heights, ends = heights.copy(), ends.copy()
+        rows_by_road = by_road(np.arange(len(ends)), self._roads)
+        for rows, climb in zip(rows_by_road, self._climbs, strict=True):
+            pairs = np.arange(self._firsts[rows[0]], self._firsts[rows[-1] + 1])
+            pairs = pairs[self._here[pairs] < rows[0]]
+            tips = rows[~np.isnan(ends[rows])]
+            for tip in tips[np.argsort(ends[tips])]:
+                others = heights[self._here[pairs]]
+                slack = self._steps[pairs] + climb * np.abs(self._there[pairs] - tip)
+                low = (others - slack).max(initial=-np.inf)
+                high = (others + slack).min(initial=np.inf)
+                ends[tip] = min(max(ends[tip], low), high)
+                slack = climb * np.abs(rows - tip)
+                ends[rows] = np.minimum(ends[rows], ends[tip] + slack)
+                heights[rows] = np.clip(heights[rows], ends[tip] - slack, ends[tip] + slack)
+        return np.where(np.isnan(ends), np.nan, self.under(np.nan_to_num(ends, nan=np.inf)))
+
     def under(self, heights: Floats) -> Floats:
         """The highest heights that keep the limits and are nowhere above those given."""
         heights = np.array(heights, float)
         parts, lowered = by_road(heights, self._roads), list(range(len(self._roads)))
+        checked = np.full(len(heights), np.inf)
         for _ in range(_MOST_RELAXATIONS):
             for index in lowered:
                 part, laps = parts[index], 2 if self._roads[index].closed else 1
                 ramp = np.arange(laps * len(part)) * self._climbs[index]
                 for way in (part, part[::-1]):
                     way[:] = (np.minimum.accumulate(np.tile(way, laps) - ramp) + ramp)[-len(way) :]
-            allowed = heights[self._there] + self._steps
-            if not (is_over := heights[self._here] > allowed + 1e-3).any():
+            rows = np.flatnonzero(heights < checked - 1e-9)
+            checked[rows] = heights[rows]
+            pairs = ranges(self._firsts[rows], self._firsts[rows + 1] - self._firsts[rows])
+            here, allowed = self._here[pairs], heights[self._there[pairs]] + self._steps[pairs]
+            if not (is_over := heights[here] > allowed + 1e-3).any():
                 break
-            np.minimum.at(heights, self._here[is_over], allowed[is_over])
-            lowered = np.unique(self._owners[self._here[is_over]]).tolist()
+            np.minimum.at(heights, here[is_over], allowed[is_over])
+            lowered = np.flatnonzero(np.bincount(self._owners[here[is_over]])).tolist()
         return heights
 
 

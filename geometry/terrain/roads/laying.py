@@ -14,7 +14,7 @@ from ..paths.lines import blurred, evened, runs_where, steps_of, widened
 from ..paths.path import DrawnPath, LaidRoad
 from ..rivers.waters import Waters
 from .grades import GradeLimits, by_road
-from .ramps import through_town
+from .ramps import end_levels, through_town
 
 # In road widths.
 _FREEBOARD, _BRIDGE_HEIGHT, _RIVER_BRIDGE_HEIGHT = 0.2, 0.95, 0.7  # above the water
@@ -53,6 +53,12 @@ def lay_roads(
         heights = eased(heights, easing)
         heights = _CUT_SHARE * limits.under(heights) - (1 - _CUT_SHARE) * limits.under(-heights)
         heights = np.minimum(np.maximum(heights, floor), ceiling)
+    ends = np.concatenate([_end_heights(road, ground, clearings) for road in roads])
+    if not np.isnan(ends).all():
+        ends = limits.reachable(heights, np.minimum(np.maximum(ends, floor), ceiling))
+        for easing in (_EASING / 2, _EASING / 2):
+            heights = eased(limits.within(heights, ends), easing)
+        heights = np.minimum(np.maximum(limits.within(heights, ends), floor), ceiling)
     heights = eased(heights, _EASING / 4)
     if limits.has_junctions:  # Each road was eased alone, which parts them a little.
         heights = (limits.under(heights) - limits.under(-heights)) / 2
@@ -69,6 +75,20 @@ def lay_roads(
         for old, new in pairwise(stages):
             roads = through_town(roads, new, ground, grade, kept=old)
     return roads
+
+
+def above_rivers(
+    roads: Sequence[LaidRoad], ground: Heightfield, waters: Waters, grade: float
+) -> list[LaidRoad]:
+    """The roads, raised wherever the level of a town or a clearing has drawn them into a river."""
+    points = np.concatenate([road.points for road in roads])
+    widths = np.concatenate([np.full(len(road.points), road.width) for road in roads])
+    water = np.concatenate([waters.river_at(r.points[:, :2], r.width / 2) for r in roads])
+    if not (is_wet := points[:, 2] < water).any():
+        return list(roads)
+    floor = np.where(is_wet, water + _FREEBOARD * widths, -np.inf)
+    heights = np.maximum(points[:, 2], -GradeLimits(roads, ground, grade).under(-floor))
+    return [road.at(part) for road, part in zip(roads, by_road(heights, roads), strict=True)]
 
 
 def _is_in_lake(road: LaidRoad, ground: Heightfield, waters: Waters) -> Bools:
@@ -95,6 +115,16 @@ def _wanted_heights(road: LaidRoad, ground: Heightfield, waters: Waters) -> Floa
         if is_by_river[rows].any():
             ahead, behind = (np.maximum.accumulate(heights[way]) for way in (rows, rows[::-1]))
             heights[rows] = np.minimum(ahead, behind[::-1])
+    return heights
+
+
+def _end_heights(road: LaidRoad, ground: Heightfield, clearings: Sequence[Clearing]) -> Floats:
+    """The height of the street or the dry ground at each open end. Other points are NaN."""
+    heights = end_levels(road, clearings)
+    for tip in () if road.closed else (0, -1):
+        if np.isnan(heights[tip]) and not road.bridged[tip]:
+            heights[tip] = ground.height_at(road.points[tip, :2])
+    heights[1:-1] = np.nan
     return heights
 
 

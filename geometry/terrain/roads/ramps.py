@@ -50,7 +50,7 @@ def up_to_streets(
     roads: Sequence[LaidRoad], towns: Sequence[Clearing], ground: Heightfield, grade: float
 ) -> list[LaidRoad]:
     """The roads with ramps to the streets at which they end. Their other heights in towns stay."""
-    known, old = np.concatenate([_end_levels(road, towns) for road in roads]), _heights(roads)
+    known, old = np.concatenate([end_levels(road, towns) for road in roads]), _heights(roads)
     if np.isnan(known).all():
         return list(roads)
     through = [[_passes_through(road, t) for t in towns if t.is_town] for road in roads]
@@ -71,14 +71,16 @@ def kept_in_towns(
     grade: float,
 ) -> list[LaidRoad]:
     """Roads that were laid anew. They stay as they were in some towns, with ramps out."""
-    if not (is_pinned := _pinned_by(towns, old)).any():
+    # A road that only leads to a town is held by the street there.
+    pins = [_pinned_by([t for t in towns if not _only_leads_to(r, t)], [r]) for r in old]
+    if not (is_pinned := np.concatenate(pins)).any():
         return list(new)
     limits = GradeLimits(old, ground, _ramp_grade(grade))
     ramped = limits.within(_heights(new), np.where(is_pinned, _heights(old), np.nan))
     heights = by_road(np.where(is_pinned, _heights(old), ramped), old)
     return [
-        replace(was.at(part), bridged=np.where(pins, was.bridged, now.bridged))
-        for was, now, part, pins in zip(old, new, heights, by_road(is_pinned, old), strict=True)
+        replace(was.at(part), bridged=np.where(own, was.bridged, now.bridged))
+        for was, now, part, own in zip(old, new, heights, pins, strict=True)
     ]
 
 
@@ -93,7 +95,11 @@ def _passes_through(road: LaidRoad, town: Clearing) -> Bools:
     return town.holds(road.points[:, :2], road.width / 2) & ~approach_in(road, town)
 
 
-def _end_levels(road: LaidRoad, towns: Sequence[Clearing]) -> Floats:
+def _only_leads_to(road: LaidRoad, town: Clearing) -> bool:
+    return bool(approach_in(road, town).any() and not _passes_through(road, town).any())
+
+
+def end_levels(road: LaidRoad, towns: Sequence[Clearing]) -> Floats:
     """A road's heights on and just before a street at which it ends. The others are NaN."""
     levels = np.full(len(road.points), np.nan)
     for town in towns:
@@ -116,7 +122,8 @@ def _heights(roads: Sequence[LaidRoad]) -> Floats:
 def _pinned_by(towns: Sequence[Clearing], roads: Sequence[LaidRoad]) -> Bools:
     plan = np.concatenate([road.points[:, :2] for road in roads])
     widths = np.concatenate([np.full(len(road.points), road.width) for road in roads])
-    return np.min([town.distances(plan) for town in towns], axis=0) < _PINNED * widths
+    gaps = np.reshape([town.distances(plan) for town in towns], (-1, len(plan)))
+    return (gaps < _PINNED * widths).any(axis=0)
 
 
 def _ramp_grade(grade: float) -> float:

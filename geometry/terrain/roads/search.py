@@ -15,7 +15,7 @@ from ..land import Land
 from ..paths.forks import joining_reach
 from ..paths.lines import blurred, resampled, steps_of
 from .costs import STRIDES, SearchGrid, road_costs, road_nodes, turn_costs
-from .least_cost import cheapest_way
+from .least_cost import MoveCosts, WayEnds, cheapest_way
 
 _MOST_NODES = 150  # along a side of the grid
 _END_REACH, _END_RATE = 1.5, 4.0  # cells within which a route reaches a place, and their cost
@@ -28,13 +28,13 @@ _TOLERANCE = 0.5  # within which straight lines between the control points follo
 class RouteEnd(NamedTuple):
     """A place where a road is to end, at any one of some points."""
 
-    points: Floats  # (k, 2)
+    points: Floats  # (k, 3)
     outsides: Floats  # (k, 2) to which a road runs straight from each; the same for any way
     plot: Clearing | None = None  # of the town there. A road in it reaches the place already.
 
     @property
     def headings(self) -> Floats:
-        return normalized(self.outsides - self.points)
+        return normalized(self.outsides - self.points[:, :2])
 
     def leads(self, width: float) -> Floats:
         """The places from which a road is free to turn."""
@@ -54,11 +54,13 @@ def find_route(
 
     Roads that are there may carry a part of the way, or all of it. The rest keeps off the `plots`.
     """
+    if start.points[:, 2].mean() < end.points[:, 2].mean():  # Ways down are found more surely.
+        lines = yield from find_route(land, end, start, plots, width=width, grade=grade)
+        return [line[::-1] for line in reversed(lines)]
     grid = _grid_round(np.vstack([start.points, end.points]), land, width, grade)
     costs = yield from between(0, 0.3, road_costs(grid, land, plots, width=width, grade=grade))
-    starts, ends = (np.full(costs.moves.shape, np.inf) for _ in range(2))
-    _enter(starts, grid, land, start, width, 1)
-    _enter(ends, grid, land, end, width, -1)
+    starts = _way_ends(costs, grid, land, start, width, 1)
+    ends = _way_ends(costs, grid, land, end, width, -1)
     if (way := (yield from between(0.3, 1, cheapest_way(costs, starts, ends)))) is None:
         raise StonewrightError("There is no room for a road there. Make it narrower, or draw it.")
     nodes, moves = np.repeat(way, 2, axis=1) if len(way[0]) == 1 else way
@@ -70,7 +72,7 @@ def find_route(
             return _nearest_on_roads(land, places[at]).repeat(2, axis=0)
         place = end if at else start
         index = lengths((leads := place.leads(width)) - places[at]).argmin()
-        return np.array([place.points[index], place.outsides[index], leads[index]])
+        return np.array([place.points[index, :2], place.outsides[index], leads[index]])
 
     lines = []
     for is_built, run in groupby(range(1, len(places)), lambda at: is_new[at]):
@@ -82,7 +84,7 @@ def find_route(
 
 def _grid_round(points: Floats, land: Land, width: float, grade: float) -> SearchGrid:
     """A grid over as much of the ground as a detour or a climb between some points can need."""
-    climb = np.ptp(land.ground.height_at(points)) / grade
+    climb, points = np.ptp(points[:, 2]) / grade, points[:, :2]
     margin = max(0.7 * np.ptp(points, axis=0).max(), climb / 3, _LEAST_DETOUR * width)
     inside = np.maximum(land.ground.half - 2 * width, land.ground.half / 2)
     low = np.maximum(points.min(axis=0) - margin, -inside)
@@ -92,24 +94,27 @@ def _grid_round(points: Floats, land: Land, width: float, grade: float) -> Searc
     return SearchGrid(low + size % cell / 2, float(cell), (int(rows), int(columns)))
 
 
-def _enter(
-    table: Floats, grid: SearchGrid, land: Land, place: RouteEnd, width: float, way: int
-) -> None:
-    """Fill in the cost of each state in which a route leaves a place, or with `way` -1 arrives."""
+def _way_ends(
+    moves: MoveCosts, grid: SearchGrid, land: Land, place: RouteEnd, width: float, way: int
+) -> WayEnds:
+    """The states in which a route leaves a place, or with `way` -1 arrives."""
+    table, heights = np.full(moves.moves.shape, np.inf), moves.climbing.ground.copy()
     count, has_heading = len(STRIDES), place.headings.any(axis=1, keepdims=True)
     costs = has_heading * 2 * turn_costs(way * place.headings, width)
     # Strides are several cells long, so only a detour could reach one node exactly.
-    for lead, turns in zip(place.leads(width), costs, strict=True):
+    for lead, height, turns in zip(place.leads(width), place.points[:, 2], costs, strict=True):
         gaps = lengths(grid.places - lead)
         near = np.flatnonzero(gaps <= gaps.min() + _END_REACH * grid.cell)
         table[near, :count] = np.minimum(table[near, :count], turns + _END_RATE * gaps[near, None])
+        heights[near] = height
     for road in land.roads:
         nodes = road_nodes(grid, road)
         if place.plot:
             table[nodes[place.plot.distances(grid.places[nodes]) == 0], count:] = 0
-        nearest, gaps = road.nearest(place.points)
+        nearest, gaps = road.nearest(place.points[:, :2])
         reach = road.width / 2 if has_heading.any() else joining_reach(road.width, width)
         table[grid.nodes_at(road.points[nearest[gaps < reach], :2]), count:] = 0
+    return WayEnds(table, heights)
 
 
 def _nearest_on_roads(land: Land, place: Floats) -> Floats:
