@@ -7,7 +7,8 @@ import pytest
 import stonewright as sw
 from shapely import LineString, Point, Polygon
 from stonewright.geometry.core.steps import finish
-from stonewright.geometry.terrain.roads.least_cost import MoveCosts, cheapest_way
+from stonewright.geometry.terrain.roads.climbing import Climbing
+from stonewright.geometry.terrain.roads.least_cost import MoveCosts, WayEnds, cheapest_way
 from stonewright.scene.terrain.gates import gates_of
 
 X, Y = np.meshgrid(*[np.linspace(-1, 1, 33)] * 2)
@@ -23,6 +24,11 @@ def line_of(path):
     return LineString(path.points[:, :2])
 
 
+def steepest(road):
+    steps = np.diff(road.points, axis=0)
+    return (np.abs(steps[:, 2]) / np.linalg.norm(steps[:, :2], axis=1)).max()
+
+
 def settled(terrain, building, at):
     building.object.location = (*at, 0)
     terrain.settle(building)
@@ -30,11 +36,13 @@ def settled(terrain, building, at):
 
 
 def test_the_search_costs_what_dijkstras_does(monkeypatch):
-    monkeypatch.setattr("stonewright.geometry.terrain.least_cost._BATCH", 20)
+    monkeypatch.setattr("stonewright.geometry.terrain.roads.least_cost._BATCH", 20)
     random, side, strides = np.random.default_rng(1), 14, np.array([1, -1, 14, -14])
     moves, turns = random.uniform(1, 30, (side, side, 4)), random.uniform(0, 9, (4, 4))
     moves[:, -1, 0] = moves[:, 0, 1] = moves[-1, :, 2] = moves[0, :, 3] = np.inf
-    costs = MoveCosts(strides, moves.reshape(-1, 4).astype("f4"), turns.astype("f4"))
+    level = np.zeros(side * side)
+    flat = Climbing(level + 0j, level, np.zeros((side * side, 4)), np.ones(4), 0.1, 1, 1)
+    costs = MoveCosts(strides, moves.reshape(-1, 4).astype("f4"), turns.astype("f4"), flat)
     best, heap = {}, [(0.0, 0, 0)]
     while heap:
         total, node, last = heapq.heappop(heap)
@@ -45,7 +53,7 @@ def test_the_search_costs_what_dijkstras_does(monkeypatch):
     for goal in range(5, side * side, 9):
         starts, ends = np.full((2, side * side, 4), np.inf)
         starts[0, 0] = ends[goal] = 0
-        nodes, way = finish(cheapest_way(costs, starts, ends))
+        nodes, way = finish(cheapest_way(costs, WayEnds(starts, level), WayEnds(ends, level)))
         total = (turns[way[:-1], way[1:]] + costs.moves[nodes[:-1], way[1:]]).sum()
         assert total == pytest.approx(min(best.get((goal, m), np.inf) for m in range(4)), rel=1e-5)
 
@@ -59,6 +67,42 @@ def test_a_steep_slope_is_climbed_by_switchbacks_and_not_by_a_cutting(scene):
     assert points[[0, -1], :2] == pytest.approx(np.array([(0, -80), (0, 80)]), abs=0.5)
     assert line_of(road).length > 36 / 0.12 and line_of(road).is_simple
     assert np.abs(points[:, 2] - natural.height_at(points[:, :2])).max() < 3
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_road_arrives_on_a_steep_hill_with_modest_earthworks(scene):
+    terrain = terrain_of(np.clip(1.15 - 2 * np.hypot(X, Y), 0, 1), height=36)
+    natural = terrain.ground
+    (road,) = terrain.find_road((-85, -60), (0, 0), width=3)
+    rises = road.points[:, 2] - natural.height_at(road.points[:, :2])
+    assert np.abs(rises[[0, -1]]).max() < 0.2 and np.abs(rises).max() < 5
+    assert steepest(road) < 0.13
+
+
+def test_a_drawn_road_ends_on_the_ground_or_says_by_how_much_it_cannot(scene):
+    terrain = terrain_of(np.clip(3 * X - 1, 0, 1), height=15, ledges=0)
+    road = terrain.add_road([(-90, 0), (80, 0)])
+    assert road.points[[0, -1], 2] == pytest.approx((0, 15), abs=0.1)
+    with pytest.warns(sw.StonewrightWarning, match="ends 5 m under the ground.*12%.*footpath"):
+        road.change(points=[(0, 0), (80, 0)])
+    assert road.points[[0, -1], 2] == pytest.approx((0, 0.12 * 80), abs=0.1)
+
+
+def test_a_branch_that_cannot_climb_to_its_end_does_not_lift_its_trunk(scene):
+    terrain = terrain_of(np.clip(6 * Y - 2, 0, 1), ledges=0)
+    trunk = terrain.add_road([(-90, 0), (90, 0)])
+    with pytest.warns(sw.StonewrightWarning, match="under the ground"):
+        terrain.add_road([(0, 0), (0, 60 * np.sign(terrain.height_at([(0, 90)])[0] - 1))])
+    assert trunk.points[:, 2].max() < 0.3 * 20
+
+
+def test_a_low_clearing_does_not_draw_a_road_into_a_river(scene):
+    terrain = terrain_of(0.5 + X / 20, height=40)
+    river = terrain.add_river([(95, 30), (-95, 30)], width=3)
+    terrain.set_clearing("pit", [(-9, -9), (9, -9), (9, 9), (-9, 9)], level=5)
+    points = terrain.add_road([(0, -80), (0, 80)], width=2).points
+    over, under = points[np.abs(points[:, 1] - 30).argmin()], np.abs(river.points[:, 0]).argmin()
+    assert over[2] > river.points[under, 2] + 0.5
 
 
 def test_a_river_is_crossed_once_and_squarely_on_a_turned_terrain(scene):
@@ -98,6 +142,10 @@ def test_a_road_between_two_towns_ends_at_their_gates_and_goes_round_a_third(sce
     assert line_of(road).distance(plot) > road.width / 2
     with pytest.raises(sw.StonewrightError, match="already"):
         terrain.find_road(east, west)
+    assert steepest(road) < 0.125
+    ends = road.points[[0, -1], :2]
+    terrain.size = 260
+    assert road.points[[0, -1], :2] == pytest.approx(ends, abs=0.1)
 
 
 def test_a_second_road_forks_from_the_first_and_follows_it(scene):

@@ -109,9 +109,9 @@ def road_costs(
     table = np.nan_to_num(np.column_stack(moves).astype(np.float32), nan=np.inf)
     strides = np.vstack([STRIDES, _STEPS]).astype(np.int64) @ (1, grid.shape[1])
     halfway = np.nan_to_num(np.column_stack([grid.shifted(heights, each / 2) for each in STRIDES]))
-    tables = (each.astype(np.float32) for each in (heights, halfway, runs))
+    heights, halfway, runs = (each.astype(np.float32) for each in (heights, halfway, runs))
     points, bed = to_points(places).astype(np.complex64), 2 * level_reach(width, land.ground)
-    climbing = Climbing(points, *tables, _AIM * grade, width, _ROOM * bed)
+    climbing = Climbing(points, heights, halfway, runs, _AIM * grade, width, _ROOM * bed)
     return MoveCosts(strides, table, _turns(cell, width), climbing)
 
 

@@ -77,8 +77,12 @@ class GradeLimits:
 
     def within(self, heights: Floats, known: Floats) -> Floats:
         """Heights that are brought within reach of the known ones. The others are NaN."""
+        return np.clip(heights, *self.bounds(known))
+
+    def bounds(self, known: Floats) -> tuple[Floats, Floats]:
+        """The least and the greatest heights that are within reach of the known ones."""
         low, high = (np.nan_to_num(known, nan=each) for each in (-np.inf, np.inf))
-        return np.minimum(np.maximum(heights, -self.under(-low)), self.under(high))
+        return -self.under(-low), self.under(high)
 
     def reachable(self, heights: Floats, ends: Floats) -> Floats:
         """The `ends` of roads, each moved to a height that leaves the earlier roads as they are.
@@ -125,14 +129,20 @@ class GradeLimits:
 
 
 def _close_pairs(roads: Sequence[LaidRoad], reaches: Floats, strides: Floats) -> tuple[Ints, Ints]:
-    """Pairs of points within a road's reach. The second is one of every stride."""
+    """Pairs of points within a road's reach. The second is one of every stride.
+
+    On an open road the first is too, but for where the surfaces of two roads may touch.
+    """
     plan = np.concatenate([road.points[:, :2] for road in roads])
     rows = by_road(np.arange(len(plan)), roads)
     some = np.concatenate([own[:: max(1, int(n))] for own, n in zip(rows, strides, strict=True)])
     tree, sizes, others = kd_tree(plan[some]), [], []
-    for road, reach in zip(roads, reaches.tolist(), strict=True):
-        for x, y in road.points[:, :2].tolist():
-            near = tree.find_range((x, y, 0), reach)
+    widest = max(road.width for road in roads)
+    for road, reach, stride in zip(roads, reaches.tolist(), strides, strict=True):
+        touching = min((road.width + widest) / 2 + stride * road.spacing, reach)
+        stride = 1 if road.closed else max(1, int(stride))
+        for row, (x, y) in enumerate(road.points[:, :2].tolist()):
+            near = tree.find_range((x, y, 0), touching if row % stride else reach)
             sizes.append(len(near))
             others += [each[1] for each in near]
     return owners(np.array(sizes)), some[np.array(others, int)]

@@ -56,9 +56,10 @@ def lay_roads(
     ends = np.concatenate([_end_heights(road, ground, clearings) for road in roads])
     if not np.isnan(ends).all():
         ends = limits.reachable(heights, np.minimum(np.maximum(ends, floor), ceiling))
-        for easing in (_EASING / 2, _EASING / 2):
-            heights = eased(limits.within(heights, ends), easing)
-        heights = np.minimum(np.maximum(limits.within(heights, ends), floor), ceiling)
+        low, high = (np.minimum(np.maximum(each, floor), ceiling) for each in limits.bounds(ends))
+        for _ in range(2):
+            heights = eased(np.clip(heights, low, high), _EASING / 2)
+        heights = np.clip(heights, low, high)
     heights = eased(heights, _EASING / 4)
     if limits.has_junctions:  # Each road was eased alone, which parts them a little.
         heights = (limits.under(heights) - limits.under(-heights)) / 2
@@ -86,7 +87,7 @@ def above_rivers(
     water = np.concatenate([waters.river_at(r.points[:, :2], r.width / 2) for r in roads])
     if not (is_wet := points[:, 2] < water).any():
         return list(roads)
-    floor = np.where(is_wet, water + _FREEBOARD * widths, -np.inf)
+    floor = np.where(is_wet, water + _RIVER_BRIDGE_HEIGHT * widths, -np.inf)
     heights = np.maximum(points[:, 2], -GradeLimits(roads, ground, grade).under(-floor))
     return [road.at(part) for road, part in zip(roads, by_road(heights, roads), strict=True)]
 
