@@ -5,7 +5,7 @@ import bpy
 from ...geometry.core.arrays import Floats
 from ...geometry.core.errors import StonewrightError
 from ...geometry.terrain.paths.path import DrawnPath
-from ...geometry.terrain.rivers.descent import require_way_down
+from ...geometry.terrain.rivers.checks import require_way_down
 from ...scene.store.schema import field
 from ...scene.terrain import Terrain
 from ...scene.terrain.gates import gates_on

@@ -6,7 +6,7 @@ from typing import Any
 
 from ...geometry.core.arrays import Bools, Floats
 from ...geometry.terrain.paths.path import DrawnPath, LaidRoad
-from ...geometry.terrain.rivers.laying import LaidRiver
+from ...geometry.terrain.rivers.river import LaidRiver
 from .schema import Items, Schema, array, exact, field, hidden
 from .updates import Signal
 
@@ -40,6 +40,7 @@ class StoredDrawnPath(Schema):
     surface: str = _path("Surface", "What the road is paved with", items=SURFACE_ITEMS)
     from_spring: bool = hidden()
     serial: int = hidden()
+    head: float = hidden()
 
     def read(self) -> DrawnPath:
         return DrawnPath(*(getattr(self, name) for name in DrawnPath._fields))
@@ -76,14 +77,17 @@ class StoredLaidRiver(Schema):
     widths: Floats = array(float)
     banked: Bools = array(bool)
     outlet: int = hidden(default=-1)
+    pools: Floats = array(float, 3, optional=True)
+    quad: float = hidden()
 
     def read(self) -> LaidRiver:
-        shape = self.widths, self.banked, self.outlet
+        shape = self.widths, self.banked, self.outlet, self.pools, self.quad
         return LaidRiver(self.name, self.points, self.width, False, *shape)
 
     def write(self, river: LaidRiver) -> None:
         self.name, self.points, self.width = river.name, river.points, river.width
         self.widths, self.banked, self.outlet = river.widths, river.banked, river.outlet
+        self.pools, self.quad = river.pools, river.quad
 
 
 def write_paths(items: Items[Any], paths: Sequence[object]) -> None:

@@ -19,7 +19,7 @@ from ...geometry.terrain.mountains import MAX_DETAIL
 from ...geometry.terrain.paths.path import DrawnPath, LaidRoad
 from ...geometry.terrain.paths.routes import MAX_ROUTES
 from ...geometry.terrain.paving.edges import scale_of
-from ...geometry.terrain.rivers.laying import LaidRiver
+from ...geometry.terrain.rivers.river import LaidRiver
 from ...geometry.terrain.rivers.waters import Waters
 from ...geometry.terrain.scenery.forest import MAX_TREES, RoadLines
 from ...geometry.terrain.splat import Zones

@@ -18,7 +18,8 @@ from ...geometry.terrain.land import Land
 from ...geometry.terrain.paths.earthworks import cut_in, kept_under
 from ...geometry.terrain.paths.path import LaidRoad
 from ...geometry.terrain.paving.meshes import RoadMeshes
-from ...geometry.terrain.rivers.channels import with_channels
+from ...geometry.terrain.rivers.channels import kept_by_falls, with_channels
+from ...geometry.terrain.rivers.courses import downstream
 from ...geometry.terrain.rivers.descent import rerouted
 from ...geometry.terrain.rivers.laying import lay_rivers
 from ...geometry.terrain.rivers.water_mesh import river_water
@@ -53,6 +54,9 @@ def shaped_land(settings: TerrainSettings, natural: Heightfield) -> Steps[Land]:
         [path._replace(width=settings.built_width(path.width)) for path in paths]
         for paths in (settings.read_drawn_roads(), settings.read_drawn_rivers())
     )
+    if drawn_rivers:
+        source = yield from between(0, 0, source_ground(settings))
+        drawn_rivers = [downstream(path, source) for path in drawn_rivers]
     drawn_rivers = yield from between(0, 0, rerouted(drawn_rivers, natural, settings.water_level))
     drawn_roads = [led_to_streets(road, clearings) for road in drawn_roads]
     # Roads are laid again for what came after each town, and stay as they were in that town.
@@ -63,8 +67,8 @@ def shaped_land(settings: TerrainSettings, natural: Heightfield) -> Steps[Land]:
     for some in (clearings[:count] for count in (*counts * bool(drawn_roads), len(clearings))):
         ground, level = levelled(natural, some), settings.water_level
         waters = Waters(level, lay_rivers(drawn_rivers, ground, level=level, clearings=some))
-        ground = yield from between(0, 0, cut_in.steps(ground, waters.rivers))
-        ground = with_channels(ground, waters.rivers)
+        cut = yield from between(0, 0, cut_in.steps(ground, waters.rivers))
+        ground = with_channels(kept_by_falls(cut, ground, waters.rivers), waters.rivers)
         laid = lay_roads(drawn_roads, ground, grade=grade, waters=waters, clearings=some)
         roads = kept_in_towns(roads, laid, towns, ground, grade) if roads else laid
         towns += some[-1:]

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import warnings
-from collections.abc import Sequence
 from itertools import count
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ...geometry.core.errors import StonewrightError, StonewrightWarning
+from ...geometry.core.errors import StonewrightError
 from ...geometry.core.steps import Steps, between
 from ...geometry.terrain.paths.path import SURFACES, DrawnPath
 from ...geometry.terrain.paths.routes import Route, RouteKind
@@ -19,7 +17,7 @@ from ..common import arguments
 from ..store.map_frames import write_map_frame
 from . import changes, routes
 from .build import natural_ground
-from .paths import River, Road, TerrainPath, along, checked_width, controls_of, surface_named
+from .paths import River, Road, TerrainPath, along, checked_width, controls_of, surface_named, warn
 from .road_warnings import warn_of_steep_land
 
 if TYPE_CHECKING:
@@ -44,11 +42,11 @@ def add(
         path = new_path(terrain, kind, checked_width(width), surface_named(surface))
         found = yield from between(0, 0, routes.read_routes(source, terrain, route, wanted, fit))
         path = along(path, routes.chosen(found.routes, route, terrain.ground, wanted), wanted)
-        kind._write(terrain, [*paths, (yield from kind._checked(terrain, path))])
-        yield from terrain._build(make_way=True)
+        path = yield from kind._checked(terrain, path)
+        notes = yield from kind._lay(terrain, [*paths, path], len(paths))
     if found.frame:
         write_map_frame(terrain.object, found.frame, terrain.size)
-    _warn(found.notes)
+    warn([*found.notes, *notes])
     if kind is Road:
         warn_of_steep_land(terrain, [-1], was_found=False)
 
@@ -70,8 +68,9 @@ def add_spring(terrain: Terrain, spring: Any, *, width: float) -> Steps[int]:
         level, built = settings.water_level, path._replace(width=settings.built_width(path.width))
         courses = yield from between(0, 0, rerouted(others, ground, level))
         found = yield from between(0, 0, from_spring(built, ground, level, courses))
-        River._write(terrain, [*others, found._replace(width=path.width)])
-        yield from terrain._build(make_way=True)
+        paths = [*others, found._replace(width=path.width)]
+        notes = yield from River._lay(terrain, paths, len(others))
+    warn(notes)
     return len(others)
 
 
@@ -100,7 +99,7 @@ def set_first_road(
     if found.frame or len(paths) < 2:
         write_map_frame(terrain.object, found.frame, terrain.size)
     note = "The road's path is open, so its two ends were joined to make a loop."
-    _warn([*found.notes, *[note] * was_open])
+    warn([*found.notes, *[note] * was_open])
 
 
 def require_room(terrain: Terrain, kind: type[TerrainPath]) -> None:
@@ -118,8 +117,3 @@ def new_path(terrain: Terrain, kind: type[TerrainPath], width: float, surface: s
     name = next(each for each in names if each not in taken)
     terrain.settings.last_serial += 1
     return DrawnPath(name, nowhere, nowhere, False, width, surface, terrain.settings.last_serial)
-
-
-def _warn(notes: Sequence[str]) -> None:
-    for note in notes:
-        warnings.warn(note, StonewrightWarning, stacklevel=3)

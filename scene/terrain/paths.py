@@ -2,31 +2,36 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
-from ...geometry.core.arrays import Floats
-from ...geometry.core.errors import StonewrightError
+from ...geometry.core.arrays import Floats, lengths
+from ...geometry.core.errors import StonewrightError, StonewrightWarning
 from ...geometry.core.steps import Steps, between
 from ...geometry.terrain.paths.branches import with_branches
 from ...geometry.terrain.paths.lines import steps_of
 from ...geometry.terrain.paths.path import MAX_RIVERS, MAX_ROADS, SURFACES, DrawnPath
 from ...geometry.terrain.paths.routes import Route, RouteKind, route_through
-from ...geometry.terrain.rivers.descent import require_way_down
+from ...geometry.terrain.rivers.checks import gorge_notes, require_way_down, shortening_notes
+from ...geometry.terrain.rivers.courses import with_drop
+from ...geometry.terrain.rivers.waters import Waters
 from ..common import arguments
 from ..common.progress import long_work
 from ..store.paths import WIDTHS
 from . import routes
 from .build import natural_ground
 from .road_warnings import warn_of_steep_land
+from .source import source_ground
 
 if TYPE_CHECKING:
     from .api import Terrain
 
 _MOST_CONTROLS = 200  # A line through more is edited by fewer points that follow it.
 _SHORTEST = 0.5  # widths
+_UNMOVED = 1e-4  # of the terrain's size
 
 
 class TerrainPath:
@@ -92,15 +97,25 @@ class TerrainPath:
             if points is not None:
                 kind = RouteKind(self.NOUN, closed)
                 found = yield from between(0, 0, routes.read_routes(points, terrain, 1, kind))
-                path = along(path, routes.chosen(found.routes, 1, terrain.ground, kind), kind)
-                path = yield from self._checked(terrain, path)
+                route = routes.chosen(found.routes, 1, terrain.ground, kind)
+                path = yield from self._redrawn(path, route, kind)
             elif closed != path.closed:
                 kind = RouteKind(self.NOUN, closed)
                 path = along(path, route_through(path.control_points(), kind), kind)
             if path.line is not paths[index].line:
                 self._forget_routes()
-            self._write(terrain, with_branches(paths, index, path))
-            yield from terrain._build(make_way=True)
+            notes = yield from self._lay(terrain, with_branches(paths, index, path), index)
+        warn(notes)
+
+    def _redrawn(self, path: DrawnPath, route: Route, kind: RouteKind) -> Steps[DrawnPath]:
+        return (yield from self._checked(self.terrain, along(path, route, kind)))
+
+    @classmethod
+    def _lay(cls, terrain: Terrain, paths: Sequence[DrawnPath], index: int) -> Steps[list[str]]:
+        """Store and build the paths, of which one is new or changed. Gives what to warn of."""
+        cls._write(terrain, paths)
+        yield from terrain._build(make_way=True)
+        return []
 
     def _remove(self) -> Steps[None]:
         terrain, index = self.terrain, self._index
@@ -211,7 +226,48 @@ class River(TerrainPath):
     def _checked(cls, terrain: Terrain, path: DrawnPath) -> Steps[DrawnPath]:
         ground = yield from between(0, 0, natural_ground.steps(terrain.settings))
         require_way_down(path, ground, terrain.water_level)
-        return path._replace(from_spring=False)
+        source = yield from between(0, 0, source_ground(terrain.settings))
+        pairs = zip(cls._read(terrain), terrain.settings.read_rivers(), strict=False)
+        others = [laid for each, laid in pairs if each.serial != path.serial]
+        ends, waters = path.line[[0, -1]], Waters(terrain.water_level, others)
+        in_rivers = waters.river_at(ends, path.width / 2)
+        on_land = np.maximum(ground.height_at(ends), waters.surface_at(ends))
+        first, last = np.where(np.isfinite(in_rivers), in_rivers, on_land).tolist()
+        return with_drop(path, source, first - last)
+
+    def _redrawn(self, path: DrawnPath, route: Route, kind: RouteKind) -> Steps[DrawnPath]:
+        """A river keeps its direction unless an end moves, and its own points are never refused."""
+        old = self._drawn._replace(width=path.width)
+        controls, near = self._drawn.control_points(), _UNMOVED * self.terrain.size
+        if (lengths(route.drawn[[0, -1]] - controls[[0, -1]]) > near).any():
+            return (yield from super()._redrawn(path, route, kind))
+        if route.drawn.shape == controls.shape and (lengths(route.drawn - controls) <= near).all():
+            path = old._replace(controls=controls)
+        else:
+            require_way_down(path := along(path, route, kind), self.terrain.ground, None)
+        if not old.from_spring:
+            return path
+        source = yield from between(0, 0, source_ground(self.terrain.settings))
+        first, last = source.height_at(path.line[[0, -1]]).tolist()
+        return with_drop(path, source, max(first - last, 0))
+
+    @classmethod
+    def _lay(cls, terrain: Terrain, paths: Sequence[DrawnPath], index: int) -> Steps[list[str]]:
+        settings, path = terrain.settings, paths[index]
+        told = shortening_notes(cls._read(terrain), settings.read_rivers())
+        told.pop(path.serial, None)
+        yield from super()._lay(terrain, paths, index)
+        rivers = settings.read_rivers()
+        notes = [note for key, note in shortening_notes(paths, rivers).items() if key not in told]
+        if path.from_spring:
+            return notes
+        ground = yield from between(1, 1, natural_ground.steps(settings))
+        return gorge_notes(rivers[index], ground) + notes
+
+
+def warn(notes: Sequence[str]) -> None:
+    for note in notes:
+        warnings.warn(note, StonewrightWarning, stacklevel=3)
 
 
 def surface_named(surface: object) -> str:

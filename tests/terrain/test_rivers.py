@@ -1,5 +1,7 @@
 """Rivers: their way down, their water and bed, where they end, bad input, and exports."""
 
+import warnings
+
 import bpy
 import numpy as np
 import pytest
@@ -125,7 +127,8 @@ def test_a_tributary_ends_in_its_river_at_that_river_s_level(scene, is_drawn_fir
 
 def test_a_line_that_crosses_itself_takes_the_short_way(scene):
     line = [(80, 0), (-20, 0), (-20, 40), (20, 40), (20, -30), (-90, -30)]
-    assert shapely.LineString(land(SLOPE).add_river(line).points).is_simple
+    with pytest.warns(sw.StonewrightWarning, match="comes back to itself"):
+        assert shapely.LineString(land(SLOPE).add_river(line).points).is_simple
 
 
 def test_a_spring_finds_the_valley_and_goes_round_a_new_hill(scene):
@@ -152,6 +155,84 @@ def test_a_drawn_river_cuts_a_gorge_through_a_new_mountain(scene):
     terrain.sculpt([(0, 10)], radius=40, amount=60)
     assert river.points[:, :2] == pytest.approx(first[:, :2])
     assert terrain.height_at((0, 10)) < first[0, 2] < terrain.height_at((0, 30)) - 5
+    gorge = river.points
+    with pytest.warns(sw.StonewrightWarning, match="gorge"):
+        river.change(points=river.control_points)
+    assert river.points == pytest.approx(gorge)
+
+
+def test_a_line_over_a_mountain_cuts_a_gorge_and_a_warning_gives_its_depth(scene):
+    terrain = land(50 - np.abs(X) / 2)
+    with pytest.warns(sw.StonewrightWarning, match="gorge 3[56] m deep"):
+        river = terrain.add_river([(-80, 0), (70, 0)])
+    assert terrain.height_at((0, 0)) < river.points[0, 2] < 15
+
+
+def test_a_river_takes_its_own_points_even_under_water(scene):
+    terrain = land(SLOPE)
+    river = terrain.add_river(DOWN)
+    terrain.water_level = 6
+    river.change(points=river.control_points)
+    with pytest.raises(sw.StonewrightError, match="under water"):
+        terrain.add_river(DOWN)
+
+
+@pytest.mark.parametrize(("how", "water"), [("path", "LAKES"), ("spring", "NONE")])
+def test_a_pit_fills_as_a_pool_and_changes_nothing_downstream(scene, how, water):
+    terrain = land(SLOPE * 3, water=water, water_share=0.01)
+    river = terrain.add_river(**{how: DOWN if how == "path" else DOWN[0]}, width=4)
+    before, far = terrain.ground.heights.copy(), terrain.ground.xs < 0
+    pit = river.points[np.abs(river.points[:, 0] - 50).argmin()]
+    terrain.sculpt([pit], radius=14, amount=25, brush="lower")
+    assert np.abs(terrain.ground.heights - before)[:, far].max() < 0.01
+    around = pit[:2] + np.array([(0, 0), (0, 7), (0, -7)])
+    levels = water_at(terrain, around)
+    assert np.ptp(levels) < 0.02 and pit[2] - 2 < levels[0] < pit[2]
+    assert (terrain.height_at(around) < levels - 3).all()
+    road = terrain.add_road([pit[:2] + (-40, 8), pit[:2] + (40, 8)]).points
+    assert road[np.abs(road[:, 0] - 50) < 5, 2].min() > levels[0]
+
+
+@pytest.mark.parametrize("how", [{"path": DOWN}, {"path": DOWN[::-1]}, {"spring": DOWN[0]}])
+def test_sculpting_never_turns_a_river_round(scene, how):
+    terrain = land(SLOPE)
+    river = terrain.add_river(**how)
+    terrain.sculpt(DOWN[:1], radius=15, amount=20, brush="lower")
+    terrain.sculpt(DOWN[-1:], radius=15, amount=8)
+    assert river.points[0, :2] == pytest.approx(DOWN[0], abs=0.1) and river.points[0, 2] > 2
+    points = river.control_points
+    points[1:-1, 1] += 2
+    river.change(points=points)
+    assert river.points[0, :2] == pytest.approx(DOWN[0], abs=0.1)
+
+
+def test_a_drawn_river_flows_down_a_new_heightmap(scene):
+    terrain = land(SLOPE)
+    river = terrain.add_river(DOWN)
+    terrain.change(heightmap=SLOPE[:, ::-1] / SLOPE.max())
+    assert river.points[-1, :2] == pytest.approx(DOWN[0], abs=0.1)
+
+
+def test_a_brook_yields_to_a_wider_river_and_a_line_drawn_twice_is_one_river(scene):
+    terrain = land(SLOPE)
+    brook = terrain.add_river([(60, 80), (20, -60)], width=2)
+    with pytest.warns(sw.StonewrightWarning, match='"River" flows into "River 2", so 4.% of its'):
+        river = terrain.add_river(DOWN, width=12)
+    assert river.points[-1, 0] < -99
+    assert np.linalg.norm(river.points - brook.points[-1], axis=1).min() < 1
+    faces = len(water_of(terrain)[1])
+    with pytest.warns(sw.StonewrightWarning, match='"River 3" flows into "River 2"') as told:
+        terrain.add_river(DOWN, width=12)
+    assert len(told) == 1 and len(water_of(terrain)[1]) == faces
+
+
+def test_a_high_fall_is_cut_into_its_cliff_and_leaves_the_rock_beside_it(scene):
+    terrain = land(SLOPE + 40 * np.clip(X / 15, 0, 1))
+    before = terrain.ground.heights.copy()
+    with warnings.catch_warnings(action="error", category=sw.StonewrightWarning):
+        terrain.add_river([(25, 0), (-95, 0)])
+    change = terrain.ground.heights - before
+    assert change.max() < 1 and np.abs(change[np.abs(Y) > 12]).max() < 1
 
 
 @pytest.mark.parametrize(
@@ -159,7 +240,8 @@ def test_a_drawn_river_cuts_a_gorge_through_a_new_mountain(scene):
     [
         (np.hypot(X, Y) / 3, {"spring": (0, 0)}, "no way down.*hollow"),
         (0 * X, {"spring": (0, 0)}, "no way down.*flat"),
-        (50 - np.abs(X) / 2, {"path": [(-80, 0), (70, 0)]}, "no way down.*climbs 35 m"),
+        (SLOPE, {"path": [(0, 0), (60, 0), (60, 40), (0, 0)]}, "no way down.*where it begins"),
+        (SLOPE, {"path": [(0, 0), (60, 0), (1, 0)]}, "no way down.*where it begins"),
         (SLOPE, {"spring": (300, 0)}, "off the terrain"),
         (SLOPE, {"spring": (np.nan, 0)}, "finite"),
         (SLOPE, {"spring": DOWN}, "Give one"),

@@ -44,6 +44,9 @@ class DrawnPath(NamedTuple):
     surface: str = SURFACES[0]
     serial: int = 0  # is given only once on a terrain, and outlasts a change of name
     from_spring: bool = False  # whether it is a river that finds its own way from its first point
+    # Added to the unsculpted ground's drop from a river's first point to its last. The sign of the
+    # sum is its direction, which so outlasts sculpting and follows a new seed.
+    head: float = 0.0
 
     def scaled(self, factor: float) -> "DrawnPath":
         """The path with its points scaled, and the same width."""

@@ -1,13 +1,13 @@
 """The ground's vertices beside a river: its exact bed and banks, and the sand on them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from ...core.arrays import Floats, Ints, lengths
+from ...core.arrays import Bools, Floats, Ints, lengths
 from ..heightfield import Heightfield
-from .laying import DEPTH, LaidRiver
+from .river import DEPTH, FREEBOARD, GORGE, LaidRiver
 
 _BANK = 1.7  # quads beyond the water's edge, within which the ground is kept above the water
 _BATCH = 24  # points
@@ -46,12 +46,51 @@ def riverside(ground: Heightfield, river: LaidRiver, reach: float) -> Riverside:
     return Riverside(whole, rows, np.where(beyond <= reach, beyond, np.inf))
 
 
+class PoolArea(NamedTuple):
+    """One pool of a river, in a window of the ground."""
+
+    window: tuple[slice, slice]
+    level: float
+    is_wet: Bools
+    is_shore: Bools  # the vertices next to those
+
+
+def pool_areas(ground: Heightfield, river: LaidRiver) -> Iterator[PoolArea]:
+    for row in np.unique(river.pools[:, 2]):
+        xy = river.pools[river.pools[:, 2] == row, :2]
+        vertices = np.rint((xy + ground.half) / ground.cell).astype(int)[:, ::-1]
+        low, high = vertices.min(axis=0) - 1, vertices.max(axis=0) + 2
+        is_wet, is_near = np.zeros((2, *(high - low)), bool)
+        is_wet[tuple((vertices - low).T)] = True
+        for offset in np.ndindex(3, 3):
+            is_near[tuple((vertices - low + offset - 1).T)] = True
+        window = np.s_[low[0] : high[0], low[1] : high[1]]
+        yield PoolArea(window, float(river.points[int(row), 2]), is_wet, is_near & ~is_wet)
+
+
+def kept_by_falls(cut: Heightfield, uncut: Heightfield, rivers: Sequence[LaidRiver]) -> Heightfield:
+    """The ground with the rock beside each fall put back, which the cutting at its foot took."""
+    heights = cut.heights.copy()
+    for river in (each for each in rivers if each.is_by_fall.any()):
+        window, rows, beyond = riverside(cut, river, river.width + _BANK * river.quad)
+        is_side = np.isfinite(beyond) & (beyond > 0) & river.is_by_fall[rows]
+        above = np.maximum(rows[is_side] - round(river.quad / river.step), 0)
+        sides = np.minimum(
+            uncut.heights[window][is_side], river.points[above, 2] + GORGE * beyond[is_side]
+        )
+        heights[window][is_side] = np.maximum(heights[window][is_side], sides)
+    return cut.with_heights(heights)
+
+
 def with_channels(ground: Heightfield, rivers: Sequence[LaidRiver]) -> Heightfield:
     """The ground with every bank above its water and every bed under it, whatever else was cut."""
     if not rivers:
         return ground
     heights, cell, beds = ground.heights.copy(), float(ground.cell.max()), []
     for river in rivers:
+        for window, level, _, is_shore in pool_areas(ground, river):
+            shore = level + FREEBOARD * river.width / 8
+            np.maximum(heights[window], shore, out=heights[window], where=is_shore)
         window, rows, beyond = riverside(ground, river, _BANK * cell)
         is_near = np.isfinite(beyond)
         rows, beyond, near = rows[is_near], beyond[is_near], heights[window][is_near]
@@ -76,6 +115,8 @@ def flooded(ground: Heightfield, rivers: Sequence[LaidRiver]) -> Heightfield:
     for river in rivers:
         window, rows, beyond = riverside(ground, river, 0)
         np.maximum(heights[window], river.points[rows, 2], out=heights[window], where=beyond <= 0)
+        for window, level, is_wet, _ in pool_areas(ground, river):
+            np.maximum(heights[window], level, out=heights[window], where=is_wet)
     return ground.with_heights(heights)
 
 

@@ -14,15 +14,16 @@ from ...core.steps import Steps
 from ..heightfield import Heightfield, flat_heightfield
 from ..paths.lines import blurred, lefts_of, resampled, steps_of
 from ..paths.path import DrawnPath
+from .hollows import basin_of, brimming
 from .laying import full_width
 
 _QUADS = 128  # along a side of the grid that is searched
 _MOVES = [(x, y) for x in range(-2, 3) for y in range(-2, 3) if np.gcd(x, y) == 1]
 _FLAT_COST = 0.004  # of a step, as rise over run; it keeps the way over a plain short
 _SAMPLES = 1024  # along a line
-_BREACH, _MOUNTAIN = 0.06, 0.5  # of the relief
+_BREACH = 0.06  # of the relief
 # In river widths.
-_LEAST_BREACH, _LEAST_MOUNTAIN, _LEAST_DROP = 0.5, 2.0, 0.02
+_LEAST_BREACH, _LEAST_DROP = 0.5, 0.02
 _SHORTEST, _SHORTEST_TO_POND = 1.5, 6.0
 _MEANDER_LENGTH, _MEANDER_SWING, _MEANDER_CLIMB = 11.0, 1.5, 0.3
 
@@ -87,20 +88,6 @@ def rerouted(
     return paths
 
 
-def require_way_down(path: DrawnPath, ground: Heightfield, level: float | None) -> None:
-    """Refuse a drawn line that lies under water or crosses a mountain."""
-    heights = ground.height_at(resampled(path.line, _SAMPLES, closed=False))
-    if level is not None and heights.max() <= level:
-        raise StonewrightError("The river has no way down: it is all under water. Start on land.")
-    heights = np.maximum(heights, -inf if level is None else level)
-    climb = _climb(heights if heights[0] >= heights[-1] else heights[::-1])
-    if climb > max(_MOUNTAIN * float(np.ptp(ground.heights)), _LEAST_MOUNTAIN * path.width):
-        raise StonewrightError(
-            f"The river has no way down: its line climbs {climb:.0f} m. Draw it round the hill, "
-            "or let it find its own way from a spring."
-        )
-
-
 def _is_open(
     path: DrawnPath, ground: Heightfield, level: float | None, others: Sequence[DrawnPath]
 ) -> bool:
@@ -109,7 +96,9 @@ def _is_open(
     heights = ground.height_at(path.line)
     has_outlet = (level is not None and heights[-1] < level) or not ground.holds(mouth, width)
     has_outlet = has_outlet or (lengths(_points_of(others) - mouth) < width).any()
-    return bool(has_outlet and _climb(heights) <= 1.5 * _breach(ground, width))
+    if has_outlet and _climb(heights) > (most := 1.5 * _breach(ground, width)):
+        return _climb(brimming(heights, basin_of(ground, level).hollows(path.line, width))) <= most
+    return bool(has_outlet)
 
 
 def _points_of(paths: Sequence[DrawnPath]) -> Floats:

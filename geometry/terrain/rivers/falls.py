@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...core.arrays import Floats
+from ...core.arrays import Bools, Floats
 from ...core.hashing import hash01
 
 # As rise over run.
@@ -14,24 +14,27 @@ _LOWEST_FALL, _HIGHEST_FALL = 0.16, 0.5
 _POOL = 1.2  # the shortest reach under a fall
 
 
-def water_levels(highest: Floats, spacing: float, width: float) -> Floats:
+def water_levels(highest: Floats, is_full: Bools, spacing: float, width: float) -> Floats:
     """Levels that never rise, for evenly spaced points from a source to a mouth.
 
-    None is above its value in `highest`, which must never rise either.
+    None is above its value in `highest`, which must never rise either. Those that are
+    `is_full` have that value.
     """
     limits, pool = highest[::-1].tolist(), _POOL * width / spacing
     # By the height of its foot, so that an edit downstream does not change every fall.
     draws = hash01(0, "fall", np.floor(highest[::-1] / width * 2).astype(np.int64))
     heights = (width * np.interp(draws, (0, 1), (_LOWEST_FALL, _HIGHEST_FALL))).tolist()
     levels, calm, is_falling = limits[:1], 0, False
-    for below, limit, height in zip(limits, limits[1:], heights, strict=False):
+    fulls = is_full[-2::-1].tolist()
+    for below, limit, height, full in zip(limits, limits[1:], heights, fulls, strict=False):
         if is_falling:
             is_falling = limit - levels[-1] > _CLIFF * spacing
         else:
             is_cliff = limit - below > _CLIFF * spacing
             is_falling = calm >= pool / (1 + is_cliff) and limit - levels[-1] > height
         calm = 0 if is_falling else calm + 1
-        levels.append(min(limit, levels[-1] + spacing * (_STEEPEST if is_falling else _GENTLE)))
+        rise = np.inf if full else spacing * (_STEEPEST if is_falling else _GENTLE)
+        levels.append(min(limit, levels[-1] + rise))
     return np.array(levels[::-1])
 
 

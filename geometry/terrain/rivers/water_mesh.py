@@ -8,9 +8,10 @@ from ...core import palette
 from ...core.arrays import Floats, Ints, smoothstep
 from ...core.mesh import Mesh
 from ..heightfield import Heightfield
-from ..paths.lines import blurred
+from ..paths.lines import blurred, widened
+from .channels import PoolArea, pool_areas
 from .falls import FALLING, white_water
-from .laying import DEPTH, LaidRiver
+from .river import DEPTH, LaidRiver
 from .waters import Waters
 
 # Vectors on the points, for the material.
@@ -20,6 +21,7 @@ CHURN = "churn"  # the shares of white water, of shallows, and of current
 _ACROSS = np.linspace(-1, 1, 13)
 _CAP = np.linspace(0, np.pi / 2, 7)[1:]  # angles round an end
 _SWIFT = 1.3  # how much faster water falls than it flows
+_UNSEEN = 0.01  # the share of its own water at which a river's surface ends
 _UNDER_BANK = 0.8  # quads of the ground
 # In river widths. Surfaces that overlap, as in a bend or at a mouth, cross and never coincide.
 _CROWN, _LIFT, _DIP = 0.002, 0.003, 0.03
@@ -36,6 +38,21 @@ class _Strip(NamedTuple):
 
 
 def river_water(river: LaidRiver, ground: Heightfield, waters: Waters) -> Mesh:
+    pools = (_pool(area, ground, river.width) for area in pool_areas(ground, river))
+    return Mesh.join([_stream(river, ground, waters), *pools])
+
+
+def _pool(area: PoolArea, ground: Heightfield, width: float) -> Mesh:
+    """Still water on the ground's quads. Its edge lies under the shore, or dips under a river."""
+    (rows, columns), level, is_wet, _ = area
+    z = np.where(is_wet, level, np.minimum(level, ground.heights[rows, columns]))
+    points = np.dstack([*np.meshgrid(ground.xs[columns], ground.ys[rows]), z])
+    keep = is_wet[1:, 1:] | is_wet[1:, :-1] | is_wet[:-1, 1:] | is_wet[:-1, :-1]
+    vectors = {FLOW: points * (1, 1, 0) / width, CHURN: np.zeros_like(points)}
+    return Mesh.sheet(points, palette.WATER, keep=keep, **vectors)
+
+
+def _stream(river: LaidRiver, ground: Heightfield, waters: Waters) -> Mesh:
     """The surface, and a wall down from its rim, which is the cut face at the ground's edge."""
     rows, xy, aside, ahead, outness = _strip(river, ground)
     width, levels, slopes = river.width, river.points[:, 2], river.slopes
@@ -54,6 +71,7 @@ def river_water(river: LaidRiver, ground: Heightfield, waters: Waters) -> Mesh:
     # A rim that no bank covers, as at a tributary's mouth, dips under the other water.
     bare = smoothstep(outness, 0.8, 1) * smoothstep(depths, 0, 0.3)
     z -= bare * _DIP * width
+    z = np.where(own > _UNSEEN, z, np.minimum(z, ground.height_at(xy)))
     current = own * (1 - bare) * smoothstep(river.widths / width, 3.4, 1.6)[rows]
     vectors = {
         FLOW: _with_rim(aside / width, downstream / width, steep),
@@ -66,7 +84,9 @@ def river_water(river: LaidRiver, ground: Heightfield, waters: Waters) -> Mesh:
     rim = points[is_rim]
     bottoms = np.minimum(ground.height_at(rim[:, :2]), rim[:, 2] - 1.2 * DEPTH * width)
     points[is_rim, 2] = np.maximum(bottoms, ground.heights.min())
-    is_shown, is_white = (np.pad(each.any(axis=1), 1, "edge") for each in (own > 0.01, steep > 0.5))
+    is_shown, is_white = (
+        np.pad(each.any(axis=1), 1, "edge") for each in (own > _UNSEEN, steep > 0.5)
+    )
     paints = np.where(is_white[1:] & is_white[:-1], palette.FOAM, palette.WATER)[:, None]
     return Mesh.sheet(points, paints, keep=(is_shown[1:] | is_shown[:-1])[:, None], **vectors)
 
@@ -84,13 +104,15 @@ def _strip(river: LaidRiver, ground: Heightfield) -> _Strip:
 
 
 def _unmerged(river: LaidRiver, ground: Heightfield, waters: Waters) -> Floats:
-    """A share for each of a river's points, which fades to 0 in a lake or in its outlet."""
+    """A share for each of a river's points, which fades to 0 in a pool, a lake or its outlet."""
     plan, levels = river.points[:, :2], river.points[:, 2]
-    is_merged = np.zeros(len(plan), bool)
+    across = (river.widths / 2)[:, None] * river.lefts
+    is_open = np.any([river.pool_at(plan + side * across) < 0 for side in (-1, 0, 1)], axis=0)
+    is_merged = ~widened(is_open, round(0.3 * river.width / river.step), closed=False)
     if waters.level is not None:
         reach = (river.widths / 2 + 1.5 * ground.cell.max())[:, None] * river.lefts
         lowest = ground.height_at(plan + np.array([reach, -reach])).min(axis=0)
-        is_merged = (lowest < waters.level) & ~river.banked
+        is_merged |= (lowest < waters.level) & ~river.banked
         is_merged[-1] |= not river.banked[-1] and ground.holds(plan[-1], river.step)
     if river.outlet >= 0:
         _, is_in_outlet = waters.rivers[river.outlet].reaches(plan, 0.2 * river.width)

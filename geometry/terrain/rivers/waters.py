@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.arrays import Floats
-from .laying import LaidRiver
+from .river import LaidRiver
 
 
 class Waters(NamedTuple):

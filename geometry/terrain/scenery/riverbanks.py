@@ -16,9 +16,9 @@ from ..heightfield import Heightfield
 from ..land import Land
 from ..paths.lines import blurred, widened
 from ..paving.roadside import boulder
-from ..rivers.channels import riverside
+from ..rivers.channels import pool_areas, riverside
 from ..rivers.falls import FALLING, white_water
-from ..rivers.laying import LaidRiver
+from ..rivers.river import FREEBOARD, LaidRiver
 from ..splat import LayerPatch
 
 _TRIES, _PUFFS = 3, 11
@@ -35,6 +35,10 @@ class _BankRule(NamedTuple):
 def bank_patches(river: LaidRiver, ground: Heightfield) -> Iterator[LayerPatch]:
     """Sand beside calm water, in beaches of changing width, and rock beside falls."""
     width, cell = river.width, float(ground.cell.max())
+    for window, level, is_wet, is_shore in pool_areas(ground, river):
+        low = smoothstep(ground.heights[window] - level, FREEBOARD * width, 0)
+        is_beach = (is_wet | is_shore) & (ground.slopes[window] < 0.8)
+        yield LayerPatch("sand", (low * is_beach).astype(np.float32), window)
     window, rows, beyond = riverside(ground, river, width + 2 * cell)
     is_near = np.isfinite(beyond)
     row, column = np.nonzero(is_near)

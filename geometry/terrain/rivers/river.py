@@ -1,0 +1,123 @@
+"""A river as it was laid: its water, its pools, and the shape of its bed."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from mathutils.kdtree import KDTree
+
+from ...core.arrays import Bools, Floats, Ints
+from ...core.plane import to_points
+from ...core.polylines import kd_tree, nearest_in
+from ..heightfield import Heightfield
+from ..paths.lines import steps_of, widened
+from ..paths.path import CrossSection, LaidPath
+from .falls import FALLING
+
+# In river widths.
+DEPTH, FREEBOARD = 0.14, 0.08
+_BEACH = 0.22
+# As rise over run.
+_CUTTING, _CLIFF, _EMBANKMENT = 1.2, 8.0, 1.0
+GORGE = 2.6
+_PROBES = 32  # points, by which most far places are ruled out without a search
+
+
+@dataclass(frozen=True, eq=False)
+class LaidRiver(LaidPath):
+    """Its points lie on the water's surface, from the source to the mouth."""
+
+    widths: Floats  # (n,) of the water, which is narrow at a spring and wide under a fall
+    banked: Bools  # (n,) whether it needs banks, which it does not in a pool or a lake
+    outlet: int  # the index of the river that it flows into, or -1
+    pools: Floats  # (m, 3): x and y of each vertex under a pool, and the row of a point in that
+    quad: float  # the size of the ground's quads
+
+    @property
+    def fills(self) -> Bools:
+        """Beside a fall, an embankment would bury the pool."""
+        return self.banked & ~self.is_by_fall
+
+    @cached_property
+    def is_by_fall(self) -> Bools:
+        return widened(self.slopes > FALLING, round(self.width / self.step), closed=False)
+
+    @property
+    def slopes(self) -> Floats:
+        """The water's fall over its run, at each point."""
+        return -np.gradient(self.points[:, 2], self.step)
+
+    @cached_property
+    def step(self) -> float:
+        """The distance between its points, seen from above."""
+        return float(steps_of(self.points[:, :2], closed=False).mean())
+
+    def reaches(self, xy: Floats, margin: float) -> tuple[Ints, Bools]:
+        """The nearest point to each of (n, 2) places, and whether its water is within `margin`."""
+        reach = self.widths.max() / 2 + margin
+        rows, distances = np.zeros(len(xy), np.int64), np.full(len(xy), np.inf)
+        if len(asked := self._maybe_within(xy, reach)):
+            rows[asked], distances[asked] = self.nearest(xy[asked], reach)
+        is_near = distances <= self.widths[rows] / 2 + margin
+        if len(self.pools):
+            pooled = np.where(is_near, -1, self.pool_at(xy, margin))
+            return np.where(pooled >= 0, pooled, rows), is_near | (pooled >= 0)
+        return rows, is_near
+
+    def pool_at(self, xy: Floats, margin: float = 0.0) -> Ints:
+        """The index of a point in the pool within `margin` of each of (n, 2) places, or -1."""
+        rows, reach = np.full(len(xy), -1), 0.75 * self.quad + margin
+        if len(self.pools):
+            low, high = self._pools_box
+            asked = np.flatnonzero(((xy > low - reach) & (xy < high + reach)).all(axis=1))
+            vertices, distances = nearest_in(self._pools_tree, xy[asked])
+            rows[asked] = np.where(distances <= reach, self.pools[vertices, 2], -1)
+        return rows
+
+    def _maybe_within(self, xy: Floats, reach: float) -> Ints:
+        """The indices of some places, among which are all that lie within `reach` of a point."""
+        low, high = self.box
+        near = np.flatnonzero(((xy >= low - reach) & (xy <= high + reach)).all(axis=1))
+        stride = len(self.points) // _PROBES + 1
+        gaps = np.abs(to_points(xy[near])[:, None] - to_points(self.points[::stride, :2]))
+        return near[gaps.min(axis=1) <= reach + 1.1 * stride * self.step]
+
+    @cached_property
+    def _pools_box(self) -> tuple[Floats, Floats]:
+        return self.pools[:, :2].min(axis=0), self.pools[:, :2].max(axis=0)
+
+    @cached_property
+    def _pools_tree(self) -> KDTree:
+        return kd_tree(self.pools)
+
+    @cached_property
+    def _cuttings(self) -> Floats:
+        """Steep enough below a fall to leave the cliff that it falls from."""
+        levels = self.points[:, 2]
+        cuttings = np.where(self.is_by_fall, GORGE, _CUTTING)
+        for run in self.width * np.geomspace(0.3, 20, 12):
+            back = round((run + self.width) / self.step)
+            drops = levels[np.maximum(np.arange(len(levels)) - back, 0)] - levels
+            cuttings = np.maximum(cuttings, 1.5 * drops / run)
+        return np.minimum(cuttings, _CLIFF)
+
+    def section(self, ground: Heightfield, row: int = 0) -> CrossSection:
+        half = self.widths[row] / 2
+        beach = max(_BEACH * self.width, 0.8 * float(ground.cell.max()))
+        offsets = np.append(np.linspace(0, half, 4), half + beach * np.array([0.5, 1]))
+        heights = self.bed(offsets - half, half)
+        cutting = float(self._cuttings[row])
+        # Only water that stands over the ground has an embankment, which would bury a cliff nearby.
+        is_raised = ground.height_at(self.points[row, :2]) < self.points[row, 2]
+        embankment = _EMBANKMENT if is_raised else _CLIFF
+        return CrossSection(tuple(offsets), tuple(heights), 0.6 * self.width, cutting, embankment)
+
+    def bed(self, beyond: Floats, half: Floats | float) -> Floats:
+        """The ground's height over the water, at distances beyond the water's edge.
+
+        It has no crease at the edge, where one would show the ground's quads.
+        """
+        slope, top = 2 * DEPTH * self.width / half, FREEBOARD * self.width
+        inside = np.minimum(beyond, 0)
+        bank = top * np.tanh((beyond - inside) * slope / top)
+        return bank + slope * inside * (1 + inside / half / 2)
