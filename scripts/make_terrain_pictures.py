@@ -48,14 +48,14 @@ def kinds() -> None:
 
 def cliffs() -> None:
     """One mountain as it comes, then eroded, then with relief too."""
-    terrain = sw.Terrain.create(height=70, resolution=384, ledges=0.3, cliff_angle=0.85)
-    rendering.add_daylight(hour=16, sun_bearing=-0.2)
-    corners = [(x, y, z) for x in (-230, -100) for y in (110, 200) for z in (5, 65)]
-    rendering.add_camera(corners, bearing=0.6, tilt=0.25, lens=50, margin=0.85)
+    terrain = sw.Terrain.create(resolution=384)
+    rendering.add_daylight(hour=15.5, sun_bearing=-0.9)
+    corners = [(x, y, z) for x in (-15, 70) for y in (-5, 60) for z in (8, 68)]
+    rendering.add_camera(corners, bearing=0.15, tilt=0.3, lens=50, margin=0.9)
     pictures = []
-    for settings in ({}, {"erosion": 1}, {"relief": True}):
+    for settings in ({}, {"erosion": 0.6}, {"relief": True}):
         terrain.change(**settings)
-        pictures.append(rendered(560, 400, 8))
+        pictures.append(rendered(560, 440, 8))
     Image.fromarray(np.hstack(pictures)).save(IMAGES / "terrain-cliffs.jpg", quality=85)
 
 

@@ -24,7 +24,7 @@ SURF = (splat.WATERLINE + 0.016, splat.WATERLINE + 0.013)  # the altitudes at wh
 DRYING, DAMP = (0.1, 0.105), 0.8  # the altitudes at which sand dries, and its shade below them
 PAINT_LAYERS = ("paint_sand_grass_heath", "paint_rock_snow")  # vectors at a painted ground's points
 SOLID_UV_MAP = "Solid"  # of a painted ground, for its chart
-GRAVEL, GULLY = (1.05, 1.35), (0.45, 0.46, 0.53, 1.0)  # multipliers of pebbles, and of dark rock
+PEBBLES, GULLY = (1.15, 1.5), (0.45, 0.46, 0.53, 1.0)  # multipliers of pebbles, and of dark rock
 FRAYING = 0.6  # how far noise moves the border of paint
 
 
@@ -57,7 +57,7 @@ def build_ground(
         if is_painted:
             paint = tree.group("Paint", _paint, Hard=hard, Rock=rocky)
             pebbles = tree.group("Pebbles", _pebbles, Place=place).out
-            gravel = tree.mix(0.3, layers["rock"].color, colors["sand"]) * pebbles
+            gravel = tree.mix(0.27, layers["rock"].color, colors["sand"]) * pebbles
             own = tree.mix(paint[6], colors["sand"], gravel)
             colors["rock"] *= tree.mix(paint[7], _PLAIN, GULLY)
             for index, name in enumerate(splat.LAYERS[1:], 2):
@@ -114,7 +114,7 @@ def _paint(tree: Tree, hard: Socket, rock: Socket) -> dict[str, Socket]:
     most, *later, _ = (share for each in vectors for share in each["Vector"].xyz())
     _, heath, stone, _ = later
     admixtures = {
-        "Gravel": tree.smoothstep(stone, 0.02, 0.4 * splat.ADMIXTURE),
+        "Gravel": tree.smoothstep(stone, *splat.GRAVEL),
         "Gully": tree.smoothstep(heath * (most * 5 + 1), 0.03, splat.ADMIXTURE),
     }
     painted = tree.smoothstep(sum(later, most) + hard.xyz()[2] * FRAYING, *splat.PAINTED)
@@ -129,7 +129,7 @@ def _paint(tree: Tree, hard: Socket, rock: Socket) -> dict[str, Socket]:
 def _pebbles(tree: Tree, place: Socket) -> dict[str, Socket]:
     """A multiplier for gravel, which is paler than the rock that it fell from."""
     stones = tree.add("ShaderNodeTexVoronoi", Vector=place, Scale=2.6)["Color"].xyz()[0]
-    return {"Tint": tree.smoothstep(stones, 0, 0.6, *GRAVEL)}
+    return {"Tint": tree.smoothstep(stones, 0, 0.6, *PEBBLES)}
 
 
 def _layer(tree: Tree, place: Socket, layer: GroundLayer, pattern: Socket) -> Socket:

@@ -55,7 +55,7 @@ def gullies_from(mouths: GullyMouths) -> Floats:
     for step in range(_LENGTH):
         up, age = _at(mouths.ups, places), step - forks * (0.8 + 0.5 * luck)
         goes_on &= ((up * way).sum(axis=-1) > _TOP) & (step < ends)
-        strength = np.where(age > 0, 1 - 0.5 * step / ends, 0) * min(0.6 + step / 12, 1)
+        strength = np.where(age > 0, 1 - 0.35 * step / ends, 0) * min(0.6 + step / 12, 1)
         np.maximum.at(lines, _nearest(lines, places[goes_on]), strength[goes_on])
         turn = 0.35 * np.sin(0.55 * step + 40 * luck) * min(step / 14, 1) ** 2
         turn = turn + angles * np.sign(luck - 0.5) * (age > 0)

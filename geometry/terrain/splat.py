@@ -25,6 +25,7 @@ SNOW_GRIP = 0.3  # how much steeper than grass snow can lie
 PAINTED = (0.47, 0.53)  # the paint at which it takes over from all of those
 PAINT_LEAD = (0.03, 0.07)  # likewise by how much a painted layer leads those before it
 ADMIXTURE = 0.3  # Sand with this share of rock is gravel, and rock with as much heath is dark.
+GRAVEL = (0.02, 0.12)  # the shares of rock between which sand turns into gravel
 
 _BEACH = 0.012  # of the relief
 _LEAST_RELIEF = 0.1  # of the size, so that gentle hills get no snow

@@ -10,6 +10,7 @@ from ...geometry.core.errors import StonewrightError
 from ...geometry.terrain.heightmaps.files import SUFFIXES, is_raw
 from ...geometry.terrain.heightmaps.raster import MAX_SIDE
 from ...scene.look import apply_look, has_look
+from ...scene.store.root import RootSettings
 from ...scene.store.schema import field, hidden
 from ...scene.store.terrain import TRUE_SIZE
 from ...scene.terrain import Terrain
@@ -33,6 +34,7 @@ _BITS = {"8": "One byte for each height", "16": "Two bytes, as game engines writ
 _BITS |= {"32": "Four bytes, which are nearly always floats"}
 _for_this_file = partial(field, options={"SKIP_SAVE"})
 _WEATHERED = {"erosion": 0.6, "relief": True}
+_LAKE = (0.36, 0.69, 0.8)  # paler than the backdrop, or a lake would look like a hole
 _VIEW_UNIT = 0.04  # of the size; the view clips by it, or a distant road would flicker
 
 
@@ -72,7 +74,7 @@ class STONEWRIGHT_OT_add_terrain(_NewTerrainOperator):
     seed: int = field("Seed", "Another number gives other mountains")
     road: bool = field("Road", "Lay a loop through the valleys", default=True)
     trees: bool = field("Trees", "Plant a forest", default=True)
-    weathered: bool = field("Weathered", "Erode the ground, and give cliffs ledges and boulders")
+    weathered: bool = field("Weathered", "Add gullies, scree and ledges, and paler lakes")
 
     @classmethod
     def description(cls, context: bpy.types.Context, properties: Any) -> str:
@@ -83,6 +85,9 @@ class STONEWRIGHT_OT_add_terrain(_NewTerrainOperator):
         terrain = add_terrain(
             self.landscape, seed=self.seed, road=self.road, trees=self.trees, **options
         )
+        if self.weathered and terrain.settings.water == "LAKES":
+            RootSettings.of(terrain.object).palette.set_quietly(water=_LAKE)
+            terrain.repaint()
         self.show(context, terrain)
 
 

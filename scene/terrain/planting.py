@@ -16,7 +16,7 @@ from ...geometry.terrain.scenery.forest import (
     plant,
     regrounded,
 )
-from ...geometry.terrain.scenery.scree import gravel_on
+from ...geometry.terrain.scenery.scree import bareness
 from ...geometry.terrain.scenery.tree_strokes import TreePlots
 from ...geometry.terrain.strokes import LandStroke
 from ..common.meshes import read_attribute
@@ -44,8 +44,8 @@ class Planting:
             near_road, seed = settings.spread == "ROAD", settings.tree_seed
             along = settings.read_forest_roads() or RoadLines.of(planned.roads)
             if settings.erosion:
-                fans = (yield from between(0, 0, source_erosion(settings))).fans
-                scree = Heightfield(gravel_on(fans, settings.erosion) - 0.3, planned.ground.extent)
+                erosion = yield from between(0, 0, source_erosion(settings))
+                scree = Heightfield(bareness(erosion, settings.erosion), planned.ground.extent)
                 self._site = self._site._replace(scree=scree)
             wild = plant.steps(
                 self._site, models, settings.tree_count, along=along, near_road=near_road, seed=seed

@@ -35,6 +35,7 @@ def test_only_the_buttons_option_weathers_a_landscape(scene):
         bpy.ops.stonewright.add_terrain(road=False, trees=False, **options)
         settings = sw.Terrain(bpy.context.object).settings
         assert (settings.erosion > 0) == settings.relief == bool(options)
+        assert (bpy.context.object.stonewright.palette.water[2] > 0.75) == bool(options)
 
 
 @pytest.mark.parametrize("preset", [{"water": "LAKES"}, {"water": "SEA", "rim": -1, "seed": 3}])

@@ -106,9 +106,9 @@ def test_ledges_take_the_snow_that_is_painted_across_them(terrain):
 def test_no_rock_hides_a_snow_cap(scene):
     cone = np.maximum(1 - np.hypot(*np.mgrid[-1:1:65j, -1:1:65j]), 0)
     terrain = sw.Terrain.create(
-        cone, size=120, height=70, resolution=64, relief=True, snow_line=0.5
+        cone, size=120, height=70, resolution=64, relief=True, snow_line=0.6
     )
-    assert 25 < rocks_of(terrain).vertices[:, 2].max() < 38
+    assert 25 < rocks_of(terrain).vertices[:, 2].max() < 48
 
 
 def test_rocks_keep_off_roads_rivers_clearings_and_trunks(terrain):

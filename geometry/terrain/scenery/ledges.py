@@ -77,8 +77,11 @@ def ledges_of(cliffs: Cliffs) -> Ledges:
     out = np.column_stack([0.8 * jut, jut + 0.25 - 0.5 * chip, jut + 0.1, jut - 0.15, back])
     up = np.column_stack([-1.5 * drop, -(0.65 + 0.3 * chip) * drop, -hem, 0 * hem, 0.5 - back / 9])
     sections = np.dstack([out, up + lift[:, None]]) * unit
-    stands = (slopes > 0.8 * cliffs.steep) & (tallness > 0.12) & (bold > -0.22)
-    is_turfed = along(30, 3) + 0.14 * (jut - 3) > -0.05
+    stands = (slopes > 0.8 * cliffs.steep) & (tallness > 0.06) & (bold > -0.27)
+    stands &= (
+        cliffs.ground.height_at(xy - outwards * 4 * unit) > places[:, 2] + 0.8 * unit
+    )  # no crest
+    is_turfed = along(30, 3) + 0.14 * (jut - 3) > -0.12
     return Ledges(keys, places, outwards, sections, stands, is_turfed, spans).only(stands)
 
 

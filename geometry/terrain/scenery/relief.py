@@ -60,6 +60,8 @@ def relief(
 def _ledge_meshes(ledges: Ledges, ground: Heightfield, cover: RockCover) -> list[Mesh]:
     """The ledges' faces, and their tops, whose own points keep the hem of the turf sharp."""
     points = _grounded(ledges.points()[:, :, None], ground)[:, :, 0]
+    backs = points[:, -1]
+    backs[:, 2] = np.minimum(backs[:, 2], ground.height_at(backs[:, :2]) - _BURIED)
     bare = np.array([ROCK, ROCK_OR_SNOW, ROCK_OR_SNOW])
     meshes = []
     for part, steepness in (
@@ -69,7 +71,8 @@ def _ledge_meshes(ledges: Ledges, ground: Heightfield, cover: RockCover) -> list
         left, right = np.arange(part.size // 3).reshape(-1, 3)[ledges.spans.T]
         quads = np.stack([left[:, :-1], right[:, :-1], right[:, 1:], left[:, 1:]], axis=-1)
         meshes.append(_mesh(part, cover.uvs(part, steepness), ground, quads.reshape(-1, 4)))
-    return meshes
+    faces, tops = meshes
+    return [faces, tops.with_values(smooth=np.ones_like(tops.smooth))]
 
 
 def _grounded(rings: Floats, ground: Heightfield) -> Floats:

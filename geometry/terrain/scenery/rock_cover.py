@@ -9,7 +9,8 @@ from .rocks import ROCK, TURF
 
 _SAND, _ROCK, _SNOW = (splat.LAYERS.index(name) for name in ("sand", "rock", "snow"))
 _ALTITUDES = np.array([0.12, 0.28, 0.62, 0.3, 0.99])  # at which each layer is the only one
-_TRACE = 0.12  # of paint, which keeps ledges off a gully's walls
+_LOWEST_CAP = 0.6  # as a snow line. Lower cliffs keep their rocks, even in a land of snow.
+_TRACE = 0.21  # of paint, which keeps ledges off a gully's walls
 
 
 class RockCover:
@@ -18,20 +19,14 @@ class RockCover:
 
     def bears_ledges(self, places: Floats) -> Bools:
         """Whether (..., 3) places are off the snow caps, and have no paint but rock and snow."""
-        steepness = self._ground.slope_at(places[..., :2]) / (2 * np.tan(self._zones.cliff_angle))
-        is_sheer = steepness > splat.CLIFF[1] + 1.5 * splat.SNOW_GRIP
-        return (is_sheer | ~self.is_snowy(places)) & (self._soil(places) < _TRACE)
+        return ~self._is_on_cap(places) & (self._soil(places) < _TRACE)
 
     def bears_boulders(self, places: Floats) -> Bools:
-        return ~self.is_snowy(places) & ((self._soil(places) < 0.5) | self.is_gravel(places))
-
-    def is_snowy(self, places: Floats) -> Bools:
-        """Whether places are over the snow line, or so little under it that they may be white."""
-        return splat.altitudes(places[..., 2], self._ground, self._zones) > splat.SNOW[0] - 0.03
+        return ~self._is_on_cap(places) & ((self._soil(places) < 0.5) | self.is_gravel(places))
 
     def is_gravel(self, places: Floats) -> Bools:
         paint = self._paint_at(places)
-        return (paint[..., _SAND] > 0.3) & (paint[..., _ROCK] > 0.4 * splat.ADMIXTURE)
+        return (paint[..., _SAND] > 0.3) & (paint[..., _ROCK] > splat.GRAVEL[1])
 
     def uvs(self, points: Floats, steepness: Floats) -> Floats:
         """The (..., 2) UVs of rocks' points. Those that are not `ROCK` take the layer there."""
@@ -41,8 +36,14 @@ class RockCover:
         altitudes = np.where(is_painted, _ALTITUDES[layers], altitudes)
         is_top = steepness < ROCK
         steepness = np.where(is_top & (altitudes > splat.SNOW[1]), TURF, steepness)
-        steepness = np.where(is_painted & (layers == _ROCK), ROCK, steepness)
+        steepness = np.where(
+            is_painted & ((layers == _ROCK) | self.is_gravel(points)), ROCK, steepness
+        )
         return np.stack([altitudes, steepness], axis=-1).astype(np.float32)
+
+    def _is_on_cap(self, places: Floats) -> Bools:
+        zones = self._zones._replace(snow_line=max(self._zones.snow_line, _LOWEST_CAP))
+        return splat.altitudes(places[..., 2], self._ground, zones) > splat.SNOW[1]
 
     def _soil(self, places: Floats) -> Floats:
         return np.delete(self._paint_at(places), (_ROCK, _SNOW), axis=-1).sum(axis=-1)

@@ -73,19 +73,20 @@ def _buttresses(cliffs: Cliffs, cover: RockCover) -> Rocks:
     beside = sum(ground.height_at(xy + along * side * unit) for side in (-9, 9)) / 2
     bulge = np.clip((places[:, 2] - beside) / unit / np.maximum(slopes, 1) / 3, -1, 1)
     ribs = perlin(places / unit / (17, 17, 60), seed=5) + 0.5 * bulge
-    stands = (cliffs.tallness(xy, outwards) > 0.85) & (ribs > 0.1 + 0.6 * luck)
+    stands = (cliffs.tallness(xy, outwards) > 0.85) & (ribs > 0.05 + 0.6 * luck)
     height = (7 + 10 * size**2) * np.clip(slopes / 1.6, 0.7, 1.3)
     jut = 0.6 * height / np.maximum(slopes, 1.3) + 3.2
     depth, length = 0.5 * jut + 1.0, 2.2 + 2.2 * length + 0.08 * height
     for side in (-1, 0, 1):
-        stands &= cover.bears_ledges(places + np.pad(along, ((0, 0), (0, 1))) * side * 3 * unit)
+        stands &= cover.bears_ledges(places + np.pad(along, ((0, 0), (0, 1))) * side * 4 * unit)
+        stands &= cliffs.tallness(xy + along * side * 7 * unit, outwards) > 0.5
     # It needs a cliff under it, or it would stand on the grass like a wall.
     stands &= cliffs.fall(xy + outwards * (0.7 * jut * unit)[:, None], 2.0)[1] > cliffs.steep
     places[:, :2] += outwards * ((jut - depth) * unit)[:, None]
     places[:, 2] += 0.15 * height * unit
     facing = normalized(outwards + along * (turn[:, None] - 0.5) * 0.8)
     rocks = Rocks(keys, places, facing, np.column_stack([length, depth, height]) * unit)
-    return rocks.take(stands & ~cover.is_snowy(places))
+    return rocks.take(stands)
 
 
 def _fallen(

@@ -12,13 +12,13 @@ from ..heightmaps.resampling import resampled
 from ..splat import LayerPatch
 
 _MOVED = (0.003, 0.007)  # of the size: between which an edit of the ground takes them away
-_SHEER = (2.0, 5.0)  # the slopes between which gravel ceases to lie in a gully
+_SHEER = (2.8, 7.0)  # the slopes between which gravel ceases to lie in a gully
 _PLAIN = 0.5  # the amount of erosion from which they have their whole width
 
 
-def gravel_on(fans: Floats, amount: float) -> Floats:
-    """The share of gravel for values of `Erosion.fans`. Less erosion leaves smaller fans."""
-    return smoothstep(fans * min(amount / _PLAIN, 1), 0, 0.23)
+def bareness(erosion: Erosion, amount: float) -> Floats:
+    """Values on the erosion's own grid that are above zero on its fans and in its gullies."""
+    return np.maximum(erosion.gullies, 5 * erosion.fans) * min(amount / _PLAIN, 1) - 0.4
 
 
 def erosion_patches(
@@ -29,14 +29,13 @@ def erosion_patches(
     altitudes = splat.altitudes(ground.heights, ground, zones).astype(np.float32)
     stays *= smoothstep(altitudes, splat.SNOW[1], splat.SNOW[0] - 0.06)
     stays *= smoothstep(altitudes, splat.WATERLINE, splat.GRASS[1])
-    walls, floors = (
+    walls, floors, fans = (
         resampled(each, stays.shape) * min(amount / _PLAIN, 1)
-        for each in (softened(erosion.gullies), erosion.gullies)
+        for each in (softened(erosion.gullies), erosion.gullies, erosion.fans)
     )
     walls = smoothstep(walls, 0.05, 0.4) * smoothstep(ground.slopes, 0.3, 0.7) * stays
-    streaks = np.maximum(floors - 0.42, 0) * smoothstep(softened(ground.slopes, 2), *_SHEER[::-1])
-    fans = gravel_on(resampled(erosion.fans, stays.shape), amount)
-    gravel = np.minimum(smoothstep(streaks, 0, 0.5) + fans, 1) * stays
+    streaks = np.maximum(floors - 0.46, 0) * smoothstep(softened(ground.slopes, 2), *_SHEER[::-1])
+    gravel = np.minimum(smoothstep(streaks, 0, 0.5) + smoothstep(fans, 0, 0.23), 1) * stays
     yield LayerPatch("rock", walls)
     yield LayerPatch("heath", splat.ADMIXTURE * walls * np.minimum(0.4 + floors, 1))
     yield LayerPatch("sand", gravel)
