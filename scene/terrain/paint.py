@@ -26,7 +26,7 @@ def laid_paint(settings: TerrainSettings, land: Land) -> Steps[Floats | None]:
         source = yield from between(0, 0.5, source_ground(settings))
         erosion = yield from between(0.5, 1, source_erosion(settings))
         patches += erosion_patches(erosion, amount, source, land.ground, settings.read_zones())
-    banks = (bank_patches(river, land.ground) for river in land.waters.rivers)
+    banks = (bank_patches(river, land) for river in land.waters.rivers)
     return splat.paint_of(land.ground, chain(patches, *banks))
 
 

@@ -279,8 +279,8 @@ def test_a_level_has_a_river_s_water_and_falls_and_a_print_has_its_bed_filled(sc
         for name, mesh in meshes
         if "Rivers " in f"{name.replace('_', ' ')} "
     }
-    assert set(water) == {"Water", "White Water"}
-    assert water["White Water"].extents[0] < 10 < water["White Water"].extents[1]
+    assert set(water) == {"Water", "Falling Water", "White Water"}
+    assert water["Falling Water"].extents[0] < 10 < water["Falling Water"].extents[1]
     _, solid = one_solid(*sw.export(terrain, tmp_path / "print.stl"))
     for point in points[[-80, -40]]:
         assert holds(solid, point - (0, 0, 0.1)) and not holds(solid, point + (0, 0, 0.1))

@@ -19,7 +19,7 @@ from .town_reaches import town_reaches
 # In river widths.
 _SPRING, _GROWTH = 0.35, 9.0  # the width at a spring, and the length over which it grows
 _POND = 3.0
-_WAVERING, _POOL, _MOUTH = 0.22, 0.3, 0.2  # by how much it widens
+_WAVERING, _POOL, _MOUTH = 0.42, 0.3, 0.9  # by how much it widens
 _SPILLWAY = 0.5  # the level reach after a pool
 _NARROWEST = 1.7  # quads of the ground, which can hold no narrower bed
 
@@ -62,7 +62,7 @@ def _laid(
     has_spring, has_pond = (
         ground.holds(ends, step) & (ground.height_at(ends) > lakes) & (met[[0, -1]] < 0)
     )
-    shares = 1 + _WAVERING * perlin(plan / width / 2.7 + 0.31)
+    shares = 1 + _WAVERING * sum(perlin(plan / width / size + 0.31) for size in (2.3, 5.9))
     shares *= 1 - has_spring * (1 - _SPRING) * smoothstep(along, min(_GROWTH, 0.8 * along[-1]), 0)
     pond = has_pond * smoothstep(along[-1] - along, min(_POND, along[-1] / 2), 0)
     shares += (_POND - shares) * pond
@@ -94,7 +94,10 @@ def _laid(
     pools, is_pooled = _pools(basin, hollows, lowest, heights)
 
     white = white_water(heights, step, width)
-    swell = _POOL * 4 * white * (1 - white) + _MOUTH * (heights <= lakes)
+    swell = _POOL * 4 * white * (1 - white)
+    # A mouth flares toward the lake's shore.
+    flare = blurred(1.0 * (ground.height_at(plan) <= lakes), 1.1 * width / step, closed=False)
+    swell += _MOUTH * np.clip(2 * flare, 0, 1)
     shares *= 1 + blurred(swell, 0.35 * width / step, closed=False) * (1 - pond)
     shares = np.maximum(shares, between_quays / width)
     widths, points = np.maximum(shares * width, full_width(0, ground)), np.c_[plan, heights]

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from mathutils.kdtree import KDTree
 
-from ...core.arrays import Bools, Floats, Ints
+from ...core.arrays import Bools, Floats, Ints, smoothstep
 from ...core.plane import to_points
 from ...core.polylines import kd_tree, nearest_in
 from ..heightfield import Heightfield
@@ -115,9 +115,10 @@ class LaidRiver(LaidPath):
     def bed(self, beyond: Floats, half: Floats | float) -> Floats:
         """The ground's height over the water, at distances beyond the water's edge.
 
-        It has no crease at the edge, where one would show the ground's quads.
+        It is nearly straight across a quad at the edge, where a bend would show the ground's quads.
         """
-        slope, top = 2 * DEPTH * self.width / half, FREEBOARD * self.width
-        inside = np.minimum(beyond, 0)
-        bank = top * np.tanh((beyond - inside) * slope / top)
-        return bank + slope * inside * (1 + inside / half / 2)
+        depth, top = DEPTH * self.width, FREEBOARD * self.width
+        slope = np.minimum(2 * depth / half, 1.2 * top / self.quad)
+        inward = -np.minimum(beyond, 0) / half
+        bank = top * np.tanh(np.maximum(beyond, 0) * slope / top)
+        return bank - slope * half * inward * (1 - inward) ** 2 - depth * smoothstep(inward, 0, 1)

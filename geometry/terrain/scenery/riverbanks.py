@@ -7,21 +7,23 @@ import numpy as np
 
 from ...core.arrays import Bools, Floats, smoothstep
 from ...core.hashing import hash01
-from ...core.instancing import place_copies, placements_at
+from ...core.instancing import PLACEMENT_WIDTH, place_copies, placements_at
 from ...core.mesh import Mesh
 from ...core.noise import perlin
-from ...core.palette import FOAM, LAWN, LEAVES, WOOD
+from ...core.palette import LAWN, LEAVES, ROCK, WOOD
 from ...core.sketch import Sketch
-from ..heightfield import Heightfield
 from ..land import Land
 from ..paths.lines import blurred, widened
 from ..paving.roadside import boulder
 from ..rivers.channels import pool_areas, riverside
 from ..rivers.falls import FALLING, white_water
 from ..rivers.river import FREEBOARD, LaidRiver
+from ..rivers.sand_bars import sand_bars
+from ..rivers.surface import RiverSurface
+from ..rivers.water_mesh import unmerged
 from ..splat import LayerPatch
 
-_TRIES, _PUFFS = 3, 11
+_TRIES = 3
 _MOST_PLACES = 3000  # on a river; a longer one's are spread more thinly
 
 
@@ -32,9 +34,9 @@ class _BankRule(NamedTuple):
     steepest: float = 0.8  # ground, as rise over run
 
 
-def bank_patches(river: LaidRiver, ground: Heightfield) -> Iterator[LayerPatch]:
-    """Sand beside calm water, in beaches of changing width, and rock beside falls."""
-    width, cell = river.width, float(ground.cell.max())
+def bank_patches(river: LaidRiver, land: Land) -> Iterator[LayerPatch]:
+    """Grass to the water's edge, but for bars of sand, and rock beside falls."""
+    ground, width, cell = land.ground, river.width, float(land.ground.cell.max())
     for window, level, is_wet, is_shore in pool_areas(ground, river):
         low = smoothstep(ground.heights[window] - level, FREEBOARD * width, 0)
         is_beach = (is_wet | is_shore) & (ground.slopes[window] < 0.8)
@@ -47,23 +49,35 @@ def bank_patches(river: LaidRiver, ground: Heightfield) -> Iterator[LayerPatch]:
     is_rocky = widened(river.slopes > FALLING, round(0.5 * width / river.step), closed=False)
     rocky = blurred(is_rocky.astype(float), 0.2 * width / river.step, closed=False)[rows]
     rocky = np.clip(np.maximum(rocky, smoothstep(slopes, 0.8, 1.1)), 0, 1)
-    beach = width * np.clip(0.15 - 0.3 * _patches(xy, width), 0.05, None)
-    # Straight across a whole quad, so that the border does not show the ground's vertices.
-    share = np.clip(0.5 + (beach - beyond) / (3 * cell), 0, 1)
-    for layer, part in (("sand", share), ("rock", share * rocky)):
+    sides = np.sign(((xy - river.points[rows, :2]) * river.lefts[rows]).sum(axis=1))
+    bars = sand_bars(river)[rows, (sides > 0).astype(int)]
+
+    def within(reach: Floats | float) -> Floats:
+        # Straight across a whole quad, so that the border does not show the ground's vertices.
+        return np.clip(0.5 + (reach - beyond) / (3 * cell), 0, 1)
+
+    # At the level of the lakes, their beach would line the river.
+    turf = ~river.banked[rows] * unmerged(river, ground, land.waters)[rows] * (slopes < 0.8)
+    beach = np.interp(bars, (0, 0.25, 1), (-1.5 * cell, 0.05 * width, 0.32 * width))
+    parts = {
+        "grass": turf * within(0.6 * width),
+        "sand": within(beach) * (1 - rocky),
+        "rock": within(0.12 * width) * rocky,
+    }
+    for layer, part in parts.items():
         shares = np.zeros(is_near.shape, np.float32)
         shares[is_near] = part
         yield LayerPatch(layer, shares, window)
 
 
 def bank_models(river: LaidRiver, land: Land) -> Iterator[Mesh]:
-    """A river's boulders, reeds and spray."""
+    """A river's boulders and reeds."""
     levels, width = river.points[:, 2], river.width
     white, patches = white_water(levels, river.step, width), _patches(river.points[:, :2], width)
     is_spring = np.arange(len(levels)) < 0.4 * width / river.step
     is_spring &= river.widths[0] < 0.8 * width
     stones = {
-        "falls": _BankRule(0.7 * (white > 0.5), (0.9, 1.3), (0.08, 0.22), 1.5),
+        "falls": _BankRule(0.4 * (white > 0.5), (0.95, 1.35), (0.05, 0.17), 1.5),
         "spring": _BankRule(2.5 * is_spring, (0.8, 1.4), (0.08, 0.2), 1.5),
         "stream": _BankRule(0.015 + 0.15 * white * (white < 0.7), (0.3, 0.9), (0.12, 0.19)),
         "bank": _BankRule(0.45 * (patches < -0.2), (0.92, 1.4), (0.025, 0.11)),
@@ -72,25 +86,41 @@ def bank_models(river: LaidRiver, land: Land) -> Iterator[Mesh]:
         yield place_copies(boulder(), _placements(river, land, name, rule))
     reeds = _BankRule(1.4 * (patches > 0.22) * (white < 0.05), (0.84, 1.12), (0.14, 0.24))
     yield place_copies(_reeds(), _placements(river, land, "reeds", reeds))
-    yield _spray(river)
+    yield place_copies(_crag(), _fall_rocks(river, land))
 
 
-def _spray(river: LaidRiver) -> Mesh:
-    """Puffs of foam across the foot of each fall. A higher fall has larger ones."""
-    is_falling = np.diff(river.points[:, 2]) < -FALLING * river.step
-    changes = np.diff(is_falling.astype(int), prepend=0, append=0)
-    tops, feet = np.flatnonzero(changes > 0), np.flatnonzero(changes < 0)
-    drops = (river.points[tops, 2] - river.points[feet, 2]).repeat(_PUFFS) / river.width
-    rows, keys = feet.repeat(_PUFFS), np.arange(len(drops))
-    size, ahead = (hash01(draw, "spray", keys + rows) for draw in range(2))
-    aside = np.tile(np.linspace(-0.42, 0.42, _PUFFS), len(feet)) * river.widths[rows]
-    places = river.points[rows]
-    places[:, :2] += aside[:, None] * river.lefts[rows]
-    places[:, :2] += (0.14 * ahead - 0.04)[:, None] * river.width * river.tangents[rows]
-    sizes = np.interp(drops, (0.15, 1.5), (0.05, 0.14)) * (0.6 + 0.6 * size) * river.width
-    puff = Sketch()
-    puff.lathe([(1, -0.2), (0.95, 0.3), (0.65, 0.72), (0.05, 0.9)], FOAM + 2, sides=7, smooth=True)
-    return place_copies(puff.model(), placements_at(places, size * 9, sizes)[drops > 0.2])
+def _fall_rocks(river: LaidRiver, land: Land) -> Floats:
+    """The placements of rocks that part each lip, flank it, and jut from a high face."""
+    surface, rows = RiverSurface(river), [np.zeros((0, PLACEMENT_WIDTH))]
+    for fall in surface.falls:
+        keys = np.arange(4 + min(int(1.5 * fall.drop), 40))
+        place, size, turn, down = (hash01(draw, "fall", fall.key * 64 + keys) for draw in range(4))
+        # Two at the ends of the lip, two in it, and the rest down the sides of the face.
+        parts_lip, is_on_face = keys // 2 == 1, keys >= 4
+        across = np.where(parts_lip, 0.04 + 0.24 * place, 0.46 + 0.08 * place - 0.07 * is_on_face)
+        across *= np.where((keys + fall.key) % 2, 1, -1)
+        shares = is_on_face * (keys - 3.6 + 0.6 * down) / (len(keys) - 3.5)
+        stations = fall.lip + 0.25 + shares * (fall.foot - fall.lip - 0.25)
+        widths = surface.at(river.widths, stations)
+        places = surface.points(stations, across * widths)
+        sizes = np.where(parts_lip, 0.06 + 0.06 * size, 0.11 + 0.09 * size) * widths
+        heights = sizes * np.interp(fall.drop, (0.1, 0.6), (0.9, 1.35))
+        places[:, 2] -= heights * (0.15 + 0.3 * down)
+        placements = placements_at(places, turn * 7, sizes)
+        placements[:, -1] = heights
+        is_kept = _is_free(places[:, :2], land, river.width) & (~parts_lip | (down < 0.65))
+        rows.append(placements[is_kept])
+    return np.concatenate(rows)
+
+
+def _crag() -> Mesh:
+    """A boulder that is as deep as it is high, so that it needs no ground under it."""
+    sketch = Sketch()
+    profile = [(0.45, -1.7), (1.15, -0.9), (1.1, 0.1), (0.85, 0.68), (0.42, 0.9)]
+    sketch.lathe(profile, [ROCK - 1, ROCK, ROCK + 1, ROCK + 2], sides=6)
+    lump = sketch.model()
+    dents = hash01(0, "crag", np.arange(lump.points.size)).reshape(-1, 3) - 0.5
+    return lump.at(lump.points + dents * 0.3)
 
 
 def _patches(xy: Floats, width: float) -> Floats:

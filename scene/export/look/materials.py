@@ -12,6 +12,7 @@ from ....geometry.core.palette import FOAM, FRAME, SHADES, WATER, WOOD, linear, 
 from ....geometry.core.patterns import BENT, HEADROOM, STRAIGHT, Pattern, Patterns
 from ....geometry.core.seamless import box_projection
 from ....geometry.core.steps import Steps
+from ....geometry.terrain.rivers.foam import FALLING_WATER, WHITE_WATER
 from ....shaders.golem import GRAIN, GRAIN_SCALE
 from ....shaders.masonry import LAMPLIGHT, NIGHT_GLOW
 from ....shaders.nodes import Tree
@@ -29,6 +30,8 @@ PAINT = "Paint"  # the color attribute
 
 _GLOSSY, _BIRCH = len(Pattern), len(Pattern) + 1  # more finishes after the patterns
 _GLOSSY_ROUGHNESS, _WATER_ROUGHNESS = 0.3, 0.08
+# For each material of a fall, the paint of its faces and its share of foam.
+_FALLS = {"Falling Water": (FALLING_WATER, 0.22), "White Water": (WHITE_WATER, 1.0)}
 _RIPPLE_STRENGTH = 0.5
 _SWATCH = 8  # pixels, so that neither filtering nor compression mixes two paints
 # How an image is stretched into furrows on a trunk, and into dashes on a birch.
@@ -112,8 +115,10 @@ class ExportMaterials:
                 continue
             if self._is_level and source.kind == MaterialKind.WATER:
                 assign(faces, self._water(source))
-                if len(falls := faces[model.paints(faces) == FOAM]):
-                    assign(falls, self._material("White Water", _color_of(source, FOAM)))
+                shades, columns = texels(uvs[model.starts[faces]])
+                for name, (paint, foam) in _FALLS.items():
+                    if len(falls := faces[columns * SHADES + shades == paint]):
+                        assign(falls, self._material(name, _frothed(source, foam)))
                 uvs[corners], has_uvs = boxed(corners) / textures.RIPPLE_SIZE, True
                 continue
             has_palette, has_patterns = True, self._has_patterns and bool(source.unit)
@@ -296,6 +301,12 @@ def _in_marble(mesh: Any) -> Floats:
 @lru_cache(maxsize=len(Pattern))
 def _pattern_grays(patterns: Patterns, pattern: Pattern) -> Floats:
     return srgb(patterns.image(pattern)).astype(np.float32)
+
+
+def _frothed(source: PaletteMaterial, foam: float) -> tuple[float, ...]:
+    """The color of water with a share of foam in it."""
+    water, white = (np.array(_color_of(source, paint)) for paint in (FALLING_WATER, FOAM))
+    return tuple((water + (white - water) * foam).tolist())
 
 
 def _color_of(source: PaletteMaterial, paint: int) -> tuple[float, ...]:
