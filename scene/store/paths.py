@@ -79,15 +79,16 @@ class StoredLaidRiver(Schema):
     outlet: int = hidden(default=-1)
     pools: Floats = array(float, 3, optional=True)
     quad: float = hidden()
+    bars: Floats = array(float)
 
     def read(self) -> LaidRiver:
-        shape = self.widths, self.banked, self.outlet, self.pools, self.quad
+        shape = self.widths, self.banked, self.outlet, self.pools, self.quad, self.bars
         return LaidRiver(self.name, self.points, self.width, False, *shape)
 
     def write(self, river: LaidRiver) -> None:
         self.name, self.points, self.width = river.name, river.points, river.width
         self.widths, self.banked, self.outlet = river.widths, river.banked, river.outlet
-        self.pools, self.quad = river.pools, river.quad
+        self.pools, self.quad, self.bars = river.pools, river.quad, river.bars
 
 
 def write_paths(items: Items[Any], paths: Sequence[object]) -> None:

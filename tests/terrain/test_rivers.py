@@ -81,7 +81,8 @@ def test_a_river_follows_its_line_from_the_higher_end_and_begins_small(scene):
     assert points[0, :2] == pytest.approx(DOWN[0], abs=0.1)
     assert shapely.distance(shapely.LineString(points), shapely.points(DOWN)).max() < 1
     assert water_at(terrain, points[1:-1, :2]) == pytest.approx(points[1:-1, 2], abs=0.05)
-    assert wet_width(terrain, 75) < 6 < 8 < wet_width(terrain, -40) < 12.5
+    widths = [wet_width(terrain, x) for x in range(-90, -10, 10)]
+    assert wet_width(terrain, 75) < 6 < 8 < np.mean(widths) < 12.5 and np.ptp(widths) > 2
     terrain.remove(river)
     assert np.array_equal(terrain.ground.heights, before) and RIVERS not in Chunks(terrain.object)
 

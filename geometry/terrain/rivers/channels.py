@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.arrays import Bools, Floats, Ints, lengths
+from ...core.arrays import Bools, Floats, Ints, lengths, smoothstep
 from ..heightfield import Heightfield
 from .river import DEPTH, FREEBOARD, GORGE, LaidRiver
 
 _BANK = 1.7  # quads beyond the water's edge, within which the ground is kept above the water
+_BAR = 0.55  # how much of the way to the river's middle a bar of sand reaches
 _BATCH = 24  # points
 
 
@@ -19,6 +20,11 @@ class Riverside(NamedTuple):
     window: tuple[slice, slice]
     rows: Ints  # the river's nearest point
     beyond: Floats  # the distance from the water's edge: negative in the water, infinite far off
+
+
+def places_in(ground: Heightfield, window: tuple[slice, slice]) -> Floats:
+    """The (rows, columns, 2) places of the vertices in a window."""
+    return np.dstack(np.meshgrid(ground.xs[window[1]], ground.ys[window[0]]))
 
 
 def riverside(ground: Heightfield, river: LaidRiver, reach: float) -> Riverside:
@@ -34,7 +40,7 @@ def riverside(ground: Heightfield, river: LaidRiver, reach: float) -> Riverside:
     rows, nearest = np.zeros(beyond.shape, np.int32), beyond.copy()
     for first in range(0, len(plan), _BATCH):
         window = window_of(some := np.s_[first : first + _BATCH])
-        places = np.dstack(np.meshgrid(ground.xs[window[1]], ground.ys[window[0]]))
+        places = places_in(ground, window)
         distances = lengths(places[:, :, None] - plan[some])
         part = tuple(
             np.s_[w.start - o.start : w.stop - o.start] for w, o in zip(window, whole, strict=True)
@@ -95,13 +101,16 @@ def with_channels(ground: Heightfield, rivers: Sequence[LaidRiver]) -> Heightfie
         is_near = np.isfinite(beyond)
         rows, beyond, near = rows[is_near], beyond[is_near], heights[window][is_near]
         halves = river.widths[rows] / 2
+        bars = river.bars_at(places_in(ground, window)[is_near], rows)
+        bars *= smoothstep(halves / cell, 0.9, 1.5)
+        beyond = beyond + _BAR * bars * np.minimum(beyond + halves, halves / 2) * 2
         shape = river.bed(np.maximum(beyond, -halves), halves)
         # A quad may span a fall, so its bed is that of the pool and its bank that of the top.
         span, levels = round(cell / river.step), river.points[:, 2]
         above, below = (levels[np.clip(rows + each, 0, len(levels) - 1)] for each in (-span, span))
         is_fall = above - below > DEPTH * river.width
         above, below = (np.where(is_fall, each, levels[rows]) for each in (above, below))
-        is_bank = (beyond > 0) & river.banked[np.maximum(rows - span, 0)]
+        is_bank = ((beyond > 0) | (bars > 0)) & river.banked[np.maximum(rows - span, 0)]
         heights[window][is_near] = np.where(is_bank, np.maximum(near, above + shape), near)
         beds.append((window, is_near, np.where(beyond <= 0, below + shape, np.inf)))
     for window, is_near, bed in beds:

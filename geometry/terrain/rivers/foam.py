@@ -17,7 +17,6 @@ CHURN = "churn"  # the shares of white water, of shallows, and of current
 FALLING_WATER, WHITE_WATER = palette.WATER + 2, palette.FOAM + 2
 
 _MOST_STRANDS = 150  # on a fall
-_BILLOWS = 26
 
 
 def foam_of(surface: RiverSurface) -> Iterator[Mesh]:
@@ -35,11 +34,12 @@ def _strands(surface: RiverSurface, fall: Fall) -> Mesh:
     span = fall.foot - fall.lip
     # In stations from the lip. On a low fall, all reach the foot.
     ends = np.minimum(3 + end * (span + 1.5), span + 0.3)
-    starts = np.maximum(ends - min(span + 1.5, 7) * (0.5 + 0.8 * length), -1.8 * length)
-    along = np.linspace(0, 1, 11)
+    starts = np.maximum(ends - min(span + 3, 7) * (0.5 + 0.8 * length), -1.2 - 2 * length)
+    along = np.linspace(0, 1, 12)
     stations = fall.lip + starts + (ends - starts) * along
     swell = np.sin(np.pi * along**1.9) ** 0.7 * (along < 1)
     halves = (0.012 + 0.045 * breadth**2) * (0.7 + 0.5 * ends / (span + 0.3)) * swell
+    halves *= np.interp(fall.drop, (0.1, 0.8), (0.55, 1))
     widths = surface.at(river.widths, stations)
     left, middle, right = (
         surface.points(stations, (across + side * halves) * widths) for side in (-1, 0, 1)
@@ -49,27 +49,27 @@ def _strands(surface: RiverSurface, fall: Fall) -> Mesh:
     )
     raised = outward * (halves * widths)[..., None]
     lift = outward * 0.008 * width
-    rings = [left + lift, middle + 0.6 * raised + lift, right + lift, middle - raised + lift]
+    rings = [left + lift, middle + 0.45 * raised + lift, right + lift, middle - raised + lift]
     white = (0.72 + 0.3 * along + 0.1 * place)[..., None] - (0.12, 0, 0.12, 0.12)
     return _bodies(np.stack(rings, axis=2), white, width)
 
 
 def _billows(surface: RiverSurface, fall: Fall) -> Mesh:
     """A heap against the foot, which flattens and breaks up downstream."""
-    river = surface.river
-    place, ahead, size, turn = _draws(fall, "billow", _BILLOWS, 4)
-    across = (np.arange(_BILLOWS) + place) / _BILLOWS - 0.5
+    river, count = surface.river, int(np.interp(fall.drop, (0.1, 1), (16, 26)))
+    place, ahead, size, turn = _draws(fall, "billow", count, 4)
+    across = (np.arange(count) + place) / count - 0.5
     ahead = ahead**2.2
-    largest = np.interp(fall.drop, (0.1, 0.5, 2.5), (0.08, 0.14, 0.24)) * river.width
+    largest = np.interp(fall.drop, (0.1, 0.5, 2.5), (0.08, 0.13, 0.22)) * river.width
     radii = largest * (0.4 + 0.6 * size) * (1 - 0.6 * ahead) * (1 - 1.2 * across**2)
     stations = fall.foot - 0.1 + 2.6 * ahead * largest / river.step
-    middles = surface.points(stations, 0.9 * across * surface.at(river.widths, stations))
+    middles = surface.points(stations, 0.85 * across * surface.at(river.widths, stations))
     up = np.array([-0.5, 0, 0.17, 0.34, 0.5])[:, None] * np.pi
-    turns = np.linspace(0, 2 * np.pi, 8, endpoint=False) + turn[:, None, None] * 7
-    reach = np.cos(up) * (1 + 0.14 * np.sin(3 * turns)) * 1.2
-    heights = np.sin(up) * (0.95 - 0.75 * ahead)[:, None, None]
+    turns = np.linspace(0, 2 * np.pi, 9, endpoint=False) + turn[:, None, None] * 7
+    reach = np.cos(up) * (1 + 0.08 * np.sin(2 * turns + 9 * size[:, None, None])) * 1.5
+    heights = np.sin(up) * (0.8 - 0.65 * ahead)[:, None, None]
     lumps = np.stack(np.broadcast_arrays(reach * np.cos(turns), reach * np.sin(turns), heights), -1)
-    white = 0.74 + 0.36 * np.sin(up) + 0.1 * ahead[:, None, None]
+    white = 0.8 + 0.3 * np.sin(up) + 0.2 * ahead[:, None, None]
     return _bodies(middles[:, None, None] + lumps * radii[:, None, None, None], white, river.width)
 
 

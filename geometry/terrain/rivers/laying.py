@@ -14,6 +14,7 @@ from .courses import course_of, laying_order, rivers_at
 from .falls import FALLING, water_levels, white_water
 from .hollows import Basin, Hollow, basin_of, brimming, levelled_in
 from .river import FREEBOARD, LaidRiver
+from .sand_bars import sand_bars
 from .town_reaches import town_reaches
 
 # In river widths.
@@ -102,7 +103,8 @@ def _laid(
     shares = np.maximum(shares, between_quays / width)
     widths, points = np.maximum(shares * width, full_width(0, ground)), np.c_[plan, heights]
     banked = (heights > lakes) & ~is_pooled
-    return LaidRiver(path.name, points, width, False, widths, banked, outlet, pools, quad)
+    bars = sand_bars(plan, width, step, ~banked | (white > 0.5) | (between_quays > 0))
+    return LaidRiver(path.name, points, width, False, widths, banked, outlet, pools, quad, bars)
 
 
 def _pools(

@@ -32,6 +32,7 @@ class LaidRiver(LaidPath):
     outlet: int  # the index of the river that it flows into, or -1
     pools: Floats  # (m, 3): x and y of each vertex under a pool, and the row of a point in that
     quad: float  # the size of the ground's quads
+    bars: Floats  # (n,) of sand: up to 1 for one on the left bank, and -1 on the right
 
     @property
     def fills(self) -> Bools:
@@ -63,6 +64,11 @@ class LaidRiver(LaidPath):
             pooled = np.where(is_near, -1, self.pool_at(xy, margin))
             return np.where(pooled >= 0, pooled, rows), is_near | (pooled >= 0)
         return rows, is_near
+
+    def bars_at(self, xy: Floats, rows: Ints) -> Floats:
+        """The share of a bar of sand at (n, 2) places, each beside one of its points."""
+        sides = np.sign(((xy - self.points[rows, :2]) * self.lefts[rows]).sum(axis=1))
+        return np.maximum(self.bars[rows] * sides, 0)
 
     def pool_at(self, xy: Floats, margin: float = 0.0) -> Ints:
         """The index of a point in the pool within `margin` of each of (n, 2) places, or -1."""

@@ -2,19 +2,20 @@
 
 import numpy as np
 
-from ...core.arrays import Floats, smoothstep
+from ...core.arrays import Bools, Floats, smoothstep
 from ...core.noise import perlin
-from ..paths.lines import blurred
-from .river import LaidRiver
+from ..paths.lines import blurred, lefts_of, tangents_of, widened
 
 
-def sand_bars(river: LaidRiver) -> Floats:
-    """(n, 2) shares for the right and the left bank: 1 on a bar of sand, and 0 where there is none.
+def sand_bars(plan: Floats, width: float, step: float, is_bare: Bools) -> Floats:
+    """A river's `bars`, which keep away from the points that are `is_bare`.
 
     A bar lies on the inside of a bend. On a straight reach, bars lie on either side in turn.
     """
-    reach = river.width / river.step
-    turning = (np.gradient(river.tangents, axis=0) * river.lefts).sum(axis=1) * reach
-    leftward = 3 * blurred(turning, 0.6 * reach, closed=False).clip(-0.2, 0.2)
-    leftward += 1.2 * perlin(river.points[:, :2] / river.width / 3.5 + 0.4, seed=6)
-    return smoothstep(leftward[:, None] * (-1, 1), 0.05, 0.6)
+    reach, tangents = width / step, tangents_of(plan, closed=False)
+    turning = (np.gradient(tangents, axis=0) * lefts_of(plan, closed=False)).sum(axis=1) * reach
+    leftward = 2.5 * blurred(turning, 0.6 * reach, closed=False).clip(-0.2, 0.2)
+    leftward += 1.5 * perlin(plan / width / 3.5 + 0.4, seed=6)
+    is_clear = ~widened(is_bare, round(0.8 * reach), closed=False)
+    leftward *= smoothstep(blurred(1.0 * is_clear, 0.5 * reach, closed=False), 0.5, 1)
+    return np.sign(leftward) * smoothstep(np.abs(leftward), 0, 0.65)

@@ -15,10 +15,9 @@ from ...core.sketch import Sketch
 from ..land import Land
 from ..paths.lines import blurred, widened
 from ..paving.roadside import boulder
-from ..rivers.channels import pool_areas, riverside
+from ..rivers.channels import places_in, pool_areas, riverside
 from ..rivers.falls import FALLING, white_water
 from ..rivers.river import FREEBOARD, LaidRiver
-from ..rivers.sand_bars import sand_bars
 from ..rivers.surface import RiverSurface
 from ..rivers.water_mesh import unmerged
 from ..splat import LayerPatch
@@ -43,14 +42,12 @@ def bank_patches(river: LaidRiver, land: Land) -> Iterator[LayerPatch]:
         yield LayerPatch("sand", (low * is_beach).astype(np.float32), window)
     window, rows, beyond = riverside(ground, river, width + 2 * cell)
     is_near = np.isfinite(beyond)
-    row, column = np.nonzero(is_near)
-    xy = np.column_stack([ground.xs[window[1]][column], ground.ys[window[0]][row]])
+    xy = places_in(ground, window)[is_near]
     rows, beyond, slopes = rows[is_near], beyond[is_near], ground.slopes[window][is_near]
     is_rocky = widened(river.slopes > FALLING, round(0.5 * width / river.step), closed=False)
     rocky = blurred(is_rocky.astype(float), 0.2 * width / river.step, closed=False)[rows]
     rocky = np.clip(np.maximum(rocky, smoothstep(slopes, 0.8, 1.1)), 0, 1)
-    sides = np.sign(((xy - river.points[rows, :2]) * river.lefts[rows]).sum(axis=1))
-    bars = sand_bars(river)[rows, (sides > 0).astype(int)]
+    bars = river.bars_at(xy, rows)
 
     def within(reach: Floats | float) -> Floats:
         # Straight across a whole quad, so that the border does not show the ground's vertices.
@@ -58,7 +55,7 @@ def bank_patches(river: LaidRiver, land: Land) -> Iterator[LayerPatch]:
 
     # At the level of the lakes, their beach would line the river.
     turf = ~river.banked[rows] * unmerged(river, ground, land.waters)[rows] * (slopes < 0.8)
-    beach = np.interp(bars, (0, 0.25, 1), (-1.5 * cell, 0.05 * width, 0.32 * width))
+    beach = np.interp(bars, (0, 0.2, 1), (-1.5 * cell, 0, 0.2 * width))
     parts = {
         "grass": turf * within(0.6 * width),
         "sand": within(beach) * (1 - rocky),
@@ -97,15 +94,16 @@ def _fall_rocks(river: LaidRiver, land: Land) -> Floats:
         place, size, turn, down = (hash01(draw, "fall", fall.key * 64 + keys) for draw in range(4))
         # Two at the ends of the lip, two in it, and the rest down the sides of the face.
         parts_lip, is_on_face = keys // 2 == 1, keys >= 4
-        across = np.where(parts_lip, 0.04 + 0.24 * place, 0.46 + 0.08 * place - 0.07 * is_on_face)
+        across = np.where(parts_lip, 0.04 + 0.24 * place, 0.42 + 0.08 * place - 0.03 * is_on_face)
         across *= np.where((keys + fall.key) % 2, 1, -1)
         shares = is_on_face * (keys - 3.6 + 0.6 * down) / (len(keys) - 3.5)
-        stations = fall.lip + 0.25 + shares * (fall.foot - fall.lip - 0.25)
+        stations = fall.lip + shares * (fall.foot - fall.lip) - 0.5 * parts_lip
         widths = surface.at(river.widths, stations)
         places = surface.points(stations, across * widths)
         sizes = np.where(parts_lip, 0.06 + 0.06 * size, 0.11 + 0.09 * size) * widths
+        sizes *= np.interp(fall.drop, (0.15, 0.7), (0.72, 1))
         heights = sizes * np.interp(fall.drop, (0.1, 0.6), (0.9, 1.35))
-        places[:, 2] -= heights * (0.15 + 0.3 * down)
+        places[:, 2] -= heights * 0.3 * down
         placements = placements_at(places, turn * 7, sizes)
         placements[:, -1] = heights
         is_kept = _is_free(places[:, :2], land, river.width) & (~parts_lip | (down < 0.65))
@@ -116,11 +114,11 @@ def _fall_rocks(river: LaidRiver, land: Land) -> Floats:
 def _crag() -> Mesh:
     """A boulder that is as deep as it is high, so that it needs no ground under it."""
     sketch = Sketch()
-    profile = [(0.45, -1.7), (1.15, -0.9), (1.1, 0.1), (0.85, 0.68), (0.42, 0.9)]
-    sketch.lathe(profile, [ROCK - 1, ROCK, ROCK + 1, ROCK + 2], sides=6)
+    profile = [(0.5, -2.1), (1.3, -1.1), (1.12, 0), (0.78, 0.62), (0.36, 0.9)]
+    sketch.lathe(profile, [ROCK - 1, ROCK, ROCK + 1, ROCK + 2], sides=7)
     lump = sketch.model()
     dents = hash01(0, "crag", np.arange(lump.points.size)).reshape(-1, 3) - 0.5
-    return lump.at(lump.points + dents * 0.3)
+    return lump.at(lump.points + dents * (0.35, 0.35, 0.16))
 
 
 def _patches(xy: Floats, width: float) -> Floats:
