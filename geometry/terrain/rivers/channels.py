@@ -7,7 +7,7 @@ import numpy as np
 
 from ...core.arrays import Bools, Floats, Ints, lengths, smoothstep
 from ..heightfield import Heightfield
-from .river import DEPTH, FREEBOARD, GORGE, LaidRiver
+from .river import DEPTH, CUTTING, FREEBOARD, LaidRiver
 
 _BANK = 1.7  # quads beyond the water's edge, within which the ground is kept above the water
 _BAR = 0.55  # how much of the way to the river's middle a bar of sand reaches
@@ -82,7 +82,7 @@ def kept_by_falls(cut: Heightfield, uncut: Heightfield, rivers: Sequence[LaidRiv
         is_side = np.isfinite(beyond) & (beyond > 0) & river.is_by_fall[rows]
         above = np.maximum(rows[is_side] - round(river.quad / river.step), 0)
         sides = np.minimum(
-            uncut.heights[window][is_side], river.points[above, 2] + GORGE * beyond[is_side]
+            uncut.heights[window][is_side], river.points[above, 2] + CUTTING * beyond[is_side]
         )
         heights[window][is_side] = np.maximum(heights[window][is_side], sides)
     return cut.with_heights(heights)

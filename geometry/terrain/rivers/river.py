@@ -18,8 +18,10 @@ from .falls import FALLING
 DEPTH, FREEBOARD = 0.14, 0.08
 _BEACH = 0.22
 # As rise over run.
-_CUTTING, _CLIFF, _EMBANKMENT = 1.2, 8.0, 1.0
-GORGE = 2.6
+_GORGE, _CLIFF, _EMBANKMENT = 2.6, 8.0, 1.0
+CUTTING = 1.2
+_OUTLOOK = 0.15  # of the ground's size: how far off a slope steepens a cutting
+_WAYS = np.array([(np.cos(angle), np.sin(angle)) for angle in np.arange(12) * np.pi / 6])
 _PROBES = 32  # points, by which most far places are ruled out without a search
 
 
@@ -96,26 +98,19 @@ class LaidRiver(LaidPath):
     def _pools_tree(self) -> KDTree:
         return kd_tree(self.pools)
 
-    @cached_property
-    def _cuttings(self) -> Floats:
-        """Steep enough below a fall to leave the cliff that it falls from."""
-        levels = self.points[:, 2]
-        cuttings = np.where(self.is_by_fall, GORGE, _CUTTING)
-        for run in self.width * np.geomspace(0.3, 20, 12):
-            back = round((run + self.width) / self.step)
-            drops = levels[np.maximum(np.arange(len(levels)) - back, 0)] - levels
-            cuttings = np.maximum(cuttings, 1.5 * drops / run)
-        return np.minimum(cuttings, _CLIFF)
-
     def section(self, ground: Heightfield, row: int = 0) -> CrossSection:
         half = self.widths[row] / 2
         beach = max(_BEACH * self.width, 0.8 * float(ground.cell.max()))
         offsets = np.append(np.linspace(0, half, 4), half + beach * np.array([0.5, 1]))
         heights = self.bed(offsets - half, half)
-        cutting = float(self._cuttings[row])
+        runs = np.geomspace(self.width, max(_OUTLOOK * ground.size, self.width), 6)
+        place, level = self.points[row, :2], self.points[row, 2]
+        here, *around = ground.height_at(np.vstack([place, *(place + runs[:, None, None] * _WAYS)]))
+        # A cutting is steeper than the land around it, or it would take away whole cliffs.
+        steepest = max(float(((np.reshape(around, (6, -1)) - here) / runs[:, None]).max()), 0)
+        cutting = min((_GORGE if self.is_by_fall[row] else CUTTING) + 1.5 * steepest, _CLIFF)
         # Only water that stands over the ground has an embankment, which would bury a cliff nearby.
-        is_raised = ground.height_at(self.points[row, :2]) < self.points[row, 2]
-        embankment = _EMBANKMENT if is_raised else _CLIFF
+        embankment = _EMBANKMENT if here < level else _CLIFF
         return CrossSection(tuple(offsets), tuple(heights), 0.6 * self.width, cutting, embankment)
 
     def bed(self, beyond: Floats, half: Floats | float) -> Floats:
