@@ -11,6 +11,7 @@ from .lines import with_return
 from .path import BED, CrossSection, LaidPath, LaidRoad
 
 _STEEPEST = 1.6  # rise over run of an embankment that is high, or in a valley
+_THICKEST = 1.5  # of such an embankment, in its heights at the center line
 _VALLEY, _VALLEY_FILL = 5.0, 0.35  # a valley's reach in river widths, and the fill for each meter
 
 
@@ -46,7 +47,10 @@ def cut_in(
             bank = levels - section.embankment * run
             bank -= (_STEEPEST - section.embankment) * np.maximum(run - section.gentle, 0)
             if room is not None:
-                bank = np.maximum(np.minimum(bank, room[window]), levels - _STEEPEST * run)
+                # From a gorge's rim even the steepest bank would bury the cliff, so it stays thin.
+                thickest = _THICKEST * max(float(start[2] - ground.height_at(start[:2])), 0)
+                steepest = np.minimum(levels - _STEEPEST * run, heights[window] + thickest)
+                bank = np.maximum(np.minimum(bank, room[window]), steepest)
             np.maximum(floor[window], bank, out=floor[window])
             np.copyto(bed[window], levels, where=shares < nearest[window])
             np.minimum(nearest[window], shares, out=nearest[window])

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...core.arrays import Bools, Floats, Ints, lengths, smoothstep
 from ..heightfield import Heightfield
-from .river import DEPTH, CUTTING, FREEBOARD, LaidRiver
+from .river import CUTTING, DEPTH, FREEBOARD, LaidRiver
 
 _BANK = 1.7  # quads beyond the water's edge, within which the ground is kept above the water
 _BAR = 0.55  # how much of the way to the river's middle a bar of sand reaches
