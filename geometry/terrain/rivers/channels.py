@@ -102,7 +102,8 @@ def with_channels(ground: Heightfield, rivers: Sequence[LaidRiver]) -> Heightfie
         rows, beyond, near = rows[is_near], beyond[is_near], heights[window][is_near]
         halves = river.widths[rows] / 2
         bars = river.bars_at(places_in(ground, window)[is_near], rows)
-        bars *= smoothstep(halves / cell, 0.9, 1.5)
+        bars *= smoothstep(halves / cell, 0.9, 1.5) * smoothstep(halves / river.width, 0.35, 0.5)
+        is_bed = beyond <= 0
         beyond = beyond + _BAR * bars * np.minimum(beyond + halves, halves / 2) * 2
         shape = river.bed(np.maximum(beyond, -halves), halves)
         # A quad may span a fall, so its bed is that of the pool and its bank that of the top.
@@ -112,7 +113,7 @@ def with_channels(ground: Heightfield, rivers: Sequence[LaidRiver]) -> Heightfie
         above, below = (np.where(is_fall, each, levels[rows]) for each in (above, below))
         is_bank = ((beyond > 0) | (bars > 0)) & river.banked[np.maximum(rows - span, 0)]
         heights[window][is_near] = np.where(is_bank, np.maximum(near, above + shape), near)
-        beds.append((window, is_near, np.where(beyond <= 0, below + shape, np.inf)))
+        beds.append((window, is_near, np.where(is_bed, below + shape, np.inf)))
     for window, is_near, bed in beds:
         heights[window][is_near] = np.minimum(heights[window][is_near], bed)
     return _under_water(ground.with_heights(heights), rivers)
