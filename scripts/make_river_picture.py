@@ -35,7 +35,9 @@ def valley() -> sw.Terrain:
 def main() -> None:
     sw.register()
     bpy.ops.wm.read_homefile(use_empty=True)
-    valley().plant_trees(420, near_road=False, seed=3)
+    terrain = valley()
+    terrain.plant_trees(420, near_road=False, seed=3)
+    terrain.erase_trees([(-17, 0), (-2, 50)], radius=8)  # They would hide the falls.
     rendering.add_daylight(hour=13)
     scene, eye, target = bpy.context.scene, Vector((-4, -40, 24)), Vector((-6, 24, 8))
     scene.camera = rendering.add_object(bpy.data.cameras.new("Camera"))
