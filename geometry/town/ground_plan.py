@@ -11,6 +11,7 @@ from .cells import BUILT_KINDS, MAX_LAYERS, ROOFED_KINDS, keys_of
 from .foundation import Foundation
 
 NO_FLOOR = -1
+GATEWAY = 2  # layers from a street to the lowest cell of a rampart that spans it
 
 
 class GroundPlan(NamedTuple):
@@ -46,6 +47,22 @@ class GroundPlan(NamedTuple):
         """The floors, and where there is none, the layer of a street on the ground."""
         levels = foundation.levels_at(np.arange(len(self.floors)))
         return np.where(self.floors == NO_FLOOR, levels, self.floors)
+
+
+def paved_over(
+    cells: Cells, plan: GroundPlan, layers: Mapping[int, int], foundation: Foundation
+) -> tuple[Ints, Cells]:
+    """The keys of the cells that go, and those that come, for open streets in some layers."""
+    vertices, heights = np.divmod(cells.keys, MAX_LAYERS)
+    tops = np.full(len(plan.floors), MAX_LAYERS)
+    tops[list(layers)] = np.minimum(list(layers.values()), plan.floors[list(layers)])
+    is_blocked = heights > tops[vertices]
+    new = {
+        v: n for v, n in layers.items() if (plan.floors[v], plan.kinds[v]) != (n, CellKind.STREET)
+    }
+    streets = paving(new, foundation)
+    is_top = np.isin(streets.keys, keys_of(list(new), list(new.values())))
+    return cells.keys[is_blocked], streets.take(is_top | ~cells.take(~is_blocked).has(streets.keys))
 
 
 def paving(layers: Mapping[int, int], foundation: Foundation) -> Cells:

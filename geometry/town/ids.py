@@ -39,6 +39,7 @@ class PropRole(IntEnum):
     BORDER = 15  # between two floors of one layer
     PLACED = 16  # by the artist. The side numbers those of one cell.
     RECESS = 17  # behind a door that the artist has placed
+    BRIDGE = 18  # over a river, from this quay
 
 
 class IdParts(NamedTuple):

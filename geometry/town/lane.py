@@ -1,19 +1,27 @@
 """The lane that roads and rivers open in a town. It remembers what it replaced, to close again."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from ..cells.table import CellKind, Cells
 from ..core.arrays import Ints
+from .bridge import TownBridge
 from .cells import MAX_LAYERS, Cell, table_of
 from .corridors import Corridors
 from .foundation import Foundation
 from .gates import ARCH_LAYER, gate_cells
 from .generator import GeneratorSettings
+from .ground_plan import GroundPlan
+from .joined_streets import JoinedStreets
+from .measures import Measures
+from .river_bridges import choose_bridges
 from .river_quays import RiverQuays
 from .road_street import streets_through
+from .street_links import StreetLinks
 from .style import Style
+
+_LINK_TRIES = 3
 
 
 @dataclass(frozen=True)
@@ -22,7 +30,9 @@ class Lane:
 
     vertices: tuple[int, ...] = ()  # of the corridors that it was opened for
     cleared: Cells = field(default_factory=Cells.of)  # what stood in the way, or where gates do
-    gates: Cells = field(default_factory=Cells.of)  # and streets, quays and bridges
+    gates: Cells = field(default_factory=Cells.of)  # and streets and quays
+    bridges: tuple[TownBridge, ...] = ()  # over rivers
+    avenues: tuple[int, ...] = ()  # the vertices between roads' ends and gates, which stay clear
 
     def close(self, cells: Cells) -> Cells:
         """The cells without the gates, and with what was cleared wherever there is room."""
@@ -39,31 +49,60 @@ class Lane:
     ) -> tuple[Cells, "Lane"]:
         """The cells with ways through them for roads and rivers, and the lane that replaces this.
 
-        Roads are cleared each time. Quays and approaches are made only when the corridors change.
+        Roads are cleared each time. The rest is made only when the corridors change.
         """
-        lane, bridges, is_new = self, self._bridges(cells), corridors.vertices != self.vertices
+        lane, built_over, is_new = (
+            self,
+            self._built_over(cells),
+            corridors.vertices != self.vertices,
+        )
+        kept = self._built_on(cells, foundation) if is_new else set()
         if is_new:
-            kept = self._built_on(cells, foundation)
             cells, lane = self.close(cells), Lane(corridors.vertices)
             if corridors.rivers:
-                quays = RiverQuays(corridors, cells, foundation, style.measures, kept)
+                quays = RiverQuays(corridors, cells, foundation, kept)
                 cells, lane = lane._changed(cells, *quays.changes())
         if foundation.levels:
             way = streets_through(cells, corridors.on_road, foundation)
         else:
-            way = _between_gates(cells, corridors, bridges, style.generator)
+            way = _between_gates(cells, corridors, built_over, style.generator)
         cells, lane = lane._changed(cells, *way)
         for approach in corridors.approaches if is_new else ():
             taken = corridors.on_road | corridors.in_river
-            cells, lane = lane._changed(cells, *approach.way_in(cells, foundation, taken))
+            blocked, paved, avenue = approach.way_in(cells, foundation, taken)
+            cells, lane = lane._changed(cells, blocked, paved)
+            lane = replace(lane, avenues=lane.avenues + avenue)
+        if is_new and (corridors.rivers or lane.avenues):
+            cells, lane = lane._rejoined(cells, corridors, foundation, style.measures, kept)
         return cells, lane
+
+    def _rejoined(
+        self,
+        cells: Cells,
+        corridors: Corridors,
+        foundation: Foundation,
+        measures: Measures,
+        kept: set[int],
+    ) -> tuple[Cells, "Lane"]:
+        """Bridges over the rivers, and links to the streets that are still cut off."""
+        lane, taken = self, GroundPlan.of(self.cleared, len(corridors.cache.grid.vertices))
+        crossed = np.intersect1d(np.flatnonzero(taken.is_street), list(corridors.in_river))
+        for tries_left in reversed(range(_LINK_TRIES + 1)):  # A link's stairs may not fit.
+            streets = JoinedStreets(corridors, cells, foundation, measures)
+            bridges = choose_bridges(corridors, streets, crossed)
+            links = StreetLinks(corridors, streets, foundation, kept)
+            blocked, paved = links.changes(cells, corridors.in_river.union(self.avenues))
+            if not (tries_left and len(blocked) + len(paved)):
+                break
+            cells, lane = lane._changed(cells, blocked, paved)
+        return cells, replace(lane, bridges=tuple(bridges))
 
     def _changed(self, cells: Cells, blocked: Ints, gates: Cells) -> tuple[Cells, "Lane"]:
         own = self._without_gates(cells)
         replaced = own.take(np.isin(own.keys, np.union1d(blocked, gates.keys)))
         cleared, all_gates = self.cleared.with_rows(replaced), self.gates.without(blocked)
         opened = cells.without(blocked).with_rows(gates)
-        return opened, Lane(self.vertices, cleared, all_gates.with_rows(gates))
+        return opened, replace(self, cleared=cleared, gates=all_gates.with_rows(gates))
 
     def _built_on(self, cells: Cells, foundation: Foundation) -> set[int]:
         """The vertices that the lane changed, and on which the artist has since built a house."""
@@ -76,7 +115,7 @@ class Lane:
     def _without_gates(self, cells: Cells) -> Cells:
         return cells.unlike(self.gates)
 
-    def _bridges(self, cells: Cells) -> Ints:
+    def _built_over(self, cells: Cells) -> Ints:
         """The keys of what the artist has built over the lane, with nothing under it."""
         keys = self._without_gates(cells).keys
         vertices, layers = np.divmod(keys, MAX_LAYERS)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from zlib import crc32
 
+from .bridge import TownBridge
 from .choices import NO_CHOICES, Choices, RoofChoice
 from .foundation import Foundation
 
@@ -15,6 +16,9 @@ class TownOptions:
     flower_share: float = 0.15
     foundation: Foundation = field(default_factory=Foundation)
     choices: Choices = NO_CHOICES
+    # As in its `Lane`.
+    bridges: tuple[TownBridge, ...] = ()
+    avenues: tuple[int, ...] = ()
 
     def stamp(self, seed_offset: int) -> int:
         """A number that is equal where the rules, with an offset to the seed, decide alike."""
@@ -34,4 +38,6 @@ class TownOptions:
     def key(self) -> str:
         """A key that is equal for equal options, apart from the choices, which act locally."""
         plants = f"{self.grass_density} {self.flower_share}"
-        return f"{self.seed} {sorted(self.skipped_rules)} {plants} {self.foundation.key}"
+        key = f"{self.seed} {sorted(self.skipped_rules)} {plants} {self.foundation.key}"
+        lane = self.bridges + self.avenues
+        return f"{key} {crc32(repr(lane).encode()):x}" if lane else key

@@ -29,6 +29,7 @@ STRUCTURE = (
     PropRole.LANDING,
     PropRole.STAIR_PARAPET,
     PropRole.TOWER,
+    PropRole.BRIDGE,
     PropRole.PARAPET,
 )
 

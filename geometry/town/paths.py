@@ -16,7 +16,6 @@ _STEP = 0.1  # between the points at which a path is looked at
 _SMOOTHING = 0.4  # on either side of a river's edge
 _NEAR = 4.0
 _CELL_REACH = 6  # steps from a vertex to the end of its cell
-_MOST_WAYS = 200  # that are followed over a wide river
 
 
 class PathRole(IntEnum):
@@ -107,7 +106,6 @@ class Corridor:
             if across:
                 return min(across, key=skew)
             reached.update(way[-1] for way in ways)
-            ways = sorted(ways, key=skew)[:_MOST_WAYS] if len(ways) > _MOST_WAYS else ways
         return None
 
 

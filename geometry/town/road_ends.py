@@ -10,6 +10,7 @@ from ..core.arrays import Bools, Floats, Ints, lengths, normalized
 from ..core.polylines import kd_tree, nearest_in
 from .approaches import CLEARED_SHARE, STREET_EDGE
 from .foundation import APPROACH, DRY, Foundation
+from .gate_axes import GateAxis, gate_axes
 from .grid_cache import GridCache
 from .ground_plan import NO_FLOOR, GroundPlan
 from .layouts.distances import parts_of, steps_from
@@ -31,6 +32,7 @@ class RoadEnd(NamedTuple):
     cost: float
     vertex: int
     layer: int
+    place: Floats  # (2,), in that cell
     heading: Floats  # (2,), out of the town
     run: float  # along the heading, to the open land
 
@@ -47,7 +49,7 @@ def find_road_ends(
     measures: Measures,
     height_at: Callable[[Floats], Floats],
 ) -> list[RoadEnd]:
-    """The best first: the street out of each gate in a wall, or else streets near the rim.
+    """The best first: the way straight out of each gate, else streets near gates or the rim.
 
     `height_at` gives the ground's height in layers, which is NaN where no road can lie.
     """
@@ -59,13 +61,16 @@ def find_road_ends(
     found = search.best_from(np.array([v for v in sorted(streets) if is_dry[v]], np.int64))
 
     at_gates = []
+    ways = [(axis, end) for axis in gate_axes(cache, plan) if (end := search.out_of(axis))]
+    level = [end for axis, end in ways if end.layer == axis.layer]
+    on_axes = sorted(level or [end for _, end in ways], key=lambda each: each.cost)
     for gate in parts_of(cache.rings, np.flatnonzero(plan.is_gateway).tolist()):
         steps = steps_from(cache.rings, gate, streets, _NEAR_A_GATE)
         near = [each for each in found if each.vertex in steps and each.cost < _BUILDING]
         at_gates += sorted(near, key=lambda each: each.cost + _FROM_A_GATE * steps[each.vertex])[:1]
     good = [each for each in found if each.cost < found[0].cost + _ABOUT_AS_GOOD]
     ends: list[RoadEnd] = []
-    for end in at_gates or good:
+    for end in on_axes or at_gates or good:
         gaps = (abs(cache.places[end.vertex] - cache.places[each.vertex]) for each in ends)
         if len(ends) < _MOST and min(gaps, default=_APART) >= _APART:
             ends.append(end)
@@ -95,15 +100,26 @@ class _ApproachSearch:
         outward = normalized(rim[nearest] - self._xy[streets]) @ (1, 1j)
         is_near, ends = depths < self._longest, []
         for vertex, way in zip(streets[is_near].tolist(), outward[is_near], strict=True):
-            ways = (self._along(vertex, way * turn, abs(turn - 1)) for turn in _TURNS)
+            place = self._cache.places[vertex]
+            ways = (self._along(vertex, place, way * turn, abs(turn - 1)) for turn in _TURNS)
             ends += sorted(filter(None, ways), key=lambda each: each.cost)[:1]
         return sorted(ends, key=lambda each: each.cost)
 
-    def _along(self, vertex: int, way: complex, turn: float) -> RoadEnd | None:
+    def out_of(self, axis: GateAxis) -> RoadEnd | None:
+        """The way along a gate's axis, from the last street on it, if no wall is in the way."""
+        streets = axis.under[self._plan.is_street[axis.under]].tolist()
+        if not (streets and self._is_dry[[*axis.under, *self._cache.rings[streets[0]]]].all()):
+            return None
+        if not self._cache.grid.outer[list(self._cache.rings[axis.under[-1]])].any():
+            return None
+        return self._along(streets[-1], axis.place_in(streets[-1]), axis.heading, 0)
+
+    def _along(self, vertex: int, origin: complex, way: complex, turn: float) -> RoadEnd | None:
         plan, heading = self._plan, np.array([way.real, way.imag])
-        start, layer, crossed = self._xy[vertex], int(plan.floors[vertex]), set[int]()
+        start = np.array([origin.real, origin.imag])
+        layer, crossed = int(plan.floors[vertex]), set[int]()
         for run in np.arange(STREET_EDGE, self._longest, _STEP).tolist():
-            place = self._cache.places[vertex] + run * way
+            place = origin + run * way
             edges = (place + side * _HALF_WIDTH * 1j * way for side in (-1, 1))
             under = [self._tree.find((each.real, each.imag, 0))[1] for each in edges]
             crossed.update(under)
@@ -122,4 +138,4 @@ class _ApproachSearch:
         cost += _STREET_IN_THE_WAY * plan.is_street[rows].sum()
         cost += _GARDEN * (plan.floors[rows] != NO_FLOOR).sum()
         cost += _BY_A_STEP * (plan.floors[is_beside] != layer).sum()
-        return RoadEnd(float(cost), vertex, layer, heading, run + _RUN_OUT)
+        return RoadEnd(float(cost), vertex, layer, start, heading, run + _RUN_OUT)

@@ -64,6 +64,7 @@ class Site:
         if self.rampart.any():  # but not the top of a tower
             self.floor |= self.open & self.rampart & (self.neighbors > 0)
         self.stairs = SiteStairs(grid, survey.stairs, len(self.layers))
+        self.bridges = survey.bridges  # with the vertices of the whole grid
 
         ground = options.foundation.ground_at(grid.ids)
         # These are (vertices,). Boats float where it is wet, which a river is at the water line.
@@ -71,6 +72,8 @@ class Site:
         self.in_river: Bools = (ground >= RIVER) & (grid.ids >= 0)
         self._on_approach: Bools = (ground == APPROACH) & (grid.ids >= 0)
         self.on_road: Bools = (ground == ROAD) | self._on_approach
+        self.on_avenue: Bools = np.isin(grid.ids, options.avenues)
+        self.kept_clear: Bools = self.on_road | self.on_avenue  # of props
         self.terrain = options.foundation.heights_at(grid.ids)  # in layers
         self.chosen_roofs = np.zeros(len(grid.ids), np.int8)  # each column's `RoofForm`
         self.chosen_ridges = np.full(len(grid.ids), np.nan)
@@ -149,8 +152,9 @@ class Site:
     def road_gaps(self) -> Bools:
         """The triangles in which a road that ends here steps onto a street."""
         is_floor, corners = np.logical_or.reduce(self.floor, axis=1), self.grid.triangles.T
-        is_end = self._on_approach & is_floor
-        return np.logical_or.reduce(is_end[corners]) & np.logical_or.reduce(~is_floor[corners])
+        is_end, is_bare = self._on_approach & is_floor, self._on_approach & ~is_floor
+        is_verge = ~is_floor & (is_bare | is_bare[self.grid.ring].any(axis=1))
+        return np.logical_or.reduce(is_end[corners]) & np.logical_or.reduce(is_verge[corners])
 
     @cached_property
     def is_spare(self) -> Bools:

@@ -82,6 +82,6 @@ def unit(vector: complex) -> complex:
     return vector / abs(vector)
 
 
-def seen_from(point: complex, origin: complex, heading: complex) -> complex:
-    """How far a point is ahead of an origin, and to the left."""
+def seen_from(point: Any, origin: complex, heading: Any) -> Any:
+    """How far a point is ahead of an origin, and to the left. Arrays give many answers."""
     return (point - origin) * heading.conjugate()

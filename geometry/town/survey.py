@@ -1,4 +1,4 @@
-"""What is found by following cells farther than a rule may look: passages, patches and stairs.
+"""What is found farther off than a rule may look: passages, patches, stairs and bridges.
 
 An edit's reach is then measured from wherever it changes any of these.
 """
@@ -11,6 +11,7 @@ import numpy as np
 from ..cells.table import CellKind, Cells
 from ..core.arrays import Bools, Ints
 from ..grid.adjacency import Adjacency
+from .bridge import TownBridge
 from .cells import FLOOR_KINDS, MAX_LAYERS, keys_of
 from .columns import GridColumns
 from .grid_cache import GridCache
@@ -41,6 +42,7 @@ class Survey(NamedTuple):
     passages: Ints  # their keys
     patches: Mapping[int, int]  # the style's label for each key
     stairs: list[Stairs]  # of which some may be in each other's way
+    bridges: list[TownBridge]  # whose quays stand
 
 
 class Surveyor(NamedTuple):
@@ -71,6 +73,8 @@ class Surveyor(NamedTuple):
         keys = [key for key, _ in then.patches.items() ^ now.patches.items()]
         keys += set(then.passages.tolist()) ^ set(now.passages.tolist())
         keys += [v * MAX_LAYERS for each in set(then.stairs) ^ set(now.stairs) for v in each.taken]
+        for bridge in set(then.bridges) ^ set(now.bridges):
+            keys += [bridge.vertex * MAX_LAYERS, bridge.far_vertex * MAX_LAYERS]
         return np.append(edited, np.array(keys, np.int64) // MAX_LAYERS)
 
     def stair_search(self, cells: Cells) -> StairSearch:
@@ -95,19 +99,21 @@ class Surveyor(NamedTuple):
         if reaches:
             passages = find_passages(grid, cells, grid.around(vertices, reaches[1] + RAMPART_REACH))
             cells = cells.without(passages) if len(passages) else cells
-        search = self.stair_search(cells)
+        search, choices = self.stair_search(cells), self.options.choices
+        bridges = [each for each in self.options.bridges if each.stands_in(cells)]
         if STAIRS in self.options.skipped_rules:
-            return Survey(cells, passages, patches, search.overridden([], self.options.choices))
+            return Survey(cells, passages, patches, search.overridden([], choices), bridges)
         columns = search.columns
         raised = (divmod(key, MAX_LAYERS) for key in patches if key % MAX_LAYERS)
         terraces = {(v, layer) for v, layer in raised if columns[v].get(layer) == CellKind.HOUSE}
-        stairs = list(search.to_terraces(terraces))
+        avenues = set(self.options.avenues)
+        stairs = [each for each in search.to_terraces(terraces) if avenues.isdisjoint(each.taken)]
         if reaches:
             near, far = (grid.around(vertices, reach) for reach in reaches)
             streets, _ = _steps(grid, cells, near, _IS_FLOOR, 1)
             ramparts, _ = _steps(grid, cells, far, _IS_RAMPART, HIGHEST_CLIMB)
             stairs += search.between_floors(np.union1d(streets, ramparts).tolist())
-        return Survey(cells, passages, patches, search.overridden(stairs, self.options.choices))
+        return Survey(cells, passages, patches, search.overridden(stairs, choices), bridges)
 
 
 def _is_flat(cells: Cells) -> bool:

@@ -1,4 +1,4 @@
-"""The walk graph: who can get where, along floors and stairs."""
+"""The walk graph: who can get where, along floors, stairs and bridges."""
 
 from cmath import rect
 from collections.abc import Iterator
@@ -12,6 +12,7 @@ from ..cells.table import CellKind
 from ..core.arrays import Bools, Floats, Ints
 from ..core.steps import Steps
 from ..core.triangles import components
+from .bridge import TownBridge, deck_heights
 from .cells import cells_of, keys_of
 from .measures import Measures
 from .planner import TownPlanner
@@ -55,6 +56,8 @@ def walk_graph(planner: TownPlanner, *, spirals: bool = True) -> Steps[WalkGraph
             found.append(
                 paths if spirals or not stairs.turn else paths._replace(edges=paths.edges[:-1])
             )
+        starts = site.grid.ids[owned]
+        found += [_over(each, measures) for each in site.bridges if each.vertex in starts]
         plot = planner.cache.plots.of_vertex[site.grid.ids[owned.argmax()]]
         yield plots.searchsorted(plot) / len(plots)
     names, points, edges, kinds = map(np.concatenate, zip(*found, strict=True))
@@ -106,6 +109,19 @@ def _road(site: Site, owned: Bools, measures: Measures) -> _Paths:
     layers = np.where(is_bare, np.maximum(site.terrain, 0).astype(np.int64), level)
     names, edges = (_names(site, each, layers[each]) for each in (bare, ends))
     return _Paths(names, points, edges, np.full(len(bare), CellKind.STREET))
+
+
+def _over(bridge: TownBridge, measures: Measures) -> _Paths:
+    """The way from quay to quay. Its points have the last names of the first quay's cell."""
+    keys = keys_of([bridge.vertex, bridge.far_vertex], [bridge.layer, bridge.far_layer])
+    (first, last), shares = keys * _POINTS_A_CELL, np.linspace(0, 1, 3)
+    tops = measures.tops(bridge.layer, bridge.far_layer)
+    decks = deck_heights(shares, (tops[-1] - tops[0]) * measures.layer_height)
+    xy = bridge.start + shares * (bridge.end - bridge.start)
+    points = np.column_stack([xy.real, xy.imag, tops[0] + decks / measures.layer_height])
+    names = first + np.arange(_POINTS_A_CELL)[-len(shares) :]
+    edges = np.array(list(pairwise([first, *names, last])))
+    return _Paths(names, points, edges, np.full(len(names), CellKind.STREET))
 
 
 def _up(stairs: Stairs, site: Site, measures: Measures) -> _Paths:

@@ -7,6 +7,7 @@ import numpy as np
 
 from ...geometry.core.arrays import Bools, Floats, Ints
 from ...geometry.grid import Grid, Outline
+from ...geometry.town.bridge import TownBridge
 from ...geometry.town.lane import Lane
 from ...geometry.town.paths import PathRole, TownPath
 from .cells import StoredCells
@@ -96,6 +97,9 @@ class StoredLane(Schema):
     vertices: tuple[int, ...] = exact(tuple)
     cleared: StoredCells = hidden()
     gates: StoredCells = hidden()
+    bridge_cells: Ints = array(np.int64, 4, optional=True)
+    bridge_ends: Floats = array(float, 4, optional=True)
+    avenues: Ints = array(np.int64, optional=True)
 
     @property
     def is_empty(self) -> bool:
@@ -104,9 +108,17 @@ class StoredLane(Schema):
     def read(self) -> Lane:
         if self.is_empty:
             return Lane()
-        return Lane(self.vertices, self.cleared.read(), self.gates.read())
+        cells = self.cleared.read(), self.gates.read()
+        return Lane(self.vertices, *cells, self.read_bridges(), tuple(self.avenues.tolist()))
+
+    def read_bridges(self) -> tuple[TownBridge, ...]:
+        rows = zip(self.bridge_cells.tolist(), self.bridge_ends.view(complex).tolist(), strict=True)
+        return tuple(TownBridge(*cells, *ends) for cells, ends in rows)
 
     def write(self, lane: Lane) -> None:
         self.vertices = lane.vertices
         self.cleared.write(lane.cleared)
         self.gates.write(lane.gates)
+        self.bridge_cells = np.array([each[:4] for each in lane.bridges])
+        self.bridge_ends = np.array([each[4:] for each in lane.bridges], complex).view(float)
+        self.avenues = np.array(lane.avenues)

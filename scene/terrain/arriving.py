@@ -10,7 +10,7 @@ from ...geometry.terrain.paths.forks import joining_reach
 from ...geometry.terrain.paths.lines import steps_of
 from ...geometry.terrain.paths.path import DrawnPath
 from ...geometry.terrain.roads.arrivals import close_points, ends_in
-from ...geometry.town.approaches import arrival_vertex
+from ...geometry.town.approaches import arrival_place, arrival_vertex
 from ...geometry.town.ground_plan import GroundPlan
 from ...geometry.town.road_ends import longest_approach
 from ..town.api import Town
@@ -32,7 +32,8 @@ def with_road_ends(
     vertices = sorted({v for each in lines if (v := arrival_vertex(cache, plan, each)) is not None})
     layers = plan.floors_or(read_foundation(settings))[vertices]
     tops = style_of(settings).measures.flat_top(layers) * town.layer_height
-    ends = transformed(np.column_stack([cache.grid.vertices[vertices], tops]), on_terrain)
+    places = np.reshape([arrival_place(cache, plan, each) for each in vertices], (-1, 2))
+    ends = transformed(np.column_stack([places, tops]), on_terrain)
     return clearing._replace(road_ends=tuple(map(tuple, ends.tolist())))
 
 

@@ -51,7 +51,7 @@ def gates_of(terrain: "Terrain", town: Town) -> list[TownGate]:
     cache, measures, gates = read_grid_cache(settings), style_of(settings).measures, []
     cells, foundation = read_own_cells(settings), read_foundation(settings)
     for end in find_road_ends(cache, cells, foundation, measures, height_at):
-        xy, top = cache.adjacency.xy[end.vertex], measures.flat_top(end.layer) * town.layer_height
+        xy, top = end.place, measures.flat_top(end.layer) * town.layer_height
         position = transformed(np.append(xy * unit, top), town.matrix)
         outside = terrain._to_world(ground_under((xy + end.run * end.heading)[None]))[0]
         gates.append(TownGate(town, position, normalized((outside - position)[:2]), outside))

@@ -391,7 +391,8 @@ class Town(Building):
 
     def _generate(self, request: Request, progress: Progress | None = None) -> Steps[None]:
         builder = self._display().with_choices(NO_CHOICES).builder(Cells.of())
-        steps = lay_out(builder.cache, builder.kit, builder.options, request)
+        options = replace(builder.options, bridges=(), avenues=())
+        steps = lay_out(builder.cache, builder.kit, options, request)
         table = yield from between(0, _LAYOUT_SHARE, steps)
         choices = replace(self.settings.choices.read(), origins={})  # No column is a copy now.
         building = as_steps(lambda: self._open_lane(table, Lane(), progress, choices))
@@ -423,8 +424,15 @@ class Town(Building):
         else:
             cells, lane = lane.close(cells), Lane()
         emptied = self.settings.cell_table.read().without(cells.keys).keys
-        self._edit_all(cells, emptied, progress, choices)
-        self.settings.lane.write(lane)
+        earlier = self.settings.lane.read()
+        self.settings.lane.write(lane)  # first, since its bridges are drawn with the cells
+        try:
+            is_drawn = self._edit_all(cells, emptied, progress, choices)
+        except BaseException:
+            self.settings.lane.write(earlier)
+            raise
+        if not is_drawn and (lane.bridges, lane.avenues) != (earlier.bridges, earlier.avenues):
+            self._redraw()
 
     def _edit_by_hand(
         self,

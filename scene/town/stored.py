@@ -55,6 +55,8 @@ def read_options(settings: RootSettings) -> TownOptions:
         flower_share=settings.flower_share,
         foundation=read_foundation(settings),
         choices=settings.choices.read(),
+        bridges=settings.lane.read_bridges(),
+        avenues=tuple(settings.lane.avenues.tolist()),
     )
 
 

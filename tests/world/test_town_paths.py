@@ -142,11 +142,11 @@ def test_a_river_runs_between_quays_and_under_a_bridge(scene, follow, river_firs
     river = river or terrain.add_river(RIVER)
     water, tree = river.points, tree_of(town, details=False)
     assert np.diff(water[:, 2]).max() < 1e-6
-    walls, is_bridged = [], False
+    walls, is_bridged, whole = [], False, tree_of(town, details=True)
     for point, step in zip(water, np.diff(water, axis=0), strict=False):
         start = Vector(point) + 0.3 * UP
         assert not tree.ray_cast(start, Vector(step), lengths(step))[0]
-        is_bridged |= tree.ray_cast(start, UP)[0] is not None
+        is_bridged |= whole.ray_cast(start, UP)[0] is not None
         for side in (-1, 1) if lengths(point[:2]) < 15 else ():
             walls.append(tree.ray_cast(start, Vector((0, side, 0)), 7)[0] or start + 99 * UP)
             assert terrain.height_at(walls[-1].xy) < point[2] + 0.1, "The wall stands in the water"
@@ -158,6 +158,89 @@ def test_a_river_runs_between_quays_and_under_a_bridge(scene, follow, river_firs
     terrain.remove(river)
     if river_first:
         before = state_of(town_on(terrain := valley(), follow=follow))
+    assert state_of(town) == before
+
+
+def rampart_town(follow, layout, seed):
+    terrain = valley()
+    return terrain, town_on(
+        terrain, follow=follow, radius=38.0, layout=layout, seed=seed, walls=True
+    )
+
+
+def pieces_of(town, vertices):
+    pieces = [{each} for each in vertices]
+    for corners in map(set, town.grid.triangles.tolist()):
+        joined = [each for each in pieces if each & corners]
+        pieces = [each for each in pieces if not each & corners] + [set().union(*joined)]
+    return sum(map(bool, pieces))
+
+
+@pytest.mark.parametrize(
+    ("follow", "layout", "seed"),
+    [(False, "HARBOR", 2), (True, "HILL_TOWN", 2), (True, "CASTLE", 1)],
+)
+def test_a_river_leaves_nothing_hanging_and_cuts_nothing_off(scene, follow, layout, seed):
+    terrain, town = rampart_town(follow, layout, seed)
+
+    def halls():
+        return pieces_of(town, {v for (v, _), kind in town.kinds.items() if kind == "hall"})
+
+    before, water = halls(), terrain.add_river(RIVER).points
+    cells = list(town.cells)
+    centers = transformed(town.cell_centers(cells), town.matrix)
+    is_over = lengths(centers[:, None, :2] - water[:, :2]).min(axis=1) < 1.8
+    for vertex, layer in (cell for cell, over in zip(cells, is_over, strict=True) if over):
+        ring = set(
+            town.grid.triangles[(town.grid.triangles == vertex).any(axis=1)].ravel().tolist()
+        )
+        assert town.kinds[vertex, layer] == "rampart"
+        assert sum((each, layer) in town.cells for each in ring - {vertex}) >= 2, "It is a span"
+    assert halls() <= before
+    graph = town.walk_graph()
+    assert (graph.parts[street_rows(town, graph)] == 0).mean() > 0.95
+
+
+@flat_or_following
+def test_a_bridge_is_a_thin_open_arch_and_goes_with_its_quay(scene, follow):
+    terrain = valley()
+    town = town_on(terrain, follow=follow)
+    water = terrain.add_river(RIVER).points
+    bridge, tree = town.settings.lane.read_bridges()[0], tree_of(town, details=True)
+    xy = (bridge.start + np.linspace(-0.1, 1.1, 25) * (bridge.end - bridge.start)) * town.cell_size
+    above = np.full(len(xy), (bridge.layer + 1.4) * town.layer_height)
+    line = transformed(np.column_stack([xy.real, xy.imag, above]), town.matrix)
+    deck = np.array([tree.ray_cast(Vector(each), DOWN)[0] for each in line])
+    assert np.abs(np.diff(deck[:, 2])).max() < 0.25, "No railing or step is in the way"
+    under = Vector((*deck[12, :2], water[lengths(water - deck[12]).argmin(), 2]))
+    soffit = tree.ray_cast(under, UP)[0].z
+    assert deck[12, 2] - soffit < 0.6 and soffit - under.z > 1.4
+
+    town.remove((bridge.far_vertex, bridge.far_layer))
+    assert tree_of(town, details=True).ray_cast(under, UP)[0] is None
+
+
+@pytest.mark.parametrize(("follow", "layout"), [(False, "HARBOR"), (True, "HILL_TOWN")])
+def test_a_found_road_runs_straight_through_a_gate(scene, follow, layout):
+    terrain, town = rampart_town(follow, layout, 2)
+    before = state_of(town)
+    road = terrain.find_road((-60, -65), town)[-1]
+    tree, end = tree_of(town, details=True), Vector(road.points[-1])
+    heading = Vector((*(road.points[-1] - road.points[-3])[:2], 0)).normalized()
+    arches = [
+        c
+        for c, kind in town.kinds.items()
+        if kind == "rampart"
+        and (c[0], c[1] - 2) in town.cells
+        and (c[0], c[1] - 1) not in town.cells
+    ]
+    gates = transformed(town.cell_centers(arches), town.matrix)[:, :2] - end.xy
+    gate = gates[lengths(gates).argmin()]
+    assert abs(gate @ heading.cross(UP).xy) < 1.0
+    for aside in (-0.5, 0, 0.5):
+        eye = end + 1.2 * UP + aside * heading.cross(UP) - 3 * heading
+        assert tree.ray_cast(eye, heading, 3 + gate @ heading.xy)[0] is None
+    terrain.remove(road)
     assert state_of(town) == before
 
 

@@ -9,6 +9,7 @@ from .patches import label_patches
 from .patterns import PATTERNS
 from .props import PROPS
 from .rules import (
+    bridges,
     doors,
     gardens,
     halls,
@@ -57,6 +58,7 @@ HARBOR = Style(
     ),
     prop_rules=(
         Rule(stairs.place_stairs),
+        Rule(bridges.place_bridges),
         Rule(parapets.place_parapets, "TRIM"),
         Rule(doors.place_doors, "OPENINGS"),
         Rule(openings.place_openings, "OPENINGS"),

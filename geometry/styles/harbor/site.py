@@ -60,16 +60,12 @@ class HarborSite(Site):
         self.railed: Bools = self.flat & self.house
         on_a_slope = (self.terrain > FAR_DOWN) & ~self.wet & ~self.wet[grid.ring].any(axis=1)
         self.railed[:, 0] = self.floor[:, 0] & ~self.rampart[:, 0] & ~on_a_slope
-        if self.in_river.any():  # A bridge, with the ends that stand alone over their quays.
-            streets = self.floor & self.street
-            decks = streets & self.in_river[:, None]
-            spanned = self.count_around(decks)
-            self.railed |= decks | streets & (spanned > 0) & (spanned == self.neighbors)
 
         # What one rule leaves for a later one, as (triangles, layers) tables of walls.
         per_wall = len(grid.triangles), len(self.layers)
         self.glazed = np.zeros(per_wall, bool)  # concave, with a window
         self.doors = np.zeros(per_wall, bool)  # with a door in it, or a porch at its end
+        self.bridge_gaps = np.zeros(per_wall, bool)  # under the end of a bridge
         self.railing_gaps = self.stairs.opened | self.road_gaps[:, None]  # where one arrives
 
     def _find_towers(self) -> None:

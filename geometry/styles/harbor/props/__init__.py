@@ -4,6 +4,7 @@ from ....core.mesh import Mesh
 from ....town.colliders import post
 from ....town.props import Prop, PropTable
 from . import plants, roofs, streets, walls
+from .bridges import BRIDGES
 from .gardens import GARDENS
 from .halls import HALLS
 from .parapets import PARAPETS
@@ -84,7 +85,7 @@ PROPS = PropTable(
         "Ramparts": RAMPARTS,
         "Rock": ROCKS,
         "Gardens": GARDENS,
-        "Retaining walls and bridges": RETAINING,
+        "Retaining walls and bridges": RETAINING | BRIDGES,
     }
 )
 

@@ -24,6 +24,7 @@ def place_parapets(context: Context) -> None:
     wanted = by_a_top | ~edges.touches(site.railed) & ~is_safe
     wanted &= ~edges.touches(under_road)
     wanted &= ~site.stairs.opened[edges.triangle, edges.layer] & ~site.road_gaps[edges.triangle]
+    wanted &= ~site.bridge_gaps[edges.triangle, edges.layer]
     edges, height = edges.take(wanted), height[wanted]
 
     prop = np.where(edges.touches(site.garden & site.floor), props["garden wall"], props["parapet"])

@@ -84,7 +84,7 @@ def place_lamps(context: Context) -> None:
         return
     edges = context.floor_edges
     is_street = site.street & site.floor & ~site.garden & site.under_sky & ~site.railed
-    is_street &= ~context.taken & ~site.on_road[:, None] & (site.count_around(site.floor) > 1)
+    is_street &= ~context.taken & ~site.kept_clear[:, None] & (site.count_around(site.floor) > 1)
     wanted = edges.both(is_street) & ~site.filled[edges.vertex, edges.layer]
     wanted &= site.hash01("lamp", edges.vertex, edges.layer, edges.slot) < _LAMP_CHANCE
     wanted &= ~site.stairs.opened[edges.triangle, edges.layer] & context.fits(props["lamp"], edges)

@@ -44,7 +44,7 @@ def _prop_up(context: Context, cells: Bools, shaft: str, head: str) -> None:
         site.hash01("prop", vertex) < _PROPPED_CANTILEVERS
     )
     built = np.where(cantilever[vertex, layer], propped, gap <= TALLEST_STILTS)
-    built &= ~site.on_road[vertex]
+    built &= ~site.on_road[vertex] & ~(site.in_river & site.rampart.any(axis=1))[vertex]
     if shaft == "pier":  # It is solid, so it needs a floor that people can walk round.
         ground = vertex, lowest - 1
         built &= ~site.floor[ground] | site.is_spare[ground] & ~context.taken[ground]

@@ -83,7 +83,8 @@ def _width_left(site: HarborSite, walls: Facets) -> Floats:
 
 def _place_in_the_open(context: Context) -> None:
     site, props = context.site, context.props
-    is_free = site.floor & ~site.rampart & site.under_sky & ~context.taken & ~site.on_road[:, None]
+    is_free = site.floor & ~site.rampart & site.under_sky & ~context.taken
+    is_free &= ~site.kept_clear[:, None]
     vertex, layer = true_places(is_free & (site.is_spare | ~site.street | site.garden))
     draw = site.hash01("open", vertex, layer)
     in_square, stands_out = (table[vertex, layer] for table in _open_ground(site))

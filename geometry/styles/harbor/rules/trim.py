@@ -48,7 +48,9 @@ def choose_trims(context: Context, triangle: Ints, layer: Ints) -> dict[str, Arr
     if not site.is_plain:
         wanted |= _on_stone(site, lower, wanted)
 
-    wanted["coping"] = np.asarray(wanted["coping"]) & ~site.road_gaps[triangle]
+    is_gap = site.road_gaps[triangle] | site.bridge_gaps[triangle, layer]
+    wanted["coping"] = np.asarray(wanted["coping"]) & ~is_gap
+    wanted["corbels"] = np.asarray(wanted["corbels"]) & ~site.in_river[vertices].any(axis=0)
     if not site.obeys("TRIM"):
         wanted = dict.fromkeys(wanted, False)
     is_shore = site.wet[vertices].any(axis=0) & ~site.in_river[vertices].any(axis=0)

@@ -23,6 +23,7 @@ def place_waterside(context: Context) -> None:
     draw = site.hash01("waterside", vertex)
     walkable = quays.both(site.railed) & ~site.filled[vertex, 1] & ~site.road_gaps[quays.triangle]
     open_water = site.wet[vertex] & (site.neighbors[vertex, 0] == 2) & site.under_sky[vertex, 0]
+    open_water &= ~context.taken[vertex, 0]  # under a bridge
     if not site.is_plain:
         open_water &= ~site.beside_a_bulge[vertex, 0]
 
@@ -37,6 +38,7 @@ def place_waterside(context: Context) -> None:
 
     furniture = props.pick(site.hash01("quayside", vertex, slots=quays.slot), _ON_THE_EDGE)
     in_the_way = steps | (prop == props["ladder"]) | quays.either(context.taken)
+    in_the_way |= site.on_avenue[quays.left] | site.on_avenue[quays.right]
     furniture[~walkable | in_the_way | ~context.fits(furniture, quays)] = NO_PROP
     inland, height = quays._replace(normal=-quays.normal), context.measures.flat_top(layer)
     context.put_on(inland, PropRole.QUAYSIDE, furniture, height, out=_BEHIND_THE_RAILING)
