@@ -23,6 +23,7 @@ from ..town.stored import write_foundation
 from . import residents
 from .arriving import has_same_road_ends, with_road_ends
 from .build import build_terrain, natural_ground, shaped_land
+from .display import TerrainDisplay
 from .fitting import fit, write_ground
 from .stands import (
     Stand,
@@ -104,7 +105,8 @@ def rebuild(terrain: "Terrain", *, make_way: bool) -> Steps[None]:
     """Build a terrain, and suit the buildings on it to the new ground."""
     buildings = residents.buildings_on(terrain.object)
     natural = yield from between(0, _NATURAL_SHARE, natural_ground.steps(terrain.settings))
-    if buildings and not np.isclose(factor := natural.size / terrain.ground.size, 1):
+    shown = TerrainDisplay(terrain.settings).ground() if buildings else None
+    if shown is not None and not np.isclose(factor := natural.size / shown.size, 1):
         plots = [c for name, c in terrain.clearings.items() if name.startswith(residents.PREFIX)]
         roads = held_at_plots(terrain.settings.read_drawn_roads(), plots, factor)
         terrain.settings.write_drawn_roads(roads)
