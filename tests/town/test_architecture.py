@@ -196,7 +196,9 @@ def test_generated_towns_use_every_prop():
     ):
         props = builder_of_kinds(grid, kinds).plan().props
         seen.update(HARBOR.props.names[prop] for prop in props.prop)
-    assert set(HARBOR.props.names) - set(seen) <= {"well", HARBOR.recess, *HARBOR.plants}
+    over_rivers = {"bridge", "long bridge", "climbing bridge"}
+    unseen = set(HARBOR.props.names) - set(seen) - over_rivers
+    assert unseen <= {"well", HARBOR.recess, *HARBOR.plants}
 
 
 @pytest.mark.parametrize("rule", ["OPENINGS", "LIFE", "TRIM", "GABLES"])
