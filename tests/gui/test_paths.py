@@ -59,7 +59,7 @@ def test_draw_open_roads_a_fork_a_loop_and_rivers(ui):
     yield from clicks(ui, terrain, (-20, -85))
     yield from ui.move(on(terrain, (40, -85))[0])
     with ui.in_viewport():
-        assert ui.window.modal_operators[0]._center_line(bpy.context)[1] == "No way down"
+        assert ui.window.modal_operators[0]._sketch(bpy.context)[1] == "No way down"
     yield from clicks(ui, terrain, (-30, 70))
     yield from ui.press("RET")
     yield from ui.push(OPS.draw_river)

@@ -55,6 +55,11 @@ class LaidRiver(LaidPath):
         """The distance between its points, seen from above."""
         return float(steps_of(self.points[:, :2], closed=False).mean())
 
+    @property
+    def spacing(self) -> float:
+        """Its falls do not count, so that a new one changes no earthworks elsewhere."""
+        return self.step
+
     def reaches(self, xy: Floats, margin: float) -> tuple[Ints, Bools]:
         """The nearest point to each of (n, 2) places, and whether its water is within `margin`."""
         reach = self.widths.max() / 2 + margin
