@@ -102,11 +102,12 @@ def test_two_roads_that_share_a_stretch_climb_together_and_a_footpath_climbs_fas
     assert np.ptp(roads[0].points[:, 2]) < 0.12 * 160 + 0.01
 
 
-@pytest.mark.parametrize("surface", ["cobbles", "footpath"])
-def test_a_road_spans_a_gorge_from_rim_to_rim(scene, surface):
+@pytest.mark.parametrize(("surface", "is_wet"), [("footpath", True), ("cobbles", False)])
+def test_a_road_spans_a_gorge_from_rim_to_rim(scene, surface, is_wet):
     gorge = np.tile(np.clip(np.abs(np.linspace(-8, 8, 65)) - 0.6, 0, 1), (65, 1))
     terrain = sw.Terrain.create(gorge + 0.2, size=120, height=14, resolution=64, roadside=False)
-    terrain.add_river([(0, 59), (0, -59)], width=5)
+    if is_wet:
+        terrain.add_river([(0, 59), (0, -59)], width=5)
     road = terrain.add_road([(-55, 0), (55, 0)], width=3, surface=surface)
     assert np.ptp(road.points[:, 2]) < 0.3
     assert road.points[:, 2].min() - terrain.height_at([(0, 0)])[0] > 10

@@ -21,9 +21,10 @@ _FREEBOARD, _BRIDGE_HEIGHT, _RIVER_BRIDGE_HEIGHT = 0.2, 0.95, 0.7  # above the w
 _ABUTMENT, _RIVER_ABUTMENT = 1.5, 0.6  # by which a bridge reaches onto the land
 _RIVERSIDE = 2.0  # within which a road keeps above a river
 _BRIDGE_RAMP = 5.0  # from a river, within which a road may rise over a clearing
-_HIGHEST_APPROACH = 0.55  # of an embankment that leads to a river; a higher one would dam it
+_HIGHEST_APPROACH, _HIGHEST_BANK = 0.55, 1.5  # of an embankment by a river, and farther from it
+_RAVINE = 3.0  # the least depth of a dry one that is bridged
 _EASING = 2.0  # over which the grade changes
-_GORGE_SIDE = 0.4  # the least rise over run
+_GORGE_SIDE = 0.4  # the least rise over run, and a ravine's least depth over its span
 _CUT_SHARE = 0.7  # of a hill that is too steep, this much is cut away and the rest is ramped up to
 
 
@@ -107,16 +108,24 @@ def _bridged(road: LaidRoad, ground: Heightfield, waters: Waters) -> LaidRoad:
 
 
 def _wanted_heights(road: LaidRoad, ground: Heightfield, waters: Waters) -> Floats:
-    """The ground's heights, with each river's gorge filled up to its lower rim."""
+    """The ground's heights, with each gorge filled up to its lower rim."""
     plan = road.points[:, :2]
     heights, is_by_river = ground.height_at(plan), np.isfinite(waters.river_at(plan, road.width))
     is_steep = np.abs(np.gradient(heights, road.spacing)) > _GORGE_SIDE
-    is_gorge = widened(is_steep | is_by_river, round(road.width / road.spacing), closed=road.closed)
+    reach = round(2 * road.width / road.spacing)  # across a gorge's level floor
+    is_gorge = widened(is_steep | is_by_river, reach, closed=road.closed)
     for rows in runs_where(is_gorge, closed=road.closed):
-        if is_by_river[rows].any():
-            ahead, behind = (np.maximum.accumulate(heights[way]) for way in (rows, rows[::-1]))
-            heights[rows] = np.minimum(ahead, behind[::-1])
+        ahead, behind = (np.maximum.accumulate(heights[way]) for way in (rows, rows[::-1]))
+        filled = np.minimum(ahead, behind[::-1])
+        if is_by_river[rows].any() or _is_ravine(road, filled - heights[rows]):
+            heights[rows] = filled
     return heights
+
+
+def _is_ravine(road: LaidRoad, depths: Floats) -> bool:
+    """Whether a dry stretch is deep and narrow. A loop fills one in, as in saved terrains."""
+    span = np.count_nonzero(depths > _HIGHEST_APPROACH * road.width) * road.spacing
+    return not road.closed and depths.max() > max(_RAVINE * road.width, _GORGE_SIDE * span)
 
 
 def _end_heights(road: LaidRoad, ground: Heightfield, clearings: Sequence[Clearing]) -> Floats:
@@ -160,11 +169,17 @@ def _evened(road: LaidRoad) -> LaidRoad:
 
 
 def _over_valleys(road: LaidRoad, ground: Heightfield, waters: Waters) -> LaidRoad:
-    """A road whose bridges over rivers go on for as long as it is high above the ground."""
+    """A road with bridges over ravines, and over rivers for as long as it is high up."""
     plan = road.points[:, :2]
-    is_high = road.points[:, 2] - ground.height_at(plan) > _HIGHEST_APPROACH * road.width
-    is_near = np.isfinite(waters.river_at(plan, road.width / 2))
-    bridged = road.bridged.copy()
+    depths, bridged = road.points[:, 2] - ground.height_at(plan), road.bridged.copy()
+    is_over = np.isfinite(waters.river_at(plan, road.width / 2))
+    is_near = np.isfinite(waters.river_at(plan, _RIVERSIDE * road.width))
+    is_high = depths > np.where(is_near, _HIGHEST_APPROACH, _HIGHEST_BANK) * road.width
     for rows in runs_where(is_high | bridged, closed=road.closed):
-        bridged[rows] |= is_near[rows].any()
-    return replace(road, bridged=bridged)
+        bridged[rows] |= is_over[rows].any()
+    is_ravine = np.zeros(len(plan), bool)
+    for rows in runs_where(depths > _HIGHEST_APPROACH * road.width, closed=road.closed):
+        is_ravine[rows] = _is_ravine(road, depths[rows]) and not is_over[rows].any()
+    # It reaches well onto the rims, or their embankments would fill the ravine.
+    reach = round(_RAVINE * road.width / road.spacing)
+    return replace(road, bridged=bridged | widened(is_ravine, reach, closed=road.closed))
