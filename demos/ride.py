@@ -27,7 +27,7 @@ def landscape() -> Terrain:
         relief=True,
     )
     terrain.add_river(RIVER, width=9)
-    terrain.add_river(FALLS, width=5)
+    terrain.add_river(FALLS, width=8)
     terrain.set_road(ROAD)
     terrain.plant_trees(2000, near_road=False)
     add_daylight(hour=15, sun_bearing=-1.7)

@@ -179,7 +179,10 @@ def _over_valleys(road: LaidRoad, ground: Heightfield, waters: Waters) -> LaidRo
         bridged[rows] |= is_over[rows].any()
     is_ravine = np.zeros(len(plan), bool)
     for rows in runs_where(depths > _HIGHEST_APPROACH * road.width, closed=road.closed):
-        is_ravine[rows] = _is_ravine(road, depths[rows]) and not is_over[rows].any()
+        if is_over[rows].any():
+            bridged[rows] |= depths[rows].max() > _RAVINE * road.width
+        else:
+            is_ravine[rows] = _is_ravine(road, depths[rows])
     # It reaches well onto the rims, or their embankments would fill the ravine.
     reach = round(_RAVINE * road.width / road.spacing)
     return replace(road, bridged=bridged | widened(is_ravine, reach, closed=road.closed))
