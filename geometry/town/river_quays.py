@@ -38,8 +38,8 @@ class RiverQuays:
     def changes(self) -> tuple[Ints, Cells]:
         """The keys of the cells that go, and the quays and water gates that come."""
         cells, vertices, (arches, posts) = self._cells, self._vertices, self._water_gates
-        # A hall or a tower may stand at the water's edge, but no wall runs along it.
-        quays = self._banks - posts - self._columns_of(CellKind.HALL) - self._footed_towers
+        # Only a tower may stand at the water's edge. Anything longer would hide the river.
+        quays = self._banks - posts - self._footed_towers
         gone = quays | self._corridors.in_river - self._kept
         quays |= self._remnants(CellKind.HALL, gone) | self._remnants(CellKind.RAMPART, gone)
         blocked, paving = paved_over(cells, self._plan, self._layers_of(quays), self._foundation)
