@@ -106,6 +106,7 @@ def _terrain_of(coast: Coast) -> Terrain:
         water_share=SEA_LEVEL / top,
         snow_line=1.5,
         heath_line=0.6,
+        relief=True,
     )
 
 

@@ -31,7 +31,7 @@ ROAD = [
 def build() -> Steps[None]:
     terrain = Terrain.create(_coast(), size=SIZE, height=HEIGHT, resolution=280, water="SEA")
     terrain.water_level = SEA_LEVEL
-    terrain.change(snow_line=0.72, heath_line=0.35)
+    terrain.change(snow_line=0.72, heath_line=0.35, erosion=0.6)
     yield 0.1
 
     town = Town.create(make_grid(_oval(46, 34), seed=4), name="Harbor", seed=4)
@@ -57,6 +57,7 @@ def build() -> Steps[None]:
     yield 0.7
     terrain.set_road(ROAD)
     yield 0.8
+    terrain.change(relief=True)
     terrain.plant_trees(3200, near_road=False)
     add_daylight(hour=15, sun_bearing=radians(-42))
     camera: Any = add_camera([(0, 0, 0), (1, 1, 1)], lens=33)

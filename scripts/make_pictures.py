@@ -23,6 +23,7 @@ scripts/make_house_pictures.py street timelapse window
 scripts/make_boss_pictures.py demo bake window
 scripts/make_terrain_pictures.py ride
 scripts/make_terrain_pictures.py kinds
+scripts/make_terrain_pictures.py cliffs
 scripts/make_terrain_pictures.py surfaces
 scripts/make_river_picture.py
 scripts/make_quay_picture.py
