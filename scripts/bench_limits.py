@@ -20,6 +20,7 @@ from bench_boss import any_spot
 from bench_town import empty_town, generated_town
 from peers import peak_megabytes, result, timed
 from stonewright.geometry.core.jobs import Job
+from stonewright.geometry.terrain.paths.path import DrawnPath
 from stonewright.scene.common.meshes import write_polygons
 
 Action = Callable[[], object]
@@ -199,6 +200,28 @@ def _(folder: Path) -> Action:
 def heights(side: int) -> np.ndarray:
     wave = np.sin(np.linspace(0, 20, side, dtype=np.float32))
     return 1000 + 900 * np.outer(wave, wave)
+
+
+def with_paths(write: str, count: int) -> Action:
+    """The rebuild of a terrain of 2 km with so many straight paths, each about 200 m long."""
+    terrain, random = sw.Terrain.create(size=2000, resolution=512), np.random.default_rng(0)
+    starts, angles = random.uniform(-780, 780, (count, 2)), random.uniform(0, 2 * np.pi, count)
+    ends = starts + 200 * np.column_stack([np.cos(angles), np.sin(angles)])
+    lines = enumerate(np.stack([starts, ends], axis=1))
+    with terrain._changing():
+        paths = [DrawnPath(str(n), line, line, False, 5.0, serial=n) for n, line in lines]
+        getattr(terrain.settings, write)(paths)
+    return terrain.refresh
+
+
+@trial("Terrain: 200 roads, 40 km in all")
+def _(folder: Path) -> Action:
+    return with_paths("write_drawn_roads", 200)
+
+
+@trial("Terrain: 100 rivers, 20 km in all")
+def _(folder: Path) -> Action:
+    return with_paths("write_drawn_rivers", 100)
 
 
 @trial("Heightmap: RAW of 8,193 a side, at resolution 4,096")
