@@ -27,7 +27,7 @@ def watching(ui):
 
 
 @contextmanager
-def held_after_first_step():
+def held():
     """Otherwise work of a few steps may end while the keys are still being pressed."""
     take_turn, waiting.Wait.take_turn = waiting.Wait.take_turn, lambda wait: False
     try:
@@ -65,10 +65,11 @@ def test_esc_stops_a_button(ui):
     with watching(ui):
         yield from press_button(ui, "add_terrain", trees=False, look=False)
         yield from until(0.3)
-        yield from ui.press("Z", ctrl=True)  # which must not reach Blender
-        yield from ui.screenshot("waiting")
-        assert ui.is_waiting
-        yield from ui.press("ESC")
+        with held():
+            yield from ui.press("Z", ctrl=True)  # which must not reach Blender
+            yield from ui.screenshot("waiting")
+            assert ui.is_waiting
+            yield from ui.press("ESC")
         assert not ui.running_operators and contents() == before
 
         yield from press_button(ui, "add_terrain", trees=False, look=False)
@@ -84,7 +85,7 @@ def test_esc_stops_the_separating_of_a_town_and_one_undo_takes_it_back(ui):
     yield from ui.checkpoint()
     before = contents()
     with watching(ui):
-        with held_after_first_step():
+        with held():
             yield from press_button(ui, "convert_to_mesh", separate="PROPS")
             assert ui.is_waiting
             yield from ui.press("ESC")
@@ -146,7 +147,7 @@ def test_esc_stops_a_cut(ui):
         yield from ui.pick_tool(f"stonewright.{tool}")
         with watching(ui):
             for is_stopped in (True, False):
-                with held_after_first_step():
+                with held():
                     yield from ui.drag((-0.5, -0.8, 0.2), (0.5, -0.8, 0.2), steps=1)
                     assert ui.is_waiting, tool
                     if is_stopped:
