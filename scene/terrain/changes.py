@@ -15,12 +15,8 @@ from ..common import arguments
 from ..store.paths import write_paths
 from ..store.terrain import TerrainSettings
 
-_HIDDEN = (
-    "source_span",
-    "sculpts_before_forest",
-    "holds_forest",
-    "has_no_wild_trees",
-)  # that a change may set
+# The hidden fields that a change may set.
+_HIDDEN = ("source_span", "sculpts_before_forest", "holds_forest", "has_no_wild_trees")
 # The settings that the API is setting. It rebuilds once when all are set, so updates wait.
 changing: list[TerrainSettings] = []
 

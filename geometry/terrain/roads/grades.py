@@ -20,6 +20,11 @@ def by_road(values: np.ndarray, roads: Sequence[LaidRoad]) -> list[np.ndarray]:
     return np.split(values, np.cumsum([len(road.points) for road in roads])[:-1])
 
 
+def at_heights(roads: Sequence[LaidRoad], heights: Floats) -> list[LaidRoad]:
+    """The roads with new heights, which are given end to end."""
+    return [road.at(part) for road, part in zip(roads, by_road(heights, roads), strict=True)]
+
+
 class GradeLimits:
     """The limits for the points of some roads, end to end. The roads' own heights play no part."""
 

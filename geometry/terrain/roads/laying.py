@@ -13,7 +13,7 @@ from ..paths.forks import planned
 from ..paths.lines import blurred, evened, runs_where, steps_of, widened
 from ..paths.path import DrawnPath, LaidRoad
 from ..rivers.waters import Waters
-from .grades import GradeLimits, by_road
+from .grades import GradeLimits, at_heights, by_road
 from .ramps import end_levels, through_town
 
 # In road widths.
@@ -64,7 +64,7 @@ def lay_roads(
     heights = eased(heights, _EASING / 4)
     if limits.has_junctions:  # Each road was eased alone, which parts them a little.
         heights = (limits.under(heights) - limits.under(-heights)) / 2
-    roads = [road.at(part) for road, part in zip(roads, by_road(heights, roads), strict=True)]
+    roads = at_heights(roads, heights)
 
     towns = [each for each in clearings if each.floors]
     for town in towns:
@@ -90,7 +90,7 @@ def above_rivers(
         return list(roads)
     floor = np.where(is_wet, water + _RIVER_BRIDGE_HEIGHT * widths, -np.inf)
     heights = np.maximum(points[:, 2], -GradeLimits(roads, ground, grade).under(-floor))
-    return [road.at(part) for road, part in zip(roads, by_road(heights, roads), strict=True)]
+    return at_heights(roads, heights)
 
 
 def _is_in_lake(road: LaidRoad, ground: Heightfield, waters: Waters) -> Bools:

@@ -11,7 +11,7 @@ from ..heightfield import Heightfield
 from ..paths.lines import steps_of, widened
 from ..paths.path import LaidRoad
 from .arrivals import UNDER_STREET, approach_in, arrivals_at
-from .grades import GradeLimits, by_road
+from .grades import GradeLimits, at_heights, by_road
 
 _RAMP_STEEPNESS, _STEEPEST_RAMP = 2.0, 0.4  # times the grade, and as rise over run
 _SHORTEST_LANDING = 2.0  # road widths
@@ -37,7 +37,7 @@ def through_town(
     heights = within(old, landings)
     if kept is not None and (is_pinned := _pinned_by([kept], roads)).any():
         heights = np.where(is_pinned, old, within(heights, np.where(is_pinned, old, np.nan)))
-    return [road.at(part) for road, part in zip(roads, by_road(heights, roads), strict=True)]
+    return at_heights(roads, heights)
 
 
 def depth_under_streets(roads: Sequence[LaidRoad], town: Clearing) -> float:

@@ -57,7 +57,8 @@ def _add_group(
 ) -> None:
     """Add a thing's markers under its copy, which has a matrix. Their group undoes its scale."""
     (source, shear), name = scratch.things[copy], scratch.name_of(copy)
-    roads = Terrain(source).settings.read_roads() if is_terrain(source) else []
+    terrain = Terrain(source).settings if is_terrain(source) else None
+    roads = list(zip(terrain.read_roads(), terrain.drawn_roads, strict=True)) if terrain else []
     if not (markers or roads):
         return
     node, basis = _add_empty(fitted(name, " Markers"), copy, scratch), unscaling(world)
@@ -65,7 +66,7 @@ def _add_group(
     for marker in _moved(markers, world @ shear):
         title = fitted(name, f" {marker.kind.title()} {marker.key}")
         _add_node(title, marker, group, scratch, options)
-    for road, drawn in zip(roads, Terrain(source).roads if roads else (), strict=True):
+    for road, drawn in roads:
         path = _add_empty(fitted(name, f" {drawn.name} Path", room=6), node, scratch)
         path.matrix_basis = Matrix(np.linalg.inv(group.world).tolist())
         _describe_road(path, road, world @ shear, scratch, options)
