@@ -65,7 +65,8 @@ class STONEWRIGHT_PT_terrain_road(TerrainSection):
             column = layout.column(align=True)
             column.label(text="All Roads")
             column.prop(settings, "grade")
-            column.prop(settings, "roadside")
+        if settings.drawn_roads or settings.drawn_rivers:
+            layout.prop(settings, "roadside")
 
 
 class STONEWRIGHT_MT_add_road(bpy.types.Menu):
